@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+project(sinew VERSION 0.1.0 DESCRIPTION "Character animation middleware" LANGUAGES CXX)
+
+option(SINEW_BUILD_IO "Build the file readers and writers" ON)
+option(SINEW_BUILD_TOOLS "Build the sinew command" ${PROJECT_IS_TOP_LEVEL})
+option(SINEW_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(SINEW_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SINEW_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(SINEW_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+set(SINEW_ASSETS_DIR "${PROJECT_SOURCE_DIR}/../shared/assets"
+    CACHE PATH "Third-party models that tests and benchmarks read in place")
+
+if(PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+    if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+        set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+    endif()
+endif()
+
+include(cmake/targets.cmake)
+
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(hwy 1.0 REQUIRED)
+find_package(Threads REQUIRED)
+
+add_subdirectory(core)
+
+if(SINEW_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,35 @@
+# Every flag here is private, so a host project's own flags stay as they are.
+function(sinew_configure_target target)
+    target_compile_features(${target} PUBLIC cxx_std_20)
+    set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
+    if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+        # Option structs are meant to be filled in part, hence no warning for missing initialisers.
+        target_compile_options(${target} PRIVATE
+            -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
+            $<$<BOOL:${SINEW_WARNINGS_AS_ERRORS}>:-Werror>)
+    endif()
+endfunction()
+
+# sinew_add_library(<folder> <sources>...) makes sinew::<folder>, with its public headers in include/.
+function(sinew_add_library name)
+    add_library(sinew_${name} ${ARGN})
+    add_library(sinew::${name} ALIAS sinew_${name})
+    sinew_configure_target(sinew_${name})
+    target_include_directories(sinew_${name}
+        PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+        PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/src)
+endfunction()
+
+# A runtime library also sees core's baked layouts, and fuses a multiply-add only where the source says so.
+function(sinew_add_runtime_library name)
+    sinew_add_library(${name} ${ARGN})
+    target_include_directories(sinew_${name} PRIVATE ${PROJECT_SOURCE_DIR}/core/src)
+    if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+        target_compile_options(sinew_${name} PRIVATE -fno-exceptions -fno-rtti -ffp-contract=off -fno-math-errno)
+    endif()
+endfunction()
+
+function(sinew_add_executable name)
+    add_executable(${name} ${ARGN})
+    sinew_configure_target(${name})
+endfunction()

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <sinew/core/math.hpp>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace sinew {
+
+enum class Interpolation : std::uint8_t {
+    Step,        ///< Holds the earlier key.
+    Linear,      ///< Rotations take the shorter arc at constant speed.
+    CubicSpline, ///< Hermite, with tangents in units per second.
+};
+
+/// One property over time. Before the first key and after the last, the nearest key holds.
+template <typename T>
+struct Keys {
+    /// Seconds, in order. Two equal times make a jump, and the later key counts from that time on.
+    std::vector<float> times;
+    /// One for each time; with CubicSpline three: in-tangent, value, out-tangent.
+    std::vector<T> values;
+    Interpolation interpolation = Interpolation::Linear;
+};
+
+/// Keys replace the bone's rest transform. A property without keys keeps its rest value.
+struct TrackData {
+    std::uint32_t bone = 0;
+    Keys<Vector3> translation;
+    Keys<Quaternion> rotation;
+    Keys<Vector3> scale;
+};
+
+struct MorphTrackData {
+    std::uint32_t morph = 0; ///< Index into ModelData::morphs.
+    Keys<float> weight;
+    bool zeroOutsideKeys = false; ///< As in Cal3D's morph animations, in place of holding the nearest key.
+};
+
+struct AnimationData {
+    std::string name;
+    std::string file;      ///< Where it came from, for messages.
+    float duration = 0.0F; ///< Seconds; 0 is a single pose.
+    /// Played as a cycle, a bone track that ends before `duration` returns to its first key by then, as in Cal3D.
+    /// Otherwise, and always in an action, it holds its last key.
+    bool closeLoop = false;
+    std::vector<TrackData> tracks; ///< At most one for each bone. The clip takes no part in other bones.
+    std::vector<MorphTrackData> morphTracks;
+};
+
+/// The exact value of valid keys, of which there is at least one. For tools; playback uses the baked clip.
+[[nodiscard]] float evaluate(const Keys<float>& keys, float time) noexcept;
+[[nodiscard]] Vector3 evaluate(const Keys<Vector3>& keys, float time) noexcept;
+[[nodiscard]] Quaternion evaluate(const Keys<Quaternion>& keys, float time) noexcept;
+
+} // namespace sinew

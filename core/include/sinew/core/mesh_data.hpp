@@ -1,0 +1,74 @@
+#pragma once
+
+#include <sinew/core/math.hpp>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace sinew {
+
+struct Influence {
+    std::uint32_t joint = 0; ///< Index into the joints of the mesh's skin.
+    float weight = 0.0F;     ///< Not negative. Used as it is, even if a vertex's weights do not sum to 1.
+};
+
+/// What one morph does to one submesh. Vertices that are not listed stay still.
+struct MorphTargetData {
+    std::uint32_t morph = 0;             ///< Index into ModelData::morphs.
+    std::vector<std::uint32_t> vertices; ///< Ascending.
+    std::vector<Vector3> positions;      ///< An offset for each listed vertex.
+    std::vector<Vector3> normals;        ///< Likewise, or empty.
+};
+
+struct SpringData {
+    std::uint32_t first = 0;
+    std::uint32_t second = 0;
+    float coefficient = 0.0F; ///< Kept for export; the simulation does not use it.
+    float restLength = 0.0F;
+};
+
+/// How a vertex leaves a progressive mesh.
+struct Collapse {
+    std::int32_t target = -1;    ///< The earlier vertex that replaces it; -1 if no remaining triangle uses it.
+    std::uint32_t triangles = 0; ///< How many triangles leave the end of the list with it.
+};
+
+/// Triangles with one material. Each vertex array is empty or as long as `positions`.
+struct SubmeshData {
+    std::int32_t materialThread = -1;
+    std::vector<Vector3> positions;
+    std::vector<Vector3> normals;  ///< The baker makes smooth ones if this is empty.
+    std::vector<Vector4> tangents; ///< w is the handedness, +1 or -1.
+    std::vector<Vector4> colors;
+    std::vector<std::vector<Vector2>> uvSets;
+    std::vector<std::uint32_t> indices; ///< Three for each triangle, counter-clockwise.
+
+    /// Vertex v has the influences from influenceStarts[v] up to influenceStarts[v + 1], in any number and
+    /// order. Empty if no vertex has any.
+    std::vector<std::uint32_t> influenceStarts;
+    std::vector<Influence> influences;
+
+    std::vector<MorphTargetData> morphTargets;
+
+    std::vector<SpringData> springs;
+    std::vector<float> clothWeights; ///< Mass of each vertex, 0 if it is pinned. Needed when there are springs.
+
+    /// Progressive LOD: one entry for each of the last collapses.size() vertices, in vertex order.
+    std::vector<Collapse> collapses;
+    /// Or fixed LOD levels: triangle lists over the same vertices, each shorter than the one before.
+    std::vector<std::vector<std::uint32_t>> lodIndices;
+};
+
+/// The unit that a Model attaches and detaches.
+struct MeshData {
+    std::string name;
+    std::string file;       ///< Where it came from, for messages.
+    std::int32_t skin = -1; ///< Index into ModelData::skins; needed if any vertex has influences.
+    /// Vertices without influences are in this bone's space and follow it rigidly; with -1 they stay in model space.
+    std::int32_t bone = -1;
+    bool attached = true; ///< Whether a new instance starts with it.
+    std::vector<SubmeshData> submeshes;
+};
+
+} // namespace sinew

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <sinew/core/result.hpp>
+
+#include <array>
+#include <charconv>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace sinew::detail {
+
+template <typename Part>
+void appendPart(std::string& text, const Part& part) {
+    if constexpr (std::is_arithmetic_v<Part>) {
+        std::array<char, 32> digits{};
+        text.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), part).ptr);
+    } else {
+        text += part;
+    }
+}
+
+/// Joins text and numbers whatever the locale; the runtime does not link fmt.
+template <typename... Parts>
+std::string concat(const Parts&... parts) {
+    std::string text;
+    (appendPart(text, parts), ...);
+    return text;
+}
+
+/// Out of line and cold, so that a check costs a hot function one compare.
+template <typename... Parts>
+[[gnu::cold, gnu::noinline]] Error makeError(ErrorCode code, Parts... parts) {
+    return Error{code, concat(parts...)};
+}
+
+template <typename... Parts>
+Error badArgument(Parts... parts) {
+    return makeError(ErrorCode::InvalidArgument, parts...);
+}
+
+inline Error outOfMemory(std::size_t bytes, const char* purpose) {
+    return makeError(ErrorCode::OutOfMemory, "the allocator refused ", bytes, " bytes for ", purpose);
+}
+
+/// "file: " for the start of a message, or nothing for hand-built data.
+inline std::string filePrefix(const std::string& file) {
+    return file.empty() ? file : file + ": ";
+}
+
+} // namespace sinew::detail

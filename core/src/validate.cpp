@@ -1,0 +1,196 @@
+#include "validate_common.hpp"
+
+#include <type_traits>
+
+namespace sinew {
+namespace {
+
+using namespace detail;
+
+Result<void> checkLimits(const ModelData& data, const Limits& limits) {
+    if (data.bones.size() > limits.maxBones) {
+        return makeError(ErrorCode::LimitExceeded, filePrefix(data.file), data.bones.size(),
+                         " bones exceed the limit maxBones (", limits.maxBones, ")");
+    }
+    std::size_t vertices = 0;
+    for (const MeshData& mesh : data.meshes) {
+        for (const SubmeshData& submesh : mesh.submeshes) {
+            vertices += submesh.positions.size();
+        }
+    }
+    if (vertices > limits.maxVertices) {
+        return makeError(ErrorCode::LimitExceeded, filePrefix(data.file), vertices,
+                         " vertices exceed the limit maxVertices (", limits.maxVertices, ")");
+    }
+    return {};
+}
+
+Result<void> checkBone(const BoneData& bone, std::size_t bones, bool reachesRoot) {
+    if (!isOptionalIndex(bone.parent, bones)) {
+        return invalid("its parent is ", bone.parent, ", but there are ", bones, " bones");
+    }
+    if (!reachesRoot) {
+        return invalid("its chain of parents never reaches a root");
+    }
+    if (!isUsable(bone.rest.translation) || !isUsable(bone.rest.scale) || !isRotation(bone.rest.rotation)) {
+        return invalid("its rest transform is not finite, is beyond 1e18, or has a rotation of length 0");
+    }
+    return {};
+}
+
+Result<void> checkSkin(const SkinData& skin, const ModelData& model) {
+    for (std::size_t joint = 0; joint < skin.joints.size(); ++joint) {
+        if (skin.joints[joint].bone >= model.bones.size()) {
+            return invalid("joint ", joint, " is bone ", skin.joints[joint].bone, ", but there are ",
+                           model.bones.size());
+        }
+        if (!isUsable(skin.joints[joint].inverseBind)) {
+            return invalid("the inverse bind of joint ", joint, " is not finite, or is beyond 1e18");
+        }
+    }
+    return {};
+}
+
+Result<void> checkMorph(const MorphData& morph, const ModelData& /*model*/) {
+    if (!isUsable(morph.defaultWeight) || morph.blend > MorphBlend::Exclusive) {
+        return invalid("its default weight is not finite, or its blend is unknown");
+    }
+    return {};
+}
+
+template <typename T>
+Result<void> checkKeys(const Keys<T>& keys) {
+    if (keys.interpolation > Interpolation::CubicSpline) {
+        return invalid("its interpolation is unknown");
+    }
+    const std::size_t perKey = keys.interpolation == Interpolation::CubicSpline ? 3 : 1;
+    if (keys.values.size() != keys.times.size() * perKey) {
+        return invalid("has ", keys.values.size(), " values for ", keys.times.size(), " times, not ",
+                       keys.times.size() * perKey);
+    }
+    SINEW_TRY(checkNumbers(keys.times, "time"));
+    SINEW_TRY(checkNumbers(keys.values, "value"));
+    for (std::size_t key = 0; key < keys.times.size(); ++key) {
+        if (key > 0 && keys.times[key] < keys.times[key - 1]) {
+            return invalid("key ", key, " at ", keys.times[key], " s comes after one at ", keys.times[key - 1], " s");
+        }
+        if constexpr (std::is_same_v<T, Quaternion>) {
+            if (!isRotation(keys.values[key * perKey + perKey / 2])) {
+                return invalid("key ", key, " has length 0");
+            }
+        }
+    }
+    return {};
+}
+
+Result<void> checkAnimation(const AnimationData& animation, const ModelData& model) {
+    if (!isUsable(animation.duration) || animation.duration < 0.0F) {
+        return invalid("its duration ", animation.duration, " is negative or not finite");
+    }
+    std::vector<bool> tracked(model.bones.size());
+    for (std::size_t index = 0; index < animation.tracks.size(); ++index) {
+        const TrackData& track = animation.tracks[index];
+        if (track.bone >= model.bones.size()) {
+            return invalid("track ", index, " moves bone ", track.bone, ", but there are ", model.bones.size());
+        }
+        if (tracked[track.bone]) {
+            return invalid("track ", index, " is the second for bone ", track.bone);
+        }
+        tracked[track.bone] = true;
+        SINEW_TRY(within(checkKeys(track.translation), "track ", index, ": translation"));
+        SINEW_TRY(within(checkKeys(track.rotation), "track ", index, ": rotation"));
+        SINEW_TRY(within(checkKeys(track.scale), "track ", index, ": scale"));
+    }
+    for (std::size_t index = 0; index < animation.morphTracks.size(); ++index) {
+        const MorphTrackData& track = animation.morphTracks[index];
+        if (track.morph >= model.morphs.size()) {
+            return invalid("morph track ", index, " moves morph ", track.morph, ", but there are ",
+                           model.morphs.size());
+        }
+        SINEW_TRY(within(checkKeys(track.weight), "morph track ", index));
+    }
+    return {};
+}
+
+Result<void> checkMaterial(const MaterialData& material, const ModelData& model) {
+    const Surface& surface = material.surface;
+    if (!isUsable(surface.ambient) || !isUsable(surface.diffuse) || !isUsable(surface.specular) ||
+        !isUsable(surface.emissive) ||
+        !isUsable(Vector4{surface.shininess, surface.metallic, surface.roughness, surface.alphaCutoff})) {
+        return invalid("one of its colours or factors is not finite");
+    }
+    if (surface.alphaMode > AlphaMode::Blend || surface.colorSpace > ColorSpace::Linear) {
+        return invalid("its alpha mode or colour space is unknown");
+    }
+    for (std::size_t map = 0; map < material.maps.size(); ++map) {
+        const TextureBinding& binding = material.maps[map].binding;
+        if (!isOptionalIndex(binding.image, model.images.size())) {
+            return invalid("map ", map, " uses image ", binding.image, ", but there are ", model.images.size());
+        }
+        if (!isUsable(binding.offset) || !isUsable(binding.scale) || !isUsable(binding.rotation) ||
+            !isUsable(binding.strength)) {
+            return invalid("map ", map, " has a texture transform or strength that is not finite");
+        }
+        if (binding.usage > TextureUsage::Other || std::max(binding.wrapU, binding.wrapV) > TextureWrap::Mirror) {
+            return invalid("map ", map, " has an unknown usage or wrap mode");
+        }
+    }
+    return {};
+}
+
+Result<void> checkMaterialSet(const MaterialSetData& set, const ModelData& model) {
+    for (std::size_t thread = 0; thread < set.materials.size(); ++thread) {
+        if (!isOptionalIndex(set.materials[thread], model.materials.size())) {
+            return invalid("thread ", thread, " is material ", set.materials[thread], ", but there are ",
+                           model.materials.size());
+        }
+    }
+    return {};
+}
+
+template <typename Part, typename Check>
+Result<void> checkEach(const std::vector<Part>& parts, const char* kind, const ModelData& model, Check check) {
+    for (std::size_t index = 0; index < parts.size(); ++index) {
+        const Part& part = parts[index];
+        if (const Result<void> result = check(part, model); !result) {
+            const std::string* file = &model.file;
+            if constexpr (requires { part.file; }) {
+                file = part.file.empty() ? file : &part.file;
+            }
+            return within(result, filePrefix(*file), kind, " ", index, " \"", part.name, "\"");
+        }
+    }
+    return {};
+}
+
+Result<void> checkBones(const ModelData& data) {
+    // Wrong parents first: they also cut their descendants off, which are not at fault.
+    SINEW_TRY(checkEach(data.bones, "bone", data, [](const BoneData& bone, const ModelData& model) {
+        return checkBone(bone, model.bones.size(), true);
+    }));
+    std::vector<bool> reachesRoot(data.bones.size());
+    for (const std::uint32_t bone : parentsFirst(data.bones)) {
+        reachesRoot[bone] = true;
+    }
+    return checkEach(data.bones, "bone", data, [&](const BoneData& bone, const ModelData& model) {
+        return checkBone(bone, model.bones.size(), reachesRoot[&bone - model.bones.data()]);
+    });
+}
+
+} // namespace
+
+Result<void> validate(const ModelData& data, const Limits& limits) {
+    SINEW_TRY(checkLimits(data, limits));
+    if (data.up > UpAxis::Z) {
+        return invalid(filePrefix(data.file), "the up axis is unknown");
+    }
+    SINEW_TRY(checkBones(data));
+    SINEW_TRY(checkEach(data.skins, "skin", data, checkSkin));
+    SINEW_TRY(checkEach(data.morphs, "morph", data, checkMorph));
+    SINEW_TRY(checkEach(data.meshes, "mesh", data, validateMesh));
+    SINEW_TRY(checkEach(data.animations, "animation", data, checkAnimation));
+    SINEW_TRY(checkEach(data.materials, "material", data, checkMaterial));
+    return checkEach(data.materialSets, "material set", data, checkMaterialSet);
+}
+
+} // namespace sinew

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "message.hpp"
+
+#include <sinew/core/model_data.hpp>
+
+#include <cmath>
+#include <span>
+
+namespace sinew::detail {
+
+/// Larger numbers overflow a float when they are squared.
+inline constexpr float largestNumber = 1e18F;
+
+inline bool isUsable(float number) {
+    return std::abs(number) <= largestNumber;
+}
+
+template <typename Derived>
+bool isUsable(const Eigen::MatrixBase<Derived>& numbers) {
+    return (numbers.array().abs() <= largestNumber).all();
+}
+
+inline bool isUsable(const Quaternion& rotation) {
+    return isUsable(rotation.coeffs());
+}
+
+inline bool isRotation(const Quaternion& rotation) {
+    return isUsable(rotation) && rotation.squaredNorm() > 1e-12F;
+}
+
+/// An index, or -1 for none.
+inline bool isOptionalIndex(std::int32_t index, std::size_t count) {
+    return index == -1 || (index >= 0 && static_cast<std::size_t>(index) < count);
+}
+
+template <typename... Parts>
+Error invalid(const Parts&... parts) {
+    return makeError(ErrorCode::InvalidAsset, parts...);
+}
+
+/// Puts the place in front of a failure's message, so that places are only spelt out on failure.
+template <typename... Parts>
+Result<void> within(Result<void> result, const Parts&... place) {
+    if (result) {
+        return result;
+    }
+    return Error{result.error().code, concat(place..., ": ", result.error().message)};
+}
+
+template <typename T>
+Result<void> checkNumbers(const std::vector<T>& values, const char* what) {
+    for (std::size_t index = 0; index < values.size(); ++index) {
+        if (!isUsable(values[index])) {
+            return invalid(what, " ", index, " is not finite, or is beyond 1e18");
+        }
+    }
+    return {};
+}
+
+Result<void> validateMesh(const MeshData& mesh, const ModelData& model);
+
+} // namespace sinew::detail
