@@ -1,0 +1,30 @@
+#pragma once
+
+#include <sinew/core/allocator.hpp>
+#include <sinew/core/core_model.hpp>
+
+namespace sinew {
+
+struct BakeOptions {
+    /// How far a baked clip may stray from its exact keys, as a fraction of the diagonal of the rest pose's bounds.
+    /// It is measured in model space, between keys too, at the skin and at every bone's origin and axis tips.
+    float tolerance = 1e-4F;
+    /// How long those axes are, as a fraction of the same diagonal: the reach of whatever a bone may hold.
+    float axisLength = 0.25F;
+    Limits limits;
+    /// Holds the result; null for the default. The baker's working memory comes from operator new.
+    Allocator* allocator = nullptr;
+    /// If set, is told of a clip that float precision keeps from meeting the tolerance.
+    Warnings* warnings = nullptr;
+};
+
+/// Validates `data` and builds the shared, immutable form of it.
+Result<std::shared_ptr<const CoreModel>> bake(const ModelData& data, const BakeOptions& options = {});
+
+/// A new model with more parts, which shares the baked data of `base` and keeps all its ids.
+/// `additions` has no bones. Its skins, morphs, meshes, animations, materials and images go after the base's, and
+/// its indices count from the start of the joined lists. Material sets, if it has any, replace the base's.
+Result<std::shared_ptr<const CoreModel>> extend(const CoreModel& base, const ModelData& additions,
+                                                const BakeOptions& options = {});
+
+} // namespace sinew

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <sinew/core/core_animation.hpp>
+#include <sinew/core/core_material.hpp>
+#include <sinew/core/core_mesh.hpp>
+#include <sinew/core/core_skeleton.hpp>
+#include <sinew/core/ids.hpp>
+#include <sinew/core/model_data.hpp>
+
+#include <memory>
+#include <optional>
+
+namespace sinew {
+
+/// One matrix of a palette: the bone's model-space transform times the inverse bind.
+struct PaletteSlot {
+    std::optional<BoneId> bone; ///< None for the identity, which vertices that follow no bone use.
+    Matrix3x4 inverseBind = Matrix3x4::Identity();
+};
+
+/// Everything that the instances of one character share. Made by bake(); it never changes, so any thread may read
+/// it. An id given to an accessor must be below the matching count. Each find gives the first part of that name.
+class CoreModel {
+public:
+    CoreModel(const CoreModel&) = delete;
+    CoreModel& operator=(const CoreModel&) = delete;
+
+    [[nodiscard]] const CoreSkeleton& skeleton() const noexcept;
+    [[nodiscard]] UpAxis upAxis() const noexcept;
+    /// Of the skinned meshes in the rest pose, or of the bones if there is no vertex.
+    [[nodiscard]] Bounds restBounds() const noexcept;
+
+    [[nodiscard]] std::size_t animationCount() const noexcept;
+    [[nodiscard]] const CoreAnimation& animation(AnimationId id) const noexcept;
+    [[nodiscard]] Result<AnimationId> findAnimation(std::string_view name) const;
+
+    [[nodiscard]] std::size_t meshCount() const noexcept;
+    [[nodiscard]] const CoreMesh& mesh(MeshId id) const noexcept;
+    [[nodiscard]] Result<MeshId> findMesh(std::string_view name) const;
+
+    [[nodiscard]] std::span<const CoreMaterial> materials() const noexcept;
+    [[nodiscard]] std::span<const CoreImage> images() const noexcept;
+    /// At least 1.
+    [[nodiscard]] std::size_t materialSetCount() const noexcept;
+    [[nodiscard]] std::string_view materialSetName(MaterialSetId id) const noexcept;
+    [[nodiscard]] Result<MaterialSetId> findMaterialSet(std::string_view name) const;
+    /// What a submesh's thread means in that set, as an index into materials(); none if the pair has no material.
+    [[nodiscard]] std::optional<MaterialId> material(std::int32_t thread, MaterialSetId set = {}) const noexcept;
+
+    /// Matrices in one palette. The first skin's joints come first, in order, so for Cal3D models a slot is a
+    /// BoneId. Then come the further skins' joints and the bones of rigid meshes, without repeats.
+    [[nodiscard]] std::size_t paletteSize() const noexcept;
+    [[nodiscard]] PaletteSlot paletteSlot(std::size_t slot) const noexcept;
+
+    /// Plain data again: meshes exactly and in their original vertex order, clips as they were baked.
+    [[nodiscard]] ModelData toData() const;
+
+protected:
+    CoreModel() = default;
+    ~CoreModel() = default;
+};
+
+} // namespace sinew

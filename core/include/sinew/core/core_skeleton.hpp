@@ -1,0 +1,34 @@
+#pragma once
+
+#include <sinew/core/ids.hpp>
+#include <sinew/core/math.hpp>
+#include <sinew/core/result.hpp>
+
+#include <optional>
+#include <string_view>
+
+namespace sinew {
+
+/// The bones of a CoreModel. An id given to an accessor must be below boneCount().
+class CoreSkeleton {
+public:
+    CoreSkeleton(const CoreSkeleton&) = delete;
+    CoreSkeleton& operator=(const CoreSkeleton&) = delete;
+
+    [[nodiscard]] std::size_t boneCount() const noexcept;
+    /// The first bone of that name.
+    [[nodiscard]] Result<BoneId> findBone(std::string_view name) const;
+
+    [[nodiscard]] std::string_view name(BoneId bone) const noexcept;
+    [[nodiscard]] std::optional<BoneId> parent(BoneId bone) const noexcept;
+    /// The bone's id in its file.
+    [[nodiscard]] std::int32_t source(BoneId bone) const noexcept;
+    /// Relative to the parent.
+    [[nodiscard]] Transform restTransform(BoneId bone) const noexcept;
+
+protected:
+    CoreSkeleton() = default;
+    ~CoreSkeleton() = default;
+};
+
+} // namespace sinew

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace sinew {
+
+// Each id is the part's index in the ModelData that was baked: AnimationId{0}, or AnimationId(index).
+enum class BoneId : std::uint32_t {};
+enum class AnimationId : std::uint32_t {};
+enum class MeshId : std::uint32_t {};
+enum class MorphId : std::uint32_t {};
+enum class MaterialId : std::uint32_t {};
+enum class MaterialSetId : std::uint32_t {};
+
+template <typename Id>
+[[nodiscard]] constexpr std::size_t toIndex(Id id) noexcept {
+    static_assert(std::is_enum_v<Id>);
+    return static_cast<std::size_t>(id);
+}
+
+} // namespace sinew

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string_view>
+
+namespace sinew {
+
+/// The kernels chosen for this CPU: "AVX-512", "AVX2", "SSE4", "NEON" or "plain".
+[[nodiscard]] std::string_view simdTarget() noexcept;
+
+} // namespace sinew

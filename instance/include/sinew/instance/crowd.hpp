@@ -1,0 +1,82 @@
+#pragma once
+
+#include <sinew/core/executor.hpp>
+#include <sinew/mixer/mixer.hpp>
+#include <sinew/physique/physique.hpp>
+
+namespace sinew {
+
+/// Both must outlive the crowd.
+struct CrowdOptions {
+    Executor* executor = nullptr;   ///< Null runs on the calling thread.
+    Allocator* allocator = nullptr; ///< Null for the default.
+};
+
+/// The caller's memory for a whole crowd's poses, member after member.
+struct CrowdPoses {
+    /// core().paletteSize() matrices for each member. A large buffer is written faster if aligned to 16 bytes.
+    std::span<Matrix3x4> palettes;
+};
+
+/// Many light instances of one CoreModel, processed in batches. A member is a Mixer and a material set; its pose
+/// lives only in the caller's buffer. Results do not depend on the executor, and equal a Model's bit for bit.
+/// Only create() and resize() allocate. Calls that write fail, changing nothing, if a buffer is too small.
+class Crowd {
+public:
+    /// Aborts if `core` is null or memory runs out; create() reports those instead.
+    Crowd(const std::shared_ptr<const CoreModel>& core, std::size_t size, const CrowdOptions& options = {});
+    static Result<Crowd> create(const std::shared_ptr<const CoreModel>& core, std::size_t size,
+                                const CrowdOptions& options = {});
+
+    Crowd(Crowd&& other) noexcept;
+    Crowd& operator=(Crowd&& other) noexcept;
+    ~Crowd();
+
+    [[nodiscard]] const CoreModel& core() const noexcept { return *core_; }
+    [[nodiscard]] std::size_t size() const noexcept { return members_.size(); }
+    /// Members below the new size keep their state. References to mixers do not survive.
+    Result<void> resize(std::size_t size);
+
+    /// `member` must be below size(). Whatever is assigned to it must be a mixer of this crowd's core, or else
+    /// the member stands in the rest pose.
+    [[nodiscard]] Mixer& mixer(std::size_t member) noexcept { return members_[member].mixer; }
+    [[nodiscard]] const Mixer& mixer(std::size_t member) const noexcept { return members_[member].mixer; }
+
+    Result<void> setMaterialSet(std::size_t member, MaterialSetId set);
+    [[nodiscard]] MaterialSetId materialSet(std::size_t member) const noexcept { return members_[member].materialSet; }
+
+    /// The meshes that every member wears, and the layout of one member's vertices.
+    [[nodiscard]] const Physique& physique() const noexcept { return physique_; }
+    Result<void> attachMesh(MeshId mesh) { return physique_.attachMesh(mesh); }
+    Result<void> detachMesh(MeshId mesh) { return physique_.detachMesh(mesh); }
+
+    /// advance() and pose() in one pass over the members.
+    Result<void> update(float seconds, const CrowdPoses& poses);
+    /// Moves every member's clocks and weights.
+    void advance(float seconds);
+    Result<void> pose(const CrowdPoses& poses);
+
+    /// Writes physique().vertexCount() vertices for each member, member after member.
+    Result<void> skin(const CrowdPoses& poses, const SkinTargets& targets) const;
+
+private:
+    struct Member {
+        Member(const std::shared_ptr<const CoreModel>& core, Allocator* allocator) noexcept : mixer(core, *allocator) {}
+
+        Mixer mixer;
+        MaterialSetId materialSet{};
+    };
+    struct Scratch;
+
+    Crowd(std::shared_ptr<const CoreModel> core, Physique physique, const CrowdOptions& options) noexcept;
+    Result<void> poseMembers(const float* seconds, const CrowdPoses& poses);
+
+    std::shared_ptr<const CoreModel> core_;
+    Physique physique_;
+    Executor* executor_;
+    Allocator* allocator_;
+    detail::Buffer<Member> members_;
+    detail::Buffer<Scratch> scratch_; // one for each worker
+};
+
+} // namespace sinew

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <sinew/core/pose.hpp>
+
+#include <span>
+
+// Stateless functions from time to pose, for engines with their own animation graph. None allocates. Each fails,
+// changing nothing, if a pose or clip belongs to another skeleton or a number is not finite.
+
+namespace sinew {
+
+enum class LayerMode : std::uint8_t {
+    Cycle,  ///< Time wraps, and a clip baked with `closeLoop` returns to its first keys. Gets what actions leave.
+    Action, ///< Time is clamped to the clip. Actions take their share of a bone first, up to a total weight of 1.
+};
+
+/// One playing clip. A list of these is all that a pose depends on.
+struct Layer {
+    AnimationId clip{};
+    float time = 0.0F;   ///< Seconds into the clip.
+    float weight = 1.0F; ///< Not negative.
+    LayerMode mode = LayerMode::Cycle;
+};
+
+/// The clip at that time, with the rest pose where it has no track. Any time costs the same.
+Result<void> sample(const CoreAnimation& clip, float time, LayerMode mode, Pose& pose);
+
+/// Samples and blends any number of layers. For each bone, the layers of one mode that have a track for it are
+/// folded pairwise in list order, by relative weight. A bone that no layer with weight moves gets its rest pose.
+Result<void> blendLayers(const CoreModel& core, std::span<const Layer> layers, Pose& pose);
+
+/// Moves `pose` towards `other` by `share`, from 0 to 1, with rotations on the shorter arc.
+Result<void> blendPoses(Pose& pose, const Pose& other, float share);
+
+} // namespace sinew

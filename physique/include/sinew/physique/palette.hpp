@@ -1,0 +1,17 @@
+#pragma once
+
+#include <sinew/core/pose.hpp>
+
+#include <span>
+
+// Stateless functions from a pose to matrices. None allocates. Each fails, changing nothing, if a span is too short.
+
+namespace sinew {
+
+/// Writes each bone's model-space transform at its BoneId. They are full matrices, so shear survives.
+Result<void> localToModel(const Pose& pose, std::span<Matrix3x4> bones);
+
+/// Writes core.paletteSize() skinning matrices from the bones' model-space transforms. The spans must not overlap.
+Result<void> buildPalette(const CoreModel& core, std::span<const Matrix3x4> bones, std::span<Matrix3x4> palette);
+
+} // namespace sinew

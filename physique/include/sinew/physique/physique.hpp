@@ -1,0 +1,88 @@
+#pragma once
+
+#include <sinew/core/allocator.hpp>
+#include <sinew/physique/skinning.hpp>
+
+#include <iterator>
+
+namespace sinew {
+
+/// One submesh's place in a Physique's buffers: one draw call.
+struct MeshPart {
+    MeshId mesh{};
+    std::size_t submeshIndex = 0;
+    const CoreSubmesh* submesh = nullptr;
+    std::size_t firstVertex = 0;
+    std::size_t vertexCount = 0;
+    std::size_t firstIndex = 0;
+    std::size_t indexCount = 0;
+};
+
+/// A choice of meshes laid out as one vertex buffer and one index buffer, in MeshId order. It holds no pose, so
+/// one can serve many characters, on any number of threads. Write indices and UVs once, and again when the choice
+/// changes; skin every frame. Writing never allocates, and fails, writing nothing, if a buffer is too small.
+class Physique {
+public:
+    /// Steps through the attached submeshes.
+    class PartIterator {
+    public:
+        using value_type = MeshPart;
+        using difference_type = std::ptrdiff_t;
+
+        const MeshPart& operator*() const noexcept { return part_; }
+        const MeshPart* operator->() const noexcept { return &part_; }
+        PartIterator& operator++() noexcept;
+        void operator++(int) noexcept { ++*this; }
+        bool operator==(std::default_sentinel_t /*end*/) const noexcept { return part_.submesh == nullptr; }
+
+        [[nodiscard]] PartIterator begin() const noexcept { return *this; }
+        [[nodiscard]] static std::default_sentinel_t end() noexcept { return {}; }
+
+    private:
+        friend class Physique;
+        explicit PartIterator(const Physique& physique) noexcept;
+        void settle() noexcept;
+
+        const Physique* physique_;
+        MeshPart part_;
+    };
+
+    /// Starts with the meshes whose MeshData said `attached`. Aborts if `core` is null or memory runs out;
+    /// create() reports those instead.
+    explicit Physique(std::shared_ptr<const CoreModel> core);
+    static Result<Physique> create(std::shared_ptr<const CoreModel> core, Allocator& allocator = defaultAllocator());
+
+    [[nodiscard]] const CoreModel& core() const noexcept { return *core_; }
+
+    /// Fail only for an unknown mesh; repeating one is harmless.
+    Result<void> attachMesh(MeshId mesh);
+    Result<void> detachMesh(MeshId mesh);
+    [[nodiscard]] bool isAttached(MeshId mesh) const noexcept;
+
+    [[nodiscard]] std::size_t vertexCount() const noexcept { return vertexCount_; }
+    [[nodiscard]] std::size_t indexCount() const noexcept { return indexCount_; }
+    /// For a range-based for. Valid until the Physique changes.
+    [[nodiscard]] PartIterator parts() const noexcept { return PartIterator{*this}; }
+
+    /// Indices into the whole vertex buffer, plus `baseVertex`. Fails if they do not fit the type.
+    Result<void> writeIndices(std::span<std::uint16_t> indices, std::size_t baseVertex = 0) const;
+    Result<void> writeIndices(std::span<std::uint32_t> indices, std::size_t baseVertex = 0) const;
+    /// Two floats; zeros for a submesh without that set.
+    Result<void> writeUvs(const VertexStream& uvs, std::size_t set = 0) const;
+    /// Four floats; white for a submesh without colours.
+    Result<void> writeColors(const VertexStream& colors) const;
+
+    Result<void> skin(const Deformation& deformation, const SkinTargets& targets) const;
+
+private:
+    Physique() = default;
+    Result<void> setAttached(MeshId mesh, bool attached);
+    void count() noexcept;
+
+    std::shared_ptr<const CoreModel> core_;
+    detail::Buffer<bool> attached_;
+    std::size_t vertexCount_ = 0;
+    std::size_t indexCount_ = 0;
+};
+
+} // namespace sinew
