@@ -25,6 +25,10 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(core)
 
+if(SINEW_BUILD_IO)
+    add_subdirectory(io)
+endif()
+
 if(SINEW_BUILD_TESTS)
     enable_testing()
     add_subdirectory(tests)

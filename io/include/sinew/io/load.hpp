@@ -1,0 +1,56 @@
+#pragma once
+
+#include <sinew/core/model_data.hpp>
+#include <sinew/io/file_system.hpp>
+
+#include <cstddef>
+#include <filesystem>
+#include <initializer_list>
+#include <span>
+#include <string_view>
+
+namespace sinew {
+
+/// The switches of Cal3D's loader. Other formats ignore them.
+struct Cal3dOptions {
+    /// Turns Z-up into Y-up, through the root bones and their keys. Vertices without influences do not turn.
+    bool rotateXAxis = false;
+    /// v becomes 1 - v.
+    bool invertV = false;
+    /// Makes the triangles of binary meshes clockwise. As in Cal3D, XML meshes stay as they are.
+    bool flipWinding = false;
+};
+
+struct LoadOptions {
+    /// Null means the disk. Used only during the call.
+    const FileSystem* fileSystem = nullptr;
+    /// Files may refer only to files under this folder, once links are followed.
+    /// If empty, it is the parent of the folder of each file named in the call.
+    std::filesystem::path root;
+    Limits limits;
+    /// If set, a load that succeeds appends what it skipped or repaired.
+    Warnings* warnings = nullptr;
+    Cal3dOptions cal3d;
+};
+
+/// A file that is already in memory. It can refer to other files only if LoadOptions::fileSystem is set.
+struct MemoryFile {
+    std::span<const std::byte> bytes;
+    /// Stands for its path: in messages, in the names of its parts, and as the start of its references.
+    std::string_view name = "memory";
+};
+
+/// Reads and validates one model, from a single file or from its parts. Formats are recognised by content.
+/// Meshes, clips and materials are numbered in the order given. Never throws; loads may run on separate threads.
+[[nodiscard]] Result<ModelData> loadModelData(const std::filesystem::path& file, const LoadOptions& options = {});
+[[nodiscard]] Result<ModelData> loadModelData(std::span<const std::filesystem::path> files,
+                                              const LoadOptions& options = {});
+[[nodiscard]] Result<ModelData> loadModelData(std::initializer_list<std::filesystem::path> files,
+                                              const LoadOptions& options = {});
+[[nodiscard]] Result<ModelData> loadModelData(const MemoryFile& file, const LoadOptions& options = {});
+
+/// Meshes and clips loaded without their skeleton get a root bone at the origin for each id up to the highest that
+/// they use. This tells such a bone from a real one.
+[[nodiscard]] bool isPlaceholder(const BoneData& bone) noexcept;
+
+} // namespace sinew

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "byte_reader.hpp"
+#include "cal3d/parts.hpp"
+
+namespace sinew::io::cal3d {
+
+enum class MorphLists : std::uint8_t { None, Terminated, Counted };
+
+/// Which optional fields a binary file has. The version alone does not say: forks reused numbers.
+struct Layout {
+    std::int32_t version = 0;
+    bool lightsAndColors = false;
+    MorphLists morphLists = MorphLists::None;
+    bool absoluteMorphs = false;
+    bool mapTypes = false;
+    bool morphTracksByIndex = false;
+};
+
+template <typename Vector>
+Vector readFinite(ByteReader& reader, const char* what) {
+    Vector vector;
+    for (float& component : vector) {
+        component = reader.finite(what);
+    }
+    return vector;
+}
+
+std::string readString(ByteReader& reader, Budget& budget, const char* what);
+Quaternion readRotation(ByteReader& reader, const char* what);
+
+AnimationPart readAnimation(ByteReader& reader, const Layout& layout, Budget& budget);
+MorphAnimationPart readMorphAnimation(ByteReader& reader, const Layout& layout, Budget& budget);
+MeshPart readMesh(ByteReader& reader, const Layout& layout, Budget& budget);
+
+} // namespace sinew::io::cal3d

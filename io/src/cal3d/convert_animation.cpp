@@ -1,0 +1,134 @@
+#include "cal3d/convert.hpp"
+#include "paths.hpp"
+#include "text.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace sinew::io::cal3d {
+namespace {
+
+/// Returns whether they were out of order.
+template <typename AnyKey>
+bool sortByTime(std::vector<AnyKey>& keys) {
+    const auto earlier = [](const AnyKey& a, const AnyKey& b) { return a.time < b.time; };
+    if (std::is_sorted(keys.begin(), keys.end(), earlier)) {
+        return false;
+    }
+    std::stable_sort(keys.begin(), keys.end(), earlier);
+    return true;
+}
+
+bool usesRestTranslation(const Key& key) {
+    return key.translation == Vector3::Constant(restMark);
+}
+
+TrackData convertTrack(const Track& track, const Vector3& restTranslation) {
+    TrackData data{.bone = track.bone};
+    const bool translates = !std::all_of(track.keys.begin(), track.keys.end(), usesRestTranslation);
+    for (const Key& key : track.keys) {
+        data.rotation.times.push_back(key.time);
+        data.rotation.values.push_back(key.rotation);
+        if (translates) {
+            data.translation.times.push_back(key.time);
+            data.translation.values.push_back(usesRestTranslation(key) ? restTranslation : key.translation);
+        }
+    }
+    return data;
+}
+
+std::string describe(const MorphTrack& track) {
+    return track.address ? fmt::format("morph {} of mesh {}", track.address->target, track.address->mesh)
+                         : fmt::format("morph \"{}\"", excerpt(track.name));
+}
+
+std::set<std::uint32_t> morphsAt(const MorphAddress& address, const ModelData& model) {
+    std::set<std::uint32_t> found;
+    if (address.mesh >= model.meshes.size()) {
+        return found;
+    }
+    const std::vector<SubmeshData>& submeshes = model.meshes[address.mesh].submeshes;
+    const bool all = address.submeshes.empty();
+    for (std::size_t at = 0; at < (all ? submeshes.size() : address.submeshes.size()); ++at) {
+        const std::size_t submesh = all ? at : address.submeshes[at];
+        if (submesh < submeshes.size() && address.target < submeshes[submesh].morphTargets.size()) {
+            found.insert(submeshes[submesh].morphTargets[address.target].morph);
+        }
+    }
+    return found;
+}
+
+std::set<std::uint32_t> morphsOf(const MorphTrack& track, const ModelData& model, MorphTable& table) {
+    if (model.meshes.empty()) {
+        return {table.add(track.address ? describe(track) : track.name)};
+    }
+    if (track.address) {
+        return morphsAt(*track.address, model);
+    }
+    const std::vector<std::uint32_t> named = table.find(track.name);
+    return {named.begin(), named.end()};
+}
+
+} // namespace
+
+AnimationData convertAnimation(AnimationPart part, const std::string& file, const ModelData& model,
+                               LoadContext& context) {
+    AnimationData animation{.name = stemOf(file), .file = file, .duration = part.duration, .closeLoop = true};
+    std::vector<bool> tracked(model.bones.size());
+    for (std::size_t index = 0; index < part.tracks.size(); ++index) {
+        Track& track = part.tracks[index];
+        if (track.bone >= model.bones.size()) {
+            fail(ErrorCode::InvalidAsset, "{}: track {} moves bone {}, but the skeleton {} has {} bones", file, index,
+                 track.bone, model.file, model.bones.size());
+        }
+        if (track.keys.empty() || tracked[track.bone]) {
+            context.warn("{}: skipped track {} for bone {}, which {}", file, index, track.bone,
+                         track.keys.empty() ? "has no keys" : "repeats an earlier track's bone");
+            continue;
+        }
+        if (sortByTime(track.keys)) {
+            context.warn("{}: track {}: sorted its keys by time", file, index);
+        }
+        tracked[track.bone] = true;
+        animation.tracks.push_back(convertTrack(track, model.bones[track.bone].rest.translation));
+    }
+    return animation;
+}
+
+AnimationData convertMorphAnimation(MorphAnimationPart part, const std::string& file, const ModelData& model,
+                                    MorphTable& morphs, LoadContext& context) {
+    AnimationData animation{.name = stemOf(file), .file = file, .duration = part.duration, .closeLoop = true};
+    std::set<std::uint32_t> tracked;
+    for (std::size_t index = 0; index < part.tracks.size(); ++index) {
+        MorphTrack& track = part.tracks[index];
+        if (track.keys.empty()) {
+            continue;
+        }
+        if (sortByTime(track.keys)) {
+            context.warn("{}: track {}: sorted its keys by time", file, index);
+        }
+        const std::set<std::uint32_t> targets = morphsOf(track, model, morphs);
+        const std::size_t before = animation.morphTracks.size();
+        for (const std::uint32_t morph : targets) {
+            if (!tracked.insert(morph).second) {
+                continue;
+            }
+            if (animation.morphTracks.size() > before) {
+                context.budget().takeBytes(file, track.keys.size(), sizeof(MorphKey));
+            }
+            MorphTrackData data{.morph = morph, .zeroOutsideKeys = true};
+            for (const MorphKey& key : track.keys) {
+                data.weight.times.push_back(key.time);
+                data.weight.values.push_back(key.weight);
+            }
+            animation.morphTracks.push_back(std::move(data));
+        }
+        if (animation.morphTracks.size() == before) {
+            context.warn("{}: skipped track {} for {}, which {}", file, index, describe(track),
+                         targets.empty() ? "matches no morph of the model" : "repeats an earlier track's morph");
+        }
+    }
+    return animation;
+}
+
+} // namespace sinew::io::cal3d

@@ -1,0 +1,201 @@
+#include "cal3d/convert.hpp"
+#include "paths.hpp"
+#include "text.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace sinew::io::cal3d {
+namespace {
+
+MorphBlend blendOf(std::string_view name) {
+    static constexpr std::array<std::pair<std::string_view, MorphBlend>, 3> suffixes{
+        {{".Clamped", MorphBlend::Clamped}, {".Average", MorphBlend::Average}, {".Exclusive", MorphBlend::Exclusive}}};
+    for (const auto& [suffix, blend] : suffixes) {
+        if (name.size() >= suffix.size() && sameWord(name.substr(name.size() - suffix.size()), suffix)) {
+            return blend;
+        }
+    }
+    return MorphBlend::Additive;
+}
+
+template <typename Vector>
+std::size_t zeroUnlessFinite(std::vector<Vector>& values) {
+    std::size_t repaired = 0;
+    for (Vector& value : values) {
+        if (!value.allFinite()) {
+            value.setZero();
+            ++repaired;
+        }
+    }
+    return repaired;
+}
+
+void repairAttributes(SubmeshData& data, const std::string& place, LoadContext& context) {
+    std::size_t repaired = zeroUnlessFinite(data.normals) + zeroUnlessFinite(data.colors);
+    for (std::vector<Vector2>& uvs : data.uvSets) {
+        repaired += zeroUnlessFinite(uvs);
+    }
+    if (repaired > 0) {
+        context.warn("{}: set {} normals, colours or UVs that are not finite to 0", place, repaired);
+    }
+    // Exporters write black where there is no colour.
+    if (std::all_of(data.colors.begin(), data.colors.end(), [](const Vector4& c) { return c.head<3>().isZero(); })) {
+        data.colors = {};
+    }
+}
+
+void repairWeights(SubmeshData& data, const std::string& place, LoadContext& context) {
+    std::size_t repaired = 0;
+    const auto repair = [&](float& weight) {
+        if (weight < 0.0F) {
+            weight = 0.0F;
+            ++repaired;
+        }
+    };
+    for (Influence& influence : data.influences) {
+        repair(influence.weight);
+    }
+    std::for_each(data.clothWeights.begin(), data.clothWeights.end(), repair);
+    if (repaired > 0) {
+        context.warn("{}: set {} negative weights to 0", place, repaired);
+    }
+    if (data.influences.empty()) {
+        data.influenceStarts = {};
+    }
+}
+
+/// The validator judges the collapses, on a model that has nothing else to fault.
+bool hasUsableCollapses(const SubmeshData& data, const Limits& limits) {
+    ModelData probe;
+    SubmeshData& submesh = probe.meshes.emplace_back().submeshes.emplace_back();
+    submesh.positions.assign(data.positions.size(), Vector3::Zero());
+    submesh.indices = data.indices;
+    submesh.collapses = data.collapses;
+    return validate(probe, limits).has_value();
+}
+
+void keepLodSteps(SubmeshData& data, std::int32_t steps, const std::string& place, LoadContext& context) {
+    const bool inRange = steps >= 0 && static_cast<std::size_t>(steps) <= data.collapses.size();
+    data.collapses = std::vector<Collapse>(data.collapses.end() - (inRange ? steps : 0), data.collapses.end());
+    if (steps != 0 && !(inRange && hasUsableCollapses(data, context.budget().limits()))) {
+        context.warn("{}: dropped its {} LOD steps, whose collapse data does not fit the mesh", place, steps);
+        data.collapses = {};
+    }
+}
+
+/// Cal3D lets the first face speak for the submesh, and mirrored limbs rely on it.
+void fixWinding(SubmeshData& data, bool flip) {
+    if (data.indices.empty()) {
+        return;
+    }
+    const Vector3& corner = data.positions[data.indices[0]];
+    const Vector3 facing = (data.positions[data.indices[1]] - corner).cross(data.positions[data.indices[2]] - corner);
+    if ((facing.dot(data.normals[data.indices[0]]) < 0.0F) != flip) {
+        for (std::size_t at = 0; at < data.indices.size(); at += 3) {
+            std::swap(data.indices[at + 1], data.indices[at + 2]);
+        }
+    }
+}
+
+void appendEntry(MorphTargetData& target, const MorphEntry& entry, bool absolute, const SubmeshData& base) {
+    const Vector3 position = absolute ? entry.position - base.positions[entry.vertex] : entry.position;
+    Vector3 normal = Vector3::Zero();
+    if (entry.normal && entry.normal->allFinite()) {
+        normal = absolute ? *entry.normal - base.normals[entry.vertex] : *entry.normal;
+    }
+    target.vertices.push_back(entry.vertex);
+    target.positions.push_back(position);
+    target.normals.push_back(normal);
+}
+
+void convertMorphs(Submesh& submesh, bool absolute, const std::string& place, MorphTable& table, LoadContext& context) {
+    std::map<std::string_view, std::size_t> repeats;
+    for (Morph& morph : submesh.morphs) {
+        MorphTargetData target{.morph = table.add(morph.name, repeats[morph.name]++)};
+        std::stable_sort(morph.entries.begin(), morph.entries.end(),
+                         [](const MorphEntry& a, const MorphEntry& b) { return a.vertex < b.vertex; });
+        for (const MorphEntry& entry : morph.entries) {
+            if (target.vertices.empty() || target.vertices.back() != entry.vertex) {
+                appendEntry(target, entry, absolute, submesh.data);
+            }
+        }
+        if (target.vertices.size() < morph.entries.size()) {
+            context.warn("{}: morph \"{}\" lists a vertex twice; kept the first", place, excerpt(morph.name));
+        }
+        if (morph.movesUvs) {
+            context.warn("{}: morph \"{}\" also moves UVs, which is not supported", place, excerpt(morph.name));
+        }
+        submesh.data.morphTargets.push_back(std::move(target));
+    }
+}
+
+} // namespace
+
+std::uint32_t MorphTable::add(const std::string& name, std::size_t repeat) {
+    std::vector<std::uint32_t>& indices = byName_[name];
+    while (indices.size() <= repeat) {
+        indices.push_back(static_cast<std::uint32_t>(morphs_.size()));
+        morphs_.push_back({.name = name, .blend = blendOf(name)});
+    }
+    return indices[repeat];
+}
+
+std::vector<std::uint32_t> MorphTable::find(const std::string& name) const {
+    const auto found = byName_.find(name);
+    return found == byName_.end() ? std::vector<std::uint32_t>{} : found->second;
+}
+
+MeshData convertMesh(MeshPart part, const std::string& file, const Cal3dOptions& options, MorphTable& morphs,
+                     LoadContext& context) {
+    MeshData mesh{.name = stemOf(file), .file = file};
+    for (Submesh& submesh : part.submeshes) {
+        const std::string place = fmt::format("{}: submesh {}", file, mesh.submeshes.size());
+        SubmeshData& data = submesh.data;
+        data.materialThread = std::max(data.materialThread, -1);
+        repairAttributes(data, place, context);
+        repairWeights(data, place, context);
+        keepLodSteps(data, submesh.lodSteps, place, context);
+        convertMorphs(submesh, part.absoluteMorphs, place, morphs, context);
+        if (part.binary) {
+            fixWinding(data, options.flipWinding);
+        }
+        if (options.invertV) {
+            for (std::vector<Vector2>& uvs : data.uvSets) {
+                std::for_each(uvs.begin(), uvs.end(), [](Vector2& uv) { uv.y() = 1.0F - uv.y(); });
+            }
+        }
+        if (!data.influences.empty()) {
+            mesh.skin = 0;
+        }
+        mesh.submeshes.push_back(std::move(data));
+    }
+    return mesh;
+}
+
+void addBlendMesh(MeshData& base, const MeshPart& part, const std::string& file, MorphTable& morphs,
+                  LoadContext& context) {
+    if (part.submeshes.size() != base.submeshes.size()) {
+        fail(ErrorCode::InvalidAsset, "{}: the blend mesh has {} submeshes, but its base {} has {}", file,
+             part.submeshes.size(), base.file, base.submeshes.size());
+    }
+    const std::uint32_t morph = morphs.add(stemOf(file));
+    for (std::size_t index = 0; index < base.submeshes.size(); ++index) {
+        SubmeshData& from = base.submeshes[index];
+        const SubmeshData& to = part.submeshes[index].data;
+        if (to.positions.size() != from.positions.size()) {
+            fail(ErrorCode::InvalidAsset, "{}: submesh {} of the blend mesh has {} vertices, but its base {} has {}",
+                 file, index, to.positions.size(), base.file, from.positions.size());
+        }
+        MorphTargetData target{.morph = morph};
+        for (std::uint32_t vertex = 0; vertex < to.positions.size(); ++vertex) {
+            if (to.positions[vertex] != from.positions[vertex] || to.normals[vertex] != from.normals[vertex]) {
+                appendEntry(target, {vertex, to.positions[vertex], to.normals[vertex]}, true, from);
+            }
+        }
+        from.morphTargets.push_back(std::move(target));
+        context.budget().returnVertices(to.positions.size());
+    }
+}
+
+} // namespace sinew::io::cal3d

@@ -1,0 +1,216 @@
+#include "cal3d/config.hpp"
+#include "cal3d/convert.hpp"
+#include "formats.hpp"
+#include "paths.hpp"
+#include "text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numbers>
+
+namespace sinew::io::cal3d {
+namespace {
+
+enum class Form : std::uint8_t { Unknown, Binary, Xml, Config };
+
+struct Content {
+    Form form = Form::Unknown;
+    std::string text;
+};
+
+Content contentOf(std::span<const std::byte> bytes) {
+    if (isBinary(bytes)) {
+        return {Form::Binary};
+    }
+    std::string text = decodeText(bytes).value_or("");
+    // A line of XML may start with MATERIAL=, and IMVU allows loose text before the first element.
+    if (!trim(text).starts_with('<') && isConfig(text)) {
+        return {Form::Config, std::move(text)};
+    }
+    const Form form = text.find('<') != std::string::npos ? Form::Xml : Form::Unknown;
+    return {form, std::move(text)};
+}
+
+Part readPart(const SourceFile& file, const Content& content, LoadContext& context) {
+    if (content.form == Form::Binary) {
+        return readBinary(file, context);
+    }
+    if (content.form == Form::Xml) {
+        return readXml(file, content.text, context);
+    }
+    fail(ErrorCode::InvalidAsset, "{}: {}", file.name,
+         file.bytes.empty() ? "the file is empty" : "not a Cal3D skeleton, mesh, animation or material");
+}
+
+std::string_view kindOf(const Part& part) {
+    static constexpr std::array<std::string_view, std::variant_size_v<Part>> kinds{
+        "a skeleton", "a mesh", "an animation", "an animation", "a material"};
+    return kinds[part.index()];
+}
+
+std::string_view kindOf(ConfigKey key) {
+    static constexpr std::array<std::string_view, 5> kinds{"a skeleton", "a mesh", "a mesh", "an animation",
+                                                           "a material"};
+    return kinds[static_cast<std::size_t>(key)];
+}
+
+void turnToYUp(ModelData& model) {
+    constexpr float half = std::numbers::sqrt2_v<float> / 2.0F;
+    const Quaternion turn{half, -half, 0.0F, 0.0F};
+    const auto turnPoint = [](Vector3& point) { point = Vector3{point.x(), point.z(), -point.y()}; };
+    const auto turnRotation = [&](Quaternion& rotation) { rotation = turn * rotation; };
+    for (BoneData& bone : model.bones) {
+        if (bone.parent < 0) {
+            turnPoint(bone.rest.translation);
+            turnRotation(bone.rest.rotation);
+        }
+    }
+    for (AnimationData& animation : model.animations) {
+        for (TrackData& track : animation.tracks) {
+            if (model.bones[track.bone].parent < 0) {
+                std::for_each(track.translation.values.begin(), track.translation.values.end(), turnPoint);
+                std::for_each(track.rotation.values.begin(), track.rotation.values.end(), turnRotation);
+            }
+        }
+    }
+    model.up = UpAxis::Y;
+}
+
+/// Takes the parts in any order. Clips wait until the end, because they need the bones and the morphs.
+class Assembler {
+public:
+    Assembler(const Cal3dOptions& options, LoadContext& context) : options_(options), context_(context) {}
+
+    void addGiven(const SourceFile& file) {
+        if (model_.file.empty()) {
+            model_.file = file.name;
+        }
+        const Content content = contentOf(file.bytes);
+        if (content.form != Form::Config) {
+            add(readPart(file, content, context_), file);
+            return;
+        }
+        for (ConfigEntry& entry : readConfig(file, content.text, context_)) {
+            addListed(std::move(entry));
+        }
+    }
+
+    ModelData finish() {
+        if (!hasSkeleton_) {
+            addPlaceholderBones();
+        }
+        for (auto& [file, part] : clips_) {
+            if (auto* bones = std::get_if<AnimationPart>(&part)) {
+                model_.animations.push_back(convertAnimation(std::move(*bones), file, model_, context_));
+            } else {
+                model_.animations.push_back(convertMorphAnimation(std::get<MorphAnimationPart>(std::move(part)), file,
+                                                                  model_, morphs_, context_));
+            }
+        }
+        if (options_.rotateXAxis && hasSkeleton_) {
+            turnToYUp(model_);
+        } else if (options_.rotateXAxis) {
+            context_.warn("{}: rotateXAxis has no effect without a skeleton", model_.file);
+        }
+        return std::move(model_);
+    }
+
+private:
+    void addListed(ConfigEntry entry) {
+        context_.read(entry.file);
+        Part part = readPart(entry.file, contentOf(entry.file.bytes), context_);
+        if (kindOf(part) != kindOf(entry.key)) {
+            fail(ErrorCode::InvalidAsset, "{}: {} is {}, not {}", entry.place, entry.file.name, kindOf(part),
+                 kindOf(entry.key));
+        }
+        if (entry.key != ConfigKey::BlendMesh) {
+            add(std::move(part), entry.file);
+        } else if (model_.meshes.empty()) {
+            fail(ErrorCode::InvalidAsset, "{}: blendmesh needs a mesh before it", entry.place);
+        } else {
+            addBlendMesh(model_.meshes.back(), std::get<MeshPart>(part), entry.file.name, morphs_, context_);
+        }
+    }
+
+    void add(Part part, const SourceFile& file) {
+        if (auto* skeleton = std::get_if<SkeletonPart>(&part)) {
+            if (hasSkeleton_) {
+                fail(ErrorCode::InvalidAsset, "{}: a model has one skeleton, and {} came first", file.name,
+                     model_.file);
+            }
+            hasSkeleton_ = true;
+            model_.file = file.name;
+            setSkeleton(std::move(*skeleton));
+        } else if (auto* mesh = std::get_if<MeshPart>(&part)) {
+            model_.meshes.push_back(convertMesh(std::move(*mesh), file.name, options_, morphs_, context_));
+        } else if (auto* material = std::get_if<MaterialData>(&part)) {
+            material->name = stemOf(file.name);
+            bindMaps(*material, file, model_.images, context_);
+            model_.materials.push_back(std::move(*material));
+        } else {
+            clips_.emplace_back(file.name, std::move(part));
+        }
+    }
+
+    void setSkeleton(SkeletonPart skeleton) {
+        skeleton.skin.name = stemOf(model_.file);
+        model_.bones = std::move(skeleton.bones);
+        model_.skins.push_back(std::move(skeleton.skin));
+    }
+
+    [[nodiscard]] std::size_t bonesUsed() const {
+        std::size_t bones = 0;
+        for (const MeshData& mesh : model_.meshes) {
+            for (const SubmeshData& submesh : mesh.submeshes) {
+                for (const Influence& influence : submesh.influences) {
+                    bones = std::max(bones, std::size_t{influence.joint} + 1);
+                }
+            }
+        }
+        for (const auto& clip : clips_) {
+            if (const auto* animation = std::get_if<AnimationPart>(&clip.second)) {
+                for (const Track& track : animation->tracks) {
+                    bones = std::max(bones, std::size_t{track.bone} + 1);
+                }
+            }
+        }
+        return bones;
+    }
+
+    void addPlaceholderBones() {
+        const std::size_t bones = bonesUsed();
+        if (bones == 0) {
+            return;
+        }
+        context_.budget().checkBones(model_.file, bones);
+        context_.warn("{}: no skeleton was given, so placeholders stand in for bones 0 to {}", model_.file, bones - 1);
+        SkeletonPart skeleton;
+        for (std::size_t bone = 0; bone < bones; ++bone) {
+            skeleton.add(std::string{placeholderBoneName}, -1, {}, {});
+        }
+        setSkeleton(std::move(skeleton));
+    }
+
+    const Cal3dOptions& options_;
+    LoadContext& context_;
+    ModelData model_{.up = UpAxis::Z};
+    MorphTable morphs_{model_.morphs};
+    std::vector<std::pair<std::string, Part>> clips_;
+    bool hasSkeleton_ = false;
+};
+
+} // namespace
+
+bool recognises(std::span<const std::byte> bytes) {
+    return contentOf(bytes).form != Form::Unknown;
+}
+
+ModelData read(std::span<const SourceFile> files, const LoadOptions& options, LoadContext& context) {
+    Assembler assembler{options.cal3d, context};
+    for (const SourceFile& file : files) {
+        assembler.addGiven(file);
+    }
+    return assembler.finish();
+}
+
+} // namespace sinew::io::cal3d

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "load_context.hpp"
+
+#include <sinew/io/load.hpp>
+
+// Each format offers the two functions that load.cpp's table needs. `read` gets every file of the call, of which
+// it recognised the first. It throws Failure, and leaves validation to its caller.
+namespace sinew::io {
+
+inline constexpr std::string_view placeholderBoneName = "(placeholder)";
+
+namespace cal3d {
+bool recognises(std::span<const std::byte> bytes);
+ModelData read(std::span<const SourceFile> files, const LoadOptions& options, LoadContext& context);
+} // namespace cal3d
+
+} // namespace sinew::io

@@ -1,0 +1,118 @@
+#include "load_context.hpp"
+
+#include "paths.hpp"
+#include "text.hpp"
+
+#include <algorithm>
+
+namespace sinew::io {
+namespace {
+
+constexpr std::size_t mostWarnings = 1000;
+constexpr std::size_t longestReference = 4096;
+
+/// Both are canonical.
+bool isUnder(std::string_view path, const std::string& root) {
+    if (root.empty()) {
+        return !path.starts_with('/') && path != ".." && !path.starts_with("../");
+    }
+    const std::string prefix = joinPath(root, "");
+    return path == root || (path.starts_with(prefix) && isUnder(path.substr(prefix.size()), ""));
+}
+
+} // namespace
+
+void checkFileSize(std::string_view file, std::size_t size, const Limits& limits) {
+    if (size > limits.maxFileBytes) {
+        fail(ErrorCode::LimitExceeded, "{}: {} bytes exceed the limit maxFileBytes ({})", file, size,
+             limits.maxFileBytes);
+    }
+}
+
+void Budget::checkBones(std::string_view file, std::size_t count) const {
+    if (count > limits_.maxBones) {
+        fail(ErrorCode::LimitExceeded, "{}: {} bones exceed the limit maxBones ({})", file, count, limits_.maxBones);
+    }
+}
+
+void Budget::takeVertices(std::string_view file, std::size_t count) {
+    if (count > limits_.maxVertices - vertices_) {
+        fail(ErrorCode::LimitExceeded, "{}: {} vertices in the model exceed the limit maxVertices ({})", file,
+             vertices_ + count, limits_.maxVertices);
+    }
+    vertices_ += count;
+}
+
+void Budget::takeBytes(std::string_view file, std::size_t count, std::size_t bytesEach) {
+    if (bytesEach != 0 && count > (limits_.maxDataBytes - bytes_) / bytesEach) {
+        fail(ErrorCode::LimitExceeded, "{}: the model's data exceeds the limit maxDataBytes ({})", file,
+             limits_.maxDataBytes);
+    }
+    bytes_ += count * bytesEach;
+}
+
+LoadContext::LoadContext(const FileSystem& fileSystem, std::string root, const Limits& limits)
+    : fileSystem_(fileSystem), root_(std::move(root)), budget_(limits) {}
+
+SourceFile LoadContext::given(const std::string& path) const {
+    std::string root = root_.empty() ? folderOf(fileSystem_.canonical(folderOf(path))) : fileSystem_.canonical(root_);
+    return {.name = path, .path = path, .root = std::move(root)};
+}
+
+Result<SourceFile> LoadContext::find(const SourceFile& from, std::string_view reference) const {
+    if (reference.size() > longestReference || reference.find('\0') != std::string_view::npos) {
+        return Error{ErrorCode::NotFound, fmt::format("\"{}\" is not a file name", excerpt(reference))};
+    }
+    std::string relative{reference};
+    std::replace(relative.begin(), relative.end(), '\\', '/');
+    std::string path = fileSystem_.canonical(joinPath(folderOf(from.path), relative));
+    if (isUnder(path, from.root)) {
+        // Once more, because a link may hide behind another letter case or behind "missing/..".
+        path = fileSystem_.canonical(fileSystem_.isFile(path) ? path : matchCase(from.root, path));
+    }
+    if (!isUnder(path, from.root)) {
+        return Error{ErrorCode::InvalidAsset,
+                     fmt::format("\"{}\" leads outside the root folder \"{}\"; to allow it, widen the root "
+                                 "(LoadOptions::root, or --root)",
+                                 reference, from.root)};
+    }
+    if (!fileSystem_.isFile(path)) {
+        return Error{ErrorCode::NotFound, fmt::format("no file \"{}\"", reference)};
+    }
+    return SourceFile{.name = tidyPath(joinPath(folderOf(from.name), relative)), .path = path, .root = from.root};
+}
+
+std::string LoadContext::matchCase(const std::string& root, std::string_view path) const {
+    std::string matched = root;
+    for (const std::string_view name : splitPath(path.substr(root.size()))) {
+        std::vector<std::string> entries = fileSystem_.list(matched);
+        std::sort(entries.begin(), entries.end());
+        auto entry = std::find(entries.begin(), entries.end(), name);
+        if (entry == entries.end()) {
+            const std::string folded = foldCase(name);
+            entry = std::find_if(entries.begin(), entries.end(),
+                                 [&](const std::string& other) { return foldCase(other) == folded; });
+        }
+        matched = joinPath(matched, entry == entries.end() ? name : *entry);
+    }
+    return matched;
+}
+
+void LoadContext::read(SourceFile& file) const {
+    Result<std::vector<std::byte>> bytes = fileSystem_.read(file.path, budget_.limits().maxFileBytes);
+    if (!bytes) {
+        fail(bytes.error().code, "{}: {}", file.name, bytes.error().message);
+    }
+    checkFileSize(file.name, bytes->size(), budget_.limits());
+    file.bytes = std::move(*bytes);
+}
+
+void LoadContext::addWarning(std::string warning) {
+    if (warnings_.size() < mostWarnings) {
+        warnings_.push_back(std::move(warning));
+    } else if (warnings_.size() == mostWarnings) {
+        warnings_.emplace_back("further warnings are left out");
+    }
+}
+
+} // namespace sinew::io

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace sinew::io {
+
+/// A text file as UTF-8 with LF line ends and no byte-order mark, or nothing if the bytes are not text.
+/// Reads UTF-8, and UTF-16 in either byte order; a byte that is not valid UTF-8 counts as Windows-1252.
+std::optional<std::string> decodeText(std::span<const std::byte> bytes);
+
+/// For comparing names whatever their case. Folds ASCII and the basic Latin-1, Greek and Cyrillic letters.
+std::string foldCase(std::string_view text);
+
+/// Whether two words are equal but for the case of ASCII letters.
+bool sameWord(std::string_view first, std::string_view second);
+
+inline constexpr std::string_view whiteSpace = " \t\n\r\f\v";
+
+std::string_view trim(std::string_view text);
+
+/// One whole number, whatever the locale. Takes a decimal comma, and Visual C++'s `1.#IND` and its kin as NaN.
+std::optional<double> parseNumber(std::string_view word);
+
+/// The start of a file's text, short enough for a message.
+std::string excerpt(std::string_view text);
+
+} // namespace sinew::io

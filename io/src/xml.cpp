@@ -1,0 +1,199 @@
+#include "xml.hpp"
+
+#include "text.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace sinew::io {
+namespace {
+
+bool isElement(pugi::xml_node node, std::string_view name) {
+    const std::string_view qualified = node.name();
+    return node.type() == pugi::node_element && sameWord(qualified.substr(qualified.find(':') + 1), name);
+}
+
+float toFloat(double number) {
+    const bool fits = std::abs(number) <= std::numeric_limits<float>::max();
+    return fits ? static_cast<float>(number) : std::numeric_limits<float>::quiet_NaN();
+}
+
+} // namespace
+
+template <typename Store>
+void XmlValue::parse(std::size_t count, Store store) const {
+    std::size_t found = 0;
+    for (std::string_view rest = trim(text_); !rest.empty(); ++found) {
+        const std::string_view word = rest.substr(0, rest.find_first_of(whiteSpace));
+        const std::optional<double> number = parseNumber(word);
+        if (!number) {
+            reject(fmt::format("\"{}\" is not a number", excerpt(word)));
+        }
+        if (found < count) {
+            store(found, *number);
+        }
+        rest = trim(rest.substr(word.size()));
+    }
+    if (found != count) {
+        reject(fmt::format("it has {} numbers, not {}", found, count));
+    }
+}
+
+void XmlValue::floats(std::span<float> numbers) const {
+    parse(numbers.size(), [&](std::size_t at, double number) { numbers[at] = toFloat(number); });
+}
+
+void XmlValue::finiteFloats(std::span<float> numbers) const {
+    floats(numbers);
+    if (!std::all_of(numbers.begin(), numbers.end(), [](float number) { return std::isfinite(number); })) {
+        reject("a number is not finite");
+    }
+}
+
+void XmlValue::indices(std::span<std::uint32_t> numbers, std::size_t size) const {
+    parse(numbers.size(), [&](std::size_t at, double number) {
+        const std::int32_t index = toInteger(number);
+        if (index < 0 || static_cast<std::size_t>(index) >= size) {
+            reject(fmt::format("it refers to number {}, but there are {}", index, size));
+        }
+        numbers[at] = static_cast<std::uint32_t>(index);
+    });
+}
+
+float XmlValue::finite() const {
+    float number = 0.0F;
+    finiteFloats({&number, 1});
+    return number;
+}
+
+std::int32_t XmlValue::toInteger(double number) const {
+    if (std::trunc(number) != number || number < std::numeric_limits<std::int32_t>::min() ||
+        number > std::numeric_limits<std::int32_t>::max()) {
+        reject("it needs whole numbers of 32 bits");
+    }
+    return static_cast<std::int32_t>(number);
+}
+
+std::int32_t XmlValue::integer() const {
+    std::int32_t whole = 0;
+    parse(1, [&](std::size_t /*at*/, double number) { whole = toInteger(number); });
+    return whole;
+}
+
+std::uint32_t XmlValue::natural() const {
+    const std::int32_t number = integer();
+    if (number < 0) {
+        reject("it is negative");
+    }
+    return static_cast<std::uint32_t>(number);
+}
+
+bool XmlValue::flag() const {
+    return sameWord(text_, "true") || (!sameWord(text_, "false") && integer() != 0);
+}
+
+void XmlValue::reject(std::string_view cause) const {
+    XmlElement{*document_, node_}.reject(fmt::format("{} \"{}\": {}", excerpt(name_), excerpt(text_), cause));
+}
+
+std::vector<XmlElement> XmlElement::children(std::string_view name) const {
+    std::vector<XmlElement> found;
+    for (const pugi::xml_node child : node_) {
+        if (isElement(child, name)) {
+            found.emplace_back(*document_, child);
+        }
+    }
+    return found;
+}
+
+std::optional<XmlElement> XmlElement::findChild(std::string_view name) const {
+    const pugi::xml_node child = node_.find_child([&](pugi::xml_node node) { return isElement(node, name); });
+    return child.empty() ? std::nullopt : std::optional{XmlElement{*document_, child}};
+}
+
+std::optional<XmlValue> XmlElement::findAttribute(std::string_view name) const {
+    for (const pugi::xml_attribute candidate : node_.attributes()) {
+        if (sameWord(candidate.name(), name)) {
+            return XmlValue{*document_, node_, candidate.name(), candidate.value()};
+        }
+    }
+    return std::nullopt;
+}
+
+XmlValue XmlElement::attribute(std::string_view name) const {
+    if (std::optional<XmlValue> found = findAttribute(name)) {
+        return std::move(*found);
+    }
+    reject(fmt::format("{} has no attribute {}", node_.name(), name));
+}
+
+XmlValue XmlElement::value() const {
+    // A comment or a CDATA section cuts the text into several nodes.
+    std::string text;
+    for (const pugi::xml_node child : node_) {
+        text += child.value();
+    }
+    return {*document_, node_, node_.name(), std::string{trim(text)}};
+}
+
+std::optional<XmlValue> XmlElement::findValue(std::string_view child) const {
+    const std::optional<XmlElement> element = findChild(child);
+    return element ? std::optional{element->value()} : std::nullopt;
+}
+
+XmlValue XmlElement::value(std::string_view child) const {
+    if (const std::optional<XmlElement> element = findChild(child)) {
+        return element->value();
+    }
+    reject(fmt::format("{} has no element {}", node_.name(), child));
+}
+
+std::string XmlElement::place() const {
+    return document_->place(node_.offset_debug());
+}
+
+void XmlElement::reject(std::string_view cause) const {
+    fail(ErrorCode::InvalidAsset, "{}: {}", place(), cause);
+}
+
+XmlDocument::XmlDocument(std::string_view file, std::string_view text, const Limits& limits)
+    : file_(file), text_(text) {
+    const pugi::xml_parse_result parsed = document_.load_buffer(
+        text.data(), text.size(), pugi::parse_default | pugi::parse_fragment, pugi::encoding_utf8);
+    if (parsed.status == pugi::status_out_of_memory) {
+        throw std::bad_alloc{};
+    }
+    if (parsed.status != pugi::status_ok) {
+        const bool atEnd = trim(text.substr(std::min<std::size_t>(parsed.offset + 1, text.size()))).empty();
+        fail(ErrorCode::InvalidAsset, "{}: the XML is malformed: {}{}", place(parsed.offset), parsed.description(),
+             atEnd ? "; the file may be truncated" : "");
+    }
+    checkNesting(limits);
+}
+
+void XmlDocument::checkNesting(const Limits& limits) const {
+    std::size_t depth = 1;
+    for (pugi::xml_node node = document_.first_child(); !node.empty();) {
+        if (depth > limits.maxNesting && node.type() == pugi::node_element) {
+            fail(ErrorCode::LimitExceeded, "{}: elements nest beyond the limit maxNesting ({})",
+                 place(node.offset_debug()), limits.maxNesting);
+        }
+        if (!node.first_child().empty()) {
+            node = node.first_child();
+            ++depth;
+            continue;
+        }
+        for (; depth > 1 && node.next_sibling().empty(); --depth) {
+            node = node.parent();
+        }
+        node = node.next_sibling();
+    }
+}
+
+std::string XmlDocument::place(std::ptrdiff_t offset) const {
+    const std::string_view before = text_.substr(0, std::max<std::ptrdiff_t>(offset, 0));
+    return fmt::format("{}: line {}", file_, std::count(before.begin(), before.end(), '\n') + 1);
+}
+
+} // namespace sinew::io
