@@ -43,6 +43,9 @@ public:
     std::int32_t i32(const char* what) { return integer<std::int32_t>(what); }
     float f32(const char* what) { return std::bit_cast<float>(u32(what)); }
 
+    /// The four bytes that were read last, again.
+    [[nodiscard]] std::uint32_t lastU32() const { return ByteReader{file_, bytes_.subspan(last_)}.u32("a value"); }
+
     float finite(const char* what) {
         const float number = f32(what);
         if (!std::isfinite(number)) {

@@ -159,8 +159,9 @@ void XmlElement::reject(std::string_view cause) const {
 
 XmlDocument::XmlDocument(std::string_view file, std::string_view text, const Limits& limits)
     : file_(file), text_(text) {
-    const pugi::xml_parse_result parsed = document_.load_buffer(
-        text.data(), text.size(), pugi::parse_default | pugi::parse_fragment, pugi::encoding_utf8);
+    const pugi::xml_parse_result parsed =
+        document_.load_buffer(text.data(), text.size(),
+                              pugi::parse_default | pugi::parse_fragment | pugi::parse_ws_pcdata, pugi::encoding_utf8);
     if (parsed.status == pugi::status_out_of_memory) {
         throw std::bad_alloc{};
     }

@@ -36,9 +36,9 @@ SkeletonPart readSkeleton(ByteReader& reader, const Layout& layout, Budget& budg
     SkeletonPart skeleton;
     for (std::size_t bone = 0; bone < bones; ++bone) {
         std::string name = readString(reader, budget, "a bone's name");
-        const Transform rest{readFinite<Vector3>(reader, "a bone's translation"),
+        const Transform rest{readVector<Vector3>(reader, "a bone's translation"),
                              readRotation(reader, "a bone's rotation")};
-        const Transform inverseBind{readFinite<Vector3>(reader, "an inverse bind's translation"),
+        const Transform inverseBind{readVector<Vector3>(reader, "an inverse bind's translation"),
                                     readRotation(reader, "an inverse bind's rotation")};
         const std::int32_t parent = reader.i32("a bone's parent");
         if (parent < -1 || parent >= static_cast<std::int32_t>(bones)) {
@@ -132,7 +132,7 @@ std::string readString(ByteReader& reader, Budget& budget, const char* what) {
 }
 
 Quaternion readRotation(ByteReader& reader, const char* what) {
-    if (const std::optional<Quaternion> rotation = fromStored(readFinite<Vector4>(reader, what))) {
+    if (const std::optional<Quaternion> rotation = fromStored(readVector<Vector4>(reader, what))) {
         return *rotation;
     }
     reader.reject("{} has length 0", what);

@@ -17,13 +17,19 @@ struct Layout {
     bool morphTracksByIndex = false;
 };
 
-template <typename Vector>
-Vector readFinite(ByteReader& reader, const char* what) {
+template <typename Vector, float (ByteReader::*Read)(const char*) = &ByteReader::finite>
+Vector readVector(ByteReader& reader, const char* what) {
     Vector vector;
     for (float& component : vector) {
-        component = reader.finite(what);
+        component = (reader.*Read)(what);
     }
     return vector;
+}
+
+/// For normals, colours and UVs, which are repaired later if they are not finite.
+template <typename Vector>
+Vector readLoose(ByteReader& reader, const char* what) {
+    return readVector<Vector, &ByteReader::f32>(reader, what);
 }
 
 std::string readString(ByteReader& reader, Budget& budget, const char* what);

@@ -45,7 +45,7 @@ Track readPlainTrack(ByteReader& reader, Budget& budget) {
     track.keys.resize(keys);
     for (Key& key : track.keys) {
         key.time = reader.finite("a key's time");
-        key.translation = readFinite<Vector3>(reader, "a key's translation");
+        key.translation = readVector<Vector3>(reader, "a key's translation");
         key.rotation = readRotation(reader, "a key's rotation");
     }
     return track;
@@ -90,7 +90,7 @@ Track readPackedTrack(ByteReader& reader, std::int32_t version, Budget& budget) 
         }
         readPackedRotationAndTime(reader, key);
         if (version == 917 && storesTranslation) {
-            key.translation = readFinite<Vector3>(reader, "a key's translation");
+            key.translation = readVector<Vector3>(reader, "a key's translation");
         }
         if (version == 916 || version == 917) {
             key.rotation = readRotation(reader, "a key's rotation");
@@ -103,8 +103,8 @@ Track readPackedTrack(ByteReader& reader, std::int32_t version, Budget& budget) 
 Track readQuantisedTrack(ByteReader& reader, float duration, Budget& budget) {
     Track track{.bone = reader.natural("a track's bone")};
     const std::size_t keys = reader.count("a key count", 12);
-    const auto minimum = readFinite<Vector3>(reader, "a track's least translation");
-    const auto step = readFinite<Vector3>(reader, "a track's translation step");
+    const auto minimum = readVector<Vector3>(reader, "a track's least translation");
+    const auto step = readVector<Vector3>(reader, "a track's translation step");
     budget.takeBytes(reader.file(), keys, sizeof(Key));
     track.keys.resize(keys);
     for (Key& key : track.keys) {
@@ -129,6 +129,9 @@ MorphTrack readMorphTrack(ByteReader& reader, const Layout& layout, Budget& budg
         address.target = reader.natural("a track's morph");
     } else {
         track.name = readString(reader, budget, "a morph's name");
+        if (track.name.empty() && layout.version >= 1300) {
+            reader.reject("a morph's name is empty"); // it is morph 0 of the other layout
+        }
     }
     const std::size_t keys = reader.count("a key count", 8);
     if (layout.morphTracksByIndex) {

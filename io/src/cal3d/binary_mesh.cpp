@@ -3,18 +3,8 @@
 namespace sinew::io::cal3d {
 namespace {
 
-/// For normals, colours and UVs, which are repaired later if they are not finite.
-template <typename Vector>
-Vector readLoose(ByteReader& reader, const char* what) {
-    Vector vector;
-    for (float& component : vector) {
-        component = reader.f32(what);
-    }
-    return vector;
-}
-
 void readVertex(ByteReader& reader, const Layout& layout, bool cloth, Budget& budget, SubmeshData& submesh) {
-    submesh.positions.push_back(readFinite<Vector3>(reader, "a vertex's position"));
+    submesh.positions.push_back(readVector<Vector3>(reader, "a vertex's position"));
     submesh.normals.push_back(readLoose<Vector3>(reader, "a vertex's normal"));
     if (layout.lightsAndColors) {
         const auto color = readLoose<Vector3>(reader, "a vertex's colour");
@@ -39,7 +29,7 @@ Morph readMorph(ByteReader& reader, const Layout& layout, const SubmeshData& sub
     Morph morph{.name = readString(reader, budget, "a morph's name")};
     const auto readEntry = [&](std::uint32_t vertex) {
         budget.takeBytes(reader.file(), 1, sizeof(MorphEntry));
-        morph.entries.push_back({vertex, readFinite<Vector3>(reader, "a morph's position"),
+        morph.entries.push_back({vertex, readVector<Vector3>(reader, "a morph's position"),
                                  readLoose<Vector3>(reader, "a morph's normal")});
         for (const std::vector<Vector2>& uvs : submesh.uvSets) {
             morph.movesUvs |= movesUv(readLoose<Vector2>(reader, "a morph's UV"), uvs[vertex]);
@@ -49,6 +39,10 @@ Morph readMorph(ByteReader& reader, const Layout& layout, const SubmeshData& sub
     if (layout.morphLists == MorphLists::Counted) {
         for (std::size_t left = reader.count("a morph's vertex count", 28); left > 0; --left) {
             readEntry(reader.index("a morph's vertex", vertices));
+        }
+        // A terminated list can have the length of a counted one. Its terminator is no likely float.
+        if (!morph.entries.empty() && reader.lastU32() >= vertices && reader.lastU32() <= vertices + 1) {
+            reader.reject("a counted morph list ends with a terminator");
         }
     } else {
         for (std::uint32_t vertex = 0; (vertex = reader.natural("a morph's vertex")) < vertices;) {

@@ -82,6 +82,9 @@ std::vector<ConfigEntry> readConfig(const SourceFile& config, std::string_view t
         } else if (sameWord(setting->key, "path")) {
             prefix = setting->value;
         } else if (const std::optional<ConfigKey> key = fileKey(setting->key)) {
+            if (setting->value.empty()) {
+                fail(ErrorCode::InvalidAsset, "{}: {} has no file name after its =", place, setting->key);
+            }
             Result<SourceFile> file = findListed(config, prefix, setting->value, context);
             if (!file) {
                 fail(file.error().code, "{}: {}: {}", place, setting->key, file.error().message);

@@ -38,8 +38,14 @@ TrackData convertTrack(const Track& track, const Vector3& restTranslation) {
 }
 
 std::string describe(const MorphTrack& track) {
-    return track.address ? fmt::format("morph {} of mesh {}", track.address->target, track.address->mesh)
-                         : fmt::format("morph \"{}\"", excerpt(track.name));
+    if (!track.address) {
+        return fmt::format("morph \"{}\"", excerpt(track.name));
+    }
+    std::string text = fmt::format("morph {} of mesh {}", track.address->target, track.address->mesh);
+    for (const std::uint32_t submesh : track.address->submeshes) {
+        text += fmt::format(", submesh {}", submesh);
+    }
+    return excerpt(text);
 }
 
 std::set<std::uint32_t> morphsAt(const MorphAddress& address, const ModelData& model) {

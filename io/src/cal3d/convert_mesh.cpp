@@ -39,8 +39,12 @@ void repairAttributes(SubmeshData& data, const std::string& place, LoadContext& 
     if (repaired > 0) {
         context.warn("{}: set {} normals, colours or UVs that are not finite to 0", place, repaired);
     }
-    // Exporters write black where there is no colour.
-    if (std::all_of(data.colors.begin(), data.colors.end(), [](const Vector4& c) { return c.head<3>().isZero(); })) {
+    // Exporters write black or white where there is no colour.
+    const auto allAre = [&](float level) {
+        return std::all_of(data.colors.begin(), data.colors.end(),
+                           [&](const Vector4& color) { return color.head<3>().isConstant(level); });
+    };
+    if (allAre(0.0F) || allAre(1.0F)) {
         data.colors = {};
     }
 }

@@ -102,8 +102,9 @@ inline std::optional<Quaternion> fromStored(const Vector4& xyzw) {
 }
 
 /// Whether a morph entry's UV, which may be absolute or an offset, differs from its vertex's.
+/// Exporters with nothing to say write (0, 0), or (0, 1) once they have flipped v.
 inline bool movesUv(const Vector2& entry, const Vector2& base) {
-    return !entry.isZero() && (entry - base).norm() > 1e-4F;
+    return !entry.isZero() && entry != Vector2::UnitY() && (entry - base).norm() > 1e-4F;
 }
 
 bool isBinary(std::span<const std::byte> bytes);
