@@ -24,6 +24,14 @@ find_package(hwy 1.0 REQUIRED)
 find_package(Threads REQUIRED)
 
 add_subdirectory(core)
+add_subdirectory(mixer)
+add_subdirectory(physique)
+add_subdirectory(instance)
+
+add_library(sinew_sinew INTERFACE)
+add_library(sinew::sinew ALIAS sinew_sinew)
+target_include_directories(sinew_sinew INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(sinew_sinew INTERFACE sinew::instance $<$<BOOL:${SINEW_BUILD_IO}>:sinew::io>)
 
 if(SINEW_BUILD_IO)
     add_subdirectory(io)

@@ -24,6 +24,10 @@ endfunction()
 function(sinew_add_runtime_library name)
     sinew_add_library(${name} ${ARGN})
     target_include_directories(sinew_${name} PRIVATE ${PROJECT_SOURCE_DIR}/core/src)
+    target_link_libraries(sinew_${name} PRIVATE hwy::hwy)
+    # Kernels keep vectors in arrays, which scalable ones cannot be; SSSE3 would gain little over the plain path.
+    target_compile_definitions(sinew_${name} PRIVATE
+        "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
     if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
         target_compile_options(sinew_${name} PRIVATE -fno-exceptions -fno-rtti -ffp-contract=off -fno-math-errno)
     endif()

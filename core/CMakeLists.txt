@@ -1,8 +1,25 @@
 sinew_add_runtime_library(core
+    src/allocator.cpp
+    src/baked/bindings.cpp
+    src/baked/clip.cpp
+    src/baked/mesh.cpp
+    src/baked/model.cpp
+    src/baked/skeleton.cpp
+    src/baker/bake.cpp
+    src/baker/clip_baker.cpp
+    src/baker/clip_source.cpp
+    src/baker/error_meter.cpp
+    src/baker/mesh_baker.cpp
+    src/baker/skeleton_baker.cpp
+    src/baker/stream_fitter.cpp
+    src/baker/vertex_order.cpp
+    src/executor.cpp
     src/hierarchy.cpp
     src/keys.cpp
     src/math.cpp
+    src/pose.cpp
     src/result.cpp
+    src/simd.cpp
     src/validate.cpp
     src/validate_mesh.cpp)
 target_link_libraries(sinew_core PUBLIC Eigen3::Eigen PRIVATE Threads::Threads)

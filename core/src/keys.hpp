@@ -60,8 +60,8 @@ T hermite(const KeysView<T>& keys, std::size_t key, float s) {
 }
 
 /// Rotations come back at whatever length the keys give them.
-template <typename T>
-T evaluateKeys(const KeysView<T>& keys, float time, Side side = Side::After) {
+template <typename T, typename Linear>
+T evaluateKeys(const KeysView<T>& keys, float time, Side side, const Linear& linear) {
     const auto next = side == Side::After ? std::upper_bound(keys.times.begin(), keys.times.end(), time)
                                           : std::lower_bound(keys.times.begin(), keys.times.end(), time);
     if (next == keys.times.begin()) {
@@ -75,8 +75,14 @@ T evaluateKeys(const KeysView<T>& keys, float time, Side side = Side::After) {
     if (share <= 0.0F || share >= 1.0F) {
         return keys.value(share <= 0.0F ? key : key + 1);
     }
-    return keys.interpolation == Interpolation::Linear ? interpolate(keys.values[key], keys.values[key + 1], share)
+    return keys.interpolation == Interpolation::Linear ? linear(keys.values[key], keys.values[key + 1], share)
                                                        : hermite(keys, key, share);
+}
+
+template <typename T>
+T evaluateKeys(const KeysView<T>& keys, float time, Side side = Side::After) {
+    return evaluateKeys(keys, time, side,
+                        [](const T& from, const T& to, float share) { return interpolate(from, to, share); });
 }
 
 } // namespace sinew::detail

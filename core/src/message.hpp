@@ -43,6 +43,31 @@ inline Error outOfMemory(std::size_t bytes, const char* purpose) {
     return makeError(ErrorCode::OutOfMemory, "the allocator refused ", bytes, " bytes for ", purpose);
 }
 
+template <typename Id, typename NameOf>
+Result<Id> findByName(const char* kind, std::string_view name, std::size_t count, const NameOf& nameOf) {
+    for (std::size_t index = 0; index < count; ++index) {
+        if (nameOf(static_cast<Id>(index)) == name) {
+            return static_cast<Id>(index);
+        }
+    }
+    return makeError(ErrorCode::NotFound, "no ", kind, " is named \"", name, "\"");
+}
+
+template <typename Id>
+Result<void> checkId(const char* kind, Id id, std::size_t count) {
+    if (static_cast<std::size_t>(id) >= count) [[unlikely]] {
+        return badArgument("there is no ", kind, " ", static_cast<std::size_t>(id), "; the count is ", count);
+    }
+    return {};
+}
+
+inline Result<void> checkRoom(const char* buffer, std::size_t room, std::size_t needed) {
+    if (room < needed) [[unlikely]] {
+        return badArgument(buffer, " has room for ", room, ", but ", needed, " are needed");
+    }
+    return {};
+}
+
 /// "file: " for the start of a message, or nothing for hand-built data.
 inline std::string filePrefix(const std::string& file) {
     return file.empty() ? file : file + ": ";

@@ -32,7 +32,7 @@ Result<void> checkBone(const BoneData& bone, std::size_t bones, bool reachesRoot
     if (!reachesRoot) {
         return invalid("its chain of parents never reaches a root");
     }
-    if (!isUsable(bone.rest.translation) || !isUsable(bone.rest.scale) || !isRotation(bone.rest.rotation)) {
+    if (!isUsable(bone.rest)) {
         return invalid("its rest transform is not finite, is beyond 1e18, or has a rotation of length 0");
     }
     return {};
@@ -84,7 +84,7 @@ Result<void> checkKeys(const Keys<T>& keys) {
 }
 
 Result<void> checkAnimation(const AnimationData& animation, const ModelData& model) {
-    if (!isUsable(animation.duration) || animation.duration < 0.0F) {
+    if (!isAmount(animation.duration)) {
         return invalid("its duration ", animation.duration, " is negative or not finite");
     }
     std::vector<bool> tracked(model.bones.size());

@@ -16,6 +16,11 @@ inline bool isUsable(float number) {
     return std::abs(number) <= largestNumber;
 }
 
+/// A weight, a length or a stretch of time.
+inline bool isAmount(float number) {
+    return number >= 0.0F && number <= largestNumber;
+}
+
 template <typename Derived>
 bool isUsable(const Eigen::MatrixBase<Derived>& numbers) {
     return (numbers.array().abs() <= largestNumber).all();
@@ -29,6 +34,10 @@ inline bool isRotation(const Quaternion& rotation) {
     return isUsable(rotation) && rotation.squaredNorm() > 1e-12F;
 }
 
+inline bool isUsable(const Transform& transform) {
+    return isUsable(transform.translation) && isUsable(transform.scale) && isRotation(transform.rotation);
+}
+
 /// An index, or -1 for none.
 inline bool isOptionalIndex(std::int32_t index, std::size_t count) {
     return index == -1 || (index >= 0 && static_cast<std::size_t>(index) < count);
@@ -37,6 +46,10 @@ inline bool isOptionalIndex(std::int32_t index, std::size_t count) {
 template <typename... Parts>
 Error invalid(const Parts&... parts) {
     return makeError(ErrorCode::InvalidAsset, parts...);
+}
+
+inline Error mismatchedSizes() {
+    return invalid("its arrays do not match each other or its size");
 }
 
 /// Puts the place in front of a failure's message, so that places are only spelt out on failure.

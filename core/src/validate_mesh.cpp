@@ -41,7 +41,7 @@ Result<void> checkInfluences(const SubmeshData& submesh, std::size_t joints) {
             if (joint >= joints) {
                 return invalid("vertex ", vertex, " is influenced by joint ", joint, ", but the skin has ", joints);
             }
-            if (!isUsable(weight) || weight < 0.0F) {
+            if (!isAmount(weight)) {
                 return invalid("vertex ", vertex, " has the weight ", weight, ", which is negative or not finite");
             }
         }
@@ -79,7 +79,7 @@ Result<void> checkCloth(const SubmeshData& submesh) {
             return invalid("spring ", index, " joins vertices ", spring.first, " and ", spring.second,
                            ", but there are ", vertices);
         }
-        if (!isUsable(spring.coefficient) || !isUsable(spring.restLength) || spring.restLength < 0.0F) {
+        if (!isUsable(spring.coefficient) || !isAmount(spring.restLength)) {
             return invalid("spring ", index, " has coefficient ", spring.coefficient, " and length ", spring.restLength,
                            "; both must be finite, and the length not negative");
         }

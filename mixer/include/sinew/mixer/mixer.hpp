@@ -81,11 +81,8 @@ private:
     struct Clock {
         double time = 0.0; // unused while synchronised
         float target = 0.0F;
-        float fade = 0.0F; // an action's fade-in; what is left of a cycle's fade
-        union {
-            float fadeOut = 0.0F; // actions
-            float speed;          // cycles on their own clock
-        };
+        float fade = 0.0F;           // an action's fade-in; what is left of a cycle's fade
+        float fadeOutOrSpeed = 0.0F; // an action's fade-out; the speed of a cycle on its own clock
         PlayState state = PlayState::FadingIn;
         bool autoLock = false;
         bool synchronised = false;
@@ -101,8 +98,9 @@ private:
 
     Result<void> reserve(std::size_t count);
     void release() noexcept;
-    void copyState(const Mixer& other) noexcept;
+    void copyClock(const Mixer& other) noexcept;
     Result<void> insert(std::size_t index, const Layer& layer, const Clock& clock);
+    void erase(std::size_t index) noexcept;
     [[nodiscard]] std::size_t findCurrentCycle(AnimationId clip) const noexcept;
     static bool advanceAction(Layer& layer, Clock& clock, float duration, float seconds) noexcept;
     static bool advanceCycle(Layer& layer, Clock& clock, float duration, float seconds) noexcept;

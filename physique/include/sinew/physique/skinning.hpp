@@ -21,6 +21,9 @@ struct SkinTargets {
     bool unitNormals = true;
 };
 
+/// Whether each stream that is in use can take that many vertices.
+Result<void> checkTargets(const SkinTargets& targets, std::size_t vertices);
+
 /// What a mesh is deformed by.
 struct Deformation {
     std::span<const Matrix3x4> palette;

@@ -1,0 +1,134 @@
+#pragma once
+
+#include "baked/block_layout.hpp"
+#include "baked/storage.hpp"
+
+#include <sinew/core/core_mesh.hpp>
+#include <sinew/core/mesh_data.hpp>
+
+namespace sinew::detail {
+
+/// The blocks that one morph moves: entries `first` up to `end` of morphBlocks and morphOffsets.
+struct MorphTarget {
+    std::uint32_t morph;
+    std::uint32_t first;
+    std::uint32_t end;
+    float reach; // the longest position offset
+};
+
+/// A vertex that a progressive mesh can drop. Vertex numbers are the source's, in which the last goes first.
+struct CollapseStep {
+    std::int32_t target;
+    std::int32_t jump; // a vertex further down the chain of targets, so that following it takes log n steps
+    std::uint32_t trianglesLeft;
+};
+
+/// A box around the vertices that one palette slot moves, in the mesh's space but aligned with the bone.
+struct SlotBox {
+    std::uint32_t slot;
+    Matrix3x4 frame; // maps the cube from -1 to 1 onto the box
+};
+
+struct SubmeshLayout {
+    std::span<const VertexBlock> blocks;
+    std::span<const std::uint32_t> boneCounts; // by block
+    std::span<const std::uint32_t> slots;      // each block's bones in turn
+    std::span<const Lanes> weights;            // one for each of those, except in rigid blocks
+    std::span<const std::uint32_t> source;     // by baked vertex
+    std::span<const MorphTarget> morphTargets;
+    std::span<const std::uint32_t> morphBlocks; // ascending within a target
+    std::span<const VertexBlock> morphOffsets;
+    std::span<const TangentBlock> tangents;
+    std::span<const std::uint32_t> triangles;
+    std::span<const Vector2> uvData; // set after set
+    std::span<const Vector4> colorData;
+    std::uint32_t uvSets = 0;
+    std::int32_t thread = -1;
+
+    // A LOD level keeps the vertices below some rank, and is drawn from the blocks whose entry here is below it.
+    // With collapses a vertex's rank is its source index; with fixed levels, how many coarser ones lack it.
+    std::span<const std::uint32_t> blockRanks; // ascending; empty without LOD
+    std::span<const CollapseStep> collapses;
+    std::span<const std::uint32_t> bakedVertices; // the inverse of `source`; only with collapses
+    std::span<const std::uint32_t> levelEnds;     // into levelIndices
+    std::span<const std::uint32_t> levelIndices;
+
+    std::span<const SpringData> springs; // in their source order, between baked vertices
+    std::span<const float> clothWeights;
+
+    template <typename Archive>
+    void visit(Archive& archive) {
+        archive(thread, uvSets, source, blocks, boneCounts, slots, weights, tangents, uvData, colorData, triangles,
+                morphTargets, morphBlocks, morphOffsets, blockRanks, collapses, bakedVertices, levelEnds, levelIndices,
+                springs, clothWeights);
+    }
+};
+
+struct BakedSubmesh : CoreSubmesh, SubmeshLayout {};
+
+/// Followed in the bytes by the number of submeshes, and each of them.
+struct MeshLayout {
+    std::string_view title;
+    std::int32_t skin = -1;
+    std::int32_t bone = -1;
+    bool attached = true;
+    std::span<const SlotBox> boxes;
+    float leastWeightSum = 1.0F; // of any vertex
+    float greatestWeightSum = 1.0F;
+
+    template <typename Archive>
+    void visit(Archive& archive) {
+        archive(title, skin, bone, attached, leastWeightSum, greatestWeightSum, boxes);
+    }
+};
+
+struct BakedMesh : CoreMesh, MeshLayout {
+    Buffer<BakedSubmesh> submeshes;
+    Storage storage;
+};
+
+inline const BakedSubmesh& baked(const CoreSubmesh& submesh) {
+    return static_cast<const BakedSubmesh&>(submesh);
+}
+
+inline const BakedMesh& baked(const CoreMesh& mesh) {
+    return static_cast<const BakedMesh&>(mesh);
+}
+
+/// Three rows of the blocks, from `firstRow` on, at one lane (see laneOfVertex).
+template <typename Block>
+Vector3 readVector(std::span<const Block> blocks, std::size_t lane, std::size_t firstRow = 0) {
+    const Block& block = blocks[lane / laneCount];
+    const std::size_t at = lane % laneCount;
+    return {block[firstRow][at], block[firstRow + 1][at], block[firstRow + 2][at]};
+}
+
+/// Calls visit(bakedVertex, slot, weight) for every weight above 0, vertex by vertex.
+template <typename Visit>
+void forEachInfluence(const SubmeshLayout& submesh, const Visit& visit) {
+    const std::uint32_t* slots = submesh.slots.data();
+    const Lanes* weights = submesh.weights.data();
+    for (std::size_t block = 0, vertex = 0; block < submesh.blocks.size(); ++block) {
+        const std::size_t bones = submesh.boneCounts[block];
+        const std::size_t end = verticesInBlocks(block + 1, submesh.source.size());
+        for (std::size_t lane = 0; vertex < end; ++lane, ++vertex) {
+            if (bones == rigidBlock) {
+                visit(vertex, slots[0], 1.0F);
+            }
+            for (std::size_t bone = 0; bone < bones; ++bone) {
+                if (weights[bone][lane] > 0.0F) {
+                    visit(vertex, slots[bone], weights[bone][lane]);
+                }
+            }
+        }
+        slots += std::max<std::size_t>(bones, 1);
+        weights += bones;
+    }
+}
+
+Result<std::shared_ptr<const BakedMesh>> viewMesh(Storage storage, Allocator& allocator);
+
+/// `skinSlots` holds the palette slot of each joint of the mesh's skin.
+MeshData toMeshData(const BakedMesh& mesh, std::span<const std::uint32_t> skinSlots);
+
+} // namespace sinew::detail

@@ -1,0 +1,112 @@
+#include "baked/model.hpp"
+
+namespace sinew {
+
+using detail::baked;
+using detail::findByName;
+
+const CoreSkeleton& CoreModel::skeleton() const noexcept {
+    return *baked(*this).rig;
+}
+
+UpAxis CoreModel::upAxis() const noexcept {
+    return baked(*this).up;
+}
+
+Bounds CoreModel::restBounds() const noexcept {
+    return baked(*this).bounds;
+}
+
+std::size_t CoreModel::animationCount() const noexcept {
+    return baked(*this).clips.size();
+}
+
+const CoreAnimation& CoreModel::animation(AnimationId id) const noexcept {
+    return *baked(*this).clips[toIndex(id)];
+}
+
+Result<AnimationId> CoreModel::findAnimation(std::string_view name) const {
+    return findByName<AnimationId>("animation", name, animationCount(),
+                                   [&](AnimationId id) { return animation(id).name(); });
+}
+
+std::size_t CoreModel::meshCount() const noexcept {
+    return baked(*this).meshes.size();
+}
+
+const CoreMesh& CoreModel::mesh(MeshId id) const noexcept {
+    return *baked(*this).meshes[toIndex(id)];
+}
+
+Result<MeshId> CoreModel::findMesh(std::string_view name) const {
+    return findByName<MeshId>("mesh", name, meshCount(), [&](MeshId id) { return mesh(id).name(); });
+}
+
+std::span<const CoreMaterial> CoreModel::materials() const noexcept {
+    return baked(*this).materialList;
+}
+
+std::span<const CoreImage> CoreModel::images() const noexcept {
+    return baked(*this).imageList;
+}
+
+std::size_t CoreModel::materialSetCount() const noexcept {
+    return std::max<std::size_t>(baked(*this).materialSets.size(), 1);
+}
+
+std::string_view CoreModel::materialSetName(MaterialSetId id) const noexcept {
+    const auto& sets = baked(*this).materialSets;
+    return sets.empty() ? std::string_view{} : sets[toIndex(id)].name;
+}
+
+Result<MaterialSetId> CoreModel::findMaterialSet(std::string_view name) const {
+    return findByName<MaterialSetId>("material set", name, materialSetCount(),
+                                     [&](MaterialSetId id) { return materialSetName(id); });
+}
+
+std::optional<MaterialId> CoreModel::material(std::int32_t thread, MaterialSetId set) const noexcept {
+    if (thread < 0 || toIndex(set) >= materialSetCount()) {
+        return std::nullopt;
+    }
+    auto index = static_cast<std::size_t>(thread);
+    if (const auto& sets = baked(*this).materialSets; !sets.empty()) {
+        const std::span<const std::int32_t> table = sets[toIndex(set)].materials;
+        index = index < table.size() ? static_cast<std::size_t>(table[index]) : materials().size();
+    }
+    return index < materials().size() ? std::optional{static_cast<MaterialId>(index)} : std::nullopt;
+}
+
+std::size_t CoreModel::paletteSize() const noexcept {
+    return baked(*this).slotBones.size();
+}
+
+PaletteSlot CoreModel::paletteSlot(std::size_t slot) const noexcept {
+    const std::int32_t bone = baked(*this).slotBones[slot];
+    return {bone < 0 ? std::nullopt : std::optional{static_cast<BoneId>(bone)}, baked(*this).inverseBinds[slot]};
+}
+
+ModelData CoreModel::toData() const {
+    const detail::BakedModel& model = baked(*this);
+    ModelData data = shellOf(model);
+    for (const auto& part : model.meshes) {
+        data.meshes.push_back(
+            toMeshData(*part, part->skin < 0 ? std::span<const std::uint32_t>{} : model.skins[part->skin].slots));
+    }
+    for (const auto& clip : model.clips) {
+        data.animations.push_back(toAnimationData(*clip));
+    }
+    for (std::size_t image = 0; image < data.images.size(); ++image) {
+        data.images[image].bytes.assign(model.imageList[image].bytes.begin(), model.imageList[image].bytes.end());
+    }
+    return data;
+}
+
+bool detail::extends(const BakedModel& newer, const BakedModel& older) {
+    const auto startsWith = [](const auto& list, const auto& start) {
+        return list.size() >= start.size() && std::equal(start.begin(), start.end(), list.begin());
+    };
+    return newer.rig == older.rig && startsWith(newer.clips, older.clips) && startsWith(newer.meshes, older.meshes) &&
+           newer.morphs.size() >= older.morphs.size();
+}
+
+} // namespace sinew

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "baked/clip.hpp"
+#include "baked/mesh.hpp"
+#include "baked/skeleton.hpp"
+
+#include <sinew/core/core_model.hpp>
+
+namespace sinew::detail {
+
+struct Skin {
+    std::string_view name;
+    std::span<const std::uint32_t> slots; // by joint
+};
+
+struct Morph {
+    std::string_view name;
+    float defaultWeight = 0.0F;
+    MorphBlend blend = MorphBlend::LikeBones;
+};
+
+struct MaterialSet {
+    std::string_view name;
+    std::span<const std::int32_t> materials;
+};
+
+/// Followed in the bytes by the lists of skins, morphs, maps, materials and material sets.
+struct BindingsLayout {
+    std::span<const std::int32_t> slotBones; // -1 for the identity
+    std::span<const Matrix3x4> inverseBinds;
+    Bounds bounds;
+    UpAxis up = UpAxis::Y;
+    bool stretched = false; // some palette may have non-uniform scale or shear
+
+    template <typename Archive>
+    void visit(Archive& archive) {
+        archive(up, stretched, bounds, slotBones, inverseBinds);
+    }
+};
+
+/// The large parts are shared with the models that extend this one; the bindings between them are its own.
+struct BakedModel : CoreModel, BindingsLayout {
+    std::shared_ptr<const BakedSkeleton> rig;
+    Buffer<std::shared_ptr<const BakedClip>> clips;
+    Buffer<std::shared_ptr<const BakedMesh>> meshes;
+    Buffer<CoreImage> imageList;
+    Buffer<Storage> imageStorage;
+
+    Buffer<Skin> skins;
+    Buffer<Morph> morphs;
+    Buffer<CoreMap> maps;
+    Buffer<CoreMaterial> materialList;
+    Buffer<MaterialSet> materialSets; // empty for the implicit set
+    Storage storage;
+};
+
+inline const BakedModel& baked(const CoreModel& core) {
+    return static_cast<const BakedModel&>(core);
+}
+
+/// Whether every clip and mesh of `older` has the same id in `newer`.
+bool extends(const BakedModel& newer, const BakedModel& older);
+
+/// `shell` gives the morphs, materials and sets, and the names of the skins whose slots are in `skinSlots`.
+std::vector<std::byte> writeBindings(BindingsLayout layout, const ModelData& shell,
+                                     const std::vector<std::vector<std::uint32_t>>& skinSlots);
+Result<void> viewBindings(BakedModel& model, Storage storage, Allocator& allocator);
+
+std::vector<std::byte> writeImage(const ImageData& image);
+Result<CoreImage> viewImage(const Storage& storage);
+
+/// The model as plain data, without meshes, animations or the images' bytes.
+ModelData shellOf(const BakedModel& model);
+
+} // namespace sinew::detail

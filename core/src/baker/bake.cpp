@@ -1,0 +1,280 @@
+#include <sinew/core/bake.hpp>
+
+#include "baker/clip_baker.hpp"
+#include "baker/mesh_baker.hpp"
+#include "baker/skeleton_baker.hpp"
+#include "validate_common.hpp"
+
+#include <map>
+
+namespace sinew {
+namespace {
+
+using namespace detail;
+
+/// Slots are only ever added, so meshes that were baked earlier stay right.
+class PaletteBuilder {
+public:
+    std::uint32_t append(std::int32_t bone, const Matrix3x4& inverseBind) {
+        const auto slot = static_cast<std::uint32_t>(bones.size());
+        known_.try_emplace(keyOf(bone, inverseBind), slot);
+        bones.push_back(bone);
+        inverseBinds.push_back(inverseBind);
+        return slot;
+    }
+
+    std::uint32_t findOrAppend(std::int32_t bone, const Matrix3x4& inverseBind) {
+        const auto found = known_.find(keyOf(bone, inverseBind));
+        return found != known_.end() ? found->second : append(bone, inverseBind);
+    }
+
+    std::vector<std::int32_t> bones;
+    std::vector<Matrix3x4> inverseBinds;
+
+private:
+    using Key = std::pair<std::int32_t, std::array<float, 12>>;
+
+    static Key keyOf(std::int32_t bone, const Matrix3x4& inverseBind) {
+        Key key{bone, {}};
+        std::copy_n(inverseBind.data(), key.second.size(), key.second.begin());
+        return key;
+    }
+
+    std::map<Key, std::uint32_t> known_;
+};
+
+bool isStretchedOrSheared(const Matrix3x4& matrix) {
+    const Eigen::Matrix3d linear = matrix.leftCols<3>().cast<double>();
+    const Eigen::Matrix3d products = linear.transpose() * linear;
+    const double mean = products.trace() / 3.0;
+    return (products - mean * Eigen::Matrix3d::Identity()).cwiseAbs().maxCoeff() > 2e-3 * mean;
+}
+
+Bounds findRestBounds(const BakedModel& model, const std::vector<BoneData>& bones) {
+    const std::vector<Matrix3x4> rest = restMatrices(bones);
+    std::vector<Matrix3x4> palette(model.inverseBinds.begin(), model.inverseBinds.end());
+    for (std::size_t slot = 0; slot < palette.size(); ++slot) {
+        palette[slot] = model.slotBones[slot] < 0 ? palette[slot] : compose(rest[model.slotBones[slot]], palette[slot]);
+    }
+    Bounds bounds;
+    for (const auto& mesh : model.meshes) {
+        for (const BakedSubmesh& submesh : mesh->submeshes) {
+            std::vector<Vector3> skinned(submesh.source.size(), Vector3::Zero());
+            forEachInfluence(submesh, [&](std::size_t vertex, std::uint32_t slot, float weight) {
+                const Vector3 position = readVector(submesh.blocks, laneOfVertex(vertex, skinned.size()));
+                skinned[vertex] += weight * transformPoint(palette[slot], position);
+            });
+            std::for_each(skinned.begin(), skinned.end(), [&](const Vector3& point) { bounds.extend(point); });
+        }
+    }
+    if (bounds.empty()) {
+        std::for_each(rest.begin(), rest.end(), [&](const Matrix3x4& bone) { bounds.extend(bone.col(3)); });
+    }
+    return bounds;
+}
+
+/// Bakes the meshes and clips of `data`, whose other lists already start with those of `base`, if there is one.
+class ModelBaker {
+public:
+    ModelBaker(const ModelData& data, const BakedModel* base, const BakeOptions& options)
+        : data_(data), base_(base), options_(options),
+          allocator_(options.allocator != nullptr ? *options.allocator : defaultAllocator()),
+          bytesLeft_(options.limits.maxDataBytes) {}
+
+    Result<std::shared_ptr<const CoreModel>> bake() {
+        if (!(options_.tolerance > 0.0F && options_.tolerance <= 1.0F) ||
+            !(options_.axisLength > 0.0F && options_.axisLength <= 1000.0F)) {
+            return badArgument("the tolerance (", options_.tolerance,
+                               ") must be above 0 and at most 1, and the axis length (", options_.axisLength,
+                               ") above 0 and at most 1000");
+        }
+        SINEW_TRY(validate(data_, options_.limits));
+        auto made = makeShared<BakedModel>(allocator_);
+        SINEW_TRY(made);
+        model_ = *made;
+        SINEW_TRY(addSkeleton());
+        addSkins();
+        SINEW_TRY(addMeshes());
+        model_->up = data_.up;
+        model_->slotBones = palette_.bones;
+        model_->inverseBinds = palette_.inverseBinds;
+        model_->bounds = findRestBounds(*model_, data_.bones);
+        SINEW_TRY(addClips());
+        SINEW_TRY(addImages());
+        model_->stretched = hasStretch();
+        auto bindings = store(writeBindings(*model_, data_, skinSlots_));
+        SINEW_TRY(bindings);
+        SINEW_TRY(viewBindings(*model_, *bindings, allocator_));
+        if (options_.warnings != nullptr) {
+            options_.warnings->insert(options_.warnings->end(), warnings_.begin(), warnings_.end());
+        }
+        return model_;
+    }
+
+private:
+    [[nodiscard]] Error tooLarge(const std::string& place) const {
+        return makeError(ErrorCode::LimitExceeded, place, "the baked data exceeds the limit maxDataBytes (",
+                         options_.limits.maxDataBytes, ")");
+    }
+
+    Result<Storage> store(const std::vector<std::byte>& bytes) {
+        // Baked arrays have 32-bit counts.
+        if (bytes.size() > std::min<std::size_t>(bytesLeft_, std::numeric_limits<std::uint32_t>::max())) {
+            return tooLarge(filePrefix(data_.file));
+        }
+        bytesLeft_ -= bytes.size();
+        return copyToStorage(bytes, allocator_);
+    }
+
+    /// Makes room for `added` items after those of the base's list, and gives the first of the new ones.
+    template <typename T>
+    Result<T*> inherit(Buffer<T> BakedModel::*list, std::size_t added) {
+        const std::span<const T> inherited = base_ != nullptr ? std::span<const T>{base_->*list} : std::span<const T>{};
+        Buffer<T>& own = (*model_).*list;
+        SINEW_TRY(allocate(own, allocator_, inherited.size() + added, "a model"));
+        return std::copy(inherited.begin(), inherited.end(), own.begin());
+    }
+
+    Result<void> addSkeleton() {
+        if (base_ != nullptr) {
+            model_->rig = base_->rig;
+            return {};
+        }
+        auto storage = store(bakeSkeleton(data_));
+        SINEW_TRY(storage);
+        auto skeleton = viewSkeleton(*storage, allocator_);
+        SINEW_TRY(skeleton);
+        model_->rig = *skeleton;
+        return {};
+    }
+
+    void addSkins() {
+        if (base_ != nullptr) {
+            for (std::size_t slot = 0; slot < base_->slotBones.size(); ++slot) {
+                palette_.append(base_->slotBones[slot], base_->inverseBinds[slot]);
+            }
+            for (const Skin& skin : base_->skins) {
+                skinSlots_.emplace_back(skin.slots.begin(), skin.slots.end());
+            }
+        }
+        for (const SkinData& skin : std::span{data_.skins}.subspan(skinSlots_.size())) {
+            const bool isFirst = palette_.bones.empty();
+            std::vector<std::uint32_t>& slots = skinSlots_.emplace_back();
+            for (const JointData& joint : skin.joints) {
+                const auto bone = static_cast<std::int32_t>(joint.bone);
+                slots.push_back(isFirst ? palette_.append(bone, joint.inverseBind)
+                                        : palette_.findOrAppend(bone, joint.inverseBind));
+            }
+        }
+    }
+
+    Result<void> addMeshes() {
+        auto next = inherit(&BakedModel::meshes, data_.meshes.size());
+        SINEW_TRY(next);
+        for (const MeshData& mesh : data_.meshes) {
+            MeshBinding binding;
+            binding.rigidSlot = hasRigidVertices(mesh) ? palette_.findOrAppend(mesh.bone, Matrix3x4::Identity()) : 0;
+            binding.skinSlots = mesh.skin < 0 ? std::span<const std::uint32_t>{} : skinSlots_[mesh.skin];
+            binding.inverseBinds = palette_.inverseBinds;
+            auto storage = store(bakeMesh(mesh, binding));
+            SINEW_TRY(storage);
+            auto viewed = viewMesh(*storage, allocator_);
+            SINEW_TRY(viewed);
+            *(*next)++ = *viewed;
+        }
+        return {};
+    }
+
+    Result<void> addClips() {
+        auto next = inherit(&BakedModel::clips, data_.animations.size());
+        SINEW_TRY(next);
+        // A model that is a single point has no size to scale the tolerance by.
+        const float measured = (model_->bounds.max - model_->bounds.min).stableNorm();
+        const float diagonal = measured > 0.0F && isUsable(measured) ? measured : 1.0F;
+        const float tolerance = options_.tolerance * diagonal;
+        const ErrorMeter meter{*model_, options_.axisLength * diagonal};
+        for (const AnimationData& clip : data_.animations) {
+            const std::string place =
+                concat(filePrefix(clip.file.empty() ? data_.file : clip.file), "animation \"", clip.name, "\": ");
+            const std::optional<std::vector<std::byte>> bytes = bakeClip(clip, meter, tolerance, bytesLeft_);
+            if (!bytes) {
+                return tooLarge(place);
+            }
+            auto storage = store(*bytes);
+            SINEW_TRY(storage);
+            auto viewed = viewClip(*storage, *model_->rig, allocator_);
+            SINEW_TRY(viewed);
+            if ((*viewed)->error > tolerance) {
+                warnings_.push_back(concat(place, "floats keep its error at ", (*viewed)->error,
+                                           ", above the tolerance of ", tolerance));
+            }
+            *(*next)++ = *viewed;
+        }
+        return {};
+    }
+
+    Result<void> addImages() {
+        const auto added = std::span{data_.images}.subspan(base_ != nullptr ? base_->imageList.size() : 0);
+        auto nextImage = inherit(&BakedModel::imageList, added.size());
+        SINEW_TRY(nextImage);
+        auto nextStorage = inherit(&BakedModel::imageStorage, added.size());
+        SINEW_TRY(nextStorage);
+        for (const ImageData& image : added) {
+            auto storage = store(writeImage(image));
+            SINEW_TRY(storage);
+            *(*nextImage)++ = viewImage(*storage).value();
+            *(*nextStorage)++ = *storage;
+        }
+        return {};
+    }
+
+    [[nodiscard]] bool hasStretch() const {
+        return std::any_of(data_.bones.begin(), data_.bones.end(),
+                           [](const BoneData& bone) { return isStretched(bone.rest.scale); }) ||
+               std::any_of(palette_.inverseBinds.begin(), palette_.inverseBinds.end(), isStretchedOrSheared) ||
+               std::any_of(model_->clips.begin(), model_->clips.end(),
+                           [](const auto& clip) { return clip->stretched; });
+    }
+
+    const ModelData& data_;
+    const BakedModel* base_;
+    const BakeOptions& options_;
+    Allocator& allocator_;
+    std::size_t bytesLeft_;
+    std::shared_ptr<BakedModel> model_;
+    PaletteBuilder palette_;
+    std::vector<std::vector<std::uint32_t>> skinSlots_;
+    Warnings warnings_;
+};
+
+template <typename T>
+void appendAll(std::vector<T>& list, const std::vector<T>& more) {
+    list.insert(list.end(), more.begin(), more.end());
+}
+
+} // namespace
+
+Result<std::shared_ptr<const CoreModel>> bake(const ModelData& data, const BakeOptions& options) {
+    return ModelBaker{data, nullptr, options}.bake();
+}
+
+Result<std::shared_ptr<const CoreModel>> extend(const CoreModel& base, const ModelData& additions,
+                                                const BakeOptions& options) {
+    if (!additions.bones.empty()) {
+        return badArgument(filePrefix(additions.file), "a model cannot be extended with bones; bake a new one");
+    }
+    ModelData joined = shellOf(baked(base));
+    joined.file = additions.file;
+    joined.meshes = additions.meshes;
+    joined.animations = additions.animations;
+    appendAll(joined.skins, additions.skins);
+    appendAll(joined.morphs, additions.morphs);
+    appendAll(joined.materials, additions.materials);
+    appendAll(joined.images, additions.images);
+    if (!additions.materialSets.empty()) {
+        joined.materialSets = additions.materialSets;
+    }
+    return ModelBaker{joined, &baked(base), options}.bake();
+}
+
+} // namespace sinew

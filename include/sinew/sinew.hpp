@@ -1,0 +1,13 @@
+#pragma once
+
+// The whole runtime, and the file readers if they were built.
+
+#include <sinew/core/bake.hpp>
+#include <sinew/core/simd.hpp>
+#include <sinew/instance/crowd.hpp>
+#include <sinew/instance/model.hpp>
+#include <sinew/physique/palette.hpp>
+
+#if __has_include(<sinew/io/load.hpp>)
+#include <sinew/io/load.hpp>
+#endif

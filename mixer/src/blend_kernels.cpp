@@ -1,0 +1,289 @@
+#include "blend_kernels.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "blend_kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include "kernels/vectors-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace sinew::detail::HWY_NAMESPACE {
+
+#if SINEW_SIMD
+namespace {
+
+/// The transforms of one vector of bones. Scale costs nothing unless `Scaled`.
+template <bool Scaled>
+struct Transforms {
+    static HWY_INLINE Transforms load(const PoseGroup& group, std::size_t lane) {
+        return {loadRows<4>(group.channel(RotationChannel), lane), loadRows<3>(group.channel(TranslationChannel), lane),
+                Scaled ? loadRows<3>(group.channel(ScaleChannel), lane) : ones()};
+    }
+
+    static HWY_INLINE Vecs<3> ones() { return {splat(1.0F), splat(1.0F), splat(1.0F)}; }
+
+    HWY_INLINE void store(PoseGroup& group, std::size_t lane) const {
+        storeRows(rotation, group.channel(RotationChannel), lane);
+        storeRows(translation, group.channel(TranslationChannel), lane);
+        if constexpr (Scaled) {
+            storeRows(scale, group.channel(ScaleChannel), lane);
+        }
+    }
+
+    Vecs<4> rotation;
+    Vecs<3> translation;
+    Vecs<3> scale;
+};
+
+template <std::size_t Count>
+HWY_INLINE Vecs<Count> lerp(Vecs<Count> from, const Vecs<Count>& to, Vec share) {
+    for (std::size_t row = 0; row < Count; ++row) {
+        from[row] = hn::MulAdd(to[row] - from[row], share, from[row]);
+    }
+    return from;
+}
+
+/// Corrected nlerp of rotations of any length, with one root and one division. `from` is scaled to the length of
+/// `to`, a fresh sample, so the result does not shrink however many layers are folded in.
+HWY_INLINE Vecs<4> mixRotations(Vecs<4> from, const Vecs<4>& to, Vec share) {
+    const Vec one = splat(1.0F);
+    const Vec toSquared = dot(to, to);
+    const Vec overLengths = one / hn::Sqrt(dot(from, from) * toSquared);
+    const Vec product = dot(from, to);
+    const Vec c = hn::Abs(product) * overLengths;
+    const Vec fitA =
+        hn::MulAdd(hn::MulAdd(hn::MulAdd(splat(slerpFitA[3]), c, splat(slerpFitA[2])), c, splat(slerpFitA[1])), c,
+                   splat(slerpFitA[0]));
+    const Vec fitB = hn::MulAdd(hn::MulAdd(splat(slerpFitB[2]), c, splat(slerpFitB[1])), c, splat(slerpFitB[0]));
+    const Vec offCentre = share - splat(0.5F);
+    const Vec bent =
+        hn::MulAdd(hn::MulSub(share, share, share) * offCentre, hn::MulAdd(fitA, offCentre * offCentre, fitB), share);
+    const Vec lengthRatio = toSquared * overLengths;
+    const Vec fromShare = hn::NegMulAdd(bent, lengthRatio, lengthRatio);
+    const Vec toShare = hn::CopySignToAbs(bent, product);
+    for (std::size_t row = 0; row < 4; ++row) {
+        from[row] = hn::MulAdd(from[row], fromShare, to[row] * toShare);
+    }
+    return from;
+}
+
+template <bool Scaled>
+HWY_INLINE Transforms<Scaled> mix(const Transforms<Scaled>& from, const Transforms<Scaled>& to, Vec share) {
+    return {mixRotations(from.rotation, to.rotation, share), lerp(from.translation, to.translation, share),
+            Scaled ? lerp(from.scale, to.scale, share) : from.scale};
+}
+
+/// `part` over `part` plus `rest`, and 0 if both are.
+HWY_INLINE Vec shareOf(Vec part, Vec rest) {
+    return part / hn::Max(part + rest, splat(leastWeight));
+}
+
+/// Decodes one clip at one time. Neighbouring streams often share a timeline, so the last lookup is kept.
+class ClipReader {
+public:
+    HWY_INLINE ClipReader(const BakedClip& clip, ClipTime at)
+        : clip_(clip), groups_(clip.groups.data()), payload_(clip.payload.data()), rest_(clip.skeleton->rest.data()),
+          at_(at) {}
+
+    /// The layer's weight in the lanes that the clip has a track for, and 0 in the others.
+    [[nodiscard]] HWY_INLINE Vec weights(float weight, std::size_t group, std::size_t lane) const {
+        alignas(32) static constexpr std::array<std::uint32_t, laneCount> bits{1, 2, 4, 8, 16, 32, 64, 128};
+        const hn::RebindToUnsigned<Tag> words;
+        const auto tracked = hn::TestBit(hn::Set(words, groups_[group].tracks), hn::Load(words, bits.data() + lane));
+        return hn::IfThenElseZero(hn::RebindMask(Tag{}, tracked), splat(weight));
+    }
+
+    [[nodiscard]] HWY_INLINE bool moves(std::size_t group) const { return groups_[group].tracks != 0; }
+
+    template <bool Scaled>
+    HWY_INLINE Transforms<Scaled> read(std::size_t group, std::size_t lane) {
+        return {decode<RotationChannel>(group, lane), decode<TranslationChannel>(group, lane),
+                Scaled ? decode<ScaleChannel>(group, lane) : Transforms<Scaled>::ones()};
+    }
+
+private:
+    template <Channel Which, std::size_t Count = componentsOf(Which)>
+    HWY_INLINE Vecs<Count> decode(std::size_t group, std::size_t lane) {
+        const Stream& stream = groups_[group].streams[Which];
+        const Lanes* data = payload_ + stream.offset;
+        if (stream.kind <= StreamKind::Constant) {
+            return loadRows<Count>(stream.kind == StreamKind::Rest ? rest_[group].channel(Which) : data, lane);
+        }
+        if (stream.timeline != timeline_) {
+            timeline_ = stream.timeline;
+            cursor_ = findKey(clip_, clip_.timelines[timeline_], at_.time, at_.seamTime);
+        }
+        if (stream.kind == StreamKind::Float) [[unlikely]] {
+            const Lanes* from = data + cursor_.key * Count;
+            return lerp(loadRows<Count>(from, lane), loadRows<Count>(from + Count, lane), splat(cursor_.share));
+        }
+        return unpack<Count>(data, stream.rowBytes, lane);
+    }
+
+    template <std::size_t Count>
+    HWY_INLINE Vecs<Count> unpack(const Lanes* data, std::size_t rowBytes, std::size_t lane) const {
+        const hn::Repartition<std::uint8_t, Tag> bytes;
+        const hn::RebindToSigned<Tag> words;
+        const auto& header = *reinterpret_cast<const PackedHeader*>(data);
+        const Lanes* offsets = data + sizeof(PackedHeader) / sizeof(Lanes);
+        const auto shuffle = hn::LoadU(bytes, header.shuffle.data() + 4 * lane);
+        const Vec step = load(header.step, lane);
+        const Vec toStep = step * splat(cursor_.share);
+        const std::array<Vec, 2> steps{step - toStep, toStep};
+        const auto* row = reinterpret_cast<const std::uint8_t*>(offsets + Count) + cursor_.key * Count * rowBytes;
+        Vecs<Count> values = loadRows<Count>(offsets, lane);
+        for (const Vec keyStep : steps) {
+            for (std::size_t component = 0; component < Count; ++component, row += rowBytes) {
+                const auto spread = hn::TableLookupBytesOr0(hn::LoadDup128(bytes, row), shuffle);
+                values[component] =
+                    hn::MulAdd(hn::ConvertTo(Tag{}, hn::BitCast(words, spread)), keyStep, values[component]);
+            }
+        }
+        return values;
+    }
+
+    const ClipLayout& clip_;
+    const ClipGroup* groups_;
+    const Lanes* payload_;
+    const PoseGroup* rest_;
+    ClipTime at_;
+    std::uint32_t timeline_ = ~0U;
+    KeyCursor cursor_{};
+};
+
+template <bool Scaled>
+HWY_INLINE void sampleGroups(const BakedClip& clip, ClipTime at, PoseGroup* pose) {
+    ClipReader reader{clip, at};
+    for (std::size_t group = 0, count = clip.groups.size(); group < count; ++group) {
+        for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
+            reader.read<Scaled>(group, lane).store(pose[group], lane);
+        }
+    }
+}
+
+/// Layers are folded a chunk of groups at a time. A blend is one long chain of dependent instructions, and going
+/// layer by layer puts independent chains side by side; the chunk bounds the stack that takes.
+constexpr std::size_t chunkGroups = 16;
+
+struct Chunk {
+    std::size_t first;
+    std::size_t count;
+};
+
+template <bool Scaled>
+HWY_NOINLINE void foldLayers(const BlendJob& job, LayerMode mode, Chunk chunk, PoseGroup* pose, Lanes* weights) {
+    bool isFirst = true;
+    for (const Layer& layer : job.layers) {
+        if (layer.mode != mode || layer.weight < leastWeight) {
+            continue;
+        }
+        const BakedClip& clip = *job.model->clips[toIndex(layer.clip)];
+        const float layerWeight = layer.weight;
+        ClipReader reader{clip, placeInClip(clip, layer.time, mode)};
+        for (std::size_t index = 0; index < chunk.count && isFirst; ++index) {
+            for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
+                reader.read<Scaled>(chunk.first + index, lane).store(pose[index], lane);
+                store(reader.weights(layerWeight, chunk.first + index, lane), weights[index], lane);
+            }
+        }
+        for (std::size_t index = 0; index < chunk.count && !isFirst; ++index) {
+            for (std::size_t lane = 0; lane < laneCount && reader.moves(chunk.first + index); lane += vectorWidth) {
+                const Transforms<Scaled> sampled = reader.read<Scaled>(chunk.first + index, lane);
+                const Vec weight = reader.weights(layerWeight, chunk.first + index, lane);
+                const Vec before = load(weights[index], lane);
+                store(before + weight, weights[index], lane);
+                mix(Transforms<Scaled>::load(pose[index], lane), sampled, shareOf(weight, before))
+                    .store(pose[index], lane);
+            }
+        }
+        isFirst = false;
+    }
+}
+
+template <bool Scaled>
+HWY_NOINLINE void addCyclesToActions(const BlendJob& job, Chunk chunk, PoseGroup* pose, const Lanes* actionWeights) {
+    alignas(64) std::array<PoseGroup, chunkGroups> cycles;
+    alignas(64) std::array<Lanes, chunkGroups> cycleWeights;
+    foldLayers<Scaled>(job, LayerMode::Cycle, chunk, cycles.data(), cycleWeights.data());
+    for (std::size_t index = 0; index < chunk.count; ++index) {
+        for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
+            const Vec taken = hn::Min(load(actionWeights[index], lane), splat(1.0F));
+            const Vec left = hn::Min(load(cycleWeights[index], lane), splat(1.0F) - taken);
+            mix(Transforms<Scaled>::load(pose[index], lane), Transforms<Scaled>::load(cycles[index], lane),
+                shareOf(left, taken))
+                .store(pose[index], lane);
+        }
+    }
+}
+
+template <bool Scaled>
+HWY_INLINE void blendChunks(const BlendJob& job) {
+    const std::size_t groups = job.model->rig->rest.size();
+    for (std::size_t first = 0; first < groups; first += chunkGroups) {
+        const Chunk chunk{first, std::min(chunkGroups, groups - first)};
+        alignas(64) std::array<Lanes, chunkGroups> weights;
+        foldLayers<Scaled>(job, job.hasActions ? LayerMode::Action : LayerMode::Cycle, chunk, job.pose + first,
+                           weights.data());
+        if (job.hasActions && job.hasCycles) {
+            addCyclesToActions<Scaled>(job, chunk, job.pose + first, weights.data());
+        }
+    }
+}
+
+template <bool Scaled>
+HWY_INLINE void blendGroups(std::span<PoseGroup> pose, const PoseGroup* other, float share, bool otherScaled) {
+    for (std::size_t group = 0; group < pose.size(); ++group) {
+        for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
+            auto to = Transforms<Scaled>::load(other[group], lane);
+            to.scale = otherScaled ? to.scale : Transforms<Scaled>::ones();
+            Transforms<Scaled> mixed = mix(Transforms<Scaled>::load(pose[group], lane), to, splat(share));
+            // A graph may feed this back in as `other` without end.
+            mixed.rotation = normalised(mixed.rotation);
+            mixed.store(pose[group], lane);
+        }
+    }
+}
+
+} // namespace
+
+void sampleClip(const BakedClip& clip, ClipTime at, bool scaled, PoseGroup* pose) {
+    scaled ? sampleGroups<true>(clip, at, pose) : sampleGroups<false>(clip, at, pose);
+}
+
+void blendLayers(const BlendJob& job) {
+    job.scaled ? blendChunks<true>(job) : blendChunks<false>(job);
+}
+
+void blendPoses(std::span<PoseGroup> pose, const PoseGroup* other, float share, bool scaled, bool otherScaled) {
+    scaled ? blendGroups<true>(pose, other, share, otherScaled) : blendGroups<false>(pose, other, share, false);
+}
+#else
+using plain::blendLayers;
+using plain::blendPoses;
+using plain::sampleClip;
+#endif
+
+} // namespace sinew::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace sinew::detail {
+
+HWY_EXPORT(sampleClip);
+HWY_EXPORT(blendLayers);
+HWY_EXPORT(blendPoses);
+
+void runSample(const BakedClip& clip, ClipTime at, bool scaled, PoseGroup* pose) {
+    HWY_DYNAMIC_DISPATCH(sampleClip)(clip, at, scaled, pose);
+}
+
+void runBlendLayers(const BlendJob& job) {
+    HWY_DYNAMIC_DISPATCH(blendLayers)(job);
+}
+
+void runBlendPoses(std::span<PoseGroup> pose, const PoseGroup* other, float share, bool scaled, bool otherScaled) {
+    HWY_DYNAMIC_DISPATCH(blendPoses)(pose, other, share, scaled, otherScaled);
+}
+
+} // namespace sinew::detail
+#endif

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "baked/model.hpp"
+
+#include <sinew/mixer/sampling.hpp>
+
+namespace sinew::detail {
+
+/// Lighter layers are skipped: their shares would be worked out in denormal numbers.
+inline constexpr float leastWeight = 1e-30F;
+
+/// The two times that findKey() takes.
+struct ClipTime {
+    float time;
+    float seamTime;
+};
+
+inline ClipTime placeInClip(const ClipLayout& clip, float time, LayerMode mode) {
+    if (time < 0.0F || time > clip.seconds) [[unlikely]] {
+        if (mode == LayerMode::Cycle && clip.seconds > 0.0F) {
+            time = std::fmod(time, clip.seconds);
+            time += time < 0.0F ? clip.seconds : 0.0F;
+        }
+        time = std::clamp(time, 0.0F, clip.seconds);
+    }
+    return {time, mode == LayerMode::Cycle ? time : -1.0F};
+}
+
+// Arseny Kapoulkine's fit ("Approximating slerp"), which bends nlerp's share towards slerp's by the cosine between
+// the rotations. Plain nlerp moves a limb by up to 7% of the body's height when two poses are far apart.
+inline constexpr std::array<float, 4> slerpFitA{1.0904F, -3.2452F, 3.55645F, -1.43519F};
+inline constexpr std::array<float, 3> slerpFitB{0.848013F, -1.06021F, 0.215638F};
+
+/// Checked layers, of which at least one has weight.
+struct BlendJob {
+    const BakedModel* model = nullptr;
+    std::span<const Layer> layers;
+    PoseGroup* pose = nullptr;
+    bool hasActions = false;
+    bool hasCycles = false;
+    bool scaled = false;
+};
+
+// Each goes to the best kernel for this CPU. Scales are touched only if `scaled`.
+void runSample(const BakedClip& clip, ClipTime at, bool scaled, PoseGroup* pose);
+void runBlendLayers(const BlendJob& job);
+/// `other` has no current scales unless `otherScaled`.
+void runBlendPoses(std::span<PoseGroup> pose, const PoseGroup* other, float share, bool scaled, bool otherScaled);
+
+/// The same in plain C++: the fallback, and the tests' reference.
+namespace plain {
+void sampleClip(const BakedClip& clip, ClipTime at, bool scaled, PoseGroup* pose);
+void blendLayers(const BlendJob& job);
+void blendPoses(std::span<PoseGroup> pose, const PoseGroup* other, float share, bool scaled, bool otherScaled);
+} // namespace plain
+
+} // namespace sinew::detail

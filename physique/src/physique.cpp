@@ -1,0 +1,159 @@
+#include <sinew/physique/physique.hpp>
+
+#include "skin_kernels.hpp"
+
+namespace sinew {
+
+using namespace detail;
+
+namespace {
+
+template <typename Index>
+Result<void> writeIndicesAs(const Physique& physique, std::span<Index> indices, std::size_t baseVertex) {
+    SINEW_TRY(checkRoom("the index buffer", indices.size(), physique.indexCount()));
+    constexpr std::uint64_t range = std::uint64_t{std::numeric_limits<Index>::max()} + 1;
+    if (baseVertex > range || physique.vertexCount() > range - baseVertex) {
+        return badArgument(physique.vertexCount(), " vertices from ", baseVertex, " on do not fit ", 8 * sizeof(Index),
+                           "-bit indices");
+    }
+    for (const MeshPart& part : physique.parts()) {
+        const std::span<const std::uint32_t> source = part.submesh->indices();
+        std::transform(source.begin(), source.end(), indices.begin() + part.firstIndex, [&](std::uint32_t vertex) {
+            return static_cast<Index>(baseVertex + part.firstVertex + vertex);
+        });
+    }
+    return {};
+}
+
+template <typename Value, typename ValuesOf>
+Result<void> writeAttribute(const Physique& physique, const char* name, const VertexStream& stream,
+                            const Value& fallback, const ValuesOf& valuesOf) {
+    SINEW_TRY(checkStream(name, stream, sizeof(Value), physique.vertexCount()));
+    for (const MeshPart& part : physique.parts()) {
+        const std::span<const Value> values = valuesOf(*part.submesh);
+        for (std::size_t vertex = 0; vertex < part.vertexCount && stream.data != nullptr; ++vertex) {
+            std::memcpy(elementOf(stream, part.firstVertex + vertex),
+                        (values.empty() ? fallback : values[vertex]).data(), sizeof(Value));
+        }
+    }
+    return {};
+}
+
+} // namespace
+
+Physique::PartIterator::PartIterator(const Physique& physique) noexcept : physique_(&physique) {
+    settle();
+}
+
+Physique::PartIterator& Physique::PartIterator::operator++() noexcept {
+    part_.firstVertex += part_.vertexCount;
+    part_.firstIndex += part_.indexCount;
+    ++part_.submeshIndex;
+    settle();
+    return *this;
+}
+
+// Moves on to the first attached submesh from where the iterator stands.
+void Physique::PartIterator::settle() noexcept {
+    const BakedModel& model = baked(*physique_->core_);
+    for (std::size_t mesh = toIndex(part_.mesh); mesh < model.meshes.size(); ++mesh, part_.submeshIndex = 0) {
+        if (physique_->attached_[mesh] && part_.submeshIndex < model.meshes[mesh]->submeshes.size()) {
+            const BakedSubmesh& submesh = model.meshes[mesh]->submeshes[part_.submeshIndex];
+            part_.mesh = static_cast<MeshId>(mesh);
+            part_.submesh = &submesh;
+            part_.vertexCount = submesh.source.size();
+            part_.indexCount = submesh.triangles.size();
+            return;
+        }
+    }
+    part_.submesh = nullptr;
+}
+
+Physique::Physique(std::shared_ptr<const CoreModel> core) : Physique(create(std::move(core)).value()) {}
+
+Result<Physique> Physique::create(std::shared_ptr<const CoreModel> core, Allocator& allocator) {
+    if (core == nullptr) {
+        return badArgument("the core model is null");
+    }
+    Physique physique;
+    SINEW_TRY(allocate(physique.attached_, allocator, core->meshCount(), "a list of meshes"));
+    for (std::size_t mesh = 0; mesh < core->meshCount(); ++mesh) {
+        physique.attached_[mesh] = baked(*core).meshes[mesh]->attached;
+    }
+    physique.core_ = std::move(core);
+    physique.count();
+    return physique;
+}
+
+Result<void> Physique::attachMesh(MeshId mesh) {
+    return setAttached(mesh, true);
+}
+
+Result<void> Physique::detachMesh(MeshId mesh) {
+    return setAttached(mesh, false);
+}
+
+bool Physique::isAttached(MeshId mesh) const noexcept {
+    return toIndex(mesh) < attached_.size() && attached_[toIndex(mesh)];
+}
+
+Result<void> Physique::setAttached(MeshId mesh, bool attached) {
+    SINEW_TRY(checkId("mesh", mesh, attached_.size()));
+    if (std::exchange(attached_[toIndex(mesh)], attached) != attached) {
+        count();
+    }
+    return {};
+}
+
+void Physique::count() noexcept {
+    vertexCount_ = 0;
+    indexCount_ = 0;
+    for (const MeshPart& part : parts()) {
+        vertexCount_ += part.vertexCount;
+        indexCount_ += part.indexCount;
+    }
+}
+
+Result<void> Physique::writeIndices(std::span<std::uint16_t> indices, std::size_t baseVertex) const {
+    return writeIndicesAs(*this, indices, baseVertex);
+}
+
+Result<void> Physique::writeIndices(std::span<std::uint32_t> indices, std::size_t baseVertex) const {
+    return writeIndicesAs(*this, indices, baseVertex);
+}
+
+Result<void> Physique::writeUvs(const VertexStream& uvs, std::size_t set) const {
+    return writeAttribute(*this, "the stream of UVs", uvs, Vector2{0.0F, 0.0F},
+                          [&](const CoreSubmesh& submesh) { return submesh.uvs(set); });
+}
+
+Result<void> Physique::writeColors(const VertexStream& colors) const {
+    return writeAttribute(*this, "the stream of colours", colors, Vector4{1.0F, 1.0F, 1.0F, 1.0F},
+                          [](const CoreSubmesh& submesh) { return submesh.colors(); });
+}
+
+Result<void> Physique::skin(const Deformation& deformation, const SkinTargets& targets) const {
+    const BakedModel& model = baked(*core_);
+    const Result<SkinJob> job = prepareSkinJob(model, deformation, targets, vertexCount_);
+    SINEW_TRY(job);
+    // Characters come in many small submeshes, so they go to the kernel in batches.
+    std::array<SkinRange, 64> ranges;
+    std::size_t queued = 0;
+    std::size_t firstVertex = 0;
+    for (std::size_t mesh = 0; mesh < attached_.size(); ++mesh) {
+        if (!attached_[mesh]) {
+            continue;
+        }
+        for (const BakedSubmesh& submesh : model.meshes[mesh]->submeshes) {
+            ranges[queued++] = {&submesh, firstVertex, submesh.source.size()};
+            firstVertex += submesh.source.size();
+            if (queued == ranges.size()) {
+                runSkin(*job, {ranges.data(), std::exchange(queued, 0)});
+            }
+        }
+    }
+    runSkin(*job, {ranges.data(), queued});
+    return {};
+}
+
+} // namespace sinew

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "baked/model.hpp"
+
+#include <sinew/physique/skinning.hpp>
+
+namespace sinew::detail {
+
+/// The first `vertexCount` vertices of a submesh, which are whole blocks, and where they go in the targets.
+struct SkinRange {
+    const SubmeshLayout* submesh;
+    std::size_t firstVertex;
+    std::size_t vertexCount;
+};
+
+/// Arguments that have been checked. `deformation.stretched` includes what the model knows.
+struct SkinJob {
+    Deformation deformation;
+    SkinTargets targets;
+};
+
+inline std::byte* elementOf(const VertexStream& stream, std::size_t vertex) {
+    return static_cast<std::byte*>(stream.data) + vertex * stream.stride;
+}
+
+Result<void> checkStream(const char* name, const VertexStream& stream, std::size_t elementBytes, std::size_t vertices);
+Result<SkinJob> prepareSkinJob(const BakedModel& model, const Deformation& deformation, const SkinTargets& targets,
+                               std::size_t vertices);
+
+/// Goes to the best kernel for this CPU.
+void runSkin(const SkinJob& job, std::span<const SkinRange> ranges);
+
+/// The same in plain C++: the fallback, and the tests' reference.
+namespace plain {
+void skinRanges(const SkinJob& job, std::span<const SkinRange> ranges);
+} // namespace plain
+
+} // namespace sinew::detail
