@@ -14,6 +14,7 @@ sinew_add_library(io
     src/file_system.cpp
     src/load.cpp
     src/load_context.cpp
+    src/load_core_model.cpp
     src/paths.cpp
     src/text.cpp
     src/xml.cpp)

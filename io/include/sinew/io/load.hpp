@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinew/core/bake.hpp>
 #include <sinew/core/model_data.hpp>
 #include <sinew/io/file_system.hpp>
 
@@ -31,6 +32,8 @@ struct LoadOptions {
     /// If set, a load that succeeds appends what it skipped or repaired.
     Warnings* warnings = nullptr;
     Cal3dOptions cal3d;
+    /// For loadCoreModel. The `limits` and `warnings` above take the place of its own.
+    BakeOptions bake;
 };
 
 /// A file that is already in memory. It can refer to other files only if LoadOptions::fileSystem is set.
@@ -48,6 +51,16 @@ struct MemoryFile {
 [[nodiscard]] Result<ModelData> loadModelData(std::initializer_list<std::filesystem::path> files,
                                               const LoadOptions& options = {});
 [[nodiscard]] Result<ModelData> loadModelData(const MemoryFile& file, const LoadOptions& options = {});
+
+/// loadModelData(), then bake(): the model that instances share.
+[[nodiscard]] Result<std::shared_ptr<const CoreModel>> loadCoreModel(const std::filesystem::path& file,
+                                                                     const LoadOptions& options = {});
+[[nodiscard]] Result<std::shared_ptr<const CoreModel>> loadCoreModel(std::span<const std::filesystem::path> files,
+                                                                     const LoadOptions& options = {});
+[[nodiscard]] Result<std::shared_ptr<const CoreModel>> loadCoreModel(std::initializer_list<std::filesystem::path> files,
+                                                                     const LoadOptions& options = {});
+[[nodiscard]] Result<std::shared_ptr<const CoreModel>> loadCoreModel(const MemoryFile& file,
+                                                                     const LoadOptions& options = {});
 
 /// Meshes and clips loaded without their skeleton get a root bone at the origin for each id up to the highest that
 /// they use. This tells such a bone from a real one.
