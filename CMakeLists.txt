@@ -35,6 +35,9 @@ target_link_libraries(sinew_sinew INTERFACE sinew::instance $<$<BOOL:${SINEW_BUI
 
 if(SINEW_BUILD_IO)
     add_subdirectory(io)
+    if(SINEW_BUILD_TOOLS)
+        add_subdirectory(tools)
+    endif()
 endif()
 
 if(SINEW_BUILD_TESTS)

@@ -18,3 +18,10 @@ function(sinew_add_tests name)
     gtest_discover_tests(sinew_${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
         PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT 300)
 endfunction()
+
+if(TARGET sinew_io)
+    add_subdirectory(io)
+endif()
+if(TARGET sinew_tool)
+    add_subdirectory(tools)
+endif()

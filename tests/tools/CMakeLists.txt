@@ -1,0 +1,14 @@
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+
+add_test(NAME command_line
+    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/command_line_test.py $<TARGET_FILE:sinew_tool>)
+
+# sinew_add_corpus_test(<name> <arguments of check-corpus>...) holds the command against answers from other programs.
+function(sinew_add_corpus_test name)
+    add_test(NAME corpus_${name}
+        COMMAND Python3::Interpreter ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/corpus_test.py
+            ${SINEW_ASSETS_DIR} $<TARGET_FILE:sinew_tool> ${ARGN})
+    set_tests_properties(corpus_${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+endfunction()
+
+sinew_add_corpus_test(cal3d cal3d)

@@ -1,0 +1,158 @@
+"""The contract of the sinew command, on a model small enough to pose by hand: command_line_test.py SINEW"""
+
+import json
+import struct
+import subprocess
+import sys
+import tempfile
+import unittest
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+SINEW = Path(sys.argv.pop(1)).resolve()
+
+
+def bone(name: str, x: int, parent: int) -> str:
+    return f"""<BONE NAME="{name}"><TRANSLATION>{x} 0 0</TRANSLATION><ROTATION>0 0 0 1</ROTATION>
+        <LOCALTRANSLATION>{-x} 0 0</LOCALTRANSLATION><LOCALROTATION>0 0 0 1</LOCALROTATION>
+        <PARENTID>{parent}</PARENTID></BONE>"""
+
+
+def vertex(position: str, bones: Sequence[int]) -> str:
+    influences = "".join(f'<INFLUENCE ID="{index}">{1 / len(bones)}</INFLUENCE>' for index in bones)
+    return f"<VERTEX><POS>{position}</POS><NORM>0 0 1</NORM><TEXCOORD>0 0.25</TEXCOORD>{influences}</VERTEX>"
+
+
+# In one second the root rises by 4 and makes a quarter turn that takes +X to +Y. The last vertex is unused.
+FILES = {
+    "arm.xsf": f"<SKELETON>{bone('root', 0, -1)}{bone('hand', 2, 0)}</SKELETON>",
+    "arm.xmf": f"""<MESH><SUBMESH>{vertex("3 0 0", [0, 1])}{vertex("0 1 0", [0])}{vertex("0 0 0", [1])}
+        {vertex("9 9 9", [])}<MORPH NAME="flex"/><FACE VERTEXID="0 1 2"/></SUBMESH></MESH>""",
+    "turn.xaf": """<ANIMATION DURATION="1"><TRACK BONEID="0">
+        <KEYFRAME TIME="0"><TRANSLATION>0 0 0</TRANSLATION><ROTATION>0 0 0 1</ROTATION></KEYFRAME>
+        <KEYFRAME TIME="1"><TRANSLATION>0 0 4</TRANSLATION><ROTATION>0 0 -1 1</ROTATION></KEYFRAME>
+        </TRACK></ANIMATION>""",
+    "idle.xaf": '<ANIMATION DURATION="2.5"/>',
+    "arm.cfg": "skeleton=arm.xsf\nmesh=arm.xmf\nanimation=idle.xaf\nanimation=turn.xaf\n",
+}
+
+
+class CommandLine(unittest.TestCase):
+    def setUp(self) -> None:
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+        for name, text in FILES.items():
+            (self.folder / name).write_text(text)
+
+    def sinew(self, *arguments: str, status: int = 0) -> tuple[str, str]:
+        done = subprocess.run([SINEW, *arguments], cwd=self.folder, capture_output=True, encoding="utf-8", check=False)
+        self.assertEqual(done.returncode, status, f"{arguments}: {done.stderr}")
+        if status != 0:
+            self.assertEqual(done.stdout, "")
+        return done.stdout, done.stderr
+
+    def json(self, *arguments: str) -> Any:
+        return json.loads(self.sinew(*arguments, "--json")[0])
+
+    def assert_near(self, actual: Sequence[float], expected: Sequence[float]) -> None:
+        self.assertEqual(len(actual), len(expected))
+        self.assertTrue(all(abs(a - b) < 2e-3 for a, b in zip(actual, expected)), f"{actual} is not {expected}")
+
+    def test_info_counts_what_the_files_store(self) -> None:
+        info = self.json("info", "arm.cfg")
+        counts = {"bones": 2, "vertices": 4, "triangles": 1, "morphs": 1, "springs": 0}
+        expected = counts | {"rooms": 0, "portals": 0, "dummies": 0, "warnings": []}
+        self.assertEqual({key: info[key] for key in expected}, expected)
+        self.assertEqual([(clip["name"], clip["duration"]) for clip in info["clips"]], [("idle", 2.5), ("turn", 1)])
+        self.assertEqual(self.json("info", "arm.cfg", "arm.xmf")["vertices"], 8)
+        self.assertRegex(self.sinew("info", "arm.cfg")[0], r"(?s)bones +2\n.*1  turn +1\.000 s")
+
+    def test_a_lone_part_has_no_bones_and_warns_on_standard_error(self) -> None:
+        out, err = self.sinew("info", "arm.xmf", "--json")
+        self.assertEqual(json.loads(out)["bones"], 0)
+        self.assertIn("no skeleton", json.loads(out)["warnings"][0])
+        self.assertIn("sinew: warning: arm.xmf", err)
+        self.assertEqual(self.json("pose", "arm.xmf"), {"bones": []})
+
+    def test_pose_gives_column_major_model_space_matrices(self) -> None:
+        rest = self.json("pose", "arm.cfg")["bones"][1]
+        self.assertEqual((rest["name"], rest["source"]), ("hand", 1))
+        self.assert_near(rest["matrix"], [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 2, 0, 0, 1])
+        for clip, time in (("turn", "1"), ("1", "1.5")):
+            hand = self.json("pose", "arm.cfg", "--clip", clip, "--time", time)["bones"][1]
+            self.assert_near(hand["matrix"], [0, 1, 0, 0, -1, 0, 0, 0, 0, 0, 1, 0, 0, 2, 4, 1])
+        halfway = self.json("pose", "arm.cfg", "--clip", "turn", "--time", "0.5")["bones"][1]
+        self.assert_near(halfway["matrix"][12:15], [2**0.5, 2**0.5, 2])
+        self.assertRegex(self.sinew("pose", "arm.cfg")[0], r"1 +2\.0000 +0\.0000 +0\.0000  hand")
+
+    def test_obj_holds_every_vertex_in_the_order_of_the_file(self) -> None:
+        self.sinew("pose", "arm.cfg", "arm.xmf", "--clip", "turn", "--time", "1", "-o", "out.obj")
+        rows = [line.split() for line in (self.folder / "out.obj").read_text().splitlines()]
+        points = [float(number) for row in rows if row[0] == "v" for number in row[1:]]
+        self.assert_near(points, [0, 3, 4, -1, 0, 4, 0, 0, 4, 9, 9, 9] * 2)
+        faces = [row[1:] for row in rows if row[0] == "f"]
+        self.assertEqual(faces, [["1/1/1", "2/2/2", "3/3/3"], ["5/5/5", "6/6/6", "7/7/7"]])
+        self.assertIn(["vt", "0", "0.75"], rows)
+
+    def test_a_failure_leaves_older_output_and_no_litter(self) -> None:
+        (self.folder / "out.obj").write_text("old")
+        (self.folder / "folder.obj").mkdir()
+        self.sinew("pose", "arm.cfg", "--clip", "run", "-o", "out.obj", status=1)
+        self.sinew("pose", "arm.xsf", "-o", "out.obj", status=1)
+        self.assertIn("cannot be written", self.sinew("pose", "arm.cfg", "-o", "folder.obj", status=1)[1])
+        self.assertIn("cannot be written", self.sinew("pose", "arm.cfg", "-o", "missing/out.obj", status=1)[1])
+        self.assertEqual((self.folder / "out.obj").read_text(), "old")
+        self.assertEqual({path.name for path in self.folder.iterdir()}, {*FILES, "out.obj", "folder.obj"})
+
+    def test_names_stay_text(self) -> None:
+        name = b'a"\x1b[2J\n\xff\xc2\x9b\xc3\xa9'
+        transform = struct.pack("<7f", 0, 0, 0, 0, 0, 0, 1)
+        header = b"CSF\0" + struct.pack("<3i", 1000, 1, len(name))
+        (self.folder / "odd.csf").write_bytes(header + name + transform * 2 + struct.pack("<2i", -1, 0))
+        self.assertEqual(self.json("pose", "odd.csf")["bones"][0]["name"], name.decode(errors="replace"))
+        self.assertIn(r'a"\x1b[2J\x0a\xff\xc2\x9bé', self.sinew("pose", "odd.csf")[0])
+        (self.folder / "arm.xmf").rename(self.folder / "a\nv 1 #.xmf")
+        self.assertEqual(self.sinew("pose", "a\nv 1 #.xmf", "-o", "out.obj")[1].count("\n"), 1)
+        self.assertTrue((self.folder / "out.obj").read_text().startswith("o a_x0av_1__\nv 3 "))
+
+    def test_input_options_reach_the_loader(self) -> None:
+        inner = self.folder / "a" / "b"
+        inner.mkdir(parents=True)
+        (inner / "far.cfg").write_text("skeleton=../../arm.xsf")
+        self.assertIn("--root", self.sinew("info", "a/b/far.cfg", status=1)[1])
+        self.assertEqual(self.json("info", "a/b/far.cfg", "--root", ".")["bones"], 2)
+        self.assertEqual(self.json("info", "arm.cfg", "--rotate-x-axis")["up"], "y")
+        self.assertIn("maxBones", self.sinew("info", "arm.cfg", "--max-bones", "1", status=1)[1])
+
+    def test_bad_input_exits_with_1(self) -> None:
+        (self.folder / "cut.csf").write_bytes(b"CSF\0\xe8\x03")
+        self.assertIn("cut.csf: byte 4", self.sinew("info", "cut.csf", status=1)[1])
+        self.assertIn("gone.cfg: no such file", self.sinew("pose", "gone.cfg", status=1)[1])
+        self.assertIn('0 "idle", 1 "turn"', self.sinew("pose", "arm.cfg", "--clip", "2", status=1)[1])
+        self.assertIn("without its skeleton", self.sinew("pose", "turn.xaf", "--clip", "0", status=1)[1])
+
+    def test_bad_usage_exits_with_2(self) -> None:
+        for line in (
+            "",
+            "dance",
+            "info",
+            "info arm.cfg --loud",
+            "info arm.cfg --max-bones -1",
+            "pose arm.cfg --time 1",
+            "pose arm.cfg --clip 0 --time soon",
+            "pose arm.cfg --clip 0 --time nan",
+            "pose arm.cfg -o arm.cfg",
+        ):
+            self.assertNotEqual(self.sinew(*line.split(), status=2)[1], "")
+
+    def test_help_has_examples(self) -> None:
+        self.assertIn("Exit status", self.sinew("--help")[0])
+        self.assertRegex(self.sinew("--version")[0], r"^sinew \d+\.\d+")
+        for command in ("info", "pose"):
+            self.assertIn(f"Examples:\n  sinew {command} ", self.sinew(command, "--help")[0])
+
+
+if __name__ == "__main__":
+    unittest.main()

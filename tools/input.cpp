@@ -1,0 +1,46 @@
+#include "input.hpp"
+
+#include "output.hpp"
+
+#include <sinew/io/load.hpp>
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+namespace sinew::tools {
+
+Result<Input> loadInput(const InputArguments& arguments) {
+    Warnings warnings;
+    const LoadOptions options{.root = arguments.root,
+                              .limits = arguments.limits,
+                              .warnings = &warnings,
+                              .cal3d = {.rotateXAxis = arguments.rotateXAxis,
+                                        .invertV = arguments.invertV,
+                                        .flipWinding = arguments.flipWinding}};
+    const std::vector<std::filesystem::path> files{arguments.files.begin(), arguments.files.end()};
+    Result<ModelData> model = loadModelData(files, options);
+    SINEW_TRY(model);
+    printWarnings(warnings);
+    return Input{std::move(*model), std::move(warnings)};
+}
+
+Result<std::size_t> findClip(const ModelData& model, const std::string& nameOrIndex) {
+    std::size_t number = 0;
+    const char* last = nameOrIndex.data() + nameOrIndex.size();
+    const auto [end, error] = std::from_chars(nameOrIndex.data(), last, number);
+    if (error == std::errc{} && end == last && number < model.animations.size()) {
+        return number;
+    }
+    std::string known;
+    for (std::size_t index = 0; index < model.animations.size(); ++index) {
+        if (model.animations[index].name == nameOrIndex) {
+            return index;
+        }
+        known += fmt::format("{}{} \"{}\"", index == 0 ? "" : ", ", index, model.animations[index].name);
+    }
+    return Error{ErrorCode::NotFound, fmt::format("{}: no clip \"{}\"; the model has {}", model.file, nameOrIndex,
+                                                  known.empty() ? "none" : known)};
+}
+
+} // namespace sinew::tools

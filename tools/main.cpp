@@ -1,0 +1,135 @@
+#include "commands.hpp"
+#include "output.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+
+namespace sinew::tools {
+namespace {
+
+constexpr int badInput = 1;
+constexpr int badUsage = 2;
+
+CLI::Validator finiteNumber() {
+    const auto check = [](const std::string& text) {
+        return std::isfinite(std::strtof(text.c_str(), nullptr)) ? std::string{} : text + " is not a finite number";
+    };
+    return {check, ""};
+}
+
+/// CLI11 alone would wrap a negative number round to a huge one.
+CLI::Validator wholeNumber() {
+    const auto check = [](const std::string& text) {
+        std::size_t number = 0;
+        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+        return error == std::errc{} && *end == '\0' ? std::string{} : text + " is not a whole number from 0 up";
+    };
+    return {check, ""};
+}
+
+CLI::Validator hasExtension(const std::string& extension) {
+    const auto check = [extension](const std::string& path) {
+        return CLI::detail::to_lower(path).ends_with(extension) ? std::string{} : path + " must end in " + extension;
+    };
+    return {check, ""};
+}
+
+void addInputOptions(CLI::App& command, InputArguments& input) {
+    command.add_option("FILE", input.files, "A model: one file (.cfg), or a skeleton with meshes, clips and materials")
+        ->required()
+        ->type_name("");
+    command.add_option("--root", input.root, "Folder that references may not leave (default: above the model's own)")
+        ->check(CLI::ExistingDirectory.description(""))
+        ->type_name("FOLDER")
+        ->group("Input");
+    command.add_flag("--rotate-x-axis", input.rotateXAxis, "Cal3D: turn Z-up into Y-up")->group("Input");
+    command.add_flag("--invert-v", input.invertV, "Cal3D: replace v by 1 - v")->group("Input");
+    command.add_flag("--flip-winding", input.flipWinding, "Cal3D: make binary meshes clockwise")->group("Input");
+    const auto addLimit = [&](const char* name, std::size_t& limit, const char* description) {
+        command.add_option(name, limit, description)
+            ->check(wholeNumber())
+            ->capture_default_str()
+            ->type_name("N")
+            ->group("Limits");
+    };
+    addLimit("--max-file-bytes", input.limits.maxFileBytes, "Size of one file");
+    addLimit("--max-data-bytes", input.limits.maxDataBytes, "Size of the decoded or baked model");
+    addLimit("--max-bones", input.limits.maxBones, "Bones in the model");
+    addLimit("--max-vertices", input.limits.maxVertices, "Vertices in the model");
+    addLimit("--max-nesting", input.limits.maxNesting, "Depth of XML elements");
+}
+
+CLI::App* addInfo(CLI::App& app, InfoArguments& arguments) {
+    CLI::App* command = app.add_subcommand("info", "Describe a model, or a lone part of one");
+    command->add_flag("--json", arguments.json, "Print JSON in place of text");
+    addInputOptions(*command, arguments.input);
+    command->footer("Examples:\n"
+                    "  sinew info cally.cfg\n"
+                    "  sinew info hero.csf body.cmf walk.caf --json");
+    return command;
+}
+
+CLI::App* addPose(CLI::App& app, PoseArguments& arguments) {
+    CLI::App* command = app.add_subcommand("pose", "Evaluate one clip at one time; print the bones or write the mesh");
+    CLI::Option* clip =
+        command->add_option("--clip", arguments.clip, "A name, or a number from 0 (default: the rest pose)")
+            ->type_name("NAME|INDEX");
+    command->add_option("--time", arguments.time, "Seconds into the clip, which does not loop (default: 0)")
+        ->check(finiteNumber())
+        ->needs(clip)
+        ->type_name("SECONDS");
+    command->add_flag("--json", arguments.json, "Print each bone's model-space matrix as JSON");
+    command->add_option("-o,--output", arguments.output, "Write the deformed mesh")
+        ->check(hasExtension(".obj"))
+        ->type_name("OUT.obj");
+    addInputOptions(*command, arguments.input);
+    command->footer("Examples:\n"
+                    "  sinew pose cally.cfg --clip cally_walk --time 0.5 -o step.obj\n"
+                    "  sinew pose hero.csf walk.caf --clip 0 --json");
+    return command;
+}
+
+int run(int argc, char** argv) {
+    CLI::App app{"Inspect and pose animated characters.", "sinew"};
+    app.set_version_flag("--version", "sinew " SINEW_VERSION);
+    app.require_subcommand(0, 1);
+    app.get_formatter()->column_width(34);
+    InfoArguments info;
+    PoseArguments pose;
+    const CLI::App* infoCommand = addInfo(app, info);
+    addPose(app, pose);
+    app.footer("Run 'sinew SUBCOMMAND --help' for its options and examples.\n"
+               "Exit status: 0 done, 1 bad input, 2 bad usage.");
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+        return app.exit(request);
+    } catch (const CLI::ParseError& error) {
+        printError(std::string{error.what()} + "; run with --help for the options");
+        return badUsage;
+    }
+    if (app.get_subcommands().empty()) {
+        std::cerr << app.help();
+        return badUsage;
+    }
+    const Result<void> result = infoCommand->parsed() ? runInfo(info) : runPose(pose);
+    if (!result) {
+        printError(result.error().message);
+    }
+    return result ? EXIT_SUCCESS : badInput;
+}
+
+} // namespace
+} // namespace sinew::tools
+
+int main(int argc, char** argv) {
+    try {
+        return sinew::tools::run(argc, argv);
+    } catch (const std::exception& exception) {
+        sinew::tools::printError(exception.what());
+        return sinew::tools::badInput;
+    }
+}

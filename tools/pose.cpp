@@ -1,0 +1,110 @@
+#include "commands.hpp"
+#include "input.hpp"
+#include "json.hpp"
+#include "obj.hpp"
+
+#include <sinew/io/load.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace sinew::tools {
+namespace {
+
+/// Leaves only the chosen clip, if any, since baking the others would be wasted.
+Result<void> keepChosenClip(ModelData& data, const std::optional<std::string>& choice) {
+    std::vector<AnimationData> kept;
+    if (choice) {
+        const Result<std::size_t> index = findClip(data, *choice);
+        SINEW_TRY(index);
+        kept.push_back(std::move(data.animations[*index]));
+        if (!kept[0].tracks.empty() && std::any_of(data.bones.begin(), data.bones.end(), isPlaceholder)) {
+            return Error{
+                ErrorCode::InvalidAsset,
+                fmt::format("{}: a clip cannot be posed without its skeleton; name that file too", kept[0].file)};
+        }
+        if (!kept[0].morphTracks.empty()) {
+            printWarnings({fmt::format("{}: its morph tracks are not applied", kept[0].file)});
+        }
+    }
+    data.animations = std::move(kept);
+    return {};
+}
+
+Result<Model> posedModel(const ModelData& data, const PoseArguments& arguments) {
+    Warnings warnings;
+    const auto core = bake(data, {.limits = arguments.input.limits, .warnings = &warnings});
+    SINEW_TRY(core);
+    printWarnings(warnings);
+    Result<Model> model = Model::create(*core);
+    SINEW_TRY(model);
+    for (std::size_t mesh = 0; mesh < data.meshes.size(); ++mesh) {
+        SINEW_TRY(model->attachMesh(static_cast<MeshId>(mesh)));
+    }
+    if (arguments.clip) {
+        const Layer layer{.clip = AnimationId{0}, .time = arguments.time, .mode = LayerMode::Action};
+        Pose pose{**core};
+        SINEW_TRY(blendLayers(**core, {&layer, 1}, pose));
+        SINEW_TRY(model->pose(pose));
+    }
+    return model;
+}
+
+std::vector<BoneId> realBones(const ModelData& data) {
+    std::vector<BoneId> bones;
+    for (std::size_t index = 0; index < data.bones.size(); ++index) {
+        if (!isPlaceholder(data.bones[index])) {
+            bones.push_back(static_cast<BoneId>(index));
+        }
+    }
+    return bones;
+}
+
+Json toJson(const Skeleton& skeleton, std::span<const BoneId> bones) {
+    Json list = Json::array();
+    for (const BoneId bone : bones) {
+        Eigen::Matrix4f matrix = Eigen::Matrix4f::Identity();
+        matrix.topRows<3>() = skeleton.modelTransform(bone);
+        list.push_back({{"name", skeleton.core().name(bone)},
+                        {"source", skeleton.core().source(bone)},
+                        {"matrix", std::vector<float>(matrix.data(), matrix.data() + matrix.size())}});
+    }
+    return {{"bones", list}};
+}
+
+std::string toText(const Skeleton& skeleton, std::span<const BoneId> bones) {
+    std::string text = fmt::format("{:>4} {:>12} {:>12} {:>12}  name\n", "bone", "x", "y", "z");
+    for (const BoneId bone : bones) {
+        const Vector3 origin = skeleton.modelTransform(bone).col(3);
+        text += fmt::format("{:4} {:12.4f} {:12.4f} {:12.4f}  {}\n", skeleton.core().source(bone), origin.x(),
+                            origin.y(), origin.z(), printable(skeleton.core().name(bone)));
+    }
+    return text;
+}
+
+} // namespace
+
+Result<void> runPose(const PoseArguments& arguments) {
+    Result<Input> input = loadInput(arguments.input);
+    SINEW_TRY(input);
+    SINEW_TRY(keepChosenClip(input->model, arguments.clip));
+    const Result<Model> model = posedModel(input->model, arguments);
+    SINEW_TRY(model);
+    if (!arguments.output.empty()) {
+        const Result<std::string> obj = toObj(*model);
+        SINEW_TRY(obj);
+        if (obj->empty()) {
+            return Error{ErrorCode::InvalidAsset,
+                         fmt::format("{}: the model has no vertices to write", input->model.file)};
+        }
+        SINEW_TRY(writeFile(arguments.output, *obj));
+    }
+    const std::vector<BoneId> bones = realBones(input->model);
+    if (arguments.json) {
+        return printJson(toJson(model->skeleton(), bones));
+    }
+    return arguments.output.empty() ? printResult(toText(model->skeleton(), bones)) : Result<void>{};
+}
+
+} // namespace sinew::tools
