@@ -44,3 +44,7 @@ if(SINEW_BUILD_TESTS)
     enable_testing()
     add_subdirectory(tests)
 endif()
+
+if(SINEW_BUILD_BENCHMARKS)
+    add_subdirectory(bench)
+endif()

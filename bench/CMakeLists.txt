@@ -1,0 +1,51 @@
+set(SINEW_OZZ_ROOT "" CACHE PATH "Where a built ozz-animation 0.16 is installed, to compare with it")
+
+find_package(benchmark REQUIRED)
+
+sinew_add_executable(sinew_bench micro/generated.cpp micro/runtime_bench.cpp)
+target_include_directories(sinew_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(sinew_bench PRIVATE sinew::instance benchmark::benchmark)
+
+if(NOT SINEW_BUILD_IO)
+    return()
+endif()
+
+find_package(fmt REQUIRED)
+find_path(SINEW_CAL3D_INCLUDE_DIR cal3d/cal3d.h REQUIRED)
+find_library(SINEW_CAL3D_LIBRARY cal3d REQUIRED)
+
+sinew_add_executable(sinew_bench_peers
+    peers/agreement.cpp
+    peers/cal3d_contender.cpp
+    peers/character.cpp
+    peers/main.cpp
+    peers/sinew_contender.cpp
+    peers/workloads.cpp)
+target_include_directories(sinew_bench_peers PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(sinew_bench_peers SYSTEM PRIVATE ${SINEW_CAL3D_INCLUDE_DIR})
+target_link_libraries(sinew_bench_peers PRIVATE sinew::sinew fmt::fmt ${SINEW_CAL3D_LIBRARY})
+
+if(SINEW_OZZ_ROOT)
+    # A target of its own, so that it sees neither Eigen nor sinew, and its flags reach nothing else.
+    add_library(sinew_bench_ozz STATIC peers/ozz_contender.cpp)
+    sinew_configure_target(sinew_bench_ozz)
+    target_compile_options(sinew_bench_ozz PRIVATE -O3 -march=native -Wno-ignored-attributes)
+    target_include_directories(sinew_bench_ozz PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_include_directories(sinew_bench_ozz SYSTEM PRIVATE ${SINEW_OZZ_ROOT}/include)
+    foreach(part animation_offline animation geometry base)
+        find_library(ozz_${part} NAMES ozz_${part} ozz_${part}_r PATHS ${SINEW_OZZ_ROOT} PATH_SUFFIXES lib lib64
+            NO_DEFAULT_PATH NO_CACHE REQUIRED)
+        target_link_libraries(sinew_bench_ozz PRIVATE ${ozz_${part}})
+    endforeach()
+    target_link_libraries(sinew_bench_peers PRIVATE sinew_bench_ozz)
+    set_source_files_properties(peers/main.cpp PROPERTIES COMPILE_DEFINITIONS SINEW_HAS_OZZ)
+endif()
+
+# These judge no time. They show that the programs run, and that the peers still compute what sinew does.
+if(SINEW_BUILD_TESTS)
+    add_test(NAME Benchmarks.MicrobenchmarksRun
+        COMMAND sinew_bench --benchmark_min_time=0.001 --benchmark_filter=-members:10000)
+    if(IS_DIRECTORY "${SINEW_ASSETS_DIR}")
+        add_test(NAME Benchmarks.PeersAgreeWithSinew COMMAND sinew_bench_peers --assets ${SINEW_ASSETS_DIR} --rounds 1)
+    endif()
+endif()

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <sinew/core/core_model.hpp>
+
+namespace sinew::bench {
+
+struct GeneratedShape {
+    std::uint32_t bones = 64;
+    std::uint32_t clips = 1;
+    std::uint32_t vertices = 0;
+    std::uint32_t influences = 2; ///< For each vertex; at most `bones`.
+};
+
+/// A made-up character, the same on every run: limbs of five bones, clips that turn every bone and move the root
+/// at 30 keys a second, and runs of vertices that share their bones, as in a real mesh.
+[[nodiscard]] std::shared_ptr<const CoreModel> generateCore(const GeneratedShape& shape);
+
+} // namespace sinew::bench

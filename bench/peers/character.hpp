@@ -1,0 +1,47 @@
+#pragma once
+
+#include "peers/contender.hpp"
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace sinew {
+class CoreModel;
+} // namespace sinew
+
+namespace sinew::bench {
+
+struct Cal3dFiles {
+    std::filesystem::path skeleton;
+    std::vector<std::filesystem::path> meshes;
+    std::vector<std::filesystem::path> clips;
+};
+
+/// One model, in the form that each contender starts from.
+struct Character {
+    std::string name;
+    std::shared_ptr<const CoreModel> core; ///< Has only the clips that are blended.
+    Rig rig;
+    std::optional<Cal3dFiles> cal3d; ///< None for a format that Cal3D does not read.
+};
+
+[[nodiscard]] std::vector<std::string> characterNames();
+/// Throws std::runtime_error if its files are not under `assets`.
+[[nodiscard]] Character loadCharacter(const std::string& name, const std::filesystem::path& assets);
+
+/// In bytes, with all the clips playing.
+struct MemoryUse {
+    std::size_t model = 0;
+    std::size_t crowdMember = 0; ///< Without its palette.
+    std::vector<std::size_t> clips;
+};
+
+[[nodiscard]] MemoryUse measureMemory(const Character& character);
+[[nodiscard]] std::string_view sinewKernels();
+
+/// `character` must outlive the contender.
+std::unique_ptr<Contender> makeSinewContender(const Character& character);
+std::unique_ptr<Contender> makeCal3dContender(const Character& character);
+
+} // namespace sinew::bench

@@ -1,0 +1,225 @@
+#include "peers/character.hpp"
+
+#include <sinew/core/simd.hpp>
+#include <sinew/instance/crowd.hpp>
+#include <sinew/instance/model.hpp>
+
+namespace sinew::bench {
+namespace {
+
+Affine toAffine(const Matrix3x4& matrix) {
+    Affine rows;
+    for (int row = 0; row < 3; ++row) {
+        std::copy_n(&matrix(row, 0), 4, rows[row].begin());
+    }
+    return rows;
+}
+
+void playClips(Mixer& mixer, std::size_t member) {
+    for (std::uint32_t clip = 0; clip < clipWeights.size(); ++clip) {
+        mixer.blendCycle(AnimationId{clip}, clipWeights[clip], 0.0F).value();
+    }
+    mixer.advance(0.0F);
+    mixer.setAnimationTime(startPhase(member) * mixer.animationDuration()).value();
+}
+
+SkinTargets interleaved(OutputBuffer<Vertex>& vertices, bool unitNormals) {
+    if (vertices.empty()) {
+        return {};
+    }
+    return {.positions = {&vertices[0].position, sizeof(Vertex), vertices.size()},
+            .normals = {&vertices[0].normal, sizeof(Vertex), vertices.size()},
+            .unitNormals = unitNormals};
+}
+
+Output paletteOutput(std::span<const Matrix3x4> palette) {
+    Output output;
+    std::ranges::transform(palette, std::back_inserter(output.palette), toAffine);
+    return output;
+}
+
+Output vertexOutput(const Physique& physique, const Vertex* baked) {
+    Output output{.vertices = std::vector<Vertex>(physique.vertexCount())};
+    for (const MeshPart& part : physique.parts()) {
+        for (std::size_t vertex = 0; vertex < part.vertexCount; ++vertex) {
+            output.vertices[part.firstVertex + part.submesh->sourceVertices()[vertex]] =
+                baked[part.firstVertex + vertex];
+        }
+    }
+    return output;
+}
+
+class SinewSampler final : public Runner {
+public:
+    SinewSampler(const CoreModel& core, const Sampling& sampling)
+        : clip_(core.animation(AnimationId{0})), times_(sampling.times), pose_(core) {}
+
+    void run(std::size_t steps) override {
+        for (std::size_t step = 0; step < steps; ++step) {
+            sample(clip_, times_[next_], LayerMode::Cycle, pose_).value();
+            next_ = next_ + 1 < times_.size() ? next_ + 1 : 0;
+        }
+    }
+
+    [[nodiscard]] Output output(std::size_t /*member*/) const override {
+        Output output;
+        for (std::uint32_t bone = 0; bone < pose_.skeleton().boneCount(); ++bone) {
+            output.localTransforms.push_back(toAffine(toMatrix(pose_.transform(BoneId{bone}))));
+        }
+        return output;
+    }
+
+private:
+    const CoreAnimation& clip_;
+    std::span<const float> times_;
+    std::size_t next_ = 0;
+    Pose pose_;
+};
+
+class SinewModel final : public Runner {
+public:
+    SinewModel(const std::shared_ptr<const CoreModel>& core, const Playback& playback)
+        : playback_(playback), model_(core), vertices_(playback.skins ? model_.physique().vertexCount() : 0) {
+        playClips(model_.mixer(), 0);
+        model_.pose();
+    }
+
+    void run(std::size_t steps) override {
+        const SkinTargets targets = interleaved(vertices_, playback_.unitNormals);
+        for (std::size_t step = 0; step < steps; ++step) {
+            if (playback_.poses) {
+                model_.update(stepSeconds);
+            }
+            if (playback_.skins) {
+                model_.skin(targets).value();
+            }
+        }
+    }
+
+    [[nodiscard]] Output output(std::size_t /*member*/) const override {
+        return playback_.skins ? vertexOutput(model_.physique(), vertices_.data())
+                               : paletteOutput(model_.skeleton().palette());
+    }
+
+private:
+    Playback playback_;
+    Model model_;
+    OutputBuffer<Vertex> vertices_;
+};
+
+class SinewCrowd final : public Runner {
+public:
+    SinewCrowd(const std::shared_ptr<const CoreModel>& core, const Playback& playback)
+        : playback_(playback), crowd_(core, playback.members), palettes_(playback.members * core->paletteSize()),
+          vertices_(playback.skins ? playback.members * crowd_.physique().vertexCount() : 0) {
+        for (std::size_t member = 0; member < crowd_.size(); ++member) {
+            playClips(crowd_.mixer(member), member);
+        }
+        crowd_.pose({palettes_}).value();
+    }
+
+    void run(std::size_t steps) override {
+        const SkinTargets targets = interleaved(vertices_, playback_.unitNormals);
+        for (std::size_t step = 0; step < steps; ++step) {
+            if (playback_.poses) {
+                crowd_.update(stepSeconds, {palettes_}).value();
+            }
+            if (playback_.skins) {
+                crowd_.skin({palettes_}, targets).value();
+            }
+        }
+    }
+
+    [[nodiscard]] Output output(std::size_t member) const override {
+        const std::size_t slots = crowd_.core().paletteSize();
+        return playback_.skins ? vertexOutput(crowd_.physique(), &vertices_[member * crowd_.physique().vertexCount()])
+                               : paletteOutput({&palettes_[member * slots], slots});
+    }
+
+private:
+    Playback playback_;
+    Crowd crowd_;
+    OutputBuffer<Matrix3x4> palettes_;
+    OutputBuffer<Vertex> vertices_;
+};
+
+class SinewContender final : public Contender {
+public:
+    explicit SinewContender(std::shared_ptr<const CoreModel> core) : core_(std::move(core)) {}
+
+    [[nodiscard]] std::string_view name() const override { return "sinew"; }
+    [[nodiscard]] Accuracy accuracy() const override { return {}; }
+
+    std::unique_ptr<Runner> start(const Sampling& sampling) override {
+        return std::make_unique<SinewSampler>(*core_, sampling);
+    }
+
+    std::unique_ptr<Runner> start(const Playback& playback) override {
+        if (playback.members == 1) {
+            return std::make_unique<SinewModel>(core_, playback);
+        }
+        return std::make_unique<SinewCrowd>(core_, playback);
+    }
+
+private:
+    std::shared_ptr<const CoreModel> core_;
+};
+
+class CountingAllocator final : public Allocator {
+public:
+    void* allocate(std::size_t bytes, std::size_t alignment) noexcept override {
+        held_ += bytes;
+        return defaultAllocator().allocate(bytes, alignment);
+    }
+
+    void deallocate(void* memory, std::size_t bytes, std::size_t alignment) noexcept override {
+        held_ -= bytes;
+        defaultAllocator().deallocate(memory, bytes, alignment);
+    }
+
+    [[nodiscard]] std::size_t held() const { return held_; }
+
+private:
+    std::size_t held_ = 0;
+};
+
+std::size_t modelBytes(const std::shared_ptr<const CoreModel>& core) {
+    CountingAllocator allocator;
+    Model model = Model::create(core, allocator).value();
+    playClips(model.mixer(), 0);
+    model.pose();
+    return sizeof(Model) + allocator.held();
+}
+
+std::size_t crowdBytes(const std::shared_ptr<const CoreModel>& core, std::size_t members) {
+    CountingAllocator allocator;
+    Crowd crowd{core, members, {.allocator = &allocator}};
+    for (std::size_t member = 0; member < members; ++member) {
+        playClips(crowd.mixer(member), member);
+    }
+    return allocator.held();
+}
+
+} // namespace
+
+MemoryUse measureMemory(const Character& character) {
+    constexpr std::size_t members = 1000;
+    // The difference leaves out the scratch memory, which a crowd of any size has.
+    MemoryUse use{.model = modelBytes(character.core),
+                  .crowdMember =
+                      (crowdBytes(character.core, 2 * members) - crowdBytes(character.core, members)) / members};
+    for (std::uint32_t clip = 0; clip < character.core->animationCount(); ++clip) {
+        use.clips.push_back(character.core->animation(AnimationId{clip}).byteSize());
+    }
+    return use;
+}
+
+std::string_view sinewKernels() {
+    return simdTarget();
+}
+
+std::unique_ptr<Contender> makeSinewContender(const Character& character) {
+    return std::make_unique<SinewContender>(character.core);
+}
+
+} // namespace sinew::bench

@@ -1,0 +1,145 @@
+#include "peers/workloads.hpp"
+
+#include "peers/agreement.hpp"
+
+#include <algorithm>
+#include <ctime>
+#include <random>
+#include <stdexcept>
+#include <string>
+
+namespace sinew::bench {
+namespace {
+
+constexpr std::array<Workload, 7> allWorkloads{{
+    {"sample", Activity::SampleForward, {}, Per::Bone, 20.0, 8.0},
+    {"seek", Activity::SampleRandom, {}, Per::Bone, 20.0, 25.0},
+    {"pose", Activity::Play, {.poses = true}, Per::Member, 15.0, 3.0},
+    {"crowd_pose", Activity::Play, {.members = 10'000, .poses = true}, Per::Member, 15.0, 4.0},
+    {"skin", Activity::Play, {.skins = true}, Per::Vertex, 18.0, 2.5},
+    {"skin_unit_normals", Activity::Play, {.skins = true, .unitNormals = true}, Per::Vertex, 14.0, 1.7},
+    {"frame", Activity::Play, {1000, true, true, true}, Per::Member, 15.0, 2.3},
+}};
+
+// Long enough to refill the caches that the contender before emptied, short enough that all see the same machine.
+constexpr double turnNanoseconds = 15e6;
+
+struct Entrant {
+    Accuracy accuracy;
+    std::unique_ptr<Runner> runner;
+    Measurement result;
+    std::size_t stepsPerTurn = 1;
+    std::vector<double> stepTimes;
+};
+
+std::vector<float> sampleTimes(Activity activity, float duration) {
+    std::vector<float> times(16'384); // too many for a branch predictor to learn
+    std::mt19937 random{1};
+    for (std::size_t step = 0; step < times.size(); ++step) {
+        const double time = activity == Activity::SampleRandom ? static_cast<double>(random()) * 0x1p-32 * duration
+                                                               : static_cast<double>(step) * stepSeconds;
+        times[step] = std::fmod(static_cast<float>(time), duration);
+    }
+    return times;
+}
+
+void checkOutputs(const Workload& workload, const Rig& rig, std::span<Entrant> entrants) {
+    // One character is followed for more than a cycle; a crowd's members are all round the cycle already.
+    const std::size_t members = workload.playback.members;
+    const std::size_t steps = members == 1 ? 120 : 2;
+    const std::size_t checked = std::min<std::size_t>(members, 100);
+    for (std::size_t step = 0; step < steps; ++step) {
+        for (Entrant& entrant : entrants) {
+            entrant.runner->run(1);
+        }
+        for (std::size_t pick = 0; pick < checked; ++pick) {
+            const std::size_t member = pick * (members - 1) / std::max<std::size_t>(checked - 1, 1);
+            const Output ours = entrants[0].runner->output(member);
+            for (Entrant& peer : entrants.subspan(1)) {
+                const bool normalise = workload.playback.unitNormals && !peer.accuracy.normalises;
+                peer.result.disagreement =
+                    std::max(peer.result.disagreement, disagreement(rig, ours, peer.runner->output(member), normalise));
+            }
+        }
+    }
+    for (const Entrant& peer : entrants.subspan(1)) {
+        const float allowed = workload.activity == Activity::Play ? peer.accuracy.blended : peer.accuracy.oneClip;
+        if (peer.result.disagreement > allowed) {
+            throw std::runtime_error{std::string{workload.name} + ": " + std::string{peer.result.contender} +
+                                     " and sinew differ by " + std::to_string(peer.result.disagreement) +
+                                     " of the height, and may by " + std::to_string(allowed)};
+        }
+    }
+}
+
+double threadNanoseconds() {
+    timespec now{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return static_cast<double>(now.tv_sec) * 1e9 + static_cast<double>(now.tv_nsec);
+}
+
+double timeTurn(Entrant& entrant) {
+    const double start = threadNanoseconds();
+    entrant.runner->run(entrant.stepsPerTurn);
+    return threadNanoseconds() - start;
+}
+
+void calibrate(Entrant& entrant) {
+    double elapsed = timeTurn(entrant);
+    while (elapsed < turnNanoseconds / 4.0) {
+        entrant.stepsPerTurn *= 2;
+        elapsed = timeTurn(entrant);
+    }
+    entrant.stepsPerTurn =
+        static_cast<std::size_t>(std::ceil(static_cast<double>(entrant.stepsPerTurn) * turnNanoseconds / elapsed));
+}
+
+double median(std::vector<double> values) {
+    std::sort(values.begin(), values.end());
+    return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2.0;
+}
+
+std::size_t unitsPerStep(const Workload& workload, const Rig& rig) {
+    const std::size_t each = workload.per == Per::Bone     ? rig.bones.size()
+                             : workload.per == Per::Vertex ? rig.vertices.size()
+                                                           : 1;
+    return each * workload.playback.members;
+}
+
+} // namespace
+
+std::span<const Workload> workloads() {
+    return allWorkloads;
+}
+
+std::vector<Measurement> measure(const Workload& workload, const Rig& rig,
+                                 std::span<const std::unique_ptr<Contender>> contenders, std::size_t rounds) {
+    const std::vector<float> times = sampleTimes(workload.activity, rig.clips[0].duration);
+    const Sampling sampling{times, workload.activity == Activity::SampleRandom};
+    std::vector<Entrant> entrants;
+    for (const std::unique_ptr<Contender>& contender : contenders) {
+        entrants.push_back(
+            {contender->accuracy(),
+             workload.activity == Activity::Play ? contender->start(workload.playback) : contender->start(sampling),
+             {contender->name()}});
+    }
+    checkOutputs(workload, rig, entrants);
+
+    std::ranges::for_each(entrants, calibrate);
+    for (std::size_t round = 0; round < rounds; ++round) {
+        for (std::size_t turn = 0; turn < entrants.size(); ++turn) {
+            // Rounds run in alternate directions, so that no contender always follows the same one.
+            Entrant& entrant = entrants[round % 2 == 0 ? turn : (entrants.size() - turn) % entrants.size()];
+            entrant.stepTimes.push_back(timeTurn(entrant) / static_cast<double>(entrant.stepsPerTurn));
+        }
+    }
+
+    std::vector<Measurement> results;
+    for (Entrant& entrant : entrants) {
+        entrant.result.nanoseconds = median(entrant.stepTimes) / static_cast<double>(unitsPerStep(workload, rig));
+        results.push_back(entrant.result);
+    }
+    return results;
+}
+
+} // namespace sinew::bench

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "peers/contender.hpp"
+
+namespace sinew::bench {
+
+enum class Activity : std::uint8_t { SampleForward, SampleRandom, Play };
+/// What the time of a step is divided by.
+enum class Per : std::uint8_t { Bone, Vertex, Member };
+
+struct Workload {
+    std::string_view name;
+    Activity activity = Activity::Play;
+    Playback playback;
+    Per per = Per::Member;
+    /// How many times faster than each peer sinew aims to be.
+    double cal3dTarget = 0.0;
+    double ozzTarget = 0.0;
+};
+
+[[nodiscard]] std::span<const Workload> workloads();
+
+struct Measurement {
+    std::string_view contender;
+    double nanoseconds = 0.0;  ///< The median of thread CPU time, for each of the workload's Per.
+    float disagreement = 0.0F; ///< With the first contender, as a fraction of the height.
+};
+
+/// Checks every contender's output against the first one's, then times them in turns for `rounds` rounds.
+/// Throws std::runtime_error if an output is further off than that contender's Accuracy explains.
+[[nodiscard]] std::vector<Measurement> measure(const Workload& workload, const Rig& rig,
+                                               std::span<const std::unique_ptr<Contender>> contenders,
+                                               std::size_t rounds);
+
+} // namespace sinew::bench
