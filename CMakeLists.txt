@@ -48,3 +48,7 @@ endif()
 if(SINEW_BUILD_BENCHMARKS)
     add_subdirectory(bench)
 endif()
+
+if(SINEW_BUILD_EXAMPLES AND SINEW_BUILD_IO)
+    add_subdirectory(examples)
+endif()

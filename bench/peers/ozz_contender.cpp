@@ -31,7 +31,8 @@ using ozz::math::SoaTransform;
 
 constexpr std::size_t layerCount = clipWeights.size();
 constexpr float figureMetres = 1.8F;
-constexpr float seekFrameSeconds = 0.1F;
+// The fastest interval from 1/120 s to 2 s: on clips about a second long, denser i-frames cost more than they save.
+constexpr float seekFrameSeconds = 1.0F;
 
 void require(bool succeeded, const char* what) {
     if (!succeeded) {
