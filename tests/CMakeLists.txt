@@ -25,3 +25,31 @@ endif()
 if(TARGET sinew_tool)
     add_subdirectory(tools)
 endif()
+
+add_library(sinew_runtime_test_support STATIC
+    support/allocations.cpp
+    support/fixtures.cpp
+    support/playback.cpp
+    support/random_model.cpp
+    support/reference.cpp
+    support/simd_targets.cpp)
+sinew_configure_target(sinew_runtime_test_support)
+target_link_libraries(sinew_runtime_test_support PUBLIC sinew_test_support sinew::instance PRIVATE hwy::hwy)
+add_library(sinew_test_heap_counter OBJECT support/heap_counter.cpp)
+sinew_configure_target(sinew_test_heap_counter)
+target_link_libraries(sinew_test_heap_counter PRIVATE sinew_test_support)
+
+sinew_add_tests(core
+    SOURCES core/basics_test.cpp core/executor_test.cpp core/validate_test.cpp
+    LIBRARIES sinew_runtime_test_support)
+sinew_add_tests(mixer SOURCES mixer/mixer_test.cpp LIBRARIES sinew_runtime_test_support)
+sinew_add_tests(instance SOURCES instance/pipeline_test.cpp LIBRARIES sinew_runtime_test_support sinew_test_heap_counter)
+
+if(SINEW_BUILD_IO)
+    find_path(SINEW_CAL3D_INCLUDE_DIR cal3d/cal3d.h REQUIRED)
+    find_library(SINEW_CAL3D_LIBRARY cal3d REQUIRED)
+    sinew_add_tests(oracle
+        SOURCES oracle/cal3d_oracle.cpp oracle/sample_models_test.cpp
+        LIBRARIES sinew_runtime_test_support sinew::io ${SINEW_CAL3D_LIBRARY})
+    target_include_directories(sinew_oracle_tests SYSTEM PRIVATE ${SINEW_CAL3D_INCLUDE_DIR})
+endif()

@@ -1,0 +1,173 @@
+#include "support/allocations.hpp"
+#include "support/fixtures.hpp"
+#include "support/playback.hpp"
+#include "support/random_model.hpp"
+#include "support/reference.hpp"
+#include "support/results.hpp"
+#include "support/simd_targets.hpp"
+
+#include <sinew/instance/crowd.hpp>
+
+namespace sinew::test {
+namespace {
+
+constexpr std::array scalings{Scaling::None, Scaling::Uniform, Scaling::Stretched};
+
+/// Three cycles and three actions: more than a mixer holds inline.
+void playSixClips(Mixer& mixer, std::uint32_t seed) {
+    Random random{seed};
+    for (std::uint32_t clip = 0; clip < 3; ++clip) {
+        mixer.blendCycle(AnimationId{clip}, random.between(0.1F, 1), 0.1F).value();
+        mixer.executeAction(AnimationId{clip}, {0.1F, 0.2F, random.between(0.05F, 0.3F)}).value();
+        mixer.advance(random.between(0, 0.1F));
+    }
+}
+
+TEST(Pipeline, RandomClipsStayWithinEachBakeTolerance) {
+    for (std::uint32_t seed = 0; seed < 12; ++seed) {
+        const ModelData data = randomModel(seed, {.scaling = scalings[seed % 3], .linearOnly = seed < 3});
+        for (const float tolerance : {1e-2F, 1e-3F, 1e-4F}) {
+            const auto core = baked(data, {.tolerance = tolerance});
+            for (std::uint32_t clip = 0; clip < data.animations.size(); ++clip) {
+                EXPECT_LE(worstClipError(data, core, AnimationId{clip}, 200), tolerance)
+                    << "seed " << seed << ", clip " << clip;
+            }
+        }
+    }
+}
+
+TEST(Pipeline, BlendedBonesAndSkinMatchTheReferenceOnEverySimdTarget) {
+    for (std::uint32_t seed = 0; seed < 18; ++seed) {
+        SCOPED_TRACE(seed);
+        const Scaling scaling = scalings[seed % 3];
+        const ModelData data = randomModel(seed, {.vertices = seed + 1, .maxInfluences = 9, .scaling = scaling});
+        const float diagonal = reference::restDiagonal(data);
+        Model model{baked(data)};
+        playSixClips(model.mixer(), seed);
+        const std::vector<Matrix3x4> exact = reference::bones(data, model.mixer().layers());
+        onEverySimdTarget([&](std::string_view) {
+            model.pose();
+            const std::span<const Matrix3x4> bones = model.skeleton().modelTransforms();
+            EXPECT_LE(reference::boneDistance(bones, exact, diagonal / 4), 5e-4F * diagonal);
+            const Vertices expected = reference::skin(data, bones,
+                                                      scaling == Scaling::Stretched ? reference::Normals::Perpendicular
+                                                                                    : reference::Normals::Blended);
+            const Vertices actual = skinInSourceOrder(model);
+            EXPECT_TRUE(allNear(actual.positions, expected.positions, 1e-5F));
+            EXPECT_TRUE(allNear(actual.normals, expected.normals, 1e-3F));
+        });
+    }
+}
+
+TEST(Pipeline, SimdTargetsAgreeWithinRoundingAndAvx2WithAvx512Exactly) {
+    for (std::uint32_t seed = 0; seed < 9; ++seed) {
+        SCOPED_TRACE(seed);
+        Model model{baked(randomModel(seed, {.scaling = scalings[seed % 3]}))};
+        playSixClips(model.mixer(), seed);
+        std::map<std::string_view, Vertices> results;
+        onEverySimdTarget([&](std::string_view target) {
+            model.pose();
+            const Vertices& vertices = results[target] = skinInSourceOrder(model);
+            EXPECT_TRUE(allNear(vertices.positions, results.at("plain").positions, 2e-5F));
+            if (target == "AVX-512") {
+                EXPECT_TRUE(sameBits(vertices.positions, results.at("AVX2").positions));
+                EXPECT_TRUE(sameBits(vertices.normals, results.at("AVX2").normals));
+            }
+        });
+    }
+}
+
+TEST(Crowd, EqualsModelsBitForBitOnAnyThreadCount) {
+    constexpr std::uint32_t members = 131;
+    for (const Scaling scaling : scalings) {
+        const auto core = baked(randomModel(5, {.scaling = scaling}));
+        std::vector<Matrix3x4> expectedPalettes;
+        Vertices expected;
+        for (std::uint32_t member = 0; member < members; ++member) {
+            Model model{core};
+            playSixClips(model.mixer(), member);
+            model.update(0.05F);
+            Vertices own{model.physique().vertexCount()};
+            ASSERT_TRUE(succeeds(model.skin(own.targets())));
+            std::ranges::copy(model.skeleton().palette(), std::back_inserter(expectedPalettes));
+            std::ranges::copy(own.positions, std::back_inserter(expected.positions));
+            std::ranges::copy(own.normals, std::back_inserter(expected.normals));
+        }
+        for (const std::size_t workers : {1, 2, 5}) {
+            ThreadPool pool{workers};
+            Crowd crowd{core, members, {.executor = &pool}};
+            for (std::uint32_t member = 0; member < members; ++member) {
+                playSixClips(crowd.mixer(member), member);
+            }
+            std::vector<Matrix3x4> palettes(expectedPalettes.size());
+            Vertices actual{expected.positions.size()};
+            EXPECT_TRUE(failsWith(crowd.update(1, {std::span{palettes}.subspan(1)}), ErrorCode::InvalidArgument));
+            ASSERT_TRUE(succeeds(crowd.update(0.05F, {palettes})));
+            ASSERT_TRUE(succeeds(crowd.skin({palettes}, actual.targets())));
+            EXPECT_TRUE(sameBits(palettes, expectedPalettes));
+            EXPECT_TRUE(sameBits(actual.positions, expected.positions));
+            EXPECT_TRUE(sameBits(actual.normals, expected.normals));
+        }
+    }
+}
+
+TEST(Memory, SteadyFramesOfModelAndCrowdAllocateNothing) {
+    const auto core = baked(randomModel(1, {.scaling = Scaling::Stretched}));
+    TestAllocator allocator;
+    ThreadPool pool{2};
+    const std::size_t beforeSetUp = heapAllocations();
+    Model model = Model::create(core, allocator).value();
+    Crowd crowd{core, 70, {.executor = &pool, .allocator = &allocator}};
+    playSixClips(model.mixer(), 0);
+    for (std::uint32_t member = 0; member < crowd.size(); ++member) {
+        playSixClips(crowd.mixer(member), member);
+    }
+    std::vector<Matrix3x4> palettes(crowd.size() * core->paletteSize());
+    Vertices vertices{crowd.size() * crowd.physique().vertexCount()};
+    ASSERT_GT(heapAllocations(), beforeSetUp);
+    onEverySimdTarget([&](std::string_view) {
+        const std::pair before{heapAllocations(), allocator.requests()};
+        for (int frame = 0; frame < 20; ++frame) {
+            model.update(0.03F);
+            model.skin(vertices.targets()).value();
+            crowd.update(0.03F, {palettes}).value();
+            crowd.skin({palettes}, vertices.targets()).value();
+        }
+        EXPECT_EQ(std::pair(heapAllocations(), allocator.requests()), before);
+    });
+}
+
+Result<void> useEverythingThatAllocates(const ModelData& data, Allocator& allocator) {
+    const auto core = bake(data, {.allocator = &allocator});
+    SINEW_TRY(core);
+    const auto extended = extend(**core, {.animations = {holdClip(1)}}, {.allocator = &allocator});
+    SINEW_TRY(extended);
+    auto model = Model::create(*core, allocator);
+    SINEW_TRY(model);
+    for (int action = 0; action < 20; ++action) {
+        SINEW_TRY(model->mixer().executeAction(AnimationId{0}));
+    }
+    auto crowd = Crowd::create(*core, 3, {.allocator = &allocator});
+    SINEW_TRY(crowd);
+    SINEW_TRY(crowd->mixer(1).assign(model->mixer()));
+    SINEW_TRY(crowd->resize(50));
+    return model->setCore(*extended);
+}
+
+TEST(Memory, EachAllocationMayFailInTurnWithoutALeak) {
+    const ModelData data = randomModel(2, {.bones = 5, .vertices = 5});
+    for (std::size_t successes = 0;; ++successes) {
+        TestAllocator allocator;
+        allocator.failAfter(successes);
+        const Result<void> result = useEverythingThatAllocates(data, allocator);
+        if (!allocator.hasRefused()) {
+            EXPECT_TRUE(succeeds(result));
+            EXPECT_GT(successes, 10U);
+            return;
+        }
+        ASSERT_TRUE(failsWith(result, ErrorCode::OutOfMemory)) << "allocation " << successes;
+    }
+}
+
+} // namespace
+} // namespace sinew::test

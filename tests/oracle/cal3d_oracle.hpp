@@ -1,0 +1,37 @@
+#pragma once
+
+#include "support/vertices.hpp"
+
+#include <cal3d/cal3d.h>
+
+#include <filesystem>
+
+namespace sinew::test {
+
+/// One character in Cal3D 0.11, with core data of its own.
+class Cal3dOracle {
+public:
+    /// Takes a skeleton, then meshes and clips, in binary form. Throws if one does not load.
+    explicit Cal3dOracle(std::span<const std::filesystem::path> files);
+
+    /// Cal3D writes a cycle's closing keys into the shared clip, which would change later actions of it.
+    /// So each clip is loaded twice, and has one id for cycles and one for actions.
+    [[nodiscard]] static int cycleId(AnimationId clip) { return 2 * static_cast<int>(clip); }
+    [[nodiscard]] static int actionId(AnimationId clip) { return cycleId(clip) + 1; }
+
+    [[nodiscard]] CalModel& model() { return *model_; }
+    [[nodiscard]] CalMixer& mixer() { return *model_->getMixer(); }
+
+    /// Whether the last update sampled a clip outside its keys, where sinew differs on purpose.
+    [[nodiscard]] bool extrapolated();
+    /// In model space.
+    [[nodiscard]] std::vector<Matrix3x4> bones();
+    /// All meshes, in the files' order, skinned and without cloth.
+    [[nodiscard]] Vertices skin();
+
+private:
+    CalCoreModel core_{"oracle"};
+    std::unique_ptr<CalModel> model_;
+};
+
+} // namespace sinew::test

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <sinew/physique/skinning.hpp>
+
+#include <vector>
+
+namespace sinew::test {
+
+/// Separate, packed streams.
+struct Vertices {
+    explicit Vertices(std::size_t count = 0) : positions(count, Vector3::Zero()), normals(count, Vector3::Zero()) {}
+
+    [[nodiscard]] SkinTargets targets() {
+        return {.positions = {positions.data(), sizeof(Vector3), positions.size()},
+                .normals = {normals.data(), sizeof(Vector3), normals.size()}};
+    }
+
+    std::vector<Vector3> positions;
+    std::vector<Vector3> normals;
+};
+
+} // namespace sinew::test
