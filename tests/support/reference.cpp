@@ -30,7 +30,7 @@ Point mix(const Point& from, const Point& to, double share) {
 }
 
 Rotation mix(const Rotation& from, const Rotation& to, double share) {
-    const Rotation start = from.normalized();
+    Rotation start = from.normalized();
     const Rotation end = to.normalized() * (from.dot(to) < 0.0 ? -1.0 : 1.0);
     const double angle = 2.0 * std::atan2((end - start).norm(), (end + start).norm());
     if (angle < 1e-12) {
