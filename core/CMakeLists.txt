@@ -12,6 +12,7 @@ sinew_add_runtime_library(core
     src/baker/mesh_baker.cpp
     src/baker/skeleton_baker.cpp
     src/baker/stream_fitter.cpp
+    src/baker/surface_frames.cpp
     src/baker/vertex_order.cpp
     src/executor.cpp
     src/hierarchy.cpp

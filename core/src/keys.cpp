@@ -2,15 +2,6 @@
 
 namespace sinew {
 
-Quaternion detail::normalised(const Quaternion& rotation) {
-    const float length = std::sqrt(rotation.x() * rotation.x() + rotation.y() * rotation.y() +
-                                   rotation.z() * rotation.z() + rotation.w() * rotation.w());
-    if (!(length > 1e-15F) || !std::isfinite(length)) {
-        return Quaternion::Identity();
-    }
-    return {rotation.w() / length, rotation.x() / length, rotation.y() / length, rotation.z() / length};
-}
-
 Quaternion detail::interpolate(const Quaternion& from, const Quaternion& to, float share) {
     return normalised(from).slerp(share, normalised(to));
 }

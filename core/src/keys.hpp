@@ -1,5 +1,7 @@
 #pragma once
 
+#include "ordered_math.hpp"
+
 #include <sinew/core/animation_data.hpp>
 
 #include <algorithm>
@@ -28,9 +30,6 @@ template <typename T>
 KeysView<T> viewOf(const Keys<T>& keys) {
     return {keys.times, keys.values, keys.interpolation};
 }
-
-/// Unit length, or the identity for a quaternion too short to have a direction.
-Quaternion normalised(const Quaternion& rotation);
 
 /// Exact shortest-arc slerp. It uses trigonometry, so it is for baking and never for a frame.
 Quaternion interpolate(const Quaternion& from, const Quaternion& to, float share);

@@ -1,17 +1,12 @@
 #include <sinew/core/math.hpp>
 
-#include <array>
-#include <cmath>
-
-// Sums are written out: Eigen's reductions and products choose their order by the CPU's vector width,
-// and these results feed poses, which must have the same bits everywhere.
+#include "ordered_math.hpp"
 
 namespace sinew {
-namespace {
 
-float dot(const Vector3& a, const Vector3& b) {
-    return a.x() * b.x() + a.y() * b.y() + a.z() * b.z();
-}
+using namespace detail;
+
+namespace {
 
 /// Makes `axis` a unit vector at right angles to the axes that are already `settled`, if anything of it is left.
 bool settleAxis(std::array<Vector3, 3>& axes, const std::array<bool, 3>& settled, int axis) {
@@ -22,10 +17,10 @@ bool settleAxis(std::array<Vector3, 3>& axes, const std::array<bool, 3>& settled
     axes[axis] /= largest;
     for (int other = 0; other < 3; ++other) {
         if (settled[other]) {
-            axes[axis] -= dot(axes[axis], axes[other]) * axes[other];
+            axes[axis] -= orderedDot(axes[axis], axes[other]) * axes[other];
         }
     }
-    const float length = std::sqrt(dot(axes[axis], axes[axis]));
+    const float length = std::sqrt(orderedDot(axes[axis], axes[axis]));
     if (!(length > 1e-4F)) {
         return false;
     }
@@ -33,7 +28,9 @@ bool settleAxis(std::array<Vector3, 3>& axes, const std::array<bool, 3>& settled
     return true;
 }
 
-Quaternion fromAxes(const std::array<Vector3, 3>& axes) {
+} // namespace
+
+Quaternion detail::rotationFromAxes(const std::array<Vector3, 3>& axes) {
     const auto& [x, y, z] = axes;
     // Each row is the quaternion times four times one of its components; the largest loses the least precision.
     const std::array<Vector4, 4> scaled{
@@ -45,11 +42,8 @@ Quaternion fromAxes(const std::array<Vector3, 3>& axes) {
     for (int row = 0; row < 3; ++row) {
         best = scaled[row][row] > scaled[best][best] ? row : best;
     }
-    const Vector4 unit = scaled[best] / (2.0F * std::sqrt(scaled[best][best]));
-    return {unit.w(), unit.x(), unit.y(), unit.z()};
+    return normalised({scaled[best].w(), scaled[best].x(), scaled[best].y(), scaled[best].z()});
 }
-
-} // namespace
 
 Matrix3x4 toMatrix(const Transform& transform) noexcept {
     const float x = transform.rotation.x();
@@ -79,11 +73,27 @@ Transform toTransform(const Matrix3x4& matrix) noexcept {
             settled[axis] = settleAxis(axes, settled, axis);
         }
     }
-    if (dot(axes[0].cross(axes[1]), axes[2]) < 0.0F) {
+    if (orderedDot(axes[0].cross(axes[1]), axes[2]) < 0.0F) {
         axes[!given[2] ? 2 : (!given[1] ? 1 : 0)] *= -1.0F;
     }
-    return {matrix.col(3), fromAxes(axes),
-            Vector3{dot(axes[0], matrix.col(0)), dot(axes[1], matrix.col(1)), dot(axes[2], matrix.col(2))}};
+    return {matrix.col(3), rotationFromAxes(axes),
+            Vector3{orderedDot(axes[0], matrix.col(0)), orderedDot(axes[1], matrix.col(1)),
+                    orderedDot(axes[2], matrix.col(2))}};
+}
+
+Transform blend(const Transform& from, const Transform& to, float share) noexcept {
+    const Quaternion a = normalised(from.rotation);
+    const Quaternion b = normalised(to.rotation);
+    const float cosine = orderedDot(a, b);
+    const float c = std::abs(cosine);
+    const float fitA = slerpFitA[0] + c * (slerpFitA[1] + c * (slerpFitA[2] + c * slerpFitA[3]));
+    const float fitB = slerpFitB[0] + c * (slerpFitB[1] + c * slerpFitB[2]);
+    const float offCentre = share - 0.5F;
+    const float bent = share + share * offCentre * (share - 1.0F) * (fitA * offCentre * offCentre + fitB);
+    Quaternion rotation;
+    rotation.coeffs() = (1.0F - bent) * a.coeffs() + std::copysign(bent, cosine) * b.coeffs();
+    return {(1.0F - share) * from.translation + share * to.translation, normalised(rotation),
+            from.scale + share * (to.scale - from.scale)};
 }
 
 Matrix3x4 compose(const Matrix3x4& outer, const Matrix3x4& inner) noexcept {
@@ -99,7 +109,7 @@ Matrix3x4 invert(const Matrix3x4& matrix) noexcept {
     const Vector3 x = matrix.col(0);
     const Vector3 y = matrix.col(1);
     const Vector3 z = matrix.col(2);
-    const float determinant = dot(x, y.cross(z));
+    const float determinant = orderedDot(x, y.cross(z));
     Matrix3x4 inverse;
     inverse.row(0).head<3>() = y.cross(z) / determinant;
     inverse.row(1).head<3>() = z.cross(x) / determinant;

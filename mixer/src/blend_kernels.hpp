@@ -26,11 +26,6 @@ inline ClipTime placeInClip(const ClipLayout& clip, float time, LayerMode mode) 
     return {time, mode == LayerMode::Cycle ? time : -1.0F};
 }
 
-// Arseny Kapoulkine's fit ("Approximating slerp"), which bends nlerp's share towards slerp's by the cosine between
-// the rotations. Plain nlerp moves a limb by up to 7% of the body's height when two poses are far apart.
-inline constexpr std::array<float, 4> slerpFitA{1.0904F, -3.2452F, 3.55645F, -1.43519F};
-inline constexpr std::array<float, 3> slerpFitB{0.848013F, -1.06021F, 0.215638F};
-
 /// Checked layers, of which at least one has weight.
 struct BlendJob {
     const BakedModel* model = nullptr;

@@ -3,20 +3,6 @@
 namespace sinew::detail::plain {
 namespace {
 
-Transform mix(const Transform& from, const Transform& to, float share) {
-    const Vector4 a = normalised(from.rotation).coeffs();
-    const Vector4 b = normalised(to.rotation).coeffs();
-    const float cosine = a.dot(b);
-    const float c = std::abs(cosine);
-    const float fitA = slerpFitA[0] + c * (slerpFitA[1] + c * (slerpFitA[2] + c * slerpFitA[3]));
-    const float fitB = slerpFitB[0] + c * (slerpFitB[1] + c * slerpFitB[2]);
-    const float offCentre = share - 0.5F;
-    const float bent = share + share * offCentre * (share - 1.0F) * (fitA * offCentre * offCentre + fitB);
-    Transform mixed{interpolate(from.translation, to.translation, share), {}, interpolate(from.scale, to.scale, share)};
-    mixed.rotation.coeffs() = (1.0F - bent) * a + std::copysign(bent, cosine) * b;
-    return mixed;
-}
-
 /// The layers of one mode, folded for one group.
 struct Fold {
     Fold(const BlendJob& job, LayerMode mode, std::size_t group) : pose(job.model->rig->rest[group]) {
@@ -38,7 +24,7 @@ struct Fold {
 
     void add(std::size_t lane, const Transform& transform, float weight) {
         const float share = weight / (weights[lane] + weight);
-        writeLane(pose, lane, weights[lane] == 0.0F ? transform : mix(readLane(pose, lane, true), transform, share));
+        writeLane(pose, lane, weights[lane] == 0.0F ? transform : blend(readLane(pose, lane, true), transform, share));
         weights[lane] += weight;
     }
 
@@ -72,7 +58,7 @@ void blendPoses(std::span<PoseGroup> pose, const PoseGroup* other, float share, 
     for (std::size_t group = 0; group < pose.size(); ++group) {
         for (std::size_t lane = 0; lane < laneCount; ++lane) {
             writeLane(pose[group], lane,
-                      mix(readLane(pose[group], lane, scaled), readLane(other[group], lane, otherScaled), share));
+                      blend(readLane(pose[group], lane, scaled), readLane(other[group], lane, otherScaled), share));
         }
     }
 }

@@ -92,6 +92,9 @@ Result<void> viewBindings(BakedModel& model, Storage storage, Allocator& allocat
     if (!reader.finished() || !enoughMaps || model.slotBones.size() != model.inverseBinds.size()) {
         return mismatchedSizes();
     }
+    SINEW_TRY(allocate(model.morphWeights, allocator, model.morphs.size(), "a model"));
+    std::transform(model.morphs.begin(), model.morphs.end(), model.morphWeights.begin(),
+                   [](const Morph& morph) { return morph.defaultWeight; });
     model.storage = std::move(storage);
     return {};
 }

@@ -74,7 +74,7 @@ struct ClipLayout {
     bool stretched = false; // and not uniform
     bool closeLoop = false;
     float error = 0.0F;
-    std::span<const MorphTrack> morphTracks;
+    std::span<const MorphTrack> morphTracks; // in order of their morphs
     std::span<const float> morphNumbers;
     std::span<const float> trackEnds; // by bone and channel, to give the keys back; empty if all end together
     std::string_view title;

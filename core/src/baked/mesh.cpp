@@ -35,6 +35,18 @@ std::span<const Vector4> CoreSubmesh::colors() const noexcept {
     return baked(*this).colorData;
 }
 
+bool CoreSubmesh::hasTangents() const noexcept {
+    return baked(*this).tangents.size() == baked(*this).blocks.size();
+}
+
+std::size_t CoreSubmesh::springCount() const noexcept {
+    return baked(*this).springs.size();
+}
+
+std::size_t CoreSubmesh::morphTargetCount() const noexcept {
+    return baked(*this).morphTargets.size();
+}
+
 std::int32_t CoreSubmesh::materialThread() const noexcept {
     return baked(*this).thread;
 }

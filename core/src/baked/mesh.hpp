@@ -75,10 +75,11 @@ struct MeshLayout {
     std::span<const SlotBox> boxes;
     float leastWeightSum = 1.0F; // of any vertex
     float greatestWeightSum = 1.0F;
+    std::uint32_t mostInfluences = 1;
 
     template <typename Archive>
     void visit(Archive& archive) {
-        archive(title, skin, bone, attached, leastWeightSum, greatestWeightSum, boxes);
+        archive(title, skin, bone, attached, leastWeightSum, greatestWeightSum, mostInfluences, boxes);
     }
 };
 

@@ -42,6 +42,22 @@ Result<MeshId> CoreModel::findMesh(std::string_view name) const {
     return findByName<MeshId>("mesh", name, meshCount(), [&](MeshId id) { return mesh(id).name(); });
 }
 
+std::size_t CoreModel::morphCount() const noexcept {
+    return baked(*this).morphs.size();
+}
+
+std::string_view CoreModel::morphName(MorphId id) const noexcept {
+    return baked(*this).morphs[toIndex(id)].name;
+}
+
+Result<MorphId> CoreModel::findMorph(std::string_view name) const {
+    return findByName<MorphId>("morph", name, morphCount(), [&](MorphId id) { return morphName(id); });
+}
+
+std::span<const float> CoreModel::defaultMorphWeights() const noexcept {
+    return baked(*this).morphWeights;
+}
+
 std::span<const CoreMaterial> CoreModel::materials() const noexcept {
     return baked(*this).materialList;
 }

@@ -48,6 +48,7 @@ struct BakedModel : CoreModel, BindingsLayout {
 
     Buffer<Skin> skins;
     Buffer<Morph> morphs;
+    Buffer<float> morphWeights; // their defaults
     Buffer<CoreMap> maps;
     Buffer<CoreMaterial> materialList;
     Buffer<MaterialSet> materialSets; // empty for the implicit set

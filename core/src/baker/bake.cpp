@@ -176,7 +176,7 @@ private:
             binding.rigidSlot = hasRigidVertices(mesh) ? palette_.findOrAppend(mesh.bone, Matrix3x4::Identity()) : 0;
             binding.skinSlots = mesh.skin < 0 ? std::span<const std::uint32_t>{} : skinSlots_[mesh.skin];
             binding.inverseBinds = palette_.inverseBinds;
-            auto storage = store(bakeMesh(mesh, binding));
+            auto storage = store(bakeMesh(mesh, binding, options_.tangentUvSet));
             SINEW_TRY(storage);
             auto viewed = viewMesh(*storage, allocator_);
             SINEW_TRY(viewed);

@@ -235,6 +235,8 @@ private:
                 numbers.insert(numbers.end(), keys.values.begin(), keys.values.end());
             }
         }
+        std::stable_sort(morphTracks.begin(), morphTracks.end(),
+                         [](const MorphTrack& a, const MorphTrack& b) { return a.morph < b.morph; });
         const std::vector<float> ends = trackEnds();
         layout.title = clip_.name;
         layout.seconds = clip_.duration;

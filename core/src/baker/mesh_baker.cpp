@@ -1,6 +1,7 @@
 #include "baker/mesh_baker.hpp"
 
 #include "baked/archive.hpp"
+#include "baker/surface_frames.hpp"
 #include "baker/vertex_order.hpp"
 
 #include <map>
@@ -55,25 +56,6 @@ private:
     std::vector<std::uint32_t> slots_;
     std::vector<float> weights_;
 };
-
-std::vector<Vector3> smoothNormals(const SubmeshData& data) {
-    std::vector<Eigen::Vector3d> sums(data.positions.size(), Eigen::Vector3d::Zero());
-    for (std::size_t at = 0; at < data.indices.size(); at += 3) {
-        const auto corner = [&](std::size_t index) -> Eigen::Vector3d {
-            return data.positions[data.indices[at + index]].cast<double>();
-        };
-        const Eigen::Vector3d areaNormal = (corner(1) - corner(0)).cross(corner(2) - corner(0));
-        for (std::size_t index = 0; index < 3; ++index) {
-            sums[data.indices[at + index]] += areaNormal;
-        }
-    }
-    std::vector<Vector3> normals;
-    normals.reserve(sums.size());
-    for (const Eigen::Vector3d& sum : sums) {
-        normals.emplace_back(sum.normalized().cast<float>());
-    }
-    return normals;
-}
 
 /// See SubmeshLayout::blockRanks. Empty without LOD.
 std::vector<std::uint32_t> lodRanks(const SubmeshData& data) {
@@ -146,13 +128,13 @@ void writeVector(Block& block, std::size_t lane, std::size_t firstRow, const Vec
 /// Owns the arrays of one SubmeshLayout while it is built.
 class SubmeshBaker {
 public:
-    SubmeshBaker(const SubmeshData& data, const SlotWeights& weights)
+    SubmeshBaker(const SubmeshData& data, const SlotWeights& weights, std::optional<std::uint32_t> tangentUvSet)
         : data_(data), count_(data.positions.size()), ranks_(lodRanks(data)),
           source_(orderVertices(vertexKeys(data, weights, ranks_))), baked_(count_) {
         for (std::uint32_t vertex = 0; vertex < count_; ++vertex) {
             baked_[source_[vertex]] = vertex;
         }
-        placeVertices();
+        placeVertices(tangentUvSet);
         for (std::size_t block = 0; block < blocks_.size(); ++block) {
             addBones(verticesOf(block), weights);
         }
@@ -224,17 +206,19 @@ private:
         }
     }
 
-    void placeVertices() {
+    void placeVertices(std::optional<std::uint32_t> tangentUvSet) {
         const std::vector<Vector3> made = data_.normals.empty() ? smoothNormals(data_) : std::vector<Vector3>{};
         const std::vector<Vector3>& normals = data_.normals.empty() ? made : data_.normals;
+        const std::vector<Vector4> tangents =
+            data_.tangents.empty() && tangentUvSet ? makeTangents(data_, normals, *tangentUvSet) : data_.tangents;
         blocks_.resize(groupsFor(count_));
-        tangents_.resize(data_.tangents.empty() ? 0 : blocks_.size());
+        tangents_.resize(tangents.empty() ? 0 : blocks_.size());
         for (std::size_t vertex = 0; vertex < count_; ++vertex) {
             const std::size_t lane = laneOfVertex(baked_[vertex], count_);
             writeVector(blocks_[lane / laneCount], lane, 0, data_.positions[vertex]);
             writeVector(blocks_[lane / laneCount], lane, 3, normals[vertex]);
             if (!tangents_.empty()) {
-                writeVector(tangents_[lane / laneCount], lane, 0, data_.tangents[vertex]);
+                writeVector(tangents_[lane / laneCount], lane, 0, tangents[vertex]);
             }
         }
     }
@@ -339,6 +323,7 @@ std::vector<SlotBox> measure(const MeshData& mesh, const std::vector<SlotWeights
                 extent.bounds.extend(transformVector(extent.turn, positions[vertex]));
                 sum += weights[submesh].weight(vertex, index);
             }
+            layout.mostInfluences = std::max(layout.mostInfluences, static_cast<std::uint32_t>(slots.size()));
             layout.leastWeightSum = std::min(layout.leastWeightSum, sum);
             layout.greatestWeightSum = std::max(layout.greatestWeightSum, sum);
         }
@@ -368,7 +353,8 @@ bool hasRigidVertices(const MeshData& mesh) {
     return false;
 }
 
-std::vector<std::byte> bakeMesh(const MeshData& mesh, const MeshBinding& binding) {
+std::vector<std::byte> bakeMesh(const MeshData& mesh, const MeshBinding& binding,
+                                std::optional<std::uint32_t> tangentUvSet) {
     std::vector<SlotWeights> weights;
     weights.reserve(mesh.submeshes.size());
     for (const SubmeshData& submesh : mesh.submeshes) {
@@ -382,7 +368,7 @@ std::vector<std::byte> bakeMesh(const MeshData& mesh, const MeshBinding& binding
     layout.visit(writer);
     writer(static_cast<std::uint32_t>(mesh.submeshes.size()));
     for (std::size_t submesh = 0; submesh < weights.size(); ++submesh) {
-        SubmeshBaker{mesh.submeshes[submesh], weights[submesh]}.write(writer);
+        SubmeshBaker{mesh.submeshes[submesh], weights[submesh], tangentUvSet}.write(writer);
     }
     return writer.take();
 }

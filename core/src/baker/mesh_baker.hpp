@@ -15,6 +15,7 @@ struct MeshBinding {
 bool hasRigidVertices(const MeshData& mesh);
 
 /// The bytes that viewMesh() reads.
-std::vector<std::byte> bakeMesh(const MeshData& mesh, const MeshBinding& binding);
+std::vector<std::byte> bakeMesh(const MeshData& mesh, const MeshBinding& binding,
+                                std::optional<std::uint32_t> tangentUvSet);
 
 } // namespace sinew::detail

@@ -11,6 +11,8 @@ struct BakeOptions {
     float tolerance = 1e-4F;
     /// How long those axes are, as a fraction of the same diagonal: the reach of whatever a bone may hold.
     float axisLength = 0.25F;
+    /// If set, submeshes without tangents get them from this UV set; those without the set get arbitrary ones.
+    std::optional<std::uint32_t> tangentUvSet;
     Limits limits;
     /// Holds the result; null for the default. The baker's working memory comes from operator new.
     Allocator* allocator = nullptr;

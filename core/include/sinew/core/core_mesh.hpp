@@ -27,6 +27,12 @@ public:
     /// RGBA; empty if the source had none.
     [[nodiscard]] std::span<const Vector4> colors() const noexcept;
 
+    /// Whether the source had them, or BakeOptions::tangentUvSet made them.
+    [[nodiscard]] bool hasTangents() const noexcept;
+    /// More than 0 for cloth.
+    [[nodiscard]] std::size_t springCount() const noexcept;
+    [[nodiscard]] std::size_t morphTargetCount() const noexcept;
+
     /// For CoreModel::material(); -1 for none.
     [[nodiscard]] std::int32_t materialThread() const noexcept;
 

@@ -38,6 +38,12 @@ public:
     [[nodiscard]] const CoreMesh& mesh(MeshId id) const noexcept;
     [[nodiscard]] Result<MeshId> findMesh(std::string_view name) const;
 
+    [[nodiscard]] std::size_t morphCount() const noexcept;
+    [[nodiscard]] std::string_view morphName(MorphId id) const noexcept;
+    [[nodiscard]] Result<MorphId> findMorph(std::string_view name) const;
+    /// By MorphId.
+    [[nodiscard]] std::span<const float> defaultMorphWeights() const noexcept;
+
     [[nodiscard]] std::span<const CoreMaterial> materials() const noexcept;
     [[nodiscard]] std::span<const CoreImage> images() const noexcept;
     /// At least 1.

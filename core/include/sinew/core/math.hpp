@@ -39,6 +39,10 @@ struct Bounds {
 /// Splits a matrix, dropping any shear. A mirror becomes a negative x scale. Finite even where a scale is 0.
 [[nodiscard]] Transform toTransform(const Matrix3x4& matrix) noexcept;
 
+/// From `from` at share 0 to `to` at 1, as the mixer blends: rotations on the shorter arc, within 0.05 degrees of
+/// slerp.
+[[nodiscard]] Transform blend(const Transform& from, const Transform& to, float share) noexcept;
+
 /// The transform that applies `inner` first.
 [[nodiscard]] Matrix3x4 compose(const Matrix3x4& outer, const Matrix3x4& inner) noexcept;
 
