@@ -18,6 +18,7 @@ sinew_add_runtime_library(core
     src/hierarchy.cpp
     src/keys.cpp
     src/math.cpp
+    src/model_editing.cpp
     src/pose.cpp
     src/result.cpp
     src/simd.cpp

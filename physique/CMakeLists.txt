@@ -1,4 +1,5 @@
 sinew_add_runtime_library(physique
+    src/bounds.cpp
     src/dual_quaternion.cpp
     src/palette.cpp
     src/palette_kernels.cpp

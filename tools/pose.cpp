@@ -24,9 +24,6 @@ Result<void> keepChosenClip(ModelData& data, const std::optional<std::string>& c
                 ErrorCode::InvalidAsset,
                 fmt::format("{}: a clip cannot be posed without its skeleton; name that file too", kept[0].file)};
         }
-        if (!kept[0].morphTracks.empty()) {
-            printWarnings({fmt::format("{}: its morph tracks are not applied", kept[0].file)});
-        }
     }
     data.animations = std::move(kept);
     return {};
@@ -44,9 +41,7 @@ Result<Model> posedModel(const ModelData& data, const PoseArguments& arguments) 
     }
     if (arguments.clip) {
         const Layer layer{.clip = AnimationId{0}, .time = arguments.time, .mode = LayerMode::Action};
-        Pose pose{**core};
-        SINEW_TRY(blendLayers(**core, {&layer, 1}, pose));
-        SINEW_TRY(model->pose(pose));
+        SINEW_TRY(model->pose({&layer, 1}));
     }
     return model;
 }

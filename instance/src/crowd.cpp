@@ -2,6 +2,7 @@
 
 #include "baked/storage.hpp"
 
+#include <sinew/mixer/morpher.hpp>
 #include <sinew/physique/palette.hpp>
 
 namespace sinew {
@@ -39,6 +40,7 @@ VertexStream streamFrom(const VertexStream& stream, std::size_t firstVertex) {
 struct alignas(64) Crowd::Scratch {
     std::optional<Pose> pose;
     Buffer<Matrix3x4> bones;
+    Buffer<DualQuaternion> dualQuaternions;
 };
 
 Crowd::Crowd(const std::shared_ptr<const CoreModel>& core, std::size_t size, const CrowdOptions& options)
@@ -68,6 +70,7 @@ Result<Crowd> Crowd::create(const std::shared_ptr<const CoreModel>& core, std::s
         SINEW_TRY(pose);
         scratch.pose = std::move(*pose);
         SINEW_TRY(allocate(scratch.bones, allocator, core->skeleton().boneCount(), "bone transforms"));
+        SINEW_TRY(allocate(scratch.dualQuaternions, allocator, core->paletteSize(), "dual quaternions"));
     }
     SINEW_TRY(crowd.resize(size));
     return crowd;
@@ -104,9 +107,16 @@ Result<void> Crowd::pose(const CrowdPoses& poses) {
     return poseMembers(nullptr, poses);
 }
 
+Result<void> Crowd::checkPoses(const CrowdPoses& poses) const {
+    SINEW_TRY(checkRoom("the span of palettes", poses.palettes.size(), size() * core_->paletteSize()));
+    const std::size_t weights = poses.morphWeights.empty() ? 0 : size() * core_->morphCount();
+    return checkRoom("the span of morph weights", poses.morphWeights.size(), weights);
+}
+
 Result<void> Crowd::poseMembers(const float* seconds, const CrowdPoses& poses) {
     const std::size_t slots = core_->paletteSize();
-    SINEW_TRY(checkRoom("the span of palettes", poses.palettes.size(), size() * slots));
+    const std::size_t morphs = poses.morphWeights.empty() ? 0 : core_->morphCount();
+    SINEW_TRY(checkPoses(poses));
     const Destination destination =
         size() * slots * sizeof(Matrix3x4) > streamedPaletteBytes ? Destination::Streamed : Destination::Cached;
     inBatches(*executor_, size(), poseBatch, [&](std::size_t first, std::size_t end, std::size_t worker) {
@@ -116,8 +126,15 @@ Result<void> Crowd::poseMembers(const float* seconds, const CrowdPoses& poses) {
             if (seconds != nullptr) {
                 mixer.advance(*seconds);
             }
-            if (!blendLayers(mixer.core(), mixer.layers(), *scratch.pose)) {
+            const bool isOurs = blendLayers(mixer.core(), mixer.layers(), *scratch.pose).has_value();
+            if (!isOurs) {
                 scratch.pose->setToRest();
+            }
+            if (morphs > 0) {
+                const std::span<float> weights = poses.morphWeights.subspan(member * morphs, morphs);
+                std::copy_n(core_->defaultMorphWeights().begin(), morphs, weights.begin());
+                static_cast<void>(
+                    blendMorphLayers(*core_, isOurs ? mixer.layers() : std::span<const Layer>{}, weights));
             }
             localToModel(*scratch.pose, scratch.bones).value();
             buildPalette(*core_, scratch.bones, poses.palettes.subspan(member * slots, slots), destination).value();
@@ -127,17 +144,24 @@ Result<void> Crowd::poseMembers(const float* seconds, const CrowdPoses& poses) {
     return {};
 }
 
-Result<void> Crowd::skin(const CrowdPoses& poses, const SkinTargets& targets) const {
+Result<void> Crowd::skin(const CrowdPoses& poses, const SkinTargets& targets) {
     const std::size_t slots = core_->paletteSize();
-    const std::size_t vertices = physique_.vertexCount();
-    SINEW_TRY(checkRoom("the span of palettes", poses.palettes.size(), size() * slots));
-    SINEW_TRY(checkTargets(targets, size() * vertices));
-    inBatches(*executor_, size(), skinBatch, [&](std::size_t first, std::size_t end, std::size_t /*worker*/) {
+    const std::size_t morphs = poses.morphWeights.empty() ? 0 : core_->morphCount();
+    SINEW_TRY(checkPoses(poses));
+    SINEW_TRY(physique_.checkTargets(targets, size()));
+    inBatches(*executor_, size(), skinBatch, [&](std::size_t first, std::size_t end, std::size_t worker) {
         for (std::size_t member = first; member < end; ++member) {
+            Deformation deformation{poses.palettes.subspan(member * slots, slots),
+                                    poses.morphWeights.subspan(member * morphs, morphs)};
+            if (method_ == SkinningMethod::DualQuaternion) {
+                static_cast<void>(toDualQuaternions(deformation.palette, scratch_[worker].dualQuaternions).value());
+                deformation.dualQuaternions = scratch_[worker].dualQuaternions;
+            }
             SkinTargets own = targets;
-            own.positions = streamFrom(targets.positions, member * vertices);
-            own.normals = streamFrom(targets.normals, member * vertices);
-            physique_.skin({.palette = poses.palettes.subspan(member * slots, slots)}, own).value();
+            for (VertexStream* stream : {&own.positions, &own.normals, &own.tangents}) {
+                *stream = streamFrom(*stream, member * physique_.vertexCount());
+            }
+            physique_.skin(deformation, own).value();
         }
     });
     return {};

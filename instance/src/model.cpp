@@ -8,16 +8,18 @@ using namespace detail;
 
 Model::Model(const std::shared_ptr<const CoreModel>& core) : Model(create(core).value()) {}
 
-Model::Model(Mixer mixer, Skeleton skeleton, Physique physique, Allocator& allocator) noexcept
-    : mixer_(std::move(mixer)), skeleton_(std::move(skeleton)), physique_(std::move(physique)), allocator_(&allocator) {
-}
+Model::Model(Mixer mixer, Morpher morpher, Skeleton skeleton, Physique physique, Allocator& allocator) noexcept
+    : mixer_(std::move(mixer)), morpher_(std::move(morpher)), overrides_(physique.core(), allocator),
+      skeleton_(std::move(skeleton)), physique_(std::move(physique)), allocator_(&allocator) {}
 
 Result<Model> Model::create(const std::shared_ptr<const CoreModel>& core, Allocator& allocator) {
     Result<Physique> physique = Physique::create(core, allocator);
     SINEW_TRY(physique);
     Result<Skeleton> skeleton = Skeleton::create(*core, allocator);
     SINEW_TRY(skeleton);
-    return Model{Mixer{core, allocator}, std::move(*skeleton), std::move(*physique), allocator};
+    Result<Morpher> morpher = Morpher::create(*core, allocator);
+    SINEW_TRY(morpher);
+    return Model{Mixer{core, allocator}, std::move(*morpher), std::move(*skeleton), std::move(*physique), allocator};
 }
 
 Result<void> Model::setCore(const std::shared_ptr<const CoreModel>& core) {
@@ -28,15 +30,45 @@ Result<void> Model::setCore(const std::shared_ptr<const CoreModel>& core) {
     SINEW_TRY(moved);
     SINEW_TRY(moved->mixer_.assign(mixer_));
     SINEW_TRY(moved->mixer_.setCore(core));
-    SINEW_TRY(moved->pose(skeleton_.pose_));
-    for (std::size_t index = 0; index < this->core().meshCount(); ++index) {
-        const auto mesh = static_cast<MeshId>(index);
-        SINEW_TRY(physique_.isAttached(mesh) ? moved->attachMesh(mesh) : moved->detachMesh(mesh));
-    }
-    if (toIndex(materialSet_) < core->materialSetCount()) {
-        moved->materialSet_ = materialSet_;
-    }
+    SINEW_TRY(moved->pose(skeleton_.pose_)); // before the overrides move, since the pose has them already
+    SINEW_TRY(moved->copySettings(*this));
+    moved->morpher_.assign(morpher_);
+    moved->overrides_ = std::move(overrides_);
     *this = std::move(*moved);
+    return {};
+}
+
+Result<void> Model::copySettings(const Model& other) {
+    for (std::size_t index = 0; index < other.core().meshCount(); ++index) {
+        const auto mesh = static_cast<MeshId>(index);
+        SINEW_TRY(other.physique_.isAttached(mesh) ? attachMesh(mesh) : detachMesh(mesh));
+    }
+    if (toIndex(other.materialSet_) < core().materialSetCount()) {
+        materialSet_ = other.materialSet_;
+    }
+    const std::span<const Matrix3x4> previous = other.skeleton_.previousPalette();
+    SINEW_TRY(keepPreviousPalette(!previous.empty()));
+    std::copy_n(previous.begin(), std::min(previous.size(), core().paletteSize()), skeleton_.previousPalette_.begin());
+    SINEW_TRY(setLodLevel(other.physique_.lodLevel()));
+    return setSkinningMethod(other.method_);
+}
+
+Result<void> Model::setSkinningMethod(SkinningMethod method) {
+    if (method != method_) {
+        const std::size_t slots = method == SkinningMethod::DualQuaternion ? core().paletteSize() : 0;
+        SINEW_TRY(allocate(dualQuaternions_, *allocator_, slots, "dual quaternions"));
+        SINEW_TRY(toDualQuaternions(skeleton_.palette().first(slots), dualQuaternions_));
+        method_ = method;
+    }
+    return {};
+}
+
+Result<void> Model::keepPreviousPalette(bool keep) {
+    Buffer<Matrix3x4>& previous = skeleton_.previousPalette_;
+    if (keep == previous.empty()) {
+        SINEW_TRY(allocate(previous, *allocator_, keep ? core().paletteSize() : 0, "the previous palette"));
+    }
+    std::copy_n(skeleton_.palette_.begin(), previous.size(), previous.begin());
     return {};
 }
 
@@ -57,24 +89,57 @@ void Model::update(float seconds) noexcept {
 }
 
 void Model::advance(float seconds) noexcept {
+    std::copy_n(skeleton_.palette_.begin(), skeleton_.previousPalette_.size(), skeleton_.previousPalette_.begin());
     mixer_.advance(seconds);
+    if (!morpher_.weights().empty()) {
+        morpher_.advance(seconds);
+    }
+    if (!overrides_.empty()) {
+        overrides_.advance(seconds);
+    }
 }
 
 void Model::pose() noexcept {
-    if (blendLayers(mixer_.core(), mixer_.layers(), skeleton_.pose_)) {
-        skeleton_.calculateState(core());
-    }
+    // Only a mixer of some other model can fail here, and then the pose stays as it was.
+    static_cast<void>(poseLayers(mixer_.core(), mixer_.layers()));
+}
+
+Result<void> Model::pose(std::span<const Layer> layers) {
+    return poseLayers(core(), layers);
+}
+
+Result<void> Model::poseLayers(const CoreModel& clips, std::span<const Layer> layers) {
+    SINEW_TRY(blendLayers(clips, layers, skeleton_.pose_));
+    finishPose();
+    return morpher_.weights().empty() ? Result<void>{} : morpher_.evaluate(clips, layers);
 }
 
 Result<void> Model::pose(const Pose& local) {
     SINEW_TRY(skeleton_.pose_.assign(local));
+    finishPose();
+    return morpher_.evaluate(core(), {});
+}
+
+void Model::finishPose() noexcept {
+    if (!overrides_.empty()) {
+        static_cast<void>(overrides_.apply(skeleton_.pose_)); // fails only for another model's overrides
+    }
     skeleton_.calculateState(core());
-    return {};
+    if (!dualQuaternions_.empty()) {
+        static_cast<void>(toDualQuaternions(skeleton_.palette(), dualQuaternions_).value());
+    }
+}
+
+Deformation Model::deformation() const noexcept {
+    return {skeleton_.palette(), morpher_.weights(), dualQuaternions_, PoseAccess::stretched(skeleton_.pose_)};
 }
 
 Result<void> Model::skin(const SkinTargets& targets) const {
-    return physique_.skin({.palette = skeleton_.palette(), .stretched = PoseAccess::stretched(skeleton_.pose_)},
-                          targets);
+    return physique_.skin(deformation(), targets);
+}
+
+Bounds Model::bounds() const noexcept {
+    return physique_.bounds(deformation()).value_or({});
 }
 
 } // namespace sinew

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "baked/model.hpp"
+#include "validate_common.hpp"
 
 #include <sinew/mixer/sampling.hpp>
 
@@ -8,6 +9,15 @@ namespace sinew::detail {
 
 /// Lighter layers are skipped: their shares would be worked out in denormal numbers.
 inline constexpr float leastWeight = 1e-30F;
+
+inline Result<void> checkLayer(const BakedModel& model, const Layer& layer) {
+    SINEW_TRY(checkId("animation", layer.clip, model.clips.size()));
+    if (!std::isfinite(layer.time) || !isAmount(layer.weight) || layer.mode > LayerMode::Action) [[unlikely]] {
+        return badArgument("a layer of animation ", toIndex(layer.clip), " has time ", layer.time, " and weight ",
+                           layer.weight, "; both must be finite, the weight not negative, and the mode known");
+    }
+    return {};
+}
 
 /// The two times that findKey() takes.
 struct ClipTime {

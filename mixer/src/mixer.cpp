@@ -1,7 +1,7 @@
 #include <sinew/mixer/mixer.hpp>
 
 #include "baked/model.hpp"
-#include "validate_common.hpp"
+#include "fade.hpp"
 
 namespace sinew {
 
@@ -20,13 +20,6 @@ double wrap(double time, double period) {
     const double rest = std::fmod(time, period);
     const double wrapped = rest < 0.0 ? rest + period : rest;
     return wrapped < period ? wrapped : 0.0;
-}
-
-Result<void> checkAmount(const char* what, float amount) {
-    if (!isAmount(amount)) {
-        return badArgument("the ", what, " ", amount, " is negative, not finite or beyond 1e18");
-    }
-    return {};
 }
 
 float durationOf(const CoreModel& core, AnimationId clip) {
@@ -53,7 +46,7 @@ std::size_t Mixer::findCurrentCycle(AnimationId clip) const noexcept {
     return index;
 }
 
-Result<void> Mixer::blendCycle(AnimationId clip, float weight, float fadeSeconds) {
+Result<void> Mixer::blendCycle(AnimationId clip, float weight, float fadeSeconds, const CycleOptions& options) {
     SINEW_TRY(checkId("animation", clip, core_->animationCount()));
     SINEW_TRY(checkAmount("weight", weight));
     SINEW_TRY(checkAmount("fade time", fadeSeconds));
@@ -64,7 +57,8 @@ Result<void> Mixer::blendCycle(AnimationId clip, float weight, float fadeSeconds
         }
         index = static_cast<std::size_t>(std::count_if(
             layerData(), layerData() + count_, [](const Layer& layer) { return layer.mode == LayerMode::Action; }));
-        SINEW_TRY(insert(index, {.clip = clip, .weight = 0.0F, .mode = LayerMode::Cycle}, {.synchronised = true}));
+        SINEW_TRY(insert(index, {.clip = clip, .weight = 0.0F, .mode = LayerMode::Cycle},
+                         {.fadeOutOrSpeed = 1.0F, .synchronised = options.synchronised}));
         placeSynchronisedCycles();
     }
     Clock& clock = clockData()[index];
@@ -155,17 +149,11 @@ bool Mixer::advanceAction(Layer& layer, Clock& clock, float duration, float seco
 }
 
 bool Mixer::advanceCycle(Layer& layer, Clock& clock, float duration, float seconds) noexcept {
-    const float elapsed = std::abs(seconds);
-    if (clock.fade <= elapsed) {
-        layer.weight = clock.target;
-        clock.fade = 0.0F;
+    if (runFade(layer.weight, clock.target, clock.fade, seconds)) {
         clock.state = PlayState::Steady;
         if (clock.target == 0.0F) {
             return false;
         }
-    } else {
-        layer.weight = std::clamp(interpolate(layer.weight, clock.target, elapsed / clock.fade), 0.0F, largestNumber);
-        clock.fade -= elapsed;
     }
     if (!clock.synchronised) {
         clock.time = wrap(clock.time + double{seconds} * clock.fadeOutOrSpeed, duration);
@@ -175,7 +163,7 @@ bool Mixer::advanceCycle(Layer& layer, Clock& clock, float duration, float secon
 }
 
 void Mixer::advance(float seconds) noexcept {
-    seconds = std::isfinite(seconds) ? seconds : 0.0F;
+    seconds = finiteOrZero(seconds);
     // The duration is still the last advance's, so a first cycle starts at time 0.
     time_ = wrap(time_ + double{seconds} * timeFactor_, duration_);
 

@@ -1,5 +1,4 @@
 #include "blend_kernels.hpp"
-#include "validate_common.hpp"
 
 namespace sinew {
 
@@ -34,11 +33,7 @@ Result<void> blendLayers(const CoreModel& core, std::span<const Layer> layers, P
     }
     BlendJob job{.model = &model, .layers = layers, .pose = PoseAccess::groups(pose), .scaled = model.rig->scaled};
     for (const Layer& layer : layers) {
-        SINEW_TRY(checkId("animation", layer.clip, model.clips.size()));
-        if (!std::isfinite(layer.time) || !isAmount(layer.weight) || layer.mode > LayerMode::Action) [[unlikely]] {
-            return badArgument("layer ", &layer - layers.data(), " has time ", layer.time, " and weight ", layer.weight,
-                               "; both must be finite, the weight not negative, and the mode known");
-        }
+        SINEW_TRY(checkLayer(model, layer));
         if (layer.weight >= leastWeight) {
             (layer.mode == LayerMode::Action ? job.hasActions : job.hasCycles) = true;
             job.scaled = job.scaled || model.clips[toIndex(layer.clip)]->scaled;

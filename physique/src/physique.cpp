@@ -1,5 +1,6 @@
 #include <sinew/physique/physique.hpp>
 
+#include "lod.hpp"
 #include "skin_kernels.hpp"
 
 namespace sinew {
@@ -17,10 +18,12 @@ Result<void> writeIndicesAs(const Physique& physique, std::span<Index> indices, 
                            "-bit indices");
     }
     for (const MeshPart& part : physique.parts()) {
-        const std::span<const std::uint32_t> source = part.submesh->indices();
-        std::transform(source.begin(), source.end(), indices.begin() + part.firstIndex, [&](std::uint32_t vertex) {
-            return static_cast<Index>(baseVertex + part.firstVertex + vertex);
-        });
+        const BakedSubmesh& submesh = baked(*part.submesh);
+        const LodCut cut = cutAt(submesh, physique.lodLevel());
+        std::transform(cut.indices.begin(), cut.indices.end(), indices.begin() + part.firstIndex,
+                       [&](std::uint32_t vertex) {
+                           return static_cast<Index>(baseVertex + part.firstVertex + collapse(submesh, cut, vertex));
+                       });
     }
     return {};
 }
@@ -61,8 +64,9 @@ void Physique::PartIterator::settle() noexcept {
             const BakedSubmesh& submesh = model.meshes[mesh]->submeshes[part_.submeshIndex];
             part_.mesh = static_cast<MeshId>(mesh);
             part_.submesh = &submesh;
-            part_.vertexCount = submesh.source.size();
-            part_.indexCount = submesh.triangles.size();
+            const LodCut cut = cutAt(submesh, physique_->lodLevel_);
+            part_.vertexCount = cut.vertexCount;
+            part_.indexCount = cut.indices.size();
             return;
         }
     }
@@ -105,12 +109,23 @@ Result<void> Physique::setAttached(MeshId mesh, bool attached) {
     return {};
 }
 
+Result<void> Physique::setLodLevel(float level) {
+    if (std::isnan(level)) {
+        return badArgument("the LOD level is not a number");
+    }
+    lodLevel_ = std::clamp(level, 0.0F, 1.0F);
+    count();
+    return {};
+}
+
 void Physique::count() noexcept {
+    hasTangents_ = true;
     vertexCount_ = 0;
     indexCount_ = 0;
     for (const MeshPart& part : parts()) {
         vertexCount_ += part.vertexCount;
         indexCount_ += part.indexCount;
+        hasTangents_ = hasTangents_ && part.submesh->hasTangents();
     }
 }
 
@@ -132,9 +147,14 @@ Result<void> Physique::writeColors(const VertexStream& colors) const {
                           [](const CoreSubmesh& submesh) { return submesh.colors(); });
 }
 
+Result<void> Physique::checkTargets(const SkinTargets& targets, std::size_t characters) const {
+    return checkStreams(targets, characters * vertexCount_, hasTangents_);
+}
+
 Result<void> Physique::skin(const Deformation& deformation, const SkinTargets& targets) const {
     const BakedModel& model = baked(*core_);
-    const Result<SkinJob> job = prepareSkinJob(model, deformation, targets, vertexCount_);
+    SINEW_TRY(checkTargets(targets));
+    const Result<SkinJob> job = prepareSkinJob(model, deformation, targets);
     SINEW_TRY(job);
     // Characters come in many small submeshes, so they go to the kernel in batches.
     std::array<SkinRange, 64> ranges;
@@ -145,8 +165,9 @@ Result<void> Physique::skin(const Deformation& deformation, const SkinTargets& t
             continue;
         }
         for (const BakedSubmesh& submesh : model.meshes[mesh]->submeshes) {
-            ranges[queued++] = {&submesh, firstVertex, submesh.source.size()};
-            firstVertex += submesh.source.size();
+            const std::size_t vertices = cutAt(submesh, lodLevel_).vertexCount;
+            ranges[queued++] = {&submesh, firstVertex, vertices};
+            firstVertex += vertices;
             if (queued == ranges.size()) {
                 runSkin(*job, {ranges.data(), std::exchange(queued, 0)});
             }

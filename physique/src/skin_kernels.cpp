@@ -4,6 +4,7 @@
 #define HWY_TARGET_INCLUDE "skin_kernels.cpp"
 #include <hwy/foreach_target.h>
 
+#include "block_matrices-inl.hpp"
 #include "vertex_stores-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -13,145 +14,198 @@ namespace sinew::detail::HWY_NAMESPACE {
 namespace {
 
 enum class Layout : std::uint8_t { Packed, Adjacent, Apart };
-enum class Method : std::uint8_t { Linear, Stretched };
+enum class Method : std::uint8_t { Linear, Stretched, DualQuaternion };
 
-/// One block's bones.
-struct BlockBones {
-    const std::uint32_t* slots;
-    const Lanes* weights;
-    std::size_t count;
-};
-
-/// Each lane's weighted sum of the block's matrices, row after row.
-HWY_INLINE Vecs<12> blendMatrices(const Matrix3x4* palette, const BlockBones& bones, std::size_t lane) {
-    Vecs<12> sum;
-    const float* first = palette[bones.slots[0]].data();
-    if (bones.count == rigidBlock) {
-        for (std::size_t element = 0; element < 12; ++element) {
-            sum[element] = splat(first[element]);
-        }
-        return sum;
-    }
-    const Vec firstWeight = load(bones.weights[0], lane);
-    for (std::size_t element = 0; element < 12; ++element) {
-        sum[element] = firstWeight * splat(first[element]);
-    }
-    for (std::size_t bone = 1; bone < bones.count; ++bone) {
-        const float* matrix = palette[bones.slots[bone]].data();
-        const Vec weight = load(bones.weights[bone], lane);
-        for (std::size_t element = 0; element < 12; ++element) {
-            sum[element] = hn::MulAdd(weight, splat(matrix[element]), sum[element]);
-        }
-    }
-    return sum;
-}
-
-template <bool IsPoint>
-HWY_INLINE Vecs<3> transform(const Vecs<12>& matrix, const Vecs<3>& value) {
-    Vecs<3> moved;
-    for (std::size_t row = 0; row < 3; ++row) {
-        const Vec* m = &matrix[4 * row];
-        moved[row] = hn::MulAdd(
-            m[2], value[2], hn::MulAdd(m[1], value[1], IsPoint ? hn::MulAdd(m[0], value[0], m[3]) : m[0] * value[0]));
-    }
-    return moved;
-}
-
-HWY_INLINE Vecs<3> cross(const Vecs<3>& a, const Vecs<3>& b) {
-    return {hn::MulSub(a[1], b[2], a[2] * b[1]), hn::MulSub(a[2], b[0], a[0] * b[2]),
-            hn::MulSub(a[0], b[1], a[1] * b[0])};
-}
-
-/// By the inverse transpose, scaled so that it stays finite where the matrix flattens space.
-HWY_INLINE Vecs<3> stretchNormal(const Vecs<12>& m, const Vecs<3>& normal) {
-    const Vecs<3> row0{m[0], m[1], m[2]};
-    const Vecs<3> row1{m[4], m[5], m[6]};
-    const Vecs<3> row2{m[8], m[9], m[10]};
-    const Vecs<3> cofactors0 = cross(row1, row2);
-    const Vec sign = hn::IfThenElseZero(dot(row0, cofactors0) < splat(0.0F), splat(-0.0F));
-    // (r2 x r0) . n and (r0 x r1) . n, turned round so that they share one cross product.
-    const Vecs<3> across = cross(row0, normal);
-    return {hn::Xor(dot(cofactors0, normal), sign), hn::Xor(dot(row2, across), sign),
-            hn::Xor(hn::Neg(dot(row1, across)), sign)};
-}
-
-/// Where the next vertex goes. An attribute that is not wanted has a null pointer and a stride of 0.
+/// Where the next vertex's attribute goes. One that is not wanted has a null pointer and a stride of 0.
 struct Output {
-    HWY_INLINE void advance(std::size_t vertices) {
-        positions += vertices * positionStride;
-        normals += vertices * normalStride;
-    }
+    HWY_INLINE Output(const VertexStream& stream, std::size_t vertex)
+        : stride(stream.data != nullptr ? stream.stride : 0),
+          at(static_cast<std::byte*>(stream.data) + vertex * stride) {}
 
-    std::byte* positions;
-    std::byte* normals;
-    std::size_t positionStride;
-    std::size_t normalStride;
+    [[nodiscard]] HWY_INLINE std::byte* ahead(std::size_t vertices) const { return at + vertices * stride; }
+
+    std::size_t stride;
+    std::byte* at;
 };
 
-template <Layout Shape, Method How>
-HWY_INLINE void skinBlock(const Matrix3x4* palette, bool unitNormals, const VertexBlock& block, const BlockBones& bones,
-                          Output out) {
-    for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth, out.advance(vectorWidth)) {
-        const Vecs<12> matrix = blendMatrices(palette, bones, lane);
-        const Vecs<3> position = transform<true>(matrix, loadRows<3>(&block[0], lane));
-        if (Shape == Layout::Apart && out.positions != nullptr) {
-            storeTriples(position, out.positions, out.positionStride);
+/// How far the skinning of one range has come.
+struct Cursor {
+    const std::uint32_t* boneCounts;
+    const TangentBlock* tangents;
+    BlockBones bones;
+    std::size_t vertex;    // in the targets
+    std::size_t blockSize; // of the next block
+};
+
+template <Method How>
+HWY_INLINE Vecs<12> skinningMatrix(const Matrix3x4* palette, const DualQuaternion* motions, const BlockBones& bones,
+                                   std::size_t lane) {
+    if (How == Method::DualQuaternion && bones.count != rigidBlock) {
+        return blendDualQuaternions(palette, motions, bones, lane);
+    }
+    return blendMatrices(palette, bones, lane);
+}
+
+HWY_INLINE void skinTangents(const Vecs<12>& matrix, const Vecs<4>& source, bool unit, std::byte* to,
+                             std::size_t stride) {
+    Vecs<3> tangent = transform<false>(matrix, {source[0], source[1], source[2]});
+    if (unit) {
+        tangent = normalised(tangent);
+    }
+    storeQuads({tangent[0], tangent[1], tangent[2], hn::Xor(source[3], mirrorSign(matrix))}, to, stride);
+}
+
+/// Writes whole blocks, so there must be room for a block from each one's start.
+template <Layout Shape, Method How, bool Tangents>
+HWY_NOINLINE void skinBlocks(const SkinJob& job, std::span<const VertexBlock> blocks, Cursor& shared) {
+    // Copies, because the compiler must assume that a store of bytes changes anything behind a pointer.
+    Cursor cursor = shared;
+    const Matrix3x4* palette = job.deformation.palette.data();
+    const DualQuaternion* motions = job.deformation.dualQuaternions.data();
+    const bool stretched = How == Method::DualQuaternion ? job.deformation.stretched : How == Method::Stretched;
+    const bool unit = job.targets.unitNormals;
+    Output positions{job.targets.positions, cursor.vertex};
+    Output normals{job.targets.normals, cursor.vertex};
+    Output tangents{job.targets.tangents, cursor.vertex};
+    for (const VertexBlock& block : blocks) {
+        cursor.bones.count = *cursor.boneCounts++;
+        for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
+            const Vecs<12> matrix = skinningMatrix<How>(palette, motions, cursor.bones, lane);
+            const Vecs<3> position = transform<true>(matrix, loadRows<3>(block.data(), lane));
+            if (Shape == Layout::Apart && positions.at != nullptr) {
+                storeTriples(position, positions.ahead(lane), positions.stride);
+            }
+            if (Shape != Layout::Apart || normals.at != nullptr) {
+                Vecs<3> normal = loadRows<3>(&block[3], lane);
+                normal = stretched ? stretchNormal(matrix, normal) : transform<false>(matrix, normal);
+                if (unit) {
+                    normal = normalised(normal);
+                }
+                if constexpr (Shape == Layout::Packed) {
+                    storePacked(position, normal, positions.ahead(lane));
+                } else if constexpr (Shape == Layout::Adjacent) {
+                    storeAdjacent(position, normal, positions.ahead(lane), positions.stride);
+                } else {
+                    storeTriples(normal, normals.ahead(lane), normals.stride);
+                }
+            }
+            if constexpr (Tangents) {
+                skinTangents(matrix, loadRows<4>(cursor.tangents->data(), lane), unit, tangents.ahead(lane),
+                             tangents.stride);
+            }
         }
-        if (Shape == Layout::Apart && out.normals == nullptr) {
+        const std::size_t size = std::exchange(cursor.blockSize, laneCount);
+        positions.at = positions.ahead(size);
+        normals.at = normals.ahead(size);
+        tangents.at = tangents.ahead(size);
+        cursor.vertex += size;
+        cursor.tangents += Tangents ? 1 : 0;
+        cursor.bones.slots += std::max<std::size_t>(cursor.bones.count, 1);
+        cursor.bones.weights += cursor.bones.count;
+    }
+    shared = cursor;
+}
+
+using Kernel = void (*)(const SkinJob&, std::span<const VertexBlock>, Cursor&);
+
+template <Method How>
+Kernel kernelFor(const SkinTargets& targets) {
+    const VertexStream& positions = targets.positions;
+    const bool adjacent = positions.data != nullptr &&
+                          targets.normals.data == elementOf(positions, 0) + sizeof(Vector3) &&
+                          targets.normals.stride == positions.stride;
+    if (targets.tangents.data != nullptr) {
+        return adjacent ? skinBlocks<Layout::Adjacent, How, true> : skinBlocks<Layout::Apart, How, true>;
+    }
+    if (adjacent && positions.stride == 2 * sizeof(Vector3)) {
+        return skinBlocks<Layout::Packed, How, false>;
+    }
+    return adjacent ? skinBlocks<Layout::Adjacent, How, false> : skinBlocks<Layout::Apart, How, false>;
+}
+
+Kernel kernelFor(const SkinJob& job) {
+    if (!job.deformation.dualQuaternions.empty()) {
+        return kernelFor<Method::DualQuaternion>(job.targets);
+    }
+    return job.deformation.stretched ? kernelFor<Method::Stretched>(job.targets)
+                                     : kernelFor<Method::Linear>(job.targets);
+}
+
+/// Blocks are morphed a few at a time into the stack, where the skinning finds them in the nearest cache.
+using MorphChunk = std::array<VertexBlock, 48>;
+
+/// `count` blocks from `first` on with their targets added: in `chunk` if any moves them, or else where they are.
+std::span<const VertexBlock> morphBlocks(const SubmeshLayout& submesh, std::span<const float> weights,
+                                         std::size_t first, std::size_t count, MorphChunk& chunk) {
+    std::span<const VertexBlock> blocks = submesh.blocks.subspan(first, count);
+    const std::uint32_t* moved = submesh.morphBlocks.data();
+    const VertexBlock* offsets = submesh.morphOffsets.data();
+    for (const MorphTarget target : submesh.morphTargets) {
+        if (weights[target.morph] == 0.0F) {
             continue;
         }
-        Vecs<3> normal = loadRows<3>(&block[3], lane);
-        normal = How == Method::Stretched ? stretchNormal(matrix, normal) : transform<false>(matrix, normal);
-        if (unitNormals) {
-            normal = normalised(normal);
+        const Vec weight = splat(weights[target.morph]);
+        for (std::size_t entry = firstMorphEntry(submesh, target, first);
+             entry < target.end && moved[entry] < first + count; ++entry) {
+            if (blocks.data() != chunk.data()) [[unlikely]] {
+                std::copy(blocks.begin(), blocks.end(), chunk.begin());
+                blocks = {chunk.data(), count};
+            }
+            VertexBlock& block = chunk[moved[entry] - first];
+            for (std::size_t row = 0; row < block.size(); ++row) {
+                for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
+                    store(hn::MulAdd(load(offsets[entry][row], lane), weight, load(block[row], lane)), block[row],
+                          lane);
+                }
+            }
         }
-        if constexpr (Shape == Layout::Packed) {
-            storePacked(position, normal, out.positions);
-        } else if constexpr (Shape == Layout::Adjacent) {
-            storeAdjacent(position, normal, out.positions, out.positionStride);
-        } else {
-            storeTriples(normal, out.normals, out.normalStride);
-        }
+    }
+    return blocks;
+}
+
+HWY_NOINLINE void morphAndSkin(const SkinJob& job, const SubmeshLayout& submesh, std::size_t blocks, Kernel kernel,
+                               Cursor& cursor) {
+    alignas(64) MorphChunk chunk;
+    for (std::size_t first = 0; first < blocks; first += chunk.size()) {
+        kernel(job,
+               morphBlocks(submesh, job.deformation.morphWeights, first, std::min(chunk.size(), blocks - first), chunk),
+               cursor);
     }
 }
 
-HWY_INLINE Output outputAt(const SkinTargets& targets, std::size_t vertex) {
-    Output out{static_cast<std::byte*>(targets.positions.data), static_cast<std::byte*>(targets.normals.data),
-               targets.positions.data != nullptr ? targets.positions.stride : 0,
-               targets.normals.data != nullptr ? targets.normals.stride : 0};
-    out.advance(vertex);
-    return out;
-}
-
-/// Writes whole blocks, so the range must be at least one block long.
-template <Layout Shape, Method How>
-HWY_NOINLINE void skinBlocks(const SkinJob& job, const SkinRange& range) {
+HWY_INLINE void skinRange(const SkinJob& job, const SkinRange& range, Kernel kernel) {
     const SubmeshLayout& submesh = *range.submesh;
-    const Matrix3x4* palette = job.deformation.palette.data();
-    const bool unitNormals = job.targets.unitNormals;
-    const std::uint32_t* boneCounts = submesh.boneCounts.data();
-    BlockBones bones{submesh.slots.data(), submesh.weights.data(), 0};
-    Output out = outputAt(job.targets, range.firstVertex);
-    std::size_t size = firstBlockSize(submesh.source.size());
-    for (const VertexBlock& block : submesh.blocks.first(groupsFor(range.vertexCount))) {
-        bones.count = *boneCounts++;
-        skinBlock<Shape, How>(palette, unitNormals, block, bones, out);
-        out.advance(std::exchange(size, laneCount));
-        bones.slots += std::max<std::size_t>(bones.count, 1);
-        bones.weights += bones.count;
+    const std::size_t blocks = groupsFor(range.vertexCount);
+    Cursor cursor{submesh.boneCounts.data(),
+                  submesh.tangents.data(),
+                  {submesh.slots.data(), submesh.weights.data(), 0},
+                  range.firstVertex,
+                  firstBlockSize(submesh.source.size())};
+    for (const MorphTarget& target : submesh.morphTargets) {
+        if (job.deformation.morphWeights[target.morph] != 0.0F) {
+            morphAndSkin(job, submesh, blocks, kernel, cursor);
+            return;
+        }
     }
+    kernel(job, submesh.blocks.first(blocks), cursor);
 }
 
 /// Less than a block goes through the stack, since its spare lanes have nowhere to land.
-template <Method How>
 HWY_NOINLINE void skinFewVertices(const SkinJob& job, const SkinRange& range) {
-    constexpr std::size_t size = sizeof(Vector3);
-    std::array<std::byte, 2 * size * laneCount> room;
+    constexpr std::array<std::pair<VertexStream SkinTargets::*, std::size_t>, 3> attributes{
+        {{&SkinTargets::positions, sizeof(Vector3)},
+         {&SkinTargets::normals, sizeof(Vector3)},
+         {&SkinTargets::tangents, sizeof(Vector4)}}};
+    constexpr std::size_t stride = 2 * sizeof(Vector3) + sizeof(Vector4);
+    alignas(16) std::array<std::byte, stride * laneCount> room;
     SkinJob staged = job;
-    staged.targets.positions = {room.data(), 2 * size};
-    staged.targets.normals = {room.data() + size, 2 * size};
-    skinBlocks<Layout::Packed, How>(staged, {range.submesh, 0, range.vertexCount});
-    for (const auto stream : {&SkinTargets::positions, &SkinTargets::normals}) {
+    std::byte* next = room.data();
+    for (const auto& [stream, size] : attributes) {
+        staged.targets.*stream = {(job.targets.*stream).data != nullptr ? next : nullptr, stride};
+        next += size;
+    }
+    skinRange(staged, {range.submesh, 0, range.vertexCount}, kernelFor(staged));
+    for (const auto& [stream, size] : attributes) {
         for (std::size_t vertex = 0; vertex < range.vertexCount && (job.targets.*stream).data != nullptr; ++vertex) {
             std::memcpy(elementOf(job.targets.*stream, range.firstVertex + vertex),
                         elementOf(staged.targets.*stream, vertex), size);
@@ -159,36 +213,17 @@ HWY_NOINLINE void skinFewVertices(const SkinJob& job, const SkinRange& range) {
     }
 }
 
-Layout layoutOf(const SkinTargets& targets) {
-    const VertexStream& positions = targets.positions;
-    if (positions.data == nullptr || targets.normals.data != elementOf(positions, 0) + sizeof(Vector3) ||
-        targets.normals.stride != positions.stride) {
-        return Layout::Apart;
-    }
-    return positions.stride == 2 * sizeof(Vector3) ? Layout::Packed : Layout::Adjacent;
-}
-
-template <Method How>
-HWY_INLINE void skinRangesBy(const SkinJob& job, std::span<const SkinRange> ranges) {
-    const Layout layout = layoutOf(job.targets);
-    for (const SkinRange& range : ranges) {
-        if (range.vertexCount < laneCount) {
-            skinFewVertices<How>(job, range);
-        } else if (layout == Layout::Packed) {
-            skinBlocks<Layout::Packed, How>(job, range);
-        } else if (layout == Layout::Adjacent) {
-            skinBlocks<Layout::Adjacent, How>(job, range);
-        } else {
-            skinBlocks<Layout::Apart, How>(job, range);
-        }
-    }
-}
-
 } // namespace
 
 void skinRanges(const SkinJob& job, std::span<const SkinRange> ranges) {
-    job.deformation.stretched ? skinRangesBy<Method::Stretched>(job, ranges)
-                              : skinRangesBy<Method::Linear>(job, ranges);
+    const Kernel kernel = kernelFor(job);
+    for (const SkinRange& range : ranges) {
+        if (range.vertexCount >= laneCount) {
+            skinRange(job, range, kernel);
+        } else if (range.vertexCount > 0) {
+            skinFewVertices(job, range);
+        }
+    }
 }
 #else
 using plain::skinRanges;

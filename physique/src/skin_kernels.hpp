@@ -13,7 +13,7 @@ struct SkinRange {
     std::size_t vertexCount;
 };
 
-/// Arguments that have been checked. `deformation.stretched` includes what the model knows.
+/// Arguments that have been checked. `deformation` includes what the model knows: its stretch and default weights.
 struct SkinJob {
     Deformation deformation;
     SkinTargets targets;
@@ -23,9 +23,16 @@ inline std::byte* elementOf(const VertexStream& stream, std::size_t vertex) {
     return static_cast<std::byte*>(stream.data) + vertex * stream.stride;
 }
 
+/// The target's first entry for that block or a later one; `target.end` if there is none.
+inline std::size_t firstMorphEntry(const SubmeshLayout& submesh, const MorphTarget& target, std::size_t block) {
+    const std::uint32_t* blocks = submesh.morphBlocks.data();
+    return static_cast<std::size_t>(std::lower_bound(blocks + target.first, blocks + target.end, block) - blocks);
+}
+
 Result<void> checkStream(const char* name, const VertexStream& stream, std::size_t elementBytes, std::size_t vertices);
-Result<SkinJob> prepareSkinJob(const BakedModel& model, const Deformation& deformation, const SkinTargets& targets,
-                               std::size_t vertices);
+Result<void> checkStreams(const SkinTargets& targets, std::size_t vertices, bool hasTangents);
+/// The targets are checked apart, by checkStreams().
+Result<SkinJob> prepareSkinJob(const BakedModel& model, const Deformation& deformation, const SkinTargets& targets);
 
 /// Goes to the best kernel for this CPU.
 void runSkin(const SkinJob& job, std::span<const SkinRange> ranges);

@@ -46,6 +46,14 @@ HWY_INLINE void storeTriples(const Vecs<3>& values, std::byte* to, std::size_t s
     storePairs(values[1], values[2], to + sizeof(float), stride);
 }
 
+HWY_INLINE void storeQuads(const Vecs<4>& values, std::byte* to, std::size_t stride) {
+    const Vecs<4> quads = transposed(values[0], values[1], values[2], values[3]);
+    HWY_UNROLL(8)
+    for (std::size_t vertex = 0; vertex < vectorWidth; ++vertex) {
+        storeQuad(quadOf(quads[vertex % 4], vertex / 4), to + vertex * stride);
+    }
+}
+
 /// A position and then its normal, at any stride.
 HWY_INLINE void storeAdjacent(const Vecs<3>& position, const Vecs<3>& normal, std::byte* to, std::size_t stride) {
     const Vecs<4> quads = transposed(position[0], position[1], position[2], normal[0]);

@@ -24,9 +24,8 @@ private:
 MeshData convertMesh(MeshPart part, const std::string& file, const Cal3dOptions& options, MorphTable& morphs,
                      LoadContext& context);
 
-/// Makes a whole mesh a morph target of `base`.
-void addBlendMesh(MeshData& base, const MeshPart& part, const std::string& file, MorphTable& morphs,
-                  LoadContext& context);
+/// Makes a whole mesh a morph target of the model's last mesh.
+void addBlendMesh(ModelData& model, MeshPart part, const std::string& file, MorphTable& morphs, LoadContext& context);
 
 /// The model has its bones by now.
 AnimationData convertAnimation(AnimationPart part, const std::string& file, const ModelData& model,

@@ -2,6 +2,8 @@
 #include "paths.hpp"
 #include "text.hpp"
 
+#include <sinew/core/model_editing.hpp>
+
 #include <algorithm>
 #include <array>
 
@@ -177,28 +179,15 @@ MeshData convertMesh(MeshPart part, const std::string& file, const Cal3dOptions&
     return mesh;
 }
 
-void addBlendMesh(MeshData& base, const MeshPart& part, const std::string& file, MorphTable& morphs,
-                  LoadContext& context) {
-    if (part.submeshes.size() != base.submeshes.size()) {
-        fail(ErrorCode::InvalidAsset, "{}: the blend mesh has {} submeshes, but its base {} has {}", file,
-             part.submeshes.size(), base.file, base.submeshes.size());
+void addBlendMesh(ModelData& model, MeshPart part, const std::string& file, MorphTable& morphs, LoadContext& context) {
+    MeshData shape{.file = file};
+    for (auto& submesh : part.submeshes) {
+        context.budget().returnVertices(submesh.data.positions.size());
+        shape.submeshes.push_back(std::move(submesh.data));
     }
-    const std::uint32_t morph = morphs.add(stemOf(file));
-    for (std::size_t index = 0; index < base.submeshes.size(); ++index) {
-        SubmeshData& from = base.submeshes[index];
-        const SubmeshData& to = part.submeshes[index].data;
-        if (to.positions.size() != from.positions.size()) {
-            fail(ErrorCode::InvalidAsset, "{}: submesh {} of the blend mesh has {} vertices, but its base {} has {}",
-                 file, index, to.positions.size(), base.file, from.positions.size());
-        }
-        MorphTargetData target{.morph = morph};
-        for (std::uint32_t vertex = 0; vertex < to.positions.size(); ++vertex) {
-            if (to.positions[vertex] != from.positions[vertex] || to.normals[vertex] != from.normals[vertex]) {
-                appendEntry(target, {vertex, to.positions[vertex], to.normals[vertex]}, true, from);
-            }
-        }
-        from.morphTargets.push_back(std::move(target));
-        context.budget().returnVertices(to.positions.size());
+    const std::string name = model.morphs[morphs.add(stemOf(file))].name;
+    if (const auto added = addMorphTarget(model, static_cast<MeshId>(model.meshes.size() - 1), shape, name); !added) {
+        fail(added.error().code, "{}", added.error().message);
     }
 }
 

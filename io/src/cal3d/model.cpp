@@ -128,7 +128,7 @@ private:
         } else if (model_.meshes.empty()) {
             fail(ErrorCode::InvalidAsset, "{}: blendmesh needs a mesh before it", entry.place);
         } else {
-            addBlendMesh(model_.meshes.back(), std::get<MeshPart>(part), entry.file.name, morphs_, context_);
+            addBlendMesh(model_, std::get<MeshPart>(std::move(part)), entry.file.name, morphs_, context_);
         }
     }
 

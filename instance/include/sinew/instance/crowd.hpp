@@ -16,6 +16,9 @@ struct CrowdOptions {
 struct CrowdPoses {
     /// core().paletteSize() matrices for each member. A large buffer is written faster if aligned to 16 bytes.
     std::span<Matrix3x4> palettes;
+    /// core().morphCount() weights for each member, which posing takes from the clips and you may change before
+    /// skinning. If it is empty, every member has the default weights.
+    std::span<float> morphWeights;
 };
 
 /// Many light instances of one CoreModel, processed in batches. A member is a Mixer and a material set; its pose
@@ -50,6 +53,9 @@ public:
     Result<void> attachMesh(MeshId mesh) { return physique_.attachMesh(mesh); }
     Result<void> detachMesh(MeshId mesh) { return physique_.detachMesh(mesh); }
 
+    Result<void> setLodLevel(float level) { return physique_.setLodLevel(level); }
+    void setSkinningMethod(SkinningMethod method) noexcept { method_ = method; }
+
     /// advance() and pose() in one pass over the members.
     Result<void> update(float seconds, const CrowdPoses& poses);
     /// Moves every member's clocks and weights.
@@ -57,7 +63,7 @@ public:
     Result<void> pose(const CrowdPoses& poses);
 
     /// Writes physique().vertexCount() vertices for each member, member after member.
-    Result<void> skin(const CrowdPoses& poses, const SkinTargets& targets) const;
+    Result<void> skin(const CrowdPoses& poses, const SkinTargets& targets);
 
 private:
     struct Member {
@@ -69,6 +75,7 @@ private:
     struct Scratch;
 
     Crowd(std::shared_ptr<const CoreModel> core, Physique physique, const CrowdOptions& options) noexcept;
+    [[nodiscard]] Result<void> checkPoses(const CrowdPoses& poses) const;
     Result<void> poseMembers(const float* seconds, const CrowdPoses& poses);
 
     std::shared_ptr<const CoreModel> core_;
@@ -77,6 +84,7 @@ private:
     Allocator* allocator_;
     detail::Buffer<Member> members_;
     detail::Buffer<Scratch> scratch_; // one for each worker
+    SkinningMethod method_ = SkinningMethod::Linear;
 };
 
 } // namespace sinew

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <sinew/instance/skeleton.hpp>
+#include <sinew/mixer/bone_overrides.hpp>
 #include <sinew/mixer/mixer.hpp>
+#include <sinew/mixer/morpher.hpp>
 #include <sinew/physique/physique.hpp>
 
 namespace sinew {
@@ -21,12 +23,26 @@ public:
     /// Whatever is assigned to it must be a mixer of this model's core, or else the pose stops changing.
     [[nodiscard]] Mixer& mixer() noexcept { return mixer_; }
     [[nodiscard]] const Mixer& mixer() const noexcept { return mixer_; }
+    [[nodiscard]] Morpher& morpher() noexcept { return morpher_; }
+    [[nodiscard]] const Morpher& morpher() const noexcept { return morpher_; }
+    [[nodiscard]] BoneOverrides& overrides() noexcept { return overrides_; }
+    [[nodiscard]] const BoneOverrides& overrides() const noexcept { return overrides_; }
     [[nodiscard]] const Skeleton& skeleton() const noexcept { return skeleton_; }
     /// Buffer sizes, indices, UVs and draw ranges of the attached meshes.
     [[nodiscard]] const Physique& physique() const noexcept { return physique_; }
 
     Result<void> attachMesh(MeshId mesh) { return physique_.attachMesh(mesh); }
     Result<void> detachMesh(MeshId mesh) { return physique_.detachMesh(mesh); }
+
+    /// See Physique::setLodLevel().
+    Result<void> setLodLevel(float level) { return physique_.setLodLevel(level); }
+
+    /// Linear at first. With dual quaternions, deformation() tells which palette slots fall back to linear.
+    Result<void> setSkinningMethod(SkinningMethod method);
+    [[nodiscard]] SkinningMethod skinningMethod() const noexcept { return method_; }
+
+    /// Turns Skeleton::previousPalette() on or off. Turning it on again forgets the last frame, as after a cut.
+    Result<void> keepPreviousPalette(bool keep);
 
     Result<void> setMaterialSet(MaterialSetId set);
     [[nodiscard]] MaterialSetId materialSet() const noexcept { return materialSet_; }
@@ -37,22 +53,35 @@ public:
     void update(float seconds) noexcept;
     /// Moves clocks and weights only, which is all that a character out of sight needs.
     void advance(float seconds) noexcept;
-    /// Brings the skeleton up to date with the mixer.
+    /// Brings the skeleton and the morph weights up to date with the mixer, the overrides and the morpher.
     void pose() noexcept;
-    /// Takes a pose from your own animation graph in place of the mixer's. Fails if it is for another skeleton.
+    /// The same with your own layers in place of the mixer's. Fails as blendLayers() does.
+    Result<void> pose(std::span<const Layer> layers);
+    /// The same with a pose from your own animation graph. Fails if it is for another skeleton.
     Result<void> pose(const Pose& local);
 
     /// Writes physique().vertexCount() vertices in the last pose.
     Result<void> skin(const SkinTargets& targets) const;
+    /// A cheap box, in model space, around all that skin() would write: see Physique::bounds().
+    [[nodiscard]] Bounds bounds() const noexcept;
+    /// The last pose, as Physique and shaders take it. Valid until the model changes.
+    [[nodiscard]] Deformation deformation() const noexcept;
 
 private:
-    Model(Mixer mixer, Skeleton skeleton, Physique physique, Allocator& allocator) noexcept;
+    Model(Mixer mixer, Morpher morpher, Skeleton skeleton, Physique physique, Allocator& allocator) noexcept;
+    Result<void> poseLayers(const CoreModel& clips, std::span<const Layer> layers);
+    void finishPose() noexcept;
+    Result<void> copySettings(const Model& other);
 
     Mixer mixer_;
+    Morpher morpher_;
+    BoneOverrides overrides_;
     Skeleton skeleton_;
     Physique physique_;
+    detail::Buffer<DualQuaternion> dualQuaternions_;
     Allocator* allocator_;
     MaterialSetId materialSet_{};
+    SkinningMethod method_ = SkinningMethod::Linear;
 };
 
 } // namespace sinew

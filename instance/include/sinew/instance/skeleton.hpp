@@ -5,6 +5,18 @@
 
 namespace sinew {
 
+/// A place for an attachment, such as the grip of a hand.
+struct Socket {
+    BoneId bone{};
+    Transform offset; ///< In the bone's space.
+};
+
+/// One segment of a debug drawing, in model space.
+struct BoneLine {
+    Vector3 parent = Vector3::Zero();
+    Vector3 child = Vector3::Zero();
+};
+
 /// The bones of one Model, as it was last posed. An id given to an accessor must be below the core's boneCount().
 class Skeleton {
 public:
@@ -18,16 +30,31 @@ public:
     /// The skinning matrices: see CoreModel::paletteSize().
     [[nodiscard]] std::span<const Matrix3x4> palette() const noexcept { return palette_; }
     [[nodiscard]] const Pose& pose() const noexcept { return pose_; }
+    /// The palette as it was before the last advance, for motion vectors: see Model::keepPreviousPalette().
+    /// After a frame that was advanced but not posed, the mesh has not moved, and this equals palette().
+    [[nodiscard]] std::span<const Matrix3x4> previousPalette() const noexcept { return previousPalette_; }
+
+    /// From the socket's space to model space.
+    [[nodiscard]] Matrix3x4 modelTransform(const Socket& socket) const noexcept;
+    /// Where the bone would be with that local transform, under its parent as posed.
+    [[nodiscard]] Matrix3x4 localToModel(BoneId bone, const Transform& local) const noexcept;
+    /// The local transform that would put the bone there, less any shear.
+    [[nodiscard]] Transform modelToLocal(BoneId bone, const Matrix3x4& model) const noexcept;
+
+    /// Writes a line for each bone that has a parent, and gives their number. Room for boneCount() is always enough.
+    Result<std::size_t> writeBoneLines(std::span<BoneLine> lines) const;
 
 private:
     friend class Model;
     explicit Skeleton(Pose pose) noexcept : pose_(std::move(pose)) {}
     static Result<Skeleton> create(const CoreModel& core, Allocator& allocator);
     void calculateState(const CoreModel& core) noexcept;
+    [[nodiscard]] Matrix3x4 parentTransform(BoneId bone) const noexcept;
 
     Pose pose_;
     detail::Buffer<Matrix3x4> bones_;
     detail::Buffer<Matrix3x4> palette_;
+    detail::Buffer<Matrix3x4> previousPalette_;
 };
 
 } // namespace sinew

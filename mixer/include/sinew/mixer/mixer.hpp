@@ -6,6 +6,12 @@
 
 namespace sinew {
 
+/// These count when a cycle starts, and not when it is given a new weight.
+struct CycleOptions {
+    /// False plays it from its start at its own pace, apart from the shared clock: a blink over a walk.
+    bool synchronised = true;
+};
+
 struct ActionOptions {
     float fadeIn = 0.0F;  ///< Seconds from the clip's start.
     float fadeOut = 0.0F; ///< Seconds before the clip's end; the fade-in always completes first.
@@ -44,7 +50,7 @@ public:
 
     /// Fades a looping clip from its current weight to `weight`, starting it if need be. Cycles are synchronised:
     /// they share one phase, and last the weighted mean of their durations. With weight 0 it fades out in step.
-    Result<void> blendCycle(AnimationId clip, float weight, float fadeSeconds);
+    Result<void> blendCycle(AnimationId clip, float weight, float fadeSeconds, const CycleOptions& options = {});
     /// Fades a cycle out on a clock of its own, so that it no longer sways the others. No error if it is not playing.
     Result<void> clearCycle(AnimationId clip, float fadeSeconds);
 

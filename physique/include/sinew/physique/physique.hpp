@@ -19,8 +19,9 @@ struct MeshPart {
 };
 
 /// A choice of meshes laid out as one vertex buffer and one index buffer, in MeshId order. It holds no pose, so
-/// one can serve many characters, on any number of threads. Write indices and UVs once, and again when the choice
-/// changes; skin every frame. Writing never allocates, and fails, writing nothing, if a buffer is too small.
+/// one can serve many characters, on any number of threads. Write indices and UVs once, and again when the choice or
+/// the LOD level changes; skin every frame. Writing never allocates, and fails, writing nothing, if a buffer is too
+/// small.
 class Physique {
 public:
     /// Steps through the attached submeshes.
@@ -59,6 +60,11 @@ public:
     Result<void> detachMesh(MeshId mesh);
     [[nodiscard]] bool isAttached(MeshId mesh) const noexcept;
 
+    /// From 1, full detail, down to 0, the least that each submesh offers. A number outside that is clamped, and NaN
+    /// is refused. Counts, parts, indices and UVs change with it, and skinning gets cheaper.
+    Result<void> setLodLevel(float level);
+    [[nodiscard]] float lodLevel() const noexcept { return lodLevel_; }
+
     [[nodiscard]] std::size_t vertexCount() const noexcept { return vertexCount_; }
     [[nodiscard]] std::size_t indexCount() const noexcept { return indexCount_; }
     /// For a range-based for. Valid until the Physique changes.
@@ -73,6 +79,12 @@ public:
     Result<void> writeColors(const VertexStream& colors) const;
 
     Result<void> skin(const Deformation& deformation, const SkinTargets& targets) const;
+    /// Whether skin() would accept these targets, for that many characters one after another.
+    Result<void> checkTargets(const SkinTargets& targets, std::size_t characters = 1) const;
+
+    /// A box around every vertex that skin() would write, from one box for each bone; empty without vertices.
+    /// With dual quaternions it is up to a few times too large.
+    Result<Bounds> bounds(const Deformation& deformation) const;
 
 private:
     Physique() = default;
@@ -83,6 +95,8 @@ private:
     detail::Buffer<bool> attached_;
     std::size_t vertexCount_ = 0;
     std::size_t indexCount_ = 0;
+    float lodLevel_ = 1.0F;
+    bool hasTangents_ = true;
 };
 
 } // namespace sinew

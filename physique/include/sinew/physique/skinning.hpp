@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinew/core/core_model.hpp>
+#include <sinew/physique/dual_quaternion.hpp>
 
 #include <span>
 
@@ -17,23 +18,30 @@ struct VertexStream {
 struct SkinTargets {
     VertexStream positions; ///< Three floats.
     VertexStream normals;   ///< Three floats.
-    /// False leaves normals at any length, for a shader that normalises. A normal of length 0 stays 0.
+    VertexStream tangents;  ///< Four floats, the last the handedness. See BakeOptions::tangentUvSet.
+    /// False leaves normals and tangents at any length, for a shader that normalises. A normal of length 0 stays 0.
     bool unitNormals = true;
 };
 
-/// Whether each stream that is in use can take that many vertices.
-Result<void> checkTargets(const SkinTargets& targets, std::size_t vertices);
+enum class SkinningMethod : std::uint8_t {
+    Linear,
+    DualQuaternion, ///< Keeps the volume of twisted limbs, for more work at each joint.
+};
 
 /// What a mesh is deformed by.
 struct Deformation {
     std::span<const Matrix3x4> palette;
+    /// By MorphId; empty for the model's default weights. A target at weight 0 costs nothing.
+    std::span<const float> morphWeights;
+    /// The palette after toDualQuaternions(), to skin with those; empty for linear skinning.
+    std::span<const DualQuaternion> dualQuaternions;
     /// Set this if you gave bones a non-uniform scale yourself, so that normals stay perpendicular to the surface.
     /// Such scale in the model's own rest pose, skins and clips is known already.
     bool stretched = false;
 };
 
-/// Skins one submesh of `core` at full detail. Does not allocate. Fails, writing nothing, if the palette or a
-/// stream is too small.
+/// Skins one submesh of `core` at full detail. Does not allocate. Fails, writing nothing, if a span or a
+/// stream is too small, or if it has no tangents to give.
 Result<void> skin(const CoreModel& core, const CoreSubmesh& submesh, const Deformation& deformation,
                   const SkinTargets& targets);
 

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <sinew/core/ids.hpp>
+#include <sinew/core/model_data.hpp>
+
+// Changes to make to a ModelData before it is baked.
+
+namespace sinew {
+
+/// Makes `shape`, a whole mesh with the same submesh and vertex counts as `mesh`, a morph target of it.
+/// Meshes given the same name share one weight. Only the vertices that differ are kept.
+Result<MorphId> addMorphTarget(ModelData& data, MeshId mesh, const MeshData& shape, const std::string& name);
+
+/// Multiplies every length by `factor`, which must be above 0: bones, skins, keys, vertices, morphs and springs.
+Result<void> scaleModel(ModelData& data, float factor);
+
+} // namespace sinew

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <sinew/mixer/sampling.hpp>
+
+namespace sinew {
+
+/// Combines the layers' morph tracks with `weights`, one for each morph, as each morph's MorphBlend says.
+/// A morph that no layer has a track for keeps its weight. Does not allocate.
+Result<void> blendMorphLayers(const CoreModel& core, std::span<const Layer> layers, std::span<float> weights);
+
+/// The morph weights of one character: a base weight for each morph, set or faded by hand, and the clips' keys on
+/// top. Weights may be negative or above 1. Calls fail, changing nothing, for an unknown morph, a number that is
+/// not finite or a negative fade time. Only create() allocates.
+class Morpher {
+public:
+    /// Starts at the model's default weights.
+    static Result<Morpher> create(const CoreModel& core, Allocator& allocator = defaultAllocator());
+
+    /// Sets the base weight at once, ending any fade.
+    Result<void> setWeight(MorphId morph, float weight) { return blend(morph, weight, 0.0F); }
+    /// Fades the base weight from where it is.
+    Result<void> blend(MorphId morph, float weight, float fadeSeconds);
+    Result<void> clear(MorphId morph, float fadeSeconds) { return blend(morph, 0.0F, fadeSeconds); }
+    /// `morph` must be below the model's morphCount().
+    [[nodiscard]] float baseWeight(MorphId morph) const noexcept { return fades_[toIndex(morph)].weight; }
+
+    /// Runs the fades by the size of `seconds`; one that is not finite counts as 0.
+    void advance(float seconds) noexcept;
+    /// Works out weights() from the base weights and the layers.
+    Result<void> evaluate(const CoreModel& core, std::span<const Layer> layers);
+    /// By MorphId, as of the last evaluate().
+    [[nodiscard]] std::span<const float> weights() const noexcept { return weights_; }
+
+    /// Takes over the state of the morphs that both have, as when moving to an extended model.
+    void assign(const Morpher& other) noexcept;
+
+private:
+    struct Fade {
+        float weight = 0.0F;
+        float target = 0.0F;
+        float secondsLeft = 0.0F;
+    };
+
+    Morpher() = default;
+
+    detail::Buffer<Fade> fades_;
+    detail::Buffer<float> weights_;
+};
+
+} // namespace sinew

@@ -1,0 +1,137 @@
+// Included once for each Highway target, so the guard toggles in place of `#pragma once`.
+#if defined(SINEW_BLOCK_MATRICES_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SINEW_BLOCK_MATRICES_INL
+#undef SINEW_BLOCK_MATRICES_INL
+#else
+#define SINEW_BLOCK_MATRICES_INL
+#endif
+
+#include "baked/block_layout.hpp"
+#include "kernels/vectors-inl.hpp"
+
+#include <sinew/physique/dual_quaternion.hpp>
+
+// One skinning matrix for each vertex of a block, as twelve vectors, row after row; and what is done with them.
+
+#if SINEW_SIMD
+HWY_BEFORE_NAMESPACE();
+namespace sinew::detail::HWY_NAMESPACE {
+
+/// One block's bones.
+struct BlockBones {
+    const std::uint32_t* slots;
+    const Lanes* weights;
+    std::size_t count;
+};
+
+template <bool IsPoint>
+HWY_INLINE Vecs<3> transform(const Vecs<12>& matrix, const Vecs<3>& value) {
+    Vecs<3> moved;
+    for (std::size_t row = 0; row < 3; ++row) {
+        const Vec* m = &matrix[4 * row];
+        moved[row] = hn::MulAdd(
+            m[2], value[2], hn::MulAdd(m[1], value[1], IsPoint ? hn::MulAdd(m[0], value[0], m[3]) : m[0] * value[0]));
+    }
+    return moved;
+}
+
+HWY_INLINE Vecs<3> cross(const Vecs<3>& a, const Vecs<3>& b) {
+    return {hn::MulSub(a[1], b[2], a[2] * b[1]), hn::MulSub(a[2], b[0], a[0] * b[2]),
+            hn::MulSub(a[0], b[1], a[1] * b[0])};
+}
+
+/// The sign bit in the lanes whose matrix mirrors.
+HWY_INLINE Vec mirrorSign(const Vecs<12>& m) {
+    const Vec determinant = dot(Vecs<3>{m[0], m[1], m[2]}, cross({m[4], m[5], m[6]}, {m[8], m[9], m[10]}));
+    return hn::IfThenElseZero(determinant < splat(0.0F), splat(-0.0F));
+}
+
+/// By the inverse transpose, scaled so that it stays finite where the matrix flattens space.
+HWY_INLINE Vecs<3> stretchNormal(const Vecs<12>& m, const Vecs<3>& normal) {
+    const Vecs<3> row0{m[0], m[1], m[2]};
+    const Vecs<3> row1{m[4], m[5], m[6]};
+    const Vecs<3> row2{m[8], m[9], m[10]};
+    const Vecs<3> cofactors0 = cross(row1, row2);
+    const Vec sign = mirrorSign(m);
+    // (r2 x r0) . n and (r0 x r1) . n, turned round so that they share one cross product.
+    const Vecs<3> across = cross(row0, normal);
+    return {hn::Xor(dot(cofactors0, normal), sign), hn::Xor(dot(row2, across), sign),
+            hn::Xor(hn::Neg(dot(row1, across)), sign)};
+}
+
+/// Each lane's weighted sum of the block's matrices.
+HWY_INLINE Vecs<12> blendMatrices(const Matrix3x4* palette, const BlockBones& bones, std::size_t lane) {
+    Vecs<12> sum;
+    const float* first = palette[bones.slots[0]].data();
+    if (bones.count == rigidBlock) {
+        for (std::size_t element = 0; element < 12; ++element) {
+            sum[element] = splat(first[element]);
+        }
+        return sum;
+    }
+    const Vec firstWeight = load(bones.weights[0], lane);
+    for (std::size_t element = 0; element < 12; ++element) {
+        sum[element] = firstWeight * splat(first[element]);
+    }
+    for (std::size_t bone = 1; bone < bones.count; ++bone) {
+        const float* matrix = palette[bones.slots[bone]].data();
+        const Vec weight = load(bones.weights[bone], lane);
+        for (std::size_t element = 0; element < 12; ++element) {
+            sum[element] = hn::MulAdd(weight, splat(matrix[element]), sum[element]);
+        }
+    }
+    return sum;
+}
+
+/// The same through dual quaternions. Each is turned to the side of the sum so far, in which a bone at weight 0 has
+/// no say, so a vertex does not depend on its neighbours in the block.
+HWY_INLINE Vecs<12> blendDualQuaternions(const Matrix3x4* palette, const DualQuaternion* motions,
+                                         const BlockBones& bones, std::size_t lane) {
+    const Vec zero = splat(0.0F);
+    Vecs<4> real{zero, zero, zero, zero};
+    Vecs<4> dual = real;
+    Vec scale = zero;
+    Vec weightSum = zero;
+    Vec fallbackWeight = zero;
+    for (std::size_t bone = 0; bone < bones.count; ++bone) {
+        const DualQuaternion& motion = motions[bones.slots[bone]];
+        const Vec weight = load(bones.weights[bone], lane);
+        const Vecs<4> turn{splat(motion.real.x()), splat(motion.real.y()), splat(motion.real.z()),
+                           splat(motion.real.w())};
+        const Vec sided = hn::IfThenElse(dot(real, turn) < zero, hn::Neg(weight), weight);
+        for (int row = 0; row < 4; ++row) {
+            real[row] = hn::MulAdd(sided, turn[row], real[row]);
+            dual[row] = hn::MulAdd(sided, splat(motion.dual.coeffs()[row]), dual[row]);
+        }
+        scale = hn::MulAdd(weight, splat(motion.scale), scale);
+        weightSum = weightSum + weight;
+        if (motion.fallsBack()) [[unlikely]] {
+            fallbackWeight = fallbackWeight + weight;
+        }
+    }
+    const Vec twoOverSquared = splat(2.0F) / hn::Max(dot(real, real), splat(1e-30F));
+    const Vecs<9> rotation = rotationMatrix(real, twoOverSquared);
+    const Vecs<3> across = cross({real[0], real[1], real[2]}, {dual[0], dual[1], dual[2]});
+    Vecs<12> matrix;
+    for (std::size_t row = 0; row < 3; ++row) {
+        for (std::size_t column = 0; column < 3; ++column) {
+            matrix[4 * row + column] = rotation[3 * row + column] * scale;
+        }
+        // Times the weights' sum, as `scale` is, so that a sum other than 1 does what it does to linear skinning.
+        matrix[4 * row + 3] = hn::MulAdd(real[3], dual[row], hn::NegMulAdd(dual[3], real[row], across[row])) *
+                              (twoOverSquared * weightSum);
+    }
+    if (const auto fallsBack = fallbackWeight > zero; !hn::AllFalse(Tag{}, fallsBack)) [[unlikely]] {
+        const Vecs<12> linear = blendMatrices(palette, bones, lane);
+        for (std::size_t element = 0; element < 12; ++element) {
+            matrix[element] = hn::IfThenElse(fallsBack, linear[element], matrix[element]);
+        }
+    }
+    return matrix;
+}
+
+} // namespace sinew::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+
+#endif
