@@ -1,4 +1,6 @@
 find_package(fmt 9 REQUIRED)
+find_package(meshoptimizer REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
 find_package(pugixml 1.11 REQUIRED)
 
 sinew_add_library(io
@@ -12,10 +14,34 @@ sinew_add_library(io
     src/cal3d/model.cpp
     src/cal3d/xml_parts.cpp
     src/file_system.cpp
+    src/gltf/accessor.cpp
+    src/gltf/document.cpp
+    src/gltf/draco.cpp
+    src/gltf/encodings.cpp
+    src/gltf/json.cpp
+    src/gltf/read.cpp
+    src/gltf/read_animation.cpp
+    src/gltf/read_material.cpp
+    src/gltf/read_mesh.cpp
+    src/gltf/read_nodes.cpp
+    src/gltf/winding.cpp
     src/load.cpp
     src/load_context.cpp
     src/load_core_model.cpp
     src/paths.cpp
+    src/prune.cpp
     src/text.cpp
     src/xml.cpp)
 target_link_libraries(sinew_io PUBLIC sinew::core PRIVATE fmt::fmt pugixml::pugixml)
+target_link_libraries(sinew_io PRIVATE meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)
+
+option(SINEW_USE_DRACO "Read Draco-compressed glTF, if the library is found" ON)
+if(SINEW_USE_DRACO)
+    find_package(draco QUIET)
+endif()
+if(SINEW_USE_DRACO AND TARGET draco::draco)
+    target_link_libraries(sinew_io PRIVATE draco::draco)
+    target_compile_definitions(sinew_io PRIVATE SINEW_HAS_DRACO)
+else()
+    message(STATUS "sinew: built without Draco, so glTF files that need it will be refused")
+endif()

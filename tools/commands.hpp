@@ -18,6 +18,8 @@ struct InputArguments {
     bool rotateXAxis = false;
     bool invertV = false;
     bool flipWinding = false;
+    bool prune = false;
+    std::vector<std::string> keep;
 };
 
 struct InfoArguments {

@@ -17,7 +17,8 @@ Result<Input> loadInput(const InputArguments& arguments) {
                               .warnings = &warnings,
                               .cal3d = {.rotateXAxis = arguments.rotateXAxis,
                                         .invertV = arguments.invertV,
-                                        .flipWinding = arguments.flipWinding}};
+                                        .flipWinding = arguments.flipWinding},
+                              .prune = {.enabled = arguments.prune, .keep = arguments.keep}};
     const std::vector<std::filesystem::path> files{arguments.files.begin(), arguments.files.end()};
     Result<ModelData> model = loadModelData(files, options);
     SINEW_TRY(model);

@@ -38,7 +38,8 @@ CLI::Validator hasExtension(const std::string& extension) {
 }
 
 void addInputOptions(CLI::App& command, InputArguments& input) {
-    command.add_option("FILE", input.files, "A model: one file (.cfg), or a skeleton with meshes, clips and materials")
+    command
+        .add_option("FILE", input.files, "A model (.glb, .gltf, .cfg) and further clips, or the parts of a Cal3D one")
         ->required()
         ->type_name("");
     command.add_option("--root", input.root, "Folder that references may not leave (default: above the model's own)")
@@ -48,6 +49,12 @@ void addInputOptions(CLI::App& command, InputArguments& input) {
     command.add_flag("--rotate-x-axis", input.rotateXAxis, "Cal3D: turn Z-up into Y-up")->group("Input");
     command.add_flag("--invert-v", input.invertV, "Cal3D: replace v by 1 - v")->group("Input");
     command.add_flag("--flip-winding", input.flipWinding, "Cal3D: make binary meshes clockwise")->group("Input");
+    CLI::Option* prune = command.add_flag("--prune", input.prune, "Drop bones that move no vertex")->group("Input");
+    command.add_option("--keep", input.keep, "A bone that --prune must keep; may be repeated")
+        ->needs(prune)
+        ->allow_extra_args(false)
+        ->type_name("NAME")
+        ->group("Input");
     const auto addLimit = [&](const char* name, std::size_t& limit, const char* description) {
         command.add_option(name, limit, description)
             ->check(wholeNumber())
@@ -59,7 +66,7 @@ void addInputOptions(CLI::App& command, InputArguments& input) {
     addLimit("--max-data-bytes", input.limits.maxDataBytes, "Size of the decoded or baked model");
     addLimit("--max-bones", input.limits.maxBones, "Bones in the model");
     addLimit("--max-vertices", input.limits.maxVertices, "Vertices in the model");
-    addLimit("--max-nesting", input.limits.maxNesting, "Depth of XML elements");
+    addLimit("--max-nesting", input.limits.maxNesting, "Depth of XML or JSON");
 }
 
 CLI::App* addInfo(CLI::App& app, InfoArguments& arguments) {

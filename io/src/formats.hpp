@@ -15,4 +15,9 @@ bool recognises(std::span<const std::byte> bytes);
 ModelData read(std::span<const SourceFile> files, const LoadOptions& options, LoadContext& context);
 } // namespace cal3d
 
+namespace gltf {
+bool recognises(std::span<const std::byte> bytes);
+ModelData read(std::span<const SourceFile> files, const LoadOptions& options, LoadContext& context);
+} // namespace gltf
+
 } // namespace sinew::io

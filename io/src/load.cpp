@@ -2,6 +2,7 @@
 
 #include "formats.hpp"
 #include "paths.hpp"
+#include "prune.hpp"
 
 #include <array>
 
@@ -16,7 +17,7 @@ struct Format {
 };
 
 // Cal3D stays last, because its text forms have no magic number.
-constexpr std::array formats{Format{cal3d::recognises, cal3d::read}};
+constexpr std::array formats{Format{gltf::recognises, gltf::read}, Format{cal3d::recognises, cal3d::read}};
 
 const Format& formatOf(const SourceFile& file) {
     for (const Format& format : formats) {
@@ -25,7 +26,7 @@ const Format& formatOf(const SourceFile& file) {
         }
     }
     fail(ErrorCode::InvalidAsset, "{}: {}", file.name,
-         file.bytes.empty() ? "the file is empty" : "not a model in a known format (Cal3D binary, XML or .cfg)");
+         file.bytes.empty() ? "the file is empty" : "not a model in a known format (glTF, Cal3D binary, XML or .cfg)");
 }
 
 /// The one place where exceptions end: those of the readers, the standard library and the caller's FileSystem.
@@ -37,6 +38,9 @@ Result<ModelData> load(std::string_view name, const FileSystem& fallback, const 
         const std::vector<SourceFile> files = open(context);
         ModelData data = formatOf(files.front()).read(files, options, context);
         SINEW_TRY(validate(data, options.limits));
+        if (options.prune.enabled) {
+            SINEW_TRY(pruneBones(data, options.prune.keep));
+        }
         if (options.warnings != nullptr) {
             options.warnings->insert(options.warnings->end(), context.warnings().begin(), context.warnings().end());
         }

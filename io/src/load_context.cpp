@@ -82,6 +82,16 @@ Result<SourceFile> LoadContext::find(const SourceFile& from, std::string_view re
     return SourceFile{.name = tidyPath(joinPath(folderOf(from.name), relative)), .path = path, .root = from.root};
 }
 
+Result<SourceFile> LoadContext::findImage(const SourceFile& from, std::string_view reference) const {
+    Result<SourceFile> image = find(from, reference);
+    if (const std::size_t slash = reference.find_last_of("/\\"); !image && slash != std::string_view::npos) {
+        if (Result<SourceFile> beside = find(from, reference.substr(slash + 1))) {
+            return beside;
+        }
+    }
+    return image;
+}
+
 std::string LoadContext::matchCase(const std::string& root, std::string_view path) const {
     std::string matched = root;
     for (const std::string_view name : splitPath(path.substr(root.size()))) {

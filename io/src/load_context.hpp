@@ -49,6 +49,10 @@ public:
     /// Fails with NotFound, or with InvalidAsset if it lies outside the root. The caller adds the place.
     [[nodiscard]] Result<SourceFile> find(const SourceFile& from, std::string_view reference) const;
 
+    /// As find(), and then by its bare name: a path from the artist's machine leads nowhere here, but its image often
+    /// lies beside the file.
+    [[nodiscard]] Result<SourceFile> findImage(const SourceFile& from, std::string_view reference) const;
+
     /// Fills the file's bytes, or throws Failure.
     void read(SourceFile& file) const;
 

@@ -12,3 +12,4 @@ function(sinew_add_corpus_test name)
 endfunction()
 
 sinew_add_corpus_test(cal3d cal3d)
+sinew_add_corpus_test(gltf gltf)

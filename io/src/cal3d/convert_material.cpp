@@ -24,17 +24,6 @@ TextureUsage usageOf(std::string_view purpose, bool hasColor) {
                                                                           : TextureUsage::Other;
 }
 
-/// A path from the artist's machine leads nowhere here, but its image often lies beside the material.
-Result<SourceFile> findImage(const SourceFile& material, std::string_view name, const LoadContext& context) {
-    Result<SourceFile> image = context.find(material, name);
-    if (const std::size_t slash = name.find_last_of("/\\"); !image && slash != std::string_view::npos) {
-        if (Result<SourceFile> beside = context.find(material, name.substr(slash + 1))) {
-            return beside;
-        }
-    }
-    return image;
-}
-
 } // namespace
 
 void bindMaps(MaterialData& material, const SourceFile& file, std::vector<ImageData>& images, LoadContext& context) {
@@ -50,7 +39,7 @@ void bindMaps(MaterialData& material, const SourceFile& file, std::vector<ImageD
         }
         map.binding.usage = usageOf(tag.empty() ? map.type : tag, hasColor);
         hasColor |= map.binding.usage == TextureUsage::BaseColor;
-        const Result<SourceFile> found = findImage(file, name, context);
+        const Result<SourceFile> found = context.findImage(file, name);
         if (!found) {
             context.warn("{}: map {} has no image: {}", file.name, index, found.error().message);
             continue;

@@ -8,7 +8,9 @@
 #include <filesystem>
 #include <initializer_list>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace sinew {
 
@@ -22,6 +24,14 @@ struct Cal3dOptions {
     bool flipWinding = false;
 };
 
+/// Drops the bones that move no vertex, with their tracks. The rest keep their order, `source` and poses.
+/// A model without meshes keeps the bones that its clips move.
+struct PruneOptions {
+    bool enabled = false;
+    /// Names of bones to keep all the same, such as sockets. One that no bone has fails the load with NotFound.
+    std::vector<std::string> keep;
+};
+
 struct LoadOptions {
     /// Null means the disk. Used only during the call.
     const FileSystem* fileSystem = nullptr;
@@ -32,6 +42,7 @@ struct LoadOptions {
     /// If set, a load that succeeds appends what it skipped or repaired.
     Warnings* warnings = nullptr;
     Cal3dOptions cal3d;
+    PruneOptions prune;
     /// For loadCoreModel. The `limits` and `warnings` above take the place of its own.
     BakeOptions bake;
 };
@@ -44,6 +55,7 @@ struct MemoryFile {
 };
 
 /// Reads and validates one model, from a single file or from its parts. Formats are recognised by content.
+/// After a glTF file, further ones add their clips, which bind to its bones and morphs by name.
 /// Meshes, clips and materials are numbered in the order given. Never throws; loads may run on separate threads.
 [[nodiscard]] Result<ModelData> loadModelData(const std::filesystem::path& file, const LoadOptions& options = {});
 [[nodiscard]] Result<ModelData> loadModelData(std::span<const std::filesystem::path> files,

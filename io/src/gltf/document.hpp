@@ -1,0 +1,67 @@
+#pragma once
+
+#include "json.hpp"
+
+#include <map>
+#include <optional>
+
+namespace sinew::io::gltf::reading {
+
+using Bytes = std::span<const std::byte>;
+
+/// A .gltf or .glb file of a version, and with required extensions, that can be read.
+/// Buffers are fetched and decompressed when they are first needed.
+class Document {
+public:
+    /// Both must outlive the document.
+    Document(const SourceFile& file, LoadContext& context);
+
+    [[nodiscard]] Json operator[](std::string_view key) const { return tree_.root()[key]; }
+    [[nodiscard]] const SourceFile& file() const { return file_; }
+    [[nodiscard]] LoadContext& context() const { return context_; }
+
+    /// Exactly the view's `byteLength` bytes, valid as long as the document.
+    Bytes view(std::uint32_t index);
+
+    /// Counts memory against Limits::maxDataBytes. Call it before allocating.
+    void take(std::size_t count, std::size_t bytesEach) const;
+
+    /// A copy of a string, counted like any other data because a file can use it many times.
+    [[nodiscard]] std::string copy(std::string_view text) const;
+
+private:
+    struct Chunks {
+        Bytes json;
+        std::optional<Bytes> binary;
+    };
+
+    static Chunks chunksOf(const SourceFile& file);
+    /// The part of a buffer that an object's `buffer`, `byteOffset` and `byteLength` name.
+    Bytes range(const Json& object);
+    Bytes fetch(std::uint32_t buffer);
+
+    const SourceFile& file_;
+    LoadContext& context_;
+    Chunks chunks_;
+    JsonTree tree_;
+    std::vector<std::optional<Bytes>> buffers_;
+    std::vector<std::optional<Bytes>> views_;
+    std::vector<std::vector<std::byte>> decoded_;
+    std::map<std::string, std::vector<std::byte>> externalFiles_; ///< By path, as many buffers can name one.
+};
+
+struct DataUri {
+    std::string mimeType;
+    std::vector<std::byte> bytes;
+};
+
+/// Nothing if the URI has another scheme, or none.
+std::optional<DataUri> decodeDataUri(const Json& uri, const Document& document);
+
+std::string decodePercents(std::string_view text);
+
+/// The `length` bytes of a view, from its EXT_meshopt_compression object and the bytes that this names.
+std::vector<std::byte> decodeMeshopt(const Json& extension, Bytes compressed, std::size_t length,
+                                     const Document& document);
+
+} // namespace sinew::io::gltf::reading
