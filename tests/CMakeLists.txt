@@ -29,6 +29,7 @@ endif()
 add_library(sinew_runtime_test_support STATIC
     support/allocations.cpp
     support/fixtures.cpp
+    support/guarded_vertices.cpp
     support/playback.cpp
     support/random_model.cpp
     support/reference.cpp
@@ -43,6 +44,9 @@ sinew_add_tests(core
     SOURCES core/basics_test.cpp core/executor_test.cpp core/validate_test.cpp
     LIBRARIES sinew_runtime_test_support)
 sinew_add_tests(mixer SOURCES mixer/mixer_test.cpp LIBRARIES sinew_runtime_test_support)
+sinew_add_tests(physique
+    SOURCES physique/layout_test.cpp physique/physique_test.cpp
+    LIBRARIES sinew_runtime_test_support)
 sinew_add_tests(instance SOURCES instance/pipeline_test.cpp LIBRARIES sinew_runtime_test_support sinew_test_heap_counter)
 
 if(SINEW_BUILD_IO)

@@ -27,19 +27,28 @@ void poseWith(Model& model, std::span<const Layer> layers) {
     model.pose(pose).value();
 }
 
+Vertices inSourceOrder(const Physique& physique, const Vertices& bakedOrder) {
+    const auto reorder = [&](const auto& values) {
+        auto reordered = values;
+        for (const MeshPart& part : physique.parts()) {
+            const std::span<const std::uint32_t> sources = part.submesh->sourceVertices();
+            for (std::size_t vertex = 0; vertex < part.vertexCount && !values.empty(); ++vertex) {
+                reordered.at(part.firstVertex + sources[vertex]) = values.at(part.firstVertex + vertex);
+            }
+        }
+        return reordered;
+    };
+    Vertices sourceOrder;
+    sourceOrder.positions = reorder(bakedOrder.positions);
+    sourceOrder.normals = reorder(bakedOrder.normals);
+    sourceOrder.tangents = reorder(bakedOrder.tangents);
+    return sourceOrder;
+}
+
 Vertices skinInSourceOrder(const Model& model) {
     Vertices bakedOrder{model.physique().vertexCount()};
     model.skin(bakedOrder.targets()).value();
-    Vertices sourceOrder{bakedOrder.positions.size()};
-    for (const MeshPart& part : model.physique().parts()) {
-        const std::span<const std::uint32_t> sources = part.submesh->sourceVertices();
-        for (std::size_t vertex = 0; vertex < part.vertexCount; ++vertex) {
-            const std::size_t to = part.firstVertex + sources[vertex];
-            sourceOrder.positions.at(to) = bakedOrder.positions[part.firstVertex + vertex];
-            sourceOrder.normals.at(to) = bakedOrder.normals[part.firstVertex + vertex];
-        }
-    }
-    return sourceOrder;
+    return inSourceOrder(model.physique(), bakedOrder);
 }
 
 float worstClipError(const ModelData& data, const std::shared_ptr<const CoreModel>& core, AnimationId clip,

@@ -12,11 +12,13 @@ struct Vertices {
 
     [[nodiscard]] SkinTargets targets() {
         return {.positions = {positions.data(), sizeof(Vector3), positions.size()},
-                .normals = {normals.data(), sizeof(Vector3), normals.size()}};
+                .normals = {normals.data(), sizeof(Vector3), normals.size()},
+                .tangents = {tangents.empty() ? nullptr : tangents.data(), sizeof(Vector4), tangents.size()}};
     }
 
     std::vector<Vector3> positions;
     std::vector<Vector3> normals;
+    std::vector<Vector4> tangents; ///< Empty until you resize it.
 };
 
 } // namespace sinew::test
