@@ -4,6 +4,9 @@ target_link_libraries(sinew_demo PRIVATE sinew::sinew)
 sinew_add_executable(sinew_getting_started getting_started.cpp)
 target_link_libraries(sinew_getting_started PRIVATE sinew::sinew)
 
+sinew_add_executable(sinew_gpu_skinning gpu_skinning.cpp)
+target_link_libraries(sinew_gpu_skinning PRIVATE sinew::sinew)
+
 if(SINEW_BUILD_TESTS)
     # add_example_test(<name> <what the output must match> <command>...)
     function(add_example_test name expected)
@@ -19,4 +22,5 @@ if(SINEW_BUILD_TESTS)
     add_example_test(DemoNamesAMissingFile "error: .*absent\\.cfg" sinew_demo absent.cfg)
     # Half a second in, the flag's outer metre has turned by 60 degrees: x = 1 + cos 60, y = sin 60.
     add_example_test(GettingStartedSkinsTheFlag "6 vertices reach x = 1\\.50, y = 0\\.87" sinew_getting_started)
+    add_example_test(GpuSkinningBatchesTheFlag "draw 4 triangles from index 0, .* 2 bones" sinew_gpu_skinning)
 endif()

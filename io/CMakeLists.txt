@@ -28,6 +28,7 @@ sinew_add_library(io
     src/load.cpp
     src/load_context.cpp
     src/load_core_model.cpp
+    src/lod.cpp
     src/paths.cpp
     src/prune.cpp
     src/text.cpp

@@ -1,6 +1,18 @@
+# The shader snippets become strings of the library.
+foreach(language glsl hlsl)
+    file(READ shaders/skinning.${language} ${language}_skinning)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS shaders/skinning.${language})
+endforeach()
+configure_file(src/hardware/shaders.cpp.in shaders.cpp @ONLY)
+
 sinew_add_runtime_library(physique
     src/bounds.cpp
+    ${CMAKE_CURRENT_BINARY_DIR}/shaders.cpp
     src/dual_quaternion.cpp
+    src/hardware/builder.cpp
+    src/hardware/hardware_model.cpp
+    src/hardware/splitter.cpp
+    src/hardware/vertex_writer.cpp
     src/palette.cpp
     src/palette_kernels.cpp
     src/physique.cpp

@@ -48,6 +48,7 @@ sinew_add_tests(physique
     SOURCES physique/layout_test.cpp physique/physique_test.cpp
     LIBRARIES sinew_runtime_test_support)
 sinew_add_tests(instance SOURCES instance/pipeline_test.cpp LIBRARIES sinew_runtime_test_support sinew_test_heap_counter)
+add_subdirectory(hardware)
 
 if(SINEW_BUILD_IO)
     find_path(SINEW_CAL3D_INCLUDE_DIR cal3d/cal3d.h REQUIRED)

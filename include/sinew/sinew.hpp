@@ -7,7 +7,9 @@
 #include <sinew/core/simd.hpp>
 #include <sinew/instance/crowd.hpp>
 #include <sinew/instance/model.hpp>
+#include <sinew/physique/hardware_model.hpp>
 #include <sinew/physique/palette.hpp>
+#include <sinew/physique/shaders.hpp>
 
 #if __has_include(<sinew/io/load.hpp>)
 #include <sinew/io/load.hpp>

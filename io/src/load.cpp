@@ -41,6 +41,10 @@ Result<ModelData> load(std::string_view name, const FileSystem& fallback, const 
         if (options.prune.enabled) {
             SINEW_TRY(pruneBones(data, options.prune.keep));
         }
+        if (std::optional<LodOptions> lod = options.generateLod) {
+            lod->limits = options.limits;
+            SINEW_TRY(generateLod(data, *lod));
+        }
         if (options.warnings != nullptr) {
             options.warnings->insert(options.warnings->end(), context.warnings().begin(), context.warnings().end());
         }

@@ -3,6 +3,7 @@
 #include <sinew/core/bake.hpp>
 #include <sinew/core/model_data.hpp>
 #include <sinew/io/file_system.hpp>
+#include <sinew/io/lod.hpp>
 
 #include <cstddef>
 #include <filesystem>
@@ -43,6 +44,8 @@ struct LoadOptions {
     Warnings* warnings = nullptr;
     Cal3dOptions cal3d;
     PruneOptions prune;
+    /// If set, meshes without LOD get it from generateLod(). The `limits` above take the place of its own.
+    std::optional<LodOptions> generateLod;
     /// For loadCoreModel. The `limits` and `warnings` above take the place of its own.
     BakeOptions bake;
 };

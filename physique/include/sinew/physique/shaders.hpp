@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+
+// Skinning functions for a HardwareModel's vertices and palettes, to go before your vertex shader's own code. Each
+// text starts with how to use it, is followed by a null, and lasts as long as the program.
+
+namespace sinew {
+
+/// For GLSL ES 100 and 300 es, and desktop GLSL. It has no #version line.
+[[nodiscard]] std::string_view glslSkinning() noexcept;
+[[nodiscard]] std::string_view hlslSkinning() noexcept;
+
+} // namespace sinew

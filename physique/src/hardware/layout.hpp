@@ -1,0 +1,54 @@
+#pragma once
+
+#include "baked/model.hpp"
+#include "hardware/splitter.hpp"
+#include "lod.hpp"
+
+#include <sinew/physique/hardware_model.hpp>
+
+namespace sinew::detail {
+
+struct BakedHardwareModel : HardwareModel {
+    std::shared_ptr<const CoreModel> coreModel;
+    Buffer<HardwareBatch> batchList;
+    Buffer<DroppedInfluences> droppedList;
+
+    Buffer<LodTriangle> triangles;
+    Buffer<std::size_t> triangleStarts; // by batch, and one more
+
+    // What the batches' spans point into.
+    Buffer<std::uint32_t> paletteSlots;
+    Buffer<std::uint32_t> bakedVertices;
+    Buffer<MorphId> morphs;
+
+    std::size_t influencesPerVertex = 4;
+    Buffer<float> weights;
+    Buffer<std::uint32_t> entries; // of the batch's palette, one for each weight
+
+    bool lod = true;
+};
+
+inline const BakedHardwareModel& baked(const HardwareModel& model) {
+    return static_cast<const BakedHardwareModel&>(model);
+}
+
+/// Names a submesh's cut by a number that falls with the level: the vertices that collapses leave, or else the
+/// triangles of the fixed level.
+inline std::size_t stageAt(const SubmeshLayout& submesh, float level) {
+    const LodCut cut = cutAt(submesh, level);
+    return submesh.collapses.empty() ? cut.indices.size() / 3 : cut.keptSourceVertices;
+}
+
+/// A target's offset of one vertex: of its position from row 0, of its normal from row 3.
+inline Vector3 morphOffset(const SubmeshLayout& submesh, const MorphTarget& target, std::size_t vertex,
+                           std::size_t firstRow) {
+    const std::size_t lane = laneOfVertex(vertex, submesh.source.size());
+    const auto end = submesh.morphBlocks.begin() + target.end;
+    const auto found = std::lower_bound(submesh.morphBlocks.begin() + target.first, end, lane / laneCount);
+    if (found == end || *found != lane / laneCount) {
+        return Vector3::Zero();
+    }
+    return readVector(submesh.morphOffsets.subspan(found - submesh.morphBlocks.begin(), 1), lane % laneCount, firstRow);
+}
+
+} // namespace sinew::detail

@@ -1,0 +1,178 @@
+#include "support/fixtures.hpp"
+#include "support/results.hpp"
+
+#include <sinew/io/load.hpp>
+#include <sinew/io/lod.hpp>
+#include <sinew/physique/physique.hpp>
+
+#include <map>
+#include <numbers>
+#include <set>
+#include <sstream>
+
+namespace sinew::test {
+namespace {
+
+using Indices = std::vector<std::uint32_t>;
+constexpr std::uint32_t sides = 24;
+
+enum class Form : std::uint8_t { Welded, Unwelded, FlatShaded };
+
+/// An open tube of radius 0.25 along y, with a ring every 1/16. It passes from bone 0 to bone 1 around y = 1.
+SubmeshData tube(std::uint32_t firstRing, std::uint32_t lastRing, Form form = Form::Welded) {
+    SubmeshData submesh{.influenceStarts = {0}};
+    std::map<std::uint32_t, std::uint32_t> welded;
+    const auto addCorner = [&](std::uint32_t ring, std::uint32_t side, std::uint32_t face) {
+        const auto next = static_cast<std::uint32_t>(submesh.positions.size());
+        const auto [entry, isNew] = welded.try_emplace(form == Form::Welded ? ring * sides + side % sides : next, next);
+        submesh.indices.push_back(entry->second);
+        if (!isNew) {
+            return;
+        }
+        const auto outward = [](float at) {
+            const float angle = at * 2.0F * std::numbers::pi_v<float> / sides;
+            return Vector3{std::sin(angle), 0.0F, std::cos(angle)};
+        };
+        const float y = static_cast<float>(ring) / 16.0F;
+        const Vector3 radial = outward(static_cast<float>(side % sides));
+        submesh.positions.emplace_back(0.25F * radial + y * Vector3::UnitY());
+        // Exporters compute each face's normal anew, so no two are quite the same.
+        const Vector3 flat = outward(static_cast<float>(face) + 0.5F + 1e-6F * static_cast<float>(next));
+        submesh.normals.push_back(form == Form::FlatShaded ? flat : radial);
+        const float upper = std::clamp(0.5F + 4.0F * (y - 1.0F), 0.0F, 1.0F);
+        submesh.influences.insert(submesh.influences.end(), {{0, 1.0F - upper}, {1, upper}});
+        submesh.influenceStarts.push_back(2 * (next + 1));
+    };
+    for (std::uint32_t ring = firstRing; ring < lastRing; ++ring) {
+        for (std::uint32_t side = 0; side < sides; ++side) {
+            for (const auto& [up, along] : {std::pair{0U, 0U}, {0U, 1U}, {1U, 1U}, {0U, 0U}, {1U, 1U}, {1U, 0U}}) {
+                addCorner(ring + up, side + along, side);
+            }
+        }
+    }
+    return submesh;
+}
+
+ModelData modelOf(std::vector<SubmeshData> submeshes) {
+    ModelData data = boneChain(2);
+    data.meshes.push_back({.skin = 0, .submeshes = std::move(submeshes)});
+    return data;
+}
+
+using Point = std::array<float, 3>;
+
+/// Edges, by position, that no triangle runs along the other way.
+std::set<std::pair<Point, Point>> openEdges(const SubmeshData& submesh, const Indices& indices) {
+    const auto point = [&](std::size_t at) {
+        const Vector3& position = submesh.positions[indices[at]];
+        return Point{position.x(), position.y(), position.z()};
+    };
+    std::set<std::pair<Point, Point>> open;
+    for (std::size_t at = 0; at < indices.size(); ++at) {
+        const std::size_t next = at - at % 3 + (at + 1) % 3;
+        if (open.erase({point(next), point(at)}) == 0) {
+            open.insert({point(at), point(next)});
+        }
+    }
+    return open;
+}
+
+TEST(GeneratedLod, LevelsHalveOverASubsetOfTheVerticesAndOpenNoCrack) {
+    for (const Form form : {Form::Welded, Form::Unwelded, Form::FlatShaded}) {
+        SCOPED_TRACE(static_cast<int>(form));
+        ModelData data = modelOf({tube(0, 32, form), tube(32, 64, form)});
+        ASSERT_TRUE(succeeds(generateLod(data, {.levels = 3})));
+        ASSERT_TRUE(succeeds(validate(data)));
+        for (const SubmeshData& submesh : data.meshes[0].submeshes) {
+            ASSERT_EQ(submesh.lodIndices.size(), 3U);
+            const Indices* finer = &submesh.indices;
+            for (const Indices& level : submesh.lodIndices) {
+                EXPECT_LE(level.size(), finer->size() * 6 / 10);
+                const std::set<std::uint32_t> kept{finer->begin(), finer->end()};
+                for (const std::uint32_t vertex : level) {
+                    ASSERT_TRUE(kept.contains(vertex));
+                }
+                EXPECT_EQ(openEdges(submesh, level), openEdges(submesh, submesh.indices));
+                finer = &level;
+            }
+        }
+        Physique physique{baked(data)};
+        const std::size_t allVertices = physique.vertexCount();
+        physique.setLodLevel(0.0F).value();
+        EXPECT_LT(physique.vertexCount(), allVertices / 4);
+    }
+}
+
+TEST(GeneratedLod, AStraightLimbKeepsVerticesAtItsJoint) {
+    // Unbent, the rings between the ends add nothing to the shape.
+    ModelData data = modelOf({tube(0, 32)});
+    generateLod(data, {.levels = 10, .maxError = 0.005F}).value();
+    const SubmeshData& submesh = data.meshes[0].submeshes[0];
+    const std::set<std::uint32_t> kept{submesh.lodIndices.back().begin(), submesh.lodIndices.back().end()};
+    const auto atJoint = std::count_if(kept.begin(), kept.end(), [&](std::uint32_t vertex) {
+        return std::abs(submesh.positions[vertex].y() - 1.0F) < 0.2F;
+    });
+    EXPECT_LT(kept.size(), submesh.positions.size() / 4);
+    EXPECT_GE(atJoint, 12);
+}
+
+TEST(GeneratedLod, NoTriangleSpansTwoUvIslands) {
+    SubmeshData islands = tube(0, 32, Form::FlatShaded);
+    islands.uvSets.resize(1);
+    for (std::size_t vertex = 0; vertex < islands.positions.size(); ++vertex) {
+        islands.uvSets[0].emplace_back(vertex < 6 * sides * 7 ? 0.0F : 1.0F, 0.0F);
+    }
+    ModelData data = modelOf({islands});
+    generateLod(data).value();
+    ASSERT_GE(data.meshes[0].submeshes[0].lodIndices.size(), 3U);
+    for (const Indices& level : data.meshes[0].submeshes[0].lodIndices) {
+        for (std::size_t at = 0; at < level.size(); ++at) {
+            ASSERT_EQ(islands.uvSets[0][level[at]].x(), islands.uvSets[0][level[at - at % 3]].x());
+        }
+    }
+}
+
+TEST(GeneratedLod, LeavesClothOwnLevelsAndTinyMeshesAlone) {
+    ModelData data = modelOf({tube(0, 8), tube(0, 8), tube(0, 8), submeshOf({{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}), {}});
+    std::vector<SubmeshData>& submeshes = data.meshes[0].submeshes;
+    submeshes[0].springs = {{0, 1, 1.0F, 1.0F}};
+    submeshes[0].clothWeights.assign(submeshes[0].positions.size(), 1.0F);
+    submeshes[1].collapses = {{0, 1}};
+    submeshes[2].lodIndices = {{0, 1, 2}};
+    ASSERT_TRUE(succeeds(generateLod(data)));
+    for (std::size_t index = 0; index < submeshes.size(); ++index) {
+        EXPECT_EQ(submeshes[index].lodIndices, (index == 2 ? std::vector<Indices>{{0, 1, 2}} : std::vector<Indices>{}));
+    }
+}
+
+TEST(GeneratedLod, RefusesBadOptionsAndData) {
+    ModelData data = modelOf({tube(0, 8), tube(0, 8)});
+    EXPECT_TRUE(failsWith(generateLod(data, {.ratio = 1.0F}), ErrorCode::InvalidArgument, {"ratio"}));
+    EXPECT_TRUE(failsWith(generateLod(data, {.maxError = notANumber}), ErrorCode::InvalidArgument, {"maxError"}));
+    data.meshes[0].submeshes[1].indices[0] = 9999;
+    EXPECT_TRUE(failsWith(generateLod(data), ErrorCode::InvalidAsset, {"9999"}));
+    EXPECT_TRUE(data.meshes[0].submeshes[0].lodIndices.empty());
+}
+
+TEST(GeneratedLod, LoadingMakesLevelsOnlyOnRequest) {
+    const SubmeshData submesh = tube(0, 32);
+    std::ostringstream xml;
+    xml << "<MESH VERSION='1000' NUMSUBMESH='1'><SUBMESH MATERIAL='0' NUMLODSTEPS='0' NUMSPRINGS='0' NUMTEXCOORDS='0'"
+        << " NUMVERTICES='" << submesh.positions.size() << "' NUMFACES='" << submesh.indices.size() / 3 << "'>";
+    for (std::size_t vertex = 0; vertex < submesh.positions.size(); ++vertex) {
+        const Vector3& at = submesh.positions[vertex];
+        xml << "<VERTEX ID='" << vertex << "' NUMINFLUENCES='0'><POS>" << at.x() << ' ' << at.y() << ' ' << at.z()
+            << "</POS><NORM>0 0 1</NORM></VERTEX>";
+    }
+    for (auto corner = submesh.indices.begin(); corner != submesh.indices.end(); corner += 3) {
+        xml << "<FACE VERTEXID='" << corner[0] << ' ' << corner[1] << ' ' << corner[2] << "'/>";
+    }
+    const std::string text = xml.str() + "</SUBMESH></MESH>";
+    const MemoryFile file{std::as_bytes(std::span{text})};
+    EXPECT_EQ(loadModelData(file).value().meshes[0].submeshes[0].lodIndices.size(), 0U);
+    const LoadOptions options{.generateLod = LodOptions{.levels = 2}};
+    EXPECT_EQ(loadCoreModel(file, options).value()->toData().meshes[0].submeshes[0].lodIndices.size(), 2U);
+}
+
+} // namespace
+} // namespace sinew::test
