@@ -8,6 +8,7 @@ sinew_add_runtime_library(core
     src/baker/bake.cpp
     src/baker/clip_baker.cpp
     src/baker/clip_source.cpp
+    src/baker/cloth_baker.cpp
     src/baker/error_meter.cpp
     src/baker/mesh_baker.cpp
     src/baker/skeleton_baker.cpp

@@ -8,6 +8,7 @@ configure_file(src/hardware/shaders.cpp.in shaders.cpp @ONLY)
 sinew_add_runtime_library(physique
     src/bounds.cpp
     ${CMAKE_CURRENT_BINARY_DIR}/shaders.cpp
+    src/cloth_solver.cpp
     src/dual_quaternion.cpp
     src/hardware/builder.cpp
     src/hardware/hardware_model.cpp
@@ -18,5 +19,6 @@ sinew_add_runtime_library(physique
     src/physique.cpp
     src/skin_kernels.cpp
     src/skin_plain.cpp
-    src/skinning.cpp)
+    src/skinning.cpp
+    src/spring_system.cpp)
 target_link_libraries(sinew_physique PUBLIC sinew::core)

@@ -43,6 +43,9 @@ target_link_libraries(sinew_test_heap_counter PRIVATE sinew_test_support)
 sinew_add_tests(core
     SOURCES core/basics_test.cpp core/executor_test.cpp core/validate_test.cpp
     LIBRARIES sinew_runtime_test_support)
+sinew_add_tests(cloth
+    SOURCES instance/cloth_test.cpp physique/spring_system_test.cpp
+    LIBRARIES sinew_runtime_test_support sinew_test_heap_counter)
 sinew_add_tests(mixer SOURCES mixer/mixer_test.cpp LIBRARIES sinew_runtime_test_support)
 sinew_add_tests(physique
     SOURCES physique/layout_test.cpp physique/physique_test.cpp
@@ -54,7 +57,7 @@ if(SINEW_BUILD_IO)
     find_path(SINEW_CAL3D_INCLUDE_DIR cal3d/cal3d.h REQUIRED)
     find_library(SINEW_CAL3D_LIBRARY cal3d REQUIRED)
     sinew_add_tests(oracle
-        SOURCES oracle/cal3d_oracle.cpp oracle/sample_models_test.cpp
+        SOURCES oracle/cal3d_oracle.cpp oracle/cloth_test.cpp oracle/sample_models_test.cpp
         LIBRARIES sinew_runtime_test_support sinew::io ${SINEW_CAL3D_LIBRARY})
     target_include_directories(sinew_oracle_tests SYSTEM PRIVATE ${SINEW_CAL3D_INCLUDE_DIR})
 endif()

@@ -3,6 +3,7 @@
 #include <cal3d/cal3d.h>
 #include <cal3d/coretrack.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace sinew::bench {
@@ -69,7 +70,8 @@ private:
     std::vector<Local> pose_;
 };
 
-// Cal3D is spared the rest of CalModel::update (morphs, cloth) and any copy of its palette, which stays in its bones.
+// Cal3D is spared the rest of CalModel::update (morphs, and cloth unless it is wanted) and any copy of its
+// palette, which stays in its bones.
 class Cal3dPlayer final : public Runner {
 public:
     Cal3dPlayer(CalCoreModel& core, const Rig& rig, const Playback& playback)
@@ -79,7 +81,9 @@ public:
             for (int mesh = 0; playback.skins && mesh < core.getCoreMeshCount(); ++mesh) {
                 model.attachMesh(mesh);
             }
-            model.disableInternalData(); // cloth off
+            if (!playback.cloth) {
+                model.disableInternalData();
+            }
             model.getPhysique()->setNormalization(playback.unitNormals);
             startCycles(*model.getMixer(), member);
         }
@@ -92,6 +96,10 @@ public:
                 if (playback_.poses) {
                     model->getAbstractMixer()->updateAnimation(stepSeconds);
                     model->getAbstractMixer()->updateSkeleton();
+                }
+                if (playback_.cloth) {
+                    model->getPhysique()->update();
+                    model->getSpringSystem()->update(stepSeconds);
                 }
                 if (playback_.skins) {
                     next = skin(*model, next);
@@ -117,11 +125,21 @@ public:
     }
 
 private:
+    static int copyCloth(CalSubmesh& submesh, Vertex* next) {
+        const auto toVertex = [](const CalVector& position, const CalVector& normal) {
+            return Vertex{{position.x, position.y, position.z}, {normal.x, normal.y, normal.z}};
+        };
+        std::ranges::transform(submesh.getVectorVertex(), submesh.getVectorNormal(), next, toVertex);
+        return submesh.getVertexCount();
+    }
+
     static Vertex* skin(CalModel& model, Vertex* next) {
         CalPhysique& physique = *model.getPhysique();
         for (CalMesh* mesh : model.getVectorMesh()) {
             for (CalSubmesh* submesh : mesh->getVectorSubmesh()) {
-                next += physique.calculateVerticesAndNormals(submesh, next->position.data(), sizeof(Vertex));
+                next += submesh->hasInternalData()
+                            ? copyCloth(*submesh, next)
+                            : physique.calculateVerticesAndNormals(submesh, next->position.data(), sizeof(Vertex));
             }
         }
         return next;
@@ -151,6 +169,7 @@ public:
 
     [[nodiscard]] std::string_view name() const override { return "cal3d"; }
     [[nodiscard]] Accuracy accuracy() const override { return {.oneClip = 5e-4F, .blended = 5e-4F}; }
+    [[nodiscard]] bool hasCloth() const override { return true; }
 
     std::unique_ptr<Runner> start(const Sampling& sampling) override {
         return std::make_unique<Cal3dSampler>(core_, sampling);

@@ -144,14 +144,7 @@ Character loadCal3dSample(const std::string& name, const fs::path& assets) {
     std::vector<fs::path> parts{files.skeleton};
     parts.insert(parts.end(), files.meshes.begin(), files.meshes.end());
     parts.insert(parts.end(), files.clips.begin(), files.clips.end());
-    ModelData data = orThrow(loadModelData(parts));
-    for (MeshData& mesh : data.meshes) {
-        for (SubmeshData& submesh : mesh.submeshes) {
-            submesh.springs.clear(); // cloth is off for every contender
-            submesh.clothWeights.clear();
-        }
-    }
-    Character character = makeCharacter(name, data);
+    Character character = makeCharacter(name, orThrow(loadModelData(parts)));
     character.cal3d = std::move(files);
     return character;
 }

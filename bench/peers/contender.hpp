@@ -61,6 +61,7 @@ struct Playback {
     bool poses = false; ///< A step advances by stepSeconds and computes the palettes.
     bool skins = false; ///< A step writes every member's vertices.
     bool unitNormals = false;
+    bool cloth = false; ///< A step also moves the springs, with Cal3D's forces, from the bind pose.
 };
 
 /// One contender, set up for one workload.
@@ -84,6 +85,7 @@ public:
     virtual ~Contender() = default;
     [[nodiscard]] virtual std::string_view name() const = 0;
     [[nodiscard]] virtual Accuracy accuracy() const = 0;
+    [[nodiscard]] virtual bool hasCloth() const { return false; }
     [[nodiscard]] virtual std::unique_ptr<Runner> start(const Sampling& sampling) = 0;
     [[nodiscard]] virtual std::unique_ptr<Runner> start(const Playback& playback) = 0;
 };

@@ -171,7 +171,7 @@ void compareWithPeers(const Options& options) {
             printHeading(character, contenders);
         }
         for (const Workload& workload : workloads()) {
-            if (!isChosen(options.workloads, workload.name)) {
+            if (!isChosen(options.workloads, workload.name) || (workload.playback.cloth && !character.cal3d)) {
                 continue;
             }
             const std::vector<Measurement> results = measure(workload, character.rig, contenders, options.rounds);

@@ -23,7 +23,7 @@ void playClips(Mixer& mixer, std::size_t member) {
     mixer.setAnimationTime(startPhase(member) * mixer.animationDuration()).value();
 }
 
-SkinTargets interleaved(OutputBuffer<Vertex>& vertices, bool unitNormals) {
+SkinTargets interleaved(std::span<Vertex> vertices, bool unitNormals) {
     if (vertices.empty()) {
         return {};
     }
@@ -76,34 +76,46 @@ private:
     Pose pose_;
 };
 
-class SinewModel final : public Runner {
+class SinewModels final : public Runner {
 public:
-    SinewModel(const std::shared_ptr<const CoreModel>& core, const Playback& playback)
-        : playback_(playback), model_(core), vertices_(playback.skins ? model_.physique().vertexCount() : 0) {
-        playClips(model_.mixer(), 0);
-        model_.pose();
-    }
-
-    void run(std::size_t steps) override {
-        const SkinTargets targets = interleaved(vertices_, playback_.unitNormals);
-        for (std::size_t step = 0; step < steps; ++step) {
-            if (playback_.poses) {
-                model_.update(stepSeconds);
-            }
-            if (playback_.skins) {
-                model_.skin(targets).value();
+    SinewModels(const std::shared_ptr<const CoreModel>& core, const Playback& playback)
+        : playback_(playback), verticesEach_(playback.skins ? Physique{core}.vertexCount() : 0),
+          vertices_(playback.members * verticesEach_) {
+        for (std::size_t member = 0; member < playback.members; ++member) {
+            Model& model = models_.emplace_back(core);
+            playClips(model.mixer(), member);
+            model.pose();
+            if (playback.cloth) {
+                model.enableCloth(ClothOptions::cal3d()).value();
+                model.cloth()->reset(ClothStart::BindPose);
             }
         }
     }
 
-    [[nodiscard]] Output output(std::size_t /*member*/) const override {
-        return playback_.skins ? vertexOutput(model_.physique(), vertices_.data())
-                               : paletteOutput(model_.skeleton().palette());
+    void run(std::size_t steps) override {
+        for (std::size_t step = 0; step < steps; ++step) {
+            Vertex* next = vertices_.data();
+            for (Model& model : models_) {
+                if (playback_.poses) {
+                    model.update(stepSeconds);
+                }
+                if (playback_.skins) {
+                    model.skin(interleaved({next, verticesEach_}, playback_.unitNormals)).value();
+                    next += verticesEach_;
+                }
+            }
+        }
+    }
+
+    [[nodiscard]] Output output(std::size_t member) const override {
+        return playback_.skins ? vertexOutput(models_[member].physique(), &vertices_[member * verticesEach_])
+                               : paletteOutput(models_[member].skeleton().palette());
     }
 
 private:
     Playback playback_;
-    Model model_;
+    std::size_t verticesEach_;
+    std::vector<Model> models_;
     OutputBuffer<Vertex> vertices_;
 };
 
@@ -149,14 +161,15 @@ public:
 
     [[nodiscard]] std::string_view name() const override { return "sinew"; }
     [[nodiscard]] Accuracy accuracy() const override { return {}; }
+    [[nodiscard]] bool hasCloth() const override { return true; }
 
     std::unique_ptr<Runner> start(const Sampling& sampling) override {
         return std::make_unique<SinewSampler>(*core_, sampling);
     }
 
     std::unique_ptr<Runner> start(const Playback& playback) override {
-        if (playback.members == 1) {
-            return std::make_unique<SinewModel>(core_, playback);
+        if (playback.members == 1 || playback.cloth) {
+            return std::make_unique<SinewModels>(core_, playback);
         }
         return std::make_unique<SinewCrowd>(core_, playback);
     }

@@ -11,7 +11,7 @@
 namespace sinew::bench {
 namespace {
 
-constexpr std::array<Workload, 7> allWorkloads{{
+constexpr std::array<Workload, 8> allWorkloads{{
     {"sample", Activity::SampleForward, {}, Per::Bone, 20.0, 8.0},
     {"seek", Activity::SampleRandom, {}, Per::Bone, 20.0, 25.0},
     {"pose", Activity::Play, {.poses = true}, Per::Member, 15.0, 3.0},
@@ -19,6 +19,7 @@ constexpr std::array<Workload, 7> allWorkloads{{
     {"skin", Activity::Play, {.skins = true}, Per::Vertex, 18.0, 2.5},
     {"skin_unit_normals", Activity::Play, {.skins = true, .unitNormals = true}, Per::Vertex, 14.0, 1.7},
     {"frame", Activity::Play, {1000, true, true, true}, Per::Member, 15.0, 2.3},
+    {"frame_cloth", Activity::Play, {1000, true, true, true, true}, Per::Member, 8.0},
 }};
 
 // Long enough to refill the caches that the contender before emptied, short enough that all see the same machine.
@@ -118,6 +119,9 @@ std::vector<Measurement> measure(const Workload& workload, const Rig& rig,
     const Sampling sampling{times, workload.activity == Activity::SampleRandom};
     std::vector<Entrant> entrants;
     for (const std::unique_ptr<Contender>& contender : contenders) {
+        if (workload.playback.cloth && !contender->hasCloth()) {
+            continue;
+        }
         entrants.push_back(
             {contender->accuracy(),
              workload.activity == Activity::Play ? contender->start(workload.playback) : contender->start(sampling),

@@ -32,6 +32,10 @@ Result<void> Model::setCore(const std::shared_ptr<const CoreModel>& core) {
     SINEW_TRY(moved->mixer_.setCore(core));
     SINEW_TRY(moved->pose(skeleton_.pose_)); // before the overrides move, since the pose has them already
     SINEW_TRY(moved->copySettings(*this));
+    if (SpringSystem* springs = cloth()) {
+        SINEW_TRY(springs->setCore(core)); // last of what can fail
+        moved->cloth_ = std::move(cloth_);
+    }
     moved->morpher_.assign(morpher_);
     moved->overrides_ = std::move(overrides_);
     *this = std::move(*moved);
@@ -51,6 +55,37 @@ Result<void> Model::copySettings(const Model& other) {
     std::copy_n(previous.begin(), std::min(previous.size(), core().paletteSize()), skeleton_.previousPalette_.begin());
     SINEW_TRY(setLodLevel(other.physique_.lodLevel()));
     return setSkinningMethod(other.method_);
+}
+
+Result<void> Model::detachMesh(MeshId mesh) {
+    SINEW_TRY(physique_.detachMesh(mesh));
+    if (SpringSystem* springs = cloth()) {
+        springs->reset(mesh); // it may be back before the next update
+    }
+    return {};
+}
+
+Result<void> Model::enableCloth(const ClothOptions& options) {
+    if (SpringSystem* springs = cloth()) {
+        return springs->setOptions(options);
+    }
+    Result<SpringSystem> springs = SpringSystem::create(physique_.sharedCore(), options, *allocator_);
+    SINEW_TRY(springs);
+    SINEW_TRY(allocate(cloth_, *allocator_, 1, "cloth"));
+    cloth_[0].springs = std::move(*springs);
+    return {};
+}
+
+void Model::disableCloth() noexcept {
+    cloth_ = {};
+}
+
+Result<void> Model::updateCloth() {
+    if (cloth_.empty()) {
+        return {};
+    }
+    return cloth()->update(std::exchange(cloth_[0].secondsDue, 0.0F), physique_, deformation(),
+                           skeleton_.modelTransforms());
 }
 
 Result<void> Model::setSkinningMethod(SkinningMethod method) {
@@ -97,6 +132,9 @@ void Model::advance(float seconds) noexcept {
     if (!overrides_.empty()) {
         overrides_.advance(seconds);
     }
+    if (!cloth_.empty() && std::isfinite(seconds)) {
+        cloth_[0].secondsDue += std::abs(seconds);
+    }
 }
 
 void Model::pose() noexcept {
@@ -111,13 +149,17 @@ Result<void> Model::pose(std::span<const Layer> layers) {
 Result<void> Model::poseLayers(const CoreModel& clips, std::span<const Layer> layers) {
     SINEW_TRY(blendLayers(clips, layers, skeleton_.pose_));
     finishPose();
-    return morpher_.weights().empty() ? Result<void>{} : morpher_.evaluate(clips, layers);
+    if (!morpher_.weights().empty()) {
+        SINEW_TRY(morpher_.evaluate(clips, layers));
+    }
+    return updateCloth();
 }
 
 Result<void> Model::pose(const Pose& local) {
     SINEW_TRY(skeleton_.pose_.assign(local));
     finishPose();
-    return morpher_.evaluate(core(), {});
+    SINEW_TRY(morpher_.evaluate(core(), {}));
+    return updateCloth();
 }
 
 void Model::finishPose() noexcept {
@@ -135,11 +177,22 @@ Deformation Model::deformation() const noexcept {
 }
 
 Result<void> Model::skin(const SkinTargets& targets) const {
-    return physique_.skin(deformation(), targets);
+    SINEW_TRY(physique_.skin(deformation(), targets));
+    return cloth_.empty() ? Result<void>{} : cloth()->apply(physique_, targets.positions);
+}
+
+Result<void> Model::skin(const CoreSubmesh& submesh, const SkinTargets& targets) const {
+    SINEW_TRY(sinew::skin(core(), submesh, deformation(), targets));
+    return cloth_.empty() ? Result<void>{} : cloth()->apply(submesh, targets.positions);
 }
 
 Bounds Model::bounds() const noexcept {
-    return physique_.bounds(deformation()).value_or({});
+    Bounds all = physique_.bounds(deformation()).value_or({});
+    if (const Bounds swinging = cloth_.empty() ? Bounds{} : cloth()->bounds(); !swinging.empty()) {
+        all.extend(swinging.min);
+        all.extend(swinging.max);
+    }
+    return all;
 }
 
 } // namespace sinew

@@ -34,7 +34,7 @@ Vector3 fromCal3d(const CalVector& vector) {
 
 } // namespace
 
-Cal3dOracle::Cal3dOracle(std::span<const std::filesystem::path> files) {
+Cal3dOracle::Cal3dOracle(std::span<const std::filesystem::path> files, Cloth cloth) {
     for (const std::filesystem::path& file : files) {
         if (!load(core_, file)) {
             throw std::runtime_error("Cal3D cannot load " + file.string());
@@ -44,7 +44,9 @@ Cal3dOracle::Cal3dOracle(std::span<const std::filesystem::path> files) {
     for (int mesh = 0; mesh < core_.getCoreMeshCount(); ++mesh) {
         model_->attachMesh(mesh);
     }
-    model_->disableInternalData();
+    if (cloth == Cloth::Off) {
+        model_->disableInternalData();
+    }
 }
 
 bool Cal3dOracle::extrapolated() {
@@ -79,6 +81,11 @@ Vertices Cal3dOracle::skin() {
     Vertices vertices;
     for (CalMesh* mesh : model_->getVectorMesh()) {
         for (CalSubmesh* submesh : mesh->getVectorSubmesh()) {
+            if (submesh->hasInternalData()) {
+                std::ranges::transform(submesh->getVectorVertex(), std::back_inserter(vertices.positions), fromCal3d);
+                std::ranges::transform(submesh->getVectorNormal(), std::back_inserter(vertices.normals), fromCal3d);
+                continue;
+            }
             Vertices part{static_cast<std::size_t>(submesh->getVertexCount())};
             // Cal3D leaves free cloth vertices to its spring system unless they are made pinned.
             for (auto& cloth : submesh->getCoreSubmesh()->getVectorPhysicalProperty()) {

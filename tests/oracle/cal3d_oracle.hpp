@@ -11,8 +11,10 @@ namespace sinew::test {
 /// One character in Cal3D 0.11, with core data of its own.
 class Cal3dOracle {
 public:
+    enum class Cloth : std::uint8_t { Off, On };
+
     /// Takes a skeleton, then meshes and clips, in binary form. Throws if one does not load.
-    explicit Cal3dOracle(std::span<const std::filesystem::path> files);
+    explicit Cal3dOracle(std::span<const std::filesystem::path> files, Cloth cloth = Cloth::Off);
 
     /// Cal3D writes a cycle's closing keys into the shared clip, which would change later actions of it.
     /// So each clip is loaded twice, and has one id for cycles and one for actions.
@@ -26,7 +28,7 @@ public:
     [[nodiscard]] bool extrapolated();
     /// In model space.
     [[nodiscard]] std::vector<Matrix3x4> bones();
-    /// All meshes, in the files' order, skinned and without cloth.
+    /// All meshes, in the files' order, skinned; with cloth only if it is on.
     [[nodiscard]] Vertices skin();
 
 private:

@@ -29,6 +29,16 @@ struct SlotBox {
     Matrix3x4 frame; // maps the cube from -1 to 1 onto the box
 };
 
+/// A spring as the solver takes it, between baked vertices.
+struct ClothLink {
+    std::uint32_t free;
+    std::uint32_t other;
+    float restLength;
+    float share; // of the correction that `free` takes: 1 if `other` is pinned, or else 0.5
+};
+
+using ClothEdge = std::array<std::uint32_t, 2>;
+
 struct SubmeshLayout {
     std::span<const VertexBlock> blocks;
     std::span<const std::uint32_t> boneCounts; // by block
@@ -55,12 +65,14 @@ struct SubmeshLayout {
 
     std::span<const SpringData> springs; // in their source order, between baked vertices
     std::span<const float> clothWeights;
+    std::span<const ClothLink> clothLinks; // see scheduleSprings
+    std::span<const ClothEdge> clothEdges; // what collides; empty without springs
 
     template <typename Archive>
     void visit(Archive& archive) {
         archive(thread, uvSets, source, blocks, boneCounts, slots, weights, tangents, uvData, colorData, triangles,
                 morphTargets, morphBlocks, morphOffsets, blockRanks, collapses, bakedVertices, levelEnds, levelIndices,
-                springs, clothWeights);
+                springs, clothWeights, clothLinks, clothEdges);
     }
 };
 

@@ -1,6 +1,7 @@
 #include "baker/mesh_baker.hpp"
 
 #include "baked/archive.hpp"
+#include "baker/cloth_baker.hpp"
 #include "baker/surface_frames.hpp"
 #include "baker/vertex_order.hpp"
 
@@ -161,6 +162,8 @@ public:
         for (const SpringData& spring : data_.springs) {
             springs.push_back({baked_[spring.first], baked_[spring.second], spring.coefficient, spring.restLength});
         }
+        const std::vector<float> clothWeights = inBakedOrder(data_.clothWeights);
+        const std::span<const std::uint32_t> clothTriangles{triangles.data(), springs.empty() ? 0 : triangles.size()};
         SubmeshLayout{.blocks = blocks_,
                       .boneCounts = boneCounts_,
                       .slots = slots_,
@@ -181,7 +184,9 @@ public:
                       .levelEnds = levelEnds,
                       .levelIndices = levelIndices,
                       .springs = springs,
-                      .clothWeights = inBakedOrder(data_.clothWeights)}
+                      .clothWeights = clothWeights,
+                      .clothLinks = scheduleSprings(springs, clothWeights),
+                      .clothEdges = findClothEdges(clothTriangles, clothWeights)}
             .visit(writer);
     }
 

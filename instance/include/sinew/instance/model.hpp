@@ -5,6 +5,7 @@
 #include <sinew/mixer/mixer.hpp>
 #include <sinew/mixer/morpher.hpp>
 #include <sinew/physique/physique.hpp>
+#include <sinew/physique/spring_system.hpp>
 
 namespace sinew {
 
@@ -32,7 +33,7 @@ public:
     [[nodiscard]] const Physique& physique() const noexcept { return physique_; }
 
     Result<void> attachMesh(MeshId mesh) { return physique_.attachMesh(mesh); }
-    Result<void> detachMesh(MeshId mesh) { return physique_.detachMesh(mesh); }
+    Result<void> detachMesh(MeshId mesh);
 
     /// See Physique::setLodLevel().
     Result<void> setLodLevel(float level) { return physique_.setLodLevel(level); }
@@ -40,6 +41,15 @@ public:
     /// Linear at first. With dual quaternions, deformation() tells which palette slots fall back to linear.
     Result<void> setSkinningMethod(SkinningMethod method);
     [[nodiscard]] SkinningMethod skinningMethod() const noexcept { return method_; }
+
+    /// Lets the submeshes that have springs swing, starting from the next pose; until then they are only skinned.
+    /// If cloth is on already, this just changes its options.
+    Result<void> enableCloth(const ClothOptions& options = {});
+    void disableCloth() noexcept;
+    /// For wind, colliders, motion in the world and resets; null while cloth is off. Posing updates it, by the time
+    /// that has been advanced since the last pose.
+    [[nodiscard]] SpringSystem* cloth() noexcept { return cloth_.empty() ? nullptr : &*cloth_[0].springs; }
+    [[nodiscard]] const SpringSystem* cloth() const noexcept { return cloth_.empty() ? nullptr : &*cloth_[0].springs; }
 
     /// Turns Skeleton::previousPalette() on or off. Turning it on again forgets the last frame, as after a cut.
     Result<void> keepPreviousPalette(bool keep);
@@ -62,15 +72,23 @@ public:
 
     /// Writes physique().vertexCount() vertices in the last pose.
     Result<void> skin(const SkinTargets& targets) const;
+    /// Writes one submesh of core() alone, at full detail: the cloth of a model that a shader skins otherwise.
+    Result<void> skin(const CoreSubmesh& submesh, const SkinTargets& targets) const;
     /// A cheap box, in model space, around all that skin() would write: see Physique::bounds().
     [[nodiscard]] Bounds bounds() const noexcept;
     /// The last pose, as Physique and shaders take it. Valid until the model changes.
     [[nodiscard]] Deformation deformation() const noexcept;
 
 private:
+    struct Cloth {
+        std::optional<SpringSystem> springs; // never empty
+        float secondsDue = 0.0F;
+    };
+
     Model(Mixer mixer, Morpher morpher, Skeleton skeleton, Physique physique, Allocator& allocator) noexcept;
     Result<void> poseLayers(const CoreModel& clips, std::span<const Layer> layers);
     void finishPose() noexcept;
+    Result<void> updateCloth();
     Result<void> copySettings(const Model& other);
 
     Mixer mixer_;
@@ -79,6 +97,7 @@ private:
     Skeleton skeleton_;
     Physique physique_;
     detail::Buffer<DualQuaternion> dualQuaternions_;
+    detail::Buffer<Cloth> cloth_; // one or none, so that a model without cloth stays small
     Allocator* allocator_;
     MaterialSetId materialSet_{};
     SkinningMethod method_ = SkinningMethod::Linear;

@@ -54,6 +54,7 @@ public:
     static Result<Physique> create(std::shared_ptr<const CoreModel> core, Allocator& allocator = defaultAllocator());
 
     [[nodiscard]] const CoreModel& core() const noexcept { return *core_; }
+    [[nodiscard]] const std::shared_ptr<const CoreModel>& sharedCore() const noexcept { return core_; }
 
     /// Fail only for an unknown mesh; repeating one is harmless.
     Result<void> attachMesh(MeshId mesh);
