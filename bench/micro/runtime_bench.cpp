@@ -31,7 +31,9 @@ struct SkinnedVertices {
 
     SkinTargets targets(bool unitNormals) {
         const std::size_t count = floats.size() / 6;
-        return {{&floats[0], 6 * sizeof(float), count}, {&floats[3], 6 * sizeof(float), count}, unitNormals};
+        return {.positions = {&floats[0], 6 * sizeof(float), count},
+                .normals = {&floats[3], 6 * sizeof(float), count},
+                .unitNormals = unitNormals};
     }
 
     std::vector<float> floats;
