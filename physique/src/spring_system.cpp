@@ -1,6 +1,7 @@
 #include <sinew/physique/spring_system.hpp>
 
 #include "cloth_solver.hpp"
+#include "lod.hpp"
 #include "ordered_math.hpp"
 #include "skin_kernels.hpp"
 
@@ -131,10 +132,16 @@ bool pinsJumped(const ClothPiece& piece, float distance) {
     return false;
 }
 
-void write(const ClothPiece& piece, const VertexStream& positions, std::size_t firstVertex, std::size_t count) {
-    for (std::size_t vertex = 0; vertex < count && piece.running && positions.data != nullptr; ++vertex) {
-        if (piece.submesh->clothWeights[vertex] > 0.0F) {
-            std::memcpy(elementOf(positions, firstVertex + vertex), piece.shown[vertex].data(), sizeof(Vector3));
+/// The stream comes by value, so that the compiler need not fear that the stores change it.
+void write(const ClothPiece& piece, const VertexStream positions, std::size_t firstVertex, std::size_t count) {
+    if (!piece.running || positions.data == nullptr) {
+        return;
+    }
+    const std::span<const float> weights = piece.submesh->clothWeights;
+    const std::span<const Vector4> shown = piece.shown;
+    for (std::size_t vertex = 0; vertex < count; ++vertex) {
+        if (weights[vertex] > 0.0F) {
+            std::memcpy(elementOf(positions, firstVertex + vertex), shown[vertex].data(), sizeof(Vector3));
         }
     }
 }
@@ -438,14 +445,17 @@ void SpringSystem::show() noexcept {
 Result<void> SpringSystem::apply(const Physique& physique, const VertexStream& positions) const {
     SINEW_TRY(checkCore(physique, *core_));
     SINEW_TRY(checkStream("the stream of positions", positions, sizeof(Vector3), physique.vertexCount()));
-    // Parts and pieces are both in the order of the meshes.
+    // Pieces are in the order of the meshes. This runs every frame, and parts() would cost several times as much.
     const ClothPiece* piece = pieces_.begin();
-    for (auto part = physique.parts(); part != std::default_sentinel && piece != pieces_.end(); ++part) {
-        if (!baked(*part->submesh).springs.empty()) {
-            while (piece->submesh != part->submesh) {
-                ++piece;
+    std::size_t firstVertex = 0;
+    for (std::size_t mesh = 0; piece != pieces_.end(); ++mesh) {
+        const bool attached = physique.isAttached(static_cast<MeshId>(mesh));
+        for (const BakedSubmesh& submesh : baked(*core_).meshes[mesh]->submeshes) {
+            const std::size_t count = attached ? cutAt(submesh, physique.lodLevel()).vertexCount : 0;
+            if (!submesh.springs.empty()) {
+                write(*piece++, positions, firstVertex, count);
             }
-            write(*piece++, positions, part->firstVertex, part->vertexCount);
+            firstVertex += count;
         }
     }
     return {};
