@@ -2,6 +2,7 @@ find_package(fmt 9 REQUIRED)
 find_package(meshoptimizer REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(pugixml 1.11 REQUIRED)
+find_path(SINEW_STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 
 sinew_add_library(io
     src/cal3d/binary.cpp
@@ -12,6 +13,11 @@ sinew_add_library(io
     src/cal3d/convert_material.cpp
     src/cal3d/convert_mesh.cpp
     src/cal3d/model.cpp
+    src/cal3d/write.cpp
+    src/cal3d/write_binary.cpp
+    src/cal3d/write_mesh.cpp
+    src/cal3d/write_rig.cpp
+    src/cal3d/write_xml.cpp
     src/cal3d/xml_parts.cpp
     src/file_system.cpp
     src/gltf/accessor.cpp
@@ -25,14 +31,27 @@ sinew_add_library(io
     src/gltf/read_mesh.cpp
     src/gltf/read_nodes.cpp
     src/gltf/winding.cpp
+    src/gltf/write.cpp
+    src/gltf/write_animation.cpp
+    src/gltf/write_material.cpp
+    src/gltf/write_mesh.cpp
+    src/image/image.cpp
+    src/image/legacy.cpp
+    src/image/stb.cpp
     src/load.cpp
     src/load_context.cpp
     src/load_core_model.cpp
     src/lod.cpp
     src/paths.cpp
     src/prune.cpp
+    src/save/context.cpp
+    src/save/curves.cpp
+    src/save/output_file.cpp
+    src/save/save.cpp
+    src/save/surfaces.cpp
     src/text.cpp
     src/xml.cpp)
+target_include_directories(sinew_io SYSTEM PRIVATE ${SINEW_STB_INCLUDE_DIR})
 target_link_libraries(sinew_io PUBLIC sinew::core PRIVATE fmt::fmt pugixml::pugixml)
 target_link_libraries(sinew_io PRIVATE meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)
 

@@ -3,6 +3,7 @@ find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
 sinew_add_executable(sinew_tool
+    convert.cpp
     info.cpp
     input.cpp
     main.cpp

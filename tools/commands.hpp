@@ -35,6 +35,15 @@ struct PoseArguments {
     std::string output;
 };
 
+struct ConvertArguments {
+    InputArguments input;
+    std::string output;
+    std::string up; ///< "y", "z", or empty for the model's own.
+    bool closeLoops = false;
+    bool xml = false;
+};
+
+Result<void> runConvert(const ConvertArguments& arguments);
 Result<void> runInfo(const InfoArguments& arguments);
 Result<void> runPose(const PoseArguments& arguments);
 

@@ -30,9 +30,11 @@ CLI::Validator wholeNumber() {
     return {check, ""};
 }
 
-CLI::Validator hasExtension(const std::string& extension) {
-    const auto check = [extension](const std::string& path) {
-        return CLI::detail::to_lower(path).ends_with(extension) ? std::string{} : path + " must end in " + extension;
+CLI::Validator hasExtension(const std::vector<std::string>& extensions) {
+    const auto check = [extensions](const std::string& path) {
+        const std::string extension = CLI::detail::to_lower(std::filesystem::path{path}.extension().string());
+        const bool known = std::find(extensions.begin(), extensions.end(), extension) != extensions.end();
+        return known ? std::string{} : path + " must end in " + CLI::detail::join(extensions, " or ");
     };
     return {check, ""};
 }
@@ -90,7 +92,7 @@ CLI::App* addPose(CLI::App& app, PoseArguments& arguments) {
         ->type_name("SECONDS");
     command->add_flag("--json", arguments.json, "Print each bone's model-space matrix as JSON");
     command->add_option("-o,--output", arguments.output, "Write the deformed mesh")
-        ->check(hasExtension(".obj"))
+        ->check(hasExtension({".obj"}))
         ->type_name("OUT.obj");
     addInputOptions(*command, arguments.input);
     command->footer("Examples:\n"
@@ -99,15 +101,40 @@ CLI::App* addPose(CLI::App& app, PoseArguments& arguments) {
     return command;
 }
 
+CLI::App* addConvert(CLI::App& app, ConvertArguments& arguments) {
+    CLI::App* command = app.add_subcommand("convert", "Write a model in another format");
+    command->add_option("-o,--output", arguments.output, "Its extension names the format: .glb, .gltf, or .cfg (Cal3D)")
+        ->required()
+        ->check(hasExtension({".glb", ".gltf", ".cfg"}))
+        ->type_name("OUT");
+    command->add_option("--up", arguments.up, "Which axis of the input is up (default: z for Cal3D, else y)")
+        ->transform(CLI::IsMember({"y", "z"}, CLI::ignore_case).description(""))
+        ->type_name("y|z");
+    command->add_flag("--close-loops", arguments.closeLoops, "Return tracks that end early to their first key");
+    command->add_flag("--xml", arguments.xml, "Cal3D: write XML in place of binary");
+    addInputOptions(*command, arguments.input);
+    command->add_option("--max-image-side", arguments.input.limits.maxImageSide, "Width or height of a texture")
+        ->check(wholeNumber())
+        ->capture_default_str()
+        ->type_name("N")
+        ->group("Limits");
+    command->footer("Examples:\n"
+                    "  sinew convert cally.cfg --close-loops -o cally.glb\n"
+                    "  sinew convert knight.glb --xml -o out/knight.cfg");
+    return command;
+}
+
 int run(int argc, char** argv) {
-    CLI::App app{"Inspect and pose animated characters.", "sinew"};
+    CLI::App app{"Inspect, pose and convert animated characters.", "sinew"};
     app.set_version_flag("--version", "sinew " SINEW_VERSION);
     app.require_subcommand(0, 1);
     app.get_formatter()->column_width(34);
     InfoArguments info;
     PoseArguments pose;
+    ConvertArguments convert;
     const CLI::App* infoCommand = addInfo(app, info);
-    addPose(app, pose);
+    const CLI::App* poseCommand = addPose(app, pose);
+    addConvert(app, convert);
     app.footer("Run 'sinew SUBCOMMAND --help' for its options and examples.\n"
                "Exit status: 0 done, 1 bad input, 2 bad usage.");
     try {
@@ -122,7 +149,8 @@ int run(int argc, char** argv) {
         std::cerr << app.help();
         return badUsage;
     }
-    const Result<void> result = infoCommand->parsed() ? runInfo(info) : runPose(pose);
+    const Result<void> result =
+        infoCommand->parsed() ? runInfo(info) : (poseCommand->parsed() ? runPose(pose) : runConvert(convert));
     if (!result) {
         printError(result.error().message);
     }

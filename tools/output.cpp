@@ -1,11 +1,12 @@
 #include "output.hpp"
 
+#include <sinew/io/output_file.hpp>
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
-#include <random>
 
 namespace sinew::tools {
 namespace {
@@ -28,19 +29,6 @@ std::size_t printableLength(std::string_view text) {
 
 void printDiagnostic(const char* kind, std::string_view message) {
     std::fprintf(stderr, "sinew: %s: %s\n", kind, printable(message).c_str());
-}
-
-std::error_code lastError() {
-    return {errno != 0 ? errno : EIO, std::generic_category()};
-}
-
-std::error_code writeAll(std::FILE* stream, std::string_view text) {
-    const bool written = std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
-    return written ? std::error_code{} : lastError();
-}
-
-Error cannotWrite(std::string_view target, std::error_code error) {
-    return {ErrorCode::Io, fmt::format("{}: cannot be written: {}", target, error.message())};
 }
 
 } // namespace
@@ -69,32 +57,17 @@ void printWarnings(const Warnings& warnings) {
 }
 
 Result<void> printResult(std::string_view text) {
-    if (const std::error_code error = writeAll(stdout, text)) {
-        return cannotWrite("standard output", error);
+    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+        return Error{ErrorCode::Io, "standard output: cannot be written: " +
+                                        std::generic_category().message(errno != 0 ? errno : EIO)};
     }
     return {};
 }
 
 Result<void> writeFile(const std::filesystem::path& path, std::string_view contents) {
-    const std::filesystem::path temporary =
-        path.parent_path() / fmt::format(".sinew-{:08x}.tmp", std::random_device{}());
-    std::FILE* stream = std::fopen(temporary.string().c_str(), "wbx");
-    if (stream == nullptr) {
-        return cannotWrite(path.string(), lastError());
-    }
-    std::error_code error = writeAll(stream, contents);
-    if (std::fclose(stream) != 0 && !error) {
-        error = lastError();
-    }
-    if (!error) {
-        std::filesystem::rename(temporary, path, error);
-    }
-    if (error) {
-        std::error_code ignored;
-        std::filesystem::remove(temporary, ignored);
-        return cannotWrite(path.string(), error);
-    }
-    return {};
+    const auto bytes = std::as_bytes(std::span{contents});
+    const OutputFile file{path, {bytes.begin(), bytes.end()}};
+    return writeFiles({&file, 1});
 }
 
 } // namespace sinew::tools

@@ -5,6 +5,8 @@
 #include <fmt/core.h>
 
 #include <exception>
+#include <new>
+#include <string_view>
 #include <utility>
 
 namespace sinew::io {
@@ -24,6 +26,31 @@ private:
 template <typename... Args>
 [[noreturn]] void fail(ErrorCode code, fmt::format_string<Args...> format, Args&&... args) {
     throw Failure{{code, fmt::format(format, std::forward<Args>(args)...)}};
+}
+
+template <typename T>
+T orFail(Result<T> result) {
+    if (!result) {
+        throw Failure{result.error()};
+    }
+    return std::move(result).value();
+}
+
+/// Calls a function that returns a Result. This is where exceptions end: ours, the standard library's, and those of
+/// the caller's FileSystem or callback. `name` is blamed for those that name nothing themselves.
+template <typename Function>
+auto guarded(std::string_view name, Function function) -> decltype(function()) {
+    try {
+        return function();
+    } catch (const Failure& failure) {
+        return failure.error();
+    } catch (const std::bad_alloc&) {
+        return Error{ErrorCode::OutOfMemory, fmt::format("{}: out of memory", name)};
+    } catch (const std::exception& exception) {
+        return Error{ErrorCode::Io, fmt::format("{}: {}", name, exception.what())};
+    } catch (...) {
+        return Error{ErrorCode::Io, fmt::format("{}: the file system or a callback threw an exception", name)};
+    }
 }
 
 } // namespace sinew::io

@@ -29,10 +29,9 @@ const Format& formatOf(const SourceFile& file) {
          file.bytes.empty() ? "the file is empty" : "not a model in a known format (glTF, Cal3D binary, XML or .cfg)");
 }
 
-/// The one place where exceptions end: those of the readers, the standard library and the caller's FileSystem.
 template <typename OpenFiles>
 Result<ModelData> load(std::string_view name, const FileSystem& fallback, const LoadOptions& options, OpenFiles open) {
-    try {
+    return guarded(name, [&]() -> Result<ModelData> {
         LoadContext context{options.fileSystem != nullptr ? *options.fileSystem : fallback, toUtf8(options.root),
                             options.limits};
         const std::vector<SourceFile> files = open(context);
@@ -49,15 +48,7 @@ Result<ModelData> load(std::string_view name, const FileSystem& fallback, const 
             options.warnings->insert(options.warnings->end(), context.warnings().begin(), context.warnings().end());
         }
         return data;
-    } catch (const Failure& failure) {
-        return failure.error();
-    } catch (const std::bad_alloc&) {
-        return Error{ErrorCode::OutOfMemory, fmt::format("{}: out of memory", name)};
-    } catch (const std::exception& exception) {
-        return Error{ErrorCode::Io, fmt::format("{}: {}", name, exception.what())};
-    } catch (...) {
-        return Error{ErrorCode::Io, fmt::format("{}: the file system threw an exception", name)};
-    }
+    });
 }
 
 } // namespace

@@ -116,6 +116,18 @@ std::optional<std::string> decodeText(std::span<const std::byte> bytes) {
     return text;
 }
 
+std::string toValidUtf8(std::string_view text) {
+    std::string valid;
+    while (!text.empty()) {
+        appendUtf8(valid, takeUtf8(text));
+    }
+    return valid;
+}
+
+bool isAsciiAlphanumeric(char c) {
+    return (asciiLower(c) >= 'a' && asciiLower(c) <= 'z') || (c >= '0' && c <= '9');
+}
+
 std::string foldCase(std::string_view text) {
     std::string folded;
     while (!text.empty()) {

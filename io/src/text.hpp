@@ -12,6 +12,11 @@ namespace sinew::io {
 /// Reads UTF-8, and UTF-16 in either byte order; a byte that is not valid UTF-8 counts as Windows-1252.
 std::optional<std::string> decodeText(std::span<const std::byte> bytes);
 
+/// Bytes that are not valid UTF-8 count as Windows-1252.
+std::string toValidUtf8(std::string_view text);
+
+bool isAsciiAlphanumeric(char c);
+
 /// For comparing names whatever their case. Folds ASCII and the basic Latin-1, Greek and Cyrillic letters.
 std::string foldCase(std::string_view text);
 

@@ -69,6 +69,27 @@ class CommandLine(unittest.TestCase):
         self.assertEqual(self.json("info", "arm.cfg", "arm.xmf")["vertices"], 8)
         self.assertRegex(self.sinew("info", "arm.cfg")[0], r"(?s)bones +2\n.*1  turn +1\.000 s")
 
+    def test_convert_turns_the_model_upright_and_lists_its_files(self) -> None:
+        # At the end of the turn the hand is at (0, 2, 4), with Z up.
+        for output, options, hand in (
+            ("a.glb", [], [0, 4, -2]),
+            ("b.gltf", ["--up", "y"], [0, 2, 4]),
+            ("c.cfg", ["--xml"], [0, 2, 4]),
+            ("d.CFG", ["--up", "Y"], [0, -4, 2]),
+        ):
+            self.assertIn(output, self.sinew("convert", "arm.cfg", *options, "-o", output)[0])
+            bones = self.json("pose", output, "--clip", "1", "--time", "1")["bones"]
+            self.assert_near(next(b for b in bones if b["name"] == "hand")["matrix"][12:15], hand)
+        self.assertTrue((self.folder / "c.xsf").exists() and (self.folder / "d.csf").exists())
+
+    def test_convert_warns_of_losses_and_refuses_what_it_cannot_do(self) -> None:
+        self.assertIn("without tracks", self.sinew("convert", "arm.cfg", "-o", "a.cfg")[1])
+        self.assertIn(".glb", self.sinew("convert", "arm.cfg", "-o", "a.fbx", status=2)[1])
+        self.sinew("convert", "arm.cfg", "--up", "x", "-o", "a.glb", status=2)
+        self.assertIn("skeleton", self.sinew("convert", "arm.xmf", "-o", "a.glb", status=1)[1])
+        self.assertIn("no/a.glb", self.sinew("convert", "arm.cfg", "-o", "no/a.glb", status=1)[1])
+        self.assertFalse((self.folder / "a.glb").exists())
+
     def test_a_lone_part_has_no_bones_and_warns_on_standard_error(self) -> None:
         out, err = self.sinew("info", "arm.xmf", "--json")
         self.assertEqual(json.loads(out)["bones"], 0)

@@ -107,6 +107,11 @@ inline bool movesUv(const Vector2& entry, const Vector2& base) {
     return !entry.isZero() && entry != Vector2::UnitY() && (entry - base).norm() > 1e-4F;
 }
 
+/// Whether a morph entry's normal seems absolute, and not an offset.
+inline bool looksLikeNormal(const Vector3& entry) {
+    return std::abs(entry.norm() - 1.0F) < 0.02F;
+}
+
 bool isBinary(std::span<const std::byte> bytes);
 Part readBinary(const SourceFile& file, LoadContext& context);
 Part readXml(const SourceFile& file, std::string_view text, LoadContext& context);

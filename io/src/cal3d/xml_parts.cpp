@@ -57,7 +57,7 @@ bool looksAbsolute(const MeshPart& mesh) {
         for (const Morph& morph : submesh.morphs) {
             for (const MorphEntry& entry : morph.entries) {
                 if (entry.normal) {
-                    votes += std::abs(entry.normal->norm() - 1.0F) < 0.02F ? 1 : -1;
+                    votes += looksLikeNormal(*entry.normal) ? 1 : -1;
                 }
             }
         }

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <sinew/core/core_model.hpp>
+#include <sinew/io/output_file.hpp>
+
+#include <functional>
+
+namespace sinew {
+
+class FileSystem;
+
+struct SaveProgress {
+    std::size_t done = 0; ///< Images, meshes and clips encoded so far.
+    std::size_t total = 0;
+};
+
+struct Cal3dSaveOptions {
+    /// Writes the parts as XML in place of binary.
+    bool xml = false;
+};
+
+struct SaveOptions {
+    /// Which axis of the input is up; by default the model's own. The output is turned to be upright in its format:
+    /// Y-up in glTF, Z-up in Cal3D.
+    std::optional<UpAxis> up;
+    /// A bone track that ends before its clip returns to its first key by the end, in place of holding its last.
+    bool closeLoops = false;
+    /// Where the model's textures are read. Null means the disk. Used only during the call.
+    const FileSystem* fileSystem = nullptr;
+    Limits limits;
+    /// If set, a save that succeeds appends what the format cannot hold, and the textures that could not be read.
+    Warnings* warnings = nullptr;
+    /// Called on the saving thread, before any file is written. An error that it returns ends the save.
+    std::function<Result<void>(const SaveProgress&)> progress;
+    Cal3dSaveOptions cal3d;
+};
+
+/// Validates the model and encodes it in memory, in the format that the extension of `file` names: .glb, .gltf, or
+/// .cfg for Cal3D. `file` itself comes last in the result; any others lie in its folder, and their names start with
+/// its stem. Never throws; saves may run on separate threads.
+[[nodiscard]] Result<std::vector<OutputFile>> encodeModel(const ModelData& model, const std::filesystem::path& file,
+                                                          const SaveOptions& options = {});
+
+/// encodeModel(), then writeFiles().
+Result<void> saveModel(const ModelData& model, const std::filesystem::path& file, const SaveOptions& options = {});
+
+/// Saves CoreModel::toData(), so clips are as they were baked, not as they were loaded.
+Result<void> saveModel(const CoreModel& model, const std::filesystem::path& file, const SaveOptions& options = {});
+
+} // namespace sinew

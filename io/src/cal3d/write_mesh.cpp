@@ -1,0 +1,155 @@
+#include "cal3d/write.hpp"
+#include "save/surfaces.hpp"
+
+#include <algorithm>
+
+namespace sinew::io::cal3d {
+namespace {
+
+/// Fills in the influences, and returns the matrix that takes each vertex to the bind space.
+std::vector<Matrix3x4> bindVertices(const SubmeshData& source, const MeshData& mesh, const Rig& rig, SubmeshData& out) {
+    const Rig::Binding rigid = rig.rigid(mesh.bone);
+    std::vector<Matrix3x4> matrices;
+    out.influenceStarts.push_back(0);
+    for (std::size_t vertex = 0; vertex < source.positions.size(); ++vertex) {
+        const std::span<const Influence> influences = influencesOf(source, vertex);
+        Matrix3x4 mean = influences.empty() ? rigid.toBindSpace : rig.joint(mesh.skin, influences[0].joint).toBindSpace;
+        float sum = 0.0F;
+        for (const Influence& influence : influences) {
+            const Rig::Binding& binding = rig.joint(mesh.skin, influence.joint);
+            out.influences.push_back({static_cast<std::uint32_t>(binding.bone), influence.weight});
+            sum += influence.weight;
+            mean += (sum > 0.0F ? influence.weight / sum : 0.0F) * (binding.toBindSpace - mean);
+        }
+        if (influences.empty() && rigid.bone >= 0) {
+            out.influences.push_back({static_cast<std::uint32_t>(rigid.bone), 1.0F});
+        }
+        out.influenceStarts.push_back(static_cast<std::uint32_t>(out.influences.size()));
+        matrices.push_back(mean);
+    }
+    return matrices;
+}
+
+/// The inverse transpose, scaled so that `normal` comes out at unit length.
+Eigen::Matrix3f normalMatrix(const Matrix3x4& matrix, const Vector3& normal) {
+    const Eigen::Matrix3f turn = invert(matrix).leftCols<3>().transpose();
+    const float length = (turn * normal).norm();
+    return length > 0.0F && std::isfinite(length) ? Eigen::Matrix3f{turn / length} : Eigen::Matrix3f::Identity();
+}
+
+/// Cal3D's morphs start at 0, so default weights go into the base shape, and come out of the clips.
+void applyDefaultWeights(SubmeshData& submesh, const ModelData& model) {
+    for (const MorphTargetData& target : submesh.morphTargets) {
+        const float weight = model.morphs[target.morph].defaultWeight;
+        for (std::size_t at = 0; at < target.vertices.size(); ++at) {
+            submesh.positions[target.vertices[at]] += weight * target.positions[at];
+            submesh.normals[target.vertices[at]] += weight * target.normals[at];
+        }
+    }
+}
+
+void moveVertices(SubmeshData& submesh, std::span<const Matrix3x4> matrices) {
+    for (MorphTargetData& target : submesh.morphTargets) {
+        for (std::size_t at = 0; at < target.vertices.size(); ++at) {
+            const std::uint32_t vertex = target.vertices[at];
+            target.positions[at] = transformVector(matrices[vertex], target.positions[at]);
+            target.normals[at] = normalMatrix(matrices[vertex], submesh.normals[vertex]) * target.normals[at];
+        }
+    }
+    for (SpringData& spring : submesh.springs) {
+        const Vector3 span = submesh.positions[spring.first] - submesh.positions[spring.second];
+        if (span.norm() > 0.0F) {
+            spring.restLength *= transformVector(matrices[spring.first], span).norm() / span.norm();
+        }
+    }
+    for (std::size_t vertex = 0; vertex < matrices.size(); ++vertex) {
+        submesh.positions[vertex] = transformPoint(matrices[vertex], submesh.positions[vertex]);
+        submesh.normals[vertex] = normalMatrix(matrices[vertex], submesh.normals[vertex]) * submesh.normals[vertex];
+    }
+}
+
+/// Cal3D's first map uses the first UV set as it is.
+void bakeTextureTransform(SubmeshData& submesh, const MaterialData& material) {
+    const auto color = std::find_if(material.maps.begin(), material.maps.end(),
+                                    [](const MapData& map) { return map.binding.usage == TextureUsage::BaseColor; });
+    if (color == material.maps.end() || color->binding.uvSet >= submesh.uvSets.size()) {
+        return;
+    }
+    const TextureBinding& binding = color->binding;
+    std::swap(submesh.uvSets[0], submesh.uvSets[binding.uvSet]);
+    const Eigen::Matrix2f linear = Eigen::Rotation2Df{-binding.rotation}.matrix() * binding.scale.asDiagonal();
+    for (Vector2& uv : submesh.uvSets[0]) {
+        uv = linear * uv + binding.offset;
+    }
+}
+
+/// Loaders reverse a binary submesh whose first triangle faces away from its first normal. So a triangle that does
+/// not must come first; if moving one would spoil the LOD order, or there is none, a triangle without area does.
+/// Returns whether it added that.
+bool protectWinding(SubmeshData& submesh) {
+    std::vector<std::uint32_t>& indices = submesh.indices;
+    const std::size_t candidates =
+        submesh.collapses.empty() ? indices.size() : std::min<std::size_t>(indices.size(), 3);
+    for (std::size_t at = 0; at < candidates; ++at) {
+        const auto triangle = indices.begin() + static_cast<std::ptrdiff_t>(at - at % 3);
+        const Vector3& corner = submesh.positions[triangle[0]];
+        const Vector3 facing = (submesh.positions[triangle[1]] - corner).cross(submesh.positions[triangle[2]] - corner);
+        if ((at == 0 && facing == Vector3::Zero()) ||
+            facing.dot(submesh.normals[indices[at]]) > 1e-3F * facing.norm()) {
+            std::rotate(triangle, triangle + at % 3, triangle + 3);
+            std::rotate(indices.begin(), triangle, triangle + 3);
+            return false;
+        }
+    }
+    if (indices.empty()) {
+        return false;
+    }
+    indices.insert(indices.begin(), 3, 0);
+    if (submesh.collapses.size() == submesh.positions.size()) {
+        ++submesh.collapses.front().triangles;
+    }
+    return true;
+}
+
+} // namespace
+
+std::vector<SubmeshData> toSubmeshes(const MeshData& mesh, const Rig& rig, SaveContext& context) {
+    const ModelData& model = context.model();
+    const auto warnIf = [&](bool condition, const char* problem) {
+        if (condition) {
+            context.warn(problem, "mesh", mesh.name);
+        }
+    };
+    warnIf(!mesh.attached, "a .cfg cannot hold a detached mesh; it will be attached");
+    const std::vector<std::uint32_t> morphs = morphsOf(mesh);
+    warnIf(!morphs.empty(), "morphs need version 1300, which Cal3D 0.11 does not load");
+    std::vector<SubmeshData> submeshes;
+    for (const SubmeshData& source : mesh.submeshes) {
+        warnIf(!source.colors.empty(), "vertex colours are left out, because Cal3D 0.11 cannot hold them");
+        warnIf(!source.tangents.empty(), "Cal3D cannot hold tangents; it makes its own");
+        warnIf(!source.lodIndices.empty(), "Cal3D cannot hold fixed levels of detail; only the finest is written");
+        SubmeshData out{.materialThread = model.materials.empty() ? source.materialThread : materialOf(source, model),
+                        .positions = source.positions,
+                        .normals = unitNormals(source),
+                        .uvSets = source.uvSets,
+                        .indices = source.indices,
+                        .springs = source.springs,
+                        .clothWeights = source.clothWeights,
+                        .collapses = source.collapses};
+        context.takeBytes(morphs.size(), sizeof(MorphTargetData));
+        for (const std::uint32_t morph : morphs) {
+            out.morphTargets.push_back(targetFor(source, morph));
+        }
+        applyDefaultWeights(out, model);
+        moveVertices(out, bindVertices(source, mesh, rig, out));
+        if (const std::int32_t material = materialOf(source, model); material >= 0) {
+            bakeTextureTransform(out, model.materials[material]);
+        }
+        warnIf(!context.options().cal3d.xml && protectWinding(out),
+               "a triangle without area is added, so that Cal3D does not reverse the winding");
+        submeshes.push_back(std::move(out));
+    }
+    return submeshes;
+}
+
+} // namespace sinew::io::cal3d

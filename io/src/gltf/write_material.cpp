@@ -1,0 +1,180 @@
+#include "gltf/write.hpp"
+#include "image/codecs.hpp"
+#include "save/surfaces.hpp"
+
+#include <array>
+
+namespace sinew::io::gltf::writer {
+namespace {
+
+/// Which images a material can show.
+std::vector<bool> usedImages(const ModelData& model) {
+    std::vector<bool> used(model.images.size());
+    for (const MaterialData& material : model.materials) {
+        for (const MapData& map : material.maps) {
+            if (map.binding.image >= 0 && map.binding.usage != TextureUsage::Other) {
+                used[map.binding.image] = true;
+            }
+        }
+    }
+    return used;
+}
+
+std::optional<std::size_t> writeImage(Document& document, const ImageData& source) {
+    std::optional<std::vector<std::byte>> bytes = document.context.readImage(source);
+    if (!bytes) {
+        return std::nullopt;
+    }
+    // Even one that is passed through is decoded, because a damaged image would make the whole file invalid.
+    const Result<Image> decoded = decodeImage(*bytes, document.context.options().limits);
+    if (!decoded) {
+        document.context.warn("left out: " + decoded.error().message, "image", source.name);
+        return std::nullopt;
+    }
+    const ImageFormat format = imageFormatOf(*bytes);
+    const bool jpeg = format == ImageFormat::Jpeg;
+    if (!jpeg && format != ImageFormat::Png) {
+        bytes = orFail(encodePng(*decoded));
+    }
+    Json image = named(source.name);
+    image["mimeType"] = jpeg ? "image/jpeg" : "image/png";
+    if (document.binary) {
+        image["bufferView"] = document.addView(*bytes, Use::Other);
+    } else {
+        const std::string stem = source.name.substr(0, source.name.rfind('.'));
+        image["uri"] = toUri(document.context.addFile(stem, jpeg ? ".jpg" : ".png", std::move(*bytes)));
+    }
+    return document.add("images", std::move(image));
+}
+
+class MaterialWriter {
+public:
+    explicit MaterialWriter(Document& document) : document_(document) {
+        const ModelData& model = document.model;
+        const std::vector<bool> used = usedImages(model);
+        for (std::size_t image = 0; image < used.size(); ++image) {
+            images_.push_back(used[image] ? writeImage(document, model.images[image]) : std::nullopt);
+            document.context.reportProgress();
+        }
+        for (const MeshData& mesh : model.meshes) {
+            for (const SubmeshData& submesh : mesh.submeshes) {
+                mostUvSets_ = std::max(mostUvSets_, submesh.uvSets.size());
+            }
+        }
+    }
+
+    /// Returns how many UV sets it needs.
+    std::size_t write(const MaterialData& source) {
+        Json material = named(source.name);
+        writeSurface(source.surface, material);
+        std::size_t uvSets = 0;
+        for (const MapData& map : source.maps) {
+            const TextureBinding& binding = map.binding;
+            if (binding.image < 0) {
+                continue;
+            }
+            if (binding.usage == TextureUsage::Other || material.contains(slotOf(binding.usage))) {
+                document_.context.warn("a map that has no place in a glTF material is left out", "material",
+                                       source.name);
+            } else if (binding.uvSet >= mostUvSets_) {
+                document_.context.warn("a map whose UV set no mesh has is left out", "material", source.name);
+            } else if (images_[binding.image]) {
+                material[slotOf(binding.usage)] = textureInfo(binding);
+                uvSets = std::max(uvSets, std::size_t{binding.uvSet} + 1);
+            }
+        }
+        document_.add("materials", std::move(material));
+        return uvSets;
+    }
+
+private:
+    static Json::json_pointer slotOf(TextureUsage usage) {
+        static constexpr std::array slots{"/pbrMetallicRoughness/baseColorTexture", "/normalTexture",
+                                          "/pbrMetallicRoughness/metallicRoughnessTexture", "/occlusionTexture",
+                                          "/emissiveTexture"};
+        return Json::json_pointer{slots[static_cast<std::size_t>(usage)]};
+    }
+
+    Json& extension(Json& owner, const char* name) {
+        document_.useExtension(name);
+        return owner["extensions"][name] = Json::object();
+    }
+
+    void writeSurface(const Surface& surface, Json& material) {
+        Vector4 color = convertColor(surface.diffuse, surface.colorSpace, ColorSpace::Linear);
+        if (surface.alphaMode == AlphaMode::Opaque) {
+            color.w() = 1.0F;
+        } else {
+            material["alphaMode"] = surface.alphaMode == AlphaMode::Mask ? "MASK" : "BLEND";
+        }
+        if (surface.alphaMode == AlphaMode::Mask) {
+            material["alphaCutoff"] = std::max(surface.alphaCutoff, 0.0F);
+        }
+        material["pbrMetallicRoughness"] = {{"baseColorFactor", toArray(color)},
+                                            {"metallicFactor", std::clamp(surface.metallic, 0.0F, 1.0F)},
+                                            {"roughnessFactor", std::clamp(surface.roughness, 0.0F, 1.0F)}};
+        if (const float brightest = surface.emissive.maxCoeff(); brightest > 0.0F) {
+            const Vector3 within = surface.emissive / std::max(brightest, 1.0F);
+            const Vector4 linear = convertColor(within.homogeneous(), surface.colorSpace, ColorSpace::Linear);
+            material["emissiveFactor"] = {linear.x(), linear.y(), linear.z()};
+            if (brightest > 1.0F) {
+                extension(material, "KHR_materials_emissive_strength")["emissiveStrength"] = brightest;
+            }
+        }
+        if (surface.twoSided) {
+            material["doubleSided"] = true;
+        }
+        if (surface.unlit) {
+            extension(material, "KHR_materials_unlit");
+        }
+    }
+
+    std::size_t addOnce(const char* array, const Json& item) {
+        const auto [entry, fresh] = known_.try_emplace(item.dump());
+        return fresh ? entry->second = document_.add(array, item) : entry->second;
+    }
+
+    Json textureInfo(const TextureBinding& binding) {
+        static constexpr std::array wraps{10497, 33071, 33648};
+        const Json sampler{{"magFilter", binding.nearest ? 9728 : 9729},
+                           {"minFilter", binding.nearest ? 9728 : 9987},
+                           {"wrapS", wraps[static_cast<std::size_t>(binding.wrapU)]},
+                           {"wrapT", wraps[static_cast<std::size_t>(binding.wrapV)]}};
+        const Json texture{{"source", *images_[binding.image]}, {"sampler", addOnce("samplers", sampler)}};
+        Json info{{"index", addOnce("textures", texture)}, {"texCoord", binding.uvSet}};
+        if (binding.usage == TextureUsage::Normal) {
+            info["scale"] = binding.strength;
+        } else if (binding.usage == TextureUsage::Occlusion) {
+            info["strength"] = std::clamp(binding.strength, 0.0F, 1.0F);
+        }
+        if (binding.offset != Vector2::Zero() || binding.scale != Vector2::Ones() || binding.rotation != 0.0F) {
+            extension(info, "KHR_texture_transform") = {
+                {"offset", toArray(binding.offset)}, {"scale", toArray(binding.scale)}, {"rotation", binding.rotation}};
+        }
+        return info;
+    }
+
+    Document& document_;
+    std::vector<std::optional<std::size_t>> images_;
+    std::map<std::string, std::size_t> known_;
+    std::size_t mostUvSets_ = 1;
+};
+
+} // namespace
+
+std::vector<std::size_t> writeMaterials(Document& document) {
+    MaterialWriter writer{document};
+    std::vector<std::size_t> uvSets;
+    for (const MaterialData& material : document.model.materials) {
+        uvSets.push_back(writer.write(material));
+    }
+    const std::vector<MaterialSetData>& sets = document.model.materialSets;
+    for (std::size_t set = 0; set < sets.size() && sets.size() > 1; ++set) {
+        document.useExtension("KHR_materials_variants");
+        document.json["extensions"]["KHR_materials_variants"]["variants"].push_back(
+            named(sets[set].name.empty() ? fmt::format("set {}", set) : sets[set].name));
+    }
+    return uvSets;
+}
+
+} // namespace sinew::io::gltf::writer

@@ -1,0 +1,122 @@
+#include "image/codecs.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+
+// A private copy, so that a host's own stb, and its global flip switches, cannot meet ours.
+#define STB_IMAGE_IMPLEMENTATION
+#define STB_IMAGE_STATIC
+#define STBI_ONLY_BMP
+#define STBI_ONLY_JPEG
+#define STBI_ONLY_PNG
+#define STBI_ONLY_TGA
+#define STBI_NO_LINEAR
+#define STBI_NO_STDIO
+#define STBI_FAILURE_USERMSG
+#define STBI_ASSERT(condition) static_cast<void>(0) // some of its assertions are about the input
+#define STBI_MALLOC(size) std::calloc(size, 1)      // a damaged file may leave pixels unwritten
+#define STBI_REALLOC(memory, size) std::realloc(memory, size)
+#define STBI_FREE(memory) std::free(memory)
+#include <stb_image.h>
+
+#define STB_IMAGE_WRITE_IMPLEMENTATION
+#define STB_IMAGE_WRITE_STATIC
+#define STBI_WRITE_NO_STDIO
+#include <stb_image_write.h>
+
+namespace sinew {
+
+using namespace io;
+
+namespace {
+
+using StbPixels = std::unique_ptr<unsigned char, decltype([](unsigned char* memory) { std::free(memory); })>;
+
+/// stb fills a short TGA or BMP up with zeros and says nothing. Feeding it by hand shows when it ran out.
+struct StbInput {
+    std::span<const std::byte> left;
+    const char* readAhead = nullptr; ///< stb's own buffer, which it fills first, and without needing all of it.
+    bool ranOut = false;
+
+    static int read(void* user, char* data, int size) {
+        auto& input = *static_cast<StbInput*>(user);
+        input.readAhead = input.readAhead != nullptr ? input.readAhead : data;
+        const int count = static_cast<int>(std::min<std::size_t>(size, input.left.size()));
+        input.ranOut |= count < size && (count == 0 || data != input.readAhead);
+        std::memcpy(data, input.left.data(), count);
+        skip(user, count);
+        return count;
+    }
+    static void skip(void* user, int count) {
+        auto& input = *static_cast<StbInput*>(user);
+        input.left = input.left.subspan(std::min<std::size_t>(count, input.left.size()));
+    }
+    static int atEnd(void* user) { return static_cast<StbInput*>(user)->left.empty() ? 1 : 0; }
+};
+
+bool readHeader(std::span<const std::byte> bytes, int& width, int& height) {
+    const int size = static_cast<int>(std::min<std::size_t>(bytes.size(), INT_MAX));
+    return stbi_info_from_memory(reinterpret_cast<const stbi_uc*>(bytes.data()), size, &width, &height, nullptr) != 0;
+}
+
+} // namespace
+
+bool io::looksLikeTga(std::span<const std::byte> bytes) {
+    int width = 0;
+    int height = 0;
+    return bytes.size() >= 18 && bytes[1] <= std::byte{1} && readHeader(bytes, width, height);
+}
+
+Image io::decodeWithStb(std::span<const std::byte> bytes, ImageFormat format, const Limits& limits) {
+    int width = 0;
+    int height = 0;
+    if (!readHeader(bytes, width, height)) {
+        fail(ErrorCode::InvalidAsset, "the {} header is damaged, or of a kind that is not supported",
+             extensionOf(format));
+    }
+    // Deflate packs at most 1,032 bytes into one, each of up to 8 pixels. A TGA run has up to 128.
+    const bool plain = format == ImageFormat::Tga || format == ImageFormat::Bmp;
+    checkImageSize(std::llabs(width), std::llabs(height), bytes.size() * (plain ? 64 : 8 * 1032), limits);
+    StbInput input{bytes};
+    const stbi_io_callbacks callbacks{StbInput::read, StbInput::skip, StbInput::atEnd};
+    int channels = 0;
+    const StbPixels pixels{stbi_load_from_callbacks(&callbacks, &input, &width, &height, &channels, 4)};
+    if (pixels == nullptr || (plain && input.ranOut)) {
+        const char* reason = input.ranOut ? "the file ends early; it may be truncated" : stbi_failure_reason();
+        fail(ErrorCode::InvalidAsset, "the {} data cannot be decoded: {}", extensionOf(format),
+             reason != nullptr ? reason : "it is damaged");
+    }
+    return {static_cast<std::uint32_t>(width),
+            static_cast<std::uint32_t>(height),
+            {pixels.get(), pixels.get() + std::size_t{4} * width * height}};
+}
+
+Result<std::vector<std::byte>> encodePng(const Image& image) {
+    const std::uint64_t pixels = std::uint64_t{image.width} * image.height;
+    if (pixels == 0 || pixels > (1U << 28) || image.rgba.size() != 4 * pixels) {
+        return Error{ErrorCode::InvalidArgument,
+                     fmt::format("an image of {} x {} pixels has {} bytes; it needs 4 for each, and 1 to 2^28 pixels",
+                                 image.width, image.height, image.rgba.size())};
+    }
+    return guarded("the PNG", [&]() -> Result<std::vector<std::byte>> {
+        std::vector<std::uint8_t> rgb;
+        for (std::size_t at = 0; at < image.rgba.size() && image.rgba[at + 3] == 255; at += 4) {
+            rgb.insert(rgb.end(), &image.rgba[at], &image.rgba[at + 3]);
+        }
+        const bool opaque = rgb.size() == 3 * pixels;
+        int size = 0;
+        const StbPixels png{stbi_write_png_to_mem(opaque ? rgb.data() : image.rgba.data(), 0,
+                                                  static_cast<int>(image.width), static_cast<int>(image.height),
+                                                  opaque ? 3 : 4, &size)};
+        if (png == nullptr) {
+            throw std::bad_alloc{};
+        }
+        const auto* first = reinterpret_cast<const std::byte*>(png.get());
+        return std::vector<std::byte>(first, first + size);
+    });
+}
+
+} // namespace sinew

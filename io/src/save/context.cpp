@@ -1,0 +1,102 @@
+#include "save/context.hpp"
+
+#include "image/codecs.hpp"
+#include "paths.hpp"
+#include "text.hpp"
+
+#include <algorithm>
+
+namespace sinew::io {
+namespace {
+
+/// ASCII letters, digits and dashes, with one underscore for each run of anything else: the same on every system.
+std::string plainName(std::string_view text) {
+    constexpr std::size_t longest = 64;
+    std::string name;
+    for (const char c : text.substr(0, longest)) {
+        if (isAsciiAlphanumeric(c) || c == '-') {
+            name += c;
+        } else if (!name.empty() && name.back() != '_') {
+            name += '_';
+        }
+    }
+    return name.substr(0, name.find_last_not_of('_') + 1);
+}
+
+/// The user's choice is kept, so that two outputs in one folder share no part, but for what a .cfg line cannot hold.
+std::string listableStem(const std::filesystem::path& file) {
+    std::string stem = toValidUtf8(toUtf8(file.stem()));
+    const auto isUnsafe = [](unsigned char c) { return c < ' ' || c == '\\' || c == ':' || c == '<'; };
+    std::replace_if(stem.begin(), stem.end(), isUnsafe, '_');
+    if (stem.starts_with(' ')) {
+        stem.front() = '_';
+    }
+    return stem;
+}
+
+} // namespace
+
+std::string UniqueNames::take(const std::string& stem, std::string_view ending) {
+    std::string name = stem + std::string{ending};
+    std::size_t& repeats = repeats_[foldCase(name)];
+    while (!taken_.insert(foldCase(name)).second) {
+        name = fmt::format("{}_{}{}", stem, ++repeats + 1, ending);
+    }
+    return name;
+}
+
+SaveContext::SaveContext(const ModelData& model, std::filesystem::path file, const SaveOptions& options)
+    : model_(model), options_(options), file_(std::move(file)), name_(toUtf8(file_)), budget_(options.limits) {}
+
+void SaveContext::reportProgress() {
+    ++done_;
+    if (options_.progress) {
+        orFail(options_.progress({done_, model_.images.size() + model_.meshes.size() + model_.animations.size()}));
+    }
+}
+
+void SaveContext::warn(const std::string& problem, std::string_view kind, std::string_view part) {
+    const std::string place = fmt::format("{} \"{}\"", kind, excerpt(part));
+    auto known = std::find_if(problems_.begin(), problems_.end(), [&](const Problem& p) { return p.text == problem; });
+    if (known == problems_.end()) {
+        known = problems_.insert(known, {problem, place});
+    }
+    known->parts.insert(place);
+}
+
+Warnings SaveContext::warnings() const {
+    Warnings lines;
+    for (const Problem& problem : problems_) {
+        const std::size_t others = problem.parts.size() - 1;
+        lines.push_back(fmt::format("{}: {}{}: {}", name_, problem.firstPart,
+                                    others > 0 ? fmt::format(" and {} more", others) : "", problem.text));
+    }
+    return lines;
+}
+
+std::optional<std::vector<std::byte>> SaveContext::readImage(const ImageData& image) {
+    try {
+        return readImageBytes(image.bytes, image.path, {options_.fileSystem, options_.limits});
+    } catch (const Failure& failure) {
+        warn("left out: " + failure.error().message, "image", image.path.empty() ? image.name : image.path);
+        return std::nullopt;
+    }
+}
+
+std::string SaveContext::addFile(std::string_view part, std::string_view extension, std::vector<std::byte> bytes) {
+    const std::string prefix = listableStem(file_);
+    std::string stem = plainName(part);
+    if (stem != prefix && !stem.starts_with(prefix + '_')) {
+        stem = stem.empty() ? prefix : prefix + '_' + stem;
+    }
+    std::string name = fileNames_.take(stem, extension);
+    files_.push_back({file_.parent_path() / fromUtf8(name), std::move(bytes)});
+    return name;
+}
+
+std::vector<OutputFile> SaveContext::takeFiles(std::vector<std::byte> mainFile) {
+    files_.push_back({file_, std::move(mainFile)});
+    return std::move(files_);
+}
+
+} // namespace sinew::io

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "load_context.hpp"
+
+#include <sinew/io/image.hpp>
+#include <sinew/io/save.hpp>
+
+#include <map>
+#include <set>
+
+namespace sinew::io {
+
+/// Hands out names that differ from each other in more than letter case.
+class UniqueNames {
+public:
+    /// Puts a number between the two if it must.
+    std::string take(const std::string& stem, std::string_view ending = {});
+
+private:
+    std::set<std::string> taken_;
+    std::map<std::string, std::size_t> repeats_;
+};
+
+/// What the parts of one writer share: a valid model, the options, and the files and warnings so far.
+class SaveContext {
+public:
+    SaveContext(const ModelData& model, std::filesystem::path file, const SaveOptions& options);
+
+    [[nodiscard]] const ModelData& model() const { return model_; }
+    [[nodiscard]] const SaveOptions& options() const { return options_; }
+    [[nodiscard]] UpAxis up() const { return options_.up.value_or(model_.up); }
+    [[nodiscard]] const std::string& name() const { return name_; }
+
+    /// Call before allocating what can be far larger than the model. Throws Failure beyond Limits::maxDataBytes.
+    void takeBytes(std::size_t count, std::size_t bytesEach) { budget_.takeBytes(name_, count, bytesEach); }
+
+    /// Call after each image, mesh and clip.
+    void reportProgress();
+
+    /// Notes that `problem` concerns a part, such as ("mesh", "cape"). One warning covers all the parts that have it.
+    void warn(const std::string& problem, std::string_view kind, std::string_view part);
+
+    /// The image's file. If it cannot be read, there is a warning and nothing.
+    std::optional<std::vector<std::byte>> readImage(const ImageData& image);
+
+    /// Adds a file beside the main one, and returns its name, which is safe whatever `part` holds.
+    std::string addFile(std::string_view part, std::string_view extension, std::vector<std::byte> bytes);
+
+    /// The files, with the main one last.
+    std::vector<OutputFile> takeFiles(std::vector<std::byte> mainFile);
+    [[nodiscard]] Warnings warnings() const;
+
+private:
+    struct Problem {
+        std::string text;
+        std::string firstPart;
+        std::set<std::string> parts;
+    };
+
+    const ModelData& model_;
+    const SaveOptions& options_;
+    std::filesystem::path file_;
+    std::string name_;
+    Budget budget_;
+    std::size_t done_ = 0;
+    std::vector<Problem> problems_;
+    UniqueNames fileNames_;
+    std::vector<OutputFile> files_;
+};
+
+// Each writer returns the bytes of the main file, and adds any others to the context. It throws Failure.
+namespace gltf {
+std::vector<std::byte> writeGlb(SaveContext& context);
+std::vector<std::byte> writeGltf(SaveContext& context);
+} // namespace gltf
+
+namespace cal3d {
+std::vector<std::byte> writeConfig(SaveContext& context);
+} // namespace cal3d
+
+} // namespace sinew::io
