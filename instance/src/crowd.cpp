@@ -5,6 +5,8 @@
 #include <sinew/mixer/morpher.hpp>
 #include <sinew/physique/palette.hpp>
 
+#include <hwy/cache_control.h>
+
 namespace sinew {
 
 using namespace detail;
@@ -16,8 +18,8 @@ constexpr std::size_t advanceBatch = 1024;
 constexpr std::size_t poseBatch = 64;
 constexpr std::size_t skinBatch = 8;
 
-/// More palettes than this would only push everything else out of a core's cache.
-constexpr std::size_t streamedPaletteBytes = std::size_t{4} << 20;
+/// More output than this would only push everything else out of a core's cache.
+constexpr std::size_t streamedBytes = std::size_t{4} << 20;
 
 /// Calls work(first, end, worker) for batches of the members.
 template <typename Work>
@@ -25,6 +27,13 @@ void inBatches(Executor& executor, std::size_t members, std::size_t batchSize, c
     executor.parallelFor((members + batchSize - 1) / batchSize, [&](std::size_t batch, std::size_t worker) {
         work(batch * batchSize, std::min(members, (batch + 1) * batchSize), worker);
     });
+}
+
+/// Skinning reads a palette in no order, so each line would otherwise be waited for in turn.
+void prefetch(std::span<const Matrix3x4> palette) {
+    for (const Matrix3x4& matrix : palette) {
+        hwy::Prefetch(matrix.data());
+    }
 }
 
 VertexStream streamFrom(const VertexStream& stream, std::size_t firstVertex) {
@@ -118,7 +127,7 @@ Result<void> Crowd::poseMembers(const float* seconds, const CrowdPoses& poses) {
     const std::size_t morphs = poses.morphWeights.empty() ? 0 : core_->morphCount();
     SINEW_TRY(checkPoses(poses));
     const Destination destination =
-        size() * slots * sizeof(Matrix3x4) > streamedPaletteBytes ? Destination::Streamed : Destination::Cached;
+        size() * slots * sizeof(Matrix3x4) > streamedBytes ? Destination::Streamed : Destination::Cached;
     inBatches(*executor_, size(), poseBatch, [&](std::size_t first, std::size_t end, std::size_t worker) {
         Scratch& scratch = scratch_[worker];
         for (std::size_t member = first; member < end; ++member) {
@@ -149,8 +158,12 @@ Result<void> Crowd::skin(const CrowdPoses& poses, const SkinTargets& targets) {
     const std::size_t morphs = poses.morphWeights.empty() ? 0 : core_->morphCount();
     SINEW_TRY(checkPoses(poses));
     SINEW_TRY(physique_.checkTargets(targets, size()));
+    const bool isLarge = size() * physique_.vertexCount() * targets.positions.stride > streamedBytes;
     inBatches(*executor_, size(), skinBatch, [&](std::size_t first, std::size_t end, std::size_t worker) {
         for (std::size_t member = first; member < end; ++member) {
+            if (member + 1 < size()) {
+                prefetch(poses.palettes.subspan((member + 1) * slots, slots));
+            }
             Deformation deformation{poses.palettes.subspan(member * slots, slots),
                                     poses.morphWeights.subspan(member * morphs, morphs)};
             if (method_ == SkinningMethod::DualQuaternion) {
@@ -158,11 +171,13 @@ Result<void> Crowd::skin(const CrowdPoses& poses, const SkinTargets& targets) {
                 deformation.dualQuaternions = scratch_[worker].dualQuaternions;
             }
             SkinTargets own = targets;
+            own.destination = isLarge ? Destination::Streamed : targets.destination;
             for (VertexStream* stream : {&own.positions, &own.normals, &own.tangents}) {
                 *stream = streamFrom(*stream, member * physique_.vertexCount());
             }
             physique_.skin(deformation, own).value();
         }
+        finishStreaming();
     });
     return {};
 }

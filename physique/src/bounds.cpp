@@ -73,15 +73,14 @@ Bounds allowForDualQuaternions(const Bounds& linear, const BakedMesh& mesh, std:
 
 Result<Bounds> Physique::bounds(const Deformation& deformation) const {
     const BakedModel& model = baked(*core_);
-    const Result<SkinJob> job = prepareSkinJob(model, deformation, {});
-    SINEW_TRY(job);
+    SINEW_TRY(checkDeformation(model, deformation));
     Bounds all;
     for (std::size_t index = 0; index < attached_.size(); ++index) {
         const BakedMesh& mesh = *model.meshes[index];
         if (!attached_[index] || mesh.boxes.empty()) {
             continue;
         }
-        const float reach = model.morphs.empty() ? 0.0F : morphReach(mesh, job->deformation.morphWeights);
+        const float reach = model.morphs.empty() ? 0.0F : morphReach(mesh, withDefaults(model, deformation).morphWeights);
         Bounds own = movedBoxes(mesh, deformation.palette, reach);
         if (!deformation.dualQuaternions.empty() && mesh.mostInfluences > 1) {
             own = allowForDualQuaternions(own, mesh, deformation.dualQuaternions, reach);

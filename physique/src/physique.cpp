@@ -154,10 +154,12 @@ Result<void> Physique::checkTargets(const SkinTargets& targets, std::size_t char
 Result<void> Physique::skin(const Deformation& deformation, const SkinTargets& targets) const {
     const BakedModel& model = baked(*core_);
     SINEW_TRY(checkTargets(targets));
-    const Result<SkinJob> job = prepareSkinJob(model, deformation, targets);
-    SINEW_TRY(job);
+    SINEW_TRY(checkDeformation(model, deformation));
+ const Deformation complete = withDefaults(model, deformation);
+ const SkinJob job{complete, targets};
     // Characters come in many small submeshes, so they go to the kernel in batches.
     std::array<SkinRange, 64> ranges;
+    const bool fullDetail = lodLevel_ == 1.0F;
     std::size_t queued = 0;
     std::size_t firstVertex = 0;
     for (std::size_t mesh = 0; mesh < attached_.size(); ++mesh) {
@@ -165,15 +167,17 @@ Result<void> Physique::skin(const Deformation& deformation, const SkinTargets& t
             continue;
         }
         for (const BakedSubmesh& submesh : model.meshes[mesh]->submeshes) {
-            const std::size_t vertices = cutAt(submesh, lodLevel_).vertexCount;
+            const std::size_t vertices = fullDetail ? submesh.source.size() : cutAt(submesh, lodLevel_).vertexCount;
             ranges[queued++] = {&submesh, firstVertex, vertices};
             firstVertex += vertices;
             if (queued == ranges.size()) {
-                runSkin(*job, {ranges.data(), std::exchange(queued, 0)});
+                runSkin(job, {ranges.data(), std::exchange(queued, 0)});
             }
         }
     }
-    runSkin(*job, {ranges.data(), queued});
+    if (queued > 0) {
+        runSkin(job, {ranges.data(), queued});
+    }
     return {};
 }
 

@@ -13,130 +13,22 @@ namespace sinew::detail::HWY_NAMESPACE {
 #if SINEW_SIMD
 namespace {
 
-enum class Layout : std::uint8_t { Packed, Adjacent, Apart };
+enum class Layout : std::uint8_t {
+    Packed,   // position, normal, and nothing between vertices
+    Streamed, // the same, past the cache
+    Adjacent, // position, normal, at any stride
+    Apart,
+};
 enum class Method : std::uint8_t { Linear, Stretched, DualQuaternion };
 
-/// Where the next vertex's attribute goes. One that is not wanted has a null pointer and a stride of 0.
-struct Output {
-    HWY_INLINE Output(const VertexStream& stream, std::size_t vertex)
-        : stride(stream.data != nullptr ? stream.stride : 0),
-          at(static_cast<std::byte*>(stream.data) + vertex * stride) {}
-
-    [[nodiscard]] HWY_INLINE std::byte* ahead(std::size_t vertices) const { return at + vertices * stride; }
-
-    std::size_t stride;
-    std::byte* at;
-};
-
-/// How far the skinning of one range has come.
-struct Cursor {
-    const std::uint32_t* boneCounts;
-    const TangentBlock* tangents;
-    BlockBones bones;
-    std::size_t vertex;    // in the targets
-    std::size_t blockSize; // of the next block
-};
-
-template <Method How>
-HWY_INLINE Vecs<12> skinningMatrix(const Matrix3x4* palette, const DualQuaternion* motions, const BlockBones& bones,
-                                   std::size_t lane) {
-    if (How == Method::DualQuaternion && bones.count != rigidBlock) {
-        return blendDualQuaternions(palette, motions, bones, lane);
-    }
-    return blendMatrices(palette, bones, lane);
-}
-
-HWY_INLINE void skinTangents(const Vecs<12>& matrix, const Vecs<4>& source, bool unit, std::byte* to,
-                             std::size_t stride) {
-    Vecs<3> tangent = transform<false>(matrix, {source[0], source[1], source[2]});
-    if (unit) {
-        tangent = normalised(tangent);
-    }
-    storeQuads({tangent[0], tangent[1], tangent[2], hn::Xor(source[3], mirrorSign(matrix))}, to, stride);
-}
-
-/// Writes whole blocks, so there must be room for a block from each one's start.
-template <Layout Shape, Method How, bool Tangents>
-HWY_NOINLINE void skinBlocks(const SkinJob& job, std::span<const VertexBlock> blocks, Cursor& shared) {
-    // Copies, because the compiler must assume that a store of bytes changes anything behind a pointer.
-    Cursor cursor = shared;
-    const Matrix3x4* palette = job.deformation.palette.data();
-    const DualQuaternion* motions = job.deformation.dualQuaternions.data();
-    const bool stretched = How == Method::DualQuaternion ? job.deformation.stretched : How == Method::Stretched;
-    const bool unit = job.targets.unitNormals;
-    Output positions{job.targets.positions, cursor.vertex};
-    Output normals{job.targets.normals, cursor.vertex};
-    Output tangents{job.targets.tangents, cursor.vertex};
-    for (const VertexBlock& block : blocks) {
-        cursor.bones.count = *cursor.boneCounts++;
-        for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
-            const Vecs<12> matrix = skinningMatrix<How>(palette, motions, cursor.bones, lane);
-            const Vecs<3> position = transform<true>(matrix, loadRows<3>(block.data(), lane));
-            if (Shape == Layout::Apart && positions.at != nullptr) {
-                storeTriples(position, positions.ahead(lane), positions.stride);
-            }
-            if (Shape != Layout::Apart || normals.at != nullptr) {
-                Vecs<3> normal = loadRows<3>(&block[3], lane);
-                normal = stretched ? stretchNormal(matrix, normal) : transform<false>(matrix, normal);
-                if (unit) {
-                    normal = normalised(normal);
-                }
-                if constexpr (Shape == Layout::Packed) {
-                    storePacked(position, normal, positions.ahead(lane));
-                } else if constexpr (Shape == Layout::Adjacent) {
-                    storeAdjacent(position, normal, positions.ahead(lane), positions.stride);
-                } else {
-                    storeTriples(normal, normals.ahead(lane), normals.stride);
-                }
-            }
-            if constexpr (Tangents) {
-                skinTangents(matrix, loadRows<4>(cursor.tangents->data(), lane), unit, tangents.ahead(lane),
-                             tangents.stride);
-            }
-        }
-        const std::size_t size = std::exchange(cursor.blockSize, laneCount);
-        positions.at = positions.ahead(size);
-        normals.at = normals.ahead(size);
-        tangents.at = tangents.ahead(size);
-        cursor.vertex += size;
-        cursor.tangents += Tangents ? 1 : 0;
-        cursor.bones.slots += std::max<std::size_t>(cursor.bones.count, 1);
-        cursor.bones.weights += cursor.bones.count;
-    }
-    shared = cursor;
-}
-
-using Kernel = void (*)(const SkinJob&, std::span<const VertexBlock>, Cursor&);
-
-template <Method How>
-Kernel kernelFor(const SkinTargets& targets) {
-    const VertexStream& positions = targets.positions;
-    const bool adjacent = positions.data != nullptr &&
-                          targets.normals.data == elementOf(positions, 0) + sizeof(Vector3) &&
-                          targets.normals.stride == positions.stride;
-    if (targets.tangents.data != nullptr) {
-        return adjacent ? skinBlocks<Layout::Adjacent, How, true> : skinBlocks<Layout::Apart, How, true>;
-    }
-    if (adjacent && positions.stride == 2 * sizeof(Vector3)) {
-        return skinBlocks<Layout::Packed, How, false>;
-    }
-    return adjacent ? skinBlocks<Layout::Adjacent, How, false> : skinBlocks<Layout::Apart, How, false>;
-}
-
-Kernel kernelFor(const SkinJob& job) {
-    if (!job.deformation.dualQuaternions.empty()) {
-        return kernelFor<Method::DualQuaternion>(job.targets);
-    }
-    return job.deformation.stretched ? kernelFor<Method::Stretched>(job.targets)
-                                     : kernelFor<Method::Linear>(job.targets);
-}
+constexpr std::size_t packedStride = 2 * sizeof(Vector3);
 
 /// Blocks are morphed a few at a time into the stack, where the skinning finds them in the nearest cache.
 using MorphChunk = std::array<VertexBlock, 48>;
 
 /// `count` blocks from `first` on with their targets added: in `chunk` if any moves them, or else where they are.
-std::span<const VertexBlock> morphBlocks(const SubmeshLayout& submesh, std::span<const float> weights,
-                                         std::size_t first, std::size_t count, MorphChunk& chunk) {
+HWY_NOINLINE std::span<const VertexBlock> morphBlocks(const SubmeshLayout& submesh, std::span<const float> weights,
+                                                      std::size_t first, std::size_t count, MorphChunk& chunk) {
     std::span<const VertexBlock> blocks = submesh.blocks.subspan(first, count);
     const std::uint32_t* moved = submesh.morphBlocks.data();
     const VertexBlock* offsets = submesh.morphOffsets.data();
@@ -163,68 +55,214 @@ std::span<const VertexBlock> morphBlocks(const SubmeshLayout& submesh, std::span
     return blocks;
 }
 
-HWY_NOINLINE void morphAndSkin(const SkinJob& job, const SubmeshLayout& submesh, std::size_t blocks, Kernel kernel,
-                               Cursor& cursor) {
-    alignas(64) MorphChunk chunk;
-    for (std::size_t first = 0; first < blocks; first += chunk.size()) {
-        kernel(job,
-               morphBlocks(submesh, job.deformation.morphWeights, first, std::min(chunk.size(), blocks - first), chunk),
-               cursor);
-    }
-}
-
-HWY_INLINE void skinRange(const SkinJob& job, const SkinRange& range, Kernel kernel) {
-    const SubmeshLayout& submesh = *range.submesh;
-    const std::size_t blocks = groupsFor(range.vertexCount);
-    Cursor cursor{submesh.boneCounts.data(),
-                  submesh.tangents.data(),
-                  {submesh.slots.data(), submesh.weights.data(), 0},
-                  range.firstVertex,
-                  firstBlockSize(submesh.source.size())};
+HWY_INLINE bool isMorphed(const SubmeshLayout& submesh, const float* weights) {
     for (const MorphTarget& target : submesh.morphTargets) {
-        if (job.deformation.morphWeights[target.morph] != 0.0F) {
-            morphAndSkin(job, submesh, blocks, kernel, cursor);
-            return;
+        if (weights[target.morph] != 0.0F) {
+            return true;
         }
     }
-    kernel(job, submesh.blocks.first(blocks), cursor);
+    return false;
 }
 
-/// Less than a block goes through the stack, since its spare lanes have nowhere to land.
-HWY_NOINLINE void skinFewVertices(const SkinJob& job, const SkinRange& range) {
-    constexpr std::array<std::pair<VertexStream SkinTargets::*, std::size_t>, 3> attributes{
-        {{&SkinTargets::positions, sizeof(Vector3)},
-         {&SkinTargets::normals, sizeof(Vector3)},
-         {&SkinTargets::tangents, sizeof(Vector4)}}};
-    constexpr std::size_t stride = 2 * sizeof(Vector3) + sizeof(Vector4);
-    alignas(16) std::array<std::byte, stride * laneCount> room;
-    SkinJob staged = job;
-    std::byte* next = room.data();
-    for (const auto& [stream, size] : attributes) {
-        staged.targets.*stream = {(job.targets.*stream).data != nullptr ? next : nullptr, stride};
-        next += size;
+/// Where the next vertex's attribute goes. One that is not wanted has a null pointer and a stride of 0.
+struct Output {
+    HWY_INLINE explicit Output(const VertexStream& stream)
+        : at(static_cast<std::byte*>(stream.data)), stride(stream.data != nullptr ? stream.stride : 0) {}
+
+    [[nodiscard]] HWY_INLINE std::byte* ahead(std::size_t vertices) const { return at + vertices * stride; }
+
+    std::byte* at;
+    std::size_t stride;
+};
+
+HWY_INLINE void skinTangents(const Vecs<12>& matrix, const Vecs<4>& source, bool unit, std::byte* to,
+                             std::size_t stride) {
+    Vecs<3> tangent = transform<false>(matrix, {source[0], source[1], source[2]});
+    if (unit) {
+        tangent = normalised(tangent);
     }
-    skinRange(staged, {range.submesh, 0, range.vertexCount}, kernelFor(staged));
-    for (const auto& [stream, size] : attributes) {
-        for (std::size_t vertex = 0; vertex < range.vertexCount && (job.targets.*stream).data != nullptr; ++vertex) {
-            std::memcpy(elementOf(job.targets.*stream, range.firstVertex + vertex),
-                        elementOf(staged.targets.*stream, vertex), size);
+    storeQuads({tangent[0], tangent[1], tangent[2], hn::Xor(source[3], mirrorSign(matrix))}, to, stride);
+}
+
+void skinFewVertices(const SkinJob& job, const SkinRange& range);
+
+/// Holds copies of the job's fields: the compiler must assume that a store of bytes changes anything behind a pointer.
+template <Layout Shape, Method How, bool Tangents>
+class Skinner {
+public:
+    static HWY_NOINLINE void run(const SkinJob& job, std::span<const SkinRange> ranges) {
+        alignas(64) MorphChunk chunk;
+        alignas(64) LineStreamer::Room room;
+        Skinner skinner{job, ranges.front().firstVertex, room};
+        for (const SkinRange& range : ranges) {
+            if (Shape != Layout::Streamed && range.vertexCount < laneCount) [[unlikely]] {
+                skinFewVertices(job, range);
+                skinner.advance(range.vertexCount);
+            } else {
+                skinner.skinRange(range, job.deformation.morphWeights, chunk);
+            }
         }
+        if constexpr (Shape == Layout::Streamed) {
+            skinner.streamer_.finish();
+        }
+    }
+
+private:
+    HWY_INLINE Skinner(const SkinJob& job, std::size_t firstVertex, LineStreamer::Room& room)
+        : palette_(job.deformation.palette.data()), motions_(job.deformation.dualQuaternions.data()),
+          stretched_(job.deformation.stretched), unit_(job.targets.unitNormals), positions_(job.targets.positions),
+          normals_(job.targets.normals), tangents_(job.targets.tangents),
+          streamer_(room, positions_.ahead(firstVertex)) {
+        if constexpr (Shape != Layout::Streamed) {
+            advance(firstVertex);
+        }
+    }
+
+    HWY_INLINE void advance(std::size_t vertices) {
+        if constexpr (Shape == Layout::Streamed) {
+            streamer_.advance(vertices * packedStride);
+        } else {
+            positions_.at += vertices * (Shape == Layout::Packed ? packedStride : positions_.stride);
+            normals_.at = Shape == Layout::Apart ? normals_.ahead(vertices) : nullptr;
+            tangents_.at = Tangents ? tangents_.ahead(vertices) : nullptr;
+        }
+    }
+
+    HWY_INLINE void skinRange(const SkinRange& range, std::span<const float> morphWeights, MorphChunk& chunk) {
+        const SubmeshLayout& submesh = *range.submesh;
+        const std::size_t total = groupsFor(range.vertexCount);
+        const bool morphed = isMorphed(submesh, morphWeights.data());
+        const std::uint32_t* boneCounts = submesh.boneCounts.data();
+        const TangentBlock* tangents = submesh.tangents.data();
+        BlockBones bones{submesh.slots.data(), submesh.weights.data(), 0};
+        std::size_t size = firstBlockSize(submesh.source.size());
+        for (std::size_t first = 0; first < total;) {
+            const std::span<const VertexBlock> blocks =
+                morphed ? morphBlocks(submesh, morphWeights, first, std::min(chunk.size(), total - first), chunk)
+                        : submesh.blocks.first(total);
+            first += blocks.size();
+            for (const VertexBlock& block : blocks) {
+                bones.count = *boneCounts++;
+                // Each submesh is a short run, too short for the processor's own prefetcher to get going.
+                prefetchAhead<3>(&block, 4 * sizeof(block));
+                if constexpr (Shape == Layout::Adjacent || Shape == Layout::Apart) {
+                    prefetchAhead<4>(positions_.at, 2048, 2 * positions_.stride);
+                }
+                for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
+                    skinVector(block, tangents, nextMatrix(bones, lane), lane);
+                }
+                advance(std::exchange(size, laneCount));
+                tangents += Tangents ? 1 : 0;
+                bones.slots += std::max<std::size_t>(bones.count, 1);
+                bones.weights += bones.count;
+            }
+        }
+    }
+
+    [[nodiscard]] HWY_INLINE Vecs<12> nextMatrix(const BlockBones& bones, std::size_t lane) const {
+        if (How == Method::DualQuaternion && bones.count != rigidBlock) {
+            return blendDualQuaternions(palette_, motions_, bones, lane);
+        }
+        return blendMatrices(palette_, bones, lane);
+    }
+
+    /// Writes every lane, so there must be room for them.
+    HWY_INLINE void skinVector(const VertexBlock& block, const TangentBlock* tangents, const Vecs<12>& matrix,
+                               std::size_t lane) {
+        // Normals first: their root and division take longest.
+        Vecs<3> normal = loadRows<3>(&block[3], lane);
+        if (Shape != Layout::Apart || normals_.at != nullptr) {
+            const bool stretched = How == Method::DualQuaternion ? stretched_ : How == Method::Stretched;
+            normal = stretched ? stretchNormal(matrix, normal) : transform<false>(matrix, normal);
+            normal = unit_ ? normalised(normal) : normal;
+        }
+        const Vecs<3> position = transform<true>(matrix, loadRows<3>(block.data(), lane));
+        if constexpr (Shape == Layout::Packed) {
+            storePacked<false>(position, normal, positions_.at + lane * packedStride);
+        } else if constexpr (Shape == Layout::Streamed) {
+            storePacked<true>(position, normal, streamer_.next() + lane * packedStride);
+        } else if constexpr (Shape == Layout::Adjacent) {
+            storeAdjacent(position, normal, positions_.ahead(lane), positions_.stride);
+        } else {
+            if (positions_.at != nullptr) {
+                storeTriples(position, positions_.ahead(lane), positions_.stride);
+            }
+            if (normals_.at != nullptr) {
+                storeTriples(normal, normals_.ahead(lane), normals_.stride);
+            }
+        }
+        if constexpr (Tangents) {
+            skinTangents(matrix, loadRows<4>(tangents->data(), lane), unit_, tangents_.ahead(lane), tangents_.stride);
+        }
+    }
+
+    const Matrix3x4* palette_;
+    const DualQuaternion* motions_;
+    bool stretched_;
+    bool unit_;
+    Output positions_;
+    Output normals_;
+    Output tangents_;
+    LineStreamer streamer_;
+};
+
+template <Method How>
+void skinRangesBy(const SkinJob& job, std::span<const SkinRange> ranges) {
+    const SkinTargets& targets = job.targets;
+    const bool adjacent = targets.positions.data != nullptr && targets.normals.stride == targets.positions.stride &&
+                          targets.normals.data == elementOf(targets.positions, 0) + sizeof(Vector3);
+    if (targets.tangents.data != nullptr) {
+        Skinner<Layout::Apart, How, true>::run(job, ranges);
+    } else if (How == Method::DualQuaternion || !adjacent || targets.positions.stride != packedStride) {
+        (adjacent ? Skinner<Layout::Adjacent, How, false>::run : Skinner<Layout::Apart, How, false>::run)(job, ranges);
+    } else if constexpr (How != Method::DualQuaternion) { // which is too slow for the stores to matter
+        const bool streamed = targets.destination == Destination::Streamed;
+        (streamed ? Skinner<Layout::Streamed, How, false>::run : Skinner<Layout::Packed, How, false>::run)(job, ranges);
     }
 }
 
 } // namespace
 
 void skinRanges(const SkinJob& job, std::span<const SkinRange> ranges) {
-    const Kernel kernel = kernelFor(job);
-    for (const SkinRange& range : ranges) {
-        if (range.vertexCount >= laneCount) {
-            skinRange(job, range, kernel);
-        } else if (range.vertexCount > 0) {
-            skinFewVertices(job, range);
+    if (!job.deformation.dualQuaternions.empty()) {
+        skinRangesBy<Method::DualQuaternion>(job, ranges);
+    } else if (job.deformation.stretched) {
+        skinRangesBy<Method::Stretched>(job, ranges);
+    } else {
+        skinRangesBy<Method::Linear>(job, ranges);
+    }
+}
+
+namespace {
+
+/// Less than a block goes through the stack, since its spare lanes have nowhere to land.
+HWY_NOINLINE void skinFewVertices(const SkinJob& job, const SkinRange& range) {
+    if (range.vertexCount == 0) {
+        return;
+    }
+    constexpr std::array<std::pair<VertexStream SkinTargets::*, std::size_t>, 3> attributes{
+        {{&SkinTargets::positions, sizeof(Vector3)},
+         {&SkinTargets::normals, sizeof(Vector3)},
+         {&SkinTargets::tangents, sizeof(Vector4)}}};
+    constexpr std::size_t stride = 2 * sizeof(Vector3) + sizeof(Vector4);
+    alignas(16) std::array<std::byte, stride * laneCount> room;
+    SkinTargets staged = job.targets;
+    std::byte* next = room.data();
+    for (const auto& [stream, size] : attributes) {
+        staged.*stream = {(job.targets.*stream).data != nullptr ? next : nullptr, stride};
+        next += size;
+    }
+    const SkinRange whole{range.submesh, 0, laneCount};
+    skinRanges({job.deformation, staged}, {&whole, 1});
+    for (const auto& [stream, size] : attributes) {
+        for (std::size_t vertex = 0; vertex < range.vertexCount && (job.targets.*stream).data != nullptr; ++vertex) {
+            std::memcpy(elementOf(job.targets.*stream, range.firstVertex + vertex),
+                        elementOf(staged.*stream, vertex), size);
         }
     }
 }
+
+} // namespace
 #else
 using plain::skinRanges;
 #endif

@@ -13,11 +13,17 @@ struct SkinRange {
     std::size_t vertexCount;
 };
 
-/// Arguments that have been checked. `deformation` includes what the model knows: its stretch and default weights.
+/// Arguments that have been checked.
 struct SkinJob {
-    Deformation deformation;
-    SkinTargets targets;
+    const Deformation& deformation; // completed by withDefaults()
+    const SkinTargets& targets;
 };
+
+/// Adds what the model knows: its own stretch, and its default morph weights.
+inline Deformation withDefaults(const BakedModel& model, const Deformation& given) {
+    return {given.palette, given.morphWeights.empty() ? model.morphWeights : given.morphWeights, given.dualQuaternions,
+            given.stretched || model.stretched};
+}
 
 inline std::byte* elementOf(const VertexStream& stream, std::size_t vertex) {
     return static_cast<std::byte*>(stream.data) + vertex * stream.stride;
@@ -29,12 +35,21 @@ inline std::size_t firstMorphEntry(const SubmeshLayout& submesh, const MorphTarg
     return static_cast<std::size_t>(std::lower_bound(blocks + target.first, blocks + target.end, block) - blocks);
 }
 
-Result<void> checkStream(const char* name, const VertexStream& stream, std::size_t elementBytes, std::size_t vertices);
-Result<void> checkStreams(const SkinTargets& targets, std::size_t vertices, bool hasTangents);
-/// The targets are checked apart, by checkStreams().
-Result<SkinJob> prepareSkinJob(const BakedModel& model, const Deformation& deformation, const SkinTargets& targets);
+inline Result<void> checkStream(const char* name, const VertexStream& stream, std::size_t elementBytes,
+                                 std::size_t vertices) {
+    if (stream.data == nullptr) {
+        return {};
+    }
+    if (stream.stride < elementBytes) {
+        return badArgument(name, " has a stride of ", stream.stride, " bytes, but one element takes ", elementBytes);
+    }
+    return checkRoom(name, stream.count, vertices);
+}
 
-/// Goes to the best kernel for this CPU.
+Result<void> checkStreams(const SkinTargets& targets, std::size_t vertices, bool hasTangents);
+Result<void> checkDeformation(const BakedModel& model, const Deformation& deformation);
+
+/// Goes to the best kernel for this CPU. There is at least one range, and each starts where the last one ends.
 void runSkin(const SkinJob& job, std::span<const SkinRange> ranges);
 
 /// The same in plain C++: the fallback, and the tests' reference.

@@ -4,17 +4,6 @@ namespace sinew {
 
 using namespace detail;
 
-Result<void> detail::checkStream(const char* name, const VertexStream& stream, std::size_t elementBytes,
-                                 std::size_t vertices) {
-    if (stream.data == nullptr) {
-        return {};
-    }
-    if (stream.stride < elementBytes) {
-        return badArgument(name, " has a stride of ", stream.stride, " bytes, but one element takes ", elementBytes);
-    }
-    return checkRoom(name, stream.count, vertices);
-}
-
 Result<void> detail::checkStreams(const SkinTargets& targets, std::size_t vertices, bool hasTangents) {
     SINEW_TRY(checkStream("the stream of positions", targets.positions, sizeof(Vector3), vertices));
     SINEW_TRY(checkStream("the stream of normals", targets.normals, sizeof(Vector3), vertices));
@@ -25,20 +14,15 @@ Result<void> detail::checkStreams(const SkinTargets& targets, std::size_t vertic
     return {};
 }
 
-Result<SkinJob> detail::prepareSkinJob(const BakedModel& model, const Deformation& deformation,
-                                       const SkinTargets& targets) {
+Result<void> detail::checkDeformation(const BakedModel& model, const Deformation& deformation) {
     SINEW_TRY(checkRoom("the palette", deformation.palette.size(), model.slotBones.size()));
     if (!deformation.dualQuaternions.empty()) {
-        SINEW_TRY(
-            checkRoom("the span of dual quaternions", deformation.dualQuaternions.size(), model.slotBones.size()));
+        SINEW_TRY(checkRoom("the span of dual quaternions", deformation.dualQuaternions.size(), model.slotBones.size()));
     }
-    SkinJob job{deformation, targets};
-    if (deformation.morphWeights.empty()) {
-        job.deformation.morphWeights = model.morphWeights;
+    if (!deformation.morphWeights.empty()) {
+        SINEW_TRY(checkRoom("the span of morph weights", deformation.morphWeights.size(), model.morphs.size()));
     }
-    SINEW_TRY(checkRoom("the span of morph weights", job.deformation.morphWeights.size(), model.morphs.size()));
-    job.deformation.stretched = deformation.stretched || model.stretched;
-    return job;
+    return {};
 }
 
 Result<void> skin(const CoreModel& core, const CoreSubmesh& submesh, const Deformation& deformation,
@@ -52,9 +36,8 @@ Result<void> skin(const CoreModel& core, const CoreSubmesh& submesh, const Defor
     }
     const SkinRange range{wanted, 0, wanted->source.size()};
     SINEW_TRY(checkStreams(targets, range.vertexCount, submesh.hasTangents()));
-    const Result<SkinJob> job = prepareSkinJob(model, deformation, targets);
-    SINEW_TRY(job);
-    runSkin(*job, {&range, 1});
+    SINEW_TRY(checkDeformation(model, deformation));
+ runSkin({withDefaults(model, deformation), targets}, {&range, 1});
     return {};
 }
 

@@ -8,6 +8,8 @@
 
 #include "kernels/vectors-inl.hpp"
 
+#include <hwy/cache_control.h>
+
 #include <cstring>
 
 // Turn one vector of vertices from rows into the caller's layout, touching no byte outside the attributes.
@@ -16,9 +18,16 @@
 HWY_BEFORE_NAMESPACE();
 namespace sinew::detail::HWY_NAMESPACE {
 
-HWY_INLINE void storeQuad(Quad quad, std::byte* to) {
+/// One quad of a vector. For the upper one GCC would extract and then store, which takes a shuffle more.
+HWY_INLINE void storeQuad(Vec value, std::size_t quad, std::byte* to) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2 && HWY_COMPILER_GCC_ACTUAL
+    if (quad == 1) {
+        asm("vextractf128 $1, %1, %0" : "=m"(*reinterpret_cast<std::byte(*)[16]>(to)) : "x"(value.raw));
+        return;
+    }
+#endif
     const hn::Full128<std::uint8_t> bytes;
-    hn::StoreU(hn::BitCast(bytes, quad), bytes, reinterpret_cast<std::uint8_t*>(to));
+    hn::StoreU(hn::BitCast(bytes, quadOf(value, quad)), bytes, reinterpret_cast<std::uint8_t*>(to));
 }
 
 /// One float (float) or two (double) of a quad; compilers make this a single extracting store.
@@ -50,7 +59,7 @@ HWY_INLINE void storeQuads(const Vecs<4>& values, std::byte* to, std::size_t str
     const Vecs<4> quads = transposed(values[0], values[1], values[2], values[3]);
     HWY_UNROLL(8)
     for (std::size_t vertex = 0; vertex < vectorWidth; ++vertex) {
-        storeQuad(quadOf(quads[vertex % 4], vertex / 4), to + vertex * stride);
+        storeQuad(quads[vertex % 4], vertex / 4, to + vertex * stride);
     }
 }
 
@@ -60,12 +69,14 @@ HWY_INLINE void storeAdjacent(const Vecs<3>& position, const Vecs<3>& normal, st
     const Vecs<2> pairs{zipLower<std::uint32_t>(normal[1], normal[2]), zipUpper<std::uint32_t>(normal[1], normal[2])};
     HWY_UNROLL(8)
     for (std::size_t vertex = 0; vertex < vectorWidth; ++vertex, to += stride) {
-        storeQuad(quadOf(quads[vertex % 4], vertex / 4), to);
+        storeQuad(quads[vertex % 4], vertex / 4, to);
         storePart<double>(quadOf(pairs[vertex / 2 % 2], vertex / 4), vertex % 2, to + 16);
     }
 }
 
 /// The same with nothing between vertices: two of them fill three quads.
+/// Storing whole vectors takes more shuffles but half the stores, which pays where stores queue up.
+template <bool WholeVectors>
 HWY_INLINE void storePacked(const Vecs<3>& position, const Vecs<3>& normal, std::byte* to) {
     const hn::Repartition<double, Tag> pairs;
     const Vecs<6> zipped{
@@ -79,11 +90,96 @@ HWY_INLINE void storePacked(const Vecs<3>& position, const Vecs<3>& normal, std:
             hn::BitCast(Tag{}, hn::OddEven(hn::BitCast(pairs, zipped[at]), hn::BitCast(pairs, zipped[at + 2])));
         quads[at + 2] = zipUpper<std::uint64_t>(zipped[at + 1], zipped[at + 2]);
     }
-    HWY_UNROLL(12)
-    for (std::size_t at = 0; at < 6 * quadsPerVector; ++at) {
-        storeQuad(quadOf(quads[at % 6], at / 6), to + 16 * at);
+    if constexpr (WholeVectors && quadsPerVector == 2) {
+        const hn::Repartition<std::uint8_t, Tag> bytes;
+        for (std::size_t at = 0; at < 12; at += 2) {
+            const Vec joined = at < 6 ? hn::ConcatLowerLower(Tag{}, quads[at % 6 + 1], quads[at % 6])
+                                      : hn::ConcatUpperUpper(Tag{}, quads[at % 6 + 1], quads[at % 6]);
+            hn::StoreU(hn::BitCast(bytes, joined), bytes, reinterpret_cast<std::uint8_t*>(to + 16 * at));
+        }
+    } else {
+        HWY_UNROLL(12)
+        for (std::size_t at = 0; at < 6 * quadsPerVector; ++at) {
+            storeQuad(quads[at % 6], at / 6, to + 16 * at);
+        }
     }
 }
+
+/// Asks for `Count` places, `spacing` bytes apart, from `distance` bytes on. They need not exist.
+template <std::size_t Count>
+HWY_INLINE void prefetchAhead(const void* from, std::size_t distance, std::size_t spacing = 64) {
+    for (std::size_t place = 0; place < Count; ++place) {
+        const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(from) + distance + place * spacing;
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer must not be moved past its array
+        hwy::Prefetch(reinterpret_cast<const std::byte*>(address));
+    }
+}
+
+/// Sends a run of bytes to memory without reading the lines it replaces, which halves the traffic. Such stores must
+/// be aligned and vertices are not, so blocks go to a small buffer first. Lines leave it a few blocks later, when
+/// their stores have settled, and at the pace they come, so that the memory works while the next block is skinned.
+class LineStreamer {
+public:
+    static constexpr std::size_t line = 64;
+    using Room = std::array<std::byte, 48 * line>;
+
+    HWY_INLINE LineStreamer(Room& room, std::byte* destination)
+        : room_(room.data()), next_(room_ + reinterpret_cast<std::uintptr_t>(destination) % line), sent_(next_),
+          to_(destination) {}
+
+    [[nodiscard]] HWY_INLINE std::byte* next() const { return next_; }
+
+    /// After `bytes` were written at next(): one block at most.
+    HWY_INLINE void advance(std::size_t bytes) {
+        next_ += bytes;
+        if (next_ - sent_ < lag) {
+            return;
+        }
+        if (const std::size_t offset = static_cast<std::size_t>(sent_ - room_) % line; offset != 0) [[unlikely]] {
+            copy(line - offset);
+        }
+        stream(blockBytes);
+        if (room_ + sizeof(Room) - sent_ < lag + blockBytes) [[unlikely]] {
+            for (std::ptrdiff_t at = 0; at < lag; at += sizeof(Vec)) {
+                hn::Store(hn::Load(Tag{}, reinterpret_cast<const float*>(sent_ + at)), Tag{},
+                          reinterpret_cast<float*>(room_ + at));
+            }
+            next_ = room_ + (next_ - sent_);
+            sent_ = room_;
+        }
+    }
+
+    HWY_INLINE void finish() {
+        if (static_cast<std::size_t>(sent_ - room_) % line == 0) {
+            stream(static_cast<std::size_t>(next_ - sent_) / line * line);
+        }
+        copy(static_cast<std::size_t>(next_ - sent_));
+    }
+
+private:
+    static constexpr std::size_t blockBytes = 3 * line;
+    static constexpr std::ptrdiff_t lag = 4 * blockBytes;
+
+    HWY_INLINE void copy(std::size_t bytes) {
+        std::memcpy(to_, sent_, bytes);
+        sent_ += bytes;
+        to_ += bytes;
+    }
+
+    HWY_INLINE void stream(std::size_t bytes) {
+        for (std::size_t at = 0; at < bytes; at += sizeof(Vec)) {
+            hn::Stream(hn::Load(Tag{}, reinterpret_cast<const float*>(sent_ + at)), Tag{},
+                       reinterpret_cast<float*>(to_ + at));
+        }
+        sent_ += bytes;
+        to_ += bytes;
+    }
+
+    std::byte* room_;
+    std::byte* next_;
+    std::byte* sent_;
+    std::byte* to_;
+};
 
 } // namespace sinew::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

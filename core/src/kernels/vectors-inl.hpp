@@ -85,14 +85,20 @@ HWY_INLINE Vecs<Count> scaled(Vecs<Count> values, Vec factor) {
     return values;
 }
 
-/// Unit length; a zero vector stays zero.
+/// Finite for a zero vector too.
 template <std::size_t Count>
-HWY_INLINE Vecs<Count> normalised(const Vecs<Count>& values) {
+HWY_INLINE Vec overLength(const Vecs<Count>& values) {
     Vec squared = splat(1e-37F);
     for (std::size_t row = 0; row < Count; ++row) {
         squared = hn::MulAdd(values[row], values[row], squared);
     }
-    return scaled(values, splat(1.0F) / hn::Sqrt(squared));
+    return splat(1.0F) / hn::Sqrt(squared);
+}
+
+/// Unit length; a zero vector stays zero.
+template <std::size_t Count>
+HWY_INLINE Vecs<Count> normalised(const Vecs<Count>& values) {
+    return scaled(values, overLength(values));
 }
 
 /// Interleaves the lower or upper halves of each quad in units of one float (uint32_t) or two (uint64_t).

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinew/core/pose.hpp>
+#include <sinew/physique/destination.hpp>
 
 #include <span>
 
@@ -11,18 +12,8 @@ namespace sinew {
 /// Writes each bone's model-space transform at its BoneId. They are full matrices, so shear survives.
 Result<void> localToModel(const Pose& pose, std::span<Matrix3x4> bones);
 
-enum class Destination : std::uint8_t {
-    Cached, ///< Ordinary stores, for a palette that this thread reads next.
-    /// Stores that pass the cache by, for mapped GPU memory or many megabytes of palettes; taken only where the
-    /// palette is aligned to 16 bytes. Call finishStreaming() before another thread or the GPU reads them.
-    Streamed,
-};
-
 /// Writes core.paletteSize() skinning matrices from the bones' model-space transforms. The spans must not overlap.
 Result<void> buildPalette(const CoreModel& core, std::span<const Matrix3x4> bones, std::span<Matrix3x4> palette,
                           Destination destination = Destination::Cached);
-
-/// Waits for this thread's streamed stores.
-void finishStreaming() noexcept;
 
 } // namespace sinew

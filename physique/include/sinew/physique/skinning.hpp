@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinew/core/core_model.hpp>
+#include <sinew/physique/destination.hpp>
 #include <sinew/physique/dual_quaternion.hpp>
 
 #include <span>
@@ -21,6 +22,7 @@ struct SkinTargets {
     VertexStream tangents;  ///< Four floats, the last the handedness. See BakeOptions::tangentUvSet.
     /// False leaves normals and tangents at any length, for a shader that normalises. A normal of length 0 stays 0.
     bool unitNormals = true;
+    Destination destination = Destination::Cached; ///< A Crowd streams large output unasked.
 };
 
 enum class SkinningMethod : std::uint8_t {
