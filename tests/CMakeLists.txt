@@ -41,12 +41,12 @@ sinew_configure_target(sinew_test_heap_counter)
 target_link_libraries(sinew_test_heap_counter PRIVATE sinew_test_support)
 
 sinew_add_tests(core
-    SOURCES core/basics_test.cpp core/executor_test.cpp core/validate_test.cpp
+    SOURCES core/bake_test.cpp core/basics_test.cpp core/executor_test.cpp core/to_data_test.cpp core/validate_test.cpp
     LIBRARIES sinew_runtime_test_support)
 sinew_add_tests(cloth
     SOURCES instance/cloth_test.cpp physique/spring_system_test.cpp
     LIBRARIES sinew_runtime_test_support sinew_test_heap_counter)
-sinew_add_tests(mixer SOURCES mixer/mixer_test.cpp LIBRARIES sinew_runtime_test_support)
+sinew_add_tests(mixer SOURCES mixer/mixer_test.cpp mixer/sampling_test.cpp LIBRARIES sinew_runtime_test_support)
 sinew_add_tests(physique
     SOURCES physique/layout_test.cpp physique/physique_test.cpp
     LIBRARIES sinew_runtime_test_support)

@@ -111,6 +111,12 @@ SubmeshData submeshOf(std::vector<Vector3> positions, const std::vector<std::vec
     return submesh;
 }
 
+void addStripCollapses(SubmeshData& strip, std::size_t steps) {
+    for (std::size_t vertex = strip.positions.size() - steps; vertex < strip.positions.size(); ++vertex) {
+        strip.collapses.push_back({static_cast<std::int32_t>(vertex) - 1, 1});
+    }
+}
+
 std::shared_ptr<const CoreModel> baked(const ModelData& data, const BakeOptions& options) {
     auto core = bake(data, options);
     if (!core) {

@@ -36,6 +36,9 @@ ModelData boneChain(std::size_t count);
 /// Normals along z, and a strip of triangles. `influences` is empty or has a list for each position.
 SubmeshData submeshOf(std::vector<Vector3> positions, const std::vector<std::vector<Influence>>& influences = {});
 
+/// Makes a strip progressive: each of its last `steps` vertices collapses onto the one before, with one triangle.
+void addStripCollapses(SubmeshData& strip, std::size_t steps);
+
 /// Throws the error's message, which fails the test, if baking fails.
 std::shared_ptr<const CoreModel> baked(const ModelData& data, const BakeOptions& options = {});
 

@@ -121,6 +121,41 @@ TrackData randomTrack(Random& random, const AnimationData& clip, const Transform
     return track;
 }
 
+MorphTargetData randomTarget(Random& random, std::uint32_t morph, std::size_t vertices) {
+    MorphTargetData target{.morph = morph};
+    const float density = std::array{0.03F, 0.3F, 1.0F}[random.below(3)];
+    const bool withNormals = random.chance(0.7F);
+    for (std::uint32_t vertex = 0; vertex < vertices; ++vertex) {
+        if (random.chance(density)) {
+            target.vertices.push_back(vertex);
+            target.positions.push_back(random.point(0.3F));
+            if (withNormals) {
+                target.normals.push_back(random.point(0.05F));
+            }
+        }
+    }
+    return target;
+}
+
+void addRandomMorph(Random& random, ModelData& data) {
+    const auto morph = static_cast<std::uint32_t>(data.morphs.size());
+    data.morphs.push_back({.name = "morph" + std::to_string(morph), .blend = static_cast<MorphBlend>(morph % 5)});
+    for (MeshData& mesh : data.meshes) {
+        for (SubmeshData& submesh : mesh.submeshes) {
+            if (random.chance(0.7F)) {
+                submesh.morphTargets.push_back(randomTarget(random, morph, submesh.positions.size()));
+            }
+        }
+    }
+    const auto weight = [&] { return random.between(-0.5F, 1.0F); };
+    for (AnimationData& clip : data.animations) {
+        if (random.chance(0.7F)) {
+            clip.morphTracks.push_back(
+                {morph, randomKeys<float>(random, clip, false, weight, weight), random.chance(0.3F)});
+        }
+    }
+}
+
 } // namespace
 
 ModelData randomModel(std::uint32_t seed, const RandomModelOptions& options) {
@@ -153,6 +188,9 @@ ModelData randomModel(std::uint32_t seed, const RandomModelOptions& options) {
             }
         }
         data.animations.push_back(std::move(clip));
+    }
+    while (data.morphs.size() < options.morphs) {
+        addRandomMorph(random, data);
     }
     return data;
 }

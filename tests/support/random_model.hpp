@@ -33,6 +33,7 @@ struct RandomModelOptions {
     std::size_t clips = 3;
     Scaling scaling = Scaling::None; ///< Of rest poses and keys. Stretched includes mirrors.
     bool linearOnly = false;         ///< Otherwise there are STEP and spline keys too.
+    std::size_t morphs = 0;          ///< Each moves some vertices of most submeshes, and most clips have keys for it.
 };
 
 /// A valid model a few units across, with bones in no order, two skins, unweighted vertices, UVs, colours and

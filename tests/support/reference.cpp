@@ -152,6 +152,22 @@ std::vector<Matrix3x4> bones(const ModelData& data, std::span<const Layer> layer
     return matrices;
 }
 
+ModelData morphed(ModelData data, std::span<const float> weights) {
+    for (MeshData& mesh : data.meshes) {
+        for (SubmeshData& submesh : mesh.submeshes) {
+            for (const MorphTargetData& target : submesh.morphTargets) {
+                for (std::size_t entry = 0; entry < target.vertices.size(); ++entry) {
+                    submesh.positions[target.vertices[entry]] += weights[target.morph] * target.positions[entry];
+                    if (!target.normals.empty()) {
+                        submesh.normals[target.vertices[entry]] += weights[target.morph] * target.normals[entry];
+                    }
+                }
+            }
+        }
+    }
+    return data;
+}
+
 Vertices skin(const ModelData& data, std::span<const Matrix3x4> bones, Normals normals) {
     std::vector<std::vector<Affine>> joints(data.skins.size() + 1); // the first is for meshes with no skin
     for (std::size_t index = 0; index < data.skins.size(); ++index) {

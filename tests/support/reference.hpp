@@ -11,6 +11,9 @@ namespace sinew::test::reference {
 /// Each bone's model-space transform under these layers, rounded to floats at the end. With none, the rest pose.
 std::vector<Matrix3x4> bones(const ModelData& data, std::span<const Layer> layers = {});
 
+/// The data with these weights, by MorphId, worked into its positions and normals.
+ModelData morphed(ModelData data, std::span<const float> weights);
+
 enum class Normals : std::uint8_t {
     Blended,      ///< By the vertex's blended matrix, as in Cal3D.
     Perpendicular ///< By its inverse transpose.
