@@ -26,7 +26,7 @@ struct ClipTime {
 };
 
 inline ClipTime placeInClip(const ClipLayout& clip, float time, LayerMode mode) {
-    if (time < 0.0F || time > clip.seconds) [[unlikely]] {
+    if (time < 0.0F || time >= clip.seconds) [[unlikely]] {
         if (mode == LayerMode::Cycle && clip.seconds > 0.0F) {
             time = std::fmod(time, clip.seconds);
             time += time < 0.0F ? clip.seconds : 0.0F;

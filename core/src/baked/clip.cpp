@@ -105,6 +105,9 @@ Keys<T> decodeKeys(const BakedClip& clip, std::uint32_t bone, Channel channel) {
             add(time, {key, span > 0.0F ? (time - times[key]) / span : 1.0F});
         }
     }
+    if (!clip.trackEnds.empty() && end > times[timeline.lastHeld]) {
+        add(end, {timeline.lastHeld - 1, 1.0F});
+    }
     if (std::all_of(keys.values.begin(), keys.values.end(), [&](const T& value) { return value == keys.values[0]; })) {
         keys.times.resize(1);
         keys.values.resize(1);

@@ -90,7 +90,7 @@ void StreamSource::addLane(std::size_t lane, const Keys<T>& keys, const Animatio
 
 StreamSource::StreamSource(const AnimationData& clip, std::span<const TrackData* const, laneCount> tracks,
                            Channel channel, const PoseGroup& rest)
-    : channel_(channel) {
+    : channel_(channel), duration_(clip.duration) {
     std::copy_n(rest.channel(channel), componentsOf(channel), rest_.begin());
     still_ = rest_;
     for (std::size_t lane = 0; lane < laneCount; ++lane) {
@@ -129,7 +129,8 @@ std::vector<float> StreamSource::keyTimes(const Run& run) const {
 std::optional<float> StreamSource::endOf(std::size_t lane) const {
     for (const Mover& mover : movers_) {
         if (mover.lane == lane) {
-            return std::clamp(mover.held.times.back(), 0.0F, runs_[0].end);
+            const bool holds = mover.held.interpolation == Interpolation::Step;
+            return holds ? duration_ : std::clamp(mover.held.times.back(), 0.0F, runs_[0].end);
         }
     }
     return std::nullopt;

@@ -29,7 +29,7 @@ public:
     /// The run's ends and the key times between them, without repeats.
     [[nodiscard]] std::vector<float> keyTimes(const Run& run) const;
     [[nodiscard]] bool mayJump() const { return mayJump_; }
-    /// When the lane's keys end, if it moves.
+    /// When the lane's keys end, if it moves. STEP keys hold through a loop's seam, so they end with the clip.
     [[nodiscard]] std::optional<float> endOf(std::size_t lane) const;
 
     /// Rotations have unit length and either sign.
@@ -46,6 +46,7 @@ private:
     void addLane(std::size_t lane, const Keys<T>& keys, const AnimationData& clip);
 
     Channel channel_;
+    float duration_;
     StreamValue rest_{};
     StreamValue still_{};
     std::vector<Mover> movers_;

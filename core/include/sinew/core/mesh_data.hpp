@@ -45,7 +45,7 @@ struct SubmeshData {
     std::vector<std::uint32_t> indices; ///< Three for each triangle, counter-clockwise.
 
     /// Vertex v has the influences from influenceStarts[v] up to influenceStarts[v + 1], in any number and
-    /// order. Empty if no vertex has any.
+    /// order; those of weight 0 do not count. Empty if no vertex has any.
     std::vector<std::uint32_t> influenceStarts;
     std::vector<Influence> influences;
 
