@@ -147,6 +147,14 @@ class CommandLine(unittest.TestCase):
         self.assertEqual(self.json("info", "arm.cfg", "--rotate-x-axis")["up"], "y")
         self.assertIn("maxBones", self.sinew("info", "arm.cfg", "--max-bones", "1", status=1)[1])
 
+    def test_prune_keeps_the_bones_named(self) -> None:
+        nodes = [{"name": "hip", "children": [2]}, {"name": "spare"}, {"name": "socket"}, {"name": "camera"}]
+        (self.folder / "rig.gltf").write_text(json.dumps({"asset": {"version": "2.0"}, "nodes": nodes}))
+        bones = self.json("pose", "--prune", "--keep", "socket", "--keep", "camera", "rig.gltf")["bones"]
+        self.assertEqual([each["source"] for each in bones], [0, 2, 3])
+        self.assertIn('no bone "sock"', self.sinew("info", "rig.gltf", "--prune", "--keep", "sock", status=1)[1])
+        self.assertIn("--prune", self.sinew("info", "rig.gltf", "--keep", "socket", status=2)[1])
+
     def test_bad_input_exits_with_1(self) -> None:
         (self.folder / "cut.csf").write_bytes(b"CSF\0\xe8\x03")
         self.assertIn("cut.csf: byte 4", self.sinew("info", "cut.csf", status=1)[1])

@@ -192,6 +192,16 @@ Json Json::at(std::size_t index) const {
     return {*tree_, value().content.first + index};
 }
 
+std::vector<Json> Json::members() const {
+    const JsonTree::Range range = *this ? expect(JsonTree::Kind::Object).content : JsonTree::Range{};
+    std::vector<Json> all;
+    all.reserve(range.size);
+    for (std::size_t index = 0; index < range.size; ++index) {
+        all.push_back({*tree_, range.first + index});
+    }
+    return all;
+}
+
 std::string_view Json::text() const {
     return tree_->textOf(expect(JsonTree::Kind::String).content);
 }
@@ -250,8 +260,9 @@ std::string Json::path() const {
     std::string steps = missingKey_.empty() ? "" : fmt::format(".{}", missingKey_);
     for (std::size_t index = index_; index != values.size() - 1; index = values[index].parent) {
         const JsonTree::Value& parent = values[values[index].parent];
-        steps.insert(0, parent.kind == JsonTree::Kind::Array ? fmt::format("[{}]", index - parent.content.first)
-                                                             : fmt::format(".{}", tree_->textOf(values[index].key)));
+        steps.insert(0, parent.kind == JsonTree::Kind::Array
+                            ? fmt::format("[{}]", index - parent.content.first)
+                            : fmt::format(".{}", excerpt(tree_->textOf(values[index].key))));
     }
     return steps.empty() ? "the top level" : steps.substr(1);
 }

@@ -68,6 +68,8 @@ public:
     /// The length of an array; 0 if it is missing.
     [[nodiscard]] std::size_t size() const;
     [[nodiscard]] Json at(std::size_t index) const;
+    /// The values of an object; none if it is missing.
+    [[nodiscard]] std::vector<Json> members() const;
 
     class Iterator;
     [[nodiscard]] Iterator begin() const;

@@ -75,9 +75,11 @@ private:
 
     template <typename T>
     Keys<T> readKeys(const Json& sampler, std::vector<float> times, std::size_t targets = 1) const {
-        Keys<T> keys{.times = std::move(times), .interpolation = interpolationOf(sampler["interpolation"])};
+        Keys<T> keys{.interpolation = interpolationOf(sampler["interpolation"])};
+        keys.times.swap(times);
         const Json output = sampler["output"];
-        const Accessor& values = import_.accessors.ofWidth(sizeof(T) / sizeof(float), output);
+        constexpr std::size_t width = std::is_same_v<T, float> ? 1 : (std::is_same_v<T, Vector3> ? 3 : 4);
+        const Accessor& values = import_.accessors.ofWidth(width, output);
         const std::size_t perKey = targets * (keys.interpolation == Interpolation::CubicSpline ? 3 : 1);
         if (values.count() != keys.times.size() * perKey) {
             output.reject("{} has {} values, but {} key times need {}", values.json().path(), values.count(),

@@ -258,10 +258,11 @@ private:
                 }
             }
             if (sum == 0.0F) {
-                sets[0].weightsPlace.warn("vertex {} has no weight; such vertices follow their first joint", vertex);
+                sets[0].jointsPlace.warn("vertex {} has no weight; such vertices follow their first joint", vertex);
                 add(sets[0], 4 * vertex, 1.0F);
             } else if (std::abs(sum - 1.0F) > 0.02F) {
-                sets[0].jointsPlace.warn("the weights of vertex {} sum to {}; all are scaled to sum to 1", vertex, sum);
+                sets[0].weightsPlace.warn("the weights of vertex {} sum to {}; all are scaled to sum to 1", vertex,
+                                          sum);
             }
             for (Influence& influence : std::span{influences}.subspan(submesh_.influenceStarts.back())) {
                 influence.weight /= sum;
@@ -309,6 +310,20 @@ bool hasTriangles(const Json& primitive, const Accessors& accessors) {
     return true;
 }
 
+/// Also of the meshes and attributes that go unused, since a wrong index means that the file is damaged.
+void checkAttributeReferences(const Document& document) {
+    const Json accessors = document["accessors"];
+    for (const Json mesh : document["meshes"]) {
+        for (const Json primitive : mesh["primitives"]) {
+            for (const Json reference : primitive["attributes"].members()) {
+                if (reference) {
+                    static_cast<void>(reference.indexIn(accessors));
+                }
+            }
+        }
+    }
+}
+
 SkinData readSkin(const Json& item, const Import& import) {
     const Json joints = item["joints"];
     SkinData skin{.name = import.document.copy(item["name"].text(""))};
@@ -336,6 +351,7 @@ SkinData readSkin(const Json& item, const Import& import) {
 void readMeshes(Import& import) {
     const Document& document = import.document;
     ModelData& model = import.model;
+    checkAttributeReferences(document);
     std::vector<std::int32_t> skinIds(document["skins"].size(), -1);
     for (std::size_t index = 0; index < import.nodes.size(); ++index) {
         const Node& node = import.nodes[index];
@@ -346,6 +362,7 @@ void readMeshes(Import& import) {
         if (const Json instancing = item.extension("EXT_mesh_gpu_instancing")) {
             instancing.warn("is not supported; the mesh is loaded once, at its node");
         }
+        document.take(1, sizeof(MeshData) + model.file.size());
         MeshData mesh{.name = document.copy(meshNameOf(item, document)), .file = model.file};
         if (const Json skin = item["skin"]) {
             std::int32_t& id = skinIds[skin.indexIn(document["skins"])];
