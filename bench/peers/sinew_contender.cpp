@@ -93,6 +93,8 @@ public:
     }
 
     void run(std::size_t steps) override {
+        // As a Crowd of this size does unasked.
+        const Destination destination = models_.size() > 1 ? Destination::Streamed : Destination::Cached;
         for (std::size_t step = 0; step < steps; ++step) {
             Vertex* next = vertices_.data();
             for (Model& model : models_) {
@@ -100,9 +102,14 @@ public:
                     model.update(stepSeconds);
                 }
                 if (playback_.skins) {
-                    model.skin(interleaved({next, verticesEach_}, playback_.unitNormals)).value();
+                    SkinTargets targets = interleaved({next, verticesEach_}, playback_.unitNormals);
+                    targets.destination = destination;
+                    model.skin(targets).value();
                     next += verticesEach_;
                 }
+            }
+            if (destination == Destination::Streamed) {
+                finishStreaming();
             }
         }
     }
