@@ -10,7 +10,7 @@ struct LodOptions {
     /// The share of the level before's triangles that each level aims for, above 0 and below 1.
     float ratio = 0.5F;
     /// How far each level may stray from the one before, as a fraction of the submesh's size.
-    float maxError = 0.03F;
+    float maxError = 0.01F;
     Limits limits;
 };
 
