@@ -46,9 +46,12 @@ sinew_add_tests(core
 sinew_add_tests(cloth
     SOURCES instance/cloth_test.cpp physique/spring_system_test.cpp
     LIBRARIES sinew_runtime_test_support sinew_test_heap_counter)
-sinew_add_tests(mixer SOURCES mixer/mixer_test.cpp mixer/sampling_test.cpp LIBRARIES sinew_runtime_test_support)
+sinew_add_tests(mixer
+    SOURCES mixer/bone_overrides_test.cpp mixer/mixer_test.cpp mixer/morpher_test.cpp mixer/sampling_test.cpp
+    LIBRARIES sinew_runtime_test_support)
 sinew_add_tests(physique
-    SOURCES physique/layout_test.cpp physique/physique_test.cpp
+    SOURCES physique/dual_quaternion_test.cpp physique/layout_test.cpp physique/lod_test.cpp physique/morphing_test.cpp
+        physique/physique_test.cpp
     LIBRARIES sinew_runtime_test_support)
 sinew_add_tests(instance SOURCES instance/pipeline_test.cpp LIBRARIES sinew_runtime_test_support sinew_test_heap_counter)
 add_subdirectory(hardware)

@@ -1,4 +1,5 @@
 #include "micro/generated.hpp"
+#include "micro/reporting.hpp"
 
 #include <sinew/core/simd.hpp>
 #include <sinew/instance/crowd.hpp>
@@ -11,15 +12,6 @@ namespace sinew::bench {
 namespace {
 
 constexpr float frameSeconds = 1.0F / 60.0F;
-
-std::uint32_t argument(const benchmark::State& state, std::size_t index) {
-    return static_cast<std::uint32_t>(state.range(index));
-}
-
-void reportTimePer(benchmark::State& state, const std::string& unit, std::size_t count) {
-    state.counters["per_" + unit] = {static_cast<double>(count),
-                                     benchmark::Counter::kIsIterationInvariantRate | benchmark::Counter::kInvert};
-}
 
 /// Every generated clip lasts at least a second.
 float nextTime(float time) {

@@ -111,6 +111,143 @@ TEST(Crowd, EqualsModelsBitForBitOnAnyThreadCount) {
     }
 }
 
+/// With morphs, collapses and tangents.
+std::shared_ptr<const CoreModel> wholeCharacter(Scaling scaling) {
+    ModelData data = randomModel(1, {.scaling = scaling, .morphs = 40});
+    data.morphs[3].defaultWeight = 0.5F;
+    addStripCollapses(data.meshes[0].submeshes[0], 34);
+    return baked(data, {.tolerance = 1e-2F, .tangentUvSet = 0});
+}
+
+Vertices roomWithTangents(std::size_t count) {
+    Vertices vertices{count};
+    vertices.tangents.resize(count);
+    return vertices;
+}
+
+void expectCrowdEqualsModels(const std::shared_ptr<const CoreModel>& core, SkinningMethod method, bool keyed) {
+    constexpr std::uint32_t members = 21;
+    ThreadPool pool{2};
+    Crowd crowd{core, members, {.executor = &pool}};
+    crowd.setSkinningMethod(method);
+    ASSERT_TRUE(succeeds(crowd.setLodLevel(0.3F)));
+    ASSERT_TRUE(succeeds(crowd.detachMesh(MeshId{2})));
+    for (std::uint32_t member = 0; member < members; ++member) {
+        playSixClips(crowd.mixer(member), member);
+    }
+    const std::size_t count = crowd.physique().vertexCount();
+    const std::size_t morphs = keyed ? core->morphCount() : 0;
+    std::vector<Matrix3x4> palettes(members * core->paletteSize());
+    std::vector<float> weights(members * morphs);
+    Vertices all = roomWithTangents(members * count);
+    ASSERT_TRUE(succeeds(crowd.pose({palettes, weights})));
+    ASSERT_TRUE(succeeds(crowd.skin({palettes, weights}, all.targets())));
+    for (std::size_t member = 0; member < members; ++member) {
+        Model model{core};
+        model.setSkinningMethod(method).value();
+        model.setLodLevel(0.3F).value();
+        model.detachMesh(MeshId{2}).value();
+        if (keyed) {
+            model.pose(crowd.mixer(member).layers()).value();
+        } else {
+            poseWith(model, crowd.mixer(member).layers());
+        }
+        Vertices own = roomWithTangents(count);
+        ASSERT_TRUE(succeeds(model.skin(own.targets())));
+        ASSERT_TRUE(
+            sameBits(std::span{weights}.subspan(member * morphs, morphs), model.morpher().weights().first(morphs)));
+        ASSERT_TRUE(sameBits(std::span{all.positions}.subspan(member * count, count), own.positions));
+        ASSERT_TRUE(sameBits(std::span{all.normals}.subspan(member * count, count), own.normals));
+        ASSERT_TRUE(sameBits(std::span{all.tangents}.subspan(member * count, count), own.tangents));
+    }
+}
+
+TEST(Crowd, EqualsModelsWithMorphsLodTangentsAndDualQuaternions) {
+    for (const Scaling scaling : scalings) {
+        const auto core = wholeCharacter(scaling);
+        onEverySimdTarget([&](std::string_view) {
+            expectCrowdEqualsModels(core, SkinningMethod::Linear, true);
+            expectCrowdEqualsModels(core, SkinningMethod::DualQuaternion, true);
+            expectCrowdEqualsModels(core, SkinningMethod::DualQuaternion, false);
+        });
+    }
+}
+
+TEST(Memory, SteadyFramesWithEveryFeatureOnAllocateNothing) {
+    const auto core = wholeCharacter(Scaling::Uniform);
+    TestAllocator allocator;
+    Model model = Model::create(core, allocator).value();
+    Crowd crowd{core, 9, {.allocator = &allocator}};
+    playSixClips(model.mixer(), 0);
+    playSixClips(crowd.mixer(4), 1);
+    crowd.setSkinningMethod(SkinningMethod::DualQuaternion);
+    model.setSkinningMethod(SkinningMethod::DualQuaternion).value();
+    model.keepPreviousPalette(true).value();
+    model.overrides().set(BoneId{1}, {.rotation = turn(40), .space = BoneSpace::Model}, 0.5F).value();
+    model.overrides().set(BoneId{2}, {.scale = Vector3{1, 2, 1}}).value();
+    model.overrides().clear(BoneId{2}, 0.3F).value();
+    model.overrides().set(BoneId{3}, {}).value();
+    std::vector<Matrix3x4> palettes(crowd.size() * core->paletteSize());
+    std::vector<float> weights(crowd.size() * core->morphCount());
+    Vertices vertices = roomWithTangents(crowd.size() * crowd.physique().vertexCount());
+    std::vector<std::uint16_t> indices(model.physique().indexCount());
+    std::vector<BoneLine> lines(core->skeleton().boneCount());
+    onEverySimdTarget([&](std::string_view) {
+        const std::pair before{heapAllocations(), allocator.requests()};
+        for (std::uint32_t frame = 0; frame < 10; ++frame) {
+            const float level = static_cast<float>(frame) / 10;
+            model.overrides().set(BoneId{3}, {.rotation = turn(360 * level)}).value();
+            model.morpher().blend(MorphId{frame}, level, 0.1F).value();
+            model.setLodLevel(level).value();
+            model.physique().writeIndices(indices).value();
+            model.update(0.03F);
+            model.skin(vertices.targets()).value();
+            EXPECT_FALSE(model.bounds().empty());
+            EXPECT_TRUE(model.skeleton().writeBoneLines(lines).has_value());
+            crowd.setLodLevel(level).value();
+            crowd.update(0.03F, {palettes, weights}).value();
+            crowd.skin({palettes, weights}, vertices.targets()).value();
+        }
+        EXPECT_EQ(std::pair(heapAllocations(), allocator.requests()), before);
+    });
+}
+
+TEST(Memory, AModelIsUnchangedByACallThatRunsOutOfMemory) {
+    const auto core = wholeCharacter(Scaling::None);
+    const auto extended = extend(*core, {.morphs = {{"late"}}}).value();
+    const BoneOverride bend{.rotation = turn(30)};
+    const std::vector<std::function<Result<void>(Model&)>> calls{
+        [&](Model& model) { return model.overrides().set(BoneId{1}, bend); },
+        [&](Model& model) { return model.overrides().set(BoneId{2}, bend); },
+        [](Model& model) { return model.overrides().clear(BoneId{1}, 1); },
+        [](Model& model) { return model.setSkinningMethod(SkinningMethod::DualQuaternion); },
+        [](Model& model) { return model.keepPreviousPalette(true); },
+        [&](Model& model) { return model.setCore(extended); }};
+    TestAllocator allocator;
+    Model model = Model::create(core, allocator).value();
+    Model twin{core};
+    playSixClips(model.mixer(), 0);
+    playSixClips(twin.mixer(), 0);
+    std::size_t refusals = 0;
+    for (const auto& call : calls) {
+        for (std::size_t successes = 0;; ++successes, ++refusals) {
+            allocator.failAfter(successes);
+            const Result<void> result = call(model);
+            if (!allocator.hasRefused()) {
+                ASSERT_TRUE(succeeds(result));
+                break;
+            }
+            ASSERT_TRUE(failsWith(result, ErrorCode::OutOfMemory));
+            model.update(0.01F);
+            twin.update(0.01F);
+            ASSERT_TRUE(sameBits(skinInSourceOrder(model).positions, skinInSourceOrder(twin).positions));
+            ASSERT_TRUE(sameBits(model.skeleton().previousPalette(), twin.skeleton().previousPalette()));
+        }
+        ASSERT_TRUE(succeeds(call(twin)));
+    }
+    EXPECT_GT(refusals, 10U);
+}
+
 TEST(Memory, SteadyFramesOfModelAndCrowdAllocateNothing) {
     const auto core = baked(randomModel(1, {.scaling = Scaling::Stretched}));
     TestAllocator allocator;
@@ -155,7 +292,7 @@ Result<void> useEverythingThatAllocates(const ModelData& data, Allocator& alloca
 }
 
 TEST(Memory, EachAllocationMayFailInTurnWithoutALeak) {
-    const ModelData data = randomModel(2, {.bones = 5, .vertices = 5});
+    const ModelData data = randomModel(2, {.bones = 5, .vertices = 5, .morphs = 2});
     for (std::size_t successes = 0;; ++successes) {
         TestAllocator allocator;
         allocator.failAfter(successes);

@@ -34,14 +34,19 @@ Vector3 fromCal3d(const CalVector& vector) {
 
 } // namespace
 
-Cal3dOracle::Cal3dOracle(std::span<const std::filesystem::path> files, Cloth cloth) {
+Cal3dOracle::Cal3dOracle(std::span<const std::filesystem::path> files, Cloth cloth,
+                         const std::function<void(CalCoreModel&)>& edit) {
     for (const std::filesystem::path& file : files) {
         if (!load(core_, file)) {
             throw std::runtime_error("Cal3D cannot load " + file.string());
         }
     }
+    const int meshes = core_.getCoreMeshCount();
+    if (edit) {
+        edit(core_);
+    }
     model_ = std::make_unique<CalModel>(&core_);
-    for (int mesh = 0; mesh < core_.getCoreMeshCount(); ++mesh) {
+    for (int mesh = 0; mesh < meshes; ++mesh) {
         model_->attachMesh(mesh);
     }
     if (cloth == Cloth::Off) {

@@ -5,6 +5,7 @@
 #include <cal3d/cal3d.h>
 
 #include <filesystem>
+#include <functional>
 
 namespace sinew::test {
 
@@ -14,7 +15,9 @@ public:
     enum class Cloth : std::uint8_t { Off, On };
 
     /// Takes a skeleton, then meshes and clips, in binary form. Throws if one does not load.
-    explicit Cal3dOracle(std::span<const std::filesystem::path> files, Cloth cloth = Cloth::Off);
+    /// `edit` may then change the core data; meshes that it adds are not attached.
+    explicit Cal3dOracle(std::span<const std::filesystem::path> files, Cloth cloth = Cloth::Off,
+                         const std::function<void(CalCoreModel&)>& edit = {});
 
     /// Cal3D writes a cycle's closing keys into the shared clip, which would change later actions of it.
     /// So each clip is loaded twice, and has one id for cycles and one for actions.

@@ -7,6 +7,7 @@
 #include "support/reference.hpp"
 #include "support/results.hpp"
 
+#include <sinew/core/model_editing.hpp>
 #include <sinew/instance/crowd.hpp>
 #include <sinew/io/load.hpp>
 
@@ -107,6 +108,119 @@ TEST_P(SampleModel, EveryClipStaysWithinTheBakeTolerance) {
     }
 }
 
+TEST_P(SampleModel, HasCal3dsFacesAtEveryLodLevelAndFewerVerticesAtEach) {
+    const std::vector<std::filesystem::path> files = partsOf(GetParam());
+    Physique physique{baked(loadModelData(files).value(), {.tolerance = 0.1F})};
+    Cal3dOracle oracle{files};
+    std::size_t finer = SIZE_MAX;
+    for (int step = 200; step >= 0; --step) {
+        const float level = static_cast<float>(step) / 200;
+        ASSERT_TRUE(succeeds(physique.setLodLevel(level)));
+        oracle.model().setLodLevel(level);
+        std::vector<CalIndex> expected;
+        std::size_t theirVertices = 0;
+        for (const MeshPart& part : physique.parts()) {
+            CalSubmesh& theirs =
+                *oracle.model().getMesh(static_cast<int>(part.mesh))->getSubmesh(static_cast<int>(part.submeshIndex));
+            ASSERT_EQ(part.indexCount, 3U * theirs.getFaceCount()) << level;
+            expected.resize(part.firstIndex + part.indexCount);
+            theirs.getFaces(expected.data() + part.firstIndex);
+            theirVertices += theirs.getVertexCount();
+        }
+        ASSERT_TRUE(std::ranges::equal(sourceFaces(physique), expected, std::equal_to<std::int64_t>{})) << level;
+        if (step % 25 == 0) {
+            EXPECT_LT(physique.vertexCount(), std::exchange(finer, physique.vertexCount())) << level;
+            RecordProperty("vertices" + std::to_string(step / 2),
+                           std::to_string(finer) + " for " + std::to_string(theirVertices));
+        }
+    }
+}
+
+TEST_P(SampleModel, BoundsHoldEveryClipClosely) {
+    Model model{baked(loadModelData(partsOf(GetParam())).value(), {.tolerance = 1e-2F})};
+    for (const auto& [method, slack] :
+         {std::pair{SkinningMethod::Linear, 1.3F}, {SkinningMethod::DualQuaternion, 4.0F}}) {
+        ASSERT_TRUE(succeeds(model.setSkinningMethod(method)));
+        float worst = 0;
+        for (std::uint32_t frame = 0; frame < 70; ++frame) {
+            model.pose(std::array{Layer{AnimationId{frame % 7}, 0.037F * static_cast<float>(frame)}}).value();
+            worst = std::max(worst, boundsSlack(model));
+            ASSERT_LT(worst, slack) << frame;
+        }
+        RecordProperty(method == SkinningMethod::Linear ? "linear" : "dual", ::testing::PrintToString(worst));
+    }
+}
+
+/// Moves about a third of the vertices, the same way in both libraries.
+void distort(Random& random, float* position, float* normal) {
+    if (random.chance(0.3F)) {
+        Eigen::Map<Vector3>{position} += random.point(5);
+        Eigen::Map<Vector3>{normal} += random.point(0.1F);
+    }
+}
+
+void addCal3dMorph(CalCoreModel& core, std::span<const std::filesystem::path> meshes, std::uint32_t seed) {
+    Random random{seed};
+    auto morph = std::make_unique<CalCoreMorphAnimation>();
+    for (int mesh = 0; mesh < std::ssize(meshes); ++mesh) {
+        CalCoreMesh* shape = core.getCoreMesh(core.loadCoreMesh(meshes[mesh].string()));
+        for (CalCoreSubmesh* submesh : shape->getVectorCoreSubmesh()) {
+            for (CalCoreSubmesh::Vertex& vertex : submesh->getVectorVertex()) {
+                distort(random, &vertex.position.x, &vertex.normal.x);
+            }
+        }
+        morph->addMorphTarget(mesh, core.getCoreMesh(mesh)->addAsMorphTarget(shape));
+    }
+    core.addCoreMorphAnimation(morph.release());
+}
+
+void addOurMorph(ModelData& data, std::uint32_t seed) {
+    Random random{seed};
+    for (std::uint32_t mesh = 0; mesh < data.meshes.size(); ++mesh) {
+        MeshData shape = data.meshes[mesh];
+        for (SubmeshData& submesh : shape.submeshes) {
+            for (std::size_t vertex = 0; vertex < submesh.positions.size(); ++vertex) {
+                distort(random, submesh.positions[vertex].data(), submesh.normals[vertex].data());
+            }
+        }
+        ASSERT_TRUE(succeeds(addMorphTarget(data, MeshId{mesh}, shape, std::to_string(seed))));
+    }
+}
+
+TEST_P(SampleModel, FadesWholeMeshMorphsAsCal3dDoes) {
+    constexpr std::uint32_t morphs = 3;
+    const std::vector<std::filesystem::path> files = partsOf(GetParam());
+    std::vector<std::filesystem::path> meshes = files;
+    std::erase_if(meshes, [](const auto& file) { return file.extension() != ".cmf"; });
+    ModelData data = loadModelData(files).value();
+    Cal3dOracle oracle{files, Cal3dOracle::Cloth::Off, [&](CalCoreModel& core) {
+                           for (std::uint32_t morph = 0; morph < morphs; ++morph) {
+                               addCal3dMorph(core, meshes, morph);
+                               addOurMorph(data, morph);
+                           }
+                       }};
+    Model model{baked(data)};
+    const float height = model.core().restBounds().max.z() - model.core().restBounds().min.z();
+    ASSERT_TRUE(succeeds(model.mixer().blendCycle(AnimationId{0}, 1, 0)));
+    oracle.mixer().blendCycle(Cal3dOracle::cycleId(AnimationId{0}), 1, 0);
+    Random random{1};
+    for (int frame = 0; frame < 60; ++frame) {
+        if (frame % 4 == 0) {
+            const std::uint32_t morph = random.below(morphs);
+            const float weight = random.chance(0.2F) ? 0 : random.between(-1, 1.5F);
+            const float fade = random.between(0, 0.4F);
+            ASSERT_TRUE(succeeds(model.morpher().blend(MorphId{morph}, weight, fade)));
+            oracle.model().getMorphTargetMixer()->blend(static_cast<int>(morph), weight, fade);
+        }
+        model.update(0.02F);
+        oracle.model().update(0.02F);
+        const Vertices actual = skinInSourceOrder(model);
+        const Vertices expected = oracle.skin();
+        ASSERT_TRUE(allNear(actual.positions, expected.positions, 5e-4F * height)) << frame;
+        ASSERT_TRUE(allNear(actual.normals, expected.normals, 2e-3F)) << frame;
+    }
+}
+
 INSTANTIATE_TEST_SUITE_P(Cal3d, SampleModel, ::testing::Values("cally", "paladin", "skeleton"),
                          [](const auto& instance) { return std::string{instance.param}; });
 
@@ -129,6 +243,52 @@ TEST_F(Cally, ModelAndCrowdMemberMeetTheirMemoryTargets) {
         ASSERT_TRUE(succeeds(crowd.mixer(member).assign(model.mixer())));
     }
     EXPECT_LE(allocator.liveBytes() - before, 1000U * 256);
+}
+
+using KeyedFaces = AssetTest;
+
+// The numbers in these two are read from the XML files.
+TEST_F(KeyedFaces, TheTalkingHeadOpensItsMouthPastItsTarget) {
+    const std::filesystem::path folder = assetPath("cal3d/delta3d-xml");
+    Model model{loadCoreModel({folder / "test_head.xmf", folder / "talking_head.xpf"}).value()};
+    const float closed = skinInSourceOrder(model).positions[26].z();
+    ASSERT_TRUE(succeeds(model.mixer().executeAction(AnimationId{0})));
+    const auto weightAfter = [&](float seconds, std::size_t morph) {
+        model.update(seconds);
+        return model.morpher().weights()[morph];
+    };
+    EXPECT_NEAR(weightAfter(6.03333F, 1), 0.509362F, 1e-4F);
+    EXPECT_NEAR(weightAfter(0.21667F, 0), (0.500984F + 1.35F) / 2, 1e-4F);
+    EXPECT_NEAR(weightAfter(0.01667F, 0), 1.35F, 1e-4F);
+    // Both targets lift vertex 26 from 1057.13 to 1077.13.
+    EXPECT_NEAR(skinInSourceOrder(model).positions[26].z() - closed, 20 * (1.35F + model.morpher().weights()[1]),
+                1e-2F);
+    EXPECT_EQ(weightAfter(6, 0), 0);
+}
+
+TEST_F(KeyedFaces, DokuroBlinksOnHerOwnClockOverHerBoneAnimation) {
+    const std::filesystem::path folder = assetPath("cal3d/dokuro");
+    std::vector<std::filesystem::path> files{folder / "dokuro.csf"};
+    files.insert(files.end(), 19, folder / "part_1300.cmf"); // the keys are for mesh 19
+    files.insert(files.end(), {folder / "face_counted.cmf", folder / "dokuro.caf", folder / "facial.xpf"});
+    const ModelData data = loadModelData(files).value();
+    Model model{baked(data, {.tolerance = 1e-2F})};
+    ASSERT_TRUE(succeeds(model.mixer().blendCycle(AnimationId{0}, 1, 0)));
+    ASSERT_TRUE(succeeds(model.mixer().blendCycle(AnimationId{1}, 1, 0, {.synchronised = false})));
+    const std::vector<MorphTargetData>& targets = data.meshes[19].submeshes[0].morphTargets;
+    const float diagonal = reference::restDiagonal(data);
+    float now = 0;
+    for (const auto& [time, target, weight] : {std::tuple{6.15F, 16, 0.5F},
+                                               {6.2F, 16, 1.0F},
+                                               {22.0F, 4, 0.28F},
+                                               {161.4666F, 12, 0.5F},
+                                               {162.0F, 12, 0.0F}}) {
+        model.update(time - std::exchange(now, time));
+        EXPECT_NEAR(model.morpher().weights()[targets.at(target).morph], weight, 2e-3F) << time;
+        const Vertices expected =
+            reference::skin(reference::morphed(data, model.morpher().weights()), model.skeleton().modelTransforms());
+        EXPECT_TRUE(allNear(skinInSourceOrder(model).positions, expected.positions, 1e-5F * diagonal)) << time;
+    }
 }
 
 } // namespace

@@ -6,6 +6,7 @@
 #include <sinew/core/bake.hpp>
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace sinew::test {
 
@@ -49,6 +50,32 @@ Vertices skinInSourceOrder(const Model& model) {
     Vertices bakedOrder{model.physique().vertexCount()};
     model.skin(bakedOrder.targets()).value();
     return inSourceOrder(model.physique(), bakedOrder);
+}
+
+std::vector<std::uint32_t> sourceFaces(const Physique& physique) {
+    std::vector<std::uint32_t> indices(physique.indexCount());
+    physique.writeIndices(indices).value();
+    for (const MeshPart& part : physique.parts()) {
+        for (std::uint32_t& index : std::span{indices}.subspan(part.firstIndex, part.indexCount)) {
+            if (index - part.firstVertex >= part.vertexCount) {
+                throw std::out_of_range("index " + std::to_string(index) + " is not among its part's vertices");
+            }
+            index = part.submesh->sourceVertices()[index - part.firstVertex];
+        }
+    }
+    return indices;
+}
+
+float boundsSlack(const Model& model) {
+    const Bounds bounds = model.bounds();
+    Bounds tight;
+    for (const Vector3& position : skinInSourceOrder(model).positions) {
+        if (!(position.array() >= bounds.min.array() && position.array() <= bounds.max.array()).all()) {
+            return std::numeric_limits<float>::infinity();
+        }
+        tight.extend(position);
+    }
+    return (bounds.max - bounds.min).norm() / std::max((tight.max - tight.min).norm(), 1e-9F);
 }
 
 float worstClipError(const ModelData& data, const std::shared_ptr<const CoreModel>& core, AnimationId clip,

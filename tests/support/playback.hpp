@@ -23,6 +23,12 @@ Vertices inSourceOrder(const Physique& physique, const Vertices& bakedOrder);
 /// The attached meshes' vertices, in the order of the ModelData.
 Vertices skinInSourceOrder(const Model& model);
 
+/// The indices that the physique writes, each as an index into its SubmeshData. Throws if one is outside its part.
+std::vector<std::uint32_t> sourceFaces(const Physique& physique);
+
+/// The diagonal of the model's bounds over that of the tightest box; infinite if a skinned vertex is outside them.
+float boundsSlack(const Model& model);
+
 /// The greatest distance, as a fraction of the rest pose's diagonal, between a baked clip and its exact keys: at
 /// the skin, the bones' origins and their axis tips, at `samples` random times as an action and as many as a cycle.
 float worstClipError(const ModelData& data, const std::shared_ptr<const CoreModel>& core, AnimationId clip,

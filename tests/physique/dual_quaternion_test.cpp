@@ -1,0 +1,289 @@
+#include "support/fixtures.hpp"
+#include "support/playback.hpp"
+#include "support/random_model.hpp"
+#include "support/results.hpp"
+#include "support/simd_targets.hpp"
+
+#include <map>
+
+namespace sinew::test {
+namespace {
+
+constexpr std::uint32_t rings = 9;
+constexpr std::uint32_t around = 12;
+
+/// A tube of radius 0.5 from y = 0 to 2, whose weight passes evenly from bone 0 to bone 1.
+ModelData limb() {
+    std::vector<Vector3> positions;
+    std::vector<std::vector<Influence>> influences;
+    for (std::uint32_t ring = 0; ring < rings; ++ring) {
+        const float share = static_cast<float>(ring) / (rings - 1);
+        for (std::uint32_t step = 0; step < around; ++step) {
+            positions.push_back(turn(30 * static_cast<float>(step), Vector3::UnitY()) * Vector3{0.5F, 2 * share, 0});
+            influences.push_back({{0, 1 - share}, {1, share}});
+        }
+    }
+    ModelData data = boneChain(2);
+    data.meshes = {{.skin = 0, .submeshes = {submeshOf(positions, influences)}}};
+    return data;
+}
+
+float radiusOf(const Vector3& point) {
+    return std::hypot(point.x(), point.z());
+}
+
+Vertices skinWith(const Physique& physique, std::span<const Matrix3x4> palette, SkinningMethod method,
+                  bool stretched = false) {
+    std::vector<DualQuaternion> motions(method == SkinningMethod::Linear ? 0 : palette.size());
+    static_cast<void>(toDualQuaternions(palette.first(motions.size()), motions).value());
+    Vertices vertices{physique.vertexCount()};
+    vertices.tangents.resize(physique.vertexCount());
+    physique.skin({palette, {}, motions, stretched}, vertices.targets()).value();
+    return inSourceOrder(physique, vertices);
+}
+
+TEST(DualQuaternions, ALimbTwistedBy170DegreesKeepsItsThicknessAndItsScale) {
+    for (const float scale : {1.0F, 3.0F, 0.001F}) {
+        Model model{baked(limb())};
+        ASSERT_TRUE(succeeds(model.overrides().set(
+            BoneId{0}, {.rotation = turn(100, Vector3::UnitY()), .scale = Vector3::Constant(scale)})));
+        ASSERT_TRUE(succeeds(model.overrides().set(BoneId{1}, {.rotation = turn(170, Vector3::UnitY())})));
+        model.pose();
+        constexpr std::size_t waist = rings / 2 * around;
+        onEverySimdTarget([&](std::string_view) {
+            ASSERT_TRUE(succeeds(model.setSkinningMethod(SkinningMethod::Linear)));
+            EXPECT_NEAR(radiusOf(skinInSourceOrder(model).positions[waist] / scale), 0.043578F, 1e-5F); // cos 85 / 2
+            ASSERT_TRUE(succeeds(model.setSkinningMethod(SkinningMethod::DualQuaternion)));
+            const Vertices vertices = skinInSourceOrder(model);
+            for (const Vector3& position : vertices.positions) {
+                ASSERT_NEAR(radiusOf(position / scale), 0.5F, 1e-5F);
+            }
+            const Quaternion halfway = turn(185, Vector3::UnitY());
+            EXPECT_TRUE(isNear(Vector3{vertices.positions[waist] / scale}, halfway * Vector3{0.5F, 1, 0}));
+            EXPECT_TRUE(isNear(vertices.normals[waist], halfway * Vector3::UnitZ()));
+        });
+    }
+}
+
+TEST(DualQuaternions, HoldAMatrixsPartsAndSayWhenTheyCannot) {
+    const DualQuaternion motion = toDualQuaternion(toMatrix({{2, 4, 6}, turn(180), {3, 3, 3}}));
+    EXPECT_FLOAT_EQ(motion.scale, 3);
+    EXPECT_TRUE(isNear(motion.real, turn(180)));
+    EXPECT_TRUE(isNear(Vector3{(motion.dual * motion.real.conjugate()).vec()}, {1, 2, 3}));
+
+    Matrix3x4 sheared = Matrix3x4::Identity();
+    sheared.col(1) << 0.6F, 0.8F, 0;
+    std::vector<Matrix3x4> palette{sheared};
+    for (const Vector3& scale : std::vector<Vector3>{
+             {1, 1, 1.01F}, {2, 1, 1}, {-1, 1, 1}, {-1, -1, -1}, {0, 0, 0}, {1, 0.9999F, 1}, {-2, -2, 2}}) {
+        palette.push_back(toMatrix({{1, 2, 3}, turn(30, {1, 2, 3}), scale}));
+    }
+    std::vector<DualQuaternion> motions(palette.size());
+    EXPECT_TRUE(failsWith(toDualQuaternions(palette, std::span{motions}.subspan(1)), ErrorCode::InvalidArgument));
+    EXPECT_EQ(toDualQuaternions(palette, motions).value(), 6U);
+    for (std::size_t slot = 0; slot < palette.size(); ++slot) {
+        EXPECT_EQ(motions[slot].fallsBack(), slot < 6) << slot;
+        EXPECT_NEAR(motions[slot].real.norm(), 1, 1e-4F) << slot;
+    }
+}
+
+/// One submesh on a skin of `bones`, with every vertex weighted.
+ModelData weightedCloud(std::uint32_t seed, std::size_t bones, std::size_t influences) {
+    ModelData data = boneChain(bones);
+    Random random{seed};
+    std::vector<Vector3> positions;
+    std::vector<std::vector<Influence>> lists(150);
+    for (std::vector<Influence>& list : lists) {
+        positions.push_back(random.point(1));
+        list.resize(1 + random.below(influences));
+        for (Influence& influence : list) {
+            influence = {random.below(bones), random.between(0.5F, 1.5F) / static_cast<float>(list.size())};
+        }
+    }
+    data.meshes = {{.skin = 0, .submeshes = {submeshOf(positions, lists)}}};
+    data.meshes[0].submeshes[0].tangents.assign(positions.size(), {1, 0, 0, -1});
+    return data;
+}
+
+/// Kavan's blend in doubles, with scale blended apart and the sum of the weights scaling the result.
+Eigen::Matrix<double, 3, 4> blendedMotion(std::span<const Influence> influences, std::span<const Transform> motions) {
+    Eigen::Quaterniond real{0, 0, 0, 0};
+    Eigen::Quaterniond dual = real;
+    double scale = 0;
+    double sum = 0;
+    for (const auto& [joint, weight] : influences) {
+        const Transform& motion = motions[joint];
+        const Eigen::Quaterniond rotation = motion.rotation.cast<double>();
+        const Eigen::Vector3d half = motion.translation.cast<double>() / 2;
+        const double sided = motion.rotation.dot(motions[influences[0].joint].rotation) < 0 ? -weight : weight;
+        real.coeffs() += sided * rotation.coeffs();
+        dual.coeffs() += sided * (Eigen::Quaterniond{0, half.x(), half.y(), half.z()} * rotation).coeffs();
+        scale += weight * motion.scale.x();
+        sum += weight;
+    }
+    Eigen::Matrix<double, 3, 4> matrix;
+    matrix << scale * real.normalized().toRotationMatrix(), 2 * sum * (dual * real.inverse()).vec();
+    return matrix;
+}
+
+TEST(DualQuaternions, MatchAnIndependentBlendOnEverySimdTarget) {
+    for (std::uint32_t seed = 0; seed < 12; ++seed) {
+        SCOPED_TRACE(seed);
+        const ModelData data = weightedCloud(seed, 2 + 2 * seed, 1 + seed);
+        const Physique physique{baked(data)};
+        Random random{seed};
+        // All within 180 degrees of each other, where it does not matter which one the others take their side from.
+        const Quaternion common = random.rotation();
+        std::vector<Transform> motions;
+        std::vector<Matrix3x4> palette;
+        while (motions.size() < data.bones.size()) {
+            motions.push_back({random.point(2), common * random.rotation(88),
+                               Vector3::Constant(seed % 2 == 0 ? 1 : random.between(0.5F, 2))});
+            palette.push_back(toMatrix(motions.back()));
+        }
+        const SubmeshData& submesh = data.meshes[0].submeshes[0];
+        std::map<std::string_view, Vertices> results;
+        onEverySimdTarget([&](std::string_view target) {
+            const Vertices& actual = results[target] = skinWith(physique, palette, SkinningMethod::DualQuaternion);
+            for (std::size_t vertex = 0; vertex < submesh.positions.size(); ++vertex) {
+                const std::span influences{submesh.influences.data() + submesh.influenceStarts[vertex],
+                                           submesh.influences.data() + submesh.influenceStarts[vertex + 1]};
+                const Matrix3x4 matrix = blendedMotion(influences, motions).cast<float>();
+                ASSERT_TRUE(isNear(actual.positions[vertex], transformPoint(matrix, submesh.positions[vertex])));
+                ASSERT_TRUE(isNear(actual.normals[vertex], matrix.col(2).normalized()));
+                ASSERT_TRUE(isNear(Vector3{actual.tangents[vertex].head<3>()}, matrix.col(0).normalized()));
+                ASSERT_EQ(actual.tangents[vertex].w(), -1);
+            }
+            if (target == "AVX-512") {
+                EXPECT_TRUE(sameBits(actual.positions, results.at("AVX2").positions));
+                EXPECT_TRUE(sameBits(actual.normals, results.at("AVX2").normals));
+                EXPECT_TRUE(sameBits(actual.tangents, results.at("AVX2").tangents));
+            }
+        });
+    }
+}
+
+TEST(DualQuaternions, SeamsStayClosedHoweverFarApartTheBonesTurn) {
+    // The second mesh has the first's vertices among others, so the baker groups them differently.
+    ModelData data = weightedCloud(1, 9, 5);
+    SubmeshData mixed = data.meshes[0].submeshes[0];
+    const SubmeshData others = weightedCloud(2, 9, 5).meshes[0].submeshes[0];
+    const std::size_t count = mixed.positions.size();
+    const std::uint32_t firstOther = mixed.influenceStarts.back();
+    for (std::size_t vertex = 0; vertex < count; ++vertex) {
+        std::reverse(mixed.influences.begin() + mixed.influenceStarts[vertex],
+                     mixed.influences.begin() + mixed.influenceStarts[vertex + 1]);
+        mixed.positions.push_back(others.positions[vertex]);
+        mixed.normals.push_back(others.normals[vertex]);
+        mixed.tangents.push_back(others.tangents[vertex]);
+        mixed.influenceStarts.push_back(firstOther + others.influenceStarts[vertex + 1]);
+    }
+    mixed.influences.insert(mixed.influences.end(), others.influences.begin(), others.influences.end());
+    data.meshes.push_back({.skin = 0, .submeshes = {mixed}});
+    const Physique physique{baked(data)};
+    Random random{3};
+    std::vector<Matrix3x4> palette;
+    while (palette.size() < 9) {
+        palette.push_back(toMatrix({random.point(1), random.rotation()}));
+    }
+    std::vector<Vector3> plain;
+    onEverySimdTarget([&](std::string_view target) {
+        const std::vector<Vector3> points = skinWith(physique, palette, SkinningMethod::DualQuaternion).positions;
+        EXPECT_TRUE(allNear(std::span{points}.subspan(count, count), std::span{points}.first(count), 1e-5F));
+        plain = target == "plain" ? points : plain;
+        EXPECT_TRUE(allNear(points, plain, 1e-5F));
+    });
+}
+
+TEST(DualQuaternions, JustTheVerticesOfAStretchedBoneFallBackToLinear) {
+    const ModelData data = weightedCloud(4, 6, 3);
+    const SubmeshData& submesh = data.meshes[0].submeshes[0];
+    const Physique physique{baked(data)};
+    Random random{4};
+    std::vector<Matrix3x4> rigid;
+    while (rigid.size() < 6) {
+        rigid.push_back(toMatrix({random.point(1), random.rotation(60)}));
+    }
+    std::vector<Matrix3x4> palette = rigid;
+    palette[2] = compose(rigid[2], toMatrix({.scale = {1, 2, 1}}));
+    onEverySimdTarget([&](std::string_view) {
+        const Vertices actual = skinWith(physique, palette, SkinningMethod::DualQuaternion, true);
+        const Vertices linear = skinWith(physique, palette, SkinningMethod::Linear, true);
+        const Vertices unaffected = skinWith(physique, rigid, SkinningMethod::DualQuaternion);
+        for (std::size_t vertex = 0; vertex < submesh.positions.size(); ++vertex) {
+            const bool fallsBack = std::any_of(submesh.influences.begin() + submesh.influenceStarts[vertex],
+                                               submesh.influences.begin() + submesh.influenceStarts[vertex + 1],
+                                               [](const Influence& influence) { return influence.joint == 2; });
+            const Vertices& expected = fallsBack ? linear : unaffected;
+            ASSERT_TRUE(isNear(actual.positions[vertex], expected.positions[vertex])) << vertex;
+            ASSERT_TRUE(isNear(actual.normals[vertex], expected.normals[vertex])) << vertex;
+        }
+    });
+
+    Model model{baked(limb())};
+    EXPECT_TRUE(model.deformation().dualQuaternions.empty());
+    ASSERT_TRUE(succeeds(model.setSkinningMethod(SkinningMethod::DualQuaternion)));
+    ASSERT_TRUE(succeeds(model.overrides().set(BoneId{1}, {.scale = Vector3{1, 2, 1}})));
+    model.pose();
+    EXPECT_FALSE(model.deformation().dualQuaternions[0].fallsBack());
+    EXPECT_TRUE(model.deformation().dualQuaternions[1].fallsBack());
+}
+
+TEST(Bounds, HoldEverySkinnedVertexOfRandomModels) {
+    for (std::uint32_t seed = 0; seed < 240 && !HasFailure(); ++seed) {
+        SCOPED_TRACE(seed);
+        Random random{seed};
+        // One small mesh at a time, so that no other's box hides a miss.
+        ModelData data = randomModel(seed, {.bones = 1 + seed % 7,
+                                            .vertices = 1 + random.below(12),
+                                            .maxInfluences = 1 + seed % 5,
+                                            .clips = 0,
+                                            .scaling = static_cast<Scaling>(seed % 3),
+                                            .morphs = seed % 4});
+        data.meshes = {MeshData{data.meshes[random.below(3)]}};
+        const bool oddSums = random.chance(0.4F);
+        const Vector3 offset = random.point(random.chance(0.5F) ? 30 : 0);
+        for (SubmeshData& submesh : data.meshes[0].submeshes) {
+            for (Influence& influence : submesh.influences) {
+                influence.weight *= oddSums ? random.between(0, 2) : 1;
+            }
+            for (Vector3& position : submesh.positions) {
+                position += offset;
+            }
+        }
+        Model model{baked(data)};
+        for (int pose = 0; pose < 10; ++pose) {
+            const BoneId bone{random.below(data.bones.size())};
+            const Vector3 scale =
+                seed % 3 == 2 ? random.point(2) : Vector3::Constant(seed % 3 == 1 ? random.between(0, 3) : 1);
+            model.overrides().set(bone, {random.point(pose % 2 == 0 ? 50 : 0), random.rotation(), scale}).value();
+            for (std::uint32_t morph = 0; morph < data.morphs.size(); ++morph) {
+                model.morpher().setWeight(MorphId{morph}, random.chance(0.5F) ? random.between(-9, 9) : 0).value();
+            }
+            model.pose();
+            for (const SkinningMethod method : {SkinningMethod::Linear, SkinningMethod::DualQuaternion}) {
+                model.setSkinningMethod(method).value();
+                EXPECT_LT(boundsSlack(model), infinity) << "pose " << pose << ", method " << static_cast<int>(method);
+            }
+        }
+    }
+}
+
+TEST(Bounds, FitALimbCloselyAndCountOnlyAttachedMeshes) {
+    ModelData data = limb();
+    data.meshes.push_back({.attached = false, .submeshes = {submeshOf({{1000, 0, 0}})}});
+    Model model{baked(data)};
+    EXPECT_LT(boundsSlack(model), 1.01F);
+    ASSERT_TRUE(succeeds(model.overrides().set(BoneId{0}, {Vector3{500, 0, 0}, turn(30)})));
+    ASSERT_TRUE(succeeds(model.overrides().set(BoneId{1}, {.rotation = turn(60)})));
+    model.pose();
+    EXPECT_LT(boundsSlack(model), 1.5F);
+    ASSERT_TRUE(succeeds(model.setSkinningMethod(SkinningMethod::DualQuaternion)));
+    EXPECT_LT(boundsSlack(model), 4);
+    ASSERT_TRUE(succeeds(model.detachMesh(MeshId{0})));
+    EXPECT_TRUE(model.bounds().empty());
+    EXPECT_TRUE(failsWith(model.physique().bounds({}), ErrorCode::InvalidArgument, {"palette"}));
+}
+
+} // namespace
+} // namespace sinew::test
