@@ -15,16 +15,19 @@ find_package(fmt REQUIRED)
 find_path(SINEW_CAL3D_INCLUDE_DIR cal3d/cal3d.h REQUIRED)
 find_library(SINEW_CAL3D_LIBRARY cal3d REQUIRED)
 
-sinew_add_executable(sinew_bench_peers
-    peers/agreement.cpp
+add_library(sinew_bench_common STATIC
     peers/cal3d_contender.cpp
     peers/character.cpp
-    peers/main.cpp
+    peers/program.cpp
     peers/sinew_contender.cpp
-    peers/workloads.cpp)
-target_include_directories(sinew_bench_peers PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_include_directories(sinew_bench_peers SYSTEM PRIVATE ${SINEW_CAL3D_INCLUDE_DIR})
-target_link_libraries(sinew_bench_peers PRIVATE sinew::sinew fmt::fmt ${SINEW_CAL3D_LIBRARY})
+    peers/timing.cpp)
+sinew_configure_target(sinew_bench_common)
+target_include_directories(sinew_bench_common PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(sinew_bench_common SYSTEM PRIVATE ${SINEW_CAL3D_INCLUDE_DIR})
+target_link_libraries(sinew_bench_common PUBLIC sinew::sinew fmt::fmt PRIVATE ${SINEW_CAL3D_LIBRARY})
+
+sinew_add_executable(sinew_bench_peers peers/agreement.cpp peers/main.cpp peers/workloads.cpp)
+target_link_libraries(sinew_bench_peers PRIVATE sinew_bench_common)
 
 if(SINEW_OZZ_ROOT)
     # A target of its own, so that it sees neither Eigen nor sinew, and its flags reach nothing else.
@@ -40,6 +43,9 @@ if(SINEW_OZZ_ROOT)
     endforeach()
     target_link_libraries(sinew_bench_peers PRIVATE sinew_bench_ozz)
     set_source_files_properties(peers/main.cpp PROPERTIES COMPILE_DEFINITIONS SINEW_HAS_OZZ)
+
+    sinew_add_executable(sinew_bench_clips peers/clips_main.cpp peers/error_meter.cpp)
+    target_link_libraries(sinew_bench_clips PRIVATE sinew_bench_common sinew_bench_ozz)
 endif()
 
 # These judge no time. They show that the programs run, and that the peers still compute what sinew does.
@@ -48,5 +54,9 @@ if(SINEW_BUILD_TESTS)
         COMMAND sinew_bench --benchmark_min_time=0.001 --benchmark_filter=-members:10000)
     if(IS_DIRECTORY "${SINEW_ASSETS_DIR}")
         add_test(NAME Benchmarks.PeersAgreeWithSinew COMMAND sinew_bench_peers --assets ${SINEW_ASSETS_DIR} --rounds 1)
+        if(SINEW_OZZ_ROOT)
+            add_test(NAME Benchmarks.ClipsReachTheErrorOfOzz
+                COMMAND sinew_bench_clips --assets ${SINEW_ASSETS_DIR} --model cally --rounds 1)
+        endif()
     endif()
 endif()

@@ -1,23 +1,20 @@
 #include "peers/character.hpp"
 
+#include "peers/or_throw.hpp"
+
 #include <sinew/core/bake.hpp>
 #include <sinew/io/load.hpp>
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 namespace sinew::bench {
 namespace {
 
 namespace fs = std::filesystem;
 
-template <typename T>
-T orThrow(Result<T> result) {
-    if (!result) {
-        throw std::runtime_error{result.error().message};
-    }
-    return std::move(result).value();
-}
+constexpr float splineKeysPerSecond = 30.0F;
 
 Float3 plain(const Vector3& vector) {
     return {vector.x(), vector.y(), vector.z()};
@@ -27,14 +24,29 @@ Float4 plain(const Quaternion& rotation) {
     return {rotation.x(), rotation.y(), rotation.z(), rotation.w()};
 }
 
+/// Makes keys linear as ozz's glTF importer does: a step becomes two keys a hair apart, a spline is sampled at its
+/// default rate, and linear keys stay as they are, however far apart.
 template <typename T>
 auto plainKeys(const AnimationData& clip, const Keys<T>& keys, const T& rest) {
-    if (keys.interpolation != Interpolation::Linear) {
-        throw std::runtime_error{"clip " + clip.name + " has keys that are not linear, which no peer plays"};
-    }
     std::vector<RigKey<decltype(plain(rest))>> result;
-    for (std::size_t key = 0; key < keys.times.size(); ++key) {
-        result.push_back({keys.times[key], plain(keys.values[key])});
+    const auto add = [&result](float time, const T& value) {
+        if (result.empty() || time > result.back().time) {
+            result.push_back({time, plain(value)});
+        }
+    };
+    if (keys.interpolation == Interpolation::CubicSpline && !keys.times.empty()) {
+        for (int frame = 0; result.empty() || result.back().time < keys.times.back(); ++frame) {
+            const float time =
+                std::min(keys.times[0] + static_cast<float>(frame) / splineKeysPerSecond, keys.times.back());
+            add(time, evaluate(keys, time));
+        }
+    } else {
+        for (std::size_t key = 0; key < keys.times.size(); ++key) {
+            if (keys.interpolation == Interpolation::Step && key > 0) {
+                add(std::nextafter(keys.times[key], 0.0F), keys.values[key - 1]);
+            }
+            add(keys.times[key], keys.values[key]);
+        }
     }
     if (result.empty()) {
         result.push_back({0.0F, plain(rest)});
@@ -102,16 +114,98 @@ void addVertices(Rig& rig, const ModelData& data, const MeshData& mesh, const Su
 /// `data` has one clip for each of clipWeights.
 Character makeCharacter(const std::string& name, const ModelData& data) {
     Character character{.name = name, .core = orThrow(bake(data))};
-    Rig& rig = character.rig;
-    const Bounds bounds = character.core->restBounds();
+    character.rig = makeRig(data, *character.core);
+    return character;
+}
+
+/// With all its meshes, at the size that its files have.
+Character loadCal3dSample(const std::string& name, const fs::path& assets) {
+    Cal3dFiles files = findCal3dSample(name, assets);
+    files.materials.clear();
+    files.clips.clear();
+    for (const char* clip : {"_walk.caf", "_jog.caf", "_strut.caf"}) {
+        files.clips.push_back(files.skeleton.parent_path() / (name + clip));
+    }
+    Character character = makeCharacter(name, orThrow(loadModelData(files.all())));
+    character.cal3d = std::move(files);
+    return character;
+}
+
+Character loadHumanoid(const std::string& name, const fs::path& assets) {
+    ModelData data = loadWholeModel(name, assets);
+    const std::vector<AnimationData> clips = std::exchange(data.animations, {});
+    for (const char* clip : {"Run Anime", "Crawl", "Jumping Jacks"}) {
+        const auto found = std::ranges::find(clips, clip, &AnimationData::name);
+        if (found == clips.end()) {
+            throw std::runtime_error{data.file + " has no clip called " + clip};
+        }
+        data.animations.push_back(*found);
+    }
+    Character character = makeCharacter(name, data);
+    character.rig.blendSpread = 5e-2F; // a crawl is far from the upright clips
+    return character;
+}
+
+fs::path existing(fs::path path) {
+    if (!fs::exists(path)) {
+        throw std::runtime_error{path.string() + " is missing; docs/testing.md describes the assets"};
+    }
+    return path;
+}
+
+struct CatalogEntry {
+    const char* name;
+    Character (*load)(const std::string& name, const fs::path& assets);
+};
+
+constexpr std::array catalog{CatalogEntry{"cally", loadCal3dSample}, CatalogEntry{"paladin", loadCal3dSample},
+                             CatalogEntry{"Humanoid.glb", loadHumanoid}};
+
+} // namespace
+
+std::vector<fs::path> Cal3dFiles::all() const {
+    std::vector<fs::path> parts{skeleton};
+    for (const std::vector<fs::path>* kind : {&meshes, &clips, &materials}) {
+        parts.insert(parts.end(), kind->begin(), kind->end());
+    }
+    return parts;
+}
+
+Cal3dFiles findCal3dSample(const std::string& name, const fs::path& assets) {
+    const fs::path folder = existing(assets / "cal3d" / name);
+    const auto list = [&folder](const char* extension) {
+        std::vector<fs::path> files;
+        for (const fs::directory_entry& entry : fs::directory_iterator{folder}) {
+            if (entry.path().extension() == extension) {
+                files.push_back(entry.path());
+            }
+        }
+        std::sort(files.begin(), files.end());
+        return files;
+    };
+    return {folder / (name + ".csf"), list(".cmf"), list(".caf"), list(".xrf")};
+}
+
+fs::path findGltf(const std::string& name, const fs::path& assets) {
+    return existing(assets / "gltf" / name);
+}
+
+ModelData loadWholeModel(const std::string& name, const fs::path& assets) {
+    return orThrow(name.ends_with(".glb") ? loadModelData(findGltf(name, assets))
+                                          : loadModelData(findCal3dSample(name, assets).all()));
+}
+
+Rig makeRig(const ModelData& data, const CoreModel& core) {
+    Rig rig;
+    const Bounds bounds = core.restBounds();
     const int up = data.up == UpAxis::Z ? 2 : 1;
     rig.height = bounds.max[up] - bounds.min[up];
     for (const BoneData& bone : data.bones) {
         rig.bones.push_back(
             {bone.parent, plain(bone.rest.translation), plain(bone.rest.rotation), plain(bone.rest.scale)});
     }
-    for (std::size_t slot = 0; slot < character.core->paletteSize(); ++slot) {
-        rig.slots.push_back(plainSlot(character.core->paletteSlot(slot)));
+    for (std::size_t slot = 0; slot < core.paletteSize(); ++slot) {
+        rig.slots.push_back(plainSlot(core.paletteSlot(slot)));
     }
     for (const MeshData& mesh : data.meshes) {
         for (std::size_t submesh = 0; mesh.attached && submesh < mesh.submeshes.size(); ++submesh) {
@@ -121,42 +215,8 @@ Character makeCharacter(const std::string& name, const ModelData& data) {
     for (const AnimationData& clip : data.animations) {
         rig.clips.push_back(plainClip(clip, data.bones));
     }
-    return character;
+    return rig;
 }
-
-/// One of Cal3D's sample models, with all its meshes, at the size that its files have.
-Character loadCal3dSample(const std::string& name, const fs::path& assets) {
-    const fs::path folder = assets / "cal3d" / name;
-    if (!fs::is_directory(folder)) {
-        throw std::runtime_error{"no folder " + folder.string() + "; docs/testing.md describes the assets"};
-    }
-    Cal3dFiles files{.skeleton = folder / (name + ".csf")};
-    for (const fs::directory_entry& entry : fs::directory_iterator{folder}) {
-        if (entry.path().extension() == ".cmf") {
-            files.meshes.push_back(entry.path());
-        }
-    }
-    std::sort(files.meshes.begin(), files.meshes.end());
-    for (const char* clip : {"_walk.caf", "_jog.caf", "_strut.caf"}) {
-        files.clips.push_back(folder / (name + clip));
-    }
-
-    std::vector<fs::path> parts{files.skeleton};
-    parts.insert(parts.end(), files.meshes.begin(), files.meshes.end());
-    parts.insert(parts.end(), files.clips.begin(), files.clips.end());
-    Character character = makeCharacter(name, orThrow(loadModelData(parts)));
-    character.cal3d = std::move(files);
-    return character;
-}
-
-struct CatalogEntry {
-    const char* name;
-    Character (*load)(const std::string& name, const fs::path& assets);
-};
-
-constexpr std::array catalog{CatalogEntry{"cally", loadCal3dSample}, CatalogEntry{"paladin", loadCal3dSample}};
-
-} // namespace
 
 std::vector<std::string> characterNames() {
     std::vector<std::string> names(catalog.size());

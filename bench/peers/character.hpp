@@ -1,5 +1,6 @@
 #pragma once
 
+#include "peers/clip_set.hpp"
 #include "peers/contender.hpp"
 
 #include <filesystem>
@@ -8,6 +9,7 @@
 
 namespace sinew {
 class CoreModel;
+struct ModelData;
 } // namespace sinew
 
 namespace sinew::bench {
@@ -16,7 +18,19 @@ struct Cal3dFiles {
     std::filesystem::path skeleton;
     std::vector<std::filesystem::path> meshes;
     std::vector<std::filesystem::path> clips;
+    std::vector<std::filesystem::path> materials;
+
+    [[nodiscard]] std::vector<std::filesystem::path> all() const;
 };
+
+/// Every part of one of Cal3D's sample models. These three throw std::runtime_error if it is not under `assets`.
+[[nodiscard]] Cal3dFiles findCal3dSample(const std::string& name, const std::filesystem::path& assets);
+[[nodiscard]] std::filesystem::path findGltf(const std::string& name, const std::filesystem::path& assets);
+/// Either kind, with all its clips.
+[[nodiscard]] ModelData loadWholeModel(const std::string& name, const std::filesystem::path& assets);
+
+/// `core` is baked from `data`.
+[[nodiscard]] Rig makeRig(const ModelData& data, const CoreModel& core);
 
 /// One model, in the form that each contender starts from.
 struct Character {
@@ -39,6 +53,8 @@ struct MemoryUse {
 
 [[nodiscard]] MemoryUse measureMemory(const Character& character);
 [[nodiscard]] std::string_view sinewKernels();
+
+std::unique_ptr<ClipSet> makeSinewClipSet(std::shared_ptr<const CoreModel> core);
 
 /// `character` must outlive the contender.
 std::unique_ptr<Contender> makeSinewContender(const Character& character);

@@ -1,5 +1,6 @@
 // Compiled with -O3 -march=native, as ozz is. It must include neither Eigen nor sinew's headers.
 
+#include "peers/clip_set.hpp"
 #include "peers/contender.hpp"
 
 #include <ozz/animation/offline/animation_builder.h>
@@ -12,6 +13,8 @@
 #include <ozz/animation/runtime/local_to_model_job.h>
 #include <ozz/animation/runtime/sampling_job.h>
 #include <ozz/animation/runtime/skeleton.h>
+#include <ozz/base/io/archive.h>
+#include <ozz/base/io/stream.h>
 #include <ozz/base/maths/simd_math.h>
 #include <ozz/base/maths/soa_transform.h>
 #include <ozz/geometry/runtime/skinning_job.h>
@@ -30,7 +33,6 @@ using ozz::math::Float4x4;
 using ozz::math::SoaTransform;
 
 constexpr std::size_t layerCount = clipWeights.size();
-constexpr float figureMetres = 1.8F;
 // The fastest interval from 1/120 s to 2 s: on clips about a second long, denser i-frames cost more than they save.
 constexpr float seekFrameSeconds = 1.0F;
 
@@ -105,7 +107,7 @@ struct OzzRig {
 
     [[nodiscard]] ozz::unique_ptr<animation::Animation> buildClip(const RigClip& clip, float iframeSeconds) const {
         offline::RawAnimation raw;
-        raw.duration = clip.duration;
+        raw.duration = clip.duration > 0.0F ? clip.duration : 1.0F; // ozz refuses a single pose that takes no time
         raw.tracks.resize(clip.tracks.size());
         const auto copy = [](const auto& from, auto& to) {
             for (const auto& key : from) {
@@ -131,6 +133,23 @@ struct OzzRig {
         ozz::unique_ptr<animation::Animation> built = builder(reduced);
         require(built != nullptr, "build a clip");
         return built;
+    }
+
+    void copyLocalTransforms(std::span<const SoaTransform> pose, std::span<Affine> bones) const {
+        for (std::size_t bone = 0; bone < bones.size(); ++bone) {
+            const int joint = jointOfBone[bone];
+            const auto lane = [joint](ozz::math::SimdFloat4 lanes) {
+                Float4 values;
+                ozz::math::StorePtrU(lanes, values.data());
+                return values[joint % 4];
+            };
+            const auto& [translation, rotation, scale] = pose[joint / 4];
+            using ozz::math::simd_float4::Load;
+            bones[bone] = fromOzz(
+                Float4x4::FromAffine(Load(lane(translation.x), lane(translation.y), lane(translation.z), 1.0F),
+                                     Load(lane(rotation.x), lane(rotation.y), lane(rotation.z), lane(rotation.w)),
+                                     Load(lane(scale.x), lane(scale.y), lane(scale.z), 1.0F)));
+        }
     }
 
     struct Bind {
@@ -194,6 +213,48 @@ private:
     }
 };
 
+class OzzClips final : public OzzClipSet {
+public:
+    explicit OzzClips(const Rig& rig) : rig_(rig), contexts_(rig.clips.size()), pose_(rig_.skeleton->num_soa_joints()) {
+        for (std::size_t clip = 0; clip < rig.clips.size(); ++clip) {
+            clips_.push_back(rig_.buildClip(rig.clips[clip], 0.0F));
+            contexts_[clip].Resize(rig_.skeleton->num_joints());
+        }
+    }
+
+    [[nodiscard]] std::size_t bytes(std::size_t clip) const override { return clips_[clip]->size(); }
+
+    [[nodiscard]] std::size_t archiveBytes(std::size_t clip) const override {
+        ozz::io::MemoryStream stream;
+        ozz::io::OArchive archive{&stream};
+        archive << *clips_[clip];
+        return stream.Size();
+    }
+
+    void sample(std::size_t clip, float time, std::span<Affine> bones) override {
+        play(clip, {&time, 1});
+        rig_.copyLocalTransforms(pose_, bones);
+    }
+
+    void play(std::size_t clip, std::span<const float> times) override {
+        animation::SamplingJob job;
+        job.animation = clips_[clip].get();
+        job.context = &contexts_[clip];
+        job.output = view(pose_);
+        const float duration = job.animation->duration();
+        for (const float time : times) {
+            job.ratio = time / duration;
+            require(job.Run(), "sample");
+        }
+    }
+
+private:
+    OzzRig rig_;
+    std::vector<ozz::unique_ptr<animation::Animation>> clips_;
+    std::vector<animation::SamplingJob::Context> contexts_;
+    OutputBuffer<SoaTransform> pose_;
+};
+
 class OzzSampler final : public Runner {
 public:
     OzzSampler(const OzzRig& rig, const Sampling& sampling)
@@ -217,20 +278,8 @@ public:
     }
 
     [[nodiscard]] Output output(std::size_t /*member*/) const override {
-        Output output;
-        for (const int joint : rig_.jointOfBone) {
-            const auto lane = [joint](ozz::math::SimdFloat4 lanes) {
-                Float4 values;
-                ozz::math::StorePtrU(lanes, values.data());
-                return values[joint % 4];
-            };
-            const auto& [translation, rotation, scale] = pose_[joint / 4];
-            using ozz::math::simd_float4::Load;
-            output.localTransforms.push_back(fromOzz(
-                Float4x4::FromAffine(Load(lane(translation.x), lane(translation.y), lane(translation.z), 1.0F),
-                                     Load(lane(rotation.x), lane(rotation.y), lane(rotation.z), lane(rotation.w)),
-                                     Load(lane(scale.x), lane(scale.y), lane(scale.z), 1.0F))));
-        }
+        Output output{.localTransforms = std::vector<Affine>(rig_.jointOfBone.size())};
+        rig_.copyLocalTransforms(pose_, output.localTransforms);
         return output;
     }
 
@@ -389,9 +438,9 @@ public:
 
     [[nodiscard]] std::string_view name() const override { return "ozz"; }
 
-    // ozz drops keys, and blends by a normalised sum, which moves these clips' joints by up to 0.9% of the height.
+    // ozz drops keys, and blends by a normalised sum.
     [[nodiscard]] Accuracy accuracy() const override {
-        return {.oneClip = 5e-3F, .blended = 2e-2F, .normalises = false};
+        return {.oneClip = 5e-3F, .blended = rig_.rig.blendSpread, .normalises = false};
     }
 
     std::unique_ptr<Runner> start(const Sampling& sampling) override {
@@ -407,6 +456,10 @@ private:
 };
 
 } // namespace
+
+std::unique_ptr<OzzClipSet> makeOzzClipSet(const Rig& rig) {
+    return std::make_unique<OzzClips>(rig);
+}
 
 std::unique_ptr<Contender> makeOzzContender(const Rig& rig) {
     return std::make_unique<OzzContender>(rig);

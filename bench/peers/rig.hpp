@@ -14,6 +14,9 @@ using Affine = std::array<Float4, 3>; ///< Three rows; the last column is the tr
 
 inline constexpr Affine identityAffine{{{1.0F, 0.0F, 0.0F, 0.0F}, {0.0F, 1.0F, 0.0F, 0.0F}, {0.0F, 0.0F, 1.0F, 0.0F}}};
 
+/// The height that a model is taken to have wherever a length is given in metres.
+inline constexpr float figureMetres = 1.8F;
+
 struct RigBone {
     std::int32_t parent = -1;
     Float3 translation{};
@@ -60,10 +63,12 @@ struct RigClip {
 
 struct Rig {
     float height = 0.0F;
+    /// How far blending its clips by a normalised sum may be from slerp, as a fraction of the height.
+    float blendSpread = 2e-2F;
     std::vector<RigBone> bones;
     std::vector<RigSlot> slots;
     std::vector<RigVertex> vertices; ///< Of all submeshes, in file order.
-    std::vector<RigClip> clips;      ///< The ones that are blended.
+    std::vector<RigClip> clips;
 };
 
 } // namespace sinew::bench

@@ -49,6 +49,39 @@ Output vertexOutput(const Physique& physique, const Vertex* baked) {
     return output;
 }
 
+void copyLocalTransforms(const Pose& pose, std::span<Affine> bones) {
+    for (std::uint32_t bone = 0; bone < bones.size(); ++bone) {
+        bones[bone] = toAffine(toMatrix(pose.transform(BoneId{bone})));
+    }
+}
+
+class SinewClips final : public ClipSet {
+public:
+    explicit SinewClips(std::shared_ptr<const CoreModel> core) : core_(std::move(core)), pose_(*core_) {}
+
+    [[nodiscard]] std::size_t bytes(std::size_t clip) const override { return animation(clip).byteSize(); }
+
+    void sample(std::size_t clip, float time, std::span<Affine> bones) override {
+        play(clip, {&time, 1});
+        copyLocalTransforms(pose_, bones);
+    }
+
+    void play(std::size_t clip, std::span<const float> times) override {
+        const CoreAnimation& playing = animation(clip);
+        for (const float time : times) {
+            sinew::sample(playing, time, LayerMode::Cycle, pose_).value();
+        }
+    }
+
+private:
+    [[nodiscard]] const CoreAnimation& animation(std::size_t clip) const {
+        return core_->animation(static_cast<AnimationId>(clip));
+    }
+
+    std::shared_ptr<const CoreModel> core_;
+    Pose pose_;
+};
+
 class SinewSampler final : public Runner {
 public:
     SinewSampler(const CoreModel& core, const Sampling& sampling)
@@ -62,10 +95,8 @@ public:
     }
 
     [[nodiscard]] Output output(std::size_t /*member*/) const override {
-        Output output;
-        for (std::uint32_t bone = 0; bone < pose_.skeleton().boneCount(); ++bone) {
-            output.localTransforms.push_back(toAffine(toMatrix(pose_.transform(BoneId{bone}))));
-        }
+        Output output{.localTransforms = std::vector<Affine>(pose_.skeleton().boneCount())};
+        copyLocalTransforms(pose_, output.localTransforms);
         return output;
     }
 
@@ -236,6 +267,10 @@ MemoryUse measureMemory(const Character& character) {
 
 std::string_view sinewKernels() {
     return simdTarget();
+}
+
+std::unique_ptr<ClipSet> makeSinewClipSet(std::shared_ptr<const CoreModel> core) {
+    return std::make_unique<SinewClips>(std::move(core));
 }
 
 std::unique_ptr<Contender> makeSinewContender(const Character& character) {

@@ -1,9 +1,9 @@
 #include "peers/workloads.hpp"
 
 #include "peers/agreement.hpp"
+#include "peers/timing.hpp"
 
 #include <algorithm>
-#include <ctime>
 #include <random>
 #include <stdexcept>
 #include <string>
@@ -22,15 +22,10 @@ constexpr std::array<Workload, 8> allWorkloads{{
     {"frame_cloth", Activity::Play, {1000, true, true, true, true}, Per::Member, 8.0},
 }};
 
-// Long enough to refill the caches that the contender before emptied, short enough that all see the same machine.
-constexpr double turnNanoseconds = 15e6;
-
 struct Entrant {
     Accuracy accuracy;
     std::unique_ptr<Runner> runner;
     Measurement result;
-    std::size_t stepsPerTurn = 1;
-    std::vector<double> stepTimes;
 };
 
 std::vector<float> sampleTimes(Activity activity, float duration) {
@@ -73,33 +68,6 @@ void checkOutputs(const Workload& workload, const Rig& rig, std::span<Entrant> e
     }
 }
 
-double threadNanoseconds() {
-    timespec now{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return static_cast<double>(now.tv_sec) * 1e9 + static_cast<double>(now.tv_nsec);
-}
-
-double timeTurn(Entrant& entrant) {
-    const double start = threadNanoseconds();
-    entrant.runner->run(entrant.stepsPerTurn);
-    return threadNanoseconds() - start;
-}
-
-void calibrate(Entrant& entrant) {
-    double elapsed = timeTurn(entrant);
-    while (elapsed < turnNanoseconds / 4.0) {
-        entrant.stepsPerTurn *= 2;
-        elapsed = timeTurn(entrant);
-    }
-    entrant.stepsPerTurn =
-        static_cast<std::size_t>(std::ceil(static_cast<double>(entrant.stepsPerTurn) * turnNanoseconds / elapsed));
-}
-
-double median(std::vector<double> values) {
-    std::sort(values.begin(), values.end());
-    return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2.0;
-}
-
 std::size_t unitsPerStep(const Workload& workload, const Rig& rig) {
     const std::size_t each = workload.per == Per::Bone     ? rig.bones.size()
                              : workload.per == Per::Vertex ? rig.vertices.size()
@@ -111,6 +79,18 @@ std::size_t unitsPerStep(const Workload& workload, const Rig& rig) {
 
 std::span<const Workload> workloads() {
     return allWorkloads;
+}
+
+std::optional<double> targetRatio(const Workload& workload, std::string_view model, std::string_view peer) {
+    if (workload.playback.cloth && model != "paladin") {
+        return std::nullopt; // no other has cloth
+    }
+    const double target = peer == "cal3d" ? workload.cal3dTarget : workload.ozzTarget;
+    if (model != "Humanoid.glb") {
+        return target;
+    }
+    // It takes the general path, with scale tracks and explicit inverse binds.
+    return workload.name == "pose" ? 2.2 : workload.name == "crowd_pose" ? 2.5 : 0.8 * target;
 }
 
 std::vector<Measurement> measure(const Workload& workload, const Rig& rig,
@@ -129,19 +109,16 @@ std::vector<Measurement> measure(const Workload& workload, const Rig& rig,
     }
     checkOutputs(workload, rig, entrants);
 
-    std::ranges::for_each(entrants, calibrate);
-    for (std::size_t round = 0; round < rounds; ++round) {
-        for (std::size_t turn = 0; turn < entrants.size(); ++turn) {
-            // Rounds run in alternate directions, so that no contender always follows the same one.
-            Entrant& entrant = entrants[round % 2 == 0 ? turn : (entrants.size() - turn) % entrants.size()];
-            entrant.stepTimes.push_back(timeTurn(entrant) / static_cast<double>(entrant.stepsPerTurn));
-        }
-    }
+    std::vector<Task> tasks(entrants.size());
+    std::ranges::transform(entrants, tasks.begin(), [](Entrant& entrant) -> Task {
+        return [&entrant](std::size_t steps) { entrant.runner->run(steps); };
+    });
+    const std::vector<double> medians = timeInTurns(tasks, rounds);
 
     std::vector<Measurement> results;
-    for (Entrant& entrant : entrants) {
-        entrant.result.nanoseconds = median(entrant.stepTimes) / static_cast<double>(unitsPerStep(workload, rig));
-        results.push_back(entrant.result);
+    for (std::size_t index = 0; index < entrants.size(); ++index) {
+        results.push_back(entrants[index].result);
+        results.back().nanoseconds = medians[index] / static_cast<double>(unitsPerStep(workload, rig));
     }
     return results;
 }

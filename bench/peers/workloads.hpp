@@ -2,6 +2,8 @@
 
 #include "peers/contender.hpp"
 
+#include <optional>
+
 namespace sinew::bench {
 
 enum class Activity : std::uint8_t { SampleForward, SampleRandom, Play };
@@ -13,12 +15,16 @@ struct Workload {
     Activity activity = Activity::Play;
     Playback playback;
     Per per = Per::Member;
-    /// How many times faster than each peer sinew aims to be.
+    /// How many times faster than each peer sinew aims to be, on Cal3D's models.
     double cal3dTarget = 0.0;
     double ozzTarget = 0.0;
 };
 
 [[nodiscard]] std::span<const Workload> workloads();
+
+/// How many times faster than `peer` sinew aims to be on that model, if it has an aim.
+[[nodiscard]] std::optional<double> targetRatio(const Workload& workload, std::string_view model,
+                                                std::string_view peer);
 
 struct Measurement {
     std::string_view contender;
