@@ -57,10 +57,11 @@ sinew_add_tests(instance SOURCES instance/pipeline_test.cpp LIBRARIES sinew_runt
 add_subdirectory(hardware)
 
 if(SINEW_BUILD_IO)
+    add_subdirectory(export)
     find_path(SINEW_CAL3D_INCLUDE_DIR cal3d/cal3d.h REQUIRED)
     find_library(SINEW_CAL3D_LIBRARY cal3d REQUIRED)
     sinew_add_tests(oracle
-        SOURCES oracle/cal3d_oracle.cpp oracle/cloth_test.cpp oracle/sample_models_test.cpp
-        LIBRARIES sinew_runtime_test_support sinew::io ${SINEW_CAL3D_LIBRARY})
+        SOURCES oracle/cal3d_oracle.cpp oracle/cloth_test.cpp oracle/export_test.cpp oracle/sample_models_test.cpp
+        LIBRARIES sinew_export_test_support ${SINEW_CAL3D_LIBRARY})
     target_include_directories(sinew_oracle_tests SYSTEM PRIVATE ${SINEW_CAL3D_INCLUDE_DIR})
 endif()

@@ -10,10 +10,10 @@ namespace sinew::test {
 namespace {
 
 bool load(CalCoreModel& core, const std::filesystem::path& file) {
-    if (file.extension() == ".csf") {
+    if (file.extension() == ".csf" || file.extension() == ".xsf") {
         return core.loadCoreSkeleton(file.string());
     }
-    if (file.extension() == ".cmf") {
+    if (file.extension() == ".cmf" || file.extension() == ".xmf") {
         return core.loadCoreMesh(file.string()) >= 0;
     }
     const int asCycle = core.loadCoreAnimation(file.string());

@@ -14,7 +14,7 @@ class Cal3dOracle {
 public:
     enum class Cloth : std::uint8_t { Off, On };
 
-    /// Takes a skeleton, then meshes and clips, in binary form. Throws if one does not load.
+    /// Takes a skeleton, then meshes and clips. Throws if one does not load.
     /// `edit` may then change the core data; meshes that it adds are not attached.
     explicit Cal3dOracle(std::span<const std::filesystem::path> files, Cloth cloth = Cloth::Off,
                          const std::function<void(CalCoreModel&)>& edit = {});

@@ -66,7 +66,6 @@ public:
     /// Returns how many UV sets it needs.
     std::size_t write(const MaterialData& source) {
         Json material = named(source.name);
-        writeSurface(source.surface, material);
         std::size_t uvSets = 0;
         for (const MapData& map : source.maps) {
             const TextureBinding& binding = map.binding;
@@ -83,6 +82,7 @@ public:
                 uvSets = std::max(uvSets, std::size_t{binding.uvSet} + 1);
             }
         }
+        writeSurface(source.surface, material);
         document_.add("materials", std::move(material));
         return uvSets;
     }
@@ -102,6 +102,10 @@ private:
 
     void writeSurface(const Surface& surface, Json& material) {
         Vector4 color = convertColor(surface.diffuse, surface.colorSpace, ColorSpace::Linear);
+        // In Cal3D's viewers a texture replaces the diffuse colour, so textured materials hold any leftover there.
+        if (surface.colorSpace == ColorSpace::Srgb && material.contains(slotOf(TextureUsage::BaseColor))) {
+            color.head<3>().setOnes();
+        }
         if (surface.alphaMode == AlphaMode::Opaque) {
             color.w() = 1.0F;
         } else {
@@ -110,9 +114,10 @@ private:
         if (surface.alphaMode == AlphaMode::Mask) {
             material["alphaCutoff"] = std::max(surface.alphaCutoff, 0.0F);
         }
-        material["pbrMetallicRoughness"] = {{"baseColorFactor", toArray(color)},
-                                            {"metallicFactor", std::clamp(surface.metallic, 0.0F, 1.0F)},
-                                            {"roughnessFactor", std::clamp(surface.roughness, 0.0F, 1.0F)}};
+        Json& pbr = material["pbrMetallicRoughness"];
+        pbr["baseColorFactor"] = toArray(color);
+        pbr["metallicFactor"] = std::clamp(surface.metallic, 0.0F, 1.0F);
+        pbr["roughnessFactor"] = std::clamp(surface.roughness, 0.0F, 1.0F);
         if (const float brightest = surface.emissive.maxCoeff(); brightest > 0.0F) {
             const Vector3 within = surface.emissive / std::max(brightest, 1.0F);
             const Vector4 linear = convertColor(within.homogeneous(), surface.colorSpace, ColorSpace::Linear);

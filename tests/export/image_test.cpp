@@ -1,0 +1,148 @@
+#include "support/results.hpp"
+
+#include <sinew/core/core_material.hpp>
+#include <sinew/io/image.hpp>
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+namespace sinew::test {
+namespace {
+
+using Bytes = std::vector<std::uint8_t>;
+using ::testing::ElementsAre;
+
+Bytes operator+(Bytes first, const Bytes& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
+Bytes padded(Bytes bytes, std::size_t size) {
+    bytes.resize(size);
+    return bytes;
+}
+
+Bytes words(std::initializer_list<std::uint8_t> values) {
+    Bytes bytes;
+    for (const std::uint8_t value : values) {
+        bytes = bytes + Bytes{value, 0, 0, 0};
+    }
+    return bytes;
+}
+
+Result<Image> decode(const Bytes& bytes, const Limits& limits = {}) {
+    return decodeImage(std::as_bytes(std::span{bytes}), limits);
+}
+
+Bytes pixelsOf(const Bytes& file) {
+    const Result<Image> image = decode(file);
+    EXPECT_TRUE(succeeds(image));
+    return image ? image->rgba : Bytes{};
+}
+
+Bytes pcxHeader(std::uint8_t width, std::uint8_t height, std::uint8_t planes, std::uint8_t rowBytes) {
+    const Bytes window{1, 0, 1, 0, width, 0, height, 0};
+    return padded(padded(Bytes{10, 5, 1, 8} + window, 65) + Bytes{planes, rowBytes}, 128);
+}
+
+Bytes dds(char variant, std::uint8_t width, const Bytes& block) {
+    const Bytes start = Bytes{'D', 'D', 'S', ' '} + words({124, 0, 1, width});
+    return padded(padded(start, 84) + Bytes{'D', 'X', 'T', static_cast<std::uint8_t>(variant)}, 128) + block;
+}
+
+/// Each is one pixel wide, with (1, 2, 3) above (4, 5, 6).
+std::vector<Bytes> columns() {
+    const auto tga = [](std::uint8_t type, std::uint8_t origin) {
+        return padded({0, 0, type}, 12) + Bytes{1, 0, 2, 0, 24, origin};
+    };
+    const Bytes bmp = padded(Bytes{'B', 'M'} + words({62, 0, 54, 40, 1, 2}) + Bytes{1, 0, 24, 0}, 54);
+    return {tga(2, 0) + Bytes{6, 5, 4, 3, 2, 1},
+            tga(10, 0x20) + Bytes{0x80, 3, 2, 1, 0, 6, 5, 4},
+            bmp + Bytes{6, 5, 4, 0, 3, 2, 1},
+            words({1, 2, 3}) + Bytes{1, 2, 3, 4, 5, 6},
+            pcxHeader(1, 2, 3, 1) + Bytes{1, 2, 3, 4, 5, 6},
+            pcxHeader(1, 2, 1, 2) + Bytes{0, 0xC3, 1, 12} + padded({1, 2, 3, 4, 5, 6}, 768)};
+}
+
+TEST(Image, EveryFormatGivesRgbaWithTheTopRowFirst) {
+    for (const Bytes& file : columns()) {
+        EXPECT_THAT(pixelsOf(file), ElementsAre(1, 2, 3, 255, 4, 5, 6, 255));
+    }
+}
+
+TEST(Image, DecodesAJpeg) {
+    // One grey block, whose only coefficient is 8 with a quantiser of 16: 128 + 8 * 16 / 8.
+    const auto table = [](std::uint8_t id, std::uint8_t symbol) {
+        return padded({0xFF, 0xC4, 0, 20, id, 1}, 21) + Bytes{symbol};
+    };
+    const Bytes file = Bytes{0xFF, 0xD8, 0xFF, 0xDB, 0, 67, 0} + Bytes(64, 16) +
+                       Bytes{0xFF, 0xC0, 0, 11, 8, 0, 1, 0, 1, 1, 1, 0x11, 0} + table(0, 4) + table(0x10, 0) +
+                       Bytes{0xFF, 0xDA, 0, 8, 1, 1, 0, 0, 63, 0, 0b0'1000'0'11, 0xFF, 0xD9};
+    EXPECT_THAT(pixelsOf(file), ElementsAre(144, 144, 144, 255));
+}
+
+TEST(Image, MagentaInAPcxIsAHoleInItsNeighboursColour) {
+    const Bytes file = pcxHeader(3, 1, 1, 3) + Bytes{0, 1, 2, 12} + padded({10, 0, 0, 255, 0, 255, 30, 8, 0}, 768);
+    EXPECT_THAT(pixelsOf(file), ElementsAre(10, 0, 0, 255, 20, 4, 0, 0, 30, 8, 0, 255));
+}
+
+TEST(Image, DxtBlocksFollowTheSpecification) {
+    const Bytes redToBlue{0x00, 0xF8, 0x1F, 0x00, 0b00'01'11'10, 0, 0, 0};
+    const Bytes blueToRed{0x1F, 0x00, 0x00, 0xF8, 0b00'01'11'10, 0, 0, 0};
+    EXPECT_THAT(pixelsOf(dds('1', 3, redToBlue)), ElementsAre(170, 0, 85, 255, 85, 0, 170, 255, 0, 0, 255, 255));
+    EXPECT_THAT(pixelsOf(dds('1', 2, blueToRed)), ElementsAre(128, 0, 128, 255, 0, 0, 0, 0));
+    EXPECT_THAT(pixelsOf(dds('3', 2, padded({0xF2}, 8) + blueToRed)), ElementsAre(85, 0, 170, 34, 170, 0, 85, 255));
+    EXPECT_THAT(pixelsOf(dds('5', 2, padded({70, 0, 0b111'010}, 8) + redToBlue)),
+                ElementsAre(170, 0, 85, 60, 85, 0, 170, 10));
+    EXPECT_THAT(pixelsOf(dds('5', 2, padded({0, 50, 0b111'010}, 8) + redToBlue)),
+                ElementsAre(170, 0, 85, 10, 85, 0, 170, 255));
+    EXPECT_TRUE(failsWith(decode(dds('2', 1, Bytes(16))), ErrorCode::Unsupported, {"DXT1"}));
+}
+
+TEST(Image, PngKeepsEveryPixel) {
+    std::mt19937 random{1};
+    for (const std::uint8_t leastAlpha : Bytes{0, 255}) {
+        Image image{7, 5, Bytes(140)};
+        for (std::size_t at = 0; at < image.rgba.size(); ++at) {
+            image.rgba[at] = static_cast<std::uint8_t>(random() | (at % 4 == 3 ? leastAlpha : 0U));
+        }
+        const std::vector<std::byte> png = encodePng(image).value();
+        EXPECT_EQ(std::to_integer<int>(png[25]), leastAlpha == 255 ? 2 : 6); // the colour type
+        EXPECT_EQ(decodeImage(png)->rgba, image.rgba);
+        EXPECT_TRUE(failsWith(decodeImage(png, {.maxImageSide = 6}), ErrorCode::LimitExceeded, {"7 x 5"}));
+    }
+    EXPECT_TRUE(failsWith(encodePng({2, 2, Bytes(15)}), ErrorCode::InvalidArgument));
+    EXPECT_TRUE(failsWith(encodePng({}), ErrorCode::InvalidArgument));
+}
+
+TEST(Image, TruncatedAndOversizedFilesAreRefusedAndDamagedOnesSurvived) {
+    std::mt19937 random{1};
+    std::vector<Bytes> files = columns();
+    files.push_back(dds('5', 2, Bytes(16)));
+    for (const Bytes& file : files) {
+        EXPECT_TRUE(failsWith(decode(file, {.maxImageSide = 1}), ErrorCode::LimitExceeded, {"maxImageSide"}));
+        for (std::size_t size = 0; size < file.size(); ++size) {
+            EXPECT_FALSE(decode(padded(file, size))) << size << " of " << file.size() << " bytes";
+        }
+        for (int trial = 0; trial < 500; ++trial) {
+            Bytes damaged = file;
+            damaged[random() % std::min<std::size_t>(file.size(), 140)] = static_cast<std::uint8_t>(random());
+            const Result<Image> image = decode(damaged);
+            EXPECT_TRUE(image ? image->rgba.size() == 4U * image->width * image->height
+                              : !image.error().message.empty());
+        }
+    }
+}
+
+TEST(Image, AModelsImageIsReadThroughTheFileSystem) {
+    const Bytes file = columns()[0];
+    MemoryFileSystem memory;
+    memory.add("art/skin.tga", std::as_bytes(std::span{file}));
+    EXPECT_EQ(loadImage(ImageData{.path = "art/skin.tga"}, {&memory})->height, 2U);
+    EXPECT_EQ(loadImage(CoreImage{.bytes = std::as_bytes(std::span{file})})->height, 2U);
+    EXPECT_TRUE(failsWith(loadImage(CoreImage{.path = "art/lost.tga"}, {&memory}), ErrorCode::NotFound, {"lost.tga"}));
+}
+
+} // namespace
+} // namespace sinew::test
