@@ -174,7 +174,12 @@ void printEachClip(const ModelData& data, const Rig& rig, std::span<const Entry>
 }
 
 std::vector<Entry> compareClips(const std::string& model, const Options& options) {
-    const ModelData data = loadWholeModel(model, options.assets);
+    ModelData data = loadWholeModel(model, options.assets);
+    // Only the files' own keys count. Closing the loop of a kick adds a turn within one frame, on which ozz's
+    // interpolation is 8 cm off, and that would become the error that sinew may have.
+    for (AnimationData& clip : data.animations) {
+        clip.closeLoop = false;
+    }
     const std::shared_ptr<const CoreModel> core = orThrow(bake(data));
     const Rig rig = makeRig(data, *core);
     const ErrorMeter meter{data, rig};

@@ -43,16 +43,9 @@ std::vector<float> meterTimes(const AnimationData& clip) {
     return times;
 }
 
-/// The value in a cycle.
 template <typename T>
-T exactValue(const AnimationData& clip, const Keys<T>& keys, float time, const T& rest) {
-    if (keys.times.empty()) {
-        return rest;
-    }
-    if (const float last = keys.times.back(); clip.closeLoop && time > last) {
-        return evaluate(Keys<T>{{last, clip.duration}, {evaluate(keys, last), evaluate(keys, keys.times[0])}}, time);
-    }
-    return evaluate(keys, time);
+T exactValue(const Keys<T>& keys, float time, const T& rest) {
+    return keys.times.empty() ? rest : evaluate(keys, time);
 }
 
 } // namespace
@@ -86,9 +79,9 @@ ErrorMeter::ErrorMeter(const ModelData& data, const Rig& rig) : rig_(rig), order
             ExactPose pose{time, restPose};
             for (const TrackData& track : clip.tracks) {
                 const Transform& rest = data.bones[track.bone].rest;
-                pose.bones[track.bone] = toMatrix({exactValue(clip, track.translation, time, rest.translation),
-                                                   exactValue(clip, track.rotation, time, rest.rotation),
-                                                   exactValue(clip, track.scale, time, rest.scale)});
+                pose.bones[track.bone] = toMatrix({exactValue(track.translation, time, rest.translation),
+                                                   exactValue(track.rotation, time, rest.rotation),
+                                                   exactValue(track.scale, time, rest.scale)});
             }
             toModelSpace(pose.bones);
             poses.push_back(std::move(pose));

@@ -16,7 +16,7 @@ struct ClipError {
 /// skins every vertex, at each key and at three or more times between keys, at least 120 times a second.
 class ErrorMeter {
 public:
-    /// `rig` is made from `data`, and must outlive the meter.
+    /// `rig` is made from `data`, and must outlive the meter. No clip may have `closeLoop`.
     ErrorMeter(const ModelData& data, const Rig& rig);
 
     /// Gives up, with a skin error above `limit`, as soon as it finds one. Throws if a transform is not finite.
