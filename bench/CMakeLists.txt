@@ -12,6 +12,7 @@ if(NOT SINEW_BUILD_IO)
 endif()
 
 find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_path(SINEW_CAL3D_INCLUDE_DIR cal3d/cal3d.h REQUIRED)
 find_library(SINEW_CAL3D_LIBRARY cal3d REQUIRED)
 
@@ -28,6 +29,13 @@ target_link_libraries(sinew_bench_common PUBLIC sinew::sinew fmt::fmt PRIVATE ${
 
 sinew_add_executable(sinew_bench_peers peers/agreement.cpp peers/main.cpp peers/workloads.cpp)
 target_link_libraries(sinew_bench_peers PRIVATE sinew_bench_common)
+
+sinew_add_executable(sinew_bench_load peers/load_main.cpp)
+target_link_libraries(sinew_bench_load PRIVATE sinew_bench_common nlohmann_json::nlohmann_json)
+
+# Builds every comparison that this configuration has.
+add_custom_target(sinew_comparisons)
+add_dependencies(sinew_comparisons sinew_bench_peers sinew_bench_load)
 
 if(SINEW_OZZ_ROOT)
     # A target of its own, so that it sees neither Eigen nor sinew, and its flags reach nothing else.
@@ -46,6 +54,7 @@ if(SINEW_OZZ_ROOT)
 
     sinew_add_executable(sinew_bench_clips peers/clips_main.cpp peers/error_meter.cpp)
     target_link_libraries(sinew_bench_clips PRIVATE sinew_bench_common sinew_bench_ozz)
+    add_dependencies(sinew_comparisons sinew_bench_clips)
 endif()
 
 # These judge no time. They show that the programs run, and that the peers still compute what sinew does.
@@ -54,6 +63,7 @@ if(SINEW_BUILD_TESTS)
         COMMAND sinew_bench --benchmark_min_time=0.001 --benchmark_filter=-members:10000)
     if(IS_DIRECTORY "${SINEW_ASSETS_DIR}")
         add_test(NAME Benchmarks.PeersAgreeWithSinew COMMAND sinew_bench_peers --assets ${SINEW_ASSETS_DIR} --rounds 1)
+        add_test(NAME Benchmarks.LoadsAgree COMMAND sinew_bench_load --assets ${SINEW_ASSETS_DIR} --only import --rounds 1)
         if(SINEW_OZZ_ROOT)
             add_test(NAME Benchmarks.ClipsReachTheErrorOfOzz
                 COMMAND sinew_bench_clips --assets ${SINEW_ASSETS_DIR} --model cally --rounds 1)

@@ -153,17 +153,10 @@ private:
 
 class Cal3dContender final : public Contender {
 public:
-    explicit Cal3dContender(const Character& character) : rig_(character.rig), core_(character.name) {
-        const Cal3dFiles& files = character.cal3d.value();
-        requireLoaded(core_.loadCoreSkeleton(files.skeleton.string()), files.skeleton);
-        for (const std::filesystem::path& mesh : files.meshes) {
-            requireLoaded(core_.loadCoreMesh(mesh.string()) >= 0, mesh);
-        }
-        for (const std::filesystem::path& clip : files.clips) {
-            requireLoaded(core_.loadCoreAnimation(clip.string()) >= 0, clip);
-        }
+    explicit Cal3dContender(const Character& character)
+        : rig_(character.rig), core_(loadWithCal3d(character.cal3d.value())) {
         // Cal3D adds the key that closes a loop when the clip first plays as a cycle, and sampling needs it too.
-        const CalModel model{&core_};
+        const CalModel model{core_.get()};
         startCycles(*model.getMixer(), 0);
     }
 
@@ -172,25 +165,46 @@ public:
     [[nodiscard]] bool hasCloth() const override { return true; }
 
     std::unique_ptr<Runner> start(const Sampling& sampling) override {
-        return std::make_unique<Cal3dSampler>(core_, sampling);
+        return std::make_unique<Cal3dSampler>(*core_, sampling);
     }
 
     std::unique_ptr<Runner> start(const Playback& playback) override {
-        return std::make_unique<Cal3dPlayer>(core_, rig_, playback);
+        return std::make_unique<Cal3dPlayer>(*core_, rig_, playback);
     }
 
 private:
-    static void requireLoaded(bool loaded, const std::filesystem::path& file) {
-        if (!loaded) {
-            throw std::runtime_error{"Cal3D cannot load " + file.string() + ": " + CalError::getLastErrorDescription()};
-        }
-    }
-
     const Rig& rig_;
-    CalCoreModel core_;
+    std::shared_ptr<CalCoreModel> core_;
 };
 
+void requireLoaded(bool loaded, const std::filesystem::path& file) {
+    if (!loaded) {
+        throw std::runtime_error{"Cal3D cannot load " + file.string() + ": " + CalError::getLastErrorDescription()};
+    }
+}
+
 } // namespace
+
+std::shared_ptr<CalCoreModel> loadWithCal3d(const Cal3dFiles& files) {
+    auto core = std::make_shared<CalCoreModel>(files.skeleton.stem().string());
+    requireLoaded(core->loadCoreSkeleton(files.skeleton.string()), files.skeleton);
+    for (const std::filesystem::path& mesh : files.meshes) {
+        requireLoaded(core->loadCoreMesh(mesh.string()) >= 0, mesh);
+    }
+    for (const std::filesystem::path& clip : files.clips) {
+        requireLoaded(core->loadCoreAnimation(clip.string()) >= 0, clip);
+    }
+    for (const std::filesystem::path& material : files.materials) {
+        requireLoaded(core->loadCoreMaterial(material.string()) >= 0, material);
+    }
+    return core;
+}
+
+PartCounts countCal3dParts(CalCoreModel& core) {
+    return {core.getCoreSkeleton()->getVectorCoreBone().size(), static_cast<std::size_t>(core.getCoreMeshCount()),
+            static_cast<std::size_t>(core.getCoreAnimationCount()),
+            static_cast<std::size_t>(core.getCoreMaterialCount())};
+}
 
 std::unique_ptr<Contender> makeCal3dContender(const Character& character) {
     return std::make_unique<Cal3dContender>(character);

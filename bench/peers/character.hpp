@@ -7,6 +7,8 @@
 #include <optional>
 #include <string>
 
+class CalCoreModel;
+
 namespace sinew {
 class CoreModel;
 struct ModelData;
@@ -28,6 +30,19 @@ struct Cal3dFiles {
 [[nodiscard]] std::filesystem::path findGltf(const std::string& name, const std::filesystem::path& assets);
 /// Either kind, with all its clips.
 [[nodiscard]] ModelData loadWholeModel(const std::string& name, const std::filesystem::path& assets);
+
+struct PartCounts {
+    std::size_t bones = 0;
+    std::size_t meshes = 0;
+    std::size_t clips = 0;
+    std::size_t materials = 0;
+
+    bool operator==(const PartCounts& other) const = default;
+};
+
+/// Throws std::runtime_error if Cal3D refuses a file.
+[[nodiscard]] std::shared_ptr<CalCoreModel> loadWithCal3d(const Cal3dFiles& files);
+[[nodiscard]] PartCounts countCal3dParts(CalCoreModel& core);
 
 /// `core` is baked from `data`.
 [[nodiscard]] Rig makeRig(const ModelData& data, const CoreModel& core);
