@@ -50,7 +50,7 @@ Matrix3x4 toMatrix(const Transform& transform) noexcept {
     const float y = transform.rotation.y();
     const float z = transform.rotation.z();
     const float w = transform.rotation.w();
-    const float k = 2.0F / (x * x + y * y + z * z + w * w);
+    const float k = 2.0F / (x * x + y * y + z * z + w * w + 1e-37F);
     Matrix3x4 matrix;
     matrix.col(0) = transform.scale.x() * Vector3{1.0F - k * (y * y + z * z), k * (x * y + w * z), k * (x * z - w * y)};
     matrix.col(1) = transform.scale.y() * Vector3{k * (x * y - w * z), 1.0F - k * (x * x + z * z), k * (y * z + w * x)};

@@ -47,8 +47,9 @@ HWY_INLINE Vecs<Count> lerp(Vecs<Count> from, const Vecs<Count>& to, Vec share) 
 /// `to`, a fresh sample, so the result does not shrink however many layers are folded in.
 HWY_INLINE Vecs<4> mixRotations(Vecs<4> from, const Vecs<4>& to, Vec share) {
     const Vec one = splat(1.0F);
-    const Vec toSquared = dot(to, to);
-    const Vec overLengths = one / hn::Sqrt(dot(from, from) * toSquared);
+    constexpr float least = 1e-18F; // a damaged clip may hold a rotation of length 0
+    const Vec toSquared = squaredLength(to, least);
+    const Vec overLengths = one / hn::Sqrt(squaredLength(from, least) * toSquared);
     const Vec product = dot(from, to);
     const Vec c = hn::Abs(product) * overLengths;
     const Vec fitA =

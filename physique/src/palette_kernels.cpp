@@ -53,16 +53,17 @@ HWY_INLINE void writeLocalMatrices(const PoseGroup& group, std::size_t lane, boo
                                    const std::uint32_t* laneBones, std::size_t count, Matrix3x4* bones) {
     const Vecs<4> rotation = loadRows<4>(group.channel(RotationChannel), lane);
     const Vecs<3> translation = loadRows<3>(group.channel(TranslationChannel), lane);
-    Vecs<9> linear = rotationMatrix(rotation, splat(2.0F) / dot(rotation, rotation));
+    Vecs<9> linear = rotationMatrix(rotation, splat(2.0F) / squaredLength(rotation));
     if (scaled) {
         const Vecs<3> scale = loadRows<3>(group.channel(ScaleChannel), lane);
         for (std::size_t element = 0; element < 9; ++element) {
             linear[element] = linear[element] * scale[element % 3];
         }
     }
-    const std::array<Vecs<4>, 3> rows{transposed(linear[0], linear[1], linear[2], translation[0]),
-                                      transposed(linear[3], linear[4], linear[5], translation[1]),
-                                      transposed(linear[6], linear[7], linear[8], translation[2])};
+    const std::array<Vecs<4>, 3> rows{
+        transposed<std::uint32_t, std::uint64_t>(linear[0], linear[1], linear[2], translation[0]),
+        transposed<std::uint32_t, std::uint64_t>(linear[3], linear[4], linear[5], translation[1]),
+        transposed<std::uint32_t, std::uint64_t>(linear[6], linear[7], linear[8], translation[2])};
     HWY_UNROLL(8)
     for (std::size_t index = 0; index < vectorWidth; ++index) {
         if (index < count) {

@@ -143,20 +143,34 @@ private:
             first += blocks.size();
             for (const VertexBlock& block : blocks) {
                 bones.count = *boneCounts++;
-                // Each submesh is a short run, too short for the processor's own prefetcher to get going.
-                prefetchAhead<3>(&block, 4 * sizeof(block));
-                if constexpr (Shape == Layout::Adjacent || Shape == Layout::Apart) {
-                    prefetchAhead<4>(positions_.at, 2048, 2 * positions_.stride);
-                }
-                for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
-                    skinVector(block, tangents, nextMatrix(bones, lane), lane);
+                // The usual layouts get a copy of the code for the usual counts, without loops or selects.
+                constexpr bool specialise = How == Method::Linear && Shape != Layout::Apart;
+                if (specialise && bones.count == rigidBlock) {
+                    skinBlock(block, tangents, bones, rigidBlock);
+                } else if (specialise && bones.count == 2) {
+                    skinBlock(block, tangents, bones, 2);
+                } else {
+                    skinBlock(block, tangents, bones, bones.count);
                 }
                 advance(std::exchange(size, laneCount));
                 tangents += Tangents ? 1 : 0;
-                bones.slots += std::max<std::size_t>(bones.count, 1);
-                bones.weights += bones.count;
             }
         }
+    }
+
+    /// Moves `bones` on to the next block's.
+    HWY_INLINE void skinBlock(const VertexBlock& block, const TangentBlock* tangents, BlockBones& bones,
+                              std::size_t count) {
+        // Each submesh is a short run, too short for the processor's own prefetcher to get going.
+        prefetchAhead<3>(&block, 4 * sizeof(block));
+        if constexpr (Shape == Layout::Adjacent || Shape == Layout::Apart) {
+            prefetchAhead<4>(positions_.at, 2048, 2 * positions_.stride);
+        }
+        for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
+            skinVector(block, tangents, nextMatrix({bones.slots, bones.weights, count}, lane), lane);
+        }
+        bones.slots += std::max<std::size_t>(count, 1);
+        bones.weights += count;
     }
 
     [[nodiscard]] HWY_INLINE Vecs<12> nextMatrix(const BlockBones& bones, std::size_t lane) const {
@@ -256,8 +270,8 @@ HWY_NOINLINE void skinFewVertices(const SkinJob& job, const SkinRange& range) {
     skinRanges({job.deformation, staged}, {&whole, 1});
     for (const auto& [stream, size] : attributes) {
         for (std::size_t vertex = 0; vertex < range.vertexCount && (job.targets.*stream).data != nullptr; ++vertex) {
-            std::memcpy(elementOf(job.targets.*stream, range.firstVertex + vertex),
-                        elementOf(staged.*stream, vertex), size);
+            std::memcpy(elementOf(job.targets.*stream, range.firstVertex + vertex), elementOf(staged.*stream, vertex),
+                        size);
         }
     }
 }

@@ -39,7 +39,7 @@ HWY_INLINE void storePart(Quad quad, std::size_t index, std::byte* to) {
 
 /// Two floats for each vertex.
 HWY_INLINE void storePairs(Vec first, Vec second, std::byte* to, std::size_t stride) {
-    const Vecs<2> pairs{zipLower<std::uint32_t>(first, second), zipUpper<std::uint32_t>(first, second)};
+    const Vecs<2> pairs{zipLower<float>(first, second), zipUpper<float>(first, second)};
     HWY_UNROLL(8)
     for (std::size_t vertex = 0; vertex < vectorWidth; ++vertex) {
         storePart<double>(quadOf(pairs[vertex / 2 % 2], vertex / 4), vertex % 2, to + vertex * stride);
@@ -56,7 +56,7 @@ HWY_INLINE void storeTriples(const Vecs<3>& values, std::byte* to, std::size_t s
 }
 
 HWY_INLINE void storeQuads(const Vecs<4>& values, std::byte* to, std::size_t stride) {
-    const Vecs<4> quads = transposed(values[0], values[1], values[2], values[3]);
+    const Vecs<4> quads = transposed<float, double>(values[0], values[1], values[2], values[3]);
     HWY_UNROLL(8)
     for (std::size_t vertex = 0; vertex < vectorWidth; ++vertex) {
         storeQuad(quads[vertex % 4], vertex / 4, to + vertex * stride);
@@ -65,8 +65,8 @@ HWY_INLINE void storeQuads(const Vecs<4>& values, std::byte* to, std::size_t str
 
 /// A position and then its normal, at any stride.
 HWY_INLINE void storeAdjacent(const Vecs<3>& position, const Vecs<3>& normal, std::byte* to, std::size_t stride) {
-    const Vecs<4> quads = transposed(position[0], position[1], position[2], normal[0]);
-    const Vecs<2> pairs{zipLower<std::uint32_t>(normal[1], normal[2]), zipUpper<std::uint32_t>(normal[1], normal[2])};
+    const Vecs<4> quads = transposed<float, double>(position[0], position[1], position[2], normal[0]);
+    const Vecs<2> pairs{zipLower<float>(normal[1], normal[2]), zipUpper<float>(normal[1], normal[2])};
     HWY_UNROLL(8)
     for (std::size_t vertex = 0; vertex < vectorWidth; ++vertex, to += stride) {
         storeQuad(quads[vertex % 4], vertex / 4, to);
@@ -79,16 +79,15 @@ HWY_INLINE void storeAdjacent(const Vecs<3>& position, const Vecs<3>& normal, st
 template <bool WholeVectors>
 HWY_INLINE void storePacked(const Vecs<3>& position, const Vecs<3>& normal, std::byte* to) {
     const hn::Repartition<double, Tag> pairs;
-    const Vecs<6> zipped{
-        zipLower<std::uint32_t>(position[0], position[1]), zipLower<std::uint32_t>(position[2], normal[0]),
-        zipLower<std::uint32_t>(normal[1], normal[2]),     zipUpper<std::uint32_t>(position[0], position[1]),
-        zipUpper<std::uint32_t>(position[2], normal[0]),   zipUpper<std::uint32_t>(normal[1], normal[2])};
+    const Vecs<6> zipped{zipLower<float>(position[0], position[1]), zipLower<float>(position[2], normal[0]),
+                         zipLower<float>(normal[1], normal[2]),     zipUpper<float>(position[0], position[1]),
+                         zipUpper<float>(position[2], normal[0]),   zipUpper<float>(normal[1], normal[2])};
     Vecs<6> quads;
     for (std::size_t at = 0; at < 6; at += 3) {
-        quads[at] = zipLower<std::uint64_t>(zipped[at], zipped[at + 1]);
+        quads[at] = zipLower<double>(zipped[at], zipped[at + 1]);
         quads[at + 1] =
             hn::BitCast(Tag{}, hn::OddEven(hn::BitCast(pairs, zipped[at]), hn::BitCast(pairs, zipped[at + 2])));
-        quads[at + 2] = zipUpper<std::uint64_t>(zipped[at + 1], zipped[at + 2]);
+        quads[at + 2] = zipUpper<double>(zipped[at + 1], zipped[at + 2]);
     }
     if constexpr (WholeVectors && quadsPerVector == 2) {
         const hn::Repartition<std::uint8_t, Tag> bytes;

@@ -13,7 +13,7 @@ constexpr int mostRounds = 12;
 /// Errors are measured at a few times between each two keys; this much is kept back for the times between those.
 constexpr float measuredShare = 0.93F;
 /// Each bone's first allowance, as a share of the tolerance. Errors along a chain add up, but seldom in line.
-constexpr float firstShare = 0.5F;
+constexpr float firstShare = 0.8F;
 
 /// Joins fitted streams into the arrays of a ClipLayout.
 class ClipAssembly {

@@ -229,7 +229,9 @@ private:
             }
             const bool oneByte = range / 255.0F <= widestStep;
             header_.step[lane] = range / (oneByte ? 255.0F : 65535.0F);
-            needsFloats = needsFloats || header_.step[lane] > widestStep || !std::isnormal(header_.step[lane]);
+            // Floats double the whole stream, so before that a lane may spend all its allowance here.
+            needsFloats = needsFloats || header_.step[lane] > widestStep / quantisationShare ||
+                          !std::isnormal(header_.step[lane]);
             for (std::size_t byte = 0; byte < (oneByte ? 1 : 2); ++byte) {
                 header_.shuffle[4 * lane + byte] = out_.rowBytes++;
             }
