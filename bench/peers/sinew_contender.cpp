@@ -171,10 +171,11 @@ public:
     void run(std::size_t steps) override {
         const SkinTargets targets = interleaved(vertices_, playback_.unitNormals);
         for (std::size_t step = 0; step < steps; ++step) {
-            if (playback_.poses) {
+            if (!playback_.skins) {
                 crowd_.update(stepSeconds, {palettes_}).value();
-            }
-            if (playback_.skins) {
+            } else if (playback_.poses) {
+                crowd_.update(stepSeconds, {palettes_}, targets).value();
+            } else {
                 crowd_.skin({palettes_}, targets).value();
             }
         }

@@ -16,7 +16,7 @@ namespace {
 // Members in one task: some tens of microseconds of work, so that scheduling costs little and still balances.
 constexpr std::size_t advanceBatch = 1024;
 constexpr std::size_t poseBatch = 64;
-constexpr std::size_t skinBatch = 8;
+constexpr std::size_t skinBatch = 16;
 
 /// More output than this would only push everything else out of a core's cache.
 constexpr std::size_t streamedBytes = std::size_t{4} << 20;
@@ -36,6 +36,16 @@ void prefetch(std::span<const Matrix3x4> palette) {
     }
 }
 
+/// A member's share of a buffer that has `each` items for every member, or is empty.
+template <typename T>
+std::span<T> shareOf(std::span<T> buffer, std::size_t member, std::size_t each) {
+    return buffer.empty() ? buffer : buffer.subspan(member * each, each);
+}
+
+Destination destinationFor(std::size_t bytes, Destination otherwise = Destination::Cached) {
+    return bytes > streamedBytes ? Destination::Streamed : otherwise;
+}
+
 VertexStream streamFrom(const VertexStream& stream, std::size_t firstVertex) {
     if (stream.data == nullptr) {
         return stream;
@@ -50,6 +60,14 @@ struct alignas(64) Crowd::Scratch {
     std::optional<Pose> pose;
     Buffer<Matrix3x4> bones;
     Buffer<DualQuaternion> dualQuaternions;
+};
+
+/// What one pass over the members does.
+struct Crowd::Work {
+    CrowdPoses output;
+    std::optional<float> seconds;
+    bool poses = false;
+    const SkinTargets* targets = nullptr;
 };
 
 Crowd::Crowd(const std::shared_ptr<const CoreModel>& core, std::size_t size, const CrowdOptions& options)
@@ -109,77 +127,79 @@ void Crowd::advance(float seconds) {
 }
 
 Result<void> Crowd::update(float seconds, const CrowdPoses& poses) {
-    return poseMembers(&seconds, poses);
+    return process({.output = poses, .seconds = seconds, .poses = true});
+}
+
+Result<void> Crowd::update(float seconds, const CrowdPoses& poses, const SkinTargets& targets) {
+    return process({.output = poses, .seconds = seconds, .poses = true, .targets = &targets});
 }
 
 Result<void> Crowd::pose(const CrowdPoses& poses) {
-    return poseMembers(nullptr, poses);
-}
-
-Result<void> Crowd::checkPoses(const CrowdPoses& poses) const {
-    SINEW_TRY(checkRoom("the span of palettes", poses.palettes.size(), size() * core_->paletteSize()));
-    const std::size_t weights = poses.morphWeights.empty() ? 0 : size() * core_->morphCount();
-    return checkRoom("the span of morph weights", poses.morphWeights.size(), weights);
-}
-
-Result<void> Crowd::poseMembers(const float* seconds, const CrowdPoses& poses) {
-    const std::size_t slots = core_->paletteSize();
-    const std::size_t morphs = poses.morphWeights.empty() ? 0 : core_->morphCount();
-    SINEW_TRY(checkPoses(poses));
-    const Destination destination =
-        size() * slots * sizeof(Matrix3x4) > streamedBytes ? Destination::Streamed : Destination::Cached;
-    inBatches(*executor_, size(), poseBatch, [&](std::size_t first, std::size_t end, std::size_t worker) {
-        Scratch& scratch = scratch_[worker];
-        for (std::size_t member = first; member < end; ++member) {
-            Mixer& mixer = members_[member].mixer;
-            if (seconds != nullptr) {
-                mixer.advance(*seconds);
-            }
-            const bool isOurs = blendLayers(mixer.core(), mixer.layers(), *scratch.pose).has_value();
-            if (!isOurs) {
-                scratch.pose->setToRest();
-            }
-            if (morphs > 0) {
-                const std::span<float> weights = poses.morphWeights.subspan(member * morphs, morphs);
-                std::copy_n(core_->defaultMorphWeights().begin(), morphs, weights.begin());
-                static_cast<void>(
-                    blendMorphLayers(*core_, isOurs ? mixer.layers() : std::span<const Layer>{}, weights));
-            }
-            localToModel(*scratch.pose, scratch.bones).value();
-            buildPalette(*core_, scratch.bones, poses.palettes.subspan(member * slots, slots), destination).value();
-        }
-        finishStreaming();
-    });
-    return {};
+    return process({.output = poses, .poses = true});
 }
 
 Result<void> Crowd::skin(const CrowdPoses& poses, const SkinTargets& targets) {
+    return process({.output = poses, .targets = &targets});
+}
+
+Result<void> Crowd::process(const Work& work) {
     const std::size_t slots = core_->paletteSize();
-    const std::size_t morphs = poses.morphWeights.empty() ? 0 : core_->morphCount();
-    SINEW_TRY(checkPoses(poses));
-    SINEW_TRY(physique_.checkTargets(targets, size()));
-    const bool isLarge = size() * physique_.vertexCount() * targets.positions.stride > streamedBytes;
-    inBatches(*executor_, size(), skinBatch, [&](std::size_t first, std::size_t end, std::size_t worker) {
-        for (std::size_t member = first; member < end; ++member) {
-            if (member + 1 < size()) {
-                prefetch(poses.palettes.subspan((member + 1) * slots, slots));
+    SINEW_TRY(checkRoom("the span of palettes", work.output.palettes.size(), size() * slots));
+    if (!work.output.morphWeights.empty()) {
+        SINEW_TRY(checkRoom("the span of morph weights", work.output.morphWeights.size(), size() * core_->morphCount()));
+    }
+    const bool skins = work.targets != nullptr;
+    Destination destination = destinationFor(size() * slots * sizeof(Matrix3x4));
+    if (skins) {
+        SINEW_TRY(physique_.checkTargets(*work.targets, size()));
+        destination = destinationFor(size() * physique_.vertexCount() * work.targets->positions.stride, work.targets->destination);
+    }
+    inBatches(*executor_, size(), skins ? skinBatch : poseBatch, [&](std::size_t first, std::size_t end, std::size_t worker) {
+        for (std::size_t member = first; member < end && work.poses; ++member) {
+            poseMember(member, work, skins ? Destination::Cached : destination, scratch_[worker]);
+        }
+        for (std::size_t member = first; member < end && skins; ++member) {
+            if (!work.poses && member + 1 < end) {
+                prefetch(shareOf(work.output.palettes, member + 1, slots));
             }
-            Deformation deformation{poses.palettes.subspan(member * slots, slots),
-                                    poses.morphWeights.subspan(member * morphs, morphs)};
-            if (method_ == SkinningMethod::DualQuaternion) {
-                static_cast<void>(toDualQuaternions(deformation.palette, scratch_[worker].dualQuaternions).value());
-                deformation.dualQuaternions = scratch_[worker].dualQuaternions;
-            }
-            SkinTargets own = targets;
-            own.destination = isLarge ? Destination::Streamed : targets.destination;
-            for (VertexStream* stream : {&own.positions, &own.normals, &own.tangents}) {
-                *stream = streamFrom(*stream, member * physique_.vertexCount());
-            }
-            physique_.skin(deformation, own).value();
+            skinMember(member, work, destination, scratch_[worker]);
         }
         finishStreaming();
     });
     return {};
+}
+
+void Crowd::poseMember(std::size_t member, const Work& work, Destination destination, Scratch& scratch) noexcept {
+    Mixer& mixer = members_[member].mixer;
+    if (work.seconds) {
+        mixer.advance(*work.seconds);
+    }
+    const bool isOurs = blendLayers(mixer.core(), mixer.layers(), *scratch.pose).has_value();
+    if (!isOurs) {
+        scratch.pose->setToRest();
+    }
+    if (!work.output.morphWeights.empty()) {
+        const std::span<float> weights = shareOf(work.output.morphWeights, member, core_->morphCount());
+        std::copy_n(core_->defaultMorphWeights().begin(), weights.size(), weights.begin());
+        static_cast<void>(blendMorphLayers(*core_, isOurs ? mixer.layers() : std::span<const Layer>{}, weights));
+    }
+    localToModel(*scratch.pose, scratch.bones).value();
+    buildPalette(*core_, scratch.bones, shareOf(work.output.palettes, member, core_->paletteSize()), destination).value();
+}
+
+void Crowd::skinMember(std::size_t member, const Work& work, Destination destination, Scratch& scratch) const noexcept {
+    Deformation deformation{shareOf(work.output.palettes, member, core_->paletteSize()),
+                            shareOf(work.output.morphWeights, member, core_->morphCount())};
+    if (method_ == SkinningMethod::DualQuaternion) {
+        static_cast<void>(toDualQuaternions(deformation.palette, scratch.dualQuaternions).value());
+        deformation.dualQuaternions = scratch.dualQuaternions;
+    }
+    SkinTargets own = *work.targets;
+    own.destination = destination;
+    for (VertexStream* stream : {&own.positions, &own.normals, &own.tangents}) {
+        *stream = streamFrom(*stream, member * physique_.vertexCount());
+    }
+    physique_.skin(deformation, own).value();
 }
 
 } // namespace sinew

@@ -35,11 +35,6 @@ HWY_INLINE Vecs<3> transform(const Vecs<12>& matrix, const Vecs<3>& value) {
     return moved;
 }
 
-HWY_INLINE Vecs<3> cross(const Vecs<3>& a, const Vecs<3>& b) {
-    return {hn::MulSub(a[1], b[2], a[2] * b[1]), hn::MulSub(a[2], b[0], a[0] * b[2]),
-            hn::MulSub(a[0], b[1], a[1] * b[0])};
-}
-
 /// The sign bit in the lanes whose matrix mirrors.
 HWY_INLINE Vec mirrorSign(const Vecs<12>& m) {
     const Vec determinant = dot(Vecs<3>{m[0], m[1], m[2]}, cross({m[4], m[5], m[6]}, {m[8], m[9], m[10]}));

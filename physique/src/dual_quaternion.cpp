@@ -1,7 +1,6 @@
 #include <sinew/physique/dual_quaternion.hpp>
 
-#include "message.hpp"
-#include "ordered_math.hpp"
+#include "palette_kernels.hpp"
 
 namespace sinew {
 
@@ -14,8 +13,7 @@ DualQuaternion toDualQuaternion(const Matrix3x4& matrix) noexcept {
     const float flaw = std::max({std::abs(orderedDot(x, x) - squared), std::abs(orderedDot(y, y) - squared),
                                  std::abs(orderedDot(x, y)), std::abs(orderedDot(y, z)), std::abs(orderedDot(z, x))});
     DualQuaternion result;
-    // Exporters leave scales such as 0.9999 behind, which are not worth falling back for.
-    if (flaw < 1e-3F * squared && orderedDot(x.cross(y), z) > 0.0F) {
+    if (flaw < toleratedFlaw * squared && orderedDot(x.cross(y), z) > 0.0F) {
         result.scale = std::sqrt(squared);
         const float shrink = 1.0F / result.scale;
         result.real = rotationFromAxes({shrink * x, shrink * y, shrink * z});
@@ -29,12 +27,13 @@ DualQuaternion toDualQuaternion(const Matrix3x4& matrix) noexcept {
 
 Result<std::size_t> toDualQuaternions(std::span<const Matrix3x4> palette, std::span<DualQuaternion> out) {
     SINEW_TRY(checkRoom("the span of dual quaternions", out.size(), palette.size()));
-    std::size_t fallbacks = 0;
-    for (std::size_t slot = 0; slot < palette.size(); ++slot) {
-        out[slot] = toDualQuaternion(palette[slot]);
-        fallbacks += out[slot].fallsBack() ? 1 : 0;
-    }
-    return fallbacks;
+    runToDualQuaternions(palette, out.data());
+    return static_cast<std::size_t>(std::count_if(out.begin(), out.begin() + static_cast<std::ptrdiff_t>(palette.size()),
+                                                  [](const DualQuaternion& motion) { return motion.fallsBack(); }));
+}
+
+void plain::toDualQuaternions(std::span<const Matrix3x4> palette, DualQuaternion* out) {
+    std::transform(palette.begin(), palette.end(), out, toDualQuaternion);
 }
 
 } // namespace sinew

@@ -2,16 +2,24 @@
 
 #include "baked/model.hpp"
 
+#include <sinew/physique/dual_quaternion.hpp>
+
 namespace sinew::detail {
+
+/// How far the products of a matrix's axes may be from a uniform scale's, relative to them, for it to count as one.
+/// Exporters leave scales such as 0.9999 behind, which are not worth falling back for.
+inline constexpr float toleratedFlaw = 1e-3F;
 
 // Each goes to the best kernel for this CPU.
 void runLocalToModel(const BakedSkeleton& skeleton, const PoseGroup* pose, bool scaled, Matrix3x4* bones);
 void runBuildPalette(const BindingsLayout& model, const Matrix3x4* bones, Matrix3x4* palette, bool streamed);
+void runToDualQuaternions(std::span<const Matrix3x4> palette, DualQuaternion* out);
 
 /// The same in plain C++: the fallback, and the tests' reference.
 namespace plain {
 void localToModel(const BakedSkeleton& skeleton, const PoseGroup* pose, bool scaled, Matrix3x4* bones);
 void buildPalette(const BindingsLayout& model, const Matrix3x4* bones, Matrix3x4* palette, bool streamed);
+void toDualQuaternions(std::span<const Matrix3x4> palette, DualQuaternion* out);
 } // namespace plain
 
 } // namespace sinew::detail

@@ -194,6 +194,7 @@ private:
         if constexpr (Shape == Layout::Packed) {
             storePacked<false>(position, normal, positions_.at + lane * packedStride);
         } else if constexpr (Shape == Layout::Streamed) {
+            streamer_.flush();
             storePacked<true>(position, normal, streamer_.next() + lane * packedStride);
         } else if constexpr (Shape == Layout::Adjacent) {
             storeAdjacent(position, normal, positions_.ahead(lane), positions_.stride);

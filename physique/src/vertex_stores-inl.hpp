@@ -18,16 +18,20 @@
 HWY_BEFORE_NAMESPACE();
 namespace sinew::detail::HWY_NAMESPACE {
 
-/// One quad of a vector. For the upper one GCC would extract and then store, which takes a shuffle more.
 HWY_INLINE void storeQuad(Vec value, std::size_t quad, std::byte* to) {
+    const hn::Full128<std::uint8_t> bytes;
+    hn::StoreU(hn::BitCast(bytes, quadOf(value, quad)), bytes, reinterpret_cast<std::uint8_t*>(to));
+}
+
+/// The same in one instruction. For the upper quad GCC would extract and then store, which takes a shuffle more.
+HWY_INLINE void storeQuadDirectly(Vec value, std::size_t quad, std::byte* to) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2 && HWY_COMPILER_GCC_ACTUAL
     if (quad == 1) {
         asm("vextractf128 $1, %1, %0" : "=m"(*reinterpret_cast<std::byte(*)[16]>(to)) : "x"(value.raw));
         return;
     }
 #endif
-    const hn::Full128<std::uint8_t> bytes;
-    hn::StoreU(hn::BitCast(bytes, quadOf(value, quad)), bytes, reinterpret_cast<std::uint8_t*>(to));
+    storeQuad(value, quad, to);
 }
 
 /// One float (float) or two (double) of a quad; compilers make this a single extracting store.
@@ -39,7 +43,7 @@ HWY_INLINE void storePart(Quad quad, std::size_t index, std::byte* to) {
 
 /// Two floats for each vertex.
 HWY_INLINE void storePairs(Vec first, Vec second, std::byte* to, std::size_t stride) {
-    const Vecs<2> pairs{zipLower<float>(first, second), zipUpper<float>(first, second)};
+    const Vecs<2> pairs{zipLower<std::uint32_t>(first, second), zipUpper<std::uint32_t>(first, second)};
     HWY_UNROLL(8)
     for (std::size_t vertex = 0; vertex < vectorWidth; ++vertex) {
         storePart<double>(quadOf(pairs[vertex / 2 % 2], vertex / 4), vertex % 2, to + vertex * stride);
@@ -56,7 +60,7 @@ HWY_INLINE void storeTriples(const Vecs<3>& values, std::byte* to, std::size_t s
 }
 
 HWY_INLINE void storeQuads(const Vecs<4>& values, std::byte* to, std::size_t stride) {
-    const Vecs<4> quads = transposed<float, double>(values[0], values[1], values[2], values[3]);
+    const Vecs<4> quads = transposed(values[0], values[1], values[2], values[3]);
     HWY_UNROLL(8)
     for (std::size_t vertex = 0; vertex < vectorWidth; ++vertex) {
         storeQuad(quads[vertex % 4], vertex / 4, to + vertex * stride);
@@ -65,8 +69,8 @@ HWY_INLINE void storeQuads(const Vecs<4>& values, std::byte* to, std::size_t str
 
 /// A position and then its normal, at any stride.
 HWY_INLINE void storeAdjacent(const Vecs<3>& position, const Vecs<3>& normal, std::byte* to, std::size_t stride) {
-    const Vecs<4> quads = transposed<float, double>(position[0], position[1], position[2], normal[0]);
-    const Vecs<2> pairs{zipLower<float>(normal[1], normal[2]), zipUpper<float>(normal[1], normal[2])};
+    const Vecs<4> quads = transposed(position[0], position[1], position[2], normal[0]);
+    const Vecs<2> pairs{zipLower<std::uint32_t>(normal[1], normal[2]), zipUpper<std::uint32_t>(normal[1], normal[2])};
     HWY_UNROLL(8)
     for (std::size_t vertex = 0; vertex < vectorWidth; ++vertex, to += stride) {
         storeQuad(quads[vertex % 4], vertex / 4, to);
@@ -79,15 +83,15 @@ HWY_INLINE void storeAdjacent(const Vecs<3>& position, const Vecs<3>& normal, st
 template <bool WholeVectors>
 HWY_INLINE void storePacked(const Vecs<3>& position, const Vecs<3>& normal, std::byte* to) {
     const hn::Repartition<double, Tag> pairs;
-    const Vecs<6> zipped{zipLower<float>(position[0], position[1]), zipLower<float>(position[2], normal[0]),
-                         zipLower<float>(normal[1], normal[2]),     zipUpper<float>(position[0], position[1]),
-                         zipUpper<float>(position[2], normal[0]),   zipUpper<float>(normal[1], normal[2])};
+    const Vecs<6> zipped{zipLower<std::uint32_t>(position[0], position[1]), zipLower<std::uint32_t>(position[2], normal[0]),
+                         zipLower<std::uint32_t>(normal[1], normal[2]),     zipUpper<std::uint32_t>(position[0], position[1]),
+                         zipUpper<std::uint32_t>(position[2], normal[0]),   zipUpper<std::uint32_t>(normal[1], normal[2])};
     Vecs<6> quads;
     for (std::size_t at = 0; at < 6; at += 3) {
-        quads[at] = zipLower<double>(zipped[at], zipped[at + 1]);
+        quads[at] = zipLower<std::uint64_t>(zipped[at], zipped[at + 1]);
         quads[at + 1] =
             hn::BitCast(Tag{}, hn::OddEven(hn::BitCast(pairs, zipped[at]), hn::BitCast(pairs, zipped[at + 2])));
-        quads[at + 2] = zipUpper<double>(zipped[at + 1], zipped[at + 2]);
+        quads[at + 2] = zipUpper<std::uint64_t>(zipped[at + 1], zipped[at + 2]);
     }
     if constexpr (WholeVectors && quadsPerVector == 2) {
         const hn::Repartition<std::uint8_t, Tag> bytes;
@@ -99,7 +103,7 @@ HWY_INLINE void storePacked(const Vecs<3>& position, const Vecs<3>& normal, std:
     } else {
         HWY_UNROLL(12)
         for (std::size_t at = 0; at < 6 * quadsPerVector; ++at) {
-            storeQuad(quads[at % 6], at / 6, to + 16 * at);
+            storeQuadDirectly(quads[at % 6], at / 6, to + 16 * at);
         }
     }
 }
@@ -120,7 +124,7 @@ HWY_INLINE void prefetchAhead(const void* from, std::size_t distance, std::size_
 class LineStreamer {
 public:
     static constexpr std::size_t line = 64;
-    using Room = std::array<std::byte, 48 * line>;
+    using Room = std::array<std::byte, 64 * line>;
 
     HWY_INLINE LineStreamer(Room& room, std::byte* destination)
         : room_(room.data()), next_(room_ + reinterpret_cast<std::uintptr_t>(destination) % line), sent_(next_),
@@ -129,8 +133,10 @@ public:
     [[nodiscard]] HWY_INLINE std::byte* next() const { return next_; }
 
     /// After `bytes` were written at next(): one block at most.
-    HWY_INLINE void advance(std::size_t bytes) {
-        next_ += bytes;
+    HWY_INLINE void advance(std::size_t bytes) { next_ += bytes; }
+
+    /// Before each write at next().
+    HWY_INLINE void flush() {
         if (next_ - sent_ < lag) {
             return;
         }
@@ -149,15 +155,16 @@ public:
     }
 
     HWY_INLINE void finish() {
-        if (static_cast<std::size_t>(sent_ - room_) % line == 0) {
-            stream(static_cast<std::size_t>(next_ - sent_) / line * line);
+        if (const std::size_t offset = static_cast<std::size_t>(sent_ - room_) % line; offset != 0) {
+            copy(std::min(line - offset, static_cast<std::size_t>(next_ - sent_)));
         }
+        stream(static_cast<std::size_t>(next_ - sent_) / line * line);
         copy(static_cast<std::size_t>(next_ - sent_));
     }
 
 private:
     static constexpr std::size_t blockBytes = 3 * line;
-    static constexpr std::ptrdiff_t lag = 4 * blockBytes;
+    static constexpr std::ptrdiff_t lag = 2 * blockBytes;
 
     HWY_INLINE void copy(std::size_t bytes) {
         std::memcpy(to_, sent_, bytes);

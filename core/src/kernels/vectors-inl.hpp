@@ -77,6 +77,11 @@ HWY_INLINE Vec dot(const Vecs<Count>& a, const Vecs<Count>& b) {
     return sum;
 }
 
+HWY_INLINE Vecs<3> cross(const Vecs<3>& a, const Vecs<3>& b) {
+    return {hn::MulSub(a[1], b[2], a[2] * b[1]), hn::MulSub(a[2], b[0], a[0] * b[2]),
+            hn::MulSub(a[0], b[1], a[1] * b[0])};
+}
+
 template <std::size_t Count>
 HWY_INLINE Vecs<Count> scaled(Vecs<Count> values, Vec factor) {
     for (std::size_t row = 0; row < Count; ++row) {
@@ -101,8 +106,8 @@ HWY_INLINE Vecs<Count> normalised(const Vecs<Count>& values) {
     return scaled(values, splat(1.0F) / hn::Sqrt(squaredLength(values)));
 }
 
-/// Interleaves the lower or upper halves of each quad in units of one float or two. On recent Intel cores integer
-/// units have twice the throughput, by taking turns from the multipliers, which float units leave alone.
+/// Interleaves the lower or upper halves of each quad in units of one float (uint32_t) or two (uint64_t).
+/// Integer shuffles have twice the throughput of their float twins on recent Intel cores.
 template <typename Unit>
 HWY_INLINE Vec zipLower(Vec a, Vec b) {
     const hn::Repartition<Unit, Tag> units;
@@ -116,13 +121,12 @@ HWY_INLINE Vec zipUpper(Vec a, Vec b) {
 }
 
 /// Quad q of result i holds a, b, c and d of lane 4q + i.
-template <typename One, typename Two>
 HWY_INLINE Vecs<4> transposed(Vec a, Vec b, Vec c, Vec d) {
-    const Vec ab01 = zipLower<One>(a, b);
-    const Vec cd01 = zipLower<One>(c, d);
-    const Vec ab23 = zipUpper<One>(a, b);
-    const Vec cd23 = zipUpper<One>(c, d);
-    return {zipLower<Two>(ab01, cd01), zipUpper<Two>(ab01, cd01), zipLower<Two>(ab23, cd23), zipUpper<Two>(ab23, cd23)};
+    const Vec ab01 = zipLower<std::uint32_t>(a, b);
+    const Vec cd01 = zipLower<std::uint32_t>(c, d);
+    const Vec ab23 = zipUpper<std::uint32_t>(a, b);
+    const Vec cd23 = zipUpper<std::uint32_t>(c, d);
+    return {zipLower<std::uint64_t>(ab01, cd01), zipUpper<std::uint64_t>(ab01, cd01), zipLower<std::uint64_t>(ab23, cd23), zipUpper<std::uint64_t>(ab23, cd23)};
 }
 
 template <typename V>

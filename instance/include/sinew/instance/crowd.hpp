@@ -64,6 +64,8 @@ public:
 
     /// Writes physique().vertexCount() vertices for each member, member after member.
     Result<void> skin(const CrowdPoses& poses, const SkinTargets& targets);
+    /// update() and skin() in one pass, while each palette is still in the cache.
+    Result<void> update(float seconds, const CrowdPoses& poses, const SkinTargets& targets);
 
 private:
     struct Member {
@@ -73,10 +75,12 @@ private:
         MaterialSetId materialSet{};
     };
     struct Scratch;
+    struct Work;
 
     Crowd(std::shared_ptr<const CoreModel> core, Physique physique, const CrowdOptions& options) noexcept;
-    [[nodiscard]] Result<void> checkPoses(const CrowdPoses& poses) const;
-    Result<void> poseMembers(const float* seconds, const CrowdPoses& poses);
+    Result<void> process(const Work& work);
+    void poseMember(std::size_t member, const Work& work, Destination destination, Scratch& scratch) noexcept;
+    void skinMember(std::size_t member, const Work& work, Destination destination, Scratch& scratch) const noexcept;
 
     std::shared_ptr<const CoreModel> core_;
     Physique physique_;
