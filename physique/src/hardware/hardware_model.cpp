@@ -81,17 +81,21 @@ std::size_t writeDualQuaternions(std::span<const std::uint32_t> slots, const Mat
     // A shader divides by the scale, and a bone may be scaled to nothing to hide it.
     constexpr float leastScale = 1e-9F;
     std::size_t fallbacks = 0;
-    for (const std::uint32_t slot : slots) {
-        const DualQuaternion motion = toDualQuaternion(palette[slot]);
-        float scale = motion.scale;
-        if (motion.fallsBack()) {
-            ++fallbacks;
-            scale = palette[slot].leftCols<3>().norm() / std::sqrt(3.0F);
+    std::array<Matrix3x4, 32> matrices;
+    std::array<DualQuaternion, matrices.size()> motions;
+    for (std::size_t first = 0; first < slots.size(); first += matrices.size()) {
+        const std::size_t count = std::min(matrices.size(), slots.size() - first);
+        for (std::size_t index = 0; index < count; ++index) {
+            matrices[index] = palette[slots[first + index]];
         }
-        scale = std::max(scale, leastScale);
-        Eigen::Map<Vector4>{out} = scale * motion.real.coeffs();
-        Eigen::Map<Vector4>{out + 4} = scale * motion.dual.coeffs();
-        out += 8;
+        fallbacks += toDualQuaternions(std::span{matrices}.first(count), motions).value();
+        for (std::size_t index = 0; index < count; ++index, out += 8) {
+            const DualQuaternion& motion = motions[index];
+            const float scale =
+                motion.fallsBack() ? matrices[index].leftCols<3>().norm() / std::sqrt(3.0F) : motion.scale;
+            Eigen::Map<Vector4>{out} = std::max(scale, leastScale) * motion.real.coeffs();
+            Eigen::Map<Vector4>{out + 4} = std::max(scale, leastScale) * motion.dual.coeffs();
+        }
     }
     return fallbacks;
 }
