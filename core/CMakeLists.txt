@@ -15,6 +15,13 @@ sinew_add_runtime_library(core
     src/baker/stream_fitter.cpp
     src/baker/surface_frames.cpp
     src/baker/vertex_order.cpp
+    src/cooked/check_clip.cpp
+    src/cooked/check_lod.cpp
+    src/cooked/check_mesh.cpp
+    src/cooked/checksum.cpp
+    src/cooked/container.cpp
+    src/cooked/cooked.cpp
+    src/cooked/ranges.cpp
     src/executor.cpp
     src/hierarchy.cpp
     src/keys.cpp

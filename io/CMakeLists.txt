@@ -19,6 +19,9 @@ sinew_add_library(io
     src/cal3d/write_rig.cpp
     src/cal3d/write_xml.cpp
     src/cal3d/xml_parts.cpp
+    src/cooked/mapped_file.cpp
+    src/cooked/read.cpp
+    src/cooked/write.cpp
     src/file_system.cpp
     src/gltf/accessor.cpp
     src/gltf/document.cpp

@@ -54,6 +54,7 @@ sinew_add_tests(physique
         physique/physique_test.cpp
     LIBRARIES sinew_runtime_test_support)
 sinew_add_tests(instance SOURCES instance/pipeline_test.cpp LIBRARIES sinew_runtime_test_support sinew_test_heap_counter)
+add_subdirectory(cooked)
 add_subdirectory(hardware)
 
 if(SINEW_BUILD_IO)

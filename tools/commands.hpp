@@ -41,6 +41,10 @@ struct ConvertArguments {
     std::string up; ///< "y", "z", or empty for the model's own.
     bool closeLoops = false;
     bool xml = false;
+    bool cook = false; ///< The output is a .sinew file, which the rest are for.
+    std::optional<float> tolerance;
+    bool tangents = false;
+    bool generateLod = false;
 };
 
 Result<void> runConvert(const ConvertArguments& arguments);

@@ -17,17 +17,21 @@ namespace {
 /// Silent for quick work; after that, a line each second.
 class ProgressLines {
 public:
-    Result<void> operator()(const SaveProgress& progress) {
+    ProgressLines(const char* verb, const char* parts) : verb_(verb), parts_(parts) {}
+
+    template <typename Progress>
+    Result<void> operator()(const Progress& progress) {
         if (const auto now = Clock::now(); now - last_ >= std::chrono::seconds{1}) {
             last_ = now;
-            std::fprintf(stderr, "sinew: converted %zu of %zu images, meshes and clips\n", progress.done,
-                         progress.total);
+            std::fprintf(stderr, "sinew: %s %zu of %zu %s\n", verb_, progress.done, progress.total, parts_);
         }
         return {};
     }
 
 private:
     using Clock = std::chrono::steady_clock;
+    const char* verb_;
+    const char* parts_;
     Clock::time_point last_ = Clock::now();
 };
 
@@ -50,7 +54,7 @@ Result<void> writeUninterrupted(std::span<const OutputFile> files) {
 SaveOptions toSaveOptions(const ConvertArguments& arguments) {
     SaveOptions options{.closeLoops = arguments.closeLoops,
                         .limits = arguments.input.limits,
-                        .progress = ProgressLines{},
+                        .progress = ProgressLines{"converted", "images, meshes and clips"},
                         .cal3d = {.xml = arguments.xml}};
     if (!arguments.up.empty()) {
         options.up = arguments.up == "z" ? UpAxis::Z : UpAxis::Y;
@@ -58,11 +62,64 @@ SaveOptions toSaveOptions(const ConvertArguments& arguments) {
     return options;
 }
 
+/// A cooked input is baked again only if an option needs that, since errors add up.
+Result<std::shared_ptr<const CoreModel>> modelToCook(Input& input, const ConvertArguments& arguments,
+                                                     Warnings& warnings) {
+    if (input.cooked && !arguments.tolerance && !arguments.tangents && !arguments.generateLod &&
+        !arguments.closeLoops) {
+        return input.cooked;
+    }
+    if (isCookedFile(input.model.file) && !input.model.animations.empty()) {
+        warnings.push_back(input.model.file + ": its clips are baked a second time, and the new errors add to the old");
+    }
+    for (AnimationData& clip : input.model.animations) {
+        clip.closeLoop = clip.closeLoop || arguments.closeLoops;
+    }
+    BakeOptions options{.tangentUvSet = arguments.tangents ? std::optional{0U} : std::nullopt,
+                        .limits = arguments.input.limits,
+                        .warnings = &warnings,
+                        .progress = ProgressLines{"baked", "meshes and clips"}};
+    options.tolerance = arguments.tolerance.value_or(options.tolerance);
+    return bake(input.model, options);
+}
+
+std::string describeClips(const CoreModel& model) {
+    if (model.animationCount() == 0) {
+        return {};
+    }
+    // As in the baker, a model without size counts as having 1.
+    const float measured = (model.restBounds().max - model.restBounds().min).stableNorm();
+    const float diagonal = measured > 0.0F && std::isfinite(measured) ? measured : 1.0F;
+    std::string text = fmt::format("{:>4} {:>10} {:>12} {:>12}  name\n", "clip", "bytes", "worst error", "of diagonal");
+    for (std::size_t index = 0; index < model.animationCount(); ++index) {
+        const CoreAnimation& clip = model.animation(static_cast<AnimationId>(index));
+        text += fmt::format("{:4} {:10} {:12.2e} {:12.2e}  {}\n", index, clip.byteSize(), clip.worstError(),
+                            clip.worstError() / diagonal, printable(clip.name()));
+    }
+    return text;
+}
+
+Result<std::vector<OutputFile>> encode(Input& input, const ConvertArguments& arguments, Warnings& warnings,
+                                       std::string& report) {
+    SaveOptions options = toSaveOptions(arguments);
+    options.warnings = &warnings;
+    if (!arguments.cook) {
+        return encodeModel(input.model, arguments.output, options);
+    }
+    if (arguments.generateLod) {
+        SINEW_TRY(generateLod(input.model, {.limits = arguments.input.limits}));
+    }
+    const Result<std::shared_ptr<const CoreModel>> model = modelToCook(input, arguments, warnings);
+    SINEW_TRY(model);
+    report += describeClips(**model);
+    options.closeLoops = false; // baked in by now
+    return encodeModel(**model, arguments.output, options);
+}
+
 } // namespace
 
 Result<void> runConvert(const ConvertArguments& arguments) {
-    SaveOptions options = toSaveOptions(arguments);
-    const Result<Input> input = loadInput(arguments.input);
+    Result<Input> input = loadInput(arguments.input);
     SINEW_TRY(input);
     const ModelData& model = input->model;
     if (std::any_of(model.bones.begin(), model.bones.end(), isPlaceholder)) {
@@ -72,12 +129,11 @@ Result<void> runConvert(const ConvertArguments& arguments) {
                                  model.file)};
     }
     Warnings warnings;
-    options.warnings = &warnings;
-    const Result<std::vector<OutputFile>> files = encodeModel(model, arguments.output, options);
+    std::string report;
+    const Result<std::vector<OutputFile>> files = encode(*input, arguments, warnings, report);
     SINEW_TRY(files);
     SINEW_TRY(writeUninterrupted(*files));
     printWarnings(warnings);
-    std::string report;
     for (const OutputFile& file : *files) {
         report += fmt::format("{:>10} bytes  {}\n", file.bytes.size(), printable(file.path.string()));
     }

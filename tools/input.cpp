@@ -2,13 +2,24 @@
 
 #include "output.hpp"
 
+#include <sinew/core/cooked.hpp>
 #include <sinew/io/load.hpp>
 
 #include <fmt/core.h>
 
+#include <array>
 #include <charconv>
+#include <fstream>
 
 namespace sinew::tools {
+
+bool isCookedFile(const std::string& path) {
+    std::array<char, 8> start{};
+    std::error_code error;
+    return std::filesystem::is_regular_file(path, error) &&
+           std::ifstream{path, std::ios::binary}.read(start.data(), start.size()) &&
+           isCooked(std::as_bytes(std::span{start}));
+}
 
 Result<Input> loadInput(const InputArguments& arguments) {
     Warnings warnings;
@@ -20,6 +31,13 @@ Result<Input> loadInput(const InputArguments& arguments) {
                                         .flipWinding = arguments.flipWinding},
                               .prune = {.enabled = arguments.prune, .keep = arguments.keep}};
     const std::vector<std::filesystem::path> files{arguments.files.begin(), arguments.files.end()};
+    if (files.size() == 1 && !arguments.prune && isCookedFile(arguments.files[0])) {
+        const Result<std::shared_ptr<const CoreModel>> core = loadCoreModel(files, options);
+        SINEW_TRY(core);
+        Input input{.model = (*core)->toData(), .cooked = *core};
+        input.model.file = arguments.files[0];
+        return input;
+    }
     Result<ModelData> model = loadModelData(files, options);
     SINEW_TRY(model);
     printWarnings(warnings);

@@ -2,14 +2,19 @@
 
 #include "commands.hpp"
 
-#include <sinew/core/model_data.hpp>
+#include <sinew/core/core_model.hpp>
 
 namespace sinew::tools {
 
 struct Input {
     ModelData model;
     Warnings warnings;
+    /// Set for a .sinew file that no option changes. `model` is then its toData().
+    std::shared_ptr<const CoreModel> cooked;
 };
+
+/// Whether the file is a regular one that starts as a .sinew file does.
+bool isCookedFile(const std::string& path);
 
 /// Loads the model and prints its warnings.
 Result<Input> loadInput(const InputArguments& arguments);

@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
@@ -40,8 +41,7 @@ CLI::Validator hasExtension(const std::vector<std::string>& extensions) {
 }
 
 void addInputOptions(CLI::App& command, InputArguments& input) {
-    command
-        .add_option("FILE", input.files, "A model (.glb, .gltf, .cfg) and further clips, or the parts of a Cal3D one")
+    command.add_option("FILE", input.files, "A model (.glb, .gltf, .cfg, .sinew), further clips, or Cal3D parts")
         ->required()
         ->type_name("");
     command.add_option("--root", input.root, "Folder that references may not leave (default: above the model's own)")
@@ -101,17 +101,40 @@ CLI::App* addPose(CLI::App& app, PoseArguments& arguments) {
     return command;
 }
 
+void addCookingOptions(CLI::App& command, ConvertArguments& arguments) {
+    const auto checkTolerance = [](const std::string& text) {
+        const float tolerance = std::strtof(text.c_str(), nullptr);
+        return tolerance > 0.0F && tolerance <= 1.0F ? std::string{} : text + " is not above 0 and at most 1";
+    };
+    const std::array options{
+        command
+            .add_option("--tolerance", arguments.tolerance, ".sinew: error allowed, of the diagonal (default: 0.0001)")
+            ->check(CLI::Validator{checkTolerance, ""})
+            ->type_name("FRACTION"),
+        command.add_flag("--tangents", arguments.tangents, ".sinew: make missing tangents from the first UV set"),
+        command.add_flag("--generate-lod", arguments.generateLod, ".sinew: make LOD levels for meshes without any")};
+    command.callback([options, &arguments] {
+        arguments.cook = hasExtension({".sinew"})(std::as_const(arguments.output)).empty();
+        for (const CLI::Option* option : options) {
+            if (option->count() > 0 && !arguments.cook) {
+                throw CLI::ValidationError{option->get_name(), "needs an output that ends in .sinew"};
+            }
+        }
+    });
+}
+
 CLI::App* addConvert(CLI::App& app, ConvertArguments& arguments) {
     CLI::App* command = app.add_subcommand("convert", "Write a model in another format");
-    command->add_option("-o,--output", arguments.output, "Its extension names the format: .glb, .gltf, or .cfg (Cal3D)")
+    command->add_option("-o,--output", arguments.output, "Its extension names the format: .glb, .gltf, .sinew, .cfg")
         ->required()
-        ->check(hasExtension({".glb", ".gltf", ".cfg"}))
+        ->check(hasExtension({".glb", ".gltf", ".sinew", ".cfg"}))
         ->type_name("OUT");
     command->add_option("--up", arguments.up, "Which axis of the input is up (default: z for Cal3D, else y)")
         ->transform(CLI::IsMember({"y", "z"}, CLI::ignore_case).description(""))
         ->type_name("y|z");
     command->add_flag("--close-loops", arguments.closeLoops, "Return tracks that end early to their first key");
     command->add_flag("--xml", arguments.xml, "Cal3D: write XML in place of binary");
+    addCookingOptions(*command, arguments);
     addInputOptions(*command, arguments.input);
     command->add_option("--max-image-side", arguments.input.limits.maxImageSide, "Width or height of a texture")
         ->check(wholeNumber())
@@ -120,6 +143,7 @@ CLI::App* addConvert(CLI::App& app, ConvertArguments& arguments) {
         ->group("Limits");
     command->footer("Examples:\n"
                     "  sinew convert cally.cfg --close-loops -o cally.glb\n"
+                    "  sinew convert knight.glb --tolerance 0.0005 -o knight.sinew\n"
                     "  sinew convert knight.glb --xml -o out/knight.cfg");
     return command;
 }

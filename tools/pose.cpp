@@ -12,13 +12,12 @@
 namespace sinew::tools {
 namespace {
 
-/// Leaves only the chosen clip, if any, since baking the others would be wasted.
-Result<void> keepChosenClip(ModelData& data, const std::optional<std::string>& choice) {
+/// Leaves out all but the chosen clip, if any, since baking the others would be wasted.
+Result<std::shared_ptr<const CoreModel>> bakeWithClip(ModelData& data, std::optional<std::size_t> clip,
+                                                      const Limits& limits) {
     std::vector<AnimationData> kept;
-    if (choice) {
-        const Result<std::size_t> index = findClip(data, *choice);
-        SINEW_TRY(index);
-        kept.push_back(std::move(data.animations[*index]));
+    if (clip) {
+        kept.push_back(std::move(data.animations[*clip]));
         if (!kept[0].tracks.empty() && std::any_of(data.bones.begin(), data.bones.end(), isPlaceholder)) {
             return Error{
                 ErrorCode::InvalidAsset,
@@ -26,21 +25,30 @@ Result<void> keepChosenClip(ModelData& data, const std::optional<std::string>& c
         }
     }
     data.animations = std::move(kept);
-    return {};
+    Warnings warnings;
+    auto core = bake(data, {.limits = limits, .warnings = &warnings});
+    printWarnings(warnings);
+    return core;
 }
 
-Result<Model> posedModel(const ModelData& data, const PoseArguments& arguments) {
-    Warnings warnings;
-    const auto core = bake(data, {.limits = arguments.input.limits, .warnings = &warnings});
+Result<Model> posedModel(Input& input, const PoseArguments& arguments) {
+    std::optional<std::size_t> clip;
+    if (arguments.clip) {
+        const Result<std::size_t> index = findClip(input.model, *arguments.clip);
+        SINEW_TRY(index);
+        clip = *index;
+    }
+    const auto core = input.cooked ? input.cooked : bakeWithClip(input.model, clip, arguments.input.limits);
     SINEW_TRY(core);
-    printWarnings(warnings);
     Result<Model> model = Model::create(*core);
     SINEW_TRY(model);
-    for (std::size_t mesh = 0; mesh < data.meshes.size(); ++mesh) {
+    for (std::size_t mesh = 0; mesh < (*core)->meshCount(); ++mesh) {
         SINEW_TRY(model->attachMesh(static_cast<MeshId>(mesh)));
     }
-    if (arguments.clip) {
-        const Layer layer{.clip = AnimationId{0}, .time = arguments.time, .mode = LayerMode::Action};
+    if (clip) {
+        const Layer layer{.clip = static_cast<AnimationId>(input.cooked ? *clip : 0),
+                          .time = arguments.time,
+                          .mode = LayerMode::Action};
         SINEW_TRY(model->pose({&layer, 1}));
     }
     return model;
@@ -83,8 +91,7 @@ std::string toText(const Skeleton& skeleton, std::span<const BoneId> bones) {
 Result<void> runPose(const PoseArguments& arguments) {
     Result<Input> input = loadInput(arguments.input);
     SINEW_TRY(input);
-    SINEW_TRY(keepChosenClip(input->model, arguments.clip));
-    const Result<Model> model = posedModel(input->model, arguments);
+    const Result<Model> model = posedModel(*input, arguments);
     SINEW_TRY(model);
     if (!arguments.output.empty()) {
         const Result<std::string> obj = toObj(*model);

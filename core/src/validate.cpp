@@ -1,4 +1,4 @@
-#include "validate_common.hpp"
+#include "validate_bindings.hpp"
 
 #include <type_traits>
 
@@ -8,21 +8,14 @@ namespace {
 using namespace detail;
 
 Result<void> checkLimits(const ModelData& data, const Limits& limits) {
-    if (data.bones.size() > limits.maxBones) {
-        return makeError(ErrorCode::LimitExceeded, filePrefix(data.file), data.bones.size(),
-                         " bones exceed the limit maxBones (", limits.maxBones, ")");
-    }
+    SINEW_TRY(checkBoneLimit(data.bones.size(), limits));
     std::size_t vertices = 0;
     for (const MeshData& mesh : data.meshes) {
         for (const SubmeshData& submesh : mesh.submeshes) {
             vertices += submesh.positions.size();
         }
     }
-    if (vertices > limits.maxVertices) {
-        return makeError(ErrorCode::LimitExceeded, filePrefix(data.file), vertices,
-                         " vertices exceed the limit maxVertices (", limits.maxVertices, ")");
-    }
-    return {};
+    return checkVertexLimit(vertices, limits);
 }
 
 Result<void> checkBone(const BoneData& bone, std::size_t bones, bool reachesRoot) {
@@ -47,13 +40,6 @@ Result<void> checkSkin(const SkinData& skin, const ModelData& model) {
         if (!isUsable(skin.joints[joint].inverseBind)) {
             return invalid("the inverse bind of joint ", joint, " is not finite, or is beyond 1e18");
         }
-    }
-    return {};
-}
-
-Result<void> checkMorph(const MorphData& morph, const ModelData& /*model*/) {
-    if (!isUsable(morph.defaultWeight) || morph.blend > MorphBlend::Exclusive) {
-        return invalid("its default weight is not finite, or its blend is unknown");
     }
     return {};
 }
@@ -112,42 +98,6 @@ Result<void> checkAnimation(const AnimationData& animation, const ModelData& mod
     return {};
 }
 
-Result<void> checkMaterial(const MaterialData& material, const ModelData& model) {
-    const Surface& surface = material.surface;
-    if (!isUsable(surface.ambient) || !isUsable(surface.diffuse) || !isUsable(surface.specular) ||
-        !isUsable(surface.emissive) ||
-        !isUsable(Vector4{surface.shininess, surface.metallic, surface.roughness, surface.alphaCutoff})) {
-        return invalid("one of its colours or factors is not finite");
-    }
-    if (surface.alphaMode > AlphaMode::Blend || surface.colorSpace > ColorSpace::Linear) {
-        return invalid("its alpha mode or colour space is unknown");
-    }
-    for (std::size_t map = 0; map < material.maps.size(); ++map) {
-        const TextureBinding& binding = material.maps[map].binding;
-        if (!isOptionalIndex(binding.image, model.images.size())) {
-            return invalid("map ", map, " uses image ", binding.image, ", but there are ", model.images.size());
-        }
-        if (!isUsable(binding.offset) || !isUsable(binding.scale) || !isUsable(binding.rotation) ||
-            !isUsable(binding.strength)) {
-            return invalid("map ", map, " has a texture transform or strength that is not finite");
-        }
-        if (binding.usage > TextureUsage::Other || std::max(binding.wrapU, binding.wrapV) > TextureWrap::Mirror) {
-            return invalid("map ", map, " has an unknown usage or wrap mode");
-        }
-    }
-    return {};
-}
-
-Result<void> checkMaterialSet(const MaterialSetData& set, const ModelData& model) {
-    for (std::size_t thread = 0; thread < set.materials.size(); ++thread) {
-        if (!isOptionalIndex(set.materials[thread], model.materials.size())) {
-            return invalid("thread ", thread, " is material ", set.materials[thread], ", but there are ",
-                           model.materials.size());
-        }
-    }
-    return {};
-}
-
 template <typename Part, typename Check>
 Result<void> checkEach(const std::vector<Part>& parts, const char* kind, const ModelData& model, Check check) {
     for (std::size_t index = 0; index < parts.size(); ++index) {
@@ -180,17 +130,24 @@ Result<void> checkBones(const ModelData& data) {
 } // namespace
 
 Result<void> validate(const ModelData& data, const Limits& limits) {
-    SINEW_TRY(checkLimits(data, limits));
+    if (const Result<void> result = checkLimits(data, limits); !result) {
+        return Error{result.error().code, filePrefix(data.file) + result.error().message};
+    }
     if (data.up > UpAxis::Z) {
         return invalid(filePrefix(data.file), "the up axis is unknown");
     }
     SINEW_TRY(checkBones(data));
     SINEW_TRY(checkEach(data.skins, "skin", data, checkSkin));
-    SINEW_TRY(checkEach(data.morphs, "morph", data, checkMorph));
+    SINEW_TRY(checkEach(data.morphs, "morph", data,
+                        [](const MorphData& morph, const ModelData& /*model*/) { return checkMorph(morph); }));
     SINEW_TRY(checkEach(data.meshes, "mesh", data, validateMesh));
     SINEW_TRY(checkEach(data.animations, "animation", data, checkAnimation));
-    SINEW_TRY(checkEach(data.materials, "material", data, checkMaterial));
-    return checkEach(data.materialSets, "material set", data, checkMaterialSet);
+    SINEW_TRY(checkEach(data.materials, "material", data, [](const MaterialData& material, const ModelData& model) {
+        return checkMaterial(material, model.images.size());
+    }));
+    return checkEach(data.materialSets, "material set", data, [](const MaterialSetData& set, const ModelData& model) {
+        return checkMaterialSet(set.materials, model.materials.size());
+    });
 }
 
 } // namespace sinew

@@ -71,6 +71,7 @@ Result<void> checkNumbers(const std::vector<T>& values, const char* what) {
     return {};
 }
 
+Result<void> checkSpring(const SpringData& spring, std::size_t index, std::size_t vertices);
 Result<void> validateMesh(const MeshData& mesh, const ModelData& model);
 
 } // namespace sinew::detail

@@ -74,15 +74,7 @@ Result<void> checkCloth(const SubmeshData& submesh) {
         }
     }
     for (std::size_t index = 0; index < submesh.springs.size(); ++index) {
-        const SpringData& spring = submesh.springs[index];
-        if (spring.first >= vertices || spring.second >= vertices) {
-            return invalid("spring ", index, " joins vertices ", spring.first, " and ", spring.second,
-                           ", but there are ", vertices);
-        }
-        if (!isUsable(spring.coefficient) || !isAmount(spring.restLength)) {
-            return invalid("spring ", index, " has coefficient ", spring.coefficient, " and length ", spring.restLength,
-                           "; both must be finite, and the length not negative");
-        }
+        SINEW_TRY(checkSpring(submesh.springs[index], index, vertices));
     }
     return {};
 }
@@ -152,6 +144,18 @@ Result<void> checkSubmesh(const SubmeshData& submesh, std::size_t joints, std::s
 }
 
 } // namespace
+
+Result<void> checkSpring(const SpringData& spring, std::size_t index, std::size_t vertices) {
+    if (spring.first >= vertices || spring.second >= vertices) {
+        return invalid("spring ", index, " joins vertices ", spring.first, " and ", spring.second, ", but there are ",
+                       vertices);
+    }
+    if (!isUsable(spring.coefficient) || !isAmount(spring.restLength)) {
+        return invalid("spring ", index, " has coefficient ", spring.coefficient, " and length ", spring.restLength,
+                       "; both must be finite, and the length not negative");
+    }
+    return {};
+}
 
 Result<void> validateMesh(const MeshData& mesh, const ModelData& model) {
     if (!isOptionalIndex(mesh.skin, model.skins.size())) {

@@ -3,6 +3,7 @@
 // The whole runtime, and the file readers if they were built.
 
 #include <sinew/core/bake.hpp>
+#include <sinew/core/cooked.hpp>
 #include <sinew/core/model_editing.hpp>
 #include <sinew/core/simd.hpp>
 #include <sinew/instance/crowd.hpp>

@@ -4,6 +4,8 @@
 
 #include <sinew/io/load.hpp>
 
+#include <variant>
+
 // Each format offers the two functions that load.cpp's table needs. `read` gets every file of the call, of which
 // it recognised the first. It throws Failure, and leaves validation to its caller.
 namespace sinew::io {
@@ -19,5 +21,18 @@ namespace gltf {
 bool recognises(std::span<const std::byte> bytes);
 ModelData read(std::span<const SourceFile> files, const LoadOptions& options, LoadContext& context);
 } // namespace gltf
+
+namespace cooked {
+ModelData read(std::span<const SourceFile> files, const LoadOptions& options, LoadContext& context);
+
+/// The model, in a copy of the bytes unless they have an owner. Throws Failure, also if an option would change it.
+std::shared_ptr<const CoreModel> view(const MemoryFile& file, std::shared_ptr<const void> owner,
+                                      const LoadOptions& options);
+} // namespace cooked
+
+using Loaded = std::variant<ModelData, std::shared_ptr<const CoreModel>>;
+
+/// As loadModelData(), but a lone cooked file stays a CoreModel.
+Result<Loaded> loadDataOrCooked(std::span<const std::filesystem::path> files, const LoadOptions& options);
 
 } // namespace sinew::io

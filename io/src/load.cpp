@@ -4,6 +4,8 @@
 #include "paths.hpp"
 #include "prune.hpp"
 
+#include <sinew/core/cooked.hpp>
+
 #include <array>
 
 namespace sinew {
@@ -17,7 +19,8 @@ struct Format {
 };
 
 // Cal3D stays last, because its text forms have no magic number.
-constexpr std::array formats{Format{gltf::recognises, gltf::read}, Format{cal3d::recognises, cal3d::read}};
+constexpr std::array formats{Format{isCooked, cooked::read}, Format{gltf::recognises, gltf::read},
+                             Format{cal3d::recognises, cal3d::read}};
 
 const Format& formatOf(const SourceFile& file) {
     for (const Format& format : formats) {
@@ -26,15 +29,49 @@ const Format& formatOf(const SourceFile& file) {
         }
     }
     fail(ErrorCode::InvalidAsset, "{}: {}", file.name,
-         file.bytes.empty() ? "the file is empty" : "not a model in a known format (glTF, Cal3D binary, XML or .cfg)");
+         file.bytes.empty() ? "the file is empty"
+                            : "not a model in a known format (glTF, .sinew, Cal3D binary, XML or .cfg)");
 }
 
-template <typename OpenFiles>
-Result<ModelData> load(std::string_view name, const FileSystem& fallback, const LoadOptions& options, OpenFiles open) {
-    return guarded(name, [&]() -> Result<ModelData> {
+void checkCookedIsAlone(std::span<const SourceFile> files) {
+    for (const SourceFile& file : files) {
+        if (files.size() > 1 && isCooked(file.bytes)) {
+            fail(ErrorCode::InvalidArgument,
+                 "{}: a cooked model cannot be loaded together with other files; cook them together", file.name);
+        }
+    }
+}
+
+auto openerOf(std::span<const std::filesystem::path> files) {
+    return [files](const LoadContext& context) {
+        if (files.empty()) {
+            fail(ErrorCode::InvalidArgument, "no file was given");
+        }
+        std::vector<SourceFile> sources;
+        for (const std::filesystem::path& file : files) {
+            context.read(sources.emplace_back(context.given(toUtf8(file))));
+        }
+        return sources;
+    };
+}
+
+std::string nameOf(std::span<const std::filesystem::path> files) {
+    return files.empty() ? std::string{} : toUtf8(files.front());
+}
+
+/// `Model` is ModelData or Loaded.
+template <typename Model, typename OpenFiles>
+Result<Model> load(std::string_view name, const FileSystem& fallback, const LoadOptions& options, OpenFiles open) {
+    return guarded(name, [&]() -> Result<Model> {
         LoadContext context{options.fileSystem != nullptr ? *options.fileSystem : fallback, toUtf8(options.root),
                             options.limits};
         const std::vector<SourceFile> files = open(context);
+        checkCookedIsAlone(files);
+        if constexpr (std::is_same_v<Model, Loaded>) {
+            if (isCooked(files.front().bytes)) {
+                return cooked::view({files.front().bytes, name}, nullptr, options);
+            }
+        }
         ModelData data = formatOf(files.front()).read(files, options, context);
         SINEW_TRY(validate(data, options.limits));
         if (options.prune.enabled) {
@@ -53,17 +90,12 @@ Result<ModelData> load(std::string_view name, const FileSystem& fallback, const 
 
 } // namespace
 
+Result<Loaded> io::loadDataOrCooked(std::span<const std::filesystem::path> files, const LoadOptions& options) {
+    return load<Loaded>(nameOf(files), DiskFileSystem{}, options, openerOf(files));
+}
+
 Result<ModelData> loadModelData(std::span<const std::filesystem::path> files, const LoadOptions& options) {
-    if (files.empty()) {
-        return Error{ErrorCode::InvalidArgument, "no file was given"};
-    }
-    return load(toUtf8(files.front()), DiskFileSystem{}, options, [&](const LoadContext& context) {
-        std::vector<SourceFile> sources;
-        for (const std::filesystem::path& file : files) {
-            context.read(sources.emplace_back(context.given(toUtf8(file))));
-        }
-        return sources;
-    });
+    return load<ModelData>(nameOf(files), DiskFileSystem{}, options, openerOf(files));
 }
 
 Result<ModelData> loadModelData(const std::filesystem::path& file, const LoadOptions& options) {
@@ -75,7 +107,7 @@ Result<ModelData> loadModelData(std::initializer_list<std::filesystem::path> fil
 }
 
 Result<ModelData> loadModelData(const MemoryFile& file, const LoadOptions& options) {
-    return load(file.name, MemoryFileSystem{}, options, [&](const LoadContext& context) {
+    return load<ModelData>(file.name, MemoryFileSystem{}, options, [&](const LoadContext& context) {
         checkFileSize(file.name, file.bytes.size(), options.limits);
         std::vector<SourceFile> sources{context.given(std::string{file.name})};
         sources.front().bytes.assign(file.bytes.begin(), file.bytes.end());

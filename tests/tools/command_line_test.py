@@ -82,6 +82,31 @@ class CommandLine(unittest.TestCase):
             self.assert_near(next(b for b in bones if b["name"] == "hand")["matrix"][12:15], hand)
         self.assertTrue((self.folder / "c.xsf").exists() and (self.folder / "d.csf").exists())
 
+    def test_convert_cooks_and_reports_each_clip(self) -> None:
+        def turn(output: str, *options: str) -> tuple[int, float, float]:
+            report = self.sinew("convert", "arm.cfg", *options, "-o", output)[0].splitlines()
+            index, size, error, fraction, name = report[2].split()
+            self.assertEqual((index, name), ("1", "turn"))
+            return int(size), float(error), float(fraction)
+
+        fine, coarse = turn("a.sinew", "--up", "y"), turn("b.SINEW", "--tolerance", "0.05")
+        self.assertTrue(coarse[0] < fine[0] and 0 < fine[2] <= 1e-4 < coarse[2] <= 0.05, (fine, coarse))
+        self.assertAlmostEqual(coarse[1] / coarse[2], 9 * 3**0.5, delta=0.2)
+        self.assertEqual([self.json("info", name)["up"] for name in ("a.sinew", "b.SINEW")], ["y", "z"])
+        self.assert_near(self.json("pose", "a.sinew", "--clip", "turn", "--time", "1")["bones"][1]["matrix"][12:15], [0, 2, 4])
+
+    def test_convert_bakes_a_cooked_model_again_only_if_it_must(self) -> None:
+        self.sinew("convert", "arm.cfg", "-o", "a.sinew")
+        self.assertEqual(self.sinew("convert", "a.sinew", "-o", "b.sinew")[1], "")
+        cooked = (self.folder / "a.sinew").read_bytes()
+        self.assertEqual((self.folder / "b.sinew").read_bytes(), cooked)
+        self.assertIn("second time", self.sinew("convert", "a.sinew", "--tangents", "--generate-lod", "-o", "c.sinew")[1])
+        self.assertGreater((self.folder / "c.sinew").stat().st_size, len(cooked))
+        self.assertIn("together", self.sinew("info", "a.sinew", "turn.xaf", status=1)[1])
+        self.assertIn(".sinew", self.sinew("convert", "arm.cfg", "--tangents", "-o", "a.glb", status=2)[1])
+        for tolerance in ("0", "2", "nan", "fine"):
+            self.sinew("convert", "arm.cfg", "--tolerance", tolerance, "-o", "a.sinew", status=2)
+
     def test_convert_warns_of_losses_and_refuses_what_it_cannot_do(self) -> None:
         self.assertIn("without tracks", self.sinew("convert", "arm.cfg", "-o", "a.cfg")[1])
         self.assertIn(".glb", self.sinew("convert", "arm.cfg", "-o", "a.fbx", status=2)[1])

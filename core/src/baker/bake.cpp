@@ -117,6 +117,11 @@ private:
                          options_.limits.maxDataBytes, ")");
     }
 
+    Result<void> reportProgress() {
+        const BakeProgress progress{++done_, data_.meshes.size() + data_.animations.size()};
+        return options_.progress ? options_.progress(progress) : Result<void>{};
+    }
+
     Result<Storage> store(const std::vector<std::byte>& bytes) {
         // Baked arrays have 32-bit counts.
         if (bytes.size() > std::min<std::size_t>(bytesLeft_, std::numeric_limits<std::uint32_t>::max())) {
@@ -181,6 +186,7 @@ private:
             auto viewed = viewMesh(*storage, allocator_);
             SINEW_TRY(viewed);
             *(*next)++ = *viewed;
+            SINEW_TRY(reportProgress());
         }
         return {};
     }
@@ -209,6 +215,7 @@ private:
                                            ", above the tolerance of ", tolerance));
             }
             *(*next)++ = *viewed;
+            SINEW_TRY(reportProgress());
         }
         return {};
     }
@@ -241,6 +248,7 @@ private:
     const BakeOptions& options_;
     Allocator& allocator_;
     std::size_t bytesLeft_;
+    std::size_t done_ = 0;
     std::shared_ptr<BakedModel> model_;
     PaletteBuilder palette_;
     std::vector<std::vector<std::uint32_t>> skinSlots_;

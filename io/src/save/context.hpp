@@ -78,4 +78,10 @@ namespace cal3d {
 std::vector<std::byte> writeConfig(SaveContext& context);
 } // namespace cal3d
 
+namespace cooked {
+std::vector<std::byte> write(SaveContext& context);
+/// Of the context's own model, this uses only the images and the up axis.
+std::vector<std::byte> writeBaked(const CoreModel& model, SaveContext& context);
+} // namespace cooked
+
 } // namespace sinew::io

@@ -16,7 +16,7 @@ struct Writer {
 };
 
 constexpr std::array writers{Writer{".glb", gltf::writeGlb}, Writer{".gltf", gltf::writeGltf},
-                             Writer{".cfg", cal3d::writeConfig}};
+                             Writer{".cfg", cal3d::writeConfig}, Writer{".sinew", cooked::write}};
 
 const Writer& writerFor(const std::filesystem::path& file) {
     std::string known;
@@ -30,24 +30,17 @@ const Writer& writerFor(const std::filesystem::path& file) {
          toUtf8(file), known);
 }
 
-} // namespace
-
-Result<std::vector<OutputFile>> encodeModel(const ModelData& model, const std::filesystem::path& file,
-                                            const SaveOptions& options) {
-    return guarded(toUtf8(file), [&]() -> Result<std::vector<OutputFile>> {
-        const Writer& writer = writerFor(file);
-        SINEW_TRY(validate(model, options.limits));
-        SaveContext context{model, file, options};
-        std::vector<OutputFile> files = context.takeFiles(writer.write(context));
-        if (options.warnings != nullptr) {
-            const Warnings warnings = context.warnings();
-            options.warnings->insert(options.warnings->end(), warnings.begin(), warnings.end());
-        }
-        return files;
-    });
+std::vector<OutputFile> finish(SaveContext& context, std::vector<std::byte> mainFile) {
+    std::vector<OutputFile> files = context.takeFiles(std::move(mainFile));
+    if (Warnings* kept = context.options().warnings) {
+        const Warnings warnings = context.warnings();
+        kept->insert(kept->end(), warnings.begin(), warnings.end());
+    }
+    return files;
 }
 
-Result<void> saveModel(const ModelData& model, const std::filesystem::path& file, const SaveOptions& options) {
+template <typename Model>
+Result<void> encodeAndWrite(const Model& model, const std::filesystem::path& file, const SaveOptions& options) {
     const std::size_t earlierWarnings = options.warnings != nullptr ? options.warnings->size() : 0;
     const Result<std::vector<OutputFile>> files = encodeModel(model, file, options);
     SINEW_TRY(files);
@@ -58,8 +51,46 @@ Result<void> saveModel(const ModelData& model, const std::filesystem::path& file
     return written;
 }
 
+} // namespace
+
+Result<std::vector<OutputFile>> encodeModel(const ModelData& model, const std::filesystem::path& file,
+                                            const SaveOptions& options) {
+    return guarded(toUtf8(file), [&]() -> Result<std::vector<OutputFile>> {
+        const Writer& writer = writerFor(file);
+        SINEW_TRY(validate(model, options.limits));
+        SaveContext context{model, file, options};
+        return finish(context, writer.write(context));
+    });
+}
+
+Result<std::vector<OutputFile>> encodeModel(const CoreModel& model, const std::filesystem::path& file,
+                                            const SaveOptions& options) {
+    return guarded(toUtf8(file), [&]() -> Result<std::vector<OutputFile>> {
+        if (writerFor(file).write != cooked::write) {
+            return encodeModel(model.toData(), file, options);
+        }
+        if (options.closeLoops) {
+            fail(ErrorCode::InvalidArgument, "{}: closeLoops cannot change baked clips; save the model's toData()",
+                 toUtf8(file));
+        }
+        ModelData unbaked{.up = model.upAxis()};
+        for (const CoreImage& image : model.images()) {
+            unbaked.images.push_back({std::string{image.name},
+                                      std::string{image.path},
+                                      std::string{image.mimeType},
+                                      {image.bytes.begin(), image.bytes.end()}});
+        }
+        SaveContext context{unbaked, file, options};
+        return finish(context, cooked::writeBaked(model, context));
+    });
+}
+
+Result<void> saveModel(const ModelData& model, const std::filesystem::path& file, const SaveOptions& options) {
+    return encodeAndWrite(model, file, options);
+}
+
 Result<void> saveModel(const CoreModel& model, const std::filesystem::path& file, const SaveOptions& options) {
-    return guarded(toUtf8(file), [&] { return saveModel(model.toData(), file, options); });
+    return encodeAndWrite(model, file, options);
 }
 
 } // namespace sinew

@@ -3,7 +3,14 @@
 #include <sinew/core/allocator.hpp>
 #include <sinew/core/core_model.hpp>
 
+#include <functional>
+
 namespace sinew {
+
+struct BakeProgress {
+    std::size_t done = 0; ///< Meshes and clips baked so far.
+    std::size_t total = 0;
+};
 
 struct BakeOptions {
     /// How far a baked clip may stray from its exact keys, as a fraction of the diagonal of the rest pose's bounds.
@@ -18,6 +25,8 @@ struct BakeOptions {
     Allocator* allocator = nullptr;
     /// If set, is told of a clip that float precision keeps from meeting the tolerance.
     Warnings* warnings = nullptr;
+    /// Called on the baking thread after each mesh and clip. An error that it returns ends the bake. It must not throw.
+    std::function<Result<void>(const BakeProgress&)> progress;
 };
 
 /// Validates `data` and builds the shared, immutable form of it.

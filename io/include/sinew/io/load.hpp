@@ -59,6 +59,7 @@ struct MemoryFile {
 
 /// Reads and validates one model, from a single file or from its parts. Formats are recognised by content.
 /// After a glTF file, further ones add their clips, which bind to its bones and morphs by name.
+/// A .sinew file must come alone, and gives CoreModel::toData().
 /// Meshes, clips and materials are numbered in the order given. Never throws; loads may run on separate threads.
 [[nodiscard]] Result<ModelData> loadModelData(const std::filesystem::path& file, const LoadOptions& options = {});
 [[nodiscard]] Result<ModelData> loadModelData(std::span<const std::filesystem::path> files,
@@ -68,6 +69,9 @@ struct MemoryFile {
 [[nodiscard]] Result<ModelData> loadModelData(const MemoryFile& file, const LoadOptions& options = {});
 
 /// loadModelData(), then bake(): the model that instances share.
+/// A .sinew file is never baked again, so `prune`, `generateLod` and tangents that it lacks are refused. From the disk
+/// it is mapped and used in place: while the model lives, the file may be renamed over or removed, but not written to.
+/// From a MemoryFile or another FileSystem it is copied; viewCooked() avoids that.
 [[nodiscard]] Result<std::shared_ptr<const CoreModel>> loadCoreModel(const std::filesystem::path& file,
                                                                      const LoadOptions& options = {});
 [[nodiscard]] Result<std::shared_ptr<const CoreModel>> loadCoreModel(std::span<const std::filesystem::path> files,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sinew/core/core_model.hpp>
+#include <sinew/core/bake.hpp>
 #include <sinew/io/output_file.hpp>
 
 #include <functional>
@@ -21,9 +21,10 @@ struct Cal3dSaveOptions {
 
 struct SaveOptions {
     /// Which axis of the input is up; by default the model's own. The output is turned to be upright in its format:
-    /// Y-up in glTF, Z-up in Cal3D.
+    /// Y-up in glTF, Z-up in Cal3D. A .sinew file keeps the frame, and only records the axis.
     std::optional<UpAxis> up;
     /// A bone track that ends before its clip returns to its first key by the end, in place of holding its last.
+    /// In a .sinew file this sets AnimationData::closeLoop, so it acts when the clip plays as a cycle.
     bool closeLoops = false;
     /// Where the model's textures are read. Null means the disk. Used only during the call.
     const FileSystem* fileSystem = nullptr;
@@ -33,18 +34,23 @@ struct SaveOptions {
     /// Called on the saving thread, before any file is written. An error that it returns ends the save.
     std::function<Result<void>(const SaveProgress&)> progress;
     Cal3dSaveOptions cal3d;
+    /// For ModelData saved as .sinew. The `limits`, `warnings` and `progress` above take the place of its own.
+    BakeOptions bake;
 };
 
-/// Validates the model and encodes it in memory, in the format that the extension of `file` names: .glb, .gltf, or
-/// .cfg for Cal3D. `file` itself comes last in the result; any others lie in its folder, and their names start with
-/// its stem. Never throws; saves may run on separate threads.
+/// Validates the model and encodes it in memory, in the format that the extension of `file` names: .glb, .gltf,
+/// .sinew, or .cfg for Cal3D. `file` itself comes last in the result; any others lie in its folder, and their names
+/// start with its stem. Never throws; saves may run on separate threads.
 [[nodiscard]] Result<std::vector<OutputFile>> encodeModel(const ModelData& model, const std::filesystem::path& file,
+                                                          const SaveOptions& options = {});
+
+/// A .sinew file gets the baked data as it is, with the textures embedded. Other formats get CoreModel::toData(), so
+/// clips are as they were baked, not as they were loaded.
+[[nodiscard]] Result<std::vector<OutputFile>> encodeModel(const CoreModel& model, const std::filesystem::path& file,
                                                           const SaveOptions& options = {});
 
 /// encodeModel(), then writeFiles().
 Result<void> saveModel(const ModelData& model, const std::filesystem::path& file, const SaveOptions& options = {});
-
-/// Saves CoreModel::toData(), so clips are as they were baked, not as they were loaded.
 Result<void> saveModel(const CoreModel& model, const std::filesystem::path& file, const SaveOptions& options = {});
 
 } // namespace sinew

@@ -1,0 +1,229 @@
+#include <sinew/core/cooked.hpp>
+
+#include "baked/archive.hpp"
+#include "cooked/checks.hpp"
+#include "cooked/container.hpp"
+#include "validate_bindings.hpp"
+
+namespace sinew {
+namespace {
+
+using namespace detail;
+
+static_assert(sizeof(BoneRecord) == 56 && sizeof(Bounds) == 24, "a new layout needs a new encoding");
+
+/// There is no field for a path, so a file cannot make its reader open another.
+template <typename Archive, typename Image>
+void visitImage(Archive& archive, Image& image) {
+    archive(image.name, image.mimeType, image.bytes);
+}
+
+std::vector<std::byte> cookBindings(const BakedModel& model, UpAxis up) {
+    std::vector<std::byte> bytes{model.storage.bytes.begin(), model.storage.bytes.end()};
+    bytes.at(0) = static_cast<std::byte>(up); // the first field of a BindingsLayout
+    return bytes;
+}
+
+template <typename Image>
+std::vector<std::byte> cookImage(const Image& image) {
+    const CoreImage stored{.name = image.name, .mimeType = image.mimeType, .bytes = image.bytes};
+    Writer writer;
+    visitImage(writer, stored);
+    return writer.take();
+}
+
+Result<void> checkRestRotations(const BakedSkeleton& skeleton) {
+    for (std::size_t bone = 0; bone < skeleton.bones.size(); ++bone) {
+        if (std::abs(skeleton.bones[bone].rest.rotation.squaredNorm() - 1.0F) > 1e-3F) {
+            return invalid("the rest rotation of bone ", bone, " does not have length 1");
+        }
+    }
+    return {};
+}
+
+Result<void> checkPalette(const BakedModel& model) {
+    for (std::size_t slot = 0; slot < model.slotBones.size(); ++slot) {
+        if (!isOptionalIndex(model.slotBones[slot], model.rig->bones.size())) {
+            return invalid("slot ", slot, " is bone ", model.slotBones[slot], ", but there are ",
+                           model.rig->bones.size());
+        }
+    }
+    return checkUsable(model.inverseBinds, "inverse binds");
+}
+
+Result<void> checkSkin(const Skin& skin, const BakedModel& model) {
+    SINEW_TRY(checkBelow(skin.slots, model.slotBones.size(), "slots"));
+    if (!holdsForAll(skin.slots.size(), [&](std::size_t joint) { return model.slotBones[skin.slots[joint]] >= 0; })) {
+        return invalid("one of its joints has no bone");
+    }
+    return {};
+}
+
+template <typename Part, typename Check>
+Result<void> checkList(const Buffer<Part>& parts, const char* kind, const Check& check) {
+    for (std::size_t index = 0; index < parts.size(); ++index) {
+        SINEW_TRY(within(check(parts[index]), kind, " ", index, " \"", parts[index].name, "\""));
+    }
+    return {};
+}
+
+Result<void> checkBindings(const BakedModel& model) {
+    const Bounds& bounds = model.bounds;
+    const bool isNone = bounds.min == Bounds{}.min && bounds.max == Bounds{}.max;
+    const bool isBox =
+        bounds.min.allFinite() && bounds.max.allFinite() && bounds.min.cwiseMin(bounds.max) == bounds.min;
+    if (model.up > UpAxis::Z || !(isNone || isBox)) {
+        return invalid("the up axis is unknown, or the rest bounds are not a finite box");
+    }
+    SINEW_TRY(checkPalette(model));
+    SINEW_TRY(checkList(model.skins, "skin", [&](const Skin& skin) { return checkSkin(skin, model); }));
+    SINEW_TRY(checkList(model.morphs, "morph", checkMorph<Morph>));
+    SINEW_TRY(checkList(model.materialList, "material",
+                        [&](const CoreMaterial& material) { return checkMaterial(material, model.imageList.size()); }));
+    return checkList(model.materialSets, "material set", [&](const MaterialSet& set) {
+        return checkMaterialSet(set.materials, model.materialList.size());
+    });
+}
+
+/// Fills a model from a container, each part after those that it refers to.
+class ModelViewer {
+public:
+    ModelViewer(BakedModel& model, const Container& container, const Storage& file, const Limits& limits,
+                Allocator& allocator)
+        : model_(model), container_(container), file_(file), limits_(limits), allocator_(allocator) {}
+
+    Result<void> view() {
+        if (container_.count(SectionKind::Skeleton) != 1 || container_.count(SectionKind::Bindings) != 1) {
+            return invalid("it needs one skeleton section and one bindings section");
+        }
+        SINEW_TRY(within(addSkeleton(), "skeleton"));
+        SINEW_TRY(addImages());
+        SINEW_TRY(within(viewBindings(model_, next(SectionKind::Bindings), allocator_), "bindings"));
+        SINEW_TRY(within(checkBindings(model_), "bindings"));
+        SINEW_TRY(allocate(model_.meshes, allocator_, container_.count(SectionKind::Mesh), "a model"));
+        for (std::size_t index = 0; index < model_.meshes.size(); ++index) {
+            SINEW_TRY(within(addMesh(index), "mesh ", index));
+        }
+        SINEW_TRY(allocate(model_.clips, allocator_, container_.count(SectionKind::Clip), "a model"));
+        for (std::size_t index = 0; index < model_.clips.size(); ++index) {
+            SINEW_TRY(within(addClip(index), "animation ", index));
+        }
+        return {};
+    }
+
+private:
+    Storage next(SectionKind kind) { return {container_.next(kind), file_.owner}; }
+
+    Result<void> addSkeleton() {
+        auto skeleton = viewSkeleton(next(SectionKind::Skeleton), allocator_);
+        SINEW_TRY(skeleton);
+        model_.rig = *std::move(skeleton);
+        SINEW_TRY(checkBoneLimit(model_.rig->bones.size(), limits_));
+        return checkRestRotations(*model_.rig);
+    }
+
+    Result<void> addImages() {
+        const std::size_t count = container_.count(SectionKind::Image);
+        SINEW_TRY(allocate(model_.imageList, allocator_, count, "a model"));
+        SINEW_TRY(allocate(model_.imageStorage, allocator_, count, "a model"));
+        for (std::size_t index = 0; index < count; ++index) {
+            model_.imageStorage[index] = next(SectionKind::Image);
+            Reader reader{model_.imageStorage[index].bytes};
+            visitImage(reader, model_.imageList[index]);
+            if (!reader.finished()) {
+                return within(mismatchedSizes(), "image ", index);
+            }
+        }
+        return {};
+    }
+
+    Result<void> addMesh(std::size_t index) {
+        auto viewed = viewMesh(next(SectionKind::Mesh), allocator_);
+        SINEW_TRY(viewed);
+        model_.meshes[index] = *std::move(viewed);
+        const BakedMesh& mesh = *model_.meshes[index];
+        std::size_t largest = 0;
+        for (const BakedSubmesh& submesh : mesh.submeshes) {
+            vertices_ += submesh.source.size();
+            largest = std::max(largest, submesh.source.size());
+        }
+        SINEW_TRY(checkVertexLimit(vertices_, limits_));
+        if (largest > scratch_.size()) {
+            SINEW_TRY(allocate(scratch_, allocator_, largest, "checking a mesh"));
+        }
+        return within(checkBakedMesh(mesh, model_, scratch_), "\"", mesh.title, "\"");
+    }
+
+    Result<void> addClip(std::size_t index) {
+        auto viewed = viewClip(next(SectionKind::Clip), *model_.rig, allocator_);
+        SINEW_TRY(viewed);
+        model_.clips[index] = *std::move(viewed);
+        const BakedClip& clip = *model_.clips[index];
+        return within(checkBakedClip(clip, model_.morphs.size()), "\"", clip.title, "\"");
+    }
+
+    BakedModel& model_;
+    Container container_;
+    const Storage& file_;
+    const Limits& limits_;
+    Allocator& allocator_;
+    std::size_t vertices_ = 0;
+    Buffer<std::uint32_t> scratch_;
+};
+
+Result<std::shared_ptr<const CoreModel>> viewUnnamed(std::span<const std::byte> bytes, const ViewOptions& options) {
+    if (bytes.size() > options.limits.maxFileBytes) {
+        return makeError(ErrorCode::LimitExceeded, bytes.size(), " bytes exceed the limit maxFileBytes (",
+                         options.limits.maxFileBytes, ")");
+    }
+    Allocator& allocator = options.allocator != nullptr ? *options.allocator : defaultAllocator();
+    const bool inPlace = !options.copy && reinterpret_cast<std::uintptr_t>(bytes.data()) % 4 == 0;
+    const Result<Storage> file = inPlace ? Storage{bytes, options.owner} : copyToStorage(bytes, allocator);
+    SINEW_TRY(file);
+    const Result<Container> container = Container::open(file->bytes, options.limits);
+    SINEW_TRY(container);
+    const auto model = makeShared<BakedModel>(allocator);
+    SINEW_TRY(model);
+    SINEW_TRY(ModelViewer{**model, *container, *file, options.limits, allocator}.view());
+    return *model;
+}
+
+} // namespace
+
+Result<std::vector<std::byte>> cook(const CoreModel& model, const CookOptions& options) {
+    const BakedModel& parts = baked(model);
+    if (!options.images.empty() && options.images.size() != parts.imageList.size()) {
+        return badArgument(options.images.size(), " images were given for a model with ", parts.imageList.size());
+    }
+    const std::vector<std::byte> bindings = cookBindings(parts, options.up.value_or(parts.up));
+    std::vector<Section> sections{{SectionKind::Skeleton, parts.rig->storage.bytes}, {SectionKind::Bindings, bindings}};
+    for (const auto& mesh : parts.meshes) {
+        sections.push_back({SectionKind::Mesh, mesh->storage.bytes});
+    }
+    for (const auto& clip : parts.clips) {
+        sections.push_back({SectionKind::Clip, clip->storage.bytes});
+    }
+    std::vector<std::vector<std::byte>> images(parts.imageList.size());
+    for (std::size_t index = 0; index < images.size(); ++index) {
+        images[index] = options.images.empty() ? cookImage(parts.imageList[index]) : cookImage(options.images[index]);
+        sections.push_back({SectionKind::Image, images[index]});
+    }
+    std::vector<std::byte> bytes = writeContainer(sections);
+    // Huge numbers can overflow in the baker. Better to hear of that now than when the file is needed.
+    SINEW_TRY(viewCooked(bytes, {.limits = options.limits, .name = "the model cannot be cooked"}));
+    return bytes;
+}
+
+Result<std::shared_ptr<const CoreModel>> viewCooked(std::span<const std::byte> bytes, const ViewOptions& options) {
+    Result<std::shared_ptr<const CoreModel>> model = viewUnnamed(bytes, options);
+    if (!model) {
+        return Error{model.error().code, filePrefix(std::string{options.name}) + model.error().message};
+    }
+    return model;
+}
+
+bool isCooked(std::span<const std::byte> bytes) noexcept {
+    return startsLikeContainer(bytes);
+}
+
+} // namespace sinew
