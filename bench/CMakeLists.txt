@@ -63,7 +63,7 @@ if(SINEW_BUILD_TESTS)
         COMMAND sinew_bench --benchmark_min_time=0.001 --benchmark_filter=-members:10000)
     if(IS_DIRECTORY "${SINEW_ASSETS_DIR}")
         add_test(NAME Benchmarks.PeersAgreeWithSinew COMMAND sinew_bench_peers --assets ${SINEW_ASSETS_DIR} --rounds 1)
-        add_test(NAME Benchmarks.LoadsAgree COMMAND sinew_bench_load --assets ${SINEW_ASSETS_DIR} --only import --rounds 1)
+        add_test(NAME Benchmarks.LoadsAgree COMMAND sinew_bench_load --assets ${SINEW_ASSETS_DIR} --rounds 1)
         if(SINEW_OZZ_ROOT)
             add_test(NAME Benchmarks.ClipsReachTheErrorOfOzz
                 COMMAND sinew_bench_clips --assets ${SINEW_ASSETS_DIR} --model cally --rounds 1)
