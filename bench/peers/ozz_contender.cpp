@@ -36,6 +36,11 @@ constexpr std::size_t layerCount = clipWeights.size();
 // The fastest interval from 1/120 s to 2 s: on clips about a second long, denser i-frames cost more than they save.
 constexpr float seekFrameSeconds = 1.0F;
 
+/// A clip shorter than the interval seeks a fifth faster with no i-frame than with the one at its end.
+float seekInterval(const RigClip& clip) {
+    return clip.duration > seekFrameSeconds ? seekFrameSeconds : 0.0F;
+}
+
 void require(bool succeeded, const char* what) {
     if (!succeeded) {
         throw std::runtime_error{std::string{"ozz failed to "} + what};
@@ -258,7 +263,7 @@ private:
 class OzzSampler final : public Runner {
 public:
     OzzSampler(const OzzRig& rig, const Sampling& sampling)
-        : rig_(rig), clip_(rig.buildClip(rig.rig.clips[0], sampling.seeking ? seekFrameSeconds : 0.0F)),
+        : rig_(rig), clip_(rig.buildClip(rig.rig.clips[0], sampling.seeking ? seekInterval(rig.rig.clips[0]) : 0.0F)),
           context_(rig.skeleton->num_joints()), pose_(rig.skeleton->num_soa_joints()) {
         for (const float time : sampling.times) {
             ratios_.push_back(time / clip_->duration());
