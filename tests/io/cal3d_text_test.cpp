@@ -119,6 +119,27 @@ TEST_F(Cal3dXml, RepeatedMorphTracksKeepTheFirstWithKeys) {
     EXPECT_THAT(warnings, ElementsAre(HasSubstr("skipped track 2")));
 }
 
+TEST_F(Cal3dXml, MorphTracksPayForEveryTargetThatTheyReach) {
+    const auto repeated = [](const std::string& text, int times) {
+        std::string all;
+        for (int time = 0; time < times; ++time) {
+            all += text;
+        }
+        return all;
+    };
+    const auto clip = [&](const std::string& target, int tracks) {
+        const std::string track = "<TRACK " + target + R"(><KEYFRAME TIME="0"><WEIGHT>1</WEIGHT></KEYFRAME></TRACK>)";
+        return R"(<ANIMATION DURATION="1">)" + repeated(track, tracks) + "</ANIMATION>";
+    };
+    const std::string mesh = "<MESH><SUBMESH>" + repeated(R"(<MORPH NAME="a"/>)", 500) + "</SUBMESH>" +
+                             repeated("<SUBMESH/>", 500) + "</MESH>";
+    options.limits.maxDataBytes = 1U << 20U;
+    for (const char* target : {R"(MORPHNAME="a")", R"(MORPHID="0" MESHID="0")"}) {
+        EXPECT_TRUE(succeeds(tryLoad({mesh, clip(target, 1)})));
+        EXPECT_TRUE(failsWith(tryLoad({mesh, clip(target, 1000)}), ErrorCode::LimitExceeded, {"maxDataBytes"}));
+    }
+}
+
 TEST_F(Cal3dXml, VertexRepairsAreWarnings) {
     std::string file = replaced(meshXml, "0 0 1</NORM><COLOR>0 0 0", "-1.#IND 0 0</NORM><COLOR>1 0.5 0");
     file = replaced(file, "<POS>0 1 0</POS>", "<POS>0 1 0</POS><TEXCOORD>3 4</TEXCOORD>");
@@ -209,6 +230,33 @@ TEST_F(Cal3dConfig, BlendMeshIsAMorphOfTheMeshBeforeIt) {
     EXPECT_THAT(target.vertices, ElementsAre(1, 2, 3));
     EXPECT_TRUE(near(target.positions.at(2), {2, 2, 0}));
     EXPECT_EQ(model->animations.at(0).morphTracks.size(), 1U);
+}
+
+TEST_F(Cal3dConfig, BlendMeshesOfOneNameStayApartWithinAMesh) {
+    files.add("game/hero/Other/big.cmf", meshFile({.size = 5}));
+    const std::string mesh = "mesh=Parts/héros body.cmf\nblendmesh=Parts/big.cmf\nblendmesh=Other/big.cmf\n";
+    const Result<ModelData> model = config("skeleton=Bones.csf\n" + mesh + mesh);
+    ASSERT_TRUE(succeeds(model));
+    ASSERT_EQ(model->morphs.size(), 2U);
+    for (const MeshData& each : model->meshes) {
+        EXPECT_THAT(each.submeshes[0].morphTargets,
+                    ElementsAre(Field(&MorphTargetData::morph, 0), Field(&MorphTargetData::morph, 1)));
+        EXPECT_TRUE(near(each.submeshes[0].morphTargets.at(1).positions.at(2), {4, 4, 0}));
+    }
+}
+
+TEST_F(Cal3dConfig, BlendMeshIsRepairedAsAnyMeshIs) {
+    files.add("game/hero/broken.xmf", replaced(meshXml, "0 0 1</NORM>", "-1.#IND 0 0</NORM>"));
+    EXPECT_TRUE(succeeds(config("skeleton=Bones.csf\nmesh=Parts/big.cmf\nblendmesh=broken.xmf")));
+    EXPECT_THAT(warnings, ElementsAre(HasSubstr("not finite")));
+}
+
+TEST_F(Cal3dConfig, AFileListedAgainCountsAsData) {
+    files.add("game/hero/padded.xrf", materialXml + std::string(60'000, ' '));
+    options.limits.maxDataBytes = 100'000;
+    const std::string line = "material=padded.xrf\n";
+    EXPECT_TRUE(succeeds(config(line + line)));
+    EXPECT_TRUE(failsWith(config(line + line + line), ErrorCode::LimitExceeded, {"line 3", "maxDataBytes"}));
 }
 
 TEST_F(Cal3dConfig, ErrorsNameTheLine) {

@@ -24,8 +24,8 @@ private:
 MeshData convertMesh(MeshPart part, const std::string& file, const Cal3dOptions& options, MorphTable& morphs,
                      LoadContext& context);
 
-/// Makes a whole mesh a morph target of the model's last mesh.
-void addBlendMesh(ModelData& model, MeshPart part, const std::string& file, MorphTable& morphs, LoadContext& context);
+/// Makes a whole mesh the target of `morph` in `mesh`.
+void addBlendMesh(MeshData& mesh, MeshPart part, const std::string& file, std::uint32_t morph, LoadContext& context);
 
 /// The model has its bones by now.
 AnimationData convertAnimation(AnimationPart part, const std::string& file, const ModelData& model,

@@ -48,13 +48,16 @@ std::string describe(const MorphTrack& track) {
     return excerpt(text);
 }
 
-std::set<std::uint32_t> morphsAt(const MorphAddress& address, const ModelData& model) {
+std::set<std::uint32_t> morphsAt(const MorphAddress& address, const std::string& file, const ModelData& model,
+                                 Budget& budget) {
     std::set<std::uint32_t> found;
     if (address.mesh >= model.meshes.size()) {
         return found;
     }
     const std::vector<SubmeshData>& submeshes = model.meshes[address.mesh].submeshes;
     const bool all = address.submeshes.empty();
+    // "All" costs what listing them would, or a few bytes could ask for any amount of searching.
+    budget.takeBytes(file, all ? submeshes.size() : 0, sizeof(std::uint32_t));
     for (std::size_t at = 0; at < (all ? submeshes.size() : address.submeshes.size()); ++at) {
         const std::size_t submesh = all ? at : address.submeshes[at];
         if (submesh < submeshes.size() && address.target < submeshes[submesh].morphTargets.size()) {
@@ -64,12 +67,13 @@ std::set<std::uint32_t> morphsAt(const MorphAddress& address, const ModelData& m
     return found;
 }
 
-std::set<std::uint32_t> morphsOf(const MorphTrack& track, const ModelData& model, MorphTable& table) {
+std::set<std::uint32_t> morphsOf(const MorphTrack& track, const std::string& file, const ModelData& model,
+                                 MorphTable& table, Budget& budget) {
     if (model.meshes.empty()) {
         return {table.add(track.address ? describe(track) : track.name)};
     }
     if (track.address) {
-        return morphsAt(*track.address, model);
+        return morphsAt(*track.address, file, model, budget);
     }
     const std::vector<std::uint32_t> named = table.find(track.name);
     return {named.begin(), named.end()};
@@ -113,14 +117,14 @@ AnimationData convertMorphAnimation(MorphAnimationPart part, const std::string& 
         if (sortByTime(track.keys)) {
             context.warn("{}: track {}: sorted its keys by time", file, index);
         }
-        const std::set<std::uint32_t> targets = morphsOf(track, model, morphs);
+        const std::set<std::uint32_t> targets = morphsOf(track, file, model, morphs, context.budget());
+        // The reader paid for one track, and each further target is a copy of it.
+        context.budget().takeBytes(file, targets.empty() ? 0 : targets.size() - 1,
+                                   sizeof(MorphTrackData) + track.keys.size() * sizeof(MorphKey));
         const std::size_t before = animation.morphTracks.size();
         for (const std::uint32_t morph : targets) {
             if (!tracked.insert(morph).second) {
                 continue;
-            }
-            if (animation.morphTracks.size() > before) {
-                context.budget().takeBytes(file, track.keys.size(), sizeof(MorphKey));
             }
             MorphTrackData data{.morph = morph, .zeroOutsideKeys = true};
             for (const MorphKey& key : track.keys) {

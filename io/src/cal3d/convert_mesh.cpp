@@ -179,15 +179,20 @@ MeshData convertMesh(MeshPart part, const std::string& file, const Cal3dOptions&
     return mesh;
 }
 
-void addBlendMesh(ModelData& model, MeshPart part, const std::string& file, MorphTable& morphs, LoadContext& context) {
+void addBlendMesh(MeshData& mesh, MeshPart part, const std::string& file, std::uint32_t morph, LoadContext& context) {
     MeshData shape{.file = file};
     for (auto& submesh : part.submeshes) {
         context.budget().returnVertices(submesh.data.positions.size());
+        repairAttributes(submesh.data, fmt::format("{}: submesh {}", file, shape.submeshes.size()), context);
         shape.submeshes.push_back(std::move(submesh.data));
     }
-    const std::string name = model.morphs[morphs.add(stemOf(file))].name;
-    if (const auto added = addMorphTarget(model, static_cast<MeshId>(model.meshes.size() - 1), shape, name); !added) {
-        fail(added.error().code, "{}", added.error().message);
+    // In a model of its own, because addMorphTarget goes by name, and names may repeat here.
+    ModelData lone;
+    lone.meshes.push_back(std::move(mesh));
+    orFail(addMorphTarget(lone, MeshId{0}, shape, stemOf(file)));
+    mesh = std::move(lone.meshes.front());
+    for (SubmeshData& submesh : mesh.submeshes) {
+        submesh.morphTargets.back().morph = morph;
     }
 }
 

@@ -6,7 +6,9 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <numbers>
+#include <set>
 
 namespace sinew::io::cal3d {
 namespace {
@@ -118,6 +120,10 @@ public:
 private:
     void addListed(ConfigEntry entry) {
         context_.read(entry.file);
+        if (!listedPaths_.insert(entry.file.path).second) {
+            // Otherwise a short list could have one large file parsed for hours.
+            context_.budget().takeBytes(entry.place, entry.file.bytes.size(), 1);
+        }
         Part part = readPart(entry.file, contentOf(entry.file.bytes), context_);
         if (kindOf(part) != kindOf(entry.key)) {
             fail(ErrorCode::InvalidAsset, "{}: {} is {}, not {}", entry.place, entry.file.name, kindOf(part),
@@ -128,7 +134,9 @@ private:
         } else if (model_.meshes.empty()) {
             fail(ErrorCode::InvalidAsset, "{}: blendmesh needs a mesh before it", entry.place);
         } else {
-            addBlendMesh(model_, std::get<MeshPart>(std::move(part)), entry.file.name, morphs_, context_);
+            const std::string name = stemOf(entry.file.name);
+            const std::uint32_t morph = morphs_.add(name, blendMeshRepeats_[{model_.meshes.size(), name}]++);
+            addBlendMesh(model_.meshes.back(), std::get<MeshPart>(std::move(part)), entry.file.name, morph, context_);
         }
     }
 
@@ -196,6 +204,8 @@ private:
     ModelData model_{.up = UpAxis::Z};
     MorphTable morphs_{model_.morphs};
     std::vector<std::pair<std::string, Part>> clips_;
+    std::set<std::string> listedPaths_;
+    std::map<std::pair<std::size_t, std::string>, std::size_t> blendMeshRepeats_; // by mesh and name
     bool hasSkeleton_ = false;
 };
 
