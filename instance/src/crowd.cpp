@@ -104,10 +104,17 @@ Result<Crowd> Crowd::create(const std::shared_ptr<const CoreModel>& core, std::s
 }
 
 Result<void> Crowd::resize(std::size_t size) {
-    Buffer<Member> members;
-    SINEW_TRY(allocate(members, *allocator_, size, "a crowd's members", core_, allocator_));
-    std::move(members_.begin(), members_.begin() + std::min(size, members_.size()), members.begin());
-    members_ = std::move(members);
+    if (size > members_.size()) {
+        Buffer<Member> members;
+        const std::size_t room = std::max(size, members_.size() + members_.size() / 2);
+        SINEW_TRY(allocate(members, *allocator_, room, "a crowd's members", core_, allocator_));
+        std::move(members_.begin(), members_.begin() + size_, members.begin());
+        members_ = std::move(members);
+    }
+    for (std::size_t member = size; member < size_; ++member) {
+        members_[member] = Member{core_, allocator_};
+    }
+    size_ = size;
     return {};
 }
 
@@ -146,26 +153,29 @@ Result<void> Crowd::process(const Work& work) {
     const std::size_t slots = core_->paletteSize();
     SINEW_TRY(checkRoom("the span of palettes", work.output.palettes.size(), size() * slots));
     if (!work.output.morphWeights.empty()) {
-        SINEW_TRY(checkRoom("the span of morph weights", work.output.morphWeights.size(), size() * core_->morphCount()));
+        SINEW_TRY(
+            checkRoom("the span of morph weights", work.output.morphWeights.size(), size() * core_->morphCount()));
     }
     const bool skins = work.targets != nullptr;
     Destination destination = destinationFor(size() * slots * sizeof(Matrix3x4));
     if (skins) {
         SINEW_TRY(physique_.checkTargets(*work.targets, size()));
-        destination = destinationFor(size() * physique_.vertexCount() * work.targets->positions.stride, work.targets->destination);
+        destination = destinationFor(size() * physique_.vertexCount() * work.targets->positions.stride,
+                                     work.targets->destination);
     }
-    inBatches(*executor_, size(), skins ? skinBatch : poseBatch, [&](std::size_t first, std::size_t end, std::size_t worker) {
-        for (std::size_t member = first; member < end && work.poses; ++member) {
-            poseMember(member, work, skins ? Destination::Cached : destination, scratch_[worker]);
-        }
-        for (std::size_t member = first; member < end && skins; ++member) {
-            if (!work.poses && member + 1 < end) {
-                prefetch(shareOf(work.output.palettes, member + 1, slots));
-            }
-            skinMember(member, work, destination, scratch_[worker]);
-        }
-        finishStreaming();
-    });
+    inBatches(*executor_, size(), skins ? skinBatch : poseBatch,
+              [&](std::size_t first, std::size_t end, std::size_t worker) {
+                  for (std::size_t member = first; member < end && work.poses; ++member) {
+                      poseMember(member, work, skins ? Destination::Cached : destination, scratch_[worker]);
+                  }
+                  for (std::size_t member = first; member < end && skins; ++member) {
+                      if (!work.poses && member + 1 < end) {
+                          prefetch(shareOf(work.output.palettes, member + 1, slots));
+                      }
+                      skinMember(member, work, destination, scratch_[worker]);
+                  }
+                  finishStreaming();
+              });
     return {};
 }
 
@@ -174,17 +184,17 @@ void Crowd::poseMember(std::size_t member, const Work& work, Destination destina
     if (work.seconds) {
         mixer.advance(*work.seconds);
     }
-    const bool isOurs = blendLayers(mixer.core(), mixer.layers(), *scratch.pose).has_value();
-    if (!isOurs) {
-        scratch.pose->setToRest();
-    }
+    // Another core's clip ids mean nothing here, even if it shares the skeleton.
+    const std::span<const Layer> layers = &mixer.core() == core_.get() ? mixer.layers() : std::span<const Layer>{};
+    blendLayers(*core_, layers, *scratch.pose).value();
     if (!work.output.morphWeights.empty()) {
         const std::span<float> weights = shareOf(work.output.morphWeights, member, core_->morphCount());
         std::copy_n(core_->defaultMorphWeights().begin(), weights.size(), weights.begin());
-        static_cast<void>(blendMorphLayers(*core_, isOurs ? mixer.layers() : std::span<const Layer>{}, weights));
+        static_cast<void>(blendMorphLayers(*core_, layers, weights));
     }
     localToModel(*scratch.pose, scratch.bones).value();
-    buildPalette(*core_, scratch.bones, shareOf(work.output.palettes, member, core_->paletteSize()), destination).value();
+    buildPalette(*core_, scratch.bones, shareOf(work.output.palettes, member, core_->paletteSize()), destination)
+        .value();
 }
 
 void Crowd::skinMember(std::size_t member, const Work& work, Destination destination, Scratch& scratch) const noexcept {

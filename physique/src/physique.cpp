@@ -104,7 +104,7 @@ bool Physique::isAttached(MeshId mesh) const noexcept {
 Result<void> Physique::setAttached(MeshId mesh, bool attached) {
     SINEW_TRY(checkId("mesh", mesh, attached_.size()));
     if (std::exchange(attached_[toIndex(mesh)], attached) != attached) {
-        count();
+        countMesh(toIndex(mesh), attached);
     }
     return {};
 }
@@ -119,13 +119,23 @@ Result<void> Physique::setLodLevel(float level) {
 }
 
 void Physique::count() noexcept {
-    hasTangents_ = true;
     vertexCount_ = 0;
     indexCount_ = 0;
-    for (const MeshPart& part : parts()) {
-        vertexCount_ += part.vertexCount;
-        indexCount_ += part.indexCount;
-        hasTangents_ = hasTangents_ && part.submesh->hasTangents();
+    partsWithoutTangents_ = 0;
+    for (std::size_t mesh = 0; mesh < attached_.size(); ++mesh) {
+        if (attached_[mesh]) {
+            countMesh(mesh, true);
+        }
+    }
+}
+
+void Physique::countMesh(std::size_t mesh, bool add) noexcept {
+    const auto change = [&](std::size_t& total, std::size_t part) { total = add ? total + part : total - part; };
+    for (const BakedSubmesh& submesh : baked(*core_).meshes[mesh]->submeshes) {
+        const LodCut cut = cutAt(submesh, lodLevel_);
+        change(vertexCount_, cut.vertexCount);
+        change(indexCount_, cut.indices.size());
+        change(partsWithoutTangents_, submesh.hasTangents() ? 0 : 1);
     }
 }
 
@@ -148,15 +158,15 @@ Result<void> Physique::writeColors(const VertexStream& colors) const {
 }
 
 Result<void> Physique::checkTargets(const SkinTargets& targets, std::size_t characters) const {
-    return checkStreams(targets, characters * vertexCount_, hasTangents_);
+    return checkStreams(targets, characters * vertexCount_, partsWithoutTangents_ == 0);
 }
 
 Result<void> Physique::skin(const Deformation& deformation, const SkinTargets& targets) const {
     const BakedModel& model = baked(*core_);
     SINEW_TRY(checkTargets(targets));
     SINEW_TRY(checkDeformation(model, deformation));
- const Deformation complete = withDefaults(model, deformation);
- const SkinJob job{complete, targets};
+    const Deformation complete = withDefaults(model, deformation);
+    const SkinJob job{complete, targets};
     // Characters come in many small submeshes, so they go to the kernel in batches.
     std::array<SkinRange, 64> ranges;
     const bool fullDetail = lodLevel_ == 1.0F;

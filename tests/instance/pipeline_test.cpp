@@ -8,6 +8,8 @@
 
 #include <sinew/instance/crowd.hpp>
 
+#include <random>
+
 namespace sinew::test {
 namespace {
 
@@ -108,6 +110,73 @@ TEST(Crowd, EqualsModelsBitForBitOnAnyThreadCount) {
             EXPECT_TRUE(sameBits(actual.positions, expected.positions));
             EXPECT_TRUE(sameBits(actual.normals, expected.normals));
         }
+    }
+}
+
+TEST(Crowd, GrowsByOneCheaplyAndReturningMembersAreNew) {
+    ModelData data = looseBones(1, {holdClip(10)});
+    data.materialSets.resize(2);
+    TestAllocator allocator;
+    Crowd crowd{baked(data), 0, {.allocator = &allocator}};
+    for (std::size_t member = 0; member < 1000; ++member) {
+        ASSERT_TRUE(succeeds(crowd.resize(member + 1)));
+        crowd.mixer(member).blendCycle(AnimationId{0}, 1, 0).value();
+        crowd.setMaterialSet(member, MaterialSetId{1}).value();
+    }
+    EXPECT_LT(allocator.requests(), 30U);
+    ASSERT_TRUE(succeeds(crowd.resize(400)));
+    EXPECT_TRUE(failsWith(crowd.setMaterialSet(400, {}), ErrorCode::InvalidArgument));
+    ASSERT_TRUE(succeeds(crowd.resize(1000)));
+    ASSERT_EQ(crowd.size(), 1000U);
+    for (std::size_t member = 0; member < crowd.size(); ++member) {
+        ASSERT_EQ(crowd.mixer(member).isPlaying(AnimationId{0}), member < 400);
+        ASSERT_EQ(crowd.materialSet(member), MaterialSetId{member < 400 ? 1U : 0U});
+    }
+}
+
+TEST(Crowd, AMixerOfAnotherCoreStandsInTheRestPose) {
+    ModelData data = looseBones(1, {holdClip(10)});
+    data.skins.push_back({.joints = {{}}});
+    const auto core = baked(data);
+    Crowd crowd{core, 3};
+    crowd.mixer(1) = Mixer{extend(*core, {.animations = {holdClip(20)}}).value()};
+    crowd.mixer(2) = Mixer{baked(data)};
+    for (std::uint32_t member = 0; member < 3; ++member) {
+        crowd.mixer(member).blendCycle(AnimationId{member % 2}, 1, 0).value();
+    }
+    std::vector<Matrix3x4> palettes(3);
+    ASSERT_TRUE(succeeds(crowd.update(0, {palettes})));
+    EXPECT_FLOAT_EQ(palettes[0](0, 3), 10);
+    EXPECT_FLOAT_EQ(palettes[1](0, 3), 100);
+    EXPECT_FLOAT_EQ(palettes[2](0, 3), 100);
+}
+
+TEST(Physique, CountsFollowAnyOrderOfAttachingAndLod) {
+    ModelData data = randomModel(1, {});
+    addStripCollapses(data.meshes[0].submeshes[0], 34);
+    for (SubmeshData& submesh : data.meshes[0].submeshes) {
+        submesh.tangents.assign(submesh.positions.size(), Vector4{1, 0, 0, 1});
+    }
+    Physique physique{baked(data, {.tolerance = 1e-2F})};
+    std::mt19937 random{1};
+    Vector4 room;
+    for (int step = 0; step < 200; ++step) {
+        const auto mesh = static_cast<MeshId>(random() % data.meshes.size());
+        if (step % 7 == 0) {
+            physique.setLodLevel(static_cast<float>(random() % 5) / 4).value();
+        }
+        (random() % 2 == 0 ? physique.attachMesh(mesh) : physique.detachMesh(mesh)).value();
+        std::size_t vertices = 0;
+        std::size_t indices = 0;
+        bool tangents = true;
+        for (const MeshPart& part : physique.parts()) {
+            vertices += part.vertexCount;
+            indices += part.indexCount;
+            tangents = tangents && part.submesh->hasTangents();
+        }
+        ASSERT_EQ(physique.vertexCount(), vertices);
+        ASSERT_EQ(physique.indexCount(), indices);
+        ASSERT_EQ(physique.checkTargets({.tangents = {&room, sizeof(room), vertices}}).has_value(), tangents);
     }
 }
 

@@ -36,8 +36,9 @@ public:
     ~Crowd();
 
     [[nodiscard]] const CoreModel& core() const noexcept { return *core_; }
-    [[nodiscard]] std::size_t size() const noexcept { return members_.size(); }
-    /// Members below the new size keep their state. References to mixers do not survive.
+    [[nodiscard]] std::size_t size() const noexcept { return members_.empty() ? 0 : size_; }
+    /// Members below the new size keep their state. References to mixers do not survive. Like a std::vector it
+    /// keeps spare room, so adding members one at a time is cheap.
     Result<void> resize(std::size_t size);
 
     /// `member` must be below size(). Whatever is assigned to it must be a mixer of this crowd's core, or else
@@ -86,7 +87,8 @@ private:
     Physique physique_;
     Executor* executor_;
     Allocator* allocator_;
-    detail::Buffer<Member> members_;
+    detail::Buffer<Member> members_;  // those from size_ on are as new
+    std::size_t size_ = 0;            // stale once moved from
     detail::Buffer<Scratch> scratch_; // one for each worker
     SkinningMethod method_ = SkinningMethod::Linear;
 };

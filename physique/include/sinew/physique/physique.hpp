@@ -91,13 +91,14 @@ private:
     Physique() = default;
     Result<void> setAttached(MeshId mesh, bool attached);
     void count() noexcept;
+    void countMesh(std::size_t mesh, bool add) noexcept;
 
     std::shared_ptr<const CoreModel> core_;
     detail::Buffer<bool> attached_;
     std::size_t vertexCount_ = 0;
     std::size_t indexCount_ = 0;
+    std::size_t partsWithoutTangents_ = 0;
     float lodLevel_ = 1.0F;
-    bool hasTangents_ = true;
 };
 
 } // namespace sinew
