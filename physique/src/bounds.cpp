@@ -1,6 +1,7 @@
 #include <sinew/physique/physique.hpp>
 
 #include "ordered_math.hpp"
+#include "palette_kernels.hpp"
 #include "skin_kernels.hpp"
 
 // A linearly skinned vertex is a weighted mean of where each of its bones would take it, and each of those points
@@ -11,6 +12,9 @@ namespace sinew {
 using namespace detail;
 
 namespace {
+
+/// As a share of the numbers involved.
+constexpr float rounding = 1e-5F;
 
 /// No vertex of the mesh is morphed further than this.
 float morphReach(const BakedMesh& mesh, std::span<const float> weights) {
@@ -29,12 +33,17 @@ float length(const Vector3& vector) {
     return std::sqrt(orderedDot(vector, vector));
 }
 
+/// Of the axis-aligned box around a SlotBox's frame.
+Vector3 halfSize(const Matrix3x4& frame) {
+    return frame.col(0).cwiseAbs() + frame.col(1).cwiseAbs() + frame.col(2).cwiseAbs();
+}
+
 Bounds movedBoxes(const BakedMesh& mesh, std::span<const Matrix3x4> palette, float reach) {
     Bounds bounds;
     for (const SlotBox& box : mesh.boxes) {
         const Matrix3x4& matrix = palette[box.slot];
         const Matrix3x4 frame = compose(matrix, box.frame);
-        Vector3 half = frame.col(0).cwiseAbs() + frame.col(1).cwiseAbs() + frame.col(2).cwiseAbs();
+        Vector3 half = halfSize(frame);
         for (int row = 0; row < 3 && reach > 0.0F; ++row) {
             half[row] += reach * length(matrix.row(row).head<3>());
         }
@@ -44,29 +53,78 @@ Bounds movedBoxes(const BakedMesh& mesh, std::span<const Matrix3x4> palette, flo
     return bounds;
 }
 
-/// A blend of k dual quaternions leaves the mean's hull, but stays within sqrt(k) times any ball around it.
-/// Scale is blended apart from the motion, which moves each bone's point by the difference in scale.
-Bounds allowForDualQuaternions(const Bounds& linear, const BakedMesh& mesh, std::span<const DualQuaternion> motions,
-                               float reach) {
-    float leastScale = std::numeric_limits<float>::infinity();
+/// The most that two bones which share a vertex differ by.
+struct Disagreement {
+    float distance = 0.0F; // between the places they would take it to
+    float scale = 0.0F;
+    float cosine = 1.0F; // between their quaternions
+};
+
+/// Bones can share a vertex only where their unposed boxes overlap. None if there are too many pairs to try.
+std::optional<Disagreement> findDisagreement(const BakedMesh& mesh, const Deformation& deformation, float reach) {
+    struct Region {
+        Vector3 min;
+        Vector3 max;
+        std::uint32_t slot;
+    };
+    std::array<Region, 256> regions; // NOLINT(*-member-init): filled before use, and clearing costs more than the rest
+    if (mesh.boxes.size() > regions.size()) {
+        return std::nullopt;
+    }
+    Disagreement most;
+    std::size_t count = 0;
+    for (const SlotBox& box : mesh.boxes) {
+        const DualQuaternion& motion = deformation.dualQuaternions[box.slot];
+        if (motion.fallsBack()) {
+            continue;
+        }
+        const Vector3 centre = box.frame.col(3);
+        Vector3 half = halfSize(box.frame);
+        half.array() += rounding * (centre.cwiseAbs() + half).maxCoeff();
+        const Region own{centre - half, centre + half, box.slot};
+        for (const Region& other : std::span{regions}.first(count)) {
+            const Vector3 low = own.min.cwiseMax(other.min);
+            const Vector3 high = own.max.cwiseMin(other.max);
+            if ((high - low).minCoeff() < 0.0F) {
+                continue;
+            }
+            const Matrix3x4 apart = deformation.palette[own.slot] - deformation.palette[other.slot];
+            const Vector3 distance = transformPoint(apart, (low + high) / 2.0F).cwiseAbs() +
+                                     transformVector(apart.cwiseAbs(), ((high - low) / 2.0F).array() + reach);
+            const DualQuaternion& otherMotion = deformation.dualQuaternions[other.slot];
+            most.distance = std::max(most.distance, length(distance));
+            most.scale = std::max(most.scale, std::abs(motion.scale - otherMotion.scale));
+            most.cosine = std::min(most.cosine, std::abs(orderedDot(motion.real, otherMotion.real)));
+        }
+        regions[count++] = own;
+    }
+    return most;
+}
+
+// If its bones take a vertex to the points y with the rotations q, whose weighted means are Y and Q, dual quaternions
+// take it to Y + mean((y - Y)(q - Q)) / Q. By Cauchy and Schwarz that is no further from Y, where linear skinning
+// puts it, than the points' standard deviation times sqrt(1 / |Q|^2 - 1).
+float dualQuaternionMargin(const Bounds& linear, const BakedMesh& mesh, const Deformation& deformation, float reach) {
     float greatestScale = 0.0F;
     float furthest = 0.0F;
     for (const SlotBox& box : mesh.boxes) {
-        if (!motions[box.slot].fallsBack()) {
-            leastScale = std::min(leastScale, motions[box.slot].scale);
-            greatestScale = std::max(greatestScale, motions[box.slot].scale);
-            const Matrix3x4 size = box.frame.cwiseAbs();
-            furthest = std::max(furthest, reach + length(size.col(0) + size.col(1) + size.col(2) + size.col(3)));
-        }
+        greatestScale = std::max(greatestScale, deformation.dualQuaternions[box.slot].scale);
+        furthest = std::max(furthest, reach + length(halfSize(box.frame) + box.frame.col(3).cwiseAbs()));
     }
-    if (greatestScale == 0.0F) {
-        return linear;
-    }
-    const float scaleSpread = 1.002F * greatestScale - leastScale; // with the flaws that toDualQuaternion accepts
-    const float radius = length(linear.max - linear.min) / 2.0F + scaleSpread * furthest;
-    const Vector3 half = Vector3::Constant(radius * std::sqrt(static_cast<float>(mesh.mostInfluences)));
-    const Vector3 centre = (linear.min + linear.max) / 2.0F;
-    return {centre - half, centre + half};
+    const float diagonal = length(linear.max - linear.min);
+    const Disagreement most =
+        mesh.mostInfluences <= 1
+            ? Disagreement{}
+            : findDisagreement(mesh, deformation, reach).value_or(Disagreement{diagonal, greatestScale, 0.0F});
+    // Scale is blended apart from the motion, and toDualQuaternion() accepts small flaws. Both move the points.
+    const float shift = (most.scale + 2.0F * toleratedFlaw * greatestScale) * furthest;
+    // Equal weights are the worst case. This much of their products is between different bones.
+    const float mixed = 1.0F - 1.0F / static_cast<float>(std::max(mesh.mostInfluences, 1U));
+    const float deviation = shift + std::min(most.distance * std::sqrt(mixed / 2.0F), diagonal / 2.0F);
+    // Three bones that are turned 120 degrees apart have no signs on which every pair agrees.
+    const float cosine = mesh.mostInfluences == 2 || most.cosine > 0.501F ? most.cosine - rounding : 0.0F;
+    const float lost = mixed * std::max(1.0F - cosine, 0.0F); // 1 - |Q|^2
+    return shift + deviation * std::sqrt(lost / (1.0F - lost));
 }
 
 } // namespace
@@ -80,10 +138,12 @@ Result<Bounds> Physique::bounds(const Deformation& deformation) const {
         if (!attached_[index] || mesh.boxes.empty()) {
             continue;
         }
-        const float reach = model.morphs.empty() ? 0.0F : morphReach(mesh, withDefaults(model, deformation).morphWeights);
+        const float reach =
+            model.morphs.empty() ? 0.0F : morphReach(mesh, withDefaults(model, deformation).morphWeights);
         Bounds own = movedBoxes(mesh, deformation.palette, reach);
-        if (!deformation.dualQuaternions.empty() && mesh.mostInfluences > 1) {
-            own = allowForDualQuaternions(own, mesh, deformation.dualQuaternions, reach);
+        if (!deformation.dualQuaternions.empty()) {
+            const Vector3 margin = Vector3::Constant(dualQuaternionMargin(own, mesh, deformation, reach));
+            own = {own.min - margin, own.max + margin};
         }
         // Weights that do not sum to 1 scale a vertex about the origin.
         for (const float weightSum : {mesh.leastWeightSum, mesh.greatestWeightSum}) {
@@ -94,8 +154,8 @@ Result<Bounds> Physique::bounds(const Deformation& deformation) const {
     if (all.empty()) {
         return all;
     }
-    const Vector3 rounding = Vector3::Constant(1e-5F * all.min.cwiseAbs().cwiseMax(all.max.cwiseAbs()).maxCoeff());
-    return Bounds{all.min - rounding, all.max + rounding};
+    const Vector3 margin = Vector3::Constant(rounding * all.min.cwiseAbs().cwiseMax(all.max.cwiseAbs()).maxCoeff());
+    return Bounds{all.min - margin, all.max + margin};
 }
 
 } // namespace sinew

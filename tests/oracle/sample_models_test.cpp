@@ -139,7 +139,7 @@ TEST_P(SampleModel, HasCal3dsFacesAtEveryLodLevelAndFewerVerticesAtEach) {
 TEST_P(SampleModel, BoundsHoldEveryClipClosely) {
     Model model{baked(loadModelData(partsOf(GetParam())).value(), {.tolerance = 1e-2F})};
     for (const auto& [method, slack] :
-         {std::pair{SkinningMethod::Linear, 1.3F}, {SkinningMethod::DualQuaternion, 4.0F}}) {
+         {std::pair{SkinningMethod::Linear, 1.3F}, {SkinningMethod::DualQuaternion, 2.2F}}) {
         ASSERT_TRUE(succeeds(model.setSkinningMethod(method)));
         float worst = 0;
         for (std::uint32_t frame = 0; frame < 70; ++frame) {

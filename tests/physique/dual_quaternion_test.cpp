@@ -269,6 +269,45 @@ TEST(Bounds, HoldEverySkinnedVertexOfRandomModels) {
     }
 }
 
+TEST(Bounds, HoldTheBulgeOfDualQuaternions) {
+    // A lone vertex makes each bone's box a point, so only the margin can hold it.
+    for (std::uint32_t seed = 0; seed < 120 && !HasFailure(); ++seed) {
+        SCOPED_TRACE(seed);
+        Random random{seed};
+        const std::uint32_t bones = seed < 2 ? 256 + seed : 2 + seed % 5;
+        std::vector<Influence> influences;
+        for (std::uint32_t bone = 0; bone < bones; ++bone) {
+            influences.push_back({bone, (seed % 2 == 0 ? 1 : random.between(0, 2)) / static_cast<float>(bones)});
+        }
+        ModelData data = boneChain(bones);
+        data.meshes = {{.skin = 0, .submeshes = {submeshOf({random.point(1)}, {influences})}}};
+        const Physique physique{baked(data, {.tangentUvSet = 0})};
+        for (int pose = 0; pose < 60; ++pose) {
+            std::vector<Matrix3x4> palette;
+            while (palette.size() < bones) {
+                palette.push_back(
+                    toMatrix({random.point(pose % 2 == 0 ? 2 : 0), random.rotation(3 * static_cast<float>(pose)),
+                              Vector3::Constant(pose % 3 == 0 ? random.between(0.5F, 2) : 1)}));
+            }
+            std::vector<DualQuaternion> motions(bones);
+            ASSERT_EQ(toDualQuaternions(palette, motions).value(), 0U);
+            const Bounds bounds = physique.bounds({palette, {}, motions}).value();
+            const Vector3 point = skinWith(physique, palette, SkinningMethod::DualQuaternion).positions[0];
+            ASSERT_TRUE(isNear(point, point.cwiseMax(bounds.min).cwiseMin(bounds.max), 0)) << pose;
+        }
+    }
+}
+
+TEST(Bounds, AllowForTheStretchThatDualQuaternionsOverlook) {
+    ModelData data = boneChain(2);
+    data.meshes = {{.skin = 0, .submeshes = {submeshOf({{100, 0, 0}, {100, 0, 0}}, {{{0, 1}}, {{1, 1}}})}}};
+    Model model{baked(data)};
+    model.setSkinningMethod(SkinningMethod::DualQuaternion).value();
+    model.overrides().set(BoneId{0}, {.scale = Vector3{1.0005F, 1, 1}}).value();
+    model.pose();
+    EXPECT_LT(boundsSlack(model), infinity);
+}
+
 TEST(Bounds, FitALimbCloselyAndCountOnlyAttachedMeshes) {
     ModelData data = limb();
     data.meshes.push_back({.attached = false, .submeshes = {submeshOf({{1000, 0, 0}})}});
@@ -279,7 +318,7 @@ TEST(Bounds, FitALimbCloselyAndCountOnlyAttachedMeshes) {
     model.pose();
     EXPECT_LT(boundsSlack(model), 1.5F);
     ASSERT_TRUE(succeeds(model.setSkinningMethod(SkinningMethod::DualQuaternion)));
-    EXPECT_LT(boundsSlack(model), 4);
+    EXPECT_LT(boundsSlack(model), 2);
     ASSERT_TRUE(succeeds(model.detachMesh(MeshId{0})));
     EXPECT_TRUE(model.bounds().empty());
     EXPECT_TRUE(failsWith(model.physique().bounds({}), ErrorCode::InvalidArgument, {"palette"}));

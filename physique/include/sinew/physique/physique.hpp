@@ -84,7 +84,8 @@ public:
     Result<void> checkTargets(const SkinTargets& targets, std::size_t characters = 1) const;
 
     /// A box around every vertex that skin() would write, from one box for each bone; empty without vertices.
-    /// With dual quaternions it is up to a few times too large.
+    /// Dual quaternions add a margin that grows with the bend at the joints; in a mesh of over 256 bones it is
+    /// as large as the mesh, or more.
     Result<Bounds> bounds(const Deformation& deformation) const;
 
 private:
