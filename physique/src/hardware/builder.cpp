@@ -122,7 +122,9 @@ std::optional<std::vector<LodTriangle>> listTriangles(const SubmeshLayout& subme
         return triangles;
     }
     // Exported meshes have a handful of forms for each face, but one long chain could give a quadratic number.
-    const std::size_t mostForms = 256 * (triangles.size() + submesh.collapses.size());
+    // Only small meshes get much leeway, or a large one would take gigabytes before it is refused.
+    const std::size_t size = triangles.size() + submesh.collapses.size();
+    const std::size_t mostForms = std::min(256 * size, 16 * size + (std::size_t{1} << 20));
     std::vector<LodTriangle> forms;
     for (std::size_t face = 0; face < triangles.size(); ++face) {
         appendForms(submesh, triangles[face], face, forms);
