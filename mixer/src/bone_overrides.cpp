@@ -83,6 +83,11 @@ Transform overridden(const Pose& pose, BoneId bone, const BoneOverride& change) 
     return change.weight == 1.0F ? full : blend(animated, full, change.weight);
 }
 
+bool isSame(const BoneOverride& a, const BoneOverride& b) {
+    return std::tie(a.translation, a.rotation, a.scale, a.mode, a.space, a.weight) ==
+           std::tie(b.translation, b.rotation, b.scale, b.mode, b.space, b.weight);
+}
+
 } // namespace
 
 Result<void> applyOverride(Pose& pose, BoneId bone, const BoneOverride& change) {
@@ -96,18 +101,21 @@ BoneOverrides::BoneOverrides(const CoreModel& core, Allocator& allocator) noexce
 Result<void> BoneOverrides::set(BoneId bone, const BoneOverride& change, float seconds) {
     SINEW_TRY(checkOverride(*skeleton_, bone, change));
     SINEW_TRY(checkAmount("time", seconds));
-    Entry added{.bone = bone, .share = seconds == 0.0F ? 1.0F : 0.0F, .secondsLeft = seconds, .change = change};
+    std::uint32_t depth = 0;
     for (auto above = skeleton_->parent(bone); above; above = skeleton_->parent(*above)) {
-        ++added.depth;
+        ++depth;
     }
-    const auto place = static_cast<std::size_t>(std::partition_point(entries_.begin(), entries_.begin() + count_,
-                                                                     [&](const Entry& entry) {
-                                                                         return std::tie(entry.depth, entry.bone) <=
-                                                                                std::tie(added.depth, bone);
-                                                                     }) -
-                                                entries_.begin());
-    if (place > 0 && entries_[place - 1].bone == bone && (seconds == 0.0F || entries_[place - 1].share == 0.0F)) {
-        entries_[place - 1] = added;
+    const auto isEarlier = [&](const Entry& entry) {
+        return std::tie(entry.depth, entry.bone) <= std::tie(depth, bone);
+    };
+    auto place = static_cast<std::size_t>(std::partition_point(entries_.begin(), entries_.begin() + count_, isEarlier) -
+                                          entries_.begin());
+    const Entry* last = place > 0 && entries_[place - 1].bone == bone ? &entries_[place - 1] : nullptr;
+    if (last != nullptr && last->secondsLeft <= seconds && isSame(last->change, change)) {
+        return {};
+    }
+    if (last != nullptr && (seconds == 0.0F || last->share == 0.0F)) {
+        --place;
     } else {
         if (count_ == entries_.size()) {
             Buffer<Entry> larger;
@@ -116,9 +124,15 @@ Result<void> BoneOverrides::set(BoneId bone, const BoneOverride& change, float s
             entries_ = std::move(larger);
         }
         std::copy_backward(entries_.begin() + place, entries_.begin() + count_, entries_.begin() + count_ + 1);
-        entries_[place] = added;
         ++count_;
     }
+    // Field by field, because GCC 12 warns falsely about copying a temporary's empty optionals.
+    Entry& added = entries_[place];
+    added.bone = bone;
+    added.depth = depth;
+    added.share = seconds == 0.0F ? 1.0F : 0.0F;
+    added.secondsLeft = seconds;
+    added.change = change;
     dropHidden();
     return {};
 }

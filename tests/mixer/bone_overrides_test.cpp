@@ -204,6 +204,21 @@ TEST(BoneOverrides, InterruptedMovesNeverSnapAndTheLastOneArrives) {
     }
 }
 
+TEST(BoneOverrides, AMoveThatIsAskedForEveryFrameArrivesOnTime) {
+    Model model{baked(boneChain(1))};
+    for (const bool clears : {false, true}) {
+        for (int frame = 1; frame <= 12; ++frame) {
+            BoneOverrides& overrides = model.overrides();
+            (clears ? overrides.clear(hip, 1) : overrides.set(hip, {.translation = Vector3{8, 0, 0}}, 1)).value();
+            model.update(0.125F);
+            const auto moved = static_cast<float>(std::min(frame, 8));
+            EXPECT_NEAR(model.skeleton().localTransform(hip).translation.x(), clears ? 8 - moved : moved, 1e-5F);
+            EXPECT_EQ(overrides.isMoving(hip), frame < 8);
+        }
+    }
+    EXPECT_TRUE(model.overrides().empty());
+}
+
 TEST(BoneOverrides, AGunSpinsOnItsShoulderWhileTheWalkPlays) {
     ModelData data = boneChain(3);
     data.animations = {clipOf(1, {slideTrack({0, 1}, {0, 4}), turnTrack({0, 1}, {0, 60}, 1), turnTrack({0}, {33}, 2)})};

@@ -8,7 +8,8 @@
 namespace sinew {
 
 /// Makes `shape`, a whole mesh with the same submesh and vertex counts as `mesh`, a morph target of it.
-/// Meshes given the same name share one weight. Only the vertices that differ are kept.
+/// Meshes given the same name share one weight, and two shapes of one name on one mesh add up.
+/// Only the vertices that differ are kept.
 Result<MorphId> addMorphTarget(ModelData& data, MeshId mesh, const MeshData& shape, const std::string& name);
 
 /// Multiplies every length by `factor`, which must be above 0: bones, skins, keys, vertices, morphs and springs.

@@ -65,7 +65,8 @@ public:
     void advance(float seconds) noexcept;
     /// Brings the skeleton and the morph weights up to date with the mixer, the overrides and the morpher.
     void pose() noexcept;
-    /// The same with your own layers in place of the mixer's. Fails as blendLayers() does.
+    /// The same with your own layers in place of the mixer's. Fails as blendLayers() does. Call advance() all the
+    /// same: it is the clock of overrides, morph fades, cloth and the previous palette.
     Result<void> pose(std::span<const Layer> layers);
     /// The same with a pose from your own animation graph. Fails if it is for another skeleton.
     Result<void> pose(const Pose& local);

@@ -35,6 +35,8 @@ public:
     explicit BoneOverrides(const CoreModel& core, Allocator& allocator = defaultAllocator()) noexcept;
 
     /// Replaces the bone's override, moving there from whatever shows now over `seconds`, also in mid-move.
+    /// Repeating the last change never delays or restarts its move, so this and clear() may be called every frame.
+    /// Interrupted moves run on underneath until they end, so give a target that changes every frame no time.
     /// A rotation takes the shorter arc, so for a spin, set the angle each frame.
     Result<void> set(BoneId bone, const BoneOverride& change, float seconds = 0.0F);
     /// Hands the bone back to its animation over `seconds`.
