@@ -14,7 +14,7 @@ namespace sinew::test {
 namespace {
 
 constexpr std::array someLayers{Layer{AnimationId{0}, 0.3F, 1.0F}, Layer{AnimationId{1}, 0.4F, 0.5F}};
-constexpr BakeOptions withTangents{.tolerance = 1e-2F, .tangentUvSet = 0};
+const BakeOptions withTangents{.tolerance = 1e-2F, .tangentUvSet = 0};
 
 template <typename Vector>
 void expectSameWhereWritten(const std::vector<Vector>& actual, const std::vector<Vector>& expected, bool exact) {
