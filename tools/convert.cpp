@@ -1,39 +1,55 @@
 #include "commands.hpp"
 #include "input.hpp"
 #include "output.hpp"
+#include "progress_lines.hpp"
 
+#include <sinew/io/file_system.hpp>
 #include <sinew/io/load.hpp>
 #include <sinew/io/save.hpp>
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <csignal>
+#include <set>
 
 namespace sinew::tools {
 namespace {
 
-/// Silent for quick work; after that, a line each second.
-class ProgressLines {
+/// Notes which files a load reads.
+class WatchedDisk final : public FileSystem {
 public:
-    ProgressLines(const char* verb, const char* parts) : verb_(verb), parts_(parts) {}
+    explicit WatchedDisk(std::set<std::string>& read) : read_(read) {}
 
-    template <typename Progress>
-    Result<void> operator()(const Progress& progress) {
-        if (const auto now = Clock::now(); now - last_ >= std::chrono::seconds{1}) {
-            last_ = now;
-            std::fprintf(stderr, "sinew: %s %zu of %zu %s\n", verb_, progress.done, progress.total, parts_);
-        }
-        return {};
+    [[nodiscard]] Result<std::vector<std::byte>> read(const std::string& path, std::size_t maxBytes) const override {
+        read_.insert(disk_.canonical(path));
+        return disk_.read(path, maxBytes);
     }
+    [[nodiscard]] bool isFile(const std::string& path) const override { return disk_.isFile(path); }
+    [[nodiscard]] std::vector<std::string> list(const std::string& folder) const override { return disk_.list(folder); }
+    [[nodiscard]] std::string canonical(const std::string& path) const override { return disk_.canonical(path); }
 
 private:
-    using Clock = std::chrono::steady_clock;
-    const char* verb_;
-    const char* parts_;
-    Clock::time_point last_ = Clock::now();
+    DiskFileSystem disk_;
+    std::set<std::string>& read_;
 };
+
+/// No conversion keeps everything, so the originals must survive it. A texture may be copied onto itself.
+Result<void> checkSourcesSurvive(std::span<const OutputFile> files, const std::set<std::string>& sources) {
+    const DiskFileSystem disk;
+    for (const OutputFile& file : files) {
+        if (!sources.contains(disk.canonical(file.path.string()))) {
+            continue;
+        }
+        if (const auto old = disk.read(file.path.string(), file.bytes.size()); !old || *old != file.bytes) {
+            return Error{ErrorCode::InvalidArgument,
+                         fmt::format("{}: is part of the input and would be overwritten; give the output another "
+                                     "name or folder",
+                                     file.path.string())};
+        }
+    }
+    return {};
+}
 
 volatile std::sig_atomic_t heldSignal = 0;
 
@@ -119,9 +135,14 @@ Result<std::vector<OutputFile>> encode(Input& input, const ConvertArguments& arg
 } // namespace
 
 Result<void> runConvert(const ConvertArguments& arguments) {
-    Result<Input> input = loadInput(arguments.input);
+    std::set<std::string> sources;
+    const WatchedDisk disk{sources};
+    Result<Input> input = loadInput(arguments.input, &disk);
     SINEW_TRY(input);
     const ModelData& model = input->model;
+    for (const ImageData& image : model.images) {
+        sources.insert(image.path);
+    }
     if (std::any_of(model.bones.begin(), model.bones.end(), isPlaceholder)) {
         return Error{ErrorCode::InvalidAsset,
                      fmt::format("{}: a skinned mesh or a clip cannot be converted without its skeleton; name that "
@@ -132,6 +153,7 @@ Result<void> runConvert(const ConvertArguments& arguments) {
     std::string report;
     const Result<std::vector<OutputFile>> files = encode(*input, arguments, warnings, report);
     SINEW_TRY(files);
+    SINEW_TRY(checkSourcesSurvive(*files, sources));
     SINEW_TRY(writeUninterrupted(*files));
     printWarnings(warnings);
     for (const OutputFile& file : *files) {

@@ -21,9 +21,10 @@ bool isCookedFile(const std::string& path) {
            isCooked(std::as_bytes(std::span{start}));
 }
 
-Result<Input> loadInput(const InputArguments& arguments) {
+Result<Input> loadInput(const InputArguments& arguments, const FileSystem* fileSystem) {
     Warnings warnings;
-    const LoadOptions options{.root = arguments.root,
+    const LoadOptions options{.fileSystem = fileSystem,
+                              .root = arguments.root,
                               .limits = arguments.limits,
                               .warnings = &warnings,
                               .cal3d = {.rotateXAxis = arguments.rotateXAxis,

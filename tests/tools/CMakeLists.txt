@@ -3,6 +3,9 @@ find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 add_test(NAME command_line
     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/command_line_test.py $<TARGET_FILE:sinew_tool>)
 
+sinew_add_tests(tools SOURCES progress_lines_test.cpp LIBRARIES sinew::core)
+target_include_directories(sinew_tools_tests PRIVATE ${PROJECT_SOURCE_DIR}/tools)
+
 # sinew_add_corpus_test(<name> <arguments of check-corpus>...) holds the command against answers from other programs.
 function(sinew_add_corpus_test name)
     add_test(NAME corpus_${name}

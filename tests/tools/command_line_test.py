@@ -115,6 +115,34 @@ class CommandLine(unittest.TestCase):
         self.assertIn("no/a.glb", self.sinew("convert", "arm.cfg", "-o", "no/a.glb", status=1)[1])
         self.assertFalse((self.folder / "a.glb").exists())
 
+    def test_convert_never_overwrites_what_it_read(self) -> None:
+        def contents() -> dict[str, bytes]:
+            return {path.name: path.read_bytes() for path in self.folder.iterdir()}
+
+        (self.folder / "paint.xrf").write_text(
+            "<MATERIAL><AMBIENT>0 0 0 0</AMBIENT><DIFFUSE>9 9 9 255</DIFFUSE><SPECULAR>0 0 0 0</SPECULAR>"
+            "<SHININESS>0</SHININESS><MAP>a_skin.png</MAP></MATERIAL>"
+        )
+        (self.folder / "a_skin.png").write_bytes(struct.pack("<3I3B", 1, 1, 3, 10, 20, 30))  # a raw image in truth
+        self.sinew("convert", "arm.cfg", "paint.xrf", "-o", "b.gltf")
+        self.sinew("convert", "arm.cfg", "-o", "b.sinew")
+        (self.folder / "copy.gltf").write_bytes((self.folder / "b.gltf").read_bytes())
+        (self.folder / "b.bin").write_bytes((self.folder / "b.bin").read_bytes() + b"more")
+        (self.folder / "list.cfg").write_text(FILES["arm.cfg"])
+        (self.folder / "link.cfg").symlink_to("arm.cfg")
+        before = contents()
+        for line, victim in (
+            ("arm.cfg -o ./arm.cfg", "arm.cfg"),
+            ("link.cfg -o arm.cfg", "arm.cfg"),
+            ("list.cfg --xml -o arm.cfg", "arm.xsf"),
+            ("copy.gltf -o b.gltf", "b.bin"),
+            ("arm.cfg paint.xrf -o a.gltf", "a_skin.png"),
+            ("b.sinew --tolerance 0.1 -o b.sinew", "b.sinew"),
+        ):
+            self.assertIn(f"{victim}: is part of the input", self.sinew("convert", *line.split(), status=1)[1])
+            self.assertEqual(contents(), before)
+        self.sinew("convert", "b.gltf", "-o", "b.cfg")  # copies the texture onto itself
+
     def test_a_lone_part_has_no_bones_and_warns_on_standard_error(self) -> None:
         out, err = self.sinew("info", "arm.xmf", "--json")
         self.assertEqual(json.loads(out)["bones"], 0)
