@@ -147,6 +147,19 @@ TEST_F(GltfImport, HarmlessFaultsAreWarnedAbout) {
     }
 }
 
+TEST_F(GltfImport, OptionalExtensionsThatAreIgnoredAreNamed) {
+    file.set("/extensionsUsed", R"(["KHR_texture_transform", "KHR_materials_clearcoat"])");
+    loaded();
+    EXPECT_TRUE(warned("extensionsUsed[1]: KHR_materials_clearcoat is ignored"));
+    EXPECT_FALSE(warned("KHR_texture_transform"));
+}
+
+TEST_F(GltfImport, ATextureWithoutAUvMapGetsTheFirst) {
+    file.set("/textures", "[{}]").set("/materials", R"([{"normalTexture": {"index": 0, "texCoord": -1}}])");
+    EXPECT_EQ(loaded().materials.at(0).maps.at(0).binding.uvSet, 0U);
+    EXPECT_TRUE(warned("materials[0].normalTexture.texCoord: "));
+}
+
 TEST_F(GltfImport, SmallFilesCannotClaimHugeData) {
     const auto exceeds = [&](const Limits& limits, const std::string& contents, std::string_view limit) {
         options.limits = limits;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 namespace sinew::io::gltf::reading {
 namespace {
@@ -44,7 +45,8 @@ bool isSupported(std::string_view extension) {
            (extension == dracoExtension && hasDraco());
 }
 
-void checkRequiredExtensions(const Json& required) {
+void checkExtensions(const Json& required, const Json& used) {
+    std::set<std::string> reported;
     for (const Json entry : required) {
         const std::string name = excerpt(entry.text());
         if (isSupported(name)) {
@@ -52,11 +54,17 @@ void checkRequiredExtensions(const Json& required) {
         }
         if (name.starts_with("KHR_materials_") || name == "KHR_lights_punctual") {
             entry.warn("{} is ignored; it changes only the shading", name);
+            reported.insert(name);
         } else {
             entry.refuse(ErrorCode::Unsupported,
                          fmt::format("the file needs {}, which {}", name,
                                      name == dracoExtension ? "this build lacks; build sinew with Draco installed"
                                                             : "is not supported"));
+        }
+    }
+    for (const Json entry : used) {
+        if (const std::string name = excerpt(entry.text("")); !isSupported(name) && reported.insert(name).second) {
+            entry.warn("{} is ignored", name);
         }
     }
 }
@@ -74,7 +82,7 @@ void checkRange(const Json& object, const Json& buffers) {
 Document::Document(const SourceFile& file, LoadContext& context)
     : file_(file), context_(context), chunks_(chunksOf(file)), tree_(file.name, chunks_.json, context) {
     checkVersion((*this)["asset"]);
-    checkRequiredExtensions((*this)["extensionsRequired"]);
+    checkExtensions((*this)["extensionsRequired"], (*this)["extensionsUsed"]);
     const Json buffers = (*this)["buffers"];
     const Json views = (*this)["bufferViews"];
     for (const Json item : views) {

@@ -63,6 +63,15 @@ TextureWrap wrapOf(const Json& mode) {
     return code == clamp ? TextureWrap::Clamp : (code == mirror ? TextureWrap::Mirror : TextureWrap::Repeat);
 }
 
+/// Blender writes -1 for a UV map that the mesh lacks.
+std::uint32_t uvSetOf(const Json& set) {
+    if (set.number(0.0F) == -1.0F) {
+        set.warn("is -1; the first UV set is used");
+        return 0;
+    }
+    return static_cast<std::uint32_t>(set.natural(0));
+}
+
 /// The plain image if there is one, since every decoder knows PNG and JPEG.
 Json sourceOf(const Json& texture) {
     Json source = texture["source"];
@@ -134,7 +143,7 @@ private:
         binding.usage = usage;
         binding.strength = reference[usage == TextureUsage::Normal ? "scale" : "strength"].number(1.0F);
         const Json transform = reference.extension("KHR_texture_transform");
-        binding.uvSet = static_cast<std::uint32_t>(transform["texCoord"].natural(reference["texCoord"].natural(0)));
+        binding.uvSet = uvSetOf(transform["texCoord"] ? transform["texCoord"] : reference["texCoord"]);
         transform["offset"].numbers({binding.offset.data(), 2});
         transform["scale"].numbers({binding.scale.data(), 2});
         binding.rotation = transform["rotation"].number(0.0F);
