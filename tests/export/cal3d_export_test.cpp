@@ -3,6 +3,9 @@
 #include "support/random_model.hpp"
 #include "support/reference.hpp"
 
+#include <sinew/io/file_system.hpp>
+#include <sinew/io/load.hpp>
+
 #include <gmock/gmock.h>
 
 namespace sinew::test {
@@ -125,6 +128,20 @@ TEST_P(Cal3dExport, MorphsLoadAgainWithDefaultWeightsInTheBaseShape) {
         EXPECT_FLOAT_EQ(evaluate(copy.animations[3].morphTracks[1].weight, 1), 0.75F - 0.25F);
         EXPECT_THAT(warnings, Contains(HasSubstr("two clips")));
     }
+}
+
+TEST_P(Cal3dExport, AMorphThatMeshesShareLoadsAgainWithoutWarnings) {
+    ModelData model = morphingModel();
+    model.meshes.push_back(MeshData{model.meshes[0]});
+    const std::vector<OutputFile> files = encodeModel(model, "a.cfg", {.cal3d = {.xml = GetParam()}}).value();
+    MemoryFileSystem memory;
+    for (const OutputFile& file : files) {
+        memory.add(file.path.string(), file.bytes);
+    }
+    const ModelData copy = loadModelData("a.cfg", {.fileSystem = &memory, .warnings = &warnings}).value();
+    EXPECT_THAT(warnings, ElementsAre());
+    EXPECT_EQ(copy.morphs.size(), 2U);
+    EXPECT_EQ(copy.animations.at(1).morphTracks.size(), 2U);
 }
 
 TEST_P(Cal3dExport, MaterialsBecomeSrgbWithTheirColourMap) {

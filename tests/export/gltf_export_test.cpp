@@ -4,6 +4,7 @@
 #include "support/random_model.hpp"
 #include "support/results.hpp"
 
+#include <sinew/io/file_system.hpp>
 #include <sinew/io/image.hpp>
 #include <sinew/io/load.hpp>
 
@@ -137,10 +138,41 @@ TEST(GltfExport, RepairsWhatGltfForbidsAndNamesWhatItCannotHold) {
 }
 
 TEST(Save, RefusesAnUnknownExtensionAnInvalidModelAndTooMuchData) {
-    EXPECT_TRUE(failsWith(encodeModel({}, "a.fbx"), ErrorCode::InvalidArgument, {"a.fbx", ".glb"}));
+    EXPECT_TRUE(failsWith(encodeModel(ModelData{}, "a.fbx"), ErrorCode::InvalidArgument, {"a.fbx", ".glb"}));
     EXPECT_TRUE(failsWith(encodeModel({.bones = {{.parent = 4}}}, "a.glb"), ErrorCode::InvalidAsset, {"parent"}));
     EXPECT_TRUE(failsWith(encodeModel(randomModel(1), "a.glb", {.limits = {.maxDataBytes = 100}}),
                           ErrorCode::LimitExceeded, {"maxDataBytes"}));
+}
+
+TEST(Save, ImagesKeepClearOfThePreviewAndLooseOnesAreNamed) {
+    ModelData model = texturedModel();
+    model.images.push_back({.name = "clearcoat", .bytes = model.images[0].bytes});
+    for (const char* file : {"hero.gltf", "hero.cfg"}) {
+        for (const char* name : {"", "hero.png", "\xE9"}) {
+            model.images[0].name = name;
+            Warnings warnings;
+            const std::vector<OutputFile> files = encodeModel(model, file, {.warnings = &warnings}).value();
+            const auto image = std::ranges::find(files, model.images[0].bytes, &OutputFile::bytes);
+            ASSERT_NE(image, files.end());
+            EXPECT_EQ(image->path, "hero_texture.png");
+            EXPECT_THAT(warnings, Contains(HasSubstr("\"clearcoat\": an image that no material uses")));
+        }
+    }
+}
+
+TEST(Save, FurtherCopiesOfOneImageFileCountAgainstTheLimit) {
+    std::vector<std::byte> png = encodePng({1, 1, {1, 2, 3, 4}}).value();
+    png.resize(10'000);
+    MemoryFileSystem memory;
+    memory.add("skin.png", png);
+    const SaveOptions options{.fileSystem = &memory, .limits = {.maxDataBytes = 5000}};
+    for (const char* file : {"a.glb", "a.cfg"}) {
+        ModelData model{.materials = {{.maps = {{.binding = {.image = 0}}}}}, .images = {{.path = "skin.png"}}};
+        EXPECT_TRUE(succeeds(encodeModel(model, file, options)));
+        model.materials.push_back({.maps = {{.binding = {.image = 1}}}});
+        model.images.push_back({.path = "skin.png"});
+        EXPECT_TRUE(failsWith(encodeModel(model, file, options), ErrorCode::LimitExceeded, {"maxDataBytes"}));
+    }
 }
 
 TEST(Save, ABakedModelIsSavedToo) {

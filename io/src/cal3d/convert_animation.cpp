@@ -3,6 +3,7 @@
 #include "text.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace sinew::io::cal3d {
@@ -35,6 +36,10 @@ TrackData convertTrack(const Track& track, const Vector3& restTranslation) {
         }
     }
     return data;
+}
+
+bool sameKey(const MorphKey& a, const MorphKey& b) {
+    return a.time == b.time && a.weight == b.weight;
 }
 
 std::string describe(const MorphTrack& track) {
@@ -108,7 +113,7 @@ AnimationData convertAnimation(AnimationPart part, const std::string& file, cons
 AnimationData convertMorphAnimation(MorphAnimationPart part, const std::string& file, const ModelData& model,
                                     MorphTable& morphs, LoadContext& context) {
     AnimationData animation{.name = stemOf(file), .file = file, .duration = part.duration, .closeLoop = true};
-    std::set<std::uint32_t> tracked;
+    std::map<std::uint32_t, const MorphTrack*> tracked;
     for (std::size_t index = 0; index < part.tracks.size(); ++index) {
         MorphTrack& track = part.tracks[index];
         if (track.keys.empty()) {
@@ -121,9 +126,12 @@ AnimationData convertMorphAnimation(MorphAnimationPart part, const std::string& 
         // The reader paid for one track, and each further target is a copy of it.
         context.budget().takeBytes(file, targets.empty() ? 0 : targets.size() - 1,
                                    sizeof(MorphTrackData) + track.keys.size() * sizeof(MorphKey));
-        const std::size_t before = animation.morphTracks.size();
+        bool played = false;
         for (const std::uint32_t morph : targets) {
-            if (!tracked.insert(morph).second) {
+            // Meshes that share a morph each have a copy of its track, and nothing is lost with those.
+            const auto [first, isNew] = tracked.try_emplace(morph, &track);
+            played = played || isNew || std::ranges::equal(track.keys, first->second->keys, sameKey);
+            if (!isNew) {
                 continue;
             }
             MorphTrackData data{.morph = morph, .zeroOutsideKeys = true};
@@ -133,7 +141,7 @@ AnimationData convertMorphAnimation(MorphAnimationPart part, const std::string& 
             }
             animation.morphTracks.push_back(std::move(data));
         }
-        if (animation.morphTracks.size() == before) {
+        if (!played) {
             context.warn("{}: skipped track {} for {}, which {}", file, index, describe(track),
                          targets.empty() ? "matches no morph of the model" : "repeats an earlier track's morph");
         }

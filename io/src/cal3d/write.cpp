@@ -163,14 +163,11 @@ private:
 
     MorphAnimationPart toMorphAnimation(const AnimationData& clip) {
         MorphAnimationPart part{.duration = durationOf(clip)};
-        for (const MorphTrackData* track : tracksByMorph(clip, model_)) {
-            if (track == nullptr) {
-                continue;
-            }
-            if (addresses_[track->morph].empty()) {
+        for (const auto& [index, track] : tracksByMorph(clip)) {
+            if (addresses_[index].empty()) {
                 context_.warn("the track of a morph that moves no mesh is left out", "clip", clip.name);
             }
-            const MorphData& morph = model_.morphs[track->morph];
+            const MorphData& morph = model_.morphs[index];
             SampleTimes sampling{clip.duration};
             sampling.follow(*track);
             std::vector<MorphKey> keys;
@@ -180,7 +177,7 @@ private:
             if (clip.duration == 0.0F) {
                 keys.push_back({poseSeconds, keys[0].weight});
             }
-            for (const MorphAddress& address : addresses_[track->morph]) {
+            for (const MorphAddress& address : addresses_[index]) {
                 context_.takeBytes(keys.size() + address.submeshes.size(), sizeof(MorphKey));
                 part.tracks.push_back({.address = address, .keys = keys});
             }
@@ -194,7 +191,7 @@ private:
         const ImageData& image = model_.images[index];
         if (std::optional<std::vector<std::byte>> bytes = fresh ? context_.readImage(image) : std::nullopt) {
             const std::string_view extension = extensionOf(imageFormatOf(*bytes));
-            entry->second = context_.addFile(image.name.substr(0, image.name.rfind('.')), extension, std::move(*bytes));
+            entry->second = context_.addImageFile(image, extension, std::move(*bytes));
         }
         return entry->second;
     }
@@ -226,6 +223,7 @@ private:
     }
 
     void writeMaterials() {
+        context_.warnOfLooseImages();
         for (const MaterialData& material : model_.materials) {
             MaterialData part{.surface = material.surface, .maps = toMaps(material)};
             Surface& surface = part.surface;

@@ -137,9 +137,7 @@ std::vector<SubmeshData> toSubmeshes(const MeshData& mesh, const Rig& rig, SaveC
                         .clothWeights = source.clothWeights,
                         .collapses = source.collapses};
         context.takeBytes(morphs.size(), sizeof(MorphTargetData));
-        for (const std::uint32_t morph : morphs) {
-            out.morphTargets.push_back(targetFor(source, morph));
-        }
+        out.morphTargets = targetsFor(source, morphs);
         applyDefaultWeights(out, model);
         moveVertices(out, bindVertices(source, mesh, rig, out));
         if (const std::int32_t material = materialOf(source, model); material >= 0) {

@@ -71,26 +71,28 @@ Sampler boneSampler(const Keys<T>& keys, std::size_t width, float duration) {
     return sampler;
 }
 
+using NodesByMorph = std::vector<std::vector<const MorphedNode*>>;
+
 class ClipWriter {
 public:
     ClipWriter(Document& document, const AnimationData& clip)
-        : document_(document), clip_(clip), morphTracks_(tracksByMorph(clip, document.model)), json_(named(clip.name)) {
-    }
+        : document_(document), clip_(clip), morphTracks_(tracksByMorph(clip)), json_(named(clip.name)) {}
 
-    void write(std::span<const MorphedNode> morphedNodes) {
+    void write(const NodesByMorph& nodesByMorph) {
         for (const TrackData& track : clip_.tracks) {
             addBoneChannel(track.bone, "translation", track.translation, 3);
             addBoneChannel(track.bone, "rotation", track.rotation, 4);
             addBoneChannel(track.bone, "scale", track.scale, 3);
         }
-        std::set<std::uint32_t> shown;
-        for (const MorphedNode& node : morphedNodes) {
-            addWeightChannel(node);
-            shown.insert(node.morphs.begin(), node.morphs.end());
-        }
-        for (const MorphTrackData& track : clip_.morphTracks) {
-            if (!shown.contains(track.morph)) {
+        std::set<std::size_t> written;
+        for (const auto& [morph, track] : morphTracks_) {
+            if (nodesByMorph[morph].empty()) {
                 document_.context.warn("the track of a morph that moves no mesh is left out", "clip", clip_.name);
+            }
+            for (const MorphedNode* node : nodesByMorph[morph]) {
+                if (written.insert(node->node).second) {
+                    addWeightChannel(*node);
+                }
             }
         }
         // An animation needs a channel. One that changes nothing keeps the clip's name, number and length.
@@ -101,6 +103,11 @@ public:
     }
 
 private:
+    [[nodiscard]] const MorphTrackData* trackOf(std::uint32_t morph) const {
+        const auto found = morphTracks_.find(morph);
+        return found == morphTracks_.end() ? nullptr : found->second;
+    }
+
     void addChannel(std::size_t node, const char* path, const Sampler& sampler, std::size_t width) {
         static constexpr std::array names{"STEP", "LINEAR", "CUBICSPLINE"};
         const Json range{{"min", Json::array({sampler.times.front()})}, {"max", Json::array({sampler.times.back()})}};
@@ -126,12 +133,9 @@ private:
     void addWeightChannel(const MorphedNode& node) {
         std::vector<const MorphTrackData*> tracks;
         for (const std::uint32_t morph : node.morphs) {
-            if (morphTracks_[morph] != nullptr) {
-                tracks.push_back(morphTracks_[morph]);
+            if (const MorphTrackData* track = trackOf(morph)) {
+                tracks.push_back(track);
             }
-        }
-        if (tracks.empty()) {
-            return;
         }
         bool splines = true;
         bool steps = true;
@@ -151,8 +155,8 @@ private:
         for (std::size_t at = 0; at < 3 * times.size(); ++at) {
             for (const std::uint32_t morph : node.morphs) {
                 const float still = at % 3 == 1 ? document_.model.morphs[morph].defaultWeight : 0.0F;
-                sampler.values.push_back(morphTracks_[morph] != nullptr ? morphTracks_[morph]->weight.values[at]
-                                                                        : still);
+                const MorphTrackData* track = trackOf(morph);
+                sampler.values.push_back(track != nullptr ? track->weight.values[at] : still);
             }
         }
         holdSpline(sampler, node.morphs.size(), clip_.duration);
@@ -173,7 +177,7 @@ private:
         for (const float time : sampler.times) {
             for (const std::uint32_t index : node.morphs) {
                 const MorphData& morph = document_.model.morphs[index];
-                const MorphTrackData* track = morphTracks_[index];
+                const MorphTrackData* track = trackOf(index);
                 sampler.values.push_back(track != nullptr ? weightAt(*track, morph, time) : morph.defaultWeight);
             }
         }
@@ -182,15 +186,21 @@ private:
 
     Document& document_;
     const AnimationData& clip_;
-    std::vector<const MorphTrackData*> morphTracks_;
+    std::map<std::uint32_t, const MorphTrackData*> morphTracks_;
     Json json_;
 };
 
 } // namespace
 
 void writeAnimations(Document& document, std::span<const MorphedNode> morphedNodes) {
+    NodesByMorph nodesByMorph(document.model.morphs.size());
+    for (const MorphedNode& node : morphedNodes) {
+        for (const std::uint32_t morph : node.morphs) {
+            nodesByMorph[morph].push_back(&node);
+        }
+    }
     for (const AnimationData& clip : document.model.animations) {
-        ClipWriter{document, clip}.write(morphedNodes);
+        ClipWriter{document, clip}.write(nodesByMorph);
         document.context.reportProgress();
     }
 }

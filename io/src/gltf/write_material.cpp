@@ -41,8 +41,7 @@ std::optional<std::size_t> writeImage(Document& document, const ImageData& sourc
     if (document.binary) {
         image["bufferView"] = document.addView(*bytes, Use::Other);
     } else {
-        const std::string stem = source.name.substr(0, source.name.rfind('.'));
-        image["uri"] = toUri(document.context.addFile(stem, jpeg ? ".jpg" : ".png", std::move(*bytes)));
+        image["uri"] = toUri(document.context.addImageFile(source, jpeg ? ".jpg" : ".png", std::move(*bytes)));
     }
     return document.add("images", std::move(image));
 }
@@ -168,6 +167,7 @@ private:
 } // namespace
 
 std::vector<std::size_t> writeMaterials(Document& document) {
+    document.context.warnOfLooseImages();
     MaterialWriter writer{document};
     std::vector<std::size_t> uvSets;
     for (const MaterialData& material : document.model.materials) {

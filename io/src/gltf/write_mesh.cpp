@@ -177,8 +177,9 @@ private:
         if (skin_ != nullptr) {
             writeInfluences(submesh, attributes);
         }
-        for (const std::uint32_t morph : morphs_) {
-            primitive["targets"].push_back(target(submesh, morph));
+        document_.context.takeBytes(morphs_.size(), 1024); // every primitive lists every morph of its mesh
+        for (MorphTargetData& moved : targetsFor(submesh, morphs_)) {
+            primitive["targets"].push_back(target(submesh, std::move(moved)));
         }
         return primitive;
     }
@@ -261,11 +262,9 @@ private:
         }
     }
 
-    Json target(const SubmeshData& submesh, std::uint32_t morph) {
-        document_.context.takeBytes(1, 1024); // every primitive lists every morph of its mesh
-        MorphTargetData moved = targetFor(submesh, morph);
+    Json target(const SubmeshData& submesh, MorphTargetData moved) {
         if (moved.vertices.empty()) {
-            moved = {morph, {0}, {Vector3::Zero()}, {Vector3::Zero()}};
+            moved = {moved.morph, {0}, {Vector3::Zero()}, {Vector3::Zero()}};
         }
         const std::size_t count = submesh.positions.size();
         Json target{{"POSITION", offsets(moved.vertices, moved.positions, count)}};

@@ -75,12 +75,18 @@ Warnings SaveContext::warnings() const {
 }
 
 std::optional<std::vector<std::byte>> SaveContext::readImage(const ImageData& image) {
+    std::vector<std::byte> bytes;
     try {
-        return readImageBytes(image.bytes, image.path, {options_.fileSystem, options_.limits});
+        bytes = readImageBytes(image.bytes, image.path, {options_.fileSystem, options_.limits});
     } catch (const Failure& failure) {
         warn("left out: " + failure.error().message, "image", image.path.empty() ? image.name : image.path);
         return std::nullopt;
     }
+    // Otherwise a short list of images could have one large file copied without end.
+    if (image.bytes.empty() && !imagePaths_.insert(image.path).second) {
+        takeBytes(bytes.size(), 1);
+    }
+    return bytes;
 }
 
 std::string SaveContext::addFile(std::string_view part, std::string_view extension, std::vector<std::byte> bytes) {
@@ -92,6 +98,27 @@ std::string SaveContext::addFile(std::string_view part, std::string_view extensi
     std::string name = fileNames_.take(stem, extension);
     files_.push_back({file_.parent_path() / fromUtf8(name), std::move(bytes)});
     return name;
+}
+
+std::string SaveContext::addImageFile(const ImageData& image, std::string_view extension,
+                                      std::vector<std::byte> bytes) {
+    const std::string stem = plainName(image.name.substr(0, image.name.rfind('.')));
+    const bool bare = stem.empty() || stem == listableStem(file_);
+    return addFile(bare ? stem + "_texture" : stem, extension, std::move(bytes));
+}
+
+void SaveContext::warnOfLooseImages() {
+    std::set<std::int64_t> used;
+    for (const MaterialData& material : model_.materials) {
+        for (const MapData& map : material.maps) {
+            used.insert(map.binding.image);
+        }
+    }
+    for (std::int64_t image = 0; image < std::ssize(model_.images); ++image) {
+        if (!used.contains(image)) {
+            warn("an image that no material uses is left out", "image", model_.images[image].name);
+        }
+    }
 }
 
 std::vector<OutputFile> SaveContext::takeFiles(std::vector<std::byte> mainFile) {

@@ -46,6 +46,12 @@ public:
     /// Adds a file beside the main one, and returns its name, which is safe whatever `part` holds.
     std::string addFile(std::string_view part, std::string_view extension, std::vector<std::byte> bytes);
 
+    /// As addFile(), but never under the main file's bare stem, which is where people keep a model's preview.
+    std::string addImageFile(const ImageData& image, std::string_view extension, std::vector<std::byte> bytes);
+
+    /// For the formats that hold only the images that materials use.
+    void warnOfLooseImages();
+
     /// The files, with the main one last.
     std::vector<OutputFile> takeFiles(std::vector<std::byte> mainFile);
     [[nodiscard]] Warnings warnings() const;
@@ -64,6 +70,7 @@ private:
     Budget budget_;
     std::size_t done_ = 0;
     std::vector<Problem> problems_;
+    std::set<std::string> imagePaths_;
     UniqueNames fileNames_;
     std::vector<OutputFile> files_;
 };

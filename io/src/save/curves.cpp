@@ -152,11 +152,11 @@ std::vector<Quaternion> sampleRotations(const Keys<Quaternion>& keys, std::span<
     return rotations;
 }
 
-std::vector<const MorphTrackData*> tracksByMorph(const AnimationData& clip, const ModelData& model) {
-    std::vector<const MorphTrackData*> tracks(model.morphs.size());
+std::map<std::uint32_t, const MorphTrackData*> tracksByMorph(const AnimationData& clip) {
+    std::map<std::uint32_t, const MorphTrackData*> tracks;
     for (const MorphTrackData& track : clip.morphTracks) {
-        if (!track.weight.times.empty() && tracks[track.morph] == nullptr) {
-            tracks[track.morph] = &track;
+        if (!track.weight.times.empty()) {
+            tracks.try_emplace(track.morph, &track);
         }
     }
     return tracks;

@@ -6,6 +6,8 @@
 
 // Formats want keys at rising times inside the clip. Writers choose such times here, and evaluate the source at them.
 // The templates exist for Vector3 and Quaternion.
+#include <map>
+
 namespace sinew::io {
 
 /// Collects times from 0 to `end`, both included.
@@ -39,8 +41,8 @@ Keys<T> withLoopClosed(Keys<T> keys, float duration);
 /// Unit rotations at those times, each on the side nearer to the one before it, for players that do not check.
 std::vector<Quaternion> sampleRotations(const Keys<Quaternion>& keys, std::span<const float> times);
 
-/// Each morph's track in the clip; null if it has no keys there.
-std::vector<const MorphTrackData*> tracksByMorph(const AnimationData& clip, const ModelData& model);
+/// The track of each morph that has keys in the clip.
+std::map<std::uint32_t, const MorphTrackData*> tracksByMorph(const AnimationData& clip);
 
 /// The morph's weight while the track's clip plays alone.
 float weightAt(const MorphTrackData& track, const MorphData& morph, float time);

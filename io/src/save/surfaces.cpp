@@ -44,26 +44,34 @@ std::vector<std::uint32_t> morphsOf(const MeshData& mesh) {
     return {morphs.begin(), morphs.end()};
 }
 
-MorphTargetData targetFor(const SubmeshData& submesh, std::uint32_t morph) {
+std::vector<MorphTargetData> targetsFor(const SubmeshData& submesh, std::span<const std::uint32_t> morphs) {
     struct Offsets {
         Vector3 position = Vector3::Zero();
         Vector3 normal = Vector3::Zero();
     };
-    std::map<std::uint32_t, Offsets> sums;
+    std::multimap<std::uint32_t, const MorphTargetData*> byMorph;
     for (const MorphTargetData& target : submesh.morphTargets) {
-        for (std::size_t at = 0; target.morph == morph && at < target.vertices.size(); ++at) {
-            Offsets& sum = sums.try_emplace(sums.end(), target.vertices[at])->second;
-            sum.position += target.positions[at];
-            sum.normal += target.normals.empty() ? Vector3::Zero() : target.normals[at];
+        byMorph.emplace(target.morph, &target);
+    }
+    std::vector<MorphTargetData> targets;
+    for (const std::uint32_t morph : morphs) {
+        std::map<std::uint32_t, Offsets> sums;
+        for (auto [entry, end] = byMorph.equal_range(morph); entry != end; ++entry) {
+            const MorphTargetData& target = *entry->second;
+            for (std::size_t at = 0; at < target.vertices.size(); ++at) {
+                Offsets& sum = sums.try_emplace(sums.end(), target.vertices[at])->second;
+                sum.position += target.positions[at];
+                sum.normal += target.normals.empty() ? Vector3::Zero() : target.normals[at];
+            }
+        }
+        MorphTargetData& merged = targets.emplace_back(MorphTargetData{.morph = morph});
+        for (const auto& [vertex, sum] : sums) {
+            merged.vertices.push_back(vertex);
+            merged.positions.push_back(sum.position);
+            merged.normals.push_back(sum.normal);
         }
     }
-    MorphTargetData merged{.morph = morph};
-    for (const auto& [vertex, sum] : sums) {
-        merged.vertices.push_back(vertex);
-        merged.positions.push_back(sum.position);
-        merged.normals.push_back(sum.normal);
-    }
-    return merged;
+    return targets;
 }
 
 std::int32_t materialOf(const SubmeshData& submesh, const ModelData& model, std::size_t set) {

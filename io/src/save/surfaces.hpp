@@ -15,8 +15,8 @@ std::vector<Vector3> unitNormals(const SubmeshData& submesh);
 /// The morphs that move any of the mesh's submeshes, ascending.
 std::vector<std::uint32_t> morphsOf(const MeshData& mesh);
 
-/// The sum of the submesh's targets for that morph, with a normal for each of its vertices.
-MorphTargetData targetFor(const SubmeshData& submesh, std::uint32_t morph);
+/// For each of the morphs, the sum of the submesh's targets, with a normal for each of its vertices.
+std::vector<MorphTargetData> targetsFor(const SubmeshData& submesh, std::span<const std::uint32_t> morphs);
 
 /// The index of the submesh's material in that set, or -1.
 std::int32_t materialOf(const SubmeshData& submesh, const ModelData& model, std::size_t set = 0);
