@@ -2,6 +2,7 @@
 #include "support/fixtures.hpp"
 #include "support/random_model.hpp"
 #include "support/reference.hpp"
+#include "support/results.hpp"
 
 #include <sinew/io/file_system.hpp>
 #include <sinew/io/load.hpp>
@@ -76,6 +77,16 @@ TEST_P(Cal3dExport, ScaleThatCannotBeFoldedIsExactAtRestAndWarnedOf) {
         return reference::skin(data, reference::bones(data), reference::Normals::Perpendicular).normals;
     };
     EXPECT_TRUE(allNear(normals(copy), normals(model), 1e-3F));
+}
+
+TEST_P(Cal3dExport, BonesForFurtherInverseBindsCountAgainstTheLimit) {
+    ModelData model = boneChain(1);
+    model.skins = {{.joints = {{0}, {0, toMatrix({.translation = {1, 0, 0}})}}}};
+    model.meshes = {
+        {.skin = 0, .submeshes = {submeshOf({{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, {{{0, 1}}, {{1, 1}}, {{1, 1}}})}}};
+    EXPECT_EQ(through(model).bones.size(), 2U);
+    EXPECT_TRUE(failsWith(encodeModel(model, "a.cfg", {.limits = {.maxBones = 1}}), ErrorCode::LimitExceeded,
+                          {"skins need", "maxBones"}));
 }
 
 TEST_P(Cal3dExport, AwkwardClipsKeepTheirMotion) {

@@ -25,6 +25,14 @@ std::string textOf(const fs::path& file) {
     return {std::istreambuf_iterator<char>{stream}, {}};
 }
 
+/// The .gltf without white space.
+std::string packedJson(const ModelData& model) {
+    const std::vector<std::byte> json = encodeModel(model, "a.gltf").value().back().bytes;
+    std::string text{reinterpret_cast<const char*>(json.data()), json.size()};
+    std::erase_if(text, [](char c) { return c <= ' '; });
+    return text;
+}
+
 float weightOf(const ModelData& model, std::size_t clip, std::size_t morph, float time) {
     const std::vector<MorphTrackData>& tracks = model.animations.at(clip).morphTracks;
     const auto track = std::ranges::find(tracks, morph, &MorphTrackData::morph);
@@ -118,11 +126,36 @@ TEST(GltfExport, MaterialsBecomeLinearAndImagesPng) {
     EXPECT_THAT(loadImage(converted)->rgba, ElementsAre(10, 20, 30, 255));
     EXPECT_THAT(warnings, Contains(HasSubstr("no/such.tga")));
 
-    const std::vector<std::byte> json = encodeModel(model, "a.gltf").value().back().bytes;
-    std::string text{reinterpret_cast<const char*>(json.data()), json.size()};
-    std::erase_if(text, [](char c) { return c <= ' '; });
+    const std::string text = packedJson(model);
     EXPECT_THAT(text, HasSubstr(R"("variants":[{"name":"day"},{"name":"night"}])"));
     EXPECT_THAT(text, HasSubstr(R"("mappings":[{"material":0,"variants":[1]},{"material":1,"variants":[0]}])"));
+}
+
+TEST(GltfExport, ImagesOfTextureExtensionsArePassedOn) {
+    for (const auto& [start, mimeType, extension] : {std::array{"RIFF1234WEBP", "image/webp", "EXT_texture_webp"},
+                                                     {"\xABKTX 20\xBB\r\n", "image/ktx2", "KHR_texture_basisu"},
+                                                     {"1234ftypavif", "image/avif", "EXT_texture_avif"}}) {
+        ModelData model = texturedModel();
+        const auto bytes = std::as_bytes(std::span{std::string_view{start}});
+        model.images[0].bytes.assign(bytes.begin(), bytes.end());
+        const ModelData copy = roundTrip(model, "a.glb");
+        const ImageData& image = copy.images.at(copy.materials[1].maps.at(0).binding.image);
+        EXPECT_EQ(image.bytes, model.images[0].bytes);
+        EXPECT_EQ(image.mimeType, mimeType);
+        const std::string text = packedJson(model);
+        EXPECT_THAT(text, HasSubstr(std::string{R"("extensionsRequired":[")"} + extension));
+        EXPECT_THAT(text, HasSubstr(std::string{extension} + R"(":{"source":0})"));
+    }
+}
+
+TEST(GltfExport, TheDefaultSetDoesNotBecomeAnotherVariant) {
+    ModelData model = texturedModel();
+    model.materialSets[0].name = "default";
+    const ModelData copy = roundTrip(model, "a.glb");
+    ASSERT_EQ(copy.materialSets.size(), 2U);
+    const std::int32_t thread = copy.meshes[0].submeshes[0].materialThread;
+    EXPECT_EQ(copy.materialSets[0].materials.at(thread), 1);
+    EXPECT_EQ(copy.materialSets[1].materials.at(thread), 0);
 }
 
 TEST(GltfExport, RepairsWhatGltfForbidsAndNamesWhatItCannotHold) {

@@ -70,10 +70,6 @@ Rig::Rig(SaveContext& context) : bones_(context.model().bones) {
     for (std::size_t skin = 0; skin < used.size(); ++skin) {
         bindSkin(context.model().skins[skin], used[skin], context);
     }
-    if (const std::size_t most = context.options().limits.maxBones; bones_.size() > most) {
-        fail(ErrorCode::LimitExceeded, "{}: the skins need {} bones in Cal3D, which exceed the limit maxBones ({})",
-             context.name(), bones_.size(), most);
-    }
 }
 
 Vector3 Rig::localTranslation(std::size_t bone, const Vector3& old) const {
@@ -167,6 +163,11 @@ void Rig::bindSkin(const SkinData& skin, const std::vector<bool>& used, SaveCont
         const Matrix3x4 inverseBind = exact ? compose(binds[joint], fromSpace) : invert(rest_[bone]);
         if (used[joint]) {
             bindings[joint] = {boneWith(bone, inverseBind), exact ? space : compose(rest_[bone], binds[joint])};
+            // At once, because each further bone makes the search in boneWith() longer.
+            if (const std::size_t most = context.options().limits.maxBones; bones_.size() > most) {
+                fail(ErrorCode::LimitExceeded,
+                     "{}: the bones that the skins need in Cal3D exceed the limit maxBones ({})", context.name(), most);
+            }
         } else if (context.model().skins.size() == 1 && !inverseBinds_[bone] && isRigid(inverseBind)) {
             inverseBinds_[bone] = inverseBind; // for meshes that are added later
         }

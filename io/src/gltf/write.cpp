@@ -58,6 +58,11 @@ std::size_t Document::add(const char* array, Json item) {
     return json[array].size() - 1;
 }
 
+void Document::requireExtension(const char* name) {
+    useExtension(name);
+    requiredExtensions_.insert(name);
+}
+
 std::size_t Document::addView(std::span<const std::byte> bytes, Use use) {
     const std::size_t offset = buffer.bytes.size();
     buffer.append(bytes);
@@ -161,6 +166,9 @@ std::string Document::finish(const std::string& uri) {
     json["scene"] = add("scenes", topNodes_.empty() ? Json::object() : Json{{"nodes", topNodes_}});
     if (!extensions_.empty()) {
         json["extensionsUsed"] = extensions_;
+    }
+    if (!requiredExtensions_.empty()) {
+        json["extensionsRequired"] = requiredExtensions_;
     }
     if (!buffer.bytes.empty()) {
         Json entry{{"byteLength", buffer.bytes.size()}};

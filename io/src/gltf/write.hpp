@@ -31,6 +31,7 @@ public:
     /// Appends to one of the top-level arrays, and returns the index.
     std::size_t add(const char* array, Json item);
     void useExtension(const char* name) { extensions_.insert(name); }
+    void requireExtension(const char* name);
 
     std::size_t addView(std::span<const std::byte> bytes, Use use);
     /// Equal data gets the same accessor. `accessor` may bring further properties.
@@ -63,6 +64,7 @@ private:
     };
 
     std::set<std::string> extensions_;
+    std::set<std::string> requiredExtensions_;
     std::unordered_multimap<std::size_t, Stored> stored_; ///< By the hash of the bytes.
     bool lastViewHasKeys_ = false;
     std::optional<std::size_t> modelNode_;
@@ -91,6 +93,9 @@ struct MorphedNode {
     std::size_t node = 0;
     std::vector<std::uint32_t> morphs; ///< The model's morph for each target.
 };
+
+/// The material sets from this one on are variants. A first set called "default" is not: the reader makes it up.
+std::size_t firstVariant(const ModelData& model);
 
 /// Material n is the model's. Returns how many UV sets each needs.
 std::vector<std::size_t> writeMaterials(Document& document);

@@ -20,30 +20,65 @@ std::vector<bool> usedImages(const ModelData& model) {
     return used;
 }
 
-std::optional<std::size_t> writeImage(Document& document, const ImageData& source) {
+struct ImageKind {
+    const char* mimeType;
+    const char* ending;
+    const char* extension = nullptr; ///< That a texture needs to name such an image.
+};
+
+/// The kinds that glTF has extensions for. We cannot decode them, so they are copied unchecked.
+std::optional<ImageKind> extendedKindOf(std::span<const std::byte> bytes) {
+    const std::string_view start{reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+    const auto has = [&](std::size_t at, std::string_view magic) {
+        return at < start.size() && start.substr(at).starts_with(magic);
+    };
+    if (has(0, "RIFF") && has(8, "WEBP")) {
+        return ImageKind{"image/webp", ".webp", "EXT_texture_webp"};
+    }
+    if (has(0, "\xABKTX 20\xBB")) {
+        return ImageKind{"image/ktx2", ".ktx2", "KHR_texture_basisu"};
+    }
+    if (has(4, "ftypavif")) {
+        return ImageKind{"image/avif", ".avif", "EXT_texture_avif"};
+    }
+    return std::nullopt;
+}
+
+struct WrittenImage {
+    std::size_t index;
+    const char* extension;
+};
+
+std::optional<WrittenImage> writeImage(Document& document, const ImageData& source) {
     std::optional<std::vector<std::byte>> bytes = document.context.readImage(source);
     if (!bytes) {
         return std::nullopt;
     }
-    // Even one that is passed through is decoded, because a damaged image would make the whole file invalid.
-    const Result<Image> decoded = decodeImage(*bytes, document.context.options().limits);
-    if (!decoded) {
-        document.context.warn("left out: " + decoded.error().message, "image", source.name);
-        return std::nullopt;
-    }
-    const ImageFormat format = imageFormatOf(*bytes);
-    const bool jpeg = format == ImageFormat::Jpeg;
-    if (!jpeg && format != ImageFormat::Png) {
-        bytes = orFail(encodePng(*decoded));
+    std::optional<ImageKind> kind = extendedKindOf(*bytes);
+    if (!kind) {
+        // Even one that is passed through is decoded, because a damaged image would make the whole file invalid.
+        const Result<Image> decoded = decodeImage(*bytes, document.context.options().limits);
+        if (!decoded) {
+            document.context.warn("left out: " + decoded.error().message, "image", source.name);
+            return std::nullopt;
+        }
+        const ImageFormat format = imageFormatOf(*bytes);
+        kind = format == ImageFormat::Jpeg ? ImageKind{"image/jpeg", ".jpg"} : ImageKind{"image/png", ".png"};
+        if (format != ImageFormat::Jpeg && format != ImageFormat::Png) {
+            bytes = orFail(encodePng(*decoded));
+        }
     }
     Json image = named(source.name);
-    image["mimeType"] = jpeg ? "image/jpeg" : "image/png";
+    image["mimeType"] = kind->mimeType;
     if (document.binary) {
         image["bufferView"] = document.addView(*bytes, Use::Other);
     } else {
-        image["uri"] = toUri(document.context.addImageFile(source, jpeg ? ".jpg" : ".png", std::move(*bytes)));
+        image["uri"] = toUri(document.context.addImageFile(source, kind->ending, std::move(*bytes)));
     }
-    return document.add("images", std::move(image));
+    if (kind->extension != nullptr) {
+        document.requireExtension(kind->extension);
+    }
+    return WrittenImage{document.add("images", std::move(image)), kind->extension};
 }
 
 class MaterialWriter {
@@ -76,8 +111,8 @@ public:
                                        source.name);
             } else if (binding.uvSet >= mostUvSets_) {
                 document_.context.warn("a map whose UV set no mesh has is left out", "material", source.name);
-            } else if (images_[binding.image]) {
-                material[slotOf(binding.usage)] = textureInfo(binding);
+            } else if (const std::optional<WrittenImage>& image = images_[binding.image]) {
+                material[slotOf(binding.usage)] = textureInfo(binding, *image);
                 uvSets = std::max(uvSets, std::size_t{binding.uvSet} + 1);
             }
         }
@@ -138,13 +173,14 @@ private:
         return fresh ? entry->second = document_.add(array, item) : entry->second;
     }
 
-    Json textureInfo(const TextureBinding& binding) {
+    Json textureInfo(const TextureBinding& binding, const WrittenImage& image) {
         static constexpr std::array wraps{10497, 33071, 33648};
         const Json sampler{{"magFilter", binding.nearest ? 9728 : 9729},
                            {"minFilter", binding.nearest ? 9728 : 9987},
                            {"wrapS", wraps[static_cast<std::size_t>(binding.wrapU)]},
                            {"wrapT", wraps[static_cast<std::size_t>(binding.wrapV)]}};
-        const Json texture{{"source", *images_[binding.image]}, {"sampler", addOnce("samplers", sampler)}};
+        Json texture{{"sampler", addOnce("samplers", sampler)}};
+        (image.extension != nullptr ? extension(texture, image.extension) : texture)["source"] = image.index;
         Json info{{"index", addOnce("textures", texture)}, {"texCoord", binding.uvSet}};
         if (binding.usage == TextureUsage::Normal) {
             info["scale"] = binding.strength;
@@ -159,12 +195,17 @@ private:
     }
 
     Document& document_;
-    std::vector<std::optional<std::size_t>> images_;
+    std::vector<std::optional<WrittenImage>> images_;
     std::map<std::string, std::size_t> known_;
     std::size_t mostUvSets_ = 1;
 };
 
 } // namespace
+
+std::size_t firstVariant(const ModelData& model) {
+    const std::vector<MaterialSetData>& sets = model.materialSets;
+    return sets.size() > 1 && sets.front().name != "default" ? 0 : 1;
+}
 
 std::vector<std::size_t> writeMaterials(Document& document) {
     document.context.warnOfLooseImages();
@@ -174,7 +215,7 @@ std::vector<std::size_t> writeMaterials(Document& document) {
         uvSets.push_back(writer.write(material));
     }
     const std::vector<MaterialSetData>& sets = document.model.materialSets;
-    for (std::size_t set = 0; set < sets.size() && sets.size() > 1; ++set) {
+    for (std::size_t set = firstVariant(document.model); set < sets.size(); ++set) {
         document.useExtension("KHR_materials_variants");
         document.json["extensions"]["KHR_materials_variants"]["variants"].push_back(
             named(sets[set].name.empty() ? fmt::format("set {}", set) : sets[set].name));

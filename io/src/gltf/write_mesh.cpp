@@ -206,9 +206,15 @@ private:
             if (sets.front() == 0) {
                 primitive["material"] = material;
             }
-            if (model_.materialSets.size() > 1) {
+            std::vector<std::size_t> variants;
+            for (const std::size_t set : sets) {
+                if (set >= firstVariant(model_)) {
+                    variants.push_back(set - firstVariant(model_));
+                }
+            }
+            if (!variants.empty()) {
                 primitive["extensions"]["KHR_materials_variants"]["mappings"].push_back(
-                    {{"material", material}, {"variants", sets}});
+                    {{"material", material}, {"variants", variants}});
             }
         }
         return uvSets;
