@@ -34,6 +34,13 @@ inline Quaternion normalised(const Quaternion& rotation) {
     return {rotation.w() / length, rotation.x() / length, rotation.y() / length, rotation.z() / length};
 }
 
+/// Zeroes the components that are lost in the rounding of the largest. Exporters leave numbers such as 1e-20 there,
+/// whose products are denormal, and those cost some processors a hundred cycles each.
+template <typename Vector>
+Vector withoutNoise(const Vector& vector) {
+    return (vector.array().abs() < 3e-8F * vector.cwiseAbs().maxCoeff()).select(0.0F, vector);
+}
+
 /// From unit axes at right angles that are not mirrored.
 Quaternion rotationFromAxes(const std::array<Vector3, 3>& axes);
 

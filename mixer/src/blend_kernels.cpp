@@ -79,12 +79,34 @@ HWY_INLINE Vec shareOf(Vec part, Vec rest) {
     return part / hn::Max(part + rest, splat(leastWeight));
 }
 
-/// Decodes one clip at one time. Neighbouring streams often share a timeline, so the last lookup is kept.
+/// Layers are folded a chunk of groups at a time. A blend is one long chain of dependent instructions, and going
+/// layer by layer puts independent chains side by side; the chunk bounds the stack that takes.
+constexpr std::size_t chunkGroups = 16;
+
+struct Chunk {
+    std::size_t first;
+    std::size_t count;
+};
+
+using Cursors = std::array<KeyCursor, 3 * chunkGroups>;
+
+/// Decodes one chunk of a clip at one time. Finding a key is a long chain of loads and a division, so all the keys
+/// are found first, side by side, and no stream's decoding has to queue behind its own.
 class ClipReader {
 public:
-    HWY_INLINE ClipReader(const BakedClip& clip, ClipTime at)
-        : clip_(clip), groups_(clip.groups.data()), payload_(clip.payload.data()), rest_(clip.skeleton->rest.data()),
-          at_(at) {}
+    HWY_INLINE ClipReader(const BakedClip& clip, ClipTime at, Chunk chunk, Cursors& cursors)
+        : groups_(clip.groups.data() + chunk.first), payload_(clip.payload.data()),
+          rest_(clip.skeleton->rest.data() + chunk.first), cursors_(cursors),
+          byStream_(clip.timelines.size() > cursors.size()) {
+        if (byStream_) [[unlikely]] {
+            findKeysByStream(clip, at, chunk, cursors);
+            return;
+        }
+        KeyCursor* cursor = cursors.data();
+        for (const Timeline& timeline : clip.timelines) {
+            *cursor++ = findKey(clip, timeline, at.time, at.seamTime);
+        }
+    }
 
     /// The layer's weight in the lanes that the clip has a track for, and 0 in the others.
     [[nodiscard]] HWY_INLINE Vec weights(float weight, std::size_t group, std::size_t lane) const {
@@ -97,41 +119,38 @@ public:
     [[nodiscard]] HWY_INLINE bool moves(std::size_t group) const { return groups_[group].tracks != 0; }
 
     template <bool Scaled>
-    HWY_INLINE Transforms<Scaled> read(std::size_t group, std::size_t lane) {
+    HWY_INLINE Transforms<Scaled> read(std::size_t group, std::size_t lane) const {
         return {decode<RotationChannel>(group, lane), decode<TranslationChannel>(group, lane),
                 Scaled ? decode<ScaleChannel>(group, lane) : Transforms<Scaled>::ones()};
     }
 
 private:
     template <Channel Which, std::size_t Count = componentsOf(Which)>
-    HWY_INLINE Vecs<Count> decode(std::size_t group, std::size_t lane) {
+    HWY_INLINE Vecs<Count> decode(std::size_t group, std::size_t lane) const {
         const Stream& stream = groups_[group].streams[Which];
         const Lanes* data = payload_ + stream.offset;
         if (stream.kind <= StreamKind::Constant) {
             return loadRows<Count>(stream.kind == StreamKind::Rest ? rest_[group].channel(Which) : data, lane);
         }
-        if (stream.timeline != timeline_) {
-            timeline_ = stream.timeline;
-            cursor_ = findKey(clip_, clip_.timelines[timeline_], at_.time, at_.seamTime);
-        }
+        const KeyCursor cursor = cursors_[byStream_ ? 3 * group + Which : stream.timeline];
         if (stream.kind == StreamKind::Float) [[unlikely]] {
-            const Lanes* from = data + cursor_.key * Count;
-            return lerp(loadRows<Count>(from, lane), loadRows<Count>(from + Count, lane), splat(cursor_.share));
+            const Lanes* from = data + cursor.key * Count;
+            return lerp(loadRows<Count>(from, lane), loadRows<Count>(from + Count, lane), splat(cursor.share));
         }
-        return unpack<Count>(data, stream.rowBytes, lane);
+        return unpack<Count>(data, stream.rowBytes, cursor, lane);
     }
 
     template <std::size_t Count>
-    HWY_INLINE Vecs<Count> unpack(const Lanes* data, std::size_t rowBytes, std::size_t lane) const {
+    static HWY_INLINE Vecs<Count> unpack(const Lanes* data, std::size_t rowBytes, KeyCursor cursor, std::size_t lane) {
         const hn::Repartition<std::uint8_t, Tag> bytes;
         const hn::RebindToSigned<Tag> words;
         const auto& header = *reinterpret_cast<const PackedHeader*>(data);
         const Lanes* offsets = data + sizeof(PackedHeader) / sizeof(Lanes);
         const auto shuffle = hn::LoadU(bytes, header.shuffle.data() + 4 * lane);
         const Vec step = load(header.step, lane);
-        const Vec toStep = step * splat(cursor_.share);
+        const Vec toStep = step * splat(cursor.share);
         const std::array<Vec, 2> steps{step - toStep, toStep};
-        const auto* row = reinterpret_cast<const std::uint8_t*>(offsets + Count) + cursor_.key * Count * rowBytes;
+        const auto* row = reinterpret_cast<const std::uint8_t*>(offsets + Count) + cursor.key * Count * rowBytes;
         Vecs<Count> values = loadRows<Count>(offsets, lane);
         for (const Vec keyStep : steps) {
             for (std::size_t component = 0; component < Count; ++component, row += rowBytes) {
@@ -143,36 +162,39 @@ private:
         return values;
     }
 
-    const ClipLayout& clip_;
+    static HWY_NOINLINE void findKeysByStream(const ClipLayout& clip, ClipTime at, Chunk chunk, Cursors& cursors) {
+        for (std::size_t index = 0; index < 3 * chunk.count; ++index) {
+            if (const Stream& stream = clip.groups[chunk.first + index / 3].streams[index % 3];
+                stream.kind >= StreamKind::Packed) {
+                cursors[index] = findKey(clip, clip.timelines[stream.timeline], at.time, at.seamTime);
+            }
+        }
+    }
+
     const ClipGroup* groups_;
     const Lanes* payload_;
     const PoseGroup* rest_;
-    ClipTime at_;
-    std::uint32_t timeline_ = ~0U;
-    KeyCursor cursor_{};
+    const Cursors& cursors_;
+    bool byStream_; // a large skeleton may have more timelines than one chunk has streams
 };
 
 template <bool Scaled>
 HWY_INLINE void sampleGroups(const BakedClip& clip, ClipTime at, PoseGroup* pose) {
-    ClipReader reader{clip, at};
-    for (std::size_t group = 0, count = clip.groups.size(); group < count; ++group) {
-        for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
-            reader.read<Scaled>(group, lane).store(pose[group], lane);
+    Cursors cursors;
+    for (std::size_t first = 0, groups = clip.groups.size(); first < groups; first += chunkGroups) {
+        const Chunk chunk{first, std::min(chunkGroups, groups - first)};
+        const ClipReader reader{clip, at, chunk, cursors};
+        for (std::size_t index = 0; index < chunk.count; ++index) {
+            for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
+                reader.read<Scaled>(index, lane).store(pose[first + index], lane);
+            }
         }
     }
 }
 
-/// Layers are folded a chunk of groups at a time. A blend is one long chain of dependent instructions, and going
-/// layer by layer puts independent chains side by side; the chunk bounds the stack that takes.
-constexpr std::size_t chunkGroups = 16;
-
-struct Chunk {
-    std::size_t first;
-    std::size_t count;
-};
-
 template <bool Scaled>
 HWY_NOINLINE void foldLayers(const BlendJob& job, LayerMode mode, Chunk chunk, PoseGroup* pose, Lanes* weights) {
+    Cursors cursors;
     bool isFirst = true;
     for (const Layer& layer : job.layers) {
         if (layer.mode != mode || layer.weight < leastWeight) {
@@ -180,17 +202,17 @@ HWY_NOINLINE void foldLayers(const BlendJob& job, LayerMode mode, Chunk chunk, P
         }
         const BakedClip& clip = *job.model->clips[toIndex(layer.clip)];
         const float layerWeight = layer.weight;
-        ClipReader reader{clip, placeInClip(clip, layer.time, mode)};
+        const ClipReader reader{clip, placeInClip(clip, layer.time, mode), chunk, cursors};
         for (std::size_t index = 0; index < chunk.count && isFirst; ++index) {
             for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
-                reader.read<Scaled>(chunk.first + index, lane).store(pose[index], lane);
-                store(reader.weights(layerWeight, chunk.first + index, lane), weights[index], lane);
+                reader.read<Scaled>(index, lane).store(pose[index], lane);
+                store(reader.weights(layerWeight, index, lane), weights[index], lane);
             }
         }
         for (std::size_t index = 0; index < chunk.count && !isFirst; ++index) {
-            for (std::size_t lane = 0; lane < laneCount && reader.moves(chunk.first + index); lane += vectorWidth) {
-                const Transforms<Scaled> sampled = reader.read<Scaled>(chunk.first + index, lane);
-                const Vec weight = reader.weights(layerWeight, chunk.first + index, lane);
+            for (std::size_t lane = 0; lane < laneCount && reader.moves(index); lane += vectorWidth) {
+                const Transforms<Scaled> sampled = reader.read<Scaled>(index, lane);
+                const Vec weight = reader.weights(layerWeight, index, lane);
                 const Vec before = load(weights[index], lane);
                 store(before + weight, weights[index], lane);
                 mix(Transforms<Scaled>::load(pose[index], lane), sampled, shareOf(weight, before))

@@ -4,11 +4,11 @@ namespace sinew::detail {
 namespace {
 
 Vector4 widen(const Vector3& value) {
-    return {value.x(), value.y(), value.z(), 0.0F};
+    return withoutNoise(Vector4{value.x(), value.y(), value.z(), 0.0F});
 }
 
 Vector4 widen(const Quaternion& value) {
-    return value.coeffs();
+    return withoutNoise(value.coeffs());
 }
 
 Vector4 unit(const Vector4& rotation) {

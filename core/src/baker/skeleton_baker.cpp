@@ -41,6 +41,13 @@ double turning(const Keys<Quaternion>& keys) {
     return sum;
 }
 
+/// A scale that is 1 but for rounding becomes 1, so that most skeletons need no scale arithmetic at all.
+Transform tidied(const Transform& rest) {
+    const bool isUnscaled = (rest.scale - Vector3::Ones()).cwiseAbs().maxCoeff() < 2e-6F;
+    return {withoutNoise(rest.translation), Quaternion{withoutNoise(normalised(rest.rotation).coeffs())},
+            isUnscaled ? Vector3::Ones() : rest.scale};
+}
+
 /// Bones that move alike share a group, so that few streams move at all and each drops its keys together.
 std::vector<std::uint32_t> laneOrder(const ModelData& data) {
     float longestBone = 0.0F;
@@ -73,7 +80,7 @@ std::vector<std::byte> bakeSkeleton(const ModelData& data) {
         records.push_back({.parent = bone.parent,
                            .source = bone.source < 0 ? static_cast<std::int32_t>(records.size()) : bone.source,
                            .nameEnd = static_cast<std::uint32_t>(names.size()),
-                           .rest = {bone.rest.translation, normalised(bone.rest.rotation), bone.rest.scale}});
+                           .rest = tidied(bone.rest)});
     }
     std::uint32_t lane = 0;
     for (const std::uint32_t bone : laneOrder(data)) {
