@@ -54,10 +54,19 @@ HWY_INLINE Vecs<3> stretchNormal(const Vecs<12>& m, const Vecs<3>& normal) {
             hn::Xor(hn::Neg(dot(row1, across)), sign)};
 }
 
+/// Keeps the address in one register. With a base and an index, Intel cores split each multiply-add that reads it.
+HWY_INLINE const float* elementsOf(const Matrix3x4& matrix) {
+    const float* elements = matrix.data();
+#if HWY_COMPILER_GCC
+    asm("" : "+r"(elements));
+#endif
+    return elements;
+}
+
 /// Each lane's weighted sum of the block's matrices.
 HWY_INLINE Vecs<12> blendMatrices(const Matrix3x4* palette, const BlockBones& bones, std::size_t lane) {
     Vecs<12> sum;
-    const float* first = palette[bones.slots[0]].data();
+    const float* first = elementsOf(palette[bones.slots[0]]);
     if (bones.count == rigidBlock) {
         for (std::size_t element = 0; element < 12; ++element) {
             sum[element] = splat(first[element]);
@@ -69,7 +78,7 @@ HWY_INLINE Vecs<12> blendMatrices(const Matrix3x4* palette, const BlockBones& bo
         sum[element] = firstWeight * splat(first[element]);
     }
     for (std::size_t bone = 1; bone < bones.count; ++bone) {
-        const float* matrix = palette[bones.slots[bone]].data();
+        const float* matrix = elementsOf(palette[bones.slots[bone]]);
         const Vec weight = load(bones.weights[bone], lane);
         for (std::size_t element = 0; element < 12; ++element) {
             sum[element] = hn::MulAdd(weight, splat(matrix[element]), sum[element]);

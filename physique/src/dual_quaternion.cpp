@@ -28,7 +28,8 @@ DualQuaternion toDualQuaternion(const Matrix3x4& matrix) noexcept {
 Result<std::size_t> toDualQuaternions(std::span<const Matrix3x4> palette, std::span<DualQuaternion> out) {
     SINEW_TRY(checkRoom("the span of dual quaternions", out.size(), palette.size()));
     runToDualQuaternions(palette, out.data());
-    return static_cast<std::size_t>(std::count_if(out.begin(), out.begin() + static_cast<std::ptrdiff_t>(palette.size()),
+    return static_cast<std::size_t>(std::count_if(out.begin(),
+                                                  out.begin() + static_cast<std::ptrdiff_t>(palette.size()),
                                                   [](const DualQuaternion& motion) { return motion.fallsBack(); }));
 }
 

@@ -60,10 +60,9 @@ HWY_INLINE void writeLocalMatrices(const PoseGroup& group, std::size_t lane, boo
             linear[element] = linear[element] * scale[element % 3];
         }
     }
-    const std::array<Vecs<4>, 3> rows{
-        transposed(linear[0], linear[1], linear[2], translation[0]),
-        transposed(linear[3], linear[4], linear[5], translation[1]),
-        transposed(linear[6], linear[7], linear[8], translation[2])};
+    const std::array<Vecs<4>, 3> rows{transposed(linear[0], linear[1], linear[2], translation[0]),
+                                      transposed(linear[3], linear[4], linear[5], translation[1]),
+                                      transposed(linear[6], linear[7], linear[8], translation[2])};
     HWY_UNROLL(8)
     for (std::size_t index = 0; index < vectorWidth; ++index) {
         if (index < count) {
@@ -90,7 +89,8 @@ HWY_INLINE Vecs<3> gatherColumn(const Matrix3x4* matrices, std::size_t count, st
     const hn::RebindToSigned<Tag> words;
     const auto starts = hn::Min(hn::Iota(words, 0), hn::Set(words, static_cast<int>(count) - 1)) * hn::Set(words, 12);
     const float* first = matrices->data() + column;
-    return {hn::GatherIndex(Tag{}, first, starts), hn::GatherIndex(Tag{}, first + 4, starts), hn::GatherIndex(Tag{}, first + 8, starts)};
+    return {hn::GatherIndex(Tag{}, first, starts), hn::GatherIndex(Tag{}, first + 4, starts),
+            hn::GatherIndex(Tag{}, first + 8, starts)};
 }
 
 /// rotationFromAxes(), for axes of length `scale`.
@@ -122,7 +122,7 @@ HWY_INLINE void convertMatrices(const Matrix3x4* matrices, std::size_t count, Du
     for (const Vec product : {dot(y, y) - squared, dot(x, y), dot(y, z), dot(z, x)}) {
         flaw = hn::Max(flaw, hn::Abs(product));
     }
-    const auto isUniform = hn::And(flaw < splat(toleratedFlaw) * squared, dot(cross(x, y), z) > splat(0.0F));
+    const auto isUniform = hn::And(flaw<splat(toleratedFlaw) * squared, dot(cross(x, y), z)> splat(0.0F));
     const Vec scale = hn::Sqrt(squared);
     const Vecs<4> real = rotationsFromAxes(x, y, z, scale);
     const Vecs<3> axis{real[0], real[1], real[2]};

@@ -144,7 +144,8 @@ private:
             for (const VertexBlock& block : blocks) {
                 bones.count = *boneCounts++;
                 // The usual layouts get a copy of the code for the usual counts, without loops or selects.
-                constexpr bool specialise = How == Method::Linear && Shape != Layout::Apart;
+                constexpr bool specialise =
+                    How == Method::Linear && (Shape == Layout::Packed || Shape == Layout::Adjacent);
                 if (specialise && bones.count == rigidBlock) {
                     skinBlock(block, tangents, bones, rigidBlock);
                 } else if (specialise && bones.count == 2) {
@@ -183,14 +184,14 @@ private:
     /// Writes every lane, so there must be room for them.
     HWY_INLINE void skinVector(const VertexBlock& block, const TangentBlock* tangents, const Vecs<12>& matrix,
                                std::size_t lane) {
-        // Normals first: their root and division take longest.
+        // Positions first: that frees the translation's registers, of which AVX2 has none to spare.
+        const Vecs<3> position = transform<true>(matrix, loadRows<3>(block.data(), lane));
         Vecs<3> normal = loadRows<3>(&block[3], lane);
         if (Shape != Layout::Apart || normals_.at != nullptr) {
             const bool stretched = How == Method::DualQuaternion ? stretched_ : How == Method::Stretched;
             normal = stretched ? stretchNormal(matrix, normal) : transform<false>(matrix, normal);
             normal = unit_ ? normalised(normal) : normal;
         }
-        const Vecs<3> position = transform<true>(matrix, loadRows<3>(block.data(), lane));
         if constexpr (Shape == Layout::Packed) {
             storePacked<false>(position, normal, positions_.at + lane * packedStride);
         } else if constexpr (Shape == Layout::Streamed) {

@@ -36,7 +36,7 @@ inline std::size_t firstMorphEntry(const SubmeshLayout& submesh, const MorphTarg
 }
 
 inline Result<void> checkStream(const char* name, const VertexStream& stream, std::size_t elementBytes,
-                                 std::size_t vertices) {
+                                std::size_t vertices) {
     if (stream.data == nullptr) {
         return {};
     }

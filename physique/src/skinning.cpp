@@ -17,7 +17,8 @@ Result<void> detail::checkStreams(const SkinTargets& targets, std::size_t vertic
 Result<void> detail::checkDeformation(const BakedModel& model, const Deformation& deformation) {
     SINEW_TRY(checkRoom("the palette", deformation.palette.size(), model.slotBones.size()));
     if (!deformation.dualQuaternions.empty()) {
-        SINEW_TRY(checkRoom("the span of dual quaternions", deformation.dualQuaternions.size(), model.slotBones.size()));
+        SINEW_TRY(
+            checkRoom("the span of dual quaternions", deformation.dualQuaternions.size(), model.slotBones.size()));
     }
     if (!deformation.morphWeights.empty()) {
         SINEW_TRY(checkRoom("the span of morph weights", deformation.morphWeights.size(), model.morphs.size()));
@@ -37,7 +38,7 @@ Result<void> skin(const CoreModel& core, const CoreSubmesh& submesh, const Defor
     const SkinRange range{wanted, 0, wanted->source.size()};
     SINEW_TRY(checkStreams(targets, range.vertexCount, submesh.hasTangents()));
     SINEW_TRY(checkDeformation(model, deformation));
- runSkin({withDefaults(model, deformation), targets}, {&range, 1});
+    runSkin({withDefaults(model, deformation), targets}, {&range, 1});
     return {};
 }
 

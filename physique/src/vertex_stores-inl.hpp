@@ -83,9 +83,10 @@ HWY_INLINE void storeAdjacent(const Vecs<3>& position, const Vecs<3>& normal, st
 template <bool WholeVectors>
 HWY_INLINE void storePacked(const Vecs<3>& position, const Vecs<3>& normal, std::byte* to) {
     const hn::Repartition<double, Tag> pairs;
-    const Vecs<6> zipped{zipLower<std::uint32_t>(position[0], position[1]), zipLower<std::uint32_t>(position[2], normal[0]),
-                         zipLower<std::uint32_t>(normal[1], normal[2]),     zipUpper<std::uint32_t>(position[0], position[1]),
-                         zipUpper<std::uint32_t>(position[2], normal[0]),   zipUpper<std::uint32_t>(normal[1], normal[2])};
+    const Vecs<6> zipped{
+        zipLower<std::uint32_t>(position[0], position[1]), zipLower<std::uint32_t>(position[2], normal[0]),
+        zipLower<std::uint32_t>(normal[1], normal[2]),     zipUpper<std::uint32_t>(position[0], position[1]),
+        zipUpper<std::uint32_t>(position[2], normal[0]),   zipUpper<std::uint32_t>(normal[1], normal[2])};
     Vecs<6> quads;
     for (std::size_t at = 0; at < 6; at += 3) {
         quads[at] = zipLower<std::uint64_t>(zipped[at], zipped[at + 1]);
@@ -144,6 +145,10 @@ public:
             copy(line - offset);
         }
         stream(blockBytes);
+        // Nothing else looks up a page's address ahead of a streamed store, which would then wait for it.
+        if (reinterpret_cast<std::uintptr_t>(to_) % page < blockBytes) [[unlikely]] {
+            prefetchAhead<1>(to_, 2 * page);
+        }
         if (room_ + sizeof(Room) - sent_ < lag + blockBytes) [[unlikely]] {
             for (std::ptrdiff_t at = 0; at < lag; at += sizeof(Vec)) {
                 hn::Store(hn::Load(Tag{}, reinterpret_cast<const float*>(sent_ + at)), Tag{},
@@ -163,6 +168,7 @@ public:
     }
 
 private:
+    static constexpr std::size_t page = 4096;
     static constexpr std::size_t blockBytes = 3 * line;
     static constexpr std::ptrdiff_t lag = 2 * blockBytes;
 
