@@ -55,7 +55,10 @@ LoadContext::LoadContext(const FileSystem& fileSystem, std::string root, const L
     : fileSystem_(fileSystem), root_(std::move(root)), budget_(limits) {}
 
 SourceFile LoadContext::given(const std::string& path) const {
-    std::string root = root_.empty() ? folderOf(fileSystem_.canonical(folderOf(path))) : fileSystem_.canonical(root_);
+    const std::string folder = fileSystem_.canonical(folderOf(path));
+    // A file system that keeps ".." in its paths cannot say what lies under the folder above that.
+    const std::string parent = fromUtf8(folder).filename() == ".." ? folder : folderOf(folder);
+    std::string root = root_.empty() ? parent : fileSystem_.canonical(root_);
     return {.name = path, .path = path, .root = std::move(root)};
 }
 
@@ -103,7 +106,10 @@ std::string LoadContext::matchCase(const std::string& root, std::string_view pat
             entry = std::find_if(entries.begin(), entries.end(),
                                  [&](const std::string& other) { return foldCase(other) == folded; });
         }
-        matched = joinPath(matched, entry == entries.end() ? name : *entry);
+        if (entry == entries.end()) {
+            return std::string{path};
+        }
+        matched = joinPath(matched, *entry);
     }
     return matched;
 }

@@ -129,7 +129,7 @@ TEST(ToData, BonesSkinsMorphsAndMaterialsComeBack) {
 }
 
 TEST(ToData, ClipsPoseAsTheyWereBakedAndBakeAgainToTheSame) {
-    constexpr float tolerance = BakeOptions{}.tolerance;
+    const float tolerance = BakeOptions{}.tolerance;
     for (std::uint32_t seed = 0; seed < 9; ++seed) {
         SCOPED_TRACE(seed);
         const ModelData data = randomModel(seed, {.vertices = 9, .scaling = static_cast<Scaling>(seed % 3)});

@@ -109,6 +109,19 @@ TEST(Crowd, EqualsModelsBitForBitOnAnyThreadCount) {
             EXPECT_TRUE(sameBits(palettes, expectedPalettes));
             EXPECT_TRUE(sameBits(actual.positions, expected.positions));
             EXPECT_TRUE(sameBits(actual.normals, expected.normals));
+
+            for (std::uint32_t member = 0; member < members; ++member) {
+                crowd.mixer(member) = Mixer{core};
+                playSixClips(crowd.mixer(member), member);
+            }
+            std::vector<Matrix3x4> inOnePass(palettes.size(), Matrix3x4::Zero());
+            Vertices skinned{expected.positions.size()};
+            Vertices tooFew{expected.positions.size() - 1};
+            EXPECT_TRUE(failsWith(crowd.update(1, {inOnePass}, tooFew.targets()), ErrorCode::InvalidArgument));
+            ASSERT_TRUE(succeeds(crowd.update(0.05F, {inOnePass}, skinned.targets())));
+            EXPECT_TRUE(sameBits(inOnePass, expectedPalettes));
+            EXPECT_TRUE(sameBits(skinned.positions, expected.positions));
+            EXPECT_TRUE(sameBits(skinned.normals, expected.normals));
         }
     }
 }

@@ -62,6 +62,12 @@ TEST_F(GltfImport, ReferencesStayUnderTheRootAndMissingImagesOnlyWarn) {
         failsWith(loadModelData("game/hero/b.gltf", options), ErrorCode::InvalidAsset, {"buffers[0].uri", "--root"}));
 }
 
+TEST_F(GltfImport, AFileAboveTheCurrentFolderFindsItsParts) {
+    files.add("../beside.bin", file.buffer());
+    files.add("../a.gltf", file.with("/buffers/0/uri", R"("beside.bin")").json());
+    EXPECT_TRUE(succeeds(loadModelData("../a.gltf", options)));
+}
+
 TEST_F(GltfImport, FaultsAreRefusedWithTheirJsonPath) {
     const std::string badIndices = std::to_string(file.add<std::uint8_t>("SCALAR", {0, 1, 3}));
     const std::string backwards = std::to_string(file.add<float>("SCALAR", {2, 1}));

@@ -22,8 +22,9 @@ struct Sample {
         return {start + ".csf", start + "_" + mesh + ".cmf", start + "_" + clip + ".caf"};
     }
 
+    /// Cloth magnifies any error in its pins many times over, so the clip is baked almost exactly.
     [[nodiscard]] Model play() const {
-        Model playing{loadCoreModel(files()).value()};
+        Model playing{loadCoreModel(files(), {.bake = {.tolerance = 1e-6F}}).value()};
         playing.mixer().blendCycle(AnimationId{0}, 1.0F, 0.0F).value();
         playing.update(0.0F);
         return playing;

@@ -211,8 +211,8 @@ private:
             auto viewed = viewClip(*storage, *model_->rig, allocator_);
             SINEW_TRY(viewed);
             if ((*viewed)->error > tolerance) {
-                warnings_.push_back(concat(place, "floats keep its error at ", (*viewed)->error,
-                                           ", above the tolerance of ", tolerance));
+                warnings_.push_back(concat(place, "its error could not be brought below ", (*viewed)->error,
+                                           "; the tolerance is ", tolerance));
             }
             *(*next)++ = *viewed;
             SINEW_TRY(reportProgress());

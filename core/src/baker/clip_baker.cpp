@@ -13,7 +13,9 @@ constexpr int mostRounds = 12;
 /// Errors are measured at a few times between each two keys; this much is kept back for the times between those.
 constexpr float measuredShare = 0.93F;
 /// Each bone's first allowance, as a share of the tolerance. Errors along a chain add up, but seldom in line.
-constexpr float firstShare = 0.8F;
+constexpr float firstShare = 0.5F;
+/// Bones times probe times that a clip may always take, beyond what its own keys pay for.
+constexpr std::size_t freeMeasurements = std::size_t{1} << 20;
 
 /// Joins fitted streams into the arrays of a ClipLayout.
 class ClipAssembly {
@@ -106,18 +108,25 @@ public:
     }
 
     std::optional<std::vector<std::byte>> bake() {
+        float previousWorst = std::numeric_limits<float>::infinity();
         for (int round = 1;; ++round) {
             if (!fitStaleGroups()) {
                 return std::nullopt;
             }
             const ClipAssembly assembly{streams_, tracks_};
             std::vector<float> errors(skeleton_.bones.size());
+            float goal = measuredShare * tolerance_;
             for (const bool seam : {false, true}) {
-                meter_.measure(assembly.layout(), sources_, probeTimes(seam), seam, errors);
+                std::vector<float> times = probeTimes(seam);
+                goal = thinOut(times) ? measuredShare * tolerance_ / 2.0F : goal;
+                meter_.measure(assembly.layout(), sources_, times, seam, errors);
             }
-            if (round == mostRounds || !tighten(errors)) {
-                return write(assembly.layout(),
-                             errors.empty() ? 0.0F : *std::max_element(errors.begin(), errors.end()));
+            const float worst = errors.empty() ? 0.0F : *std::max_element(errors.begin(), errors.end());
+            // Far from the goal, a round that gains nothing shows that the splits or the floats have run out.
+            const bool stuck = worst > 8.0F * goal && worst > 0.9F * previousWorst;
+            previousWorst = worst;
+            if (round == mostRounds || stuck || !tighten(errors, goal)) {
+                return write(assembly.layout(), worst);
             }
         }
     }
@@ -183,9 +192,25 @@ private:
         return times;
     }
 
+    /// With many bones on key times of their own, every bone at every time would be quadratic work. Then an even
+    /// sample is measured, against a stricter goal; each stream was still fitted at all its own keys.
+    bool thinOut(std::vector<float>& times) const {
+        std::size_t keys = 0;
+        for (const FittedStream& stream : streams_) {
+            keys += laneCount * stream.times.size();
+        }
+        const std::size_t most = (freeMeasurements + 16 * keys) / std::max<std::size_t>(skeleton_.bones.size(), 1);
+        const std::size_t count = times.size();
+        for (std::size_t index = 0; index < most && count > most; ++index) {
+            // The offset keeps the sample from falling in step with the pattern of probes.
+            times[index] = times[index * count / most + index % (count / most)];
+        }
+        times.resize(std::min(count, most));
+        return count > most;
+    }
+
     /// False if every bone is within tolerance, or nothing more can be done for those that are not.
-    bool tighten(const std::vector<float>& errors) {
-        const float goal = measuredShare * tolerance_;
+    bool tighten(const std::vector<float>& errors, float goal) {
         std::vector<float> factors(errors.size(), 1.0F);
         std::fill(stale_.begin(), stale_.end(), false);
         for (std::size_t index = skeleton_.order.size(); index-- > 0;) {

@@ -4,11 +4,11 @@ namespace sinew::detail {
 namespace {
 
 Vector4 widen(const Vector3& value) {
-    return withoutNoise(Vector4{value.x(), value.y(), value.z(), 0.0F});
+    return {value.x(), value.y(), value.z(), 0.0F};
 }
 
 Vector4 widen(const Quaternion& value) {
-    return withoutNoise(value.coeffs());
+    return value.coeffs();
 }
 
 Vector4 unit(const Vector4& rotation) {
@@ -71,7 +71,7 @@ void StreamSource::addLane(std::size_t lane, const Keys<T>& keys, const Animatio
     }
     const KeysView<Vector4> held = viewOf(mover.held);
     if (holdsStill(mover.held)) {
-        setLane(still_, lane, isRotation ? unit(held.value(0)) : held.value(0));
+        setLane(still_, lane, withoutNoise(isRotation ? unit(held.value(0)) : held.value(0)));
         return;
     }
     if (clip.closeLoop && keys.times.back() < clip.duration && (isSpline || held.value(0) != held.values.back())) {
@@ -82,6 +82,10 @@ void StreamSource::addLane(std::size_t lane, const Keys<T>& keys, const Animatio
         if (isRotation) {
             alignSigns(mover.closed);
         }
+    }
+    // Only now, since the sign of such a number decides which way a half turn goes.
+    for (Keys<Vector4>* variant : {&mover.held, &mover.closed}) {
+        std::transform(variant->values.begin(), variant->values.end(), variant->values.begin(), withoutNoise<Vector4>);
     }
     mayJump_ = mayJump_ || keys.interpolation == Interpolation::Step ||
                std::adjacent_find(keys.times.begin(), keys.times.end()) != keys.times.end();

@@ -1,5 +1,7 @@
 #include "baker/stream_fitter.hpp"
 
+#include <bit>
+
 namespace sinew::detail {
 namespace {
 
@@ -7,7 +9,10 @@ namespace {
 constexpr float interpolationShare = 0.6F;
 constexpr float quantisationShare = 0.5F;
 
+// An interval is halved at most this often. The more of them there are, the nearer the lower bound, which keeps the
+// baked data in proportion to the source.
 constexpr int deepestSplit = 14;
+constexpr int shallowestLimit = 8;
 constexpr float floatNoise = 4e-7F; // relative
 
 struct Sample {
@@ -79,11 +84,15 @@ private:
     void raiseAllowanceToNoise() {
         Lanes largest = dot(source_.at(0.0F, false), source_.at(0.0F, false));
         for (const Run& run : isRotation_ ? std::span<const Run>{} : source_.runs()) {
+            float previous = run.start;
             for (const float time : source_.keyTimes(run)) {
-                const StreamValue value = source_.at(time, run.seam);
-                const Lanes squared = dot(value, value);
-                std::transform(squared.begin(), squared.end(), largest.begin(), largest.begin(),
-                               [](float a, float b) { return std::max(a, b); });
+                // A spline can swing far beyond its keys.
+                for (const float at : {interpolate(std::exchange(previous, time), time, probeShares[0]), time}) {
+                    const StreamValue value = source_.at(at, run.seam);
+                    const Lanes squared = dot(value, value);
+                    std::transform(squared.begin(), squared.end(), largest.begin(), largest.begin(),
+                                   [](float a, float b) { return std::max(a, b); });
+                }
             }
         }
         out_.atPrecisionLimit = true;
@@ -136,7 +145,7 @@ private:
     }
 
     /// Adds samples from the last one up to `end`, halving the interval until a straight line follows the source.
-    bool sampleUpTo(const Sample& end, bool seam) {
+    bool sampleUpTo(const Sample& end, bool seam, int splitLimit) {
         struct Pending {
             Sample end;
             int depth;
@@ -161,7 +170,7 @@ private:
                 }
             }
             const float middle = from.time + 0.5F * span;
-            if (follows || top.depth == deepestSplit || middle <= from.time || middle >= top.end.time) {
+            if (follows || top.depth == splitLimit || middle <= from.time || middle >= top.end.time) {
                 samples_.push_back({top.end.time, true, to});
                 --count;
             } else {
@@ -176,10 +185,12 @@ private:
     bool sampleRun(const Run& run) {
         addKey(run.start, source_.at(run.start, run.seam));
         const std::vector<float> times = source_.keyTimes(run);
+        const int splitLimit =
+            std::max(deepestSplit - static_cast<int>(std::bit_width(times.size() / 4)), shallowestLimit);
         for (const float time : std::span{times}.subspan(1)) {
             const StreamValue after = source_.at(time, run.seam);
             const StreamValue before = source_.mayJump() ? source_.at(time, run.seam, Side::Before) : after;
-            if (!sampleUpTo({time, true, before}, run.seam)) {
+            if (!sampleUpTo({time, true, before}, run.seam, splitLimit)) {
                 return false;
             }
             if (before != after) {
@@ -229,9 +240,9 @@ private:
             }
             const bool oneByte = range / 255.0F <= widestStep;
             header_.step[lane] = range / (oneByte ? 255.0F : 65535.0F);
-            // Floats double the whole stream, so before that a lane may spend all its allowance here.
-            needsFloats = needsFloats || header_.step[lane] > widestStep / quantisationShare ||
-                          !std::isnormal(header_.step[lane]);
+            // Floats double the whole stream and allowances start out cautious, so two bytes get the benefit of the
+            // doubt. If the measured error is too large, the allowance comes back smaller.
+            needsFloats = needsFloats || header_.step[lane] > 4.0F * widestStep || !std::isnormal(header_.step[lane]);
             for (std::size_t byte = 0; byte < (oneByte ? 1 : 2); ++byte) {
                 header_.shuffle[4 * lane + byte] = out_.rowBytes++;
             }

@@ -23,7 +23,7 @@ struct BakeOptions {
     Limits limits;
     /// Holds the result; null for the default. The baker's working memory comes from operator new.
     Allocator* allocator = nullptr;
-    /// If set, is told of a clip that float precision keeps from meeting the tolerance.
+    /// If set, is told of a clip that cannot meet the tolerance, for want of float precision or for wild splines.
     Warnings* warnings = nullptr;
     /// Called on the baking thread after each mesh and clip. An error that it returns ends the bake. It must not throw.
     std::function<Result<void>(const BakeProgress&)> progress;
