@@ -94,8 +94,9 @@ public:
         alignas(64) MorphChunk chunk;
         alignas(64) LineStreamer::Room room;
         Skinner skinner{job, ranges.front().firstVertex, room};
+        const std::size_t end = ranges.back().firstVertex + ranges.back().vertexCount;
         for (const SkinRange& range : ranges) {
-            if (Shape != Layout::Streamed && range.vertexCount < laneCount) [[unlikely]] {
+            if (Shape != Layout::Streamed && end - range.firstVertex < laneCount) [[unlikely]] {
                 skinFewVertices(job, range);
                 skinner.advance(range.vertexCount);
             } else {
@@ -251,7 +252,7 @@ void skinRanges(const SkinJob& job, std::span<const SkinRange> ranges) {
 
 namespace {
 
-/// Less than a block goes through the stack, since its spare lanes have nowhere to land.
+/// Less than a block at the very end goes through the stack, since no later vertex would overwrite its spare lanes.
 HWY_NOINLINE void skinFewVertices(const SkinJob& job, const SkinRange& range) {
     if (range.vertexCount == 0) {
         return;

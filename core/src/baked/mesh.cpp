@@ -4,7 +4,6 @@
 #include "validate_common.hpp"
 
 #include <numeric>
-#include <unordered_map>
 
 namespace sinew {
 
@@ -65,8 +64,6 @@ const CoreSubmesh& CoreMesh::submesh(std::size_t index) const noexcept {
 
 namespace detail {
 namespace {
-
-using JointOfSlot = std::unordered_map<std::uint32_t, std::uint32_t>;
 
 template <typename T>
 std::vector<T> inSourceOrder(const BakedSubmesh& submesh, std::span<const T> values) {
@@ -199,11 +196,7 @@ Result<std::shared_ptr<const BakedMesh>> viewMesh(Storage storage, Allocator& al
     return *made;
 }
 
-MeshData toMeshData(const BakedMesh& mesh, std::span<const std::uint32_t> skinSlots) {
-    JointOfSlot joints;
-    for (std::uint32_t joint = 0; joint < skinSlots.size(); ++joint) {
-        joints.emplace(skinSlots[joint], joint);
-    }
+MeshData toMeshData(const BakedMesh& mesh, const JointOfSlot& joints) {
     MeshData data{.name = std::string{mesh.title}, .skin = mesh.skin, .bone = mesh.bone, .attached = mesh.attached};
     for (const BakedSubmesh& submesh : mesh.submeshes) {
         data.submeshes.push_back(toSubmeshData(submesh, joints));

@@ -6,6 +6,8 @@
 #include <sinew/core/core_mesh.hpp>
 #include <sinew/core/mesh_data.hpp>
 
+#include <unordered_map>
+
 namespace sinew::detail {
 
 /// The blocks that one morph moves: entries `first` up to `end` of morphBlocks and morphOffsets.
@@ -141,7 +143,9 @@ void forEachInfluence(const SubmeshLayout& submesh, const Visit& visit) {
 
 Result<std::shared_ptr<const BakedMesh>> viewMesh(Storage storage, Allocator& allocator);
 
-/// `skinSlots` holds the palette slot of each joint of the mesh's skin.
-MeshData toMeshData(const BakedMesh& mesh, std::span<const std::uint32_t> skinSlots);
+/// The first joint of one skin that uses each palette slot.
+using JointOfSlot = std::unordered_map<std::uint32_t, std::uint32_t>;
+
+MeshData toMeshData(const BakedMesh& mesh, const JointOfSlot& joints);
 
 } // namespace sinew::detail

@@ -104,9 +104,14 @@ PaletteSlot CoreModel::paletteSlot(std::size_t slot) const noexcept {
 ModelData CoreModel::toData() const {
     const detail::BakedModel& model = baked(*this);
     ModelData data = shellOf(model);
+    std::vector<detail::JointOfSlot> joints(model.skins.size() + 1); // the first is for meshes without a skin
+    for (std::size_t skin = 0; skin < model.skins.size(); ++skin) {
+        for (std::uint32_t joint = 0; joint < model.skins[skin].slots.size(); ++joint) {
+            joints[skin + 1].emplace(model.skins[skin].slots[joint], joint);
+        }
+    }
     for (const auto& part : model.meshes) {
-        data.meshes.push_back(
-            toMeshData(*part, part->skin < 0 ? std::span<const std::uint32_t>{} : model.skins[part->skin].slots));
+        data.meshes.push_back(toMeshData(*part, joints[part->skin + 1]));
     }
     for (const auto& clip : model.clips) {
         data.animations.push_back(toAnimationData(*clip));

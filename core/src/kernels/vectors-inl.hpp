@@ -126,7 +126,8 @@ HWY_INLINE Vecs<4> transposed(Vec a, Vec b, Vec c, Vec d) {
     const Vec cd01 = zipLower<std::uint32_t>(c, d);
     const Vec ab23 = zipUpper<std::uint32_t>(a, b);
     const Vec cd23 = zipUpper<std::uint32_t>(c, d);
-    return {zipLower<std::uint64_t>(ab01, cd01), zipUpper<std::uint64_t>(ab01, cd01), zipLower<std::uint64_t>(ab23, cd23), zipUpper<std::uint64_t>(ab23, cd23)};
+    return {zipLower<std::uint64_t>(ab01, cd01), zipUpper<std::uint64_t>(ab01, cd01),
+            zipLower<std::uint64_t>(ab23, cd23), zipUpper<std::uint64_t>(ab23, cd23)};
 }
 
 template <typename V>

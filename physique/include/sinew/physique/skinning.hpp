@@ -20,7 +20,7 @@ struct SkinTargets {
     VertexStream positions; ///< Three floats.
     VertexStream normals;   ///< Three floats.
     /// Four floats. As in glTF, cross(normal, xyz) * w points towards lower v. See BakeOptions::tangentUvSet.
-VertexStream tangents;  
+    VertexStream tangents;
     /// False leaves normals and tangents at any length, for a shader that normalises. A normal of length 0 stays 0.
     bool unitNormals = true;
     Destination destination = Destination::Cached; ///< A Crowd streams large output unasked.
