@@ -66,6 +66,16 @@ Json toJson(const Input& input) {
         }
         materials.push_back({{"name", material.name}, {"maps", maps}});
     }
+    Json boneNames = Json::array();
+    for (const BoneData& bone : model.bones) {
+        if (!isPlaceholder(bone)) {
+            boneNames.push_back(bone.name);
+        }
+    }
+    Json morphNames = Json::array();
+    for (const MorphData& morph : model.morphs) {
+        morphNames.push_back(morph.name);
+    }
     // A character has no rooms, portals or dummies.
     return {{"up", upAxis(model)},
             {"bones", realBones(model)},
@@ -76,6 +86,8 @@ Json toJson(const Input& input) {
             {"rooms", 0},
             {"portals", 0},
             {"dummies", 0},
+            {"boneNames", boneNames},
+            {"morphNames", morphNames},
             {"meshes", meshes},
             {"clips", clips},
             {"materials", materials},
@@ -105,6 +117,8 @@ std::string toText(const ModelData& model) {
         const Counts counts = countsOf({&mesh, 1});
         return fmt::format("{:6} vertices  {:6} triangles", counts.vertices, counts.triangles);
     });
+    text += table("morphs", model.morphs,
+                  [](const MorphData& morph) { return fmt::format("default weight {:g}", morph.defaultWeight); });
     text += table("clips", model.animations, [](const AnimationData& clip) {
         return fmt::format("{:8.3f} s  {:4} tracks", clip.duration, trackCount(clip));
     });

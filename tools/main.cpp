@@ -3,7 +3,6 @@
 
 #include <CLI/CLI.hpp>
 
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
@@ -101,26 +100,33 @@ CLI::App* addPose(CLI::App& app, PoseArguments& arguments) {
     return command;
 }
 
+/// Options for one format are refused with any other. This runs once the output is known.
+void checkOutputFormat(const CLI::App& command, ConvertArguments& arguments) {
+    const auto endsIn = [&](const std::string& extension) {
+        return hasExtension({extension})(std::as_const(arguments.output)).empty();
+    };
+    const auto require = [&](const char* option, const std::string& extension) {
+        if (command.count(option) > 0 && !endsIn(extension)) {
+            throw CLI::ValidationError{option, "needs an output that ends in " + extension};
+        }
+    };
+    require("--xml", ".cfg");
+    for (const char* option : {"--tolerance", "--tangents", "--generate-lod"}) {
+        require(option, ".sinew");
+    }
+    arguments.cook = endsIn(".sinew");
+}
+
 void addCookingOptions(CLI::App& command, ConvertArguments& arguments) {
     const auto checkTolerance = [](const std::string& text) {
         const float tolerance = std::strtof(text.c_str(), nullptr);
         return tolerance > 0.0F && tolerance <= 1.0F ? std::string{} : text + " is not above 0 and at most 1";
     };
-    const std::array options{
-        command
-            .add_option("--tolerance", arguments.tolerance, ".sinew: error allowed, of the diagonal (default: 0.0001)")
-            ->check(CLI::Validator{checkTolerance, ""})
-            ->type_name("FRACTION"),
-        command.add_flag("--tangents", arguments.tangents, ".sinew: make missing tangents from the first UV set"),
-        command.add_flag("--generate-lod", arguments.generateLod, ".sinew: make LOD levels for meshes without any")};
-    command.callback([options, &arguments] {
-        arguments.cook = hasExtension({".sinew"})(std::as_const(arguments.output)).empty();
-        for (const CLI::Option* option : options) {
-            if (option->count() > 0 && !arguments.cook) {
-                throw CLI::ValidationError{option->get_name(), "needs an output that ends in .sinew"};
-            }
-        }
-    });
+    command.add_option("--tolerance", arguments.tolerance, ".sinew: error allowed, of the diagonal (default: 0.0001)")
+        ->check(CLI::Validator{checkTolerance, ""})
+        ->type_name("FRACTION");
+    command.add_flag("--tangents", arguments.tangents, ".sinew: make missing tangents from the first UV set");
+    command.add_flag("--generate-lod", arguments.generateLod, ".sinew: make LOD levels for meshes without any");
 }
 
 CLI::App* addConvert(CLI::App& app, ConvertArguments& arguments) {
@@ -129,12 +135,13 @@ CLI::App* addConvert(CLI::App& app, ConvertArguments& arguments) {
         ->required()
         ->check(hasExtension({".glb", ".gltf", ".sinew", ".cfg"}))
         ->type_name("OUT");
-    command->add_option("--up", arguments.up, "Which axis of the input is up (default: z for Cal3D, else y)")
+    command->add_option("--up", arguments.up, "Which axis of the input is up (default: z for unrotated Cal3D, else y)")
         ->transform(CLI::IsMember({"y", "z"}, CLI::ignore_case).description(""))
         ->type_name("y|z");
     command->add_flag("--close-loops", arguments.closeLoops, "Return tracks that end early to their first key");
     command->add_flag("--xml", arguments.xml, "Cal3D: write XML in place of binary");
     addCookingOptions(*command, arguments);
+    command->callback([command, &arguments] { checkOutputFormat(*command, arguments); });
     addInputOptions(*command, arguments.input);
     command->add_option("--max-image-side", arguments.input.limits.maxImageSide, "Width or height of a texture")
         ->check(wholeNumber())

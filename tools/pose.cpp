@@ -103,6 +103,11 @@ Result<void> runPose(const PoseArguments& arguments) {
         SINEW_TRY(writeFile(arguments.output, *obj));
     }
     const std::vector<BoneId> bones = realBones(input->model);
+    if (bones.empty() && !input->model.bones.empty() && arguments.output.empty()) {
+        return Error{
+            ErrorCode::InvalidAsset,
+            fmt::format("{}: has no bones to show without its skeleton; name that file too", input->model.file)};
+    }
     if (arguments.json) {
         return printJson(toJson(model->skeleton(), bones));
     }

@@ -1,5 +1,6 @@
 #include <sinew/io/load.hpp>
 
+#include "absent_files.hpp"
 #include "formats.hpp"
 #include "paths.hpp"
 #include "prune.hpp"
@@ -14,19 +15,42 @@ namespace {
 using namespace io;
 
 struct Format {
+    std::string_view name;
     bool (*recognises)(std::span<const std::byte> bytes);
     ModelData (*read)(std::span<const SourceFile> files, const LoadOptions& options, LoadContext& context);
 };
 
 // Cal3D stays last, because its text forms have no magic number.
-constexpr std::array formats{Format{isCooked, cooked::read}, Format{gltf::recognises, gltf::read},
-                             Format{cal3d::recognises, cal3d::read}};
+constexpr std::array formats{Format{".sinew", isCooked, cooked::read}, Format{"glTF", gltf::recognises, gltf::read},
+                             Format{"Cal3D", cal3d::recognises, cal3d::read}};
 
-const Format& formatOf(const SourceFile& file) {
+const Format* findFormat(const SourceFile& file) {
     for (const Format& format : formats) {
         if (format.recognises(file.bytes)) {
-            return format;
+            return &format;
         }
+    }
+    return nullptr;
+}
+
+/// A later file of no known format is left to the reader, which knows what it expected.
+void checkSameFormat(std::span<const SourceFile> files, const Format& format) {
+    for (const SourceFile& file : files.subspan(1)) {
+        if (const Format* other = findFormat(file); other != nullptr && other != &format) {
+            fail(ErrorCode::InvalidArgument, "{}: is {}, but {} is {}; formats cannot be mixed in one model", file.name,
+                 other->name, files.front().name, format.name);
+        }
+    }
+}
+
+const Format& formatOf(std::span<const SourceFile> files) {
+    const SourceFile& file = files.front();
+    if (const Format* format = findFormat(file)) {
+        checkSameFormat(files, *format);
+        return *format;
+    }
+    if (isLfsPointer(file.bytes)) {
+        fail(ErrorCode::InvalidAsset, "{}: {}", file.name, lfsPointerCause);
     }
     fail(ErrorCode::InvalidAsset, "{}: {}", file.name,
          file.bytes.empty() ? "the file is empty"
@@ -72,7 +96,7 @@ Result<Model> load(std::string_view name, const FileSystem& fallback, const Load
                 return cooked::view({files.front().bytes, name}, nullptr, options);
             }
         }
-        ModelData data = formatOf(files.front()).read(files, options, context);
+        ModelData data = formatOf(files).read(files, options, context);
         SINEW_TRY(validate(data, options.limits));
         if (options.prune.enabled) {
             SINEW_TRY(pruneBones(data, options.prune.keep));
@@ -107,7 +131,7 @@ Result<ModelData> loadModelData(std::initializer_list<std::filesystem::path> fil
 }
 
 Result<ModelData> loadModelData(const MemoryFile& file, const LoadOptions& options) {
-    return load<ModelData>(file.name, MemoryFileSystem{}, options, [&](const LoadContext& context) {
+    return load<ModelData>(file.name, noFileSystem(), options, [&](const LoadContext& context) {
         checkFileSize(file.name, file.bytes.size(), options.limits);
         std::vector<SourceFile> sources{context.given(std::string{file.name})};
         sources.front().bytes.assign(file.bytes.begin(), file.bytes.end());

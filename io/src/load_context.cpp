@@ -1,5 +1,6 @@
 #include "load_context.hpp"
 
+#include "absent_files.hpp"
 #include "paths.hpp"
 #include "text.hpp"
 
@@ -80,7 +81,10 @@ Result<SourceFile> LoadContext::find(const SourceFile& from, std::string_view re
                                  reference, from.root)};
     }
     if (!fileSystem_.isFile(path)) {
-        return Error{ErrorCode::NotFound, fmt::format("no file \"{}\"", reference)};
+        const char* hint = &fileSystem_ == &noFileSystem()
+                               ? "; a MemoryFile follows references only if LoadOptions::fileSystem is set"
+                               : "";
+        return Error{ErrorCode::NotFound, fmt::format("no file \"{}\"{}", reference, hint)};
     }
     return SourceFile{.name = tidyPath(joinPath(folderOf(from.name), relative)), .path = path, .root = from.root};
 }
@@ -120,6 +124,9 @@ void LoadContext::read(SourceFile& file) const {
         fail(bytes.error().code, "{}: {}", file.name, bytes.error().message);
     }
     checkFileSize(file.name, bytes->size(), budget_.limits());
+    if (isLfsPointer(*bytes)) {
+        fail(ErrorCode::InvalidAsset, "{}: {}", file.name, lfsPointerCause);
+    }
     file.bytes = std::move(*bytes);
 }
 

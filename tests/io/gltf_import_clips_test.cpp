@@ -80,7 +80,9 @@ TEST_F(GltfImport, ClipsOfFurtherFilesBindByName) {
     ASSERT_EQ(model.animations[1].tracks.size(), 1U);
     EXPECT_EQ(model.animations[1].tracks[0].bone, 1U);
     EXPECT_TRUE(warned("part1: tracks are dropped for 1 bone that the model lacks: \"tail\""));
-    EXPECT_TRUE(failsWith(tryLoad({file.glb(), animationFile()}), ErrorCode::InvalidAsset, {"part1: not glTF"}));
+    EXPECT_TRUE(failsWith(tryLoad({file.glb(), animationFile()}), ErrorCode::InvalidArgument,
+                          {"part1: is Cal3D", "cannot be mixed"}));
+    EXPECT_TRUE(failsWith(tryLoad({file.glb(), "plain words"}), ErrorCode::InvalidAsset, {"part1: not glTF"}));
 }
 
 TEST_F(GltfImport, RepeatedNamesBindInOrderAndEmptyOnesNever) {

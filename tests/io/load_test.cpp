@@ -1,5 +1,7 @@
 #include "io/fixtures.hpp"
 
+#include <sinew/io/image.hpp>
+
 #include <fstream>
 #include <random>
 
@@ -76,6 +78,23 @@ TEST_F(BadInput, ChangedBytesGiveAnErrorOrAModelThatBakes) {
     }
     EXPECT_GT(loaded, 500);
     EXPECT_GT(refused, 500);
+}
+
+TEST_F(BadInput, AMemoryFileAsksForAFileSystemOnlyIfItHasNone) {
+    const std::string_view text = "skeleton=hero.csf";
+    const MemoryFile file{std::as_bytes(std::span{text}), "hero.cfg"};
+    EXPECT_TRUE(failsWith(loadModelData(file), ErrorCode::NotFound, {"hero.csf", "LoadOptions::fileSystem"}));
+    const MemoryFileSystem empty;
+    const Result<ModelData> model = loadModelData(file, {.fileSystem = &empty});
+    ASSERT_FALSE(model);
+    EXPECT_THAT(model.error().message, EndsWith("no file \"hero.csf\""));
+}
+
+TEST_F(BadInput, AGitLfsPointerInMemoryIsNamed) {
+    const std::string_view text = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n";
+    const auto bytes = std::as_bytes(std::span{text});
+    EXPECT_TRUE(failsWith(loadModelData(MemoryFile{bytes}), ErrorCode::InvalidAsset, {"Git LFS pointer"}));
+    EXPECT_TRUE(failsWith(decodeImage(bytes), ErrorCode::InvalidAsset, {"Git LFS pointer"}));
 }
 
 TEST_F(BadInput, ErrorsNameTheOffsetAndTheCause) {

@@ -148,7 +148,33 @@ class CommandLine(unittest.TestCase):
         self.assertEqual(json.loads(out)["bones"], 0)
         self.assertIn("no skeleton", json.loads(out)["warnings"][0])
         self.assertIn("sinew: warning: arm.xmf", err)
-        self.assertEqual(self.json("pose", "arm.xmf"), {"bones": []})
+        self.assertEqual(json.loads(out)["boneNames"], [])
+
+    def test_pose_of_a_lone_skinned_part_needs_the_skeleton_or_an_obj(self) -> None:
+        for options in ([], ["--json"]):
+            error = self.sinew("pose", "arm.xmf", *options, status=1)[1]
+            self.assertIn("arm.xmf: has no bones to show without its skeleton", error)
+        self.assertEqual(self.json("pose", "arm.xmf", "-o", "out.obj"), {"bones": []})
+
+    def test_info_names_bones_and_morphs(self) -> None:
+        info = self.json("info", "arm.cfg")
+        self.assertEqual((info["boneNames"], info["morphNames"]), (["root", "hand"], ["flex"]))
+        self.assertRegex(self.sinew("info", "arm.cfg")[0], r"\nmorphs\n +0  flex ")
+
+    def test_formats_cannot_be_mixed(self) -> None:
+        self.sinew("convert", "arm.cfg", "-o", "a.glb")
+        for line, cause in (
+            ("a.glb turn.xaf", "turn.xaf: is Cal3D, but a.glb is glTF"),
+            ("arm.cfg a.glb", "a.glb: is glTF, but arm.cfg is Cal3D"),
+        ):
+            self.assertIn(f"{cause}; formats cannot be mixed", self.sinew("info", *line.split(), status=1)[1])
+
+    def test_a_git_lfs_pointer_is_named(self) -> None:
+        self.sinew("convert", "arm.cfg", "-o", "a.gltf")
+        pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 9\n"
+        for model, name in (("b.glb", "b.glb"), ("a.gltf", "a.bin"), ("arm.cfg", "arm.xmf")):
+            (self.folder / name).write_text(pointer)
+            self.assertIn(f"{name}: a Git LFS pointer", self.sinew("info", model, status=1)[1])
 
     def test_pose_gives_column_major_model_space_matrices(self) -> None:
         rest = self.json("pose", "arm.cfg")["bones"][1]
@@ -176,7 +202,7 @@ class CommandLine(unittest.TestCase):
         self.sinew("pose", "arm.cfg", "--clip", "run", "-o", "out.obj", status=1)
         self.sinew("pose", "arm.xsf", "-o", "out.obj", status=1)
         self.assertIn("cannot be written", self.sinew("pose", "arm.cfg", "-o", "folder.obj", status=1)[1])
-        self.assertIn("cannot be written", self.sinew("pose", "arm.cfg", "-o", "missing/out.obj", status=1)[1])
+        self.assertIn('folder "gone" is missing', self.sinew("pose", "arm.cfg", "-o", "gone/out.obj", status=1)[1])
         self.assertEqual((self.folder / "out.obj").read_text(), "old")
         self.assertEqual({path.name for path in self.folder.iterdir()}, {*FILES, "out.obj", "folder.obj"})
 
@@ -226,6 +252,8 @@ class CommandLine(unittest.TestCase):
             "pose arm.cfg --clip 0 --time soon",
             "pose arm.cfg --clip 0 --time nan",
             "pose arm.cfg -o arm.cfg",
+            "convert arm.cfg --xml -o a.glb",
+            "convert arm.cfg --xml -o a.sinew",
         ):
             self.assertNotEqual(self.sinew(*line.split(), status=2)[1], "")
 

@@ -1,3 +1,4 @@
+#include "absent_files.hpp"
 #include "byte_reader.hpp"
 #include "image/codecs.hpp"
 
@@ -38,6 +39,9 @@ Image decode(std::span<const std::byte> bytes, const Limits& limits) {
     case ImageFormat::Pcx:
         return decodePcx(bytes, limits);
     case ImageFormat::Unknown:
+        if (isLfsPointer(bytes)) {
+            fail(ErrorCode::InvalidAsset, "{}", lfsPointerCause);
+        }
         fail(ErrorCode::Unsupported, "not an image in a known format (PNG, JPEG, TGA, BMP, PCX, DDS or Cal3D raw)");
     default:
         return decodeWithStb(bytes, format, limits);

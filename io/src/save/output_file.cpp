@@ -30,6 +30,11 @@ public:
     }
 
     void write(std::span<const std::byte> bytes) {
+        const fs::path folder = target_.parent_path();
+        if (std::error_code ignored;
+            !folder.empty() && fs::status(folder, ignored).type() == fs::file_type::not_found) {
+            fail(ErrorCode::Io, "{}: cannot be written: the folder \"{}\" is missing", toUtf8(target_), toUtf8(folder));
+        }
         const fs::path name = temporaryName();
         errno = 0;
         std::FILE* stream = std::fopen(name.string().c_str(), "wbx");
