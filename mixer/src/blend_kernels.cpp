@@ -179,7 +179,7 @@ private:
 };
 
 template <bool Scaled>
-HWY_INLINE void sampleGroups(const BakedClip& clip, ClipTime at, PoseGroup* pose) {
+HWY_NOINLINE void sampleGroups(const BakedClip& clip, ClipTime at, PoseGroup* pose) {
     Cursors cursors;
     for (std::size_t first = 0, groups = clip.groups.size(); first < groups; first += chunkGroups) {
         const Chunk chunk{first, std::min(chunkGroups, groups - first)};

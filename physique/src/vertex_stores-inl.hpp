@@ -145,10 +145,6 @@ public:
             copy(line - offset);
         }
         stream(blockBytes);
-        // Nothing else looks up a page's address ahead of a streamed store, which would then wait for it.
-        if (reinterpret_cast<std::uintptr_t>(to_) % page < blockBytes) [[unlikely]] {
-            prefetchAhead<1>(to_, 2 * page);
-        }
         if (room_ + sizeof(Room) - sent_ < lag + blockBytes) [[unlikely]] {
             for (std::ptrdiff_t at = 0; at < lag; at += sizeof(Vec)) {
                 hn::Store(hn::Load(Tag{}, reinterpret_cast<const float*>(sent_ + at)), Tag{},
@@ -168,7 +164,6 @@ public:
     }
 
 private:
-    static constexpr std::size_t page = 4096;
     static constexpr std::size_t blockBytes = 3 * line;
     static constexpr std::ptrdiff_t lag = 2 * blockBytes;
 
