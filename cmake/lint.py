@@ -160,16 +160,23 @@ def parsing_flags(command: str) -> tuple[str, ...]:
     return tuple(kept)
 
 
+def sources_in(compiled: Path) -> list[Path]:
+    """A unity build compiles generated files, each of which includes several sources."""
+    if compiled.parent.name != "Unity":
+        return [compiled]
+    return [Path(name).resolve() for _, name in INCLUDE.findall(read(compiled))]
+
+
 def compiled_sources(build: Path) -> dict[Path, Source]:
     database = build / "compile_commands.json"
     if not database.is_file():
         sys.exit(f"lint: no {database}; run `cmake --preset default` first")
     sources: dict[Path, Source] = {}
     for entry in json.loads(read(database)):
-        path = Path(entry["file"]).resolve()
-        if path.is_file() and ROOT in path.parents and build not in path.parents:
-            flags = parsing_flags(entry["command"])
-            sources.setdefault(path, Source(path, flags, reached_files(path, flags)))
+        for path in sources_in(Path(entry["file"]).resolve()):
+            if path.is_file() and ROOT in path.parents and build not in path.parents:
+                flags = parsing_flags(entry["command"])
+                sources.setdefault(path, Source(path, flags, reached_files(path, flags)))
     return sources
 
 

@@ -1,7 +1,22 @@
+# A Highway kernel includes itself once for each CPU, and a single-header library is compiled where its macro says.
+function(sinew_keep_out_of_unity_build target)
+    get_target_property(sources ${target} SOURCES)
+    foreach(source IN LISTS sources)
+        cmake_path(ABSOLUTE_PATH source)
+        if(EXISTS ${source})
+            file(STRINGS ${source} marks LIMIT_COUNT 1 REGEX "foreach_target\\.h|^#define [A-Z_]+_IMPLEMENTATION")
+            if(marks)
+                set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+            endif()
+        endif()
+    endforeach()
+endfunction()
+
 # Every flag here is private, so a host project's own flags stay as they are.
 function(sinew_configure_target target)
     target_compile_features(${target} PUBLIC cxx_std_20)
     set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
+    sinew_keep_out_of_unity_build(${target})
     if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
         # Option structs are meant to be filled in part, hence no warning for missing initialisers.
         target_compile_options(${target} PRIVATE

@@ -31,7 +31,7 @@ Counts countsOf(std::span<const MeshData> meshes) {
     return counts;
 }
 
-std::size_t realBones(const ModelData& model) {
+std::size_t realBoneCount(const ModelData& model) {
     return model.bones.size() - std::count_if(model.bones.begin(), model.bones.end(), isPlaceholder);
 }
 
@@ -78,7 +78,7 @@ Json toJson(const Input& input) {
     }
     // A character has no rooms, portals or dummies.
     return {{"up", upAxis(model)},
-            {"bones", realBones(model)},
+            {"bones", realBoneCount(model)},
             {"vertices", total.vertices},
             {"triangles", total.triangles},
             {"morphs", total.morphs},
@@ -112,7 +112,7 @@ std::string toText(const ModelData& model) {
     const Counts total = countsOf(model.meshes);
     std::string text =
         fmt::format("up axis    {}\nbones      {}\nvertices   {}\ntriangles  {}\nmorphs     {}\nsprings    {}\n",
-                    upAxis(model), realBones(model), total.vertices, total.triangles, total.morphs, total.springs);
+                    upAxis(model), realBoneCount(model), total.vertices, total.triangles, total.morphs, total.springs);
     text += table("meshes", model.meshes, [](const MeshData& mesh) {
         const Counts counts = countsOf({&mesh, 1});
         return fmt::format("{:6} vertices  {:6} triangles", counts.vertices, counts.triangles);

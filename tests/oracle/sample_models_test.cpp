@@ -113,8 +113,8 @@ TEST_P(SampleModel, HasCal3dsFacesAtEveryLodLevelAndFewerVerticesAtEach) {
     Physique physique{baked(loadModelData(files).value(), {.tolerance = 0.1F})};
     Cal3dOracle oracle{files};
     std::size_t finer = SIZE_MAX;
-    for (int step = 200; step >= 0; --step) {
-        const float level = static_cast<float>(step) / 200;
+    for (int notch = 200; notch >= 0; --notch) {
+        const float level = static_cast<float>(notch) / 200;
         ASSERT_TRUE(succeeds(physique.setLodLevel(level)));
         oracle.model().setLodLevel(level);
         std::vector<CalIndex> expected;
@@ -128,9 +128,9 @@ TEST_P(SampleModel, HasCal3dsFacesAtEveryLodLevelAndFewerVerticesAtEach) {
             theirVertices += theirs.getVertexCount();
         }
         ASSERT_TRUE(std::ranges::equal(sourceFaces(physique), expected, std::equal_to<std::int64_t>{})) << level;
-        if (step % 25 == 0) {
+        if (notch % 25 == 0) {
             EXPECT_LT(physique.vertexCount(), std::exchange(finer, physique.vertexCount())) << level;
-            RecordProperty("vertices" + std::to_string(step / 2),
+            RecordProperty("vertices" + std::to_string(notch / 2),
                            std::to_string(finer) + " for " + std::to_string(theirVertices));
         }
     }

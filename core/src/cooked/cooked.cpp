@@ -51,7 +51,7 @@ Result<void> checkPalette(const BakedModel& model) {
     return checkUsable(model.inverseBinds, "inverse binds");
 }
 
-Result<void> checkSkin(const Skin& skin, const BakedModel& model) {
+Result<void> checkSkinJoints(const Skin& skin, const BakedModel& model) {
     SINEW_TRY(checkBelow(skin.slots, model.slotBones.size(), "slots"));
     if (!holdsForAll(skin.slots.size(), [&](std::size_t joint) { return model.slotBones[skin.slots[joint]] >= 0; })) {
         return invalid("one of its joints has no bone");
@@ -76,7 +76,7 @@ Result<void> checkBindings(const BakedModel& model) {
         return invalid("the up axis is unknown, or the rest bounds are not a finite box");
     }
     SINEW_TRY(checkPalette(model));
-    SINEW_TRY(checkList(model.skins, "skin", [&](const Skin& skin) { return checkSkin(skin, model); }));
+    SINEW_TRY(checkList(model.skins, "skin", [&](const Skin& skin) { return checkSkinJoints(skin, model); }));
     SINEW_TRY(checkList(model.morphs, "morph", checkMorph<Morph>));
     SINEW_TRY(checkList(model.materialList, "material",
                         [&](const CoreMaterial& material) { return checkMaterial(material, model.imageList.size()); }));

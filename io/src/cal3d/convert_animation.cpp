@@ -72,8 +72,8 @@ std::set<std::uint32_t> morphsAt(const MorphAddress& address, const std::string&
     return found;
 }
 
-std::set<std::uint32_t> morphsOf(const MorphTrack& track, const std::string& file, const ModelData& model,
-                                 MorphTable& table, Budget& budget) {
+std::set<std::uint32_t> morphsDrivenBy(const MorphTrack& track, const std::string& file, const ModelData& model,
+                                       MorphTable& table, Budget& budget) {
     if (model.meshes.empty()) {
         return {table.add(track.address ? describe(track) : track.name)};
     }
@@ -122,7 +122,7 @@ AnimationData convertMorphAnimation(MorphAnimationPart part, const std::string& 
         if (sortByTime(track.keys)) {
             context.warn("{}: track {}: sorted its keys by time", file, index);
         }
-        const std::set<std::uint32_t> targets = morphsOf(track, file, model, morphs, context.budget());
+        const std::set<std::uint32_t> targets = morphsDrivenBy(track, file, model, morphs, context.budget());
         // The reader paid for one track, and each further target is a copy of it.
         context.budget().takeBytes(file, targets.empty() ? 0 : targets.size() - 1,
                                    sizeof(MorphTrackData) + track.keys.size() * sizeof(MorphKey));

@@ -70,7 +70,7 @@ private:
     std::vector<std::string_view> open_;
 };
 
-std::vector<std::byte> skeleton(const Rig& rig) {
+std::vector<std::byte> skeletonXml(const Rig& rig) {
     const std::vector<std::vector<std::size_t>> children = childrenOf(rig.bones());
     XmlFile file;
     file.open("SKELETON", R"(MAGIC="XSF" VERSION="{}" NUMBONES="{}")", classicVersion, children.size());
@@ -139,7 +139,7 @@ void writeBlendVertices(XmlFile& file, const MorphTargetData& target, const Subm
     }
 }
 
-std::vector<std::byte> mesh(std::span<const SubmeshData> submeshes, std::span<const std::string> morphNames) {
+std::vector<std::byte> meshXml(std::span<const SubmeshData> submeshes, std::span<const std::string> morphNames) {
     const bool absolute = offsetsLookAbsolute(submeshes);
     const int version = absolute ? absoluteMorphVersion : (hasMorphs(submeshes) ? morphVersion : classicVersion);
     XmlFile file;
@@ -173,7 +173,7 @@ std::vector<std::byte> mesh(std::span<const SubmeshData> submeshes, std::span<co
     return file.finish();
 }
 
-std::vector<std::byte> animation(const AnimationPart& part) {
+std::vector<std::byte> animationXml(const AnimationPart& part) {
     XmlFile file;
     file.open("ANIMATION", R"(MAGIC="XAF" VERSION="{}" DURATION="{}" NUMTRACKS="{}")", classicVersion, part.duration,
               part.tracks.size());
@@ -190,7 +190,7 @@ std::vector<std::byte> animation(const AnimationPart& part) {
     return file.finish();
 }
 
-std::vector<std::byte> morphAnimation(const MorphAnimationPart& part) {
+std::vector<std::byte> morphAnimationXml(const MorphAnimationPart& part) {
     XmlFile file;
     file.open("ANIMATION", R"(MAGIC="XPF" VERSION="{}" DURATION="{}" NUMTRACKS="{}")", morphVersion, part.duration,
               part.tracks.size());
@@ -209,7 +209,7 @@ std::vector<std::byte> morphAnimation(const MorphAnimationPart& part) {
     return file.finish();
 }
 
-std::vector<std::byte> material(const MaterialData& part) {
+std::vector<std::byte> materialXml(const MaterialData& part) {
     XmlFile file;
     file.open("MATERIAL", R"(MAGIC="XRF" VERSION="{}" NUMMAPS="{}")", classicVersion, part.maps.size());
     const auto color = [&](std::string_view name, const Vector4& rgba) {
@@ -227,6 +227,6 @@ std::vector<std::byte> material(const MaterialData& part) {
 
 } // namespace
 
-const Encoding xmlEncoding{'x', skeleton, mesh, animation, morphAnimation, material};
+const Encoding xmlEncoding{'x', skeletonXml, meshXml, animationXml, morphAnimationXml, materialXml};
 
 } // namespace sinew::io::cal3d
