@@ -16,12 +16,28 @@ namespace {
 enum class Layout : std::uint8_t {
     Packed,   // position, normal, and nothing between vertices
     Streamed, // the same, past the cache
+    Fetched,  // the same, through the cache, into lines that it does not hold yet
     Adjacent, // position, normal, at any stride
     Apart,
 };
 enum class Method : std::uint8_t { Linear, Stretched, DualQuaternion };
 
 constexpr std::size_t packedStride = 2 * sizeof(Vector3);
+
+constexpr bool isPacked(Layout shape) {
+    return shape == Layout::Packed || shape == Layout::Streamed || shape == Layout::Fetched;
+}
+
+/// One AMD core fills memory faster by fetching lines ahead than by streaming; on Intel's it is the other way round.
+bool prefersFetching() {
+#if HWY_TARGET == HWY_SSE4
+    return false; // so that every x86 machine can test streaming
+#elif HWY_ARCH_X86 && HWY_COMPILER_GCC
+    return __builtin_cpu_is("amd");
+#else
+    return !HWY_ARCH_X86; // Highway has no streaming stores there
+#endif
+}
 
 /// Blocks are morphed a few at a time into the stack, where the skinning finds them in the nearest cache.
 using MorphChunk = std::array<VertexBlock, 48>;
@@ -123,7 +139,7 @@ private:
         if constexpr (Shape == Layout::Streamed) {
             streamer_.advance(vertices * packedStride);
         } else {
-            positions_.at += vertices * (Shape == Layout::Packed ? packedStride : positions_.stride);
+            positions_.at += vertices * (isPacked(Shape) ? packedStride : positions_.stride);
             normals_.at = Shape == Layout::Apart ? normals_.ahead(vertices) : nullptr;
             tangents_.at = Tangents ? tangents_.ahead(vertices) : nullptr;
         }
@@ -146,7 +162,7 @@ private:
                 bones.count = *boneCounts++;
                 // The usual layouts get a copy of the code for the usual counts, without loops or selects.
                 constexpr bool specialise =
-                    How == Method::Linear && (Shape == Layout::Packed || Shape == Layout::Adjacent);
+                    How == Method::Linear && Shape != Layout::Streamed && Shape != Layout::Apart;
                 if (specialise && bones.count == rigidBlock) {
                     skinBlock(block, tangents, bones, rigidBlock);
                 } else if (specialise && bones.count == 2) {
@@ -167,6 +183,8 @@ private:
         prefetchAhead<3>(&block, 4 * sizeof(block));
         if constexpr (Shape == Layout::Adjacent || Shape == Layout::Apart) {
             prefetchAhead<4>(positions_.at, 2048, 2 * positions_.stride);
+        } else if constexpr (Shape == Layout::Fetched) {
+            prefetchAhead<3>(positions_.at, 1024);
         }
         for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
             skinVector(block, tangents, nextMatrix({bones.slots, bones.weights, count}, lane), lane);
@@ -193,8 +211,8 @@ private:
             normal = stretched ? stretchNormal(matrix, normal) : transform<false>(matrix, normal);
             normal = unit_ ? normalised(normal) : normal;
         }
-        if constexpr (Shape == Layout::Packed) {
-            storePacked<false>(position, normal, positions_.at + lane * packedStride);
+        if constexpr (Shape == Layout::Packed || Shape == Layout::Fetched) {
+            storePacked<Shape == Layout::Fetched>(position, normal, positions_.at + lane * packedStride);
         } else if constexpr (Shape == Layout::Streamed) {
             streamer_.flush();
             storePacked<true>(position, normal, streamer_.next() + lane * packedStride);
@@ -233,8 +251,13 @@ void skinRangesBy(const SkinJob& job, std::span<const SkinRange> ranges) {
     } else if (How == Method::DualQuaternion || !adjacent || targets.positions.stride != packedStride) {
         (adjacent ? Skinner<Layout::Adjacent, How, false>::run : Skinner<Layout::Apart, How, false>::run)(job, ranges);
     } else if constexpr (How != Method::DualQuaternion) { // which is too slow for the stores to matter
-        const bool streamed = targets.destination == Destination::Streamed;
-        (streamed ? Skinner<Layout::Streamed, How, false>::run : Skinner<Layout::Packed, How, false>::run)(job, ranges);
+        if (targets.destination == Destination::Cached) {
+            Skinner<Layout::Packed, How, false>::run(job, ranges);
+        } else if (prefersFetching()) {
+            Skinner<Layout::Fetched, How, false>::run(job, ranges);
+        } else {
+            Skinner<Layout::Streamed, How, false>::run(job, ranges);
+        }
     }
 }
 

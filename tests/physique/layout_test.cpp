@@ -83,6 +83,27 @@ TEST(Layouts, LargeSubmeshesAreWrittenExactlyWhereAsked) {
     }
 }
 
+TEST(Layouts, StreamedVerticesEqualCachedOnesAtEveryAlignment) {
+    Model model{baked(randomModel(5, {.bones = 9, .vertices = 203, .clips = 2}))};
+    model.pose(someLayers).value();
+    const std::size_t count = model.physique().vertexCount();
+    onEverySimdTarget([&](std::string_view) {
+        Vertices expected{count};
+        model.skin(expected.targets()).value();
+        for (std::size_t misalignment = 0; misalignment < 64; ++misalignment) {
+            SCOPED_TRACE(misalignment);
+            GuardedVertices buffer{{.stride = 24, .position = 0, .normal = 12}, count, misalignment};
+            SkinTargets targets = buffer.targets();
+            targets.destination = Destination::Streamed;
+            ASSERT_TRUE(succeeds(model.skin(targets)));
+            finishStreaming();
+            EXPECT_TRUE(buffer.guardsIntact());
+            EXPECT_TRUE(sameBits(buffer.read().positions, expected.positions));
+            EXPECT_TRUE(sameBits(buffer.read().normals, expected.normals));
+        }
+    });
+}
+
 TEST(Layouts, EveryInfluenceOfOneToTwelveCounts) {
     constexpr std::uint32_t bones = 40;
     for (std::uint32_t influences = 1; influences <= 12; ++influences) {

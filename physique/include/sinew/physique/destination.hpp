@@ -7,9 +7,9 @@ namespace sinew {
 /// How output is written. The values are the same either way.
 enum class Destination : std::uint8_t {
     Cached, ///< Ordinary stores, for output that is small or read next.
-    /// Stores that pass the cache by, for mapped GPU memory or many megabytes. They are used for palettes aligned
-    /// to 16 bytes, and for vertices of just a position and a normal. Call finishStreaming() before another
-    /// thread or the GPU reads them.
+    /// The CPU's fastest way to fill many megabytes: stores that pass the cache by, or that fetch their lines ahead.
+    /// It applies to palettes aligned to 16 bytes, and to vertices of just a position and a normal. Call
+    /// finishStreaming() before another thread or the GPU reads them.
     Streamed,
 };
 
