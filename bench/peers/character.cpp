@@ -148,7 +148,7 @@ Character loadHumanoid(const std::string& name, const fs::path& assets) {
 
 fs::path existing(fs::path path) {
     if (!fs::exists(path)) {
-        throw std::runtime_error{path.string() + " is missing; docs/testing.md describes the assets"};
+        throw std::runtime_error{path.string() + " is missing; docs/performance.md describes the assets"};
     }
     return path;
 }
