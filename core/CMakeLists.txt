@@ -15,6 +15,7 @@ sinew_add_runtime_library(core
     src/baker/stream_fitter.cpp
     src/baker/surface_frames.cpp
     src/baker/vertex_order.cpp
+    src/camera.cpp
     src/cooked/check_clip.cpp
     src/cooked/check_lod.cpp
     src/cooked/check_mesh.cpp

@@ -49,7 +49,7 @@ Result<void> checkMaterial(const Material& material, std::size_t images) {
             !isUsable(binding.strength)) {
             return invalid("map ", map, " has a texture transform or strength that is not finite");
         }
-        if (binding.usage > TextureUsage::Other || std::max(binding.wrapU, binding.wrapV) > TextureWrap::Mirror) {
+        if (binding.usage > TextureUsage::Lightmap || std::max(binding.wrapU, binding.wrapV) > TextureWrap::Mirror) {
             return invalid("map ", map, " has an unknown usage or wrap mode");
         }
     }

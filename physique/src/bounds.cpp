@@ -1,5 +1,6 @@
 #include <sinew/physique/physique.hpp>
 
+#include "mesh_bounds.hpp"
 #include "ordered_math.hpp"
 #include "palette_kernels.hpp"
 #include "skin_kernels.hpp"
@@ -129,26 +130,30 @@ float dualQuaternionMargin(const Bounds& linear, const BakedMesh& mesh, const De
 
 } // namespace
 
+void detail::extendByMesh(Bounds& all, const BakedModel& model, const BakedMesh& mesh, const Deformation& deformation) {
+    if (mesh.boxes.empty()) {
+        return;
+    }
+    const float reach = model.morphs.empty() ? 0.0F : morphReach(mesh, withDefaults(model, deformation).morphWeights);
+    Bounds own = movedBoxes(mesh, deformation.palette, reach);
+    if (!deformation.dualQuaternions.empty()) {
+        const Vector3 margin = Vector3::Constant(dualQuaternionMargin(own, mesh, deformation, reach));
+        own = {own.min - margin, own.max + margin};
+    }
+    // Weights that do not sum to 1 scale a vertex about the origin.
+    for (const float weightSum : {mesh.leastWeightSum, mesh.greatestWeightSum}) {
+        all.extend(weightSum * own.min);
+        all.extend(weightSum * own.max);
+    }
+}
+
 Result<Bounds> Physique::bounds(const Deformation& deformation) const {
     const BakedModel& model = baked(*core_);
     SINEW_TRY(checkDeformation(model, deformation));
     Bounds all;
     for (std::size_t index = 0; index < attached_.size(); ++index) {
-        const BakedMesh& mesh = *model.meshes[index];
-        if (!attached_[index] || mesh.boxes.empty()) {
-            continue;
-        }
-        const float reach =
-            model.morphs.empty() ? 0.0F : morphReach(mesh, withDefaults(model, deformation).morphWeights);
-        Bounds own = movedBoxes(mesh, deformation.palette, reach);
-        if (!deformation.dualQuaternions.empty()) {
-            const Vector3 margin = Vector3::Constant(dualQuaternionMargin(own, mesh, deformation, reach));
-            own = {own.min - margin, own.max + margin};
-        }
-        // Weights that do not sum to 1 scale a vertex about the origin.
-        for (const float weightSum : {mesh.leastWeightSum, mesh.greatestWeightSum}) {
-            all.extend(weightSum * own.min);
-            all.extend(weightSum * own.max);
+        if (attached_[index]) {
+            extendByMesh(all, model, *model.meshes[index], deformation);
         }
     }
     if (all.empty()) {

@@ -81,6 +81,8 @@ public:
         return intact_ ? records : 0;
     }
 
+    void require(bool sound) noexcept { intact_ = intact_ && sound; }
+
     [[nodiscard]] bool intact() const noexcept { return intact_; }
     [[nodiscard]] bool finished() const noexcept { return intact_ && at_ == bytes_.size(); }
 

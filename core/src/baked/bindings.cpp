@@ -8,9 +8,14 @@ namespace {
 // Field by field, so that the public structs can grow without changing the bytes.
 template <typename Archive, typename SurfaceType>
 void visitSurface(Archive& archive, SurfaceType& surface) {
+    std::uint32_t flags = (surface.unlit ? 1U : 0U) | (surface.wireframe ? 2U : 0U);
     archive(surface.ambient, surface.diffuse, surface.specular, surface.emissive, surface.shininess, surface.metallic,
-            surface.roughness, surface.alphaCutoff, surface.alphaMode, surface.colorSpace, surface.twoSided,
-            surface.unlit);
+            surface.roughness, surface.alphaCutoff, surface.alphaMode, surface.colorSpace, surface.twoSided, flags);
+    if constexpr (!std::is_const_v<SurfaceType>) {
+        surface.unlit = (flags & 1U) != 0;
+        surface.wireframe = (flags & 2U) != 0;
+        archive.require(flags <= 3);
+    }
 }
 
 template <typename Archive, typename Binding>

@@ -235,6 +235,9 @@ private:
                 context_.warn("Cal3D cannot hold alpha mode, sides, lighting model, emission, metalness or roughness",
                               "material", material.name);
             }
+            if (surface.wireframe) {
+                context_.warn("Cal3D has no wireframe, so the surface is filled", "material", material.name);
+            }
             list("material", nameOr(material.name, "material"), 'r', encoding_.material(part));
         }
         for (std::size_t set = 1; set < model_.materialSets.size(); ++set) {

@@ -7,12 +7,16 @@
 namespace sinew::io::gltf::writer {
 namespace {
 
+bool hasGltfSlot(TextureUsage usage) {
+    return usage != TextureUsage::Other && usage != TextureUsage::Lightmap;
+}
+
 /// Which images a material can show.
 std::vector<bool> usedImages(const ModelData& model) {
     std::vector<bool> used(model.images.size());
     for (const MaterialData& material : model.materials) {
         for (const MapData& map : material.maps) {
-            if (map.binding.image >= 0 && map.binding.usage != TextureUsage::Other) {
+            if (map.binding.image >= 0 && hasGltfSlot(map.binding.usage)) {
                 used[map.binding.image] = true;
             }
         }
@@ -106,7 +110,7 @@ public:
             if (binding.image < 0) {
                 continue;
             }
-            if (binding.usage == TextureUsage::Other || material.contains(slotOf(binding.usage))) {
+            if (!hasGltfSlot(binding.usage) || material.contains(slotOf(binding.usage))) {
                 document_.context.warn("a map that has no place in a glTF material is left out", "material",
                                        source.name);
             } else if (binding.uvSet >= mostUvSets_) {
@@ -115,6 +119,9 @@ public:
                 material[slotOf(binding.usage)] = textureInfo(binding, *image);
                 uvSets = std::max(uvSets, std::size_t{binding.uvSet} + 1);
             }
+        }
+        if (source.surface.wireframe) {
+            document_.context.warn("glTF has no wireframe, so the surface is filled", "material", source.name);
         }
         writeSurface(source.surface, material);
         document_.add("materials", std::move(material));

@@ -11,7 +11,8 @@ namespace sinew {
 
 enum class AlphaMode : std::uint8_t { Opaque, Mask, Blend };
 enum class ColorSpace : std::uint8_t { Srgb, Linear };
-enum class TextureUsage : std::uint8_t { BaseColor, Normal, MetallicRoughness, Occlusion, Emissive, Other };
+/// A Lightmap multiplies the colour.
+enum class TextureUsage : std::uint8_t { BaseColor, Normal, MetallicRoughness, Occlusion, Emissive, Other, Lightmap };
 enum class TextureWrap : std::uint8_t { Repeat, Clamp, Mirror };
 
 /// A material's numbers. Colours are RGBA from 0 to 1, as the file had them.
@@ -29,6 +30,7 @@ struct Surface {
     ColorSpace colorSpace = ColorSpace::Srgb;
     bool twoSided = false;
     bool unlit = false;
+    bool wireframe = false;
 };
 
 /// How a map is sampled. UVs are scaled, rotated and offset, in that order; v = 0 is the image's top row.

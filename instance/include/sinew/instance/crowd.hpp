@@ -56,6 +56,7 @@ public:
 
     Result<void> setLodLevel(float level) { return physique_.setLodLevel(level); }
     void setSkinningMethod(SkinningMethod method) noexcept { method_ = method; }
+    [[nodiscard]] SkinningMethod skinningMethod() const noexcept { return method_; }
 
     /// advance() and pose() in one pass over the members.
     Result<void> update(float seconds, const CrowdPoses& poses);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinew/core/image.hpp>
 #include <sinew/core/limits.hpp>
 #include <sinew/io/file_system.hpp>
 
@@ -10,13 +11,6 @@ namespace sinew {
 
 struct CoreImage;
 struct ImageData;
-
-struct Image {
-    std::uint32_t width = 0;
-    std::uint32_t height = 0;
-    /// Four bytes for each pixel, top row first, without padding. Alpha is not premultiplied.
-    std::vector<std::uint8_t> rgba;
-};
 
 struct ImageOptions {
     /// Where an image that is not embedded is read: the one that its model was loaded from. Null means the disk.
