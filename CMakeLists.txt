@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(sinew VERSION 0.1.0 DESCRIPTION "Character animation middleware" LANGUAGES CXX)
 
 option(SINEW_BUILD_IO "Build the file readers and writers" ON)
+option(SINEW_BUILD_RENDER "Build the Renderer and its adapters" ON)
 option(SINEW_BUILD_TOOLS "Build the sinew command" ${PROJECT_IS_TOP_LEVEL})
 option(SINEW_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SINEW_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -32,6 +33,10 @@ add_library(sinew_sinew INTERFACE)
 add_library(sinew::sinew ALIAS sinew_sinew)
 target_include_directories(sinew_sinew INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(sinew_sinew INTERFACE sinew::instance $<$<BOOL:${SINEW_BUILD_IO}>:sinew::io>)
+
+if(SINEW_BUILD_RENDER)
+    add_subdirectory(render_adapters)
+endif()
 
 if(SINEW_BUILD_IO)
     add_subdirectory(io)

@@ -155,6 +155,8 @@ def parsing_flags(command: str) -> tuple[str, ...]:
     for previous, word in zip(words, words[1:]):
         if previous == "-isystem":
             kept.append(f"-isystem{word}")
+        elif word == "-mgeneral-regs-only":
+            continue  # with it, Clang 14 rejects the standard library's declarations of long double
         elif word.startswith(("-I", "-D", "-U", "-std=", "-m", "-fno-exceptions", "-fno-rtti")):
             kept.append(word)
     return tuple(kept)

@@ -1,0 +1,124 @@
+#include "programs.hpp"
+
+#include "shader_text.hpp"
+
+namespace sinew::gles {
+namespace {
+
+// In the order of Attribute and of TextureUnit.
+constexpr std::array attributeNames{"position",  "normal",    "uv",          "secondUv",  "color",
+                                    "weights",   "slots",     "moreWeights", "moreSlots", "instance0",
+                                    "instance1", "instance2", "instance3",   "instance4", "instance5"};
+constexpr std::array samplerNames{"image", "lightmap", "palettes", "morphWeights", "morphPositions", "morphNormals"};
+
+std::string preamble(const Driver& gl, const Variant& variant) {
+    const std::initializer_list<std::pair<const char*, std::size_t>> macros{
+        {"UNIFORM_BONES", variant.uniformBones},
+        {"INFLUENCES", variant.influences},
+        {"DIRECTIONAL_LIGHTS", variant.directionalLights},
+        {"POINT_LIGHTS", variant.pointLights},
+        {"FOG", variant.fog},
+        {"INSTANCED", variant.instanced},
+        {"MORPHS", variant.morphs},
+        {"MORPH_NORMALS", variant.morphNormals},
+        {"STRETCHED", variant.stretched},
+        {"SHINE", variant.shine},
+        {"TWO_SIDED", variant.twoSided},
+        {"COLORS", variant.colors},
+        {"TEXTURE", variant.texture},
+        {"LIGHTMAP", variant.lightmap},
+        {"UVS", variant.uvs},
+        {"SECOND_UVS", variant.secondUvs},
+        {"AFFINE", variant.affine},
+        {"ALPHA_TEST", variant.alphaTest},
+        {"OPAQUE", variant.opaque},
+        {"BITWISE_OR", variant.bitwiseOr},
+        {"POINTS", variant.points},
+        {"MAX_MORPHS", maxMorphs},
+        {"BONES_PER_ROW", bonesPerRow},
+        {"ITEMS_PER_ROW", itemsPerRow}};
+    std::string text = gl.es3 ? "#version 300 es\n" : "#version 100\n";
+    for (const auto& [name, value] : macros) {
+        text += detail::concat("#define ", name, " ", value, "\n");
+    }
+    return text;
+}
+
+Result<GLuint> link(const Driver& gl, const Variant& variant) {
+    const GLuint program = gl.glCreateProgram();
+    const std::string macros = preamble(gl, variant);
+    std::string complaints;
+    const auto noteLog = [&](PFNGLGETSHADERINFOLOGPROC getLog, GLuint object) {
+        std::array<GLchar, 1024> log{};
+        getLog(object, static_cast<GLsizei>(log.size()), nullptr, log.data());
+        complaints += log.data();
+    };
+    for (const GLenum stage : {GL_VERTEX_SHADER, GL_FRAGMENT_SHADER}) {
+        const GLuint shader = gl.glCreateShader(stage);
+        const std::array parts{macros.c_str(), stage == GL_VERTEX_SHADER ? vertexShaderText : fragmentShaderText};
+        gl.glShaderSource(shader, 2, parts.data(), nullptr);
+        gl.glCompileShader(shader);
+        noteLog(gl.glGetShaderInfoLog, shader);
+        gl.glAttachShader(program, shader);
+        gl.glDeleteShader(shader);
+    }
+    for (GLuint index = 0; index < (gl.es3 ? attributeNames.size() : usedVertexAttributes(gl)); ++index) {
+        gl.glBindAttribLocation(program, index, attributeNames[index]);
+    }
+    gl.glLinkProgram(program);
+    GLint linked = GL_FALSE;
+    gl.glGetProgramiv(program, GL_LINK_STATUS, &linked);
+    if (linked == GL_FALSE) {
+        noteLog(gl.glGetProgramInfoLog, program);
+        gl.glDeleteProgram(program);
+        return detail::makeError(ErrorCode::Unsupported, "the OpenGL ES driver refused a shader: ", complaints);
+    }
+    return program;
+}
+
+Program describe(const Driver& gl, const Variant& variant, GLuint name) {
+    const auto at = [&](const char* uniform) { return gl.glGetUniformLocation(name, uniform); };
+    gl.glUseProgram(name);
+    for (GLint unit = 0; unit < static_cast<GLint>(samplerNames.size()); ++unit) {
+        gl.glUniform1i(at(samplerNames[unit]), unit);
+    }
+    return {.variant = variant,
+            .name = name,
+            .projectionRows = at("projectionRows"),
+            .lights = at("lights"),
+            .material = at("material"),
+            .textureMatrix = at("textureMatrix"),
+            .constants = at("constants"),
+            .instance = at("instance"),
+            .palette = at("palette"),
+            .morphCounts = at("morphCounts"),
+            .activeMorphs = at("activeMorphs")};
+}
+
+} // namespace
+
+Result<Program*> Programs::use(const Driver& gl, const Variant& variant, Allocator& allocator) {
+    Program* place = std::partition_point(sorted_.begin(), sorted_.end(),
+                                          [&](const Program& program) { return program.variant < variant; });
+    if (place != sorted_.end() && place->variant == variant) {
+        gl.glUseProgram(place->name);
+        return place;
+    }
+    detail::Buffer<Program> grown;
+    SINEW_TRY(makeRoom(grown, allocator, sorted_.size() + 1, "the list of shaders"));
+    const auto name = link(gl, variant);
+    SINEW_TRY(name);
+    Program* added = std::copy(sorted_.begin(), place, grown.begin());
+    *added = describe(gl, variant, *name);
+    std::copy(place, sorted_.end(), added + 1);
+    sorted_ = std::move(grown);
+    return added;
+}
+
+void Programs::destroy(const Driver& gl) const {
+    for (const Program& program : sorted_) {
+        gl.glDeleteProgram(program.name);
+    }
+}
+
+} // namespace sinew::gles

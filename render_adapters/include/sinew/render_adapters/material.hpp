@@ -1,0 +1,34 @@
+#pragma once
+
+#include <sinew/render_adapters/texture_cache.hpp>
+
+namespace sinew {
+
+struct MaterialMap {
+    TextureId texture{};
+    TextureWrap wrapU = TextureWrap::Repeat;
+    TextureWrap wrapV = TextureWrap::Repeat;
+    bool nearest = false; ///< Otherwise bilinear, with mipmaps.
+};
+
+/// How a Renderer colours a surface; ShadeState has the formula. Unlit, a surface has its `diffuse` colour.
+struct Material {
+    Vector3 ambient = Vector3::Ones();
+    Vector3 diffuse = Vector3::Ones();
+    Vector3 specular = Vector3::Zero();
+    Vector3 emissive = Vector3::Zero();
+    float shininess = 16.0F;   ///< Kept from 1 to 128.
+    float opacity = 1.0F;      ///< Below 1, Blend::Copy becomes Blend::Alpha.
+    float alphaCutoff = 0.0F;  ///< Pixels with less alpha are dropped.
+    Blend blend = Blend::Copy; ///< Any other makes a draw transparent.
+    bool twoSided = false;
+    bool wireframe = false; ///< Draws the edges of all triangles, whichever way they face.
+    bool unlit = false;
+
+    MaterialMap texture;  ///< On the first UV set.
+    MaterialMap lightmap; ///< On the second.
+    /// Rows that take the first UV set, as (u, v, 1), to the texture's.
+    std::array<float, 6> textureMatrix{1.0F, 0.0F, 0.0F, 0.0F, 1.0F, 0.0F};
+};
+
+} // namespace sinew

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <sinew/core/core_material.hpp>
+#include <sinew/core/image.hpp>
+#include <sinew/render_adapters/render_adapter.hpp>
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+
+namespace sinew {
+
+namespace detail {
+class RenderResources;
+} // namespace detail
+
+/// A texture, or an animation of several. 0 is none, and no id is used twice.
+enum class TextureId : std::uint32_t {};
+
+/// Decodes an image, as io's loadImage() does. One that is asked for by name has that as its `name` and its `path`.
+using TextureLoader = std::function<Result<Image>(const CoreImage& image)>;
+
+struct TextureOptions {
+    bool mipmaps = true;
+};
+
+struct TextureFrame {
+    TextureId texture{};
+    float seconds = 0.0F; ///< How long it shows; above 0.
+};
+
+/// A Renderer's textures, by name. A model's image file goes by its path, so models that share one share the texture.
+/// An image too large for the adapter is halved until it fits.
+class TextureCache {
+public:
+    TextureCache(const TextureCache&) = delete;
+    TextureCache& operator=(const TextureCache&) = delete;
+
+    /// Never loads.
+    [[nodiscard]] std::optional<TextureId> find(std::string_view name) const noexcept;
+    /// Finds the texture, or else asks the loader for it. A failure is remembered too, until remove().
+    Result<TextureId> load(std::string_view name, const TextureOptions& options = {});
+
+    /// Makes a texture from your own pixels, and keeps them for Renderer::rebuild(). One of that name is replaced, and
+    /// keeps its id; draws that are queued show the old one.
+    Result<TextureId> add(std::string_view name, Image image, const TextureOptions& options = {});
+    /// Makes a texture that shows the frames in turn, or with `loop` false stays on the last. It starts at time 0.
+    Result<TextureId> addAnimation(std::string_view name, std::span<const TextureFrame> frames, bool loop = true);
+    /// A Material that still has the id then fails to draw; a model loads its image again. An unknown name is harmless.
+    void remove(std::string_view name);
+
+    /// The clock of all animations, for the draws that follow. A time that is not finite is ignored.
+    void setTime(double seconds) noexcept;
+    [[nodiscard]] double time() const noexcept { return time_; }
+
+private:
+    friend class detail::RenderResources;
+
+    struct Entry {
+        std::string name;
+        CoreImage embedded;              // where the loader finds an image that a model holds
+        std::weak_ptr<const void> owner; // of those bytes
+        Image pixels;                    // or else these, or else the name
+        TextureOptions options;
+        std::vector<TextureFrame> frames;
+        bool loop = true;
+        AdapterTexture handle{};
+        std::optional<Error> failure;
+    };
+
+    TextureCache(RenderAdapter& adapter, TextureLoader loader) : adapter_(&adapter), loader_(std::move(loader)) {}
+
+    Result<TextureId> load(const CoreImage& image, const std::shared_ptr<const void>& owner);
+    TextureId store(Entry entry);
+    void erase(TextureId id);
+    void eraseOrphans();
+    Result<AdapterTexture> resolve(TextureId id);
+    Result<void> upload(Entry& entry);
+    void destroyRetired();
+    void destroyAll();
+    void forgetHandles() noexcept;
+
+    RenderAdapter* adapter_;
+    TextureLoader loader_;
+    std::map<TextureId, Entry> entries_;
+    std::map<std::string, TextureId, std::less<>> names_;
+    std::vector<AdapterTexture> retired_; // queued draws may use them
+    std::uint32_t lastId_ = 0;
+    double time_ = 0.0;
+};
+
+} // namespace sinew

@@ -1,0 +1,184 @@
+#include "interpolator.hpp"
+
+namespace sinew::fixed {
+namespace {
+
+/// Rounded steps drift by up to 1/16 texel of the largest texture over this many pixels.
+constexpr std::int32_t longestRun = 32;
+
+constexpr std::array<std::int32_t, longestRun + 1> reciprocals = [] {
+    std::array<std::int32_t, longestRun + 1> table{};
+    for (std::int32_t number = 1; number <= longestRun; ++number) {
+        table[number] = (1 << 30) / number;
+    }
+    return table;
+}();
+
+} // namespace
+
+// NOLINTNEXTLINE(*-member-init): run_ is filled before each use
+Interpolator::Interpolator(const Job& job, const std::array<Corner, 3>& corners, Wide total, const Weights& stepAcross,
+                           const Weights& stepDown)
+    : job_(job), corners_{corners[0].varyings, corners[1].varyings, corners[2].varyings}, steps_{stepAcross, stepDown},
+      shift_(bitsOf(total) - 30), total_(shiftDown(total, shift_)), depth_(corners[0].screen->depth) {
+    const Wide inverse = powerOfTwo(60) / total_;
+    for (std::size_t corner = 0; corner < 2; ++corner) {
+        depthSlopes_[corner] =
+            roundDown((corners[corner + 1].screen->depth - depth_) * inverse, 30 - depthFractionBits);
+    }
+    const int nearest = std::min({corners[0].screen->wBits, corners[1].screen->wBits, corners[2].screen->wBits});
+    for (std::size_t corner = 0; corner < 3; ++corner) {
+        const ScreenPoint& point = *corners[corner].screen;
+        nearness_[corner] =
+            job.perspectiveCorrect ? std::max<Wide>(Wide{point.inverseW} >> (point.wBits - nearest), 1) : 1 << 30;
+    }
+    const auto [least, most] = std::minmax({nearness_[0], nearness_[1], nearness_[2]});
+    evenDistance_ = most - least <= least / 16;
+}
+
+Interpolator::Weights Interpolator::scaled(const Weights& weights) const {
+    return {shiftDown(weights[0], shift_), shiftDown(weights[1], shift_)};
+}
+
+std::int32_t Interpolator::depthAt(const Weights& weights) const {
+    const Weights shares = scaled(weights);
+    const Wide change = roundDown(shares[0] * depthSlopes_[0] + shares[1] * depthSlopes_[1], 30);
+    return static_cast<std::int32_t>((depth_ << depthFractionBits) + change + (1 << (depthFractionBits - 1)));
+}
+
+bool Interpolator::isHidden(std::int32_t x, std::int32_t y, std::int32_t count, std::int32_t nearest) const {
+    const Target& target = job_.pixels.target;
+    const std::uint32_t* depths = target.depths + static_cast<std::size_t>(y) * target.width + x;
+    const std::int32_t least = (nearest >> depthFractionBits) - depthSlack;
+    return std::all_of(depths, depths + count,
+                       [&](std::uint32_t word) { return static_cast<std::int32_t>(word & farthestDepth) < least; });
+}
+
+template <std::size_t Count>
+[[gnu::always_inline]] inline void Interpolator::sample(const Weights& weights, Sample& out) const {
+    const Weights shares = scaled(weights);
+    const Wide second = shares[0] * nearness_[1];
+    const Wide third = shares[1] * nearness_[2];
+    out.nearness = (total_ - shares[0] - shares[1]) * nearness_[0] + second + third;
+    const int excess = bitsOf(out.nearness) - 30;
+    const Wide inverse = powerOfTwo(60) / (out.nearness >> excess);
+    const Wide secondShare = ((second >> excess) * inverse) >> 30;
+    const Wide thirdShare = ((third >> excess) * inverse) >> 30;
+    const auto& [a, b, c] = corners_;
+    for (std::size_t index = 0; index < Count; ++index) {
+        const Wide first = (*a)[index];
+        out.values[index] = static_cast<std::int32_t>(
+            first + roundDown(secondShare * ((*b)[index] - first) + thirdShare * ((*c)[index] - first), 30));
+    }
+    if (Count > FogAmount && job_.pixels.fog != Falloff::None) {
+        out.values[FogAmount] = job_.fog.at(out.values[FogAmount]);
+    }
+}
+
+// Along n pixels, over each of which 1 / w changes by a share s, a straight line strays n^2 s / 4 pixels from the true
+// curve. This keeps that under 1/8.
+std::int32_t Interpolator::runLength(Wide nearness) const {
+    const Weights& across = steps_[0];
+    const Wide change = across[0] * (nearness_[1] - nearness_[0]) + across[1] * (nearness_[2] - nearness_[0]);
+    const int room = bitsOf(nearness) + shift_ - bitsOf(magnitude(change)) - 2;
+    return change == 0 ? longestRun : 1 << std::clamp(room / 2, 0, 5);
+}
+
+// The nearest mipmap to the longer of a pixel's two sides, as OpenGL chooses. It works in logarithms, since the numbers
+// involved would need 128 bits.
+const Level* Interpolator::chooseLevel(std::size_t map, const Sample& at) const {
+    const Sampling& sampling = job_.pixels.maps[map];
+    if (sampling.levels.size() <= 1) {
+        return sampling.levels.data();
+    }
+    std::array<Wide, 6> gains{};
+    for (std::size_t way = 0; way < 2; ++way) {
+        gains[3 * way] = -(steps_[way][0] + steps_[way][1]) * nearness_[0];
+        gains[3 * way + 1] = steps_[way][0] * nearness_[1];
+        gains[3 * way + 2] = steps_[way][1] * nearness_[2];
+    }
+    int bits = rescale(gains, 29) + 12 - shift_ - uvBits;
+    std::array<Wide, 4> texels{};
+    for (std::size_t axis = 0; axis < 2; ++axis) {
+        const std::size_t index = (map == 0 ? TextureU : LightmapU) + axis;
+        const Wide here = at.values[index];
+        const WideTriple offsets{(*corners_[0])[index] - here, (*corners_[1])[index] - here,
+                                 (*corners_[2])[index] - here};
+        const Wide size = axis == 0 ? sampling.levels[0].width : sampling.levels[0].height;
+        texels[axis] = (dot(&gains[0], offsets) >> 12) * size;
+        texels[2 + axis] = (dot(&gains[3], offsets) >> 12) * size;
+    }
+    bits += rescale(texels, 30);
+    const Wide square =
+        std::max(texels[0] * texels[0] + texels[1] * texels[1], texels[2] * texels[2] + texels[3] * texels[3]);
+    const int level = square == 0 ? 0 : bits + ((logarithm(square) / 2 - logarithm(at.nearness) + (1 << 15)) >> 16);
+    return &sampling.levels[std::min<std::size_t>(std::max(level, 0), sampling.levels.size() - 1)];
+}
+
+void Interpolator::chooseLevels(const Sample& at) {
+    if (!evenDistance_) {
+        run_.levels = {chooseLevel(0, at), chooseLevel(1, at)};
+    } else if (!hasLevels_) {
+        // At a corner, so that the choice does not depend on which rows this thread draws.
+        const Sample corner{*corners_[0], total_ * nearness_[0]};
+        run_.levels = {chooseLevel(0, corner), chooseLevel(1, corner)};
+        hasLevels_ = true;
+    }
+}
+
+template <std::size_t Count>
+void Interpolator::paintRuns(std::int32_t x, std::int32_t count, Weights weights) {
+    Sample from; // NOLINT(*-member-init): only the varyings in use are read
+    Sample to;   // NOLINT(*-member-init)
+    sample<Count>(weights, from);
+    while (count > 0) {
+        // A run ends where the next begins; the last one ends on its own last pixel.
+        const std::int32_t reach = count == 1 ? 0 : std::min(count - 1, runLength(from.nearness));
+        chooseLevels(from);
+        run_.x = x;
+        run_.count = reach == count - 1 ? count : reach;
+        std::copy_n(from.values.begin(), Count, run_.start.begin());
+        if (reach == 0) {
+            run_.depthStep = 0;
+            run_.step = {};
+            job_.painter(job_.pixels, run_);
+            return;
+        }
+        weights = {weights[0] + reach * steps_[0][0], weights[1] + reach * steps_[0][1]};
+        sample<Count>(weights, to);
+        const std::int32_t depth = depthAt(weights);
+        const auto stepOf = [&](Wide start, Wide end) {
+            return static_cast<std::int32_t>(roundDown((end - start) * reciprocals[reach], 30));
+        };
+        run_.depthStep = stepOf(run_.depth, depth);
+        for (std::size_t index = 0; index < Count; ++index) {
+            run_.step[index] = stepOf(from.values[index], to.values[index]);
+        }
+        job_.painter(job_.pixels, run_);
+        x += run_.count;
+        count -= run_.count;
+        run_.depth = depth;
+        from.nearness = to.nearness;
+        std::copy_n(to.values.begin(), Count, from.values.begin());
+    }
+}
+
+void Interpolator::paintRow(std::int32_t x, std::int32_t y, std::int32_t count, Weights weights) {
+    run_.y = y;
+    run_.depth = depthAt(weights);
+    if (job_.pixels.depth) {
+        const Weights last{weights[0] + (count - 1) * steps_[0][0], weights[1] + (count - 1) * steps_[0][1]};
+        if (isHidden(x, y, count, std::min(run_.depth, depthAt(last)))) {
+            return;
+        }
+    }
+    if (job_.varyingCount <= ShineRed) {
+        paintRuns<ShineRed>(x, count, weights);
+    } else if (job_.varyingCount <= FogAmount) {
+        paintRuns<FogAmount>(x, count, weights);
+    } else {
+        paintRuns<VaryingCount>(x, count, weights);
+    }
+}
+
+} // namespace sinew::fixed

@@ -1,0 +1,155 @@
+#include "conversion.hpp"
+#include "quantize.hpp"
+
+#include <numbers>
+
+namespace sinew::software {
+namespace {
+
+using Linear = Eigen::Matrix<double, 3, 3, Eigen::RowMajor | Eigen::DontAlign>;
+using Placement = Eigen::Matrix<double, 3, 4, Eigen::RowMajor | Eigen::DontAlign>;
+using Point = Eigen::Vector3d;
+
+constexpr double twoTo30 = 1 << 30;
+
+/// Gives the largest component that a morphed position can have.
+double convertMorphs(const DrawSource& source, const DrawInstance& instance, std::span<fixed::ActiveMorph> room,
+                     fixed::Job& job) {
+    const Geometry& geometry = source.geometry;
+    double reach = geometry.reach + 1.0;
+    std::size_t count = 0;
+    for (std::size_t morph = 0; morph < geometry.morphReaches.size(); ++morph) {
+        const double given = source.pools.morphWeights[instance.firstMorphWeight + morph];
+        if (const fixed::Wide weight = std::isnan(given) ? 0 : quantize(given * (1 << 16), 24); weight != 0) {
+            room[count++] = {morph * geometry.mesh.positions.size(), weight};
+            reach += std::abs(static_cast<double>(weight)) / (1 << 16) * (geometry.morphReaches[morph] + 1.0) + 1.0;
+        }
+    }
+    job.morphs = room.first(count);
+    return reach;
+}
+
+Linear inverseTransposeUpToScale(const Linear& matrix) {
+    Linear cofactors;
+    for (int row = 0; row < 3; ++row) {
+        cofactors.row(row) = matrix.row((row + 1) % 3).cross(matrix.row((row + 2) % 3));
+    }
+    return matrix.row(0).dot(cofactors.row(0)) < 0.0 ? Linear{-cofactors} : cofactors;
+}
+
+/// Folds in the viewport, the guard band and the depth range, and scales all rows alike to below 2^60.
+bool convertProjection(const ViewState& view, double units, fixed::Job& job) {
+    using Rows = Eigen::Matrix<double, 4, 4, Eigen::RowMajor | Eigen::DontAlign>;
+    const Rows given = view.projection.cast<double>();
+    const Viewport& viewport = view.viewport;
+    constexpr double guardBand = 1 << fixed::guardBandBits;
+    const double halfWidth = 0.5 * viewport.width;
+    const double halfHeight = 0.5 * viewport.height;
+    Rows rows;
+    rows.row(0) = (halfWidth * given.row(0) + (viewport.x + halfWidth) * given.row(3)) / guardBand;
+    rows.row(1) = ((viewport.y + halfHeight) * given.row(3) - halfHeight * given.row(1)) / guardBand;
+    rows.row(2) = 0.5 * (given.row(2) + given.row(3));
+    rows.row(3) = given.row(3);
+    rows.leftCols<3>() /= units;
+    if (!rows.allFinite()) {
+        return false;
+    }
+    const double largest =
+        (rows.leftCols<3>().cwiseAbs().rowwise().sum() * twoTo30 + rows.col(3).cwiseAbs()).maxCoeff();
+    const double scale = scaleToFit(largest, 60);
+    for (int entry = 0; entry < 16; ++entry) {
+        job.projection[entry / 4][entry % 4] = quantize(rows(entry / 4, entry % 4) * scale, 60);
+    }
+    return true;
+}
+
+/// Takes a distance to the share that is kept, or for the exponential kinds to halvings or their root.
+fixed::Affine convertFog(const Fog& fog, double units) {
+    double slope =
+        fog.density * (fog.mode == FogMode::Exponential ? std::numbers::log2e : std::sqrt(std::numbers::log2e));
+    double offset = 0.0;
+    if (fog.mode == FogMode::Linear) {
+        slope = fog.end != fog.start ? 1.0 / (double{fog.start} - fog.end) : -1e60;
+        offset = -slope * fog.end;
+    }
+    slope *= (1 << 16) / units;
+    offset *= 1 << 16;
+    // Fog that closes within one unit of length need be no steeper than that.
+    const double easing = std::min(1.0, twoTo30 / std::abs(slope));
+    int exponent = 0;
+    std::frexp(slope * easing, &exponent);
+    const int shift = std::clamp(30 - std::clamp(exponent, -64, 64), 0, 62);
+    return {
+        .x = quantize(std::ldexp(slope * easing, shift), 30), .offset = quantize(offset * easing, 61), .shift = shift};
+}
+
+void convertPointLights(const ViewState& view, double units, fixed::Lighting& lighting) {
+    for (std::size_t index = 0; index < lighting.lampCount; ++index) {
+        if (fixed::Lamp& lamp = lighting.lamps[index]; lamp.point) {
+            const Light& light = view.lights[index];
+            const Point place = view.view.leftCols<3>().cast<double>() * light.position.cast<double>() +
+                                view.view.col(3).cast<double>();
+            // A light that is out of range comes nearer with its radius, which keeps its direction and its falloff.
+            const double scale = std::min(units, 0x1p59 / place.cwiseAbs().maxCoeff());
+            lamp.place = {quantize(place.x() * scale, 59), quantize(place.y() * scale, 59),
+                          quantize(place.z() * scale, 59)};
+            lamp.radius = light.radius > 0.0F ? quantize(light.radius * scale, 1.0, 0x1p62) : 0;
+        }
+    }
+}
+
+} // namespace
+
+bool convertInstance(const DrawSource& source, const DrawInstance& instance, std::span<fixed::Bone> bones,
+                     std::span<fixed::ActiveMorph> morphs, fixed::Job& job) {
+    const Geometry& geometry = source.geometry;
+    const Linear viewTurn = source.view.view.leftCols<3>().cast<double>();
+    const Linear toEye = viewTurn * instance.world.leftCols<3>().cast<double>();
+    const Point origin = viewTurn * instance.world.col(3).cast<double>() + source.view.view.col(3).cast<double>();
+    const auto paletteEntry = [&](std::size_t bone) -> Placement {
+        if (geometry.slots.empty()) {
+            return Placement::Identity();
+        }
+        return source.pools.palettes[instance.firstBone + geometry.slots[bone]].cast<double>();
+    };
+
+    const double reach = convertMorphs(source, instance, morphs, job) / geometry.scale;
+    double furthest = 0.0;
+    double largestTurn = 0.0;
+    const Linear forNormals = job.stretched ? toEye : inverseTransposeUpToScale(toEye);
+    for (std::size_t bone = 0; bone < bones.size(); ++bone) {
+        const Placement entry = paletteEntry(bone);
+        const Placement sizes = (toEye * entry).cwiseAbs();
+        if (!std::isfinite(sizes.sum() + origin.sum())) {
+            return false;
+        }
+        furthest = std::max(furthest, (sizes.leftCols<3>().rowwise().sum() * reach + sizes.col(3)).maxCoeff());
+        largestTurn = std::max(largestTurn, entry.leftCols<3>().cwiseAbs().maxCoeff());
+    }
+    // The margin covers the rounding of the matrices.
+    const double units = scaleToFit(1.001 * (furthest * geometry.weightSum + origin.cwiseAbs().maxCoeff()), 30);
+    const double turnScale = scaleToFit(3.0 * largestTurn * forNormals.cwiseAbs().maxCoeff(), 24);
+    const double placeScale = units * twoTo30 / geometry.scale;
+
+    for (std::size_t bone = 0; bone < bones.size(); ++bone) {
+        const Placement entry = paletteEntry(bone);
+        const Placement place = toEye * entry;
+        const Linear turn = forNormals * entry.leftCols<3>();
+        for (int row = 0; row < 3; ++row) {
+            for (int column = 0; column < 3; ++column) {
+                bones[bone].place[row][column] = quantize(place(row, column) * placeScale, 60);
+                bones[bone].turn[row][column] = static_cast<std::int32_t>(quantize(turn(row, column) * turnScale, 24));
+            }
+            bones[bone].place[row][3] = quantize(place(row, 3) * units * twoTo30, 60);
+        }
+    }
+    job.bones = bones;
+    job.origin = {quantize(origin.x() * units, 30), quantize(origin.y() * units, 30), quantize(origin.z() * units, 30)};
+    if (source.shade.fog) {
+        job.fog = convertFog(source.view.fog, units);
+    }
+    convertPointLights(source.view, units, job.lighting);
+    return convertProjection(source.view, units, job);
+}
+
+} // namespace sinew::software

@@ -1,0 +1,124 @@
+#include "conversion.hpp"
+#include "geometry_math.hpp"
+#include "quantize.hpp"
+
+namespace sinew::software {
+namespace {
+
+static_assert(static_cast<int>(fixed::Wrap::Mirror) == static_cast<int>(TextureWrap::Mirror) &&
+              static_cast<int>(fixed::Operation::Or) == static_cast<int>(Blend::Or) &&
+              static_cast<int>(fixed::Stencil::NotEqual) == static_cast<int>(StencilMode::NotEqual) &&
+              static_cast<int>(fixed::Falloff::ExponentialSquared) ==
+                  static_cast<int>(FogMode::ExponentialSquared) + 1);
+
+fixed::Triple toColor(const Vector3& color, double greatest = 16.0) {
+    return {toFixed(color.x(), 16, greatest), toFixed(color.y(), 16, greatest), toFixed(color.z(), 16, greatest)};
+}
+
+fixed::Triple toDirection(const Vector3& unit) {
+    const auto at = [&](int axis) { return static_cast<std::int32_t>(quantize(double{unit[axis]} * (1 << 24), 24)); };
+    return {at(0), at(1), at(2)};
+}
+
+void convertLighting(const DrawSource& source, fixed::Lighting& out) {
+    const auto& [view, shade, call, pools, geometry] = source;
+    const bool lit = shade.lighting && !geometry.mesh.normals.empty();
+    out.base = lit ? toColor(shade.emissive + shade.ambient.cwiseProduct(view.ambient), 1.0) : toColor(shade.diffuse);
+    out.diffuse = toColor(shade.diffuse);
+    out.specular = toColor(shade.specular);
+    out.opacity = toFixed(shade.opacity, 16, 1.0);
+    out.shininess = toFixed(shade.shininess, 8, 128.0);
+    out.lampCount = lit ? std::min(view.lightCount, maxActiveLights) : 0;
+    double brightest = 0.0;
+    for (std::size_t index = 0; index < out.lampCount; ++index) {
+        const Light& light = view.lights[index];
+        const Vector3 toLight = transformVector(view.view, -light.direction).stableNormalized();
+        out.lamps[index] = {.color = toColor(light.color),
+                            .toLight = toDirection(toLight),
+                            .halfway = toDirection((toLight + Vector3::UnitZ()).normalized()),
+                            .point = light.kind == LightKind::Point};
+        brightest += light.color.maxCoeff() * shade.specular.maxCoeff();
+    }
+    out.leastShine = toFixed(std::pow(1.0 / (1024.0 * brightest), 1.0 / shade.shininess), 24, 2.0);
+}
+
+/// `row` takes (u, v, 1) to one coordinate.
+fixed::Affine convertUvRow(const float* row, const Geometry::UvRange& range, TextureWrap wrap) {
+    constexpr double one = 1 << fixed::uvBits;
+    double offset = row[2];
+    if (wrap != TextureWrap::Clamp) {
+        // Whole periods make no difference, and without them a texture can scroll for ever.
+        offset -= 2.0 * std::round(0.5 * (row[0] * range.center[0] + row[1] * range.center[1] + offset));
+    }
+    const double x = row[0] * one / range.scale;
+    const double y = row[1] * one / range.scale;
+    int exponent = 0;
+    std::frexp(std::max(std::abs(x), std::abs(y)), &exponent);
+    const int shift = std::clamp(30 - std::clamp(exponent, -64, 64), 0, 62);
+    return {quantize(std::ldexp(x, shift), 30), quantize(std::ldexp(y, shift), 30), quantize(offset * one, 61), shift};
+}
+
+void convertMap(const DrawSource& source, std::size_t map, const Texture& texture, fixed::Job& job) {
+    static constexpr std::array<float, 6> identity{1.0F, 0.0F, 0.0F, 0.0F, 1.0F, 0.0F};
+    const Sampler& sampler = map == 0 ? source.shade.texture : source.shade.lightmap;
+    const bool nearest = sampler.nearest || source.shade.fast;
+    job.pixels.maps[map] = {{texture.levels.data(), nearest ? 1 : texture.levels.size()},
+                            static_cast<fixed::Wrap>(sampler.wrapU),
+                            static_cast<fixed::Wrap>(sampler.wrapV),
+                            nearest};
+    const float* matrix = map == 0 ? source.shade.textureMatrix.data() : identity.data();
+    const Geometry::UvRange& range = source.geometry.uvRanges[map];
+    job.uvMatrices[map] = {convertUvRow(matrix, range, sampler.wrapU), convertUvRow(matrix + 3, range, sampler.wrapV)};
+}
+
+std::size_t varyingsInUse(const fixed::PixelState& pixels) {
+    if (!pixels.maps[1].levels.empty() || pixels.fog != fixed::Falloff::None) {
+        return fixed::VaryingCount;
+    }
+    return pixels.shine ? fixed::FogAmount : fixed::ShineRed;
+}
+
+} // namespace
+
+fixed::Rectangle visiblePart(const Viewport& viewport, const TargetSize& size) {
+    const auto within = [](std::int64_t place, std::int32_t limit) {
+        return static_cast<std::int32_t>(std::clamp<std::int64_t>(place, 0, limit));
+    };
+    return {within(viewport.x, size.width), within(viewport.y, size.height),
+            within(std::int64_t{viewport.x} + viewport.width, size.width),
+            within(std::int64_t{viewport.y} + viewport.height, size.height)};
+}
+
+void convertState(const DrawSource& source, const std::array<const Texture*, 2>& textures, fixed::Job& job) {
+    const auto& [view, shade, call, pools, geometry] = source;
+    job.mesh = geometry.mesh;
+    job.indices = geometry.indices.subspan(call.firstIndex, call.indexCount);
+    job.corners = detail::cornersOf(call.primitive);
+    job.twoSided = shade.twoSided;
+    job.mirrored = call.mirrored;
+    job.stretched = call.stretched && geometry.paletteSize > 0;
+    job.perspectiveCorrect = shade.perspectiveCorrect;
+    convertLighting(source, job.lighting);
+    for (std::size_t map = 0; map < 2; ++map) {
+        if (textures[map] != nullptr) {
+            convertMap(source, map, *textures[map], job);
+        }
+    }
+
+    fixed::PixelState& pixels = job.pixels;
+    // By way of 16 bits, as the opacity goes, so that an opacity equal to the cutoff passes.
+    pixels.alphaCutoff =
+        255 * std::max((toFixed(shade.alphaCutoff, 16, 32.0) + 8) >> 4, shade.alphaCutoff > 0.0F ? 1 : 0);
+    for (int channel = 0; channel < 3 && shade.blend != Blend::Add; ++channel) {
+        pixels.fogColor[channel] = toFixed(view.fog.color[channel] * 255.0, 0, 255.0);
+    }
+    pixels.fog = static_cast<fixed::Falloff>(shade.fog ? static_cast<int>(view.fog.mode) + 1 : 0);
+    pixels.operation = static_cast<fixed::Operation>(shade.blend);
+    pixels.stencil = static_cast<fixed::Stencil>(shade.stencil);
+    pixels.stencilValue = shade.stencilValue;
+    pixels.depth = shade.depth;
+    pixels.shine = job.lighting.lampCount > 0 && !shade.fast && job.lighting.specular != fixed::Triple{};
+    job.varyingCount = varyingsInUse(pixels);
+}
+
+} // namespace sinew::software

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "draw_context.hpp"
+
+namespace sinew::detail {
+
+/// Queues vertex buffers, loose vertices and sprites.
+class GeometryDrawing {
+public:
+    explicit GeometryDrawing(DrawContext& context) : context_(context) {}
+
+    Result<void> draw(const VertexBuffer& buffer, const Material& material, const Matrix3x4& world);
+    Result<void> draw(Primitive primitive, std::span<const ColoredVertex> vertices, const Material& material,
+                      const Matrix3x4& world);
+    Result<void> draw(std::span<const Sprite> sprites, const Material& material);
+
+private:
+    void addVertex(const Vector3& position, const Vector4& color, const Vector2& uv);
+    Result<void> drawArrays(Primitive primitive, const ShadeState& shade, bool wireframe, const Matrix3x4& world);
+
+    DrawContext& context_;
+    GeometryArrays arrays_;
+    std::vector<std::pair<float, std::size_t>> spriteOrder_;
+};
+
+} // namespace sinew::detail

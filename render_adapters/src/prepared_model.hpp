@@ -1,0 +1,94 @@
+#pragma once
+
+#include "draw_queue.hpp"
+#include "geometry_arrays.hpp"
+#include "model_material.hpp"
+
+#include <sinew/physique/hardware_model.hpp>
+
+namespace sinew::detail {
+
+/// One way to draw a HardwareBatch.
+struct PieceKey {
+    std::size_t batch = 0;
+    std::uint32_t lodStep = 0;
+    std::array<std::uint32_t, 2> uvSets{};
+    bool linearColors = false;
+    bool wireframe = false;
+    bool onCpu = false;
+
+    auto operator<=>(const PieceKey&) const = default;
+};
+
+struct Piece {
+    Drawable drawable; ///< Without a geometry if it is deformed on the CPU.
+    /// Set if all its vertices follow one palette slot, which then joins the world matrix and needs no skinning.
+    std::optional<std::uint32_t> rigidSlot;
+    // Only for the CPU: which of the submesh's vertices it has, and all but their positions and normals.
+    std::vector<std::uint32_t> bakedVertices;
+    GeometryArrays fixedArrays;
+};
+
+/// A CoreModel as one adapter can draw it. It does not keep the model alive, and must not be used once that is gone.
+class PreparedModel {
+public:
+    struct Part {
+        std::size_t firstBatch = 0;
+        std::size_t batchCount = 0;
+        bool needsCpu = false;
+        bool hasLod = false;
+    };
+
+    static Result<PreparedModel> create(const std::shared_ptr<const CoreModel>& core, const Capabilities& can,
+                                        std::uint32_t lodSteps);
+
+    [[nodiscard]] const HardwareModel& hardware() const { return *hardware_; }
+    /// Whether every batch takes the model's whole palette.
+    [[nodiscard]] bool sharesPalette() const { return sharesPalette_; }
+    [[nodiscard]] const Part& part(MeshId mesh, std::size_t submesh) const {
+        return parts_[firstParts_[toIndex(mesh)] + submesh];
+    }
+    [[nodiscard]] std::uint32_t stepOf(float lodLevel) const;
+
+    /// Makes it, and sends it to the adapter, when it is first asked for.
+    Result<const Piece*> piece(const PieceKey& key, RenderAdapter& adapter, RenderCounters& counters);
+    /// Hands over the adapter's geometries, and forgets the pieces.
+    void release(std::vector<AdapterGeometry>& geometries);
+
+    std::weak_ptr<const CoreModel> owner;
+    std::vector<Matrix3x4> restPalette;
+    std::vector<MeshId> defaultMeshes;
+    std::vector<std::optional<Bounds>> restBounds; ///< By mesh, once they are needed.
+    std::vector<std::optional<ModelMaterial>> materials;
+    std::vector<std::optional<TextureId>> textures; ///< By image; none inside if it failed to load.
+
+private:
+    struct Level {
+        std::vector<std::uint32_t> indices;
+        std::vector<IndexRange> ranges;
+    };
+
+    Result<void> readVertices();
+    void findParts(const Capabilities& can, bool canSkin);
+    Result<std::span<const std::uint32_t>> indicesOf(const PieceKey& key);
+    Result<void> upload(const HardwareBatch& batch, std::span<const std::uint32_t> used, GeometryArrays& arrays,
+                        RenderAdapter& adapter, Piece& piece) const;
+
+    std::shared_ptr<const HardwareModel> hardware_;
+    bool sharesPalette_ = false;
+    std::size_t influences_ = 4;
+    std::uint32_t lodSteps_ = 1;
+    std::vector<std::size_t> firstParts_;
+    std::vector<Part> parts_;
+
+    // The HardwareModel's vertices.
+    std::vector<Vector3> positions_;
+    std::vector<Vector3> normals_;
+    std::vector<float> weights_;
+    std::vector<std::uint16_t> slots_;
+
+    std::map<std::uint32_t, Level> levels_;
+    std::map<PieceKey, Piece> pieces_;
+};
+
+} // namespace sinew::detail
