@@ -1,3 +1,5 @@
+option(SINEW_BUILD_VIEWER "Build `sinew view`, which needs SDL2 and Dear ImGui" ON)
+
 find_package(CLI11 2.1 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
@@ -8,9 +10,42 @@ sinew_add_executable(sinew_tool
     input.cpp
     main.cpp
     obj.cpp
+    options.cpp
     output.cpp
     pose.cpp)
 set_target_properties(sinew_tool PROPERTIES OUTPUT_NAME sinew)
-set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS SINEW_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(sinew_tool PRIVATE SINEW_VERSION="${PROJECT_VERSION}")
+target_include_directories(sinew_tool PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(sinew_tool PRIVATE
     sinew::instance sinew::io CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+
+if(NOT SINEW_BUILD_RENDER)
+    return()
+endif()
+add_subdirectory(stage)
+target_sources(sinew_tool PRIVATE picture_options.cpp render.cpp)
+target_compile_definitions(sinew_tool PRIVATE SINEW_HAS_RENDER)
+target_link_libraries(sinew_tool PRIVATE sinew_stage)
+
+if(SINEW_BUILD_VIEWER)
+    find_package(PkgConfig)
+    if(PkgConfig_FOUND)
+        pkg_check_modules(SINEW_VIEWER IMPORTED_TARGET sdl2 imgui)
+    endif()
+    if(NOT SINEW_VIEWER_FOUND)
+        message(WARNING "No `sinew view`: pkg-config finds no sdl2 or no imgui. -DSINEW_BUILD_VIEWER=OFF silences this.")
+    endif()
+endif()
+if(NOT SINEW_BUILD_VIEWER OR NOT SINEW_VIEWER_FOUND)
+    target_sources(sinew_tool PRIVATE viewer/missing.cpp)
+    return()
+endif()
+
+target_sources(sinew_tool PRIVATE
+    viewer/interface.cpp viewer/panels.cpp viewer/playback.cpp viewer/view.cpp viewer/window.cpp)
+target_link_libraries(sinew_tool PRIVATE PkgConfig::SINEW_VIEWER)
+set_target_properties(sinew_tool PROPERTIES SINEW_HAS_VIEWER ON)
+if(TARGET sinew_render_gles)
+    target_compile_definitions(sinew_tool PRIVATE SINEW_HAS_GLES)
+    target_link_libraries(sinew_tool PRIVATE sinew::render_gles)
+endif()

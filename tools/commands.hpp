@@ -3,11 +3,12 @@
 #include <sinew/core/limits.hpp>
 #include <sinew/core/result.hpp>
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
-// main.cpp fills these from the command line, so that the commands need not compile CLI11.
+// These are filled from the command line, so that the commands need not compile CLI11.
 namespace sinew::tools {
 
 /// What every command takes: one model, and how to read it.
@@ -47,8 +48,36 @@ struct ConvertArguments {
     bool generateLod = false;
 };
 
+struct RenderArguments {
+    InputArguments input;
+    std::string output;
+    bool animated = false; ///< The output is a GIF.
+    std::optional<std::string> clip;
+    float time = 0.0F;
+    bool gles = false;
+    std::array<std::int32_t, 2> size{640, 480};
+    std::int32_t samples = 1; ///< Along each side of a pixel.
+    std::optional<std::array<float, 3>> eye;
+    std::optional<std::array<float, 3>> target;
+    float fov = 30.0F;                              ///< Degrees.
+    std::optional<std::array<float, 3>> background; ///< From 0 to 255.
+    bool unlit = false;
+    bool nearest = false;
+    bool skeleton = false;
+};
+
+struct ViewArguments {
+    InputArguments input;
+    std::optional<std::string> clip;
+    std::optional<bool> gles; ///< If none, OpenGL ES where the window can have it.
+    std::array<std::int32_t, 2> size{1180, 760};
+    std::string screenshot = "sinew.png";
+};
+
 Result<void> runConvert(const ConvertArguments& arguments);
 Result<void> runInfo(const InfoArguments& arguments);
 Result<void> runPose(const PoseArguments& arguments);
+Result<void> runRender(const RenderArguments& arguments);
+Result<void> runView(const ViewArguments& arguments);
 
 } // namespace sinew::tools

@@ -63,4 +63,45 @@ Result<std::size_t> findClip(const ModelData& model, const std::string& nameOrIn
                                                   known.empty() ? "none" : known)};
 }
 
+Result<std::shared_ptr<const CoreModel>> bakeInput(const Input& input, const Limits& limits) {
+    if (input.cooked) {
+        return input.cooked;
+    }
+    const ModelData& data = input.model;
+    for (const AnimationData& clip : data.animations) {
+        if (!clip.tracks.empty() && std::ranges::any_of(data.bones, isPlaceholder)) {
+            return Error{ErrorCode::InvalidAsset,
+                         fmt::format("{}: a clip cannot be posed without its skeleton; name that file too", clip.file)};
+        }
+    }
+    Warnings warnings;
+    auto core = bake(data, {.limits = limits, .warnings = &warnings});
+    printWarnings(warnings);
+    return core;
+}
+
+Result<BakedClip> bakeWithClip(Input& input, const std::optional<std::string>& nameOrIndex, const Limits& limits) {
+    BakedClip baked;
+    std::vector<AnimationData> kept;
+    if (nameOrIndex) {
+        const Result<std::size_t> index = findClip(input.model, *nameOrIndex);
+        SINEW_TRY(index);
+        kept.push_back(std::move(input.model.animations[*index]));
+        baked.clip = static_cast<AnimationId>(input.cooked ? *index : 0);
+    }
+    input.model.animations = std::move(kept);
+    const auto core = bakeInput(input, limits);
+    SINEW_TRY(core);
+    baked.core = *core;
+    return baked;
+}
+
+Result<void> checkHasSomethingToShow(const CoreModel& core, const std::string& file) {
+    const Bounds box = core.restBounds();
+    if (core.meshCount() == 0 && (box.empty() || box.min == box.max)) {
+        return Error{ErrorCode::InvalidAsset, fmt::format("{}: has neither a mesh nor a skeleton to show", file)};
+    }
+    return {};
+}
+
 } // namespace sinew::tools

@@ -23,4 +23,17 @@ Result<Input> loadInput(const InputArguments& arguments, const FileSystem* fileS
 /// The clip with that number, or else the first with that name. The error lists the clips that there are.
 Result<std::size_t> findClip(const ModelData& model, const std::string& nameOrIndex);
 
+struct BakedClip {
+    std::shared_ptr<const CoreModel> core;
+    std::optional<AnimationId> clip;
+};
+
+/// Bakes the model with all its clips, and prints the warnings.
+Result<std::shared_ptr<const CoreModel>> bakeInput(const Input& input, const Limits& limits);
+/// The same with only the chosen clip, if any, since baking the others would be wasted.
+Result<BakedClip> bakeWithClip(Input& input, const std::optional<std::string>& nameOrIndex, const Limits& limits);
+
+/// Fails for a lone clip or material, which has neither a mesh nor a skeleton.
+Result<void> checkHasSomethingToShow(const CoreModel& core, const std::string& file);
+
 } // namespace sinew::tools

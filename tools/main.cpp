@@ -1,10 +1,6 @@
-#include "commands.hpp"
+#include "options.hpp"
 #include "output.hpp"
 
-#include <CLI/CLI.hpp>
-
-#include <charconv>
-#include <cmath>
 #include <cstdlib>
 
 namespace sinew::tools {
@@ -13,159 +9,23 @@ namespace {
 constexpr int badInput = 1;
 constexpr int badUsage = 2;
 
-CLI::Validator finiteNumber() {
-    const auto check = [](const std::string& text) {
-        return std::isfinite(std::strtof(text.c_str(), nullptr)) ? std::string{} : text + " is not a finite number";
-    };
-    return {check, ""};
-}
-
-/// CLI11 alone would wrap a negative number round to a huge one.
-CLI::Validator wholeNumber() {
-    const auto check = [](const std::string& text) {
-        std::size_t number = 0;
-        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-        return error == std::errc{} && *end == '\0' ? std::string{} : text + " is not a whole number from 0 up";
-    };
-    return {check, ""};
-}
-
-CLI::Validator hasExtension(const std::vector<std::string>& extensions) {
-    const auto check = [extensions](const std::string& path) {
-        const std::string extension = CLI::detail::to_lower(std::filesystem::path{path}.extension().string());
-        const bool known = std::find(extensions.begin(), extensions.end(), extension) != extensions.end();
-        return known ? std::string{} : path + " must end in " + CLI::detail::join(extensions, " or ");
-    };
-    return {check, ""};
-}
-
-void addInputOptions(CLI::App& command, InputArguments& input) {
-    command.add_option("FILE", input.files, "A model (.glb, .gltf, .cfg, .sinew), further clips, or Cal3D parts")
-        ->required()
-        ->type_name("");
-    command.add_option("--root", input.root, "Folder that references may not leave (default: above the model's own)")
-        ->check(CLI::ExistingDirectory.description(""))
-        ->type_name("FOLDER")
-        ->group("Input");
-    command.add_flag("--rotate-x-axis", input.rotateXAxis, "Cal3D: turn Z-up into Y-up")->group("Input");
-    command.add_flag("--invert-v", input.invertV, "Cal3D: replace v by 1 - v")->group("Input");
-    command.add_flag("--flip-winding", input.flipWinding, "Cal3D: make binary meshes clockwise")->group("Input");
-    CLI::Option* prune = command.add_flag("--prune", input.prune, "Drop bones that move no vertex")->group("Input");
-    command.add_option("--keep", input.keep, "A bone that --prune must keep; may be repeated")
-        ->needs(prune)
-        ->allow_extra_args(false)
-        ->type_name("NAME")
-        ->group("Input");
-    const auto addLimit = [&](const char* name, std::size_t& limit, const char* description) {
-        command.add_option(name, limit, description)
-            ->check(wholeNumber())
-            ->capture_default_str()
-            ->type_name("N")
-            ->group("Limits");
-    };
-    addLimit("--max-file-bytes", input.limits.maxFileBytes, "Size of one file");
-    addLimit("--max-data-bytes", input.limits.maxDataBytes, "Size of the decoded or baked model");
-    addLimit("--max-bones", input.limits.maxBones, "Bones in the model");
-    addLimit("--max-vertices", input.limits.maxVertices, "Vertices in the model");
-    addLimit("--max-nesting", input.limits.maxNesting, "Depth of XML or JSON");
-}
-
-CLI::App* addInfo(CLI::App& app, InfoArguments& arguments) {
-    CLI::App* command = app.add_subcommand("info", "Describe a model, or a lone part of one");
-    command->add_flag("--json", arguments.json, "Print JSON in place of text");
-    addInputOptions(*command, arguments.input);
-    command->footer("Examples:\n"
-                    "  sinew info cally.cfg\n"
-                    "  sinew info hero.csf body.cmf walk.caf --json");
-    return command;
-}
-
-CLI::App* addPose(CLI::App& app, PoseArguments& arguments) {
-    CLI::App* command = app.add_subcommand("pose", "Evaluate one clip at one time; print the bones or write the mesh");
-    CLI::Option* clip =
-        command->add_option("--clip", arguments.clip, "A name, or a number from 0 (default: the rest pose)")
-            ->type_name("NAME|INDEX");
-    command->add_option("--time", arguments.time, "Seconds into the clip, which does not loop (default: 0)")
-        ->check(finiteNumber())
-        ->needs(clip)
-        ->type_name("SECONDS");
-    command->add_flag("--json", arguments.json, "Print each bone's model-space matrix as JSON");
-    command->add_option("-o,--output", arguments.output, "Write the deformed mesh")
-        ->check(hasExtension({".obj"}))
-        ->type_name("OUT.obj");
-    addInputOptions(*command, arguments.input);
-    command->footer("Examples:\n"
-                    "  sinew pose cally.cfg --clip cally_walk --time 0.5 -o step.obj\n"
-                    "  sinew pose hero.csf walk.caf --clip 0 --json");
-    return command;
-}
-
-/// Options for one format are refused with any other. This runs once the output is known.
-void checkOutputFormat(const CLI::App& command, ConvertArguments& arguments) {
-    const auto endsIn = [&](const std::string& extension) {
-        return hasExtension({extension})(std::as_const(arguments.output)).empty();
-    };
-    const auto require = [&](const char* option, const std::string& extension) {
-        if (command.count(option) > 0 && !endsIn(extension)) {
-            throw CLI::ValidationError{option, "needs an output that ends in " + extension};
-        }
-    };
-    require("--xml", ".cfg");
-    for (const char* option : {"--tolerance", "--tangents", "--generate-lod"}) {
-        require(option, ".sinew");
-    }
-    arguments.cook = endsIn(".sinew");
-}
-
-void addCookingOptions(CLI::App& command, ConvertArguments& arguments) {
-    const auto checkTolerance = [](const std::string& text) {
-        const float tolerance = std::strtof(text.c_str(), nullptr);
-        return tolerance > 0.0F && tolerance <= 1.0F ? std::string{} : text + " is not above 0 and at most 1";
-    };
-    command.add_option("--tolerance", arguments.tolerance, ".sinew: error allowed, of the diagonal (default: 0.0001)")
-        ->check(CLI::Validator{checkTolerance, ""})
-        ->type_name("FRACTION");
-    command.add_flag("--tangents", arguments.tangents, ".sinew: make missing tangents from the first UV set");
-    command.add_flag("--generate-lod", arguments.generateLod, ".sinew: make LOD levels for meshes without any");
-}
-
-CLI::App* addConvert(CLI::App& app, ConvertArguments& arguments) {
-    CLI::App* command = app.add_subcommand("convert", "Write a model in another format");
-    command->add_option("-o,--output", arguments.output, "Its extension names the format: .glb, .gltf, .sinew, .cfg")
-        ->required()
-        ->check(hasExtension({".glb", ".gltf", ".sinew", ".cfg"}))
-        ->type_name("OUT");
-    command->add_option("--up", arguments.up, "Which axis of the input is up (default: z for unrotated Cal3D, else y)")
-        ->transform(CLI::IsMember({"y", "z"}, CLI::ignore_case).description(""))
-        ->type_name("y|z");
-    command->add_flag("--close-loops", arguments.closeLoops, "Return tracks that end early to their first key");
-    command->add_flag("--xml", arguments.xml, "Cal3D: write XML in place of binary");
-    addCookingOptions(*command, arguments);
-    command->callback([command, &arguments] { checkOutputFormat(*command, arguments); });
-    addInputOptions(*command, arguments.input);
-    command->add_option("--max-image-side", arguments.input.limits.maxImageSide, "Width or height of a texture")
-        ->check(wholeNumber())
-        ->capture_default_str()
-        ->type_name("N")
-        ->group("Limits");
-    command->footer("Examples:\n"
-                    "  sinew convert cally.cfg --close-loops -o cally.glb\n"
-                    "  sinew convert knight.glb --tolerance 0.0005 -o knight.sinew\n"
-                    "  sinew convert knight.glb --xml -o out/knight.cfg");
-    return command;
-}
-
 int run(int argc, char** argv) {
-    CLI::App app{"Inspect, pose and convert animated characters.", "sinew"};
+    CLI::App app{"Inspect, pose, convert and show animated characters.", "sinew"};
     app.set_version_flag("--version", "sinew " SINEW_VERSION);
     app.require_subcommand(0, 1);
     app.get_formatter()->column_width(34);
-    InfoArguments info;
-    PoseArguments pose;
-    ConvertArguments convert;
-    const CLI::App* infoCommand = addInfo(app, info);
-    const CLI::App* poseCommand = addPose(app, pose);
-    addConvert(app, convert);
+    std::map<const CLI::App*, std::function<Result<void>()>> commands;
+    const auto add = [&]<typename Arguments>(CLI::App* (*declare)(CLI::App&, Arguments&), auto action) {
+        const auto arguments = std::make_shared<Arguments>();
+        commands[declare(app, *arguments)] = [=] { return action(*arguments); };
+    };
+    add(addInfo, runInfo);
+    add(addPose, runPose);
+    add(addConvert, runConvert);
+#ifdef SINEW_HAS_RENDER
+    add(addRender, runRender);
+    add(addView, runView);
+#endif
     app.footer("Run 'sinew SUBCOMMAND --help' for its options and examples.\n"
                "Exit status: 0 done, 1 bad input, 2 bad usage.");
     try {
@@ -180,8 +40,7 @@ int run(int argc, char** argv) {
         std::cerr << app.help();
         return badUsage;
     }
-    const Result<void> result =
-        infoCommand->parsed() ? runInfo(info) : (poseCommand->parsed() ? runPose(pose) : runConvert(convert));
+    const Result<void> result = commands.at(app.get_subcommands()[0])();
     if (!result) {
         printError(result.error().message);
     }

@@ -12,43 +12,16 @@
 namespace sinew::tools {
 namespace {
 
-/// Leaves out all but the chosen clip, if any, since baking the others would be wasted.
-Result<std::shared_ptr<const CoreModel>> bakeWithClip(ModelData& data, std::optional<std::size_t> clip,
-                                                      const Limits& limits) {
-    std::vector<AnimationData> kept;
-    if (clip) {
-        kept.push_back(std::move(data.animations[*clip]));
-        if (!kept[0].tracks.empty() && std::any_of(data.bones.begin(), data.bones.end(), isPlaceholder)) {
-            return Error{
-                ErrorCode::InvalidAsset,
-                fmt::format("{}: a clip cannot be posed without its skeleton; name that file too", kept[0].file)};
-        }
-    }
-    data.animations = std::move(kept);
-    Warnings warnings;
-    auto core = bake(data, {.limits = limits, .warnings = &warnings});
-    printWarnings(warnings);
-    return core;
-}
-
 Result<Model> posedModel(Input& input, const PoseArguments& arguments) {
-    std::optional<std::size_t> clip;
-    if (arguments.clip) {
-        const Result<std::size_t> index = findClip(input.model, *arguments.clip);
-        SINEW_TRY(index);
-        clip = *index;
-    }
-    const auto core = input.cooked ? input.cooked : bakeWithClip(input.model, clip, arguments.input.limits);
-    SINEW_TRY(core);
-    Result<Model> model = Model::create(*core);
+    const Result<BakedClip> baked = bakeWithClip(input, arguments.clip, arguments.input.limits);
+    SINEW_TRY(baked);
+    Result<Model> model = Model::create(baked->core);
     SINEW_TRY(model);
-    for (std::size_t mesh = 0; mesh < (*core)->meshCount(); ++mesh) {
+    for (std::size_t mesh = 0; mesh < baked->core->meshCount(); ++mesh) {
         SINEW_TRY(model->attachMesh(static_cast<MeshId>(mesh)));
     }
-    if (clip) {
-        const Layer layer{.clip = static_cast<AnimationId>(input.cooked ? *clip : 0),
-                          .time = arguments.time,
-                          .mode = LayerMode::Action};
+    if (baked->clip) {
+        const Layer layer{.clip = *baked->clip, .time = arguments.time, .mode = LayerMode::Action};
         SINEW_TRY(model->pose({&layer, 1}));
     }
     return model;

@@ -3,6 +3,25 @@ find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 add_test(NAME command_line
     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/command_line_test.py $<TARGET_FILE:sinew_tool>)
 
+if(TARGET sinew_stage)
+    # The first Python on the path may be one without the system's packages.
+    function(sinew_python_has_pillow result python)
+        execute_process(COMMAND ${python} -c "import PIL.Image" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+        if(failed)
+            set(${result} FALSE PARENT_SCOPE)
+        endif()
+    endfunction()
+    find_program(SINEW_PYTHON_WITH_PILLOW python3 VALIDATOR sinew_python_has_pillow REQUIRED)
+    add_test(NAME render_command COMMAND ${SINEW_PYTHON_WITH_PILLOW} -B ${CMAKE_CURRENT_SOURCE_DIR}/render_test.py
+        $<TARGET_FILE:sinew_tool> software $<$<TARGET_EXISTS:sinew_render_egl>:gles> COMMAND_EXPAND_LISTS)
+    get_target_property(has_viewer sinew_tool SINEW_HAS_VIEWER)
+    if(has_viewer AND TARGET sinew_render_gles)
+        add_test(NAME viewer COMMAND ${SINEW_PYTHON_WITH_PILLOW} -B ${CMAKE_CURRENT_SOURCE_DIR}/viewer_test.py
+            $<TARGET_FILE:sinew_tool>)
+        set_tests_properties(viewer PROPERTIES TIMEOUT 300)
+    endif()
+endif()
+
 sinew_add_tests(tools SOURCES progress_lines_test.cpp LIBRARIES sinew::core)
 target_include_directories(sinew_tools_tests PRIVATE ${PROJECT_SOURCE_DIR}/tools)
 

@@ -1,0 +1,55 @@
+"""What the tests of `sinew render` and `sinew view` share: a model, and a PNG and GIF reader from Pillow."""
+
+import base64
+import json
+import struct
+from collections.abc import Callable
+from pathlib import Path
+
+from PIL import Image
+
+Color = tuple[int, int, int]
+
+
+def write_panel(path: Path) -> None:
+    """A red square from -1 to 1 that faces +z. Its clip slides it 2 along x in 0.4 s, and its morph doubles its height."""
+    arrays = [
+        ("VEC3", [-1, -1, 0, 1, -1, 0, 1, 1, 0, -1, -1, 0, 1, 1, 0, -1, 1, 0]),
+        ("VEC3", [0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0, 0, 0, 2, 0, 0, 2, 0]),
+        ("SCALAR", [0, 0.4]),
+        ("VEC3", [0, 0, 0, 2, 0, 0]),
+    ]
+    data = b""
+    views, accessors = [], []
+    for kind, numbers in arrays:
+        accessors.append({"bufferView": len(views), "componentType": 5126, "type": kind})
+        accessors[-1]["count"] = len(numbers) // (3 if kind == "VEC3" else 1)
+        views.append({"buffer": 0, "byteOffset": len(data), "byteLength": 4 * len(numbers)})
+        data += struct.pack(f"<{len(numbers)}f", *numbers)
+    primitive = {"attributes": {"POSITION": 0}, "targets": [{"POSITION": 1}], "material": 0}
+    channel = {"sampler": 0, "target": {"node": 1, "path": "translation"}}
+    document = {
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"children": [1], "translation": [0, 0, 0]}, {"mesh": 0, "children": [2]}, {"translation": [0, 1, 0]}],
+        "meshes": [{"primitives": [primitive], "extras": {"targetNames": ["tall ## %s"]}}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 1]}, "doubleSided": True}],
+        "animations": [{"name": "slide", "samplers": [{"input": 2, "output": 3}], "channels": [channel]}],
+        "buffers": [{"byteLength": len(data), "uri": "data:;base64," + base64.b64encode(data).decode()}],
+        "bufferViews": views,
+        "accessors": accessors,
+    }
+    path.write_text(json.dumps(document))
+
+
+def is_red(color: Color) -> bool:
+    return color[0] > 80 and max(color[1:]) < 20
+
+
+def is_bone(color: Color) -> bool:
+    return color[0] > 100 and 0.7 < color[1] / color[0] < 0.78 and 0.17 < color[2] / color[0] < 0.23
+
+
+def box_of(image: Image.Image, wanted: Callable[[Color], bool] = is_red) -> tuple[int, int, int, int] | None:
+    """Left, top, right and bottom of the pixels of that colour."""
+    return Image.frombytes("L", image.size, bytes(map(wanted, image.convert("RGB").getdata()))).getbbox()

@@ -1,0 +1,91 @@
+"""The contract of `sinew render`: render_test.py SINEW ADAPTER..."""
+
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+from PIL import Image, ImageSequence
+from pictures import box_of, is_bone, write_panel
+
+SINEW = Path(sys.argv[1]).resolve()
+ADAPTERS = sys.argv[2:]
+# From 4 away, a right angle of view spans 8 units in 64 pixels.
+CAMERA = ("--size", "96x64", "--eye", "0,0,4", "--target", "0,0,0", "--fov", "90", "--background", "10,20,200")
+
+
+class Render(unittest.TestCase):
+    def setUp(self) -> None:
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+        write_panel(self.folder / "panel.gltf")
+
+    def sinew(self, *arguments: str, status: int = 0) -> str:
+        done = subprocess.run([SINEW, *arguments], cwd=self.folder, capture_output=True, text=True, env={}, check=False)
+        self.assertEqual(done.returncode, status, f"{arguments}: {done.stderr}")
+        return done.stderr
+
+    def render(self, *arguments: str, output: str = "out.png") -> Image.Image:
+        self.sinew("render", "panel.gltf", "-o", output, *arguments)
+        image = Image.open(self.folder / output)
+        self.addCleanup(image.close)
+        return image
+
+    def test_a_given_camera_and_time_put_the_model_where_arithmetic_does(self) -> None:
+        for adapter in ADAPTERS:
+            image = self.render(*CAMERA, "--adapter", adapter, "--unlit", "--clip", "slide", "--time", "0.1")
+            self.assertEqual(image.size, (96, 64))
+            self.assertEqual(box_of(image), (44, 24, 60, 40))
+            self.assertEqual(sorted(image.convert("RGB").getcolors()), [(256, (255, 0, 0)), (5888, (10, 20, 200))])
+
+    def test_edges_are_smoothed_unless_nearest(self) -> None:
+        half_a_pixel = (*CAMERA, "--unlit", "--clip", "0", "--time", "0.0125")
+        self.assertEqual(self.render(*half_a_pixel).convert("RGB").getpixel((40, 30)), (133, 10, 100))
+        self.assertEqual(len(self.render(*half_a_pixel, "--nearest").getcolors()), 2)
+
+    def test_without_a_camera_the_model_is_framed_and_lit(self) -> None:
+        image = self.render()
+        left, top, right, bottom = box_of(image)
+        self.assertEqual(image.size, (640, 480))
+        self.assertAlmostEqual(bottom - top, 0.84 * 480, delta=4)
+        self.assertAlmostEqual(left + right, 640, delta=40)
+        self.assertTrue(120 < image.convert("RGB").getpixel((320, 240))[0] < 250)
+
+    def test_the_skeleton_shows_through_the_mesh(self) -> None:
+        self.assertIsNone(box_of(self.render(), is_bone))
+        self.assertIsNotNone(box_of(self.render("--skeleton"), is_bone))
+
+    def test_a_gif_loops_the_whole_clip(self) -> None:
+        gif = self.render(*CAMERA, "--unlit", "--nearest", "--clip", "slide", output="out.GIF")
+        frames = [(box_of(frame)[0], frame.info["duration"]) for frame in ImageSequence.Iterator(gif)]
+        self.assertEqual(frames, [(round(40 + 1.6 * index), 40) for index in range(10)])
+        self.assertEqual(gif.info["loop"], 0)
+        self.assertEqual(gif.convert("RGB").getpixel((0, 0)), (10, 20, 200))
+
+    def test_a_gif_without_a_clip_goes_round_the_model(self) -> None:
+        boxes = [box_of(frame) for frame in ImageSequence.Iterator(self.render("--size", "64x64", output="out.gif"))]
+        widths = [box[2] - box[0] if box else 0 for box in boxes]
+        self.assertEqual(len(widths), 75)
+        self.assertTrue(min(widths) < 5 and 35 < max(widths) < 64, widths)
+
+    def test_mistakes_are_named_and_leave_an_older_picture(self) -> None:
+        (self.folder / "out.png").write_text("older")
+        (self.folder / "idle.xaf").write_text('<ANIMATION DURATION="2.5"/>')
+        for option, value in [("--size", "640"), ("--size", "0x4"), ("--size", "9000x4"), ("--eye", "1,2"),
+                              ("--target", "1,nan,2"), ("--fov", "180"), ("--background", "0,0,256"),
+                              ("--adapter", "vulkan"), ("--samples", "5"), ("--time", "1")]:
+            self.assertIn(option, self.sinew("render", "panel.gltf", "-o", "out.png", option, value, status=2))
+        self.assertIn(".png or .gif", self.sinew("render", "panel.gltf", "-o", "out.jpg", status=2))
+        self.assertIn('"slide"', self.sinew("render", "panel.gltf", "-o", "out.png", "--clip", "run", status=1))
+        self.assertIn("idle.xaf: has neither", self.sinew("render", "idle.xaf", "-o", "out.png", status=1))
+        self.assertIn("absent", self.sinew("render", "panel.gltf", "-o", "absent/out.png", status=1))
+        self.assertEqual((self.folder / "out.png").read_text(), "older")
+
+    def test_view_without_a_display_points_to_render(self) -> None:
+        self.assertIn("`sinew render`", self.sinew("view", "panel.gltf", status=1))
+
+
+if __name__ == "__main__":
+    unittest.main(argv=sys.argv[:1])

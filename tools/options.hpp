@@ -1,0 +1,21 @@
+#pragma once
+
+#include "commands.hpp"
+
+#include <CLI/CLI.hpp>
+
+namespace sinew::tools {
+
+CLI::Validator finiteNumber();
+CLI::Validator hasExtension(const std::vector<std::string>& extensions);
+void addInputOptions(CLI::App& command, InputArguments& input);
+void addImageLimit(CLI::App& command, InputArguments& input);
+
+// Each adds a subcommand that fills in the arguments.
+CLI::App* addInfo(CLI::App& app, InfoArguments& arguments);
+CLI::App* addPose(CLI::App& app, PoseArguments& arguments);
+CLI::App* addConvert(CLI::App& app, ConvertArguments& arguments);
+CLI::App* addRender(CLI::App& app, RenderArguments& arguments);
+CLI::App* addView(CLI::App& app, ViewArguments& arguments);
+
+} // namespace sinew::tools

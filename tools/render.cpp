@@ -1,0 +1,166 @@
+#include "commands.hpp"
+#include "input.hpp"
+#include "output.hpp"
+#include "progress_lines.hpp"
+#include "stage/canvas.hpp"
+#include "stage/pictures.hpp"
+#include "stage/stage.hpp"
+
+#include <numbers>
+
+namespace sinew::tools {
+namespace {
+
+constexpr double gifFramesPerSecond = 25.0;
+constexpr double mostGifFrames = 250.0;
+constexpr double turntableSeconds = 3.0;
+
+/// One clip, or the rest pose, as it goes by in a picture or a GIF.
+class Shot {
+public:
+    Shot(Model model, std::optional<AnimationId> clip, const RenderArguments& arguments)
+        : model_(std::move(model)), clip_(clip), arguments_(arguments) {
+        if (arguments.animated) {
+            seconds_ = clip ? model_.core().animation(*clip).duration() : 0.0;
+            turns_ = seconds_ == 0.0;
+            seconds_ = turns_ ? turntableSeconds : seconds_;
+            frameCount_ =
+                static_cast<std::size_t>(std::clamp(std::round(seconds_ * gifFramesPerSecond), 1.0, mostGifFrames));
+        }
+    }
+
+    [[nodiscard]] std::size_t frameCount() const { return frameCount_; }
+    [[nodiscard]] double seconds() const { return seconds_; }
+
+    /// Finds a camera that keeps the model in view from start to end.
+    Result<void> frame() {
+        std::vector<Vector3> points;
+        for (std::size_t index = 0; index < (turns_ ? 1 : frameCount_); index += 1 + frameCount_ / 16) {
+            SINEW_TRY(pose(index));
+            stage::appendPoints(model_, points);
+        }
+        extent_ = stage::boundsOf(points);
+        const stage::Orbit start{.up = model_.core().upAxis(), .verticalFov = arguments_.fov * degree};
+        orbit_ = stage::frame(start, points, aspect());
+        if (turns_) {
+            // As it goes round, the model must fit from every side.
+            const Vector3 center = 0.5F * (extent_.min + extent_.max);
+            for (std::size_t index = 0, count = points.size(); index < 7 * count; ++index) {
+                points.emplace_back(center + Eigen::AngleAxisf{45.0F * degree, stage::upVector(start.up)} *
+                                                 (points[index] - center));
+            }
+            orbit_ = stage::frame(start, points, aspect());
+            const Vector3 up = stage::upVector(start.up);
+            orbit_.target = center + up.dot(orbit_.target - center) * up;
+        }
+        return {};
+    }
+
+    Result<void> draw(Renderer& renderer, std::size_t index) {
+        SINEW_TRY(pose(index));
+        const Vector3 target = arguments_.target ? Vector3{arguments_.target->data()} : orbit_.target;
+        Vector3 eye = arguments_.eye ? Vector3{arguments_.eye->data()} : orbit_.eye();
+        if (eye == target) {
+            return Error{ErrorCode::InvalidArgument, "the eye is at its target, so it looks nowhere"};
+        }
+        if (turns_) {
+            const float angle = -360.0F * degree * static_cast<float>(shareOf(index));
+            eye = target + Eigen::AngleAxisf{angle, stage::upVector(orbit_.up)} * (eye - target);
+        }
+        stage::Look look{.unlit = arguments_.unlit,
+                         .nearest = arguments_.nearest,
+                         .skeleton = arguments_.skeleton || model_.physique().vertexCount() == 0};
+        if (arguments_.background) {
+            look.background = Vector3{arguments_.background->data()} / 255.0F;
+        }
+        return stage::drawPicture(renderer, model_,
+                                  stage::cameraAt(eye, target, orbit_.up, orbit_.verticalFov, aspect(), extent_),
+                                  extent_, look);
+    }
+
+private:
+    static constexpr float degree = std::numbers::pi_v<float> / 180.0F;
+
+    [[nodiscard]] float aspect() const {
+        return static_cast<float>(arguments_.size[0]) / static_cast<float>(arguments_.size[1]);
+    }
+    [[nodiscard]] double shareOf(std::size_t index) const {
+        return static_cast<double>(index) / static_cast<double>(frameCount_);
+    }
+
+    Result<void> pose(std::size_t index) {
+        if (!clip_) {
+            return {};
+        }
+        double time = arguments_.time;
+        if (arguments_.animated && !turns_) {
+            time += seconds_ * shareOf(index);
+            time -= seconds_ * std::floor(time / seconds_);
+        }
+        const Layer layer{.clip = *clip_, .time = static_cast<float>(time), .mode = LayerMode::Action};
+        return model_.pose({&layer, 1});
+    }
+
+    Model model_;
+    std::optional<AnimationId> clip_;
+    const RenderArguments& arguments_;
+    std::size_t frameCount_ = 1;
+    double seconds_ = 0.0;
+    bool turns_ = false;
+    Bounds extent_;
+    stage::Orbit orbit_;
+};
+
+Result<void> writeShot(Shot& shot, const RenderArguments& arguments, Warnings& warnings) {
+    SINEW_TRY(shot.frame());
+    ThreadPool pool;
+    const std::int32_t samples = arguments.samples;
+    const auto canvas = stage::Canvas::create(arguments.gles ? stage::AdapterKind::Gles : stage::AdapterKind::Software,
+                                              samples * arguments.size[0], samples * arguments.size[1], &pool);
+    SINEW_TRY(canvas);
+    Renderer renderer{*canvas->adapter, stage::rendererOptions(&warnings, {.limits = arguments.input.limits})};
+    ProgressLines progress{"drew", "frames"};
+    const auto frames = [&](std::size_t index) -> Result<Image> {
+        struct {
+            std::size_t done, total;
+        } const now{index, shot.frameCount()};
+        SINEW_TRY(progress(now));
+        SINEW_TRY(shot.draw(renderer, index));
+        return stage::capture(*canvas->adapter, samples);
+    };
+    if (arguments.animated) {
+        return stage::writeGif(arguments.output, shot.frameCount(), shot.seconds(), frames);
+    }
+    const Result<Image> image = frames(0);
+    SINEW_TRY(image);
+    return stage::writePng(arguments.output, *image);
+}
+
+Result<void> checkIsNoTexture(const CoreModel& core, const std::string& output) {
+    for (const CoreImage& image : core.images()) {
+        if (std::error_code error; std::filesystem::equivalent(image.path, output, error)) {
+            return Error{ErrorCode::InvalidArgument, output + ": is a texture of the model; name another output"};
+        }
+    }
+    return {};
+}
+
+} // namespace
+
+Result<void> runRender(const RenderArguments& arguments) {
+    Result<Input> input = loadInput(arguments.input);
+    SINEW_TRY(input);
+    const Result<BakedClip> baked = bakeWithClip(*input, arguments.clip, arguments.input.limits);
+    SINEW_TRY(baked);
+    SINEW_TRY(checkHasSomethingToShow(*baked->core, input->model.file));
+    SINEW_TRY(checkIsNoTexture(*baked->core, arguments.output));
+    Result<Model> model = Model::create(baked->core);
+    SINEW_TRY(model);
+    Shot shot{std::move(*model), baked->clip, arguments};
+    Warnings warnings;
+    Result<void> written = writeShot(shot, arguments, warnings);
+    printWarnings(warnings);
+    return written;
+}
+
+} // namespace sinew::tools

@@ -1,0 +1,49 @@
+#include "playback.hpp"
+
+namespace sinew::viewer {
+
+Playback::Playback(Model shown, std::optional<AnimationId> firstCycle)
+    : model(std::move(shown)), weights(model.core().animationCount()), orbit{.up = model.core().upAxis()} {
+    for (const MeshPart& part : model.physique().parts()) {
+        hasCloth = hasCloth || part.submesh->springCount() > 0;
+    }
+    look.skeleton = model.physique().vertexCount() == 0;
+    if (firstCycle) {
+        setWeight(*firstCycle, 1.0F, 0.0F);
+    }
+    model.update(0.0F);
+}
+
+void Playback::solo(std::optional<AnimationId> clip) {
+    for (std::size_t index = 0; index < weights.size(); ++index) {
+        const auto id = static_cast<AnimationId>(index);
+        if (id == clip || weights[index] > 0.0F) {
+            setWeight(id, id == clip ? 1.0F : 0.0F, playing ? 0.25F : 0.0F);
+        }
+    }
+}
+
+void Playback::setWeight(AnimationId clip, float weight, float fadeSeconds) {
+    weights[toIndex(clip)] = std::clamp(weight, 0.0F, 1.0F);
+    model.mixer().blendCycle(clip, weights[toIndex(clip)], fadeSeconds).value();
+}
+
+void Playback::act(AnimationId clip) {
+    const float fade = std::min(0.15F, 0.25F * model.core().animation(clip).duration());
+    model.mixer().executeAction(clip, {.fadeIn = fade, .fadeOut = fade}).value();
+    playing = true;
+}
+
+void Playback::update(float seconds) {
+    model.update(playing ? speed * seconds : 0.0F);
+}
+
+void Playback::frame(float aspect) {
+    std::vector<Vector3> points;
+    stage::appendPoints(model, points);
+    extent = stage::boundsOf(points);
+    orbit = stage::frame(orbit, points, aspect);
+    orbit.distance *= 1.15F; // room to move
+}
+
+} // namespace sinew::viewer

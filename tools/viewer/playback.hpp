@@ -1,0 +1,30 @@
+#pragma once
+
+#include "stage/stage.hpp"
+
+namespace sinew::viewer {
+
+/// The model on show, and all that the user has set.
+struct Playback {
+    Playback(Model shown, std::optional<AnimationId> firstCycle);
+
+    /// Fades to that clip alone, or with none to the rest pose.
+    void solo(std::optional<AnimationId> clip);
+    void setWeight(AnimationId clip, float weight, float fadeSeconds);
+    void act(AnimationId clip);
+    void update(float seconds);
+    /// Aims the camera at the model as it stands.
+    void frame(float aspect);
+
+    Model model;
+    std::vector<float> weights; ///< By clip.
+    bool playing = true;
+    float speed = 1.0F;
+    bool hasCloth = false;
+    bool gles = false;
+    stage::Look look;
+    stage::Orbit orbit;
+    Bounds extent;
+};
+
+} // namespace sinew::viewer
