@@ -41,7 +41,8 @@ sinew_configure_target(sinew_test_heap_counter)
 target_link_libraries(sinew_test_heap_counter PRIVATE sinew_test_support)
 
 sinew_add_tests(core
-    SOURCES core/bake_test.cpp core/basics_test.cpp core/clip_baking_test.cpp core/executor_test.cpp core/to_data_test.cpp core/validate_test.cpp
+    SOURCES core/bake_test.cpp core/basics_test.cpp core/camera_test.cpp core/clip_baking_test.cpp
+        core/executor_test.cpp core/to_data_test.cpp core/validate_test.cpp
     LIBRARIES sinew_runtime_test_support)
 sinew_add_tests(cloth
     SOURCES instance/cloth_test.cpp physique/spring_system_test.cpp
@@ -56,6 +57,9 @@ sinew_add_tests(physique
 sinew_add_tests(instance SOURCES instance/pipeline_test.cpp LIBRARIES sinew_runtime_test_support sinew_test_heap_counter)
 add_subdirectory(cooked)
 add_subdirectory(hardware)
+if(TARGET sinew_render_software)
+    add_subdirectory(render_adapters)
+endif()
 
 if(SINEW_BUILD_IO)
     add_subdirectory(export)
