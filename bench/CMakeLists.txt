@@ -37,6 +37,12 @@ target_link_libraries(sinew_bench_load PRIVATE sinew_bench_common nlohmann_json:
 add_custom_target(sinew_comparisons)
 add_dependencies(sinew_comparisons sinew_bench_peers sinew_bench_load)
 
+if(TARGET sinew_stage AND TARGET sinew_render_egl)
+    sinew_add_executable(sinew_bench_render render/main.cpp render/parade.cpp)
+    target_link_libraries(sinew_bench_render PRIVATE sinew_bench_common sinew_stage)
+    add_dependencies(sinew_comparisons sinew_bench_render)
+endif()
+
 if(SINEW_OZZ_ROOT)
     # A target of its own, so that it sees neither Eigen nor sinew, and its flags reach nothing else.
     add_library(sinew_bench_ozz STATIC peers/ozz_contender.cpp)
@@ -64,6 +70,10 @@ if(SINEW_BUILD_TESTS)
     if(IS_DIRECTORY "${SINEW_ASSETS_DIR}")
         add_test(NAME Benchmarks.PeersAgreeWithSinew COMMAND sinew_bench_peers --assets ${SINEW_ASSETS_DIR} --rounds 1)
         add_test(NAME Benchmarks.LoadsAgree COMMAND sinew_bench_load --assets ${SINEW_ASSETS_DIR} --rounds 1)
+        if(TARGET sinew_bench_render)
+            add_test(NAME Benchmarks.RasterisersAgree
+                COMMAND sinew_bench_render --assets ${SINEW_ASSETS_DIR} --model paladin --only crowd --rounds 1)
+        endif()
         if(SINEW_OZZ_ROOT)
             add_test(NAME Benchmarks.ClipsReachTheErrorOfOzz
                 COMMAND sinew_bench_clips --assets ${SINEW_ASSETS_DIR} --model cally --rounds 1)
