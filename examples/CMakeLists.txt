@@ -7,6 +7,11 @@ target_link_libraries(sinew_getting_started PRIVATE sinew::sinew)
 sinew_add_executable(sinew_gpu_skinning gpu_skinning.cpp)
 target_link_libraries(sinew_gpu_skinning PRIVATE sinew::sinew)
 
+if(TARGET sinew_render_software)
+    sinew_add_executable(sinew_rendering rendering.cpp)
+    target_link_libraries(sinew_rendering PRIVATE sinew::sinew sinew::render_software)
+endif()
+
 if(SINEW_BUILD_TESTS)
     # add_example_test(<name> <what the output must match> <command>...)
     function(add_example_test name expected)
@@ -23,4 +28,8 @@ if(SINEW_BUILD_TESTS)
     # Half a second in, the flag's outer metre has turned by 60 degrees: x = 1 + cos 60, y = sin 60.
     add_example_test(GettingStartedSkinsTheFlag "6 vertices reach x = 1\\.50, y = 0\\.87" sinew_getting_started)
     add_example_test(GpuSkinningBatchesTheFlag "draw 4 triangles from index 0, .* 2 bones" sinew_gpu_skinning)
+    if(TARGET sinew_rendering)
+        add_example_test(RenderingDrawsTheFlag "4 triangles in 1 draws"
+            sinew_rendering examples/flag/flag.cfg ${CMAKE_CURRENT_BINARY_DIR}/flag.png)
+    endif()
 endif()
