@@ -127,7 +127,7 @@ Result<void> CharacterDrawing::findSeen(const Call& call, std::span<const Charac
             .morphWeights = given.morphWeights.empty() ? call.core.defaultMorphWeights() : given.morphWeights,
             .meshes = given.meshes.empty() ? call.prepared.defaultMeshes : given.meshes,
             .lodStep = call.prepared.stepOf(given.lodLevel),
-            .mirrored = isMirror(given.world)};
+            .mirrored = context_.isMirrored(given.world)};
         Bounds box = call.options.bounds;
         if (box.empty()) {
             box = call.options.cull ? boundsOf(call, character) : call.core.restBounds();
@@ -175,9 +175,15 @@ Result<void> CharacterDrawing::drawSubmesh(const Call& call, std::span<Seen> gro
     const CoreSubmesh& submesh = call.core.mesh(mesh).submesh(index);
     const PreparedModel::Part& part = call.prepared.part(mesh, index);
     const std::optional<MaterialId> id = call.core.material(submesh.materialThread(), group[0].given->materialSet);
-    const ModelMaterial& own =
-        id && call.options.material == nullptr ? context_.resources.material(call.prepared, *id) : plain;
-    const Material& material = call.options.material != nullptr ? *call.options.material : own.material;
+    const Result<const ModelMaterial*> found =
+        id && call.options.material == nullptr ? context_.resources.material(call.prepared, *id) : &plain;
+    SINEW_TRY(found);
+    const ModelMaterial& own = **found;
+    Material material = call.options.material != nullptr ? *call.options.material : own.material;
+    material.ambient.array() *= call.options.tint.head<3>().array();
+    material.diffuse.array() *= call.options.tint.head<3>().array();
+    material.opacity *= call.options.tint.w();
+    material.alphaCutoff *= call.options.tint.w();
     Result<ShadeState> shade = context_.shadeOf(material);
     SINEW_TRY(shade);
     // Cloth is one sheet, and Cal3D's materials cannot say so.

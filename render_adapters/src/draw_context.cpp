@@ -17,12 +17,17 @@ void DrawContext::setMatrices(const Matrix3x4& toEye, const Matrix4& toClip, con
     view.view = toEye;
     view.projection = toClip;
     frustum = seen;
+    viewMirrors = isMirror(toEye);
     viewChanged = true;
 }
 
 float DrawContext::distanceTo(const Vector3& point) const {
     const float distance = -transformPoint(view.view, point).z();
     return std::isnan(distance) ? 0.0F : distance; // it is sorted by
+}
+
+bool DrawContext::isMirrored(const Matrix3x4& world) const {
+    return isMirror(world) != viewMirrors;
 }
 
 bool DrawContext::isOutOfSight(const Bounds& box, const Matrix3x4& world) {
@@ -90,7 +95,7 @@ void DrawContext::enqueue(const Drawable& drawable, const ShadeState& shade, con
                           const Vector3& center) {
     syncView();
     const DrawInstance instance{world};
-    queue.add({drawable, orderOf(shade), distanceTo(transformPoint(world, center)), isMirror(world)}, shade,
+    queue.add({drawable, orderOf(shade), distanceTo(transformPoint(world, center)), isMirrored(world)}, shade,
               {&instance, 1});
 }
 

@@ -12,6 +12,7 @@ struct DrawContext {
     void setMatrices(const Matrix3x4& toEye, const Matrix4& toClip, const Frustum& seen);
     /// Along the view axis.
     [[nodiscard]] float distanceTo(const Vector3& point) const;
+    [[nodiscard]] bool isMirrored(const Matrix3x4& world) const;
     /// Counts it as culled if so.
     bool isOutOfSight(const Bounds& box, const Matrix3x4& world);
 
@@ -29,6 +30,7 @@ struct DrawContext {
 
     ViewState view; // but for its viewport and its lights, which syncView() fills in
     bool viewChanged = true;
+    bool viewMirrors = false;
     Frustum frustum{Matrix4::Identity().eval()};
     std::optional<Viewport> chosenViewport;
     std::vector<Light> lights;

@@ -32,8 +32,8 @@ void GeometryDrawing::addVertex(const Vector3& position, const Vector4& color, c
     arrays_.uvs[0].push_back(uv);
 }
 
-Result<void> GeometryDrawing::drawArrays(Primitive primitive, const ShadeState& shade, bool wireframe,
-                                         const Matrix3x4& world) {
+Result<void> GeometryDrawing::drawArrays(const Look& look) {
+    auto [primitive, shade, wireframe, world] = look;
     Bounds box;
     for (const Vector3& position : arrays_.positions) {
         box.extend(position);
@@ -51,6 +51,25 @@ Result<void> GeometryDrawing::drawArrays(Primitive primitive, const ShadeState& 
     return {};
 }
 
+template <typename AddItem>
+Result<void> GeometryDrawing::drawItems(const Look& look, std::size_t count, std::size_t verticesEach,
+                                        const AddItem& addItem) {
+    const std::size_t most = context_.adapter.capabilities().maxVertices;
+    const std::size_t perDraw = most == 0 ? count : std::max<std::size_t>(most / verticesEach, 1);
+    const std::size_t queued = context_.queue.size();
+    for (std::size_t first = 0; first < count; first += perDraw) {
+        arrays_.clear();
+        for (std::size_t item = first; item < std::min(first + perDraw, count); ++item) {
+            addItem(item);
+        }
+        if (Result<void> drawn = drawArrays(look); !drawn) {
+            context_.queue.truncate(queued);
+            return drawn;
+        }
+    }
+    return {};
+}
+
 Result<void> GeometryDrawing::draw(Primitive primitive, std::span<const ColoredVertex> vertices,
                                    const Material& material, const Matrix3x4& world) {
     SINEW_TRY(checkWorld(world));
@@ -59,15 +78,19 @@ Result<void> GeometryDrawing::draw(Primitive primitive, std::span<const ColoredV
     }
     const Result<ShadeState> shade = context_.shadeOf(material);
     SINEW_TRY(shade);
-    arrays_.clear();
-    for (const ColoredVertex& vertex : vertices) {
-        if (!isUsable(vertex.position) || !isUsable(vertex.color) || !isUsable(vertex.uv)) {
-            return badArgument("vertex ", arrays_.indices.size(), " has a number that is not finite");
+    for (std::size_t index = 0; index < vertices.size(); ++index) {
+        if (!isUsable(vertices[index].position) || !isUsable(vertices[index].color) || !isUsable(vertices[index].uv)) {
+            return badArgument("vertex ", index, " has a number that is not finite");
         }
-        arrays_.indices.push_back(static_cast<std::uint32_t>(arrays_.indices.size()));
-        addVertex(vertex.position, vertex.color, vertex.uv);
     }
-    return drawArrays(primitive, *shade, material.wireframe, world);
+    const std::size_t corners = cornersOf(primitive);
+    return drawItems({primitive, *shade, material.wireframe, world}, vertices.size() / corners, corners,
+                     [&](std::size_t item) {
+                         for (const ColoredVertex& vertex : vertices.subspan(item * corners, corners)) {
+                             arrays_.indices.push_back(static_cast<std::uint32_t>(arrays_.positions.size()));
+                             addVertex(vertex.position, vertex.color, vertex.uv);
+                         }
+                     });
 }
 
 Result<void> GeometryDrawing::draw(std::span<const Sprite> sprites, const Material& material) {
@@ -87,21 +110,21 @@ Result<void> GeometryDrawing::draw(std::span<const Sprite> sprites, const Materi
 
     const Vector3 right = context_.view.view.row(0).head<3>();
     const Vector3 up = context_.view.view.row(1).head<3>();
-    arrays_.clear();
-    for (const auto& [nearness, index] : spriteOrder_) {
-        const Sprite& sprite = sprites[index];
-        const float cosine = std::cos(sprite.rotation);
-        const float sine = std::sin(sprite.rotation);
-        const Vector3 across = 0.5F * sprite.size.x() * (cosine * right + sine * up);
-        const Vector3 upwards = 0.5F * sprite.size.y() * (cosine * up - sine * right);
-        const auto first = static_cast<std::uint32_t>(arrays_.positions.size());
-        addVertex(sprite.center - across + upwards, sprite.color, sprite.uvTopLeft);
-        addVertex(sprite.center - across - upwards, sprite.color, {sprite.uvTopLeft.x(), sprite.uvBottomRight.y()});
-        addVertex(sprite.center + across - upwards, sprite.color, sprite.uvBottomRight);
-        addVertex(sprite.center + across + upwards, sprite.color, {sprite.uvBottomRight.x(), sprite.uvTopLeft.y()});
-        arrays_.indices.insert(arrays_.indices.end(), {first, first + 1, first + 2, first, first + 2, first + 3});
-    }
-    return drawArrays(Primitive::Triangles, *shade, material.wireframe, Matrix3x4::Identity());
+    return drawItems(
+        {Primitive::Triangles, *shade, material.wireframe, Matrix3x4::Identity()}, sprites.size(), 4,
+        [&](std::size_t item) {
+            const Sprite& sprite = sprites[spriteOrder_[item].second];
+            const float cosine = std::cos(sprite.rotation);
+            const float sine = std::sin(sprite.rotation);
+            const Vector3 across = 0.5F * sprite.size.x() * (cosine * right + sine * up);
+            const Vector3 upwards = 0.5F * sprite.size.y() * (cosine * up - sine * right);
+            const auto first = static_cast<std::uint32_t>(arrays_.positions.size());
+            addVertex(sprite.center - across + upwards, sprite.color, sprite.uvTopLeft);
+            addVertex(sprite.center - across - upwards, sprite.color, {sprite.uvTopLeft.x(), sprite.uvBottomRight.y()});
+            addVertex(sprite.center + across - upwards, sprite.color, sprite.uvBottomRight);
+            addVertex(sprite.center + across + upwards, sprite.color, {sprite.uvBottomRight.x(), sprite.uvTopLeft.y()});
+            arrays_.indices.insert(arrays_.indices.end(), {first, first + 1, first + 2, first, first + 2, first + 3});
+        });
 }
 
 } // namespace sinew::detail

@@ -15,8 +15,18 @@ public:
     Result<void> draw(std::span<const Sprite> sprites, const Material& material);
 
 private:
+    struct Look {
+        Primitive primitive;
+        const ShadeState& shade;
+        bool wireframe;
+        const Matrix3x4& world;
+    };
+
     void addVertex(const Vector3& position, const Vector4& color, const Vector2& uv);
-    Result<void> drawArrays(Primitive primitive, const ShadeState& shade, bool wireframe, const Matrix3x4& world);
+    Result<void> drawArrays(const Look& look);
+    /// In as few draws as the adapter's limit on vertices allows.
+    template <typename AddItem>
+    Result<void> drawItems(const Look& look, std::size_t count, std::size_t verticesEach, const AddItem& addItem);
 
     DrawContext& context_;
     GeometryArrays arrays_;

@@ -60,12 +60,12 @@ Result<PreparedModel> PreparedModel::create(const std::shared_ptr<const CoreMode
     const Result<Model> atRest = Model::create(core);
     SINEW_TRY(atRest);
     PreparedModel prepared;
-    prepared.owner = core;
+    prepared.owner = baked(*core).life.watch();
     prepared.lodSteps_ = std::clamp<std::uint32_t>(lodSteps, 1, 1024);
     prepared.restPalette.assign(atRest->skeleton().palette().begin(), atRest->skeleton().palette().end());
     prepared.restBounds.resize(core->meshCount());
     prepared.materials.resize(core->materials().size());
-    prepared.textures.resize(core->images().size());
+    prepared.warnedOf.resize(core->images().size());
     for (std::size_t mesh = 0; mesh < core->meshCount(); ++mesh) {
         if (atRest->physique().isAttached(static_cast<MeshId>(mesh))) {
             prepared.defaultMeshes.push_back(static_cast<MeshId>(mesh));

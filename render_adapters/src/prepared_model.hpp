@@ -55,12 +55,13 @@ public:
     /// Hands over the adapter's geometries, and forgets the pieces.
     void release(std::vector<AdapterGeometry>& geometries);
 
-    std::weak_ptr<const CoreModel> owner;
+    std::weak_ptr<const void> owner;
     std::vector<Matrix3x4> restPalette;
     std::vector<MeshId> defaultMeshes;
     std::vector<std::optional<Bounds>> restBounds; ///< By mesh, once they are needed.
     std::vector<std::optional<ModelMaterial>> materials;
-    std::vector<std::optional<TextureId>> textures; ///< By image; none inside if it failed to load.
+    std::uint64_t textureRevision = 0; ///< The cache's, when those materials were made.
+    std::vector<bool> warnedOf;        ///< By image.
 
 private:
     struct Level {

@@ -39,35 +39,42 @@ Result<PreparedModel*> RenderResources::prepare(const std::shared_ptr<const Core
     return &models_.emplace(core.get(), std::move(*prepared)).first->second;
 }
 
-bool RenderResources::isRemoved(TextureId texture) const {
-    return texture != TextureId{} && !textures_.entries_.contains(texture);
-}
-
-TextureId RenderResources::textureOf(PreparedModel& model, const TextureBinding* binding) {
+Result<TextureId> RenderResources::textureOf(PreparedModel& model, const TextureBinding* binding) {
     if (binding == nullptr) {
-        return {};
+        return TextureId{};
     }
-    std::optional<TextureId>& known = model.textures[static_cast<std::size_t>(binding->image)];
-    if (!known || isRemoved(*known)) {
-        const CoreImage& image = model.hardware().core().images()[static_cast<std::size_t>(binding->image)];
-        const Result<TextureId> loaded = textures_.load(image, model.owner.lock());
-        if (!loaded && warnings_ != nullptr && loadsTextures_) {
-            warnings_->push_back(loaded.error().message);
-        }
-        known = loaded.value_or({});
+    const auto index = static_cast<std::size_t>(binding->image);
+    const TextureId id = textures_.entryFor(model.hardware().core().images()[index], model.owner);
+    TextureCache::Entry& entry = textures_.entries_.at(id);
+    const Result<void> uploaded = textures_.upload(entry);
+    if (!entry.failure) {
+        return uploaded ? Result<TextureId>{id} : uploaded.error();
     }
-    return *known;
+    if (warnings_ != nullptr && loadsTextures_ && !model.warnedOf[index]) {
+        model.warnedOf[index] = true;
+        warnings_->push_back(entry.failure->message);
+    }
+    return TextureId{};
 }
 
-ModelMaterial& RenderResources::material(PreparedModel& model, MaterialId id) {
-    std::optional<ModelMaterial>& known = model.materials[toIndex(id)];
-    if (!known || (!known->replaced &&
-                   (isRemoved(known->material.texture.texture) || isRemoved(known->material.lightmap.texture)))) {
-        const CoreMaterial& source = model.hardware().core().materials()[toIndex(id)];
-        const TextureId texture = textureOf(model, findBinding(source, TextureUsage::BaseColor));
-        known = convertMaterial(source, texture, textureOf(model, findBinding(source, TextureUsage::Lightmap)));
+Result<const ModelMaterial*> RenderResources::material(PreparedModel& model, MaterialId id) {
+    if (std::exchange(model.textureRevision, textures_.revision_) != textures_.revision_) {
+        for (std::optional<ModelMaterial>& made : model.materials) {
+            if (made && !made->replaced) {
+                made.reset();
+            }
+        }
     }
-    return *known;
+    std::optional<ModelMaterial>& known = model.materials[toIndex(id)];
+    if (!known) {
+        const CoreMaterial& source = model.hardware().core().materials()[toIndex(id)];
+        const Result<TextureId> texture = textureOf(model, findBinding(source, TextureUsage::BaseColor));
+        SINEW_TRY(texture);
+        const Result<TextureId> lightmap = textureOf(model, findBinding(source, TextureUsage::Lightmap));
+        SINEW_TRY(lightmap);
+        known = convertMaterial(source, *texture, *lightmap);
+    }
+    return &*known;
 }
 
 Result<void> RenderResources::unpack(const VertexStore& store, bool wireframe) {

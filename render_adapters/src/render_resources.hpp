@@ -17,7 +17,7 @@ public:
     Result<Sampler> sampler(const MaterialMap& map);
 
     Result<PreparedModel*> prepare(const std::shared_ptr<const CoreModel>& core);
-    ModelMaterial& material(PreparedModel& model, MaterialId id);
+    Result<const ModelMaterial*> material(PreparedModel& model, MaterialId id);
 
     /// As the last unlock left it.
     Result<Drawable> drawable(const VertexBuffer& buffer, bool wireframe);
@@ -36,8 +36,7 @@ private:
         Drawable drawable;
     };
 
-    [[nodiscard]] bool isRemoved(TextureId texture) const;
-    TextureId textureOf(PreparedModel& model, const TextureBinding* binding);
+    Result<TextureId> textureOf(PreparedModel& model, const TextureBinding* binding);
     Result<void> unpack(const VertexStore& store, bool wireframe);
     Result<AdapterGeometry> upload(const GeometrySource& source, AdapterGeometry reuse);
     void retireAll();

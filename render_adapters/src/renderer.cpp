@@ -241,7 +241,9 @@ Result<Material> Renderer::material(const std::shared_ptr<const CoreModel>& core
     const Result<PreparedModel*> prepared = state_->resources.prepare(core);
     SINEW_TRY(prepared);
     SINEW_TRY(checkId("material", id, core->materials().size()));
-    return state_->resources.material(**prepared, id).material;
+    const Result<const ModelMaterial*> found = state_->resources.material(**prepared, id);
+    SINEW_TRY(found);
+    return (*found)->material;
 }
 
 Result<void> Renderer::setMaterial(const std::shared_ptr<const CoreModel>& core, MaterialId id,

@@ -40,6 +40,8 @@ TextureId frameShownAt(std::span<const TextureFrame> frames, double time, bool l
     for (const TextureFrame& frame : frames) {
         length += frame.seconds;
     }
+    // A frame's length is a float, so a time that is meant as its end can fall just short.
+    time += std::min(1e-7 * (length + std::abs(time)), 1e-3);
     if (loop) {
         time = std::fmod(time, length);
         time += time < 0.0 ? length : 0.0;
@@ -68,26 +70,34 @@ Result<TextureId> TextureCache::load(std::string_view name, const TextureOptions
     if (name.empty()) {
         return badArgument("a texture needs a name");
     }
-    auto found = names_.find(name);
-    if (found == names_.end()) {
-        Entry entry{.name = std::string{name}, .options = options};
-        if (const Result<void> uploaded = upload(entry); !uploaded) {
-            entry.failure = uploaded.error();
-        }
-        store(std::move(entry));
-        found = names_.find(name);
-    }
-    const std::optional<Error>& failure = entries_.at(found->second).failure;
-    return failure ? Result<TextureId>{*failure} : found->second;
+    const TextureId id = entryFor(name, options);
+    SINEW_TRY(upload(entries_.at(id)));
+    return id;
 }
 
-Result<TextureId> TextureCache::load(const CoreImage& image, const std::shared_ptr<const void>& owner) {
+TextureId TextureCache::entryFor(std::string_view name, const TextureOptions& options) {
+    const auto found = names_.find(name);
+    return found != names_.end() ? found->second : store({.name = std::string{name}, .options = options});
+}
+
+TextureId TextureCache::entryFor(const CoreImage& image, const std::weak_ptr<const void>& owner) {
     if (image.bytes.empty() && !image.path.empty()) {
-        return load(image.path);
+        return entryFor(image.path, {});
     }
-    Entry entry{.embedded = image, .owner = owner};
-    SINEW_TRY(upload(entry));
-    return store(std::move(entry));
+    for (auto& [id, entry] : entries_) {
+        std::erase_if(entry.copies, [](const Embedded& copy) { return copy.owner.expired(); });
+        const auto isOwn = [&](const Embedded& copy) {
+            return copy.image.bytes.data() == image.bytes.data() && copy.owner.lock() == owner.lock();
+        };
+        if (std::ranges::any_of(entry.copies, isOwn)) {
+            return id;
+        }
+        if (!entry.copies.empty() && std::ranges::equal(entry.copies[0].image.bytes, image.bytes)) {
+            entry.copies.push_back({image, owner});
+            return id;
+        }
+    }
+    return store({.copies = {{image, owner}}});
 }
 
 Result<TextureId> TextureCache::add(std::string_view name, Image image, const TextureOptions& options) {
@@ -122,6 +132,7 @@ Result<TextureId> TextureCache::addAnimation(std::string_view name, std::span<co
 void TextureCache::remove(std::string_view name) {
     if (const auto found = names_.find(name); found != names_.end()) {
         erase(found->second);
+        ++revision_;
     }
 }
 
@@ -132,6 +143,7 @@ void TextureCache::setTime(double seconds) noexcept {
 TextureId TextureCache::store(Entry entry) {
     const auto known = names_.find(entry.name);
     const TextureId id = known == names_.end() ? TextureId{++lastId_} : known->second;
+    revision_ += known != names_.end() && entries_.at(id).failure ? 1 : 0;
     erase(id);
     if (!entry.name.empty()) {
         names_.emplace(entry.name, id);
@@ -152,8 +164,9 @@ void TextureCache::erase(TextureId id) {
 
 void TextureCache::eraseOrphans() {
     for (auto next = entries_.begin(); next != entries_.end();) {
-        const auto& [id, entry] = *next++;
-        if (entry.name.empty() && entry.owner.expired()) {
+        auto& [id, entry] = *next++;
+        std::erase_if(entry.copies, [](const Embedded& copy) { return copy.owner.expired(); });
+        if (entry.name.empty() && entry.copies.empty()) {
             erase(id);
         }
     }
@@ -168,28 +181,43 @@ Result<AdapterTexture> TextureCache::resolve(TextureId id) {
         id = frameShownAt(found->second.frames, time_, found->second.loop);
         found = entries_.find(id);
     }
-    if (found == entries_.end() || !found->second.frames.empty() ||
-        (found->second.name.empty() && found->second.owner.expired())) {
+    if (found == entries_.end() || !found->second.frames.empty()) {
         return unknownTexture(id);
     }
-    if (found->second.handle == AdapterTexture{}) {
-        SINEW_TRY(upload(found->second));
-    }
+    SINEW_TRY(upload(found->second));
     return found->second.handle;
 }
 
+Result<Image> TextureCache::decode(const Entry& entry) const {
+    const auto copy = std::ranges::find_if(entry.copies, [](const Embedded& held) { return !held.owner.expired(); });
+    if (entry.name.empty() && copy == entry.copies.end()) {
+        return makeError(ErrorCode::NotFound, "the model that held a texture is gone");
+    }
+    const CoreImage source = entry.name.empty() ? copy->image : CoreImage{entry.name, entry.name};
+    if (!loader_) {
+        return makeError(ErrorCode::NotFound, "texture \"", source.name,
+                         "\" is not in the cache, and RendererOptions::loadTexture is not set");
+    }
+    Result<Image> decoded = loader_(source);
+    SINEW_TRY(decoded);
+    SINEW_TRY(checkImage(*decoded, source.name));
+    return decoded;
+}
+
 Result<void> TextureCache::upload(Entry& entry) {
+    if (entry.failure) {
+        return *entry.failure;
+    }
+    if (entry.handle != AdapterTexture{} || !entry.frames.empty()) {
+        return {};
+    }
     Image loaded;
     const Image* image = &entry.pixels;
     if (image->rgba.empty()) {
-        const CoreImage source = entry.name.empty() ? entry.embedded : CoreImage{entry.name, entry.name};
-        if (!loader_) {
-            return makeError(ErrorCode::NotFound, "texture \"", source.name,
-                             "\" is not in the cache, and RendererOptions::loadTexture is not set");
+        Result<Image> decoded = decode(entry);
+        if (!decoded) {
+            return entry.failure.emplace(decoded.error());
         }
-        Result<Image> decoded = loader_(source);
-        SINEW_TRY(decoded);
-        SINEW_TRY(checkImage(*decoded, source.name));
         loaded = std::move(*decoded);
         image = &loaded;
     }
@@ -219,6 +247,7 @@ void TextureCache::destroyAll() {
 }
 
 void TextureCache::forgetHandles() noexcept {
+    ++revision_;
     retired_.clear();
     for (auto& [id, entry] : entries_) {
         entry.handle = {};

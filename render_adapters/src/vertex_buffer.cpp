@@ -146,8 +146,8 @@ VertexBuffer::ReadLock VertexBuffer::read() const {
     return ReadLock{store_};
 }
 
-VertexBuffer::WriteLock VertexBuffer::write() {
-    return WriteLock{store_};
+VertexBuffer::WriteLock VertexBuffer::write(std::size_t level) {
+    return WriteLock{lod(level).store_};
 }
 
 Result<void> VertexBuffer::setLodRadius(float radius) {
@@ -179,7 +179,7 @@ Result<void> VertexBuffer::addLod(VertexBuffer&& coarser, float radius) {
 
 const VertexBuffer* VertexBuffer::lodAt(float distance) const noexcept {
     for (std::size_t level = 0; level < lodCount(); ++level) {
-        const VertexBuffer& buffer = level == 0 ? *this : coarser_[level - 1];
+        const VertexBuffer& buffer = lod(level);
         if (buffer.radius_ == 0.0F || distance < buffer.radius_) {
             return &buffer;
         }

@@ -195,6 +195,9 @@ TEST_P(Conformance, AModelShowsItsMeshesMaterialSetAndLodLevel) {
     EXPECT_EQ(picture.count(green), 16 * 32 / 2);
     EXPECT_TRUE(picture.has(14, 30, green));
     EXPECT_EQ(picture.count(white), 0);
+
+    must(renderer.draw(model, moved(0.0F, 0.0F), {.tint = {1.0F, 0.5F, 1.0F, 0.4F}}));
+    EXPECT_TRUE(finish().has(14, 30, {0, 51, 0, 255}));
 }
 
 TEST_P(Conformance, EachMemberOfACrowdHasItsOwnPoseMorphsPlaceAndMaterials) {

@@ -94,6 +94,9 @@ TEST_P(Conformance, BacksAreCulledUnlessTwoSidedAndAMirrorKeepsItsFront) {
     EXPECT_EQ(finish().count(white), 32 * 32);
     must(renderer.draw(quadBuffer({.left = 0.0F}), {}, toMatrix({.scale = {-1.0F, 1.0F, 1.0F}})));
     EXPECT_TRUE(finish().hasOnly(white, 0, 0, 16, 32));
+    must(renderer.setView(toMatrix({.scale = {-1.0F, 1.0F, 1.0F}})));
+    fill({.left = 0.0F}, white);
+    EXPECT_TRUE(finish().hasOnly(white, 0, 0, 16, 32));
 }
 
 TEST_P(Conformance, DepthHidesPixelByPixelUnlessItIsOff) {

@@ -145,14 +145,41 @@ TEST_P(Conformance, FogFollowsItsThreeFormulas) {
 TEST_P(Conformance, FogIsWorkedOutAtEachPixel) {
     must(renderer.setCamera(wideCamera));
     must(renderer.setFog({.mode = FogMode::Exponential, .density = 0.25F}));
-    must(renderer.setModes({.fog = true}));
     const Matrix3x4 floor = toMatrix({{0.0F, -1.0F, 0.0F}, turn(-90.0F, Vector3::UnitX()), Vector3::Constant(90.0F)});
-    must(renderer.draw(quadBuffer(), {}, floor));
-    const Picture picture = finish();
-    for (int row = 17; row < 32; ++row) {
-        const double distance = 16.0 / (row - 15.5);
-        EXPECT_TRUE(picture.has(7, row, gray(static_cast<int>(std::lround(255.0 * std::exp(-0.25 * distance)))), 2));
+    for (const bool perspectiveCorrect : {true, false}) {
+        must(renderer.setModes({.perspectiveCorrect = perspectiveCorrect, .fog = true}));
+        must(renderer.draw(quadBuffer(), {}, floor));
+        const Picture picture = finish();
+        for (int row = 17; row < 32; ++row) {
+            const double distance = 16.0 / (row - 15.5);
+            EXPECT_TRUE(
+                picture.has(7, row, gray(static_cast<int>(std::lround(255.0 * std::exp(-0.25 * distance)))), 2));
+        }
     }
+}
+
+TEST_P(Conformance, ATextureRepeatsThousandsOfTimesAcrossAGround) {
+    must(renderer.setCamera(wideCamera));
+    const Matrix3x4 floor = toMatrix({{0.0F, -1.0F, 0.0F}, turn(-90.0F, Vector3::UnitX()), Vector3::Constant(3000.0F)});
+    const Material stripes{.texture = {.texture = texture(2, {red, green}), .nearest = true},
+                           .textureMatrix = {6000, 0, 0, 0, 1, 0}};
+    must(renderer.draw(quadBuffer(), stripes, floor));
+    const Picture picture = finish();
+    // One repeat for each unit. In row 31, pixel x is at (x - 15.5) / 15.5.
+    for (const auto& [x, color] :
+         {std::pair{2, red}, {6, red}, {9, green}, {14, green}, {17, red}, {22, red}, {25, green}}) {
+        EXPECT_TRUE(picture.has(x, 31, color));
+    }
+}
+
+TEST_P(Conformance, AnAlphaThatEqualsTheCutoffPasses) {
+    must(renderer.setCamera(wideCamera));
+    std::vector<ColoredVertex> wall = quad({.z = -1.0F});
+    for (ColoredVertex& vertex : wall) {
+        vertex.position *= vertex.position.x() > 0.0F ? 3.7F : 1.1F;
+    }
+    must(renderer.draw(Primitive::Triangles, wall, {.alphaCutoff = 1.0F}));
+    EXPECT_EQ(finish().count(white), 32 * 32);
 }
 
 TEST_P(Conformance, TexturesAreUprightAndNearestOrBilinear) {
@@ -213,8 +240,9 @@ TEST_P(Conformance, PerspectiveCorrectionCanBeSwitchedOff) {
         vertex.position *= vertex.position.x() > 0.0F ? 4.0F : 1.0F;
     }
     must(renderer.setCamera(wideCamera));
-    for (const bool correct : {true, false}) {
-        must(renderer.setModes({.perspectiveCorrect = correct}));
+    must(renderer.setFog({.start = 50.0F, .end = 60.0F}));
+    for (const auto& [correct, fog] : {std::pair{true, false}, {false, false}, {false, true}}) {
+        must(renderer.setModes({.perspectiveCorrect = correct, .fog = fog}));
         must(renderer.draw(Primitive::Triangles, wall, material));
         const Picture picture = finish();
         for (int x = 0; x < 32; ++x) {
@@ -255,11 +283,11 @@ TEST_P(Conformance, ALightmapOnTheSecondUvSetMultiplies) {
 }
 
 TEST_P(Conformance, AnAnimatedTextureShowsItsFramesInTurn) {
-    const std::array frames{TextureFrame{texture(1, {red}), 0.5F}, TextureFrame{texture(1, {green}), 0.25F}};
+    const std::array frames{TextureFrame{texture(1, {red}), 0.1F}, TextureFrame{texture(1, {green}), 0.25F}};
     const TextureId looping = must(renderer.textures().addAnimation("looping", frames));
     const TextureId once = must(renderer.textures().addAnimation("once", frames, false));
     for (const auto& [time, first, second] :
-         {std::tuple{0.4, red, red}, {0.6, green, green}, {0.8, red, green}, {-0.1, green, red}}) {
+         {std::tuple{0.09, red, red}, {0.1, green, green}, {0.35, red, green}, {-0.1, green, red}}) {
         renderer.textures().setTime(time);
         fill({.right = 0.0F}, white, {.texture = {looping}});
         fill({.left = 0.0F}, white, {.texture = {once}});

@@ -68,24 +68,60 @@ std::vector<float> hostState() {
     for (GLuint index = 0; index < 8; ++index) {
         glActiveTexture(GL_TEXTURE0 + index);
         note({GL_TEXTURE_BINDING_2D});
+        if (isEs3()) {
+            note({GL_SAMPLER_BINDING});
+        }
         for (const GLenum name :
              {GL_VERTEX_ATTRIB_ARRAY_ENABLED, GL_VERTEX_ATTRIB_ARRAY_STRIDE, GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING}) {
             glGetVertexAttribfv(index, name, &state.emplace_back());
         }
     }
     glActiveTexture(active);
+    GLint indexBytes = 0;
+    glGetBufferParameteriv(GL_ELEMENT_ARRAY_BUFFER, GL_BUFFER_SIZE, &indexBytes);
+    state.push_back(static_cast<float>(indexBytes));
     if (isEs3()) {
         note({GL_VERTEX_ARRAY_BINDING, GL_PIXEL_UNPACK_BUFFER_BINDING, GL_UNPACK_ROW_LENGTH, GL_RASTERIZER_DISCARD});
     }
     return state;
 }
 
+void useOwnProgram() {
+    const GLuint program = glCreateProgram();
+    for (const GLenum stage : {GL_VERTEX_SHADER, GL_FRAGMENT_SHADER}) {
+        const GLuint shader = glCreateShader(stage);
+        const char* text = stage == GL_VERTEX_SHADER ? "void main() { gl_Position = vec4(0.0); }" : "void main() {}";
+        glShaderSource(shader, 1, &text, nullptr);
+        glCompileShader(shader);
+        glAttachShader(program, shader);
+    }
+    glLinkProgram(program);
+    glUseProgram(program);
+}
+
 void setAwkwardState() {
+    useOwnProgram();
     std::array<GLuint, 3> names{};
+    if (isEs3()) {
+        glGenSamplers(3, names.data());
+        for (GLuint unit = 0; unit < 3; ++unit) {
+            glBindSampler(unit, names[unit]);
+        }
+        // Only the vertex array object keeps these indices alive.
+        glGenVertexArrays(1, &names[0]);
+        glBindVertexArray(names[0]);
+        glGenBuffers(1, &names[1]);
+        glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, names[1]);
+        glBufferData(GL_ELEMENT_ARRAY_BUFFER, 600, nullptr, GL_STATIC_DRAW);
+        glBindVertexArray(0);
+        glDeleteBuffers(1, &names[1]);
+        glBindVertexArray(names[0]);
+    }
     glGenBuffers(3, names.data());
     glBindBuffer(GL_ARRAY_BUFFER, names[0]);
-    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, names[1]);
-    if (isEs3()) {
+    if (!isEs3()) {
+        glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, names[1]);
+    } else {
         glBindBuffer(GL_PIXEL_UNPACK_BUFFER, names[2]);
         glPixelStorei(GL_UNPACK_ROW_LENGTH, 77);
         glEnable(GL_RASTERIZER_DISCARD);
@@ -186,6 +222,28 @@ TEST_F(GlesHost, RebuildsAfterTheContextIsLost) {
         }
         EXPECT_EQ(drawScene(renderer).differences(expected), 0);
     }
+}
+
+TEST_F(GlesHost, NoticesALossThatTheDriverReportsAndRemembersNoFailureFromIt) {
+    static bool lost = false;
+    const GlesLoader loader = [](const char* name) -> void* {
+        const auto getError = +[]() -> GLenum { return lost ? 0x0507 : glGetError(); }; // GL_CONTEXT_LOST
+        return std::string_view{name} == "glGetError" ? reinterpret_cast<void*>(getError)
+                                                      : HeadlessContext::loader(name);
+    };
+    const auto adapter = must(GlesAdapter::create(loader, context->target(), {.keepCopies = false}));
+    Renderer renderer{*adapter, {[](const CoreImage& /*image*/) { return imageOf(1, {green}); }}};
+    lost = true;
+    EXPECT_TRUE(failsWith(renderer.textures().load("grass"), ErrorCode::Io, {"lost"}));
+    EXPECT_FALSE(adapter->hasContext());
+    lost = false;
+    replaceContext();
+    must(adapter->rebuild(context->target()));
+    renderer.rebuild();
+    must(renderer.clear());
+    must(renderer.draw(quadBuffer(), {.texture = {must(renderer.textures().load("grass"))}}));
+    must(renderer.flush());
+    EXPECT_EQ(Picture{*adapter}.count(green), 32 * 32);
 }
 
 TEST_F(GlesHost, ACrowdsDrawCountDoesNotGrowOnEs3) {

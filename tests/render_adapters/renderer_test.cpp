@@ -99,6 +99,48 @@ TEST_F(RendererTest, AModelOutlivesTheRemovalOfItsTexture) {
     EXPECT_EQ(loads["a"], 2);
 }
 
+TEST_F(RendererTest, ModelsShareAnEmbeddedImageWhileAnyOfThemLives) {
+    const ModelData data = texturedModel({{.name = "inside", .bytes = {std::byte{1}}}});
+    auto first = baked(data);
+    const auto second = baked(data);
+    must(renderer.drawMesh(first, MeshId{0}));
+    must(renderer.drawMesh(second, MeshId{0}));
+    first.reset();
+    must(renderer.flush());
+    must(renderer.drawMesh(second, MeshId{0}));
+    EXPECT_EQ(loads["inside"], 1);
+    must(renderer.drawMesh(baked(texturedModel({{.name = "inside", .bytes = {std::byte{2}}}})), MeshId{0}));
+    EXPECT_EQ(loads["inside"], 2);
+}
+
+TEST_F(RendererTest, AModelTakesUpATextureThatWasMissing) {
+    const auto core = baked(texturedModel({{"missing", "missing"}}));
+    EXPECT_EQ(must(renderer.material(core, MaterialId{0})).texture.texture, TextureId{});
+    const TextureId supplied = must(renderer.textures().add("missing", imageOf(1, {red})));
+    EXPECT_EQ(must(renderer.material(core, MaterialId{0})).texture.texture, supplied);
+    renderer.textures().remove("missing");
+    must(renderer.drawMesh(core, MeshId{0}));
+    EXPECT_EQ(loads["missing"], 2);
+    EXPECT_EQ(warnings.size(), 1U);
+}
+
+TEST_F(RendererTest, NothingOfAModelsAllocatorIsKept) {
+    TestAllocator allocator;
+    must(renderer.drawMesh(
+        baked(texturedModel({{.name = "inside", .bytes = {std::byte{1}}}}), {.allocator = &allocator}), MeshId{0}));
+    EXPECT_EQ(allocator.liveBytes(), 0U);
+    must(renderer.flush());
+}
+
+TEST_F(RendererTest, LooseVerticesAndSpritesAreSplitToTheAdaptersLimit) {
+    spy.can.maxVertices = 5;
+    must(renderer.draw(Primitive::Triangles, quad({.right = 0.0F}, red)));
+    must(renderer.drawSprites(std::array{Sprite{{0.5F, 0.5F, 0.0F}}, Sprite{{0.5F, -0.5F, 0.0F}}}, {}));
+    must(renderer.flush());
+    EXPECT_TRUE(Picture{spy}.hasOnly(red, 0, 0, 16, 32));
+    EXPECT_TRUE(Picture{spy}.hasOnly(white, 16, 0, 32, 32));
+}
+
 TEST_F(RendererTest, ATextureThatIsTooLargeIsHalved) {
     spy.can.maxTextureSide = 1;
     const TextureId texture =

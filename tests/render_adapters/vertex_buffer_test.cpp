@@ -97,6 +97,8 @@ TEST(VertexBuffer, LodRadiiMustGrow) {
     EXPECT_EQ(buffer.lodAt(1.9F), &buffer);
     EXPECT_EQ(buffer.lodAt(2.0F), &buffer.lod(1));
     EXPECT_EQ(buffer.lodAt(5.0F), nullptr);
+    buffer.write(1).positions()[0].z() = 3.0F;
+    EXPECT_EQ(buffer.lod(1).bounds().max.z() - buffer.bounds().max.z(), 3.0F);
     must(buffer.addLod(quadBuffer(), 0.0F));
     EXPECT_EQ(buffer.lodAt(1e9F), &buffer.lod(2));
 }

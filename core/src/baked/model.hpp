@@ -1,6 +1,7 @@
 #pragma once
 
 #include "baked/clip.hpp"
+#include "baked/life_token.hpp"
 #include "baked/mesh.hpp"
 #include "baked/skeleton.hpp"
 
@@ -53,6 +54,7 @@ struct BakedModel : CoreModel, BindingsLayout {
     Buffer<CoreMaterial> materialList;
     Buffer<MaterialSet> materialSets; // empty for the implicit set
     Storage storage;
+    LifeToken life;
 };
 
 inline const BakedModel& baked(const CoreModel& core) {

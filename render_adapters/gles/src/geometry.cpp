@@ -90,6 +90,12 @@ void Geometry::upload(const Driver& gl, const std::byte* block) {
         gl.glGenBuffers(2, objects.buffers.data());
     }
     const HostBuffers hostBuffers{gl};
+    if (gl.vertexArrays) {
+        if (objects.vertexArray == 0) {
+            gl.glGenVertexArrays(1, &objects.vertexArray);
+        }
+        gl.glBindVertexArray(objects.vertexArray);
+    }
     const GLenum usage = layout.dynamic ? GL_STREAM_DRAW : GL_STATIC_DRAW;
     gl.glBindBuffer(GL_ARRAY_BUFFER, objects.buffers[0]);
     gl.glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(layout.indices), block, usage);
@@ -109,9 +115,6 @@ void Geometry::upload(const Driver& gl, const std::byte* block) {
 
 void Geometry::bind(const Driver& gl, GLuint instanceBuffer) {
     if (gl.vertexArrays) {
-        if (objects.vertexArray == 0) {
-            gl.glGenVertexArrays(1, &objects.vertexArray);
-        }
         gl.glBindVertexArray(objects.vertexArray);
         if (std::exchange(objects.vertexArrayIsSet, true)) {
             return;

@@ -41,16 +41,22 @@ HostPixelStore::~HostPixelStore() {
     }
 }
 
+// A host may delete a buffer's name and leave the buffer to its vertex array object, so that binding cannot be put back
+// by name. Where there are such objects, indices are bound only within the adapter's own.
 HostBuffers::HostBuffers(const Driver& driver)
     : HostState(driver), vertices_(gl.integer(GL_ARRAY_BUFFER_BINDING)),
-      indices_(gl.integer(GL_ELEMENT_ARRAY_BUFFER_BINDING)) {}
+      holder_(gl.integer(gl.vertexArrays ? GL_VERTEX_ARRAY_BINDING : GL_ELEMENT_ARRAY_BUFFER_BINDING)) {}
 
 HostBuffers::~HostBuffers() {
     if (gl.lost) {
         return;
     }
     gl.glBindBuffer(GL_ARRAY_BUFFER, vertices_);
-    gl.glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, indices_);
+    if (gl.vertexArrays) {
+        gl.glBindVertexArray(holder_);
+    } else {
+        gl.glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, holder_);
+    }
 }
 
 HostTextures::HostTextures(const Driver& driver, GLuint units)
@@ -97,7 +103,6 @@ HostFramebuffer::~HostFramebuffer() {
 
 HostVertexArrays::HostVertexArrays(const Driver& driver) : HostState(driver), buffers_(driver) {
     if (gl.vertexArrays) {
-        object_ = gl.integer(GL_VERTEX_ARRAY_BINDING);
         return;
     }
     for (GLuint index = 0; index < usedVertexAttributes(gl); ++index) {
@@ -113,11 +118,7 @@ HostVertexArrays::HostVertexArrays(const Driver& driver) : HostState(driver), bu
 }
 
 HostVertexArrays::~HostVertexArrays() {
-    if (gl.lost) {
-        return;
-    }
-    if (gl.vertexArrays) {
-        gl.glBindVertexArray(object_);
+    if (gl.lost || gl.vertexArrays) {
         return;
     }
     for (GLuint index = 0; index < usedVertexAttributes(gl); ++index) {

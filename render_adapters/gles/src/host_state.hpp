@@ -38,7 +38,7 @@ public:
 
 private:
     GLint vertices_;
-    GLint indices_;
+    GLint holder_; // the vertex array object, or where there are none, the index buffer
 };
 
 /// The 2D textures and samplers of the first `units` units. Unit 0 is left active.
@@ -77,8 +77,7 @@ private:
         void* pointer;
     };
 
-    HostBuffers buffers_; // restored last, into the host's own vertex array object
-    GLint object_ = 0;
+    HostBuffers buffers_; // restored last
     std::array<Array, VertexAttributeCount> arrays_{};
 };
 

@@ -243,7 +243,9 @@ void Pass::sendShade(bool lit) {
     const Fog& fog = view_.fog;
     const float depth = fog.end - fog.start;
     const float fogFactor = fog.mode != FogMode::Linear ? fog.density : depth != 0.0F ? 1.0F / depth : 1e20F;
-    std::array constants{base, rowOf(shade_.blend == Blend::Add ? Vector3::Zero() : fog.color, shade_.alphaCutoff),
+    // Interpolation can take an alpha that equals the cutoff to just below it.
+    const float cutoff = std::max(shade_.alphaCutoff - 1.0F / 8192.0F, 0.5F * shade_.alphaCutoff);
+    std::array constants{base, rowOf(shade_.blend == Blend::Add ? Vector3::Zero() : fog.color, cutoff),
                          Row{fogFactor, fog.end}, Row{}};
     if (shade_.blend == Blend::Or) {
         for (GLenum channel = 0; channel < 4; ++channel) {

@@ -20,7 +20,8 @@ constexpr std::array<std::int32_t, longestRun + 1> reciprocals = [] {
 Interpolator::Interpolator(const Job& job, const std::array<Corner, 3>& corners, Wide total, const Weights& stepAcross,
                            const Weights& stepDown)
     : job_(job), corners_{corners[0].varyings, corners[1].varyings, corners[2].varyings}, steps_{stepAcross, stepDown},
-      shift_(bitsOf(total) - 30), total_(shiftDown(total, shift_)), depth_(corners[0].screen->depth) {
+      shift_(bitsOf(total) - 30), total_(shiftDown(total, shift_)), depth_(corners[0].screen->depth),
+      linearUvs_(!job.perspectiveCorrect && job.pixels.fog != Falloff::None) {
     const Wide inverse = powerOfTwo(60) / total_;
     for (std::size_t corner = 0; corner < 2; ++corner) {
         depthSlopes_[corner] =
@@ -29,11 +30,12 @@ Interpolator::Interpolator(const Job& job, const std::array<Corner, 3>& corners,
     const int nearest = std::min({corners[0].screen->wBits, corners[1].screen->wBits, corners[2].screen->wBits});
     for (std::size_t corner = 0; corner < 3; ++corner) {
         const ScreenPoint& point = *corners[corner].screen;
-        nearness_[corner] =
-            job.perspectiveCorrect ? std::max<Wide>(Wide{point.inverseW} >> (point.wBits - nearest), 1) : 1 << 30;
+        nearness_[corner] = job.perspectiveCorrect || linearUvs_
+                                ? std::max<Wide>(Wide{point.inverseW} >> (point.wBits - nearest), 1)
+                                : 1 << 30;
     }
     const auto [least, most] = std::minmax({nearness_[0], nearness_[1], nearness_[2]});
-    evenDistance_ = most - least <= least / 16;
+    evenDistance_ = linearUvs_ || most - least <= least / 16;
 }
 
 Interpolator::Weights Interpolator::scaled(const Weights& weights) const {
@@ -70,14 +72,42 @@ template <std::size_t Count>
         out.values[index] = static_cast<std::int32_t>(
             first + roundDown(secondShare * ((*b)[index] - first) + thirdShare * ((*c)[index] - first), 30));
     }
+    out.uvs[0] = {out.values[TextureU], out.values[TextureV]};
+    if constexpr (Count > LightmapV) {
+        out.uvs[1] = {out.values[LightmapU], out.values[LightmapV]};
+    }
+    if (linearUvs_ || (job_.uvShifts[0] | job_.uvShifts[1]) != 0) [[unlikely]] {
+        resampleUvs(shares, {secondShare, thirdShare}, out);
+    }
     if (Count > FogAmount && job_.pixels.fog != Falloff::None) {
         out.values[FogAmount] = job_.fog.at(out.values[FogAmount]);
+    }
+}
+
+// Between the corners, coordinates get their whole fraction back. One that repeats may lose its top bits for that.
+void Interpolator::resampleUvs(const Weights& onScreen, Weights shares, Sample& out) const {
+    if (linearUvs_) {
+        shares = {(onScreen[0] << 30) / total_, (onScreen[1] << 30) / total_};
+    }
+    const auto& [a, b, c] = corners_;
+    for (std::size_t which = 0; which < 4; ++which) {
+        const std::size_t map = which / 2;
+        const std::size_t index = (map == 0 ? TextureU : LightmapU) + which % 2;
+        const Wide first = (*a)[index];
+        const Wide change = shares[0] * ((*b)[index] - first) + shares[1] * ((*c)[index] - first);
+        const Wide value = (first << job_.uvShifts[map]) + roundDown(change, 30 - job_.uvShifts[map]);
+        const Sampling& sampling = job_.pixels.maps[map];
+        const bool clamps = (which % 2 == 0 ? sampling.wrapU : sampling.wrapV) == Wrap::Clamp;
+        out.values[index] = clamps ? saturate(value) : static_cast<std::int32_t>(value);
     }
 }
 
 // Along n pixels, over each of which 1 / w changes by a share s, a straight line strays n^2 s / 4 pixels from the true
 // curve. This keeps that under 1/8.
 std::int32_t Interpolator::runLength(Wide nearness) const {
+    if (job_.uvsSaturate) {
+        return 1;
+    }
     const Weights& across = steps_[0];
     const Wide change = across[0] * (nearness_[1] - nearness_[0]) + across[1] * (nearness_[2] - nearness_[0]);
     const int room = bitsOf(nearness) + shift_ - bitsOf(magnitude(change)) - 2;
@@ -86,22 +116,23 @@ std::int32_t Interpolator::runLength(Wide nearness) const {
 
 // The nearest mipmap to the longer of a pixel's two sides, as OpenGL chooses. It works in logarithms, since the numbers
 // involved would need 128 bits.
-const Level* Interpolator::chooseLevel(std::size_t map, const Sample& at) const {
+const Level* Interpolator::chooseLevel(std::size_t map, const Pair& uv, const WideTriple& nearness,
+                                       Wide nearnessHere) const {
     const Sampling& sampling = job_.pixels.maps[map];
     if (sampling.levels.size() <= 1) {
         return sampling.levels.data();
     }
     std::array<Wide, 6> gains{};
     for (std::size_t way = 0; way < 2; ++way) {
-        gains[3 * way] = -(steps_[way][0] + steps_[way][1]) * nearness_[0];
-        gains[3 * way + 1] = steps_[way][0] * nearness_[1];
-        gains[3 * way + 2] = steps_[way][1] * nearness_[2];
+        gains[3 * way] = -(steps_[way][0] + steps_[way][1]) * nearness[0];
+        gains[3 * way + 1] = steps_[way][0] * nearness[1];
+        gains[3 * way + 2] = steps_[way][1] * nearness[2];
     }
-    int bits = rescale(gains, 29) + 12 - shift_ - uvBits;
+    int bits = rescale(gains, 29) + 12 - shift_ - uvBits + job_.uvShifts[map];
     std::array<Wide, 4> texels{};
     for (std::size_t axis = 0; axis < 2; ++axis) {
         const std::size_t index = (map == 0 ? TextureU : LightmapU) + axis;
-        const Wide here = at.values[index];
+        const Wide here = uv[axis];
         const WideTriple offsets{(*corners_[0])[index] - here, (*corners_[1])[index] - here,
                                  (*corners_[2])[index] - here};
         const Wide size = axis == 0 ? sampling.levels[0].width : sampling.levels[0].height;
@@ -111,17 +142,20 @@ const Level* Interpolator::chooseLevel(std::size_t map, const Sample& at) const 
     bits += rescale(texels, 30);
     const Wide square =
         std::max(texels[0] * texels[0] + texels[1] * texels[1], texels[2] * texels[2] + texels[3] * texels[3]);
-    const int level = square == 0 ? 0 : bits + ((logarithm(square) / 2 - logarithm(at.nearness) + (1 << 15)) >> 16);
+    const int level = square == 0 ? 0 : bits + ((logarithm(square) / 2 - logarithm(nearnessHere) + (1 << 15)) >> 16);
     return &sampling.levels[std::min<std::size_t>(std::max(level, 0), sampling.levels.size() - 1)];
 }
 
 void Interpolator::chooseLevels(const Sample& at) {
     if (!evenDistance_) {
-        run_.levels = {chooseLevel(0, at), chooseLevel(1, at)};
+        run_.levels = {chooseLevel(0, at.uvs[0], nearness_, at.nearness),
+                       chooseLevel(1, at.uvs[1], nearness_, at.nearness)};
     } else if (!hasLevels_) {
         // At a corner, so that the choice does not depend on which rows this thread draws.
-        const Sample corner{*corners_[0], total_ * nearness_[0]};
-        run_.levels = {chooseLevel(0, corner), chooseLevel(1, corner)};
+        const Varyings& corner = *corners_[0];
+        const WideTriple nearness = linearUvs_ ? WideTriple{1, 1, 1} : nearness_;
+        run_.levels = {chooseLevel(0, {corner[TextureU], corner[TextureV]}, nearness, total_ * nearness[0]),
+                       chooseLevel(1, {corner[LightmapU], corner[LightmapV]}, nearness, total_ * nearness[0])};
         hasLevels_ = true;
     }
 }
@@ -148,7 +182,8 @@ void Interpolator::paintRuns(std::int32_t x, std::int32_t count, Weights weights
         sample<Count>(weights, to);
         const std::int32_t depth = depthAt(weights);
         const auto stepOf = [&](Wide start, Wide end) {
-            return static_cast<std::int32_t>(roundDown((end - start) * reciprocals[reach], 30));
+            const Wide change = static_cast<std::int32_t>(end - start); // the short way, if it has wrapped round
+            return static_cast<std::int32_t>(roundDown(change * reciprocals[reach], 30));
         };
         run_.depthStep = stepOf(run_.depth, depth);
         for (std::size_t index = 0; index < Count; ++index) {
@@ -159,6 +194,7 @@ void Interpolator::paintRuns(std::int32_t x, std::int32_t count, Weights weights
         count -= run_.count;
         run_.depth = depth;
         from.nearness = to.nearness;
+        from.uvs = to.uvs;
         std::copy_n(to.values.begin(), Count, from.values.begin());
     }
 }

@@ -20,7 +20,8 @@ public:
 private:
     struct Sample {
         Varyings values;
-        Wide nearness; // in proportion to 1 / w
+        std::array<Pair, 2> uvs; // as corners have them
+        Wide nearness;           // in proportion to 1 / w
     };
 
     [[nodiscard]] Weights scaled(const Weights& weights) const;
@@ -30,8 +31,10 @@ private:
     void sample(const Weights& weights, Sample& out) const;
     template <std::size_t Count>
     void paintRuns(std::int32_t x, std::int32_t count, Weights weights);
+    void resampleUvs(const Weights& onScreen, Weights shares, Sample& out) const;
     [[nodiscard]] std::int32_t runLength(Wide nearness) const;
-    [[nodiscard]] const Level* chooseLevel(std::size_t map, const Sample& at) const;
+    [[nodiscard]] const Level* chooseLevel(std::size_t map, const Pair& uv, const WideTriple& nearness,
+                                           Wide nearnessHere) const;
     void chooseLevels(const Sample& at);
 
     const Job& job_;
@@ -44,6 +47,7 @@ private:
     Weights depthSlopes_{};
     bool evenDistance_ = true; // so one mipmap serves the whole primitive
     bool hasLevels_ = false;
+    bool linearUvs_; // on the screen, though fog needs the rest to be in perspective
     Run run_;
 };
 

@@ -32,6 +32,14 @@ Rectangle admitTriangle(Job& job, std::span<const std::uint32_t> indices) {
     return pixels;
 }
 
+/// Of a line or a point that needs no clipping.
+Rectangle rowsOf(const Job& job, std::span<const std::uint32_t> indices) {
+    const auto [top, bottom] =
+        std::minmax(job.vertices[indices.front()].screen.y, job.vertices[indices.back()].screen.y);
+    return {job.scissor.left, std::max(top >> subpixelBits, job.scissor.top), job.scissor.right,
+            std::min((bottom >> subpixelBits) + 1, job.scissor.bottom)};
+}
+
 void drawCandidate(const Job& job, const std::uint32_t* indices, const Rectangle& area) {
     const auto vertex = [&](std::size_t corner) -> const Vertex& { return job.vertices[indices[corner]]; };
     const auto corner = [&](std::size_t which, bool back = false) {
@@ -68,7 +76,7 @@ void findCandidates(Job& job, bool drawsAtOnce) {
         if (Corners == 3 && any == 0) [[likely]] {
             pixels = admitTriangle(job, indices);
         } else if (all == 0 && (any & unusable) == 0) {
-            pixels = job.scissor;
+            pixels = any == 0 ? rowsOf(job, indices) : job.scissor;
             light(job, indices, false);
             light(job, indices, true);
         }

@@ -101,6 +101,9 @@ struct Job {
     /// From the eye's space to clip space, at any scale. Depth runs from 0 to w.
     std::array<std::array<Wide, 4>, 4> projection{};
     std::array<std::array<Affine, 2>, 2> uvMatrices;
+    /// By map: bits of the fraction that corners give up, so that coordinates of over 1,024 fit.
+    std::array<int, 2> uvShifts{};
+    bool uvsSaturate = false; ///< Then they are not linear, and each pixel needs its own.
     Affine fog;
     Lighting lighting;
 

@@ -94,6 +94,7 @@ Geometry::UvRange convertUvs(std::span<const Vector2> uvs, std::span<fixed::Pair
             greatest = std::max(greatest, out[vertex][axis]);
         }
         range.center[axis] = 0.5 * (least + greatest) / range.scale;
+        range.reach[axis] = 0.5 * (greatest - least) / range.scale;
     }
     return range;
 }

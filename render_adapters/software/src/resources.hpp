@@ -22,6 +22,7 @@ struct Geometry {
     struct UvRange {
         double scale = 1.0; ///< From the source's numbers to the mesh's.
         std::array<double, 2> center{};
+        std::array<double, 2> reach{}; ///< From the centre.
     };
 
     fixed::Mesh mesh;

@@ -42,20 +42,33 @@ void convertLighting(const DrawSource& source, fixed::Lighting& out) {
     out.leastShine = toFixed(std::pow(1.0 / (1024.0 * brightest), 1.0 / shade.shininess), 24, 2.0);
 }
 
-/// `row` takes (u, v, 1) to one coordinate.
-fixed::Affine convertUvRow(const float* row, const Geometry::UvRange& range, TextureWrap wrap) {
-    constexpr double one = 1 << fixed::uvBits;
-    double offset = row[2];
-    if (wrap != TextureWrap::Clamp) {
-        // Whole periods make no difference, and without them a texture can scroll for ever.
-        offset -= 2.0 * std::round(0.5 * (row[0] * range.center[0] + row[1] * range.center[1] + offset));
+/// Takes (u, v, 1) to one coordinate.
+struct UvRow {
+    UvRow(const float* given, const Geometry::UvRange& range, TextureWrap wrap)
+        : u(given[0]), v(given[1]), offset(given[2]) {
+        const double center = u * range.center[0] + v * range.center[1];
+        if (wrap != TextureWrap::Clamp) {
+            // Whole periods make no difference, and without them a texture can scroll for ever.
+            offset -= 2.0 * std::round(0.5 * (center + offset));
+        }
+        largest = std::abs(center + offset) + std::abs(u) * range.reach[0] + std::abs(v) * range.reach[1];
     }
-    const double x = row[0] * one / range.scale;
-    const double y = row[1] * one / range.scale;
+
+    double u;
+    double v;
+    double offset;
+    double largest; // of any vertex
+};
+
+fixed::Affine convertUvRow(const UvRow& row, const Geometry::UvRange& range, int fractionBits) {
+    const double one = std::ldexp(1.0, fractionBits);
+    const double x = row.u * one / range.scale;
+    const double y = row.v * one / range.scale;
     int exponent = 0;
     std::frexp(std::max(std::abs(x), std::abs(y)), &exponent);
     const int shift = std::clamp(30 - std::clamp(exponent, -64, 64), 0, 62);
-    return {quantize(std::ldexp(x, shift), 30), quantize(std::ldexp(y, shift), 30), quantize(offset * one, 61), shift};
+    return {quantize(std::ldexp(x, shift), 30), quantize(std::ldexp(y, shift), 30), quantize(row.offset * one, 61),
+            shift};
 }
 
 void convertMap(const DrawSource& source, std::size_t map, const Texture& texture, fixed::Job& job) {
@@ -68,7 +81,14 @@ void convertMap(const DrawSource& source, std::size_t map, const Texture& textur
                             nearest};
     const float* matrix = map == 0 ? source.shade.textureMatrix.data() : identity.data();
     const Geometry::UvRange& range = source.geometry.uvRanges[map];
-    job.uvMatrices[map] = {convertUvRow(matrix, range, sampler.wrapU), convertUvRow(matrix + 3, range, sampler.wrapV)};
+    const UvRow across{matrix, range, sampler.wrapU};
+    const UvRow down{matrix + 3, range, sampler.wrapV};
+    const int wholeBits = fixed::bitsOf(quantize(std::max(across.largest, down.largest) + 1.0, 0.0, 0x1p29));
+    const int fractionBits = std::min(30 - wholeBits, fixed::uvBits);
+    job.uvShifts[map] = fixed::uvBits - fractionBits;
+    job.uvsSaturate |=
+        job.uvShifts[map] > 0 && (sampler.wrapU == TextureWrap::Clamp || sampler.wrapV == TextureWrap::Clamp);
+    job.uvMatrices[map] = {convertUvRow(across, range, fractionBits), convertUvRow(down, range, fractionBits)};
 }
 
 std::size_t varyingsInUse(const fixed::PixelState& pixels) {

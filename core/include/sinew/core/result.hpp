@@ -48,7 +48,7 @@ public:
     /// Prints the error and aborts if there is no value; so do `*` and `->`.
     [[nodiscard]] T& value() & noexcept { return checked(*this); }
     [[nodiscard]] const T& value() const& noexcept { return checked(*this); }
-    [[nodiscard]] T value() && { return std::move(checked(*this)); }
+    T value() && { return std::move(checked(*this)); }
     [[nodiscard]] T value_or(T fallback) const { return has_value() ? value() : std::move(fallback); }
 
     T& operator*() & noexcept { return value(); }

@@ -55,7 +55,8 @@ struct GeometrySource {
 /// What holds for a run of draws.
 struct ViewState {
     Viewport viewport;                        ///< Nothing outside it is touched. It may reach past the target.
-    Matrix3x4 view = Matrix3x4::Identity();   ///< From the world to the eye, which looks down -z with y up. Rigid.
+                                              /// It keeps lengths. If it mirrors, DrawCall::mirrored allows for that.
+    Matrix3x4 view = Matrix3x4::Identity();   ///< From the world to the eye, which looks down -z with y up.
     Matrix4 projection = Matrix4::Identity(); ///< From there to OpenGL's clip space.
     Vector3 ambient = Vector3::Zero();
     std::array<Light, maxActiveLights> lights;
@@ -103,7 +104,7 @@ struct ShadeState {
     bool depth = true;     ///< Draws only what is as near or nearer. False neither tests nor writes depth.
     bool lighting = true;
     bool fog = false;
-    /// False interpolates texture coordinates linearly on the screen, and lets colours and fog be so too.
+    /// False interpolates texture coordinates linearly on the screen, and lets colours be so too.
     bool perspectiveCorrect = true;
     bool fast = false; ///< Samples as `nearest` does, and leaves out the shine.
 

@@ -70,6 +70,7 @@ struct CharacterInstance {
 
 struct ModelDrawOptions {
     const Material* material = nullptr; ///< If set, takes the place of all the model's own.
+    Vector4 tint = Vector4::Ones(); ///< Multiplies ambient and diffuse colours, and with its last number the opacity.
     /// A box in model space around any pose, to cull with. If it is empty, each character's own is worked out.
     Bounds bounds;
     bool cull = true;
@@ -90,7 +91,8 @@ struct RenderCounters {
 /// Culls, sorts and batches what you draw, and hands it to a RenderAdapter at flush(). A draw takes the state as it is
 /// then, and copies what it needs. Once its queues have grown to the size of a frame, it does not allocate; until then
 /// it uses operator new.
-/// Use it from one thread. A call that is given a number that is not finite fails.
+/// Use it from one thread. A call that is given a number that is not finite fails, but palettes, morph weights and the
+/// contents of buffers are not checked: what such a number touches is drawn wrongly, or not at all.
 ///
 /// Draws are sorted between barriers: a clear, or a change of viewport, depth mode or stencil mode. Opaque ones come
 /// first, grouped by state; then transparent ones, from far to near.
@@ -115,7 +117,7 @@ public:
 
     /// Sets both the view and the projection.
     Result<void> setCamera(const Camera& camera);
-    /// `view` is rigid; see ViewState.
+    /// `view` is rigid, or a mirror for a reflection; see ViewState.
     Result<void> setView(const Matrix3x4& view);
     Result<void> setProjection(const Matrix4& projection);
     [[nodiscard]] const Matrix3x4& view() const noexcept;
@@ -171,7 +173,8 @@ public:
 
     /// What one of a model's materials is drawn with. Loads its textures.
     Result<Material> material(const std::shared_ptr<const CoreModel>& core, MaterialId id);
-    /// Replaces it for the draws that follow: to give it an animated texture, say.
+    /// Replaces it for the draws that follow: to give it an animated texture, say. A model that extend() makes from
+    /// `core` starts with its own again.
     Result<void> setMaterial(const std::shared_ptr<const CoreModel>& core, MaterialId id, const Material& material);
 
     /// Draws all that is queued, in one pass. The queue is empty afterwards, even if that fails.

@@ -30,8 +30,8 @@ struct TextureFrame {
     float seconds = 0.0F; ///< How long it shows; above 0.
 };
 
-/// A Renderer's textures, by name. A model's image file goes by its path, so models that share one share the texture.
-/// An image too large for the adapter is halved until it fits.
+/// A Renderer's textures, by name. A model's image file goes by its path, and an embedded one by its bytes, so models
+/// that share one share the texture. An image too large for the adapter is halved until it fits.
 class TextureCache {
 public:
     TextureCache(const TextureCache&) = delete;
@@ -57,25 +57,32 @@ public:
 private:
     friend class detail::RenderResources;
 
+    /// An image inside a model, which is good while that lives.
+    struct Embedded {
+        CoreImage image;
+        std::weak_ptr<const void> owner;
+    };
+
     struct Entry {
         std::string name;
-        CoreImage embedded;              // where the loader finds an image that a model holds
-        std::weak_ptr<const void> owner; // of those bytes
-        Image pixels;                    // or else these, or else the name
+        std::vector<Embedded> copies; // where the loader finds an image without a name
+        Image pixels;                 // or else these, or else the name
         TextureOptions options;
         std::vector<TextureFrame> frames;
         bool loop = true;
         AdapterTexture handle{};
-        std::optional<Error> failure;
+        std::optional<Error> failure; // the loader's; the adapter is asked again
     };
 
     TextureCache(RenderAdapter& adapter, TextureLoader loader) : adapter_(&adapter), loader_(std::move(loader)) {}
 
-    Result<TextureId> load(const CoreImage& image, const std::shared_ptr<const void>& owner);
+    TextureId entryFor(std::string_view name, const TextureOptions& options);
+    TextureId entryFor(const CoreImage& image, const std::weak_ptr<const void>& owner);
     TextureId store(Entry entry);
     void erase(TextureId id);
     void eraseOrphans();
     Result<AdapterTexture> resolve(TextureId id);
+    Result<Image> decode(const Entry& entry) const;
     Result<void> upload(Entry& entry);
     void destroyRetired();
     void destroyAll();
@@ -87,6 +94,7 @@ private:
     std::map<std::string, TextureId, std::less<>> names_;
     std::vector<AdapterTexture> retired_; // queued draws may use them
     std::uint32_t lastId_ = 0;
+    std::uint64_t revision_ = 0; // changes when models must look their textures up again
     double time_ = 0.0;
 };
 

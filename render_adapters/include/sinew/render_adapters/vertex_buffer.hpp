@@ -114,7 +114,8 @@ public:
     [[nodiscard]] std::size_t indexCount() const noexcept;
 
     [[nodiscard]] ReadLock read() const;
-    [[nodiscard]] WriteLock write();
+    /// `level` is a level of detail, below lodCount().
+    [[nodiscard]] WriteLock write(std::size_t level = 0);
 
     /// Of the positions that are finite.
     [[nodiscard]] Bounds bounds() const noexcept;
@@ -139,7 +140,9 @@ public:
     Result<void> addLod(VertexBuffer&& coarser, float radius);
     /// Level 0 is this buffer. `level` must be below lodCount().
     [[nodiscard]] std::size_t lodCount() const noexcept { return 1 + coarser_.size(); }
-    [[nodiscard]] VertexBuffer& lod(std::size_t level) noexcept { return level == 0 ? *this : coarser_[level - 1]; }
+    [[nodiscard]] const VertexBuffer& lod(std::size_t level) const noexcept {
+        return level == 0 ? *this : coarser_[level - 1];
+    }
     /// Null beyond the last radius.
     [[nodiscard]] const VertexBuffer* lodAt(float distance) const noexcept;
 
