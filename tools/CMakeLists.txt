@@ -23,7 +23,7 @@ if(NOT SINEW_BUILD_RENDER)
     return()
 endif()
 add_subdirectory(stage)
-target_sources(sinew_tool PRIVATE picture_options.cpp render.cpp)
+target_sources(sinew_tool PRIVATE picture_options.cpp render.cpp show.cpp)
 target_compile_definitions(sinew_tool PRIVATE SINEW_HAS_RENDER)
 target_link_libraries(sinew_tool PRIVATE sinew_stage)
 

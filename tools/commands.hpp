@@ -48,8 +48,16 @@ struct ConvertArguments {
     bool generateLod = false;
 };
 
+/// How `render` and `view` set the model up.
+struct ShowArguments {
+    std::string up; ///< "y", "z", or empty for the model's own.
+    std::vector<std::string> hidden;
+    std::optional<std::string> materialSet;
+};
+
 struct RenderArguments {
     InputArguments input;
+    ShowArguments show;
     std::string output;
     bool animated = false; ///< The output is a GIF.
     std::optional<std::string> clip;
@@ -59,8 +67,8 @@ struct RenderArguments {
     std::int32_t samples = 1; ///< Along each side of a pixel.
     std::optional<std::array<float, 3>> eye;
     std::optional<std::array<float, 3>> target;
-    float fov = 30.0F;                              ///< Degrees.
-    std::optional<std::array<float, 3>> background; ///< From 0 to 255.
+    float fov = 30.0F;                            ///< Degrees.
+    std::optional<std::array<int, 3>> background; ///< From 0 to 255.
     bool unlit = false;
     bool nearest = false;
     bool skeleton = false;
@@ -68,6 +76,7 @@ struct RenderArguments {
 
 struct ViewArguments {
     InputArguments input;
+    ShowArguments show;
     std::optional<std::string> clip;
     std::optional<bool> gles; ///< If none, OpenGL ES where the window can have it.
     std::array<std::int32_t, 2> size{1180, 760};

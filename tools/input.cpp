@@ -57,10 +57,10 @@ Result<std::size_t> findClip(const ModelData& model, const std::string& nameOrIn
         if (model.animations[index].name == nameOrIndex) {
             return index;
         }
-        known += fmt::format("{}{} \"{}\"", index == 0 ? "" : ", ", index, model.animations[index].name);
+        known += fmt::format("{}{}: \"{}\"", index == 0 ? "" : ", ", index, model.animations[index].name);
     }
-    return Error{ErrorCode::NotFound, fmt::format("{}: no clip \"{}\"; the model has {}", model.file, nameOrIndex,
-                                                  known.empty() ? "none" : known)};
+    return Error{ErrorCode::NotFound, fmt::format("{}: no clip \"{}\"; {}", model.file, nameOrIndex,
+                                                  known.empty() ? "the model has none" : "the clips are " + known)};
 }
 
 Result<std::shared_ptr<const CoreModel>> bakeInput(const Input& input, const Limits& limits) {
@@ -94,14 +94,6 @@ Result<BakedClip> bakeWithClip(Input& input, const std::optional<std::string>& n
     SINEW_TRY(core);
     baked.core = *core;
     return baked;
-}
-
-Result<void> checkHasSomethingToShow(const CoreModel& core, const std::string& file) {
-    const Bounds box = core.restBounds();
-    if (core.meshCount() == 0 && (box.empty() || box.min == box.max)) {
-        return Error{ErrorCode::InvalidAsset, fmt::format("{}: has neither a mesh nor a skeleton to show", file)};
-    }
-    return {};
 }
 
 } // namespace sinew::tools

@@ -33,7 +33,4 @@ Result<std::shared_ptr<const CoreModel>> bakeInput(const Input& input, const Lim
 /// The same with only the chosen clip, if any, since baking the others would be wasted.
 Result<BakedClip> bakeWithClip(Input& input, const std::optional<std::string>& nameOrIndex, const Limits& limits);
 
-/// Fails for a lone clip or material, which has neither a mesh nor a skeleton.
-Result<void> checkHasSomethingToShow(const CoreModel& core, const std::string& file);
-
 } // namespace sinew::tools

@@ -95,6 +95,12 @@ void addInputOptions(CLI::App& command, InputArguments& input) {
     addLimit("--max-nesting", input.limits.maxNesting, "Depth of XML or JSON");
 }
 
+void addUpAxis(CLI::App& command, std::string& up) {
+    command.add_option("--up", up, "Which axis of the input is up (default: z for unrotated Cal3D, else y)")
+        ->transform(CLI::IsMember({"y", "z"}, CLI::ignore_case).description(""))
+        ->type_name("y|z");
+}
+
 void addImageLimit(CLI::App& command, InputArguments& input) {
     command.add_option("--max-image-side", input.limits.maxImageSide, "Width or height of a texture")
         ->check(wholeNumber())
@@ -139,9 +145,7 @@ CLI::App* addConvert(CLI::App& app, ConvertArguments& arguments) {
         ->required()
         ->check(hasExtension({".glb", ".gltf", ".sinew", ".cfg"}))
         ->type_name("OUT");
-    command->add_option("--up", arguments.up, "Which axis of the input is up (default: z for unrotated Cal3D, else y)")
-        ->transform(CLI::IsMember({"y", "z"}, CLI::ignore_case).description(""))
-        ->type_name("y|z");
+    addUpAxis(*command, arguments.up);
     command->add_flag("--close-loops", arguments.closeLoops, "Return tracks that end early to their first key");
     command->add_flag("--xml", arguments.xml, "Cal3D: write XML in place of binary");
     addCookingOptions(*command, arguments);

@@ -9,6 +9,7 @@ namespace sinew::tools {
 CLI::Validator finiteNumber();
 CLI::Validator hasExtension(const std::vector<std::string>& extensions);
 void addInputOptions(CLI::App& command, InputArguments& input);
+void addUpAxis(CLI::App& command, std::string& up);
 void addImageLimit(CLI::App& command, InputArguments& input);
 
 // Each adds a subcommand that fills in the arguments.

@@ -69,6 +69,15 @@ void addCameraOptions(CLI::App& command, RenderArguments& arguments) {
         ->type_name("DEGREES");
 }
 
+void addShowOptions(CLI::App& command, ShowArguments& show) {
+    addUpAxis(command, show.up);
+    command.add_option("--hide", show.hidden, "Meshes to leave out, with commas between")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("NAME|INDEX");
+    command.add_option("--material-set", show.materialSet, "Default: the first")->type_name("NAME|INDEX");
+}
+
 /// Runs once all options are known.
 void settleOutput(const CLI::App& command, RenderArguments& arguments) {
     arguments.animated = hasExtension({".gif"})(std::as_const(arguments.output)).empty();
@@ -76,7 +85,11 @@ void settleOutput(const CLI::App& command, RenderArguments& arguments) {
     if (command.count("--samples") == 0) {
         arguments.samples = arguments.nearest || side > 2048 ? 1 : 2;
     } else if (side * arguments.samples > longestPictureSide) {
-        throw CLI::ValidationError{"--samples", "times the longer side of --size must not pass 8192"};
+        throw CLI::ValidationError{"--samples", "a side would be " + std::to_string(side * arguments.samples) +
+                                                    " samples long, and the limit is 8192"};
+    }
+    if (arguments.eye && arguments.eye == arguments.target) {
+        throw CLI::ValidationError{"--eye", "must not be the same point as --target"};
     }
 }
 
@@ -97,13 +110,14 @@ CLI::App* addRender(CLI::App& app, RenderArguments& arguments) {
         ->type_name("SECONDS");
     addAdapter(*command, arguments.gles, "Default: software");
     addSize(*command, arguments.size);
+    addShowOptions(*command, arguments.show);
     command->add_option("--samples", arguments.samples, "N x N for each pixel (default: 2, or 1 with --nearest)")
         ->check(CLI::Range(1, 4).description(""))
         ->type_name("N");
     addCameraOptions(*command, arguments);
     addParsed(*command, "--background", arguments.background, "A flat colour, in place of the backdrop and the floor",
-              "a colour such as 40,80,255, from 0 to 255",
-              [](const std::string& text) { return parseNumbers<float, 3>(text, ',', 0.0F, 255.0F); })
+              "a colour such as 40,80,255, in whole numbers from 0 to 255",
+              [](const std::string& text) { return parseNumbers<int, 3>(text, ',', 0, 255); })
         ->type_name("R,G,B");
     command->add_flag("--unlit", arguments.unlit, "Show the materials' own colours");
     command->add_flag("--nearest", arguments.nearest, "Do not filter textures");
@@ -113,7 +127,7 @@ CLI::App* addRender(CLI::App& app, RenderArguments& arguments) {
     addImageLimit(*command, arguments.input);
     command->footer("Examples:\n"
                     "  sinew render knight.glb --clip Walking_A --time 0.4 -o step.png\n"
-                    "  sinew render cally.cfg --clip cally_jog --size 360x480 -o jog.gif");
+                    "  sinew render paladin.cfg --clip paladin_jog --size 360x480 -o jog.gif");
     return command;
 }
 
@@ -123,6 +137,7 @@ CLI::App* addView(CLI::App& app, ViewArguments& arguments) {
         ->type_name("NAME|INDEX");
     addAdapter(*command, arguments.gles, "To start with (default: gles, if the window can have it)");
     addSize(*command, arguments.size);
+    addShowOptions(*command, arguments.show);
     command->add_option("--screenshot", arguments.screenshot, "Where F12 saves the window (default: sinew.png)")
         ->check(hasExtension({".png"}))
         ->type_name("OUT.png");

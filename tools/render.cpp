@@ -2,6 +2,7 @@
 #include "input.hpp"
 #include "output.hpp"
 #include "progress_lines.hpp"
+#include "show.hpp"
 #include "stage/canvas.hpp"
 #include "stage/pictures.hpp"
 #include "stage/stage.hpp"
@@ -40,7 +41,8 @@ public:
             stage::appendPoints(model_, points);
         }
         extent_ = stage::boundsOf(points);
-        const stage::Orbit start{.up = model_.core().upAxis(), .verticalFov = arguments_.fov * degree};
+        const stage::Orbit start{.up = upAxisToShow(model_.core(), arguments_.show),
+                                 .verticalFov = arguments_.fov * degree};
         orbit_ = stage::frame(start, points, aspect());
         if (turns_) {
             // As it goes round, the model must fit from every side.
@@ -67,11 +69,12 @@ public:
             const float angle = -360.0F * degree * static_cast<float>(shareOf(index));
             eye = target + Eigen::AngleAxisf{angle, stage::upVector(orbit_.up)} * (eye - target);
         }
-        stage::Look look{.unlit = arguments_.unlit,
+        stage::Look look{.up = orbit_.up,
+                         .unlit = arguments_.unlit,
                          .nearest = arguments_.nearest,
                          .skeleton = arguments_.skeleton || model_.physique().vertexCount() == 0};
         if (arguments_.background) {
-            look.background = Vector3{arguments_.background->data()} / 255.0F;
+            look.background = Eigen::Vector3i{arguments_.background->data()}.cast<float>() / 255.0F;
         }
         return stage::drawPicture(renderer, model_,
                                   stage::cameraAt(eye, target, orbit_.up, orbit_.verticalFov, aspect(), extent_),
@@ -152,9 +155,8 @@ Result<void> runRender(const RenderArguments& arguments) {
     SINEW_TRY(input);
     const Result<BakedClip> baked = bakeWithClip(*input, arguments.clip, arguments.input.limits);
     SINEW_TRY(baked);
-    SINEW_TRY(checkHasSomethingToShow(*baked->core, input->model.file));
     SINEW_TRY(checkIsNoTexture(*baked->core, arguments.output));
-    Result<Model> model = Model::create(baked->core);
+    Result<Model> model = modelToShow(baked->core, arguments.show, input->model.file);
     SINEW_TRY(model);
     Shot shot{std::move(*model), baked->clip, arguments};
     Warnings warnings;

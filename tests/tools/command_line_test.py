@@ -238,7 +238,7 @@ class CommandLine(unittest.TestCase):
         (self.folder / "cut.csf").write_bytes(b"CSF\0\xe8\x03")
         self.assertIn("cut.csf: byte 4", self.sinew("info", "cut.csf", status=1)[1])
         self.assertIn("gone.cfg: no such file", self.sinew("pose", "gone.cfg", status=1)[1])
-        self.assertIn('0 "idle", 1 "turn"', self.sinew("pose", "arm.cfg", "--clip", "2", status=1)[1])
+        self.assertIn('0: "idle", 1: "turn"', self.sinew("pose", "arm.cfg", "--clip", "2", status=1)[1])
         self.assertIn("without its skeleton", self.sinew("pose", "turn.xaf", "--clip", "0", status=1)[1])
 
     def test_bad_usage_exits_with_2(self) -> None:

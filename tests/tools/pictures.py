@@ -47,7 +47,7 @@ def is_red(color: Color) -> bool:
 
 
 def is_bone(color: Color) -> bool:
-    return color[0] > 100 and 0.7 < color[1] / color[0] < 0.78 and 0.17 < color[2] / color[0] < 0.23
+    return color[2] > 100 and 0.87 < color[1] / color[2] < 0.93 and 0.17 < color[0] / color[2] < 0.23
 
 
 def box_of(image: Image.Image, wanted: Callable[[Color], bool] = is_red) -> tuple[int, int, int, int] | None:

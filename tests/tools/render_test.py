@@ -53,6 +53,12 @@ class Render(unittest.TestCase):
         self.assertAlmostEqual(left + right, 640, delta=40)
         self.assertTrue(120 < image.convert("RGB").getpixel((320, 240))[0] < 250)
 
+    def test_up_and_hide_change_what_is_shown(self) -> None:
+        left, top, right, bottom = box_of(self.render("--up", "z"))
+        self.assertLess(bottom - top, (right - left) / 3, "with z up, the panel lies flat")
+        self.assertIsNone(box_of(self.render("--hide", "0", "--material-set", "0")))
+        self.assertIn('no mesh "hat"', self.sinew("render", "panel.gltf", "-o", "out.png", "--hide", "hat", status=1))
+
     def test_the_skeleton_shows_through_the_mesh(self) -> None:
         self.assertIsNone(box_of(self.render(), is_bone))
         self.assertIsNotNone(box_of(self.render("--skeleton"), is_bone))
@@ -75,7 +81,7 @@ class Render(unittest.TestCase):
         (self.folder / "idle.xaf").write_text('<ANIMATION DURATION="2.5"/>')
         for option, value in [("--size", "640"), ("--size", "0x4"), ("--size", "9000x4"), ("--eye", "1,2"),
                               ("--target", "1,nan,2"), ("--fov", "180"), ("--background", "0,0,256"),
-                              ("--adapter", "vulkan"), ("--samples", "5"), ("--time", "1")]:
+                              ("--background", "0.5,0,0"), ("--adapter", "vulkan"), ("--samples", "5"), ("--time", "1")]:
             self.assertIn(option, self.sinew("render", "panel.gltf", "-o", "out.png", option, value, status=2))
         self.assertIn(".png or .gif", self.sinew("render", "panel.gltf", "-o", "out.jpg", status=2))
         self.assertIn('"slide"', self.sinew("render", "panel.gltf", "-o", "out.png", "--clip", "run", status=1))

@@ -49,18 +49,24 @@ bool putHeader(GifFileType* gif, const Image& first, const Palette& palette) {
            EGifPutExtensionBlock(gif, 3, loopForever.data()) != 0 && EGifPutExtensionTrailer(gif) != 0;
 }
 
-bool putFrame(GifFileType* gif, const Image& image, Palette& palette, int centiseconds) {
-    const GraphicsControlBlock control{DISPOSE_DO_NOT, false, centiseconds, NO_TRANSPARENT_COLOR};
+/// `shown` is what the frames so far have left. A pixel that stays is written as transparent, which compresses well.
+bool putFrame(GifFileType* gif, const Image& image, Palette& palette, int centiseconds,
+              std::vector<GifPixelType>& shown) {
+    constexpr GifPixelType unchanged = 255;
+    const GraphicsControlBlock control{DISPOSE_DO_NOT, false, centiseconds,
+                                       shown.empty() ? NO_TRANSPARENT_COLOR : unchanged};
+    shown.resize(image.rgba.size() / 4, unchanged);
     std::array<GifByteType, 4> extension{};
     EGifGCBToExtension(&control, extension.data());
     const auto width = static_cast<int>(image.width);
     bool written = EGifPutExtension(gif, GRAPHICS_EXT_FUNC_CODE, 4, extension.data()) != 0 &&
                    EGifPutImageDesc(gif, 0, 0, width, static_cast<int>(image.height), false, nullptr) != 0;
     std::vector<GifPixelType> row(image.width);
-    for (const std::uint8_t* pixel = image.rgba.data(); written && pixel != image.rgba.data() + image.rgba.size();) {
-        for (GifPixelType& index : row) {
-            index = palette.nearest({pixel[0], pixel[1], pixel[2]});
-            pixel += 4;
+    for (std::size_t y = 0; written && y < image.height; ++y) {
+        for (std::size_t x = 0, at = y * image.width; x < image.width; ++x, ++at) {
+            const std::uint8_t* pixel = &image.rgba[4 * at];
+            const GifPixelType index = palette.indexAt({pixel[0], pixel[1], pixel[2]}, x, y);
+            row[x] = std::exchange(shown[at], index) == index ? unchanged : index;
         }
         written = EGifPutLine(gif, row.data(), width) != 0;
     }
@@ -74,6 +80,7 @@ Result<void> writeGif(const std::filesystem::path& path, std::size_t frameCount,
     Result<Palette> palette = choosePalette(frameCount, frames);
     SINEW_TRY(palette);
     OutputFile file{path};
+    std::vector<GifPixelType> shown;
     const auto close = [](GifFileType* gif) { EGifCloseFile(gif, nullptr); };
     std::unique_ptr<GifFileType, decltype(close)> gif{EGifOpen(&file.bytes, appendBytes, nullptr)};
     // Delays are whole centiseconds, so each frame takes up what the last ones lost to rounding.
@@ -85,7 +92,7 @@ Result<void> writeGif(const std::filesystem::path& path, std::size_t frameCount,
         SINEW_TRY(image);
         const auto delay = static_cast<int>(std::clamp(startOf(frame + 1) - startOf(frame), 2.0, 65535.0));
         if (!gif || (frame == 0 && !putHeader(gif.get(), *image, *palette)) ||
-            !putFrame(gif.get(), *image, *palette, delay)) {
+            !putFrame(gif.get(), *image, *palette, delay, shown)) {
             return Error{ErrorCode::Io, path.string() + ": giflib could not encode it"};
         }
     }

@@ -32,9 +32,9 @@ struct Cluster {
 
 } // namespace
 
-Palette::Palette(std::vector<Rgb> samples) : known_(std::size_t{1} << 21, -1) {
+Palette::Palette(std::vector<Rgb> samples) : known_(std::size_t{1} << 24, -1) {
     std::vector<Cluster> clusters{Cluster{samples}};
-    while (clusters.size() < 256) {
+    while (clusters.size() < 255) {
         Cluster& worst = *std::ranges::max_element(clusters, {}, &Cluster::error);
         if (worst.error < 0.25) {
             break;
@@ -52,8 +52,19 @@ Palette::Palette(std::vector<Rgb> samples) : known_(std::size_t{1} << 21, -1) {
     }
 }
 
+std::uint8_t Palette::indexAt(const Rgb& color, std::size_t x, std::size_t y) {
+    if (const std::uint8_t index = nearest(color); colors_[index] == color) {
+        return index;
+    }
+    constexpr std::array<int, 4> offsets{-2, 1, 2, -1};
+    const auto moved = [&](std::uint8_t value) {
+        return static_cast<std::uint8_t>(std::clamp(value + offsets[y % 2 * 2 + x % 2], 0, 255));
+    };
+    return nearest({moved(color[0]), moved(color[1]), moved(color[2])});
+}
+
 std::uint8_t Palette::nearest(const Rgb& color) {
-    std::int16_t& known = known_[(color[0] >> 1 << 14) | (color[1] >> 1 << 7) | (color[2] >> 1)];
+    std::int16_t& known = known_[color[0] << 16 | color[1] << 8 | color[2]];
     if (known < 0) {
         const auto distance = [&](const Rgb& entry) {
             const auto squared = [&](std::size_t at) { return (entry[at] - color[at]) * (entry[at] - color[at]); };

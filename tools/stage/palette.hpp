@@ -8,18 +8,20 @@ namespace sinew::stage {
 
 using Rgb = std::array<std::uint8_t, 3>;
 
-/// Up to 256 colours that stand for many. giflib's own choice has 5 bits a channel, which shows as bands.
+/// Up to 255 colours that stand for many. giflib's own choice has 5 bits a channel, which shows as bands.
 class Palette {
 public:
     /// There is at least one sample.
     explicit Palette(std::vector<Rgb> samples);
 
     [[nodiscard]] const std::vector<Rgb>& colors() const { return colors_; }
-    std::uint8_t nearest(const Rgb& color);
+    /// A colour that the palette lacks is dithered, in a pattern that stays still from frame to frame.
+    std::uint8_t indexAt(const Rgb& color, std::size_t x, std::size_t y);
 
 private:
+    std::uint8_t nearest(const Rgb& color);
     std::vector<Rgb> colors_;
-    std::vector<std::int16_t> known_; // by 7 bits of each channel; -1 until it is asked for
+    std::vector<std::int16_t> known_; // by colour; -1 until it is asked for
 };
 
 } // namespace sinew::stage

@@ -45,7 +45,8 @@ Result<void> drawBackdrop(Renderer& renderer) {
 }
 
 /// A pool of light, and the model's shadow on it: the model is flattened into the stencil, and that part is darkened.
-Result<void> drawFloor(Renderer& renderer, const Model& model, const Camera& camera, const Bounds& extent) {
+Result<void> drawFloor(Renderer& renderer, const Model& model, const Camera& camera, const Bounds& extent,
+                       UpAxis axis) {
     static const std::vector<ColoredVertex> pool = disc({{0.0F, {0.62F, 0.66F, 0.73F, 0.62F}},
                                                          {0.35F, {0.62F, 0.66F, 0.73F, 0.52F}},
                                                          {0.7F, {0.58F, 0.62F, 0.7F, 0.17F}},
@@ -54,7 +55,7 @@ Result<void> drawFloor(Renderer& renderer, const Model& model, const Camera& cam
     static const std::vector<ColoredVertex> shade = disc({{0.0F, {0.03F, 0.04F, 0.08F, 0.55F}},
                                                           {0.4F, {0.03F, 0.04F, 0.08F, 0.4F}},
                                                           {1.0F, {0.03F, 0.04F, 0.08F, 0.0F}}});
-    const UpAxis axis = model.core().upAxis();
+
     const Vector3 up = upVector(axis);
     const float level = up.dot(extent.min);
     if (up.dot(camera.position) <= level) {
@@ -90,7 +91,7 @@ void appendBone(const BoneLine& bone, float thickest, const Vector3& toLight, st
     const std::array<Vector3, 5> ring{waist + across, waist + other, waist - across, waist - other, waist + across};
     const auto addFace = [&](const Vector3& a, const Vector3& b, const Vector3& c) {
         const float light = 0.72F + 0.28F * (b - a).cross(c - a).stableNormalized().dot(toLight);
-        const Vector4 color{light, 0.74F * light, 0.2F * light, 1.0F};
+        const Vector4 color{0.2F * light, 0.9F * light, light, 1.0F};
         vertices.insert(vertices.end(), {{a, color}, {b, color}, {c, color}});
     };
     for (std::size_t side = 0; side < 4; ++side) {
@@ -128,6 +129,7 @@ Result<void> drawSkeleton(Renderer& renderer, const Model& model, const Bounds& 
 
 Result<void> drawPicture(Renderer& renderer, const Model& model, const Camera& camera, const Bounds& extent,
                          const Look& look) {
+    const UpAxis up = look.up.value_or(model.core().upAxis());
     const Vector3 background = look.background.value_or(Vector3::Zero());
     SINEW_TRY(renderer.clear({.stencil = true, .colorValue = background.homogeneous()}));
     if (!look.background) {
@@ -135,10 +137,10 @@ Result<void> drawPicture(Renderer& renderer, const Model& model, const Camera& c
     }
     SINEW_TRY(renderer.setCamera(camera));
     if (!look.background) {
-        SINEW_TRY(drawFloor(renderer, model, camera, extent));
+        SINEW_TRY(drawFloor(renderer, model, camera, extent, up));
     }
     SINEW_TRY(renderer.setModes({.nearest = look.nearest, .lighting = !look.unlit}));
-    SINEW_TRY(setStudioLights(renderer, camera, model.core().upAxis()));
+    SINEW_TRY(setStudioLights(renderer, camera, up));
     const Material wires{.ambient = {1.0F, 1.2F, 1.4F}, .diffuse = {0.75F, 0.88F, 1.0F}, .wireframe = true};
     SINEW_TRY(renderer.draw(model, Matrix3x4::Identity(), {.material = look.wireframe ? &wires : nullptr}));
     if (look.skeleton) {

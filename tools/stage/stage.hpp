@@ -17,6 +17,7 @@ Result<void> setStudioLights(Renderer& renderer, const Camera& camera, UpAxis up
 Result<void> drawSkeleton(Renderer& renderer, const Model& model, const Bounds& extent);
 
 struct Look {
+    std::optional<UpAxis> up;          ///< If not the model's own.
     std::optional<Vector3> background; ///< A flat colour, with no floor and no shadow.
     bool unlit = false;
     bool nearest = false;

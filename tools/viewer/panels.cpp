@@ -21,6 +21,12 @@ std::string labelOf(std::string_view name, std::size_t index) {
     return label;
 }
 
+/// Long names tend to differ at their ends, so the middle goes.
+std::string shortened(std::string label) {
+    constexpr std::size_t longest = 21;
+    return label.size() > longest ? label.replace(7, label.size() - longest + 2, "..") : label;
+}
+
 /// Calls row(index) for each row that is scrolled into view.
 template <typename Row>
 void forVisibleRows(std::size_t count, const Row& row) {
@@ -86,7 +92,8 @@ void showClip(Playback& playback, std::size_t index) {
     const CoreAnimation& animation = playback.model.core().animation(clip);
     const std::string label = labelOf(animation.name(), index);
     ImGui::AlignTextToFramePadding();
-    if (ImGui::Selectable(label.c_str(), playback.model.mixer().isPlaying(clip), 0, {nameWidth - 8.0F, 0.0F})) {
+    if (ImGui::Selectable(shortened(label).c_str(), playback.model.mixer().isPlaying(clip), 0,
+                          {nameWidth - 8.0F, 0.0F})) {
         playback.solo(clip);
     }
     if (ImGui::IsItemHovered()) {
@@ -107,7 +114,8 @@ void showClip(Playback& playback, std::size_t index) {
 void showMorph(Model& model, std::size_t index) {
     const auto morph = static_cast<MorphId>(index);
     ImGui::AlignTextToFramePadding();
-    ImGui::Selectable(labelOf(model.core().morphName(morph), index).c_str(), false, 0, {nameWidth - 8.0F, 0.0F});
+    ImGui::Selectable(shortened(labelOf(model.core().morphName(morph), index)).c_str(), false, 0,
+                      {nameWidth - 8.0F, 0.0F});
     ImGui::SameLine(nameWidth + 12.0F);
     ImGui::SetNextItemWidth(-1.0F);
     if (float weight = model.morpher().baseWeight(morph);
@@ -139,7 +147,7 @@ void showTimeline(Playback& playback) {
     ImGui::SameLine();
     ImGui::SetNextItemWidth(-138.0F);
     const auto duration = static_cast<float>(mixer.animationDuration());
-    const std::string format = fmt::format("%.2f of {:.2f} s", duration);
+    const std::string format = duration > 0.0F ? fmt::format("%.2f of {:.2f} s", duration) : "No cycle plays";
     // The clock wraps at the duration itself.
     if (auto time = static_cast<float>(mixer.animationTime());
         ImGui::SliderFloat("##time", &time, 0.0F, 0.9999F * duration, format.data(),

@@ -2,8 +2,8 @@
 
 namespace sinew::viewer {
 
-Playback::Playback(Model shown, std::optional<AnimationId> firstCycle)
-    : model(std::move(shown)), weights(model.core().animationCount()), orbit{.up = model.core().upAxis()} {
+Playback::Playback(Model shown, std::optional<AnimationId> firstCycle, UpAxis up)
+    : model(std::move(shown)), weights(model.core().animationCount()), look{.up = up}, orbit{.up = up} {
     for (const MeshPart& part : model.physique().parts()) {
         hasCloth = hasCloth || part.submesh->springCount() > 0;
     }
@@ -41,9 +41,20 @@ void Playback::update(float seconds) {
 void Playback::frame(float aspect) {
     std::vector<Vector3> points;
     stage::appendPoints(model, points);
+    Model ahead{model.physique().sharedCore()};
+    ahead.mixer() = model.mixer();
+    for (std::size_t index = 0; index < model.core().meshCount(); ++index) {
+        const auto mesh = static_cast<MeshId>(index);
+        (model.physique().isAttached(mesh) ? ahead.attachMesh(mesh) : ahead.detachMesh(mesh)).value();
+    }
+    constexpr int samples = 12;
+    for (int sample = 1; sample < samples; ++sample) {
+        ahead.update(static_cast<float>(model.mixer().animationDuration() / samples));
+        stage::appendPoints(ahead, points);
+    }
     extent = stage::boundsOf(points);
     orbit = stage::frame(orbit, points, aspect);
-    orbit.distance *= 1.15F; // room to move
+    orbit.distance *= 1.1F; // room for other clips
 }
 
 } // namespace sinew::viewer

@@ -6,14 +6,14 @@ namespace sinew::viewer {
 
 /// The model on show, and all that the user has set.
 struct Playback {
-    Playback(Model shown, std::optional<AnimationId> firstCycle);
+    Playback(Model shown, std::optional<AnimationId> firstCycle, UpAxis up);
 
     /// Fades to that clip alone, or with none to the rest pose.
     void solo(std::optional<AnimationId> clip);
     void setWeight(AnimationId clip, float weight, float fadeSeconds);
     void act(AnimationId clip);
     void update(float seconds);
-    /// Aims the camera at the model as it stands.
+    /// Aims the camera at the model, all through the cycles that play.
     void frame(float aspect);
 
     Model model;

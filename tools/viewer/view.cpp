@@ -2,6 +2,7 @@
 #include "interface.hpp"
 #include "output.hpp"
 #include "panels.hpp"
+#include "show.hpp"
 #include "stage/pictures.hpp"
 #include "window.hpp"
 
@@ -164,8 +165,7 @@ Result<void> runView(const ViewArguments& arguments) {
     SINEW_TRY(cycle);
     const auto core = bakeInput(*input, arguments.input.limits);
     SINEW_TRY(core);
-    SINEW_TRY(checkHasSomethingToShow(**core, input->model.file));
-    Result<Model> model = Model::create(*core);
+    Result<Model> model = modelToShow(*core, arguments.show, input->model.file);
     SINEW_TRY(model);
 
     Warnings warnings;
@@ -175,7 +175,8 @@ Result<void> runView(const ViewArguments& arguments) {
     if (arguments.gles == true && !(*window)->hasGles()) {
         return Error{ErrorCode::Unsupported, (*window)->glesFailure() + "; try --adapter software"};
     }
-    viewer::Viewer viewer{**window, viewer::Playback{std::move(*model), *cycle}, arguments};
+    viewer::Viewer viewer{**window, viewer::Playback{std::move(*model), *cycle, upAxisToShow(**core, arguments.show)},
+                          arguments};
     while (viewer.isOpen()) {
         SINEW_TRY(viewer.runFrame());
         printWarnings(std::exchange(warnings, {}));

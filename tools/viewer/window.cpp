@@ -23,8 +23,14 @@ Result<void> startVideo() {
 }
 
 SDL_Window* createWindow(const TargetSize& size, Uint32 flags) {
-    return SDL_CreateWindow("sinew", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, size.width, size.height,
-                            SDL_WINDOW_RESIZABLE | flags);
+    constexpr TargetSize least{720, 400}; // for the panels, and something beside them
+    SDL_Window* window =
+        SDL_CreateWindow("sinew", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, std::max(size.width, least.width),
+                         std::max(size.height, least.height), SDL_WINDOW_RESIZABLE | flags);
+    if (window != nullptr) {
+        SDL_SetWindowMinimumSize(window, least.width, least.height);
+    }
+    return window;
 }
 
 } // namespace
