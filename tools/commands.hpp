@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinew/core/limits.hpp>
+#include <sinew/core/model_data.hpp>
 #include <sinew/core/result.hpp>
 
 #include <array>
@@ -39,7 +40,7 @@ struct PoseArguments {
 struct ConvertArguments {
     InputArguments input;
     std::string output;
-    std::string up; ///< "y", "z", or empty for the model's own.
+    std::optional<UpAxis> up; ///< None for the model's own.
     bool closeLoops = false;
     bool xml = false;
     bool cook = false; ///< The output is a .sinew file, which the rest are for.
@@ -50,7 +51,7 @@ struct ConvertArguments {
 
 /// How `render` and `view` set the model up.
 struct ShowArguments {
-    std::string up; ///< "y", "z", or empty for the model's own.
+    std::optional<UpAxis> up; ///< None for the model's own.
     std::vector<std::string> hidden;
     std::optional<std::string> materialSet;
 };

@@ -72,9 +72,7 @@ SaveOptions toSaveOptions(const ConvertArguments& arguments) {
                         .limits = arguments.input.limits,
                         .progress = ProgressLines{"converted", "images, meshes and clips"},
                         .cal3d = {.xml = arguments.xml}};
-    if (!arguments.up.empty()) {
-        options.up = arguments.up == "z" ? UpAxis::Z : UpAxis::Y;
-    }
+    options.up = arguments.up;
     return options;
 }
 

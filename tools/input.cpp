@@ -45,22 +45,31 @@ Result<Input> loadInput(const InputArguments& arguments, const FileSystem* fileS
     return Input{std::move(*model), std::move(warnings)};
 }
 
-Result<std::size_t> findClip(const ModelData& model, const std::string& nameOrIndex) {
+Matches match(const std::string& nameOrIndex, std::size_t count,
+              const std::function<std::string_view(std::size_t)>& nameOf) {
     std::size_t number = 0;
     const char* last = nameOrIndex.data() + nameOrIndex.size();
     const auto [end, error] = std::from_chars(nameOrIndex.data(), last, number);
-    if (error == std::errc{} && end == last && number < model.animations.size()) {
-        return number;
-    }
-    std::string known;
-    for (std::size_t index = 0; index < model.animations.size(); ++index) {
-        if (model.animations[index].name == nameOrIndex) {
-            return index;
+    const bool isIndex = error == std::errc{} && end == last && number < count;
+    Matches matches;
+    for (std::size_t index = 0; index < count; ++index) {
+        if (isIndex ? index == number : nameOf(index) == nameOrIndex) {
+            matches.indices.push_back(index);
         }
-        known += fmt::format("{}{}: \"{}\"", index == 0 ? "" : ", ", index, model.animations[index].name);
+        matches.choices += fmt::format("{}{}: \"{}\"", index == 0 ? "" : ", ", index, nameOf(index));
+    }
+    return matches;
+}
+
+Result<std::size_t> findClip(const ModelData& model, const std::string& nameOrIndex) {
+    const auto [indices, choices] = match(nameOrIndex, model.animations.size(), [&](std::size_t index) {
+        return std::string_view{model.animations[index].name};
+    });
+    if (!indices.empty()) {
+        return indices[0];
     }
     return Error{ErrorCode::NotFound, fmt::format("{}: no clip \"{}\"; {}", model.file, nameOrIndex,
-                                                  known.empty() ? "the model has none" : "the clips are " + known)};
+                                                  choices.empty() ? "the model has none" : "the clips are " + choices)};
 }
 
 Result<std::shared_ptr<const CoreModel>> bakeInput(const Input& input, const Limits& limits) {

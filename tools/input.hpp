@@ -5,6 +5,8 @@
 #include <sinew/core/core_model.hpp>
 #include <sinew/io/file_system.hpp>
 
+#include <functional>
+
 namespace sinew::tools {
 
 struct Input {
@@ -19,6 +21,15 @@ bool isCookedFile(const std::string& path);
 
 /// Loads the model and prints its warnings. A null `fileSystem` means the disk.
 Result<Input> loadInput(const InputArguments& arguments, const FileSystem* fileSystem = nullptr);
+
+struct Matches {
+    std::vector<std::size_t> indices;
+    std::string choices; ///< Every index and name, for a message.
+};
+
+/// The one with that number, or else all with that name.
+Matches match(const std::string& nameOrIndex, std::size_t count,
+              const std::function<std::string_view(std::size_t)>& nameOf);
 
 /// The clip with that number, or else the first with that name. The error lists the clips that there are.
 Result<std::size_t> findClip(const ModelData& model, const std::string& nameOrIndex);

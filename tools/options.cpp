@@ -7,6 +7,13 @@
 namespace sinew::tools {
 namespace {
 
+CLI::Validator finiteNumber() {
+    const auto check = [](const std::string& text) {
+        return std::isfinite(std::strtof(text.c_str(), nullptr)) ? std::string{} : text + " is not a finite number";
+    };
+    return {check, ""};
+}
+
 /// CLI11 alone would wrap a negative number round to a huge one.
 CLI::Validator wholeNumber() {
     const auto check = [](const std::string& text) {
@@ -15,6 +22,15 @@ CLI::Validator wholeNumber() {
         return error == std::errc{} && *end == '\0' ? std::string{} : text + " is not a whole number from 0 up";
     };
     return {check, ""};
+}
+
+template <typename Count>
+void addLimit(CLI::App& command, const char* name, Count& limit, const char* description) {
+    command.add_option(name, limit, description)
+        ->check(wholeNumber())
+        ->capture_default_str()
+        ->type_name("N")
+        ->group("Limits");
 }
 
 /// Options for one format are refused with any other. This runs once the output is known.
@@ -48,13 +64,6 @@ void addCookingOptions(CLI::App& command, ConvertArguments& arguments) {
 
 } // namespace
 
-CLI::Validator finiteNumber() {
-    const auto check = [](const std::string& text) {
-        return std::isfinite(std::strtof(text.c_str(), nullptr)) ? std::string{} : text + " is not a finite number";
-    };
-    return {check, ""};
-}
-
 CLI::Validator hasExtension(const std::vector<std::string>& extensions) {
     const auto check = [extensions](const std::string& path) {
         const std::string extension = CLI::detail::to_lower(std::filesystem::path{path}.extension().string());
@@ -81,32 +90,30 @@ void addInputOptions(CLI::App& command, InputArguments& input) {
         ->allow_extra_args(false)
         ->type_name("NAME")
         ->group("Input");
-    const auto addLimit = [&](const char* name, std::size_t& limit, const char* description) {
-        command.add_option(name, limit, description)
-            ->check(wholeNumber())
-            ->capture_default_str()
-            ->type_name("N")
-            ->group("Limits");
-    };
-    addLimit("--max-file-bytes", input.limits.maxFileBytes, "Size of one file");
-    addLimit("--max-data-bytes", input.limits.maxDataBytes, "Size of the decoded or baked model");
-    addLimit("--max-bones", input.limits.maxBones, "Bones in the model");
-    addLimit("--max-vertices", input.limits.maxVertices, "Vertices in the model");
-    addLimit("--max-nesting", input.limits.maxNesting, "Depth of XML or JSON");
+    addLimit(command, "--max-file-bytes", input.limits.maxFileBytes, "Size of one file");
+    addLimit(command, "--max-data-bytes", input.limits.maxDataBytes, "Size of the decoded or baked model");
+    addLimit(command, "--max-bones", input.limits.maxBones, "Bones in the model");
+    addLimit(command, "--max-vertices", input.limits.maxVertices, "Vertices in the model");
+    addLimit(command, "--max-nesting", input.limits.maxNesting, "Depth of XML or JSON");
 }
 
-void addUpAxis(CLI::App& command, std::string& up) {
-    command.add_option("--up", up, "Which axis of the input is up (default: z for unrotated Cal3D, else y)")
+void addClipAndTime(CLI::App& command, std::optional<std::string>& clip, float& time, const char* timeDescription) {
+    CLI::Option* chosen = command.add_option("--clip", clip, "A name, or a number from 0 (default: the rest pose)")
+                              ->type_name("NAME|INDEX");
+    command.add_option("--time", time, timeDescription)->check(finiteNumber())->needs(chosen)->type_name("SECONDS");
+}
+
+void addUpAxis(CLI::App& command, std::optional<UpAxis>& up) {
+    const auto store = [&up](const std::string& axis) { up = axis == "z" ? UpAxis::Z : UpAxis::Y; };
+    command
+        .add_option_function<std::string>("--up", store,
+                                          "Which axis of the input is up (default: z for unrotated Cal3D, else y)")
         ->transform(CLI::IsMember({"y", "z"}, CLI::ignore_case).description(""))
         ->type_name("y|z");
 }
 
 void addImageLimit(CLI::App& command, InputArguments& input) {
-    command.add_option("--max-image-side", input.limits.maxImageSide, "Width or height of a texture")
-        ->check(wholeNumber())
-        ->capture_default_str()
-        ->type_name("N")
-        ->group("Limits");
+    addLimit(command, "--max-image-side", input.limits.maxImageSide, "Width or height of a texture");
 }
 
 CLI::App* addInfo(CLI::App& app, InfoArguments& arguments) {
@@ -121,13 +128,7 @@ CLI::App* addInfo(CLI::App& app, InfoArguments& arguments) {
 
 CLI::App* addPose(CLI::App& app, PoseArguments& arguments) {
     CLI::App* command = app.add_subcommand("pose", "Evaluate one clip at one time; print the bones or write the mesh");
-    CLI::Option* clip =
-        command->add_option("--clip", arguments.clip, "A name, or a number from 0 (default: the rest pose)")
-            ->type_name("NAME|INDEX");
-    command->add_option("--time", arguments.time, "Seconds into the clip, which does not loop (default: 0)")
-        ->check(finiteNumber())
-        ->needs(clip)
-        ->type_name("SECONDS");
+    addClipAndTime(*command, arguments.clip, arguments.time, "Seconds into the clip, which does not loop (default: 0)");
     command->add_flag("--json", arguments.json, "Print each bone's model-space matrix as JSON");
     command->add_option("-o,--output", arguments.output, "Write the deformed mesh")
         ->check(hasExtension({".obj"}))

@@ -6,10 +6,10 @@
 
 namespace sinew::tools {
 
-CLI::Validator finiteNumber();
 CLI::Validator hasExtension(const std::vector<std::string>& extensions);
 void addInputOptions(CLI::App& command, InputArguments& input);
-void addUpAxis(CLI::App& command, std::string& up);
+void addClipAndTime(CLI::App& command, std::optional<std::string>& clip, float& time, const char* timeDescription);
+void addUpAxis(CLI::App& command, std::optional<UpAxis>& up);
 void addImageLimit(CLI::App& command, InputArguments& input);
 
 // Each adds a subcommand that fills in the arguments.

@@ -101,13 +101,7 @@ CLI::App* addRender(CLI::App& app, RenderArguments& arguments) {
         ->required()
         ->check(hasExtension({".png", ".gif"}))
         ->type_name("OUT");
-    CLI::Option* clip =
-        command->add_option("--clip", arguments.clip, "A name, or a number from 0 (default: the rest pose)")
-            ->type_name("NAME|INDEX");
-    command->add_option("--time", arguments.time, "Seconds into the clip; where a GIF starts (default: 0)")
-        ->check(finiteNumber())
-        ->needs(clip)
-        ->type_name("SECONDS");
+    addClipAndTime(*command, arguments.clip, arguments.time, "Seconds into the clip; where a GIF starts (default: 0)");
     addAdapter(*command, arguments.gles, "Default: software");
     addSize(*command, arguments.size);
     addShowOptions(*command, arguments.show);

@@ -41,10 +41,11 @@ public:
             stage::appendPoints(model_, points);
         }
         extent_ = stage::boundsOf(points);
-        const stage::Orbit start{.up = upAxisToShow(model_.core(), arguments_.show),
+        const stage::Orbit start{.up = arguments_.show.up.value_or(model_.core().upAxis()),
                                  .verticalFov = arguments_.fov * degree};
-        orbit_ = stage::frame(start, points, aspect());
-        if (turns_) {
+        if (!turns_) {
+            orbit_ = stage::frame(start, points, aspect());
+        } else {
             // As it goes round, the model must fit from every side.
             const Vector3 center = 0.5F * (extent_.min + extent_.max);
             for (std::size_t index = 0, count = points.size(); index < 7 * count; ++index) {

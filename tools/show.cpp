@@ -1,32 +1,18 @@
 #include "show.hpp"
 
-#include <fmt/core.h>
+#include "input.hpp"
 
-#include <charconv>
+#include <fmt/core.h>
 
 namespace sinew::tools {
 namespace {
 
-/// As for a clip, a number counts as an index first. Several meshes may share a name.
-template <typename Id, typename NameOf>
-Result<std::vector<Id>> findAll(const std::string& wanted, std::size_t count, const NameOf& nameOf,
-                                const std::string& missing) {
-    std::size_t number = 0;
-    const auto [end, error] = std::from_chars(wanted.data(), wanted.data() + wanted.size(), number);
-    const bool isIndex = error == std::errc{} && *end == '\0' && number < count;
-    std::vector<Id> found;
-    std::string known;
-    for (std::size_t index = 0; index < count; ++index) {
-        const auto id = static_cast<Id>(index);
-        if (isIndex ? index == number : nameOf(id) == wanted) {
-            found.push_back(id);
-        }
-        known += fmt::format("{}{}: \"{}\"", index == 0 ? "; there are " : ", ", index, nameOf(id));
+Result<void> checkFound(const Matches& matches, const std::string& file, const char* kind, const std::string& wanted) {
+    if (!matches.indices.empty()) {
+        return {};
     }
-    if (found.empty()) {
-        return Error{ErrorCode::NotFound, fmt::format("{} \"{}\"{}", missing, wanted, known)};
-    }
-    return found;
+    return Error{ErrorCode::NotFound, fmt::format("{}: no {} \"{}\"{}{}", file, kind, wanted,
+                                                  matches.choices.empty() ? "" : "; there are ", matches.choices)};
 }
 
 } // namespace
@@ -39,28 +25,20 @@ Result<Model> modelToShow(const std::shared_ptr<const CoreModel>& core, const Sh
     Result<Model> model = Model::create(core);
     SINEW_TRY(model);
     for (const std::string& name : arguments.hidden) {
-        const auto meshes = findAll<MeshId>(
-            name, core->meshCount(), [&](MeshId id) { return core->mesh(id).name(); }, file + ": no mesh");
-        SINEW_TRY(meshes);
-        for (const MeshId mesh : *meshes) {
-            SINEW_TRY(model->detachMesh(mesh));
+        const Matches meshes =
+            match(name, core->meshCount(), [&](std::size_t index) { return core->mesh(MeshId(index)).name(); });
+        SINEW_TRY(checkFound(meshes, file, "mesh", name));
+        for (const std::size_t mesh : meshes.indices) {
+            SINEW_TRY(model->detachMesh(MeshId(mesh)));
         }
     }
     if (arguments.materialSet) {
-        const auto sets = findAll<MaterialSetId>(
-            *arguments.materialSet, core->materialSetCount(),
-            [&](MaterialSetId id) { return core->materialSetName(id); }, file + ": no material set");
-        SINEW_TRY(sets);
-        SINEW_TRY(model->setMaterialSet(sets->front()));
+        const Matches sets = match(*arguments.materialSet, core->materialSetCount(),
+                                   [&](std::size_t index) { return core->materialSetName(MaterialSetId(index)); });
+        SINEW_TRY(checkFound(sets, file, "material set", *arguments.materialSet));
+        SINEW_TRY(model->setMaterialSet(MaterialSetId(sets.indices[0])));
     }
     return model;
-}
-
-UpAxis upAxisToShow(const CoreModel& core, const ShowArguments& arguments) {
-    if (arguments.up.empty()) {
-        return core.upAxis();
-    }
-    return arguments.up == "z" ? UpAxis::Z : UpAxis::Y;
 }
 
 } // namespace sinew::tools

@@ -10,6 +10,4 @@ namespace sinew::tools {
 Result<Model> modelToShow(const std::shared_ptr<const CoreModel>& core, const ShowArguments& arguments,
                           const std::string& file);
 
-[[nodiscard]] UpAxis upAxisToShow(const CoreModel& core, const ShowArguments& arguments);
-
 } // namespace sinew::tools

@@ -11,9 +11,12 @@ if(NOT SINEW_GLES_INCLUDE_DIR)
 endif()
 
 # The shaders become strings of the library.
+foreach(part varyings vertex fragment)
+    file(READ shaders/${part}.glsl ${part}_shader)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS shaders/${part}.glsl)
+endforeach()
 foreach(stage vertex fragment)
-    file(READ shaders/${stage}.glsl ${stage}_shader)
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS shaders/${stage}.glsl)
+    string(REPLACE VARYINGS "${varyings_shader}" ${stage}_shader "${${stage}_shader}")
 endforeach()
 configure_file(src/shader_text.hpp.in shader_text.hpp @ONLY)
 

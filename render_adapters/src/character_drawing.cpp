@@ -88,7 +88,7 @@ Deformation CharacterDrawing::deformationOf(const Call& call, const Seen& charac
     Deformation deformation{character.palette, character.morphWeights, {}, call.options.stretched};
     if (call.options.skinning == SkinningMethod::DualQuaternion) {
         dualQuaternions_.resize(character.palette.size());
-        static_cast<void>(toDualQuaternions(character.palette, dualQuaternions_).value());
+        toDualQuaternions(character.palette, dualQuaternions_).value();
         deformation.dualQuaternions = dualQuaternions_;
     }
     return deformation;

@@ -18,6 +18,7 @@ void DrawContext::setMatrices(const Matrix3x4& toEye, const Matrix4& toClip, con
     view.projection = toClip;
     frustum = seen;
     viewMirrors = isMirror(toEye);
+    eye = invert(toEye).col(3);
     viewChanged = true;
 }
 

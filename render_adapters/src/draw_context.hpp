@@ -31,6 +31,7 @@ struct DrawContext {
     ViewState view; // but for its viewport and its lights, which syncView() fills in
     bool viewChanged = true;
     bool viewMirrors = false;
+    Vector3 eye = Vector3::Zero();
     Frustum frustum{Matrix4::Identity().eval()};
     std::optional<Viewport> chosenViewport;
     std::vector<Light> lights;

@@ -11,8 +11,7 @@ Result<void> GeometryDrawing::draw(const VertexBuffer& buffer, const Material& m
     SINEW_TRY(shade);
     const Bounds finest = buffer.bounds();
     const Vector3 center = finest.empty() ? Vector3::Zero() : centerOf(finest);
-    const Vector3 eye = invert(context_.view.view).col(3);
-    const VertexBuffer* level = buffer.lodAt((transformPoint(world, center) - eye).cwiseAbs().maxCoeff());
+    const VertexBuffer* level = buffer.lodAt((transformPoint(world, center) - context_.eye).cwiseAbs().maxCoeff());
     if (level == nullptr) {
         ++context_.counters.culled;
         return {};

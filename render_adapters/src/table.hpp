@@ -19,8 +19,8 @@ Result<void> makeRoom(Buffer<T>& buffer, Allocator& allocator, std::size_t count
 template <typename T, typename Handle>
 class Table {
 public:
-    /// A new item, as T's default constructor makes it. Others may move.
-    Result<Handle> add(Allocator& allocator) {
+    /// Other items may move.
+    Result<Handle> add(Allocator& allocator, T item) {
         if (firstFree_ == slots_.size()) {
             const std::size_t count = std::max<std::size_t>(16, 2 * slots_.size());
             Buffer<Slot> grown;
@@ -32,7 +32,7 @@ public:
             slots_ = std::move(grown);
         }
         const std::size_t index = std::exchange(firstFree_, slots_[firstFree_].nextFree);
-        slots_[index].item.emplace();
+        slots_[index].item = std::move(item);
         return static_cast<Handle>(index + 1);
     }
 
@@ -42,8 +42,11 @@ public:
         return index < slots_.size() && slots_[index].item ? &*slots_[index].item : nullptr;
     }
 
-    /// The handle must be alive.
+    /// Does nothing unless the handle is alive.
     void remove(Handle handle) {
+        if (find(handle) == nullptr) {
+            return;
+        }
         const std::size_t index = static_cast<std::size_t>(handle) - 1;
         slots_[index].item.reset();
         slots_[index].nextFree = std::exchange(firstFree_, index);

@@ -75,19 +75,13 @@ Result<void> VertexBuffer::transform(const Matrix3x4& matrix) {
     for (Vector3& position : lock.positions()) {
         position = transformPoint(matrix, position);
     }
-    // The cofactors are the inverse transpose times the determinant, and exist for a flattening too.
-    const bool mirror = isMirror(matrix);
-    const Eigen::Matrix3d axes = matrix.leftCols<3>().cast<double>();
-    Eigen::Matrix3d cofactors;
-    for (int axis = 0; axis < 3; ++axis) {
-        cofactors.col(axis) = (mirror ? -1.0 : 1.0) * axes.col((axis + 1) % 3).cross(axes.col((axis + 2) % 3));
-    }
+    const Linear forNormals = inverseTransposeUpToScale(matrix.leftCols<3>().cast<double>());
     for (const std::span<Vector3> normals : {lock.normals(), lock.faceNormals()}) {
         for (Vector3& normal : normals) {
-            normal = unitOrZero(cofactors * normal.cast<double>());
+            normal = unitOrZero(forNormals * normal.cast<double>());
         }
     }
-    if (mirror && primitive() == Primitive::Triangles) {
+    if (isMirror(matrix) && primitive() == Primitive::Triangles) {
         reverseWinding(*store_);
     }
     return {};

@@ -1,5 +1,7 @@
 #include "vertex_store.hpp"
 
+#include "geometry_math.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -40,7 +42,7 @@ BoundingSphere sphereAround(std::span<const Vector3> positions, const Bounds& bo
     if (box.empty()) {
         return {};
     }
-    const Vector3 center = 0.5F * box.min + 0.5F * box.max;
+    const Vector3 center = centerOf(box);
     double furthest = 0.0;
     for (const Vector3& position : positions) {
         if (position.allFinite()) {

@@ -2,6 +2,7 @@
 
 #include "support/fixtures.hpp"
 #include "support/reference.hpp"
+#include "support/results.hpp"
 
 #include <sinew/io/image.hpp>
 #include <sinew/io/load.hpp>
@@ -10,14 +11,6 @@
 
 namespace sinew::test {
 namespace {
-
-template <typename T>
-T orThrow(Result<T> result) {
-    if (!result) {
-        throw std::runtime_error(result.error().message);
-    }
-    return std::move(*result);
-}
 
 SubmeshData triangle() {
     return submeshOf({{0, 0, 0}, {1, 0, 0}, {0, 1, 0}});
@@ -111,10 +104,10 @@ ModelData untidyModel() {
 
 ModelData roundTrip(const ModelData& model, const char* file, const SaveOptions& options) {
     MemoryFileSystem memory;
-    for (const OutputFile& output : orThrow(encodeModel(model, file, options))) {
+    for (const OutputFile& output : must(encodeModel(model, file, options))) {
         memory.add(output.path.string(), output.bytes);
     }
-    return orThrow(loadModelData(file, {.fileSystem = &memory}));
+    return must(loadModelData(file, {.fileSystem = &memory}));
 }
 
 ::testing::AssertionResult movesAlike(const ModelData& copy, const ModelData& original, float tolerance,

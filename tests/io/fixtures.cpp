@@ -1,5 +1,7 @@
 #include "io/fixtures.hpp"
 
+#include "support/results.hpp"
+
 #include <sstream>
 
 namespace sinew::test {
@@ -61,13 +63,6 @@ private:
 
     std::ostringstream text_;
 };
-
-ModelData orThrow(Result<ModelData> model) {
-    if (!model) {
-        throw std::runtime_error{model.error().message};
-    }
-    return std::move(*model);
-}
 
 } // namespace
 
@@ -256,12 +251,12 @@ Result<ModelData> LoadTest::tryLoad(std::initializer_list<std::string> parts) {
 }
 
 ModelData LoadTest::load(std::initializer_list<std::string> parts) {
-    return orThrow(tryLoad(parts));
+    return must(tryLoad(parts));
 }
 
 ModelData LoadTest::loadPath(const std::filesystem::path& path) {
     warnings.clear();
-    return orThrow(loadModelData(path, options));
+    return must(loadModelData(path, options));
 }
 
 } // namespace sinew::test

@@ -22,15 +22,6 @@ constexpr Rgba gray(int level) {
     return {level, level, level, 255};
 }
 
-/// Throws the error's message, which fails the test.
-template <typename T>
-T must(Result<T> result) {
-    if (!result) {
-        throw std::runtime_error(result.error().message);
-    }
-    return std::move(result).value();
-}
-
 struct Rect {
     float left = -1.0F;
     float bottom = -1.0F;

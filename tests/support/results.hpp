@@ -5,9 +5,19 @@
 #include <gtest/gtest.h>
 
 #include <initializer_list>
+#include <stdexcept>
 #include <string_view>
 
 namespace sinew::test {
+
+/// Throws the error's message, which fails the test.
+template <typename T>
+T must(Result<T> result) {
+    if (!result) {
+        throw std::runtime_error(result.error().message);
+    }
+    return std::move(result).value();
+}
 
 /// For ASSERT_TRUE(succeeds(...)): a failure prints the error's message.
 template <typename T>

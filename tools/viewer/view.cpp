@@ -175,7 +175,8 @@ Result<void> runView(const ViewArguments& arguments) {
     if (arguments.gles == true && !(*window)->hasGles()) {
         return Error{ErrorCode::Unsupported, (*window)->glesFailure() + "; try --adapter software"};
     }
-    viewer::Viewer viewer{**window, viewer::Playback{std::move(*model), *cycle, upAxisToShow(**core, arguments.show)},
+    viewer::Viewer viewer{**window,
+                          viewer::Playback{std::move(*model), *cycle, arguments.show.up.value_or((*core)->upAxis())},
                           arguments};
     while (viewer.isOpen()) {
         SINEW_TRY(viewer.runFrame());

@@ -29,36 +29,21 @@ out vec4 pixel;
 // factors; the largest value of each of the target's channels.
 uniform vec4 constants[4];
 
-#if DIRECTIONAL_LIGHTS + POINT_LIGHTS > 0 || COLORS
-varying vec4 frontLight;
-#else
+VARYINGS
+
+#if DIRECTIONAL_LIGHTS + POINT_LIGHTS == 0 && !COLORS
 #define frontLight constants[0]
-#endif
-#if SHINE
-varying vec3 frontShine;
-#endif
-#if TWO_SIDED
-varying vec3 backLight;
-#if SHINE
-varying vec3 backShine;
-#endif
 #endif
 #if TEXTURE
 uniform sampler2D image;
-varying vec2 textureUv;
 #endif
 #if LIGHTMAP
 uniform sampler2D lightmap;
-varying vec2 lightmapUv;
 #endif
 #if AFFINE
-varying float clipW;
 #define UV(coordinates) (coordinates / clipW)
 #else
 #define UV(coordinates) coordinates
-#endif
-#if FOG
-varying float eyeDistance;
 #endif
 
 #if BITWISE_OR

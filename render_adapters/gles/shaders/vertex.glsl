@@ -76,20 +76,8 @@ vec3 item(sampler2D table, int index) {
 
 // The light that no lamp adds to, and the opacity; diffuse; specular, and the shininess.
 uniform vec4 material[3];
-#if LIGHTS > 0 || COLORS
-varying vec4 frontLight;
-#endif
 #if COLORS
 attribute vec4 color;
-#endif
-#if SHINE
-varying vec3 frontShine;
-#endif
-#if TWO_SIDED
-varying vec3 backLight;
-#if SHINE
-varying vec3 backShine;
-#endif
 #endif
 
 #if LIGHTS > 0
@@ -134,17 +122,9 @@ const vec2 secondUv = vec2(0.0);
 #endif
 #if TEXTURE
 uniform vec3 textureMatrix[2];
-varying vec2 textureUv;
 #endif
-#if LIGHTMAP
-varying vec2 lightmapUv;
-#endif
-#if AFFINE
-varying float clipW;
-#endif
-#if FOG
-varying float eyeDistance;
-#endif
+
+VARYINGS
 
 void main() {
     vec4 p = vec4(position, 1.0);

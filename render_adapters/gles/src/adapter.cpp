@@ -57,9 +57,9 @@ public:
         SINEW_TRY(beginUpload());
         Texture texture;
         SINEW_TRY(texture.take(gl_, source, allocator_, keepCopies_));
-        auto handle = textures_.add(allocator_);
+        auto handle = textures_.add(allocator_, std::move(texture));
         SINEW_TRY(handle);
-        Texture& added = *textures_.find(*handle) = std::move(texture);
+        Texture& added = *textures_.find(*handle);
         if (hasContext()) {
             upload(added, source.rgba);
         }
@@ -90,7 +90,7 @@ public:
         if (!fresh && geometries_.find(reuse) == nullptr) {
             return detail::noSuch("geometry", reuse);
         }
-        auto handle = fresh ? geometries_.add(allocator_) : reuse;
+        auto handle = fresh ? geometries_.add(allocator_, {}) : reuse;
         SINEW_TRY(handle);
         if (const auto filled = fill(*geometries_.find(*handle), *layout, source); !filled) {
             destroyGeometry(fresh ? *handle : AdapterGeometry{});

@@ -13,7 +13,7 @@ namespace sinew::gles {
     X(ACTIVETEXTURE, glActiveTexture) X(ATTACHSHADER, glAttachShader) X(BINDATTRIBLOCATION, glBindAttribLocation) \
     X(BINDBUFFER, glBindBuffer) X(BINDFRAMEBUFFER, glBindFramebuffer) X(BINDTEXTURE, glBindTexture) \
     X(BLENDEQUATIONSEPARATE, glBlendEquationSeparate) X(BLENDFUNCSEPARATE, glBlendFuncSeparate) \
-    X(BUFFERDATA, glBufferData) X(CHECKFRAMEBUFFERSTATUS, glCheckFramebufferStatus) X(CLEAR, glClear) \
+    X(BUFFERDATA, glBufferData) X(CLEAR, glClear) \
     X(CLEARCOLOR, glClearColor) X(CLEARDEPTHF, glClearDepthf) X(CLEARSTENCIL, glClearStencil) \
     X(COLORMASK, glColorMask) X(COMPILESHADER, glCompileShader) X(CREATEPROGRAM, glCreateProgram) \
     X(CREATESHADER, glCreateShader) X(CULLFACE, glCullFace) X(DELETEBUFFERS, glDeleteBuffers) \

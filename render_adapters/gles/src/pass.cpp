@@ -1,5 +1,7 @@
 #include "pass.hpp"
 
+#include "geometry_math.hpp"
+
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -290,12 +292,11 @@ InstanceRows Pass::rowsOf(const DrawInstance& instance, bool withNormals) const 
     InstanceRows rows{};
     std::memcpy(rows.data(), toEye.data(), sizeof toEye);
     if (withNormals) {
-        // The cofactors are the inverse transpose but for a factor, and exist even where the matrix flattens space.
-        const float shrink = 1.0F / toEye.leftCols<3>().cwiseAbs().maxCoeff();
-        const auto axis = [&](std::size_t row) -> Vector3 { return shrink * Vector3{rows[row % 3].data()}; };
-        const float side = axis(0).dot(axis(1).cross(axis(2))) < 0.0F ? -1.0F : 1.0F;
-        for (std::size_t row = 0; row < 3; ++row) {
-            rows[3 + row] = rowOf(side * axis(row + 1).cross(axis(row + 2)));
+        const detail::Linear axes = toEye.leftCols<3>().cast<double>();
+        // Scaled first, so that the result fits floats.
+        const detail::Linear forNormals = detail::inverseTransposeUpToScale(axes / axes.cwiseAbs().maxCoeff());
+        for (int row = 0; row < 3; ++row) {
+            rows[3 + row] = rowOf(forNormals.row(row).transpose().cast<float>());
         }
     }
     rows[3][3] = static_cast<float>(instance.firstBone);

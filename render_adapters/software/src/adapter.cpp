@@ -65,17 +65,12 @@ public:
         SINEW_TRY(checkTexture(source, softwareCapabilities));
         auto texture = Texture::create(source, allocator_);
         SINEW_TRY(texture);
-        auto handle = textures_.add(allocator_);
-        SINEW_TRY(handle);
-        *textures_.find(*handle) = std::move(*texture);
-        return handle;
+        return textures_.add(allocator_, std::move(*texture));
     }
 
     void destroyTexture(AdapterTexture handle) override {
         batch_.draw();
-        if (textures_.find(handle) != nullptr) {
-            textures_.remove(handle);
-        }
+        textures_.remove(handle);
     }
 
     Result<AdapterGeometry> createGeometry(const GeometrySource& source, AdapterGeometry reuse) override {
@@ -88,17 +83,12 @@ public:
         }
         Geometry geometry;
         SINEW_TRY(geometry.assign(source, allocator_));
-        auto handle = geometries_.add(allocator_);
-        SINEW_TRY(handle);
-        *geometries_.find(*handle) = std::move(geometry);
-        return handle;
+        return geometries_.add(allocator_, std::move(geometry));
     }
 
     void destroyGeometry(AdapterGeometry handle) override {
         batch_.draw();
-        if (geometries_.find(handle) != nullptr) {
-            geometries_.remove(handle);
-        }
+        geometries_.remove(handle);
     }
 
     Result<void> beginPass(const DrawPools& pools) override {

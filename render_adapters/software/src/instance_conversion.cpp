@@ -1,4 +1,5 @@
 #include "conversion.hpp"
+#include "geometry_math.hpp"
 #include "quantize.hpp"
 
 #include <numbers>
@@ -6,7 +7,7 @@
 namespace sinew::software {
 namespace {
 
-using Linear = Eigen::Matrix<double, 3, 3, Eigen::RowMajor | Eigen::DontAlign>;
+using detail::Linear;
 using Placement = Eigen::Matrix<double, 3, 4, Eigen::RowMajor | Eigen::DontAlign>;
 using Point = Eigen::Vector3d;
 
@@ -27,14 +28,6 @@ double convertMorphs(const DrawSource& source, const DrawInstance& instance, std
     }
     job.morphs = room.first(count);
     return reach;
-}
-
-Linear inverseTransposeUpToScale(const Linear& matrix) {
-    Linear cofactors;
-    for (int row = 0; row < 3; ++row) {
-        cofactors.row(row) = matrix.row((row + 1) % 3).cross(matrix.row((row + 2) % 3));
-    }
-    return matrix.row(0).dot(cofactors.row(0)) < 0.0 ? Linear{-cofactors} : cofactors;
 }
 
 /// Folds in the viewport, the guard band and the depth range, and scales all rows alike to below 2^60.
@@ -76,11 +69,7 @@ fixed::Affine convertFog(const Fog& fog, double units) {
     offset *= 1 << 16;
     // Fog that closes within one unit of length need be no steeper than that.
     const double easing = std::min(1.0, twoTo30 / std::abs(slope));
-    int exponent = 0;
-    std::frexp(slope * easing, &exponent);
-    const int shift = std::clamp(30 - std::clamp(exponent, -64, 64), 0, 62);
-    return {
-        .x = quantize(std::ldexp(slope * easing, shift), 30), .offset = quantize(offset * easing, 61), .shift = shift};
+    return toAffine(slope * easing, 0.0, offset * easing);
 }
 
 void convertPointLights(const ViewState& view, double units, fixed::Lighting& lighting) {
@@ -116,7 +105,7 @@ bool convertInstance(const DrawSource& source, const DrawInstance& instance, std
     const double reach = convertMorphs(source, instance, morphs, job) / geometry.scale;
     double furthest = 0.0;
     double largestTurn = 0.0;
-    const Linear forNormals = job.stretched ? toEye : inverseTransposeUpToScale(toEye);
+    const Linear forNormals = job.stretched ? toEye : detail::inverseTransposeUpToScale(toEye);
     for (std::size_t bone = 0; bone < bones.size(); ++bone) {
         const Placement entry = paletteEntry(bone);
         const Placement sizes = (toEye * entry).cwiseAbs();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "arithmetic.hpp"
+#include "job.hpp"
 
 #include <cmath>
 
@@ -29,6 +29,14 @@ inline double scaleToFit(double largest, int bits) {
     int exponent = 0;
     std::frexp(largest, &exponent);
     return std::ldexp(1.0, bits - exponent);
+}
+
+/// x a + y b + offset, with as many bits of the slopes as fit.
+inline fixed::Affine toAffine(double x, double y, double offset) {
+    int exponent = 0;
+    std::frexp(std::max(std::abs(x), std::abs(y)), &exponent);
+    const int shift = std::clamp(30 - std::clamp(exponent, -64, 64), 0, 62);
+    return {quantize(std::ldexp(x, shift), 30), quantize(std::ldexp(y, shift), 30), quantize(offset, 61), shift};
 }
 
 } // namespace sinew::software

@@ -62,13 +62,7 @@ struct UvRow {
 
 fixed::Affine convertUvRow(const UvRow& row, const Geometry::UvRange& range, int fractionBits) {
     const double one = std::ldexp(1.0, fractionBits);
-    const double x = row.u * one / range.scale;
-    const double y = row.v * one / range.scale;
-    int exponent = 0;
-    std::frexp(std::max(std::abs(x), std::abs(y)), &exponent);
-    const int shift = std::clamp(30 - std::clamp(exponent, -64, 64), 0, 62);
-    return {quantize(std::ldexp(x, shift), 30), quantize(std::ldexp(y, shift), 30), quantize(row.offset * one, 61),
-            shift};
+    return toAffine(row.u * one / range.scale, row.v * one / range.scale, row.offset * one);
 }
 
 void convertMap(const DrawSource& source, std::size_t map, const Texture& texture, fixed::Job& job) {

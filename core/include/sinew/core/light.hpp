@@ -8,7 +8,7 @@ namespace sinew {
 
 enum class LightKind : std::uint8_t { Directional, Point };
 
-/// In world space, or in its node's space where a scene holds it.
+/// In world space.
 struct Light {
     LightKind kind = LightKind::Directional;
     Vector3 color = Vector3::Ones();      ///< May exceed 1, up to 16.
