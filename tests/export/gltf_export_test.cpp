@@ -295,5 +295,18 @@ TEST_F(KhronosValidatorOnAssets, AcceptsEveryExportedModel) {
     expectKhronosAccepts(folder.path);
 }
 
+TEST(Export, WarnsOfLightmapsAndWireframesThatAFormatLacks) {
+    ModelData model = texturedModel();
+    model.materials[0].surface.wireframe = true;
+    model.materials[0].maps.push_back({.binding = {.image = 0, .usage = TextureUsage::Lightmap}});
+    for (const auto& [file, phrase] : {std::pair{"model.glb", "glTF has no wireframe"},
+                                       {"model.glb", "no place in a glTF material"},
+                                       {"model.cfg", "Cal3D has no wireframe"}}) {
+        Warnings warnings;
+        roundTrip(model, file, {.warnings = &warnings});
+        EXPECT_THAT(warnings, ::testing::Contains(::testing::HasSubstr(phrase)));
+    }
+}
+
 } // namespace
 } // namespace sinew::test

@@ -1,6 +1,7 @@
 #include "easel.hpp"
 #include "support/cloth.hpp"
 
+#include <sinew/core/cooked.hpp>
 #include <sinew/instance/crowd.hpp>
 
 namespace sinew::test {
@@ -223,6 +224,20 @@ TEST_P(Conformance, EachMemberOfACrowdHasItsOwnPoseMorphsPlaceAndMaterials) {
     EXPECT_TRUE(picture.hasOnly(green, 20, 20, 28, 28));
     EXPECT_EQ(renderer.counters().culled, 1U);
     EXPECT_EQ(renderer.counters().triangles, 6U);
+}
+
+TEST_P(Conformance, ACookedModelKeepsItsLightmapAndWireframe) {
+    ModelData data = puppet(1, {quadSubmesh({.right = 0.0F}, {{0, 1.0F}}), quadSubmesh({.left = 0.5F}, {{0, 1.0F}})});
+    data.images = {{.name = "light", .bytes = {std::byte{1}}}};
+    data.materials = {{.maps = {{.binding = {.image = 0, .usage = TextureUsage::Lightmap}}}},
+                      {.surface = {.wireframe = true}}};
+    data.meshes[0].submeshes[0].materialThread = 0;
+    data.meshes[1].submeshes[0].materialThread = 1;
+    renderer = Renderer{*easel.adapter, {[](const CoreImage& /*image*/) { return imageOf(1, {gray(51)}); }}};
+    must(renderer.clear());
+    must(renderer.draw(Model{must(viewCooked(must(cook(*baked(data))), {.copy = true}))}));
+    EXPECT_TRUE(finish().hasOnly(gray(51), 0, 0, 16, 32));
+    EXPECT_EQ(renderer.counters().lines, 5U);
 }
 
 TEST_P(Conformance, ModelsOfAnySizeLookTheSame) {
