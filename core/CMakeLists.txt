@@ -11,6 +11,7 @@ sinew_add_runtime_library(core
     src/baker/cloth_baker.cpp
     src/baker/error_meter.cpp
     src/baker/mesh_baker.cpp
+    src/baker/rest_bounds.cpp
     src/baker/skeleton_baker.cpp
     src/baker/stream_fitter.cpp
     src/baker/surface_frames.cpp
@@ -27,9 +28,16 @@ sinew_add_runtime_library(core
     src/hierarchy.cpp
     src/keys.cpp
     src/math.cpp
+    src/mesh_transform.cpp
     src/model_editing.cpp
     src/pose.cpp
     src/result.cpp
+    src/scene/baked_scene.cpp
+    src/scene/core_scene.cpp
+    src/scene/flatten.cpp
+    src/scene/mesh_gatherer.cpp
+    src/scene/validate_scene.cpp
+    src/shapes.cpp
     src/simd.cpp
     src/validate.cpp
     src/validate_mesh.cpp)

@@ -1,5 +1,14 @@
 sinew_add_runtime_library(instance
+    src/assembly.cpp
     src/crowd.cpp
     src/model.cpp
+    src/scene/contents.cpp
+    src/scene/geometry.cpp
+    src/scene/instancing.cpp
+    src/scene/query.cpp
+    src/scene/rooms.cpp
+    src/scene/state.cpp
+    src/scene/to_data.cpp
+    src/scene/tree.cpp
     src/skeleton.cpp)
 target_link_libraries(sinew_instance PUBLIC sinew::mixer sinew::physique)

@@ -43,15 +43,32 @@ sinew_add_library(io
     src/image/stb.cpp
     src/load.cpp
     src/load_context.cpp
-    src/load_core_model.cpp
     src/lod.cpp
+    src/mdm/assembler.cpp
+    src/mdm/file.cpp
+    src/mdm/joint.cpp
+    src/mdm/levels.cpp
+    src/mdm/library.cpp
+    src/mdm/links.cpp
+    src/mdm/parse.cpp
+    src/mdm/read.cpp
+    src/mdm/scene.cpp
+    src/mdm/sections.cpp
+    src/mdm/simple.cpp
+    src/mdm/texture_animation.cpp
+    src/mdm/tween.cpp
     src/paths.cpp
     src/prune.cpp
+    src/read_model.cpp
     src/save/context.cpp
     src/save/curves.cpp
     src/save/output_file.cpp
     src/save/save.cpp
     src/save/surfaces.cpp
+    src/scene/load.cpp
+    src/scene/read_xml.cpp
+    src/scene/write_xml.cpp
+    src/scene/xml_format.cpp
     src/text.cpp
     src/xml.cpp)
 target_include_directories(sinew_io SYSTEM PRIVATE ${SINEW_STB_INCLUDE_DIR})

@@ -5,5 +5,6 @@ sinew_add_runtime_library(mixer
     src/mixer.cpp
     src/mixer_storage.cpp
     src/morpher.cpp
+    src/playhead.cpp
     src/sampling.cpp)
 target_link_libraries(sinew_mixer PUBLIC sinew::core)

@@ -4,6 +4,7 @@ sinew_add_runtime_library(render_adapters
     src/draw_context.cpp
     src/draw_queue.cpp
     src/geometry_drawing.cpp
+    src/list_drawing.cpp
     src/model_material.cpp
     src/prepared_model.cpp
     src/render_resources.cpp

@@ -48,13 +48,17 @@ sinew_add_tests(cloth
     SOURCES instance/cloth_test.cpp physique/spring_system_test.cpp
     LIBRARIES sinew_runtime_test_support sinew_test_heap_counter)
 sinew_add_tests(mixer
-    SOURCES mixer/bone_overrides_test.cpp mixer/mixer_test.cpp mixer/morpher_test.cpp mixer/sampling_test.cpp
+    SOURCES mixer/bone_overrides_test.cpp mixer/mixer_test.cpp mixer/morpher_test.cpp mixer/playhead_test.cpp
+        mixer/sampling_test.cpp
     LIBRARIES sinew_runtime_test_support)
 sinew_add_tests(physique
     SOURCES physique/dual_quaternion_test.cpp physique/layout_test.cpp physique/lod_test.cpp physique/morphing_test.cpp
         physique/physique_test.cpp
     LIBRARIES sinew_runtime_test_support)
-sinew_add_tests(instance SOURCES instance/pipeline_test.cpp LIBRARIES sinew_runtime_test_support sinew_test_heap_counter)
+sinew_add_tests(instance
+    SOURCES instance/pipeline_test.cpp instance/scene_geometry_test.cpp instance/scene_test.cpp
+        instance/visibility_test.cpp
+    LIBRARIES sinew_runtime_test_support sinew_test_heap_counter)
 add_subdirectory(cooked)
 add_subdirectory(hardware)
 if(TARGET sinew_render_software)
@@ -63,6 +67,7 @@ endif()
 
 if(SINEW_BUILD_IO)
     add_subdirectory(export)
+    add_subdirectory(mdm)
     find_path(SINEW_CAL3D_INCLUDE_DIR cal3d/cal3d.h REQUIRED)
     find_library(SINEW_CAL3D_LIBRARY cal3d REQUIRED)
     sinew_add_tests(oracle

@@ -23,7 +23,7 @@ if(NOT SINEW_BUILD_RENDER)
     return()
 endif()
 add_subdirectory(stage)
-target_sources(sinew_tool PRIVATE picture_options.cpp render.cpp show.cpp)
+target_sources(sinew_tool PRIVATE picture_options.cpp render.cpp show.cpp subject.cpp)
 target_compile_definitions(sinew_tool PRIVATE SINEW_HAS_RENDER)
 target_link_libraries(sinew_tool PRIVATE sinew_stage)
 
@@ -42,7 +42,8 @@ if(NOT SINEW_BUILD_VIEWER OR NOT SINEW_VIEWER_FOUND)
 endif()
 
 target_sources(sinew_tool PRIVATE
-    viewer/interface.cpp viewer/panels.cpp viewer/playback.cpp viewer/view.cpp viewer/window.cpp)
+    viewer/interface.cpp viewer/model_exhibit.cpp viewer/panels.cpp viewer/playback.cpp viewer/scene_exhibit.cpp
+    viewer/view.cpp viewer/window.cpp)
 target_link_libraries(sinew_tool PRIVATE PkgConfig::SINEW_VIEWER)
 set_target_properties(sinew_tool PROPERTIES SINEW_HAS_VIEWER ON)
 if(TARGET sinew_render_gles)

@@ -12,7 +12,7 @@
 // These are filled from the command line, so that the commands need not compile CLI11.
 namespace sinew::tools {
 
-/// What every command takes: one model, and how to read it.
+/// What every command takes: one model or scene, and how to read it.
 struct InputArguments {
     std::vector<std::string> files;
     std::string root;
@@ -22,6 +22,7 @@ struct InputArguments {
     bool flipWinding = false;
     bool prune = false;
     std::vector<std::string> keep;
+ std::vector<std::uint32_t> parts;
 };
 
 struct InfoArguments {
@@ -43,7 +44,8 @@ struct ConvertArguments {
     std::optional<UpAxis> up; ///< None for the model's own.
     bool closeLoops = false;
     bool xml = false;
-    bool cook = false; ///< The output is a .sinew file, which the rest are for.
+    bool scene = false; ///< The output is scene XML.
+ bool cook = false; ///< The output is a .sinew file, which the rest are for.
     std::optional<float> tolerance;
     bool tangents = false;
     bool generateLod = false;
@@ -68,7 +70,7 @@ struct RenderArguments {
     std::int32_t samples = 1; ///< Along each side of a pixel.
     std::optional<std::array<float, 3>> eye;
     std::optional<std::array<float, 3>> target;
-    float fov = 30.0F;                            ///< Degrees.
+    std::optional<float> fov;                            ///< Degrees.
     std::optional<std::array<int, 3>> background; ///< From 0 to 255.
     bool unlit = false;
     bool nearest = false;

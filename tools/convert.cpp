@@ -83,7 +83,7 @@ Result<std::shared_ptr<const CoreModel>> modelToCook(Input& input, const Convert
         !arguments.closeLoops) {
         return input.cooked;
     }
-    if (isCookedFile(input.model.file) && !input.model.animations.empty()) {
+    if (identifyFile(input.model.file) == FileFormat::Cooked && !input.model.animations.empty()) {
         warnings.push_back(input.model.file + ": its clips are baked a second time, and the new errors add to the old");
     }
     for (AnimationData& clip : input.model.animations) {
@@ -113,10 +113,29 @@ std::string describeClips(const CoreModel& model) {
     return text;
 }
 
+void warnOfWhatIsLost(const SceneData& scene, const std::string& output, Warnings& warnings) {
+    const auto isKept = [](const NodeData& node) {
+        const auto* mesh = std::get_if<MeshNode>(&node.content);
+        const bool plain = mesh != nullptr ? mesh->levels.size() == 1 && mesh->levels[0].radius == 0.0F : std::holds_alternative<GroupNode>(node.content);
+        return plain && node.userData.empty();
+    };
+    if (!std::ranges::all_of(scene.nodes, isKept)) {
+        warnings.push_back(output + ": gets the scene's meshes alone, at their finest level and at rest; an .xml output keeps rooms, lights, dummies, levels of detail, user data and clips");
+    }
+}
+
 Result<std::vector<OutputFile>> encode(Input& input, const ConvertArguments& arguments, Warnings& warnings,
                                        std::string& report) {
     SaveOptions options = toSaveOptions(arguments);
     options.warnings = &warnings;
+    if (arguments.scene) {
+        const Result<SceneData> scene = input.scene ? *input.scene : loadAsScene(arguments.input, nullptr, nullptr);
+        SINEW_TRY(scene);
+        return encodeScene(*scene, arguments.output, options);
+    }
+    if (input.scene) {
+        warnOfWhatIsLost(*input.scene, arguments.output, warnings);
+    }
     if (!arguments.cook) {
         return encodeModel(input.model, arguments.output, options);
     }

@@ -4,7 +4,7 @@
 
 #include <sinew/io/load.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -43,7 +43,60 @@ const char* upAxis(const ModelData& model) {
     return model.up == UpAxis::Z ? "z" : "y";
 }
 
-Json toJson(const Input& input) {
+/// What a scene, or an MDM model, has beyond meshes.
+struct Furniture {
+    std::vector<NodeData> nodes;
+    std::size_t modelBones = 0;
+    std::vector<AnimationData> modelClips; ///< Without their tracks.
+
+    template <typename Content>
+    [[nodiscard]] std::size_t count() const {
+        return std::ranges::count_if(nodes, [](const NodeData& node) { return std::holds_alternative<Content>(node.content); });
+    }
+};
+
+Result<Furniture> furnitureOf(const Input& input, InputArguments arguments) {
+    if (!input.scene) {
+        if (identifyFile(input.model.file) != FileFormat::MdmModel) {
+            return Furniture{};
+        }
+        arguments.prune = false;
+        const Result<SceneData> scene = loadAsScene(arguments, nullptr, nullptr);
+        SINEW_TRY(scene);
+        return Furniture{scene->assets[0].assembly->attachments};
+    }
+    Furniture furniture{input.scene->nodes};
+    for (const AssetData& asset : input.scene->assets) {
+        furniture.modelBones += asset.model->skeleton().boneCount();
+        for (std::size_t index = 0; index < asset.model->animationCount(); ++index) {
+            const CoreAnimation& clip = asset.model->animation(static_cast<AnimationId>(index));
+            furniture.modelClips.push_back({.name = std::string{clip.name()}, .duration = clip.duration()});
+        }
+    }
+    return furniture;
+}
+
+const char* kindOf(const NodeData& node) {
+    return std::array{"group", "mesh", "model", "light", "camera", "dummy", "room", "portal", "ground"}[node.content.index()];
+}
+
+std::vector<float> radiiOf(const NodeData& node) {
+    std::vector<float> radii;
+    if (const auto* mesh = std::get_if<MeshNode>(&node.content)) {
+        std::ranges::transform(mesh->levels, std::back_inserter(radii), &LevelData::radius);
+    }
+    return radii;
+}
+
+Json toJson(const NodeData& node) {
+    Json userData = Json::array();
+    for (const UserValue& user : node.userData) {
+        userData.push_back({{"key", user.key}, {"value", std::visit([](const auto& value) { return Json(value); }, user.value)}});
+    }
+    return {{"name", node.name}, {"kind", kindOf(node)}, {"parent", node.parent}, {"source", node.source}, {"radii", radiiOf(node)}, {"userData", userData}};
+}
+
+Json toJson(const Input& input, const Furniture& furniture) {
     const ModelData& model = input.model;
     const Counts total = countsOf(model.meshes);
     Json meshes = Json::array();
@@ -57,6 +110,13 @@ Json toJson(const Input& input) {
     Json clips = Json::array();
     for (const AnimationData& clip : model.animations) {
         clips.push_back({{"name", clip.name}, {"duration", clip.duration}, {"tracks", trackCount(clip)}});
+    }
+    for (const AnimationData& clip : furniture.modelClips) {
+        clips.push_back({{"name", clip.name}, {"duration", clip.duration}});
+    }
+    Json nodes = Json::array();
+    for (const NodeData& node : furniture.nodes) {
+        nodes.push_back(toJson(node));
     }
     Json materials = Json::array();
     for (const MaterialData& material : model.materials) {
@@ -76,21 +136,22 @@ Json toJson(const Input& input) {
     for (const MorphData& morph : model.morphs) {
         morphNames.push_back(morph.name);
     }
-    // A character has no rooms, portals or dummies.
     return {{"up", upAxis(model)},
-            {"bones", realBoneCount(model)},
+            {"bones", realBoneCount(model) + furniture.modelBones},
             {"vertices", total.vertices},
             {"triangles", total.triangles},
             {"morphs", total.morphs},
             {"springs", total.springs},
-            {"rooms", 0},
-            {"portals", 0},
-            {"dummies", 0},
+            {"rooms", furniture.count<RoomNode>()},
+{"portals", furniture.count<PortalNode>()},
+{"dummies", furniture.count<Dummy>()},
+{"lights", furniture.count<Light>()},
             {"boneNames", boneNames},
             {"morphNames", morphNames},
             {"meshes", meshes},
             {"clips", clips},
             {"materials", materials},
+{"nodes", nodes},
             {"warnings", input.warnings}};
 }
 
@@ -108,11 +169,20 @@ std::string table(const char* heading, const std::vector<Part>& parts, Describe 
     return text;
 }
 
-std::string toText(const ModelData& model) {
+std::string toText(const ModelData& model, const Furniture& furniture) {
     const Counts total = countsOf(model.meshes);
     std::string text =
         fmt::format("up axis    {}\nbones      {}\nvertices   {}\ntriangles  {}\nmorphs     {}\nsprings    {}\n",
-                    upAxis(model), realBoneCount(model), total.vertices, total.triangles, total.morphs, total.springs);
+                    upAxis(model), realBoneCount(model) + furniture.modelBones, total.vertices, total.triangles, total.morphs, total.springs);
+    if (!furniture.nodes.empty()) {
+        text += fmt::format("rooms      {}\nportals    {}\ndummies    {}\nlights     {}\n", furniture.count<RoomNode>(), furniture.count<PortalNode>(), furniture.count<Dummy>(), furniture.count<Light>());
+    }
+    text += table("nodes", furniture.nodes, [&](const NodeData& node) {
+        const std::vector<float> radii = radiiOf(node);
+        const bool switches = !radii.empty() && radii.front() != 0.0F;
+        return kindOf(node) + (node.parent < 0 ? "" : " in " + printable(furniture.nodes[node.parent].name)) + (switches ? fmt::format(", LOD radii {:g}", fmt::join(radii, " ")) : "");
+    });
+    text += table("clips", furniture.modelClips, [](const AnimationData& clip) { return fmt::format("{:8.3f} s", clip.duration); });
     text += table("meshes", model.meshes, [](const MeshData& mesh) {
         const Counts counts = countsOf({&mesh, 1});
         return fmt::format("{:6} vertices  {:6} triangles", counts.vertices, counts.triangles);
@@ -137,7 +207,9 @@ std::string toText(const ModelData& model) {
 Result<void> runInfo(const InfoArguments& arguments) {
     const Result<Input> input = loadInput(arguments.input);
     SINEW_TRY(input);
-    return arguments.json ? printJson(toJson(*input)) : printResult(toText(input->model));
+    const Result<Furniture> furniture = furnitureOf(*input, arguments.input);
+ SINEW_TRY(furniture);
+ return arguments.json ? printJson(toJson(*input, *furniture)) : printResult(toText(input->model, *furniture));
 }
 
 } // namespace sinew::tools

@@ -2,37 +2,60 @@
 
 #include "output.hpp"
 
-#include <sinew/core/cooked.hpp>
-#include <sinew/io/load.hpp>
-
 #include <fmt/core.h>
 
-#include <array>
 #include <charconv>
 #include <fstream>
 
 namespace sinew::tools {
 
-bool isCookedFile(const std::string& path) {
-    std::array<char, 8> start{};
-    std::error_code error;
-    return std::filesystem::is_regular_file(path, error) &&
-           std::ifstream{path, std::ios::binary}.read(start.data(), start.size()) &&
-           isCooked(std::as_bytes(std::span{start}));
+namespace {
+
+LoadOptions toLoadOptions(const InputArguments& arguments, const FileSystem* fileSystem, Warnings* warnings) {
+    return {.fileSystem = fileSystem,
+            .root = arguments.root,
+            .limits = arguments.limits,
+            .warnings = warnings,
+            .cal3d = {.rotateXAxis = arguments.rotateXAxis, .invertV = arguments.invertV, .flipWinding = arguments.flipWinding},
+            .mdm = {.parts = arguments.parts},
+            .prune = {.enabled = arguments.prune, .keep = arguments.keep}};
+}
+
+bool isSceneFile(const std::string& path) {
+    const FileFormat format = identifyFile(path);
+    return format == FileFormat::MdmScene || format == FileFormat::SceneXml;
+}
+
+} // namespace
+
+FileFormat identifyFile(const std::string& path) {
+    if (std::error_code error; !std::filesystem::is_regular_file(path, error)) {
+        return FileFormat::Unknown;
+    }
+    std::vector<char> start(std::size_t{1} << 16);
+    std::ifstream file{path, std::ios::binary};
+    start.resize(file.read(start.data(), std::ssize(start)).gcount());
+    return identify(std::as_bytes(std::span{start}));
+}
+
+Result<SceneData> loadAsScene(const InputArguments& arguments, const FileSystem* fileSystem, Warnings* warnings) {
+    const std::vector<std::filesystem::path> files{arguments.files.begin(), arguments.files.end()};
+    return loadSceneData(files, toLoadOptions(arguments, fileSystem, warnings));
 }
 
 Result<Input> loadInput(const InputArguments& arguments, const FileSystem* fileSystem) {
     Warnings warnings;
-    const LoadOptions options{.fileSystem = fileSystem,
-                              .root = arguments.root,
-                              .limits = arguments.limits,
-                              .warnings = &warnings,
-                              .cal3d = {.rotateXAxis = arguments.rotateXAxis,
-                                        .invertV = arguments.invertV,
-                                        .flipWinding = arguments.flipWinding},
-                              .prune = {.enabled = arguments.prune, .keep = arguments.keep}};
+    if (std::ranges::any_of(arguments.files, isSceneFile)) {
+        Result<SceneData> scene = loadAsScene(arguments, fileSystem, &warnings);
+        SINEW_TRY(scene);
+        Result<ModelData> flat = flatten(*scene, arguments.limits);
+        SINEW_TRY(flat);
+        printWarnings(warnings);
+        return Input{.model = std::move(*flat), .warnings = std::move(warnings), .scene = std::move(*scene)};
+    }
+    const LoadOptions options = toLoadOptions(arguments, fileSystem, &warnings);
     const std::vector<std::filesystem::path> files{arguments.files.begin(), arguments.files.end()};
-    if (files.size() == 1 && !arguments.prune && isCookedFile(arguments.files[0])) {
+    if (files.size() == 1 && !arguments.prune && identifyFile(arguments.files[0]) == FileFormat::Cooked) {
         const Result<std::shared_ptr<const CoreModel>> core = loadCoreModel(files, options);
         SINEW_TRY(core);
         Input input{.model = (*core)->toData(), .cooked = *core};
@@ -69,7 +92,7 @@ Result<std::size_t> findClip(const ModelData& model, const std::string& nameOrIn
         return indices[0];
     }
     return Error{ErrorCode::NotFound, fmt::format("{}: no clip \"{}\"; {}", model.file, nameOrIndex,
-                                                  choices.empty() ? "the model has none" : "the clips are " + choices)};
+                                                  choices.empty() ? "it has none" : "the clips are " + choices)};
 }
 
 Result<std::shared_ptr<const CoreModel>> bakeInput(const Input& input, const Limits& limits) {

@@ -2,25 +2,28 @@
 
 #include "commands.hpp"
 
-#include <sinew/core/core_model.hpp>
-#include <sinew/io/file_system.hpp>
+#include <sinew/io/scene_files.hpp>
 
 #include <functional>
 
 namespace sinew::tools {
 
 struct Input {
-    ModelData model;
-    Warnings warnings;
+    ModelData model; ///< Of a scene, its flatten().
+ Warnings warnings;
     /// Set for a .sinew file that no option changes. `model` is then its toData().
     std::shared_ptr<const CoreModel> cooked;
+ std::optional<SceneData> scene;
 };
 
-/// Whether the file is a regular one that starts as a .sinew file does.
-bool isCookedFile(const std::string& path);
+/// Unknown unless it is a regular file.
+FileFormat identifyFile(const std::string& path);
 
-/// Loads the model and prints its warnings. A null `fileSystem` means the disk.
+/// Loads the model or scene, and prints its warnings. A null `fileSystem` means the disk.
 Result<Input> loadInput(const InputArguments& arguments, const FileSystem* fileSystem = nullptr);
+
+/// The same, but a model too becomes a scene, which holds it. Prints nothing.
+Result<SceneData> loadAsScene(const InputArguments& arguments, const FileSystem* fileSystem, Warnings* warnings);
 
 struct Matches {
     std::vector<std::size_t> indices;

@@ -48,6 +48,7 @@ void checkOutputFormat(const CLI::App& command, ConvertArguments& arguments) {
         require(option, ".sinew");
     }
     arguments.cook = endsIn(".sinew");
+ arguments.scene = endsIn(".xml");
 }
 
 void addCookingOptions(CLI::App& command, ConvertArguments& arguments) {
@@ -74,7 +75,7 @@ CLI::Validator hasExtension(const std::vector<std::string>& extensions) {
 }
 
 void addInputOptions(CLI::App& command, InputArguments& input) {
-    command.add_option("FILE", input.files, "A model (.glb, .gltf, .cfg, .sinew), further clips, or Cal3D parts")
+    command.add_option("FILE", input.files, "A model or scene (.glb, .gltf, .cfg, .mdm, .sinew, .xml), or its parts")
         ->required()
         ->type_name("");
     command.add_option("--root", input.root, "Folder that references may not leave (default: above the model's own)")
@@ -84,6 +85,12 @@ void addInputOptions(CLI::App& command, InputArguments& input) {
     command.add_flag("--rotate-x-axis", input.rotateXAxis, "Cal3D: turn Z-up into Y-up")->group("Input");
     command.add_flag("--invert-v", input.invertV, "Cal3D: replace v by 1 - v")->group("Input");
     command.add_flag("--flip-winding", input.flipWinding, "Cal3D: make binary meshes clockwise")->group("Input");
+    command.add_option("--parts", input.parts, "MDM: the part numbers to take from joint collections (default: all)")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(wholeNumber())
+        ->type_name("N,N")
+        ->group("Input");
     CLI::Option* prune = command.add_flag("--prune", input.prune, "Drop bones that move no vertex")->group("Input");
     command.add_option("--keep", input.keep, "A bone that --prune must keep; may be repeated")
         ->needs(prune)
@@ -117,7 +124,7 @@ void addImageLimit(CLI::App& command, InputArguments& input) {
 }
 
 CLI::App* addInfo(CLI::App& app, InfoArguments& arguments) {
-    CLI::App* command = app.add_subcommand("info", "Describe a model, or a lone part of one");
+    CLI::App* command = app.add_subcommand("info", "Describe a model, a scene or a lone part");
     command->add_flag("--json", arguments.json, "Print JSON in place of text");
     addInputOptions(*command, arguments.input);
     command->footer("Examples:\n"
@@ -141,10 +148,10 @@ CLI::App* addPose(CLI::App& app, PoseArguments& arguments) {
 }
 
 CLI::App* addConvert(CLI::App& app, ConvertArguments& arguments) {
-    CLI::App* command = app.add_subcommand("convert", "Write a model in another format");
-    command->add_option("-o,--output", arguments.output, "Its extension names the format: .glb, .gltf, .sinew, .cfg")
+    CLI::App* command = app.add_subcommand("convert", "Write a model or a scene in another format");
+    command->add_option("-o,--output", arguments.output, ".glb, .gltf, .sinew, .cfg, or .xml for a scene")
         ->required()
-        ->check(hasExtension({".glb", ".gltf", ".sinew", ".cfg"}))
+        ->check(hasExtension({".glb", ".gltf", ".sinew", ".cfg", ".xml"}))
         ->type_name("OUT");
     addUpAxis(*command, arguments.up);
     command->add_flag("--close-loops", arguments.closeLoops, "Return tracks that end early to their first key");

@@ -71,7 +71,7 @@ void addCameraOptions(CLI::App& command, RenderArguments& arguments) {
 
 void addShowOptions(CLI::App& command, ShowArguments& show) {
     addUpAxis(command, show.up);
-    command.add_option("--hide", show.hidden, "Meshes to leave out, with commas between")
+    command.add_option("--hide", show.hidden, "Meshes or scene nodes to leave out, with commas between")
         ->delimiter(',')
         ->allow_extra_args(false)
         ->type_name("NAME|INDEX");
@@ -115,7 +115,7 @@ CLI::App* addRender(CLI::App& app, RenderArguments& arguments) {
         ->type_name("R,G,B");
     command->add_flag("--unlit", arguments.unlit, "Show the materials' own colours");
     command->add_flag("--nearest", arguments.nearest, "Do not filter textures");
-    command->add_flag("--skeleton", arguments.skeleton, "Draw the bones over the model");
+    command->add_flag("--skeleton", arguments.skeleton, "Draw the bones, or a scene's portals, dummies and lights");
     command->callback([command, &arguments] { settleOutput(*command, arguments); });
     addInputOptions(*command, arguments.input);
     addImageLimit(*command, arguments.input);
@@ -126,7 +126,7 @@ CLI::App* addRender(CLI::App& app, RenderArguments& arguments) {
 }
 
 CLI::App* addView(CLI::App& app, ViewArguments& arguments) {
-    CLI::App* command = app.add_subcommand("view", "Open a window to play, blend and inspect a model's clips");
+    CLI::App* command = app.add_subcommand("view", "Open a window to play and blend clips, or to walk through a scene");
     command->add_option("--clip", arguments.clip, "The cycle to start with (default: an idle, or else the first)")
         ->type_name("NAME|INDEX");
     addAdapter(*command, arguments.gles, "To start with (default: gles, if the window can have it)");

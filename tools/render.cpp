@@ -2,7 +2,7 @@
 #include "input.hpp"
 #include "output.hpp"
 #include "progress_lines.hpp"
-#include "show.hpp"
+#include "subject.hpp"
 #include "stage/canvas.hpp"
 #include "stage/pictures.hpp"
 #include "stage/stage.hpp"
@@ -19,10 +19,9 @@ constexpr double turntableSeconds = 3.0;
 /// One clip, or the rest pose, as it goes by in a picture or a GIF.
 class Shot {
 public:
-    Shot(Model model, std::optional<AnimationId> clip, const RenderArguments& arguments)
-        : model_(std::move(model)), clip_(clip), arguments_(arguments) {
+    Shot(Subject& subject, const RenderArguments& arguments) : subject_(subject), arguments_(arguments) {
         if (arguments.animated) {
-            seconds_ = clip ? model_.core().animation(*clip).duration() : 0.0;
+            seconds_ = subject.clipSeconds();
             turns_ = seconds_ == 0.0;
             seconds_ = turns_ ? turntableSeconds : seconds_;
             frameCount_ =
@@ -38,16 +37,17 @@ public:
         std::vector<Vector3> points;
         for (std::size_t index = 0; index < (turns_ ? 1 : frameCount_); index += 1 + frameCount_ / 16) {
             SINEW_TRY(pose(index));
-            stage::appendPoints(model_, points);
+            subject_.appendPoints(points);
         }
         extent_ = stage::boundsOf(points);
-        const stage::Orbit start{.up = arguments_.show.up.value_or(model_.core().upAxis()),
-                                 .verticalFov = arguments_.fov * degree};
+        stage::Orbit start = subject_.firstView();
+ start.up = arguments_.show.up.value_or(start.up);
+ start.verticalFov = arguments_.fov ? *arguments_.fov * degree : start.verticalFov;
         if (!turns_) {
             orbit_ = stage::frame(start, points, aspect());
         } else {
             // As it goes round, the model must fit from every side.
-            const Vector3 center = 0.5F * (extent_.min + extent_.max);
+            const Vector3 center = extent_.center();
             for (std::size_t index = 0, count = points.size(); index < 7 * count; ++index) {
                 points.emplace_back(center + Eigen::AngleAxisf{45.0F * degree, stage::upVector(start.up)} *
                                                  (points[index] - center));
@@ -73,13 +73,17 @@ public:
         stage::Look look{.up = orbit_.up,
                          .unlit = arguments_.unlit,
                          .nearest = arguments_.nearest,
-                         .skeleton = arguments_.skeleton || model_.physique().vertexCount() == 0};
+                         .skeleton = arguments_.skeleton};
         if (arguments_.background) {
             look.background = Eigen::Vector3i{arguments_.background->data()}.cast<float>() / 255.0F;
         }
-        return stage::drawPicture(renderer, model_,
-                                  stage::cameraAt(eye, target, orbit_.up, orbit_.verticalFov, aspect(), extent_),
-                                  extent_, look);
+        Camera camera = stage::cameraAt(eye, target, orbit_.up, orbit_.verticalFov, aspect(), extent_);
+        if (const std::optional<Camera> own = subject_.ownCamera(); own && !arguments_.eye && !arguments_.target && !turns_) {
+            camera = *own;
+            camera.aspect = aspect();
+            camera.verticalFov = arguments_.fov ? orbit_.verticalFov : own->verticalFov;
+        }
+        return subject_.draw(renderer, camera, extent_, look);
     }
 
 private:
@@ -93,20 +97,15 @@ private:
     }
 
     Result<void> pose(std::size_t index) {
-        if (!clip_) {
-            return {};
-        }
         double time = arguments_.time;
         if (arguments_.animated && !turns_) {
             time += seconds_ * shareOf(index);
             time -= seconds_ * std::floor(time / seconds_);
         }
-        const Layer layer{.clip = *clip_, .time = static_cast<float>(time), .mode = LayerMode::Action};
-        return model_.pose({&layer, 1});
+        return subject_.pose(static_cast<float>(time));
     }
 
-    Model model_;
-    std::optional<AnimationId> clip_;
+    Subject& subject_;
     const RenderArguments& arguments_;
     std::size_t frameCount_ = 1;
     double seconds_ = 0.0;
@@ -140,8 +139,8 @@ Result<void> writeShot(Shot& shot, const RenderArguments& arguments, Warnings& w
     return stage::writePng(arguments.output, *image);
 }
 
-Result<void> checkIsNoTexture(const CoreModel& core, const std::string& output) {
-    for (const CoreImage& image : core.images()) {
+Result<void> checkIsNoTexture(const ModelData& model, const std::string& output) {
+    for (const ImageData& image : model.images) {
         if (std::error_code error; std::filesystem::equivalent(image.path, output, error)) {
             return Error{ErrorCode::InvalidArgument, output + ": is a texture of the model; name another output"};
         }
@@ -154,12 +153,10 @@ Result<void> checkIsNoTexture(const CoreModel& core, const std::string& output) 
 Result<void> runRender(const RenderArguments& arguments) {
     Result<Input> input = loadInput(arguments.input);
     SINEW_TRY(input);
-    const Result<BakedClip> baked = bakeWithClip(*input, arguments.clip, arguments.input.limits);
-    SINEW_TRY(baked);
-    SINEW_TRY(checkIsNoTexture(*baked->core, arguments.output));
-    Result<Model> model = modelToShow(baked->core, arguments.show, input->model.file);
-    SINEW_TRY(model);
-    Shot shot{std::move(*model), baked->clip, arguments};
+    SINEW_TRY(checkIsNoTexture(input->model, arguments.output));
+    const auto subject = Subject::create(*input, arguments);
+    SINEW_TRY(subject);
+    Shot shot{**subject, arguments};
     Warnings warnings;
     Result<void> written = writeShot(shot, arguments, warnings);
     printWarnings(warnings);

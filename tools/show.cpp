@@ -1,6 +1,6 @@
 #include "show.hpp"
 
-#include "input.hpp"
+#include "stage/scenery.hpp"
 
 #include <fmt/core.h>
 
@@ -13,6 +13,23 @@ Result<void> checkFound(const Matches& matches, const std::string& file, const c
     }
     return Error{ErrorCode::NotFound, fmt::format("{}: no {} \"{}\"{}{}", file, kind, wanted,
                                                   matches.choices.empty() ? "" : "; there are ", matches.choices)};
+}
+
+Result<void> chooseMaterialSet(Model& model, const std::string& wanted, const std::string& file) {
+    const CoreModel& core = model.core();
+    const Matches sets = match(wanted, core.materialSetCount(), [&](std::size_t index) { return core.materialSetName(MaterialSetId(index)); });
+    SINEW_TRY(checkFound(sets, file, "material set", wanted));
+    return model.setMaterialSet(MaterialSetId(sets.indices[0]));
+}
+
+std::vector<Vector3> pointsOf(const ModelData& flat) {
+    std::vector<Vector3> points;
+    for (const MeshData& mesh : flat.meshes) {
+        for (const SubmeshData& submesh : mesh.submeshes) {
+            points.insert(points.end(), submesh.positions.begin(), submesh.positions.end());
+        }
+    }
+    return points;
 }
 
 } // namespace
@@ -33,12 +50,42 @@ Result<Model> modelToShow(const std::shared_ptr<const CoreModel>& core, const Sh
         }
     }
     if (arguments.materialSet) {
-        const Matches sets = match(*arguments.materialSet, core->materialSetCount(),
-                                   [&](std::size_t index) { return core->materialSetName(MaterialSetId(index)); });
-        SINEW_TRY(checkFound(sets, file, "material set", *arguments.materialSet));
-        SINEW_TRY(model->setMaterialSet(MaterialSetId(sets.indices[0])));
+        SINEW_TRY(chooseMaterialSet(*model, *arguments.materialSet, file));
     }
     return model;
+}
+
+Result<ShownScene> sceneToShow(const Input& input, const ShowArguments& arguments,
+                               const std::optional<std::string>& clip, const Limits& limits) {
+    const std::string& file = input.model.file;
+    const auto core = bake(*input.scene, {.limits = limits});
+    SINEW_TRY(core);
+    Result<Scene> scene = Scene::create(*core);
+    SINEW_TRY(scene);
+    ShownScene shown{std::move(*scene), pointsOf(input.model)};
+    const std::vector<NodeId> nodes = shown.scene.nodes();
+    for (const std::string& name : arguments.hidden) {
+        const Matches found = match(name, nodes.size(), [&](std::size_t index) { return shown.scene.info(nodes[index])->name; });
+        SINEW_TRY(checkFound(found, file, "node", name));
+        for (const std::size_t node : found.indices) {
+            SINEW_TRY(shown.scene.setVisible(nodes[node], false));
+        }
+    }
+    const std::vector<NodeId> models = stage::nodesOfKind(shown.scene, NodeKind::Model);
+    if (models.empty() && (clip || arguments.materialSet)) {
+        return Error{ErrorCode::NotFound, file + ": the scene holds no model, so it has no clips or material sets"};
+    }
+    shown.model = models.empty() ? nullptr : *shown.scene.model(models.front());
+    if (clip) {
+        const CoreModel& own = shown.model->core();
+        const Matches found = match(*clip, own.animationCount(), [&](std::size_t index) { return own.animation(AnimationId(index)).name(); });
+        SINEW_TRY(checkFound(found, file, "clip", *clip));
+        shown.clip = AnimationId(found.indices[0]);
+    }
+    if (arguments.materialSet) {
+        SINEW_TRY(chooseMaterialSet(*shown.model, *arguments.materialSet, file));
+    }
+    return shown;
 }
 
 } // namespace sinew::tools

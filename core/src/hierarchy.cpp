@@ -1,23 +1,11 @@
+#include "hierarchy.hpp"
+
 #include <sinew/core/model_data.hpp>
 
 namespace sinew {
 
 std::vector<std::uint32_t> parentsFirst(const std::vector<BoneData>& bones) {
-    std::vector<std::vector<std::uint32_t>> children(bones.size());
-    std::vector<std::uint32_t> order;
-    for (std::uint32_t bone = 0; bone < bones.size(); ++bone) {
-        const std::int32_t parent = bones[bone].parent;
-        if (parent < 0) {
-            order.push_back(bone);
-        } else if (static_cast<std::size_t>(parent) < bones.size()) {
-            children[parent].push_back(bone);
-        }
-    }
-    for (std::size_t next = 0; next < order.size(); ++next) {
-        const std::vector<std::uint32_t>& found = children[order[next]];
-        order.insert(order.end(), found.begin(), found.end());
-    }
-    return order;
+    return detail::orderParentsFirst(bones);
 }
 
 std::vector<Matrix3x4> restMatrices(const std::vector<BoneData>& bones) {

@@ -126,4 +126,17 @@ Vector3 transformPoint(const Matrix3x4& matrix, const Vector3& point) noexcept {
     return transformVector(matrix, point) + matrix.col(3);
 }
 
+Bounds transformBounds(const Matrix3x4& matrix, const Bounds& box) noexcept {
+    Bounds placed;
+    for (int corner = 0; corner < 8 && !box.empty(); ++corner) {
+        const auto side = [&](int axis) { return ((corner >> axis) & 1) != 0 ? box.max[axis] : box.min[axis]; };
+        placed.extend(transformPoint(matrix, {side(0), side(1), side(2)}));
+    }
+    return placed;
+}
+
+bool isMirror(const Matrix3x4& matrix) noexcept {
+    return matrix.leftCols<3>().cast<double>().determinant() < 0.0;
+}
+
 } // namespace sinew

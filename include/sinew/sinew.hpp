@@ -8,10 +8,13 @@
 #include <sinew/core/simd.hpp>
 #include <sinew/instance/crowd.hpp>
 #include <sinew/instance/model.hpp>
+#include <sinew/instance/scene.hpp>
+#include <sinew/mixer/playhead.hpp>
 #include <sinew/physique/hardware_model.hpp>
 #include <sinew/physique/palette.hpp>
 #include <sinew/physique/shaders.hpp>
 
 #if __has_include(<sinew/io/load.hpp>)
 #include <sinew/io/load.hpp>
+#include <sinew/io/scene_files.hpp>
 #endif

@@ -188,10 +188,9 @@ Result<void> Model::skin(const CoreSubmesh& submesh, const SkinTargets& targets)
 
 Bounds Model::bounds() const noexcept {
     Bounds all = physique_.bounds(deformation()).value_or({});
-    if (const Bounds swinging = cloth_.empty() ? Bounds{} : cloth()->bounds(); !swinging.empty()) {
-        all.extend(swinging.min);
-        all.extend(swinging.max);
-    }
+    if (!cloth_.empty()) {
+ all.merge(cloth()->bounds());
+ }
     return all;
 }
 

@@ -4,9 +4,7 @@
 
 #include <sinew/io/load.hpp>
 
-#include <variant>
-
-// Each format offers the two functions that load.cpp's table needs. `read` gets every file of the call, of which
+// Each format offers the two functions that read_model.cpp's table needs. `read` gets every file of the call, of which
 // it recognised the first. It throws Failure, and leaves validation to its caller.
 namespace sinew::io {
 
@@ -29,10 +27,5 @@ ModelData read(std::span<const SourceFile> files, const LoadOptions& options, Lo
 std::shared_ptr<const CoreModel> view(const MemoryFile& file, std::shared_ptr<const void> owner,
                                       const LoadOptions& options);
 } // namespace cooked
-
-using Loaded = std::variant<ModelData, std::shared_ptr<const CoreModel>>;
-
-/// As loadModelData(), but a lone cooked file stays a CoreModel.
-Result<Loaded> loadDataOrCooked(std::span<const std::filesystem::path> files, const LoadOptions& options);
 
 } // namespace sinew::io

@@ -53,7 +53,9 @@ public:
     /// lies beside the file.
     [[nodiscard]] Result<SourceFile> findImage(const SourceFile& from, std::string_view reference) const;
 
-    /// Fills the file's bytes, or throws Failure.
+    [[nodiscard]] std::string canonical(const std::string& path) const { return fileSystem_.canonical(path); }
+
+ /// Fills the file's bytes, or throws Failure.
     void read(SourceFile& file) const;
 
     template <typename... Args>

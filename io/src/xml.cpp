@@ -3,6 +3,7 @@
 #include "text.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <limits>
 
@@ -38,6 +39,14 @@ void XmlValue::parse(std::size_t count, Store store) const {
     if (found != count) {
         reject(fmt::format("it has {} numbers, not {}", found, count));
     }
+}
+
+std::size_t XmlValue::wordCount() const {
+    std::size_t count = 0;
+    for (std::size_t at = 0; (at = text_.find_first_not_of(whiteSpace, at)) != std::string::npos; ++count) {
+        at = text_.find_first_of(whiteSpace, at);
+    }
+    return count;
 }
 
 void XmlValue::floats(std::span<float> numbers) const {
@@ -81,6 +90,16 @@ std::int32_t XmlValue::integer() const {
     return whole;
 }
 
+std::int64_t XmlValue::wideInteger() const {
+    const std::string_view word = trim(text_);
+    std::int64_t whole = 0;
+    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), whole);
+    if (error != std::errc{} || end != word.data() + word.size()) {
+        reject("it needs a whole number of 64 bits");
+    }
+    return whole;
+}
+
 std::uint32_t XmlValue::natural() const {
     const std::int32_t number = integer();
     if (number < 0) {
@@ -97,11 +116,23 @@ void XmlValue::reject(std::string_view cause) const {
     XmlElement{*document_, node_}.reject(fmt::format("{} \"{}\": {}", excerpt(name_), excerpt(text_), cause));
 }
 
+bool XmlElement::is(std::string_view name) const {
+    return isElement(node_, name);
+}
+
+void XmlElement::allowOnly(std::initializer_list<std::string_view> names) const {
+    for (const XmlElement& child : children()) {
+        if (std::none_of(names.begin(), names.end(), [&](std::string_view name) { return child.is(name); })) {
+            child.reject(fmt::format("<{}> has no meaning in <{}>", excerpt(child.node_.name()), node_.name()));
+        }
+    }
+}
+
 std::vector<XmlElement> XmlElement::children(std::string_view name) const {
     std::vector<XmlElement> found;
     for (const pugi::xml_node child : node_) {
-        if (isElement(child, name)) {
-            found.emplace_back(*document_, child);
+        if (name.empty() ? child.type() == pugi::node_element : isElement(child, name)) {
+ found.emplace_back(*document_, child);
         }
     }
     return found;

@@ -25,7 +25,9 @@ public:
 
     [[nodiscard]] const std::string& text() const { return text_; }
 
-    /// Exactly as many numbers as fit `numbers`. They need not be finite.
+    [[nodiscard]] std::size_t wordCount() const;
+
+ /// Exactly as many numbers as fit `numbers`. They need not be finite.
     void floats(std::span<float> numbers) const;
     void finiteFloats(std::span<float> numbers) const;
     /// Likewise, each from 0 to below `size`.
@@ -33,7 +35,8 @@ public:
 
     [[nodiscard]] float finite() const;
     [[nodiscard]] std::int32_t integer() const;
-    [[nodiscard]] std::uint32_t natural() const;
+    [[nodiscard]] std::int64_t wideInteger() const;
+ [[nodiscard]] std::uint32_t natural() const;
     [[nodiscard]] bool flag() const;
 
     [[noreturn]] void reject(std::string_view cause) const;
@@ -54,7 +57,11 @@ class XmlElement {
 public:
     XmlElement(const XmlDocument& document, pugi::xml_node node) : document_(&document), node_(node) {}
 
-    [[nodiscard]] std::vector<XmlElement> children(std::string_view name) const;
+    [[nodiscard]] bool is(std::string_view name) const;
+    /// With no name, all.
+    [[nodiscard]] std::vector<XmlElement> children(std::string_view name = {}) const;
+    /// Rejects a child of any other name.
+    void allowOnly(std::initializer_list<std::string_view> names) const;
     [[nodiscard]] std::optional<XmlElement> findChild(std::string_view name) const;
     [[nodiscard]] std::optional<XmlValue> findAttribute(std::string_view name) const;
     [[nodiscard]] XmlValue attribute(std::string_view name) const;

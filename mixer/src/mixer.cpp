@@ -9,19 +9,6 @@ using namespace detail;
 
 namespace {
 
-/// Into [0, period), or 0 for a period of 0. fmod is exact, so it gives the same bits everywhere.
-double wrap(double time, double period) {
-    if (time >= 0.0 && time < period) [[likely]] {
-        return time;
-    }
-    if (period <= 0.0) {
-        return 0.0;
-    }
-    const double rest = std::fmod(time, period);
-    const double wrapped = rest < 0.0 ? rest + period : rest;
-    return wrapped < period ? wrapped : 0.0;
-}
-
 float durationOf(const CoreModel& core, AnimationId clip) {
     return baked(core).clips[toIndex(clip)]->seconds;
 }
@@ -80,7 +67,7 @@ Result<void> Mixer::clearCycle(AnimationId clip, float fadeSeconds) {
         const double speed = duration_ > 0.0 ? durationOf(*core_, clip) / duration_ : 1.0;
         clock.synchronised = false;
         clock.fadeOutOrSpeed = static_cast<float>(std::min<double>(speed, largestNumber));
-        clock.time = wrap(time_, duration_) * speed;
+        clock.time = wrapTime(time_, duration_) * speed;
     }
     return {};
 }
@@ -108,17 +95,13 @@ bool Mixer::removeAction(AnimationId clip) noexcept {
 }
 
 Result<void> Mixer::setTimeFactor(float factor) {
-    if (!isUsable(factor)) {
-        return badArgument("the time factor ", factor, " is not finite, or is beyond 1e18");
-    }
+    SINEW_TRY(checkFactor("time factor", factor));
     timeFactor_ = factor;
     return {};
 }
 
 Result<void> Mixer::setAnimationTime(double seconds) {
-    if (!std::isfinite(seconds)) {
-        return badArgument("the time ", seconds, " is not finite");
-    }
+    SINEW_TRY(checkTime(seconds));
     time_ = seconds;
     placeSynchronisedCycles();
     return {};
@@ -156,7 +139,7 @@ bool Mixer::advanceCycle(Layer& layer, Clock& clock, float duration, float secon
         }
     }
     if (!clock.synchronised) {
-        clock.time = wrap(clock.time + double{seconds} * clock.fadeOutOrSpeed, duration);
+        clock.time = wrapTime(clock.time + double{seconds} * clock.fadeOutOrSpeed, duration);
         layer.time = static_cast<float>(clock.time);
     }
     return true;
@@ -165,7 +148,7 @@ bool Mixer::advanceCycle(Layer& layer, Clock& clock, float duration, float secon
 void Mixer::advance(float seconds) noexcept {
     seconds = finiteOrZero(seconds);
     // The duration is still the last advance's, so a first cycle starts at time 0.
-    time_ = wrap(time_ + double{seconds} * timeFactor_, duration_);
+    time_ = wrapTime(time_ + double{seconds} * timeFactor_, duration_);
 
     Layer* layers = layerData();
     Clock* clocks = clockData();
@@ -197,7 +180,7 @@ void Mixer::advance(float seconds) noexcept {
 
 // The clock is not rescaled when the duration changes, so it may lie beyond it until the next advance.
 void Mixer::placeSynchronisedCycles() noexcept {
-    const double phase = duration_ > 0.0 ? wrap(time_, duration_) / duration_ : 0.0;
+    const double phase = duration_ > 0.0 ? wrapTime(time_, duration_) / duration_ : 0.0;
     Layer* layers = layerData();
     for (std::size_t index = 0; index < count_; ++index) {
         if (clockData()[index].synchronised) {

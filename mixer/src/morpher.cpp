@@ -118,9 +118,7 @@ Result<Morpher> Morpher::create(const CoreModel& core, Allocator& allocator) {
 Result<void> Morpher::blend(MorphId morph, float weight, float fadeSeconds) {
     SINEW_TRY(checkId("morph", morph, fades_.size()));
     SINEW_TRY(checkAmount("fade time", fadeSeconds));
-    if (!isUsable(weight)) {
-        return badArgument("the morph weight ", weight, " is not finite, or is beyond 1e18");
-    }
+    SINEW_TRY(checkFactor("morph weight", weight));
     Fade& fade = fades_[toIndex(morph)];
     fade = {fadeSeconds == 0.0F ? weight : fade.weight, weight, fadeSeconds};
     return {};

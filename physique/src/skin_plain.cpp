@@ -3,9 +3,7 @@
 namespace sinew::detail::plain {
 namespace {
 
-bool isMirrored(const Matrix3x4& matrix) {
-    return matrix.leftCols<3>().determinant() < 0.0F;
-}
+
 
 /// By the inverse transpose, scaled so that it stays finite where the matrix flattens space.
 Vector3 stretchNormal(const Matrix3x4& matrix, const Vector3& normal) {
@@ -13,7 +11,7 @@ Vector3 stretchNormal(const Matrix3x4& matrix, const Vector3& normal) {
     const Vector3 y = matrix.col(1);
     const Vector3 z = matrix.col(2);
     const Vector3 turned = normal.x() * y.cross(z) + normal.y() * z.cross(x) + normal.z() * x.cross(y);
-    return isMirrored(matrix) ? Vector3{-turned} : turned;
+    return isMirror(matrix) ? Vector3{-turned} : turned;
 }
 
 /// One vertex's bones, among those of its block.
@@ -103,7 +101,7 @@ void skinRange(const SkinJob& job, const SkinRange& range) {
                     finish(transformVector(matrix, readVector(submesh.tangents.subspan(block), bones.lane)));
                 const float side = submesh.tangents[block][3][bones.lane];
                 write(targets.tangents, range.firstVertex + vertex,
-                      Vector4{tangent.x(), tangent.y(), tangent.z(), isMirrored(matrix) ? -side : side});
+                      Vector4{tangent.x(), tangent.y(), tangent.z(), isMirror(matrix) ? -side : side});
             }
         }
         bones.slots += std::max<std::size_t>(bones.count, 1);

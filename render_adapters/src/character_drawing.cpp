@@ -109,7 +109,7 @@ Bounds CharacterDrawing::boundsOf(const Call& call, const Seen& character) {
         if (!known) {
             extendByMesh(known.emplace(), model, *model.meshes[toIndex(mesh)], deformation);
         }
-        all = {all.min.cwiseMin(known->min), all.max.cwiseMax(known->max)};
+        all.merge(*known);
     }
     return all;
 }
@@ -133,7 +133,7 @@ Result<void> CharacterDrawing::findSeen(const Call& call, std::span<const Charac
             box = call.options.cull ? boundsOf(call, character) : call.core.restBounds();
         }
         if (!call.options.cull || !context_.isOutOfSight(box, given.world)) {
-            character.distance = context_.distanceTo(transformPoint(given.world, centerOf(box)));
+            character.distance = context_.distanceTo(transformPoint(given.world, box.center()));
             seen_.push_back(character);
         }
     }
@@ -179,7 +179,7 @@ Result<void> CharacterDrawing::drawSubmesh(const Call& call, std::span<Seen> gro
         id && call.options.material == nullptr ? context_.resources.material(call.prepared, *id) : &plain;
     SINEW_TRY(found);
     const ModelMaterial& own = **found;
-    Material material = call.options.material != nullptr ? *call.options.material : own.material;
+    Material material = withTexture(call.options.material != nullptr ? *call.options.material : own.material, call.options.texture);
     material.ambient.array() *= call.options.tint.head<3>().array();
     material.diffuse.array() *= call.options.tint.head<3>().array();
     material.opacity *= call.options.tint.w();
@@ -213,7 +213,7 @@ float CharacterDrawing::distanceOf(const Call& call, std::span<const Seen> group
     }
     Seen part = group[0];
     part.meshes = {&mesh, 1};
-    return context_.distanceTo(transformPoint(part.given->world, centerOf(boundsOf(call, part))));
+    return context_.distanceTo(transformPoint(part.given->world, boundsOf(call, part).center()));
 }
 
 DrawInstance CharacterDrawing::instanceOf(const Call& call, Seen& character, const HardwareBatch& batch,

@@ -10,7 +10,7 @@ Result<void> GeometryDrawing::draw(const VertexBuffer& buffer, const Material& m
     const Result<ShadeState> shade = context_.shadeOf(material);
     SINEW_TRY(shade);
     const Bounds finest = buffer.bounds();
-    const Vector3 center = finest.empty() ? Vector3::Zero() : centerOf(finest);
+    const Vector3 center = finest.empty() ? Vector3::Zero() : finest.center();
     const VertexBuffer* level = buffer.lodAt((transformPoint(world, center) - context_.eye).cwiseAbs().maxCoeff());
     if (level == nullptr) {
         ++context_.counters.culled;
@@ -46,7 +46,7 @@ Result<void> GeometryDrawing::drawArrays(const Look& look) {
     }
     const Result<AdapterGeometry> geometry = context_.resources.transient(arrays_.source());
     SINEW_TRY(geometry);
-    context_.enqueue({*geometry, primitive, arrays_.indices.size()}, shade, world, centerOf(box));
+    context_.enqueue({*geometry, primitive, arrays_.indices.size()}, shade, world, box.center());
     return {};
 }
 

@@ -9,10 +9,6 @@
 
 namespace sinew::detail {
 
-inline bool isMirror(const Matrix3x4& matrix) {
-    return matrix.leftCols<3>().cast<double>().determinant() < 0.0;
-}
-
 using Linear = Eigen::Matrix<double, 3, 3, Eigen::RowMajor | Eigen::DontAlign>;
 
 /// For normals. These are the cofactors, which exist even where the matrix flattens space.
@@ -22,10 +18,6 @@ inline Linear inverseTransposeUpToScale(const Linear& matrix) {
         cofactors.row(row) = matrix.row((row + 1) % 3).cross(matrix.row((row + 2) % 3));
     }
     return matrix.row(0).dot(cofactors.row(0)) < 0.0 ? Linear{-cofactors} : cofactors;
-}
-
-inline Vector3 centerOf(const Bounds& box) {
-    return 0.5F * box.min + 0.5F * box.max;
 }
 
 constexpr std::size_t cornersOf(Primitive primitive) {

@@ -72,6 +72,15 @@ ModelMaterial convertMaterial(const CoreMaterial& source, TextureId texture, Tex
     return converted;
 }
 
+Material withTexture(Material material, TextureId texture) {
+    if (texture != TextureId{}) {
+        material.texture.texture = texture;
+        const bool solid = material.blend == Blend::Copy && material.opacity >= 1.0F && material.alphaCutoff == 0.0F;
+        material.alphaCutoff = solid ? 0.5F : material.alphaCutoff;
+    }
+    return material;
+}
+
 Result<void> checkMaterial(const Material& material) {
     const auto usable = [](float number) { return isUsable(number); };
     if (!isUsable(material.ambient) || !isUsable(material.diffuse) || !isUsable(material.specular) ||

@@ -21,6 +21,9 @@ ModelMaterial convertMaterial(const CoreMaterial& source, TextureId texture, Tex
 
 Vector3 linearToSrgb(const Vector3& color);
 
+/// See ModelDrawOptions::texture.
+Material withTexture(Material material, TextureId texture);
+
 Result<void> checkMaterial(const Material& material);
 
 } // namespace sinew::detail

@@ -1,5 +1,7 @@
 #include "character_drawing.hpp"
 #include "geometry_drawing.hpp"
+#include "list_drawing.hpp"
+#include "scene/validate_scene.hpp"
 #include "validate_common.hpp"
 
 namespace sinew {
@@ -7,17 +9,6 @@ namespace sinew {
 using namespace detail;
 
 namespace {
-
-Result<void> checkLight(const Light& light) {
-    if (!isUsable(light.color) || !isUsable(light.direction) || !isUsable(light.position) || !isAmount(light.radius) ||
-        light.color.minCoeff() < 0.0F || light.color.maxCoeff() > 16.0F) {
-        return badArgument("a light needs finite numbers, a colour from 0 to 16 and a radius that is not negative");
-    }
-    if (light.kind == LightKind::Directional && light.direction == Vector3::Zero()) {
-        return badArgument("a directional light's direction is zero");
-    }
-    return {};
-}
 
 Frustum frustumOf(const Matrix3x4& view, const Matrix4& projection) {
     Matrix4 toClip = projection.leftCols<3>().lazyProduct(view);
@@ -32,6 +23,7 @@ struct Renderer::State : DrawContext {
 
     GeometryDrawing geometry{*this};
     CharacterDrawing characters{*this};
+ 
 };
 
 Renderer::Renderer(RenderAdapter& adapter, RendererOptions options)
@@ -235,6 +227,10 @@ Result<void> Renderer::drawMesh(const std::shared_ptr<const CoreModel>& core, Me
                                 const ModelDrawOptions& options) {
     const CharacterInstance character{.world = world, .meshes = {&mesh, 1}};
     return drawCharacters(core, {&character, 1}, options);
+}
+
+Result<void> Renderer::draw(const DrawList& list) {
+ return drawList(list, *state_, state_->geometry, state_->characters);
 }
 
 Result<Material> Renderer::material(const std::shared_ptr<const CoreModel>& core, MaterialId id) {

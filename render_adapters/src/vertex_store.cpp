@@ -42,7 +42,7 @@ BoundingSphere sphereAround(std::span<const Vector3> positions, const Bounds& bo
     if (box.empty()) {
         return {};
     }
-    const Vector3 center = centerOf(box);
+    const Vector3 center = box.center();
     double furthest = 0.0;
     for (const Vector3& position : positions) {
         if (position.allFinite()) {

@@ -9,7 +9,7 @@ target_include_directories(sinew_renderer_tests PRIVATE ${PROJECT_SOURCE_DIR}/re
 
 # A program of its own, because the driver must keep the ordinary operator new.
 sinew_add_tests(conformance
-    SOURCES conformance_geometry_test.cpp conformance_pipeline_test.cpp conformance_shading_test.cpp
+    SOURCES conformance_geometry_test.cpp conformance_pipeline_test.cpp conformance_scene_test.cpp conformance_shading_test.cpp
     LIBRARIES sinew_render_test_support)
 
 if(SINEW_HAS_GENERAL_REGS_ONLY)
@@ -27,7 +27,7 @@ find_library(SINEW_GLES_LIBRARY GLESv2 REQUIRED)
 target_sources(sinew_conformance_tests PRIVATE gles_test.cpp)
 target_link_libraries(sinew_conformance_tests PRIVATE ${SINEW_GLES_LIBRARY})
 if(TARGET sinew_stage)
-    target_sources(sinew_conformance_tests PRIVATE sample_models_test.cpp)
+    target_sources(sinew_conformance_tests PRIVATE sample_models_test.cpp sample_scenes_test.cpp)
     target_link_libraries(sinew_conformance_tests PRIVATE sinew_stage)
 endif()
 

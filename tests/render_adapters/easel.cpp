@@ -51,10 +51,6 @@ Image imageOf(std::uint32_t width, const std::vector<Rgba>& pixels) {
     return image;
 }
 
-Matrix3x4 moved(float x, float y, float z) {
-    return toMatrix({.translation = {x, y, z}});
-}
-
 Picture::Picture(RenderAdapter& adapter)
     : width_(adapter.targetSize().width), rgba_(std::size_t{4} * width_ * adapter.targetSize().height) {
     must(adapter.readPixels(rgba_));

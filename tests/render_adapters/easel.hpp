@@ -37,7 +37,6 @@ VertexBuffer quadBuffer(const Rect& rect = {}, VertexFormat more = VertexFormat:
 /// Likewise. Every corner has those influences.
 SubmeshData quadSubmesh(const Rect& rect, const std::vector<Influence>& influences = {});
 Image imageOf(std::uint32_t width, const std::vector<Rgba>& pixels);
-Matrix3x4 moved(float x, float y, float z = 0.0F);
 Vector4 toColor(const Rgba& color);
 /// The right angle of view, at the origin, with its planes at 0.5 and 100.
 inline const Camera wideCamera{.verticalFov = 1.5707964F, .nearPlane = 0.5F, .farPlane = 100.0F};

@@ -50,6 +50,10 @@ float degreesAboutZ(const Quaternion& rotation) {
     return static_cast<float>(std::remainder(2.0 * std::atan2(rotation.z(), rotation.w()) / radiansPerDegree, 360.0));
 }
 
+Matrix3x4 moved(float x, float y, float z) {
+    return toMatrix({.translation = {x, y, z}});
+}
+
 TrackData slideTrack(std::vector<float> times, const std::vector<float>& xs, std::uint32_t bone,
                      Interpolation interpolation) {
     TrackData track{.bone = bone, .translation = {.times = std::move(times), .interpolation = interpolation}};

@@ -19,6 +19,8 @@ Quaternion negated(const Quaternion& rotation);
 /// From -180 to 180, of a rotation about z.
 float degreesAboutZ(const Quaternion& rotation);
 
+Matrix3x4 moved(float x, float y, float z = 0.0F);
+
 /// Keys that move a bone along x.
 TrackData slideTrack(std::vector<float> times, const std::vector<float>& xs, std::uint32_t bone = 0,
                      Interpolation interpolation = Interpolation::Linear);

@@ -35,6 +35,8 @@ endfunction()
 
 sinew_add_corpus_test(cal3d cal3d)
 sinew_add_corpus_test(gltf gltf)
+sinew_add_corpus_test(mdm mdm)
+sinew_add_corpus_test(mdm_via_glb mdm --via glb)
 sinew_add_corpus_test(gltf_via_glb gltf --via glb)
 sinew_add_corpus_test(cally_via_glb cal3d --only cally/ --via glb)
 sinew_add_corpus_test(paladin_via_glb cal3d --only paladin/ --via glb)

@@ -42,6 +42,24 @@ def write_panel(path: Path) -> None:
     path.write_text(json.dumps(document))
 
 
+def write_corridor(path: Path) -> None:
+    """A scene of two rooms, with a red square 10 ahead of its camera, which looks down -z through their portal."""
+    write_panel(path.with_name("panel.gltf"))
+    path.write_text("""<sinew-scene version="1">
+        <asset><file path="panel.gltf"/></asset>
+        <geometry asset="0" mesh="0"/>
+        <node name="near"><room/></node>
+        <node name="far"><room/></node>
+        <node parent="0"><ground positions="-20 -3 -5  20 -3 -5  0 -3 20" indices="0 1 2"/></node>
+        <node name="door"><portal rooms="0 1" corners="-2 -2 -5  2 -2 -5  2 2 -5  -2 2 -5"/></node>
+        <node name="square" parent="1" matrix="1 0 0 0  0 1 0 0  0 0 1 -10">
+          <mesh><level geometry="0" radius="30"/></mesh><user key="hp" type="int" value="7"/></node>
+        <node name="behind" parent="0" matrix="1 0 0 0  0 1 0 0  0 0 1 10"><mesh><level geometry="0"/></mesh></node>
+        <node name="mark"><dummy shape="sphere" radius="1"/></node>
+        <node><camera fov="1.5707964"/></node>
+        </sinew-scene>""")
+
+
 def is_red(color: Color) -> bool:
     return color[0] > 80 and max(color[1:]) < 20
 

@@ -1,5 +1,6 @@
 """The contract of `sinew render`: render_test.py SINEW ADAPTER..."""
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -7,7 +8,7 @@ import unittest
 from pathlib import Path
 
 from PIL import Image, ImageSequence
-from pictures import box_of, is_bone, write_panel
+from pictures import box_of, is_bone, write_corridor, write_panel
 
 SINEW = Path(sys.argv[1]).resolve()
 ADAPTERS = sys.argv[2:]
@@ -32,6 +33,33 @@ class Render(unittest.TestCase):
         image = Image.open(self.folder / output)
         self.addCleanup(image.close)
         return image
+
+    def test_a_scene_is_seen_from_its_camera_and_by_its_radii(self) -> None:
+        write_corridor(self.folder / "hall.xml")
+
+        def square(*arguments: str) -> tuple[int, int, int, int] | None:
+            self.sinew("render", "hall.xml", "-o", "hall.png", "--size", "80x80", "--unlit", *arguments)
+            with Image.open(self.folder / "hall.png") as image:
+                return box_of(image)
+
+        self.assertEqual(square(), (36, 36, 44, 44))
+        self.assertIsNone(square("--hide", "far"))
+        self.assertIsNotNone(square("--hide", "behind", "--eye", "0,0,19", "--target", "0,0,0"))
+        self.assertIsNone(square("--hide", "behind", "--eye", "0,0,21", "--target", "0,0,0"))
+        self.assertIn("holds no model", self.sinew("render", "hall.xml", "-o", "x.png", "--clip", "0", status=1))
+
+    def test_info_pose_and_convert_take_a_scene(self) -> None:
+        write_corridor(self.folder / "hall.xml")
+        self.sinew("convert", "hall.xml", "-o", "copy.xml")
+        self.assertIn("meshes alone", self.sinew("convert", "copy.xml", "-o", "flat.glb"))
+        info = json.loads(subprocess.check_output([SINEW, "info", "copy.xml", "--json"], cwd=self.folder))
+        counts = [info[key] for key in ("rooms", "portals", "dummies", "vertices", "triangles", "bones")]
+        self.assertEqual(counts, [2, 1, 1, 12, 4, 3])
+        self.assertEqual(info["nodes"][4]["userData"], [{"key": "hp", "value": 7}])
+        for file in ("hall.xml", "flat.glb"):
+            self.sinew("pose", file, "-o", "hall.obj")
+            lines = (self.folder / "hall.obj").read_text().splitlines()
+            self.assertEqual({float(line.split()[3]) for line in lines if line.startswith("v ")}, {-10, 10})
 
     def test_a_given_camera_and_time_put_the_model_where_arithmetic_does(self) -> None:
         for adapter in ADAPTERS:

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PIL import Image
-from pictures import box_of, is_bone, write_panel
+from pictures import box_of, is_bone, write_corridor
 
 SINEW = Path(sys.argv.pop(1)).resolve()
 PATIENCE = 60
@@ -23,16 +23,16 @@ TIMELINE_START, TIMELINE_MIDDLE = (408, 578), (578, 578)
 
 
 class Viewer(unittest.TestCase):
-    def start(self, *server_options: str, **environment: str) -> None:
+    def start(self, *server_options: str, file: str = "panel.gltf", **environment: str) -> None:
         scratch = tempfile.TemporaryDirectory()
         self.addCleanup(scratch.cleanup)
         self.folder = Path(scratch.name)
-        write_panel(self.folder / "panel.gltf")
+        write_corridor(self.folder / "hall.xml")
         screen = ("-screen", "0", "900x600x24", "-nolisten", "tcp", *server_options)
         server = self.spawn(["Xvfb", "-displayfd", "1", *screen], {})
         self.environment = {"DISPLAY": ":" + self.read_line(server), "SDL_VIDEODRIVER": "x11"} | environment
-        self.viewer = self.spawn([SINEW, "view", "panel.gltf", "--size", "900x600"], self.environment)
-        self.window = self.xdotool("search", "--sync", "--name", "panel.gltf - .* - sinew").split()[0]
+        self.viewer = self.spawn([SINEW, "view", file, "--size", "900x600"], self.environment)
+        self.window = self.xdotool("search", "--sync", "--name", f"{file} - .* - sinew").split()[0]
         self.xdotool("windowfocus", "--sync", self.window)
 
     def spawn(self, command: list, environment: dict[str, str]) -> subprocess.Popen:
@@ -112,6 +112,21 @@ class Viewer(unittest.TestCase):
         self.wait_for(lambda: box_of(self.scene()) == turned)
         self.xdotool("key", "Escape")
         self.assertEqual(self.viewer.wait(PATIENCE), 0)
+
+    def test_a_scene_is_walked_through(self) -> None:
+        self.start(file="hall.xml")
+        first = box_of(self.scene())
+        self.xdotool("keydown", "w")
+        self.wait_for(lambda: box_of(self.scene()) != first)
+        self.xdotool("keyup", "w", "key", "r")
+        self.wait_for(lambda: box_of(self.scene()) == first)
+        self.xdotool("mousemove", 600, 450)
+        self.scene()
+        self.xdotool("click", "--repeat", 5, 4)
+        nearer = box_of(self.scene())
+        self.assertGreater(nearer[2] - nearer[0], first[2] - first[0] + 10)
+        self.drag((600, 450), (640, 450))
+        self.assertLess(box_of(self.scene())[0], nearer[0] - 40, "turning right moves it left")
 
     def test_without_opengl_it_draws_in_software(self) -> None:
         self.start("-extension", "GLX", __EGL_VENDOR_LIBRARY_FILENAMES="absent.json")

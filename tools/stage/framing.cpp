@@ -25,7 +25,7 @@ Camera cameraAt(const Vector3& eye, const Vector3& target, UpAxis up, float vert
     camera.lookAt(target, upVector(up));
     // The floor and the shadow reach well past the model.
     const float reach = 2.0F * (extent.max - extent.min).norm();
-    const float distance = (0.5F * (extent.min + extent.max) - eye).norm();
+    const float distance = (extent.center() - eye).norm();
     camera.farPlane = distance + reach;
     camera.nearPlane = std::max(0.5F * (distance - reach), 5e-4F * camera.farPlane);
     return camera;
@@ -57,7 +57,7 @@ Bounds boundsOf(std::span<const Vector3> points) {
 Orbit frame(Orbit orbit, std::span<const Vector3> points, float aspect) {
     constexpr float filled = 0.84F;
     const Bounds box = boundsOf(points);
-    orbit.target = 0.5F * (box.min + box.max);
+    orbit.target = box.center();
     orbit.distance = (box.max - box.min).norm();
     const Matrix3x4 view = orbit.camera(aspect, box).view();
     const Vector2 slopes = filled * std::tan(0.5F * orbit.verticalFov) * Vector2{aspect, 1.0F};

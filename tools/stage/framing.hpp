@@ -26,7 +26,12 @@ struct Orbit {
     [[nodiscard]] Camera camera(float aspect, const Bounds& extent) const;
 };
 
-/// Likewise, from any place.
+/// The angles for a scene, which is looked down on.
+[[nodiscard]] inline Orbit overview(UpAxis up) {
+ return {.up = up, .pitch = 0.62F};
+}
+
+/// As Orbit::camera(), from any place.
 [[nodiscard]] Camera cameraAt(const Vector3& eye, const Vector3& target, UpAxis up, float verticalFov, float aspect,
                               const Bounds& extent);
 

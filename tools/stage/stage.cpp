@@ -62,7 +62,7 @@ Result<void> drawFloor(Renderer& renderer, const Model& model, const Camera& cam
         return {};
     }
     const float radius = 0.72F * (extent.max - extent.min).norm();
-    const Vector3 center = 0.5F * (extent.min + extent.max);
+    const Vector3 center = extent.center();
     Matrix3x4 floor;
     floor << radius * Vector3::UnitX(), -radius * frontVector(axis), radius * up,
         center + (level - up.dot(center)) * up;
@@ -106,6 +106,11 @@ RendererOptions rendererOptions(Warnings* warnings, const ImageOptions& images) 
     return {.loadTexture = [images](const CoreImage& image) { return loadImage(image, images); }, .warnings = warnings};
 }
 
+Result<void> drawBackground(Renderer& renderer, const std::optional<Vector3>& color) {
+    SINEW_TRY(renderer.clear({.stencil = true, .colorValue = color.value_or(Vector3::Zero()).homogeneous()}));
+    return color ? Result<void>{} : drawBackdrop(renderer);
+}
+
 Result<void> setStudioLights(Renderer& renderer, const Camera& camera, UpAxis up) {
     const std::array lights{
         Light{.color = {0.7F, 0.66F, 0.6F}, .direction = -toKeyLight(camera, up)},
@@ -130,11 +135,7 @@ Result<void> drawSkeleton(Renderer& renderer, const Model& model, const Bounds& 
 Result<void> drawPicture(Renderer& renderer, const Model& model, const Camera& camera, const Bounds& extent,
                          const Look& look) {
     const UpAxis up = look.up.value_or(model.core().upAxis());
-    const Vector3 background = look.background.value_or(Vector3::Zero());
-    SINEW_TRY(renderer.clear({.stencil = true, .colorValue = background.homogeneous()}));
-    if (!look.background) {
-        SINEW_TRY(drawBackdrop(renderer));
-    }
+    SINEW_TRY(drawBackground(renderer, look.background));
     SINEW_TRY(renderer.setCamera(camera));
     if (!look.background) {
         SINEW_TRY(drawFloor(renderer, model, camera, extent, up));

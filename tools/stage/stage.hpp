@@ -11,6 +11,8 @@ namespace sinew::stage {
 /// Options for a Renderer that decodes textures with io. `warnings` may be null.
 [[nodiscard]] RendererOptions rendererOptions(Warnings* warnings, const ImageOptions& images = {});
 
+/// Clears the viewport to a colour, or with none to a soft glow. Set the camera and the modes afterwards.
+Result<void> drawBackground(Renderer& renderer, const std::optional<Vector3>& color);
 /// Key, fill and rim lights that follow the camera, and ambient light.
 Result<void> setStudioLights(Renderer& renderer, const Camera& camera, UpAxis up);
 /// The bones, over everything drawn so far.

@@ -1,6 +1,10 @@
 #pragma once
 
-#include "playback.hpp"
+#include "exhibit.hpp"
+
+#include <imgui.h>
+
+#include <functional>
 
 namespace sinew::viewer {
 
@@ -13,10 +17,15 @@ struct FrameTimes {
     RenderCounters counters;
 };
 
-/// Lays out the side panel and the timeline, and applies what the user does to them.
-void showPanels(Playback& playback, const FrameTimes& times, bool hasGles);
+/// Lays out the side panel and the bar, and applies what the user does to them. `gles` is the choice of adapter.
+void showPanels(Exhibit& exhibit, const FrameTimes& times, bool hasGles, bool& gles);
 
 /// What the panels leave free of a window.
 [[nodiscard]] Viewport sceneViewport(const TargetSize& window);
+
+/// A name from a file as a label.
+std::string labelOf(std::string_view name, std::size_t index);
+/// A section that folds, unless it is empty. Calls row(index) for each row that is scrolled into view.
+void showList(const char* title, std::size_t count, bool open, const std::function<void(std::size_t)>& row);
 
 } // namespace sinew::viewer

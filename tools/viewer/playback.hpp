@@ -21,7 +21,6 @@ struct Playback {
     bool playing = true;
     float speed = 1.0F;
     bool hasCloth = false;
-    bool gles = false;
     stage::Look look;
     stage::Orbit orbit;
     Bounds extent;

@@ -2,7 +2,8 @@
 #include "interface.hpp"
 #include "output.hpp"
 #include "panels.hpp"
-#include "show.hpp"
+#include "model_exhibit.hpp"
+#include "scene_exhibit.hpp"
 #include "stage/pictures.hpp"
 #include "window.hpp"
 
@@ -22,10 +23,7 @@ float millisecondsBetween(Clock::time_point start, Clock::time_point end) {
 
 class Viewer {
 public:
-    Viewer(Window& window, Playback playback, const tools::ViewArguments& arguments)
-        : window_(window), interface_(window.handle()), playback_(std::move(playback)), arguments_(arguments) {
-        playback_.gles = arguments.gles.value_or(window.hasGles());
-    }
+    Viewer(Window& window, Exhibit& exhibit, const tools::ViewArguments& arguments) : window_(window), interface_(window.handle()), exhibit_(exhibit), arguments_(arguments), gles_(arguments.gles.value_or(window.hasGles())) {}
 
     [[nodiscard]] bool isOpen() const { return open_; }
 
@@ -33,10 +31,10 @@ public:
         const Clock::time_point start = Clock::now();
         takeEvents();
         Interface::beginFrame();
-        showPanels(playback_, times_, window_.hasGles());
-        const Result<Renderer*> renderer = window_.beginFrame(playback_.gles);
+        showPanels(exhibit_, times_, window_.hasGles(), gles_);
+        const Result<Renderer*> renderer = window_.beginFrame(gles_);
         SINEW_TRY(renderer);
-        SINEW_TRY(drawScene(**renderer));
+        SINEW_TRY(drawExhibit(**renderer));
         SINEW_TRY(interface_.draw(**renderer));
         if (std::exchange(wantsScreenshot_, false)) {
             saveScreenshot((*renderer)->adapter());
@@ -44,7 +42,7 @@ public:
         SINEW_TRY(window_.present());
         const std::string title =
             tools::printable(std::filesystem::path{arguments_.input.files[0]}.filename().string()) +
-            (playback_.gles ? " - OpenGL ES - sinew" : " - software - sinew");
+            (gles_ ? " - OpenGL ES - sinew" : " - software - sinew");
         if (title != SDL_GetWindowTitle(window_.handle())) {
             SDL_SetWindowTitle(window_.handle(), title.c_str());
         }
@@ -61,55 +59,27 @@ private:
             if (event.type == SDL_QUIT) {
                 open_ = false;
             } else if (event.type == SDL_KEYDOWN && event.key.repeat == 0) {
-                pressKey(event.key.keysym.sym);
+                open_ = open_ && event.key.keysym.sym != SDLK_ESCAPE;
+wantsScreenshot_ = wantsScreenshot_ || event.key.keysym.sym == SDLK_F12;
+exhibit_.pressKey(event.key.keysym.sym);
             } else if (event.type == SDL_MOUSEBUTTONDOWN || event.type == SDL_MOUSEBUTTONUP) {
                 dragging_ = event.type == SDL_MOUSEBUTTONDOWN && !ImGui::GetIO().WantCaptureMouse;
                 return;
             } else if (event.type == SDL_MOUSEMOTION && dragging_) {
-                drag(event.motion);
+                exhibit_.drag(Eigen::Vector2i{event.motion.xrel, event.motion.yrel}.cast<float>(), (event.motion.state & SDL_BUTTON_LMASK) != 0);
             } else if (event.type == SDL_MOUSEWHEEL && !ImGui::GetIO().WantCaptureMouse) {
-                const float size = (playback_.extent.max - playback_.extent.min).norm();
-                const float zoomed = playback_.orbit.distance * std::pow(0.88F, static_cast<float>(event.wheel.y));
-                playback_.orbit.distance = std::clamp(zoomed, 0.01F * size, 100.0F * size);
+                exhibit_.scroll(static_cast<float>(event.wheel.y));
             }
         }
     }
 
-    void pressKey(SDL_Keycode key) {
-        open_ = open_ && key != SDLK_ESCAPE;
-        wantsFraming_ = wantsFraming_ || key == SDLK_f;
-        wantsScreenshot_ = wantsScreenshot_ || key == SDLK_F12;
-        playback_.playing = playback_.playing != (key == SDLK_SPACE);
-        if (key == SDLK_r) {
-            playback_.solo({});
-        }
-    }
-
-    void drag(const SDL_MouseMotionEvent& motion) {
-        stage::Orbit& orbit = playback_.orbit;
-        const Vector2 moved = Eigen::Vector2i{motion.xrel, motion.yrel}.cast<float>();
-        if ((motion.state & SDL_BUTTON_LMASK) != 0) {
-            orbit.yaw -= 0.008F * moved.x();
-            orbit.pitch = std::clamp(orbit.pitch + 0.008F * moved.y(), -1.5F, 1.5F);
-            return;
-        }
-        const Matrix3x4 view = orbit.camera(1.0F, playback_.extent).view();
-        const float perPixel =
-            2.0F * orbit.distance * std::tan(0.5F * orbit.verticalFov) / ImGui::GetIO().DisplaySize.y;
-        orbit.target += perPixel * (moved.y() * view.row(1) - moved.x() * view.row(0)).head<3>().transpose();
-    }
-
-    Result<void> drawScene(Renderer& renderer) {
+    Result<void> drawExhibit(Renderer& renderer) {
         const Clock::time_point start = Clock::now();
-        playback_.update(std::min(millisecondsBetween(std::exchange(lastUpdate_, start), start) / 1000.0F, 0.25F));
+        SINEW_TRY(exhibit_.update(std::min(millisecondsBetween(std::exchange(lastUpdate_, start), start) / 1000.0F, 0.25F)));
         const Clock::time_point posed = Clock::now();
         SINEW_TRY(renderer.setViewport(sceneViewport(renderer.screenSize())));
-        if (std::exchange(wantsFraming_, false)) {
-            playback_.frame(renderer.aspect());
-        }
         renderer.resetCounters();
-        const Camera camera = playback_.orbit.camera(renderer.aspect(), playback_.extent);
-        SINEW_TRY(stage::drawPicture(renderer, playback_.model, camera, playback_.extent, playback_.look));
+        SINEW_TRY(exhibit_.draw(renderer));
         window_.finish();
         times_.add(millisecondsBetween(start, posed), millisecondsBetween(posed, Clock::now()));
         times_.counters = renderer.counters();
@@ -128,13 +98,13 @@ private:
 
     Window& window_;
     Interface interface_;
-    Playback playback_;
+    Exhibit& exhibit_;
     const tools::ViewArguments& arguments_;
     FrameTimes times_;
     Clock::time_point lastUpdate_ = Clock::now();
-    bool open_ = true;
+    bool gles_;
+bool open_ = true;
     bool dragging_ = false;
-    bool wantsFraming_ = true;
     bool wantsScreenshot_ = false;
 };
 
@@ -153,6 +123,21 @@ Result<std::optional<AnimationId>> firstCycle(const ModelData& model, const std:
     return model.animations.empty() ? std::nullopt : std::optional{AnimationId(best - model.animations.begin())};
 }
 
+Result<std::unique_ptr<Exhibit>> exhibitOf(const tools::Input& input, const tools::ViewArguments& arguments) {
+    if (input.scene) {
+        Result<tools::ShownScene> shown = tools::sceneToShow(input, arguments.show, arguments.clip, arguments.input.limits);
+        SINEW_TRY(shown);
+        return std::make_unique<SceneExhibit>(std::move(*shown), arguments.show.up);
+    }
+    const auto cycle = firstCycle(input.model, arguments.clip);
+    SINEW_TRY(cycle);
+    const auto core = tools::bakeInput(input, arguments.input.limits);
+    SINEW_TRY(core);
+    Result<Model> model = tools::modelToShow(*core, arguments.show, input.model.file);
+    SINEW_TRY(model);
+    return std::make_unique<ModelExhibit>(Playback{std::move(*model), *cycle, arguments.show.up.value_or((*core)->upAxis())});
+}
+
 } // namespace
 } // namespace sinew::viewer
 
@@ -161,12 +146,8 @@ namespace sinew::tools {
 Result<void> runView(const ViewArguments& arguments) {
     const Result<Input> input = loadInput(arguments.input);
     SINEW_TRY(input);
-    const auto cycle = viewer::firstCycle(input->model, arguments.clip);
-    SINEW_TRY(cycle);
-    const auto core = bakeInput(*input, arguments.input.limits);
-    SINEW_TRY(core);
-    Result<Model> model = modelToShow(*core, arguments.show, input->model.file);
-    SINEW_TRY(model);
+    const auto exhibit = viewer::exhibitOf(*input, arguments);
+    SINEW_TRY(exhibit);
 
     Warnings warnings;
     const auto window = viewer::Window::open({arguments.size[0], arguments.size[1]},
@@ -175,9 +156,7 @@ Result<void> runView(const ViewArguments& arguments) {
     if (arguments.gles == true && !(*window)->hasGles()) {
         return Error{ErrorCode::Unsupported, (*window)->glesFailure() + "; try --adapter software"};
     }
-    viewer::Viewer viewer{**window,
-                          viewer::Playback{std::move(*model), *cycle, arguments.show.up.value_or((*core)->upAxis())},
-                          arguments};
+    viewer::Viewer viewer{**window, **exhibit, arguments};
     while (viewer.isOpen()) {
         SINEW_TRY(viewer.runFrame());
         printWarnings(std::exchange(warnings, {}));

@@ -2,6 +2,7 @@
 
 #include "baker/clip_baker.hpp"
 #include "baker/mesh_baker.hpp"
+#include "baker/rest_bounds.hpp"
 #include "baker/skeleton_baker.hpp"
 #include "validate_common.hpp"
 
@@ -52,20 +53,10 @@ bool isStretchedOrSheared(const Matrix3x4& matrix) {
 
 Bounds findRestBounds(const BakedModel& model, const std::vector<BoneData>& bones) {
     const std::vector<Matrix3x4> rest = restMatrices(bones);
-    std::vector<Matrix3x4> palette(model.inverseBinds.begin(), model.inverseBinds.end());
-    for (std::size_t slot = 0; slot < palette.size(); ++slot) {
-        palette[slot] = model.slotBones[slot] < 0 ? palette[slot] : compose(rest[model.slotBones[slot]], palette[slot]);
-    }
+    const RestBounds meshes{model, rest};
     Bounds bounds;
     for (const auto& mesh : model.meshes) {
-        for (const BakedSubmesh& submesh : mesh->submeshes) {
-            std::vector<Vector3> skinned(submesh.source.size(), Vector3::Zero());
-            forEachInfluence(submesh, [&](std::size_t vertex, std::uint32_t slot, float weight) {
-                const Vector3 position = readVector(submesh.blocks, laneOfVertex(vertex, skinned.size()));
-                skinned[vertex] += weight * transformPoint(palette[slot], position);
-            });
-            std::for_each(skinned.begin(), skinned.end(), [&](const Vector3& point) { bounds.extend(point); });
-        }
+        meshes.extend(bounds, *mesh);
     }
     if (bounds.empty()) {
         std::for_each(rest.begin(), rest.end(), [&](const Matrix3x4& bone) { bounds.extend(bone.col(3)); });

@@ -75,6 +75,19 @@ private:
     std::vector<OutputFile> files_;
 };
 
+/// Writes the files that `encode()` gives. If that fails, its warnings are taken back.
+template <typename Encode>
+Result<void> encodeAndWrite(const SaveOptions& options, const Encode& encode) {
+    const std::size_t earlierWarnings = options.warnings != nullptr ? options.warnings->size() : 0;
+    const Result<std::vector<OutputFile>> files = encode();
+    SINEW_TRY(files);
+    Result<void> written = writeFiles(*files);
+    if (!written && options.warnings != nullptr) {
+        options.warnings->resize(earlierWarnings);
+    }
+    return written;
+}
+
 // Each writer returns the bytes of the main file, and adds any others to the context. It throws Failure.
 namespace gltf {
 std::vector<std::byte> writeGlb(SaveContext& context);

@@ -39,18 +39,6 @@ std::vector<OutputFile> finish(SaveContext& context, std::vector<std::byte> main
     return files;
 }
 
-template <typename Model>
-Result<void> encodeAndWrite(const Model& model, const std::filesystem::path& file, const SaveOptions& options) {
-    const std::size_t earlierWarnings = options.warnings != nullptr ? options.warnings->size() : 0;
-    const Result<std::vector<OutputFile>> files = encodeModel(model, file, options);
-    SINEW_TRY(files);
-    Result<void> written = writeFiles(*files);
-    if (!written && options.warnings != nullptr) {
-        options.warnings->resize(earlierWarnings);
-    }
-    return written;
-}
-
 } // namespace
 
 Result<std::vector<OutputFile>> encodeModel(const ModelData& model, const std::filesystem::path& file,
@@ -86,11 +74,11 @@ Result<std::vector<OutputFile>> encodeModel(const CoreModel& model, const std::f
 }
 
 Result<void> saveModel(const ModelData& model, const std::filesystem::path& file, const SaveOptions& options) {
-    return encodeAndWrite(model, file, options);
+    return encodeAndWrite(options, [&] { return encodeModel(model, file, options); });
 }
 
 Result<void> saveModel(const CoreModel& model, const std::filesystem::path& file, const SaveOptions& options) {
-    return encodeAndWrite(model, file, options);
+    return encodeAndWrite(options, [&] { return encodeModel(model, file, options); });
 }
 
 } // namespace sinew

@@ -27,9 +27,12 @@ struct Bounds {
     Vector3 max = Vector3::Constant(-std::numeric_limits<float>::infinity());
 
     [[nodiscard]] bool empty() const noexcept { return min.x() > max.x(); }
-    void extend(const Vector3& point) noexcept {
-        min = min.cwiseMin(point);
-        max = max.cwiseMax(point);
+    /// Of a box that is not empty.
+    [[nodiscard]] Vector3 center() const noexcept { return 0.5F * min + 0.5F * max; }
+    void extend(const Vector3& point) noexcept { merge({point, point}); }
+    void merge(const Bounds& other) noexcept {
+        min = min.cwiseMin(other.min);
+        max = max.cwiseMax(other.max);
     }
 };
 
@@ -51,5 +54,11 @@ struct Bounds {
 
 [[nodiscard]] Vector3 transformPoint(const Matrix3x4& matrix, const Vector3& point) noexcept;
 [[nodiscard]] Vector3 transformVector(const Matrix3x4& matrix, const Vector3& vector) noexcept;
+
+/// The axis-aligned box around `box` as the matrix places it; empty if `box` is.
+[[nodiscard]] Bounds transformBounds(const Matrix3x4& matrix, const Bounds& box) noexcept;
+
+/// Whether it turns a right hand into a left one.
+[[nodiscard]] bool isMirror(const Matrix3x4& matrix) noexcept;
 
 } // namespace sinew

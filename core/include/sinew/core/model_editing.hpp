@@ -15,4 +15,11 @@ Result<MorphId> addMorphTarget(ModelData& data, MeshId mesh, const MeshData& sha
 /// Multiplies every length by `factor`, which must be above 0: bones, skins, keys, vertices, morphs and springs.
 Result<void> scaleModel(ModelData& data, float factor);
 
+/// Moves a static mesh: its positions, normals and tangents, but no morph, spring or skin. Under a mirror, triangles
+/// are wound again to keep their fronts.
+void transformMesh(MeshData& mesh, const Matrix3x4& matrix) noexcept;
+
+/// Swaps the front and back of every triangle, at all levels of detail. Normals stay as they are.
+void reverseTriangles(SubmeshData& submesh) noexcept;
+
 } // namespace sinew

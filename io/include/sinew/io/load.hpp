@@ -25,6 +25,11 @@ struct Cal3dOptions {
     bool flipWinding = false;
 };
 
+struct MdmOptions {
+    /// The part numbers that a joint model takes from its collections; if empty, all.
+    std::vector<std::uint32_t> parts;
+};
+
 /// Drops the bones that move no vertex, with their tracks. The rest keep their order, `source` and poses.
 /// A model without meshes keeps the bones that its clips move.
 struct PruneOptions {
@@ -43,6 +48,7 @@ struct LoadOptions {
     /// If set, a load that succeeds appends what it skipped or repaired.
     Warnings* warnings = nullptr;
     Cal3dOptions cal3d;
+ MdmOptions mdm;
     PruneOptions prune;
     /// If set, meshes without LOD get it from generateLod(). The `limits` above take the place of its own.
     std::optional<LodOptions> generateLod;
@@ -59,6 +65,7 @@ struct MemoryFile {
 
 /// Reads and validates one model, from a single file or from its parts. Formats are recognised by content.
 /// After a glTF file, further ones add their clips, which bind to its bones and morphs by name.
+/// An MDM model gives the finest level of its fitted parts, and the files of a scene give its flatten().
 /// A .sinew file must come alone, and gives CoreModel::toData().
 /// Meshes, clips and materials are numbered in the order given. Never throws; loads may run on separate threads.
 [[nodiscard]] Result<ModelData> loadModelData(const std::filesystem::path& file, const LoadOptions& options = {});
@@ -80,6 +87,11 @@ struct MemoryFile {
                                                                      const LoadOptions& options = {});
 [[nodiscard]] Result<std::shared_ptr<const CoreModel>> loadCoreModel(const MemoryFile& file,
                                                                      const LoadOptions& options = {});
+
+enum class FileFormat : std::uint8_t { Unknown, Cooked, Gltf, Cal3d, MdmModel, MdmScene, MdmSettings, SceneXml };
+
+/// What the bytes start as, be they sound or damaged. The first 64 KiB of a file are enough.
+[[nodiscard]] FileFormat identify(std::span<const std::byte> bytes) noexcept;
 
 /// Meshes and clips loaded without their skeleton get a root bone at the origin for each id up to the highest that
 /// they use. This tells such a bone from a real one.

@@ -8,6 +8,7 @@
 namespace sinew {
 
 class Crowd;
+class DrawList;
 class Model;
 struct CrowdPoses;
 
@@ -76,6 +77,8 @@ struct ModelDrawOptions {
     bool cull = true;
     bool stretched = false;                           ///< As Deformation::stretched. A Model knows this itself.
     SkinningMethod skinning = SkinningMethod::Linear; ///< For drawCharacters(). A Model and a Crowd have their own.
+    /// If set, takes the place of the materials' own texture. In an opaque one, texels under half alpha are holes.
+    TextureId texture{};
 };
 
 struct RenderCounters {
@@ -170,6 +173,10 @@ public:
     /// One mesh in the rest pose, with material set 0: static geometry.
     Result<void> drawMesh(const std::shared_ptr<const CoreModel>& core, MeshId mesh,
                           const Matrix3x4& world = Matrix3x4::Identity(), const ModelDrawOptions& options = {});
+
+    /// What Scene::query() found, with the camera and the lights that are set here. Nodes that share an opaque mesh
+    /// are instanced. Host geometry other than a BufferGeometry is left to you.
+    Result<void> draw(const DrawList& list);
 
     /// What one of a model's materials is drawn with. Loads its textures.
     Result<Material> material(const std::shared_ptr<const CoreModel>& core, MaterialId id);

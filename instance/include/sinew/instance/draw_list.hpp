@@ -1,0 +1,82 @@
+#pragma once
+
+#include <sinew/core/allocator.hpp>
+#include <sinew/core/camera.hpp>
+#include <sinew/core/ids.hpp>
+#include <sinew/core/light.hpp>
+
+#include <string_view>
+
+namespace sinew {
+
+class CoreModel;
+class Model;
+
+namespace detail {
+class SceneQuery;
+} // namespace detail
+
+/// A node of one Scene. It goes stale when the node is removed, and never names another; NodeId{} names none.
+enum class NodeId : std::uint64_t {};
+/// Geometry of one Scene, which any number of its nodes may share. It goes stale as a NodeId does.
+enum class GeometryId : std::uint64_t {};
+
+/// Geometry that the program keeps and draws, such as a BufferGeometry. A Scene only culls it and passes it on.
+class HostGeometry {
+public:
+    virtual ~HostGeometry() = default;
+
+    /// As they are now, in its node's space. If they are empty it is not drawn.
+    [[nodiscard]] virtual Bounds bounds() const noexcept = 0;
+    /// An address that stands for the class, by which whoever draws a list knows its own geometry without RTTI.
+    [[nodiscard]] virtual const void* kind() const noexcept = 0;
+};
+
+/// One object that may be in sight. Just one of `core`, `model` and `host` is set.
+struct DrawItem {
+    NodeId node{};
+    Matrix3x4 world = Matrix3x4::Identity();
+    Bounds bounds;           ///< In the node's space.
+    std::uint32_t level = 0; ///< Of detail, from 0 for the finest. What follows is already that level's.
+
+    const std::shared_ptr<const CoreModel>* core = nullptr; ///< Whose `mesh` it is, in the rest pose.
+    MeshId mesh{};
+    const Model* model = nullptr;
+    const HostGeometry* host = nullptr;
+
+    GeometryId geometry{};    ///< Unless it is a model.
+    std::string_view texture; ///< As MeshNode::texture.
+};
+
+/// What Scene::query() found. It points into the Scene, so draw it before the Scene is edited or queried again. Keep
+/// it from frame to frame: it allocates only when the Scene has grown.
+class DrawList {
+public:
+    explicit DrawList(Allocator& allocator = defaultAllocator()) noexcept : allocator_(&allocator) {}
+
+    /// Mesh nodes and then models, each in the order that they were added.
+    [[nodiscard]] std::span<const DrawItem> items() const noexcept { return used(items_, itemCount_); }
+    /// All that are on, in world space. Directional ones come first and then the nearest, so a renderer that takes
+    /// only a few can take the first.
+    [[nodiscard]] std::span<const Light> lights() const noexcept { return used(lights_, lightCount_); }
+    /// The rooms in sight, the camera's first. Empty if portals played no part.
+    [[nodiscard]] std::span<const NodeId> rooms() const noexcept { return used(rooms_, roomCount_); }
+
+private:
+    friend class detail::SceneQuery;
+
+    template <typename T>
+    static std::span<const T> used(const detail::Buffer<T>& buffer, std::size_t count) noexcept {
+        return {buffer.data(), std::min(count, buffer.size())}; // a list that was moved from keeps its counts
+    }
+
+    Allocator* allocator_;
+    detail::Buffer<DrawItem> items_;
+    detail::Buffer<Light> lights_;
+    detail::Buffer<NodeId> rooms_;
+    std::size_t itemCount_ = 0;
+    std::size_t lightCount_ = 0;
+    std::size_t roomCount_ = 0;
+};
+
+} // namespace sinew

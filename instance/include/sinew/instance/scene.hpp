@@ -1,0 +1,210 @@
+#pragma once
+
+#include <sinew/core/core_scene.hpp>
+#include <sinew/instance/assembly.hpp>
+#include <sinew/instance/draw_list.hpp>
+#include <sinew/instance/model.hpp>
+
+namespace sinew {
+
+namespace detail {
+struct SceneState;
+} // namespace detail
+
+/// A mesh of a loaded model, in its rest pose.
+struct AssetMesh {
+    AssetData asset;
+    MeshId mesh{};
+};
+
+/// A mesh without bones or morphs, such as makePlane() gives. All of it gets the one surface.
+struct BuiltMesh {
+    MeshData mesh;
+    Surface surface;
+};
+
+/// A box that stays editable.
+struct BuiltBox {
+    Box box;
+    Surface surface;
+};
+
+/// Of host geometry, only the name is saved: set it again after loading.
+using SceneGeometry = std::variant<AssetMesh, BuiltMesh, BuiltBox, std::shared_ptr<const HostGeometry>>;
+
+/// As LevelData.
+struct DetailLevel {
+    GeometryId geometry{};
+    float radius = 0.0F;
+};
+
+/// As PortalNode.
+struct Portal {
+    std::array<NodeId, 2> rooms{};
+    std::array<Vector3, 4> corners{Vector3::Zero(), Vector3::Zero(), Vector3::Zero(), Vector3::Zero()};
+    bool open = true;
+};
+
+/// What a node holds. In the order of NodeContent.
+enum class NodeKind : std::uint8_t { Group, Mesh, Model, Light, Camera, Dummy, Room, Portal, Ground };
+
+struct NodeOptions {
+    std::string_view name;
+    std::optional<NodeId> parent; ///< None for a root.
+    /// The bone of the parent's model to hang from. Each mesh of a tweened MDM model has a bone that is its frame.
+    std::optional<BoneId> bone;
+    Matrix3x4 local = Matrix3x4::Identity(); ///< Relative to the parent, or to that bone.
+};
+
+/// As NodeData. Its text is valid until the node is edited or removed.
+struct NodeInfo {
+    std::string_view name;
+    NodeKind kind = NodeKind::Group;
+    std::optional<NodeId> parent;
+    std::optional<BoneId> bone;
+    Matrix3x4 local = Matrix3x4::Identity();
+    std::int64_t source = -1;
+    bool visible = true; ///< Its own setting; an ancestor may hide it all the same.
+    std::string_view texture;
+};
+
+struct ReparentOptions {
+    bool keepWorld = false; ///< Changes its local transform so that it stays where it is.
+    std::optional<BoneId> bone;
+};
+
+struct QueryOptions {
+    bool portals = true; ///< False ignores rooms, and culls by the frustum alone.
+    bool lod = true;     ///< False gives the finest level at any distance.
+    /// The camera's room, if you know it. Otherwise findRoom() decides; from no room, portals play no part.
+    std::optional<NodeId> room;
+};
+
+/// A tree of named nodes. A world transform is worked out when it is needed, and again only after something above it
+/// has moved. Use a Scene from one thread at a time, even to read it; separate ones may share a CoreScene.
+///
+/// A stale id, a node of the wrong kind or a number that is not finite fails the call, which then changes nothing.
+/// Moving, reparenting, hiding, updating and querying do not allocate in a steady frame.
+class Scene {
+public:
+    /// Empty. The constructors abort if `core` is null or memory runs out; create() reports those.
+    explicit Scene(UpAxis up = UpAxis::Y);
+    /// With the nodes of `core`, whose geometry it shares.
+    explicit Scene(const std::shared_ptr<const CoreScene>& core);
+    static Result<Scene> create(UpAxis up, Allocator& allocator = defaultAllocator());
+    static Result<Scene> create(const std::shared_ptr<const CoreScene>& core,
+                                Allocator& allocator = defaultAllocator());
+
+    /// A Scene that was moved from may only be assigned to or destroyed.
+    Scene(Scene&&) noexcept = default;
+    Scene& operator=(Scene&&) noexcept = default;
+
+    [[nodiscard]] UpAxis upAxis() const noexcept;
+
+    // A new node becomes the last child of its parent.
+
+    Result<NodeId> addGroup(const NodeOptions& options = {});
+    Result<NodeId> addMesh(GeometryId geometry, const NodeOptions& options = {});
+    /// At least one level, finest first.
+    Result<NodeId> addMesh(std::span<const DetailLevel> levels, const NodeOptions& options = {});
+    /// Holds a new Model of the asset. If that has an assembly, its attachments become the node's children.
+    Result<NodeId> addModel(const AssetData& asset, const NodeOptions& options = {});
+    Result<NodeId> addLight(const Light& light, const NodeOptions& options = {});
+    Result<NodeId> addCamera(const Camera& camera, const NodeOptions& options = {});
+    Result<NodeId> addDummy(const Dummy& dummy, const NodeOptions& options = {});
+    Result<NodeId> addRoom(const NodeOptions& options = {});
+    Result<NodeId> addPortal(const Portal& portal, const NodeOptions& options = {});
+    Result<NodeId> addGround(const GroundNode& ground, const NodeOptions& options = {});
+    /// A group that holds all the nodes of `core`, in their own frame. They get GeometryIds of their own.
+    Result<NodeId> addScene(const std::shared_ptr<const CoreScene>& core, const NodeOptions& options = {});
+
+    /// Removes the node and all below it. A portal that led to a removed room becomes a group.
+    Result<void> remove(NodeId node);
+    /// Makes it the last child of `parent`, or the last root. Fails for a parent that is the node or lies below it, and
+    /// with `keepWorld` for one that flattens space.
+    Result<void> reparent(NodeId node, std::optional<NodeId> parent, const ReparentOptions& options = {});
+
+    [[nodiscard]] std::size_t nodeCount() const noexcept;
+    [[nodiscard]] bool contains(NodeId node) const noexcept;
+    /// In tree order: each node, and then all that is below it.
+    [[nodiscard]] std::vector<NodeId> nodes() const;
+    /// With no parent, the roots.
+    [[nodiscard]] Result<std::vector<NodeId>> children(std::optional<NodeId> parent) const;
+    /// The first of that name in tree order, of all nodes or of those below one. It searches, so keep the id.
+    [[nodiscard]] Result<NodeId> find(std::string_view name, std::optional<NodeId> below = {}) const;
+    [[nodiscard]] Result<NodeInfo> info(NodeId node) const;
+
+    Result<void> setLocalTransform(NodeId node, const Matrix3x4& local);
+    /// Sets the local transform that puts it there. Fails below a parent that flattens space.
+    Result<void> setWorldTransform(NodeId node, const Matrix3x4& world);
+    /// What hangs from a bone follows the model's last pose.
+    [[nodiscard]] Result<Matrix3x4> worldTransform(NodeId node) const;
+    /// In world space, around the finest level of the meshes and the models as posed, hidden ones too: all of them,
+    /// or those at and below one node.
+    [[nodiscard]] Bounds bounds() const noexcept;
+    [[nodiscard]] Result<Bounds> bounds(NodeId node) const;
+
+    Result<void> setName(NodeId node, std::string_view name);
+    /// See NodeData::visible.
+    Result<void> setVisible(NodeId node, bool visible);
+    [[nodiscard]] Result<std::vector<UserValue>> userData(NodeId node) const;
+    Result<void> setUserData(NodeId node, std::span<const UserValue> values);
+
+    [[nodiscard]] Result<std::vector<DetailLevel>> levels(NodeId mesh) const;
+    Result<void> setLevels(NodeId mesh, std::span<const DetailLevel> levels);
+    /// See MeshNode::texture.
+    Result<void> setTexture(NodeId mesh, std::string_view texture);
+
+    /// It stays at that address until its node is removed.
+    [[nodiscard]] Result<Model*> model(NodeId node);
+    [[nodiscard]] Result<const Model*> model(NodeId node) const;
+    /// Likewise. Fails if its asset has none. update() and query() apply it to the model.
+    [[nodiscard]] Result<Assembly*> assembly(NodeId node);
+    /// See ModelNode::radii.
+    Result<void> setRadii(NodeId model, std::span<const float> radii);
+    /// Calls Model::update() of every model. You may update or pose them yourself instead.
+    Result<void> update(float seconds);
+
+    // These are in their node's space.
+    [[nodiscard]] Result<Light> light(NodeId node) const;
+    Result<void> setLight(NodeId node, const Light& light);
+    [[nodiscard]] Result<Camera> camera(NodeId node) const;
+    Result<void> setCamera(NodeId node, const Camera& camera);
+    [[nodiscard]] Result<Dummy> dummy(NodeId node) const;
+    Result<void> setDummy(NodeId node, const Dummy& dummy);
+    [[nodiscard]] Result<Portal> portal(NodeId node) const;
+    Result<void> setPortal(NodeId node, const Portal& portal);
+    /// The node's camera in world space, for query(). Scale moves it, but leaves its planes and angle as they are.
+    [[nodiscard]] Result<Camera> worldCamera(NodeId node) const;
+
+    Result<GeometryId> addGeometry(const SceneGeometry& source, std::string_view name = {});
+    /// Every node that uses it follows. Other Scenes of the same CoreScene do not.
+    Result<void> setGeometry(GeometryId geometry, const SceneGeometry& source);
+    /// The first of that name.
+    [[nodiscard]] Result<GeometryId> findGeometry(std::string_view name) const;
+    /// Lets go of the geometry that no node uses, whose ids go stale, and gives its number.
+    std::size_t removeUnusedGeometry() noexcept;
+
+    /// These fail for geometry that is not a box. An edit bakes its mesh anew, with the same material.
+    [[nodiscard]] Result<Box> box(GeometryId geometry) const;
+    /// Stretches it about its centre until its bounds have that size, which must not be negative.
+    Result<void> resizeBox(GeometryId geometry, const Vector3& size);
+    /// The three faces that meet at that corner follow it.
+    Result<void> moveBoxCorner(GeometryId geometry, std::size_t corner, const Vector3& position);
+
+    /// The room of the nearest ground straight beneath a point in world space, at any depth; none without one.
+    [[nodiscard]] std::optional<NodeId> findRoom(const Vector3& point) const noexcept;
+    /// Fills the list with what the camera may see, each object at its level of detail. Models are set to theirs.
+    Result<void> query(const Camera& camera, DrawList& list, const QueryOptions& options = {});
+
+    /// Plain data again, with the nodes in tree order, for saveScene() or bake(). Of a model it keeps the asset and the
+    /// radii, but not what is playing or which parts are fitted.
+    [[nodiscard]] SceneData toData() const;
+
+private:
+    explicit Scene(std::shared_ptr<detail::SceneState> state) noexcept : state_(std::move(state)) {}
+
+    std::shared_ptr<detail::SceneState> state_;
+};
+
+} // namespace sinew

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <sinew/io/load.hpp>
+
+namespace sinew {
+
+struct ImageFrame {
+    ImageData image;      ///< For loadImage(), or by its path for TextureCache::load().
+    float seconds = 0.0F; ///< Above 0, at 4,800 of the file's units to one.
+};
+
+/// Images that take turns, without blending. No MDM file refers to one: the program assigns it.
+struct TextureAnimationData {
+    std::string name;
+    std::vector<ImageFrame> frames; ///< At least one.
+};
+
+/// Reads Mobile Dragon's compiled .dat, or the text that it is compiled from. A frame that lasts no time is left out,
+/// and a missing image is an error. Never throws.
+[[nodiscard]] Result<std::vector<TextureAnimationData>> loadTextureAnimations(const std::filesystem::path& file,
+                                                                              const LoadOptions& options = {});
+
+} // namespace sinew

@@ -1,0 +1,173 @@
+#include "model_exhibit.hpp"
+
+#include "output.hpp"
+#include "panels.hpp"
+
+#include <SDL.h>
+#include <fmt/core.h>
+
+namespace sinew::viewer {
+namespace {
+
+constexpr float nameWidth = 158.0F;
+
+/// Long names tend to differ at their ends, so the middle goes.
+std::string shortened(std::string label) {
+    constexpr std::size_t longest = 21;
+    return label.size() > longest ? label.replace(7, label.size() - longest + 2, "..") : label;
+}
+
+void showLook(Playback& playback) {
+    Model& model = playback.model;
+    ImGui::Checkbox("Skeleton", &playback.look.skeleton);
+    ImGui::SameLine(110.0F);
+    ImGui::Checkbox("Wireframe", &playback.look.wireframe);
+    ImGui::SameLine(220.0F);
+    ImGui::Checkbox("Unlit", &playback.look.unlit);
+    ImGui::SetNextItemWidth(-1.0F);
+    if (float level = model.physique().lodLevel();
+        ImGui::SliderFloat("##lod", &level, 0.0F, 1.0F, "Level of detail %.2f", ImGuiSliderFlags_NoInput)) {
+        model.setLodLevel(level).value();
+    }
+    if (bool on = model.cloth() != nullptr; playback.hasCloth && ImGui::Checkbox("Cloth", &on)) {
+        if (!on) {
+            model.disableCloth();
+        } else if (const Result<void> enabled = model.enableCloth(); !enabled) {
+            tools::printError(enabled.error().message);
+        }
+    }
+}
+
+void showClip(Playback& playback, std::size_t index) {
+    const auto clip = static_cast<AnimationId>(index);
+    const CoreAnimation& animation = playback.model.core().animation(clip);
+    const std::string label = labelOf(animation.name(), index);
+    ImGui::AlignTextToFramePadding();
+    if (ImGui::Selectable(shortened(label).c_str(), playback.model.mixer().isPlaying(clip), 0,
+                          {nameWidth - 8.0F, 0.0F})) {
+        playback.solo(clip);
+    }
+    if (ImGui::IsItemHovered()) {
+        ImGui::SetTooltip("%s, %.2f s\nClick to loop it alone", label.c_str(), animation.duration());
+    }
+    ImGui::SameLine(nameWidth + 12.0F);
+    ImGui::SetNextItemWidth(-42.0F);
+    if (float weight = playback.weights[index];
+        ImGui::SliderFloat("##weight", &weight, 0.0F, 1.0F, "%.2f", ImGuiSliderFlags_NoInput)) {
+        playback.setWeight(clip, weight, 0.0F);
+    }
+    ImGui::SameLine();
+    if (ImGui::Button("Act")) {
+        playback.act(clip);
+    }
+}
+
+void showMorph(Model& model, std::size_t index) {
+    const auto morph = static_cast<MorphId>(index);
+    ImGui::AlignTextToFramePadding();
+    ImGui::Selectable(shortened(labelOf(model.core().morphName(morph), index)).c_str(), false, 0,
+                      {nameWidth - 8.0F, 0.0F});
+    ImGui::SameLine(nameWidth + 12.0F);
+    ImGui::SetNextItemWidth(-1.0F);
+    if (float weight = model.morpher().baseWeight(morph);
+        ImGui::SliderFloat("##weight", &weight, 0.0F, 1.0F, "%.2f", ImGuiSliderFlags_NoInput)) {
+        model.morpher().setWeight(morph, weight).value();
+    }
+}
+
+void showMesh(Model& model, std::size_t index) {
+    const auto mesh = static_cast<MeshId>(index);
+    if (bool on = model.physique().isAttached(mesh);
+        ImGui::Checkbox(labelOf(model.core().mesh(mesh).name(), index).c_str(), &on)) {
+        (on ? model.attachMesh(mesh) : model.detachMesh(mesh)).value();
+    }
+}
+
+void showMaterialSet(Model& model, std::size_t index) {
+    const auto set = static_cast<MaterialSetId>(index);
+    if (ImGui::RadioButton(labelOf(model.core().materialSetName(set), index).c_str(), model.materialSet() == set)) {
+        model.setMaterialSet(set).value();
+    }
+}
+
+void showTimeline(Playback& playback) {
+    Mixer& mixer = playback.model.mixer();
+    if (ImGui::Button(playback.playing ? "Pause" : "Play", {56.0F, 0.0F})) {
+        playback.playing = !playback.playing;
+    }
+    ImGui::SameLine();
+    ImGui::SetNextItemWidth(-138.0F);
+    const auto duration = static_cast<float>(mixer.animationDuration());
+    const std::string format = duration > 0.0F ? fmt::format("%.2f of {:.2f} s", duration) : "No cycle plays";
+    // The clock wraps at the duration itself.
+    if (auto time = static_cast<float>(mixer.animationTime());
+        ImGui::SliderFloat("##time", &time, 0.0F, 0.9999F * duration, format.data(),
+                           ImGuiSliderFlags_NoInput | ImGuiSliderFlags_NoRoundToFormat)) {
+        mixer.setAnimationTime(time).value();
+        playback.playing = false;
+    }
+    ImGui::SameLine();
+    ImGui::SetNextItemWidth(-1.0F);
+    ImGui::SliderFloat("##speed", &playback.speed, -2.0F, 2.0F, "Speed %.1f", ImGuiSliderFlags_NoInput);
+}
+
+} // namespace
+
+void ModelExhibit::pressKey(std::int32_t key) {
+    wantsFraming_ = wantsFraming_ || key == SDLK_f;
+    playback_.playing = playback_.playing != (key == SDLK_SPACE);
+    if (key == SDLK_r) {
+        playback_.solo({});
+    }
+}
+
+void ModelExhibit::drag(const Vector2& moved, bool left) {
+    stage::Orbit& orbit = playback_.orbit;
+    if (left) {
+        orbit.yaw -= 0.008F * moved.x();
+        orbit.pitch = std::clamp(orbit.pitch + 0.008F * moved.y(), -1.5F, 1.5F);
+        return;
+    }
+    const Matrix3x4 view = orbit.camera(1.0F, playback_.extent).view();
+    const float perPixel = 2.0F * orbit.distance * std::tan(0.5F * orbit.verticalFov) / ImGui::GetIO().DisplaySize.y;
+    orbit.target += perPixel * (moved.y() * view.row(1) - moved.x() * view.row(0)).head<3>().transpose();
+}
+
+void ModelExhibit::scroll(float steps) {
+    const float size = (playback_.extent.max - playback_.extent.min).norm();
+    playback_.orbit.distance = std::clamp(playback_.orbit.distance * std::pow(0.88F, steps), 0.01F * size, 100.0F * size);
+}
+
+void ModelExhibit::showControls() {
+    Model& model = playback_.model;
+    const CoreModel& core = model.core();
+    showLook(playback_);
+    const auto ifAChoice = [](std::size_t count) { return count > 1 ? count : 0; };
+    showList("Material sets", ifAChoice(core.materialSetCount()), false, [&](std::size_t at) { showMaterialSet(model, at); });
+    showList("Meshes", ifAChoice(core.meshCount()), false, [&](std::size_t at) { showMesh(model, at); });
+    showList("Morphs", core.morphCount(), core.morphCount() <= 12, [&](std::size_t at) { showMorph(model, at); });
+    showList("Clips", core.animationCount(), true, [&](std::size_t at) { showClip(playback_, at); });
+}
+
+void ModelExhibit::showBar() {
+    showTimeline(playback_);
+}
+
+const char* ModelExhibit::hint() const {
+    return "Drag: orbit   Right drag: pan   Wheel: zoom   F: frame   F12: screenshot";
+}
+
+Result<void> ModelExhibit::update(float seconds) {
+    playback_.update(seconds);
+    return {};
+}
+
+Result<void> ModelExhibit::draw(Renderer& renderer) {
+    if (std::exchange(wantsFraming_, false)) {
+        playback_.frame(renderer.aspect());
+    }
+    const Camera camera = playback_.orbit.camera(renderer.aspect(), playback_.extent);
+    return stage::drawPicture(renderer, playback_.model, camera, playback_.extent, playback_.look);
+}
+
+} // namespace sinew::viewer
