@@ -10,6 +10,8 @@ target_link_libraries(sinew_gpu_skinning PRIVATE sinew::sinew)
 if(TARGET sinew_render_software)
     sinew_add_executable(sinew_rendering rendering.cpp)
     target_link_libraries(sinew_rendering PRIVATE sinew::sinew sinew::render_software)
+    sinew_add_executable(sinew_scene scene.cpp)
+    target_link_libraries(sinew_scene PRIVATE sinew::sinew sinew::render_software)
 endif()
 
 if(SINEW_BUILD_TESTS)
@@ -31,5 +33,7 @@ if(SINEW_BUILD_TESTS)
     if(TARGET sinew_rendering)
         add_example_test(RenderingDrawsTheFlag "4 triangles in 1 draws"
             sinew_rendering examples/flag/flag.cfg ${CMAKE_CURRENT_BINARY_DIR}/flag.png)
+        add_example_test(SceneCullsTheCrateBehindTheCamera "8 of 9 nodes in sight"
+            sinew_scene examples/flag/flag.cfg ${CMAKE_CURRENT_BINARY_DIR}/scene.png)
     endif()
 endif()

@@ -22,7 +22,7 @@ struct InputArguments {
     bool flipWinding = false;
     bool prune = false;
     std::vector<std::string> keep;
- std::vector<std::uint32_t> parts;
+    std::vector<std::uint32_t> parts;
 };
 
 struct InfoArguments {
@@ -45,7 +45,7 @@ struct ConvertArguments {
     bool closeLoops = false;
     bool xml = false;
     bool scene = false; ///< The output is scene XML.
- bool cook = false; ///< The output is a .sinew file, which the rest are for.
+    bool cook = false;  ///< The output is a .sinew file, which the rest are for.
     std::optional<float> tolerance;
     bool tangents = false;
     bool generateLod = false;
@@ -70,7 +70,7 @@ struct RenderArguments {
     std::int32_t samples = 1; ///< Along each side of a pixel.
     std::optional<std::array<float, 3>> eye;
     std::optional<std::array<float, 3>> target;
-    std::optional<float> fov;                            ///< Degrees.
+    std::optional<float> fov;                     ///< Degrees.
     std::optional<std::array<int, 3>> background; ///< From 0 to 255.
     bool unlit = false;
     bool nearest = false;

@@ -116,11 +116,13 @@ std::string describeClips(const CoreModel& model) {
 void warnOfWhatIsLost(const SceneData& scene, const std::string& output, Warnings& warnings) {
     const auto isKept = [](const NodeData& node) {
         const auto* mesh = std::get_if<MeshNode>(&node.content);
-        const bool plain = mesh != nullptr ? mesh->levels.size() == 1 && mesh->levels[0].radius == 0.0F : std::holds_alternative<GroupNode>(node.content);
+        const bool plain = mesh != nullptr ? mesh->levels.size() == 1 && mesh->levels[0].radius == 0.0F
+                                           : std::holds_alternative<GroupNode>(node.content);
         return plain && node.userData.empty();
     };
     if (!std::ranges::all_of(scene.nodes, isKept)) {
-        warnings.push_back(output + ": gets the scene's meshes alone, at their finest level and at rest; an .xml output keeps rooms, lights, dummies, levels of detail, user data and clips");
+        warnings.push_back(output + ": gets the scene's meshes alone, at their finest level and at rest; an .xml "
+                                    "output keeps rooms, lights, dummies, levels of detail, user data and clips");
     }
 }
 

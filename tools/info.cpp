@@ -51,7 +51,8 @@ struct Furniture {
 
     template <typename Content>
     [[nodiscard]] std::size_t count() const {
-        return std::ranges::count_if(nodes, [](const NodeData& node) { return std::holds_alternative<Content>(node.content); });
+        return std::ranges::count_if(
+            nodes, [](const NodeData& node) { return std::holds_alternative<Content>(node.content); });
     }
 };
 
@@ -77,7 +78,8 @@ Result<Furniture> furnitureOf(const Input& input, InputArguments arguments) {
 }
 
 const char* kindOf(const NodeData& node) {
-    return std::array{"group", "mesh", "model", "light", "camera", "dummy", "room", "portal", "ground"}[node.content.index()];
+    return std::array{
+        "group", "mesh", "model", "light", "camera", "dummy", "room", "portal", "ground"}[node.content.index()];
 }
 
 std::vector<float> radiiOf(const NodeData& node) {
@@ -91,9 +93,11 @@ std::vector<float> radiiOf(const NodeData& node) {
 Json toJson(const NodeData& node) {
     Json userData = Json::array();
     for (const UserValue& user : node.userData) {
-        userData.push_back({{"key", user.key}, {"value", std::visit([](const auto& value) { return Json(value); }, user.value)}});
+        userData.push_back(
+            {{"key", user.key}, {"value", std::visit([](const auto& value) { return Json(value); }, user.value)}});
     }
-    return {{"name", node.name}, {"kind", kindOf(node)}, {"parent", node.parent}, {"source", node.source}, {"radii", radiiOf(node)}, {"userData", userData}};
+    return {{"name", node.name},     {"kind", kindOf(node)},   {"parent", node.parent},
+            {"source", node.source}, {"radii", radiiOf(node)}, {"userData", userData}};
 }
 
 Json toJson(const Input& input, const Furniture& furniture) {
@@ -143,15 +147,15 @@ Json toJson(const Input& input, const Furniture& furniture) {
             {"morphs", total.morphs},
             {"springs", total.springs},
             {"rooms", furniture.count<RoomNode>()},
-{"portals", furniture.count<PortalNode>()},
-{"dummies", furniture.count<Dummy>()},
-{"lights", furniture.count<Light>()},
+            {"portals", furniture.count<PortalNode>()},
+            {"dummies", furniture.count<Dummy>()},
+            {"lights", furniture.count<Light>()},
             {"boneNames", boneNames},
             {"morphNames", morphNames},
             {"meshes", meshes},
             {"clips", clips},
             {"materials", materials},
-{"nodes", nodes},
+            {"nodes", nodes},
             {"warnings", input.warnings}};
 }
 
@@ -171,18 +175,21 @@ std::string table(const char* heading, const std::vector<Part>& parts, Describe 
 
 std::string toText(const ModelData& model, const Furniture& furniture) {
     const Counts total = countsOf(model.meshes);
-    std::string text =
-        fmt::format("up axis    {}\nbones      {}\nvertices   {}\ntriangles  {}\nmorphs     {}\nsprings    {}\n",
-                    upAxis(model), realBoneCount(model) + furniture.modelBones, total.vertices, total.triangles, total.morphs, total.springs);
+    std::string text = fmt::format(
+        "up axis    {}\nbones      {}\nvertices   {}\ntriangles  {}\nmorphs     {}\nsprings    {}\n", upAxis(model),
+        realBoneCount(model) + furniture.modelBones, total.vertices, total.triangles, total.morphs, total.springs);
     if (!furniture.nodes.empty()) {
-        text += fmt::format("rooms      {}\nportals    {}\ndummies    {}\nlights     {}\n", furniture.count<RoomNode>(), furniture.count<PortalNode>(), furniture.count<Dummy>(), furniture.count<Light>());
+        text += fmt::format("rooms      {}\nportals    {}\ndummies    {}\nlights     {}\n", furniture.count<RoomNode>(),
+                            furniture.count<PortalNode>(), furniture.count<Dummy>(), furniture.count<Light>());
     }
     text += table("nodes", furniture.nodes, [&](const NodeData& node) {
         const std::vector<float> radii = radiiOf(node);
         const bool switches = !radii.empty() && radii.front() != 0.0F;
-        return kindOf(node) + (node.parent < 0 ? "" : " in " + printable(furniture.nodes[node.parent].name)) + (switches ? fmt::format(", LOD radii {:g}", fmt::join(radii, " ")) : "");
+        return kindOf(node) + (node.parent < 0 ? "" : " in " + printable(furniture.nodes[node.parent].name)) +
+               (switches ? fmt::format(", LOD radii {:g}", fmt::join(radii, " ")) : "");
     });
-    text += table("clips", furniture.modelClips, [](const AnimationData& clip) { return fmt::format("{:8.3f} s", clip.duration); });
+    text += table("clips", furniture.modelClips,
+                  [](const AnimationData& clip) { return fmt::format("{:8.3f} s", clip.duration); });
     text += table("meshes", model.meshes, [](const MeshData& mesh) {
         const Counts counts = countsOf({&mesh, 1});
         return fmt::format("{:6} vertices  {:6} triangles", counts.vertices, counts.triangles);
@@ -208,8 +215,8 @@ Result<void> runInfo(const InfoArguments& arguments) {
     const Result<Input> input = loadInput(arguments.input);
     SINEW_TRY(input);
     const Result<Furniture> furniture = furnitureOf(*input, arguments.input);
- SINEW_TRY(furniture);
- return arguments.json ? printJson(toJson(*input, *furniture)) : printResult(toText(input->model, *furniture));
+    SINEW_TRY(furniture);
+    return arguments.json ? printJson(toJson(*input, *furniture)) : printResult(toText(input->model, *furniture));
 }
 
 } // namespace sinew::tools

@@ -16,7 +16,9 @@ LoadOptions toLoadOptions(const InputArguments& arguments, const FileSystem* fil
             .root = arguments.root,
             .limits = arguments.limits,
             .warnings = warnings,
-            .cal3d = {.rotateXAxis = arguments.rotateXAxis, .invertV = arguments.invertV, .flipWinding = arguments.flipWinding},
+            .cal3d = {.rotateXAxis = arguments.rotateXAxis,
+                      .invertV = arguments.invertV,
+                      .flipWinding = arguments.flipWinding},
             .mdm = {.parts = arguments.parts},
             .prune = {.enabled = arguments.prune, .keep = arguments.keep}};
 }

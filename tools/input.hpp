@@ -10,10 +10,10 @@ namespace sinew::tools {
 
 struct Input {
     ModelData model; ///< Of a scene, its flatten().
- Warnings warnings;
+    Warnings warnings;
     /// Set for a .sinew file that no option changes. `model` is then its toData().
     std::shared_ptr<const CoreModel> cooked;
- std::optional<SceneData> scene;
+    std::optional<SceneData> scene;
 };
 
 /// Unknown unless it is a regular file.

@@ -48,7 +48,7 @@ void checkOutputFormat(const CLI::App& command, ConvertArguments& arguments) {
         require(option, ".sinew");
     }
     arguments.cook = endsIn(".sinew");
- arguments.scene = endsIn(".xml");
+    arguments.scene = endsIn(".xml");
 }
 
 void addCookingOptions(CLI::App& command, ConvertArguments& arguments) {

@@ -65,7 +65,8 @@ Result<void> runPose(const PoseArguments& arguments) {
     Result<Input> input = loadInput(arguments.input);
     SINEW_TRY(input);
     if (input->scene && !input->scene->assets.empty() && arguments.clip) {
-        return Error{ErrorCode::InvalidArgument, input->model.file + ": a scene is posed at rest; to pose a clip, name its model's files alone"};
+        return Error{ErrorCode::InvalidArgument,
+                     input->model.file + ": a scene is posed at rest; to pose a clip, name its model's files alone"};
     }
     const Result<Model> model = posedModel(*input, arguments);
     SINEW_TRY(model);

@@ -2,10 +2,10 @@
 #include "input.hpp"
 #include "output.hpp"
 #include "progress_lines.hpp"
-#include "subject.hpp"
 #include "stage/canvas.hpp"
 #include "stage/pictures.hpp"
 #include "stage/stage.hpp"
+#include "subject.hpp"
 
 #include <numbers>
 
@@ -41,8 +41,8 @@ public:
         }
         extent_ = stage::boundsOf(points);
         stage::Orbit start = subject_.firstView();
- start.up = arguments_.show.up.value_or(start.up);
- start.verticalFov = arguments_.fov ? *arguments_.fov * degree : start.verticalFov;
+        start.up = arguments_.show.up.value_or(start.up);
+        start.verticalFov = arguments_.fov ? *arguments_.fov * degree : start.verticalFov;
         if (!turns_) {
             orbit_ = stage::frame(start, points, aspect());
         } else {
@@ -70,15 +70,14 @@ public:
             const float angle = -360.0F * degree * static_cast<float>(shareOf(index));
             eye = target + Eigen::AngleAxisf{angle, stage::upVector(orbit_.up)} * (eye - target);
         }
-        stage::Look look{.up = orbit_.up,
-                         .unlit = arguments_.unlit,
-                         .nearest = arguments_.nearest,
-                         .skeleton = arguments_.skeleton};
+        stage::Look look{
+            .up = orbit_.up, .unlit = arguments_.unlit, .nearest = arguments_.nearest, .skeleton = arguments_.skeleton};
         if (arguments_.background) {
             look.background = Eigen::Vector3i{arguments_.background->data()}.cast<float>() / 255.0F;
         }
         Camera camera = stage::cameraAt(eye, target, orbit_.up, orbit_.verticalFov, aspect(), extent_);
-        if (const std::optional<Camera> own = subject_.ownCamera(); own && !arguments_.eye && !arguments_.target && !turns_) {
+        if (const std::optional<Camera> own = subject_.ownCamera();
+            own && !arguments_.eye && !arguments_.target && !turns_) {
             camera = *own;
             camera.aspect = aspect();
             camera.verticalFov = arguments_.fov ? orbit_.verticalFov : own->verticalFov;

@@ -17,7 +17,8 @@ Result<void> checkFound(const Matches& matches, const std::string& file, const c
 
 Result<void> chooseMaterialSet(Model& model, const std::string& wanted, const std::string& file) {
     const CoreModel& core = model.core();
-    const Matches sets = match(wanted, core.materialSetCount(), [&](std::size_t index) { return core.materialSetName(MaterialSetId(index)); });
+    const Matches sets = match(wanted, core.materialSetCount(),
+                               [&](std::size_t index) { return core.materialSetName(MaterialSetId(index)); });
     SINEW_TRY(checkFound(sets, file, "material set", wanted));
     return model.setMaterialSet(MaterialSetId(sets.indices[0]));
 }
@@ -65,7 +66,8 @@ Result<ShownScene> sceneToShow(const Input& input, const ShowArguments& argument
     ShownScene shown{std::move(*scene), pointsOf(input.model)};
     const std::vector<NodeId> nodes = shown.scene.nodes();
     for (const std::string& name : arguments.hidden) {
-        const Matches found = match(name, nodes.size(), [&](std::size_t index) { return shown.scene.info(nodes[index])->name; });
+        const Matches found =
+            match(name, nodes.size(), [&](std::size_t index) { return shown.scene.info(nodes[index])->name; });
         SINEW_TRY(checkFound(found, file, "node", name));
         for (const std::size_t node : found.indices) {
             SINEW_TRY(shown.scene.setVisible(nodes[node], false));
@@ -78,7 +80,8 @@ Result<ShownScene> sceneToShow(const Input& input, const ShowArguments& argument
     shown.model = models.empty() ? nullptr : *shown.scene.model(models.front());
     if (clip) {
         const CoreModel& own = shown.model->core();
-        const Matches found = match(*clip, own.animationCount(), [&](std::size_t index) { return own.animation(AnimationId(index)).name(); });
+        const Matches found = match(*clip, own.animationCount(),
+                                    [&](std::size_t index) { return own.animation(AnimationId(index)).name(); });
         SINEW_TRY(checkFound(found, file, "clip", *clip));
         shown.clip = AnimationId(found.indices[0]);
     }

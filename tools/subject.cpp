@@ -24,7 +24,8 @@ private:
 
 class SceneSubject final : public Subject {
 public:
-    SceneSubject(ShownScene shown, bool eyeIsGiven) : shown_(std::move(shown)), camera_(stage::firstCamera(shown_.scene)) {
+    SceneSubject(ShownScene shown, bool eyeIsGiven)
+        : shown_(std::move(shown)), camera_(stage::firstCamera(shown_.scene)) {
         animate(shown_.model, shown_.clip);
         // From far enough to see it all, most objects would have vanished.
         query_.lod = eyeIsGiven || camera_;

@@ -10,7 +10,8 @@ Vector3 turnNormal(const Matrix3x4& matrix, const Vector3& normal) {
     const Vector3 x = matrix.col(0);
     const Vector3 y = matrix.col(1);
     const Vector3 z = matrix.col(2);
-    const Vector3 turned = (normal.x() * y.cross(z) + normal.y() * z.cross(x) + normal.z() * x.cross(y)).stableNormalized();
+    const Vector3 turned =
+        (normal.x() * y.cross(z) + normal.y() * z.cross(x) + normal.z() * x.cross(y)).stableNormalized();
     return isMirror(matrix) ? Vector3{-turned} : turned;
 }
 

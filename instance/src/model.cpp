@@ -189,8 +189,8 @@ Result<void> Model::skin(const CoreSubmesh& submesh, const SkinTargets& targets)
 Bounds Model::bounds() const noexcept {
     Bounds all = physique_.bounds(deformation()).value_or({});
     if (!cloth_.empty()) {
- all.merge(cloth()->bounds());
- }
+        all.merge(cloth()->bounds());
+    }
     return all;
 }
 

@@ -22,13 +22,14 @@ public:
     }
 
     /// That many calls of add() then succeed.
- Result<void> reserve(Allocator& allocator, std::size_t more) {
+    Result<void> reserve(Allocator& allocator, std::size_t more) {
         if (used_ + more >= noSlot) {
             return makeError(ErrorCode::LimitExceeded, "there are too many to count in 32 bits");
         }
         if (used_ + more > slots_.size()) {
             Buffer<Slot> larger;
-            SINEW_TRY(allocate(larger, allocator, std::max(used_ + more, slots_.size() + slots_.size() / 2), "a table"));
+            SINEW_TRY(
+                allocate(larger, allocator, std::max(used_ + more, slots_.size() + slots_.size() / 2), "a table"));
             std::move(slots_.begin(), slots_.end(), larger.begin());
             slots_ = std::move(larger);
         }

@@ -71,8 +71,9 @@ Result<std::shared_ptr<const CoreModel>> loadCoreModel(std::initializer_list<std
 
 Result<std::shared_ptr<const CoreModel>> loadCoreModel(const MemoryFile& file, const LoadOptions& options) {
     if (isCooked(file.bytes)) {
-        return guarded(file.name,
-                       [&]() -> Result<std::shared_ptr<const CoreModel>> { return cooked::view(file, nullptr, options); });
+        return guarded(file.name, [&]() -> Result<std::shared_ptr<const CoreModel>> {
+            return cooked::view(file, nullptr, options);
+        });
     }
     return loadFromMemory(file, options, readCoreModel);
 }

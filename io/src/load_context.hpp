@@ -55,7 +55,7 @@ public:
 
     [[nodiscard]] std::string canonical(const std::string& path) const { return fileSystem_.canonical(path); }
 
- /// Fills the file's bytes, or throws Failure.
+    /// Fills the file's bytes, or throws Failure.
     void read(SourceFile& file) const;
 
     template <typename... Args>

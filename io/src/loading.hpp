@@ -59,7 +59,6 @@ inline bool isMdm(FileFormat format) {
 
 // These throw Failure, and what they give is valid.
 
-
 ModelData readModel(std::span<const SourceFile> files, const LoadOptions& options, LoadContext& context);
 std::shared_ptr<const CoreModel> readCoreModel(std::span<const SourceFile> files, const LoadOptions& options,
                                                LoadContext& context);

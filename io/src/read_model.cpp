@@ -7,9 +7,7 @@
 
 #include <sinew/core/cooked.hpp>
 
-
 #include <algorithm>
-
 
 namespace sinew::io {
 namespace {
@@ -123,7 +121,8 @@ sinew::FileFormat sinew::identify(std::span<const std::byte> bytes) noexcept {
         }
         using Test = std::pair<bool (*)(std::span<const std::byte>), FileFormat>;
         // Cal3D stays last, because its text forms have no magic number.
-        for (const auto& [recognises, format] : {Test{isCooked, FileFormat::Cooked}, Test{gltf::recognises, FileFormat::Gltf},
+        for (const auto& [recognises, format] :
+             {Test{isCooked, FileFormat::Cooked}, Test{gltf::recognises, FileFormat::Gltf},
               Test{mdm::looksLikeSections, FileFormat::MdmSettings}, Test{scene_xml::recognises, FileFormat::SceneXml},
               Test{cal3d::recognises, FileFormat::Cal3d}}) {
             if (recognises(bytes)) {

@@ -132,7 +132,7 @@ std::vector<XmlElement> XmlElement::children(std::string_view name) const {
     std::vector<XmlElement> found;
     for (const pugi::xml_node child : node_) {
         if (name.empty() ? child.type() == pugi::node_element : isElement(child, name)) {
- found.emplace_back(*document_, child);
+            found.emplace_back(*document_, child);
         }
     }
     return found;

@@ -27,7 +27,7 @@ public:
 
     [[nodiscard]] std::size_t wordCount() const;
 
- /// Exactly as many numbers as fit `numbers`. They need not be finite.
+    /// Exactly as many numbers as fit `numbers`. They need not be finite.
     void floats(std::span<float> numbers) const;
     void finiteFloats(std::span<float> numbers) const;
     /// Likewise, each from 0 to below `size`.
@@ -36,7 +36,7 @@ public:
     [[nodiscard]] float finite() const;
     [[nodiscard]] std::int32_t integer() const;
     [[nodiscard]] std::int64_t wideInteger() const;
- [[nodiscard]] std::uint32_t natural() const;
+    [[nodiscard]] std::uint32_t natural() const;
     [[nodiscard]] bool flag() const;
 
     [[noreturn]] void reject(std::string_view cause) const;

@@ -3,8 +3,6 @@
 namespace sinew::detail::plain {
 namespace {
 
-
-
 /// By the inverse transpose, scaled so that it stays finite where the matrix flattens space.
 Vector3 stretchNormal(const Matrix3x4& matrix, const Vector3& normal) {
     const Vector3 x = matrix.col(0);

@@ -179,7 +179,8 @@ Result<void> CharacterDrawing::drawSubmesh(const Call& call, std::span<Seen> gro
         id && call.options.material == nullptr ? context_.resources.material(call.prepared, *id) : &plain;
     SINEW_TRY(found);
     const ModelMaterial& own = **found;
-    Material material = withTexture(call.options.material != nullptr ? *call.options.material : own.material, call.options.texture);
+    Material material =
+        withTexture(call.options.material != nullptr ? *call.options.material : own.material, call.options.texture);
     material.ambient.array() *= call.options.tint.head<3>().array();
     material.diffuse.array() *= call.options.tint.head<3>().array();
     material.opacity *= call.options.tint.w();

@@ -23,7 +23,6 @@ struct Renderer::State : DrawContext {
 
     GeometryDrawing geometry{*this};
     CharacterDrawing characters{*this};
- 
 };
 
 Renderer::Renderer(RenderAdapter& adapter, RendererOptions options)
@@ -230,7 +229,7 @@ Result<void> Renderer::drawMesh(const std::shared_ptr<const CoreModel>& core, Me
 }
 
 Result<void> Renderer::draw(const DrawList& list) {
- return drawList(list, *state_, state_->geometry, state_->characters);
+    return drawList(list, *state_, state_->geometry, state_->characters);
 }
 
 Result<Material> Renderer::material(const std::shared_ptr<const CoreModel>& core, MaterialId id) {

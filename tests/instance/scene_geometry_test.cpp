@@ -43,7 +43,8 @@ TEST(SceneGeometry, MovingACornerMovesThreeFacesInEveryNode) {
     const ModelData library = scene.toData().library;
     std::vector<std::size_t> faces;
     for (std::size_t vertex = 0; vertex < 24; ++vertex) {
-        if (library.meshes[0].submeshes[0].positions[vertex] != makeBox(Box{{2, 2, 2}}).submeshes[0].positions[vertex]) {
+        if (library.meshes[0].submeshes[0].positions[vertex] !=
+            makeBox(Box{{2, 2, 2}}).submeshes[0].positions[vertex]) {
             faces.push_back(vertex / 4);
         }
     }
@@ -60,10 +61,10 @@ TEST(SceneGeometry, MovingACornerMovesThreeFacesInEveryNode) {
 }
 
 TEST(SceneGeometry, ScenesShareACoreSceneUntilOneReplacesItsGeometry) {
-    const auto core = must(bake(SceneData{.library = {.meshes = {makeBox(Box{})}},
-                                          .geometries = {{.name = "crate", .mesh = 0}, {.name = "spare", .mesh = 0}},
-                                          .nodes = {{.local = moved(0, 0, -5), .content = MeshNode{{{0}}}},
-                                                    {.parent = 0, .content = MeshNode{{{0}}}}}}));
+    const auto core = must(bake(SceneData{
+        .library = {.meshes = {makeBox(Box{})}},
+        .geometries = {{.name = "crate", .mesh = 0}, {.name = "spare", .mesh = 0}},
+        .nodes = {{.local = moved(0, 0, -5), .content = MeshNode{{{0}}}}, {.parent = 0, .content = MeshNode{{{0}}}}}}));
     Scene first{core};
     Scene second{core};
     const GeometryId crate = must(first.findGeometry("crate"));
@@ -100,7 +101,8 @@ TEST(Flatten, MirroredCopiesKeepTheirFrontsAndHiddenOnesAreLeftOut) {
 
 TEST(Flatten, AModelStandsWhereSkinningPutsIt) {
     const auto core = baked(randomModel(5, {.morphs = 2}));
-    const ModelData flat = must(flatten({.assets = {{.model = core}}, .nodes = {{.local = moved(3, 0), .content = ModelNode{}}}}));
+    const ModelData flat =
+        must(flatten({.assets = {{.model = core}}, .nodes = {{.local = moved(3, 0), .content = ModelNode{}}}}));
     const Model model{core};
     std::vector<Vector3> skinned(model.physique().vertexCount());
     must(model.skin({.positions = {skinned.data(), sizeof(Vector3), skinned.size()}}));

@@ -22,15 +22,16 @@ protected:
     NodeId addRoom(float near, float height = -2.0F) {
         const NodeId room = must(scene.addRoom());
         const float far = near - 10.0F;
-        must(scene.addGround({{{-10, height, near}, {10, height, near}, {10, height, far}, {-10, height, far}},
-                              {0, 1, 2, 0, 2, 3}},
-                             {.parent = room}));
+        must(scene.addGround(
+            {{{-10, height, near}, {10, height, near}, {10, height, far}, {-10, height, far}}, {0, 1, 2, 0, 2, 3}},
+            {.parent = room}));
         return room;
     }
 
     /// 2 by 2.
     NodeId addDoor(NodeId first, NodeId second, float x, float z) {
-        return must(scene.addPortal({{first, second}, {{{x - 1, -1, z}, {x + 1, -1, z}, {x + 1, 1, z}, {x - 1, 1, z}}}}));
+        return must(
+            scene.addPortal({{first, second}, {{{x - 1, -1, z}, {x + 1, -1, z}, {x + 1, 1, z}, {x - 1, 1, z}}}}));
     }
 
     std::vector<std::string> seen(const QueryOptions& options = {}) {
@@ -94,6 +95,15 @@ TEST_F(Visibility, EachPortalNarrowsTheView) {
     must(scene.remove(rooms[1]));
     EXPECT_EQ(must(scene.info(door)).kind, NodeKind::Group);
     EXPECT_TRUE(succeeds(validate(scene.toData())));
+}
+
+TEST_F(Visibility, ANearPlaneThatPokesThroughAWallShowsTheRoomBehind) {
+    addRoom(5);
+    addBox("next door", {0, 0, -10}, addRoom(-5));
+    camera.position.z() = -4.5F;
+    EXPECT_THAT(seen(), IsEmpty());
+    camera.nearPlane = 0.6F;
+    EXPECT_THAT(seen(), ElementsAre("next door"));
 }
 
 TEST_F(Visibility, TheNearestGroundBeneathGivesTheRoom) {

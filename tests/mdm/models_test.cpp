@@ -18,7 +18,8 @@ TEST_F(MdmTest, ASimpleAnimationIsTurnedByTheProgram) {
                                  .bytes});
     Model& model = *must(scene.model(scene.nodes()[0]));
     EXPECT_TRUE(firstVertexAt(model, 0, {3, 10, 0}));
-    must(model.overrides().set(must(model.core().skeleton().findBone("arm")), {.rotation = turn(90.0F), .mode = OverrideMode::Add}));
+    must(model.overrides().set(must(model.core().skeleton().findBone("arm")),
+                               {.rotation = turn(90.0F), .mode = OverrideMode::Add}));
     must(scene.update(0.0F));
     EXPECT_TRUE(firstVertexAt(model, 0, {2, 11, 0}));
     EXPECT_TRUE(isNear(Vector3{must(scene.worldTransform(must(scene.find("grip")))).col(3)}, {2, 13, 0}));
@@ -127,7 +128,10 @@ TEST_F(MdmTest, PartsMustJoinUp) {
     options.mdm.parts = {1, 77};
     EXPECT_TRUE(refuses({tankParts()}, {"77"}, ErrorCode::NotFound));
     options.mdm.parts = {};
-    const std::string ring = Mdm{Mdm::Parts}.mesh({1, "a"}, {}, moved(0, 0), {{2, moved(0, 0)}}).mesh({2, "b"}, {}, moved(0, 0), {{1, moved(0, 0)}}).bytes;
+    const std::string ring = Mdm{Mdm::Parts}
+                                 .mesh({1, "a"}, {}, moved(0, 0), {{2, moved(0, 0)}})
+                                 .mesh({2, "b"}, {}, moved(0, 0), {{1, moved(0, 0)}})
+                                 .bytes;
     EXPECT_TRUE(refuses({ring}, {"byte ", "cycle"}));
 }
 
@@ -148,7 +152,8 @@ TEST_F(MdmTest, EveryKindOfModelSwitchesItsPartsByDistance) {
         for (const auto& [distance, size] : {std::pair{19.0F, 1.0F}, {21.0F, 3.0F}}) {
             must(scene.query({.position = {0, 0, distance}}, list));
             ASSERT_EQ(list.items().size(), 1U);
-            EXPECT_TRUE(allNear(posedVertices(model), std::array<Vector3, 3>{{{2, 0, 0}, {2 + size, 0, 0}, {2, size, 0}}}, 1e-3F));
+            EXPECT_TRUE(allNear(posedVertices(model),
+                                std::array<Vector3, 3>{{{2, 0, 0}, {2 + size, 0, 0}, {2, size, 0}}}, 1e-3F));
         }
         must(scene.query({.position = {0, 0, 51}}, list));
         EXPECT_TRUE(list.items().empty());

@@ -59,7 +59,8 @@ protected:
 };
 
 TEST_F(MdmSamples, StaticScenesHaveTheirHierarchyMaterialsAndBounds) {
-    for (const char* name : {"Arena-01/arena-01_h.MDM", "Arena-01/arena-01_m.MDM", "Sky/sky.MDM", "portals/portals.MDM", "robo_joint/ground.MDM"}) {
+    for (const char* name : {"Arena-01/arena-01_h.MDM", "Arena-01/arena-01_m.MDM", "Sky/sky.MDM", "portals/portals.MDM",
+                             "robo_joint/ground.MDM"}) {
         const Answer& file = answers()["files"][name];
         Warnings warnings;
         const SceneData data = must(loadSceneData(pathOf(name), {.warnings = &warnings}));

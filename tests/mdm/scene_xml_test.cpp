@@ -17,7 +17,9 @@ struct Describer {
         }
     }
     void operator()(const ModelNode& model) const { put(model.asset, ::testing::PrintToString(model.radii)); }
-    void operator()(const Light& light) const { put(toIndex(light.kind), light.color, light.direction, light.position, light.radius); }
+    void operator()(const Light& light) const {
+        put(toIndex(light.kind), light.color, light.direction, light.position, light.radius);
+    }
     void operator()(const Camera& own) const {
         put(own.position, own.orientation.coeffs(), own.verticalFov, own.aspect, own.nearPlane, own.farPlane);
     }
@@ -70,20 +72,24 @@ protected:
     Scene everything() {
         Random random{2};
         const auto place = [&] { return toMatrix({random.point(9.0F), random.rotation()}); };
-        const auto paths = store({Mdm{Mdm::Static}.mesh({1, "a", 2}).room(2, "a").room(3, "b").portal(4, "a/b").ground(5, 2).bytes,
-                                  Mdm{Mdm::Parts}.mesh({1, "a"}).mesh({2, "b"}).dummy({3, "grip"}, 0, moved(1, 0)).bytes});
+        const auto paths =
+            store({Mdm{Mdm::Static}.mesh({1, "a", 2}).room(2, "a").room(3, "b").portal(4, "a/b").ground(5, 2).bytes,
+                   Mdm{Mdm::Parts}.mesh({1, "a"}).mesh({2, "b"}).dummy({3, "grip"}, 0, moved(1, 0)).bytes});
         Scene scene{UpAxis::Z};
-        must(scene.addScene(must(loadCoreScene(paths[0], options)), {.name = "<&\"'>\n\t\x01 %41 100% \xFF", .local = place()}));
+        must(scene.addScene(must(loadCoreScene(paths[0], options)),
+                            {.name = "<&\"'>\n\t\x01 %41 100% \xFF", .local = place()}));
         LoadOptions onePart = options;
         onePart.mdm.parts = {2};
         must(scene.setRadii(must(scene.addModel(must(loadAsset(paths[1], onePart)))), std::array{0.1F, 0.0F}));
         const NodeId hero = must(scene.addModel({.model = baked(randomModel(1))}, {.name = " é "}));
         const GeometryId box = must(scene.addGeometry(BuiltBox{Box{{1, 2, 3}}, {.diffuse = {0.3F, 0, 0, 1}}}, "crate"));
         const GeometryId host = must(scene.addGeometry(std::make_shared<OwnGeometry>(), "water"));
-        const NodeId crate = must(scene.addMesh(std::array<DetailLevel, 2>{{{box, 1.1F}, {host, 0}}}, {.parent = hero, .bone = BoneId{3}}));
+        const NodeId crate = must(
+            scene.addMesh(std::array<DetailLevel, 2>{{{box, 1.1F}, {host, 0}}}, {.parent = hero, .bone = BoneId{3}}));
         must(scene.setTexture(crate, "flame"));
         must(scene.setVisible(crate, false));
-        must(scene.setUserData(crate, std::array<UserValue, 4>{{{"a", true}, {"", -3}, {"c", 0.1}, {"d", std::string{" x\0y", 4}}}}));
+        must(scene.setUserData(
+            crate, std::array<UserValue, 4>{{{"a", true}, {"", -3}, {"c", 0.1}, {"d", std::string{" x\0y", 4}}}}));
         must(scene.addLight({LightKind::Point, {1, 2, 3}, {4, 5, 6}, {7, 8, 9}, 10}, {.local = place()}));
         must(scene.addCamera({random.point(1.0F), random.rotation(), 0.7F, 1.3F, 0.2F, 77.0F}));
         must(scene.addDummy({.shape = DummyShape::Sphere, .radius = 1e-20F}));
@@ -94,7 +100,8 @@ protected:
     }
 
     Scene savedAndLoaded(const Scene& scene) {
-        for (const OutputFile& file : must(encodeScene(scene.toData(), "data/saves/my level.xml", {.fileSystem = &files}))) {
+        for (const OutputFile& file :
+             must(encodeScene(scene.toData(), "data/saves/my level.xml", {.fileSystem = &files}))) {
             files.add(file.path.generic_string(), file.bytes);
         }
         return Scene{must(loadCoreScene("data/saves/my level.xml", options))};
@@ -105,7 +112,9 @@ protected:
         return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
     }
 
-    static std::string wrapped(const std::string& body) { return "<sinew-scene version=\"1\">\n" + body + "</sinew-scene>"; }
+    static std::string wrapped(const std::string& body) {
+        return "<sinew-scene version=\"1\">\n" + body + "</sinew-scene>";
+    }
 };
 
 TEST_F(SceneXml, AllKindsOfNodeLoadBackTheSame) {
@@ -152,10 +161,14 @@ TEST_F(SceneXml, DamageIsNamedByItsLine) {
     EXPECT_TRUE(refuses({wrapped("<node><rom/></node>")}, {"line 2", "<rom>"}));
     EXPECT_TRUE(refuses({wrapped("<node><room/>\n<dummy/></node>")}, {"line 3", "one thing"}));
     EXPECT_TRUE(refuses({wrapped("<node><light kind=\"spot\"/></node>")}, {"line 2", "directional or point"}));
-    EXPECT_TRUE(refuses({wrapped("<asset><file path=\"gone.glb\"/></asset>")}, {"line 2", "gone.glb"}, ErrorCode::NotFound));
-    EXPECT_TRUE(refuses({wrapped("<asset kind=\"scene\"><file path=\"../../outside.mdm\"/></asset>")}, {"line 2", "--root"}));
-    EXPECT_TRUE(refuses({wrapped("<asset kind=\"scene\"><file path=\"0.mdm\"/></asset>")}, {"line 2", "not a static MDM"}));
-    EXPECT_TRUE(refuses({wrapped("<asset><file path=\"0.mdm\"/></asset>")}, {"is a scene"}, ErrorCode::InvalidArgument));
+    EXPECT_TRUE(
+        refuses({wrapped("<asset><file path=\"gone.glb\"/></asset>")}, {"line 2", "gone.glb"}, ErrorCode::NotFound));
+    EXPECT_TRUE(
+        refuses({wrapped("<asset kind=\"scene\"><file path=\"../../outside.mdm\"/></asset>")}, {"line 2", "--root"}));
+    EXPECT_TRUE(
+        refuses({wrapped("<asset kind=\"scene\"><file path=\"0.mdm\"/></asset>")}, {"line 2", "not a static MDM"}));
+    EXPECT_TRUE(
+        refuses({wrapped("<asset><file path=\"0.mdm\"/></asset>")}, {"is a scene"}, ErrorCode::InvalidArgument));
 }
 
 } // namespace

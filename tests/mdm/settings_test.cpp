@@ -76,18 +76,22 @@ TEST_F(MdmTest, TextureAnimationsLoadFromEitherForm) {
     files.add("fx/Fire1.pcx", pcxFile(1, 2, 3));
     files.add("fx/more/fire2.pcx", pcxFile(1, 2, 3));
     Mdm compiled;
-    compiled.block(0xAAAAAAAA, [&] { compiled.text("fire").text("fire1").integer(2400).text("more\\fire2").integer(1200); });
-    for (const std::string& contents : {compiled.bytes, std::string{"[fire]\ns_a=fire1\ni_a=2400\ns_b=more\\fire2\ni_b=1200"}}) {
+    compiled.block(0xAAAAAAAA,
+                   [&] { compiled.text("fire").text("fire1").integer(2400).text("more\\fire2").integer(1200); });
+    for (const std::string& contents :
+         {compiled.bytes, std::string{"[fire]\ns_a=fire1\ni_a=2400\ns_b=more\\fire2\ni_b=1200"}}) {
         files.add("fx/fire.dat", contents);
         const TextureAnimationData fire = must(loadTextureAnimations("fx/fire.dat", options)).at(0);
         ASSERT_EQ(fire.frames.size(), 2U);
-        EXPECT_EQ(std::tuple(fire.name, fire.frames[0].image.path, fire.frames[0].seconds, fire.frames[1].image.path, fire.frames[1].seconds),
+        EXPECT_EQ(std::tuple(fire.name, fire.frames[0].image.path, fire.frames[0].seconds, fire.frames[1].image.path,
+                             fire.frames[1].seconds),
                   std::tuple("fire", "fx/Fire1.pcx", 0.5F, "fx/more/fire2.pcx", 0.25F));
     }
     files.add("fx/fire.dat", "[fire]\ns_a=smoke\ni_a=1");
     EXPECT_TRUE(failsWith(loadTextureAnimations("fx/fire.dat", options), ErrorCode::NotFound, {"line 2", "smoke"}));
     files.add("fx/fire.dat", "[fire]\ns_a=fire1");
-    EXPECT_TRUE(failsWith(loadTextureAnimations("fx/fire.dat", options), ErrorCode::InvalidAsset, {"line 2", "duration"}));
+    EXPECT_TRUE(
+        failsWith(loadTextureAnimations("fx/fire.dat", options), ErrorCode::InvalidAsset, {"line 2", "duration"}));
 }
 
 } // namespace

@@ -27,7 +27,15 @@ TEST_F(MdmTest, ParentsOnlyGroupAndInstancesShareOneMesh) {
 TEST_F(MdmTest, DummiesLightsAndUserDataLoad) {
     Mdm user;
     user.integer(1, 2).integer(0, 2).text("door").integer(2, 2).integer(1, 2).integer(-7);
-    user.integer(3, 2).integer(2, 2).fixed({1.5F}).integer(4, 2).integer(4, 2).integer(0).integer(5, 2).integer(5, 2).integer(1);
+    user.integer(3, 2)
+        .integer(2, 2)
+        .fixed({1.5F})
+        .integer(4, 2)
+        .integer(4, 2)
+        .integer(0)
+        .integer(5, 2)
+        .integer(5, 2)
+        .integer(1);
     const Scene scene = loadScene({Mdm{Mdm::Static}
                                        .dummy({1, "box", 0, user.bytes}, 0.0F, moved(4, 0))
                                        .dummy({2, "ball"}, 2.5F, moved(0, 6))
@@ -37,15 +45,17 @@ TEST_F(MdmTest, DummiesLightsAndUserDataLoad) {
                                        .block(0x1234, [] {})
                                        .bytes});
     const std::vector<NodeId> nodes = scene.nodes();
-    EXPECT_THAT(must(scene.userData(nodes.at(0))), ElementsAre(UserValue{"1", std::string{"door"}}, UserValue{"2", -7}, UserValue{"3", 1.5},
-                                                            UserValue{"4", false}, UserValue{"5", true}));
+    EXPECT_THAT(must(scene.userData(nodes.at(0))),
+                ElementsAre(UserValue{"1", std::string{"door"}}, UserValue{"2", -7}, UserValue{"3", 1.5},
+                            UserValue{"4", false}, UserValue{"5", true}));
     EXPECT_EQ(must(scene.dummy(nodes[0])).box.max, Vector3(1, 2, 3));
     EXPECT_EQ(must(scene.dummy(nodes.at(1))).shape, DummyShape::Sphere);
     EXPECT_EQ(must(scene.dummy(nodes[1])).radius, 2.5F);
     EXPECT_EQ(must(scene.worldTransform(nodes[1])), moved(0, 6));
     for (const NodeId lamp : {nodes.at(2), nodes.at(3)}) {
         const Light light = must(scene.light(lamp));
-        EXPECT_EQ(std::tuple(light.kind, light.color, light.radius), std::tuple(LightKind::Point, Vector3(2, 1, 0), 40.0F));
+        EXPECT_EQ(std::tuple(light.kind, light.color, light.radius),
+                  std::tuple(LightKind::Point, Vector3(2, 1, 0), 40.0F));
         EXPECT_EQ(transformPoint(must(scene.worldTransform(lamp)), light.position), Vector3(1, 2, 3));
         EXPECT_EQ(must(scene.info(lamp)).visible, lamp == nodes[2]);
     }
@@ -87,7 +97,8 @@ TEST_F(MdmTest, PortalsFindRoomsByNameAndGroundsById) {
 
 TEST_F(MdmTest, BrokenLinksAreNamedWithTheirOffset) {
     const auto file = [] { return Mdm{Mdm::Static}; };
-    EXPECT_TRUE(refuses({file().instance({1, "a"}, 9, moved(0, 0)).bytes}, {"0.mdm: byte 4", "shared mesh with the id 9"}));
+    EXPECT_TRUE(
+        refuses({file().instance({1, "a"}, 9, moved(0, 0)).bytes}, {"0.mdm: byte 4", "shared mesh with the id 9"}));
     EXPECT_TRUE(refuses({file().light({1, "a"}, 2).sharedMesh(2, {}).bytes}, {"byte 4", "shared light"}));
     EXPECT_TRUE(refuses({file().portal(1, "a/b").room(2, "a").bytes}, {"byte 4", "!ROOM_b"}));
     EXPECT_TRUE(refuses({file().ground(1, 5).bytes}, {"byte 4", "room"}));
@@ -100,8 +111,18 @@ TEST_F(MdmTest, BrokenLinksAreNamedWithTheirOffset) {
 
 std::vector<std::string> fileOfEachType() {
     const std::vector<Facet> keys{{}, {.x = 1}};
-    return {Mdm{Mdm::Static}.mesh({1, "a", 2}).room(2, "a").room(3, "b").portal(4, "a/b").ground(5, 2).light({6, "l"}, 7)
-                .sharedLight(7).instance({8, "i", 1}, 9, moved(1, 0)).sharedMesh(9, {}).dummy({10, "d"}, 1, moved(0, 1)).bytes,
+    return {Mdm{Mdm::Static}
+                .mesh({1, "a", 2})
+                .room(2, "a")
+                .room(3, "b")
+                .portal(4, "a/b")
+                .ground(5, 2)
+                .light({6, "l"}, 7)
+                .sharedLight(7)
+                .instance({8, "i", 1}, 9, moved(1, 0))
+                .sharedMesh(9, {})
+                .dummy({10, "d"}, 1, moved(0, 1))
+                .bytes,
             Mdm{Mdm::Simple}.mesh({1, "a"}).light({3, "l", 1}).mesh({2, "b", 1}).bytes,
             Mdm{Mdm::Full, {0, 10}}.tween({1, "a"}, keys).bytes,
             Mdm{Mdm::Compact, {0, 10}}.tween({1, "a"}, keys).bytes,

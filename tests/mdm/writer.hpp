@@ -32,7 +32,14 @@ struct Identity {
 
 class Mdm {
 public:
-    enum Type : std::uint32_t { Static = 0xABAB, Simple = 0xBCBC, Full = 0xCDCD, Compact = 0xDEDE, Keys = 0xEFEF, Parts = 0xFAFA };
+    enum Type : std::uint32_t {
+        Static = 0xABAB,
+        Simple = 0xBCBC,
+        Full = 0xCDCD,
+        Compact = 0xDEDE,
+        Keys = 0xEFEF,
+        Parts = 0xFAFA
+    };
 
     Mdm() = default;
     explicit Mdm(Type type, const std::vector<std::int32_t>& ticks = {});
@@ -81,8 +88,11 @@ class MdmTest : public ::testing::Test {
 protected:
     /// Stores the contents as data/level/0.mdm, 1.mdm and so on, and gives those paths.
     std::vector<std::filesystem::path> store(const std::vector<std::string>& contents);
-    Scene loadScene(const std::vector<std::string>& contents) { return Scene{must(loadCoreScene(store(contents), options))}; }
-    ::testing::AssertionResult refuses(const std::vector<std::string>& contents, std::initializer_list<std::string_view> phrases,
+    Scene loadScene(const std::vector<std::string>& contents) {
+        return Scene{must(loadCoreScene(store(contents), options))};
+    }
+    ::testing::AssertionResult refuses(const std::vector<std::string>& contents,
+                                       std::initializer_list<std::string_view> phrases,
                                        ErrorCode code = ErrorCode::InvalidAsset) {
         return failsWith(loadSceneData(store(contents), options), code, phrases);
     }

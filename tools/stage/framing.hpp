@@ -28,7 +28,7 @@ struct Orbit {
 
 /// The angles for a scene, which is looked down on.
 [[nodiscard]] inline Orbit overview(UpAxis up) {
- return {.up = up, .pitch = 0.62F};
+    return {.up = up, .pitch = 0.62F};
 }
 
 /// As Orbit::camera(), from any place.

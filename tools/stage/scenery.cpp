@@ -56,7 +56,8 @@ private:
         for (int axis = 0; axis < 3; ++axis) {
             const auto at = [&](int step) -> Vector3 {
                 const float angle = 2.0F * std::numbers::pi_v<float> * static_cast<float>(step) / steps;
-                return center + radius * (Eigen::AngleAxisf{angle, Vector3::Unit(axis)} * Vector3::Unit((axis + 1) % 3));
+                return center +
+                       radius * (Eigen::AngleAxisf{angle, Vector3::Unit(axis)} * Vector3::Unit((axis + 1) % 3));
             };
             for (int step = 0; step < steps; ++step) {
                 line(at(step), at(step + 1));
@@ -83,7 +84,8 @@ std::optional<Camera> firstCamera(const Scene& scene) {
     Bounds largest{Vector3::Zero(), Vector3::Zero()};
     for (const NodeId room : nodesOfKind(scene, NodeKind::Room)) {
         const Bounds box = *scene.bounds(room);
-        if (!box.empty() && (box.max - box.min).prod() > (largest.max - largest.min).prod() && scene.findRoom(box.center()) == room) {
+        if (!box.empty() && (box.max - box.min).prod() > (largest.max - largest.min).prod() &&
+            scene.findRoom(box.center()) == room) {
             largest = box;
         }
     }

@@ -135,7 +135,8 @@ void ModelExhibit::drag(const Vector2& moved, bool left) {
 
 void ModelExhibit::scroll(float steps) {
     const float size = (playback_.extent.max - playback_.extent.min).norm();
-    playback_.orbit.distance = std::clamp(playback_.orbit.distance * std::pow(0.88F, steps), 0.01F * size, 100.0F * size);
+    playback_.orbit.distance =
+        std::clamp(playback_.orbit.distance * std::pow(0.88F, steps), 0.01F * size, 100.0F * size);
 }
 
 void ModelExhibit::showControls() {
@@ -143,7 +144,8 @@ void ModelExhibit::showControls() {
     const CoreModel& core = model.core();
     showLook(playback_);
     const auto ifAChoice = [](std::size_t count) { return count > 1 ? count : 0; };
-    showList("Material sets", ifAChoice(core.materialSetCount()), false, [&](std::size_t at) { showMaterialSet(model, at); });
+    showList("Material sets", ifAChoice(core.materialSetCount()), false,
+             [&](std::size_t at) { showMaterialSet(model, at); });
     showList("Meshes", ifAChoice(core.meshCount()), false, [&](std::size_t at) { showMesh(model, at); });
     showList("Morphs", core.morphCount(), core.morphCount() <= 12, [&](std::size_t at) { showMorph(model, at); });
     showList("Clips", core.animationCount(), true, [&](std::size_t at) { showClip(playback_, at); });

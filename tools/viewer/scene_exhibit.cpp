@@ -18,8 +18,9 @@ float heldAlong(SDL_Scancode less, SDL_Scancode more) {
 } // namespace
 
 SceneExhibit::SceneExhibit(tools::ShownScene shown, std::optional<UpAxis> up)
-    : shown_(std::move(shown)), nodes_(shown_.scene.nodes()), extent_(stage::boundsOf(shown_.points)),
-      look_{.up = up.value_or(shown_.scene.upAxis())}, heading_{.up = *look_.up} {
+    : shown_(std::move(shown)), nodes_(shown_.scene.nodes()),
+      extent_(stage::boundsOf(shown_.points)), look_{.up = up.value_or(shown_.scene.upAxis())}, heading_{
+                                                                                                    .up = *look_.up} {
     if (shown_.model != nullptr && shown_.model->core().animationCount() > 0) {
         play(shown_.clip.value_or(AnimationId{}));
     }
@@ -90,7 +91,8 @@ void SceneExhibit::showControls() {
     const std::size_t clips = shown_.model != nullptr ? shown_.model->core().animationCount() : 0;
     showList("Clips", clips, true, [&](std::size_t index) {
         const auto clip = static_cast<AnimationId>(index);
-        if (ImGui::RadioButton(labelOf(shown_.model->core().animation(clip).name(), index).c_str(), shown_.clip == clip)) {
+        if (ImGui::RadioButton(labelOf(shown_.model->core().animation(clip).name(), index).c_str(),
+                               shown_.clip == clip)) {
             play(clip);
         }
     });
@@ -132,7 +134,8 @@ Result<void> SceneExhibit::update(float seconds) {
 
 Result<void> SceneExhibit::draw(Renderer& renderer) {
     aspect_ = renderer.aspect();
-    const Camera camera = stage::cameraAt(eye_, eye_ + size() * ahead(), heading_.up, stage::walkingFov, aspect_, extent_);
+    const Camera camera =
+        stage::cameraAt(eye_, eye_ + size() * ahead(), heading_.up, stage::walkingFov, aspect_, extent_);
     return stage::drawScenePicture(renderer, shown_.scene, list_, camera, extent_, look_, query_);
 }
 

@@ -1,8 +1,8 @@
 #include "input.hpp"
 #include "interface.hpp"
+#include "model_exhibit.hpp"
 #include "output.hpp"
 #include "panels.hpp"
-#include "model_exhibit.hpp"
 #include "scene_exhibit.hpp"
 #include "stage/pictures.hpp"
 #include "window.hpp"
@@ -23,7 +23,9 @@ float millisecondsBetween(Clock::time_point start, Clock::time_point end) {
 
 class Viewer {
 public:
-    Viewer(Window& window, Exhibit& exhibit, const tools::ViewArguments& arguments) : window_(window), interface_(window.handle()), exhibit_(exhibit), arguments_(arguments), gles_(arguments.gles.value_or(window.hasGles())) {}
+    Viewer(Window& window, Exhibit& exhibit, const tools::ViewArguments& arguments)
+        : window_(window), interface_(window.handle()), exhibit_(exhibit), arguments_(arguments),
+          gles_(arguments.gles.value_or(window.hasGles())) {}
 
     [[nodiscard]] bool isOpen() const { return open_; }
 
@@ -60,13 +62,14 @@ private:
                 open_ = false;
             } else if (event.type == SDL_KEYDOWN && event.key.repeat == 0) {
                 open_ = open_ && event.key.keysym.sym != SDLK_ESCAPE;
-wantsScreenshot_ = wantsScreenshot_ || event.key.keysym.sym == SDLK_F12;
-exhibit_.pressKey(event.key.keysym.sym);
+                wantsScreenshot_ = wantsScreenshot_ || event.key.keysym.sym == SDLK_F12;
+                exhibit_.pressKey(event.key.keysym.sym);
             } else if (event.type == SDL_MOUSEBUTTONDOWN || event.type == SDL_MOUSEBUTTONUP) {
                 dragging_ = event.type == SDL_MOUSEBUTTONDOWN && !ImGui::GetIO().WantCaptureMouse;
                 return;
             } else if (event.type == SDL_MOUSEMOTION && dragging_) {
-                exhibit_.drag(Eigen::Vector2i{event.motion.xrel, event.motion.yrel}.cast<float>(), (event.motion.state & SDL_BUTTON_LMASK) != 0);
+                exhibit_.drag(Eigen::Vector2i{event.motion.xrel, event.motion.yrel}.cast<float>(),
+                              (event.motion.state & SDL_BUTTON_LMASK) != 0);
             } else if (event.type == SDL_MOUSEWHEEL && !ImGui::GetIO().WantCaptureMouse) {
                 exhibit_.scroll(static_cast<float>(event.wheel.y));
             }
@@ -75,7 +78,8 @@ exhibit_.pressKey(event.key.keysym.sym);
 
     Result<void> drawExhibit(Renderer& renderer) {
         const Clock::time_point start = Clock::now();
-        SINEW_TRY(exhibit_.update(std::min(millisecondsBetween(std::exchange(lastUpdate_, start), start) / 1000.0F, 0.25F)));
+        SINEW_TRY(
+            exhibit_.update(std::min(millisecondsBetween(std::exchange(lastUpdate_, start), start) / 1000.0F, 0.25F)));
         const Clock::time_point posed = Clock::now();
         SINEW_TRY(renderer.setViewport(sceneViewport(renderer.screenSize())));
         renderer.resetCounters();
@@ -103,7 +107,7 @@ exhibit_.pressKey(event.key.keysym.sym);
     FrameTimes times_;
     Clock::time_point lastUpdate_ = Clock::now();
     bool gles_;
-bool open_ = true;
+    bool open_ = true;
     bool dragging_ = false;
     bool wantsScreenshot_ = false;
 };
@@ -125,7 +129,8 @@ Result<std::optional<AnimationId>> firstCycle(const ModelData& model, const std:
 
 Result<std::unique_ptr<Exhibit>> exhibitOf(const tools::Input& input, const tools::ViewArguments& arguments) {
     if (input.scene) {
-        Result<tools::ShownScene> shown = tools::sceneToShow(input, arguments.show, arguments.clip, arguments.input.limits);
+        Result<tools::ShownScene> shown =
+            tools::sceneToShow(input, arguments.show, arguments.clip, arguments.input.limits);
         SINEW_TRY(shown);
         return std::make_unique<SceneExhibit>(std::move(*shown), arguments.show.up);
     }
@@ -135,7 +140,8 @@ Result<std::unique_ptr<Exhibit>> exhibitOf(const tools::Input& input, const tool
     SINEW_TRY(core);
     Result<Model> model = tools::modelToShow(*core, arguments.show, input.model.file);
     SINEW_TRY(model);
-    return std::make_unique<ModelExhibit>(Playback{std::move(*model), *cycle, arguments.show.up.value_or((*core)->upAxis())});
+    return std::make_unique<ModelExhibit>(
+        Playback{std::move(*model), *cycle, arguments.show.up.value_or((*core)->upAxis())});
 }
 
 } // namespace

@@ -10,7 +10,7 @@ namespace sinew::detail {
 class RestBounds {
 public:
     explicit RestBounds(const BakedModel& model);
- /// `restBones` are in model space.
+    /// `restBones` are in model space.
     RestBounds(const BakedModel& model, std::span<const Matrix3x4> restBones);
 
     void extend(Bounds& bounds, const BakedMesh& mesh) const;

@@ -67,8 +67,8 @@ public:
 
 private:
     Error exceeded(const char* name, std::size_t limit) const {
-        return makeError(ErrorCode::LimitExceeded, filePrefix(file_), "the meshes of all nodes together exceed the limit ",
-                         name, " (", limit, ")");
+        return makeError(ErrorCode::LimitExceeded, filePrefix(file_),
+                         "the meshes of all nodes together exceed the limit ", name, " (", limit, ")");
     }
 
     const std::string& file_;

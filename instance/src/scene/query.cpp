@@ -19,8 +19,7 @@ public:
         list_.itemCount_ = list_.lightCount_ = list_.roomCount_ = 0;
         state_.followAllBones();
         if (options_.portals) {
-            const NodeIndex room = givenRoom != 0 ? givenRoom : roomAt(state_, camera_.position);
-            list_.roomCount_ = room != 0 ? findSeenRooms(state_, camera_, room, list_.rooms_) : 0;
+            list_.roomCount_ = findSeenRooms(state_, camera_, givenRoom, list_.rooms_);
         }
         state_.forEach(NodeKind::Mesh, [&](NodeIndex node) { addMesh(node); });
         Result<void> result;
@@ -55,7 +54,8 @@ private:
     /// The node was the last to pass isInSight().
     void addIfInView(const DrawItem& item) {
         if (frustum_.classify(item.bounds, item.world) != Containment::Outside &&
-            (zone_ == 0 || narrowed_.classify(item.bounds, item.world) != Containment::Outside) && isUsable(item.world)) {
+            (zone_ == 0 || narrowed_.classify(item.bounds, item.world) != Containment::Outside) &&
+            isUsable(item.world)) {
             list_.items_[list_.itemCount_++] = item;
         }
     }

@@ -78,6 +78,15 @@ public:
         return inRange ? covered : ScreenRect{};
     }
 
+    /// Twice as far out, since a ground ends in the middle of its wall.
+    [[nodiscard]] std::array<Vector3, 4> beyondNearCorners() const {
+        const Matrix3x4 toWorld = toMatrix({camera_.position, camera_.orientation});
+        const auto at = [&](float x, float y) {
+            return transformPoint(toWorld, 2.0F * camera_.nearPlane * Vector3{x / zoom_.x(), y / zoom_.y(), -1.0F});
+        };
+        return {at(-1.0F, -1.0F), at(1.0F, -1.0F), at(-1.0F, 1.0F), at(1.0F, 1.0F)};
+    }
+
     static ScreenRect wholeScreen() { return {Vector2::Constant(-1.0F), Vector2::Constant(1.0F)}; }
 
 private:
@@ -97,9 +106,8 @@ void linkPortalsToRooms(SceneState& state) {
     });
 }
 
-} // namespace
-
-NodeIndex detail::roomAt(SceneState& state, const Vector3& point) noexcept {
+/// 0 if no ground of a room lies beneath the point.
+NodeIndex roomAt(SceneState& state, const Vector3& point) noexcept {
     const int up = state.up == UpAxis::Z ? 2 : 1;
     NodeIndex found = 0;
     double nearest = std::numeric_limits<double>::infinity();
@@ -124,10 +132,16 @@ NodeIndex detail::roomAt(SceneState& state, const Vector3& point) noexcept {
     return found;
 }
 
+} // namespace
+
 // Each room keeps one rectangle round all the ways that it is seen by. It is visited again only if that grows, and the
 // edges come from the portals' own, so cycles end and no path is followed one by one.
-std::size_t detail::findSeenRooms(SceneState& state, const Camera& camera, NodeIndex start,
+std::size_t detail::findSeenRooms(SceneState& state, const Camera& camera, NodeIndex givenRoom,
                                   std::span<NodeId> rooms) noexcept {
+    const NodeIndex start = givenRoom != 0 ? givenRoom : roomAt(state, camera.position);
+    if (start == 0) {
+        return 0;
+    }
     linkPortalsToRooms(state);
     const PortalLens lens{camera};
     std::size_t count = 0;
@@ -147,6 +161,12 @@ std::size_t detail::findSeenRooms(SceneState& state, const Camera& camera, NodeI
         }
     };
     see(start, PortalLens::wholeScreen());
+    // A near plane that pokes through a wall shows the room behind it.
+    for (const Vector3& point : lens.beyondNearCorners()) {
+        if (const NodeIndex room = givenRoom == 0 ? roomAt(state, point) : 0; room != 0) {
+            see(room, PortalLens::wholeScreen());
+        }
+    }
     while (pending.first != 0) {
         const NodeIndex index = pending.first;
         RoomContent& room = roomOf(state, index);

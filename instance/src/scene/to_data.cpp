@@ -27,8 +27,9 @@ public:
         }
         for (const NodeIndex index : order) {
             const SceneNode& node = state_.nodes[index];
-            data_.nodes.push_back({node.name.toString(), nodes_[node.parent], node.local, std::visit(*this, node.content),
-                                   node.bone, node.source, node.visible, toUserData(node.userData)});
+            data_.nodes.push_back({node.name.toString(), nodes_[node.parent], node.local,
+                                   std::visit(*this, node.content), node.bone, node.source, node.visible,
+                                   toUserData(node.userData)});
         }
     }
 

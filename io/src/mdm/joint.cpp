@@ -34,11 +34,11 @@ public:
         : assembler_(assembler), bones_(assembler.model().bones), context_(assembler.context()) {
         for (const Levels& collection : collections) {
             addCollection(collection, options.parts);
- }
- checkAllFound(options.parts);
- for (const JointPart& part : parts_) {
- joints_[part.bone].fitted = &part;
- }
+        }
+        checkAllFound(options.parts);
+        for (const JointPart& part : parts_) {
+            joints_[part.bone].fitted = &part;
+        }
         for (const bool fitted : {true, false}) {
             for (const JointPart& part : parts_) {
                 if (isFitted(part) == fitted) {
@@ -47,12 +47,12 @@ public:
             }
         }
         placeBones();
- const std::vector<bool> held = findHeld();
- for (const JointPart& part : parts_) {
-            assembler.addPart(*part.collection, *part.node,
-                              {.bone = static_cast<BoneId>(part.bone),
-                               .fitted = isFitted(part),
-                               .sockets = socketsOf(part)}, held[part.bone]);
+        const std::vector<bool> held = findHeld();
+        for (const JointPart& part : parts_) {
+            assembler.addPart(
+                *part.collection, *part.node,
+                {.bone = static_cast<BoneId>(part.bone), .fitted = isFitted(part), .sockets = socketsOf(part)},
+                held[part.bone]);
         }
     }
 
@@ -125,11 +125,11 @@ private:
         const File& file = collection.finest();
         for (const Chunk& chunk : file.chunks) {
             if (chunk.tag != Tag::Node) {
- // Parents here name objects of the authoring tool, not parts.
- assembler_.attach(chunk, -1, chunk.matrix);
- } else if (chosen.empty() || std::find(chosen.begin(), chosen.end(), chunk.id) != chosen.end()) {
- parts_.push_back({&collection, &chunk, addJoint(file, chunk.id, chunk.name)});
- }
+                // Parents here name objects of the authoring tool, not parts.
+                assembler_.attach(chunk, -1, chunk.matrix);
+            } else if (chosen.empty() || std::find(chosen.begin(), chosen.end(), chunk.id) != chosen.end()) {
+                parts_.push_back({&collection, &chunk, addJoint(file, chunk.id, chunk.name)});
+            }
         }
     }
 
@@ -193,11 +193,11 @@ private:
             // Under a stretched socket a turning part shears, which one bone cannot do.
             const bool stretched = !socket.scale.cwiseAbs().isConstant(std::abs(socket.scale.x()), 1e-3F);
             if (joint.needsMount || stretched) {
-                joint.mount = assembler_.addBone(joint.holder->file(),
-                                                 {.name = bones_[bone].name + " mount",
-                                                  .parent = joint.holder->bone,
-                                                  .rest = socket,
-                                                  .source = INT32_MAX - static_cast<std::int32_t>(bone)});
+                joint.mount =
+                    assembler_.addBone(joint.holder->file(), {.name = bones_[bone].name + " mount",
+                                                              .parent = joint.holder->bone,
+                                                              .rest = socket,
+                                                              .source = INT32_MAX - static_cast<std::int32_t>(bone)});
                 bones_[bone].parent = joint.mount;
             } else {
                 bones_[bone].parent = joint.holder->bone;

@@ -85,11 +85,10 @@ std::optional<MapData> Library::findLightmap(const MeshUse& use) {
     for (const Chunk* chunk : {use.node, use.holder}) {
         const std::string name = fmt::format("{}{}.pcx", stemOf(use.file->source->path), chunk->id);
         if (Result<SourceFile> found = context_.find(*use.file->source, name)) {
-            return MapData{.name = name,
-                           .type = "Lightmap",
-                           .binding = {.image = addImage(std::move(*found)).image,
-                                       .uvSet = 1,
-                                       .usage = TextureUsage::Lightmap}};
+            return MapData{
+                .name = name,
+                .type = "Lightmap",
+                .binding = {.image = addImage(std::move(*found)).image, .uvSet = 1, .usage = TextureUsage::Lightmap}};
         }
     }
     return std::nullopt;

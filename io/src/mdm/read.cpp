@@ -2,7 +2,6 @@
 
 #include "mdm/assembler.hpp"
 
-
 #include <algorithm>
 
 namespace sinew::io::mdm {

@@ -27,7 +27,6 @@ SceneData readScene(std::span<const FileGroup> groups, LoadContext& context);
 AssemblyData readAssembly(std::span<const FileGroup> groups, const MdmOptions& options, Keep keep,
                           LoadContext& context);
 
-
 ModelData read(std::span<const SourceFile> files, const LoadOptions& options, LoadContext& context);
 
 std::vector<FileGroup> groupFiles(std::span<const SourceFile> files);

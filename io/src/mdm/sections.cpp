@@ -152,7 +152,8 @@ bool looksLikeSections(std::span<const std::byte> bytes) {
     const std::string_view first = withoutComment(takeStatement(rest, number));
     // A Cal3D .cfg may start with a section too, but its keys have no such prefix.
     const std::string_view key = takeStatement(rest, number).substr(0, 2);
-    return isCompiled(bytes) || (first.starts_with('[') && (sameWord(key, "f_") || sameWord(key, "i_") || sameWord(key, "s_")));
+    return isCompiled(bytes) ||
+           (first.starts_with('[') && (sameWord(key, "f_") || sameWord(key, "i_") || sameWord(key, "s_")));
 }
 
 std::vector<Section> readSections(const SourceFile& file, std::span<const ValueType> types, LoadContext& context) {

@@ -49,13 +49,15 @@ TextureAnimationData toAnimation(const SourceFile& file, const Section& section,
 
 Result<std::vector<TextureAnimationData>> loadTextureAnimations(const std::filesystem::path& file,
                                                                 const LoadOptions& options) {
-    return loadFiles({&file, 1}, options, [](std::span<const SourceFile> files, const LoadOptions& /*options*/, LoadContext& context) {
-        std::vector<TextureAnimationData> animations;
-        for (const Section& section : readSections(files[0], std::array{ValueType::Text, ValueType::Integer}, context)) {
-            animations.push_back(toAnimation(files[0], section, context));
-        }
-        return animations;
-    });
+    return loadFiles({&file, 1}, options,
+                     [](std::span<const SourceFile> files, const LoadOptions& /*options*/, LoadContext& context) {
+                         std::vector<TextureAnimationData> animations;
+                         for (const Section& section :
+                              readSections(files[0], std::array{ValueType::Text, ValueType::Integer}, context)) {
+                             animations.push_back(toAnimation(files[0], section, context));
+                         }
+                         return animations;
+                     });
 }
 
 } // namespace sinew

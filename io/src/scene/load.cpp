@@ -35,8 +35,8 @@ std::vector<std::string> pathsOf(std::span<const SourceFile> files, const LoadCo
 
 void addModelNode(SceneData& scene, AssetData asset) {
     const auto node = static_cast<std::int32_t>(scene.nodes.size());
-    scene.nodes.push_back({.name = stemOf(asset.files.front()),
-                           .content = ModelNode{static_cast<std::uint32_t>(scene.assets.size())}});
+    scene.nodes.push_back(
+        {.name = stemOf(asset.files.front()), .content = ModelNode{static_cast<std::uint32_t>(scene.assets.size())}});
     for (std::size_t index = 0; asset.assembly != nullptr && index < asset.assembly->attachments.size(); ++index) {
         scene.nodes.emplace_back(asset.assembly->attachments[index]).parent = node;
     }
@@ -54,9 +54,8 @@ SceneData readStaticFilesAndModel(std::span<const SourceFile> files, const LoadO
         }
     }
     std::vector<mdm::FileGroup> groups = mdm::groupFiles(own);
-    const auto animated = std::stable_partition(groups.begin(), groups.end(), [](const mdm::FileGroup& group) {
-        return group.type == mdm::FileType::Static;
-    });
+    const auto animated = std::stable_partition(
+        groups.begin(), groups.end(), [](const mdm::FileGroup& group) { return group.type == mdm::FileType::Static; });
     SceneData scene = mdm::readScene({groups.begin(), animated}, context);
     scene.libraryFiles = pathsOf(filesOf({groups.begin(), animated}), context);
     for (SourceFile& file : filesOf({animated, groups.end()})) {
@@ -133,9 +132,10 @@ Result<SceneData> loadSceneData(std::initializer_list<std::filesystem::path> fil
 
 Result<std::shared_ptr<const CoreScene>> loadCoreScene(std::span<const std::filesystem::path> files,
                                                        const LoadOptions& options) {
-    return loadFiles(files, options, [](std::span<const SourceFile> sources, const LoadOptions& own, LoadContext& context) {
-        return bakeLoaded(io::readScene(sources, own, context), own, context);
-    });
+    return loadFiles(files, options,
+                     [](std::span<const SourceFile> sources, const LoadOptions& own, LoadContext& context) {
+                         return bakeLoaded(io::readScene(sources, own, context), own, context);
+                     });
 }
 
 Result<std::shared_ptr<const CoreScene>> loadCoreScene(const std::filesystem::path& file, const LoadOptions& options) {

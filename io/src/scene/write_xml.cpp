@@ -54,7 +54,9 @@ struct ContentWriter {
     void operator()(const MeshNode& mesh) const {
         const pugi::xml_node levels = Attributes{node, "mesh"}.text("texture", mesh.texture).node();
         for (const LevelData& level : mesh.levels) {
-            Attributes{levels, "level"}.value("geometry", level.geometry).value("radius", level.radius, level.radius != 0.0F);
+            Attributes{levels, "level"}
+                .value("geometry", level.geometry)
+                .value("radius", level.radius, level.radius != 0.0F);
         }
     }
     void operator()(const ModelNode& model) const {
@@ -85,7 +87,10 @@ struct ContentWriter {
             .value("radius", dummy.radius);
     }
     void operator()(const PortalNode& portal) const {
-        Attributes{node, "portal"}.numbers("rooms", portal.rooms).points("corners", portal.corners).value("open", false, !portal.open);
+        Attributes{node, "portal"}
+            .numbers("rooms", portal.rooms)
+            .points("corners", portal.corners)
+            .value("open", false, !portal.open);
     }
     void operator()(const GroundNode& ground) const {
         Attributes{node, "ground"}.points("positions", ground.positions).numbers("indices", ground.indices);
@@ -127,7 +132,10 @@ public:
             }
         }
         const bool zIsUp = options.up.value_or(scene.library.up) == UpAxis::Z;
-        root_ = Attributes{document_, scene_xml::rootName}.value("version", scene_xml::version).value("up", zIsUp ? "z" : "y").node();
+        root_ = Attributes{document_, scene_xml::rootName}
+                    .value("version", scene_xml::version)
+                    .value("up", zIsUp ? "z" : "y")
+                    .node();
     }
 
     std::vector<OutputFile> encode() {

@@ -41,7 +41,7 @@ struct AssetData {
 struct GeometryData {
     std::string name;
     std::int32_t asset = -1; ///< Whose mesh it is; -1 for the scene's own library.
-    std::int32_t mesh = -1; ///< -1 for geometry that the program supplies at run time.
+    std::int32_t mesh = -1;  ///< -1 for geometry that the program supplies at run time.
     /// What makeBox() built the mesh from, if it is to stay editable.
     std::optional<Box> box;
 };
@@ -65,7 +65,7 @@ struct MeshNode {
 struct ModelNode {
     std::uint32_t asset = 0;
     /// Of its levels of detail, as in LevelData; empty if it has none. Two or more share out Model::setLodLevel()
-/// evenly from 1 down to 0. The parts of an assembly switch by their own radii as well.
+    /// evenly from 1 down to 0. The parts of an assembly switch by their own radii as well.
     std::vector<float> radii;
 };
 

@@ -48,7 +48,7 @@ struct LoadOptions {
     /// If set, a load that succeeds appends what it skipped or repaired.
     Warnings* warnings = nullptr;
     Cal3dOptions cal3d;
- MdmOptions mdm;
+    MdmOptions mdm;
     PruneOptions prune;
     /// If set, meshes without LOD get it from generateLod(). The `limits` above take the place of its own.
     std::optional<LodOptions> generateLod;
