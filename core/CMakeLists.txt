@@ -2,6 +2,8 @@ sinew_add_runtime_library(core
     src/allocator.cpp
     src/baked/bindings.cpp
     src/baked/clip.cpp
+    src/baked/cues.cpp
+    src/baked/mask.cpp
     src/baked/mesh.cpp
     src/baked/model.cpp
     src/baked/skeleton.cpp
@@ -17,6 +19,9 @@ sinew_add_runtime_library(core
     src/baker/surface_frames.cpp
     src/baker/vertex_order.cpp
     src/camera.cpp
+    src/clip_editing/additive.cpp
+    src/clip_editing/masks.cpp
+    src/clip_editing/root_extraction.cpp
     src/cooked/check_clip.cpp
     src/cooked/check_lod.cpp
     src/cooked/check_mesh.cpp
@@ -39,6 +44,7 @@ sinew_add_runtime_library(core
     src/scene/validate_scene.cpp
     src/shapes.cpp
     src/simd.cpp
+    src/travel.cpp
     src/validate.cpp
     src/validate_mesh.cpp)
 target_link_libraries(sinew_core PUBLIC Eigen3::Eigen PRIVATE Threads::Threads)

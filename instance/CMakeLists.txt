@@ -10,5 +10,8 @@ sinew_add_runtime_library(instance
     src/scene/state.cpp
     src/scene/to_data.cpp
     src/scene/tree.cpp
-    src/skeleton.cpp)
+    src/skeleton.cpp
+    src/snapshot.cpp)
+# Snapshots are made of the other libraries' state.
+target_include_directories(sinew_instance PRIVATE ${PROJECT_SOURCE_DIR}/mixer/src ${PROJECT_SOURCE_DIR}/physique/src)
 target_link_libraries(sinew_instance PUBLIC sinew::mixer sinew::physique)

@@ -58,6 +58,7 @@ sinew_add_library(io
     src/mdm/texture_animation.cpp
     src/mdm/tween.cpp
     src/paths.cpp
+    src/playback_settings.cpp
     src/prune.cpp
     src/read_model.cpp
     src/save/context.cpp
@@ -65,6 +66,7 @@ sinew_add_library(io
     src/save/output_file.cpp
     src/save/save.cpp
     src/save/surfaces.cpp
+    src/scene/asset_options.cpp
     src/scene/load.cpp
     src/scene/read_xml.cpp
     src/scene/write_xml.cpp

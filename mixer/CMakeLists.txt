@@ -1,10 +1,25 @@
 sinew_add_runtime_library(mixer
     src/blend_kernels.cpp
     src/blend_plain.cpp
+    src/blend_space.cpp
     src/bone_overrides.cpp
+    src/events.cpp
+    src/ik/aim.cpp
+    src/ik/checks.cpp
+    src/ik/feet.cpp
+    src/ik/goals.cpp
+    src/ik/ragdoll.cpp
+    src/ik/two_bone.cpp
     src/mixer.cpp
+    src/mixer_advance.cpp
+    src/mixer_state.cpp
     src/mixer_storage.cpp
     src/morpher.cpp
     src/playhead.cpp
-    src/sampling.cpp)
+    src/retarget/bone_roles.cpp
+    src/retarget/retarget.cpp
+    src/retarget/soles.cpp
+    src/root_blending.cpp
+    src/sampling.cpp
+    src/sync_warp.cpp)
 target_link_libraries(sinew_mixer PUBLIC sinew::core)

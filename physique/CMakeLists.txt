@@ -9,6 +9,7 @@ sinew_add_runtime_library(physique
     src/bounds.cpp
     ${CMAKE_CURRENT_BINARY_DIR}/shaders.cpp
     src/cloth_solver.cpp
+    src/cloth_state.cpp
     src/dual_quaternion.cpp
     src/hardware/builder.cpp
     src/hardware/hardware_model.cpp

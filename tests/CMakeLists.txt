@@ -51,6 +51,12 @@ sinew_add_tests(mixer
     SOURCES mixer/bone_overrides_test.cpp mixer/mixer_test.cpp mixer/morpher_test.cpp mixer/playhead_test.cpp
         mixer/sampling_test.cpp
     LIBRARIES sinew_runtime_test_support)
+sinew_add_tests(layers
+    SOURCES instance/snapshot_test.cpp mixer/events_test.cpp mixer/ik_test.cpp mixer/layers_test.cpp
+        mixer/transitions_test.cpp
+    LIBRARIES sinew_runtime_test_support sinew_test_heap_counter)
+target_include_directories(sinew_layers_tests PRIVATE ${PROJECT_SOURCE_DIR}/core/src)
+target_compile_definitions(sinew_layers_tests PRIVATE SINEW_FIXTURE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/cooked")
 sinew_add_tests(physique
     SOURCES physique/dual_quaternion_test.cpp physique/layout_test.cpp physique/lod_test.cpp physique/morphing_test.cpp
         physique/physique_test.cpp
@@ -68,6 +74,7 @@ endif()
 if(SINEW_BUILD_IO)
     add_subdirectory(export)
     add_subdirectory(mdm)
+    sinew_add_tests(retarget SOURCES mixer/retarget_test.cpp LIBRARIES sinew_runtime_test_support sinew::io)
     find_path(SINEW_CAL3D_INCLUDE_DIR cal3d/cal3d.h REQUIRED)
     find_library(SINEW_CAL3D_LIBRARY cal3d REQUIRED)
     sinew_add_tests(oracle

@@ -5,6 +5,7 @@ find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
 sinew_add_executable(sinew_tool
+    clip_options.cpp
     convert.cpp
     info.cpp
     input.cpp

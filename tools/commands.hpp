@@ -49,6 +49,10 @@ struct ConvertArguments {
     std::optional<float> tolerance;
     bool tangents = false;
     bool generateLod = false;
+    std::string settings;
+    std::vector<std::string> retarget; ///< The files of the model whose clips are taken.
+    std::vector<std::string> retargetClips;
+    std::vector<std::string> bonePairs; ///< Each is SOURCE=TARGET.
 };
 
 /// How `render` and `view` set the model up.

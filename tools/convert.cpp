@@ -1,5 +1,4 @@
-#include "commands.hpp"
-#include "input.hpp"
+#include "clip_options.hpp"
 #include "output.hpp"
 #include "progress_lines.hpp"
 
@@ -137,6 +136,7 @@ Result<std::vector<OutputFile>> encode(Input& input, const ConvertArguments& arg
     }
     if (input.scene) {
         warnOfWhatIsLost(*input.scene, arguments.output, warnings);
+        SINEW_TRY(flattenInput(input, arguments.input.limits));
     }
     if (!arguments.cook) {
         return encodeModel(input.model, arguments.output, options);
@@ -169,7 +169,9 @@ Result<void> runConvert(const ConvertArguments& arguments) {
                                  model.file)};
     }
     Warnings warnings;
-    std::string report;
+    Result<std::string> edited = editClips(*input, arguments, disk);
+    SINEW_TRY(edited);
+    std::string& report = *edited;
     const Result<std::vector<OutputFile>> files = encode(*input, arguments, warnings, report);
     SINEW_TRY(files);
     SINEW_TRY(checkSourcesSurvive(*files, sources));

@@ -2,7 +2,7 @@
 #include "input.hpp"
 #include "json.hpp"
 
-#include <sinew/io/load.hpp>
+#include <sinew/physique/physique.hpp>
 
 #include <fmt/format.h>
 
@@ -31,6 +31,40 @@ Counts countsOf(std::span<const MeshData> meshes) {
     return counts;
 }
 
+Counts countsOf(const CoreMesh& mesh) {
+    Counts counts;
+    for (std::size_t submesh = 0; submesh < mesh.submeshCount(); ++submesh) {
+        counts.vertices += mesh.submesh(submesh).vertexCount();
+        counts.triangles += mesh.submesh(submesh).indices().size() / 3;
+    }
+    return counts;
+}
+
+Counts countsOf(const SceneData& scene, const NodeData& node) {
+    if (const auto* held = std::get_if<ModelNode>(&node.content)) {
+        const Physique worn{scene.assets[held->asset].model};
+        return {worn.vertexCount(), worn.indexCount() / 3};
+    }
+    const auto* mesh = std::get_if<MeshNode>(&node.content);
+    const GeometryData* geometry = mesh != nullptr ? &scene.geometries[mesh->levels[0].geometry] : nullptr;
+    if (geometry == nullptr || geometry->mesh < 0) {
+        return {};
+    }
+    return geometry->asset < 0
+               ? countsOf({&scene.library.meshes[geometry->mesh], 1})
+               : countsOf(scene.assets[geometry->asset].model->mesh(static_cast<MeshId>(geometry->mesh)));
+}
+
+Counts countsOf(const SceneData& scene) {
+    Counts total;
+    for (const NodeData& node : scene.nodes) {
+        const Counts own = countsOf(scene, node);
+        total.vertices += own.vertices;
+        total.triangles += own.triangles;
+    }
+    return total;
+}
+
 std::size_t realBoneCount(const ModelData& model) {
     return model.bones.size() - std::count_if(model.bones.begin(), model.bones.end(), isPlaceholder);
 }
@@ -46,6 +80,7 @@ const char* upAxis(const ModelData& model) {
 /// What a scene, or an MDM model, has beyond meshes.
 struct Furniture {
     std::vector<NodeData> nodes;
+    Counts counts; ///< Of a scene.
     std::size_t modelBones = 0;
     std::vector<AnimationData> modelClips; ///< Without their tracks.
 
@@ -66,7 +101,7 @@ Result<Furniture> furnitureOf(const Input& input, InputArguments arguments) {
         SINEW_TRY(scene);
         return Furniture{scene->assets[0].assembly->attachments};
     }
-    Furniture furniture{input.scene->nodes};
+    Furniture furniture{input.scene->nodes, countsOf(*input.scene)};
     for (const AssetData& asset : input.scene->assets) {
         furniture.modelBones += asset.model->skeleton().boneCount();
         for (std::size_t index = 0; index < asset.model->animationCount(); ++index) {
@@ -90,6 +125,14 @@ std::vector<float> radiiOf(const NodeData& node) {
     return radii;
 }
 
+Json toJson(const std::vector<MarkerData>& markers) {
+    Json list = Json::array();
+    for (const MarkerData& marker : markers) {
+        list.push_back({{"name", marker.name}, {"time", marker.time}, {"sync", marker.sync}});
+    }
+    return list;
+}
+
 Json toJson(const NodeData& node) {
     Json userData = Json::array();
     for (const UserValue& user : node.userData) {
@@ -102,7 +145,7 @@ Json toJson(const NodeData& node) {
 
 Json toJson(const Input& input, const Furniture& furniture) {
     const ModelData& model = input.model;
-    const Counts total = countsOf(model.meshes);
+    const Counts total = model.meshes.empty() ? furniture.counts : countsOf(model.meshes);
     Json meshes = Json::array();
     for (const MeshData& mesh : model.meshes) {
         const Counts counts = countsOf({&mesh, 1});
@@ -113,7 +156,12 @@ Json toJson(const Input& input, const Furniture& furniture) {
     }
     Json clips = Json::array();
     for (const AnimationData& clip : model.animations) {
-        clips.push_back({{"name", clip.name}, {"duration", clip.duration}, {"tracks", trackCount(clip)}});
+        clips.push_back({{"name", clip.name},
+                         {"duration", clip.duration},
+                         {"tracks", trackCount(clip)},
+                         {"additive", clip.additive},
+                         {"rootMotion", !clip.rootMotion.empty()},
+                         {"markers", toJson(clip.markers)}});
     }
     for (const AnimationData& clip : furniture.modelClips) {
         clips.push_back({{"name", clip.name}, {"duration", clip.duration}});
@@ -136,6 +184,10 @@ Json toJson(const Input& input, const Furniture& furniture) {
             boneNames.push_back(bone.name);
         }
     }
+    Json masks = Json::array();
+    for (const MaskData& mask : model.masks) {
+        masks.push_back(mask.name);
+    }
     Json morphNames = Json::array();
     for (const MorphData& morph : model.morphs) {
         morphNames.push_back(morph.name);
@@ -152,6 +204,7 @@ Json toJson(const Input& input, const Furniture& furniture) {
             {"lights", furniture.count<Light>()},
             {"boneNames", boneNames},
             {"morphNames", morphNames},
+            {"masks", masks},
             {"meshes", meshes},
             {"clips", clips},
             {"materials", materials},
@@ -174,7 +227,7 @@ std::string table(const char* heading, const std::vector<Part>& parts, Describe 
 }
 
 std::string toText(const ModelData& model, const Furniture& furniture) {
-    const Counts total = countsOf(model.meshes);
+    const Counts total = model.meshes.empty() ? furniture.counts : countsOf(model.meshes);
     std::string text = fmt::format(
         "up axis    {}\nbones      {}\nvertices   {}\ntriangles  {}\nmorphs     {}\nsprings    {}\n", upAxis(model),
         realBoneCount(model) + furniture.modelBones, total.vertices, total.triangles, total.morphs, total.springs);
@@ -197,7 +250,12 @@ std::string toText(const ModelData& model, const Furniture& furniture) {
     text += table("morphs", model.morphs,
                   [](const MorphData& morph) { return fmt::format("default weight {:g}", morph.defaultWeight); });
     text += table("clips", model.animations, [](const AnimationData& clip) {
-        return fmt::format("{:8.3f} s  {:4} tracks", clip.duration, trackCount(clip));
+        return fmt::format("{:8.3f} s  {:4} tracks{}{}{}", clip.duration, trackCount(clip),
+                           clip.additive ? ", additive" : "", clip.rootMotion.empty() ? "" : ", root motion",
+                           clip.markers.empty() ? "" : fmt::format(", {} markers", clip.markers.size()));
+    });
+    text += table("masks", model.masks, [](const MaskData& mask) {
+        return fmt::format("{} bones", std::ranges::count_if(mask.weights, [](float weight) { return weight > 0.0F; }));
     });
     text += table("materials", model.materials, [](const MaterialData& material) {
         std::string maps;

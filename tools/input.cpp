@@ -23,6 +23,19 @@ LoadOptions toLoadOptions(const InputArguments& arguments, const FileSystem* fil
             .prune = {.enabled = arguments.prune, .keep = arguments.keep}};
 }
 
+ModelData looksOf(const SceneData& scene) {
+    ModelData looks{.file = scene.library.file,
+                    .up = scene.library.up,
+                    .materials = scene.library.materials,
+                    .images = scene.library.images};
+    for (const AssetData& asset : scene.assets) {
+        for (const CoreImage& image : asset.model->images()) {
+            looks.images.push_back({.path = std::string{image.path}});
+        }
+    }
+    return looks;
+}
+
 bool isSceneFile(const std::string& path) {
     const FileFormat format = identifyFile(path);
     return format == FileFormat::MdmScene || format == FileFormat::SceneXml;
@@ -40,6 +53,15 @@ FileFormat identifyFile(const std::string& path) {
     return identify(std::as_bytes(std::span{start}));
 }
 
+Result<void> flattenInput(Input& input, const Limits& limits) {
+    if (input.scene) {
+        Result<ModelData> flat = flatten(*input.scene, limits);
+        SINEW_TRY(flat);
+        input.model = std::move(*flat);
+    }
+    return {};
+}
+
 Result<SceneData> loadAsScene(const InputArguments& arguments, const FileSystem* fileSystem, Warnings* warnings) {
     const std::vector<std::filesystem::path> files{arguments.files.begin(), arguments.files.end()};
     return loadSceneData(files, toLoadOptions(arguments, fileSystem, warnings));
@@ -50,10 +72,8 @@ Result<Input> loadInput(const InputArguments& arguments, const FileSystem* fileS
     if (std::ranges::any_of(arguments.files, isSceneFile)) {
         Result<SceneData> scene = loadAsScene(arguments, fileSystem, &warnings);
         SINEW_TRY(scene);
-        Result<ModelData> flat = flatten(*scene, arguments.limits);
-        SINEW_TRY(flat);
         printWarnings(warnings);
-        return Input{.model = std::move(*flat), .warnings = std::move(warnings), .scene = std::move(*scene)};
+        return Input{.model = looksOf(*scene), .warnings = std::move(warnings), .scene = std::move(*scene)};
     }
     const LoadOptions options = toLoadOptions(arguments, fileSystem, &warnings);
     const std::vector<std::filesystem::path> files{arguments.files.begin(), arguments.files.end()};
@@ -76,12 +96,17 @@ Matches match(const std::string& nameOrIndex, std::size_t count,
     const char* last = nameOrIndex.data() + nameOrIndex.size();
     const auto [end, error] = std::from_chars(nameOrIndex.data(), last, number);
     const bool isIndex = error == std::errc{} && end == last && number < count;
+    constexpr std::size_t mostChoices = 80;
     Matches matches;
     for (std::size_t index = 0; index < count; ++index) {
         if (isIndex ? index == number : nameOf(index) == nameOrIndex) {
             matches.indices.push_back(index);
         }
-        matches.choices += fmt::format("{}{}: \"{}\"", index == 0 ? "" : ", ", index, nameOf(index));
+        if (index <= mostChoices) {
+            matches.choices += index < mostChoices
+                                   ? fmt::format("{}{}: \"{}\"", index == 0 ? "" : ", ", index, nameOf(index))
+                                   : ", and more";
+        }
     }
     return matches;
 }

@@ -9,7 +9,7 @@
 namespace sinew::tools {
 
 struct Input {
-    ModelData model; ///< Of a scene, its flatten().
+    ModelData model; ///< Of a scene, only the materials and images until flattenInput().
     Warnings warnings;
     /// Set for a .sinew file that no option changes. `model` is then its toData().
     std::shared_ptr<const CoreModel> cooked;
@@ -22,7 +22,10 @@ FileFormat identifyFile(const std::string& path);
 /// Loads the model or scene, and prints its warnings. A null `fileSystem` means the disk.
 Result<Input> loadInput(const InputArguments& arguments, const FileSystem* fileSystem = nullptr);
 
-/// The same, but a model too becomes a scene, which holds it. Prints nothing.
+/// Gives a scene's `model` all its meshes. A model stays as it is.
+Result<void> flattenInput(Input& input, const Limits& limits);
+
+/// As loadInput(), but a model too becomes a scene, which holds it. Prints nothing.
 Result<SceneData> loadAsScene(const InputArguments& arguments, const FileSystem* fileSystem, Warnings* warnings);
 
 struct Matches {

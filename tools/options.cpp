@@ -44,7 +44,7 @@ void checkOutputFormat(const CLI::App& command, ConvertArguments& arguments) {
         }
     };
     require("--xml", ".cfg");
-    for (const char* option : {"--tolerance", "--tangents", "--generate-lod"}) {
+    for (const char* option : {"--tolerance", "--tangents", "--generate-lod", "--settings"}) {
         require(option, ".sinew");
     }
     arguments.cook = endsIn(".sinew");
@@ -61,6 +61,27 @@ void addCookingOptions(CLI::App& command, ConvertArguments& arguments) {
         ->type_name("FRACTION");
     command.add_flag("--tangents", arguments.tangents, ".sinew: make missing tangents from the first UV set");
     command.add_flag("--generate-lod", arguments.generateLod, ".sinew: make LOD levels for meshes without any");
+    command.add_option("--settings", arguments.settings, ".sinew: markers, masks, additive clips and root motion")
+        ->type_name("FILE.json");
+}
+
+void addRetargetOptions(CLI::App& command, ConvertArguments& arguments) {
+    const auto addList = [&](const char* name, std::vector<std::string>& values, const char* kind,
+                             const char* description) {
+        return command.add_option(name, values, description)
+            ->allow_extra_args(false)
+            ->type_name(kind)
+            ->group("Retargeting");
+    };
+    const auto checkPair = [](const std::string& text) {
+        return text.find('=') != std::string::npos ? std::string{} : text + " is not SOURCE=TARGET";
+    };
+    CLI::Option* source =
+        addList("--retarget", arguments.retarget, "FILE", "Add the clips of another model; repeat for its parts");
+    addList("--retarget-clip", arguments.retargetClips, "NAME|INDEX", "Only this clip; may be repeated")->needs(source);
+    addList("--map", arguments.bonePairs, "SOURCE=TARGET", "Pair two bones, in place of the guess; may be repeated")
+        ->needs(source)
+        ->check(CLI::Validator{checkPair, ""});
 }
 
 } // namespace
@@ -157,12 +178,14 @@ CLI::App* addConvert(CLI::App& app, ConvertArguments& arguments) {
     command->add_flag("--close-loops", arguments.closeLoops, "Return tracks that end early to their first key");
     command->add_flag("--xml", arguments.xml, "Cal3D: write XML in place of binary");
     addCookingOptions(*command, arguments);
+    addRetargetOptions(*command, arguments);
     command->callback([command, &arguments] { checkOutputFormat(*command, arguments); });
     addInputOptions(*command, arguments.input);
     addImageLimit(*command, arguments.input);
     command->footer("Examples:\n"
                     "  sinew convert cally.cfg --close-loops -o cally.glb\n"
                     "  sinew convert knight.glb --tolerance 0.0005 -o knight.sinew\n"
+                    "  sinew convert knight.glb --retarget cally.cfg -o knight_walks.glb\n"
                     "  sinew convert knight.glb --xml -o out/knight.cfg");
     return command;
 }

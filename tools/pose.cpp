@@ -68,6 +68,7 @@ Result<void> runPose(const PoseArguments& arguments) {
         return Error{ErrorCode::InvalidArgument,
                      input->model.file + ": a scene is posed at rest; to pose a clip, name its model's files alone"};
     }
+    SINEW_TRY(flattenInput(*input, arguments.input.limits));
     const Result<Model> model = posedModel(*input, arguments);
     SINEW_TRY(model);
     if (!arguments.output.empty()) {

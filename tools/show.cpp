@@ -23,14 +23,12 @@ Result<void> chooseMaterialSet(Model& model, const std::string& wanted, const st
     return model.setMaterialSet(MaterialSetId(sets.indices[0]));
 }
 
-std::vector<Vector3> pointsOf(const ModelData& flat) {
+std::vector<Vector3> cornersOf(const Bounds& bounds) {
     std::vector<Vector3> points;
-    for (const MeshData& mesh : flat.meshes) {
-        for (const SubmeshData& submesh : mesh.submeshes) {
-            points.insert(points.end(), submesh.positions.begin(), submesh.positions.end());
-        }
+    for (const Vector3& corner : Box{bounds.max - bounds.min}.corners) {
+        points.emplace_back(bounds.center() + corner);
     }
-    return points;
+    return bounds.empty() ? std::vector<Vector3>{} : points;
 }
 
 } // namespace
@@ -63,7 +61,8 @@ Result<ShownScene> sceneToShow(const Input& input, const ShowArguments& argument
     SINEW_TRY(core);
     Result<Scene> scene = Scene::create(*core);
     SINEW_TRY(scene);
-    ShownScene shown{std::move(*scene), pointsOf(input.model)};
+    ShownScene shown{std::move(*scene)};
+    shown.points = cornersOf(shown.scene.bounds());
     const std::vector<NodeId> nodes = shown.scene.nodes();
     for (const std::string& name : arguments.hidden) {
         const Matches found =

@@ -12,7 +12,7 @@ Result<Model> modelToShow(const std::shared_ptr<const CoreModel>& core, const Sh
 
 struct ShownScene {
     Scene scene;
-    std::vector<Vector3> points; ///< All its vertices, for framing.
+    std::vector<Vector3> points; ///< For framing.
     Model* model = nullptr;      ///< The first, which the clip and the material set are for.
     std::optional<AnimationId> clip;
 };

@@ -3,6 +3,7 @@
 #include "peers/or_throw.hpp"
 
 #include <sinew/core/bake.hpp>
+#include <sinew/core/clip_editing.hpp>
 #include <sinew/io/load.hpp>
 
 #include <algorithm>
@@ -115,6 +116,13 @@ void addVertices(Rig& rig, const ModelData& data, const MeshData& mesh, const Su
 Character makeCharacter(const std::string& name, const ModelData& data) {
     Character character{.name = name, .core = orThrow(bake(data))};
     character.rig = makeRig(data, *character.core);
+    const auto spine = std::ranges::find_if(
+        data.bones, [](const BoneData& bone) { return bone.name.ends_with("Spine1") || bone.name == "spine_02"; });
+    ModelData added{.bones = data.bones, .morphs = data.morphs, .animations = {data.animations.back()}};
+    added.masks = {orThrow(makeMask(data, "upper body", {{spine != data.bones.end() ? spine->name : "spine"}}))};
+    orThrow(makeAdditive(added, AnimationId{0}, data.animations.back()));
+    character.rig.upperBody = added.masks[0].weights;
+    character.layered = orThrow(extend(*character.core, {.animations = added.animations, .masks = added.masks}));
     return character;
 }
 

@@ -50,7 +50,8 @@ struct PartCounts {
 /// One model, in the form that each contender starts from.
 struct Character {
     std::string name;
-    std::shared_ptr<const CoreModel> core; ///< Has only the clips that are blended.
+    std::shared_ptr<const CoreModel> core;    ///< Has only the clips that are blended.
+    std::shared_ptr<const CoreModel> layered; ///< The same, with a mask, and the last clip again as an additive one.
     Rig rig;
     std::optional<Cal3dFiles> cal3d; ///< None for a format that Cal3D does not read.
 };

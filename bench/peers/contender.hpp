@@ -55,6 +55,19 @@ struct Sampling {
     bool seeking = false;         ///< The times are random.
 };
 
+/// How the last clip joins the others.
+enum class Layering : std::uint8_t {
+    Mixed,
+    Masked,   ///< It overrides the upper body by its weight.
+    Additive, ///< Its difference from its own first frame is added, at half weight.
+};
+
+/// ozz scales an added rotation by nlerp, which is exact at a half, so the outputs can be checked as closely as a
+/// blend's.
+constexpr float weightOf(std::size_t clip, Layering layering) {
+    return layering == Layering::Additive && clip + 1 == clipWeights.size() ? 0.5F : clipWeights[clip];
+}
+
 /// Characters that play all the clips as synchronised cycles, with clipWeights, from their startPhase().
 struct Playback {
     std::size_t members = 1;
@@ -62,6 +75,7 @@ struct Playback {
     bool skins = false; ///< A step writes every member's vertices.
     bool unitNormals = false;
     bool cloth = false; ///< A step also moves the springs, with Cal3D's forces, from the bind pose.
+    Layering layering = Layering::Mixed;
 };
 
 /// One contender, set up for one workload.
@@ -86,6 +100,7 @@ public:
     [[nodiscard]] virtual std::string_view name() const = 0;
     [[nodiscard]] virtual Accuracy accuracy() const = 0;
     [[nodiscard]] virtual bool hasCloth() const { return false; }
+    [[nodiscard]] virtual bool hasLayers() const { return false; }
     [[nodiscard]] virtual std::unique_ptr<Runner> start(const Sampling& sampling) = 0;
     [[nodiscard]] virtual std::unique_ptr<Runner> start(const Playback& playback) = 0;
 };

@@ -48,6 +48,9 @@ std::string formatTime(double nanoseconds) {
 void printRow(std::string_view model, const Workload& workload, std::span<const Measurement> results) {
     const char* unit = workload.per == Per::Bone ? "bone" : workload.per == Per::Vertex ? "vertex" : "member";
     fmt::print("{:<18} {:<6} {:>9}", workload.name, unit, formatTime(results[0].nanoseconds));
+    if (model != "Humanoid.glb" && workload.playback.layering != Layering::Mixed) {
+        fmt::print(" | {:>36}", ""); // Cal3D has no layers
+    }
     for (const Measurement& peer : results.subspan(1)) {
         const double ratio = peer.nanoseconds / results[0].nanoseconds;
         const std::optional<double> target = targetRatio(workload, model, peer.contender);

@@ -3,6 +3,7 @@
 #include "peers/clip_set.hpp"
 #include "peers/contender.hpp"
 
+#include <ozz/animation/offline/additive_animation_builder.h>
 #include <ozz/animation/offline/animation_builder.h>
 #include <ozz/animation/offline/animation_optimizer.h>
 #include <ozz/animation/offline/raw_animation.h>
@@ -110,7 +111,8 @@ struct OzzRig {
         groupVertices();
     }
 
-    [[nodiscard]] ozz::unique_ptr<animation::Animation> buildClip(const RigClip& clip, float iframeSeconds) const {
+    [[nodiscard]] ozz::unique_ptr<animation::Animation> buildClip(const RigClip& clip, float iframeSeconds,
+                                                                  bool additive = false) const {
         offline::RawAnimation raw;
         raw.duration = clip.duration > 0.0F ? clip.duration : 1.0F; // ozz refuses a single pose that takes no time
         raw.tracks.resize(clip.tracks.size());
@@ -124,6 +126,11 @@ struct OzzRig {
             copy(clip.tracks[bone].translations, track.translations);
             copy(clip.tracks[bone].rotations, track.rotations);
             copy(clip.tracks[bone].scales, track.scales);
+        }
+
+        if (additive) {
+            const offline::RawAnimation whole = raw;
+            require(offline::AdditiveAnimationBuilder{}(whole, &raw), "make a clip additive");
         }
 
         // The optimiser's defaults, 1 mm measured at 10 cm, are in metres.
@@ -310,14 +317,19 @@ public:
         float weight = 0.0F;
         for (std::size_t layer = 0; layer < layerCount; ++layer) {
             sampled_[layer].resize(blended_.size());
-            layers_[layer].weight = clipWeights[layer];
+            layers_[layer].weight = weightOf(layer, playback.layering);
             layers_[layer].transform = view(sampled_[layer]);
             layers_[layer].joint_weights = {reinterpret_cast<const ozz::math::SimdFloat4*>(rig.masks[layer].data()),
                                             rig.masks[layer].size()};
-            duration += clipWeights[layer] * rig.clips[layer]->duration();
-            weight += clipWeights[layer];
+            duration += weightOf(layer, playback.layering) * rig.clips[layer]->duration();
+            weight += weightOf(layer, playback.layering);
         }
         phaseStep_ = stepSeconds * weight / duration;
+        if (playback.layering == Layering::Masked) {
+            maskLastLayer();
+        } else if (playback.layering == Layering::Additive) {
+            additive_ = rig.buildClip(rig.rig.clips.back(), 0.0F, true);
+        }
 
         for (std::size_t member = 0; member < members_.size(); ++member) {
             members_[member].phase = static_cast<float>(startPhase(member));
@@ -369,10 +381,22 @@ private:
 
     [[nodiscard]] std::size_t slotCount() const { return rig_.rig.slots.size(); }
 
+    /// The weights of all three sum to 1, so the last takes its own share, as an override does.
+    void maskLastLayer() {
+        upperBody_.resize(blended_.size());
+        for (std::size_t bone = 0; bone < rig_.jointOfBone.size(); ++bone) {
+            const bool moves = rig_.rig.clips.back().tracks[bone].animated;
+            upperBody_[rig_.jointOfBone[bone] / 4].lanes[rig_.jointOfBone[bone] % 4] =
+                moves ? rig_.rig.upperBody[bone] : 0.0F;
+        }
+        layers_.back().joint_weights = {reinterpret_cast<const ozz::math::SimdFloat4*>(upperBody_.data()),
+                                        upperBody_.size()};
+    }
+
     void pose(std::size_t member) {
         for (std::size_t layer = 0; layer < layerCount; ++layer) {
             animation::SamplingJob sampling;
-            sampling.animation = rig_.clips[layer].get();
+            sampling.animation = additive_ && layer + 1 == layerCount ? additive_.get() : rig_.clips[layer].get();
             sampling.context = &members_[member].contexts[layer];
             sampling.ratio = members_[member].phase;
             sampling.output = view(sampled_[layer]);
@@ -380,7 +404,8 @@ private:
         }
 
         animation::BlendingJob blending;
-        blending.layers = view(layers_);
+        blending.layers = view(layers_).first(additive_ ? layerCount - 1 : layerCount);
+        blending.additive_layers = view(layers_).last(additive_ ? 1 : 0);
         blending.rest_pose = rig_.skeleton->joint_rest_poses();
         blending.output = view(blended_);
         require(blending.Run(), "blend");
@@ -427,6 +452,8 @@ private:
     const OzzRig& rig_;
     Playback playback_;
     float phaseStep_ = 0.0F;
+    std::vector<OzzRig::JointWeights> upperBody_;
+    ozz::unique_ptr<animation::Animation> additive_;
     std::vector<Member> members_;
     std::array<OutputBuffer<SoaTransform>, layerCount> sampled_;
     std::array<animation::BlendingJob::Layer, layerCount> layers_;
@@ -442,6 +469,7 @@ public:
     explicit OzzContender(const Rig& rig) : rig_(rig) {}
 
     [[nodiscard]] std::string_view name() const override { return "ozz"; }
+    [[nodiscard]] bool hasLayers() const override { return true; }
 
     // ozz drops keys, and blends by a normalised sum.
     [[nodiscard]] Accuracy accuracy() const override {

@@ -69,6 +69,7 @@ struct Rig {
     std::vector<RigSlot> slots;
     std::vector<RigVertex> vertices; ///< Of all submeshes, in file order.
     std::vector<RigClip> clips;
+    std::vector<float> upperBody; ///< By bone: 1 from the second spine bone up, and otherwise 0.
 };
 
 } // namespace sinew::bench

@@ -15,9 +15,15 @@ Affine toAffine(const Matrix3x4& matrix) {
     return rows;
 }
 
-void playClips(Mixer& mixer, std::size_t member) {
+void playClips(Mixer& mixer, std::size_t member, Layering layering = Layering::Mixed) {
     for (std::uint32_t clip = 0; clip < clipWeights.size(); ++clip) {
-        mixer.blendCycle(AnimationId{clip}, clipWeights[clip], 0.0F).value();
+        const Layering own = clip + 1 == clipWeights.size() ? layering : Layering::Mixed;
+        const PlayOptions play =
+            own == Layering::Masked ? PlayOptions{.blend = LayerBlend::Override, .mask = MaskId{0}} : PlayOptions{};
+        mixer
+            .blendCycle(AnimationId{own == Layering::Additive ? clip + 1 : clip}, weightOf(clip, layering), 0.0F,
+                        {.play = play})
+            .value();
     }
     mixer.advance(0.0F);
     mixer.setAnimationTime(startPhase(member) * mixer.animationDuration()).value();
@@ -114,7 +120,7 @@ public:
           vertices_(playback.members * verticesEach_) {
         for (std::size_t member = 0; member < playback.members; ++member) {
             Model& model = models_.emplace_back(core);
-            playClips(model.mixer(), member);
+            playClips(model.mixer(), member, playback.layering);
             model.pose();
             if (playback.cloth) {
                 model.enableCloth(ClothOptions::cal3d()).value();
@@ -196,11 +202,12 @@ private:
 
 class SinewContender final : public Contender {
 public:
-    explicit SinewContender(std::shared_ptr<const CoreModel> core) : core_(std::move(core)) {}
+    explicit SinewContender(const Character& character) : core_(character.core), layered_(character.layered) {}
 
     [[nodiscard]] std::string_view name() const override { return "sinew"; }
     [[nodiscard]] Accuracy accuracy() const override { return {}; }
     [[nodiscard]] bool hasCloth() const override { return true; }
+    [[nodiscard]] bool hasLayers() const override { return true; }
 
     std::unique_ptr<Runner> start(const Sampling& sampling) override {
         return std::make_unique<SinewSampler>(*core_, sampling);
@@ -208,13 +215,14 @@ public:
 
     std::unique_ptr<Runner> start(const Playback& playback) override {
         if (playback.members == 1 || playback.cloth) {
-            return std::make_unique<SinewModels>(core_, playback);
+            return std::make_unique<SinewModels>(playback.layering == Layering::Mixed ? core_ : layered_, playback);
         }
         return std::make_unique<SinewCrowd>(core_, playback);
     }
 
 private:
     std::shared_ptr<const CoreModel> core_;
+    std::shared_ptr<const CoreModel> layered_;
 };
 
 class CountingAllocator final : public Allocator {
@@ -275,7 +283,7 @@ std::unique_ptr<ClipSet> makeSinewClipSet(std::shared_ptr<const CoreModel> core)
 }
 
 std::unique_ptr<Contender> makeSinewContender(const Character& character) {
-    return std::make_unique<SinewContender>(character.core);
+    return std::make_unique<SinewContender>(character);
 }
 
 } // namespace sinew::bench

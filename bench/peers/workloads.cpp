@@ -11,10 +11,12 @@
 namespace sinew::bench {
 namespace {
 
-constexpr std::array<Workload, 8> allWorkloads{{
+constexpr std::array<Workload, 10> allWorkloads{{
     {"sample", Activity::SampleForward, {}, Per::Bone, 20.0, 8.0},
     {"seek", Activity::SampleRandom, {}, Per::Bone, 20.0, 25.0},
     {"pose", Activity::Play, {.poses = true}, Per::Member, 15.0, 3.0},
+    {"pose_masked", Activity::Play, {.poses = true, .layering = Layering::Masked}, Per::Member, 0.0, 2.5},
+    {"pose_additive", Activity::Play, {.poses = true, .layering = Layering::Additive}, Per::Member, 0.0, 2.5},
     {"crowd_pose", Activity::Play, {.members = 10'000, .poses = true}, Per::Member, 15.0, 4.0},
     {"skin", Activity::Play, {.skins = true}, Per::Vertex, 18.0, 2.5},
     {"skin_unit_normals", Activity::Play, {.skins = true, .unitNormals = true}, Per::Vertex, 14.0, 1.7},
@@ -86,7 +88,7 @@ std::optional<double> targetRatio(const Workload& workload, std::string_view mod
         return std::nullopt; // no other has cloth
     }
     const double target = peer == "cal3d" ? workload.cal3dTarget : workload.ozzTarget;
-    if (model != "Humanoid.glb") {
+    if (model != "Humanoid.glb" || workload.playback.layering != Layering::Mixed) {
         return target;
     }
     // It takes the general path, with scale tracks and explicit inverse binds.
@@ -99,7 +101,8 @@ std::vector<Measurement> measure(const Workload& workload, const Rig& rig,
     const Sampling sampling{times, workload.activity == Activity::SampleRandom};
     std::vector<Entrant> entrants;
     for (const std::unique_ptr<Contender>& contender : contenders) {
-        if (workload.playback.cloth && !contender->hasCloth()) {
+        if ((workload.playback.cloth && !contender->hasCloth()) ||
+            (workload.playback.layering != Layering::Mixed && !contender->hasLayers())) {
             continue;
         }
         entrants.push_back(

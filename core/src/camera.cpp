@@ -1,6 +1,7 @@
 #include <sinew/core/camera.hpp>
 
 #include "ordered_math.hpp"
+#include "travel.hpp"
 #include "validate_common.hpp"
 
 #include <numbers>
@@ -8,16 +9,9 @@
 namespace sinew {
 namespace {
 
-/// By Taylor series, since the C library's bits differ between systems. Exact to a float from 0 to pi.
 float cotangentOfHalf(float angle) {
-    const double half = 0.5 * angle;
-    double sine = 1.0;
-    double cosine = 1.0;
-    for (int power = 22; power > 0; power -= 2) {
-        sine = 1.0 - sine * half * half / (power * (power + 1));
-        cosine = 1.0 - cosine * half * half / (power * (power - 1));
-    }
-    return static_cast<float>(cosine / (sine * half));
+    const auto [sine, cosine] = detail::sineCosine(0.5 * angle);
+    return static_cast<float>(cosine / sine);
 }
 
 /// Zero for a vector that has no direction.

@@ -87,6 +87,7 @@ Result<void> scaleModel(ModelData& data, float factor) {
         for (TrackData& track : animation.tracks) {
             scaleAll(track.translation.values, factor);
         }
+        scaleAll(animation.rootMotion.translation.values, factor);
     }
     for (MeshData& mesh : data.meshes) {
         for (SubmeshData& submesh : mesh.submeshes) {

@@ -1,6 +1,5 @@
+#include "validate_animation.hpp"
 #include "validate_bindings.hpp"
-
-#include <type_traits>
 
 namespace sinew {
 namespace {
@@ -44,31 +43,6 @@ Result<void> checkSkin(const SkinData& skin, const ModelData& model) {
     return {};
 }
 
-template <typename T>
-Result<void> checkKeys(const Keys<T>& keys) {
-    if (keys.interpolation > Interpolation::CubicSpline) {
-        return invalid("its interpolation is unknown");
-    }
-    const std::size_t perKey = keys.interpolation == Interpolation::CubicSpline ? 3 : 1;
-    if (keys.values.size() != keys.times.size() * perKey) {
-        return invalid("has ", keys.values.size(), " values for ", keys.times.size(), " times, not ",
-                       keys.times.size() * perKey);
-    }
-    SINEW_TRY(checkNumbers(keys.times, "time"));
-    SINEW_TRY(checkNumbers(keys.values, "value"));
-    for (std::size_t key = 0; key < keys.times.size(); ++key) {
-        if (key > 0 && keys.times[key] < keys.times[key - 1]) {
-            return invalid("key ", key, " at ", keys.times[key], " s comes after one at ", keys.times[key - 1], " s");
-        }
-        if constexpr (std::is_same_v<T, Quaternion>) {
-            if (!isRotation(keys.values[key * perKey + perKey / 2])) {
-                return invalid("key ", key, " has length 0");
-            }
-        }
-    }
-    return {};
-}
-
 Result<void> checkAnimation(const AnimationData& animation, const ModelData& model) {
     if (!isAmount(animation.duration)) {
         return invalid("its duration ", animation.duration, " is negative or not finite");
@@ -83,9 +57,9 @@ Result<void> checkAnimation(const AnimationData& animation, const ModelData& mod
             return invalid("track ", index, " is the second for bone ", track.bone);
         }
         tracked[track.bone] = true;
-        SINEW_TRY(within(checkKeys(track.translation), "track ", index, ": translation"));
-        SINEW_TRY(within(checkKeys(track.rotation), "track ", index, ": rotation"));
-        SINEW_TRY(within(checkKeys(track.scale), "track ", index, ": scale"));
+        SINEW_TRY(within(checkKeys(viewOf(track.translation)), "track ", index, ": translation"));
+        SINEW_TRY(within(checkKeys(viewOf(track.rotation)), "track ", index, ": rotation"));
+        SINEW_TRY(within(checkKeys(viewOf(track.scale)), "track ", index, ": scale"));
     }
     for (std::size_t index = 0; index < animation.morphTracks.size(); ++index) {
         const MorphTrackData& track = animation.morphTracks[index];
@@ -93,7 +67,21 @@ Result<void> checkAnimation(const AnimationData& animation, const ModelData& mod
             return invalid("morph track ", index, " moves morph ", track.morph, ", but there are ",
                            model.morphs.size());
         }
-        SINEW_TRY(within(checkKeys(track.weight), "morph track ", index));
+        SINEW_TRY(within(checkKeys(viewOf(track.weight)), "morph track ", index));
+    }
+    SINEW_TRY(checkMarkers(animation.markers, animation.duration));
+    return checkRootMotion(viewOf(animation.rootMotion.translation), viewOf(animation.rootMotion.yaw),
+                           animation.rootMotion.bone, model.bones.size());
+}
+
+Result<void> checkMask(const MaskData& mask, const ModelData& model) {
+    if (mask.weights.size() != model.bones.size()) {
+        return invalid("has ", mask.weights.size(), " weights for ", model.bones.size(), " bones");
+    }
+    for (std::size_t bone = 0; bone < mask.weights.size(); ++bone) {
+        if (!(mask.weights[bone] >= 0.0F && mask.weights[bone] <= 1.0F)) {
+            return invalid("the weight of bone ", bone, " is ", mask.weights[bone], ", not between 0 and 1");
+        }
     }
     return {};
 }
@@ -113,7 +101,9 @@ Result<void> checkEach(const std::vector<Part>& parts, const char* kind, const M
     return {};
 }
 
-Result<void> checkBones(const ModelData& data) {
+} // namespace
+
+Result<void> detail::validateBones(const ModelData& data) {
     // Wrong parents first: they also cut their descendants off, which are not at fault.
     SINEW_TRY(checkEach(data.bones, "bone", data, [](const BoneData& bone, const ModelData& model) {
         return checkBone(bone, model.bones.size(), true);
@@ -127,7 +117,17 @@ Result<void> checkBones(const ModelData& data) {
     });
 }
 
-} // namespace
+Result<void> detail::validateMeshes(const ModelData& data) {
+    SINEW_TRY(checkEach(data.skins, "skin", data, checkSkin));
+    SINEW_TRY(checkEach(data.morphs, "morph", data,
+                        [](const MorphData& morph, const ModelData& /*model*/) { return checkMorph(morph); }));
+    return checkEach(data.meshes, "mesh", data, validateMesh);
+}
+
+Result<void> detail::validateAnimation(const AnimationData& animation, const ModelData& model) {
+    return within(checkAnimation(animation, model), filePrefix(animation.file.empty() ? model.file : animation.file),
+                  "animation \"", animation.name, "\"");
+}
 
 Result<void> validate(const ModelData& data, const Limits& limits) {
     if (const Result<void> result = checkLimits(data, limits); !result) {
@@ -136,12 +136,10 @@ Result<void> validate(const ModelData& data, const Limits& limits) {
     if (data.up > UpAxis::Z) {
         return invalid(filePrefix(data.file), "the up axis is unknown");
     }
-    SINEW_TRY(checkBones(data));
-    SINEW_TRY(checkEach(data.skins, "skin", data, checkSkin));
-    SINEW_TRY(checkEach(data.morphs, "morph", data,
-                        [](const MorphData& morph, const ModelData& /*model*/) { return checkMorph(morph); }));
-    SINEW_TRY(checkEach(data.meshes, "mesh", data, validateMesh));
+    SINEW_TRY(validateBones(data));
+    SINEW_TRY(validateMeshes(data));
     SINEW_TRY(checkEach(data.animations, "animation", data, checkAnimation));
+    SINEW_TRY(checkEach(data.masks, "mask", data, checkMask));
     SINEW_TRY(checkEach(data.materials, "material", data, [](const MaterialData& material, const ModelData& model) {
         return checkMaterial(material, model.images.size());
     }));

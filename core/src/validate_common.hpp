@@ -61,8 +61,8 @@ Result<void> within(Result<void> result, const Parts&... place) {
     return Error{result.error().code, concat(place..., ": ", result.error().message)};
 }
 
-template <typename T>
-Result<void> checkNumbers(const std::vector<T>& values, const char* what) {
+template <typename Values>
+Result<void> checkNumbers(const Values& values, const char* what) {
     for (std::size_t index = 0; index < values.size(); ++index) {
         if (!isUsable(values[index])) {
             return invalid(what, " ", index, " is not finite, or is beyond 1e18");

@@ -3,13 +3,16 @@
 // The whole runtime, and the file readers if they were built.
 
 #include <sinew/core/bake.hpp>
+#include <sinew/core/clip_editing.hpp>
 #include <sinew/core/cooked.hpp>
 #include <sinew/core/model_editing.hpp>
 #include <sinew/core/simd.hpp>
 #include <sinew/instance/crowd.hpp>
 #include <sinew/instance/model.hpp>
 #include <sinew/instance/scene.hpp>
+#include <sinew/mixer/blend_space.hpp>
 #include <sinew/mixer/playhead.hpp>
+#include <sinew/mixer/retarget.hpp>
 #include <sinew/physique/hardware_model.hpp>
 #include <sinew/physique/palette.hpp>
 #include <sinew/physique/shaders.hpp>

@@ -1,6 +1,7 @@
 #include <sinew/instance/crowd.hpp>
 
-#include "baked/storage.hpp"
+#include "baked/skeleton.hpp"
+#include "crowd_controls.hpp"
 
 #include <sinew/mixer/morpher.hpp>
 #include <sinew/physique/palette.hpp>
@@ -113,6 +114,9 @@ Result<void> Crowd::resize(std::size_t size) {
     }
     for (std::size_t member = size; member < size_; ++member) {
         members_[member] = Member{core_, allocator_};
+        if (member < controls_.size()) {
+            controls_[member] = {};
+        }
     }
     size_ = size;
     return {};
@@ -125,10 +129,47 @@ Result<void> Crowd::setMaterialSet(std::size_t member, MaterialSetId set) {
     return {};
 }
 
+const Crowd::Controls* Crowd::controlsOf(std::size_t member) const noexcept {
+    return member < controls_.size() ? controls_[member].data() : nullptr;
+}
+
+Result<Crowd::Controls*> Crowd::makeControls(std::size_t member) {
+    SINEW_TRY(checkId("member", member, size()));
+    if (member >= controls_.size()) {
+        Buffer<Buffer<Controls>> larger;
+        SINEW_TRY(allocate(larger, *allocator_, members_.size(), "a crowd's controls"));
+        std::move(controls_.begin(), controls_.end(), larger.begin());
+        controls_ = std::move(larger);
+    }
+    if (controls_[member].empty()) {
+        SINEW_TRY(allocate(controls_[member], *allocator_, 1, "a member's controls", core_.get(), allocator_));
+    }
+    return controls_[member].data();
+}
+
+Result<BoneOverrides*> Crowd::overrides(std::size_t member) {
+    const Result<Controls*> controls = makeControls(member);
+    SINEW_TRY(controls);
+    return &(*controls)->overrides;
+}
+
+Result<IkGoals*> Crowd::ik(std::size_t member) {
+    const Result<Controls*> controls = makeControls(member);
+    SINEW_TRY(controls);
+    return &(*controls)->ik;
+}
+
+void Crowd::advanceMember(std::size_t member, float seconds) noexcept {
+    members_[member].mixer.advance(seconds);
+    if (controlsOf(member) != nullptr) [[unlikely]] {
+        controls_[member][0].overrides.advance(seconds);
+    }
+}
+
 void Crowd::advance(float seconds) {
     inBatches(*executor_, size(), advanceBatch, [&](std::size_t first, std::size_t end, std::size_t /*worker*/) {
         for (std::size_t member = first; member < end; ++member) {
-            members_[member].mixer.advance(seconds);
+            advanceMember(member, seconds);
         }
     });
 }
@@ -180,13 +221,20 @@ Result<void> Crowd::process(const Work& work) {
 }
 
 void Crowd::poseMember(std::size_t member, const Work& work, Destination destination, Scratch& scratch) noexcept {
-    Mixer& mixer = members_[member].mixer;
+    const Mixer& mixer = members_[member].mixer;
     if (work.seconds) {
-        mixer.advance(*work.seconds);
+        advanceMember(member, *work.seconds);
     }
     // Another core's clip ids mean nothing here, even if it shares the skeleton.
     const std::span<const Layer> layers = &mixer.core() == core_.get() ? mixer.layers() : std::span<const Layer>{};
     blendLayers(*core_, layers, *scratch.pose).value();
+    if (controlsOf(member) != nullptr) [[unlikely]] {
+        Controls& controls = controls_[member][0];
+        // They fail only if they were replaced by another model's.
+        static_cast<void>(controls.overrides.apply(*scratch.pose));
+        static_cast<void>(controls.ik.apply(*scratch.pose));
+        controls.stretched = PoseAccess::stretched(*scratch.pose);
+    }
     if (!work.output.morphWeights.empty()) {
         const std::span<float> weights = shareOf(work.output.morphWeights, member, core_->morphCount());
         std::copy_n(core_->defaultMorphWeights().begin(), weights.size(), weights.begin());
@@ -200,6 +248,7 @@ void Crowd::poseMember(std::size_t member, const Work& work, Destination destina
 void Crowd::skinMember(std::size_t member, const Work& work, Destination destination, Scratch& scratch) const noexcept {
     Deformation deformation{shareOf(work.output.palettes, member, core_->paletteSize()),
                             shareOf(work.output.morphWeights, member, core_->morphCount())};
+    deformation.stretched = controlsOf(member) != nullptr && controlsOf(member)->stretched;
     if (method_ == SkinningMethod::DualQuaternion) {
         static_cast<void>(toDualQuaternions(deformation.palette, scratch.dualQuaternions).value());
         deformation.dualQuaternions = scratch.dualQuaternions;

@@ -10,7 +10,8 @@ Model::Model(const std::shared_ptr<const CoreModel>& core) : Model(create(core).
 
 Model::Model(Mixer mixer, Morpher morpher, Skeleton skeleton, Physique physique, Allocator& allocator) noexcept
     : mixer_(std::move(mixer)), morpher_(std::move(morpher)), overrides_(physique.core(), allocator),
-      skeleton_(std::move(skeleton)), physique_(std::move(physique)), allocator_(&allocator) {}
+      ik_(physique.core(), allocator), skeleton_(std::move(skeleton)), physique_(std::move(physique)),
+      allocator_(&allocator) {}
 
 Result<Model> Model::create(const std::shared_ptr<const CoreModel>& core, Allocator& allocator) {
     Result<Physique> physique = Physique::create(core, allocator);
@@ -38,6 +39,7 @@ Result<void> Model::setCore(const std::shared_ptr<const CoreModel>& core) {
     }
     moved->morpher_.assign(morpher_);
     moved->overrides_ = std::move(overrides_);
+    moved->ik_ = std::move(ik_);
     *this = std::move(*moved);
     return {};
 }
@@ -166,6 +168,13 @@ void Model::finishPose() noexcept {
     if (!overrides_.empty()) {
         static_cast<void>(overrides_.apply(skeleton_.pose_)); // fails only for another model's overrides
     }
+    if (!ik_.empty()) {
+        static_cast<void>(ik_.apply(skeleton_.pose_));
+    }
+    calculateBones();
+}
+
+void Model::calculateBones() noexcept {
     skeleton_.calculateState(core());
     if (!dualQuaternions_.empty()) {
         static_cast<void>(toDualQuaternions(skeleton_.palette(), dualQuaternions_).value());

@@ -74,6 +74,10 @@ Result<void> pruneBones(ModelData& model, std::span<const std::string> keep) {
     };
     for (AnimationData& clip : model.animations) {
         keepOnly(clip.tracks, followBone);
+        clip.rootMotion.bone = clip.rootMotion.bone < 0 ? -1 : newBone[clip.rootMotion.bone];
+    }
+    for (MaskData& mask : model.masks) {
+        keepOnly(mask.weights, [&](float /*weight*/, std::size_t bone) { return newBone[bone] >= 0; });
     }
     std::vector<std::vector<std::int32_t>> newJoints;
     newJoints.reserve(model.skins.size());

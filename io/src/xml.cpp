@@ -128,6 +128,16 @@ void XmlElement::allowOnly(std::initializer_list<std::string_view> names) const 
     }
 }
 
+void XmlElement::allowOnlyAttributes(std::span<const std::string_view> names) const {
+    for (const pugi::xml_attribute attribute : node_.attributes()) {
+        const std::string_view own = attribute.name();
+        if (own != "xmlns" && own.find(':') == std::string_view::npos &&
+            std::none_of(names.begin(), names.end(), [&](std::string_view name) { return sameWord(own, name); })) {
+            reject(fmt::format("the attribute {} has no meaning in <{}>", excerpt(own), node_.name()));
+        }
+    }
+}
+
 std::vector<XmlElement> XmlElement::children(std::string_view name) const {
     std::vector<XmlElement> found;
     for (const pugi::xml_node child : node_) {

@@ -62,6 +62,8 @@ public:
     [[nodiscard]] std::vector<XmlElement> children(std::string_view name = {}) const;
     /// Rejects a child of any other name.
     void allowOnly(std::initializer_list<std::string_view> names) const;
+    /// Likewise. Those of XML itself, or with a namespace, may be there too.
+    void allowOnlyAttributes(std::span<const std::string_view> names) const;
     [[nodiscard]] std::optional<XmlElement> findChild(std::string_view name) const;
     [[nodiscard]] std::optional<XmlValue> findAttribute(std::string_view name) const;
     [[nodiscard]] XmlValue attribute(std::string_view name) const;

@@ -30,6 +30,15 @@ struct Transforms {
         }
     }
 
+    /// `changed`, but for the lanes without weight. Blending changes a rotation's length even there, and whether such a
+    /// lane is blended at all depends on the vector's width, which must not show in the bits.
+    [[nodiscard]] HWY_INLINE Transforms where(Vec weight, Transforms changed) const {
+        for (std::size_t row = 0; row < 4; ++row) {
+            changed.rotation[row] = hn::IfThenElse(weight == hn::Zero(Tag{}), rotation[row], changed.rotation[row]);
+        }
+        return changed;
+    }
+
     Vecs<4> rotation;
     Vecs<3> translation;
     Vecs<3> scale;
@@ -192,42 +201,91 @@ HWY_NOINLINE void sampleGroups(const BakedClip& clip, ClipTime at, PoseGroup* po
     }
 }
 
-template <bool Scaled>
-HWY_NOINLINE void foldLayers(const BlendJob& job, LayerMode mode, Chunk chunk, PoseGroup* pose, Lanes* weights) {
+/// One layer's weight in each lane of a chunk. Masks cost nothing unless `Layered`.
+template <bool Layered>
+struct LaneWeights {
+    HWY_INLINE LaneWeights(const BlendJob& job, const Layer& layer, Chunk chunk, float layerWeight)
+        : weight(layerWeight) {
+        if (const Lanes* all = Layered ? maskOf(*job.model, layer) : nullptr) {
+            mask = all + chunk.first;
+        }
+    }
+
+    [[nodiscard]] HWY_INLINE Vec of(const ClipReader& reader, std::size_t group, std::size_t lane) const {
+        const Vec tracked = reader.weights(weight, group, lane);
+        return Layered && mask != nullptr ? tracked * load(mask[group], lane) : tracked;
+    }
+
+    const Lanes* mask = nullptr;
+    float weight;
+};
+
+/// Whether a whole vector can be passed over.
+HWY_INLINE bool skips(Vec weights) {
+    return hn::AllTrue(Tag{}, weights == hn::Zero(Tag{}));
+}
+
+HWY_INLINE void startAtRest(const BlendJob& job, Chunk chunk, PoseGroup* pose, Lanes* weights) {
+    std::copy_n(job.model->rig->rest.data() + chunk.first, chunk.count, pose);
+    std::fill_n(weights, chunk.count, Lanes{});
+}
+
+template <bool Scaled, bool Layered>
+HWY_INLINE void foldIn(const ClipReader& reader, const LaneWeights<Layered>& own, bool takesWhatIsLeft, Chunk chunk,
+                       PoseGroup* pose, Lanes* weights) {
+    for (std::size_t index = 0; index < chunk.count; ++index) {
+        for (std::size_t lane = 0; lane < laneCount && reader.moves(index); lane += vectorWidth) {
+            const Vec before = load(weights[index], lane);
+            Vec weight = own.of(reader, index, lane);
+            weight = Layered && takesWhatIsLeft ? hn::Min(weight, hn::ZeroIfNegative(splat(1.0F) - before)) : weight;
+            if (Layered && skips(weight)) {
+                continue;
+            }
+            const Transforms<Scaled> sampled = reader.read<Scaled>(index, lane);
+            store(before + weight, weights[index], lane);
+            Transforms<Scaled> folded = Transforms<Scaled>::load(pose[index], lane);
+            (Layered ? folded.where(weight, mix(folded, sampled, shareOf(weight, before)))
+                     : mix(folded, sampled, shareOf(weight, before)))
+                .store(pose[index], lane);
+        }
+    }
+}
+
+/// The tier has a layer with weight.
+template <bool Scaled, bool Layered>
+HWY_NOINLINE void foldLayers(const BlendJob& job, Tier tier, Chunk chunk, PoseGroup* pose, Lanes* weights) {
     Cursors cursors;
     bool isFirst = true;
     for (const Layer& layer : job.layers) {
-        if (layer.mode != mode || layer.weight < leastWeight) {
+        if ((Layered ? tierOf(*job.model, layer) : static_cast<Tier>(layer.mode)) != tier ||
+            layer.weight < leastWeight) {
             continue;
         }
         const BakedClip& clip = *job.model->clips[toIndex(layer.clip)];
-        const float layerWeight = layer.weight;
-        const ClipReader reader{clip, placeInClip(clip, layer.time, mode), chunk, cursors};
+        const LaneWeights<Layered> own{job, layer, chunk, layer.weight};
+        const ClipReader reader{clip, placeInClip(clip, layer.time, layer.mode), chunk, cursors};
+        if (Layered && isFirst && (own.mask != nullptr || tier == Tier::Override)) {
+            startAtRest(job, chunk, pose, weights);
+            isFirst = false;
+        }
         for (std::size_t index = 0; index < chunk.count && isFirst; ++index) {
             for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
                 reader.read<Scaled>(index, lane).store(pose[index], lane);
-                store(reader.weights(layerWeight, index, lane), weights[index], lane);
+                store(own.of(reader, index, lane), weights[index], lane);
             }
         }
-        for (std::size_t index = 0; index < chunk.count && !isFirst; ++index) {
-            for (std::size_t lane = 0; lane < laneCount && reader.moves(index); lane += vectorWidth) {
-                const Transforms<Scaled> sampled = reader.read<Scaled>(index, lane);
-                const Vec weight = reader.weights(layerWeight, index, lane);
-                const Vec before = load(weights[index], lane);
-                store(before + weight, weights[index], lane);
-                mix(Transforms<Scaled>::load(pose[index], lane), sampled, shareOf(weight, before))
-                    .store(pose[index], lane);
-            }
+        if (!isFirst) {
+            foldIn<Scaled>(reader, own, tier == Tier::Override, chunk, pose, weights);
         }
         isFirst = false;
     }
 }
 
-template <bool Scaled>
+template <bool Scaled, bool Layered>
 HWY_NOINLINE void addCyclesToActions(const BlendJob& job, Chunk chunk, PoseGroup* pose, const Lanes* actionWeights) {
     alignas(64) std::array<PoseGroup, chunkGroups> cycles;
     alignas(64) std::array<Lanes, chunkGroups> cycleWeights;
-    foldLayers<Scaled>(job, LayerMode::Cycle, chunk, cycles.data(), cycleWeights.data());
+    foldLayers<Scaled, Layered>(job, Tier::Cycle, chunk, cycles.data(), cycleWeights.data());
     for (std::size_t index = 0; index < chunk.count; ++index) {
         for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
             const Vec taken = hn::Min(load(actionWeights[index], lane), splat(1.0F));
@@ -240,15 +298,116 @@ HWY_NOINLINE void addCyclesToActions(const BlendJob& job, Chunk chunk, PoseGroup
 }
 
 template <bool Scaled>
+HWY_NOINLINE void applyOverrides(const BlendJob& job, Chunk chunk, PoseGroup* pose) {
+    const auto isOverride = [&](const Layer& layer) {
+        return tierOf(*job.model, layer) == Tier::Override && layer.weight >= leastWeight;
+    };
+    const auto cover = [&](std::size_t index, std::size_t lane, Vec share, const auto& above) HWY_ATTR {
+        if (!skips(share)) {
+            const auto beneath = Transforms<Scaled>::load(pose[index], lane);
+            beneath.where(share, mix(beneath, above(), hn::Min(share, splat(1.0F)))).store(pose[index], lane);
+        }
+    };
+    if (std::count_if(job.layers.begin(), job.layers.end(), isOverride) == 1) {
+        const Layer& layer = *std::find_if(job.layers.begin(), job.layers.end(), isOverride);
+        const BakedClip& clip = *job.model->clips[toIndex(layer.clip)];
+        const LaneWeights<true> own{job, layer, chunk, layer.weight};
+        Cursors cursors;
+        const ClipReader reader{clip, placeInClip(clip, layer.time, layer.mode), chunk, cursors};
+        for (std::size_t index = 0; index < chunk.count; ++index) {
+            for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
+                cover(index, lane, own.of(reader, index, lane),
+                      [&]() HWY_ATTR { return reader.read<Scaled>(index, lane); });
+            }
+        }
+        return;
+    }
+    alignas(64) std::array<PoseGroup, chunkGroups> folded;
+    alignas(64) std::array<Lanes, chunkGroups> weights;
+    foldLayers<Scaled, true>(job, Tier::Override, chunk, folded.data(), weights.data());
+    for (std::size_t index = 0; index < chunk.count; ++index) {
+        for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
+            cover(index, lane, load(weights[index], lane),
+                  [&]() HWY_ATTR { return Transforms<Scaled>::load(folded[index], lane); });
+        }
+    }
+}
+
+HWY_INLINE Vecs<4> multiplied(const Vecs<4>& a, const Vecs<4>& b) {
+    return {hn::NegMulAdd(a[2], b[1], hn::MulAdd(a[1], b[2], hn::MulAdd(a[0], b[3], a[3] * b[0]))),
+            hn::NegMulAdd(a[0], b[2], hn::MulAdd(a[2], b[0], hn::MulAdd(a[1], b[3], a[3] * b[1]))),
+            hn::NegMulAdd(a[1], b[0], hn::MulAdd(a[0], b[1], hn::MulAdd(a[2], b[3], a[3] * b[2]))),
+            hn::NegMulAdd(a[2], b[2], hn::NegMulAdd(a[1], b[1], hn::NegMulAdd(a[0], b[0], a[3] * b[3])))};
+}
+
+template <bool Scaled>
+HWY_INLINE Transforms<Scaled> added(Transforms<Scaled> pose, const Transforms<Scaled>& sampled,
+                                    const Transforms<Scaled>& rest, Vec weight) {
+    const Vecs<4> fromRest{hn::Neg(rest.rotation[0]), hn::Neg(rest.rotation[1]), hn::Neg(rest.rotation[2]),
+                           rest.rotation[3]};
+    const Vec zero = hn::Zero(Tag{});
+    const Vecs<4> turn = mixRotations({zero, zero, zero, splat(1.0F)}, multiplied(fromRest, sampled.rotation), weight);
+    // Lengths would otherwise shrink with each layer.
+    pose.rotation = multiplied(normalised(pose.rotation), turn);
+    for (std::size_t row = 0; row < 3; ++row) {
+        pose.translation[row] =
+            hn::MulAdd(sampled.translation[row] - rest.translation[row], weight, pose.translation[row]);
+        if constexpr (Scaled) {
+            const Vec growth =
+                hn::IfThenZeroElse(rest.scale[row] == zero, (sampled.scale[row] - rest.scale[row]) / rest.scale[row]);
+            pose.scale[row] = hn::MulAdd(pose.scale[row] * growth, weight, pose.scale[row]);
+        }
+    }
+    return pose;
+}
+
+template <bool Scaled>
+HWY_NOINLINE void applyAdditive(const BlendJob& job, const Layer& layer, Chunk chunk, PoseGroup* pose) {
+    const BakedClip& clip = *job.model->clips[toIndex(layer.clip)];
+    const PoseGroup* rest = job.model->rig->rest.data() + chunk.first;
+    const AdditiveSteps steps{layer.weight};
+    const LaneWeights<true> own{job, layer, chunk, steps.each};
+    Cursors cursors;
+    const ClipReader reader{clip, placeInClip(clip, layer.time, layer.mode), chunk, cursors};
+    for (int step = 0; step < steps.count; ++step) {
+        for (std::size_t index = 0; index < chunk.count; ++index) {
+            for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
+                if (const Vec weight = own.of(reader, index, lane); !skips(weight)) {
+                    const auto beneath = Transforms<Scaled>::load(pose[index], lane);
+                    beneath
+                        .where(weight, added(beneath, reader.read<Scaled>(index, lane),
+                                             Transforms<Scaled>::load(rest[index], lane), weight))
+                        .store(pose[index], lane);
+                }
+            }
+        }
+    }
+}
+
+template <bool Scaled, bool Layered>
 HWY_INLINE void blendChunks(const BlendJob& job) {
     const std::size_t groups = job.model->rig->rest.size();
     for (std::size_t first = 0; first < groups; first += chunkGroups) {
         const Chunk chunk{first, std::min(chunkGroups, groups - first)};
+        PoseGroup* pose = job.pose + first;
         alignas(64) std::array<Lanes, chunkGroups> weights;
-        foldLayers<Scaled>(job, job.hasActions ? LayerMode::Action : LayerMode::Cycle, chunk, job.pose + first,
-                           weights.data());
-        if (job.hasActions && job.hasCycles) {
-            addCyclesToActions<Scaled>(job, chunk, job.pose + first, weights.data());
+        if (Layered && !job.has(Tier::Action) && !job.has(Tier::Cycle)) {
+            startAtRest(job, chunk, pose, weights.data());
+        } else {
+            foldLayers<Scaled, Layered>(job, job.has(Tier::Action) ? Tier::Action : Tier::Cycle, chunk, pose,
+                                        weights.data());
+        }
+        if (job.has(Tier::Action) && job.has(Tier::Cycle)) {
+            addCyclesToActions<Scaled, Layered>(job, chunk, pose, weights.data());
+        }
+        if (Layered && job.has(Tier::Override)) {
+            applyOverrides<Scaled>(job, chunk, pose);
+        }
+        for (std::size_t index = job.layers.size(); Layered && job.has(Tier::Additive) && index-- > 0;) {
+            if (const Layer& layer = job.layers[index];
+                tierOf(*job.model, layer) == Tier::Additive && layer.weight >= leastWeight) {
+                applyAdditive<Scaled>(job, layer, chunk, pose);
+            }
         }
     }
 }
@@ -274,7 +433,11 @@ void sampleClip(const BakedClip& clip, ClipTime at, bool scaled, PoseGroup* pose
 }
 
 void blendLayers(const BlendJob& job) {
-    job.scaled ? blendChunks<true>(job) : blendChunks<false>(job);
+    if (job.layered) [[unlikely]] {
+        job.scaled ? blendChunks<true, true>(job) : blendChunks<false, true>(job);
+    } else {
+        job.scaled ? blendChunks<true, false>(job) : blendChunks<false, false>(job);
+    }
 }
 
 void blendPoses(std::span<PoseGroup> pose, const PoseGroup* other, float share, bool scaled, bool otherScaled) {

@@ -12,11 +12,20 @@ inline constexpr float leastWeight = 1e-30F;
 
 inline Result<void> checkLayer(const BakedModel& model, const Layer& layer) {
     SINEW_TRY(checkId("animation", layer.clip, model.clips.size()));
-    if (!std::isfinite(layer.time) || !isAmount(layer.weight) || layer.mode > LayerMode::Action) [[unlikely]] {
+    if (!std::isfinite(layer.time) || !isAmount(layer.weight) || layer.mode > LayerMode::Action ||
+        layer.blend > LayerBlend::Additive) [[unlikely]] {
         return badArgument("a layer of animation ", toIndex(layer.clip), " has time ", layer.time, " and weight ",
-                           layer.weight, "; both must be finite, the weight not negative, and the mode known");
+                           layer.weight, "; both must be finite, the weight not negative, and the modes known");
+    }
+    if (layer.mask != noMask) {
+        return checkId("mask", layer.mask, model.masks.size());
     }
     return {};
+}
+
+/// How a checked layer really plays.
+inline LayerBlend blendOf(const BakedModel& model, const Layer& layer) {
+    return model.clips[toIndex(layer.clip)]->cues.additive ? LayerBlend::Additive : layer.blend;
 }
 
 /// The two times that findKey() takes.
@@ -36,14 +45,39 @@ inline ClipTime placeInClip(const ClipLayout& clip, float time, LayerMode mode) 
     return {time, mode == LayerMode::Cycle ? time : -1.0F};
 }
 
+/// The order in which layers are combined. The first two are LayerMode's.
+enum class Tier : std::uint8_t { Cycle, Action, Override, Additive };
+
+inline Tier tierOf(const BakedModel& model, const Layer& layer) {
+    const LayerBlend blend = blendOf(model, layer);
+    return blend == LayerBlend::Mix ? static_cast<Tier>(layer.mode) : static_cast<Tier>(toIndex(blend) + 1);
+}
+
+/// Null without a mask.
+inline const Lanes* maskOf(const BakedModel& model, const Layer& layer) {
+    return layer.mask != noMask ? model.masks[toIndex(layer.mask)].weights.data() : nullptr;
+}
+
+/// An additive weight above 1 is applied in equal parts, since rotations are blended only up to 1.
+struct AdditiveSteps {
+    explicit AdditiveSteps(float weight)
+        : count(static_cast<int>(std::ceil(std::min(weight, 16.0F)))),
+          each(std::min(weight / static_cast<float>(count), 1.0F)) {}
+
+    int count;
+    float each;
+};
+
 /// Checked layers, of which at least one has weight.
 struct BlendJob {
     const BakedModel* model = nullptr;
     std::span<const Layer> layers;
     PoseGroup* pose = nullptr;
-    bool hasActions = false;
-    bool hasCycles = false;
+    unsigned tiers = 0;   // a bit for each that has weight
+    bool layered = false; // some layer has a mask, or is not a Mix one
     bool scaled = false;
+
+    [[nodiscard]] bool has(Tier tier) const { return ((tiers >> toIndex(tier)) & 1U) != 0; }
 };
 
 // Each goes to the best kernel for this CPU. Scales are touched only if `scaled`.

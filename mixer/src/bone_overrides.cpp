@@ -2,14 +2,14 @@
 
 #include "baked/model.hpp"
 #include "fade.hpp"
+#include "ik/bones.hpp"
+#include "override_checks.hpp"
 
 namespace sinew {
 
 using namespace detail;
 
-namespace {
-
-Result<void> checkOverride(const CoreSkeleton& skeleton, BoneId bone, const BoneOverride& change) {
+Result<void> detail::checkOverride(const CoreSkeleton& skeleton, BoneId bone, const BoneOverride& change) {
     SINEW_TRY(checkId("bone", bone, skeleton.boneCount()));
     const Transform none;
     if (!isUsable(Transform{change.translation.value_or(none.translation), change.rotation.value_or(none.rotation),
@@ -21,6 +21,8 @@ Result<void> checkOverride(const CoreSkeleton& skeleton, BoneId bone, const Bone
     }
     return {};
 }
+
+namespace {
 
 Transform changed(Transform transform, const BoneOverride& change) {
     const bool adds = change.mode == OverrideMode::Add;
@@ -90,6 +92,12 @@ bool isSame(const BoneOverride& a, const BoneOverride& b) {
 
 } // namespace
 
+Transform detail::placedInModelSpace(const Matrix3x4& parent, const Transform& local, const Vector3& translation,
+                                     const Quaternion& rotation) {
+    return changedInModelSpace(parent, local,
+                               {.translation = translation, .rotation = rotation, .space = BoneSpace::Model});
+}
+
 Result<void> applyOverride(Pose& pose, BoneId bone, const BoneOverride& change) {
     SINEW_TRY(checkOverride(pose.skeleton(), bone, change));
     return pose.setTransform(bone, overridden(pose, bone, change));
@@ -98,13 +106,21 @@ Result<void> applyOverride(Pose& pose, BoneId bone, const BoneOverride& change) 
 BoneOverrides::BoneOverrides(const CoreModel& core, Allocator& allocator) noexcept
     : skeleton_(baked(core).rig), allocator_(&allocator) {}
 
+Result<void> BoneOverrides::reserve(std::size_t count) {
+    if (count > entries_.size()) {
+        Buffer<Entry> larger;
+        SINEW_TRY(
+            allocate(larger, *allocator_, std::max({count, 2 * entries_.size(), std::size_t{2}}), "bone overrides"));
+        std::copy(entries_.begin(), entries_.end(), larger.begin());
+        entries_ = std::move(larger);
+    }
+    return {};
+}
+
 Result<void> BoneOverrides::set(BoneId bone, const BoneOverride& change, float seconds) {
     SINEW_TRY(checkOverride(*skeleton_, bone, change));
     SINEW_TRY(checkAmount("time", seconds));
-    std::uint32_t depth = 0;
-    for (auto above = skeleton_->parent(bone); above; above = skeleton_->parent(*above)) {
-        ++depth;
-    }
+    const std::uint32_t depth = ik::depthOf(*skeleton_, bone);
     const auto isEarlier = [&](const Entry& entry) {
         return std::tie(entry.depth, entry.bone) <= std::tie(depth, bone);
     };
@@ -117,12 +133,7 @@ Result<void> BoneOverrides::set(BoneId bone, const BoneOverride& change, float s
     if (last != nullptr && (seconds == 0.0F || last->share == 0.0F)) {
         --place;
     } else {
-        if (count_ == entries_.size()) {
-            Buffer<Entry> larger;
-            SINEW_TRY(allocate(larger, *allocator_, std::max<std::size_t>(2 * count_, 2), "bone overrides"));
-            std::copy(entries_.begin(), entries_.end(), larger.begin());
-            entries_ = std::move(larger);
-        }
+        SINEW_TRY(reserve(count_ + 1));
         std::copy_backward(entries_.begin() + place, entries_.begin() + count_, entries_.begin() + count_ + 1);
         ++count_;
     }

@@ -12,8 +12,18 @@ namespace {
 /// The tracks that the playing clips have for one morph.
 class MorphSum {
 public:
-    void add(const Layer& layer, double value, MorphBlend blend) {
+    void add(const Layer& layer, Tier tier, double value, const Morph& morph) {
+        const MorphBlend blend = morph.blend;
         double weight = layer.weight;
+        if (tier == Tier::Additive) {
+            added_ += std::min(weight, 16.0) * (value - morph.defaultWeight);
+            return;
+        }
+        if (tier == Tier::Override) {
+            weight = std::min(weight, 1.0 - overrides_.weight);
+            overrides_ = {overrides_.weight + weight, overrides_.weighted + weight * value};
+            return;
+        }
         if (blend == MorphBlend::Exclusive) {
             weight *= unsuppressed_;
             unsuppressed_ *= layer.mode == LayerMode::Action ? 1.0 - std::min(layer.weight, 1.0F) : 1.0;
@@ -24,10 +34,9 @@ public:
     }
 
     [[nodiscard]] float applyTo(float base, MorphBlend blend) const {
-        if (actions_.weight + cycles_.weight <= 0.0) {
-            return base;
-        }
-        return static_cast<float>(std::clamp<double>(combine(base, blend), -largestNumber, largestNumber));
+        const double mixed = actions_.weight + cycles_.weight > 0.0 ? combine(base, blend) : base;
+        const double all = (1.0 - overrides_.weight) * mixed + overrides_.weighted + added_;
+        return static_cast<float>(std::clamp<double>(all, -largestNumber, largestNumber));
     }
 
 private:
@@ -58,6 +67,8 @@ private:
 
     Part actions_;
     Part cycles_;
+    Part overrides_;
+    double added_ = 0.0;
     double unsuppressed_ = 1.0;
 };
 
@@ -70,8 +81,8 @@ void addLayer(const BakedModel& model, const Layer& layer, std::size_t first, st
     for (; track != clip.morphTracks.end() && track->morph < first + sums.size(); ++track) {
         const KeysView<float> keys = keysOf(clip, *track);
         const bool silent = track->zeroOutsideKeys != 0 && (time < keys.times.front() || time > keys.times.back());
-        sums[track->morph - first].add(layer, silent ? 0.0F : evaluateKeys(keys, time),
-                                       model.morphs[track->morph].blend);
+        sums[track->morph - first].add(layer, tierOf(model, layer), silent ? 0.0F : evaluateKeys(keys, time),
+                                       model.morphs[track->morph]);
     }
 }
 
@@ -91,7 +102,9 @@ Result<void> blendMorphLayers(const CoreModel& core, std::span<const Layer> laye
         const std::span<MorphSum> sums = std::span{chunk}.first(std::min(chunkSize, model.morphs.size() - first));
         for (const LayerMode mode : {LayerMode::Action, LayerMode::Cycle}) {
             for (const Layer& layer : layers) {
-                if (layer.mode == mode && layer.weight >= leastWeight) {
+                // Overrides take their shares in list order, whatever their mode.
+                const bool mixes = blendOf(model, layer) == LayerBlend::Mix;
+                if ((mixes ? layer.mode : LayerMode::Cycle) == mode && layer.weight >= leastWeight) {
                     addLayer(model, layer, first, sums);
                 }
             }

@@ -35,11 +35,13 @@ Result<void> blendLayers(const CoreModel& core, std::span<const Layer> layers, P
     for (const Layer& layer : layers) {
         SINEW_TRY(checkLayer(model, layer));
         if (layer.weight >= leastWeight) {
-            (layer.mode == LayerMode::Action ? job.hasActions : job.hasCycles) = true;
+            const Tier tier = tierOf(model, layer);
+            job.tiers |= 1U << toIndex(tier);
+            job.layered = job.layered || tier >= Tier::Override || layer.mask != noMask;
             job.scaled = job.scaled || model.clips[toIndex(layer.clip)]->scaled;
         }
     }
-    if (!job.hasActions && !job.hasCycles) {
+    if (job.tiers == 0) {
         pose.setToRest();
         return {};
     }

@@ -1,6 +1,7 @@
 #include <sinew/physique/spring_system.hpp>
 
 #include "cloth_solver.hpp"
+#include "cloth_state.hpp"
 #include "lod.hpp"
 #include "ordered_math.hpp"
 #include "skin_kernels.hpp"
@@ -19,43 +20,6 @@ constexpr int finalRounds = 4;
 constexpr float farthest = 1e18F;
 /// In steps. Rounding must not make 1/20 s fall just short of three steps of 1/60 s.
 constexpr double stepSlack = 1e-4;
-
-Result<void> checkOptions(const ClothOptions& options) {
-    if (!options.wind.allFinite() || (options.gravity && !options.gravity->allFinite())) {
-        return badArgument("the cloth's gravity and wind must be finite");
-    }
-    for (const auto& [name, share] : {std::pair{"inertia", options.inertia}, {"damping", options.damping}}) {
-        if (!(share >= 0.0F && share <= 1.0F)) {
-            return badArgument("the cloth's ", name, " is ", share, ", but must be from 0 to 1");
-        }
-    }
-    for (const auto& [name, count] : {std::pair{"passes", options.passes}, {"maxSteps", options.maxSteps}}) {
-        if (count < 1 || count > mostRepeats) {
-            return badArgument("the cloth's ", name, " is ", count, ", but must be from 1 to ", mostRepeats);
-        }
-    }
-    if (!(options.stepSeconds > 0.0F) || !std::isfinite(options.stepSeconds)) {
-        return badArgument("the cloth's stepSeconds is ", options.stepSeconds, ", but must be finite and above 0");
-    }
-    if (options.teleportDistance && !(*options.teleportDistance > 0.0F)) {
-        return badArgument("the cloth's teleportDistance is ", *options.teleportDistance, ", but must be above 0");
-    }
-    return {};
-}
-
-Result<void> checkCollider(const ClothCollider& collider, std::size_t index, std::size_t bones) {
-    for (const BoneId bone : {collider.bone, collider.endBone.value_or(collider.bone)}) {
-        if (toIndex(bone) >= bones) {
-            return badArgument("collider ", index, " is on bone ", toIndex(bone), "; the count is ", bones);
-        }
-    }
-    if (!collider.offset.allFinite() || !collider.endOffset.allFinite() ||
-        !(collider.radius > 0.0F && collider.radius < farthest)) {
-        return badArgument("collider ", index, " needs finite offsets and a finite radius above 0; its radius is ",
-                           collider.radius);
-    }
-    return {};
-}
 
 Result<void> checkCore(const Physique& physique, const CoreModel& core) {
     if (&physique.core() != &core) {
@@ -183,6 +147,43 @@ Segment transformed(const Matrix3x4& motion, const Segment& segment) {
 
 } // namespace
 
+Result<void> detail::checkClothOptions(const ClothOptions& options) {
+    if (!options.wind.allFinite() || (options.gravity && !options.gravity->allFinite())) {
+        return badArgument("the cloth's gravity and wind must be finite");
+    }
+    for (const auto& [name, share] : {std::pair{"inertia", options.inertia}, {"damping", options.damping}}) {
+        if (!(share >= 0.0F && share <= 1.0F)) {
+            return badArgument("the cloth's ", name, " is ", share, ", but must be from 0 to 1");
+        }
+    }
+    for (const auto& [name, count] : {std::pair{"passes", options.passes}, {"maxSteps", options.maxSteps}}) {
+        if (count < 1 || count > mostRepeats) {
+            return badArgument("the cloth's ", name, " is ", count, ", but must be from 1 to ", mostRepeats);
+        }
+    }
+    if (!(options.stepSeconds > 0.0F) || !std::isfinite(options.stepSeconds)) {
+        return badArgument("the cloth's stepSeconds is ", options.stepSeconds, ", but must be finite and above 0");
+    }
+    if (options.teleportDistance && !(*options.teleportDistance > 0.0F)) {
+        return badArgument("the cloth's teleportDistance is ", *options.teleportDistance, ", but must be above 0");
+    }
+    return {};
+}
+
+Result<void> detail::checkCollider(const ClothCollider& collider, std::size_t index, std::size_t bones) {
+    for (const BoneId bone : {collider.bone, collider.endBone.value_or(collider.bone)}) {
+        if (toIndex(bone) >= bones) {
+            return badArgument("collider ", index, " is on bone ", toIndex(bone), "; the count is ", bones);
+        }
+    }
+    if (!collider.offset.allFinite() || !collider.endOffset.allFinite() ||
+        !(collider.radius > 0.0F && collider.radius < farthest)) {
+        return badArgument("collider ", index, " needs finite offsets and a finite radius above 0; its radius is ",
+                           collider.radius);
+    }
+    return {};
+}
+
 ClothOptions ClothOptions::cal3d() noexcept {
     return {.gravity = Vector3{0.0F, 0.0F, -98.1F},
             .wind = {0.0F, 0.5F, 0.0F},
@@ -222,7 +223,7 @@ Result<void> SpringSystem::setCore(std::shared_ptr<const CoreModel> core) {
 }
 
 Result<void> SpringSystem::setOptions(const ClothOptions& options) {
-    SINEW_TRY(checkOptions(options));
+    SINEW_TRY(checkClothOptions(options));
     if (options.stepSeconds != options_.stepSeconds) {
         // Speed is stored as the distance that one step covers.
         const float ratio = options.stepSeconds / options_.stepSeconds;
@@ -476,9 +477,8 @@ Result<void> SpringSystem::apply(const CoreSubmesh& submesh, const VertexStream&
 Bounds SpringSystem::bounds() const noexcept {
     Bounds all;
     for (const ClothPiece& piece : pieces_) {
-        if (piece.running && !piece.bounds.empty()) {
-            all.extend(piece.bounds.min);
-            all.extend(piece.bounds.max);
+        if (piece.running) {
+            all.merge(piece.bounds);
         }
     }
     return all;

@@ -180,13 +180,15 @@ TEST_F(Visibility, AModelsRadiiShareOutItsLodLevel) {
 
 TEST_F(Visibility, LightsComeInWorldSpaceWithTheNearestFirst) {
     must(scene.addLight({.kind = LightKind::Point, .position = {1, 0, 0}}, {.local = moved(8, 0)}));
-    must(scene.addLight({.kind = LightKind::Point}, {.local = moved(2, 0)}));
+    must(scene.addLight({.kind = LightKind::Point, .radius = 2},
+                        {.local = toMatrix({.translation = {2, 0, 0}, .scale = {3, 3, 3}})}));
     must(scene.addLight({.direction = {1, 0, 0}}, {.local = toMatrix({{50, 0, 0}, turn(90.0F)})}));
     must(scene.setVisible(must(scene.addLight({})), false));
     seen();
     ASSERT_EQ(list.lights().size(), 3U);
     EXPECT_TRUE(isNear(list.lights()[0].direction, {0, 1, 0}));
     EXPECT_TRUE(isNear(list.lights()[1].position, {2, 0, 0}));
+    EXPECT_EQ(list.lights()[1].radius, 6.0F);
     EXPECT_TRUE(isNear(list.lights()[2].position, {9, 0, 0}));
 }
 

@@ -16,7 +16,9 @@ struct Describer {
             put(level.geometry, level.radius);
         }
     }
-    void operator()(const ModelNode& model) const { put(model.asset, ::testing::PrintToString(model.radii)); }
+    void operator()(const ModelNode& model) const {
+        put(model.asset, ::testing::PrintToString(model.radii), ::testing::PrintToString(model.worn));
+    }
     void operator()(const Light& light) const {
         put(toIndex(light.kind), light.color, light.direction, light.position, light.radius);
     }
@@ -44,7 +46,7 @@ std::string describe(const Scene& scene) {
     const Describer describer{text};
     describer.put(toIndex(scene.upAxis()), scene.bounds().min, scene.bounds().max);
     for (const AssetData& asset : data.assets) {
-        describer.put(asset.model->meshCount(), ::testing::PrintToString(asset.parts));
+        describer.put(asset.model->meshCount(), ::testing::PrintToString(asset.options));
     }
     for (const GeometryData& geometry : data.geometries) {
         describer.put(geometry.name, geometry.asset, geometry.mesh, geometry.box.value_or(Box{}).corners[7]);
@@ -82,6 +84,7 @@ protected:
         onePart.mdm.parts = {2};
         must(scene.setRadii(must(scene.addModel(must(loadAsset(paths[1], onePart)))), std::array{0.1F, 0.0F}));
         const NodeId hero = must(scene.addModel({.model = baked(randomModel(1))}, {.name = " é "}));
+        must(must(scene.model(hero))->detachMesh(MeshId{1}));
         const GeometryId box = must(scene.addGeometry(BuiltBox{Box{{1, 2, 3}}, {.diffuse = {0.3F, 0, 0, 1}}}, "crate"));
         const GeometryId host = must(scene.addGeometry(std::make_shared<OwnGeometry>(), "water"));
         const NodeId crate = must(
@@ -130,6 +133,22 @@ TEST_F(SceneXml, AllKindsOfNodeLoadBackTheSame) {
     EXPECT_EQ(describe(savedAndLoaded(loaded)), describe(loaded));
 }
 
+TEST_F(SceneXml, GroupsOfFilesAndFittedPartsSurvive) {
+    const auto level = [](const char* name, float size) {
+        return Mdm{Mdm::Static}.mesh({1, name}, {.size = size}).bytes;
+    };
+    const std::string robot = Mdm{Mdm::Parts}.mesh({1, "a"}, {}, moved(0, 0), {{2, moved(30, 0)}}).mesh({2, "b"}).bytes;
+    const auto paths = store({level("sky", 9), robot, level("a", 1), level("a", 2), "[a]\nf_1=5\nf_2=0"});
+    for (const OutputFile& file :
+         must(encodeScene(must(loadSceneData(paths, options)), "data/all.xml", {.fileSystem = &files}))) {
+        files.add(file.path.generic_string(), file.bytes);
+    }
+    Scene scene{must(loadCoreScene("data/all.xml", options))};
+    EXPECT_LT((scene.bounds().max - Vector3(31, 9, 0)).norm(), 1e-3F); // a model's bounds allow for rounding
+    must(must(scene.assembly(scene.nodes().back()))->remove(PartId{1}));
+    EXPECT_LT((savedAndLoaded(scene).bounds().max - Vector3(9, 9, 0)).norm(), 1e-3F);
+}
+
 TEST_F(SceneXml, ADeepChainIsFlatInTheFile) {
     Scene scene;
     std::optional<NodeId> last;
@@ -167,8 +186,8 @@ TEST_F(SceneXml, DamageIsNamedByItsLine) {
         refuses({wrapped("<asset kind=\"scene\"><file path=\"../../outside.mdm\"/></asset>")}, {"line 2", "--root"}));
     EXPECT_TRUE(
         refuses({wrapped("<asset kind=\"scene\"><file path=\"0.mdm\"/></asset>")}, {"line 2", "not a static MDM"}));
-    EXPECT_TRUE(
-        refuses({wrapped("<asset><file path=\"0.mdm\"/></asset>")}, {"is a scene"}, ErrorCode::InvalidArgument));
+    EXPECT_TRUE(refuses({wrapped("<asset><file path=\"0.mdm\"/></asset>")}, {"line 2", "is a scene"}));
+    EXPECT_TRUE(refuses({wrapped("<node matix=\"1\"/>")}, {"line 2", "matix"}));
 }
 
 } // namespace

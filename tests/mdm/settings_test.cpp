@@ -44,6 +44,7 @@ TEST_F(LodSettings, PatternsAndMissingLevelsGiveTheChains) {
                         levelWith(1, {"extra", "tree02", "tree", "tree003"}), levelWith(2, {"tree01", "tree"}),
                         "[tr????]\nf_a=7\nf_b=5\nf_c=6\n[tree??]\nf_a=0\nf_b=20\nf_c=10"}),
               expected);
+    EXPECT_THAT(warnings, ::testing::ElementsAre(::testing::HasSubstr("1.mdm: 1 of its objects")));
 }
 
 TEST_F(LodSettings, TextAsPeopleSaveItEqualsTheCompiledForm) {

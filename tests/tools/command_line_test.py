@@ -263,6 +263,42 @@ class CommandLine(unittest.TestCase):
         for command in ("info", "pose"):
             self.assertIn(f"Examples:\n  sinew {command} ", self.sinew(command, "--help")[0])
 
+    def test_settings_go_into_a_cooked_file(self) -> None:
+        turn = {"markers": [{"name": "hit", "time": 0.5, "sync": True}], "rootMotion": {"axes": "z", "yaw": False}}
+        settings = {"masks": {"tip": ["hand"]}, "clips": {"turn": turn, "idle": {"additive": True}}}
+        (self.folder / "arm.json").write_text(json.dumps(settings), encoding="utf-16")
+        self.sinew("convert", "arm.cfg", "--settings", "arm.json", "-o", "arm.sinew")
+        info = json.loads(self.sinew("info", "arm.sinew", "--json")[0])
+        self.assertEqual(info["masks"], ["tip"])
+        self.assertEqual([(c["additive"], c["rootMotion"]) for c in info["clips"]], [(True, False), (False, True)])
+        self.assertEqual(info["clips"][1]["markers"], turn["markers"])
+        root = json.loads(self.sinew("pose", "arm.sinew", "--clip", "turn", "--time", "1", "--json")[0])["bones"][0]
+        self.assertAlmostEqual(root["matrix"][14], 0, delta=1e-2)
+        self.assertIn("markers", self.sinew("convert", "arm.sinew", "-o", "arm.glb")[1])
+        self.sinew("convert", "arm.cfg", "--settings", "arm.json", "-o", "arm.glb", status=2)
+
+    def test_wrong_settings_are_named_by_their_path(self) -> None:
+        for settings, phrase in (
+            ({"clips": {"jump": {}}}, 'no clip is named "jump"'),
+            ({"clips": {"turn": {"marker": []}}}, "clips.turn.marker"),
+            ({"clips": {"turn": {"markers": [{"name": "a", "time": 3}]}}}, "clips.turn.markers[0].time"),
+            ({"clips": {"turn": {"rootMotion": {"axes": "w"}}}}, "x, y and z"),
+            ({"masks": {"tip": ["nose"]}}, 'no bone is named "nose"'),
+            ([], "bad.json"),
+        ):
+            (self.folder / "bad.json").write_text(json.dumps(settings))
+            self.assertIn(phrase, self.sinew("convert", "arm.cfg", "--settings", "bad.json", "-o", "x.sinew", status=1)[1])
+
+    def test_a_clip_is_retargeted_to_a_longer_arm(self) -> None:
+        (self.folder / "long.xsf").write_text(f"<SKELETON>{bone('base', 0, -1)}{bone('tip', 6, 0)}</SKELETON>")
+        command = ("convert", "long.xsf", "--retarget", "arm.cfg", "--retarget-clip", "turn", "-o", "long.sinew")
+        self.assertIn("--map", self.sinew(*command, status=1)[1])
+        self.assertIn("left out of the source: hand", self.sinew(*command, "--map", "root=base")[0])
+        self.sinew(*command, "--map", "root=base", "--map", "hand=tip")
+        tip = json.loads(self.sinew("pose", "long.sinew", "--clip", "turn", "--time", "1", "--json")[0])["bones"][1]
+        for got, expected in zip(tip["matrix"][12:15], (0, 6, 12)):
+            self.assertAlmostEqual(got, expected, delta=1e-2)
+
 
 if __name__ == "__main__":
     unittest.main()

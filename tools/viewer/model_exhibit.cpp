@@ -90,6 +90,36 @@ void showMaterialSet(Model& model, std::size_t index) {
     }
 }
 
+void showMixing(Playback& playback) {
+    if (playback.weights.empty() || !ImGui::CollapsingHeader("Mixing", ImGuiTreeNodeFlags_DefaultOpen)) {
+        return;
+    }
+    Mixer& mixer = playback.model.mixer();
+    const CoreModel& core = mixer.core();
+    if (bool keeps = mixer.keepsPhase(); ImGui::Checkbox("Keep the phase", &keeps)) {
+        mixer.setKeepPhase(keeps);
+    }
+    if (auto blend = static_cast<int>(playback.actions.blend);
+        ImGui::Combo("Act as", &blend, "Mix\0Override\0Additive\0")) {
+        playback.actions.blend = static_cast<LayerBlend>(blend);
+    }
+    if (auto easing = static_cast<int>(playback.actions.easing);
+        ImGui::Combo("Easing", &easing, "Linear\0Smooth\0In\0Out\0")) {
+        playback.actions.easing = static_cast<Easing>(easing);
+    }
+    showList("Mask of actions", core.maskCount(), true, [&](std::size_t index) {
+        const auto mask = static_cast<MaskId>(index);
+        if (bool on = playback.actions.mask == mask;
+            ImGui::Checkbox(labelOf(core.maskName(mask), index).c_str(), &on)) {
+            playback.actions.mask = on ? mask : noMask;
+        }
+    });
+    const Vector3& way = playback.travelled.translation;
+    ImGui::TextDisabled("root motion %.2f, %.2f, %.2f", way.x(), way.y(), way.z());
+    ImGui::TextDisabled("last marker: %s",
+                        playback.lastEvent.empty() ? "none" : tools::printable(playback.lastEvent).c_str());
+}
+
 void showTimeline(Playback& playback) {
     Mixer& mixer = playback.model.mixer();
     if (ImGui::Button(playback.playing ? "Pause" : "Play", {56.0F, 0.0F})) {
@@ -149,6 +179,7 @@ void ModelExhibit::showControls() {
     showList("Meshes", ifAChoice(core.meshCount()), false, [&](std::size_t at) { showMesh(model, at); });
     showList("Morphs", core.morphCount(), core.morphCount() <= 12, [&](std::size_t at) { showMorph(model, at); });
     showList("Clips", core.animationCount(), true, [&](std::size_t at) { showClip(playback_, at); });
+    showMixing(playback_);
 }
 
 void ModelExhibit::showBar() {

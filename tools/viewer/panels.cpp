@@ -54,6 +54,9 @@ void showPanels(Exhibit& exhibit, const FrameTimes& times, bool hasGles, bool& g
                ImGuiWindowFlags_NoScrollbar);
     exhibit.showBar();
     ImGui::End();
+    const ImVec2 size = ImGui::CalcTextSize(exhibit.hint());
+    ImGui::GetBackgroundDrawList()->AddRectFilled(
+        {panelWidth + 6.0F, 6.0F}, {panelWidth + 18.0F + size.x, 14.0F + size.y}, IM_COL32(20, 22, 28, 220), 4.0F);
     ImGui::GetBackgroundDrawList()->AddText({panelWidth + 12.0F, 10.0F}, ImGui::GetColorU32(ImGuiCol_TextDisabled),
                                             exhibit.hint());
 }

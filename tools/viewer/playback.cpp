@@ -30,12 +30,16 @@ void Playback::setWeight(AnimationId clip, float weight, float fadeSeconds) {
 
 void Playback::act(AnimationId clip) {
     const float fade = std::min(0.15F, 0.25F * model.core().animation(clip).duration());
-    model.mixer().executeAction(clip, {.fadeIn = fade, .fadeOut = fade}).value();
+    model.mixer().executeAction(clip, {.fadeIn = fade, .fadeOut = fade, .play = actions}).value();
     playing = true;
 }
 
 void Playback::update(float seconds) {
     model.update(playing ? speed * seconds : 0.0F);
+    travelled = chain(travelled, model.mixer().rootMotion(), model.core().upAxis());
+    for (const Event& event : model.mixer().events()) {
+        lastEvent = event.name;
+    }
 }
 
 void Playback::frame(float aspect) {

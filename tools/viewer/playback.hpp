@@ -20,6 +20,9 @@ struct Playback {
     std::vector<float> weights; ///< By clip.
     bool playing = true;
     float speed = 1.0F;
+    PlayOptions actions; ///< The blend and the mask of the next action.
+    RootMotion travelled;
+    std::string lastEvent;
     bool hasCloth = false;
     stage::Look look;
     stage::Orbit orbit;

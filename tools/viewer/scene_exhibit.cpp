@@ -111,8 +111,8 @@ void SceneExhibit::showBar() {
     ImGui::Text("%zu objects in sight   eye %.1f, %.1f, %.1f", list_.items().size(), eye_.x(), eye_.y(), eye_.z());
     if (!list_.rooms().empty()) {
         ImGui::SameLine();
-        ImGui::Text("  in %s, seeing %zu rooms", tools::printable(shown_.scene.info(list_.rooms()[0])->name).c_str(),
-                    list_.rooms().size());
+        ImGui::Text("  in %s   rooms in sight: %zu",
+                    tools::printable(shown_.scene.info(list_.rooms()[0])->name).c_str(), list_.rooms().size());
     }
 }
 

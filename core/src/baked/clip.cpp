@@ -24,8 +24,24 @@ bool CoreAnimation::hasTrack(BoneId bone) const noexcept {
     return ((clip.groups[lane / detail::laneCount].tracks >> (lane % detail::laneCount)) & 1U) != 0;
 }
 
+bool CoreAnimation::isAdditive() const noexcept {
+    return baked(*this).cues.additive;
+}
+
+std::span<const Marker> CoreAnimation::markers() const noexcept {
+    return baked(*this).cues.markers;
+}
+
+bool CoreAnimation::hasRootMotion() const noexcept {
+    return baked(*this).cues.hasRootMotion();
+}
+
+RootMotion CoreAnimation::rootMotion(double fromSeconds, double toSeconds) const noexcept {
+    return hasRootMotion() ? rootTravel(baked(*this).cues, duration(), fromSeconds, toSeconds).rounded() : RootMotion{};
+}
+
 std::size_t CoreAnimation::byteSize() const noexcept {
-    return baked(*this).storage.bytes.size();
+    return baked(*this).storage.bytes.size() + baked(*this).cues.storage.bytes.size();
 }
 
 float CoreAnimation::worstError() const noexcept {
@@ -146,8 +162,8 @@ void decodeGroup(const ClipLayout& clip, std::size_t group, float time, float se
     }
 }
 
-Result<std::shared_ptr<const BakedClip>> viewClip(Storage storage, const BakedSkeleton& skeleton,
-                                                  Allocator& allocator) {
+Result<std::shared_ptr<const BakedClip>> viewClip(Storage storage, Storage cues, const BakedSkeleton& skeleton,
+                                                  UpAxis up, Allocator& allocator) {
     auto made = makeShared<BakedClip>(allocator);
     SINEW_TRY(made);
     BakedClip& clip = **made;
@@ -156,6 +172,7 @@ Result<std::shared_ptr<const BakedClip>> viewClip(Storage storage, const BakedSk
     if (!reader.finished() || clip.groups.size() != skeleton.rest.size()) {
         return mismatchedSizes();
     }
+    SINEW_TRY(within(viewCues(clip.cues, std::move(cues), clip.seconds, up, allocator), "its cues"));
     clip.skeleton = &skeleton;
     clip.storage = std::move(storage);
     return *made;
@@ -182,6 +199,7 @@ AnimationData toAnimationData(const BakedClip& clip) {
              {{keys.times.begin(), keys.times.end()}, {keys.values.begin(), keys.values.end()}, keys.interpolation},
              track.zeroOutsideKeys != 0});
     }
+    copyCues(clip.cues, data);
     return data;
 }
 

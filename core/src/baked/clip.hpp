@@ -1,6 +1,7 @@
 #pragma once
 
 #include "baked/clip_layout.hpp"
+#include "baked/cues.hpp"
 #include "baked/skeleton.hpp"
 #include "keys.hpp"
 
@@ -10,6 +11,7 @@ namespace sinew::detail {
 
 struct BakedClip : CoreAnimation, ClipLayout {
     const BakedSkeleton* skeleton = nullptr; // every model that holds the clip holds this too
+    Cues cues;
     Storage storage;
 };
 
@@ -24,7 +26,8 @@ inline KeysView<float> keysOf(const ClipLayout& clip, const MorphTrack& track) {
             clip.morphNumbers.subspan(std::size_t{track.offset} + track.keys, values), interpolation};
 }
 
-Result<std::shared_ptr<const BakedClip>> viewClip(Storage storage, const BakedSkeleton& skeleton, Allocator& allocator);
+Result<std::shared_ptr<const BakedClip>> viewClip(Storage storage, Storage cues, const BakedSkeleton& skeleton,
+                                                  UpAxis up, Allocator& allocator);
 
 AnimationData toAnimationData(const BakedClip& clip);
 

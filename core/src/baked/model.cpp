@@ -1,5 +1,9 @@
 #include "baked/model.hpp"
 
+#include "cooked/checksum.hpp"
+
+#include <bit>
+
 namespace sinew {
 
 using detail::baked;
@@ -28,6 +32,23 @@ const CoreAnimation& CoreModel::animation(AnimationId id) const noexcept {
 Result<AnimationId> CoreModel::findAnimation(std::string_view name) const {
     return findByName<AnimationId>("animation", name, animationCount(),
                                    [&](AnimationId id) { return animation(id).name(); });
+}
+
+std::size_t CoreModel::maskCount() const noexcept {
+    return baked(*this).masks.size();
+}
+
+std::string_view CoreModel::maskName(MaskId id) const noexcept {
+    return baked(*this).masks[toIndex(id)].name;
+}
+
+Result<MaskId> CoreModel::findMask(std::string_view name) const {
+    return findByName<MaskId>("mask", name, maskCount(), [&](MaskId id) { return maskName(id); });
+}
+
+float CoreModel::maskWeight(MaskId id, BoneId bone) const noexcept {
+    const std::uint32_t lane = baked(*this).rig->bones[toIndex(bone)].lane;
+    return baked(*this).masks[toIndex(id)].weights[lane / detail::laneCount][lane % detail::laneCount];
 }
 
 std::size_t CoreModel::meshCount() const noexcept {
@@ -116,10 +137,44 @@ ModelData CoreModel::toData() const {
     for (const auto& clip : model.clips) {
         data.animations.push_back(toAnimationData(*clip));
     }
+    for (std::size_t mask = 0; mask < maskCount(); ++mask) {
+        MaskData& added = data.masks.emplace_back(MaskData{.name = std::string{model.masks[mask].name}});
+        for (std::size_t bone = 0; bone < data.bones.size(); ++bone) {
+            added.weights.push_back(maskWeight(static_cast<MaskId>(mask), static_cast<BoneId>(bone)));
+        }
+    }
     for (std::size_t image = 0; image < data.images.size(); ++image) {
         data.images[image].bytes.assign(model.imageList[image].bytes.begin(), model.imageList[image].bytes.end());
     }
     return data;
+}
+
+std::uint64_t detail::fingerprintOf(const BakedModel& model) noexcept {
+    std::uint64_t hash = 0;
+    const auto add = [&](std::string_view name, std::uint64_t number) {
+        const std::array words{hash, xxh64(std::as_bytes(std::span{name})), number};
+        hash = xxh64(std::as_bytes(std::span{words}));
+    };
+    for (std::uint32_t index = 0; index < model.rig->bones.size(); ++index) {
+        const BoneRecord& bone = model.rig->bones[index];
+        add(model.rig->name(BoneId{index}), static_cast<std::uint32_t>(bone.parent));
+        add({reinterpret_cast<const char*>(bone.rest.translation.data()), sizeof(Vector3)}, 0);
+    }
+    for (const auto& clip : model.clips) {
+        add(clip->title, std::bit_cast<std::uint32_t>(clip->seconds));
+    }
+    for (const auto& mesh : model.meshes) {
+        for (const BakedSubmesh& submesh : mesh->submeshes) {
+            add(mesh->title, submesh.source.size());
+        }
+    }
+    for (const Morph& morph : model.morphs) {
+        add(morph.name, 0);
+    }
+    for (const Mask& mask : model.masks) {
+        add(mask.name, 1);
+    }
+    return hash;
 }
 
 bool detail::extends(const BakedModel& newer, const BakedModel& older) {
@@ -127,7 +182,9 @@ bool detail::extends(const BakedModel& newer, const BakedModel& older) {
         return list.size() >= start.size() && std::equal(start.begin(), start.end(), list.begin());
     };
     return newer.rig == older.rig && startsWith(newer.clips, older.clips) && startsWith(newer.meshes, older.meshes) &&
-           newer.morphs.size() >= older.morphs.size();
+           newer.morphs.size() >= older.morphs.size() && newer.masks.size() >= older.masks.size() &&
+           std::equal(older.masks.begin(), older.masks.end(), newer.masks.begin(),
+                      [](const Mask& a, const Mask& b) { return a.storage.bytes.data() == b.storage.bytes.data(); });
 }
 
 } // namespace sinew

@@ -2,6 +2,7 @@
 
 #include "baked/clip.hpp"
 #include "baked/life_token.hpp"
+#include "baked/mask.hpp"
 #include "baked/mesh.hpp"
 #include "baked/skeleton.hpp"
 
@@ -44,6 +45,7 @@ struct BakedModel : CoreModel, BindingsLayout {
     std::shared_ptr<const BakedSkeleton> rig;
     Buffer<std::shared_ptr<const BakedClip>> clips;
     Buffer<std::shared_ptr<const BakedMesh>> meshes;
+    Buffer<Mask> masks;
     Buffer<CoreImage> imageList;
     Buffer<Storage> imageStorage;
 
@@ -55,14 +57,18 @@ struct BakedModel : CoreModel, BindingsLayout {
     Buffer<MaterialSet> materialSets; // empty for the implicit set
     Storage storage;
     LifeToken life;
+    std::uint64_t fingerprint = 0;
 };
 
 inline const BakedModel& baked(const CoreModel& core) {
     return static_cast<const BakedModel&>(core);
 }
 
-/// Whether every clip and mesh of `older` has the same id in `newer`.
+/// Whether every clip, mesh and mask of `older` has the same id in `newer`.
 bool extends(const BakedModel& newer, const BakedModel& older);
+
+/// Of the names and counts that a snapshot depends on. It leaves out what the baker chooses, which may change.
+std::uint64_t fingerprintOf(const BakedModel& model) noexcept;
 
 /// `shell` gives the morphs, materials and sets, and the names of the skins whose slots are in `skinSlots`.
 std::vector<std::byte> writeBindings(BindingsLayout layout, const ModelData& shell,
@@ -72,7 +78,7 @@ Result<void> viewBindings(BakedModel& model, Storage storage, Allocator& allocat
 std::vector<std::byte> writeImage(const ImageData& image);
 Result<CoreImage> viewImage(const Storage& storage);
 
-/// The model as plain data, without meshes, animations or the images' bytes.
+/// The model as plain data, without meshes, animations, masks or the images' bytes.
 ModelData shellOf(const BakedModel& model);
 
 } // namespace sinew::detail

@@ -4,7 +4,7 @@
 #include "baker/mesh_baker.hpp"
 #include "baker/rest_bounds.hpp"
 #include "baker/skeleton_baker.hpp"
-#include "validate_common.hpp"
+#include "validate_animation.hpp"
 
 #include <map>
 
@@ -64,7 +64,7 @@ Bounds findRestBounds(const BakedModel& model, const std::vector<BoneData>& bone
     return bounds;
 }
 
-/// Bakes the meshes and clips of `data`, whose other lists already start with those of `base`, if there is one.
+/// Bakes the meshes, clips and masks of `data`, whose other lists already start with those of `base`, if there is one.
 class ModelBaker {
 public:
     ModelBaker(const ModelData& data, const BakedModel* base, const BakeOptions& options)
@@ -91,11 +91,13 @@ public:
         model_->inverseBinds = palette_.inverseBinds;
         model_->bounds = findRestBounds(*model_, data_.bones);
         SINEW_TRY(addClips());
+        SINEW_TRY(addMasks());
         SINEW_TRY(addImages());
         model_->stretched = hasStretch();
         auto bindings = store(writeBindings(*model_, data_, skinSlots_));
         SINEW_TRY(bindings);
         SINEW_TRY(viewBindings(*model_, *bindings, allocator_));
+        model_->fingerprint = fingerprintOf(*model_);
         if (options_.warnings != nullptr) {
             options_.warnings->insert(options_.warnings->end(), warnings_.begin(), warnings_.end());
         }
@@ -199,7 +201,10 @@ private:
             }
             auto storage = store(*bytes);
             SINEW_TRY(storage);
-            auto viewed = viewClip(*storage, *model_->rig, allocator_);
+            const std::vector<std::byte> cueBytes = writeCues(clip);
+            auto cues = cueBytes.empty() ? Result<Storage>{Storage{}} : store(cueBytes);
+            SINEW_TRY(cues);
+            auto viewed = viewClip(*storage, *cues, *model_->rig, data_.up, allocator_);
             SINEW_TRY(viewed);
             if ((*viewed)->error > tolerance) {
                 warnings_.push_back(concat(place, "its error could not be brought below ", (*viewed)->error,
@@ -207,6 +212,18 @@ private:
             }
             *(*next)++ = *viewed;
             SINEW_TRY(reportProgress());
+        }
+        return {};
+    }
+
+    Result<void> addMasks() {
+        auto next = inherit(&BakedModel::masks, data_.masks.size());
+        SINEW_TRY(next);
+        SINEW_TRY(checkMaskCount(model_->masks.size()));
+        for (const MaskData& mask : data_.masks) {
+            auto storage = store(writeMask(mask, *model_->rig));
+            SINEW_TRY(storage);
+            *(*next)++ = viewMask(*storage, *model_->rig).value();
         }
         return {};
     }
@@ -266,6 +283,7 @@ Result<std::shared_ptr<const CoreModel>> extend(const CoreModel& base, const Mod
     joined.file = additions.file;
     joined.meshes = additions.meshes;
     joined.animations = additions.animations;
+    joined.masks = additions.masks;
     appendAll(joined.skins, additions.skins);
     appendAll(joined.morphs, additions.morphs);
     appendAll(joined.materials, additions.materials);

@@ -1,4 +1,5 @@
 #include "cooked/checks.hpp"
+#include "validate_animation.hpp"
 
 #include <functional>
 
@@ -161,6 +162,15 @@ Result<void> checkMorphTracks(const ClipLayout& clip, std::size_t morphs) {
     return {};
 }
 
+Result<void> checkCues(const Cues& cues, float duration, std::size_t bones) {
+    SINEW_TRY(checkMarkers(cues.markers, duration));
+    if (!std::is_sorted(cues.markers.begin(), cues.markers.end(),
+                        [](const Marker& a, const Marker& b) { return a.time < b.time; })) {
+        return invalid("its markers are out of order");
+    }
+    return checkRootMotion(cues.rootTranslation, cues.rootYaw, cues.rootBone, bones);
+}
+
 } // namespace
 
 Result<void> checkBakedClip(const BakedClip& clip, std::size_t morphs) {
@@ -178,6 +188,7 @@ Result<void> checkBakedClip(const BakedClip& clip, std::size_t morphs) {
         SINEW_TRY(within(checkTimeline(clip, clip.timelines[index], timesUsed, bucketsUsed), "timeline ", index));
     }
     SINEW_TRY(checkGroups(clip));
+    SINEW_TRY(checkCues(clip.cues, clip.seconds, clip.skeleton->bones.size()));
     return checkMorphTracks(clip, morphs);
 }
 

@@ -44,7 +44,9 @@ constexpr std::array<Format, sectionKindCount> formats{{{"skeleton", "bones-1"},
                                                         {"bindings", "lists-1"},
                                                         {"mesh", "blocks8-1"},
                                                         {"clip", "streams8-1"},
-                                                        {"image", "file-1"}}};
+                                                        {"image", "file-1"},
+                                                        {"cues", "keys-1"},
+                                                        {"mask", "lanes8-1"}}};
 
 template <std::size_t Size>
 std::array<char, Size> padded(std::string_view text) {

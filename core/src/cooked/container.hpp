@@ -11,8 +11,8 @@
 
 namespace sinew::detail {
 
-enum class SectionKind : std::uint8_t { Skeleton, Bindings, Mesh, Clip, Image };
-inline constexpr std::size_t sectionKindCount = 5;
+enum class SectionKind : std::uint8_t { Skeleton, Bindings, Mesh, Clip, Image, Cues, Mask };
+inline constexpr std::size_t sectionKindCount = 7;
 
 struct Section {
     SectionKind kind;

@@ -3,6 +3,7 @@
 #include "baked/archive.hpp"
 #include "cooked/checks.hpp"
 #include "cooked/container.hpp"
+#include "validate_animation.hpp"
 #include "validate_bindings.hpp"
 
 namespace sinew {
@@ -104,9 +105,18 @@ public:
         for (std::size_t index = 0; index < model_.meshes.size(); ++index) {
             SINEW_TRY(within(addMesh(index), "mesh ", index));
         }
+        if (const std::size_t cues = container_.count(SectionKind::Cues);
+            cues != 0 && cues != container_.count(SectionKind::Clip)) {
+            return invalid("it has ", cues, " cues sections for ", container_.count(SectionKind::Clip), " clips");
+        }
         SINEW_TRY(allocate(model_.clips, allocator_, container_.count(SectionKind::Clip), "a model"));
         for (std::size_t index = 0; index < model_.clips.size(); ++index) {
             SINEW_TRY(within(addClip(index), "animation ", index));
+        }
+        SINEW_TRY(checkMaskCount(container_.count(SectionKind::Mask)));
+        SINEW_TRY(allocate(model_.masks, allocator_, container_.count(SectionKind::Mask), "a model"));
+        for (std::size_t index = 0; index < model_.masks.size(); ++index) {
+            SINEW_TRY(within(addMask(index), "mask ", index));
         }
         return {};
     }
@@ -155,11 +165,19 @@ private:
     }
 
     Result<void> addClip(std::size_t index) {
-        auto viewed = viewClip(next(SectionKind::Clip), *model_.rig, allocator_);
+        Storage cues = container_.count(SectionKind::Cues) != 0 ? next(SectionKind::Cues) : Storage{};
+        auto viewed = viewClip(next(SectionKind::Clip), std::move(cues), *model_.rig, model_.up, allocator_);
         SINEW_TRY(viewed);
         model_.clips[index] = *std::move(viewed);
         const BakedClip& clip = *model_.clips[index];
         return within(checkBakedClip(clip, model_.morphs.size()), "\"", clip.title, "\"");
+    }
+
+    Result<void> addMask(std::size_t index) {
+        auto viewed = viewMask(next(SectionKind::Mask), *model_.rig);
+        SINEW_TRY(viewed);
+        const Mask& mask = model_.masks[index] = *std::move(viewed);
+        return within(checkBetween(flatten<float>(mask.weights), 0.0F, 1.0F, "weights"), "\"", mask.name, "\"");
     }
 
     BakedModel& model_;
@@ -185,6 +203,7 @@ Result<std::shared_ptr<const CoreModel>> viewUnnamed(std::span<const std::byte> 
     const auto model = makeShared<BakedModel>(allocator);
     SINEW_TRY(model);
     SINEW_TRY(ModelViewer{**model, *container, *file, options.limits, allocator}.view());
+    (*model)->fingerprint = fingerprintOf(**model);
     return *model;
 }
 
@@ -195,6 +214,13 @@ Result<std::vector<std::byte>> cook(const CoreModel& model, const CookOptions& o
     if (!options.images.empty() && options.images.size() != parts.imageList.size()) {
         return badArgument(options.images.size(), " images were given for a model with ", parts.imageList.size());
     }
+    bool hasCues = false;
+    for (const auto& clip : parts.clips) {
+        hasCues = hasCues || !clip->cues.storage.bytes.empty();
+        if (options.up.value_or(parts.up) != parts.up && !clip->cues.rootYaw.times.empty()) {
+            return badArgument("the up axis cannot change: the root motion of \"", clip->title, "\" turns about it");
+        }
+    }
     const std::vector<std::byte> bindings = cookBindings(parts, options.up.value_or(parts.up));
     std::vector<Section> sections{{SectionKind::Skeleton, parts.rig->storage.bytes}, {SectionKind::Bindings, bindings}};
     for (const auto& mesh : parts.meshes) {
@@ -202,6 +228,12 @@ Result<std::vector<std::byte>> cook(const CoreModel& model, const CookOptions& o
     }
     for (const auto& clip : parts.clips) {
         sections.push_back({SectionKind::Clip, clip->storage.bytes});
+        if (hasCues) {
+            sections.push_back({SectionKind::Cues, clip->cues.storage.bytes});
+        }
+    }
+    for (const Mask& mask : parts.masks) {
+        sections.push_back({SectionKind::Mask, mask.storage.bytes});
     }
     std::vector<std::vector<std::byte>> images(parts.imageList.size());
     for (std::size_t index = 0; index < images.size(); ++index) {

@@ -3,6 +3,19 @@
 namespace sinew::detail {
 namespace {
 
+Result<void> bakeTexts(const std::vector<std::string>& texts, Allocator& allocator, SharedArray<SharedText>& out) {
+    return out.build(allocator, texts.size(),
+                     [&](SharedText& text, std::size_t index) { return text.assign(allocator, texts[index]); });
+}
+
+std::vector<std::string> toStrings(const SharedArray<SharedText>& texts) {
+    std::vector<std::string> strings;
+    for (const SharedText& text : texts) {
+        strings.push_back(text.toString());
+    }
+    return strings;
+}
+
 struct ContentBaker {
     template <typename Plain>
     Result<void> operator()(const Plain& plain) const {
@@ -15,7 +28,9 @@ struct ContentBaker {
         return made.texture.assign(allocator, mesh.texture);
     }
     Result<void> operator()(const ModelNode& model) const {
-        return out.emplace<BakedModelNode>(BakedModelNode{model.asset}).radii.assign(allocator, model.radii);
+        BakedModelNode& made = out.emplace<BakedModelNode>(BakedModelNode{model.asset});
+        SINEW_TRY(made.radii.assign(allocator, model.radii));
+        return model.worn ? made.worn.emplace().assign(allocator, *model.worn) : Result<void>{};
     }
     Result<void> operator()(const GroundNode& ground) const {
         return bakeGround(ground, allocator, out.emplace<BakedGround>());
@@ -52,10 +67,8 @@ Result<void> bakeGround(const GroundNode& ground, Allocator& allocator, BakedGro
 
 Result<void> bakeAsset(const AssetData& asset, Allocator& allocator, BakedAsset& out) {
     out = {.kind = asset.kind, .model = asset.model, .assembly = asset.assembly};
-    SINEW_TRY(out.parts.assign(allocator, asset.parts));
-    return out.files.build(allocator, asset.files.size(), [&](SharedText& file, std::size_t index) {
-        return file.assign(allocator, asset.files[index]);
-    });
+    SINEW_TRY(bakeTexts(asset.options, allocator, out.options));
+    return bakeTexts(asset.files, allocator, out.files);
 }
 
 Result<void> bakeNode(const NodeData& node, Allocator& allocator, BakedNode& out) {
@@ -82,11 +95,7 @@ std::vector<UserValue> toUserData(const SharedArray<BakedValue>& values) {
 }
 
 AssetData toAssetData(const BakedAsset& asset) {
-    AssetData data{asset.kind, {}, asset.parts.toVector(), asset.model, asset.assembly};
-    for (const SharedText& file : asset.files) {
-        data.files.push_back(file.toString());
-    }
-    return data;
+    return {asset.kind, toStrings(asset.files), toStrings(asset.options), asset.model, asset.assembly};
 }
 
 } // namespace sinew::detail

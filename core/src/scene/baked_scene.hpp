@@ -20,6 +20,7 @@ struct BakedMeshNode {
 struct BakedModelNode {
     std::uint32_t asset = 0;
     SharedArray<float> radii;
+    std::optional<SharedArray<std::uint32_t>> worn;
 };
 
 struct BakedGround {
@@ -50,7 +51,7 @@ struct BakedNode : NodeBasics {
 struct BakedAsset {
     AssetKind kind = AssetKind::Model;
     SharedArray<SharedText> files;
-    SharedArray<std::uint32_t> parts;
+    SharedArray<SharedText> options;
     std::shared_ptr<const CoreModel> model;
     std::shared_ptr<const CoreAssembly> assembly;
 };

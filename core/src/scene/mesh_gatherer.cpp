@@ -75,12 +75,11 @@ std::int32_t MeshGatherer::addMaterial(const ModelData& from, std::int32_t threa
     return material->second;
 }
 
-MeshData& MeshGatherer::add(const ModelData& from, std::size_t mesh, const Matrix3x4& world) {
+MeshData MeshGatherer::atRest(const ModelData& from, const MeshData& source) {
     const auto [bones, isNew] = restBones_.try_emplace(&from);
     if (isNew) {
         bones->second = restMatrices(from.bones);
     }
-    const MeshData& source = from.meshes[mesh];
     MeshData copy{.name = source.name, .file = source.file, .submeshes = source.submeshes};
     for (SubmeshData& submesh : copy.submeshes) {
         submesh.materialThread = addMaterial(from, submesh.materialThread);
@@ -89,8 +88,17 @@ MeshData& MeshGatherer::add(const ModelData& from, std::size_t mesh, const Matri
         applyDefaultMorphs(from, submesh);
         skinAtRest(from, bones->second, source, submesh);
     }
+    return copy;
+}
+
+MeshData& MeshGatherer::add(const ModelData& from, std::size_t mesh, const Matrix3x4& world) {
+    const auto [still, isNew] = stills_.try_emplace(&from.meshes[mesh]);
+    if (isNew) {
+        still->second = atRest(from, from.meshes[mesh]);
+    }
+    MeshData& copy = into_.meshes.emplace_back(still->second);
     transformMesh(copy, world);
-    return into_.meshes.emplace_back(std::move(copy));
+    return copy;
 }
 
 } // namespace sinew::detail

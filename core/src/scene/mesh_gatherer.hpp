@@ -23,7 +23,10 @@ public:
 private:
     using Part = std::pair<const ModelData*, std::int32_t>;
 
+    MeshData atRest(const ModelData& from, const MeshData& source);
+
     ModelData& into_;
+    std::map<const MeshData*, MeshData> stills_;
     std::map<const CoreModel*, ModelData> unbaked_;
     std::map<const ModelData*, std::vector<Matrix3x4>> restBones_;
     std::map<Part, std::int32_t> materials_;

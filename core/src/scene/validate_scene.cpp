@@ -68,6 +68,11 @@ Result<void> checkContentLinks(const NodeContent& content, const SceneData& data
         if (model->asset >= data.assets.size() || data.assets[model->asset].kind != AssetKind::Model) {
             return invalid("there is no asset ", model->asset, " that is a model");
         }
+        const AssetData& asset = data.assets[model->asset];
+        for (const std::uint32_t worn : model->worn.value_or(std::vector<std::uint32_t>{})) {
+            SINEW_TRY(asset.assembly != nullptr ? checkId("part", worn, asset.assembly->parts.size())
+                                                : checkId("mesh", worn, asset.model->meshCount()));
+        }
     } else if (const auto* portal = std::get_if<PortalNode>(&content)) {
         for (const std::uint32_t room : portal->rooms) {
             if (room >= data.nodes.size() || !std::holds_alternative<RoomNode>(data.nodes[room].content)) {

@@ -201,6 +201,9 @@ Result<void> Scene::setRadii(NodeId model, std::span<const float> radii) {
 }
 
 Result<void> Scene::update(float seconds) {
+    if (!std::isfinite(seconds)) {
+        return badArgument("the time ", seconds, " is not finite");
+    }
     Result<void> result;
     state_->forEach(NodeKind::Model, [&](NodeIndex node) {
         SceneModel& own = *std::get<ModelContent>(state_->nodes[node].content);

@@ -7,6 +7,17 @@ using namespace detail;
 
 namespace {
 
+Result<void> wear(SceneModel& own, const SharedArray<std::uint32_t>& worn) {
+    const std::size_t count = own.assembly ? own.assembly->core().parts.size() : own.model->core().meshCount();
+    for (std::uint32_t index = 0; index < count; ++index) {
+        SINEW_TRY(own.assembly ? own.assembly->remove(PartId{index}) : own.model->detachMesh(MeshId{index}));
+    }
+    for (const std::uint32_t index : worn) {
+        SINEW_TRY(own.assembly ? own.assembly->fit(PartId{index}) : own.model->attachMesh(MeshId{index}));
+    }
+    return own.assembly ? own.assembly->apply(*own.model) : Result<void>{};
+}
+
 class Instancer {
 public:
     Instancer(SceneState& state, const BakedScene& core) : state_(state), core_(core), allocator_(*state.allocator) {}
@@ -41,6 +52,7 @@ public:
         const Result<ModelContent> made = makeModelContent(core_.assets[model.asset], allocator_);
         SINEW_TRY(made);
         (*made)->radii = model.radii;
+        SINEW_TRY(model.worn ? wear(**made, *model.worn) : Result<void>{});
         return Content{*made};
     }
 

@@ -122,6 +122,7 @@ private:
             Light light = std::get<Light>(node.content);
             light.position = transformPoint(node.world, light.position);
             light.direction = transformVector(node.world, light.direction).stableNormalized();
+            light.radius = std::min(light.radius * node.world.leftCols<3>().colwise().norm().maxCoeff(), largestNumber);
             const bool shines = light.kind == LightKind::Point || light.direction != Vector3::Zero();
             if (node.shown && shines && isUsable(light.position) && isUsable(light.direction)) {
                 list_.lights_[list_.lightCount_++] = light;

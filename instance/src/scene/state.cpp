@@ -6,7 +6,7 @@ namespace sinew::detail {
 
 Result<NodeIndex> SceneState::indexOf(NodeId node) const {
     if (!nodes.contains(node) || decltype(nodes)::indexOf(node) == 0) [[unlikely]] {
-        return badArgument("the node id is stale, or is not of this scene");
+        return badArgument("the node id is stale");
     }
     return decltype(nodes)::indexOf(node);
 }
@@ -29,7 +29,7 @@ Result<NodeIndex> SceneState::checkPlace(std::optional<NodeId> parent, std::opti
 
 Result<GeometrySlot*> SceneState::geometryOf(GeometryId geometry) {
     if (!geometries.contains(geometry)) {
-        return badArgument("the geometry id is stale, or is not of this scene");
+        return badArgument("the geometry id is stale");
     }
     return &geometries[decltype(geometries)::indexOf(geometry)];
 }

@@ -1,3 +1,4 @@
+#include "baked/model.hpp"
 #include "scene/mesh_gatherer.hpp"
 #include "scene/state.hpp"
 
@@ -6,6 +7,24 @@ namespace sinew {
 using namespace detail;
 
 namespace {
+
+/// None if they are those that it started with.
+std::optional<std::vector<std::uint32_t>> wornBy(const SceneModel& own) {
+    const BakedModel& core = baked(*own.asset.model);
+    std::vector<std::uint32_t> worn;
+    bool changed = false;
+    for (std::uint32_t index = 0; index < (own.assembly ? own.assembly->core().parts.size() : core.meshes.size());
+         ++index) {
+        const bool isOn =
+            own.assembly ? own.assembly->isFitted(PartId{index}) : own.model->physique().isAttached(MeshId{index});
+        changed =
+            changed || isOn != (own.assembly ? own.assembly->core().parts[index].fitted : core.meshes[index]->attached);
+        if (isOn) {
+            worn.push_back(index);
+        }
+    }
+    return changed ? std::optional{worn} : std::nullopt;
+}
 
 class SceneUnbaker {
 public:
@@ -42,7 +61,7 @@ public:
         return GroundNode{ground.positions.toVector(), ground.indices.toVector()};
     }
     NodeContent operator()(const ModelContent& model) {
-        return ModelNode{assetIndex(model->asset), model->radii.toVector()};
+        return ModelNode{assetIndex(model->asset), model->radii.toVector(), wornBy(*model)};
     }
     NodeContent operator()(const PortalContent& content) {
         const auto room = [&](int side) {

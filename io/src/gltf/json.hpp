@@ -71,6 +71,9 @@ public:
     /// The values of an object; none if it is missing.
     [[nodiscard]] std::vector<Json> members() const;
 
+    /// What a member of an object is called.
+    [[nodiscard]] std::string_view key() const { return tree_->textOf(value().key); }
+
     class Iterator;
     [[nodiscard]] Iterator begin() const;
     [[nodiscard]] Iterator end() const;

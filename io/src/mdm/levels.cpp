@@ -21,7 +21,8 @@ bool isNearer(float first, float second) {
 std::vector<float> sortedRadii(const Section& section, std::size_t levels) {
     if (section.values.size() != levels) {
         fail(ErrorCode::InvalidAsset,
-             "{}: [{}] needs one radius for each level of detail; it has {}, and the MDM files named with it are {}",
+             "{}: [{}] needs one radius for each level of detail; it has {}, and the MDM files just before the "
+             "settings are {}. Name any that are no levels after the settings",
              section.place, excerpt(section.name), section.values.size(), levels);
     }
     std::vector<float> radii;
@@ -95,6 +96,14 @@ Levels::Levels(std::span<const SourceFile* const> files, const SourceFile* setti
                 context.warn("{}: its name repeats, so it cannot be paired between levels of detail",
                              file.place(chunk));
             }
+        }
+    }
+    for (std::size_t level = 1; level < files_.size(); ++level) {
+        const auto extra = std::count_if(names_[level].begin(), names_[level].end(),
+                                         [&](const auto& named) { return !names_[0].contains(named.first); });
+        if (extra > 0) {
+            context.warn("{}: {} of its objects are not in {}, so they are never drawn; name the finest level first",
+                         files_[level].name(), extra, finest().name());
         }
     }
 }

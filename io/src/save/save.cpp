@@ -30,6 +30,22 @@ const Writer& writerFor(const std::filesystem::path& file) {
          toUtf8(file), known);
 }
 
+void warnOfPlaybackData(SaveContext& context) {
+    for (const MaskData& mask : context.model().masks) {
+        context.warn("only .sinew files hold masks; it is left out", "mask", mask.name);
+    }
+    for (const AnimationData& clip : context.model().animations) {
+        for (const auto& [has, problem] :
+             {std::pair{!clip.markers.empty(), "only .sinew files hold markers; they are left out"},
+              {!clip.rootMotion.empty(), "only .sinew files hold root motion; it plays in place"},
+              {clip.additive, "only .sinew files hold additive clips; it is written as added to the rest pose"}}) {
+            if (has) {
+                context.warn(problem, "clip", clip.name);
+            }
+        }
+    }
+}
+
 std::vector<OutputFile> finish(SaveContext& context, std::vector<std::byte> mainFile) {
     std::vector<OutputFile> files = context.takeFiles(std::move(mainFile));
     if (Warnings* kept = context.options().warnings) {
@@ -47,6 +63,9 @@ Result<std::vector<OutputFile>> encodeModel(const ModelData& model, const std::f
         const Writer& writer = writerFor(file);
         SINEW_TRY(validate(model, options.limits));
         SaveContext context{model, file, options};
+        if (writer.write != cooked::write) {
+            warnOfPlaybackData(context);
+        }
         return finish(context, writer.write(context));
     });
 }

@@ -1,5 +1,6 @@
 #include "loading.hpp"
 #include "mdm/read.hpp"
+#include "scene/asset_options.hpp"
 #include "scene/xml_format.hpp"
 
 #include <sinew/io/scene_files.hpp>
@@ -56,6 +57,9 @@ SceneData readStaticFilesAndModel(std::span<const SourceFile> files, const LoadO
     std::vector<mdm::FileGroup> groups = mdm::groupFiles(own);
     const auto animated = std::stable_partition(
         groups.begin(), groups.end(), [](const mdm::FileGroup& group) { return group.type == mdm::FileType::Static; });
+    // In this order the list of their files falls into the same groups again.
+    std::stable_partition(groups.begin(), animated,
+                          [](const mdm::FileGroup& group) { return group.settings != nullptr; });
     SceneData scene = mdm::readScene({groups.begin(), animated}, context);
     scene.libraryFiles = pathsOf(filesOf({groups.begin(), animated}), context);
     for (SourceFile& file : filesOf({animated, groups.end()})) {
@@ -76,7 +80,7 @@ SceneData readStaticFilesAndModel(std::span<const SourceFile> files, const LoadO
 } // namespace
 
 AssetData io::readAsset(std::span<const SourceFile> files, const LoadOptions& options, LoadContext& context) {
-    AssetData asset{.files = pathsOf(files, context)};
+    AssetData asset{.files = pathsOf(files, context), .options = toOptionWords(options)};
     for (const SourceFile& file : files) {
         if (isScene(file)) {
             fail(ErrorCode::InvalidArgument, "{}: is a scene, and not a model", file.name);
@@ -91,7 +95,6 @@ AssetData io::readAsset(std::span<const SourceFile> files, const LoadOptions& op
     }
     mdm::AssemblyData data = mdm::readAssembly(mdm::groupFiles(files), options.mdm, mdm::Keep::Everything, context);
     finishModel(data.model, options);
-    asset.parts = options.mdm.parts;
     asset.model = bakeLoaded(data.model, options, context);
     asset.assembly = std::make_shared<const CoreAssembly>(
         CoreAssembly{asset.model, std::move(data.parts), std::move(data.attachments)});

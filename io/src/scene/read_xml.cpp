@@ -1,10 +1,14 @@
 #include "loading.hpp"
 #include "mdm/read.hpp"
+#include "scene/asset_options.hpp"
 #include "scene/xml_format.hpp"
 #include "text.hpp"
 #include "xml.hpp"
 
 #include <sinew/core/cooked.hpp>
+
+#include <algorithm>
+#include <map>
 
 namespace sinew::io::scene_xml {
 namespace {
@@ -129,6 +133,39 @@ GroundNode readGround(const XmlElement& element) {
     return ground;
 }
 
+/// A misspelt attribute would otherwise leave its default, and say nothing.
+void checkAttributes(const XmlElement& root) {
+    static const std::map<std::string_view, std::vector<std::string_view>> known{
+        {rootName, {"version", "up"}},
+        {"library", {"path"}},
+        {"asset", {"kind"}},
+        {"file", {"path"}},
+        {"option", {"value"}},
+        {"geometry", {"name", "asset", "mesh", "box"}},
+        {"node", {"name", "parent", "bone", "source", "visible", "matrix"}},
+        {"mesh", {"texture"}},
+        {"level", {"geometry", "radius"}},
+        {"model", {"asset", "radii", "worn"}},
+        {"light", {"kind", "color", "direction", "position", "radius"}},
+        {"camera", {"position", "orientation", "fov", "aspect", "near", "far"}},
+        {"dummy", {"shape", "min", "max", "radius"}},
+        {"room", {}},
+        {"portal", {"rooms", "corners", "open"}},
+        {"ground", {"positions", "indices"}},
+        {"user", {"key", "type", "value"}}};
+    for (std::vector<XmlElement> left{root}; !left.empty();) {
+        const XmlElement element = left.back();
+        left.pop_back();
+        for (const auto& [name, attributes] : known) {
+            if (element.is(name)) {
+                element.allowOnlyAttributes(attributes);
+            }
+        }
+        const std::vector<XmlElement> children = element.children();
+        left.insert(left.end(), children.rbegin(), children.rend());
+    }
+}
+
 class SceneReader {
 public:
     SceneReader(const SourceFile& file, const LoadOptions& options, LoadContext& context)
@@ -140,6 +177,7 @@ public:
                  found, version);
         }
         root.allowOnly({"library", "asset", "geometry", "node"});
+        checkAttributes(root);
         if (const std::optional<XmlElement> library = root.findChild("library")) {
             const SourceFile source = open(*library);
             if (!isCooked(source.bytes)) {
@@ -178,8 +216,21 @@ private:
         return std::move(*found);
     }
 
+    AssetData loadModel(const XmlElement& element, std::span<const SourceFile> files) {
+        if (std::any_of(files.begin(), files.end(), isScene)) {
+            element.reject("a model's file is a scene; a static MDM scene needs kind=\"scene\"");
+        }
+        LoadOptions own{.limits = options_.limits, .generateLod = options_.generateLod, .bake = options_.bake};
+        for (const XmlElement& option : element.children("option")) {
+            if (!applyOptionWord(textOf(option, "value"), own)) {
+                option.attribute("value").reject("it is not a known option");
+            }
+        }
+        return readAsset(files, own, context_);
+    }
+
     AssetData loadAsset(const XmlElement& element) {
-        element.allowOnly({"file"});
+        element.allowOnly({"file", "option"});
         std::vector<SourceFile> files;
         for (const XmlElement& file : element.children("file")) {
             files.push_back(open(file));
@@ -188,13 +239,7 @@ private:
             element.reject("the asset names no file");
         }
         if (choiceOf(element, "kind", {"model", "scene"}) == 0) {
-            LoadOptions own = options_;
-            const std::optional<XmlValue> parts = element.findAttribute("parts");
-            own.mdm.parts.resize(parts ? parts->wordCount() : 0);
-            if (parts) {
-                parts->indices(own.mdm.parts, INT32_MAX);
-            }
-            return readAsset(files, own, context_);
+            return loadModel(element, files);
         }
         for (const SourceFile& file : files) {
             // Nor may it be XML, so that a scene cannot contain itself.
@@ -216,6 +261,9 @@ private:
         geometry.mesh = optionalIndex(element, "mesh",
                                       geometry.asset < 0 ? scene_.library.meshes.size()
                                                          : scene_.assets[geometry.asset].model->meshCount());
+        if (geometry.asset >= 0 && geometry.mesh < 0) {
+            element.reject("the geometry has an asset, but no mesh");
+        }
         if (const std::optional<XmlValue> corners = element.findAttribute("box")) {
             readPoints(*corners, geometry.box.emplace().corners);
         }
@@ -290,6 +338,9 @@ private:
         if (const std::optional<XmlValue> radii = element.findAttribute("radii")) {
             model.radii.resize(radii->wordCount());
             radii->finiteFloats(model.radii);
+        }
+        if (const std::optional<XmlValue> worn = element.findAttribute("worn")) {
+            worn->indices(model.worn.emplace(worn->wordCount()), INT32_MAX);
         }
         return model;
     }

@@ -60,7 +60,10 @@ struct ContentWriter {
         }
     }
     void operator()(const ModelNode& model) const {
-        Attributes{node, "model"}.value("asset", model.asset).numbers("radii", model.radii, !model.radii.empty());
+        Attributes{node, "model"}
+            .value("asset", model.asset)
+            .numbers("radii", model.radii, !model.radii.empty())
+            .numbers("worn", model.worn.value_or(std::vector<std::uint32_t>{}), model.worn.has_value());
     }
     void operator()(const Light& light) const {
         Attributes{node, "light"}
@@ -197,10 +200,10 @@ private:
 
     void writeAsset(const AssetData& asset) {
         const bool isScene = asset.kind == AssetKind::Scene && !asset.files.empty();
-        const pugi::xml_node element = Attributes{root_, "asset"}
-                                           .value("kind", isScene ? "scene" : "model")
-                                           .numbers("parts", asset.parts, !asset.parts.empty())
-                                           .node();
+        const pugi::xml_node element = Attributes{root_, "asset"}.value("kind", isScene ? "scene" : "model").node();
+        for (const std::string& word : asset.options) {
+            Attributes{element, "option"}.text("value", word);
+        }
         for (const std::string& path : asset.files) {
             Attributes{element, "file"}.text("path", referenceTo(path));
         }

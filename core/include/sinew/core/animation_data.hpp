@@ -38,6 +38,25 @@ struct MorphTrackData {
     bool zeroOutsideKeys = false; ///< As in Cal3D's morph animations, in place of holding the nearest key.
 };
 
+/// A named moment of a clip, which the mixer reports as it passes.
+struct MarkerData {
+    std::string name;
+    float time = 0.0F; ///< Seconds, from 0 to the clip's duration.
+    bool sync = false; ///< Also lines up with the sync markers of that name in other cycles: a footfall.
+};
+
+/// Where the character as a whole is over time, in model space: turned by the yaw, then translated. Either may have
+/// no keys. extractRootMotion() fills it from a bone's track.
+struct RootMotionData {
+    Keys<Vector3> translation;
+    Keys<float> yaw; ///< Radians, anticlockwise about the model's up axis; it does not wrap.
+    /// The bone that it was taken from. Clips' root motion is blended as their tracks of that bone are; with -1, by the
+    /// weights of all the clips without a mask.
+    std::int32_t bone = -1;
+
+    [[nodiscard]] bool empty() const noexcept { return translation.times.empty() && yaw.times.empty(); }
+};
+
 struct AnimationData {
     std::string name;
     std::string file;      ///< Where it came from, for messages.
@@ -47,11 +66,20 @@ struct AnimationData {
     bool closeLoop = false;
     std::vector<TrackData> tracks; ///< At most one for each bone. The clip takes no part in other bones.
     std::vector<MorphTrackData> morphTracks;
+    /// The clip is always played as an additive layer: what its keys differ by from the rest pose and the default
+    /// morph weights is added to the pose beneath. makeAdditive() rewrites keys for any other reference pose.
+    bool additive = false;
+    std::vector<MarkerData> markers; ///< In any order.
+    RootMotionData rootMotion;
 };
 
 /// The exact value of valid keys, of which there is at least one. For tools; playback uses the baked clip.
 [[nodiscard]] float evaluate(const Keys<float>& keys, float time) noexcept;
 [[nodiscard]] Vector3 evaluate(const Keys<Vector3>& keys, float time) noexcept;
 [[nodiscard]] Quaternion evaluate(const Keys<Quaternion>& keys, float time) noexcept;
+
+/// The track as a cycle plays it with `closeLoop`, and otherwise as it is. What it has no keys for comes from `rest`.
+[[nodiscard]] Transform evaluate(const AnimationData& clip, const TrackData& track, const Transform& rest,
+                                 float time) noexcept;
 
 } // namespace sinew

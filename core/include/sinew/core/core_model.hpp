@@ -34,6 +34,11 @@ public:
     [[nodiscard]] const CoreAnimation& animation(AnimationId id) const noexcept;
     [[nodiscard]] Result<AnimationId> findAnimation(std::string_view name) const;
 
+    [[nodiscard]] std::size_t maskCount() const noexcept;
+    [[nodiscard]] std::string_view maskName(MaskId id) const noexcept;
+    [[nodiscard]] Result<MaskId> findMask(std::string_view name) const;
+    [[nodiscard]] float maskWeight(MaskId id, BoneId bone) const noexcept;
+
     [[nodiscard]] std::size_t meshCount() const noexcept;
     [[nodiscard]] const CoreMesh& mesh(MeshId id) const noexcept;
     [[nodiscard]] Result<MeshId> findMesh(std::string_view name) const;

@@ -13,6 +13,10 @@ enum class MeshId : std::uint32_t {};
 enum class MorphId : std::uint32_t {};
 enum class MaterialId : std::uint32_t {};
 enum class MaterialSetId : std::uint32_t {};
+enum class MaskId : std::uint16_t {};
+
+/// In place of a mask: every bone at full weight.
+inline constexpr MaskId noMask{0xFFFF};
 
 template <typename Id>
 [[nodiscard]] constexpr std::size_t toIndex(Id id) noexcept {

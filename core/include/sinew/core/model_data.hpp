@@ -49,6 +49,12 @@ struct MorphData {
     MorphBlend blend = MorphBlend::LikeBones;
 };
 
+/// Limits a layer to part of the skeleton. makeMask() builds one from bone names.
+struct MaskData {
+    std::string name;
+    std::vector<float> weights; ///< One for each bone, from 0 to 1. It multiplies the layer's weight there.
+};
+
 /// A character as plain, editable data, in its file's frame and units. Readers fill it, or you do;
 /// bake() turns it into a CoreModel, whose ids are the indices here.
 struct ModelData {
@@ -63,6 +69,7 @@ struct ModelData {
     /// If empty, there is one set, in which thread n is material n.
     std::vector<MaterialSetData> materialSets;
     std::vector<ImageData> images;
+    std::vector<MaskData> masks; ///< At most 65,535.
 };
 
 /// Checks every count, index, link and number. The error names the file, the place and the cause.

@@ -8,6 +8,8 @@ namespace sinew {
 namespace detail {
 struct PoseGroup;
 struct PoseAccess;
+struct MixerState;
+struct InstanceState;
 } // namespace detail
 
 /// Each bone's transform relative to its parent, in a private SIMD layout. It serves the CoreModel it was made

@@ -30,7 +30,7 @@ struct AssetData {
     AssetKind kind = AssetKind::Model;
     /// One file, or its parts, as a load takes them. Empty if it came from no file.
     std::vector<std::string> files;
-    std::vector<std::uint32_t> parts; ///< The MdmOptions::parts that it was loaded with.
+    std::vector<std::string> options; ///< How it was loaded, in the loader's words.
     /// The loaded model, or the loaded scene's library.
     std::shared_ptr<const CoreModel> model;
     /// The parts, levels of detail and attachments of an MDM model; null for other formats.
@@ -67,6 +67,8 @@ struct ModelNode {
     /// Of its levels of detail, as in LevelData; empty if it has none. Two or more share out Model::setLodLevel()
     /// evenly from 1 down to 0. The parts of an assembly switch by their own radii as well.
     std::vector<float> radii;
+    /// The fitted parts of its assembly, or without one its attached meshes. If none, those that it starts with.
+    std::optional<std::vector<std::uint32_t>> worn;
 };
 
 enum class DummyShape : std::uint8_t { Box, Sphere };
@@ -129,7 +131,7 @@ struct SceneData {
 Result<void> validate(const SceneData& data, const Limits& limits = {});
 
 /// All that is drawn, as one model without bones, in the scene's space: a mesh for each visible mesh node, at its
-/// finest level and with the node's name, and the attached meshes of each model in its rest pose.
+/// finest level and with the node's name, and the meshes that each model starts with, in its rest pose.
 [[nodiscard]] Result<ModelData> flatten(const SceneData& data, const Limits& limits = {});
 
 } // namespace sinew

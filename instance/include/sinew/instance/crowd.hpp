@@ -1,6 +1,8 @@
 #pragma once
 
 #include <sinew/core/executor.hpp>
+#include <sinew/mixer/bone_overrides.hpp>
+#include <sinew/mixer/ik_goals.hpp>
 #include <sinew/mixer/mixer.hpp>
 #include <sinew/physique/physique.hpp>
 
@@ -23,7 +25,7 @@ struct CrowdPoses {
 
 /// Many light instances of one CoreModel, processed in batches. A member is a Mixer and a material set; its pose
 /// lives only in the caller's buffer. Results do not depend on the executor, and equal a Model's bit for bit.
-/// Only create() and resize() allocate. Calls that write fail, changing nothing, if a buffer is too small.
+/// Advancing, posing and skinning never allocate. Calls that write fail, changing nothing, if a buffer is too small.
 class Crowd {
 public:
     /// Aborts if `core` is null or memory runs out; create() reports those instead.
@@ -45,6 +47,15 @@ public:
     /// the member stands in the rest pose.
     [[nodiscard]] Mixer& mixer(std::size_t member) noexcept { return members_[member].mixer; }
     [[nodiscard]] const Mixer& mixer(std::size_t member) const noexcept { return members_[member].mixer; }
+
+    /// As a Model's. A member gets both when either is first asked for, and they stay at their address.
+    Result<BoneOverrides*> overrides(std::size_t member);
+    Result<IkGoals*> ik(std::size_t member);
+
+    /// As a Model's, of the member's mixer, overrides, IK goals and material set. `member` must be below size().
+    [[nodiscard]] std::size_t snapshotSize(std::size_t member) const noexcept;
+    Result<std::size_t> saveSnapshot(std::size_t member, std::span<std::byte> bytes) const;
+    Result<void> restoreSnapshot(std::size_t member, std::span<const std::byte> bytes);
 
     Result<void> setMaterialSet(std::size_t member, MaterialSetId set);
     [[nodiscard]] MaterialSetId materialSet(std::size_t member) const noexcept { return members_[member].materialSet; }
@@ -70,16 +81,22 @@ public:
     Result<void> update(float seconds, const CrowdPoses& poses, const SkinTargets& targets);
 
 private:
+    friend struct detail::InstanceState;
+
     struct Member {
         Member(const std::shared_ptr<const CoreModel>& core, Allocator* allocator) noexcept : mixer(core, *allocator) {}
 
         Mixer mixer;
         MaterialSetId materialSet{};
     };
+    struct Controls;
     struct Scratch;
     struct Work;
 
     Crowd(std::shared_ptr<const CoreModel> core, Physique physique, const CrowdOptions& options) noexcept;
+    Result<Controls*> makeControls(std::size_t member);
+    [[nodiscard]] const Controls* controlsOf(std::size_t member) const noexcept;
+    void advanceMember(std::size_t member, float seconds) noexcept;
     Result<void> process(const Work& work);
     void poseMember(std::size_t member, const Work& work, Destination destination, Scratch& scratch) noexcept;
     void skinMember(std::size_t member, const Work& work, Destination destination, Scratch& scratch) const noexcept;
@@ -88,9 +105,10 @@ private:
     Physique physique_;
     Executor* executor_;
     Allocator* allocator_;
-    detail::Buffer<Member> members_;  // those from size_ on are as new
-    std::size_t size_ = 0;            // stale once moved from
-    detail::Buffer<Scratch> scratch_; // one for each worker
+    detail::Buffer<Member> members_;                    // those from size_ on are as new
+    std::size_t size_ = 0;                              // stale once moved from
+    detail::Buffer<detail::Buffer<Controls>> controls_; // one or none for each of the first members
+    detail::Buffer<Scratch> scratch_;                   // one for each worker
     SkinningMethod method_ = SkinningMethod::Linear;
 };
 

@@ -16,7 +16,8 @@ namespace detail {
 class SceneQuery;
 } // namespace detail
 
-/// A node of one Scene. It goes stale when the node is removed, and never names another; NodeId{} names none.
+/// A node of one Scene. It goes stale when the node is removed, and never names another there; NodeId{} names none.
+/// In any other Scene it may name anything.
 enum class NodeId : std::uint64_t {};
 /// Geometry of one Scene, which any number of its nodes may share. It goes stale as a NodeId does.
 enum class GeometryId : std::uint64_t {};

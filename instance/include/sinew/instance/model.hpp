@@ -2,6 +2,7 @@
 
 #include <sinew/instance/skeleton.hpp>
 #include <sinew/mixer/bone_overrides.hpp>
+#include <sinew/mixer/ik_goals.hpp>
 #include <sinew/mixer/mixer.hpp>
 #include <sinew/mixer/morpher.hpp>
 #include <sinew/physique/physique.hpp>
@@ -28,6 +29,9 @@ public:
     [[nodiscard]] const Morpher& morpher() const noexcept { return morpher_; }
     [[nodiscard]] BoneOverrides& overrides() noexcept { return overrides_; }
     [[nodiscard]] const BoneOverrides& overrides() const noexcept { return overrides_; }
+    /// They act on each pose, after the overrides.
+    [[nodiscard]] IkGoals& ik() noexcept { return ik_; }
+    [[nodiscard]] const IkGoals& ik() const noexcept { return ik_; }
     [[nodiscard]] const Skeleton& skeleton() const noexcept { return skeleton_; }
     /// Buffer sizes, indices, UVs and draw ranges of the attached meshes.
     [[nodiscard]] const Physique& physique() const noexcept { return physique_; }
@@ -63,7 +67,7 @@ public:
     void update(float seconds) noexcept;
     /// Moves clocks and weights only, which is all that a character out of sight needs.
     void advance(float seconds) noexcept;
-    /// Brings the skeleton and the morph weights up to date with the mixer, the overrides and the morpher.
+    /// Brings the skeleton and the morph weights up to date with the mixer, the overrides, IK and the morpher.
     void pose() noexcept;
     /// The same with your own layers in place of the mixer's. Fails as blendLayers() does. Call advance() all the
     /// same: it is the clock of overrides, morph fades, cloth and the previous palette.
@@ -80,7 +84,18 @@ public:
     /// The last pose, as Physique and shaders take it. Valid until the model changes.
     [[nodiscard]] Deformation deformation() const noexcept;
 
+    /// How many bytes saveSnapshot() would now write.
+    [[nodiscard]] std::size_t snapshotSize() const noexcept;
+    /// Writes the mixer, morphs, overrides, IK goals, cloth, pose, meshes, material set and LOD level, and gives the
+    /// size. Fails if the span is too short, and then it holds nothing of use. Does not allocate.
+    Result<std::size_t> saveSnapshot(std::span<std::byte> bytes) const;
+    /// From there on, the same calls give the same bits. Any bytes are safe to pass: damage is InvalidAsset, another
+    /// model's snapshot InvalidArgument, and a newer version Unsupported. Allocates only for more than it holds.
+    Result<void> restoreSnapshot(std::span<const std::byte> bytes);
+
 private:
+    friend struct detail::InstanceState;
+
     struct Cloth {
         std::optional<SpringSystem> springs; // never empty
         float secondsDue = 0.0F;
@@ -89,12 +104,14 @@ private:
     Model(Mixer mixer, Morpher morpher, Skeleton skeleton, Physique physique, Allocator& allocator) noexcept;
     Result<void> poseLayers(const CoreModel& clips, std::span<const Layer> layers);
     void finishPose() noexcept;
+    void calculateBones() noexcept;
     Result<void> updateCloth();
     Result<void> copySettings(const Model& other);
 
     Mixer mixer_;
     Morpher morpher_;
     BoneOverrides overrides_;
+    IkGoals ik_;
     Skeleton skeleton_;
     Physique physique_;
     detail::Buffer<DualQuaternion> dualQuaternions_;

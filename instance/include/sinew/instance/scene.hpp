@@ -139,8 +139,8 @@ public:
     Result<void> setWorldTransform(NodeId node, const Matrix3x4& world);
     /// What hangs from a bone follows the model's last pose.
     [[nodiscard]] Result<Matrix3x4> worldTransform(NodeId node) const;
-    /// In world space, around the finest level of the meshes and the models as posed, hidden ones too: all of them,
-    /// or those at and below one node.
+    /// In world space, around the finest level of the meshes, and the models as they were last posed and queried.
+    /// Hidden ones count too: all of them, or those at and below one node.
     [[nodiscard]] Bounds bounds() const noexcept;
     [[nodiscard]] Result<Bounds> bounds(NodeId node) const;
 
@@ -162,7 +162,7 @@ public:
     [[nodiscard]] Result<Assembly*> assembly(NodeId node);
     /// See ModelNode::radii.
     Result<void> setRadii(NodeId model, std::span<const float> radii);
-    /// Calls Model::update() of every model. You may update or pose them yourself instead.
+    /// Calls Model::update() of every model. A model that you pose yourself must be posed after this.
     Result<void> update(float seconds);
 
     // These are in their node's space.
@@ -197,8 +197,8 @@ public:
     /// Fills the list with what the camera may see, each object at its level of detail. Models are set to theirs.
     Result<void> query(const Camera& camera, DrawList& list, const QueryOptions& options = {});
 
-    /// Plain data again, with the nodes in tree order, for saveScene() or bake(). Of a model it keeps the asset and the
-    /// radii, but not what is playing or which parts are fitted.
+    /// Plain data again, with the nodes in tree order, for saveScene() or bake(). Of a model it keeps the asset, the
+    /// radii and what it wears, but not what is playing.
     [[nodiscard]] SceneData toData() const;
 
 private:

@@ -46,6 +46,7 @@ public:
 
 private:
     friend class Model;
+    friend struct detail::InstanceState;
     explicit Skeleton(Pose pose) noexcept : pose_(std::move(pose)) {}
     static Result<Skeleton> create(const CoreModel& core, Allocator& allocator);
     void calculateState(const CoreModel& core) noexcept;

@@ -55,6 +55,8 @@ public:
     Result<void> apply(Pose& pose) const;
 
 private:
+    friend struct detail::MixerState;
+
     /// A bone's entries are faded over each other in turn; one that has arrived drops those before it.
     struct Entry {
         BoneId bone{};
@@ -65,6 +67,7 @@ private:
     };
 
     [[nodiscard]] std::span<const Entry> entries() const noexcept { return {entries_.data(), count_}; }
+    Result<void> reserve(std::size_t count);
     void dropHidden() noexcept;
 
     std::shared_ptr<const CoreSkeleton> skeleton_;

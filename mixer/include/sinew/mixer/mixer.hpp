@@ -1,22 +1,49 @@
 #pragma once
 
+#include <sinew/mixer/events.hpp>
 #include <sinew/mixer/sampling.hpp>
 
 #include <array>
+#include <bit>
 
 namespace sinew {
 
-/// These count when a cycle starts, and not when it is given a new weight.
+/// The shape of a fade.
+enum class Easing : std::uint8_t {
+    Linear,
+    Smooth, ///< Starts and ends slowly.
+    In,     ///< Starts slowly.
+    Out,    ///< Ends slowly.
+};
+
+/// How one clip plays, as a cycle or as an action.
+struct PlayOptions {
+    float speed = 1.0F; ///< See Mixer::setSpeed().
+    LayerBlend blend = LayerBlend::Mix;
+    MaskId mask = noMask;
+    Easing easing = Easing::Linear;
+    bool notices = false; ///< Reports its start, loops and end, and not only its markers.
+};
+
+/// But for the easing, these count when a cycle starts, and not when it is given a new weight.
 struct CycleOptions {
     /// False plays it from its start at its own pace, apart from the shared clock: a blink over a walk.
     bool synchronised = true;
+    PlayOptions play;
 };
 
 struct ActionOptions {
-    float fadeIn = 0.0F;  ///< Seconds from the clip's start.
-    float fadeOut = 0.0F; ///< Seconds before the clip's end; the fade-in always completes first.
+    float fadeIn = 0.0F;  ///< Seconds of the clip from its start.
+    float fadeOut = 0.0F; ///< Seconds of the clip before its end; the fade-in always completes first.
     float weight = 1.0F;
-    bool autoLock = false; ///< Holds the last pose at full weight until removeAction(), in place of fading out.
+    bool autoLock = false; ///< Holds the last pose at full weight until it is stopped, in place of fading out.
+    PlayOptions play;      ///< With a negative speed it runs from its end to its start.
+};
+
+struct CrossFadeOptions {
+    bool loop = true; ///< False plays it once and holds its last pose, until the next cross-fade.
+    bool synchronised = true;
+    PlayOptions play;
 };
 
 enum class PlayState : std::uint8_t {
@@ -26,11 +53,43 @@ enum class PlayState : std::uint8_t {
     Locked,    ///< An auto-locked action that has reached its end.
 };
 
+namespace detail {
+
+/// What a layer needs to move on in time.
+struct Clock {
+    /// Where it is in its clip. An action that runs backward counts from the end, and a synchronised cycle keeps how
+    /// far its events have been reported.
+    [[nodiscard]] double time() const noexcept { return std::bit_cast<double>(timeBits); }
+    void setTime(double seconds) noexcept { timeBits = std::bit_cast<decltype(timeBits)>(seconds); }
+
+    std::array<std::uint32_t, 2> timeBits{}; // a double would pad each clock by 4 bytes
+    float target = 0.0F;
+    float fadeIn = 0.0F;  // or, on a ramp, the seconds that are left
+    float fadeOut = 0.0F; // or, on a ramp, its whole length
+    float speed = 1.0F;
+    PlayState state = PlayState::FadingIn;
+    Easing easing = Easing::Linear;
+    bool ramped : 1 = false; // its weight moves to `target` as a cycle's does, and not by its place in the clip
+    bool autoLock : 1 = false;
+    bool synchronised : 1 = false;
+    bool backward : 1 = false;
+    bool notices : 1 = false;
+    bool started : 1 = false;
+    bool ended : 1 = false;
+};
+
+struct Journal;
+class MixerStep;
+class SyncWarp;
+
+} // namespace detail
+
 /// Playback state of one character: clocks and weights, and no pose. A copyable value; separate mixers may be used
-/// on separate threads. Four clips play without heap memory, and any number with it.
+/// on separate threads. Four clips without markers, root motion or notices play without heap memory, and any number
+/// with it.
 ///
-/// Calls that return a Result fail, changing nothing, if the clip is unknown or a weight or fade time is negative
-/// or not finite. Weights move in advance(), so even a fade of 0 seconds shows only after the next one.
+/// Calls that return a Result fail, changing nothing, if a clip or mask is unknown, a number is not finite, or a weight
+/// or fade time is negative. Weights move in advance(), so even a fade of 0 seconds shows only after the next one.
 class Mixer {
 public:
     /// `core` must not be null.
@@ -50,21 +109,45 @@ public:
 
     /// Fades a looping clip from its current weight to `weight`, starting it if need be. Cycles are synchronised:
     /// they share one phase, and last the weighted mean of their durations. With weight 0 it fades out in step.
+    /// One clip may loop once for each blend and mask.
     Result<void> blendCycle(AnimationId clip, float weight, float fadeSeconds, const CycleOptions& options = {});
-    /// Fades a cycle out on a clock of its own, so that it no longer sways the others. No error if it is not playing.
+    /// Fades the clip's cycles out on clocks of their own, so that they no longer sway the others. No error if it is
+    /// not playing.
     Result<void> clearCycle(AnimationId clip, float fadeSeconds);
 
     /// Plays a clip once, over the cycles. A clip may play several times at once.
     Result<void> executeAction(AnimationId clip, const ActionOptions& options = {});
+    /// Fades every action of that clip out from its present weight, while it plays on. No error if there is none.
+    Result<void> stopAction(AnimationId clip, float fadeSeconds);
     /// Removes the newest action of that clip at once. False if there is none.
     bool removeAction(AnimationId clip) noexcept;
 
+    /// Fades a clip to weight 1, and to 0 the other cycles and cross-faded clips with the same blend and mask. All
+    /// start from their present weights, so it may interrupt another. Repeating it changes only the speed.
+    Result<void> crossFade(AnimationId clip, float seconds, const CrossFadeOptions& options = {});
+
+    /// Of every layer of that clip; it may be 0 or negative. Synchronised cycles move together, at the weighted mean
+    /// of their speeds. No error if it is not playing.
+    Result<void> setSpeed(AnimationId clip, float speed);
+    /// Scales all of advance(): clocks and fades. May be 0 or negative.
+    Result<void> setSpeed(float speed);
+    [[nodiscard]] float speed() const noexcept { return speed_; }
     /// Scales the cycles' shared clock only: not actions, fades or cleared cycles. May be 0 or negative.
     Result<void> setTimeFactor(float factor);
     [[nodiscard]] float timeFactor() const noexcept { return timeFactor_; }
-    /// Sets the cycles' shared clock, in seconds. It wraps at animationDuration(), and is 0 while that is.
+
+    /// If set, the shared clock keeps its phase when weights change. At first it keeps its seconds, as Cal3D's does.
+    void setKeepPhase(bool keep) noexcept { keepsPhase_ = keep; }
+    [[nodiscard]] bool keepsPhase() const noexcept { return keepsPhase_; }
+
+    // These two seek, which gives no events and no root motion.
+
+    /// Sets the shared clock as a share of its cycle, which wraps at 1. It works before the first advance too.
+    Result<void> setPhase(double phase);
+    /// The same in seconds. It wraps at animationDuration(), and is 0 while that is.
     Result<void> setAnimationTime(double seconds);
-    [[nodiscard]] double animationTime() const noexcept { return time_; }
+    [[nodiscard]] double phase() const noexcept;
+    [[nodiscard]] double animationTime() const noexcept { return phaseWaits_ ? 0.0 : time_; }
     /// The weighted mean duration of the synchronised cycles at the last advance(); 0 if they had no weight.
     [[nodiscard]] double animationDuration() const noexcept { return duration_; }
 
@@ -72,6 +155,11 @@ public:
     /// Cycles fade by its size. An action's fades are places in its clip, so it rewinds, no further than its start.
     /// Does not allocate.
     void advance(float seconds) noexcept;
+
+    /// What the last advance() reached or passed. Of a step over more than 65,536 loops, only the last that many count.
+    [[nodiscard]] EventRange events() const noexcept { return EventRange{*this}; }
+    /// The clips' root motion during the last advance(), blended by their weights.
+    [[nodiscard]] RootMotion rootMotion() const noexcept;
 
     /// What is playing, for blendLayers(): actions, then cycles, each newest first. Valid until the mixer changes.
     [[nodiscard]] std::span<const Layer> layers() const noexcept { return {layerData(), count_}; }
@@ -83,43 +171,44 @@ public:
     [[nodiscard]] bool hasActionEnded(AnimationId clip) const noexcept;
 
 private:
-    /// What a layer needs to move on in time.
-    struct Clock {
-        double time = 0.0; // unused while synchronised
-        float target = 0.0F;
-        float fade = 0.0F;           // an action's fade-in; what is left of a cycle's fade
-        float fadeOutOrSpeed = 0.0F; // an action's fade-out; the speed of a cycle on its own clock
-        PlayState state = PlayState::FadingIn;
-        bool autoLock = false;
-        bool synchronised = false;
-    };
+    friend class EventRange;
+    friend class detail::MixerStep;
+    friend class detail::SyncWarp;
+    friend struct detail::MixerState;
+    using Clock = detail::Clock;
 
-    static constexpr std::uint32_t inlineCapacity = 4;
+    static constexpr std::size_t inlineCapacity = 4;
 
+    [[nodiscard]] std::size_t capacity() const noexcept { return inlineCapacity << doublings_; }
     [[nodiscard]] const Layer* layerData() const noexcept { return heap_ != nullptr ? heapLayers() : layers_.data(); }
     [[nodiscard]] Layer* layerData() noexcept { return heap_ != nullptr ? heapLayers() : layers_.data(); }
     [[nodiscard]] const Clock* clockData() const noexcept { return heap_ != nullptr ? heap_ : clocks_.data(); }
     [[nodiscard]] Clock* clockData() noexcept { return heap_ != nullptr ? heap_ : clocks_.data(); }
-    [[nodiscard]] Layer* heapLayers() const noexcept { return reinterpret_cast<Layer*>(heap_ + capacity_); }
+    [[nodiscard]] Layer* heapLayers() const noexcept { return reinterpret_cast<Layer*>(heap_ + capacity()); }
 
-    Result<void> reserve(std::size_t count);
+    Result<void> reserve(std::size_t count, bool needsJournal);
     void release() noexcept;
     void copyClock(const Mixer& other) noexcept;
     Result<void> insert(std::size_t index, const Layer& layer, const Clock& clock);
     void erase(std::size_t index) noexcept;
-    [[nodiscard]] std::size_t findCurrentCycle(AnimationId clip) const noexcept;
-    static bool advanceAction(Layer& layer, Clock& clock, float duration, float seconds) noexcept;
-    static bool advanceCycle(Layer& layer, Clock& clock, float duration, float seconds) noexcept;
-    void placeSynchronisedCycles() noexcept;
+    Result<std::size_t> start(AnimationId clip, LayerMode mode, const PlayOptions& play, bool synchronised);
+    [[nodiscard]] std::size_t findCycle(AnimationId clip, const PlayOptions& play, bool fadingToo) const noexcept;
+    void rampTo(std::size_t index, float weight, float seconds, Easing easing) noexcept;
+    void placeSynchronisedCycles(bool seeks) noexcept;
 
     std::shared_ptr<const CoreModel> core_;
     Allocator* allocator_;
-    Clock* heap_ = nullptr; // capacity_ clocks, then as many layers
-    double time_ = 0.0;
+    Clock* heap_ = nullptr;              // capacity() clocks, then as many layers
+    detail::Journal* journal_ = nullptr; // once a clip has had something to report
+    double time_ = 0.0;                  // or the phase, while that waits for a duration
     double duration_ = 0.0;
     float timeFactor_ = 1.0F;
+    float speed_ = 1.0F;
     std::uint32_t count_ = 0;
-    std::uint32_t capacity_ = inlineCapacity;
+    std::uint8_t doublings_ = 0;
+    bool keepsPhase_ = false;
+    bool phaseWaits_ = false;
+    bool paced_ = false; // some cycle has had a speed other than 1
     std::array<Layer, inlineCapacity> layers_{};
     std::array<Clock, inlineCapacity> clocks_;
 };

@@ -35,6 +35,7 @@ public:
     void assign(const Morpher& other) noexcept;
 
 private:
+    friend struct detail::MixerState;
     struct Fade {
         float weight = 0.0F;
         float target = 0.0F;

@@ -14,19 +14,33 @@ enum class LayerMode : std::uint8_t {
     Action, ///< Time is clamped to the clip. Actions take their share of a bone first, up to a total weight of 1.
 };
 
+/// How a layer joins the others. Wherever they are in the list, Mix layers lie at the bottom and Additive ones on top.
+enum class LayerBlend : std::uint8_t {
+    Mix, ///< By relative weight, as its LayerMode says: alone on a bone, any weight above 0 gives the whole clip.
+    /// Takes its weight as a share of the bone, up to what earlier Override layers left. The rest goes to the Mix
+    /// layers, or without any to the rest pose.
+    Override,
+    /// Adds the clip's difference from the rest pose, times its weight, which counts up to 16. Later layers are added
+    /// first. A clip that isAdditive() plays this way whatever its layer says.
+    Additive,
+};
+
 /// One playing clip. A list of these is all that a pose depends on.
 struct Layer {
     AnimationId clip{};
     float time = 0.0F;   ///< Seconds into the clip.
     float weight = 1.0F; ///< Not negative.
     LayerMode mode = LayerMode::Cycle;
+    LayerBlend blend = LayerBlend::Mix;
+    MaskId mask = noMask; ///< Multiplies the weight bone by bone. It has no effect on morph weights.
 };
 
 /// The clip at that time, with the rest pose where it has no track. Any time costs the same.
 Result<void> sample(const CoreAnimation& clip, float time, LayerMode mode, Pose& pose);
 
-/// Samples and blends any number of layers. For each bone, the layers of one mode that have a track for it are
-/// folded pairwise in list order, by relative weight. A bone that no layer with weight moves gets its rest pose.
+/// Samples and blends any number of layers. For each bone, the Mix layers of one mode that have a track for it are
+/// folded pairwise in list order, by relative weight, and a bone that none with weight moves gets its rest pose.
+/// Override and Additive layers then change the bones that they have tracks for.
 Result<void> blendLayers(const CoreModel& core, std::span<const Layer> layers, Pose& pose);
 
 /// Moves `pose` towards `other` by `share`, from 0 to 1, with rotations on the shorter arc.

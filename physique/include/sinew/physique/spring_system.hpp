@@ -8,6 +8,7 @@ namespace sinew {
 
 namespace detail {
 struct ClothPiece;
+struct ClothState;
 struct MovingCapsule;
 } // namespace detail
 
@@ -99,6 +100,7 @@ public:
     [[nodiscard]] Bounds bounds() const noexcept;
 
 private:
+    friend struct detail::ClothState;
     SpringSystem() noexcept;
     [[nodiscard]] float teleportDistance() const noexcept;
     [[nodiscard]] bool worldJumped() const noexcept;

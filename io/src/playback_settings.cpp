@@ -1,0 +1,146 @@
+#include <sinew/io/playback_settings.hpp>
+
+#include "gltf/json.hpp"
+#include "loading.hpp"
+#include "text.hpp"
+
+#include <sinew/core/clip_editing.hpp>
+
+#include <algorithm>
+
+namespace sinew {
+namespace {
+
+using namespace io;
+using gltf::reading::Json;
+
+/// A misspelt key would otherwise do nothing, and say nothing.
+void allowOnlyKeys(const Json& object, std::initializer_list<std::string_view> keys) {
+    for (const Json& member : object.members()) {
+        if (std::find(keys.begin(), keys.end(), member.key()) == keys.end()) {
+            member.reject("is not a known key");
+        }
+    }
+}
+
+template <typename T>
+T orBlame(const Json& place, Result<T> result) {
+    if (!result) {
+        place.refuse(result.error().code == ErrorCode::NotFound ? ErrorCode::NotFound : ErrorCode::InvalidAsset,
+                     result.error().message);
+    }
+    return std::move(result).value();
+}
+
+template <typename Part>
+std::uint32_t indexNamed(const std::vector<Part>& parts, std::string_view name, const Json& place, const char* kind) {
+    const auto found = std::find_if(parts.begin(), parts.end(), [&](const Part& part) { return part.name == name; });
+    if (found == parts.end()) {
+        place.refuse(ErrorCode::NotFound, fmt::format("no {} is named \"{}\"", kind, excerpt(name)));
+    }
+    return static_cast<std::uint32_t>(found - parts.begin());
+}
+
+void addMask(ModelData& model, const Json& list) {
+    std::vector<MaskPart> parts;
+    for (const Json& part : list) {
+        if (part.isString()) {
+            parts.push_back({std::string{part.text()}});
+            continue;
+        }
+        allowOnlyKeys(part, {"bone", "weight", "descendants"});
+        parts.push_back({std::string{part["bone"].text()}, part["weight"].number(1.0F),
+                         !part["descendants"] || part["descendants"].flag()});
+    }
+    MaskData mask = orBlame(list, makeMask(model, std::string{list.key()}, parts));
+    const auto known = std::find_if(model.masks.begin(), model.masks.end(),
+                                    [&](const MaskData& other) { return other.name == mask.name; });
+    (known != model.masks.end() ? *known : model.masks.emplace_back()) = std::move(mask);
+}
+
+std::vector<MarkerData> readMarkers(const Json& list, float duration) {
+    std::vector<MarkerData> markers;
+    for (const Json& marker : list) {
+        allowOnlyKeys(marker, {"name", "time", "sync"});
+        // People copy the duration as it is printed, with three decimals.
+        const float time = marker["time"].number();
+        if (time < 0.0F || time > duration + 1e-3F) {
+            marker["time"].reject("is {}, outside the clip's 0 to {} s", time, duration);
+        }
+        markers.push_back({std::string{marker["name"].text()}, std::min(time, duration), marker["sync"].flag()});
+    }
+    return markers;
+}
+
+RootMotionOptions readRootMotion(const ModelData& model, const Json& settings) {
+    RootMotionOptions options;
+    if (!settings.isObject()) {
+        return options;
+    }
+    allowOnlyKeys(settings, {"bone", "axes", "yaw"});
+    if (const Json bone = settings["bone"]) {
+        options.bone = BoneId{indexNamed(model.bones, bone.text(), bone, "bone")};
+    }
+    if (const Json axes = settings["axes"]) {
+        const std::string letters = foldCase(axes.text());
+        if (letters.find_first_not_of("xyz") != std::string::npos) {
+            axes.reject("may hold only the letters x, y and z");
+        }
+        const auto has = [&](char axis) { return letters.find(axis) != std::string::npos; };
+        options.axes = {has('x'), has('y'), has('z')};
+    }
+    options.yaw = !settings["yaw"] || settings["yaw"].flag();
+    return options;
+}
+
+void editClip(ModelData& model, const std::vector<AnimationData>& originals, const Json& settings) {
+    allowOnlyKeys(settings, {"markers", "rootMotion", "additive"});
+    const std::uint32_t index = indexNamed(originals, settings.key(), settings, "clip");
+    if (const Json markers = settings["markers"]) {
+        model.animations[index].markers = readMarkers(markers, originals[index].duration);
+    }
+    if (const Json motion = settings["rootMotion"]; motion.isObject() || motion.flag()) {
+        orBlame(motion, extractRootMotion(model, AnimationId{index}, readRootMotion(model, motion)));
+    }
+    if (const Json additive = settings["additive"]; additive.isObject()) {
+        allowOnlyKeys(additive, {"reference", "time"});
+        const Json name = additive["reference"];
+        const AnimationData rest;
+        const AnimationData& reference = name ? originals[indexNamed(originals, name.text(), name, "clip")] : rest;
+        orBlame(additive, makeAdditive(model, AnimationId{index}, reference, additive["time"].number(0.0F)));
+    } else if (additive.flag()) {
+        orBlame(additive, makeAdditive(model, AnimationId{index}, originals[index]));
+    }
+}
+
+} // namespace
+
+Result<void> applyPlaybackSettings(ModelData& model, const std::filesystem::path& file, const LoadOptions& options) {
+    Result<ModelData> edited =
+        loadFiles({&file, 1}, options,
+                  [&](std::span<const SourceFile> files, const LoadOptions& /*options*/, LoadContext& context) {
+                      const gltf::reading::JsonTree tree{files[0].name, files[0].bytes, context};
+                      const Json root = tree.root();
+                      allowOnlyKeys(root, {"masks", "clips"});
+                      ModelData rig{.file = model.file,
+                                    .up = model.up,
+                                    .bones = model.bones,
+                                    .morphs = model.morphs,
+                                    .animations = model.animations,
+                                    .masks = model.masks};
+                      for (const Json& mask : root["masks"].members()) {
+                          context.budget().takeBytes(files[0].name, rig.bones.size(), sizeof(float));
+                          addMask(rig, mask);
+                      }
+                      for (const Json& clip : root["clips"].members()) {
+                          editClip(rig, model.animations, clip);
+                      }
+                      return rig;
+                  });
+    SINEW_TRY(edited);
+    model.animations = std::move(edited->animations);
+    model.masks = std::move(edited->masks);
+    return {};
+}
+
+} // namespace sinew

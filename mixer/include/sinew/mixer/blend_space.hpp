@@ -1,0 +1,63 @@
+#pragma once
+
+#include <sinew/mixer/mixer.hpp>
+
+namespace sinew {
+
+/// The input at which a clip plays alone. For one dimension, leave y at 0.
+struct BlendPoint {
+    AnimationId clip{};
+    Vector2 position = Vector2::Zero();
+};
+
+/// The clips that have weight at one input. Their weights sum to 1, and none is listed twice.
+struct BlendWeights {
+    struct Item {
+        AnimationId clip{};
+        float weight = 0.0F;
+    };
+
+    [[nodiscard]] const Item* begin() const noexcept { return items.data(); }
+    [[nodiscard]] const Item* end() const noexcept { return items.data() + count; }
+    /// 0 for a clip that is not listed.
+    [[nodiscard]] float of(AnimationId clip) const noexcept;
+
+    std::array<Item, 3> items{};
+    std::size_t count = 0;
+};
+
+/// Turns an input, such as a speed or a velocity, into weights. Between points they are linear, so the weighted mean of
+/// the points is the input; beyond them, they are those of the nearest input within. It never changes, so any number of
+/// characters and threads may share one.
+class BlendSpace {
+public:
+    static constexpr std::size_t maxPoints = 64;
+
+    /// Fails for no points or too many, for two at one place, or for a number that is not finite.
+    static Result<BlendSpace> create(std::span<const BlendPoint> points, Allocator& allocator = defaultAllocator());
+
+    /// A velocity: straight ahead is +y, and `radians` turn it towards +x.
+    [[nodiscard]] static Vector2 velocity(float speed, float radians) noexcept;
+
+    /// A number that is not finite counts as 0.
+    [[nodiscard]] BlendWeights weights(const Vector2& input) const noexcept;
+    [[nodiscard]] BlendWeights weights(float input) const noexcept { return weights(Vector2{input, 0.0F}); }
+
+    /// Calls blendCycle() for each of its clips. Called every frame, `fadeSeconds` smooths the input.
+    Result<void> apply(Mixer& mixer, const Vector2& input, float fadeSeconds = 0.0F,
+                       const CycleOptions& options = {}) const;
+    Result<void> apply(Mixer& mixer, float input, float fadeSeconds = 0.0F, const CycleOptions& options = {}) const {
+        return apply(mixer, Vector2{input, 0.0F}, fadeSeconds, options);
+    }
+
+private:
+    /// A triangle of points; for an edge the last two are the same, and for a lone point all three.
+    using Cell = std::array<std::uint8_t, 3>;
+
+    BlendSpace() = default;
+
+    detail::Buffer<BlendPoint> points_;
+    detail::Buffer<Cell> cells_; // the triangles first
+};
+
+} // namespace sinew

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <sinew/mixer/ik.hpp>
+
+namespace sinew {
+
+/// The IK goals and the ragdoll of one character, which last until they are replaced or cleared. They are in the
+/// space that setWorldTransform() leads to; without that call it is model space.
+///
+/// A setter copies its goal with any list in it, and fails as the matching function of ik.hpp does. It allocates only
+/// for more than it has ever held, so it may be called every frame.
+class IkGoals {
+public:
+    explicit IkGoals(const CoreModel& core, Allocator& allocator = defaultAllocator()) noexcept;
+    IkGoals(IkGoals&& other) noexcept;
+    IkGoals& operator=(IkGoals&& other) noexcept;
+    ~IkGoals();
+
+    /// Replaces the two-bone goal that has the same end bone.
+    Result<void> setTwoBone(const TwoBoneIk& goal);
+    /// Replaces the aim whose chain has the same last bone.
+    Result<void> setAim(const AimIk& goal);
+    /// Does nothing to a pose while there is no ground.
+    Result<void> setFeet(const FootPlacement& feet);
+    Result<void> setRagdoll(std::span<const RagdollBone> bones, float weight = 1.0F);
+
+    /// Removes the two-bone goal and the aim that end in this bone, if there are any.
+    void clear(BoneId bone) noexcept;
+    void clearFeet() noexcept;
+    void clearRagdoll() noexcept;
+    /// Keeps the ground and the world transform.
+    void clearAll() noexcept;
+    [[nodiscard]] bool empty() const noexcept { return lists_.empty() || !hasGoals(); }
+
+    /// Null for none. It must stay alive while it is set, and is no part of a snapshot.
+    void setGround(const Ground* ground) noexcept { ground_ = ground; }
+    /// From model space to that of the goals and the ground. Fails for a scale of 0 or a number that is not finite.
+    Result<void> setWorldTransform(const Transform& world);
+
+    /// Feet, then aims, then two-bone goals, then the ragdoll. Goals of one kind go parents first, whatever order they
+    /// were set in. Fails if the pose is for another skeleton. Does not allocate.
+    Result<void> apply(Pose& pose) const;
+
+private:
+    friend struct detail::MixerState;
+    struct Lists;
+
+    [[nodiscard]] bool hasGoals() const noexcept;
+    Result<void> makeLists();
+
+    std::shared_ptr<const CoreSkeleton> skeleton_;
+    Allocator* allocator_;
+    const Ground* ground_ = nullptr;
+    detail::Buffer<Lists> lists_; // one or none, so that a character without IK stays small
+    UpAxis up_;
+};
+
+} // namespace sinew

@@ -1,0 +1,303 @@
+#include "fade.hpp"
+#include "journal.hpp"
+
+namespace sinew {
+
+using namespace detail;
+
+namespace {
+
+double eased(Easing easing, double share) {
+    switch (easing) {
+    case Easing::Smooth:
+        return share * share * (3.0 - 2.0 * share);
+    case Easing::In:
+        return share * share;
+    case Easing::Out:
+        return share * (2.0 - share);
+    case Easing::Linear:
+        break;
+    }
+    return share;
+}
+
+/// False once it has faded out.
+bool runRamp(Layer& layer, Clock& clock, float seconds) {
+    const float left = clock.fadeIn - std::abs(seconds);
+    if (clock.easing != Easing::Linear && left > 0.0F) [[unlikely]] {
+        // What is left of the way shrinks as the curve says, so the weight that it started from need not be kept.
+        const auto wayLeft = [&](double secondsLeft) {
+            return 1.0 - eased(clock.easing, 1.0 - secondsLeft / clock.fadeOut);
+        };
+        const double kept = std::min(wayLeft(left) / std::max(wayLeft(clock.fadeIn), 1e-300), 1.0);
+        layer.weight = static_cast<float>(clock.target + (double{layer.weight} - clock.target) * kept);
+        clock.fadeIn = left;
+        return true;
+    }
+    if (!runFade(layer.weight, clock.target, clock.fadeIn, seconds)) {
+        return true;
+    }
+    clock.state = PlayState::Steady;
+    return clock.target > 0.0F;
+}
+
+/// The state and the share of its weight that an action has at a time before its end.
+std::pair<PlayState, double> envelopeAt(const Clock& clock, double time, double duration) {
+    if (time < clock.fadeIn) {
+        return {PlayState::FadingIn, eased(clock.easing, time / clock.fadeIn)};
+    }
+    if (!clock.autoLock && duration - time <= clock.fadeOut && clock.fadeOut > 0.0F) {
+        return {PlayState::FadingOut, 1.0 - eased(clock.easing, 1.0 - std::max(duration - time, 0.0) / clock.fadeOut)};
+    }
+    return {PlayState::Steady, 1.0};
+}
+
+/// How many whole periods wrapTime() took away.
+double loopsIn(double time, double wrapped, double period) {
+    return time == wrapped || period <= 0.0 ? 0.0 : std::round((time - wrapped) / period);
+}
+
+} // namespace
+
+ClipPlace ClipPlace::of(double seconds, double duration) noexcept {
+    const double time = wrapTime(seconds, duration);
+    return {loopsIn(seconds, time, duration), time};
+}
+
+/// One call of Mixer::advance(). Without `Records`, nothing is kept of how the layers moved.
+class detail::MixerStep {
+public:
+    MixerStep(Mixer& mixer, float seconds) noexcept
+        : mixer_(mixer), model_(baked(*mixer.core_)), layers_(mixer.layerData()), clocks_(mixer.clockData()),
+          seconds_(seconds) {}
+
+    template <bool Records>
+    void run() noexcept {
+        // The duration is still the last advance's, so a first cycle starts at time 0.
+        const double before = mixer_.duration_;
+        const double moved =
+            mixer_.phaseWaits_ ? 0.0 : double{seconds_} * mixer_.timeFactor_ * (mixer_.paced_ ? meanSpeed() : 1.0);
+        if constexpr (Records) {
+            startJournal(moved);
+        }
+        const double reached = mixer_.time_ + moved;
+        mixer_.time_ = mixer_.phaseWaits_ ? reached : wrapTime(reached, before);
+        const double wrapped = mixer_.time_;
+
+        moveLayers<Records>();
+        if ((mixer_.keepsPhase_ && before > 0.0 && before != mixer_.duration_) ||
+            (mixer_.phaseWaits_ && mixer_.duration_ > 0.0)) [[unlikely]] {
+            const double phase = std::exchange(mixer_.phaseWaits_, false) ? wrapped : wrapped / before;
+            mixer_.time_ = std::min(phase * mixer_.duration_, std::nextafter(mixer_.duration_, 0.0));
+        }
+        mixer_.placeSynchronisedCycles(false);
+        if constexpr (Records) {
+            recordSynchronised(loops_ + loopsIn(reached, wrapped, before) + loopsAhead(), before > 0.0 ? moved : 0.0);
+        }
+    }
+
+private:
+    [[nodiscard]] const BakedClip& clipOf(const Layer& layer) const { return *model_.clips[toIndex(layer.clip)]; }
+
+    [[nodiscard]] double meanSpeed() const {
+        double weights = 0.0;
+        double weighted = 0.0;
+        for (std::size_t index = 0; index < mixer_.count_; ++index) {
+            const double weight = clocks_[index].synchronised ? layers_[index].weight : 0.0;
+            weights += weight;
+            weighted += weight * clocks_[index].speed;
+        }
+        return weights > 0.0 ? weighted / weights : 1.0;
+    }
+
+    /// The clock is not rescaled when the duration shrinks, so it may lie beyond it, in a loop that shows already.
+    [[nodiscard]] double loopsAhead() const { return ClipPlace::of(mixer_.time_, mixer_.duration_).loop; }
+
+    void startJournal(double moved) {
+        Journal& journal = *mixer_.journal_;
+        journal.passages.resize(0);
+        journal.seconds = std::abs(seconds_);
+        journal.phaseFrom = mixer_.phase();
+        loops_ = -loopsAhead();
+        sharedBackward_ = moved < 0.0;
+    }
+
+    template <bool Records>
+    void moveLayers() {
+        double weights = 0.0;
+        double weightedDurations = 0.0;
+        std::uint32_t kept = 0;
+        for (std::uint32_t index = 0; index < mixer_.count_; ++index) {
+            Layer& layer = layers_[index];
+            Clock& clock = clocks_[index];
+            const float duration = clipOf(layer).seconds;
+            if (!(Records ? moveAndRecord(layer, clock, duration) : move(layer, clock, duration))) {
+                continue;
+            }
+            if (clock.synchronised) {
+                weights += layer.weight;
+                weightedDurations += double{layer.weight} * duration;
+            }
+            if (kept != index) {
+                layers_[kept] = layer;
+                clocks_[kept] = clock;
+            }
+            ++kept;
+        }
+        mixer_.count_ = kept;
+        mixer_.duration_ = weights > 0.0 ? weightedDurations / weights : 0.0;
+    }
+
+    [[nodiscard]] double stepOf(const Clock& clock) const {
+        return double{seconds_} * (clock.backward ? -clock.speed : clock.speed);
+    }
+
+    /// False if the layer is to be removed.
+    bool move(Layer& layer, Clock& clock, float duration) const {
+        clock.started = true;
+        if (layer.mode == LayerMode::Action) {
+            return moveAction(layer, clock, duration);
+        }
+        if (!clock.synchronised) {
+            clock.setTime(wrapTime(clock.time() + stepOf(clock), duration));
+            layer.time = static_cast<float>(clock.time());
+        }
+        return runRamp(layer, clock, seconds_);
+    }
+
+    bool moveAction(Layer& layer, Clock& clock, float duration) const {
+        if (!clock.ended) {
+            clock.setTime(std::max(clock.time() + stepOf(clock), 0.0));
+            const double shown = std::min<double>(clock.time(), duration);
+            layer.time = static_cast<float>(clock.backward ? duration - shown : shown);
+        }
+        if (clock.ramped) {
+            clock.ended = clock.time() >= duration;
+            const bool stays = runRamp(layer, clock, seconds_);
+            clock.state = clock.ended && clock.state == PlayState::Steady ? PlayState::Locked : clock.state;
+            return stays;
+        }
+        const auto [state, share] = envelopeAt(clock, clock.time(), duration);
+        clock.ended =
+            state != PlayState::FadingIn && (clock.autoLock ? clock.time() > duration : clock.time() >= duration);
+        clock.state = clock.ended ? PlayState::Locked : state;
+        layer.weight = static_cast<float>(clock.target * share);
+        return clock.autoLock || !clock.ended;
+    }
+
+    bool moveAndRecord(Layer& layer, Clock& clock, float duration) {
+        const Clock before = clock;
+        const float weightBefore = layer.weight;
+        const bool stays = move(layer, clock, duration);
+        Passage& passage = mixer_.journal_->passages.append();
+        passage = {.layer = layer,
+                   .notices = clock.notices,
+                   .starts = !before.started,
+                   .ends = !before.ended && (clock.ended || !stays),
+                   .stays = stays};
+        if (clock.ramped && before.fadeIn > 0.0F) {
+            // Half way for as long as the ramp ran, and then at its end.
+            const float running = std::abs(seconds_) > before.fadeIn ? before.fadeIn / std::abs(seconds_) : 1.0F;
+            passage.layer.weight += 0.5F * running * (weightBefore - layer.weight);
+        }
+        const double step = stepOf(clock);
+        if (clock.synchronised) {
+            passage.warped = true; // for recordSynchronised(), which knows the new phase
+            passage.from.time = before.time();
+        } else if (layer.mode == LayerMode::Cycle) {
+            passage.from.time = before.time();
+            passage.to = {loopsIn(before.time() + step, clock.time(), duration), clock.time()};
+            passage.backward = step < 0.0;
+        } else {
+            recordAction(passage, before, clock, duration);
+        }
+        return stays;
+    }
+
+    void recordAction(Passage& passage, const Clock& before, const Clock& clock, double duration) const {
+        const double from = std::min(before.time(), duration);
+        const double to = std::min(clock.time(), duration);
+        const double step = stepOf(clock);
+        passage.from.time = clock.backward ? duration - from : from;
+        passage.to.time = clock.backward ? duration - to : to;
+        passage.backward = clock.backward != (to < from);
+        passage.stop = step != 0.0 && (to == duration || to == 0.0) ? std::clamp((to - from) / step, 0.0, 1.0) : 1.0;
+        if (!clock.ramped) {
+            passage.layer.weight =
+                static_cast<float>(clock.target * envelopeAt(clock, 0.5 * (from + to), duration).second);
+        }
+    }
+
+    /// A change of weights can move the phase against the clock. Each cycle then waits where it was until the phase has
+    /// caught up, so that no event comes twice and the root does not slide back.
+    void recordSynchronised(double loops, double moved) {
+        Journal& journal = *mixer_.journal_;
+        const bool runs = mixer_.duration_ > 0.0;
+        const double phase = mixer_.phase();
+        journal.phaseTo = runs ? loops + phase : journal.phaseFrom;
+        std::size_t index = 0;
+        for (Passage& passage : journal.passages) {
+            Clock* clock = passage.stays ? &clocks_[index++] : nullptr;
+            if (!passage.warped) {
+                continue;
+            }
+            const BakedClip& clip = clipOf(passage.layer);
+            passage.warped = !clip.cues.syncTimes.empty();
+            const double now = passage.warped ? SyncWarp{mixer_, clip}.timeAt(phase) : phase * clip.seconds;
+            const double reported = passage.from.time;
+            passage.from = ClipPlace::of(reported, clip.seconds);
+            passage.to = ClipPlace::of(now, clip.seconds);
+            passage.to.loop += clip.seconds > 0.0F ? loops : 0.0;
+            passage.backward = sharedBackward_;
+            const bool waits =
+                !runs || moved == 0.0 || (sharedBackward_ ? passage.to > passage.from : passage.to < passage.from);
+            if (waits) {
+                passage.from = passage.to = passage.starts ? ClipPlace::of(now, clip.seconds) : passage.from;
+            }
+            if (clock != nullptr) {
+                clock->setTime(waits && runs && !passage.starts ? reported - loops * clip.seconds : now);
+            }
+        }
+    }
+
+    Mixer& mixer_;
+    const BakedModel& model_;
+    Layer* layers_;
+    Clock* clocks_;
+    float seconds_;
+    double loops_ = 0.0;
+    bool sharedBackward_ = false;
+};
+
+void Mixer::advance(float seconds) noexcept {
+    MixerStep step{*this, finiteOrZero(seconds * speed_)};
+    journal_ != nullptr ? step.run<true>() : step.run<false>();
+}
+
+double Mixer::phase() const noexcept {
+    if (phaseWaits_) [[unlikely]] {
+        return time_;
+    }
+    return duration_ > 0.0 ? wrapTime(time_, duration_) / duration_ : 0.0;
+}
+
+void Mixer::placeSynchronisedCycles(bool seeks) noexcept {
+    const double shared = phase();
+    Layer* layers = layerData();
+    Clock* clocks = clockData();
+    for (std::size_t index = 0; index < count_; ++index) {
+        if (!clocks[index].synchronised) {
+            continue;
+        }
+        const BakedClip& clip = *baked(*core_).clips[toIndex(layers[index].clip)];
+        const bool warped = journal_ != nullptr && !clip.cues.syncTimes.empty();
+        const double time = warped ? SyncWarp{*this, clip}.timeAt(shared) : shared * clip.seconds;
+        layers[index].time = static_cast<float>(warped ? wrapTime(time, clip.seconds) : time);
+        // Without a journal nothing else keeps this up, and one may be made at any time.
+        if (seeks || journal_ == nullptr || !clocks[index].started) {
+            clocks[index].setTime(time);
+        }
+    }
+}
+
+} // namespace sinew

@@ -1,0 +1,298 @@
+#include "clip_editing/sample_times.hpp"
+#include "ik/turns.hpp"
+#include "retarget/bone_roles.hpp"
+#include "retarget/soles.hpp"
+#include "validate_animation.hpp"
+
+// Everything is compared in model space. A paired bone takes its source's turn since the rest pose, on top of a
+// correction that makes the two rest poses alike.
+namespace sinew {
+
+using namespace detail;
+
+namespace {
+
+Quaternion rotationOf(const Matrix3x4& matrix) {
+    return toTransform(matrix).rotation;
+}
+
+Quaternion swingBetween(const Vector3& from, const Vector3& to) {
+    return normalised(ik::turnBetween(ik::directionOf(from), ik::directionOf(to), Vector3::UnitX()));
+}
+
+Vector3 upOf(const ModelData& model) {
+    return Vector3::Unit(model.up == UpAxis::Z ? 2 : 1);
+}
+
+bool isLimb(BodyPart part) {
+    return part == BodyPart::UpperArm || part == BodyPart::LowerArm || part == BodyPart::UpperLeg ||
+           part == BodyPart::LowerLeg;
+}
+
+/// One bone of the target.
+struct Follower {
+    std::int32_t source = -1;
+    std::optional<BodyPart> part;
+    std::int32_t aimsAt = -1; // the paired bone below it, which it points to as its source does
+    Quaternion correction = Quaternion::Identity();
+    Quaternion offset = Quaternion::Identity(); // from its source's rotation to its own
+};
+
+class Retargeter {
+public:
+    Retargeter(const ModelData& source, const ModelData& target, std::span<const BonePair> pairs)
+        : source_(source), target_(target), sourceOrder_(parentsFirst(source.bones)),
+          order_(parentsFirst(target.bones)), sourceRest_(restMatrices(source.bones)),
+          rest_(restMatrices(target.bones)), followers_(target.bones.size()) {
+        for (const BonePair& pair : pairs) {
+            followers_[toIndex(pair.target)].source = static_cast<std::int32_t>(pair.source);
+        }
+        std::copy_if(order_.begin(), order_.end(), std::back_inserter(paired_),
+                     [&](std::uint32_t bone) { return followers_[bone].source >= 0; });
+        findParts();
+        findFrame();
+        findAims();
+        findScale();
+        findOffsets();
+        findSoles();
+    }
+
+    [[nodiscard]] AnimationData run(const AnimationData& clip, const RetargetOptions& options) const {
+        const std::vector<float> times = evenTimes(clip.duration, options.keysPerSecond);
+        AnimationData result{.name = clip.name, .file = clip.file, .duration = clip.duration, .markers = clip.markers};
+        for (const std::uint32_t bone : paired_) {
+            result.tracks.push_back({.bone = bone, .rotation = {times}});
+        }
+        Keys<Vector3>& travel = result.tracks.front().translation = {times};
+        const std::vector<const TrackData*> tracks = tracksByBone(clip, source_.bones.size());
+        std::vector<Matrix3x4> from(source_.bones.size());
+        std::vector<Matrix3x4> to(target_.bones.size());
+        std::vector<Transform> locals(target_.bones.size());
+        for (const float time : times) {
+            for (const std::uint32_t index : sourceOrder_) {
+                const BoneData& bone = source_.bones[index];
+                const Matrix3x4 local =
+                    toMatrix(tracks[index] != nullptr ? evaluate(clip, *tracks[index], bone.rest, time) : bone.rest);
+                from[index] = bone.parent < 0 ? local : compose(from[bone.parent], local);
+            }
+            turnBones(from, locals, to);
+            for (TrackData& track : result.tracks) {
+                track.rotation.values.push_back(locals[track.bone].rotation);
+            }
+            travel.values.push_back(placeBody(from, to, options.keepFeetDown));
+        }
+        carryRootMotion(clip.rootMotion, result.rootMotion);
+        carryMorphs(clip, result);
+        return result;
+    }
+
+private:
+    [[nodiscard]] Vector3 sourceAt(std::span<const Matrix3x4> bones, std::uint32_t follower) const {
+        return frame_ * Vector3{bones[followers_[follower].source].col(3)};
+    }
+
+    /// Either skeleton's names will do.
+    void findParts() {
+        std::vector<std::optional<BodyPart>> sourceParts(source_.bones.size());
+        for (const auto& [role, chain] : findRoles(source_.bones)) {
+            std::for_each(chain.begin(), chain.end(),
+                          [&, part = role.first](std::uint32_t bone) { sourceParts[bone] = part; });
+        }
+        for (const std::uint32_t bone : paired_) {
+            followers_[bone].part = sourceParts[followers_[bone].source];
+        }
+        for (const auto& [role, chain] : findRoles(target_.bones)) {
+            std::for_each(chain.begin(), chain.end(),
+                          [&, part = role.first](std::uint32_t bone) { followers_[bone].part = part; });
+        }
+    }
+
+    /// Stands the source upright in the target's space, and turns it by the quarter turns that best lay its bones on
+    /// their followers. A closer fit would follow the slouch of a rest pose, and skew the walk.
+    void findFrame() {
+        const Vector3 up = upOf(target_);
+        frame_ = swingBetween(upOf(source_), up);
+        Vector2 fit = Vector2::Zero();
+        for (const std::uint32_t bone : paired_) {
+            const Vector3 from = sourceAt(sourceRest_, bone) - sourceAt(sourceRest_, paired_.front());
+            const Vector3 to = rest_[bone].col(3) - rest_[paired_.front()].col(3);
+            fit += Vector2{from.dot(to) - from.dot(up) * to.dot(up), from.cross(to).dot(up)};
+        }
+        constexpr float quarter = 1.57079633F;
+        frame_ =
+            Quaternion{Eigen::AngleAxisf{quarter * std::round(std::atan2(fit.y(), fit.x()) / quarter), up}} * frame_;
+    }
+
+    [[nodiscard]] std::int32_t pairedAbove(std::uint32_t bone) const {
+        std::int32_t above = target_.bones[bone].parent;
+        while (above >= 0 && followers_[above].source < 0) {
+            above = target_.bones[above].parent;
+        }
+        return above;
+    }
+
+    /// Spines, feet and the like slope differently in different bodies, so only limbs and unknown bones are aimed.
+    void findAims() {
+        std::vector<std::size_t> children(followers_.size());
+        for (const std::uint32_t bone : paired_) {
+            if (const std::int32_t above = pairedAbove(bone); above >= 0) {
+                Follower& parent = followers_[above];
+                const bool aims = ++children[above] == 1 && (!parent.part || isLimb(*parent.part)) &&
+                                  isAncestor(source_.bones, parent.source, followers_[bone].source);
+                parent.aimsAt = aims ? static_cast<std::int32_t>(bone) : -1;
+            }
+        }
+    }
+
+    /// By the legs, or without them by all bones.
+    void findScale() {
+        std::array<Vector2, 2> lengths{Vector2::Zero(), Vector2::Zero()};
+        for (const std::uint32_t bone : paired_) {
+            if (const std::int32_t above = pairedAbove(bone); above >= 0) {
+                const bool isLeg =
+                    followers_[above].part == BodyPart::UpperLeg || followers_[above].part == BodyPart::LowerLeg;
+                lengths[isLeg ? 0 : 1] += Vector2{(sourceAt(sourceRest_, bone) - sourceAt(sourceRest_, above)).norm(),
+                                                  (rest_[bone] - rest_[above]).col(3).norm()};
+            }
+        }
+        const Vector2& best = lengths[lengths[0].minCoeff() > 0.0F ? 0 : 1];
+        legLength_ = 0.5F * lengths[0].y();
+        scale_ = best.minCoeff() > 0.0F ? best.y() / best.x() : 1.0F;
+    }
+
+    void findOffsets() {
+        for (const std::uint32_t bone : paired_) {
+            Follower& own = followers_[bone];
+            const bool standsAlone = own.part && (*own.part <= BodyPart::Clavicle || *own.part == BodyPart::Foot);
+            // A hand goes along with its forearm, and a forearm starts from its upper arm's roll.
+            if (const std::int32_t above = pairedAbove(bone); above >= 0 && !standsAlone) {
+                own.correction = followers_[above].correction;
+            }
+            if (own.aimsAt >= 0) {
+                own.correction = swingBetween(own.correction * Vector3{(rest_[own.aimsAt] - rest_[bone]).col(3)},
+                                              sourceAt(sourceRest_, own.aimsAt) - sourceAt(sourceRest_, bone)) *
+                                 own.correction;
+            }
+            own.offset =
+                (frame_ * rotationOf(sourceRest_[own.source])).conjugate() * own.correction * rotationOf(rest_[bone]);
+        }
+    }
+
+    void findSoles() {
+        std::vector<std::uint32_t> feet;
+        std::vector<std::uint32_t> sourceFeet;
+        for (const std::uint32_t bone : paired_) {
+            if (followers_[bone].part == BodyPart::Foot || followers_[bone].part == BodyPart::Toe) {
+                feet.push_back(bone);
+                sourceFeet.push_back(followers_[bone].source);
+            }
+        }
+        soles_ = {target_, feet, upOf(target_)};
+        sourceSoles_ = {source_, sourceFeet, upOf(source_)};
+    }
+
+    void turnBones(std::span<const Matrix3x4> from, std::span<Transform> locals, std::span<Matrix3x4> to) const {
+        for (const std::uint32_t bone : order_) {
+            const Follower& own = followers_[bone];
+            const std::int32_t above = target_.bones[bone].parent;
+            const Matrix3x4 parent = above < 0 ? Matrix3x4::Identity() : to[above];
+            locals[bone] = target_.bones[bone].rest;
+            if (own.source >= 0) {
+                Quaternion turn =
+                    (frame_ * rotationOf(from[own.source]) * own.offset * rotationOf(rest_[bone]).conjugate())
+                        .normalized();
+                if (own.aimsAt >= 0) {
+                    // The source may bend or stretch between its paired bones.
+                    turn = swingBetween(turn * Vector3{(rest_[own.aimsAt] - rest_[bone]).col(3)},
+                                        sourceAt(from, own.aimsAt) - sourceAt(from, bone)) *
+                           turn;
+                }
+                // As a change to the rest rotation, which holds for mirrored parents too.
+                const Matrix3x4 restParent = above < 0 ? Matrix3x4::Identity() : rest_[above];
+                const Matrix3x4 change = compose(invert(parent), compose(toMatrix({.rotation = turn}), restParent));
+                locals[bone].rotation = (rotationOf(change) * normalised(locals[bone].rotation)).normalized();
+            }
+            to[bone] = compose(parent, toMatrix(locals[bone]));
+        }
+    }
+
+    /// The local translation of the highest paired bone, which `to` has at rest.
+    [[nodiscard]] Vector3 placeBody(std::span<const Matrix3x4> from, std::span<const Matrix3x4> to,
+                                    bool keepFeetDown) const {
+        const std::uint32_t body = paired_.front();
+        const Vector3 up = upOf(target_);
+        Vector3 move = scale_ * (sourceAt(from, body) - sourceAt(sourceRest_, body));
+        if (keepFeetDown && !soles_.empty()) {
+            // Feet that sink a little are a flaw of the clip. Deeper ones are a swim or a climb.
+            const float clearance = scale_ * sourceSoles_.clearance(from);
+            move += (std::max(clearance, std::min(clearance + 0.1F * legLength_, 0.0F)) - soles_.clearance(to) -
+                     up.dot(move)) *
+                    up;
+        }
+        const BoneData& bone = target_.bones[body];
+        return bone.rest.translation + (bone.parent < 0 ? move : transformVector(invert(rest_[bone.parent]), move));
+    }
+
+    void carryRootMotion(const RootMotionData& from, RootMotionData& to) const {
+        if (from.empty()) {
+            return;
+        }
+        to = from;
+        to.bone = static_cast<std::int32_t>(paired_.front());
+        for (Vector3& key : to.translation.values) {
+            key = scale_ * (frame_ * key);
+        }
+    }
+
+    void carryMorphs(const AnimationData& clip, AnimationData& result) const {
+        std::map<std::string_view, std::uint32_t> named;
+        for (std::uint32_t morph = 0; morph < target_.morphs.size(); ++morph) {
+            named.try_emplace(target_.morphs[morph].name, morph);
+        }
+        for (const MorphTrackData& track : clip.morphTracks) {
+            if (const auto found = named.find(source_.morphs[track.morph].name); found != named.end()) {
+                result.morphTracks.emplace_back(track).morph = found->second;
+            }
+        }
+    }
+
+    const ModelData& source_;
+    const ModelData& target_;
+    std::vector<std::uint32_t> sourceOrder_;
+    std::vector<std::uint32_t> order_;
+    std::vector<Matrix3x4> sourceRest_;
+    std::vector<Matrix3x4> rest_;
+    std::vector<Follower> followers_;
+    std::vector<std::uint32_t> paired_; // parents first
+    Soles soles_;
+    Soles sourceSoles_;
+    Quaternion frame_ = Quaternion::Identity();
+    float scale_ = 1.0F;
+    float legLength_ = 0.0F; // the target's
+};
+
+} // namespace
+
+Result<AnimationData> retarget(const ModelData& source, const AnimationData& clip, const ModelData& target,
+                               std::span<const BonePair> pairs, const RetargetOptions& options) {
+    SINEW_TRY(checkPairs(source, target, pairs));
+    for (const ModelData* model : {&source, &target}) {
+        SINEW_TRY(validateMeshes(*model));
+    }
+    SINEW_TRY(validateAnimation(clip, source));
+    if (pairs.empty()) {
+        return badArgument(filePrefix(source.file), "none of its bones is paired with one of ",
+                           target.file.empty() ? "the target" : target.file);
+    }
+    if (clip.additive) {
+        return badArgument("\"", clip.name, "\" is additive; retarget the plain clip, and make that additive");
+    }
+    if (!(options.keysPerSecond > 0.0F && isUsable(options.keysPerSecond))) {
+        return badArgument("the keys a second are ", options.keysPerSecond, ", but must be finite and above 0");
+    }
+    AnimationData result = Retargeter{source, target, pairs}.run(clip, options);
+    SINEW_TRY(validateAnimation(result, target));
+    return result;
+}
+
+} // namespace sinew

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "state_stream.hpp"
+
+#include <sinew/physique/spring_system.hpp>
+
+namespace sinew::detail {
+
+/// A SpringSystem's part of a snapshot. See state_stream.hpp.
+struct ClothState {
+    static void save(const SpringSystem& cloth, StateWriter& out) noexcept;
+    /// Unlike the other parts, it may run out of memory as it commits. It has then changed nothing, so it goes first.
+    static Result<void> restore(SpringSystem& cloth, StateReader& in);
+};
+
+Result<void> checkClothOptions(const ClothOptions& options);
+Result<void> checkCollider(const ClothCollider& collider, std::size_t index, std::size_t bones);
+
+} // namespace sinew::detail

@@ -1,0 +1,245 @@
+#include "cooked/checksum.hpp"
+#include "support/allocations.hpp"
+#include "support/cloth.hpp"
+#include "support/playback.hpp"
+#include "support/random_model.hpp"
+#include "support/results.hpp"
+
+#include <sinew/core/clip_editing.hpp>
+#include <sinew/core/cooked.hpp>
+#include <sinew/instance/crowd.hpp>
+
+#include <fstream>
+
+namespace sinew::test {
+namespace {
+
+/// A chain of five with a mask, a morph, cloth, markers and root motion.
+ModelData busyModel() {
+    ModelData data = boneChain(5);
+    data.meshes =
+        clothModel({clothOf({{0, 0, 0}, {1, 0, 0}, {2, 0, 0}}, {0, 1, 1}, {{0, 1}, {1, 2}}), pendulum()}).meshes;
+    data.morphs = {{.name = "smile"}};
+    data.masks = {{"top", {0, 0, 0.5F, 1, 1}}};
+    data.materialSets = {{"day"}, {"night"}};
+    for (const float seconds : {0.7F, 1.0F, 1.6F}) {
+        data.animations.push_back(
+            clipOf(seconds, {slideTrack({0, seconds}, {0, 2}), turnTrack({0, seconds}, {0, 50 * seconds}, 2)}));
+        data.animations.back().markers = {{"left", 0.1F, true}, {"right", 0.5F, true}};
+    }
+    must(extractRootMotion(data, AnimationId{1}));
+    return data;
+}
+
+void steer(Mixer& mixer, BoneOverrides& overrides, IkGoals& ik, Random& random) {
+    const AnimationId clip{random.below(3)};
+    const PlayOptions play{random.between(-2, 2), static_cast<LayerBlend>(random.below(3)),
+                           random.chance(0.3F) ? MaskId{0} : noMask, static_cast<Easing>(random.below(4)),
+                           random.chance(0.5F)};
+    const Limb limb{BoneId{1}, BoneId{2}, BoneId{3}};
+    const std::array<std::function<Result<void>()>, 12> calls{
+        [&] { return mixer.crossFade(clip, 0.4F, {.loop = random.chance(0.7F), .play = play}); },
+        [&] {
+            return mixer.blendCycle(clip, random.between(0, 1), 0.3F, {random.chance(0.7F), play});
+        },
+        [&] {
+            return mixer.executeAction(clip, {0.1F, 0.2F, 0.8F, random.chance(0.3F), play});
+        },
+        [&] { return random.chance(0.5F) ? mixer.stopAction(clip, 0.2F) : mixer.clearCycle(clip, 0.2F); },
+        [&] {
+            return random.chance(0.5F) ? mixer.setSpeed(random.between(-1, 2)) : mixer.setPhase(random.between(0, 1));
+        },
+        [&] {
+            return overrides.set(BoneId{random.below(5)},
+                                 {.rotation = random.rotation(), .scale = Vector3::Constant(1.1F)}, 0.3F);
+        },
+        [&] { return overrides.clear(BoneId{random.below(5)}, 0.2F); },
+        [&] {
+            return ik.setTwoBone({limb, random.point(2.0F), random.point(2.0F)});
+        },
+        [&] {
+            return ik.setAim({.chain = std::array<AimJoint, 2>{{{BoneId{2}, 0.5F}, {BoneId{3 + random.below(2)}}}},
+                              .target = random.point(5.0F)});
+        },
+        [&] {
+            return ik.setRagdoll(std::array{RagdollBone{BoneId{4}, random.point(3.0F), random.rotation()}}, 0.5F);
+        },
+        [&] {
+            return random.chance(0.5F) ? ik.setFeet({.legs = std::array{Leg{limb}}})
+                                       : ik.setWorldTransform({random.point(1.0F)});
+        },
+        [&] {
+            ik.clearAll();
+            mixer.setKeepPhase(random.chance(0.5F));
+            return Result<void>{};
+        }};
+    must(calls[random.below(calls.size())]());
+}
+
+void dress(Model& model, Random& random) {
+    must(model.morpher().blend(MorphId{0}, random.between(0, 1), 0.5F));
+    must(random.chance(0.7F) ? model.attachMesh(MeshId{1}) : model.detachMesh(MeshId{1}));
+    must(model.setMaterialSet(MaterialSetId{random.below(2)}));
+    if (random.chance(0.15F)) {
+        model.disableCloth();
+        return;
+    }
+    must(model.enableCloth({.wind = random.point(3.0F)}));
+    must(model.cloth()->setColliders(std::vector<ClothCollider>(random.below(3), {.bone = BoneId{1}, .radius = 0.5F})));
+    must(model.cloth()->setWorldTransform({random.point(0.2F)}));
+}
+
+/// Plays on at random, and gives all that can be seen of it.
+std::vector<float> playOn(Model& model, std::uint32_t seed, int steps) {
+    Random random{seed};
+    std::vector<float> seen;
+    for (int step = 0; step < steps; ++step) {
+        for (const Vector3& position : skinInSourceOrder(model).positions) {
+            seen.insert(seen.end(), position.begin(), position.end());
+        }
+        const Matrix3x4& tip = model.skeleton().modelTransform(BoneId{4});
+        seen.insert(seen.end(), tip.data(), tip.data() + 12);
+        seen.insert(seen.end(), {model.morpher().weights()[0], static_cast<float>(model.materialSet())});
+        steer(model.mixer(), model.overrides(), model.ik(), random);
+        if (random.chance(0.2F)) {
+            dress(model, random);
+        }
+        model.advance(random.between(0, 0.1F));
+        if (random.chance(0.8F)) {
+            model.pose();
+        }
+        seen.insert(seen.end(),
+                    {model.mixer().rootMotion().translation.x(), static_cast<float>(model.mixer().events().size())});
+    }
+    return seen;
+}
+
+std::vector<std::byte> snapshotOf(const Model& model) {
+    std::vector<std::byte> bytes(model.snapshotSize());
+    EXPECT_EQ(must(model.saveSnapshot(bytes)), bytes.size());
+    return bytes;
+}
+
+TEST(Snapshots, RestoringAndReplayingGivesTheSameBits) {
+    const auto core = baked(busyModel());
+    Model other{must(viewCooked(must(cook(*baked(busyModel()))), {.copy = true}))};
+    for (std::uint32_t seed = 0; seed < 60; ++seed) {
+        Model model{core};
+        playOn(model, seed, static_cast<int>(seed));
+        const std::vector<std::byte> bytes = snapshotOf(model);
+        const std::vector<float> first = playOn(model, 1000 + seed, 30);
+        for (Model* restored : {&model, &other}) {
+            ASSERT_TRUE(succeeds(restored->restoreSnapshot(bytes))) << seed;
+            ASSERT_TRUE(sameBits(playOn(*restored, 1000 + seed, 30), first)) << seed;
+        }
+    }
+}
+
+TEST(Snapshots, DamagedOrForeignOnesAreRefusedAndChangeNothing) {
+    Model model{baked(busyModel())};
+    playOn(model, 7, 40);
+    const std::vector<std::byte> bytes = snapshotOf(model);
+    playOn(model, 8, 10);
+    const std::vector<std::byte> before = snapshotOf(model);
+    for (std::size_t at = 0; at < bytes.size(); ++at) {
+        std::vector<std::byte> changed = bytes;
+        changed[at] ^= std::byte{0x40};
+        ASSERT_FALSE(model.restoreSnapshot(changed)) << at;
+        ASSERT_TRUE(failsWith(model.restoreSnapshot(std::span{bytes}.first(at)), ErrorCode::InvalidAsset)) << at;
+    }
+    ModelData renamed = busyModel();
+    renamed.animations[1].name = "other";
+    EXPECT_TRUE(
+        failsWith(Model{baked(renamed)}.restoreSnapshot(bytes), ErrorCode::InvalidArgument, {"another core model"}));
+    EXPECT_TRUE(
+        failsWith(Crowd{baked(busyModel()), 1}.restoreSnapshot(0, bytes), ErrorCode::InvalidArgument, {"member"}));
+    std::vector<std::byte> small(bytes.size() / 2);
+    EXPECT_TRUE(failsWith(model.saveSnapshot(small), ErrorCode::InvalidArgument, {"room"}));
+    EXPECT_TRUE(sameBits(snapshotOf(model), before));
+}
+
+TEST(Snapshots, ChangesUnderARightChecksumAreRefusedWholeOrPlayOn) {
+    Model model{baked(busyModel())};
+    playOn(model, 7, 40);
+    const std::vector<std::byte> bytes = snapshotOf(model);
+    for (std::size_t at = 24; at < bytes.size(); ++at) {
+        must(model.restoreSnapshot(bytes));
+        std::vector<std::byte> changed = bytes;
+        changed[at] = std::byte{at % 2 == 0 ? std::uint8_t{0xFF} : std::uint8_t{0x7F}};
+        const std::uint64_t checksum = detail::xxh64(std::span{changed}.subspan(16));
+        std::memcpy(&changed[8], &checksum, sizeof checksum);
+        if (model.restoreSnapshot(changed)) {
+            playOn(model, 1, 3);
+        } else {
+            ASSERT_TRUE(sameBits(snapshotOf(model), bytes)) << at;
+        }
+    }
+}
+
+TEST(Snapshots, ARollbackDoesNotAllocateAndSurvivesRunningOut) {
+    Model model{baked(busyModel())};
+    playOn(model, 7, 40);
+    must(model.enableCloth());
+    must(model.cloth()->setColliders(std::array{ClothCollider{.radius = 1.0F}}));
+    std::vector<std::byte> bytes = snapshotOf(model);
+    const std::size_t before = heapAllocations();
+    must(model.saveSnapshot(bytes));
+    must(model.restoreSnapshot(bytes));
+    EXPECT_EQ(heapAllocations(), before);
+    for (std::size_t successes = 0, refusals = 1; refusals > 0; ++successes) {
+        TestAllocator allocator;
+        Model fresh = must(Model::create(model.physique().sharedCore(), allocator));
+        allocator.failAfter(successes);
+        const Result<void> restored = fresh.restoreSnapshot(bytes);
+        refusals = allocator.hasRefused() ? 1 : 0;
+        ASSERT_TRUE(refusals > 0 ? failsWith(restored, ErrorCode::OutOfMemory) : succeeds(restored));
+        EXPECT_EQ(fresh.cloth() == nullptr && fresh.mixer().layers().empty() && fresh.ik().empty(), refusals > 0);
+    }
+}
+
+TEST(Snapshots, AMemberOfACrowdMovesToAnother) {
+    Crowd crowd{baked(busyModel()), 3};
+    Random random{5};
+    for (int step = 0; step < 40; ++step) {
+        steer(crowd.mixer(0), *must(crowd.overrides(0)), *must(crowd.ik(0)), random);
+        crowd.advance(0.05F);
+    }
+    const std::size_t slots = crowd.core().paletteSize();
+    std::vector<Matrix3x4> palettes(3 * slots);
+    for (const std::size_t from : {0, 2}) { // with controls, and then without
+        std::vector<std::byte> bytes(crowd.snapshotSize(from));
+        must(crowd.saveSnapshot(from, bytes));
+        must(crowd.restoreSnapshot(1, bytes));
+        must(crowd.update(0.1F, {palettes}));
+        EXPECT_TRUE(
+            sameBits(std::span{palettes}.subspan(slots, slots), std::span{palettes}.subspan(from * slots, slots)));
+        EXPECT_FALSE(sameBits(std::span{palettes}.subspan(slots, slots),
+                              std::span{palettes}.subspan((2 - from) * slots, slots)));
+    }
+}
+
+std::vector<std::byte> fixture(const char* name) {
+    std::ifstream file{std::string{SINEW_FIXTURE_DIR "/"} + name, std::ios::binary};
+    const std::string text{std::istreambuf_iterator<char>{file}, {}};
+    const std::span bytes = std::as_bytes(std::span{text});
+    return {bytes.begin(), bytes.end()};
+}
+
+// Another process wrote both files. It played clip 1 of busyModel() for 0.25 s, with cloth, a morph on its way to 1 in
+// a second, an override that moves bone 0 to z = 2, and bone 3 reaching for (1, 2, 2).
+TEST(Snapshots, Version1StillRestores) {
+    Model model{must(viewCooked(fixture("cues1.sinew"), {.copy = true}))};
+    must(model.restoreSnapshot(fixture("version1.snapshot")));
+    model.update(0.25F);
+    EXPECT_EQ(model.core().maskWeight(must(model.core().findMask("top")), BoneId{2}), 0.5F);
+    EXPECT_EQ(model.mixer().animationTime(), 0.5);
+    EXPECT_EQ(model.mixer().events().begin()->name, "right");
+    EXPECT_NEAR(model.mixer().rootMotion().translation.x(), 0.5, 1e-5);
+    EXPECT_EQ(model.morpher().weights()[0], 0.5F);
+    EXPECT_NE(model.cloth(), nullptr);
+    EXPECT_EQ(model.skeleton().modelTransform(BoneId{0})(2, 3), 2.0F);
+    EXPECT_TRUE(isNear(Vector3{model.skeleton().modelTransform(BoneId{3}).col(3)}, {1, 2, 2}, 1e-4F));
+}
+
+} // namespace
+} // namespace sinew::test
