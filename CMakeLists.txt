@@ -47,13 +47,16 @@ endif()
 
 if(SINEW_BUILD_TESTS)
     enable_testing()
+endif()
+
+if(SINEW_BUILD_EXAMPLES AND SINEW_BUILD_IO)
+    add_subdirectory(examples)
+endif()
+
+if(SINEW_BUILD_TESTS)
     add_subdirectory(tests)
 endif()
 
 if(SINEW_BUILD_BENCHMARKS)
     add_subdirectory(bench)
-endif()
-
-if(SINEW_BUILD_EXAMPLES AND SINEW_BUILD_IO)
-    add_subdirectory(examples)
 endif()

@@ -44,6 +44,12 @@ if(TARGET sinew_stage AND TARGET sinew_render_egl)
     add_dependencies(sinew_comparisons sinew_bench_render)
 endif()
 
+if(TARGET sinew_battle)
+    sinew_add_executable(sinew_bench_battle battle/main.cpp)
+    target_link_libraries(sinew_bench_battle PRIVATE sinew_battle fmt::fmt)
+    add_dependencies(sinew_comparisons sinew_bench_battle)
+endif()
+
 if(SINEW_OZZ_ROOT)
     # A target of its own, so that it sees neither Eigen nor sinew, and its flags reach nothing else.
     add_library(sinew_bench_ozz STATIC peers/ozz_contender.cpp)
@@ -68,6 +74,9 @@ endif()
 if(SINEW_BUILD_TESTS)
     add_test(NAME Benchmarks.MicrobenchmarksRun
         COMMAND sinew_bench --benchmark_min_time=0.001 --benchmark_filter=-members:10000)
+    if(TARGET sinew_bench_battle)
+        add_test(NAME Benchmarks.BattlesRun COMMAND sinew_bench_battle --rounds 1)
+    endif()
     if(IS_DIRECTORY "${SINEW_ASSETS_DIR}")
         add_test(NAME Benchmarks.PeersAgreeWithSinew COMMAND sinew_bench_peers --assets ${SINEW_ASSETS_DIR} --rounds 1)
         add_test(NAME Benchmarks.LoadsAgree COMMAND sinew_bench_load --assets ${SINEW_ASSETS_DIR} --rounds 1)

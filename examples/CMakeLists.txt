@@ -1,5 +1,6 @@
-sinew_add_executable(sinew_demo demo/biped.cpp demo/main.cpp)
-target_link_libraries(sinew_demo PRIVATE sinew::sinew)
+if(TARGET sinew_stage)
+    add_subdirectory(hero_and_dragon)
+endif()
 
 sinew_add_executable(sinew_getting_started getting_started.cpp)
 target_link_libraries(sinew_getting_started PRIVATE sinew::sinew)
@@ -27,11 +28,6 @@ if(SINEW_BUILD_TESTS)
             PASS_REGULAR_EXPRESSION "${expected}" FAIL_REGULAR_EXPRESSION "warning" TIMEOUT 300)
     endfunction()
 
-    set(timings "\n +1 +[0-9.]+ +[0-9.]+ +[0-9]+ +[0-9]+\n")
-    # 16 tubes of 7 rings of 8 vertices.
-    add_example_test(DemoPlaysItsOwnCharacter "16 bones, 896 vertices, 3 clips.*${timings}" sinew_demo)
-    add_example_test(DemoPlaysANamedModel "2 bones, 6 vertices, 1 clips.*${timings}" sinew_demo examples/flag/flag.cfg)
-    add_example_test(DemoNamesAMissingFile "error: .*absent\\.cfg" sinew_demo absent.cfg)
     # Half a second in, the flag's outer metre has turned by 60 degrees: x = 1 + cos 60, y = sin 60.
     add_example_test(GettingStartedSkinsTheFlag "6 vertices reach x = 1\\.50, y = 0\\.87" sinew_getting_started)
     string(CONCAT mixed

@@ -11,7 +11,11 @@ sinew_add_runtime_library(instance
     src/scene/to_data.cpp
     src/scene/tree.cpp
     src/skeleton.cpp
-    src/snapshot.cpp)
+    src/snapshot.cpp
+    src/world/crowd_world.cpp
+    src/world/kind.cpp
+    src/world/member.cpp
+    src/world/posing.cpp)
 # Snapshots are made of the other libraries' state.
 target_include_directories(sinew_instance PRIVATE ${PROJECT_SOURCE_DIR}/mixer/src ${PROJECT_SOURCE_DIR}/physique/src)
 target_link_libraries(sinew_instance PUBLIC sinew::mixer sinew::physique)

@@ -45,7 +45,7 @@ sinew_add_tests(core
         core/executor_test.cpp core/to_data_test.cpp core/validate_test.cpp
     LIBRARIES sinew_runtime_test_support)
 sinew_add_tests(cloth
-    SOURCES instance/cloth_test.cpp physique/spring_system_test.cpp
+    SOURCES instance/cloth_test.cpp instance/crowd_world_test.cpp physique/spring_system_test.cpp
     LIBRARIES sinew_runtime_test_support sinew_test_heap_counter)
 sinew_add_tests(mixer
     SOURCES mixer/bone_overrides_test.cpp mixer/mixer_test.cpp mixer/morpher_test.cpp mixer/playhead_test.cpp
@@ -69,6 +69,10 @@ add_subdirectory(cooked)
 add_subdirectory(hardware)
 if(TARGET sinew_render_software)
     add_subdirectory(render_adapters)
+endif()
+
+if(TARGET sinew_battle)
+    add_subdirectory(demo)
 endif()
 
 if(SINEW_BUILD_IO)

@@ -31,7 +31,7 @@ target_link_libraries(sinew_tool PRIVATE sinew_stage)
 if(SINEW_BUILD_VIEWER)
     find_package(PkgConfig)
     if(PkgConfig_FOUND)
-        pkg_check_modules(SINEW_VIEWER IMPORTED_TARGET sdl2 imgui)
+        pkg_check_modules(SINEW_VIEWER IMPORTED_TARGET GLOBAL sdl2 imgui)
     endif()
     if(NOT SINEW_VIEWER_FOUND)
         message(WARNING "No `sinew view`: pkg-config finds no sdl2 or no imgui. -DSINEW_BUILD_VIEWER=OFF silences this.")
@@ -42,12 +42,16 @@ if(NOT SINEW_BUILD_VIEWER OR NOT SINEW_VIEWER_FOUND)
     return()
 endif()
 
-target_sources(sinew_tool PRIVATE
-    viewer/interface.cpp viewer/model_exhibit.cpp viewer/panels.cpp viewer/playback.cpp viewer/scene_exhibit.cpp
-    viewer/view.cpp viewer/window.cpp)
-target_link_libraries(sinew_tool PRIVATE PkgConfig::SINEW_VIEWER)
-set_target_properties(sinew_tool PROPERTIES SINEW_HAS_VIEWER ON)
+# Shared with the demo. It is not part of the API.
+add_library(sinew_window STATIC viewer/interface.cpp viewer/window.cpp)
+sinew_configure_target(sinew_window)
+target_link_libraries(sinew_window PUBLIC sinew_stage PkgConfig::SINEW_VIEWER)
 if(TARGET sinew_render_gles)
-    target_compile_definitions(sinew_tool PRIVATE SINEW_HAS_GLES)
-    target_link_libraries(sinew_tool PRIVATE sinew::render_gles)
+    target_compile_definitions(sinew_window PRIVATE SINEW_HAS_GLES)
+    target_link_libraries(sinew_window PUBLIC sinew::render_gles)
 endif()
+
+target_sources(sinew_tool PRIVATE
+    viewer/model_exhibit.cpp viewer/panels.cpp viewer/playback.cpp viewer/scene_exhibit.cpp viewer/view.cpp)
+target_link_libraries(sinew_tool PRIVATE sinew_window)
+set_target_properties(sinew_tool PROPERTIES SINEW_HAS_VIEWER ON)

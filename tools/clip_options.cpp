@@ -104,8 +104,11 @@ Result<std::string> editClips(Input& input, const ConvertArguments& arguments, c
         SINEW_TRY(report);
     }
     if (!arguments.settings.empty()) {
-        SINEW_TRY(applyPlaybackSettings(input.model, arguments.settings,
-                                        {.fileSystem = &fileSystem, .limits = arguments.input.limits}));
+        Warnings warnings;
+        SINEW_TRY(applyPlaybackSettings(
+            input.model, arguments.settings,
+            {.fileSystem = &fileSystem, .limits = arguments.input.limits, .warnings = &warnings}));
+        printWarnings(warnings);
     }
     return report;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <mutex>
@@ -20,6 +21,15 @@ public:
         }
     }
 };
+
+/// Waking a thread that sleeps takes about as long as a small batch, and a frame's batches come close together.
+template <typename Done>
+void spinBriefly(const Done& done) {
+    const auto limit = std::chrono::steady_clock::now() + std::chrono::microseconds{200};
+    while (!done() && std::chrono::steady_clock::now() < limit) {
+        std::this_thread::yield();
+    }
+}
 
 } // namespace
 
@@ -61,6 +71,7 @@ public:
             started_.notify_all();
         }
         drain(task, items, 0);
+        spinBriefly([&] { return busy_ == 0; });
         // Workers that have not woken yet need not be waited for: they will find no task.
         lock.lock();
         task_ = nullptr;
@@ -77,6 +88,9 @@ private:
     void serve(std::size_t worker) {
         std::unique_lock lock{mutex_};
         for (std::uint64_t served = 0;;) {
+            lock.unlock();
+            spinBriefly([&] { return round_ != served; });
+            lock.lock();
             started_.wait(lock, [&] { return stopping_ || (task_ != nullptr && round_ != served); });
             if (stopping_) {
                 return;
@@ -100,8 +114,8 @@ private:
     std::condition_variable finished_;
     const Task* task_ = nullptr;
     std::size_t items_ = 0;
-    std::size_t busy_ = 0;
-    std::uint64_t round_ = 0;
+    std::atomic<std::size_t> busy_ = 0; // these two change under the mutex, and are spun on without it
+    std::atomic<std::uint64_t> round_ = 0;
     bool stopping_ = false;
     std::atomic<std::size_t> next_{0};
     std::vector<std::thread> threads_;

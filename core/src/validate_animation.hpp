@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sinew/core/ids.hpp>
+
 #include "keys.hpp"
 #include "validate_common.hpp"
 

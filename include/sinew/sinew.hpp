@@ -8,6 +8,7 @@
 #include <sinew/core/model_editing.hpp>
 #include <sinew/core/simd.hpp>
 #include <sinew/instance/crowd.hpp>
+#include <sinew/instance/crowd_world.hpp>
 #include <sinew/instance/model.hpp>
 #include <sinew/instance/scene.hpp>
 #include <sinew/mixer/blend_space.hpp>

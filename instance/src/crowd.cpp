@@ -1,10 +1,6 @@
 #include <sinew/instance/crowd.hpp>
 
-#include "baked/skeleton.hpp"
-#include "crowd_controls.hpp"
-
-#include <sinew/mixer/morpher.hpp>
-#include <sinew/physique/palette.hpp>
+#include "member_posing.hpp"
 
 #include <hwy/cache_control.h>
 
@@ -57,12 +53,6 @@ VertexStream streamFrom(const VertexStream& stream, std::size_t firstVertex) {
 
 } // namespace
 
-struct alignas(64) Crowd::Scratch {
-    std::optional<Pose> pose;
-    Buffer<Matrix3x4> bones;
-    Buffer<DualQuaternion> dualQuaternions;
-};
-
 /// What one pass over the members does.
 struct Crowd::Work {
     CrowdPoses output;
@@ -84,22 +74,12 @@ Crowd::~Crowd() = default;
 
 Result<Crowd> Crowd::create(const std::shared_ptr<const CoreModel>& core, std::size_t size,
                             const CrowdOptions& options) {
-    Executor& executor = options.executor != nullptr ? *options.executor : serialExecutor();
-    Allocator& allocator = options.allocator != nullptr ? *options.allocator : defaultAllocator();
-    if (executor.workerCount() == 0) {
-        return badArgument("the executor has no workers");
-    }
-    Result<Physique> physique = Physique::create(core, allocator);
+    const Result<CrowdOptions> host = completed(options);
+    SINEW_TRY(host);
+    Result<Physique> physique = Physique::create(core, *host->allocator);
     SINEW_TRY(physique);
-    Crowd crowd{core, std::move(*physique), {&executor, &allocator}};
-    SINEW_TRY(allocate(crowd.scratch_, allocator, executor.workerCount(), "a crowd's workers"));
-    for (Scratch& scratch : crowd.scratch_) {
-        Result<Pose> pose = Pose::create(*core, allocator);
-        SINEW_TRY(pose);
-        scratch.pose = std::move(*pose);
-        SINEW_TRY(allocate(scratch.bones, allocator, core->skeleton().boneCount(), "bone transforms"));
-        SINEW_TRY(allocate(scratch.dualQuaternions, allocator, core->paletteSize(), "dual quaternions"));
-    }
+    Crowd crowd{core, std::move(*physique), *host};
+    SINEW_TRY(allocateScratch(crowd.scratch_, *core, *host));
     SINEW_TRY(crowd.resize(size));
     return crowd;
 }
@@ -221,26 +201,11 @@ Result<void> Crowd::process(const Work& work) {
 }
 
 void Crowd::poseMember(std::size_t member, const Work& work, Destination destination, Scratch& scratch) noexcept {
-    const Mixer& mixer = members_[member].mixer;
     if (work.seconds) {
         advanceMember(member, *work.seconds);
     }
-    // Another core's clip ids mean nothing here, even if it shares the skeleton.
-    const std::span<const Layer> layers = &mixer.core() == core_.get() ? mixer.layers() : std::span<const Layer>{};
-    blendLayers(*core_, layers, *scratch.pose).value();
-    if (controlsOf(member) != nullptr) [[unlikely]] {
-        Controls& controls = controls_[member][0];
-        // They fail only if they were replaced by another model's.
-        static_cast<void>(controls.overrides.apply(*scratch.pose));
-        static_cast<void>(controls.ik.apply(*scratch.pose));
-        controls.stretched = PoseAccess::stretched(*scratch.pose);
-    }
-    if (!work.output.morphWeights.empty()) {
-        const std::span<float> weights = shareOf(work.output.morphWeights, member, core_->morphCount());
-        std::copy_n(core_->defaultMorphWeights().begin(), weights.size(), weights.begin());
-        static_cast<void>(blendMorphLayers(*core_, layers, weights));
-    }
-    localToModel(*scratch.pose, scratch.bones).value();
+    scratch.poseBones(*core_, members_[member].mixer, member < controls_.size() ? controls_[member].data() : nullptr,
+                      shareOf(work.output.morphWeights, member, core_->morphCount()));
     buildPalette(*core_, scratch.bones, shareOf(work.output.palettes, member, core_->paletteSize()), destination)
         .value();
 }

@@ -1,9 +1,10 @@
 #include "baked/model.hpp"
 #include "cloth_state.hpp"
 #include "cooked/checksum.hpp"
-#include "crowd_controls.hpp"
+#include "member_posing.hpp"
 #include "mixer_state.hpp"
 
+#include <sinew/instance/crowd_member.hpp>
 #include <sinew/instance/model.hpp>
 
 // docs/rollback.md describes the bytes.
@@ -111,6 +112,39 @@ Result<void> restorePose(Pose& pose, StateReader& in) {
     return {};
 }
 
+void saveMember(const Mixer& mixer, MaterialSetId set, const MemberControls* controls, StateWriter& out) {
+    MixerState::save(mixer, out);
+    out(set);
+    if (controls == nullptr) {
+        out(std::uint32_t{0}, false); // as empty ones are saved
+        return;
+    }
+    MixerState::save(controls->overrides, out);
+    MixerState::save(controls->ik, out);
+}
+
+template <typename MakeControls>
+Result<void> restoreMember(Mixer& mixer, MaterialSetId& materialSet, bool hasControls, const MakeControls& makeControls,
+                           StateReader& in) {
+    SINEW_TRY(MixerState::restore(mixer, in));
+    MaterialSetId set{};
+    in(set);
+    SINEW_TRY(checkId("material set", set, mixer.core().materialSetCount()));
+    materialSet = in.commits() ? set : materialSet;
+    StateReader ahead = in;
+    std::uint32_t overrides = 0;
+    bool hasGoals = false;
+    ahead(overrides, hasGoals);
+    if (!hasControls && overrides == 0 && !hasGoals) {
+        in = ahead;
+        return {};
+    }
+    const Result<MemberControls*> controls = makeControls();
+    SINEW_TRY(controls);
+    SINEW_TRY(MixerState::restore((*controls)->overrides, in));
+    return MixerState::restore((*controls)->ik, in);
+}
+
 } // namespace
 
 struct detail::InstanceState {
@@ -162,32 +196,28 @@ struct detail::InstanceState {
     }
 
     static void save(const Crowd& crowd, std::size_t member, StateWriter& out) noexcept {
-        const Crowd::Controls* controls = crowd.controlsOf(member);
-        MixerState::save(crowd.mixer(member), out);
-        out(crowd.materialSet(member), controls != nullptr);
-        if (controls != nullptr) {
-            MixerState::save(controls->overrides, out);
-            MixerState::save(controls->ik, out);
-        }
+        saveMember(crowd.mixer(member), crowd.materialSet(member), crowd.controlsOf(member), out);
+    }
+
+    static void save(const CrowdMember& member, StateWriter& out) noexcept {
+        saveMember(member.mixer_, member.materialSet_, member.controls_.data(), out);
     }
 
     static Result<void> restore(Crowd& crowd, std::size_t member, StateReader& in) {
-        SINEW_TRY(MixerState::restore(crowd.mixer(member), in));
-        MaterialSetId set{};
-        bool controlled = false;
-        in(set, controlled);
-        SINEW_TRY(checkId("material set", set, crowd.core().materialSetCount()));
-        SINEW_TRY(in.commits() ? crowd.setMaterialSet(member, set) : Result<void>{});
-        if (!controlled && crowd.controlsOf(member) == nullptr) {
-            return {};
-        }
-        // What a member without controls would have saved, if it had them.
-        const std::array<std::byte, 5> none{};
-        StateReader empty{none, in.commits()};
-        const Result<Crowd::Controls*> controls = crowd.makeControls(member);
-        SINEW_TRY(controls);
-        SINEW_TRY(MixerState::restore((*controls)->overrides, controlled ? in : empty));
-        return MixerState::restore((*controls)->ik, controlled ? in : empty);
+        return restoreMember(
+            crowd.mixer(member), crowd.members_[member].materialSet, crowd.controlsOf(member) != nullptr,
+            [&] { return crowd.makeControls(member); }, in);
+    }
+
+    static Result<void> restore(CrowdMember& member, StateReader& in) {
+        return restoreMember(
+            member.mixer_, member.materialSet_, !member.controls_.empty(),
+            [&] {
+                Result<MemberControls*> controls = member.makeControls();
+                member.overridden_ = controls.has_value();
+                return controls;
+            },
+            in);
     }
 
 private:
@@ -252,6 +282,23 @@ Result<void> Crowd::restoreSnapshot(std::size_t member, std::span<const std::byt
     SINEW_TRY(checkOwnMixer(mixer(member), core()));
     return sinew::restoreSnapshot(bytes, core(), SnapshotOf::CrowdMember,
                                   [&](StateReader& in) { return InstanceState::restore(*this, member, in); });
+}
+
+std::size_t CrowdMember::snapshotSize() const noexcept {
+    return writeSnapshot({}, core(), SnapshotOf::CrowdMember,
+                         [&](StateWriter& out) { InstanceState::save(*this, out); });
+}
+
+Result<std::size_t> CrowdMember::saveSnapshot(std::span<std::byte> bytes) const {
+    SINEW_TRY(checkOwnMixer(mixer_, core()));
+    return sinew::saveSnapshot(bytes, core(), SnapshotOf::CrowdMember,
+                               [&](StateWriter& out) { InstanceState::save(*this, out); });
+}
+
+Result<void> CrowdMember::restoreSnapshot(std::span<const std::byte> bytes) {
+    SINEW_TRY(checkOwnMixer(mixer_, core()));
+    return sinew::restoreSnapshot(bytes, core(), SnapshotOf::CrowdMember,
+                                  [&](StateReader& in) { return InstanceState::restore(*this, in); });
 }
 
 } // namespace sinew

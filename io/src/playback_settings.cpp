@@ -58,16 +58,22 @@ void addMask(ModelData& model, const Json& list) {
     (known != model.masks.end() ? *known : model.masks.emplace_back()) = std::move(mask);
 }
 
+/// People copy the duration as it is printed, with three decimals.
+float readClipTime(const Json& place, float duration) {
+    const float time = place.number();
+    if (time < 0.0F || time > duration + 1e-3F) {
+        place.reject("is {}, outside the clip's 0 to {} s", time, duration);
+    }
+    return std::min(time, duration);
+}
+
 std::vector<MarkerData> readMarkers(const Json& list, float duration) {
     std::vector<MarkerData> markers;
     for (const Json& marker : list) {
         allowOnlyKeys(marker, {"name", "time", "sync"});
-        // People copy the duration as it is printed, with three decimals.
-        const float time = marker["time"].number();
-        if (time < 0.0F || time > duration + 1e-3F) {
-            marker["time"].reject("is {}, outside the clip's 0 to {} s", time, duration);
-        }
-        markers.push_back({std::string{marker["name"].text()}, std::min(time, duration), marker["sync"].flag()});
+
+        markers.push_back(
+            {std::string{marker["name"].text()}, readClipTime(marker["time"], duration), marker["sync"].flag()});
     }
     return markers;
 }
@@ -93,21 +99,58 @@ RootMotionOptions readRootMotion(const ModelData& model, const Json& settings) {
     return options;
 }
 
-void editClip(ModelData& model, const std::vector<AnimationData>& originals, const Json& settings) {
+/// For a clip that was made in place.
+void giveVelocity(AnimationData& clip, const Json& settings) {
+    allowOnlyKeys(settings, {"velocity"});
+    std::vector<float> velocity;
+    for (const Json& number : settings["velocity"]) {
+        velocity.push_back(number.number());
+    }
+    if (velocity.size() != 3) {
+        settings["velocity"].reject("must be three numbers");
+    }
+    clip.rootMotion = {{{0.0F, clip.duration}, {Vector3::Zero(), clip.duration * Vector3{velocity.data()}}}};
+}
+
+void addRootMotion(ModelData& model, std::uint32_t index, const Json& settings, LoadContext& context) {
+    if (settings.isObject() && settings["velocity"]) {
+        giveVelocity(model.animations[index], settings);
+        return;
+    }
+    orBlame(settings, extractRootMotion(model, AnimationId{index}, readRootMotion(model, settings)));
+    const AnimationData& clip = model.animations[index];
+    Bounds path;
+    std::ranges::for_each(clip.rootMotion.translation.values, [&](const Vector3& place) { path.extend(place); });
+    if (!path.empty() && path.min == path.max) {
+        context.warn("{}: clip \"{}\" plays in place; to move it, give its root motion a velocity", model.file,
+                     excerpt(clip.name));
+    }
+}
+
+void editClip(ModelData& model, const std::vector<AnimationData>& originals, const Json& settings,
+              LoadContext& context) {
     allowOnlyKeys(settings, {"markers", "rootMotion", "additive"});
     const std::uint32_t index = indexNamed(originals, settings.key(), settings, "clip");
     if (const Json markers = settings["markers"]) {
         model.animations[index].markers = readMarkers(markers, originals[index].duration);
     }
     if (const Json motion = settings["rootMotion"]; motion.isObject() || motion.flag()) {
-        orBlame(motion, extractRootMotion(model, AnimationId{index}, readRootMotion(model, motion)));
+        if (settings["additive"].isObject() || settings["additive"].flag()) {
+            motion.reject("cannot go with additive, which carries none");
+        }
+        addRootMotion(model, index, motion, context);
     }
     if (const Json additive = settings["additive"]; additive.isObject()) {
         allowOnlyKeys(additive, {"reference", "time"});
         const Json name = additive["reference"];
         const AnimationData rest;
         const AnimationData& reference = name ? originals[indexNamed(originals, name.text(), name, "clip")] : rest;
-        orBlame(additive, makeAdditive(model, AnimationId{index}, reference, additive["time"].number(0.0F)));
+        const Json time = additive["time"];
+        if (time && !name) {
+            time.reject("needs a reference");
+        }
+        orBlame(additive, makeAdditive(model, AnimationId{index}, reference,
+                                       time ? readClipTime(time, reference.duration) : 0.0F));
     } else if (additive.flag()) {
         orBlame(additive, makeAdditive(model, AnimationId{index}, originals[index]));
     }
@@ -133,7 +176,7 @@ Result<void> applyPlaybackSettings(ModelData& model, const std::filesystem::path
                           addMask(rig, mask);
                       }
                       for (const Json& clip : root["clips"].members()) {
-                          editClip(rig, model.animations, clip);
+                          editClip(rig, model.animations, clip, context);
                       }
                       return rig;
                   });

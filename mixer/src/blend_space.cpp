@@ -135,7 +135,8 @@ Nearest nearestIn(const std::array<Vector2, 3>& corners, const Vector2& input) {
 } // namespace
 
 float BlendWeights::of(AnimationId clip) const noexcept {
-    const Item* found = std::find_if(begin(), end(), [&](const Item& item) { return item.clip == clip; });
+    const WeightedClip* found =
+        std::find_if(begin(), end(), [&](const WeightedClip& item) { return item.clip == clip; });
     return found != end() ? found->weight : 0.0F;
 }
 
@@ -203,14 +204,8 @@ Result<void> BlendSpace::apply(Mixer& mixer, const Vector2& input, float fadeSec
                                const CycleOptions& options) const {
     SINEW_TRY(checkFactor("input", input.x()));
     SINEW_TRY(checkFactor("input", input.y()));
-    for (const BlendPoint& point : points_) {
-        SINEW_TRY(checkId("animation", point.clip, mixer.core().animationCount()));
-    }
     const BlendWeights wanted = weights(input);
-    for (const BlendPoint& point : points_) {
-        SINEW_TRY(mixer.blendCycle(point.clip, wanted.of(point.clip), fadeSeconds, options));
-    }
-    return {};
+    return mixer.crossFade({wanted.begin(), wanted.count}, fadeSeconds, options);
 }
 
 } // namespace sinew

@@ -37,7 +37,7 @@ public:
 
     /// The event, and its time in ticks.
     [[nodiscard]] std::pair<double, Event> at(std::size_t index) const noexcept {
-        Event event{.clip = passage_.layer.clip, .weight = passage_.layer.weight};
+        Event event{.clip = passage_.layer.clip, .weight = passage_.layer.weight, .leading = leads()};
         double share = 0.0;
         if (const std::int64_t entry = static_cast<std::int64_t>(index) - starts(); entry < 0) {
             event.kind = EventKind::Start;
@@ -60,6 +60,16 @@ public:
 
 private:
     [[nodiscard]] std::int64_t starts() const { return passage_.notices && passage_.starts ? 1 : 0; }
+
+    [[nodiscard]] bool leads() const {
+        const Layer& own = passage_.layer;
+        return std::none_of(journal_.passages.begin(), journal_.passages.end(), [&](const Passage& other) {
+            const Layer& layer = other.layer;
+            const bool heavier = layer.weight > own.weight || (layer.weight == own.weight && &other < &passage_);
+            return heavier && layer.mode == own.mode && layer.blend == own.blend && layer.mask == own.mask &&
+                   !mixer_.core().animation(layer.clip).markers().empty();
+        });
+    }
 
     [[nodiscard]] std::int64_t countWhile(const ClipPlace& place, bool inclusive) const {
         const auto end = std::partition_point(markers_.begin(), markers_.end(), [&](const Marker& marker) {
@@ -84,8 +94,8 @@ private:
         double at = place.unwrapped(clip_.seconds);
         if (passage_.warped && from != to) {
             from = journal_.phaseFrom;
-            to = journal_.phaseTo;
-            at = SyncWarp{mixer_, clip_}.phaseAt(at);
+            to = journal_.phaseAt(passage_.stop);
+            at = SyncWarp{mixer_, clip_, &journal_}.phaseAt(at);
         }
         return from != to ? passage_.stop * std::clamp((at - from) / (to - from), 0.0, 1.0) : 0.0;
     }
@@ -105,7 +115,7 @@ private:
 
 std::size_t EventRange::size() const noexcept {
     std::size_t count = 0;
-    for (std::size_t index = 0; mixer_->journal_ != nullptr && index < mixer_->journal_->passages.size(); ++index) {
+    for (std::size_t index = 0; mixer_->reporting_ && index < mixer_->journal_->passages.size(); ++index) {
         count += PassageEvents{*mixer_, *mixer_->journal_, mixer_->journal_->passages[index]}.size();
     }
     return count;
@@ -113,7 +123,7 @@ std::size_t EventRange::size() const noexcept {
 
 EventRange::Iterator EventRange::begin() const noexcept {
     Iterator first;
-    if (mixer_->journal_ != nullptr) {
+    if (mixer_->reporting_) {
         first.mixer_ = mixer_;
         ++first;
     }

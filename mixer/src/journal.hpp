@@ -20,10 +20,11 @@ struct ClipPlace {
 
 /// How one layer moved in the last advance. Events and root motion are worked out from these when they are asked for.
 struct Passage {
-    Layer layer; // with its mean weight
+    Layer layer; // as it was, but with its mean weight
     ClipPlace from;
     ClipPlace to;
-    double stop = 1.0; // the share of the step after which it stood still
+    double stop = 1.0;       // the share of the step after which it stood still
+    float syncWeight = 0.0F; // afterwards, if it is a synchronised cycle
     bool warped = false;
     bool notices = false;
     bool starts = false;
@@ -34,9 +35,14 @@ struct Passage {
 
 struct Journal {
     List<Passage> passages;
-    double seconds = 0.0;   // the size of the step
-    double phaseFrom = 0.0; // of the shared clock
-    double phaseTo = 0.0;   // not wrapped
+    Vector3 quietTravel = Vector3::Zero(); // the root motion of a step that needed no passages
+    double seconds = 0.0;                  // the size of the step
+    double phaseFrom = 0.0;                // of the shared clock
+    double phaseTo = 0.0;                  // not wrapped
+
+    [[nodiscard]] double phaseAt(double share) const noexcept {
+        return share >= 1.0 ? phaseTo : phaseFrom + share * (phaseTo - phaseFrom);
+    }
 };
 
 /// Whether a layer of that clip needs a Journal.
@@ -48,7 +54,9 @@ inline bool reports(const BakedClip& clip, const Clock& clock) {
 /// the weighted mean of its place in all the cycles that have as many, so a cycle that plays alone keeps its own pace.
 class SyncWarp {
 public:
-    SyncWarp(const Mixer& mixer, const BakedClip& clip) noexcept : mixer_(mixer), clip_(clip) {}
+    /// With a journal, the weights are those of the last advance, whatever has been started or stopped since.
+    SyncWarp(const Mixer& mixer, const BakedClip& clip, const Journal* journal = nullptr) noexcept
+        : mixer_(mixer), clip_(clip), journal_(journal) {}
 
     // Neither wraps: each whole number of the phase is one loop.
     [[nodiscard]] double timeAt(double phase) const noexcept;
@@ -61,6 +69,7 @@ private:
 
     const Mixer& mixer_;
     const BakedClip& clip_;
+    const Journal* journal_;
 };
 
 } // namespace sinew::detail

@@ -37,12 +37,12 @@ Result<void> Mixer::setCore(std::shared_ptr<const CoreModel> core) {
 }
 
 // A cycle is the clip's current one until it is given a target of 0. After that, a new one may start beside it.
-std::size_t Mixer::findCycle(AnimationId clip, const PlayOptions& play, bool fadingToo) const noexcept {
+std::size_t Mixer::findCycle(AnimationId clip, const PlayOptions& play) const noexcept {
     std::size_t index = 0;
     for (; index < count_; ++index) {
         const Layer& layer = layerData()[index];
         if (layer.mode == LayerMode::Cycle && layer.clip == clip && isPeer(*core_, layer, clip, play) &&
-            (fadingToo || clockData()[index].target > 0.0F)) {
+            clockData()[index].target > 0.0F) {
             break;
         }
     }
@@ -66,6 +66,9 @@ Result<std::size_t> Mixer::start(AnimationId clip, LayerMode mode, const PlayOpt
     });
     SINEW_TRY(insert(index, layer, clock));
     paced_ = paced_ || (clock.synchronised && play.speed != 1.0F);
+    // A shift of the phase would count as travel, and pull footfalls apart.
+    const Cues& cues = baked(animation).cues;
+    keepsPhase_ = keepsPhase_ || (clock.synchronised && (cues.hasRootMotion() || !cues.syncTimes.empty()));
     placeSynchronisedCycles(false);
     return index;
 }
@@ -86,13 +89,14 @@ void Mixer::rampTo(std::size_t index, float weight, float seconds, Easing easing
 Result<void> Mixer::blendCycle(AnimationId clip, float weight, float fadeSeconds, const CycleOptions& options) {
     SINEW_TRY(checkPlay(*core_, clip, fadeSeconds, options.play));
     SINEW_TRY(checkAmount("weight", weight));
-    Result<std::size_t> index = findCycle(clip, options.play, false);
+    Result<std::size_t> index = findCycle(clip, options.play);
     if (*index == count_) {
         if (weight == 0.0F) {
             return {};
         }
         index = start(clip, LayerMode::Cycle, options.play, options.synchronised);
         SINEW_TRY(index);
+        clockData()[*index].apart = !options.synchronised;
     }
     rampTo(*index, weight, fadeSeconds, options.play.easing);
     return {};
@@ -112,7 +116,10 @@ Result<void> Mixer::clearCycle(AnimationId clip, float fadeSeconds) {
             const double pace = duration_ > 0.0 ? duration / duration_ : 1.0;
             clock.synchronised = false;
             clock.speed = static_cast<float>(std::clamp<double>(clock.speed * pace, -largestNumber, largestNumber));
-            clock.setTime(journal_ != nullptr ? wrapTime(clock.time(), duration) : phase() * duration);
+            // Its own clock is exact, unless it waits there for the phase to catch up.
+            const double reported = wrapTime(clock.time(), duration);
+            clock.setTime(static_cast<float>(reported) == layer.time ? reported
+                                                                     : std::min<double>(layer.time, duration));
         }
     }
     return {};
@@ -155,34 +162,97 @@ bool Mixer::removeAction(AnimationId clip) noexcept {
     return false;
 }
 
+/// Whether a cross-fade to the clip takes weight from that layer.
+bool Mixer::isRival(std::size_t index, AnimationId clip, const PlayOptions& play) const noexcept {
+    return clockData()[index].ramped && !clockData()[index].apart && isPeer(*core_, layerData()[index], clip, play);
+}
+
+/// The clip's current cycle, or else one that is fading out on the right clock.
+std::size_t Mixer::findToCallBack(AnimationId clip, const CycleOptions& options) const noexcept {
+    std::size_t found = findCycle(clip, options.play);
+    for (std::size_t index = 0; index < count_ && found == count_; ++index) {
+        const Layer& layer = layerData()[index];
+        if (layer.mode == LayerMode::Cycle && layer.clip == clip && isPeer(*core_, layer, clip, options.play) &&
+            clockData()[index].synchronised == options.synchronised) {
+            found = index;
+        }
+    }
+    return found;
+}
+
 Result<void> Mixer::crossFade(AnimationId clip, float seconds, const CrossFadeOptions& options) {
+    if (options.loop) {
+        return crossFade(std::array{WeightedClip{clip, 1.0F}}, seconds, {options.synchronised, options.play});
+    }
     SINEW_TRY(checkPlay(*core_, clip, seconds, options.play));
-    const LayerMode mode = options.loop ? LayerMode::Cycle : LayerMode::Action;
-    const auto takesPart = [&](std::size_t index) {
-        return clockData()[index].ramped && isPeer(*core_, layerData()[index], clip, options.play);
-    };
-    // A cycle that is fading out is called back; a clip that plays once starts again.
-    Result<std::size_t> chosen = options.loop ? findCycle(clip, options.play, true) : count_;
+    Result<std::size_t> chosen = count_;
     bool settled = true;
     for (std::size_t index = 0; index < count_; ++index) {
-        if (takesPart(index) && clockData()[index].target > 0.0F) {
-            const bool same = layerData()[index].clip == clip && layerData()[index].mode == mode;
+        if (isRival(index, clip, options.play) && clockData()[index].target > 0.0F) {
+            const bool same =
+                !options.restart && layerData()[index].clip == clip && layerData()[index].mode == LayerMode::Action;
             chosen = same ? index : *chosen;
             settled = settled && same;
         }
     }
     if (*chosen == count_) {
-        chosen = start(clip, mode, options.play, options.synchronised);
+        settled = false;
+        chosen = start(clip, LayerMode::Action, options.play, false);
         SINEW_TRY(chosen);
     }
     clockData()[*chosen].speed = options.play.speed;
-    paced_ = paced_ || options.play.speed != 1.0F;
-    if (settled && clockData()[*chosen].target == 1.0F) {
-        return {};
-    }
-    for (std::size_t index = 0; index < count_; ++index) {
-        if (index == *chosen || takesPart(index)) {
+    for (std::size_t index = 0; index < count_ && !settled; ++index) {
+        if (index == *chosen || isRival(index, clip, options.play)) {
             rampTo(index, index == *chosen ? 1.0F : 0.0F, seconds, options.play.easing);
+        }
+    }
+    return {};
+}
+
+Result<void> Mixer::crossFade(std::span<const WeightedClip> cycles, float seconds, const CycleOptions& options) {
+    for (const WeightedClip& cycle : cycles) {
+        SINEW_TRY(checkPlay(*core_, cycle.clip, seconds, options.play));
+        SINEW_TRY(checkAmount("weight", cycle.weight));
+    }
+    bool continues = false;
+    for (const WeightedClip& cycle : cycles) {
+        Result<std::size_t> index = findToCallBack(cycle.clip, options);
+        if (*index == count_ && cycle.weight > 0.0F) {
+            index = start(cycle.clip, LayerMode::Cycle, options.play, options.synchronised);
+            SINEW_TRY(index);
+            rampTo(*index, 0.0F, seconds, options.play.easing);
+            keepsPhase_ = keepsPhase_ || options.synchronised;
+        }
+        if (*index < count_) {
+            Clock& clock = clockData()[*index];
+            continues = continues || clock.target > 0.0F;
+            clock.speed = options.play.speed;
+            clock.apart = false;
+        }
+    }
+    paced_ = paced_ || options.play.speed != 1.0F;
+    // None for a layer that takes no part.
+    const auto targetOf = [&](std::size_t index) {
+        std::optional<float> target;
+        for (const WeightedClip& cycle : cycles) {
+            if (layerData()[index].clip == cycle.clip && findToCallBack(cycle.clip, options) == index) {
+                return std::optional{cycle.weight};
+            }
+            target = isRival(index, cycle.clip, options.play) ? std::optional{0.0F} : target;
+        }
+        return target;
+    };
+    bool settled = true;
+    for (std::size_t index = 0; index < count_; ++index) {
+        settled = settled && targetOf(index).value_or(clockData()[index].target) == clockData()[index].target;
+    }
+    // An input that moves starts the fades again in every frame. A curve would then never get going, and a weight on
+    // its way to 0 never arrive.
+    constexpr float negligible = 1e-4F;
+    const Easing easing = continues ? Easing::Linear : options.play.easing;
+    for (std::size_t index = 0; index < count_ && !settled; ++index) {
+        if (const std::optional<float> target = targetOf(index)) {
+            rampTo(index, *target, *target == 0.0F && layerData()[index].weight < negligible ? 0.0F : seconds, easing);
         }
     }
     return {};

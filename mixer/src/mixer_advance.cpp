@@ -92,11 +92,83 @@ public:
         }
         mixer_.placeSynchronisedCycles(false);
         if constexpr (Records) {
-            recordSynchronised(loops_ + loopsIn(reached, wrapped, before) + loopsAhead(), before > 0.0 ? moved : 0.0);
+            // The last cycle to fade out takes the duration with it, but has moved until then.
+            const double phase = mixer_.duration_ > 0.0 || before == 0.0 ? mixer_.phase() : wrapped / before;
+            recordSynchronised({loops_ + loopsIn(reached, wrapped, before) + loopsAhead(), phase},
+                               before > 0.0 ? moved : 0.0, before > 0.0 || mixer_.duration_ > 0.0);
+            mixer_.reporting_ = reported_;
         }
     }
 
+    /// Most steps of a walking crowd are quiet: plain cycles that go straight ahead, in step, and pass no marker. Their
+    /// root motion is a weighted mean, so no passages need be kept. False, changing nothing, for any other step.
+    bool runQuietly() noexcept {
+        const double before = mixer_.duration_;
+        const double reached = mixer_.time_ + double{seconds_} * mixer_.timeFactor_;
+        if (!mixer_.keepsPhase_ || mixer_.phaseWaits_ || mixer_.paced_ ||
+            !(mixer_.time_ <= reached && reached < before)) {
+            return false;
+        }
+        const double perSecond = 1.0 / before;
+        const double from = mixer_.time_ * perSecond;
+        const double to = std::min(reached * perSecond, 1.0 - 0x1p-52);
+        std::int32_t root = -1;
+        bool reporting = false;
+        for (std::size_t index = 0; index < mixer_.count_; ++index) {
+            const BakedClip& clip = clipOf(layers_[index]);
+            if (!isQuiet(layers_[index], clocks_[index], clip, from, to)) {
+                return false;
+            }
+            root = std::max(root, clip.cues.rootBone);
+            reporting = reporting || reports(clip, clocks_[index]);
+        }
+        Eigen::Vector3d travel = Eigen::Vector3d::Zero();
+        double rootWeights = 0.0;
+        double weights = 0.0;
+        double weightedDurations = 0.0;
+        for (std::size_t index = 0; index < mixer_.count_; ++index) {
+            Layer& layer = layers_[index];
+            Clock& clock = clocks_[index];
+            const BakedClip& clip = clipOf(layer);
+            const double weightBefore = layer.weight;
+            runRamp(layer, clock, seconds_);
+            const double mean = 0.5 * (weightBefore + layer.weight);
+            const double now = to * clip.seconds;
+            if (clip.cues.hasRootMotion()) {
+                travel += mean * straightTravel(clip.cues, from * clip.seconds, now);
+            }
+            rootWeights +=
+                clip.cues.hasRootMotion() || root < 0 || clip.hasTrack(static_cast<BoneId>(root)) ? mean : 0.0;
+            weights += layer.weight;
+            weightedDurations += double{layer.weight} * clip.seconds;
+            layer.time = static_cast<float>(now);
+            clock.setTime(now);
+        }
+        mixer_.duration_ = weights > 0.0 ? weightedDurations / weights : 0.0;
+        mixer_.time_ = mixer_.duration_ == before ? reached : to * mixer_.duration_;
+        mixer_.reporting_ = reporting;
+        mixer_.journal_->passages.resize(0);
+        mixer_.journal_->quietTravel =
+            Travel{travel * (rootWeights > 0.0 ? 1.0 / rootWeights : 0.0)}.rounded().translation;
+        return true;
+    }
+
 private:
+    /// From one phase to a later one.
+    [[nodiscard]] bool isQuiet(const Layer& layer, const Clock& clock, const BakedClip& clip, double from,
+                               double to) const {
+        const bool holds = clock.fadeIn == 0.0F && layer.weight == clock.target && clock.target > 0.0F;
+        if (!clock.synchronised || !clock.started || layer.blend != LayerBlend::Mix || layer.mask != noMask ||
+            !(holds || clock.fadeIn > std::abs(seconds_)) || !clip.cues.syncTimes.empty() ||
+            !clip.cues.rootYaw.times.empty() || std::abs(clock.time() - from * clip.seconds) > 1e-9) {
+            return false;
+        }
+        // With a margin, so that rounding never decides whether a marker fires.
+        return std::none_of(clip.cues.markers.begin(), clip.cues.markers.end(), [&](const Marker& marker) {
+            return marker.time >= clock.time() - 1e-6 && marker.time <= to * clip.seconds + 1e-6;
+        });
+    }
+
     [[nodiscard]] const BakedClip& clipOf(const Layer& layer) const { return *model_.clips[toIndex(layer.clip)]; }
 
     [[nodiscard]] double meanSpeed() const {
@@ -116,6 +188,7 @@ private:
     void startJournal(double moved) {
         Journal& journal = *mixer_.journal_;
         journal.passages.resize(0);
+        journal.quietTravel.setZero();
         journal.seconds = std::abs(seconds_);
         journal.phaseFrom = mixer_.phase();
         loops_ = -loopsAhead();
@@ -131,6 +204,7 @@ private:
             Layer& layer = layers_[index];
             Clock& clock = clocks_[index];
             const float duration = clipOf(layer).seconds;
+            reported_ = Records && (reported_ || reports(clipOf(layer), clock));
             if (!(Records ? moveAndRecord(layer, clock, duration) : move(layer, clock, duration))) {
                 continue;
             }
@@ -187,26 +261,32 @@ private:
 
     bool moveAndRecord(Layer& layer, Clock& clock, float duration) {
         const Clock before = clock;
-        const float weightBefore = layer.weight;
+        const Layer layerBefore = layer;
         const bool stays = move(layer, clock, duration);
-        Passage& passage = mixer_.journal_->passages.append();
-        passage = {.layer = layer,
-                   .notices = clock.notices,
-                   .starts = !before.started,
-                   .ends = !before.ended && (clock.ended || !stays),
-                   .stays = stays};
-        if (clock.ramped && before.fadeIn > 0.0F) {
-            // Half way for as long as the ramp ran, and then at its end.
+        // Field by field: a whole record would be read back from narrower stores, which stalls.
+        Passage& passage = *std::construct_at(&mixer_.journal_->passages.append());
+        passage.layer = layerBefore;
+
+        passage.layer.weight = layer.weight;
+        passage.notices = before.notices;
+        passage.starts = !before.started;
+        passage.ends = !before.ended && (clock.ended || !stays);
+        passage.stays = stays;
+        if (clock.ramped) {
+            // Half way for as long as the ramp ran, and then at its end, or gone.
             const float running = std::abs(seconds_) > before.fadeIn ? before.fadeIn / std::abs(seconds_) : 1.0F;
-            passage.layer.weight += 0.5F * running * (weightBefore - layer.weight);
+            passage.stop = stays ? 1.0 : running;
+            passage.layer.weight +=
+                before.fadeIn > 0.0F ? 0.5F * (stays ? running : 1.0F) * (layerBefore.weight - layer.weight) : 0.0F;
         }
-        const double step = stepOf(clock);
+        const double step = stepOf(clock) * passage.stop;
         if (clock.synchronised) {
+            passage.syncWeight = layer.weight;
             passage.warped = true; // for recordSynchronised(), which knows the new phase
             passage.from.time = before.time();
         } else if (layer.mode == LayerMode::Cycle) {
             passage.from.time = before.time();
-            passage.to = {loopsIn(before.time() + step, clock.time(), duration), clock.time()};
+            passage.to = ClipPlace::of(before.time() + step, duration);
             passage.backward = step < 0.0;
         } else {
             recordAction(passage, before, clock, duration);
@@ -216,12 +296,16 @@ private:
 
     void recordAction(Passage& passage, const Clock& before, const Clock& clock, double duration) const {
         const double from = std::min(before.time(), duration);
-        const double to = std::min(clock.time(), duration);
         const double step = stepOf(clock);
+        const double reached =
+            passage.stop < 1.0 && !before.ended ? std::max(before.time() + step * passage.stop, 0.0) : clock.time();
+        const double to = std::min(reached, duration);
         passage.from.time = clock.backward ? duration - from : from;
         passage.to.time = clock.backward ? duration - to : to;
         passage.backward = clock.backward != (to < from);
-        passage.stop = step != 0.0 && (to == duration || to == 0.0) ? std::clamp((to - from) / step, 0.0, 1.0) : 1.0;
+        if (step != 0.0 && (to == duration || to == 0.0) && (passage.stays || !clock.ramped)) {
+            passage.stop = std::clamp((to - from) / step, 0.0, 1.0);
+        }
         if (!clock.ramped) {
             passage.layer.weight =
                 static_cast<float>(clock.target * envelopeAt(clock, 0.5 * (from + to), duration).second);
@@ -230,11 +314,9 @@ private:
 
     /// A change of weights can move the phase against the clock. Each cycle then waits where it was until the phase has
     /// caught up, so that no event comes twice and the root does not slide back.
-    void recordSynchronised(double loops, double moved) {
+    void recordSynchronised(const ClipPlace& end, double moved, bool runs) {
         Journal& journal = *mixer_.journal_;
-        const bool runs = mixer_.duration_ > 0.0;
-        const double phase = mixer_.phase();
-        journal.phaseTo = runs ? loops + phase : journal.phaseFrom;
+        journal.phaseTo = runs ? end.loop + end.time : journal.phaseFrom;
         std::size_t index = 0;
         for (Passage& passage : journal.passages) {
             Clock* clock = passage.stays ? &clocks_[index++] : nullptr;
@@ -243,6 +325,7 @@ private:
             }
             const BakedClip& clip = clipOf(passage.layer);
             passage.warped = !clip.cues.syncTimes.empty();
+            const auto [loops, phase] = passage.stop < 1.0 ? ClipPlace::of(journal.phaseAt(passage.stop), 1.0) : end;
             const double now = passage.warped ? SyncWarp{mixer_, clip}.timeAt(phase) : phase * clip.seconds;
             const double reported = passage.from.time;
             passage.from = ClipPlace::of(reported, clip.seconds);
@@ -254,7 +337,7 @@ private:
             if (waits) {
                 passage.from = passage.to = passage.starts ? ClipPlace::of(now, clip.seconds) : passage.from;
             }
-            if (clock != nullptr) {
+            if (clock != nullptr && reports(clip, *clock)) {
                 clock->setTime(waits && runs && !passage.starts ? reported - loops * clip.seconds : now);
             }
         }
@@ -267,11 +350,16 @@ private:
     float seconds_;
     double loops_ = 0.0;
     bool sharedBackward_ = false;
+    bool reported_ = false;
 };
 
 void Mixer::advance(float seconds) noexcept {
     MixerStep step{*this, finiteOrZero(seconds * speed_)};
-    journal_ != nullptr ? step.run<true>() : step.run<false>();
+    if (!reporting_) {
+        step.run<false>();
+    } else if (!step.runQuietly()) {
+        step.run<true>();
+    }
 }
 
 double Mixer::phase() const noexcept {
@@ -290,11 +378,11 @@ void Mixer::placeSynchronisedCycles(bool seeks) noexcept {
             continue;
         }
         const BakedClip& clip = *baked(*core_).clips[toIndex(layers[index].clip)];
-        const bool warped = journal_ != nullptr && !clip.cues.syncTimes.empty();
+        const bool warped = reporting_ && !clip.cues.syncTimes.empty();
         const double time = warped ? SyncWarp{*this, clip}.timeAt(shared) : shared * clip.seconds;
         layers[index].time = static_cast<float>(warped ? wrapTime(time, clip.seconds) : time);
-        // Without a journal nothing else keeps this up, and one may be made at any time.
-        if (seeks || journal_ == nullptr || !clocks[index].started) {
+        // In a clip with something to report, it is kept up with the journal.
+        if (seeks || !reporting_ || !reports(clip, clocks[index]) || !clocks[index].started) {
             clocks[index].setTime(time);
         }
     }

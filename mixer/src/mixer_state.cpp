@@ -77,15 +77,15 @@ Result<void> require(bool sound, const char* part) {
 
 Clock readClock(StateReader& in) {
     Clock clock;
-    std::array<bool, 7> flags{};
+    std::array<bool, 8> flags{};
     double time = 0.0;
     in(time, clock.target, clock.fadeIn, clock.fadeOut, clock.speed, clock.state, clock.easing);
     for (bool& flag : flags) {
         in(flag);
     }
     clock.setTime(time);
-    return {clock.timeBits, clock.target, clock.fadeIn, clock.fadeOut, clock.speed, clock.state, clock.easing,
-            flags[0],       flags[1],     flags[2],     flags[3],      flags[4],    flags[5],    flags[6]};
+    return {clock.timeBits, clock.target, clock.fadeIn, clock.fadeOut, clock.speed, clock.state, clock.easing, flags[0],
+            flags[1],       flags[2],     flags[3],     flags[4],      flags[5],    flags[6],    flags[7]};
 }
 
 bool isSound(const Clock& clock, const Layer& layer, float duration) {
@@ -100,15 +100,42 @@ bool isSound(const Clock& clock, const Layer& layer, float duration) {
 
 } // namespace
 
+void MixerState::prefetch(const Mixer& mixer, int depth) noexcept {
+    if (mixer.reporting_) {
+        depth == 0 ? prefetchBytes(mixer.journal_, sizeof(Journal))
+                   : prefetchBytes(mixer.journal_->passages.begin(), mixer.journal_->passages.size() * sizeof(Passage));
+    }
+}
+
+void MixerState::prefetch(const IkGoals& goals, int depth) noexcept {
+    for (const IkGoals::Lists& lists : goals.lists_) {
+        if (depth == 0) {
+            prefetchBytes(&lists, sizeof lists);
+        } else if (depth == 1) {
+            prefetchBytes(lists.aims.begin(), lists.aims.size() * sizeof(ik::StoredAim));
+            prefetchBytes(lists.limbs.begin(), lists.limbs.size() * sizeof(TwoBoneIk));
+        } else {
+            std::for_each(lists.aims.begin(), lists.aims.end(),
+                          [](const ik::StoredAim& aim) { prefetchBytes(aim.chain.begin(), sizeof(AimJoint)); });
+        }
+    }
+}
+
+// Equal states give equal bytes, whatever memory they happen to hold.
 void MixerState::save(const Mixer& mixer, StateWriter& out) noexcept {
+    bool needsJournal = false;
+    for (std::size_t index = 0; index < mixer.count_; ++index) {
+        needsJournal = needsJournal ||
+                       reports(baked(mixer.core().animation(mixer.layerData()[index].clip)), mixer.clockData()[index]);
+    }
     out(mixer.time_, mixer.duration_, mixer.timeFactor_, mixer.speed_, mixer.keepsPhase_, mixer.phaseWaits_,
-        mixer.journal_ != nullptr, mixer.count_);
+        needsJournal, mixer.count_);
     for (std::size_t index = 0; index < mixer.count_; ++index) {
         const Clock& clock = mixer.clockData()[index];
         visitLayer(out, mixer.layerData()[index]);
         out(clock.time(), clock.target, clock.fadeIn, clock.fadeOut, clock.speed, clock.state, clock.easing);
         out(bool{clock.ramped}, bool{clock.autoLock}, bool{clock.synchronised}, bool{clock.backward},
-            bool{clock.notices}, bool{clock.started}, bool{clock.ended});
+            bool{clock.notices}, bool{clock.started}, bool{clock.ended}, bool{clock.apart});
     }
 }
 
@@ -137,10 +164,12 @@ Result<void> MixerState::restore(Mixer& mixer, StateReader& in) {
         }
     }
     if (in.commits()) {
+        own.reporting_ = hasJournal;
         mixer.copyClock(own);
         mixer.count_ = count;
         if (mixer.journal_ != nullptr) {
             mixer.journal_->passages.resize(0);
+            mixer.journal_->quietTravel.setZero();
         }
     }
     return {};
@@ -196,10 +225,13 @@ Result<void> MixerState::restore(BoneOverrides& overrides, StateReader& in) {
 }
 
 void MixerState::save(const IkGoals& goals, StateWriter& out) noexcept {
-    out(!goals.lists_.empty());
-    for (const IkGoals::Lists& lists : goals.lists_) {
-        out(lists.world, lists.ragdollWeight);
-        visitFeet(out, lists.feet);
+    const bool present =
+        !goals.lists_.empty() && (goals.hasGoals() || toMatrix(goals.lists_[0].world) != Matrix3x4::Identity());
+    out(present);
+    for (const IkGoals::Lists& lists : std::span{goals.lists_}.first(present ? 1 : 0)) {
+        out(lists.world, lists.ragdoll.empty() ? 0.0F : lists.ragdollWeight);
+        const FootPlacement feet = lists.legs.empty() ? FootPlacement{} : lists.feet;
+        visitFeet(out, feet);
         saveList(out, lists.legs, visitLeg);
         saveList(out, lists.limbs, visitTwoBone);
         saveList(out, lists.ragdoll, visitBody);

@@ -7,9 +7,19 @@
 #include <sinew/mixer/mixer.hpp>
 #include <sinew/mixer/morpher.hpp>
 
+#include <hwy/cache_control.h>
+
 namespace sinew::detail {
 
-/// This library's parts of a snapshot. See state_stream.hpp.
+inline void prefetchBytes(const void* first, std::size_t count) noexcept {
+    const auto start = reinterpret_cast<std::uintptr_t>(first);
+    for (std::uintptr_t line = start & ~std::uintptr_t{63}; line < start + count; line += 64) {
+        hwy::Prefetch(reinterpret_cast<const char*>(line));
+    }
+}
+
+/// What instances need of this library's private state: its parts of a snapshot (see state_stream.hpp), and where it
+/// lies.
 struct MixerState {
     static void save(const Mixer& mixer, StateWriter& out) noexcept;
     static void save(const Morpher& morpher, StateWriter& out) noexcept;
@@ -20,6 +30,10 @@ struct MixerState {
     static Result<void> restore(Morpher& morpher, StateReader& in);
     static Result<void> restore(BoneOverrides& overrides, StateReader& in);
     static Result<void> restore(IkGoals& goals, StateReader& in);
+
+    // These ask for what the object points to, or with a greater depth for what that points to.
+    static void prefetch(const Mixer& mixer, int depth) noexcept;   ///< Up to 1.
+    static void prefetch(const IkGoals& goals, int depth) noexcept; ///< Up to 2.
 
 private:
     static Result<void> restoreAims(IkGoals& goals, StateReader& in);

@@ -40,6 +40,7 @@ Mixer& Mixer::operator=(Mixer&& other) noexcept {
         clocks_ = other.clocks_;
         heap_ = std::exchange(other.heap_, nullptr);
         journal_ = std::exchange(other.journal_, nullptr);
+        other.reporting_ = false;
         count_ = std::exchange(other.count_, 0);
         doublings_ = std::exchange(other.doublings_, 0);
     }
@@ -63,6 +64,7 @@ Result<void> Mixer::assign(const Mixer& other) {
     std::copy_n(other.clockData(), count_, clockData());
     if (journal_ != nullptr) {
         journal_->passages.assign(journal.passages);
+        journal_->quietTravel = journal.quietTravel;
         journal_->seconds = journal.seconds;
         journal_->phaseFrom = journal.phaseFrom;
         journal_->phaseTo = journal.phaseTo;
@@ -79,6 +81,7 @@ void Mixer::copyClock(const Mixer& other) noexcept {
     keepsPhase_ = other.keepsPhase_;
     phaseWaits_ = other.phaseWaits_;
     paced_ = other.paced_;
+    reporting_ = other.reporting_;
 }
 
 void Mixer::release() noexcept {
@@ -123,7 +126,9 @@ Result<void> Mixer::reserve(std::size_t count, bool needsJournal) {
 }
 
 Result<void> Mixer::insert(std::size_t index, const Layer& layer, const Clock& clock) {
-    SINEW_TRY(reserve(std::size_t{count_} + 1, reports(baked(core_->animation(layer.clip)), clock)));
+    const bool needsJournal = reports(baked(core_->animation(layer.clip)), clock);
+    SINEW_TRY(reserve(std::size_t{count_} + 1, needsJournal));
+    reporting_ = reporting_ || needsJournal;
     std::copy_backward(layerData() + index, layerData() + count_, layerData() + count_ + 1);
     std::copy_backward(clockData() + index, clockData() + count_, clockData() + count_ + 1);
     layerData()[index] = layer;

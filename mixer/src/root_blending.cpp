@@ -17,6 +17,7 @@ public:
         : mixer_(mixer), model_(baked(mixer.core())), journal_(journal) {}
 
     [[nodiscard]] Travel run() noexcept {
+
         std::size_t movers = 0;
         bool turns = false;
         for (const Passage& passage : journal_.passages) {
@@ -29,6 +30,7 @@ public:
         if (movers == 0) {
             return {};
         }
+
         // A clip at part of its weight turns less than its path does, so it is blended too.
         const bool blends = turns && journal_.passages.size() + (hasOverride() ? 1 : 0) > 1;
         const double step =
@@ -111,8 +113,7 @@ private:
         if (!passage.warped) {
             return from + (to - from) * (share / passage.stop);
         }
-        const double time =
-            SyncWarp{mixer_, clip}.timeAt(journal_.phaseFrom + share * (journal_.phaseTo - journal_.phaseFrom));
+        const double time = SyncWarp{mixer_, clip, &journal_}.timeAt(journal_.phaseAt(share));
         return std::clamp(time, std::min(from, to), std::max(from, to));
     }
 
@@ -137,7 +138,11 @@ private:
 } // namespace
 
 RootMotion Mixer::rootMotion() const noexcept {
-    return journal_ != nullptr ? RootBlender{*this, *journal_}.run().rounded() : RootMotion{};
+    if (!reporting_) {
+        return {};
+    }
+    return journal_->passages.empty() ? RootMotion{journal_->quietTravel}
+                                      : RootBlender{*this, *journal_}.run().rounded();
 }
 
 } // namespace sinew

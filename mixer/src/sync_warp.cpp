@@ -34,12 +34,21 @@ double SyncWarp::markerPhase(std::size_t marker) const noexcept {
     };
     double weights = 0.0;
     double weighted = 0.0;
-    for (std::size_t index = 0; index < mixer_.count_; ++index) {
-        const Layer& layer = mixer_.layerData()[index];
-        const BakedClip& other = *baked(mixer_.core()).clips[toIndex(layer.clip)];
-        if (mixer_.clockData()[index].synchronised && other.cues.syncTimes.size() == count) {
-            weights += layer.weight;
-            weighted += layer.weight * phaseIn(other);
+    const auto add = [&](AnimationId clip, float weight) {
+        if (const BakedClip& other = *baked(mixer_.core()).clips[toIndex(clip)];
+            weight > 0.0F && other.cues.syncTimes.size() == count) {
+            weights += weight;
+            weighted += weight * phaseIn(other);
+        }
+    };
+    if (journal_ != nullptr) {
+        for (const Passage& passage : journal_->passages) {
+            add(passage.layer.clip, passage.syncWeight);
+        }
+    } else {
+        for (std::size_t index = 0; index < mixer_.count_; ++index) {
+            add(mixer_.layerData()[index].clip,
+                mixer_.clockData()[index].synchronised ? mixer_.layerData()[index].weight : 0.0F);
         }
     }
     return weights > 0.0 ? weighted / weights : phaseIn(clip_);

@@ -4,7 +4,7 @@
 #include "mesh_bounds.hpp"
 #include "validate_common.hpp"
 
-#include <sinew/instance/crowd.hpp>
+#include <sinew/instance/crowd_world.hpp>
 #include <sinew/instance/model.hpp>
 
 namespace sinew::detail {
@@ -42,12 +42,13 @@ std::span<const MeshId> CharacterDrawing::attachedMeshes(const Physique& physiqu
 Result<void> CharacterDrawing::draw(const Model& model, const Matrix3x4& world, ModelDrawOptions options) {
     const Deformation deformation = model.deformation();
     const Physique& physique = model.physique();
-    const CharacterInstance character{deformation.palette,      deformation.morphWeights, world,
-                                      attachedMeshes(physique), model.materialSet(),      physique.lodLevel()};
+    const CharacterInstance character{
+        deformation.palette, deformation.morphWeights, world,        attachedMeshes(physique),
+        model.materialSet(), physique.lodLevel(),      model.cloth()};
     options.stretched = deformation.stretched;
     options.skinning = model.skinningMethod();
     options.bounds = options.bounds.empty() ? model.bounds() : options.bounds;
-    return draw(physique.sharedCore(), {&character, meshes_.empty() ? 0U : 1U}, options, &model);
+    return draw(physique.sharedCore(), {&character, meshes_.empty() ? 0U : 1U}, options);
 }
 
 Result<void> CharacterDrawing::draw(const Crowd& crowd, const CrowdPoses& poses, std::span<const Matrix3x4> worlds,
@@ -68,12 +69,32 @@ Result<void> CharacterDrawing::draw(const Crowd& crowd, const CrowdPoses& poses,
     return draw(crowd.physique().sharedCore(), members_, options);
 }
 
+Result<void> CharacterDrawing::draw(const CrowdWorld& world, ModelDrawOptions options) {
+    options.cull = false;
+    const std::size_t queued = context_.queue.size();
+    for (std::uint32_t kind = 0; kind < world.kindCount(); ++kind) {
+        members_.clear();
+        for (const CrowdMember* member : world.visible(KindId{kind})) {
+            const Deformation deformation = member->deformation();
+            options.stretched = options.stretched || deformation.stretched;
+            if (!member->meshes().empty()) {
+                members_.push_back({deformation.palette, deformation.morphWeights, toMatrix(member->placement()),
+                                    member->meshes(), member->materialSet(), member->lodLevel(), member->cloth()});
+            }
+        }
+        if (Result<void> drawn = draw(world.core(KindId{kind}), members_, options); !drawn) {
+            context_.queue.truncate(queued);
+            return drawn;
+        }
+    }
+    return {};
+}
+
 Result<void> CharacterDrawing::draw(const std::shared_ptr<const CoreModel>& core,
-                                    std::span<const CharacterInstance> characters, const ModelDrawOptions& options,
-                                    const Model* model) {
+                                    std::span<const CharacterInstance> characters, const ModelDrawOptions& options) {
     const Result<PreparedModel*> prepared = context_.resources.prepare(core);
     SINEW_TRY(prepared);
-    const Call call{*core, **prepared, options, model};
+    const Call call{*core, **prepared, options};
     SINEW_TRY(findSeen(call, characters));
     context_.syncView();
     const std::size_t queued = context_.queue.size();
@@ -111,6 +132,7 @@ Bounds CharacterDrawing::boundsOf(const Call& call, const Seen& character) {
         }
         all.merge(*known);
     }
+    all.merge(character.given->cloth != nullptr ? character.given->cloth->bounds() : Bounds{});
     return all;
 }
 
@@ -142,8 +164,10 @@ Result<void> CharacterDrawing::findSeen(const Call& call, std::span<const Charac
 
 Result<void> CharacterDrawing::drawSeen(const Call& call) {
     const auto compareLooks = [](const Seen& a, const Seen& b) {
-        const auto order = std::tie(a.given->materialSet, a.lodStep, a.mirrored) <=>
-                           std::tie(b.given->materialSet, b.lodStep, b.mirrored);
+        const auto lookOf = [](const Seen& one) {
+            return std::tuple{one.given->materialSet, one.lodStep, one.mirrored, one.given->cloth != nullptr};
+        };
+        const auto order = lookOf(a) <=> lookOf(b);
         const bool sameList = a.meshes.data() == b.meshes.data() && a.meshes.size() == b.meshes.size();
         return std::is_neq(order) || sameList ? order
                                               : std::lexicographical_compare_three_way(
@@ -189,7 +213,7 @@ Result<void> CharacterDrawing::drawSubmesh(const Call& call, std::span<Seen> gro
     SINEW_TRY(shade);
     // Cloth is one sheet, and Cal3D's materials cannot say so.
     shade->twoSided = shade->twoSided || submesh.springCount() > 0;
-    const bool swings = submesh.springCount() > 0 && call.model != nullptr && call.model->cloth() != nullptr;
+    const bool swings = submesh.springCount() > 0 && group[0].given->cloth != nullptr;
     Look look{submesh,
               part,
               {.lodStep = part.hasLod ? group[0].lodStep : call.prepared.stepOf(1.0F),
@@ -273,8 +297,10 @@ Result<void> CharacterDrawing::drawOnCpu(const Call& call, const Seen& character
     const SkinTargets targets{.positions = {skinned_.positions.data(), sizeof(Vector3), count},
                               .normals = {skinned_.normals.data(), sizeof(Vector3), count},
                               .unitNormals = false};
-    SINEW_TRY(call.model != nullptr ? call.model->skin(look.submesh, targets)
-                                    : skin(call.core, look.submesh, deformationOf(call, character), targets));
+    SINEW_TRY(skin(call.core, look.submesh, deformationOf(call, character), targets));
+    if (const SpringSystem* cloth = character.given->cloth) {
+        SINEW_TRY(cloth->apply(look.submesh, targets.positions));
+    }
     const DrawOrder order = context_.orderOf(look.shade);
     for (std::size_t index = 0; index < look.part.batchCount; ++index) {
         look.key.batch = look.part.firstBatch + index;

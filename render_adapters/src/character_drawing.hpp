@@ -14,9 +14,9 @@ public:
     Result<void> draw(const Model& model, const Matrix3x4& world, ModelDrawOptions options);
     Result<void> draw(const Crowd& crowd, const CrowdPoses& poses, std::span<const Matrix3x4> worlds,
                       ModelDrawOptions options);
-    /// `model` is set if the one character is a Model, whose cloth is then drawn.
+    Result<void> draw(const CrowdWorld& world, ModelDrawOptions options);
     Result<void> draw(const std::shared_ptr<const CoreModel>& core, std::span<const CharacterInstance> characters,
-                      const ModelDrawOptions& options, const Model* model = nullptr);
+                      const ModelDrawOptions& options);
 
 private:
     /// A character in sight, with its defaults filled in.
@@ -36,7 +36,6 @@ private:
         const CoreModel& core;
         PreparedModel& prepared;
         const ModelDrawOptions& options;
-        const Model* model;
     };
 
     /// One submesh, as a group of characters shows it.

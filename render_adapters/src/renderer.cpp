@@ -217,6 +217,10 @@ Result<void> Renderer::draw(const Crowd& crowd, const CrowdPoses& poses, std::sp
     return state_->characters.draw(crowd, poses, worlds, options);
 }
 
+Result<void> Renderer::draw(const CrowdWorld& world, const ModelDrawOptions& options) {
+    return state_->characters.draw(world, options);
+}
+
 Result<void> Renderer::drawCharacters(const std::shared_ptr<const CoreModel>& core,
                                       std::span<const CharacterInstance> characters, const ModelDrawOptions& options) {
     return state_->characters.draw(core, characters, options);

@@ -27,6 +27,7 @@ ModelData busyModel() {
             clipOf(seconds, {slideTrack({0, seconds}, {0, 2}), turnTrack({0, seconds}, {0, 50 * seconds}, 2)}));
         data.animations.back().markers = {{"left", 0.1F, true}, {"right", 0.5F, true}};
     }
+    data.animations[2].markers.clear();
     must(extractRootMotion(data, AnimationId{1}));
     return data;
 }
@@ -130,6 +131,7 @@ TEST(Snapshots, RestoringAndReplayingGivesTheSameBits) {
         const std::vector<float> first = playOn(model, 1000 + seed, 30);
         for (Model* restored : {&model, &other}) {
             ASSERT_TRUE(succeeds(restored->restoreSnapshot(bytes))) << seed;
+            ASSERT_TRUE(sameBits(snapshotOf(*restored), bytes)) << seed;
             ASSERT_TRUE(sameBits(playOn(*restored, 1000 + seed, 30), first)) << seed;
         }
     }

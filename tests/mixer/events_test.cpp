@@ -204,6 +204,60 @@ TEST(RootMotions, ClipsCountByTheirWeightOnTheRoot) {
     EXPECT_NEAR(travelOver(mixer, 2.0F, 1).translation.z(), 0.75 + 1.5, 1e-5) << "the override ends half way";
 }
 
+TEST(RootMotions, AFadeFromALongClipNeitherLeapsNorStalls) {
+    ModelData data = travellers();
+    data.animations[2] = holdClip(0, 8);
+    must(extractRootMotion(data, AnimationId{0}));
+    Mixer mixer{baked(data)};
+    must(mixer.blendCycle(AnimationId{2}, 1.0F, 0.0F));
+    mixer.advance(0);
+    mixer.advance(7);
+    must(mixer.blendCycle(AnimationId{2}, 0.0F, 0.3F));
+    must(mixer.blendCycle(AnimationId{0}, 1.0F, 0.3F));
+    for (int frame = 0; frame < 40; ++frame) {
+        const float moved = travelOver(mixer, 0.01F, 1).translation.z();
+        ASSERT_TRUE(moved > 0.0F && moved < 0.0201F) << moved;
+    }
+}
+
+TEST(Slicing, AClipThatFadesOutReportsUntilThenAndNoLonger) {
+    for (const int steps : {1, 14}) {
+        for (const int kind : {0, 1, 2}) { // synchronised, not, and an action
+            Mixer mixer = markedMixer({{"a", 0.125F}, {"b", 0.5F}});
+            must(kind < 2 ? mixer.blendCycle({}, 1.0F, 0.0F, {kind == 0}) : mixer.executeAction({}));
+            mixer.advance(0);
+            must(kind < 2 ? mixer.blendCycle({}, 0.0F, 0.25F) : mixer.stopAction({}, 0.25F));
+            std::string events;
+            for (int step = 0; step < steps; ++step) {
+                events += eventsAfter(mixer, 0.875F / static_cast<float>(steps));
+            }
+            EXPECT_EQ(events, "a") << kind;
+        }
+    }
+}
+
+TEST(Events, StoppingACycleWhileTheyAreReadChangesNoneAndOneClipLeads) {
+    ModelData data = looseBones(1, {holdClip(0, 1), holdClip(0, 1)});
+    data.animations[0].markers = {{"L", 0.0F, true}, {"x", 0.1F}, {"R", 0.25F, true}};
+    data.animations[1].markers = {{"L", 0.0F, true}, {"y", 0.6F}, {"R", 0.75F, true}};
+    for (std::size_t stopAt = 0; stopAt < 8; ++stopAt) {
+        Mixer mixer{baked(data)};
+        must(mixer.crossFade(std::array<WeightedClip, 2>{{{AnimationId{0}, 0.5F}, {AnimationId{1}, 0.5F}}}, 0.0F));
+        mixer.advance(0);
+        mixer.advance(0.6F);
+        std::string names;
+        int leadingFootfalls = 0;
+        for (const Event& event : mixer.events()) {
+            must(names.size() == stopAt / 2 ? mixer.clearCycle(static_cast<AnimationId>(stopAt % 2), 1.0F)
+                                            : Result<void>{});
+            names += event.name;
+            leadingFootfalls += event.name == "R" && event.leading ? 1 : 0;
+        }
+        EXPECT_EQ(names, "xyRR");
+        EXPECT_EQ(leadingFootfalls, 1);
+    }
+}
+
 Mixer randomPlayback(Random& random) {
     ModelData data = travellers();
     data.animations[0].duration = 1.5F;

@@ -220,5 +220,19 @@ TEST_F(RealRetargeting, TheKnightsAttackSuitsCally) {
     expectAlike(knight, "1H_Melee_Attack_Chop", cally);
 }
 
+TEST(Retargeting, AModelOntoItselfMovesAsItDidThoughARootIsPairedAboveItsBody) {
+    ModelData data = boneChain(4);
+    const AnimationData clip =
+        clipOf(1, {turnTrack({0, 1}, {0, 40}, 0), slideTrack({0, 1}, {1, 3}, 1), turnTrack({0, 1}, {0, 70}, 2)});
+    const std::array<BonePair, 4> pairs{
+        {{BoneId{0}, BoneId{0}}, {BoneId{1}, BoneId{1}}, {BoneId{2}, BoneId{2}}, {BoneId{3}, BoneId{3}}}};
+    data.animations = {clip, must(retarget(data, clip, data, pairs))};
+    Model model{baked(data)};
+    poseWith(model, std::array{Layer{AnimationId{0}, 0.5F}});
+    const Vector3 expected = placeIn(model, BoneId{3});
+    poseWith(model, std::array{Layer{AnimationId{1}, 0.5F}});
+    EXPECT_TRUE(isNear(placeIn(model, BoneId{3}), expected, 5e-3F));
+}
+
 } // namespace
 } // namespace sinew::test

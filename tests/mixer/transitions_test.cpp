@@ -113,6 +113,39 @@ TEST_F(Transitions, ThePhaseCanBeSetAtOnceAndKeptThroughWeights) {
     EXPECT_EQ(std::pair(mixer.phase(), mixer.animationTime()), std::pair(0.75, 2.25));
 }
 
+TEST_F(Transitions, ABlendSpaceTakesOverFromAHeldClipAndKeepsTheSumWhileItsInputMoves) {
+    const BlendSpace space = must(BlendSpace::create(std::array<BlendPoint, 2>{{{ten, {0, 0}}, {thirty, {1, 0}}}}));
+    must(mixer.crossFade(slide, 0.0F, {.loop = false}));
+    EXPECT_NEAR(xAfter(3), 20, 1e-2);
+    must(mixer.crossFade(slide, 0.0F, {.loop = false, .restart = true}));
+    EXPECT_NEAR(xAfter(0.5F), 5, 1e-2);
+    for (int frame = 0; frame < 600; ++frame) {
+        must(space.apply(mixer, frame % 2 == 0 ? 0.0F : 0.02F, 0.25F, {.play = {.easing = Easing::Smooth}}));
+        mixer.advance(1.0F / 240.0F);
+        float sum = 0.0F;
+        std::ranges::for_each(mixer.layers(), [&](const Layer& layer) { sum += layer.weight; });
+        ASSERT_NEAR(sum, 1, 2e-3);
+        ASSERT_LE(mixer.layers().size(), 3U);
+    }
+    EXPECT_FALSE(mixer.isPlaying(slide));
+    for (int frame = 0; frame < 4; ++frame) {
+        must(space.apply(mixer, 0.5F, 1.0F));
+        mixer.advance(0.25F);
+    }
+    EXPECT_NEAR(xAfter(0), 20, 1e-3);
+}
+
+TEST_F(Transitions, ACrossFadeLeavesABlinkAloneAndStartsAClearedCycleInStep) {
+    must(mixer.blendCycle(slide, 1.0F, 0.0F, {.synchronised = false}));
+    must(mixer.crossFade(thirty, 0.0F));
+    mixer.advance(0);
+    must(mixer.clearCycle(thirty, 1.0F));
+    must(mixer.crossFade(thirty, 0.0F));
+    mixer.advance(0.5F);
+    EXPECT_EQ(mixer.animationDuration(), 3.0);
+    EXPECT_TRUE(mixer.isPlaying(slide));
+}
+
 TEST(SyncMarkers, FootfallsLineUpWhereverTheClipsHaveThem) {
     ModelData data = looseBones(1, {holdClip(0, 1), holdClip(0, 2)});
     data.animations[0].markers = {{"left", 0.25F, true}, {"right", 0.5F, true}};

@@ -2,7 +2,7 @@
 #include "support/cloth.hpp"
 
 #include <sinew/core/cooked.hpp>
-#include <sinew/instance/crowd.hpp>
+#include <sinew/instance/crowd_world.hpp>
 
 namespace sinew::test {
 namespace {
@@ -173,6 +173,33 @@ TEST_P(Conformance, ClothIsDrawnWhereItHangs) {
     }
     must(renderer.draw(model));
     EXPECT_TRUE(finish().hasOnly(white, 12, 8, 20, 24));
+}
+
+TEST_P(Conformance, AWorldShowsEachMembersPlaceMeshesAndCloth) {
+    SubmeshData cloth = quadSubmesh({-0.25F, 0.0F, 0.25F, 0.5F}, {{0, 1.0F}});
+    cloth.clothWeights = {1.0F, 1.0F, 0.0F, 0.0F};
+    cloth.springs = {{3, 0, 0.0F, 1.0F}, {2, 1, 0.0F, 1.0F}};
+    cloth.materialThread = 0;
+    ModelData data = puppet(1, {cloth, quadSubmesh({}, {{0, 1.0F}})});
+    data.materials = {painted(red), painted(green)};
+    data.materialSets = {{"red", {0}}, {"green", {1}}};
+    CrowdWorld world;
+    const KindId kind = must(world.addKind(baked(data), {.clothCount = 1, .cloth = {.damping = 0.5F}}));
+    for (const std::uint32_t set : {0U, 1U}) {
+        CrowdMember& member = *must(world.add(kind, {{set == 0 ? -0.25F : 0.5F, 0, 0}}));
+        must(member.setMeshes(std::array{MeshId{0}}));
+        must(member.setMaterialSet(MaterialSetId{set}));
+    }
+    must(must(world.add(kind))->setMeshes({}));
+    for (int step = 0; step < 30; ++step) {
+        world.advance(1.0F / 60.0F);
+        must(world.pose({.position = {0, 0, 3}}));
+    }
+    must(renderer.draw(world));
+    const Picture picture = finish();
+    EXPECT_TRUE(picture.hasOnly(red, 8, 8, 16, 24));
+    EXPECT_TRUE(picture.hasOnly(green, 20, 8, 28, 16));
+    EXPECT_EQ(picture.count(white), 0);
 }
 
 TEST_P(Conformance, AModelShowsItsMeshesMaterialSetAndLodLevel) {

@@ -35,8 +35,9 @@ SDL_Window* createWindow(const TargetSize& size, Uint32 flags) {
 
 } // namespace
 
-Result<std::unique_ptr<Window>> Window::open(const TargetSize& size, const RendererOptions& options) {
-    std::unique_ptr<Window> made{new Window};
+Result<std::unique_ptr<Window>> Window::open(const TargetSize& size, const RendererOptions& options,
+                                             std::size_t threads) {
+    std::unique_ptr<Window> made{new Window{threads}};
     SINEW_TRY(startVideo());
     if (const Result<void> opened = made->openGles(size, options); !opened) {
         made->glesFailure_ = opened.error().message;

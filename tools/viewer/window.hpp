@@ -13,7 +13,9 @@ namespace sinew::viewer {
 /// An SDL window that either adapter can draw in. Where there is no OpenGL ES, it has the software adapter alone.
 class Window {
 public:
-    static Result<std::unique_ptr<Window>> open(const TargetSize& size, const RendererOptions& options);
+    /// `threads` are the software adapter's, as ThreadPool takes them.
+    static Result<std::unique_ptr<Window>> open(const TargetSize& size, const RendererOptions& options,
+                                                std::size_t threads = 0);
     Window(const Window&) = delete;
     Window& operator=(const Window&) = delete;
     ~Window();
@@ -30,7 +32,7 @@ public:
     Result<void> present();
 
 private:
-    Window() = default;
+    explicit Window(std::size_t threads) : pool_(threads) {}
     Result<void> openGles(const TargetSize& size, const RendererOptions& options);
     Result<void> presentThroughGles();
 

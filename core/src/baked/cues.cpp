@@ -112,6 +112,16 @@ Travel rootAt(const Cues& cues, double time) noexcept {
     return place;
 }
 
+Eigen::Vector3d straightTravel(const Cues& cues, double from, double to) noexcept {
+    const KeysView<Vector3>& keys = cues.rootTranslation;
+    if (keys.times.size() == 2 && keys.interpolation == Interpolation::Linear && keys.times[0] <= from &&
+        to < keys.times[1]) {
+        return (keys.values[1].cast<double>() - keys.values[0].cast<double>()) *
+               ((to - from) / (double{keys.times[1]} - keys.times[0]));
+    }
+    return rootAt(cues, to).translation - rootAt(cues, from).translation;
+}
+
 Travel rootTravel(const Cues& cues, double duration, double from, double to) noexcept {
     if (!(duration > 0.0) || !std::isfinite(from) || !std::isfinite(to) || from == to) {
         return {};

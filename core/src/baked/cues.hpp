@@ -38,6 +38,8 @@ void copyCues(const Cues& cues, AnimationData& clip);
 
 /// Where the root is at a time within the clip.
 Travel rootAt(const Cues& cues, double time) noexcept;
+/// Between two times within a clip whose root has keys of translation, and does not turn.
+Eigen::Vector3d straightTravel(const Cues& cues, double from, double to) noexcept;
 /// CoreAnimation::rootMotion() before it is rounded.
 Travel rootTravel(const Cues& cues, double duration, double from, double to) noexcept;
 

@@ -162,6 +162,10 @@ std::uint64_t detail::fingerprintOf(const BakedModel& model) noexcept {
     }
     for (const auto& clip : model.clips) {
         add(clip->title, std::bit_cast<std::uint32_t>(clip->seconds));
+        add("", (clip->cues.additive ? 1U : 0U) | (clip->cues.hasRootMotion() ? 2U : 0U));
+        for (const Marker& marker : clip->cues.markers) {
+            add(marker.name, std::uint64_t{std::bit_cast<std::uint32_t>(marker.time)} << 1U | (marker.sync ? 1U : 0U));
+        }
     }
     for (const auto& mesh : model.meshes) {
         for (const BakedSubmesh& submesh : mesh->submeshes) {
@@ -171,8 +175,11 @@ std::uint64_t detail::fingerprintOf(const BakedModel& model) noexcept {
     for (const Morph& morph : model.morphs) {
         add(morph.name, 0);
     }
-    for (const Mask& mask : model.masks) {
-        add(mask.name, 1);
+    for (std::size_t mask = 0; mask < model.masks.size(); ++mask) {
+        for (std::uint32_t bone = 0; bone < model.rig->bones.size(); ++bone) {
+            add(bone == 0 ? model.masks[mask].name : "",
+                std::bit_cast<std::uint32_t>(model.maskWeight(static_cast<MaskId>(mask), BoneId{bone})));
+        }
     }
     return hash;
 }

@@ -122,7 +122,7 @@ Result<void> extractRootMotion(ModelData& data, AnimationId clip, const RootMoti
     const AnimationData& source = data.animations[toIndex(clip)];
     SINEW_TRY(validateAnimation(source, data));
     if (source.additive || !source.rootMotion.empty()) {
-        return badArgument("\"", source.name, "\" is additive, or has root motion already");
+        return badArgument("\"", source.name, source.additive ? "\" is additive" : "\" has root motion already");
     }
     const RootExtractor extractor{data, source};
     const std::optional<BoneId> bone = options.bone ? options.bone : extractor.findCarrier();

@@ -26,7 +26,7 @@ Quaternion finalTurn(const Sight& sight, const Vector3& joint, bool rolls) {
     const float squared = ahead * ahead - orderedDot(origin, origin) + orderedDot(target, target);
     const float along = std::max(std::sqrt(std::max(squared, 0.0F)) - ahead, 0.0F);
     const Vector3 aim = directionOf(target);
-    const Quaternion swing = turnBetween(directionOf(origin + along * forward), aim, sight.up);
+    Quaternion swing = turnBetween(directionOf(origin + along * forward), aim, sight.up);
     if (!rolls) {
         return swing;
     }

@@ -73,7 +73,8 @@ Result<void> check(const CoreSkeleton& skeleton, const AimIk& goal) {
     SINEW_TRY(checkPoint("offset", goal.offset));
     SINEW_TRY(checkDirection("forward axis", goal.forward));
     SINEW_TRY(checkDirection("up axis", goal.up.value_or(goal.forward)));
-    SINEW_TRY(checkDirection("upright direction", goal.upright));
+    SINEW_TRY(checkDirection("upright direction",
+                             goal.up || goal.upright != Vector3::Zero() ? goal.upright : Vector3::UnitY()));
     return checkRange("weight", goal.weight);
 }
 

@@ -95,7 +95,7 @@ inline Quaternion limited(const Quaternion& turn, float angle) {
     const SineCosine half = sineCosine(0.5 * angle);
     const auto sine = static_cast<float>(half.sine);
     const auto cosine = static_cast<float>(half.cosine);
-    const Quaternion unit = normalised(turn);
+    Quaternion unit = normalised(turn);
     const Vector3 axis{unit.x(), unit.y(), unit.z()};
     const float turnSine = lengthOf(axis);
     // The sine of the difference, which unlike a cosine tells small angles apart.

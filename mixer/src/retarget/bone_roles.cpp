@@ -107,8 +107,9 @@ public:
             // Meshes are often named after the bone that they hang from, so the one with most below it wins.
             const std::uint32_t best =
                 *std::max_element(chain.begin(), chain.end(), [&](auto a, auto b) { return below_[a] < below_[b]; });
+            const bool isFinger = role.first >= BodyPart::Thumb;
             std::erase_if(chain, [&](std::uint32_t bone) {
-                return bone != best && (role.first < BodyPart::Thumb || !isAncestor(bones_, best, bone));
+                return bone != best && (!isFinger || !isAncestor(bones_, best, bone));
             });
         }
         const std::optional<std::uint32_t> fork = forkOf(BodyPart::UpperLeg);

@@ -40,16 +40,18 @@ struct Follower {
 
 class Retargeter {
 public:
-    Retargeter(const ModelData& source, const ModelData& target, std::span<const BonePair> pairs)
-        : source_(source), target_(target), sourceOrder_(parentsFirst(source.bones)),
-          order_(parentsFirst(target.bones)), sourceRest_(restMatrices(source.bones)),
-          rest_(restMatrices(target.bones)), followers_(target.bones.size()) {
+    Retargeter(const ModelData& source, const AnimationData& clip, const ModelData& target,
+               std::span<const BonePair> pairs)
+        : source_(source), target_(target), tracks_(tracksByBone(clip, source.bones.size())),
+          sourceOrder_(parentsFirst(source.bones)), order_(parentsFirst(target.bones)),
+          sourceRest_(restMatrices(source.bones)), rest_(restMatrices(target.bones)), followers_(target.bones.size()) {
         for (const BonePair& pair : pairs) {
             followers_[toIndex(pair.target)].source = static_cast<std::int32_t>(pair.source);
         }
         std::copy_if(order_.begin(), order_.end(), std::back_inserter(paired_),
                      [&](std::uint32_t bone) { return followers_[bone].source >= 0; });
         findParts();
+        findBody();
         findFrame();
         findAims();
         findScale();
@@ -63,8 +65,9 @@ public:
         for (const std::uint32_t bone : paired_) {
             result.tracks.push_back({.bone = bone, .rotation = {times}});
         }
-        Keys<Vector3>& travel = result.tracks.front().translation = {times};
-        const std::vector<const TrackData*> tracks = tracksByBone(clip, source_.bones.size());
+        Keys<Vector3>& travel =
+            result.tracks[std::ranges::find(paired_, body_) - paired_.begin()].translation = {times};
+
         std::vector<Matrix3x4> from(source_.bones.size());
         std::vector<Matrix3x4> to(target_.bones.size());
         std::vector<Transform> locals(target_.bones.size());
@@ -72,7 +75,7 @@ public:
             for (const std::uint32_t index : sourceOrder_) {
                 const BoneData& bone = source_.bones[index];
                 const Matrix3x4 local =
-                    toMatrix(tracks[index] != nullptr ? evaluate(clip, *tracks[index], bone.rest, time) : bone.rest);
+                    toMatrix(tracks_[index] != nullptr ? evaluate(clip, *tracks_[index], bone.rest, time) : bone.rest);
                 from[index] = bone.parent < 0 ? local : compose(from[bone.parent], local);
             }
             turnBones(from, locals, to);
@@ -107,6 +110,22 @@ private:
         }
     }
 
+    /// The hips, or else the paired bone with most below it, of those that the clip translates if there are any.
+    void findBody() {
+        std::vector<std::size_t> below(followers_.size());
+        for (auto bone = order_.rbegin(); bone != order_.rend(); ++bone) {
+            if (const std::int32_t parent = target_.bones[*bone].parent; parent >= 0) {
+                below[parent] += below[*bone] + (followers_[*bone].source >= 0 ? 1 : 0);
+            }
+        }
+        body_ = *std::ranges::max_element(paired_, {}, [&](std::uint32_t bone) {
+            const TrackData* track = tracks_[followers_[bone].source];
+            const auto& places = track != nullptr ? track->translation.values : std::vector<Vector3>{};
+            const bool moves = std::ranges::adjacent_find(places, std::not_equal_to{}) != places.end();
+            return std::tuple{followers_[bone].part == BodyPart::Hips, moves, below[bone]};
+        });
+    }
+
     /// Stands the source upright in the target's space, and turns it by the quarter turns that best lay its bones on
     /// their followers. A closer fit would follow the slouch of a rest pose, and skew the walk.
     void findFrame() {
@@ -114,8 +133,8 @@ private:
         frame_ = swingBetween(upOf(source_), up);
         Vector2 fit = Vector2::Zero();
         for (const std::uint32_t bone : paired_) {
-            const Vector3 from = sourceAt(sourceRest_, bone) - sourceAt(sourceRest_, paired_.front());
-            const Vector3 to = rest_[bone].col(3) - rest_[paired_.front()].col(3);
+            const Vector3 from = sourceAt(sourceRest_, bone) - sourceAt(sourceRest_, body_);
+            const Vector3 to = rest_[bone].col(3) - rest_[body_].col(3);
             fit += Vector2{from.dot(to) - from.dot(up) * to.dot(up), from.cross(to).dot(up)};
         }
         constexpr float quarter = 1.57079633F;
@@ -216,12 +235,13 @@ private:
         }
     }
 
-    /// The local translation of the highest paired bone, which `to` has at rest.
+    /// Its local translation, which `to` has at rest.
     [[nodiscard]] Vector3 placeBody(std::span<const Matrix3x4> from, std::span<const Matrix3x4> to,
                                     bool keepFeetDown) const {
-        const std::uint32_t body = paired_.front();
+
         const Vector3 up = upOf(target_);
-        Vector3 move = scale_ * (sourceAt(from, body) - sourceAt(sourceRest_, body));
+        Vector3 move =
+            scale_ * (sourceAt(from, body_) - sourceAt(sourceRest_, body_)) + (rest_[body_] - to[body_]).col(3);
         if (keepFeetDown && !soles_.empty()) {
             // Feet that sink a little are a flaw of the clip. Deeper ones are a swim or a climb.
             const float clearance = scale_ * sourceSoles_.clearance(from);
@@ -229,8 +249,8 @@ private:
                      up.dot(move)) *
                     up;
         }
-        const BoneData& bone = target_.bones[body];
-        return bone.rest.translation + (bone.parent < 0 ? move : transformVector(invert(rest_[bone.parent]), move));
+        const BoneData& bone = target_.bones[body_];
+        return bone.rest.translation + (bone.parent < 0 ? move : transformVector(invert(to[bone.parent]), move));
     }
 
     void carryRootMotion(const RootMotionData& from, RootMotionData& to) const {
@@ -238,7 +258,7 @@ private:
             return;
         }
         to = from;
-        to.bone = static_cast<std::int32_t>(paired_.front());
+        to.bone = static_cast<std::int32_t>(body_);
         for (Vector3& key : to.translation.values) {
             key = scale_ * (frame_ * key);
         }
@@ -258,12 +278,14 @@ private:
 
     const ModelData& source_;
     const ModelData& target_;
+    std::vector<const TrackData*> tracks_; // by source bone
     std::vector<std::uint32_t> sourceOrder_;
     std::vector<std::uint32_t> order_;
     std::vector<Matrix3x4> sourceRest_;
     std::vector<Matrix3x4> rest_;
     std::vector<Follower> followers_;
     std::vector<std::uint32_t> paired_; // parents first
+    std::uint32_t body_ = 0;            // the one bone that is translated
     Soles soles_;
     Soles sourceSoles_;
     Quaternion frame_ = Quaternion::Identity();
@@ -290,7 +312,7 @@ Result<AnimationData> retarget(const ModelData& source, const AnimationData& cli
     if (!(options.keysPerSecond > 0.0F && isUsable(options.keysPerSecond))) {
         return badArgument("the keys a second are ", options.keysPerSecond, ", but must be finite and above 0");
     }
-    AnimationData result = Retargeter{source, target, pairs}.run(clip, options);
+    AnimationData result = Retargeter{source, clip, target, pairs}.run(clip, options);
     SINEW_TRY(validateAnimation(result, target));
     return result;
 }

@@ -8,6 +8,11 @@
 
 namespace sinew {
 
+namespace detail {
+struct MemberControls;
+struct MemberScratch;
+} // namespace detail
+
 /// Both must outlive the crowd.
 struct CrowdOptions {
     Executor* executor = nullptr;   ///< Null runs on the calling thread.
@@ -23,7 +28,8 @@ struct CrowdPoses {
     std::span<float> morphWeights;
 };
 
-/// Many light instances of one CoreModel, processed in batches. A member is a Mixer and a material set; its pose
+/// Many light instances of one CoreModel, processed in batches; CrowdWorld adds places, culling and levels of detail.
+/// A member is a Mixer and a material set; its pose
 /// lives only in the caller's buffer. Results do not depend on the executor, and equal a Model's bit for bit.
 /// Advancing, posing and skinning never allocate. Calls that write fail, changing nothing, if a buffer is too small.
 class Crowd {
@@ -89,8 +95,8 @@ private:
         Mixer mixer;
         MaterialSetId materialSet{};
     };
-    struct Controls;
-    struct Scratch;
+    using Controls = detail::MemberControls;
+    using Scratch = detail::MemberScratch;
     struct Work;
 
     Crowd(std::shared_ptr<const CoreModel> core, Physique physique, const CrowdOptions& options) noexcept;

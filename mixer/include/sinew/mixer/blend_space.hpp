@@ -12,17 +12,13 @@ struct BlendPoint {
 
 /// The clips that have weight at one input. Their weights sum to 1, and none is listed twice.
 struct BlendWeights {
-    struct Item {
-        AnimationId clip{};
-        float weight = 0.0F;
-    };
 
-    [[nodiscard]] const Item* begin() const noexcept { return items.data(); }
-    [[nodiscard]] const Item* end() const noexcept { return items.data() + count; }
+    [[nodiscard]] const WeightedClip* begin() const noexcept { return items.data(); }
+    [[nodiscard]] const WeightedClip* end() const noexcept { return items.data() + count; }
     /// 0 for a clip that is not listed.
     [[nodiscard]] float of(AnimationId clip) const noexcept;
 
-    std::array<Item, 3> items{};
+    std::array<WeightedClip, 3> items{};
     std::size_t count = 0;
 };
 
@@ -43,7 +39,7 @@ public:
     [[nodiscard]] BlendWeights weights(const Vector2& input) const noexcept;
     [[nodiscard]] BlendWeights weights(float input) const noexcept { return weights(Vector2{input, 0.0F}); }
 
-    /// Calls blendCycle() for each of its clips. Called every frame, `fadeSeconds` smooths the input.
+    /// Cross-fades to those weights, from whatever is playing. Called every frame, `fadeSeconds` smooths the input.
     Result<void> apply(Mixer& mixer, const Vector2& input, float fadeSeconds = 0.0F,
                        const CycleOptions& options = {}) const;
     Result<void> apply(Mixer& mixer, float input, float fadeSeconds = 0.0F, const CycleOptions& options = {}) const {

@@ -20,8 +20,10 @@ struct Event {
     EventKind kind = EventKind::Marker;
     AnimationId clip{};
     std::string_view name; ///< A marker's. It lives as long as the clip.
-    float weight = 0.0F;   ///< The clip's during that advance, to tell the louder of two blended footfalls.
+    float weight = 0.0F;   ///< The clip's during that advance.
     float seconds = 0.0F;  ///< How far into that advance it came, from 0 up to the step's size.
+    /// Whether the clip is the heaviest with markers in its mode, blend and mask: the one whose footfalls to play.
+    bool leading = false;
 };
 
 /// The events of one advance, in the order that they came. They are worked out as they are read, so there is no

@@ -50,7 +50,7 @@ struct AimIk {
     Vector3 offset = Vector3::Zero();   ///< Where that ray starts, in the same space: an eye or a muzzle.
     /// If set, the last bone also rolls, to bring this axis of its own towards the direction `upright`.
     std::optional<Vector3> up;
-    Vector3 upright = Vector3::UnitY();
+    Vector3 upright = Vector3::Zero(); ///< Needed with `up`.
     float weight = 1.0F;
 };
 

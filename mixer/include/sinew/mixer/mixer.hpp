@@ -41,9 +41,15 @@ struct ActionOptions {
 };
 
 struct CrossFadeOptions {
-    bool loop = true; ///< False plays it once and holds its last pose, until the next cross-fade.
+    bool loop = true;     ///< False plays it once and holds its last pose, until the next cross-fade.
+    bool restart = false; ///< A clip that plays once starts again, even if it is the one that is playing.
     bool synchronised = true;
     PlayOptions play;
+};
+
+struct WeightedClip {
+    AnimationId clip{};
+    float weight = 0.0F;
 };
 
 enum class PlayState : std::uint8_t {
@@ -76,6 +82,7 @@ struct Clock {
     bool notices : 1 = false;
     bool started : 1 = false;
     bool ended : 1 = false;
+    bool apart : 1 = false; // an unsynchronised cycle of blendCycle(), which cross-fades leave alone
 };
 
 struct Journal;
@@ -122,9 +129,12 @@ public:
     /// Removes the newest action of that clip at once. False if there is none.
     bool removeAction(AnimationId clip) noexcept;
 
-    /// Fades a clip to weight 1, and to 0 the other cycles and cross-faded clips with the same blend and mask. All
-    /// start from their present weights, so it may interrupt another. Repeating it changes only the speed.
+    /// Fades a clip to weight 1, and to 0 the synchronised cycles and cross-faded clips with the same blend and mask.
+    /// All start from their present weights, so it may interrupt another. Repeating it changes only the speed.
     Result<void> crossFade(AnimationId clip, float seconds, const CrossFadeOptions& options = {});
+    /// The same to a blend of cycles, each listed once. New weights start all the fades again, so that their sum holds.
+    /// If memory runs out, some may have been started at weight 0.
+    Result<void> crossFade(std::span<const WeightedClip> cycles, float seconds, const CycleOptions& options = {});
 
     /// Of every layer of that clip; it may be 0 or negative. Synchronised cycles move together, at the weighted mean
     /// of their speeds. No error if it is not playing.
@@ -137,6 +147,7 @@ public:
     [[nodiscard]] float timeFactor() const noexcept { return timeFactor_; }
 
     /// If set, the shared clock keeps its phase when weights change. At first it keeps its seconds, as Cal3D's does.
+    /// A cycle sets it when it is started by a cross-fade, or has root motion or sync markers.
     void setKeepPhase(bool keep) noexcept { keepsPhase_ = keep; }
     [[nodiscard]] bool keepsPhase() const noexcept { return keepsPhase_; }
 
@@ -192,7 +203,9 @@ private:
     Result<void> insert(std::size_t index, const Layer& layer, const Clock& clock);
     void erase(std::size_t index) noexcept;
     Result<std::size_t> start(AnimationId clip, LayerMode mode, const PlayOptions& play, bool synchronised);
-    [[nodiscard]] std::size_t findCycle(AnimationId clip, const PlayOptions& play, bool fadingToo) const noexcept;
+    [[nodiscard]] std::size_t findCycle(AnimationId clip, const PlayOptions& play) const noexcept;
+    [[nodiscard]] bool isRival(std::size_t index, AnimationId clip, const PlayOptions& play) const noexcept;
+    [[nodiscard]] std::size_t findToCallBack(AnimationId clip, const CycleOptions& options) const noexcept;
     void rampTo(std::size_t index, float weight, float seconds, Easing easing) noexcept;
     void placeSynchronisedCycles(bool seeks) noexcept;
 
@@ -208,7 +221,8 @@ private:
     std::uint8_t doublings_ = 0;
     bool keepsPhase_ = false;
     bool phaseWaits_ = false;
-    bool paced_ = false; // some cycle has had a speed other than 1
+    bool paced_ : 1 = false;     // some cycle has had a speed other than 1
+    bool reporting_ : 1 = false; // the journal is in use: a clip has something to report, or had in the last advance
     std::array<Layer, inlineCapacity> layers_{};
     std::array<Clock, inlineCapacity> clocks_;
 };

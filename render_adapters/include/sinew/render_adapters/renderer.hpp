@@ -8,8 +8,10 @@
 namespace sinew {
 
 class Crowd;
+class CrowdWorld;
 class DrawList;
 class Model;
+class SpringSystem;
 struct CrowdPoses;
 
 struct RendererOptions {
@@ -67,6 +69,7 @@ struct CharacterInstance {
     std::span<const MeshId> meshes; ///< Empty for those that a new Model has attached.
     MaterialSetId materialSet{};
     float lodLevel = 1.0F;
+    const SpringSystem* cloth = nullptr; ///< Of the same model. If null, cloth is only skinned.
 };
 
 struct ModelDrawOptions {
@@ -166,6 +169,8 @@ public:
     /// `worlds` has a matrix for each member.
     Result<void> draw(const Crowd& crowd, const CrowdPoses& poses, std::span<const Matrix3x4> worlds,
                       const ModelDrawOptions& options = {});
+    /// What its last pose() saw, instanced as by drawCharacters(). It has been culled, so it is not culled again.
+    Result<void> draw(const CrowdWorld& world, const ModelDrawOptions& options = {});
     /// One instanced draw for each submesh, material and LOD level in use. Transparent submeshes are sorted within
     /// their draw.
     Result<void> drawCharacters(const std::shared_ptr<const CoreModel>& core,

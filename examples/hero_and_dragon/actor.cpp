@@ -1,0 +1,147 @@
+#include "actor.hpp"
+
+#include "cast/animator.hpp"
+
+#include <numeric>
+
+namespace demo {
+namespace {
+
+using sinew::BoneId;
+using sinew::ModelData;
+
+/// A hero by his height, and a dragon by its longest side.
+sinew::Transform standUp(Part part, const sinew::CoreModel& core) {
+    const sinew::Quaternion rotation = turned({core.upAxis() == sinew::UpAxis::Z ? -90.0F : 0.0F, 0, 0});
+    const sinew::Bounds box = sinew::transformBounds(sinew::toMatrix({.rotation = rotation}), core.restBounds());
+    const Vector3 size = (box.max - box.min).cwiseMax(1e-3F * (box.max - box.min).maxCoeff());
+    const float scale = part == Part::Hero ? 2.05F / size.y() : 15.0F / size.maxCoeff();
+    return {{0, -scale * box.min.y(), 0}, rotation, Vector3::Constant(scale)};
+}
+
+/// Of the bones that mention the word, the first with the shortest name.
+std::optional<std::uint32_t> boneMentioning(const ModelData& model, std::string_view word) {
+    std::optional<std::uint32_t> best;
+    for (const std::uint32_t bone : sinew::parentsFirst(model.bones)) {
+        if (mentions(model.bones[bone].name, word) &&
+            (!best || model.bones[bone].name.size() < model.bones[*best].name.size())) {
+            best = bone;
+        }
+    }
+    return best;
+}
+
+void findNeck(Part part, const ModelData& model, Actor& actor) {
+    const std::optional<std::uint32_t> head = boneMentioning(model, "head");
+    if (!head) {
+        return;
+    }
+    const std::size_t joints = part == Part::Hero ? 3 : 4;
+    for (auto bone = static_cast<std::int32_t>(*head); bone >= 0 && actor.neck.size() < joints;
+         bone = model.bones[bone].parent) {
+        actor.neck.insert(actor.neck.begin(), {static_cast<BoneId>(bone), actor.neck.empty() ? 0.6F : 0.28F});
+    }
+    const sinew::Quaternion rest = sinew::toTransform(sinew::restMatrices(model.bones)[*head]).rotation;
+    actor.gaze = (actor.upright.rotation * rest).conjugate() * Vector3::UnitZ();
+}
+
+void maskUpperBody(Part part, ModelData& model, Actor& actor) {
+    const std::optional<std::uint32_t> top = boneMentioning(model, part == Part::Hero ? "spine" : "neck");
+    actor.upperBody = {.blend = sinew::LayerBlend::Override, .easing = sinew::Easing::Smooth};
+    if (top) {
+        model.masks = {sinew::makeMask(model, "upper body", {{model.bones[*top].name}}).value()};
+        actor.upperBody.mask = sinew::MaskId{0};
+    }
+}
+
+/// Capsules that keep a cape off the back and the legs.
+void findColliders(const ModelData& model, Actor& actor) {
+    for (const auto& [from, to, metres] :
+         {std::tuple{"pelvis", "neck", 0.18F}, {"thigh_l", "calf_l", 0.15F}, {"thigh_r", "calf_r", 0.15F}}) {
+        const std::optional<std::uint32_t> start = boneMentioning(model, from);
+        const std::optional<std::uint32_t> end = boneMentioning(model, to);
+        if (start && end) {
+            actor.colliders.push_back(
+                {.bone = BoneId{*start}, .endBone = BoneId{*end}, .radius = metres / actor.upright.scale.x()});
+        }
+    }
+}
+
+void sortEquipment(const ModelData& model, Actor& actor) {
+    const std::array<std::vector<std::string_view>, 3> slots{
+        {{"sword", "axe", "spear", "mace"}, {"shield", "offhand"}, {"helm"}}};
+    actor.choices.resize(slots.size());
+    for (std::uint32_t mesh = 0; mesh < model.meshes.size(); ++mesh) {
+        const std::string& name = model.meshes[mesh].name;
+        const auto slot = std::find_if(slots.rbegin(), slots.rend(), [&](const auto& words) {
+            return std::ranges::any_of(words, [&](std::string_view word) { return mentions(name, word); });
+        });
+        if (slot != slots.rend()) {
+            actor.choices[slots.rend() - slot - 1].push_back(sinew::MeshId{mesh});
+        } else if (name == "standard") {
+            actor.standard = sinew::MeshId{mesh};
+        } else if (model.meshes[mesh].attached) {
+            actor.outfit.push_back(sinew::MeshId{mesh});
+        }
+    }
+}
+
+/// The armies need a look each.
+void dyeTwoWays(ModelData& model) {
+    const auto count = static_cast<std::int32_t>(model.materials.size());
+    std::vector<std::int32_t> threads(model.materials.size());
+    std::iota(threads.begin(), threads.end(), 0);
+    threads = model.materialSets.empty() ? threads : model.materialSets[0].materials;
+    model.materialSets.clear();
+    for (const auto& [name, dye] :
+         {std::pair{"red", Vector3{1.0F, 0.45F, 0.35F}}, {"blue", Vector3{0.4F, 0.6F, 1.0F}}}) {
+        const auto first = static_cast<std::int32_t>(model.materials.size());
+        for (std::int32_t index = 0; index < count; ++index) {
+            sinew::MaterialData dyed = model.materials[index];
+            const bool mapReplacesColor = dyed.surface.colorSpace == sinew::ColorSpace::Srgb && !dyed.maps.empty();
+            dyed.surface.diffuse.head<3>() =
+                mapReplacesColor ? dye : Vector3{dyed.surface.diffuse.head<3>().cwiseProduct(dye)};
+            dyed.surface.colorSpace = sinew::ColorSpace::Linear;
+            model.materials.push_back(std::move(dyed));
+        }
+        for (std::int32_t& material :
+             model.materialSets.emplace_back(sinew::MaterialSetData{name, threads}).materials) {
+            material += material < 0 ? 0 : first;
+        }
+    }
+}
+
+} // namespace
+
+bool mentions(std::string_view name, std::string_view word) {
+    return !std::ranges::search(name, word, [](char a, char b) {
+                return std::tolower(static_cast<unsigned char>(a)) == b;
+            }).empty();
+}
+
+Result<Actor> castAs(Part part, ModelData model, sinew::Allocator& allocator, sinew::Warnings& notes) {
+    ModelData still = model;
+    still.animations.clear();
+    const auto atRest = sinew::bake(still);
+    SINEW_TRY(atRest);
+    if (const sinew::Bounds box = (*atRest)->restBounds();
+        model.bones.empty() || model.meshes.empty() || box.empty() || box.min == box.max) {
+        return sinew::Error{sinew::ErrorCode::InvalidAsset, model.file + ": a character needs a skeleton and a mesh"};
+    }
+    Actor actor{.upright = standUp(part, **atRest)};
+    chooseClips(part, model, actor, notes);
+    findNeck(part, model, actor);
+    maskUpperBody(part, model, actor);
+    findColliders(model, actor);
+    sortEquipment(model, actor);
+    if (part == Part::Hero && model.materialSets.size() < 2) {
+        dyeTwoWays(model);
+    }
+    SINEW_TRY(sinew::generateLod(model, {.levels = 2, .ratio = 0.25F, .maxError = 0.1F}));
+    auto core = sinew::bake(model, {.tolerance = 5e-4F, .allocator = &allocator});
+    SINEW_TRY(core);
+    actor.core = *std::move(core);
+    return actor;
+}
+
+} // namespace demo

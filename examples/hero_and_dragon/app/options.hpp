@@ -1,0 +1,24 @@
+#pragma once
+
+#include "battle/battle.hpp"
+
+namespace demo {
+
+struct Options {
+    BattleOptions battle;
+    std::vector<std::filesystem::path> hero;
+    std::vector<std::filesystem::path> dragon;
+    std::optional<std::size_t> frames;
+    std::size_t threads = 0;
+    std::optional<bool> gles;
+    std::array<std::int32_t, 2> size{1280, 720};
+    std::optional<std::filesystem::path> out;
+    bool noRender = false;
+    bool exportCast = false;
+    bool contactSheets = false;
+};
+
+/// The options, or else the exit status, once the help or the mistake has been printed.
+[[nodiscard]] std::variant<Options, int> parseOptions(int argc, char** argv);
+
+} // namespace demo

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "armies.hpp"
+#include "fire.hpp"
+
+namespace demo {
+
+/// They circle, dive and burn. Some land, walk through the ranks, and are brought down.
+class Dragons {
+public:
+    /// All that is given must outlive it.
+    Dragons(sinew::CrowdWorld& world, const Actor& actor, const HeightMap& ground, const Layout& layout,
+            std::size_t count, std::uint64_t seed);
+
+    /// Answers the events of the world's last advance, and steers.
+    void update(float seconds, Fire& fire);
+
+    [[nodiscard]] sinew::KindId kind() const { return kind_; }
+    /// One for each dragon.
+    [[nodiscard]] std::span<const Threat> threats() const { return threats_; }
+
+private:
+    enum class State : std::uint8_t { Circling, Diving, Landing, Walking, Dead };
+
+    struct Dragon {
+        Dice dice;
+        sinew::MemberId id{};
+        State state = State::Circling;
+        bool lands = false;
+        bool breathing = false;
+        Vector3 position = Vector3::Zero(); // of its feet
+        Vector3 mouth = Vector3::Zero();
+        Vector2 target = Vector2::Zero(); // what it circles, dives at or walks to
+        float heading = 0.0F;
+        float speed = 0.0F;
+        float climb = 0.0F;
+        float bank = 0.0F;
+        float ceiling = 0.0F;
+        float timer = 0.0F;
+        float aim = 0.0F;
+        float size = 1.0F;
+    };
+
+    void hatch(Dragon& dragon, std::size_t index);
+    [[nodiscard]] Vector2 somewhere(Dice& dice) const;
+    void decide(Dragon& dragon, sinew::Mixer& mixer);
+    void fly(Dragon& dragon, sinew::Mixer& mixer, float seconds) const;
+    void walk(Dragon& dragon, const sinew::CrowdMember& body, float seconds) const;
+    void place(const Dragon& dragon, sinew::CrowdMember& body) const;
+    std::optional<Vector2> burn(Dragon& dragon, sinew::CrowdMember& body, float seconds, Fire& fire);
+
+    sinew::CrowdWorld& world_;
+    const Actor& actor_;
+    const HeightMap& ground_;
+    Vector2 range_;
+    sinew::KindId kind_;
+    std::vector<Dragon> dragons_;
+    std::vector<Threat> threats_;
+};
+
+} // namespace demo
