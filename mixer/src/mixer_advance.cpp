@@ -41,6 +41,11 @@ bool runRamp(Layer& layer, Clock& clock, float seconds) {
     return clock.target > 0.0F;
 }
 
+bool hasSettled(const Layer& layer, const Clock& clock) {
+    return clock.state == PlayState::Steady && clock.fadeIn == 0.0F && layer.weight == clock.target &&
+           clock.target > 0.0F;
+}
+
 /// The state and the share of its weight that an action has at a time before its end.
 std::pair<PlayState, double> envelopeAt(const Clock& clock, double time, double duration) {
     if (time < clock.fadeIn) {
@@ -100,6 +105,27 @@ public:
         }
     }
 
+    /// Where nothing reports and only settled cycles play, the shared clock alone moves. False, changing nothing,
+    /// otherwise.
+    bool runSteadily() noexcept {
+        const double duration = mixer_.duration_;
+        bool steady = !mixer_.paced_ && !mixer_.phaseWaits_ && duration > 0.0 && mixer_.count_ > 0;
+        for (std::size_t index = 0; index < mixer_.count_; ++index) {
+            steady = steady && clocks_[index].synchronised && hasSettled(layers_[index], clocks_[index]);
+        }
+        if (!steady) {
+            return false;
+        }
+        mixer_.time_ = wrapTime(mixer_.time_ + double{seconds_} * mixer_.timeFactor_, duration);
+        const double phase = mixer_.time_ / duration;
+        for (std::size_t index = 0; index < mixer_.count_; ++index) {
+            const double time = phase * clipOf(layers_[index]).seconds;
+            layers_[index].time = static_cast<float>(time);
+            clocks_[index].setTime(time);
+        }
+        return true;
+    }
+
     /// Most steps of a walking crowd are quiet: plain cycles that go straight ahead, in step, and pass no marker. Their
     /// root motion is a weighted mean, so no passages need be kept. False, changing nothing, for any other step.
     bool runQuietly() noexcept {
@@ -157,7 +183,7 @@ private:
     /// From one phase to a later one.
     [[nodiscard]] bool isQuiet(const Layer& layer, const Clock& clock, const BakedClip& clip, double from,
                                double to) const {
-        const bool holds = clock.fadeIn == 0.0F && layer.weight == clock.target && clock.target > 0.0F;
+        const bool holds = hasSettled(layer, clock);
         if (!clock.synchronised || !clock.started || layer.blend != LayerBlend::Mix || layer.mask != noMask ||
             !(holds || clock.fadeIn > std::abs(seconds_)) || !clip.cues.syncTimes.empty() ||
             !clip.cues.rootYaw.times.empty() || std::abs(clock.time() - from * clip.seconds) > 1e-9) {
@@ -355,11 +381,10 @@ private:
 
 void Mixer::advance(float seconds) noexcept {
     MixerStep step{*this, finiteOrZero(seconds * speed_)};
-    if (!reporting_) {
-        step.run<false>();
-    } else if (!step.runQuietly()) {
-        step.run<true>();
+    if (reporting_ ? step.runQuietly() : step.runSteadily()) {
+        return;
     }
+    reporting_ ? step.run<true>() : step.run<false>();
 }
 
 double Mixer::phase() const noexcept {
