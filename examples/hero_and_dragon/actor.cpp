@@ -10,12 +10,12 @@ namespace {
 using sinew::BoneId;
 using sinew::ModelData;
 
-/// A hero by his height, and a dragon by its longest side.
+/// A hero by his height, unless he is much longer, and a dragon by its longest side.
 sinew::Transform standUp(Part part, const sinew::CoreModel& core) {
     const sinew::Quaternion rotation = turned({core.upAxis() == sinew::UpAxis::Z ? -90.0F : 0.0F, 0, 0});
     const sinew::Bounds box = sinew::transformBounds(sinew::toMatrix({.rotation = rotation}), core.restBounds());
     const Vector3 size = (box.max - box.min).cwiseMax(1e-3F * (box.max - box.min).maxCoeff());
-    const float scale = part == Part::Hero ? 2.05F / size.y() : 15.0F / size.maxCoeff();
+    const float scale = part == Part::Hero ? std::min(2.05F / size.y(), 2.4F / size.z()) : 15.0F / size.maxCoeff();
     return {{0, -scale * box.min.y(), 0}, rotation, Vector3::Constant(scale)};
 }
 
@@ -94,7 +94,7 @@ void dyeTwoWays(ModelData& model) {
     threads = model.materialSets.empty() ? threads : model.materialSets[0].materials;
     model.materialSets.clear();
     for (const auto& [name, dye] :
-         {std::pair{"red", Vector3{1.0F, 0.45F, 0.35F}}, {"blue", Vector3{0.4F, 0.6F, 1.0F}}}) {
+         {std::pair{"red", Vector3{1.0F, 0.22F, 0.16F}}, {"blue", Vector3{0.16F, 0.36F, 1.0F}}}) {
         const auto first = static_cast<std::int32_t>(model.materials.size());
         for (std::int32_t index = 0; index < count; ++index) {
             sinew::MaterialData dyed = model.materials[index];
@@ -114,9 +114,9 @@ void dyeTwoWays(ModelData& model) {
 } // namespace
 
 bool mentions(std::string_view name, std::string_view word) {
-    return !std::ranges::search(name, word, [](char a, char b) {
-                return std::tolower(static_cast<unsigned char>(a)) == b;
-            }).empty();
+    std::string lower{name};
+    std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    return lower.find(word) != std::string::npos;
 }
 
 Result<Actor> castAs(Part part, ModelData model, sinew::Allocator& allocator, sinew::Warnings& notes) {

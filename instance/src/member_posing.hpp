@@ -1,6 +1,7 @@
 #pragma once
 
 #include "baked/skeleton.hpp"
+#include "mixer_state.hpp"
 
 #include <sinew/instance/crowd.hpp>
 #include <sinew/mixer/morpher.hpp>
@@ -25,16 +26,17 @@ struct alignas(64) MemberScratch {
     Buffer<Matrix3x4> bones;
     Buffer<DualQuaternion> dualQuaternions;
 
-    /// Fills `bones`, and `morphWeights` unless it is empty. `controls` may be null.
-    void poseBones(const CoreModel& core, const Mixer& mixer, MemberControls* controls,
-                   std::span<float> morphWeights) noexcept {
+    /// Fills `bones`, and `morphWeights` unless it is empty. `controls` may be null. `world` overrules the IK goals'
+    /// own.
+    void poseBones(const CoreModel& core, const Mixer& mixer, MemberControls* controls, std::span<float> morphWeights,
+                   const Transform* world = nullptr) noexcept {
         // Another core's clip ids mean nothing here, even if it shares the skeleton.
         const std::span<const Layer> layers = &mixer.core() == &core ? mixer.layers() : std::span<const Layer>{};
         blendLayers(core, layers, *pose).value();
         if (controls != nullptr) [[unlikely]] {
             // They fail only if they were replaced by another model's.
             static_cast<void>(controls->overrides.apply(*pose));
-            static_cast<void>(controls->ik.apply(*pose));
+            static_cast<void>(MixerState::apply(controls->ik, *pose, world));
             controls->stretched = PoseAccess::stretched(*pose);
         }
         if (!morphWeights.empty()) {

@@ -65,7 +65,6 @@ Result<std::size_t> Mixer::start(AnimationId clip, LayerMode mode, const PlayOpt
         return other.mode == LayerMode::Action;
     });
     SINEW_TRY(insert(index, layer, clock));
-    paced_ = paced_ || (clock.synchronised && play.speed != 1.0F);
     // A shift of the phase would count as travel, and pull footfalls apart.
     const Cues& cues = baked(animation).cues;
     keepsPhase_ = keepsPhase_ || (clock.synchronised && (cues.hasRootMotion() || !cues.syncTimes.empty()));
@@ -192,7 +191,7 @@ Result<void> Mixer::crossFade(AnimationId clip, float seconds, const CrossFadeOp
             const bool same =
                 !options.restart && layerData()[index].clip == clip && layerData()[index].mode == LayerMode::Action;
             chosen = same ? index : *chosen;
-            settled = settled && same;
+            settled = settled && same && clockData()[index].fadeIn <= seconds;
         }
     }
     if (*chosen == count_) {
@@ -230,7 +229,6 @@ Result<void> Mixer::crossFade(std::span<const WeightedClip> cycles, float second
             clock.apart = false;
         }
     }
-    paced_ = paced_ || options.play.speed != 1.0F;
     // None for a layer that takes no part.
     const auto targetOf = [&](std::size_t index) {
         std::optional<float> target;
@@ -244,7 +242,9 @@ Result<void> Mixer::crossFade(std::span<const WeightedClip> cycles, float second
     };
     bool settled = true;
     for (std::size_t index = 0; index < count_; ++index) {
-        settled = settled && targetOf(index).value_or(clockData()[index].target) == clockData()[index].target;
+        const std::optional<float> target = targetOf(index);
+        settled =
+            settled && (!target || (*target == clockData()[index].target && clockData()[index].fadeIn <= seconds));
     }
     // An input that moves starts the fades again in every frame. A curve would then never get going, and a weight on
     // its way to 0 never arrive.
@@ -263,7 +263,6 @@ Result<void> Mixer::setSpeed(AnimationId clip, float speed) {
     for (std::size_t index = 0; index < count_; ++index) {
         if (layerData()[index].clip == clip) {
             clockData()[index].speed = speed;
-            paced_ = true;
         }
     }
     return {};

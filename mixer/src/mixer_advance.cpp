@@ -80,8 +80,7 @@ public:
     void run() noexcept {
         // The duration is still the last advance's, so a first cycle starts at time 0.
         const double before = mixer_.duration_;
-        const double moved =
-            mixer_.phaseWaits_ ? 0.0 : double{seconds_} * mixer_.timeFactor_ * (mixer_.paced_ ? meanSpeed() : 1.0);
+        const double moved = mixer_.phaseWaits_ ? 0.0 : double{seconds_} * mixer_.timeFactor_ * meanSpeed();
         if constexpr (Records) {
             startJournal(moved);
         }
@@ -109,9 +108,10 @@ public:
     /// otherwise.
     bool runSteadily() noexcept {
         const double duration = mixer_.duration_;
-        bool steady = !mixer_.paced_ && !mixer_.phaseWaits_ && duration > 0.0 && mixer_.count_ > 0;
+        bool steady = !mixer_.phaseWaits_ && duration > 0.0 && mixer_.count_ > 0;
         for (std::size_t index = 0; index < mixer_.count_; ++index) {
-            steady = steady && clocks_[index].synchronised && hasSettled(layers_[index], clocks_[index]);
+            steady = steady && clocks_[index].synchronised && clocks_[index].speed == 1.0F &&
+                     hasSettled(layers_[index], clocks_[index]);
         }
         if (!steady) {
             return false;
@@ -131,8 +131,7 @@ public:
     bool runQuietly() noexcept {
         const double before = mixer_.duration_;
         const double reached = mixer_.time_ + double{seconds_} * mixer_.timeFactor_;
-        if (!mixer_.keepsPhase_ || mixer_.phaseWaits_ || mixer_.paced_ ||
-            !(mixer_.time_ <= reached && reached < before)) {
+        if (!mixer_.keepsPhase_ || mixer_.phaseWaits_ || !(mixer_.time_ <= reached && reached < before)) {
             return false;
         }
         const double perSecond = 1.0 / before;
@@ -147,6 +146,10 @@ public:
             }
             root = std::max(root, clip.cues.rootBone);
             reporting = reporting || reports(clip, clocks_[index]);
+        }
+        // This path rounds in its own way, so only what a snapshot holds may lead here.
+        if (!reporting) {
+            return false;
         }
         Eigen::Vector3d travel = Eigen::Vector3d::Zero();
         double rootWeights = 0.0;
@@ -172,7 +175,7 @@ public:
         }
         mixer_.duration_ = weights > 0.0 ? weightedDurations / weights : 0.0;
         mixer_.time_ = mixer_.duration_ == before ? reached : to * mixer_.duration_;
-        mixer_.reporting_ = reporting;
+
         mixer_.journal_->passages.resize(0);
         mixer_.journal_->quietTravel =
             Travel{travel * (rootWeights > 0.0 ? 1.0 / rootWeights : 0.0)}.rounded().translation;
@@ -184,8 +187,8 @@ private:
     [[nodiscard]] bool isQuiet(const Layer& layer, const Clock& clock, const BakedClip& clip, double from,
                                double to) const {
         const bool holds = hasSettled(layer, clock);
-        if (!clock.synchronised || !clock.started || layer.blend != LayerBlend::Mix || layer.mask != noMask ||
-            !(holds || clock.fadeIn > std::abs(seconds_)) || !clip.cues.syncTimes.empty() ||
+        if (!clock.synchronised || clock.speed != 1.0F || !clock.started || layer.blend != LayerBlend::Mix ||
+            layer.mask != noMask || !(holds || clock.fadeIn > std::abs(seconds_)) || !clip.cues.syncTimes.empty() ||
             !clip.cues.rootYaw.times.empty() || std::abs(clock.time() - from * clip.seconds) > 1e-9) {
             return false;
         }

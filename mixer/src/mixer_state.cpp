@@ -157,7 +157,6 @@ Result<void> MixerState::restore(Mixer& mixer, StateReader& in) {
         SINEW_TRY(checkLayer(baked(mixer.core()), layer));
         const BakedClip& clip = baked(mixer.core().animation(layer.clip));
         SINEW_TRY(require(isSound(clock, layer, clip.seconds) && (hasJournal || !reports(clip, clock)), "a layer"));
-        own.paced_ = own.paced_ || clock.speed != 1.0F;
         if (in.commits()) {
             mixer.layerData()[index] = layer;
             mixer.clockData()[index] = clock;

@@ -31,6 +31,10 @@ struct MixerState {
     static Result<void> restore(BoneOverrides& overrides, StateReader& in);
     static Result<void> restore(IkGoals& goals, StateReader& in);
 
+    static Result<void> apply(const IkGoals& goals, Pose& pose, const Transform* world) {
+        return goals.applyIn(pose, world);
+    }
+
     // These ask for what the object points to, or with a greater depth for what that points to.
     static void prefetch(const Mixer& mixer, int depth) noexcept;   ///< Up to 1.
     static void prefetch(const IkGoals& goals, int depth) noexcept; ///< Up to 2.

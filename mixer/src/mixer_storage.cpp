@@ -80,7 +80,6 @@ void Mixer::copyClock(const Mixer& other) noexcept {
     speed_ = other.speed_;
     keepsPhase_ = other.keepsPhase_;
     phaseWaits_ = other.phaseWaits_;
-    paced_ = other.paced_;
     reporting_ = other.reporting_;
 }
 

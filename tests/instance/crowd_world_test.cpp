@@ -79,6 +79,8 @@ TEST_F(CrowdWorlds, CullingGoesByTheBoundsOfWhatIsPlaying) {
     EXPECT_EQ((std::array{ahead.isVisible(), behind.isVisible(), beside.isVisible(), leaping.isVisible()}),
               (std::array{true, false, false, true}));
     EXPECT_TRUE(behind.deformation().palette.empty());
+    must(world.pose(camera, {.alsoWithin = std::array{Frustum{Camera{.position = {-40, 0, 0}}}}}));
+    EXPECT_TRUE(ahead.isVisible() && beside.isVisible() && !behind.isVisible());
     behind.setAlwaysPosed(true);
     must(world.pose(camera));
     EXPECT_EQ(world.visible(kind).size(), 3U);
@@ -141,7 +143,11 @@ TEST_F(CrowdWorlds, RootMotionIkAndSocketsAreInTheWorld) {
     EXPECT_TRUE(isNear(member.placement().translation, {7, 0, 0}));
     EXPECT_TRUE(isNear(member.placement().rotation, turn(180, Vector3::UnitY())));
     must(must(member.ik())->setTwoBone({{BoneId{0}, BoneId{1}, BoneId{2}}, {8, 2, 1}}));
+    std::array<std::array<std::byte, 512>, 2> states{};
+    must(member.saveSnapshot(states[0]));
     EXPECT_TRUE(isNear(Vector3{must(world.worldTransform(member.id(), {BoneId{2}})).col(3)}, {8, 2, 1}, 1e-3F));
+    must(member.saveSnapshot(states[1]));
+    EXPECT_TRUE(sameBits(states[0], states[1])) << "posing leaves no trace";
     must(member.ik())->clearAll();
     must(must(member.overrides())->set(BoneId{0}, {.translation = Vector3{0, 4, 0}}, 1.0F));
     world.advance(0.5F);
@@ -173,6 +179,11 @@ TEST_F(CrowdWorlds, ClothGoesToTheNearestThatWearItAndSwingsAsAModelsDoes) {
     }
     EXPECT_TRUE(bare.cloth() == nullptr && third.cloth() == nullptr && second.cloth() != nullptr);
     ASSERT_NE(first.cloth(), nullptr);
+    EXPECT_TRUE(isNear(first.cloth()->bounds().center(), twin.cloth()->bounds().center()));
+    must(world.find(first.id())->teleport(first.placement()));
+    must(world.pose(camera));
+    twin.cloth()->reset();
+    twin.pose();
     EXPECT_TRUE(isNear(first.cloth()->bounds().center(), twin.cloth()->bounds().center()));
     must(world.remove(first.id()));
     must(world.remove(second.id()));

@@ -137,6 +137,25 @@ TEST(Snapshots, RestoringAndReplayingGivesTheSameBits) {
     }
 }
 
+TEST(Snapshots, AWalkThatOnceHadAnotherSpeedReplaysToTheBit) {
+    ModelData data = busyModel();
+    data.animations[1].markers.clear();
+    Model walker{baked(data)};
+    must(walker.mixer().blendCycle(AnimationId{1}, 1.0F, 0.0F));
+    must(walker.mixer().setSpeed(AnimationId{1}, 1.2F));
+    walker.update(0.1F);
+    must(walker.mixer().setSpeed(AnimationId{1}, 1.0F));
+    Model copy{walker.physique().sharedCore()};
+    must(copy.restoreSnapshot(snapshotOf(walker)));
+    for (int frame = 0; frame < 300; ++frame) {
+        for (Model* model : {&walker, &copy}) {
+            must(model->mixer().blendCycle(AnimationId{2}, frame % 50 < 25 ? 0.7F : 0.3F, 0.2F));
+            model->update(0.013F);
+        }
+        ASSERT_TRUE(sameBits(snapshotOf(copy), snapshotOf(walker))) << frame;
+    }
+}
+
 TEST(Snapshots, DamagedOrForeignOnesAreRefusedAndChangeNothing) {
     Model model{baked(busyModel())};
     playOn(model, 7, 40);

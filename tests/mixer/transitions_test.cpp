@@ -35,6 +35,9 @@ TEST_F(Transitions, AReversedCrossFadeStartsFromWhereItIs) {
         EXPECT_NEAR(xAfter(0.25F), expected, 1e-3);
     }
     EXPECT_EQ(mixer.layers().size(), 1U);
+    must(mixer.crossFade(thirty, 1.0F));
+    must(mixer.crossFade(thirty, 0.0F));
+    EXPECT_NEAR(xAfter(0), 30, 1e-3) << "hurried";
 }
 
 TEST_F(Transitions, EachEasingFollowsItsCurveHoweverTimeIsSliced) {

@@ -55,6 +55,7 @@ template <typename T, typename... Arguments>
 Result<void> allocate(Buffer<T>& buffer, Allocator& allocator, std::size_t count, const char* purpose,
                       const Arguments&... arguments) {
     if (!buffer.reset(allocator, count, arguments...)) {
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): T may well be a pointer
         return outOfMemory(count * sizeof(T), purpose);
     }
     return {};

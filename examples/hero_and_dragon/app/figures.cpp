@@ -11,14 +11,15 @@ std::string describe(const Battle& battle, const StageTimes& times, const sinew:
     const auto each = static_cast<double>(std::max<std::size_t>(members, 1));
     const auto instanceBytes = static_cast<double>(battle.instanceBytes());
     std::string text = fmt::format("cast       {} heroes, {} dragons\n", members - dragons, dragons);
-    text += fmt::format("battle     {} strikes, {} fallen\n", battle.armies().strikes(), battle.armies().fallen());
-    text += fmt::format("in sight   {}; {} posed, {} with cloth\n", seen.visible, seen.posed, seen.withCloth);
+    text +=
+        fmt::format("battle     {} strikes; {} slain or burnt\n", battle.armies().strikes(), battle.armies().fallen());
+    text += fmt::format("members    {} seen, {} posed, {} with cloth\n", seen.visible, seen.posed, seen.withCloth);
     text += fmt::format("tactics    {:7.2f} ms\n", times.tactics);
     text +=
         fmt::format("animation  {:7.2f} ms, {:.0f} ns a member\n", times.animation(), 1e6 * times.animation() / each);
     text += fmt::format("  advance  {:7.2f} ms\n  pose     {:7.2f} ms\n", times.advance, times.pose);
     if (drawn != nullptr) {
-        text += fmt::format("drawing    {:7.2f} ms\ndraws      {}, of {} triangles\n", times.draw, drawn->draws,
+        text += fmt::format("drawing    {:7.2f} ms\ndraws      {}, for {} triangles\n", times.draw, drawn->draws,
                             drawn->triangles);
     }
     text += fmt::format("shared     {:7.2f} MB in two core models\n", 1e-6 * static_cast<double>(battle.sharedBytes()));

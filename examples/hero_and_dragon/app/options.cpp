@@ -22,11 +22,11 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
         ->check(CLI::Range(0, 256))
         ->capture_default_str();
     app.add_option("--seed", options.battle.seed, "The same seed gives the same battle")
-        ->check(CLI::NonNegativeNumber.description(""))
+        ->check(CLI::Range(std::int64_t{0}, INT64_MAX).description(""))
         ->capture_default_str();
     app.add_option("--adapter", adapter, "By default gles in a window, and otherwise software")
         ->check(CLI::IsMember({"software", "gles"}));
-    app.add_option("--size", options.size, "Of the window or the picture, as 1280x720")
+    app.add_option("--size", options.size, "Of the window or the picture, as 1280x720; from 16 to 4096 a side")
         ->delimiter('x')
         ->type_name("WxH")
         ->check(CLI::Range(16, 4096).description(""));
@@ -35,7 +35,7 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
     app.add_flag("--no-render", options.noRender, "Only simulate and pose, and print the figures");
     app.add_option("--hero", options.hero, "Any model in place of the knight")->type_name("FILE");
     app.add_option("--dragon", options.dragon, "Any model in place of the dragon")->type_name("FILE");
-    app.add_option("--arena", options.battle.arena, "An MDM scene in place of the valley")->type_name("FILE");
+    app.add_option("--arena", options.battle.arena, "An MDM or XML scene in place of the valley")->type_name("FILE");
     app.add_flag("--export", options.exportCast, "Write the built-in cast as hero.glb and dragon.glb, and stop");
     app.add_flag("--contact-sheets", options.contactSheets,
                  "Write every clip of the cast as hero.png and dragon.png, and stop");

@@ -38,7 +38,9 @@ public:
         const float seconds = std::min(static_cast<float>(clock_.lap() / 1000.0), longestStep);
         takeEvents();
         Interface::beginFrame();
-        showOverlay();
+        if (showsOverlay_) {
+            showOverlay();
+        }
         const Result<sinew::Renderer*> renderer = window_.beginFrame(gles_);
         SINEW_TRY(renderer);
         SINEW_TRY(showBattle(**renderer, seconds));
@@ -76,6 +78,7 @@ private:
         open_ = open_ && key != SDLK_ESCAPE;
         paused_ = paused_ != (key == SDLK_SPACE);
         cinematic_ = cinematic_ != (key == SDLK_c);
+        showsOverlay_ = showsOverlay_ != (key == SDLK_h);
         restarts_ = restarts_ || key == SDLK_r;
         wantsScreenshot_ = wantsScreenshot_ || key == SDLK_F12;
     }
@@ -155,7 +158,8 @@ private:
         ImGui::SameLine();
         ImGui::Checkbox("Update-rate LOD", &skipsPoses_);
         ImGui::TextUnformatted(figures().c_str());
-        ImGui::TextDisabled("Drag, WASD, Q, E: fly    C: cinematic\nSpace: pause    R: restart    F12: picture");
+        ImGui::Text("%.0f frames a second%s", ImGui::GetIO().Framerate, paused_ ? ", paused" : "");
+        ImGui::TextDisabled("Drag, WASD, Q, E: fly  C: cinema  H: hide\nSpace: pause    R: restart    F12: picture");
         ImGui::End();
     }
 
@@ -184,6 +188,7 @@ private:
     bool paused_ = false;
     bool cinematic_ = true;
     bool looking_ = false;
+    bool showsOverlay_ = true;
     bool culls_ = true;
     bool skipsPoses_ = true;
     bool wantsScreenshot_ = false;

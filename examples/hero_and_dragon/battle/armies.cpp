@@ -85,9 +85,9 @@ void Armies::equip(Hero& hero, Lane& lane, std::size_t side) {
         }
     }
     hero.body->setMeshes(meshes).value();
-    // Even sets are one army's, and odd ones the other's. Most wear the first.
-    const std::size_t set =
-        side + (lane.dice.chance(0.3F) ? 2 * lane.dice.below(actor_.core->materialSetCount() / 2) : 0);
+    // The sets go to the armies in turn, and most wear their first. An odd one out is a glTF file's default.
+    const std::size_t set = actor_.core->materialSetCount() % 2 + side +
+                            (lane.dice.chance(0.3F) ? 2 * lane.dice.below(actor_.core->materialSetCount() / 2) : 0);
     hero.body->setMaterialSet(static_cast<sinew::MaterialSetId>(set)).value();
 }
 

@@ -15,7 +15,7 @@ struct Cast {
 struct BattleOptions {
     std::size_t heroes = 4000;
     std::size_t dragons = 12;
-    std::uint64_t seed = 1;
+    std::uint64_t seed = 5;
     std::vector<std::filesystem::path> arena; ///< A scene's files, in place of the valley.
 };
 

@@ -52,7 +52,7 @@ struct Landscape {
                            ease(plain, 0.6F * plain, std::abs(place.x())));
         tint(0x4A7440, ease(0, 90, place.norm() - plain));
         tint(0x7C7680, ease(40, 70, point.y() + 60.0F * steepness));
-        tint(0xF4F4FF, ease(112, 120, point.y() + 12.0F * noise(place / 30.0F)));
+        tint(0xF4F4FF, ease(85, 135, point.y() + 12.0F * noise(place / 30.0F)));
         return color * dice.between(0.95F, 1.04F);
     }
 };

@@ -58,7 +58,7 @@ Result<void> Painter::draw(sinew::Renderer& renderer, Battle& battle, const sine
     SINEW_TRY(renderer.draw(battle.world()));
     SINEW_TRY(field.valley ? renderer.drawCharacters(field.valley, field.props) : Result<void>{});
     SINEW_TRY(drawSky(renderer, camera));
-    SINEW_TRY(drawFire(renderer, battle.fire()));
+    SINEW_TRY(drawFire(renderer, battle.fire(), camera.position));
     return renderer.flush();
 }
 
@@ -107,14 +107,22 @@ void Painter::findLights(const Battle& battle, const sinew::Camera& camera) {
     lights_.resize(std::min(lights_.size(), daylight + mostFireLights));
 }
 
-Result<void> Painter::drawFire(sinew::Renderer& renderer, const Fire& fire) {
+Result<void> Painter::drawFire(sinew::Renderer& renderer, const Fire& fire, const Vector3& eye) {
     const Result<sinew::TextureId> puff = puffTexture(renderer);
     SINEW_TRY(puff);
     smoke_.clear();
     glow_.clear();
     for (const Flame& flame : fire.flames()) {
         const float size = 0.45F + 3.0F * std::pow(flame.age * flame.seconds, 0.75F);
-        smoke_.push_back({flame.position, {size, size}, flame.spin * (1.0F + flame.age), flameColor(flame.age)});
+        // One that would fill the picture thins away.
+        const float clear = std::clamp((flame.position - eye).norm() / (2.0F * size) - 1.0F, 0.0F, 1.0F);
+        if (clear == 0.0F) {
+            continue;
+        }
+        smoke_.push_back({flame.position,
+                          {size, size},
+                          flame.spin * (1.0F + flame.age),
+                          flameColor(flame.age).cwiseProduct(sinew::Vector4{1, 1, 1, clear * clear})});
         if (flame.age < 0.4F) {
             glow_.push_back(
                 {flame.position, {0.8F * size, 0.8F * size}, flame.spin, {1.0F, 0.6F, 0.2F, 0.4F - flame.age}});

@@ -13,7 +13,7 @@ public:
 private:
     Result<void> markShadows(sinew::Renderer& renderer, const Battle& battle, const sinew::Camera& camera);
     Result<void> drawGround(sinew::Renderer& renderer, const Field& field, sinew::StencilMode stencil);
-    Result<void> drawFire(sinew::Renderer& renderer, const Fire& fire);
+    Result<void> drawFire(sinew::Renderer& renderer, const Fire& fire, const Vector3& eye);
     void findLights(const Battle& battle, const sinew::Camera& camera);
 
     std::vector<sinew::CharacterInstance> shadows_;

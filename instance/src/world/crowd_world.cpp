@@ -36,7 +36,7 @@ Result<void> checkSteps(std::span<const DetailStep> steps) {
 }
 
 Error staleMember() {
-    return badArgument("the member's id is stale, or of another world");
+    return badArgument("the member's id is stale");
 }
 
 } // namespace
@@ -178,6 +178,10 @@ const CrowdMember* CrowdWorld::find(MemberId id) const noexcept {
 }
 
 std::span<CrowdMember* const> CrowdWorld::members() noexcept {
+    return state_[0].members;
+}
+
+std::span<const CrowdMember* const> CrowdWorld::members() const noexcept {
     return state_[0].members;
 }
 

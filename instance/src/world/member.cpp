@@ -53,6 +53,13 @@ Result<void> CrowdMember::setPlacement(const Transform& placement) {
     return {};
 }
 
+Result<void> CrowdMember::teleport(const Transform& placement) {
+    SINEW_TRY(setPlacement(placement));
+    spot_->age = 255; // too old for any interval
+    teleported_ = true;
+    return {};
+}
+
 std::span<const MeshId> CrowdMember::meshes() const noexcept {
     return shareOfSlot(block_->meshes, slot_).first(meshCount_);
 }
@@ -113,10 +120,8 @@ void WorldState::advance(CrowdMember& member, float seconds) noexcept {
 }
 
 void WorldState::poseBones(CrowdMember& member, MemberScratch& scratch, std::span<float> morphWeights) noexcept {
-    if (!member.controls_.empty() && !member.controls_[0].ik.empty()) {
-        static_cast<void>(member.controls_[0].ik.setWorldTransform(member.spot_->placement));
-    }
-    scratch.poseBones(member.core(), member.mixer_, member.controls_.data(), morphWeights);
+
+    scratch.poseBones(member.core(), member.mixer_, member.controls_.data(), morphWeights, &member.placement());
 }
 
 } // namespace sinew

@@ -32,10 +32,15 @@ private:
     static constexpr float loyalty = 1.1F;
 
     [[nodiscard]] bool isInSight(const MemberBlock& block, int slot) const {
+        return isWithin(frustum_, block, slot) || std::ranges::any_of(view_.alsoWithin, [&](const Frustum& other) {
+                   return isWithin(other, block, slot);
+               });
+    }
+
+    [[nodiscard]] static bool isWithin(const Frustum& frustum, const MemberBlock& block, int slot) {
         const WorldKind& kind = *block.kind;
         const Transform& place = block.spots[slot].placement;
-        const Containment roughly =
-            frustum_.classify(place.translation, kind.reach * place.scale.cwiseAbs().maxCoeff());
+        const Containment roughly = frustum.classify(place.translation, kind.reach * place.scale.cwiseAbs().maxCoeff());
         if (roughly != Containment::Crossing) {
             return roughly == Containment::Inside;
         }
@@ -45,7 +50,7 @@ private:
         for (const Layer& layer : &mixer.core() == kind.core.get() ? mixer.layers() : std::span<const Layer>{}) {
             box.merge(kind.clipBounds[toIndex(layer.clip)]);
         }
-        return frustum_.classify(box, toMatrix(place)) != Containment::Outside;
+        return frustum.classify(box, toMatrix(place)) != Containment::Outside;
     }
 
     [[nodiscard]] float screenSize(const Transform& place, const WorldKind& kind) const {
@@ -160,8 +165,7 @@ private:
                 ClothSlot& slot = *std::ranges::find(kind.cloth, nullptr, &ClothSlot::wearer);
                 slot.wearer = claim.member;
                 claim.member->cloth_ = &*slot.springs;
-                static_cast<void>(slot.springs->teleport(claim.member->spot_->placement));
-                slot.springs->reset();
+                claim.member->teleported_ = true;
             }
         }
     }
@@ -176,6 +180,10 @@ private:
         for (std::uint32_t mesh = 0; mesh < member.core().meshCount(); ++mesh) {
             const bool worn = std::ranges::binary_search(member.meshes(), MeshId{mesh});
             (worn ? slot.physique->attachMesh(MeshId{mesh}) : slot.physique->detachMesh(MeshId{mesh})).value();
+        }
+        if (std::exchange(member.teleported_, false)) {
+            static_cast<void>(slot.springs->teleport(member.placement()));
+            slot.springs->reset();
         }
         static_cast<void>(slot.springs->setWorldTransform(member.spot_->placement));
         slot.springs->update(world_.clothSeconds, *slot.physique, member.deformation(), scratch.bones).value();

@@ -168,7 +168,7 @@ void IkGoals::clearAll() noexcept {
     clearRagdoll();
 }
 
-Result<void> IkGoals::apply(Pose& pose) const {
+Result<void> IkGoals::applyIn(Pose& pose, const Transform* world) const {
     if (&pose.skeleton() != skeleton_.get()) {
         return badArgument("the pose belongs to another skeleton");
     }
@@ -176,8 +176,9 @@ Result<void> IkGoals::apply(Pose& pose) const {
         return {};
     }
     const Lists& lists = lists_[0];
-    const Matrix3x4 toWorld = toMatrix(lists.world);
-    const ik::GoalSpace space{invert(toWorld), ik::inverseOf(normalised(lists.world.rotation))};
+    const Transform& placement = world != nullptr ? *world : lists.world;
+    const Matrix3x4 toWorld = toMatrix(placement);
+    const ik::GoalSpace space{invert(toWorld), ik::inverseOf(normalised(placement.rotation))};
     ik::Bones bones{pose};
     if (ground_ != nullptr && !lists.legs.empty()) {
         FootPlacement feet = lists.feet;

@@ -49,8 +49,10 @@ public:
         Buffer fresh;
         fresh.allocator_ = &allocator;
         if (count > 0) {
-            const bool fits = count <= std::numeric_limits<std::ptrdiff_t>::max() / sizeof(T);
-            auto* memory = static_cast<T*>(fits ? allocator.allocate(count * sizeof(T), alignment) : nullptr);
+            // NOLINTNEXTLINE(bugprone-sizeof-expression): T may well be a pointer
+            constexpr std::size_t each = sizeof(T);
+            const bool fits = count <= std::numeric_limits<std::ptrdiff_t>::max() / each;
+            auto* memory = static_cast<T*>(fits ? allocator.allocate(count * each, alignment) : nullptr);
             if (memory == nullptr) {
                 return false;
             }

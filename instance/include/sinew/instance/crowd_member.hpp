@@ -47,7 +47,8 @@ public:
     /// Whatever is assigned to it must be a mixer of core(), or else the member stands in the rest pose.
     [[nodiscard]] Mixer& mixer() noexcept { return mixer_; }
     [[nodiscard]] const Mixer& mixer() const noexcept { return mixer_; }
-    /// A member gets both when either is first asked for. IK goals are in world space.
+    /// A member gets both when either is first asked for. IK goals are in world space, whatever their
+    /// setWorldTransform() says.
     Result<BoneOverrides*> overrides();
     Result<IkGoals*> ik();
 
@@ -55,6 +56,8 @@ public:
     [[nodiscard]] const Transform& placement() const noexcept { return spot_->placement; }
     /// Fails for a scale of 0 or a number that is not finite.
     Result<void> setPlacement(const Transform& placement);
+    /// The same, but it is posed at the next chance, and its cloth starts again.
+    Result<void> teleport(const Transform& placement);
 
     /// At first, those that a new Model has attached.
     [[nodiscard]] std::span<const MeshId> meshes() const noexcept;
@@ -63,7 +66,8 @@ public:
     [[nodiscard]] MaterialSetId materialSet() const noexcept { return materialSet_; }
     Result<void> setMaterialSet(MaterialSetId set);
 
-    /// If set, it is never culled and is posed in every frame: for the player, or a ragdoll that leaves its bounds.
+    /// If set, it is never culled and is posed in every frame, at its step's LOD level: for the player, or a ragdoll
+    /// that leaves its bounds.
     void setAlwaysPosed(bool always) noexcept { spot_->alwaysPosed = always; }
 
     /// The same bytes as a Crowd's member has. Its placement and meshes are no part of them.
@@ -100,6 +104,7 @@ private:
     std::uint32_t meshCount_ = 0;
 
     std::uint8_t slot_;
+    bool teleported_ = false; // since its cloth was last moved
 
     bool overridden_ = false; // its overrides have been handed out or restored, so they need advancing
     Mixer mixer_;

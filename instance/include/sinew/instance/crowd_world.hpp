@@ -31,6 +31,8 @@ inline constexpr std::array<DetailStep, 4> defaultDetailSteps{
 
 struct CrowdView {
     bool cull = true;
+    /// Members in these count as seen too: a shadow map's, or another player's. Steps go by the camera all the same.
+    std::span<const Frustum> alsoWithin;
     /// From 1 to 255 of them, largest first. The last also takes all that are smaller. Only members of the first get
     /// simulated cloth, and only if its interval is 1.
     std::span<const DetailStep> steps = defaultDetailSteps;
@@ -61,7 +63,7 @@ public:
     [[nodiscard]] std::size_t kindCount() const noexcept;
     /// `kind` must be below kindCount().
     [[nodiscard]] const std::shared_ptr<const CoreModel>& core(KindId kind) const noexcept;
-    /// To change the wind, say.
+    /// To change the wind, say. A kind without cloth ignores them.
     Result<void> setClothOptions(KindId kind, const ClothOptions& options);
 
     /// It is not visible before the next pose().
@@ -73,6 +75,7 @@ public:
     [[nodiscard]] const CrowdMember* find(MemberId id) const noexcept;
     /// All of them. Removing one moves the last into its place.
     [[nodiscard]] std::span<CrowdMember* const> members() noexcept;
+    [[nodiscard]] std::span<const CrowdMember* const> members() const noexcept;
     [[nodiscard]] std::size_t size() const noexcept;
 
     /// Moves every member's clocks and weights, and its placement by its root motion.

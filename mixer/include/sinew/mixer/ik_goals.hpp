@@ -39,7 +39,7 @@ public:
 
     /// Feet, then aims, then two-bone goals, then the ragdoll. Goals of one kind go parents first, whatever order they
     /// were set in. Fails if the pose is for another skeleton. Does not allocate.
-    Result<void> apply(Pose& pose) const;
+    Result<void> apply(Pose& pose) const { return applyIn(pose, nullptr); }
 
 private:
     friend struct detail::MixerState;
@@ -47,6 +47,8 @@ private:
 
     [[nodiscard]] bool hasGoals() const noexcept;
     Result<void> makeLists();
+    /// With null, in the world that was set.
+    Result<void> applyIn(Pose& pose, const Transform* world) const;
 
     std::shared_ptr<const CoreSkeleton> skeleton_;
     Allocator* allocator_;

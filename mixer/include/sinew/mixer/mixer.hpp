@@ -130,10 +130,11 @@ public:
     bool removeAction(AnimationId clip) noexcept;
 
     /// Fades a clip to weight 1, and to 0 the synchronised cycles and cross-faded clips with the same blend and mask.
-    /// All start from their present weights, so it may interrupt another. Repeating it changes only the speed.
+    /// All start from their present weights, so it may interrupt another. Repeating it changes only the speed, or with
+    /// less time than is left, hurries it.
     Result<void> crossFade(AnimationId clip, float seconds, const CrossFadeOptions& options = {});
-    /// The same to a blend of cycles, each listed once. New weights start all the fades again, so that their sum holds.
-    /// If memory runs out, some may have been started at weight 0.
+    /// The same to a blend of cycles, each listed once; an empty list does nothing. New weights start all the fades
+    /// again, so that their sum holds. If memory runs out, some may have been started at weight 0.
     Result<void> crossFade(std::span<const WeightedClip> cycles, float seconds, const CycleOptions& options = {});
 
     /// Of every layer of that clip; it may be 0 or negative. Synchronised cycles move together, at the weighted mean
@@ -221,8 +222,8 @@ private:
     std::uint8_t doublings_ = 0;
     bool keepsPhase_ = false;
     bool phaseWaits_ = false;
-    bool paced_ : 1 = false;     // some cycle has had a speed other than 1
-    bool reporting_ : 1 = false; // the journal is in use: a clip has something to report, or had in the last advance
+
+    bool reporting_ = false; // the journal is in use: a clip has something to report, or had in the last advance
     std::array<Layer, inlineCapacity> layers_{};
     std::array<Clock, inlineCapacity> clocks_;
 };
