@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
-project(sinew VERSION 0.1.0 DESCRIPTION "Character animation middleware" LANGUAGES CXX)
+file(STRINGS core/include/sinew/version.h version REGEX "^#define SINEW_VERSION_(MAJOR|MINOR|PATCH) ")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+project(sinew VERSION ${version} DESCRIPTION "Character animation middleware" LANGUAGES CXX)
 
 option(SINEW_BUILD_IO "Build the file readers and writers" ON)
 option(SINEW_BUILD_RENDER "Build the Renderer and its adapters" ON)
@@ -7,6 +10,7 @@ option(SINEW_BUILD_TOOLS "Build the sinew command" ${PROJECT_IS_TOP_LEVEL})
 option(SINEW_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SINEW_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SINEW_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(SINEW_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(SINEW_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 set(SINEW_ASSETS_DIR "${PROJECT_SOURCE_DIR}/../shared/assets"
     CACHE PATH "Third-party models that tests and benchmarks read in place")
@@ -20,9 +24,17 @@ endif()
 
 include(cmake/targets.cmake)
 
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-find_package(hwy 1.0 REQUIRED)
+sinew_find(Eigen3::Eigen Eigen3 3.4)
+sinew_find(hwy::hwy hwy 1.0)
 find_package(Threads REQUIRED)
+
+if(BUILD_SHARED_LIBS)
+    sinew_add_shared_library()
+    if(SINEW_BUILD_TESTS)
+        message(STATUS "sinew: a shared build has no tests, since they use private functions")
+        set(SINEW_BUILD_TESTS OFF)
+    endif()
+endif()
 
 add_subdirectory(core)
 add_subdirectory(mixer)
@@ -32,7 +44,8 @@ add_subdirectory(instance)
 add_library(sinew_sinew INTERFACE)
 add_library(sinew::sinew ALIAS sinew_sinew)
 target_include_directories(sinew_sinew INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(sinew_sinew INTERFACE sinew::instance $<$<BOOL:${SINEW_BUILD_IO}>:sinew::io>)
+set_target_properties(sinew_sinew PROPERTIES EXPORT_NAME sinew)
+target_link_libraries(sinew_sinew INTERFACE sinew::instance)
 
 if(SINEW_BUILD_RENDER)
     add_subdirectory(render_adapters)
@@ -40,9 +53,13 @@ endif()
 
 if(SINEW_BUILD_IO)
     add_subdirectory(io)
-    if(SINEW_BUILD_TOOLS)
-        add_subdirectory(tools)
-    endif()
+    target_link_libraries(sinew_sinew INTERFACE sinew::io)
+endif()
+
+add_subdirectory(bindings)
+
+if(SINEW_BUILD_TOOLS AND SINEW_BUILD_IO)
+    add_subdirectory(tools)
 endif()
 
 if(SINEW_BUILD_TESTS)
@@ -59,4 +76,8 @@ endif()
 
 if(SINEW_BUILD_BENCHMARKS)
     add_subdirectory(bench)
+endif()
+
+if(SINEW_INSTALL)
+    include(cmake/package.cmake)
 endif()

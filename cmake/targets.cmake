@@ -25,14 +25,69 @@ function(sinew_configure_target target)
     endif()
 endfunction()
 
-# sinew_add_library(<folder> <sources>...) makes sinew::<folder>, with its public headers in include/.
+# sinew_find(<target> <package> [version]) leaves the choice to a host project that has the target already.
+macro(sinew_find target)
+    if(NOT TARGET ${target})
+        find_package(${ARGN} CONFIG REQUIRED)
+    endif()
+endmacro()
+
+# Static libraries too, so that they can go into a host's plug-in without adding to its exports.
+function(sinew_hide_symbols target)
+    set_target_properties(${target} PROPERTIES
+        POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+    if(BUILD_SHARED_LIBS)
+        target_compile_definitions(${target} PRIVATE SINEW_SHARED SINEW_BUILDING)
+        target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+    endif()
+endfunction()
+
+function(sinew_configure_shared target)
+    set_target_properties(${target} PROPERTIES
+        VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+    if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+        target_link_options(${target} PRIVATE LINKER:--no-undefined
+            LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
+    endif()
+endfunction()
+
+# The parts use each other's private functions, so a shared build has them all in one library.
+function(sinew_add_shared_library)
+    add_library(sinew_shared SHARED)
+    sinew_configure_shared(sinew_shared)
+    set_target_properties(sinew_shared PROPERTIES OUTPUT_NAME sinew EXPORT_NAME shared)
+    target_compile_features(sinew_shared PUBLIC cxx_std_20)
+    target_compile_definitions(sinew_shared INTERFACE SINEW_SHARED)
+    target_link_libraries(sinew_shared PUBLIC Eigen3::Eigen)
+    set_property(GLOBAL APPEND PROPERTY SINEW_INSTALLED_TARGETS sinew_shared)
+endfunction()
+
+# sinew_add_library(<folder> <sources>...) makes sinew::<folder>, with its public headers in include/. Parts link each
+# other as sinew_<folder>.
 function(sinew_add_library name)
-    add_library(sinew_${name} ${ARGN})
-    add_library(sinew::${name} ALIAS sinew_${name})
+    set(headers $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+    set(public sinew_${name})
+    # HeadlessContext stays apart, so that nothing else needs EGL.
+    if(BUILD_SHARED_LIBS AND NOT name STREQUAL render_egl)
+        add_library(sinew_${name} OBJECT ${ARGN})
+        target_link_libraries(sinew_shared PRIVATE $<BUILD_INTERFACE:sinew_${name}>)
+        target_include_directories(sinew_shared INTERFACE ${headers})
+        set(public sinew_${name}_api)
+        add_library(${public} INTERFACE)
+        target_link_libraries(${public} INTERFACE sinew_shared)
+    else()
+        add_library(sinew_${name} ${ARGN})
+        if(BUILD_SHARED_LIBS)
+            sinew_configure_shared(sinew_${name})
+        endif()
+    endif()
+    add_library(sinew::${name} ALIAS ${public})
+    set_target_properties(${public} PROPERTIES EXPORT_NAME ${name})
+    set_property(GLOBAL APPEND PROPERTY SINEW_PARTS ${name})
+    set_property(GLOBAL APPEND PROPERTY SINEW_INSTALLED_TARGETS ${public})
     sinew_configure_target(sinew_${name})
-    target_include_directories(sinew_${name}
-        PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-        PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/src)
+    sinew_hide_symbols(sinew_${name})
+    target_include_directories(sinew_${name} PUBLIC ${headers} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/src)
 endfunction()
 
 # A runtime library also sees core's baked layouts, and fuses a multiply-add only where the source says so.
@@ -51,4 +106,13 @@ endfunction()
 function(sinew_add_executable name)
     add_executable(${name} ${ARGN})
     sinew_configure_target(${name})
+endfunction()
+
+# sinew_add_example_test(<name> <what the output must match> <command>...)
+function(sinew_add_example_test name expected)
+    if(SINEW_BUILD_TESTS)
+        add_test(NAME Examples.${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+        set_tests_properties(Examples.${name} PROPERTIES
+            PASS_REGULAR_EXPRESSION "${expected}" FAIL_REGULAR_EXPRESSION "warning" TIMEOUT 300)
+    endif()
 endfunction()

@@ -20,26 +20,43 @@ if(TARGET sinew_render_software)
     target_link_libraries(sinew_scene PRIVATE sinew::sinew sinew::render_software)
 endif()
 
-if(SINEW_BUILD_TESTS)
-    # add_example_test(<name> <what the output must match> <command>...)
-    function(add_example_test name expected)
-        add_test(NAME Examples.${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-        set_tests_properties(Examples.${name} PROPERTIES
-            PASS_REGULAR_EXPRESSION "${expected}" FAIL_REGULAR_EXPRESSION "warning" TIMEOUT 300)
-    endfunction()
+# Half a second in, the flag's outer metre has turned by 60 degrees: x = 1 + cos 60, y = sin 60.
+sinew_add_example_test(GettingStartedSkinsTheFlag "6 vertices reach x = 1\\.50, y = 0\\.87" sinew_getting_started)
+string(CONCAT mixed
+    "2.10 high, and the foot 0.42 ahead.*leans 0.25.*run 0.25, walk 0.75.*run 0.25, walk 0.75.*"
+    "left at 0.1 s. right at 0.6 s. loop at 1.0 s. left at 1.1 s.*3.50 in.*0.20 high, and the hand 0.40.*"
+    " 0 bones left out, and a stride of 0.70.* 1 clip at 0.25 s")
+sinew_add_example_test(MixingGivesWhatArithmeticDoes "${mixed}" sinew_mixing)
+sinew_add_example_test(GpuSkinningBatchesTheFlag "draw 4 triangles from index 0, .* 2 bones" sinew_gpu_skinning)
+if(TARGET sinew_rendering)
+    sinew_add_example_test(RenderingDrawsTheFlag "4 triangles in 1 draws"
+        sinew_rendering examples/flag/flag.cfg ${CMAKE_CURRENT_BINARY_DIR}/flag.png)
+    sinew_add_example_test(SceneCullsTheCrateBehindTheCamera "8 of 9 nodes in sight"
+        sinew_scene examples/flag/flag.cfg ${CMAKE_CURRENT_BINARY_DIR}/scene.png)
+endif()
 
-    # Half a second in, the flag's outer metre has turned by 60 degrees: x = 1 + cos 60, y = sin 60.
-    add_example_test(GettingStartedSkinsTheFlag "6 vertices reach x = 1\\.50, y = 0\\.87" sinew_getting_started)
-    string(CONCAT mixed
-        "2.10 high, and the foot 0.42 ahead.*leans 0.25.*run 0.25, walk 0.75.*run 0.25, walk 0.75.*"
-        "left at 0.1 s. right at 0.6 s. loop at 1.0 s. left at 1.1 s.*3.50 in.*0.20 high, and the hand 0.40.*"
-        " 0 bones left out, and a stride of 0.70.* 1 clip at 0.25 s")
-    add_example_test(MixingGivesWhatArithmeticDoes "${mixed}" sinew_mixing)
-    add_example_test(GpuSkinningBatchesTheFlag "draw 4 triangles from index 0, .* 2 bones" sinew_gpu_skinning)
-    if(TARGET sinew_rendering)
-        add_example_test(RenderingDrawsTheFlag "4 triangles in 1 draws"
-            sinew_rendering examples/flag/flag.cfg ${CMAKE_CURRENT_BINARY_DIR}/flag.png)
-        add_example_test(SceneCullsTheCrateBehindTheCamera "8 of 9 nodes in sight"
-            sinew_scene examples/flag/flag.cfg ${CMAKE_CURRENT_BINARY_DIR}/scene.png)
-    endif()
+add_subdirectory(hosts)
+
+enable_language(C)
+add_executable(sinew_c_example c/play.c)
+set_target_properties(sinew_c_example PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+target_compile_options(sinew_c_example PRIVATE
+    $<$<C_COMPILER_ID:GNU,Clang>:-Wall -Wextra -Wpedantic $<$<BOOL:${SINEW_WARNINGS_AS_ERRORS}>:-Werror>>)
+target_link_libraries(sinew_c_example PRIVATE sinew::c)
+sinew_add_example_test(CSkinsTheFlag "1 event, and 6 vertices that reach y = 0\\.87" sinew_c_example)
+
+# These two are left out where their libraries are missing.
+find_library(SINEW_GLES_LIBRARY GLESv2)
+if(TARGET sinew::render_egl AND SINEW_GLES_LIBRARY)
+    sinew_add_executable(sinew_bare_gles bare_gles.cpp)
+    target_link_libraries(sinew_bare_gles PRIVATE sinew::sinew ${SINEW_EGL_LIBRARY} ${SINEW_GLES_LIBRARY})
+endif()
+
+find_path(SINEW_IRRLICHT_INCLUDE_DIR irrlicht.h PATH_SUFFIXES irrlicht)
+find_library(SINEW_IRRLICHT_LIBRARY Irrlicht)
+if(TARGET sinew_battle AND SINEW_IRRLICHT_INCLUDE_DIR AND SINEW_IRRLICHT_LIBRARY)
+    sinew_add_executable(sinew_irrlicht irrlicht/character_node.cpp irrlicht/main.cpp)
+    target_include_directories(sinew_irrlicht SYSTEM PRIVATE ${SINEW_IRRLICHT_INCLUDE_DIR})
+    # The battle is there only for its knight.
+    target_link_libraries(sinew_irrlicht PRIVATE sinew::sinew sinew_battle ${SINEW_IRRLICHT_LIBRARY})
 endif()

@@ -18,4 +18,4 @@ sinew_add_runtime_library(instance
     src/world/posing.cpp)
 # Snapshots are made of the other libraries' state.
 target_include_directories(sinew_instance PRIVATE ${PROJECT_SOURCE_DIR}/mixer/src ${PROJECT_SOURCE_DIR}/physique/src)
-target_link_libraries(sinew_instance PUBLIC sinew::mixer sinew::physique)
+target_link_libraries(sinew_instance PUBLIC sinew_mixer sinew_physique)

@@ -1,7 +1,7 @@
-find_package(fmt 9 REQUIRED)
-find_package(meshoptimizer REQUIRED)
-find_package(nlohmann_json 3.11 REQUIRED)
-find_package(pugixml 1.11 REQUIRED)
+sinew_find(fmt::fmt fmt 9)
+sinew_find(meshoptimizer::meshoptimizer meshoptimizer)
+sinew_find(nlohmann_json::nlohmann_json nlohmann_json 3.11)
+sinew_find(pugixml::pugixml pugixml 1.11)
 find_path(SINEW_STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 
 sinew_add_library(io
@@ -74,8 +74,8 @@ sinew_add_library(io
     src/text.cpp
     src/xml.cpp)
 target_include_directories(sinew_io SYSTEM PRIVATE ${SINEW_STB_INCLUDE_DIR})
-target_link_libraries(sinew_io PUBLIC sinew::core PRIVATE fmt::fmt pugixml::pugixml)
-target_link_libraries(sinew_io PRIVATE meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)
+target_link_libraries(sinew_io PUBLIC sinew_core PRIVATE fmt::fmt pugixml::pugixml)
+target_link_libraries(sinew_io PRIVATE meshoptimizer::meshoptimizer $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 option(SINEW_USE_DRACO "Read Draco-compressed glTF, if the library is found" ON)
 if(SINEW_USE_DRACO)

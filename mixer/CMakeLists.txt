@@ -22,4 +22,4 @@ sinew_add_runtime_library(mixer
     src/root_blending.cpp
     src/sampling.cpp
     src/sync_warp.cpp)
-target_link_libraries(sinew_mixer PUBLIC sinew::core)
+target_link_libraries(sinew_mixer PUBLIC sinew_core)

@@ -22,4 +22,4 @@ sinew_add_runtime_library(physique
     src/skin_plain.cpp
     src/skinning.cpp
     src/spring_system.cpp)
-target_link_libraries(sinew_physique PUBLIC sinew::core)
+target_link_libraries(sinew_physique PUBLIC sinew_core)

@@ -14,7 +14,7 @@ sinew_add_runtime_library(render_adapters
     src/vertex_editing.cpp
     src/vertex_store.cpp)
 target_include_directories(sinew_render_adapters PRIVATE ${PROJECT_SOURCE_DIR}/physique/src)
-target_link_libraries(sinew_render_adapters PUBLIC sinew::instance)
+target_link_libraries(sinew_render_adapters PUBLIC sinew_instance)
 
 add_subdirectory(software)
 add_subdirectory(gles)

@@ -45,7 +45,8 @@ sinew_add_tests(core
         core/executor_test.cpp core/to_data_test.cpp core/validate_test.cpp
     LIBRARIES sinew_runtime_test_support)
 sinew_add_tests(cloth
-    SOURCES instance/cloth_test.cpp instance/crowd_world_test.cpp physique/spring_system_test.cpp
+    SOURCES instance/cloth_test.cpp instance/crowd_world_test.cpp instance/host_memory_test.cpp
+        physique/spring_system_test.cpp
     LIBRARIES sinew_runtime_test_support sinew_test_heap_counter)
 sinew_add_tests(mixer
     SOURCES mixer/bone_overrides_test.cpp mixer/mixer_test.cpp mixer/morpher_test.cpp mixer/playhead_test.cpp
@@ -65,6 +66,7 @@ sinew_add_tests(instance
     SOURCES instance/pipeline_test.cpp instance/scene_geometry_test.cpp instance/scene_test.cpp
         instance/visibility_test.cpp
     LIBRARIES sinew_runtime_test_support sinew_test_heap_counter)
+sinew_add_tests(c_api SOURCES bindings/c_api_test.cpp LIBRARIES sinew_runtime_test_support sinew::c)
 add_subdirectory(cooked)
 add_subdirectory(hardware)
 if(TARGET sinew_render_software)
@@ -73,6 +75,11 @@ endif()
 
 if(TARGET sinew_battle)
     add_subdirectory(demo)
+    add_subdirectory(examples)
+    add_subdirectory(docs)
+    if(SINEW_INSTALL)
+        add_subdirectory(packaging)
+    endif()
 endif()
 
 if(SINEW_BUILD_IO)

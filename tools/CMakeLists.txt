@@ -15,7 +15,7 @@ sinew_add_executable(sinew_tool
     output.cpp
     pose.cpp)
 set_target_properties(sinew_tool PROPERTIES OUTPUT_NAME sinew)
-target_compile_definitions(sinew_tool PRIVATE SINEW_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(sinew_tool PRIVATE SINEW_VERSION_TEXT="${PROJECT_VERSION}")
 target_include_directories(sinew_tool PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(sinew_tool PRIVATE
     sinew::instance sinew::io CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)

@@ -11,7 +11,7 @@ constexpr int badUsage = 2;
 
 int run(int argc, char** argv) {
     CLI::App app{"Inspect, pose, convert and show animated characters.", "sinew"};
-    app.set_version_flag("--version", "sinew " SINEW_VERSION);
+    app.set_version_flag("--version", "sinew " SINEW_VERSION_TEXT);
     app.require_subcommand(0, 1);
     app.get_formatter()->column_width(34);
     std::map<const CLI::App*, std::function<Result<void>()>> commands;

@@ -17,6 +17,7 @@
 #include <sinew/physique/hardware_model.hpp>
 #include <sinew/physique/palette.hpp>
 #include <sinew/physique/shaders.hpp>
+#include <sinew/version.h>
 
 #if __has_include(<sinew/io/load.hpp>)
 #include <sinew/io/load.hpp>

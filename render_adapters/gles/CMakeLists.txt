@@ -30,7 +30,7 @@ sinew_add_runtime_library(render_gles
     src/textures.cpp)
 target_include_directories(sinew_render_gles PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ../src)
 target_include_directories(sinew_render_gles SYSTEM PRIVATE ${SINEW_GLES_INCLUDE_DIR})
-target_link_libraries(sinew_render_gles PUBLIC sinew::render_adapters)
+target_link_libraries(sinew_render_gles PUBLIC sinew_render_adapters)
 
 if(NOT SINEW_BUILD_EGL)
     return()
@@ -44,4 +44,5 @@ endif()
 
 sinew_add_runtime_library(render_egl src/headless_context.cpp)
 target_include_directories(sinew_render_egl SYSTEM PRIVATE ${SINEW_GLES_INCLUDE_DIR} ${SINEW_EGL_INCLUDE_DIR})
-target_link_libraries(sinew_render_egl PUBLIC sinew::render_gles PRIVATE ${SINEW_EGL_LIBRARY})
+target_link_libraries(sinew_render_egl PUBLIC sinew::render_gles
+    PRIVATE $<BUILD_INTERFACE:${SINEW_EGL_LIBRARY}> $<INSTALL_INTERFACE:EGL>)

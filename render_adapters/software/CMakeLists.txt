@@ -18,9 +18,7 @@ endblock()
 if(SINEW_HAS_GENERAL_REGS_ONLY)
     target_compile_options(sinew_render_fixed PRIVATE -mgeneral-regs-only -fno-exceptions -fno-rtti)
 endif()
-if(BUILD_SHARED_LIBS)
-    set_target_properties(sinew_render_fixed PROPERTIES POSITION_INDEPENDENT_CODE ON)
-endif()
+sinew_hide_symbols(sinew_render_fixed)
 
 sinew_add_runtime_library(render_software
     src/adapter.cpp
@@ -29,6 +27,10 @@ sinew_add_runtime_library(render_software
     src/resources.cpp
     src/state_conversion.cpp
     src/vector_painter.cpp)
-target_sources(sinew_render_software PRIVATE $<TARGET_OBJECTS:sinew_render_fixed>)
+if(BUILD_SHARED_LIBS)
+    target_sources(sinew_shared PRIVATE $<TARGET_OBJECTS:sinew_render_fixed>)
+else()
+    target_sources(sinew_render_software PRIVATE $<TARGET_OBJECTS:sinew_render_fixed>)
+endif()
 target_include_directories(sinew_render_software PRIVATE fixed ../src)
-target_link_libraries(sinew_render_software PUBLIC sinew::render_adapters)
+target_link_libraries(sinew_render_software PUBLIC sinew_render_adapters)

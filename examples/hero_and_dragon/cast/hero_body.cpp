@@ -25,8 +25,9 @@ void carveTrunk(Sculptor& s, Detail detail) {
             {{0, 147, 0}, 20, 12.5F, {Chest}}},
            style);
     s.use(Armour);
-    s.tube({{{0, 143, 0.5F}, 21.5F, 15, {Chest}, steel},
-            {{0, 152, 0}, 12, 10, {Chest}, darkSteel},
+    s.tube({{{0, 142, 0.8F}, 22.6F, 16, {Chest}, steel},
+            {{0, 148, 0}, 20.5F, 13.6F, {Chest}, steel},
+            {{0, 153, 0}, 12, 10, {Chest}, darkSteel},
             {{0, 156, 0}, 8, 8, {Chest, Neck, 0.6F}, mail},
             {{0, 162, 0}, 7, 7, {Head}}},
            style);

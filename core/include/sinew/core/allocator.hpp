@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sinew/export.h>
+
 #include <algorithm>
 #include <cstddef>
 #include <limits>
@@ -11,7 +13,7 @@ namespace sinew {
 
 /// The source of all memory that core data and instances keep. It must outlive them, and be thread-safe if they
 /// are made or destroyed on several threads.
-class Allocator {
+class SINEW_API Allocator {
 public:
     virtual ~Allocator() = default;
 
@@ -21,7 +23,7 @@ public:
 };
 
 /// Uses operator new.
-[[nodiscard]] Allocator& defaultAllocator() noexcept;
+[[nodiscard]] SINEW_API Allocator& defaultAllocator() noexcept;
 
 namespace detail {
 

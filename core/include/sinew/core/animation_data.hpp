@@ -74,12 +74,12 @@ struct AnimationData {
 };
 
 /// The exact value of valid keys, of which there is at least one. For tools; playback uses the baked clip.
-[[nodiscard]] float evaluate(const Keys<float>& keys, float time) noexcept;
-[[nodiscard]] Vector3 evaluate(const Keys<Vector3>& keys, float time) noexcept;
-[[nodiscard]] Quaternion evaluate(const Keys<Quaternion>& keys, float time) noexcept;
+[[nodiscard]] SINEW_API float evaluate(const Keys<float>& keys, float time) noexcept;
+[[nodiscard]] SINEW_API Vector3 evaluate(const Keys<Vector3>& keys, float time) noexcept;
+[[nodiscard]] SINEW_API Quaternion evaluate(const Keys<Quaternion>& keys, float time) noexcept;
 
 /// The track as a cycle plays it with `closeLoop`, and otherwise as it is. What it has no keys for comes from `rest`.
-[[nodiscard]] Transform evaluate(const AnimationData& clip, const TrackData& track, const Transform& rest,
-                                 float time) noexcept;
+[[nodiscard]] SINEW_API Transform evaluate(const AnimationData& clip, const TrackData& track, const Transform& rest,
+                                           float time) noexcept;
 
 } // namespace sinew

@@ -30,12 +30,12 @@ struct BakeOptions {
 };
 
 /// Validates `data` and builds the shared, immutable form of it.
-Result<std::shared_ptr<const CoreModel>> bake(const ModelData& data, const BakeOptions& options = {});
+SINEW_API Result<std::shared_ptr<const CoreModel>> bake(const ModelData& data, const BakeOptions& options = {});
 
 /// A new model with more parts, which shares the baked data of `base` and keeps all its ids.
 /// `additions` has no bones. Its skins, morphs, meshes, animations, materials, images and masks go after the base's,
 /// and its indices count from the start of the joined lists. Material sets, if it has any, replace the base's.
-Result<std::shared_ptr<const CoreModel>> extend(const CoreModel& base, const ModelData& additions,
-                                                const BakeOptions& options = {});
+SINEW_API Result<std::shared_ptr<const CoreModel>> extend(const CoreModel& base, const ModelData& additions,
+                                                          const BakeOptions& options = {});
 
 } // namespace sinew

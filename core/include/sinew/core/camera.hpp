@@ -12,7 +12,7 @@ namespace sinew {
 using Matrix4 = Eigen::Matrix<float, 4, 4, Eigen::RowMajor | Eigen::DontAlign>;
 
 /// A perspective camera. In its own space it looks down -z, with y up and x to the right.
-struct Camera {
+struct SINEW_API Camera {
     Vector3 position = Vector3::Zero();
     Quaternion orientation = Quaternion::Identity(); ///< Need not have unit length.
     float verticalFov = 1.0471976F;                  ///< Radians, above 0 and below pi; 60 degrees at first.
@@ -31,13 +31,13 @@ struct Camera {
 };
 
 /// Fails if a number is not finite or is outside its range. The matrices of such a camera mean nothing.
-Result<void> validate(const Camera& camera);
+SINEW_API Result<void> validate(const Camera& camera);
 
 enum class Containment : std::uint8_t { Outside, Crossing, Inside };
 
 /// The six planes around what a camera sees. Outside and Inside are certain; a shape that is outside but near an
 /// edge may be called Crossing, as is one with a number that is NaN.
-class Frustum {
+class SINEW_API Frustum {
 public:
     /// In world space.
     explicit Frustum(const Camera& camera) noexcept;

@@ -17,13 +17,14 @@ struct MaskPart {
 
 /// Bones start at weight 0, and each part overwrites the earlier ones. Add the mask to ModelData::masks, of the model
 /// itself or of what extend() adds to it.
-Result<MaskData> makeMask(const ModelData& data, std::string name, const std::vector<MaskPart>& parts);
-Result<MaskData> makeMask(const CoreSkeleton& skeleton, std::string name, const std::vector<MaskPart>& parts);
+SINEW_API Result<MaskData> makeMask(const ModelData& data, std::string name, const std::vector<MaskPart>& parts);
+SINEW_API Result<MaskData> makeMask(const CoreSkeleton& skeleton, std::string name, const std::vector<MaskPart>& parts);
 
 /// Turns a clip into its difference from the pose that `reference` has at `seconds`, morph weights too: added to that
 /// pose at weight 1, it gives the clip as it was. `reference` may be the clip itself, and an empty one is the rest
 /// pose.
-Result<void> makeAdditive(ModelData& data, AnimationId clip, const AnimationData& reference, float seconds = 0.0F);
+SINEW_API Result<void> makeAdditive(ModelData& data, AnimationId clip, const AnimationData& reference,
+                                    float seconds = 0.0F);
 
 struct RootMotionOptions {
     /// The bone that carries the character. By default, of those that the clip moves, the one with most below it.
@@ -37,6 +38,6 @@ struct RootMotionOptions {
 /// Moves a bone's travel since the clip's start out of the keys and into AnimationData::rootMotion. The clip then
 /// plays in place, and moved by its root motion it is as it was. Bones that are not below that
 /// one travel along too. Fails if the clip is additive, or has root motion already.
-Result<void> extractRootMotion(ModelData& data, AnimationId clip, const RootMotionOptions& options = {});
+SINEW_API Result<void> extractRootMotion(ModelData& data, AnimationId clip, const RootMotionOptions& options = {});
 
 } // namespace sinew

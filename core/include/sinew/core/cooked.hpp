@@ -18,7 +18,7 @@ struct CookOptions {
 
 /// The same model always gives the same bytes. Image paths are dropped, so only embedded images keep their pixels;
 /// saveModel() embeds the others.
-[[nodiscard]] Result<std::vector<std::byte>> cook(const CoreModel& model, const CookOptions& options = {});
+[[nodiscard]] SINEW_API Result<std::vector<std::byte>> cook(const CoreModel& model, const CookOptions& options = {});
 
 struct ViewOptions {
     /// Held for as long as any model uses the bytes. Without one, they must outlive the model and all that extend it.
@@ -35,10 +35,10 @@ struct ViewOptions {
 /// Checks the bytes, in time proportional to their size, and gives a model that points into them. Any bytes are safe
 /// to pass, but they must not change afterwards. They are copied if they are not aligned to 4; 64 is fastest.
 /// Damage is InvalidAsset. A newer version, or a section that this build cannot read, is Unsupported.
-[[nodiscard]] Result<std::shared_ptr<const CoreModel>> viewCooked(std::span<const std::byte> bytes,
-                                                                  const ViewOptions& options = {});
+[[nodiscard]] SINEW_API Result<std::shared_ptr<const CoreModel>> viewCooked(std::span<const std::byte> bytes,
+                                                                            const ViewOptions& options = {});
 
 /// Whether the bytes start as a cooked model does, be it sound or damaged. The first 8 are enough.
-[[nodiscard]] bool isCooked(std::span<const std::byte> bytes) noexcept;
+[[nodiscard]] SINEW_API bool isCooked(std::span<const std::byte> bytes) noexcept;
 
 } // namespace sinew

@@ -16,7 +16,7 @@ struct Marker {
 };
 
 /// A baked clip of a CoreModel.
-class CoreAnimation {
+class SINEW_API CoreAnimation {
 public:
     CoreAnimation(const CoreAnimation&) = delete;
     CoreAnimation& operator=(const CoreAnimation&) = delete;

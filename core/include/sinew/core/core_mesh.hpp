@@ -10,7 +10,7 @@ namespace sinew {
 
 /// Triangles with one material. The baker reorders vertices for speed; everything here and in Physique
 /// is in the baked order.
-class CoreSubmesh {
+class SINEW_API CoreSubmesh {
 public:
     CoreSubmesh(const CoreSubmesh&) = delete;
     CoreSubmesh& operator=(const CoreSubmesh&) = delete;
@@ -42,7 +42,7 @@ protected:
 };
 
 /// The unit that an instance attaches and detaches.
-class CoreMesh {
+class SINEW_API CoreMesh {
 public:
     CoreMesh(const CoreMesh&) = delete;
     CoreMesh& operator=(const CoreMesh&) = delete;

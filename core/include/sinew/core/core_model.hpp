@@ -20,7 +20,7 @@ struct PaletteSlot {
 
 /// Everything that the instances of one character share. Made by bake(); it never changes, so any thread may read
 /// it. An id given to an accessor must be below the matching count. Each find gives the first part of that name.
-class CoreModel {
+class SINEW_API CoreModel {
 public:
     CoreModel(const CoreModel&) = delete;
     CoreModel& operator=(const CoreModel&) = delete;

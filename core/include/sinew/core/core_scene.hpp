@@ -7,7 +7,7 @@ namespace sinew {
 
 /// Everything that the Scenes made from one level share. Made by bake(); it never changes, so any thread may read
 /// it. To look at its nodes, put it in a Scene.
-class CoreScene {
+class SINEW_API CoreScene {
 public:
     CoreScene(const CoreScene&) = delete;
     CoreScene& operator=(const CoreScene&) = delete;
@@ -23,6 +23,6 @@ protected:
 };
 
 /// Validates `data` and builds the shared, immutable form of it.
-Result<std::shared_ptr<const CoreScene>> bake(const SceneData& data, const BakeOptions& options = {});
+SINEW_API Result<std::shared_ptr<const CoreScene>> bake(const SceneData& data, const BakeOptions& options = {});
 
 } // namespace sinew

@@ -10,7 +10,7 @@
 namespace sinew {
 
 /// The bones of a CoreModel. An id given to an accessor must be below boneCount().
-class CoreSkeleton {
+class SINEW_API CoreSkeleton {
 public:
     CoreSkeleton(const CoreSkeleton&) = delete;
     CoreSkeleton& operator=(const CoreSkeleton&) = delete;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sinew/export.h>
+
 #include <cstddef>
 #include <memory>
 #include <type_traits>
@@ -23,7 +25,7 @@ private:
 };
 
 /// sinew's hook into a job system.
-class Executor {
+class SINEW_API Executor {
 public:
     virtual ~Executor() = default;
 
@@ -36,11 +38,11 @@ public:
 };
 
 /// Runs everything on the calling thread.
-[[nodiscard]] Executor& serialExecutor() noexcept;
+[[nodiscard]] SINEW_API Executor& serialExecutor() noexcept;
 
 /// For programs without a job system. The calling thread is worker 0, so a pool of 2 starts one thread.
 /// Calls from several threads take turns; a task must not call parallelFor on its own pool.
-class ThreadPool final : public Executor {
+class SINEW_API ThreadPool final : public Executor {
 public:
     /// 0 means one worker for each hardware thread.
     explicit ThreadPool(std::size_t workers = 0);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sinew/export.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sinew/export.h>
+
 #include <Eigen/Geometry>
 
 #include <limits>
@@ -37,28 +39,28 @@ struct Bounds {
 };
 
 /// The rotation need not have unit length.
-[[nodiscard]] Matrix3x4 toMatrix(const Transform& transform) noexcept;
+[[nodiscard]] SINEW_API Matrix3x4 toMatrix(const Transform& transform) noexcept;
 
 /// Splits a matrix, dropping any shear. A mirror becomes a negative x scale. Finite even where a scale is 0.
-[[nodiscard]] Transform toTransform(const Matrix3x4& matrix) noexcept;
+[[nodiscard]] SINEW_API Transform toTransform(const Matrix3x4& matrix) noexcept;
 
 /// From `from` at share 0 to `to` at 1, as the mixer blends: rotations on the shorter arc, within 0.05 degrees of
 /// slerp.
-[[nodiscard]] Transform blend(const Transform& from, const Transform& to, float share) noexcept;
+[[nodiscard]] SINEW_API Transform blend(const Transform& from, const Transform& to, float share) noexcept;
 
 /// The transform that applies `inner` first.
-[[nodiscard]] Matrix3x4 compose(const Matrix3x4& outer, const Matrix3x4& inner) noexcept;
+[[nodiscard]] SINEW_API Matrix3x4 compose(const Matrix3x4& outer, const Matrix3x4& inner) noexcept;
 
 /// A matrix that flattens space has no inverse; it gives the zero matrix.
-[[nodiscard]] Matrix3x4 invert(const Matrix3x4& matrix) noexcept;
+[[nodiscard]] SINEW_API Matrix3x4 invert(const Matrix3x4& matrix) noexcept;
 
-[[nodiscard]] Vector3 transformPoint(const Matrix3x4& matrix, const Vector3& point) noexcept;
-[[nodiscard]] Vector3 transformVector(const Matrix3x4& matrix, const Vector3& vector) noexcept;
+[[nodiscard]] SINEW_API Vector3 transformPoint(const Matrix3x4& matrix, const Vector3& point) noexcept;
+[[nodiscard]] SINEW_API Vector3 transformVector(const Matrix3x4& matrix, const Vector3& vector) noexcept;
 
 /// The axis-aligned box around `box` as the matrix places it; empty if `box` is.
-[[nodiscard]] Bounds transformBounds(const Matrix3x4& matrix, const Bounds& box) noexcept;
+[[nodiscard]] SINEW_API Bounds transformBounds(const Matrix3x4& matrix, const Bounds& box) noexcept;
 
 /// Whether it turns a right hand into a left one.
-[[nodiscard]] bool isMirror(const Matrix3x4& matrix) noexcept;
+[[nodiscard]] SINEW_API bool isMirror(const Matrix3x4& matrix) noexcept;
 
 } // namespace sinew

@@ -73,15 +73,15 @@ struct ModelData {
 };
 
 /// Checks every count, index, link and number. The error names the file, the place and the cause.
-Result<void> validate(const ModelData& data, const Limits& limits = {});
+SINEW_API Result<void> validate(const ModelData& data, const Limits& limits = {});
 
 /// The bones' indices with every parent before its children, shallowest first. Bones in a cycle are left out.
-[[nodiscard]] std::vector<std::uint32_t> parentsFirst(const std::vector<BoneData>& bones);
+[[nodiscard]] SINEW_API std::vector<std::uint32_t> parentsFirst(const std::vector<BoneData>& bones);
 
 /// Each bone's rest transform in model space. The bones must be valid.
-[[nodiscard]] std::vector<Matrix3x4> restMatrices(const std::vector<BoneData>& bones);
+[[nodiscard]] SINEW_API std::vector<Matrix3x4> restMatrices(const std::vector<BoneData>& bones);
 
 /// A skin over all the bones, bound in the rest pose, so that a joint's index is its bone's.
-[[nodiscard]] SkinData restPoseSkin(const std::vector<BoneData>& bones);
+[[nodiscard]] SINEW_API SkinData restPoseSkin(const std::vector<BoneData>& bones);
 
 } // namespace sinew

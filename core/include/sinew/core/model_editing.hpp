@@ -10,16 +10,16 @@ namespace sinew {
 /// Makes `shape`, a whole mesh with the same submesh and vertex counts as `mesh`, a morph target of it.
 /// Meshes given the same name share one weight, and two shapes of one name on one mesh add up.
 /// Only the vertices that differ are kept.
-Result<MorphId> addMorphTarget(ModelData& data, MeshId mesh, const MeshData& shape, const std::string& name);
+SINEW_API Result<MorphId> addMorphTarget(ModelData& data, MeshId mesh, const MeshData& shape, const std::string& name);
 
 /// Multiplies every length by `factor`, which must be above 0: bones, skins, keys, vertices, morphs and springs.
-Result<void> scaleModel(ModelData& data, float factor);
+SINEW_API Result<void> scaleModel(ModelData& data, float factor);
 
 /// Moves a static mesh: its positions, normals and tangents, but no morph, spring or skin. Under a mirror, triangles
 /// are wound again to keep their fronts.
-void transformMesh(MeshData& mesh, const Matrix3x4& matrix) noexcept;
+SINEW_API void transformMesh(MeshData& mesh, const Matrix3x4& matrix) noexcept;
 
 /// Swaps the front and back of every triangle, at all levels of detail. Normals stay as they are.
-void reverseTriangles(SubmeshData& submesh) noexcept;
+SINEW_API void reverseTriangles(SubmeshData& submesh) noexcept;
 
 } // namespace sinew

@@ -14,7 +14,7 @@ struct InstanceState;
 
 /// Each bone's transform relative to its parent, in a private SIMD layout. It serves the CoreModel it was made
 /// for and any extension of it, and keeps their skeleton alive.
-class Pose {
+class SINEW_API Pose {
 public:
     /// The rest pose. Aborts if memory runs out; create() reports that instead.
     explicit Pose(const CoreModel& core);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sinew/export.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -30,7 +32,7 @@ struct Error {
 using Warnings = std::vector<std::string>;
 
 namespace detail {
-[[noreturn]] void abortWith(const Error& error) noexcept;
+[[noreturn]] SINEW_API void abortWith(const Error& error) noexcept;
 } // namespace detail
 
 /// A value or an Error, shaped like std::expected. A call that fails changes nothing.

@@ -11,9 +11,9 @@ struct RootMotion {
 };
 
 /// `first`, and then `second` from where that ends. Like all root motion, it has the same bits on every CPU.
-[[nodiscard]] RootMotion chain(const RootMotion& first, const RootMotion& second, UpAxis up) noexcept;
+[[nodiscard]] SINEW_API RootMotion chain(const RootMotion& first, const RootMotion& second, UpAxis up) noexcept;
 
 /// To move a character: `placement = compose(placement, toMatrix(toTransform(motion, up)))`.
-[[nodiscard]] Transform toTransform(const RootMotion& motion, UpAxis up) noexcept;
+[[nodiscard]] SINEW_API Transform toTransform(const RootMotion& motion, UpAxis up) noexcept;
 
 } // namespace sinew

@@ -128,10 +128,10 @@ struct SceneData {
 };
 
 /// Checks every count, index, link and number. The error names the file, the place and the cause.
-Result<void> validate(const SceneData& data, const Limits& limits = {});
+SINEW_API Result<void> validate(const SceneData& data, const Limits& limits = {});
 
 /// All that is drawn, as one model without bones, in the scene's space: a mesh for each visible mesh node, at its
 /// finest level and with the node's name, and the meshes that each model starts with, in its rest pose.
-[[nodiscard]] Result<ModelData> flatten(const SceneData& data, const Limits& limits = {});
+[[nodiscard]] SINEW_API Result<ModelData> flatten(const SceneData& data, const Limits& limits = {});
 
 } // namespace sinew

@@ -8,7 +8,7 @@ namespace sinew {
 
 /// Six faces between eight corners, which may be anywhere. Bits 0, 1 and 2 of a corner's index are set for the high
 /// side of x, y and z.
-struct Box {
+struct SINEW_API Box {
     /// Centred on the origin.
     explicit Box(const Vector3& size = Vector3::Ones()) noexcept;
 
@@ -26,9 +26,9 @@ struct PlaneOptions {
 // Both give one submesh with normals, one UV set and material thread 0.
 
 /// Each face has four vertices of its own, a flat normal and the whole texture. They face +x, -x, +y, -y, +z, -z.
-[[nodiscard]] MeshData makeBox(const Box& box);
+[[nodiscard]] SINEW_API MeshData makeBox(const Box& box);
 
 /// Centred on the origin and facing +y, with the top of the texture towards -z.
-[[nodiscard]] MeshData makePlane(const PlaneOptions& options = {});
+[[nodiscard]] SINEW_API MeshData makePlane(const PlaneOptions& options = {});
 
 } // namespace sinew

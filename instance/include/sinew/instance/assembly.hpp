@@ -10,7 +10,7 @@ class Model;
 /// Which parts of a CoreAssembly one character wears, and at which level of detail. It changes only a Model's
 /// attached meshes and the overrides of its mounts, so whatever is playing plays on. One Assembly may dress many
 /// Models in turn.
-class Assembly {
+class SINEW_API Assembly {
 public:
     /// With the parts that are marked `fitted`. Fails if the table names a bone or mesh that its model lacks.
     static Result<Assembly> create(std::shared_ptr<const CoreAssembly> core, Allocator& allocator = defaultAllocator());

@@ -32,7 +32,7 @@ struct CrowdPoses {
 /// A member is a Mixer and a material set; its pose
 /// lives only in the caller's buffer. Results do not depend on the executor, and equal a Model's bit for bit.
 /// Advancing, posing and skinning never allocate. Calls that write fail, changing nothing, if a buffer is too small.
-class Crowd {
+class SINEW_API Crowd {
 public:
     /// Aborts if `core` is null or memory runs out; create() reports those instead.
     Crowd(const std::shared_ptr<const CoreModel>& core, std::size_t size, const CrowdOptions& options = {});

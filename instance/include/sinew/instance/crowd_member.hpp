@@ -32,7 +32,7 @@ enum class MemberId : std::uint64_t {};
 
 /// One character of a CrowdWorld, which stays at its address until it is removed. Between the world's own calls,
 /// separate members may be used on separate threads.
-class CrowdMember {
+class SINEW_API CrowdMember {
 public:
     /// For the world's own use.
     CrowdMember(detail::MemberBlock& block, std::size_t slot) noexcept;

@@ -48,7 +48,7 @@ struct CrowdCounters {
 /// Characters of several CoreModels that come and go, each with its own place and meshes. Clocks, events and root
 /// motion run for all of them; a camera decides which are posed, how often and in what detail. Results do not depend
 /// on the executor. Advancing and posing never allocate, and a call that fails changes nothing.
-class CrowdWorld {
+class SINEW_API CrowdWorld {
 public:
     /// Aborts if memory runs out; create() reports that instead.
     explicit CrowdWorld(const CrowdOptions& options = {});

@@ -23,7 +23,7 @@ enum class NodeId : std::uint64_t {};
 enum class GeometryId : std::uint64_t {};
 
 /// Geometry that the program keeps and draws, such as a BufferGeometry. A Scene only culls it and passes it on.
-class HostGeometry {
+class SINEW_API HostGeometry {
 public:
     virtual ~HostGeometry() = default;
 

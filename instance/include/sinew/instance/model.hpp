@@ -11,7 +11,7 @@
 namespace sinew {
 
 /// One character. Separate models may be used on separate threads. Advancing, posing and skinning never allocate.
-class Model {
+class SINEW_API Model {
 public:
     /// In the rest pose, with material set 0. Aborts if `core` is null or memory runs out; create() reports those.
     explicit Model(const std::shared_ptr<const CoreModel>& core);

@@ -85,7 +85,7 @@ struct QueryOptions {
 ///
 /// A stale id, a node of the wrong kind or a number that is not finite fails the call, which then changes nothing.
 /// Moving, reparenting, hiding, updating and querying do not allocate in a steady frame.
-class Scene {
+class SINEW_API Scene {
 public:
     /// Empty. The constructors abort if `core` is null or memory runs out; create() reports those.
     explicit Scene(UpAxis up = UpAxis::Y);

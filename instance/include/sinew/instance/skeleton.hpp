@@ -18,7 +18,7 @@ struct BoneLine {
 };
 
 /// The bones of one Model, as it was last posed. An id given to an accessor must be below the core's boneCount().
-class Skeleton {
+class SINEW_API Skeleton {
 public:
     [[nodiscard]] const CoreSkeleton& core() const noexcept { return pose_.skeleton(); }
 

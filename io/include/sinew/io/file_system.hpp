@@ -13,7 +13,7 @@ namespace sinew {
 
 /// Where files come from. Paths are UTF-8 with `/` between folders. An engine's archive needs only `read` and
 /// `isFile`. Loads on separate threads may share one, if its functions allow that; those supplied here do.
-class FileSystem {
+class SINEW_API FileSystem {
 public:
     virtual ~FileSystem() = default;
 
@@ -33,7 +33,7 @@ public:
 };
 
 /// The operating system's files. Reads only regular files, never a device or a pipe.
-class DiskFileSystem final : public FileSystem {
+class SINEW_API DiskFileSystem final : public FileSystem {
 public:
     [[nodiscard]] Result<std::vector<std::byte>> read(const std::string& path, std::size_t maxBytes) const override;
     [[nodiscard]] bool isFile(const std::string& path) const override;
@@ -42,7 +42,7 @@ public:
 };
 
 /// Files held in memory. Folders are implied by the paths.
-class MemoryFileSystem final : public FileSystem {
+class SINEW_API MemoryFileSystem final : public FileSystem {
 public:
     /// Copies the contents, replacing any file at that path. Not while another thread reads.
     void add(const std::string& path, std::span<const std::byte> contents);

@@ -68,33 +68,34 @@ struct MemoryFile {
 /// An MDM model gives the finest level of its fitted parts, and the files of a scene give its flatten().
 /// A .sinew file must come alone, and gives CoreModel::toData().
 /// Meshes, clips and materials are numbered in the order given. Never throws; loads may run on separate threads.
-[[nodiscard]] Result<ModelData> loadModelData(const std::filesystem::path& file, const LoadOptions& options = {});
-[[nodiscard]] Result<ModelData> loadModelData(std::span<const std::filesystem::path> files,
-                                              const LoadOptions& options = {});
-[[nodiscard]] Result<ModelData> loadModelData(std::initializer_list<std::filesystem::path> files,
-                                              const LoadOptions& options = {});
-[[nodiscard]] Result<ModelData> loadModelData(const MemoryFile& file, const LoadOptions& options = {});
+[[nodiscard]] SINEW_API Result<ModelData> loadModelData(const std::filesystem::path& file,
+                                                        const LoadOptions& options = {});
+[[nodiscard]] SINEW_API Result<ModelData> loadModelData(std::span<const std::filesystem::path> files,
+                                                        const LoadOptions& options = {});
+[[nodiscard]] SINEW_API Result<ModelData> loadModelData(std::initializer_list<std::filesystem::path> files,
+                                                        const LoadOptions& options = {});
+[[nodiscard]] SINEW_API Result<ModelData> loadModelData(const MemoryFile& file, const LoadOptions& options = {});
 
 /// loadModelData(), then bake(): the model that instances share.
 /// A .sinew file is never baked again, so `prune`, `generateLod` and tangents that it lacks are refused. From the disk
 /// it is mapped and used in place: while the model lives, the file may be renamed over or removed, but not written to.
 /// From a MemoryFile or another FileSystem it is copied; viewCooked() avoids that.
-[[nodiscard]] Result<std::shared_ptr<const CoreModel>> loadCoreModel(const std::filesystem::path& file,
-                                                                     const LoadOptions& options = {});
-[[nodiscard]] Result<std::shared_ptr<const CoreModel>> loadCoreModel(std::span<const std::filesystem::path> files,
-                                                                     const LoadOptions& options = {});
-[[nodiscard]] Result<std::shared_ptr<const CoreModel>> loadCoreModel(std::initializer_list<std::filesystem::path> files,
-                                                                     const LoadOptions& options = {});
-[[nodiscard]] Result<std::shared_ptr<const CoreModel>> loadCoreModel(const MemoryFile& file,
-                                                                     const LoadOptions& options = {});
+[[nodiscard]] SINEW_API Result<std::shared_ptr<const CoreModel>> loadCoreModel(const std::filesystem::path& file,
+                                                                               const LoadOptions& options = {});
+[[nodiscard]] SINEW_API Result<std::shared_ptr<const CoreModel>>
+loadCoreModel(std::span<const std::filesystem::path> files, const LoadOptions& options = {});
+[[nodiscard]] SINEW_API Result<std::shared_ptr<const CoreModel>>
+loadCoreModel(std::initializer_list<std::filesystem::path> files, const LoadOptions& options = {});
+[[nodiscard]] SINEW_API Result<std::shared_ptr<const CoreModel>> loadCoreModel(const MemoryFile& file,
+                                                                               const LoadOptions& options = {});
 
 enum class FileFormat : std::uint8_t { Unknown, Cooked, Gltf, Cal3d, MdmModel, MdmScene, MdmSettings, SceneXml };
 
 /// What the bytes start as, be they sound or damaged. The first 64 KiB of a file are enough.
-[[nodiscard]] FileFormat identify(std::span<const std::byte> bytes) noexcept;
+[[nodiscard]] SINEW_API FileFormat identify(std::span<const std::byte> bytes) noexcept;
 
 /// Meshes and clips loaded without their skeleton get a root bone at the origin for each id up to the highest that
 /// they use. This tells such a bone from a real one.
-[[nodiscard]] bool isPlaceholder(const BoneData& bone) noexcept;
+[[nodiscard]] SINEW_API bool isPlaceholder(const BoneData& bone) noexcept;
 
 } // namespace sinew

@@ -17,6 +17,6 @@ struct LodOptions {
 /// Fills SubmeshData::lodIndices of each submesh that has neither LOD nor springs, and changes nothing else. Each
 /// level uses a subset of the vertices of the one before, so skin weights, UVs and morphs stay as they are. Open
 /// edges stay in place, so no crack opens between submeshes. Fails if `data` or an option is invalid.
-Result<void> generateLod(ModelData& data, const LodOptions& options = {});
+SINEW_API Result<void> generateLod(ModelData& data, const LodOptions& options = {});
 
 } // namespace sinew

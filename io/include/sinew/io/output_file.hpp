@@ -17,6 +17,6 @@ struct OutputFile {
 /// Writes all the files under temporary names, and only then renames them, in order. A failure puts every older file
 /// back. If the process is killed, each file is whole, and none has changed unless the renaming had begun.
 /// The folders must exist.
-Result<void> writeFiles(std::span<const OutputFile> files);
+SINEW_API Result<void> writeFiles(std::span<const OutputFile> files);
 
 } // namespace sinew

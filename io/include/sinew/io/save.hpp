@@ -41,16 +41,18 @@ struct SaveOptions {
 /// Validates the model and encodes it in memory, in the format that the extension of `file` names: .glb, .gltf,
 /// .sinew, or .cfg for Cal3D. `file` itself comes last in the result; any others lie in its folder, and their names
 /// start with its stem. Never throws; saves may run on separate threads.
-[[nodiscard]] Result<std::vector<OutputFile>> encodeModel(const ModelData& model, const std::filesystem::path& file,
-                                                          const SaveOptions& options = {});
+[[nodiscard]] SINEW_API Result<std::vector<OutputFile>>
+encodeModel(const ModelData& model, const std::filesystem::path& file, const SaveOptions& options = {});
 
 /// A .sinew file gets the baked data as it is, with the textures embedded. Other formats get CoreModel::toData(), so
 /// clips are as they were baked, not as they were loaded.
-[[nodiscard]] Result<std::vector<OutputFile>> encodeModel(const CoreModel& model, const std::filesystem::path& file,
-                                                          const SaveOptions& options = {});
+[[nodiscard]] SINEW_API Result<std::vector<OutputFile>>
+encodeModel(const CoreModel& model, const std::filesystem::path& file, const SaveOptions& options = {});
 
 /// encodeModel(), then writeFiles().
-Result<void> saveModel(const ModelData& model, const std::filesystem::path& file, const SaveOptions& options = {});
-Result<void> saveModel(const CoreModel& model, const std::filesystem::path& file, const SaveOptions& options = {});
+SINEW_API Result<void> saveModel(const ModelData& model, const std::filesystem::path& file,
+                                 const SaveOptions& options = {});
+SINEW_API Result<void> saveModel(const CoreModel& model, const std::filesystem::path& file,
+                                 const SaveOptions& options = {});
 
 } // namespace sinew

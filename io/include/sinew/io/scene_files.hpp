@@ -11,34 +11,36 @@ namespace sinew {
 /// Reads and validates one scene: a scene XML file, or static MDM files. Those that are followed by LOD settings are
 /// levels of detail, finest first; others lie side by side. The files of one model, alone or among them, add a node
 /// that holds it. Models are loaded as by loadAsset().
-[[nodiscard]] Result<SceneData> loadSceneData(const std::filesystem::path& file, const LoadOptions& options = {});
-[[nodiscard]] Result<SceneData> loadSceneData(std::span<const std::filesystem::path> files,
-                                              const LoadOptions& options = {});
-[[nodiscard]] Result<SceneData> loadSceneData(std::initializer_list<std::filesystem::path> files,
-                                              const LoadOptions& options = {});
+[[nodiscard]] SINEW_API Result<SceneData> loadSceneData(const std::filesystem::path& file,
+                                                        const LoadOptions& options = {});
+[[nodiscard]] SINEW_API Result<SceneData> loadSceneData(std::span<const std::filesystem::path> files,
+                                                        const LoadOptions& options = {});
+[[nodiscard]] SINEW_API Result<SceneData> loadSceneData(std::initializer_list<std::filesystem::path> files,
+                                                        const LoadOptions& options = {});
 
 /// loadSceneData(), then bake(): the scene that instances share.
-[[nodiscard]] Result<std::shared_ptr<const CoreScene>> loadCoreScene(const std::filesystem::path& file,
-                                                                     const LoadOptions& options = {});
-[[nodiscard]] Result<std::shared_ptr<const CoreScene>> loadCoreScene(std::span<const std::filesystem::path> files,
-                                                                     const LoadOptions& options = {});
-[[nodiscard]] Result<std::shared_ptr<const CoreScene>> loadCoreScene(std::initializer_list<std::filesystem::path> files,
-                                                                     const LoadOptions& options = {});
+[[nodiscard]] SINEW_API Result<std::shared_ptr<const CoreScene>> loadCoreScene(const std::filesystem::path& file,
+                                                                               const LoadOptions& options = {});
+[[nodiscard]] SINEW_API Result<std::shared_ptr<const CoreScene>>
+loadCoreScene(std::span<const std::filesystem::path> files, const LoadOptions& options = {});
+[[nodiscard]] SINEW_API Result<std::shared_ptr<const CoreScene>>
+loadCoreScene(std::initializer_list<std::filesystem::path> files, const LoadOptions& options = {});
 
 /// As loadCoreModel(), but it remembers the files, so that a saved scene can refer to them. An MDM model comes with
 /// its assembly: every level of detail, the spare parts, lights, dummies and user data. It cannot be pruned.
-[[nodiscard]] Result<AssetData> loadAsset(const std::filesystem::path& file, const LoadOptions& options = {});
-[[nodiscard]] Result<AssetData> loadAsset(std::span<const std::filesystem::path> files,
-                                          const LoadOptions& options = {});
-[[nodiscard]] Result<AssetData> loadAsset(std::initializer_list<std::filesystem::path> files,
-                                          const LoadOptions& options = {});
+[[nodiscard]] SINEW_API Result<AssetData> loadAsset(const std::filesystem::path& file, const LoadOptions& options = {});
+[[nodiscard]] SINEW_API Result<AssetData> loadAsset(std::span<const std::filesystem::path> files,
+                                                    const LoadOptions& options = {});
+[[nodiscard]] SINEW_API Result<AssetData> loadAsset(std::initializer_list<std::filesystem::path> files,
+                                                    const LoadOptions& options = {});
 
 /// Validates the scene and encodes it as XML, which refers to its assets by paths from the folder of `file`. Meshes
 /// and models that came from no file become .sinew files in that folder, whose names start with its stem. `file`
 /// itself comes last in the result. SaveOptions::up is recorded, and nothing is turned.
-[[nodiscard]] Result<std::vector<OutputFile>> encodeScene(const SceneData& scene, const std::filesystem::path& file,
-                                                          const SaveOptions& options = {});
+[[nodiscard]] SINEW_API Result<std::vector<OutputFile>>
+encodeScene(const SceneData& scene, const std::filesystem::path& file, const SaveOptions& options = {});
 /// encodeScene(), then writeFiles().
-Result<void> saveScene(const SceneData& scene, const std::filesystem::path& file, const SaveOptions& options = {});
+SINEW_API Result<void> saveScene(const SceneData& scene, const std::filesystem::path& file,
+                                 const SaveOptions& options = {});
 
 } // namespace sinew

@@ -17,7 +17,7 @@ struct TextureAnimationData {
 
 /// Reads Mobile Dragon's compiled .dat, or the text that it is compiled from. A frame that lasts no time is left out,
 /// and a missing image is an error. Never throws.
-[[nodiscard]] Result<std::vector<TextureAnimationData>> loadTextureAnimations(const std::filesystem::path& file,
-                                                                              const LoadOptions& options = {});
+[[nodiscard]] SINEW_API Result<std::vector<TextureAnimationData>>
+loadTextureAnimations(const std::filesystem::path& file, const LoadOptions& options = {});
 
 } // namespace sinew

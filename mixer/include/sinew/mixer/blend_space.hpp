@@ -11,7 +11,7 @@ struct BlendPoint {
 };
 
 /// The clips that have weight at one input. Their weights sum to 1, and none is listed twice.
-struct BlendWeights {
+struct SINEW_API BlendWeights {
 
     [[nodiscard]] const WeightedClip* begin() const noexcept { return items.data(); }
     [[nodiscard]] const WeightedClip* end() const noexcept { return items.data() + count; }
@@ -25,7 +25,7 @@ struct BlendWeights {
 /// Turns an input, such as a speed or a velocity, into weights. Between points they are linear, so the weighted mean of
 /// the points is the input; beyond them, they are those of the nearest input within. It never changes, so any number of
 /// characters and threads may share one.
-class BlendSpace {
+class SINEW_API BlendSpace {
 public:
     static constexpr std::size_t maxPoints = 64;
 

@@ -27,10 +27,10 @@ struct BoneOverride {
 /// Changes the bone in `pose`. Model space means the ancestors as they now are in `pose`; under one that is scaled
 /// to nothing, the bone is left alone. Fails for an unknown bone, a weight outside 0 to 1, a number that is not
 /// finite or a rotation of length 0. Does not allocate.
-Result<void> applyOverride(Pose& pose, BoneId bone, const BoneOverride& change);
+SINEW_API Result<void> applyOverride(Pose& pose, BoneId bone, const BoneOverride& change);
 
 /// The overrides of one character, which last until they are cleared. Only set() and clear() may allocate.
-class BoneOverrides {
+class SINEW_API BoneOverrides {
 public:
     explicit BoneOverrides(const CoreModel& core, Allocator& allocator = defaultAllocator()) noexcept;
 

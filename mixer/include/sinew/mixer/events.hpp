@@ -29,9 +29,9 @@ struct Event {
 /// The events of one advance, in the order that they came. They are worked out as they are read, so there is no
 /// buffer to overflow. It is valid until the mixer is next advanced, assigned, restored or moved; clips may be started
 /// and stopped while it is read.
-class EventRange {
+class SINEW_API EventRange {
 public:
-    class Iterator {
+    class SINEW_API Iterator {
     public:
         using value_type = Event;
         using difference_type = std::ptrdiff_t;

@@ -34,7 +34,7 @@ struct TwoBoneIk {
 };
 
 /// Turns the start and middle bones so that the end reaches the target, or comes as near as it can.
-Result<void> solveTwoBone(Pose& pose, const TwoBoneIk& goal);
+SINEW_API Result<void> solveTwoBone(Pose& pose, const TwoBoneIk& goal);
 
 struct AimJoint {
     BoneId bone{};
@@ -55,7 +55,7 @@ struct AimIk {
 };
 
 /// Turns the chain so that the ray passes through the target, as far as the limits allow.
-Result<void> solveAim(Pose& pose, const AimIk& goal);
+SINEW_API Result<void> solveAim(Pose& pose, const AimIk& goal);
 
 struct GroundHit {
     Vector3 point = Vector3::Zero();
@@ -63,7 +63,7 @@ struct GroundHit {
 };
 
 /// sinew's hook into a height map or a physics world.
-class Ground {
+class SINEW_API Ground {
 public:
     virtual ~Ground() = default;
 
@@ -91,7 +91,7 @@ struct FootPlacement {
 /// Moves the pelvis along `up` by as much as the lowest foot must move, keeps each ankle as far from the ground as it
 /// was from the floor, and tilts the feet with the slope. Asks the ground once for each leg that has weight; an answer
 /// that is not finite counts as none, and such a foot stays where it was.
-Result<void> placeFeet(Pose& pose, const FootPlacement& feet, const Ground& ground, UpAxis up);
+SINEW_API Result<void> placeFeet(Pose& pose, const FootPlacement& feet, const Ground& ground, UpAxis up);
 
 /// Where physics has put one bone.
 struct RagdollBone {
@@ -104,6 +104,6 @@ struct RagdollBone {
 /// At full weight the bones are where the list says, with their animated scale, and the others ride on their parents.
 /// Below that, each is blended relative to its parent, so limbs keep their length. The list may be in any order, but
 /// must not name a bone twice. Long lists are fastest by ascending BoneId.
-Result<void> blendRagdoll(Pose& pose, std::span<const RagdollBone> bones, float weight = 1.0F);
+SINEW_API Result<void> blendRagdoll(Pose& pose, std::span<const RagdollBone> bones, float weight = 1.0F);
 
 } // namespace sinew

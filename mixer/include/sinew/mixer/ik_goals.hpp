@@ -9,7 +9,7 @@ namespace sinew {
 ///
 /// A setter copies its goal with any list in it, and fails as the matching function of ik.hpp does. It allocates only
 /// for more than it has ever held, so it may be called every frame.
-class IkGoals {
+class SINEW_API IkGoals {
 public:
     explicit IkGoals(const CoreModel& core, Allocator& allocator = defaultAllocator()) noexcept;
     IkGoals(IkGoals&& other) noexcept;

@@ -97,7 +97,7 @@ class SyncWarp;
 ///
 /// Calls that return a Result fail, changing nothing, if a clip or mask is unknown, a number is not finite, or a weight
 /// or fade time is negative. Weights move in advance(), so even a fade of 0 seconds shows only after the next one.
-class Mixer {
+class SINEW_API Mixer {
 public:
     /// `core` must not be null.
     explicit Mixer(std::shared_ptr<const CoreModel> core, Allocator& allocator = defaultAllocator()) noexcept;

@@ -6,12 +6,12 @@ namespace sinew {
 
 /// Combines the layers' morph tracks with `weights`, one for each morph, as each morph's MorphBlend says.
 /// A morph that no layer has a track for keeps its weight. Does not allocate.
-Result<void> blendMorphLayers(const CoreModel& core, std::span<const Layer> layers, std::span<float> weights);
+SINEW_API Result<void> blendMorphLayers(const CoreModel& core, std::span<const Layer> layers, std::span<float> weights);
 
 /// The morph weights of one character: a base weight for each morph, set or faded by hand, and the clips' keys on
 /// top. Weights may be negative or above 1. Calls fail, changing nothing, for an unknown morph, a number that is
 /// not finite or a negative fade time. Only create() allocates.
-class Morpher {
+class SINEW_API Morpher {
 public:
     /// Starts at the model's default weights.
     static Result<Morpher> create(const CoreModel& core, Allocator& allocator = defaultAllocator());

@@ -6,7 +6,7 @@ namespace sinew {
 
 /// A clock for one clip, for a program that sets and steps the time itself, without a Mixer. Give its layer() to
 /// Model::pose(). It starts at time 0, with speed 1.
-class Playhead {
+class SINEW_API Playhead {
 public:
     /// Fails for an unknown clip. With `loop` the time wraps, and otherwise it stops at either end.
     static Result<Playhead> create(const CoreModel& core, AnimationId clip, bool loop = true);

@@ -27,7 +27,8 @@ struct BoneMap {
 /// Pairs two humanoids by the usual names of Biped, Mixamo, Unreal and Blender rigs, and other skeletons by equal
 /// names. `given` pairs take the place of guesses for their bones. Fails for invalid bones, an unknown id or a target
 /// given twice.
-Result<BoneMap> guessBoneMap(const ModelData& source, const ModelData& target, std::span<const BonePair> given = {});
+SINEW_API Result<BoneMap> guessBoneMap(const ModelData& source, const ModelData& target,
+                                       std::span<const BonePair> given = {});
 
 struct RetargetOptions {
     float keysPerSecond = 60.0F; ///< Above 0.
@@ -40,7 +41,7 @@ struct RetargetOptions {
 /// Arms and legs point as the source's do, other bones turn from their rest pose as the source's do, and the body
 /// travels in proportion to its legs. Markers, root motion and morphs of the same name come along.
 /// Fails for invalid data, no pairs, a target paired twice or an additive clip.
-Result<AnimationData> retarget(const ModelData& source, const AnimationData& clip, const ModelData& target,
-                               std::span<const BonePair> pairs, const RetargetOptions& options = {});
+SINEW_API Result<AnimationData> retarget(const ModelData& source, const AnimationData& clip, const ModelData& target,
+                                         std::span<const BonePair> pairs, const RetargetOptions& options = {});
 
 } // namespace sinew

@@ -36,14 +36,14 @@ struct Layer {
 };
 
 /// The clip at that time, with the rest pose where it has no track. Any time costs the same.
-Result<void> sample(const CoreAnimation& clip, float time, LayerMode mode, Pose& pose);
+SINEW_API Result<void> sample(const CoreAnimation& clip, float time, LayerMode mode, Pose& pose);
 
 /// Samples and blends any number of layers. For each bone, the Mix layers of one mode that have a track for it are
 /// folded pairwise in list order, by relative weight, and a bone that none with weight moves gets its rest pose.
 /// Override and Additive layers then change the bones that they have tracks for.
-Result<void> blendLayers(const CoreModel& core, std::span<const Layer> layers, Pose& pose);
+SINEW_API Result<void> blendLayers(const CoreModel& core, std::span<const Layer> layers, Pose& pose);
 
 /// Moves `pose` towards `other` by `share`, from 0 to 1, with rotations on the shorter arc.
-Result<void> blendPoses(Pose& pose, const Pose& other, float share);
+SINEW_API Result<void> blendPoses(Pose& pose, const Pose& other, float share);
 
 } // namespace sinew

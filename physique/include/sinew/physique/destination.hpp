@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sinew/export.h>
+
 #include <cstdint>
 
 namespace sinew {
@@ -14,6 +16,6 @@ enum class Destination : std::uint8_t {
 };
 
 /// Waits for this thread's streamed stores.
-void finishStreaming() noexcept;
+SINEW_API void finishStreaming() noexcept;
 
 } // namespace sinew

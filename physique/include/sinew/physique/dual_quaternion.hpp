@@ -18,9 +18,9 @@ struct DualQuaternion {
 };
 
 /// For a matrix that falls back, `real` and `dual` still hold its rotation and translation.
-[[nodiscard]] DualQuaternion toDualQuaternion(const Matrix3x4& matrix) noexcept;
+[[nodiscard]] SINEW_API DualQuaternion toDualQuaternion(const Matrix3x4& matrix) noexcept;
 
 /// Converts a palette, and gives the number of slots that fall back. Fails if `out` is shorter.
-Result<std::size_t> toDualQuaternions(std::span<const Matrix3x4> palette, std::span<DualQuaternion> out);
+SINEW_API Result<std::size_t> toDualQuaternions(std::span<const Matrix3x4> palette, std::span<DualQuaternion> out);
 
 } // namespace sinew

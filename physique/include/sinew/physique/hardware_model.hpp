@@ -113,7 +113,7 @@ enum class PaletteFormat : std::uint8_t {
 /// All the meshes of a CoreModel, attached or not, laid out for skinning in a shader. It never changes, so one serves
 /// every instance, on any thread. Write vertices once, indices once for each LOD level you use, and palettes every
 /// frame. Writing never allocates, and fails, writing nothing, if a buffer is too small.
-class HardwareModel {
+class SINEW_API HardwareModel {
 public:
     /// Fails with ErrorCode::LimitExceeded, naming the limit needed, if `maxBones` is too small.
     static Result<std::shared_ptr<const HardwareModel>> create(std::shared_ptr<const CoreModel> core,

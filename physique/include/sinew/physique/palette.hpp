@@ -10,10 +10,10 @@
 namespace sinew {
 
 /// Writes each bone's model-space transform at its BoneId. They are full matrices, so shear survives.
-Result<void> localToModel(const Pose& pose, std::span<Matrix3x4> bones);
+SINEW_API Result<void> localToModel(const Pose& pose, std::span<Matrix3x4> bones);
 
 /// Writes core.paletteSize() skinning matrices from the bones' model-space transforms. The spans must not overlap.
-Result<void> buildPalette(const CoreModel& core, std::span<const Matrix3x4> bones, std::span<Matrix3x4> palette,
-                          Destination destination = Destination::Cached);
+SINEW_API Result<void> buildPalette(const CoreModel& core, std::span<const Matrix3x4> bones,
+                                    std::span<Matrix3x4> palette, Destination destination = Destination::Cached);
 
 } // namespace sinew

@@ -22,10 +22,10 @@ struct MeshPart {
 /// one can serve many characters, on any number of threads. Write indices and UVs once, and again when the choice or
 /// the LOD level changes; skin every frame. Writing never allocates, and fails, writing nothing, if a buffer is too
 /// small.
-class Physique {
+class SINEW_API Physique {
 public:
     /// Steps through the attached submeshes.
-    class PartIterator {
+    class SINEW_API PartIterator {
     public:
         using value_type = MeshPart;
         using difference_type = std::ptrdiff_t;

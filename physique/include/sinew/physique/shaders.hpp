@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sinew/export.h>
+
 #include <string_view>
 
 // Skinning functions for a HardwareModel's vertices and palettes, to go before your vertex shader's own code. Each
@@ -7,8 +9,8 @@
 
 namespace sinew {
 
-/// For GLSL ES 100 and 300 es, and desktop GLSL. It has no #version line.
-[[nodiscard]] std::string_view glslSkinning() noexcept;
-[[nodiscard]] std::string_view hlslSkinning() noexcept;
+/// For GLSL ES 100 and 300 es, and desktop GLSL. It has no `#version` line.
+[[nodiscard]] SINEW_API std::string_view glslSkinning() noexcept;
+[[nodiscard]] SINEW_API std::string_view hlslSkinning() noexcept;
 
 } // namespace sinew

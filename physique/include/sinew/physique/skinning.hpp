@@ -45,7 +45,7 @@ struct Deformation {
 
 /// Skins one submesh of `core` at full detail. Does not allocate. Fails, writing nothing, if a span or a
 /// stream is too small, or if it has no tangents to give.
-Result<void> skin(const CoreModel& core, const CoreSubmesh& submesh, const Deformation& deformation,
-                  const SkinTargets& targets);
+SINEW_API Result<void> skin(const CoreModel& core, const CoreSubmesh& submesh, const Deformation& deformation,
+                            const SkinTargets& targets);
 
 } // namespace sinew

@@ -14,7 +14,7 @@ struct MovingCapsule;
 
 /// "World" is the space that SpringSystem::setWorldTransform() leads to; without that call it is model space.
 /// A model's size is the longest side of its restBounds().
-struct ClothOptions {
+struct SINEW_API ClothOptions {
     /// An acceleration in the world. If none, it points down the model's own up axis, as strong as the Earth's if
     /// the model's size is 1.8 m.
     std::optional<Vector3> gravity;
@@ -53,7 +53,7 @@ enum class ClothStart : std::uint8_t {
 
 /// The cloth and hair of one character: every submesh that has springs. It starts from the pose of its first
 /// update. Separate systems may be used on separate threads. Only create(), setColliders() and setCore() allocate.
-class SpringSystem {
+class SINEW_API SpringSystem {
 public:
     /// Fails if `core` is null, an option is out of range or memory runs out.
     static Result<SpringSystem> create(std::shared_ptr<const CoreModel> core, const ClothOptions& options = {},

@@ -8,7 +8,7 @@ namespace sinew {
 
 /// A VertexBuffer as the geometry of a Scene's nodes, which any Renderer draws. Keep a pointer to it, and they follow
 /// each edit of its members.
-struct BufferGeometry final : HostGeometry {
+struct SINEW_API BufferGeometry final : HostGeometry {
     explicit BufferGeometry(VertexBuffer vertices, const Material& look = {})
         : buffer(std::move(vertices)), material(look) {}
 

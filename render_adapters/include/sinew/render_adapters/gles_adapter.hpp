@@ -26,7 +26,7 @@ struct GlesOptions {
 /// Draws in a host's OpenGL ES 2.0 or 3.x context, which must be current for every call and for the destructor.
 /// Each pass and each upload leaves the context's state as it found it, but for pending glGetError() codes, which
 /// are dropped. Link sinew::render_gles, which needs no OpenGL library.
-class GlesAdapter : public RenderAdapter {
+class SINEW_API GlesAdapter : public RenderAdapter {
 public:
     static Result<std::unique_ptr<GlesAdapter>> create(GlesLoader loader, const GlesTarget& target,
                                                        const GlesOptions& options = {});

@@ -11,7 +11,7 @@ namespace sinew {
 ///
 ///     auto context = HeadlessContext::create(640, 480).value();
 ///     auto adapter = GlesAdapter::create(HeadlessContext::loader, context->target()).value();
-class HeadlessContext {
+class SINEW_API HeadlessContext {
 public:
     /// Makes it current on this thread. Fails with ErrorCode::Unsupported where there is no driver.
     static Result<std::unique_ptr<HeadlessContext>> create(std::int32_t width, std::int32_t height);

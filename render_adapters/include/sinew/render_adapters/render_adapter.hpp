@@ -142,7 +142,7 @@ struct TargetSize {
 
 /// Called from one thread. A Renderer passes only handles that are alive, and indices that are in range; numbers may
 /// be of any size, or not finite. Resources are made and destroyed outside passes.
-class RenderAdapter {
+class SINEW_API RenderAdapter {
 public:
     virtual ~RenderAdapter() = default;
 

@@ -102,7 +102,7 @@ struct RenderCounters {
 ///
 /// Draws are sorted between barriers: a clear, or a change of viewport, depth mode or stencil mode. Opaque ones come
 /// first, grouped by state; then transparent ones, from far to near.
-class Renderer {
+class SINEW_API Renderer {
 public:
     /// The adapter must outlive it. At first the viewport is the whole target, all matrices are the identity, there is
     /// no light, and the ambient light is white.

@@ -31,7 +31,7 @@ struct SoftwareOptions {
 };
 
 /// Draws on the CPU, in fixed point. Link sinew::render_software.
-class SoftwareAdapter : public RenderAdapter {
+class SINEW_API SoftwareAdapter : public RenderAdapter {
 public:
     static Result<std::unique_ptr<SoftwareAdapter>> create(const SoftwareTarget& target,
                                                            const SoftwareOptions& options = {});

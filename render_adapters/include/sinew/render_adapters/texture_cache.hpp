@@ -32,7 +32,7 @@ struct TextureFrame {
 
 /// A Renderer's textures, by name. A model's image file goes by its path, and an embedded one by its bytes, so models
 /// that share one share the texture. An image too large for the adapter is halved until it fits.
-class TextureCache {
+class SINEW_API TextureCache {
 public:
     TextureCache(const TextureCache&) = delete;
     TextureCache& operator=(const TextureCache&) = delete;

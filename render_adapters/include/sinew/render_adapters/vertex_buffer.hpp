@@ -56,10 +56,10 @@ struct BoundingSphere {
 ///
 /// Its contents are reached through locks, which nest in any order and all see the same working copy. What they change
 /// takes effect, for counts, bounds and drawing, when the last one ends.
-class VertexBuffer {
+class SINEW_API VertexBuffer {
 public:
     /// Each span is as long as the working copy's count, or empty if the format lacks it.
-    class ReadLock {
+    class SINEW_API ReadLock {
     public:
         ReadLock(const ReadLock&) = delete;
         ReadLock& operator=(const ReadLock&) = delete;
@@ -80,7 +80,7 @@ public:
         std::shared_ptr<detail::VertexStore> store_;
     };
 
-    class WriteLock {
+    class SINEW_API WriteLock {
     public:
         /// Fails beyond the capacities. What is added is 0, but for colours and intensities, which are 1.
         Result<void> setCounts(std::size_t vertices, std::size_t indices = 0);

@@ -1,0 +1,352 @@
+#ifndef SINEW_SINEW_H
+#define SINEW_SINEW_H
+
+/**
+ * @file
+ * sinew for C99, and for other languages through their foreign-function interfaces. Each function does what the C++
+ * one of the same name does. docs/c-api.md is the guide.
+ *
+ * - A call that fails changes nothing, and no exception leaves it. Null, an unknown id or a short buffer is an error.
+ * - A struct that starts with `size` must have its own sizeof there. Where it may be null, that gives the defaults.
+ * - A matrix is 12 floats: three rows, whose last column is the translation. A rotation is a quaternion x, y, z, w.
+ * - Any thread may use a core or a hardware model. Separate models and crowds may be used on separate threads.
+ */
+
+#include <sinew/export.h>
+#include <sinew/version.h>
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* NOLINTBEGIN(readability-identifier-naming): C has no namespaces, and its own manners */
+
+/** Even from a static build they are visible, so that it can be wrapped in a shared library. */
+#if defined(__GNUC__) && !defined(_WIN32)
+#define SINEW_C_API __attribute__((visibility("default")))
+#else
+#define SINEW_C_API SINEW_API
+#endif
+
+typedef int32_t sinew_status;
+enum {
+    SINEW_OK = 0,
+    SINEW_INVALID_ARGUMENT = 1,
+    SINEW_INVALID_ASSET = 2,
+    SINEW_UNSUPPORTED = 3,
+    SINEW_LIMIT_EXCEEDED = 4,
+    SINEW_NOT_FOUND = 5,
+    SINEW_IO_ERROR = 6,
+    SINEW_OUT_OF_MEMORY = 7,
+    SINEW_INTERNAL_ERROR = 8
+};
+
+/** The SINEW_VERSION that the library was built with. */
+SINEW_C_API uint32_t sinew_version(void);
+/** Why the last call that failed on this thread did so. Valid until the next failure there. */
+SINEW_C_API const char* sinew_error_message(void);
+
+/** Bytes, normally UTF-8, without a terminator. They live as long as the core. */
+typedef struct sinew_text {
+    const char* data;
+    size_t size;
+} sinew_text;
+
+/* ---- The host's allocator and job system ---- */
+
+typedef void (*sinew_task)(void* data, size_t item, size_t worker);
+
+/** It is copied. What `user` points to must outlive whatever is made with it. */
+typedef struct sinew_host {
+    size_t size;
+    void* user;
+    /** Both or neither. Null is a failure. `alignment` is a power of two, at most 64. */
+    void* (*allocate)(void* user, size_t bytes, size_t alignment);
+    void (*deallocate)(void* user, void* memory, size_t bytes, size_t alignment);
+    /**
+     * If set, calls task(data, item, worker) once for each item below `count`, and returns when all are done. `worker`
+     * is below `worker_count`, and no two calls that overlap in time have the same one.
+     */
+    void (*parallel_for)(void* user, size_t count, sinew_task task, void* data);
+    size_t worker_count;
+} sinew_host;
+
+/* ---- Core models: what instances share ---- */
+
+typedef struct sinew_core sinew_core;
+
+/** One model, from a file or from its parts. Paths are UTF-8. `host` may be null. */
+SINEW_C_API sinew_status sinew_core_load_files(const char* const* paths, size_t count, const sinew_host* host,
+                                               sinew_core** core);
+/** From a file that refers to no other. The bytes are needed only during the call. */
+SINEW_C_API sinew_status sinew_core_load_memory(const void* bytes, size_t size, const sinew_host* host,
+                                                sinew_core** core);
+/** Whatever was made from it keeps it alive. Like each function that destroys, it ignores null. */
+SINEW_C_API void sinew_core_destroy(sinew_core* core);
+
+enum {
+    SINEW_BONE = 0,
+    SINEW_ANIMATION = 1,
+    SINEW_MESH = 2,
+    SINEW_MORPH = 3,
+    SINEW_MASK = 4,
+    SINEW_MATERIAL_SET = 5,
+    SINEW_MATERIAL = 6
+};
+
+/** `part` is one of the above. Ids run from 0 up to the count. */
+SINEW_C_API sinew_status sinew_core_count(const sinew_core* core, int32_t part, size_t* count);
+SINEW_C_API sinew_status sinew_core_find(const sinew_core* core, int32_t part, const char* name, uint32_t* id);
+SINEW_C_API sinew_status sinew_core_name(const sinew_core* core, int32_t part, uint32_t id, sinew_text* name);
+
+typedef struct sinew_core_info {
+    size_t size;
+    size_t palette_size; /**< Matrices in one palette. */
+    int32_t up_axis;     /**< 1 for y and 2 for z. */
+    float rest_min[3];
+    float rest_max[3];
+} sinew_core_info;
+
+SINEW_C_API sinew_status sinew_core_get_info(const sinew_core* core, sinew_core_info* info);
+SINEW_C_API sinew_status sinew_core_duration(const sinew_core* core, uint32_t animation, float* seconds);
+/** -1 for a root. */
+SINEW_C_API sinew_status sinew_core_parent(const sinew_core* core, uint32_t bone, int32_t* parent);
+
+/** The base colour of a material thread. Without a material it is white, and without an image that part is empty. */
+typedef struct sinew_material {
+    size_t size;
+    int32_t id; /**< -1 for none. */
+    int32_t two_sided;
+    float diffuse[4];
+    sinew_text image_path;  /**< If it is a file. */
+    sinew_text image_bytes; /**< If it is embedded: a whole PNG, say. */
+} sinew_material;
+
+SINEW_C_API sinew_status sinew_core_material(const sinew_core* core, int32_t thread, uint32_t material_set,
+                                             sinew_material* material);
+
+/* ---- Mixers ---- */
+
+/** A view of a model's or a crowd member's mixer. It lives as long as the model, or until the crowd is resized. */
+typedef struct sinew_mixer sinew_mixer;
+
+enum { SINEW_BLEND_MIX = 0, SINEW_BLEND_OVERRIDE = 1, SINEW_BLEND_ADDITIVE = 2 };
+enum { SINEW_EASE_LINEAR = 0, SINEW_EASE_SMOOTH = 1, SINEW_EASE_IN = 2, SINEW_EASE_OUT = 3 };
+enum {
+    SINEW_PLAY_NOTICES = 1,        /**< Reports its start, loops and end. */
+    SINEW_PLAY_UNSYNCHRONISED = 2, /**< For a cycle. */
+    SINEW_PLAY_AUTO_LOCK = 4,      /**< For an action. */
+    SINEW_PLAY_ONCE = 8,           /**< For a cross-fade. */
+    SINEW_PLAY_RESTART = 16        /**< Likewise. */
+};
+
+typedef struct sinew_play {
+    size_t size;
+    float speed;
+    int32_t blend;
+    int32_t mask; /**< -1 for none. */
+    int32_t easing;
+    uint32_t flags;
+} sinew_play;
+
+/** Initialises a sinew_play. */
+#define SINEW_PLAY_DEFAULTS                                                                                            \
+    { sizeof(sinew_play), 1.0f, SINEW_BLEND_MIX, -1, SINEW_EASE_LINEAR, 0 }
+
+/* `play` may be null. */
+SINEW_C_API sinew_status sinew_mixer_blend_cycle(sinew_mixer* mixer, uint32_t animation, float weight,
+                                                 float fade_seconds, const sinew_play* play);
+SINEW_C_API sinew_status sinew_mixer_clear_cycle(sinew_mixer* mixer, uint32_t animation, float fade_seconds);
+SINEW_C_API sinew_status sinew_mixer_execute_action(sinew_mixer* mixer, uint32_t animation, float weight, float fade_in,
+                                                    float fade_out, const sinew_play* play);
+SINEW_C_API sinew_status sinew_mixer_stop_action(sinew_mixer* mixer, uint32_t animation, float fade_seconds);
+SINEW_C_API sinew_status sinew_mixer_cross_fade(sinew_mixer* mixer, uint32_t animation, float seconds,
+                                                const sinew_play* play);
+SINEW_C_API sinew_status sinew_mixer_set_speed(sinew_mixer* mixer, float speed);
+SINEW_C_API sinew_status sinew_mixer_set_clip_speed(sinew_mixer* mixer, uint32_t animation, float speed);
+SINEW_C_API sinew_status sinew_mixer_set_phase(sinew_mixer* mixer, double phase);
+SINEW_C_API sinew_status sinew_mixer_set_keep_phase(sinew_mixer* mixer, int32_t keep);
+SINEW_C_API sinew_status sinew_mixer_is_playing(const sinew_mixer* mixer, uint32_t animation, int32_t* playing);
+
+enum { SINEW_EVENT_MARKER = 0, SINEW_EVENT_START = 1, SINEW_EVENT_LOOP = 2, SINEW_EVENT_END = 3 };
+
+typedef struct sinew_event {
+    sinew_text name;
+    int32_t kind;
+    uint32_t animation;
+    float weight;
+    float seconds;
+    int32_t leading;
+} sinew_event;
+
+/** Those of the last advance. `count` gets their number, even if that is too many; null `events` asks only for that. */
+SINEW_C_API sinew_status sinew_mixer_events(const sinew_mixer* mixer, sinew_event* events, size_t capacity,
+                                            size_t* count);
+/** Of the last advance, in the frame that the character had when it began. `yaw` is in radians. */
+SINEW_C_API sinew_status sinew_mixer_root_motion(const sinew_mixer* mixer, float translation[3], float* yaw);
+
+/* ---- Models: one character each ---- */
+
+typedef struct sinew_model sinew_model;
+
+/** `host` may be null, for the core's. */
+SINEW_C_API sinew_status sinew_model_create(const sinew_core* core, const sinew_host* host, sinew_model** model);
+SINEW_C_API void sinew_model_destroy(sinew_model* model);
+SINEW_C_API sinew_status sinew_model_mixer(sinew_model* model, sinew_mixer** mixer);
+
+/** Advances, and then poses. */
+SINEW_C_API sinew_status sinew_model_update(sinew_model* model, float seconds);
+SINEW_C_API sinew_status sinew_model_advance(sinew_model* model, float seconds);
+SINEW_C_API sinew_status sinew_model_pose(sinew_model* model);
+
+SINEW_C_API sinew_status sinew_model_set_attached(sinew_model* model, uint32_t mesh, int32_t attached);
+SINEW_C_API sinew_status sinew_model_is_attached(const sinew_model* model, uint32_t mesh, int32_t* attached);
+SINEW_C_API sinew_status sinew_model_set_lod_level(sinew_model* model, float level);
+SINEW_C_API sinew_status sinew_model_set_material_set(sinew_model* model, uint32_t material_set);
+/** With the default options. */
+SINEW_C_API sinew_status sinew_model_set_cloth(sinew_model* model, int32_t enabled);
+
+/** In model space, as last posed. */
+SINEW_C_API sinew_status sinew_model_bone(const sinew_model* model, uint32_t bone, float matrix[12]);
+SINEW_C_API sinew_status sinew_model_palette(const sinew_model* model, float* matrices, size_t float_count);
+
+enum { SINEW_OVERRIDE_ADD = 1, SINEW_OVERRIDE_MODEL_SPACE = 2 };
+
+/** Each of the three parts may be null, to leave it as animated. */
+SINEW_C_API sinew_status sinew_model_override_bone(sinew_model* model, uint32_t bone, const float translation[3],
+                                                   const float rotation[4], const float scale[3], uint32_t flags,
+                                                   float weight, float seconds);
+SINEW_C_API sinew_status sinew_model_clear_override(sinew_model* model, uint32_t bone, float seconds);
+/** Two-bone IK of `limb`, which is three bones, in model space. `pole` may be null. Weight 0 clears the goal. */
+SINEW_C_API sinew_status sinew_model_reach(sinew_model* model, const uint32_t limb[3], const float target[3],
+                                           const float pole[3], float weight);
+
+SINEW_C_API sinew_status sinew_model_blend_morph(sinew_model* model, uint32_t morph, float weight, float fade_seconds);
+/** One for each morph, as last posed. */
+SINEW_C_API sinew_status sinew_model_morph_weights(const sinew_model* model, float* weights, size_t count);
+
+/** `written` gets the size, even if that is too much; null `bytes` asks only for that. */
+SINEW_C_API sinew_status sinew_model_save_snapshot(const sinew_model* model, void* bytes, size_t capacity,
+                                                   size_t* written);
+SINEW_C_API sinew_status sinew_model_restore_snapshot(sinew_model* model, const void* bytes, size_t size);
+
+/* ---- Skinning on the CPU ---- */
+
+/** One attribute in your vertex buffer. Null `data` skips it. */
+typedef struct sinew_stream {
+    void* data;
+    size_t stride; /**< Bytes from one vertex to the next. */
+    size_t count;  /**< Vertices that there is room for. */
+} sinew_stream;
+
+typedef struct sinew_targets {
+    size_t size;
+    sinew_stream positions; /**< Three floats. */
+    sinew_stream normals;   /**< Three floats, of unit length. */
+    sinew_stream tangents;  /**< Four floats. */
+} sinew_targets;
+
+/** The layout of a model's or a crowd member's attached meshes. It lives as long as the model or the crowd. */
+typedef struct sinew_physique sinew_physique;
+
+/** One draw call. */
+typedef struct sinew_part {
+    size_t first_index;
+    size_t index_count;
+    uint32_t mesh;
+    int32_t material_thread;
+} sinew_part;
+
+SINEW_C_API sinew_status sinew_model_physique(const sinew_model* model, const sinew_physique** physique);
+SINEW_C_API sinew_status sinew_physique_counts(const sinew_physique* physique, size_t* vertices, size_t* indices);
+/** As sinew_mixer_events() does. */
+SINEW_C_API sinew_status sinew_physique_parts(const sinew_physique* physique, sinew_part* parts, size_t capacity,
+                                              size_t* count);
+SINEW_C_API sinew_status sinew_physique_write_indices(const sinew_physique* physique, uint32_t* indices, size_t count);
+SINEW_C_API sinew_status sinew_physique_write_uvs(const sinew_physique* physique, const sinew_stream* uvs, size_t set);
+SINEW_C_API sinew_status sinew_physique_write_colors(const sinew_physique* physique, const sinew_stream* colors);
+SINEW_C_API sinew_status sinew_model_skin(const sinew_model* model, const sinew_targets* targets);
+
+/* ---- Crowds ---- */
+
+typedef struct sinew_crowd sinew_crowd;
+
+/** Your memory for all the members' poses, one after another. */
+typedef struct sinew_poses {
+    size_t size;
+    float* palettes;
+    size_t palette_floats;
+    float* morph_weights; /**< May be null. */
+    size_t morph_floats;
+} sinew_poses;
+
+/** `host` may be null, for the core's. */
+SINEW_C_API sinew_status sinew_crowd_create(const sinew_core* core, size_t members, const sinew_host* host,
+                                            sinew_crowd** crowd);
+SINEW_C_API void sinew_crowd_destroy(sinew_crowd* crowd);
+SINEW_C_API sinew_status sinew_crowd_resize(sinew_crowd* crowd, size_t members);
+SINEW_C_API sinew_status sinew_crowd_mixer(sinew_crowd* crowd, size_t member, sinew_mixer** mixer);
+SINEW_C_API sinew_status sinew_crowd_physique(const sinew_crowd* crowd, const sinew_physique** physique);
+SINEW_C_API sinew_status sinew_crowd_set_attached(sinew_crowd* crowd, uint32_t mesh, int32_t attached);
+SINEW_C_API sinew_status sinew_crowd_set_lod_level(sinew_crowd* crowd, float level);
+SINEW_C_API sinew_status sinew_crowd_advance(sinew_crowd* crowd, float seconds);
+/** Advances and poses, and unless `targets` is null skins too. */
+SINEW_C_API sinew_status sinew_crowd_update(sinew_crowd* crowd, float seconds, const sinew_poses* poses,
+                                            const sinew_targets* targets);
+SINEW_C_API sinew_status sinew_crowd_save_snapshot(const sinew_crowd* crowd, size_t member, void* bytes,
+                                                   size_t capacity, size_t* written);
+SINEW_C_API sinew_status sinew_crowd_restore_snapshot(sinew_crowd* crowd, size_t member, const void* bytes,
+                                                      size_t size);
+
+/* ---- Skinning on the GPU ---- */
+
+typedef struct sinew_hardware sinew_hardware;
+
+/** Byte offsets into one vertex, or -1 to leave an attribute out. All are floats. */
+typedef struct sinew_vertex_layout {
+    size_t size;
+    size_t stride;
+    int32_t position; /**< Three. */
+    int32_t normal;   /**< Three. */
+    int32_t tangent;  /**< Four. */
+    int32_t weights;  /**< Four. */
+    int32_t slots;    /**< Four. */
+    int32_t color;    /**< Four. */
+    int32_t uvs[2];   /**< Two for each set. */
+} sinew_vertex_layout;
+
+/** One draw call, at full detail. */
+typedef struct sinew_batch {
+    sinew_part part;
+    size_t bone_count;
+} sinew_batch;
+
+/** With four influences a vertex, and at most `max_bones` in a batch; 0 is no limit. It uses the core's allocator. */
+SINEW_C_API sinew_status sinew_hardware_create(const sinew_core* core, size_t max_bones, sinew_hardware** hardware);
+SINEW_C_API void sinew_hardware_destroy(sinew_hardware* hardware);
+SINEW_C_API sinew_status sinew_hardware_counts(const sinew_hardware* hardware, size_t* vertices, size_t* indices);
+/** As sinew_mixer_events() does. */
+SINEW_C_API sinew_status sinew_hardware_batches(const sinew_hardware* hardware, sinew_batch* batches, size_t capacity,
+                                                size_t* count);
+SINEW_C_API sinew_status sinew_hardware_write_vertices(const sinew_hardware* hardware, void* vertices, size_t bytes,
+                                                       const sinew_vertex_layout* layout);
+/** They count from the start of the vertex buffer. */
+SINEW_C_API sinew_status sinew_hardware_write_indices(const sinew_hardware* hardware, uint32_t* indices, size_t count);
+/** A batch's matrices, out of a model's or a member's whole palette. */
+SINEW_C_API sinew_status sinew_hardware_write_palette(const sinew_hardware* hardware, size_t batch,
+                                                      const float* palette, size_t palette_floats, float* out,
+                                                      size_t out_floats);
+/** Skinning functions to go before your vertex shader's own code. */
+SINEW_C_API const char* sinew_glsl_skinning(void);
+SINEW_C_API const char* sinew_hlsl_skinning(void);
+
+/* NOLINTEND(readability-identifier-naming) */
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <sinew/sinew.h>
+
+#include <sinew/physique/physique.hpp>
+
+// What every C function does at its door: it checks its arguments, and turns a failure of any kind into a status.
+namespace sinew::c {
+
+/// Keeps the message for this thread.
+sinew_status fail(sinew_status status, std::string_view message) noexcept;
+
+inline Error wrong(std::string message) {
+    return {ErrorCode::InvalidArgument, std::move(message)};
+}
+
+template <typename Call>
+sinew_status guarded(const Call& call) noexcept {
+    try {
+        const Result<void> result = call();
+        static_assert(static_cast<int>(ErrorCode::OutOfMemory) + 1 == SINEW_OUT_OF_MEMORY);
+        return result ? SINEW_OK : fail(static_cast<sinew_status>(result.error().code) + 1, result.error().message);
+    } catch (const std::bad_alloc&) {
+        return fail(SINEW_OUT_OF_MEMORY, "out of memory");
+    } catch (const std::exception& error) {
+        return fail(SINEW_INTERNAL_ERROR, error.what());
+    } catch (...) {
+        return fail(SINEW_INTERNAL_ERROR, "an unknown exception");
+    }
+}
+
+/// `names` lists the pointers, with commas between.
+template <typename... Pointers>
+Result<void> checkGiven(std::string_view names, const Pointers*... pointers) {
+    for (const bool given : {pointers != nullptr...}) {
+        if (!given) {
+            return wrong("`" + std::string{names.substr(0, names.find(','))} + "` is null");
+        }
+        names.remove_prefix(std::min(names.find(' '), names.size() - 1) + 1);
+    }
+    return {};
+}
+
+/// Returns from the enclosing lambda if one of the pointers is null.
+#define SINEW_NEED(...) SINEW_TRY(sinew::c::checkGiven(#__VA_ARGS__, __VA_ARGS__))
+
+template <typename Struct>
+Result<void> checkSize(const Struct& given, const char* type) {
+    if (given.size != sizeof given) {
+        return wrong("the `size` of the " + std::string{type} + " is " + std::to_string(given.size) +
+                     ", but must be its sizeof, " + std::to_string(sizeof given));
+    }
+    return {};
+}
+
+inline Result<void> checkBelow(const char* what, std::size_t id, std::size_t count) {
+    return id < count ? Result<void>{}
+                      : wrong("there is no " + std::string{what} + " " + std::to_string(id) + "; there are " +
+                              std::to_string(count));
+}
+
+inline Result<void> checkCapacity(const char* what, std::size_t capacity, std::size_t needed) {
+    return needed <= capacity ? Result<void>{}
+                              : wrong("`" + std::string{what} + "` has room for " + std::to_string(capacity) +
+                                      ", but needs " + std::to_string(needed));
+}
+
+/// Gives the count, and unless `out` is null, the items too.
+template <typename Out, typename Items, typename Convert>
+Result<void> writeList(const Items& items, const char* what, Out* out, std::size_t capacity, std::size_t& count,
+                       const Convert& convert) {
+    count = 0;
+    for ([[maybe_unused]] const auto& item : items) {
+        ++count;
+    }
+    if (out != nullptr) {
+        SINEW_TRY(checkCapacity(what, capacity, count));
+        for (const auto& item : items) {
+            *out++ = convert(item);
+        }
+    }
+    return {};
+}
+
+/// Gives the size, and unless `bytes` is null, calls save(span).
+template <typename Save>
+Result<void> writeBytes(std::size_t size, void* bytes, std::size_t capacity, std::size_t& written, const Save& save) {
+    written = size;
+    if (bytes != nullptr) {
+        SINEW_TRY(checkCapacity("bytes", capacity, size));
+        SINEW_TRY(save(std::span{static_cast<std::byte*>(bytes), size}));
+    }
+    return {};
+}
+
+inline sinew_text textOf(std::string_view text) {
+    return {text.data() != nullptr ? text.data() : "", text.size()};
+}
+
+inline VertexStream streamOf(const sinew_stream& stream) {
+    return {stream.data, stream.stride, stream.count};
+}
+
+inline Result<SkinTargets> targetsOf(const sinew_targets& targets) {
+    SINEW_TRY(checkSize(targets, "sinew_targets"));
+    return SkinTargets{streamOf(targets.positions), streamOf(targets.normals), streamOf(targets.tangents)};
+}
+
+} // namespace sinew::c

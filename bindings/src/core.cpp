@@ -1,0 +1,191 @@
+#include "handles.hpp"
+
+#include <sinew/core/cooked.hpp>
+#ifdef SINEW_HAS_IO
+#include <sinew/io/load.hpp>
+#endif
+
+using namespace sinew;
+using namespace sinew::c;
+
+namespace {
+
+using Loaded = Result<std::shared_ptr<const CoreModel>>;
+
+template <typename Load>
+Result<void> loadCore(const sinew_host* host, sinew_core*& core, const Load& load) {
+    Result<Owned<sinew_core>> made = makeHandle<sinew_core>(Host::read(host));
+    SINEW_TRY(made);
+    Loaded loaded = load((*made)->host);
+    SINEW_TRY(loaded);
+    (*made)->model = *std::move(loaded);
+    core = made->release();
+    return {};
+}
+
+Result<std::size_t> countOf(const CoreModel& model, int32_t part) {
+    const std::array counts{model.skeleton().boneCount(), model.animationCount(), model.meshCount(),
+                            model.morphCount(),           model.maskCount(),      model.materialSetCount(),
+                            model.materials().size()};
+    SINEW_TRY(checkBelow("kind of part", static_cast<uint32_t>(part), counts.size()));
+    return counts[part];
+}
+
+std::string_view nameOf(const CoreModel& model, int32_t part, uint32_t id) {
+    switch (part) {
+    case SINEW_BONE:
+        return model.skeleton().name(BoneId{id});
+    case SINEW_ANIMATION:
+        return model.animation(AnimationId{id}).name();
+    case SINEW_MESH:
+        return model.mesh(MeshId{id}).name();
+    case SINEW_MORPH:
+        return model.morphName(MorphId{id});
+    case SINEW_MASK:
+        return model.maskName(static_cast<MaskId>(id));
+    case SINEW_MATERIAL_SET:
+        return model.materialSetName(MaterialSetId{id});
+    default:
+        return model.materials()[id].name;
+    }
+}
+
+} // namespace
+
+void CoreReleaser::operator()(const sinew_core* core) const noexcept {
+    if (--core->shares == 0) {
+        HandleDeleter{}(const_cast<sinew_core*>(core));
+    }
+}
+
+CoreShare sinew::c::share(const sinew_core& core) noexcept {
+    ++core.shares;
+    return CoreShare{&core};
+}
+
+sinew_status sinew_core_load_files(const char* const* paths, size_t count, const sinew_host* host, sinew_core** core) {
+    return guarded([&]() -> Result<void> {
+        SINEW_NEED(paths, core);
+        return loadCore(host, *core, [&]([[maybe_unused]] Allocator& allocator) -> Loaded {
+#ifdef SINEW_HAS_IO
+            std::vector<std::filesystem::path> files;
+            for (const char* path : std::span{paths, count}) {
+                SINEW_NEED(path);
+                files.emplace_back(std::u8string{path, path + std::char_traits<char>::length(path)});
+            }
+            return loadCoreModel(files, {.bake = {.allocator = &allocator}});
+#else
+            return Error{ErrorCode::Unsupported, "this build has no file readers for the " + std::to_string(count) + " files; load a .sinew file from memory"};
+#endif
+        });
+    });
+}
+
+sinew_status sinew_core_load_memory(const void* bytes, size_t size, const sinew_host* host, sinew_core** core) {
+    return guarded([&]() -> Result<void> {
+        SINEW_NEED(bytes, core);
+        const std::span file{static_cast<const std::byte*>(bytes), size};
+        return loadCore(host, *core, [&](Allocator& allocator) {
+#ifdef SINEW_HAS_IO
+            return loadCoreModel(MemoryFile{file}, {.bake = {.allocator = &allocator}});
+#else
+            return viewCooked(file, {.copy = true, .allocator = &allocator});
+#endif
+        });
+    });
+}
+
+void sinew_core_destroy(sinew_core* core) {
+    const CoreShare callers{core};
+}
+
+sinew_status sinew_core_count(const sinew_core* core, int32_t part, size_t* count) {
+    return guarded([&]() -> Result<void> {
+        SINEW_NEED(core, count);
+        const Result<std::size_t> found = countOf(*core->model, part);
+        SINEW_TRY(found);
+        *count = *found;
+        return {};
+    });
+}
+
+sinew_status sinew_core_find(const sinew_core* core, int32_t part, const char* name, uint32_t* id) {
+    return guarded([&]() -> Result<void> {
+        SINEW_NEED(core, name, id);
+        const Result<std::size_t> count = countOf(*core->model, part);
+        SINEW_TRY(count);
+        for (uint32_t index = 0; index < *count; ++index) {
+            if (nameOf(*core->model, part, index) == name) {
+                *id = index;
+                return {};
+            }
+        }
+        return Error{ErrorCode::NotFound, "none of the " + std::to_string(*count) + " is named \"" + name + "\""};
+    });
+}
+
+sinew_status sinew_core_name(const sinew_core* core, int32_t part, uint32_t id, sinew_text* name) {
+    return guarded([&]() -> Result<void> {
+        SINEW_NEED(core, name);
+        const Result<std::size_t> count = countOf(*core->model, part);
+        SINEW_TRY(count);
+        SINEW_TRY(checkBelow("id", id, *count));
+        *name = textOf(nameOf(*core->model, part, id));
+        return {};
+    });
+}
+
+sinew_status sinew_core_get_info(const sinew_core* core, sinew_core_info* info) {
+    return guarded([&]() -> Result<void> {
+        SINEW_NEED(core, info);
+        SINEW_TRY(checkSize(*info, "sinew_core_info"));
+        info->palette_size = core->model->paletteSize();
+        info->up_axis = core->model->upAxis() == UpAxis::Y ? 1 : 2;
+        Vector3::Map(info->rest_min) = core->model->restBounds().min;
+        Vector3::Map(info->rest_max) = core->model->restBounds().max;
+        return {};
+    });
+}
+
+sinew_status sinew_core_duration(const sinew_core* core, uint32_t animation, float* seconds) {
+    return guarded([&]() -> Result<void> {
+        SINEW_NEED(core, seconds);
+        SINEW_TRY(checkBelow("animation", animation, core->model->animationCount()));
+        *seconds = core->model->animation(AnimationId{animation}).duration();
+        return {};
+    });
+}
+
+sinew_status sinew_core_parent(const sinew_core* core, uint32_t bone, int32_t* parent) {
+    return guarded([&]() -> Result<void> {
+        SINEW_NEED(core, parent);
+        SINEW_TRY(checkBelow("bone", bone, core->model->skeleton().boneCount()));
+        const std::optional<BoneId> above = core->model->skeleton().parent(BoneId{bone});
+        *parent = above ? static_cast<int32_t>(*above) : -1;
+        return {};
+    });
+}
+
+sinew_status sinew_core_material(const sinew_core* core, int32_t thread, uint32_t materialSet,
+                                 sinew_material* material) {
+    return guarded([&]() -> Result<void> {
+        SINEW_NEED(core, material);
+        const CoreModel& model = *core->model;
+        SINEW_TRY(checkSize(*material, "sinew_material"));
+        SINEW_TRY(checkBelow("material set", materialSet, model.materialSetCount()));
+        const std::optional<MaterialId> id = model.material(thread, MaterialSetId{materialSet});
+        const CoreMaterial found = id ? model.materials()[toIndex(*id)] : CoreMaterial{};
+        const auto map = std::ranges::find_if(found.maps, [](const CoreMap& one) {
+            return one.binding.usage == TextureUsage::BaseColor && one.binding.image >= 0;
+        });
+        const CoreImage image = map != found.maps.end() ? model.images()[map->binding.image] : CoreImage{};
+        *material = {sizeof *material,
+                     id ? static_cast<int32_t>(*id) : -1,
+                     found.surface.twoSided ? 1 : 0,
+                     {},
+                     textOf(image.path),
+                     textOf({reinterpret_cast<const char*>(image.bytes.data()), image.bytes.size()})};
+        Vector4::Map(material->diffuse) = found.surface.diffuse;
+        return {};
+    });
+}

@@ -1,0 +1,95 @@
+#include "handles.hpp"
+
+#include <sinew/physique/shaders.hpp>
+
+using namespace sinew;
+using namespace sinew::c;
+
+sinew_status sinew_hardware_create(const sinew_core* core, size_t maxBones, sinew_hardware** hardware) {
+    return guarded([&]() -> Result<void> {
+        SINEW_NEED(core, hardware);
+        Result<Owned<sinew_hardware>> made = makeHandle<sinew_hardware>(core->host.hooks());
+        SINEW_TRY(made);
+        const auto created =
+            HardwareModel::create(core->model, {.maxBones = maxBones != 0 ? std::optional{maxBones} : std::nullopt,
+                                                .lod = false,
+                                                .allocator = &core->host});
+        SINEW_TRY(created);
+        (*made)->core = share(*core);
+        (*made)->model = *created;
+        *hardware = made->release();
+        return {};
+    });
+}
+
+void sinew_hardware_destroy(sinew_hardware* hardware) {
+    const Owned<sinew_hardware> owned{hardware};
+}
+
+sinew_status sinew_hardware_counts(const sinew_hardware* hardware, size_t* vertices, size_t* indices) {
+    return guarded([&]() -> Result<void> {
+        SINEW_NEED(hardware, vertices, indices);
+        *vertices = hardware->model->vertexCount();
+        *indices = hardware->model->indexCount();
+        return {};
+    });
+}
+
+sinew_status sinew_hardware_batches(const sinew_hardware* hardware, sinew_batch* batches, size_t capacity,
+                                    size_t* count) {
+    return guarded([&]() -> Result<void> {
+        SINEW_NEED(hardware, count);
+        return writeList(hardware->model->batches(), "batches", batches, capacity, *count,
+                         [](const HardwareBatch& batch) {
+                             return sinew_batch{{batch.firstIndex, batch.indexCount, static_cast<uint32_t>(batch.mesh),
+                                                 batch.materialThread},
+                                                batch.slots.size()};
+                         });
+    });
+}
+
+sinew_status sinew_hardware_write_vertices(const sinew_hardware* hardware, void* vertices, size_t bytes,
+                                           const sinew_vertex_layout* layout) {
+    return guarded([&]() -> Result<void> {
+        SINEW_NEED(hardware, vertices, layout);
+        SINEW_TRY(checkSize(*layout, "sinew_vertex_layout"));
+        const auto at = [](int32_t offset) {
+            return offset == -1 ? std::nullopt : std::optional<std::size_t>{static_cast<uint32_t>(offset)};
+        };
+        return hardware->model->writeVertices({static_cast<std::byte*>(vertices), bytes},
+                                              {.stride = layout->stride,
+                                               .position = at(layout->position),
+                                               .weights = at(layout->weights),
+                                               .slots = at(layout->slots),
+                                               .normal = at(layout->normal),
+                                               .tangent = at(layout->tangent),
+                                               .color = at(layout->color),
+                                               .uvs = {at(layout->uvs[0]), at(layout->uvs[1])}});
+    });
+}
+
+sinew_status sinew_hardware_write_indices(const sinew_hardware* hardware, uint32_t* indices, size_t count) {
+    return guarded([&]() -> Result<void> {
+        SINEW_NEED(hardware, indices);
+        return hardware->model->writeIndices(std::span{indices, count}, {.absoluteFrom = 0});
+    });
+}
+
+sinew_status sinew_hardware_write_palette(const sinew_hardware* hardware, size_t batch, const float* palette,
+                                          size_t paletteFloats, float* out, size_t outFloats) {
+    return guarded([&]() -> Result<void> {
+        SINEW_NEED(hardware, palette, out);
+        const std::span<const HardwareBatch> batches = hardware->model->batches();
+        SINEW_TRY(checkBelow("batch", batch, batches.size()));
+        return hardware->model->writePalette(
+            batches[batch], {reinterpret_cast<const Matrix3x4*>(palette), paletteFloats / 12}, {out, outFloats});
+    });
+}
+
+const char* sinew_glsl_skinning() {
+    return glslSkinning().data();
+}
+
+const char* sinew_hlsl_skinning() {
+    return hlslSkinning().data();
+}

@@ -1,0 +1,28 @@
+sinew_add_executable(sinew_host_allocator allocator.cpp)
+target_link_libraries(sinew_host_allocator PRIVATE sinew::sinew)
+sinew_add_example_test(AllocatorKeepsToItsBudget "refused.*still has 1000\n0 bytes are left" sinew_host_allocator)
+
+if(TARGET sinew::render_adapters)
+    sinew_add_executable(sinew_host_adapter render_adapter.cpp)
+    target_link_libraries(sinew_host_adapter PRIVATE sinew::sinew sinew::render_adapters)
+    string(REPEAT "<path d='M[^\n]*\n" 4 four_triangles)
+    sinew_add_example_test(AdapterWritesTheFlag "<svg[^\n]*\n${four_triangles}</svg>" sinew_host_adapter)
+endif()
+
+find_package(TBB CONFIG QUIET)
+if(TARGET TBB::tbb)
+    sinew_add_executable(sinew_host_jobs jobs.cpp)
+    target_link_libraries(sinew_host_jobs PRIVATE sinew::sinew TBB::tbb)
+    sinew_add_example_test(JobsChangeNoPose "workers give the same poses" sinew_host_jobs)
+endif()
+
+find_package(PhysFS QUIET)
+if(PHYSFS_FOUND)
+    sinew_add_executable(sinew_host_archive archive.cpp)
+    target_include_directories(sinew_host_archive SYSTEM PRIVATE ${PHYSFS_INCLUDE_DIR})
+    target_link_libraries(sinew_host_archive PRIVATE sinew::sinew ${PHYSFS_LIBRARY})
+    set(archive ${CMAKE_CURRENT_BINARY_DIR}/flag.zip)
+    add_custom_command(TARGET sinew_host_archive POST_BUILD COMMAND ${CMAKE_COMMAND} -E tar cf ${archive} --format=zip flag
+        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/examples)
+    sinew_add_example_test(ArchiveHoldsTheFlag "2 bones, 1 meshes and 1 clips" sinew_host_archive ${archive} flag/flag.cfg)
+endif()

@@ -1,0 +1,266 @@
+#include "support/allocations.hpp"
+#include "support/fixtures.hpp"
+#include "support/results.hpp"
+
+#include <sinew/core/cooked.hpp>
+#include <sinew/sinew.h>
+
+#include <gmock/gmock.h>
+
+namespace sinew::test {
+namespace {
+
+/// Bones at y = 0, 1 and 2, and a triangle on the last. Its clip slides the first to x = 4 in a second, travels 2
+/// along z and has a marker. Its morph moves one corner 1 along z.
+std::vector<std::byte> cookedArm() {
+    ModelData data = boneChain(3);
+    data.bones[2].name = "hand";
+    SubmeshData triangle = submeshOf({{0, 2, 0}, {1, 2, 0}, {0, 3, 0}}, {3, {{2, 1.0F}}});
+    triangle.materialThread = 0;
+    triangle.morphTargets = {{0, {0, 1, 2}, {3, Vector3::UnitZ()}}};
+    data.meshes = {{.name = "tip", .skin = 0, .submeshes = {triangle}}};
+    data.morphs = {{"push"}};
+    data.materials = {{"paint", {.diffuse = {0.5F, 0.25F, 1, 1}}}};
+    data.masks = {{"none", {0, 0, 0}}};
+    data.animations = {clipOf(1, {slideTrack({0, 1}, {0, 4})})};
+    data.animations[0].markers = {{"step", 0.25F}};
+    data.animations[0].rootMotion.translation = {{0, 1}, {{0, 0, 0}, {0, 0, 2}}};
+    return must(cook(*baked(data)));
+}
+
+struct CallerHost {
+    TestAllocator allocator;
+    std::size_t items = 0;
+    sinew_host hooks{sizeof hooks,
+                     this,
+                     [](void* user, size_t bytes, size_t alignment) {
+                         return static_cast<CallerHost*>(user)->allocator.allocate(bytes, alignment);
+                     },
+                     [](void* user, void* memory, size_t bytes, size_t alignment) {
+                         static_cast<CallerHost*>(user)->allocator.deallocate(memory, bytes, alignment);
+                     },
+                     [](void* user, size_t count, sinew_task task, void* data) {
+                         for (static_cast<CallerHost*>(user)->items += count; count > 0; --count) {
+                             task(data, count - 1, count % 2);
+                         }
+                     },
+                     2};
+};
+
+void ok(sinew_status status) {
+    if (status != SINEW_OK) {
+        throw std::runtime_error{sinew_error_message()};
+    }
+}
+
+::testing::AssertionResult isRefused(sinew_status status, std::string_view phrase,
+                                     sinew_status expected = SINEW_INVALID_ARGUMENT) {
+    const std::string message = sinew_error_message();
+    return ::testing::AssertionResult{status == expected && message.find(phrase) != std::string::npos} << status << ": "
+                                                                                                       << message;
+}
+
+class CApi : public ::testing::Test {
+protected:
+    CApi() {
+        ok(sinew_core_load_memory(bytes.data(), bytes.size(), &host.hooks, &core));
+        ok(sinew_model_create(core, nullptr, &model));
+        ok(sinew_model_mixer(model, &mixer));
+    }
+    ~CApi() override {
+        sinew_core_destroy(core);
+        sinew_model_destroy(model);
+    }
+
+    Vector3 hand() {
+        Matrix3x4 matrix;
+        ok(sinew_model_pose(model));
+        ok(sinew_model_bone(model, 2, matrix.data()));
+        return matrix.col(3);
+    }
+
+    CallerHost host;
+    const std::vector<std::byte> bytes = cookedArm();
+    sinew_core* core = nullptr;
+    sinew_model* model = nullptr;
+    sinew_mixer* mixer = nullptr;
+};
+
+TEST_F(CApi, DescribesItsCore) {
+    size_t count = 0;
+    uint32_t id = 0;
+    int32_t parent = 0;
+    float seconds = 0;
+    sinew_text name{};
+    sinew_core_info info{sizeof info};
+    sinew_material material{sizeof material};
+    ok(sinew_core_count(core, SINEW_BONE, &count));
+    ok(sinew_core_find(core, SINEW_BONE, "hand", &id));
+    ok(sinew_core_parent(core, id, &parent));
+    ok(sinew_core_duration(core, 0, &seconds));
+    ok(sinew_core_get_info(core, &info));
+    ok(sinew_core_material(core, 0, 0, &material));
+    EXPECT_EQ(std::tuple(count, id, parent, seconds, info.palette_size, info.up_axis),
+              std::tuple(3U, 2U, 1, 1.0F, 3U, 1));
+    EXPECT_EQ(std::tuple(material.id, material.diffuse[1], material.image_path.size), std::tuple(0, 0.25F, 0U));
+    for (const auto& [part, expected] :
+         {std::pair{SINEW_MESH, "tip"}, {SINEW_MORPH, "push"}, {SINEW_MASK, "none"}, {SINEW_MATERIAL, "paint"}}) {
+        ok(sinew_core_name(core, part, 0, &name));
+        EXPECT_EQ(std::string_view(name.data, name.size), expected);
+    }
+    EXPECT_EQ(sinew_version(), SINEW_VERSION);
+}
+
+TEST_F(CApi, PlaysReportsAndRollsBack) {
+    sinew_play play = SINEW_PLAY_DEFAULTS;
+    play.flags = SINEW_PLAY_NOTICES;
+    play.speed = 2.0F;
+    ok(sinew_mixer_execute_action(mixer, 0, 1, 0, 0, &play));
+    ok(sinew_model_advance(model, 0.25F));
+    std::array<sinew_event, 2> events{};
+    size_t count = 0;
+    EXPECT_TRUE(isRefused(sinew_mixer_events(mixer, events.data(), 1, &count), "needs 2"));
+    ok(sinew_mixer_events(mixer, events.data(), count, &count));
+    EXPECT_EQ(std::tuple(events[0].kind, std::string_view(events[1].name.data, events[1].name.size), events[1].seconds),
+              std::tuple(SINEW_EVENT_START, "step", 0.125F));
+    Vector3 travel;
+    float yaw = 1;
+    ok(sinew_mixer_root_motion(mixer, travel.data(), &yaw));
+    EXPECT_TRUE(isNear(travel, {0, 0, 1}) && yaw == 0.0F);
+    EXPECT_TRUE(isNear(hand(), {2, 2, 0}, 1e-3F));
+
+    ok(sinew_model_save_snapshot(model, nullptr, 0, &count));
+    std::vector<std::byte> snapshot(count);
+    ok(sinew_model_save_snapshot(model, snapshot.data(), snapshot.size(), &count));
+    ok(sinew_mixer_stop_action(mixer, 0, 0));
+    play.mask = 0;
+    ok(sinew_mixer_cross_fade(mixer, 0, 0, &play));
+    ok(sinew_mixer_set_phase(mixer, 0.5));
+    ok(sinew_model_update(model, 0));
+    EXPECT_TRUE(isNear(hand(), {0, 2, 0}));
+    ok(sinew_model_restore_snapshot(model, snapshot.data(), snapshot.size()));
+    ok(sinew_mixer_set_clip_speed(mixer, 0, 1));
+    ok(sinew_mixer_set_speed(mixer, 0.5F));
+    ok(sinew_model_update(model, 0.5F));
+    EXPECT_TRUE(isNear(hand(), {3, 2, 0}, 1e-3F));
+}
+
+TEST_F(CApi, BonesAndMorphsMoveTheSkinOnTheCpuAndForTheGpu) {
+    ok(sinew_model_override_bone(model, 0, nullptr, turn(90).coeffs().data(), nullptr, SINEW_OVERRIDE_ADD, 1, 0));
+    EXPECT_TRUE(isNear(hand(), {-2, 0, 0}));
+    ok(sinew_model_clear_override(model, 0, 0));
+    const std::array<uint32_t, 3> limb{0, 1, 2};
+    ok(sinew_model_reach(model, limb.data(), Vector3{1, 1, 0}.data(), nullptr, 1));
+    EXPECT_TRUE(isNear(hand(), {1, 1, 0}, 1e-4F));
+    ok(sinew_model_reach(model, limb.data(), Vector3{1, 1, 0}.data(), nullptr, 0));
+    ok(sinew_model_override_bone(model, 0, Vector3{5, 0, 0}.data(), nullptr, nullptr, 0, 1, 0));
+    ok(sinew_model_blend_morph(model, 0, 0.5F, 0));
+    ok(sinew_model_update(model, 0));
+
+    const sinew_physique* physique = nullptr;
+    std::array<Vector3, 3> positions;
+    std::array<uint32_t, 3> indices{};
+    sinew_part part{};
+    size_t parts = 0;
+    const sinew_targets targets{sizeof targets, {positions.data(), sizeof(Vector3), 3}};
+    ok(sinew_model_physique(model, &physique));
+    ok(sinew_model_skin(model, &targets));
+    ok(sinew_physique_write_indices(physique, indices.data(), 3));
+    ok(sinew_physique_parts(physique, &part, 1, &parts));
+    EXPECT_TRUE(isNear(positions[indices[1]], {6, 2, 0.5F}));
+    EXPECT_EQ(std::tuple(parts, part.index_count, part.material_thread), std::tuple(1U, 3U, 0));
+
+    sinew_hardware* hardware = nullptr;
+    sinew_batch batch{};
+    std::array<float, 36> palette{};
+    Matrix3x4 own;
+    const sinew_vertex_layout layout{sizeof layout, sizeof(Vector3), 0, -1, -1, -1, -1, -1, {-1, -1}};
+    ok(sinew_hardware_create(core, 12, &hardware));
+    ok(sinew_hardware_batches(hardware, &batch, 1, &parts));
+    ok(sinew_hardware_write_vertices(hardware, positions.data(), sizeof positions, &layout));
+    ok(sinew_hardware_write_indices(hardware, indices.data(), 3));
+    ok(sinew_model_palette(model, palette.data(), palette.size()));
+    ok(sinew_hardware_write_palette(hardware, 0, palette.data(), palette.size(), own.data(), 12 * batch.bone_count));
+    EXPECT_TRUE(isNear(transformPoint(own, positions[indices[1]]), {6, 2, 0}));
+    EXPECT_TRUE(isRefused(sinew_hardware_write_palette(hardware, 1, palette.data(), 36, own.data(), 12), "batch"));
+    sinew_hardware_destroy(hardware);
+}
+
+TEST_F(CApi, ACrowdRunsOnTheHostsJobsAndOutlivesItsCore) {
+    sinew_crowd* crowd = nullptr;
+    ok(sinew_crowd_create(core, 1, nullptr, &crowd));
+    sinew_core_destroy(std::exchange(core, nullptr));
+    sinew_model_destroy(std::exchange(model, nullptr));
+    ok(sinew_crowd_resize(crowd, 100));
+    ok(sinew_crowd_mixer(crowd, 99, &mixer));
+    ok(sinew_mixer_blend_cycle(mixer, 0, 1, 0, nullptr));
+    ok(sinew_crowd_advance(crowd, 0));
+    std::array<std::byte, 256> snapshot{};
+    size_t size = 0;
+    ok(sinew_crowd_save_snapshot(crowd, 99, snapshot.data(), snapshot.size(), &size));
+    ok(sinew_crowd_restore_snapshot(crowd, 0, snapshot.data(), size));
+    std::vector<Matrix3x4> palettes(300);
+    std::vector<Vector3> positions(300);
+    sinew_poses poses{sizeof poses, palettes[0].data(), 3600};
+    const sinew_targets targets{sizeof targets, {positions.data(), sizeof(Vector3), 300}};
+    ok(sinew_crowd_update(crowd, 0.25F, &poses, &targets));
+    EXPECT_TRUE(isNear(palettes[0], moved(1, 0), 1e-3F) && isNear(palettes[3], moved(0, 0)) &&
+                isNear(palettes[299], moved(1, 0), 1e-3F));
+    EXPECT_TRUE(isNear(Vector3{positions[297] - positions[3]}, {1, 0, 0}, 1e-3F));
+    EXPECT_GT(host.items, 2U);
+    --poses.palette_floats;
+    EXPECT_TRUE(isRefused(sinew_crowd_update(crowd, 0, &poses, nullptr), "room"));
+    EXPECT_TRUE(isRefused(sinew_crowd_mixer(crowd, 100, &mixer), "member 100"));
+    sinew_crowd_destroy(crowd);
+    EXPECT_EQ(host.allocator.liveBytes(), 0U);
+}
+
+TEST_F(CApi, NullWrongSizesAndUnknownIdsAreErrors) {
+    sinew_core* other = nullptr;
+    uint32_t id = 0;
+    std::array<float, 12> numbers{};
+    EXPECT_TRUE(isRefused(sinew_core_find(core, SINEW_BONE, nullptr, &id), "`name` is null"));
+    EXPECT_TRUE(isRefused(sinew_core_find(core, SINEW_BONE, "hand", nullptr), "`id` is null"));
+    EXPECT_TRUE(isRefused(sinew_core_find(core, -1, "hand", &id), "kind of part"));
+    EXPECT_TRUE(isRefused(sinew_core_find(core, SINEW_BONE, "foot", &id), "foot", SINEW_NOT_FOUND));
+    EXPECT_TRUE(
+        isRefused(sinew_core_load_memory(bytes.data(), bytes.size() - 1, nullptr, &other), "", SINEW_INVALID_ASSET));
+    EXPECT_TRUE(isRefused(sinew_model_bone(model, 3, numbers.data()), "bone 3"));
+    EXPECT_TRUE(isRefused(sinew_model_palette(model, numbers.data(), 12), "needs 36"));
+    EXPECT_TRUE(isRefused(sinew_model_skin(model, std::array{sinew_targets{}}.data()), "sizeof"));
+    for (const sinew_play& play : {sinew_play{8},
+                                   {sizeof(sinew_play), 1, 256, -1},
+                                   {sizeof(sinew_play), 1, 0, 65535},
+                                   {sizeof(sinew_play), 1, 0, -1, -1},
+                                   {sizeof(sinew_play), 1, 0, -1, 0, 32}}) {
+        EXPECT_TRUE(isRefused(sinew_mixer_cross_fade(mixer, 0, 0, &play), ""));
+    }
+    sinew_host half = host.hooks;
+    half.deallocate = nullptr;
+    EXPECT_TRUE(isRefused(sinew_core_load_memory(bytes.data(), bytes.size(), &half, &other), "both"));
+    EXPECT_EQ(other, nullptr);
+}
+
+TEST_F(CApi, SurvivesEveryFailureOfTheHostsAllocator) {
+    for (std::size_t successes = 0, refusals = 1; refusals > 0; ++successes) {
+        CallerHost scarce;
+        scarce.allocator.failAfter(successes);
+        sinew_core* own = nullptr;
+        sinew_model* one = nullptr;
+        sinew_crowd* many = nullptr;
+        sinew_hardware* hardware = nullptr;
+        sinew_status status = sinew_core_load_memory(bytes.data(), bytes.size(), &scarce.hooks, &own);
+        status = status != SINEW_OK ? status : sinew_model_create(own, nullptr, &one);
+        status = status != SINEW_OK ? status : sinew_crowd_create(own, 3, nullptr, &many);
+        status = status != SINEW_OK ? status : sinew_hardware_create(own, 0, &hardware);
+        refusals = scarce.allocator.hasRefused() ? 1 : 0;
+        EXPECT_EQ(status, refusals > 0 ? SINEW_OUT_OF_MEMORY : SINEW_OK);
+        sinew_core_destroy(own);
+        sinew_model_destroy(one);
+        sinew_crowd_destroy(many);
+        sinew_hardware_destroy(hardware);
+    }
+}
+
+} // namespace
+} // namespace sinew::test

@@ -1,0 +1,14 @@
+# A static build has no library that Python could load, so the C API is wrapped in one.
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(sinew_c_module MODULE ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+target_link_libraries(sinew_c_module PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,sinew_c>)
+set(python ${SINEW_PYTHON_WITH_PILLOW} -B)
+sinew_add_example_test(PythonSkinsTheFlag "6 vertices reach y = 0\\.87"
+    ${python} examples/python/play.py $<TARGET_FILE:sinew_c_module> examples/flag/flag.cfg)
+add_test(NAME CApi.NullArguments COMMAND ${python} ${PROJECT_SOURCE_DIR}/tests/bindings/null_arguments_test.py
+    $<TARGET_FILE:sinew_c_module> ${PROJECT_SOURCE_DIR}/bindings/include/sinew/sinew.h)
+
+if(TARGET sinew_irrlicht AND TARGET sinew_bare_gles)
+    add_test(NAME Examples.Pictures COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/pictures_test.py
+        $<TARGET_FILE:sinew_irrlicht> $<TARGET_FILE:sinew_bare_gles> ${PROJECT_SOURCE_DIR}/examples/flag/flag.cfg)
+endif()

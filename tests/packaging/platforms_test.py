@@ -1,0 +1,64 @@
+"""The slow builds of `./run test --all`: other compilers and CPUs, and everything as a shared library."""
+
+import re
+import shutil
+import unittest
+
+from projects import *
+
+STRICT = ["-DSINEW_WARNINGS_AS_ERRORS=ON", "-DSINEW_BUILD_BENCHMARKS=OFF"]
+
+
+class Shared(unittest.TestCase):
+    def test_it_exports_the_whole_api_and_runs_with_the_checkout_gone(self) -> None:
+        folder = scratch("shared")
+        checkout = copy_source(folder / "checkout")
+        configure(checkout, checkout / "build", "-DBUILD_SHARED_LIBS=ON", *STRICT)
+        compile_all(checkout / "build")
+        prefix = folder / "prefix"
+        run("cmake", "--install", checkout / "build", "--prefix", prefix)
+        flag = shutil.copytree(checkout / "examples/flag", folder / "flag") / "flag.cfg"
+        shutil.rmtree(checkout)
+
+        run(prefix / "bin/sinew", "render", flag, "--adapter", "gles", "-o", folder / "flag.png")
+        self.assertEqual(run_consumer(folder, f"-DCMAKE_PREFIX_PATH={prefix}"), CONSUMED)
+        library = next(prefix.rglob("libsinew.so"))
+        self.assertIn("y = 0.87", run(sys.executable, SOURCE / "examples/python/play.py", library, flag))
+
+        # Whatever the static libraries define directly in the namespace, and a header names, is public.
+        headers = "".join(header.read_text() for header in prefix.rglob("*.hpp"))
+        exported = {name for file in prefix.rglob("libsinew*.so") for name in exported_names(file)}
+        archives = [file for part in ("core", "mixer", "physique", "instance", "io", "render_adapters") for file in (BUILD / part).rglob("*.a")]
+        for name in re.findall(r" T (sinew::(?!detail|io::|soft|fixed|gles)\w+.*)", run("nm", "-C", *archives)):
+            if not re.search(r"detail::|\[clone", name) and all(re.search(rf"\b{word}\b", headers) for word in re.findall(r"\w+", re.split(r"[(\[]", name)[0])):
+                self.assertIn(name, exported)
+
+
+class Clang(unittest.TestCase):
+    def test_everything_builds_and_passes(self) -> None:
+        build = BUILD / "clang"
+        configure(SOURCE, build, "-DCMAKE_CXX_COMPILER=clang++-14", "-DCMAKE_C_COMPILER=clang-14", *STRICT)
+        compile_all(build)
+        run("ctest", "--test-dir", build, "--output-on-failure", "--no-tests=error", "-j2", "-E", "Packaging|Docs|Khronos")
+
+
+class Aarch64(unittest.TestCase):
+    def test_the_runtime_passes_on_neon(self) -> None:
+        build = BUILD / "aarch64"
+        root = {"SINEW_ARM64_ROOT": str(BUILD / "arm64-packages")}
+        configure(SOURCE, build, f"--toolchain={SOURCE}/cmake/aarch64.cmake", *RUNTIME_ONLY, *STRICT, **root)
+        compile_all(build)
+        self.assertIn("NEON on 2 threads", run("ctest", "--test-dir", build, "-V", "-R", "Determinism"))
+        run("ctest", "--test-dir", build, "--output-on-failure", "--no-tests=error", "-j2")
+
+
+class MinGw(unittest.TestCase):
+    def test_the_runtime_compiles(self) -> None:
+        build = BUILD / "mingw"
+        configure(SOURCE, build, f"--toolchain={SOURCE}/cmake/mingw.cmake", "-DSINEW_BUILD_TESTS=OFF", *RUNTIME_ONLY, *STRICT)
+        compile_all(build)
+        self.assertIn("pe-x86-64", run("x86_64-w64-mingw32-objdump", "-f", build / "instance/libsinew_instance.a"))
+
+
+if __name__ == "__main__":
+    unittest.main()
