@@ -5,6 +5,10 @@ if(SINEW_BUILD_IO)
     target_compile_definitions(sinew_hardware_tests PRIVATE SINEW_HAS_IO)
 endif()
 
+if(CMAKE_CROSSCOMPILING)
+    return()
+endif()
+
 # A program of its own, because the driver must keep the ordinary operator new.
 find_library(SINEW_EGL_LIBRARY EGL REQUIRED)
 find_library(SINEW_GLES_LIBRARY GLESv2 REQUIRED)

@@ -1,6 +1,7 @@
 """Takes sinew into other projects, in each of the ways that docs/integration.md describes."""
 
 import json
+import re
 import shutil
 import tarfile
 import unittest
@@ -77,7 +78,8 @@ class Fetched(unittest.TestCase):
         self.assertEqual(run_consumer(folder, *options, *without(ONLY_FOR_DEVELOPERS + ONLY_FOR_FILES)), CONSUMED)
         names = exported_names(next(folder.rglob("libsinew.so")))
         self.assertIn("sinew_model_update", names)
-        private = [name for name in names if not name.startswith("sinew") or name.startswith("sinew::detail")]
+        owners = [re.sub(r"^(vtable|typeinfo|typeinfo name) for ", "", name) for name in names]
+        private = [name for name in owners if not name.startswith("sinew") or name.startswith("sinew::detail")]
         self.assertEqual(private, ["sinew::detail::abortWith(sinew::Error const&)"])
 
 
