@@ -87,6 +87,9 @@ function(sinew_add_library name)
     set_property(GLOBAL APPEND PROPERTY SINEW_INSTALLED_TARGETS ${public})
     sinew_configure_target(sinew_${name})
     sinew_hide_symbols(sinew_${name})
+    # A host's -ffast-math would remove every check for NaN.
+    target_compile_options(sinew_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-fast-math>
+        $<$<BOOL:${SINEW_BUILD_FUZZER}>:-fsanitize=fuzzer-no-link>)
     target_include_directories(sinew_${name} PUBLIC ${headers} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/src)
 endfunction()
 

@@ -12,6 +12,7 @@ sinew_add_runtime_library(core
     src/baker/clip_source.cpp
     src/baker/cloth_baker.cpp
     src/baker/error_meter.cpp
+    src/baker/joining.cpp
     src/baker/mesh_baker.cpp
     src/baker/rest_bounds.cpp
     src/baker/skeleton_baker.cpp

@@ -28,6 +28,7 @@ endif()
 
 add_library(sinew_runtime_test_support STATIC
     support/allocations.cpp
+    support/busy_character.cpp
     support/fixtures.cpp
     support/guarded_vertices.cpp
     support/playback.cpp
@@ -67,6 +68,7 @@ sinew_add_tests(instance
         instance/visibility_test.cpp
     LIBRARIES sinew_runtime_test_support sinew_test_heap_counter)
 sinew_add_tests(c_api SOURCES bindings/c_api_test.cpp LIBRARIES sinew_runtime_test_support sinew::c)
+target_compile_definitions(sinew_c_api_tests PRIVATE $<$<BOOL:${SINEW_BUILD_IO}>:SINEW_HAS_IO>)
 add_subdirectory(cooked)
 add_subdirectory(hardware)
 if(TARGET sinew_render_software)
@@ -85,6 +87,9 @@ endif()
 if(SINEW_BUILD_IO)
     add_subdirectory(export)
     add_subdirectory(mdm)
+    if(TARGET sinew_render_software)
+        add_subdirectory(fuzz)
+    endif()
     sinew_add_tests(retarget SOURCES mixer/retarget_test.cpp LIBRARIES sinew_runtime_test_support sinew::io)
     find_path(SINEW_CAL3D_INCLUDE_DIR cal3d/cal3d.h REQUIRED)
     find_library(SINEW_CAL3D_LIBRARY cal3d REQUIRED)

@@ -68,7 +68,7 @@ constexpr float weightOf(std::size_t clip, Layering layering) {
     return layering == Layering::Additive && clip + 1 == clipWeights.size() ? 0.5F : clipWeights[clip];
 }
 
-/// Characters that play all the clips as synchronised cycles, with clipWeights, from their startPhase().
+/// Characters that play all the clips as synchronized cycles, with clipWeights, from their startPhase().
 struct Playback {
     std::size_t members = 1;
     bool poses = false; ///< A step advances by stepSeconds and computes the palettes.

@@ -44,6 +44,7 @@ Result<void> checkGiven(std::string_view names, const Pointers*... pointers) {
 /// Returns from the enclosing lambda if one of the pointers is null.
 #define SINEW_NEED(...) SINEW_TRY(sinew::c::checkGiven(#__VA_ARGS__, __VA_ARGS__))
 
+/// A struct that grows must still be taken at each size that it was released with.
 template <typename Struct>
 Result<void> checkSize(const Struct& given, const char* type) {
     if (given.size != sizeof given) {
@@ -59,7 +60,19 @@ inline Result<void> checkBelow(const char* what, std::size_t id, std::size_t cou
                               std::to_string(count));
 }
 
-inline Result<void> checkCapacity(const char* what, std::size_t capacity, std::size_t needed) {
+inline Result<void> checkFlags(uint32_t flags, uint32_t allowed) {
+    return (flags & ~allowed) == 0 ? Result<void>{}
+                                   : wrong("the flags " + std::to_string(flags & ~allowed) + " are not for this call");
+}
+
+inline Result<void> checkSeconds(float seconds) {
+    return std::isfinite(seconds) ? Result<void>{} : wrong("`seconds` is not finite");
+}
+
+inline Result<void> checkCapacity(const char* what, const void* buffer, std::size_t capacity, std::size_t needed) {
+    if (buffer == nullptr && needed > 0) {
+        return checkGiven(what, buffer);
+    }
     return needed <= capacity ? Result<void>{}
                               : wrong("`" + std::string{what} + "` has room for " + std::to_string(capacity) +
                                       ", but needs " + std::to_string(needed));
@@ -74,7 +87,7 @@ Result<void> writeList(const Items& items, const char* what, Out* out, std::size
         ++count;
     }
     if (out != nullptr) {
-        SINEW_TRY(checkCapacity(what, capacity, count));
+        SINEW_TRY(checkCapacity(what, out, capacity, count));
         for (const auto& item : items) {
             *out++ = convert(item);
         }
@@ -87,7 +100,7 @@ template <typename Save>
 Result<void> writeBytes(std::size_t size, void* bytes, std::size_t capacity, std::size_t& written, const Save& save) {
     written = size;
     if (bytes != nullptr) {
-        SINEW_TRY(checkCapacity("bytes", capacity, size));
+        SINEW_TRY(checkCapacity("bytes", bytes, capacity, size));
         SINEW_TRY(save(std::span{static_cast<std::byte*>(bytes), size}));
     }
     return {};

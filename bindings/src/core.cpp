@@ -1,27 +1,11 @@
 #include "handles.hpp"
 
-#include <sinew/core/cooked.hpp>
-#ifdef SINEW_HAS_IO
-#include <sinew/io/load.hpp>
-#endif
-
 using namespace sinew;
 using namespace sinew::c;
 
 namespace {
 
-using Loaded = Result<std::shared_ptr<const CoreModel>>;
-
-template <typename Load>
-Result<void> loadCore(const sinew_host* host, sinew_core*& core, const Load& load) {
-    Result<Owned<sinew_core>> made = makeHandle<sinew_core>(Host::read(host));
-    SINEW_TRY(made);
-    Loaded loaded = load((*made)->host);
-    SINEW_TRY(loaded);
-    (*made)->model = *std::move(loaded);
-    core = made->release();
-    return {};
-}
+constexpr std::array partNames{"bone", "animation", "mesh", "morph", "mask", "material set", "material"};
 
 Result<std::size_t> countOf(const CoreModel& model, int32_t part) {
     const std::array counts{model.skeleton().boneCount(), model.animationCount(), model.meshCount(),
@@ -63,38 +47,6 @@ CoreShare sinew::c::share(const sinew_core& core) noexcept {
     return CoreShare{&core};
 }
 
-sinew_status sinew_core_load_files(const char* const* paths, size_t count, const sinew_host* host, sinew_core** core) {
-    return guarded([&]() -> Result<void> {
-        SINEW_NEED(paths, core);
-        return loadCore(host, *core, [&]([[maybe_unused]] Allocator& allocator) -> Loaded {
-#ifdef SINEW_HAS_IO
-            std::vector<std::filesystem::path> files;
-            for (const char* path : std::span{paths, count}) {
-                SINEW_NEED(path);
-                files.emplace_back(std::u8string{path, path + std::char_traits<char>::length(path)});
-            }
-            return loadCoreModel(files, {.bake = {.allocator = &allocator}});
-#else
-            return Error{ErrorCode::Unsupported, "this build has no file readers for the " + std::to_string(count) + " files; load a .sinew file from memory"};
-#endif
-        });
-    });
-}
-
-sinew_status sinew_core_load_memory(const void* bytes, size_t size, const sinew_host* host, sinew_core** core) {
-    return guarded([&]() -> Result<void> {
-        SINEW_NEED(bytes, core);
-        const std::span file{static_cast<const std::byte*>(bytes), size};
-        return loadCore(host, *core, [&](Allocator& allocator) {
-#ifdef SINEW_HAS_IO
-            return loadCoreModel(MemoryFile{file}, {.bake = {.allocator = &allocator}});
-#else
-            return viewCooked(file, {.copy = true, .allocator = &allocator});
-#endif
-        });
-    });
-}
-
 void sinew_core_destroy(sinew_core* core) {
     const CoreShare callers{core};
 }
@@ -120,7 +72,7 @@ sinew_status sinew_core_find(const sinew_core* core, int32_t part, const char* n
                 return {};
             }
         }
-        return Error{ErrorCode::NotFound, "none of the " + std::to_string(*count) + " is named \"" + name + "\""};
+        return Error{ErrorCode::NotFound, "no " + std::string{partNames[part]} + " is named \"" + name + "\""};
     });
 }
 
@@ -129,7 +81,7 @@ sinew_status sinew_core_name(const sinew_core* core, int32_t part, uint32_t id, 
         SINEW_NEED(core, name);
         const Result<std::size_t> count = countOf(*core->model, part);
         SINEW_TRY(count);
-        SINEW_TRY(checkBelow("id", id, *count));
+        SINEW_TRY(checkBelow(partNames[part], id, *count));
         *name = textOf(nameOf(*core->model, part, id));
         return {};
     });
@@ -139,6 +91,7 @@ sinew_status sinew_core_get_info(const sinew_core* core, sinew_core_info* info) 
     return guarded([&]() -> Result<void> {
         SINEW_NEED(core, info);
         SINEW_TRY(checkSize(*info, "sinew_core_info"));
+        info->reserved = 0;
         info->palette_size = core->model->paletteSize();
         info->up_axis = core->model->upAxis() == UpAxis::Y ? 1 : 2;
         Vector3::Map(info->rest_min) = core->model->restBounds().min;
@@ -183,9 +136,14 @@ sinew_status sinew_core_material(const sinew_core* core, int32_t thread, uint32_
                      id ? static_cast<int32_t>(*id) : -1,
                      found.surface.twoSided ? 1 : 0,
                      {},
+                     static_cast<int32_t>(found.surface.alphaMode),
+                     found.surface.alphaCutoff,
+                     map != found.maps.end() ? map->binding.uvSet : 0,
+                     found.surface.colorSpace == ColorSpace::Linear ? 1 : 0,
                      textOf(image.path),
                      textOf({reinterpret_cast<const char*>(image.bytes.data()), image.bytes.size()})};
         Vector4::Map(material->diffuse) = found.surface.diffuse;
+        material->diffuse[3] = found.surface.alphaMode == AlphaMode::Opaque ? 1.0F : material->diffuse[3];
         return {};
     });
 }

@@ -13,6 +13,18 @@ sinew_status withCrowd(Handle* crowd, const Call& call) {
     });
 }
 
+template <typename Call>
+sinew_status withPoses(sinew_crowd* crowd, const sinew_poses* poses, const Call& call) {
+    return withCrowd(crowd, [&](Crowd& own) -> Result<void> {
+        SINEW_NEED(poses);
+        SINEW_TRY(checkSize(*poses, "sinew_poses"));
+        const std::size_t matrices = own.size() * own.core().paletteSize();
+        SINEW_TRY(checkCapacity("palettes", poses->palettes, poses->palette_floats, 12 * matrices));
+        return call(own, {{reinterpret_cast<Matrix3x4*>(poses->palettes), matrices},
+                          {poses->morph_weights, poses->morph_weights != nullptr ? poses->morph_floats : 0}});
+    });
+}
+
 } // namespace
 
 sinew_status sinew_crowd_create(const sinew_core* core, size_t members, const sinew_host* host, sinew_crowd** crowd) {
@@ -64,20 +76,30 @@ sinew_status sinew_crowd_set_lod_level(sinew_crowd* crowd, float level) {
 }
 
 sinew_status sinew_crowd_advance(sinew_crowd* crowd, float seconds) {
-    return withCrowd(crowd, [&](Crowd& own) {
+    return withCrowd(crowd, [&](Crowd& own) -> Result<void> {
+        SINEW_TRY(checkSeconds(seconds));
         own.advance(seconds);
-        return Result<void>{};
+        return {};
+    });
+}
+
+sinew_status sinew_crowd_pose(sinew_crowd* crowd, const sinew_poses* poses) {
+    return withPoses(crowd, poses, [](Crowd& own, const CrowdPoses& memory) { return own.pose(memory); });
+}
+
+sinew_status sinew_crowd_skin(sinew_crowd* crowd, const sinew_poses* poses, const sinew_targets* targets) {
+    return withPoses(crowd, poses, [&](Crowd& own, const CrowdPoses& memory) -> Result<void> {
+        SINEW_NEED(targets);
+        const Result<SkinTargets> streams = targetsOf(*targets);
+        SINEW_TRY(streams);
+        return own.skin(memory, *streams);
     });
 }
 
 sinew_status sinew_crowd_update(sinew_crowd* crowd, float seconds, const sinew_poses* poses,
                                 const sinew_targets* targets) {
-    return withCrowd(crowd, [&](Crowd& own) -> Result<void> {
-        SINEW_NEED(poses);
-        SINEW_TRY(checkSize(*poses, "sinew_poses"));
-        SINEW_NEED(poses->palettes);
-        const CrowdPoses memory{{reinterpret_cast<Matrix3x4*>(poses->palettes), poses->palette_floats / 12},
-                                {poses->morph_weights, poses->morph_weights != nullptr ? poses->morph_floats : 0}};
+    return withPoses(crowd, poses, [&](Crowd& own, const CrowdPoses& memory) -> Result<void> {
+        SINEW_TRY(checkSeconds(seconds));
         if (targets == nullptr) {
             return own.update(seconds, memory);
         }

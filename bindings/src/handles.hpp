@@ -15,7 +15,7 @@ class Host final : public Allocator, public Executor {
 public:
     explicit Host(const sinew_host& hooks) noexcept : hooks_(hooks) {}
 
-    /// With null, `otherwise`.
+    /// What it lacks comes from `otherwise`.
     static Result<sinew_host> read(const sinew_host* given, const sinew_host& otherwise = {});
     [[nodiscard]] const sinew_host& hooks() const noexcept { return hooks_; }
 

@@ -5,15 +5,20 @@
 using namespace sinew;
 using namespace sinew::c;
 
-sinew_status sinew_hardware_create(const sinew_core* core, size_t maxBones, sinew_hardware** hardware) {
+sinew_status sinew_hardware_create(const sinew_core* core, const sinew_hardware_options* options,
+                                   sinew_hardware** hardware) {
     return guarded([&]() -> Result<void> {
         SINEW_NEED(core, hardware);
+        const sinew_hardware_options defaults{sizeof defaults};
+        const sinew_hardware_options& own = options != nullptr ? *options : defaults;
+        SINEW_TRY(checkSize(own, "sinew_hardware_options"));
+        const auto limit = [](std::size_t most) { return most != 0 ? std::optional{most} : std::nullopt; };
         Result<Owned<sinew_hardware>> made = makeHandle<sinew_hardware>(core->host.hooks());
         SINEW_TRY(made);
-        const auto created =
-            HardwareModel::create(core->model, {.maxBones = maxBones != 0 ? std::optional{maxBones} : std::nullopt,
-                                                .lod = false,
-                                                .allocator = &core->host});
+        const auto created = HardwareModel::create(core->model, {.maxBones = limit(own.max_bones),
+                                                                 .maxVertices = limit(own.max_vertices),
+                                                                 .lod = false,
+                                                                 .allocator = &core->host});
         SINEW_TRY(created);
         (*made)->core = share(*core);
         (*made)->model = *created;
@@ -39,19 +44,22 @@ sinew_status sinew_hardware_batches(const sinew_hardware* hardware, sinew_batch*
                                     size_t* count) {
     return guarded([&]() -> Result<void> {
         SINEW_NEED(hardware, count);
-        return writeList(hardware->model->batches(), "batches", batches, capacity, *count,
-                         [](const HardwareBatch& batch) {
-                             return sinew_batch{{batch.firstIndex, batch.indexCount, static_cast<uint32_t>(batch.mesh),
-                                                 batch.materialThread},
-                                                batch.slots.size()};
-                         });
+        return writeList(
+            hardware->model->batches(), "batches", batches, capacity, *count, [&](const HardwareBatch& batch) {
+                return sinew_batch{{batch.baseVertex, batch.vertexCount, batch.firstIndex, batch.indexCount,
+                                    static_cast<uint32_t>(batch.mesh), batch.materialThread},
+                                   batch.slots.size(),
+                                   batch.needsCpu ? 1 : 0,
+                                   hardware->model->isStretched() ? 1 : 0};
+            });
     });
 }
 
 sinew_status sinew_hardware_write_vertices(const sinew_hardware* hardware, void* vertices, size_t bytes,
                                            const sinew_vertex_layout* layout) {
     return guarded([&]() -> Result<void> {
-        SINEW_NEED(hardware, vertices, layout);
+        SINEW_NEED(hardware, layout);
+        SINEW_TRY(checkCapacity("vertices", vertices, bytes, bytes));
         SINEW_TRY(checkSize(*layout, "sinew_vertex_layout"));
         const auto at = [](int32_t offset) {
             return offset == -1 ? std::nullopt : std::optional<std::size_t>{static_cast<uint32_t>(offset)};
@@ -70,7 +78,8 @@ sinew_status sinew_hardware_write_vertices(const sinew_hardware* hardware, void*
 
 sinew_status sinew_hardware_write_indices(const sinew_hardware* hardware, uint32_t* indices, size_t count) {
     return guarded([&]() -> Result<void> {
-        SINEW_NEED(hardware, indices);
+        SINEW_NEED(hardware);
+        SINEW_TRY(checkCapacity("indices", indices, count, hardware->model->indexCount()));
         return hardware->model->writeIndices(std::span{indices, count}, {.absoluteFrom = 0});
     });
 }

@@ -24,16 +24,27 @@ Result<sinew_host> Host::read(const sinew_host* given, const sinew_host& otherwi
     if (given->parallel_for != nullptr && given->worker_count == 0) {
         return wrong("the host has a `parallel_for`, but its `worker_count` is 0");
     }
-    return *given;
+    sinew_host hooks = *given;
+    if (hooks.allocate == nullptr) {
+        hooks.allocator_user = otherwise.allocator_user;
+        hooks.allocate = otherwise.allocate;
+        hooks.deallocate = otherwise.deallocate;
+    }
+    if (hooks.parallel_for == nullptr) {
+        hooks.jobs_user = otherwise.jobs_user;
+        hooks.parallel_for = otherwise.parallel_for;
+        hooks.worker_count = otherwise.worker_count;
+    }
+    return hooks;
 }
 
 void* Host::allocate(std::size_t bytes, std::size_t alignment) noexcept {
-    return hooks_.allocate != nullptr ? hooks_.allocate(hooks_.user, bytes, alignment)
+    return hooks_.allocate != nullptr ? hooks_.allocate(hooks_.allocator_user, bytes, alignment)
                                       : defaultAllocator().allocate(bytes, alignment);
 }
 
 void Host::deallocate(void* memory, std::size_t bytes, std::size_t alignment) noexcept {
-    hooks_.deallocate != nullptr ? hooks_.deallocate(hooks_.user, memory, bytes, alignment)
+    hooks_.deallocate != nullptr ? hooks_.deallocate(hooks_.allocator_user, memory, bytes, alignment)
                                  : defaultAllocator().deallocate(memory, bytes, alignment);
 }
 
@@ -45,7 +56,7 @@ void Host::parallelFor(std::size_t count, Task task) {
     const sinew_task run = [](void* data, std::size_t item, std::size_t worker) {
         (*static_cast<Task*>(data))(item, worker);
     };
-    hooks_.parallel_for != nullptr ? hooks_.parallel_for(hooks_.user, count, run, &task)
+    hooks_.parallel_for != nullptr ? hooks_.parallel_for(hooks_.jobs_user, count, run, &task)
                                    : serialExecutor().parallelFor(count, task);
 }
 

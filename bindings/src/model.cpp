@@ -25,7 +25,7 @@ std::optional<T> optionalOf(const float* numbers) {
 }
 
 Result<void> copyFloats(const void* from, std::size_t count, const char* what, float* to, std::size_t capacity) {
-    SINEW_TRY(checkCapacity(what, capacity, count));
+    SINEW_TRY(checkCapacity(what, to, capacity, count));
     std::copy_n(static_cast<const float*>(from), count, to);
     return {};
 }
@@ -59,11 +59,19 @@ sinew_status sinew_model_mixer(sinew_model* model, sinew_mixer** mixer) {
 }
 
 sinew_status sinew_model_update(sinew_model* model, float seconds) {
-    return withModel(model, [&](Model& own) { own.update(seconds); });
+    return withModel(model, [&](Model& own) -> Result<void> {
+        SINEW_TRY(checkSeconds(seconds));
+        own.update(seconds);
+        return {};
+    });
 }
 
 sinew_status sinew_model_advance(sinew_model* model, float seconds) {
-    return withModel(model, [&](Model& own) { own.advance(seconds); });
+    return withModel(model, [&](Model& own) -> Result<void> {
+        SINEW_TRY(checkSeconds(seconds));
+        own.advance(seconds);
+        return {};
+    });
 }
 
 sinew_status sinew_model_pose(sinew_model* model) {
@@ -92,6 +100,32 @@ sinew_status sinew_model_set_material_set(sinew_model* model, uint32_t materialS
     return withModel(model, [&](Model& own) { return own.setMaterialSet(MaterialSetId{materialSet}); });
 }
 
+sinew_status sinew_model_lod_level(const sinew_model* model, float* level) {
+    return withModel(model, [&](const Model& own) -> Result<void> {
+        SINEW_NEED(level);
+        *level = own.physique().lodLevel();
+        return {};
+    });
+}
+
+sinew_status sinew_model_material_set(const sinew_model* model, uint32_t* materialSet) {
+    return withModel(model, [&](const Model& own) -> Result<void> {
+        SINEW_TRY(checkGiven("material_set", materialSet));
+        *materialSet = static_cast<uint32_t>(own.materialSet());
+        return {};
+    });
+}
+
+sinew_status sinew_model_bounds(const sinew_model* model, float* low, float* high) {
+    return withModel(model, [&](const Model& own) -> Result<void> {
+        SINEW_NEED(low, high);
+        const Bounds box = own.bounds();
+        Vector3::Map(low) = box.min;
+        Vector3::Map(high) = box.max;
+        return {};
+    });
+}
+
 sinew_status sinew_model_set_cloth(sinew_model* model, int32_t enabled) {
     return enabled != 0 ? withModel(model, [](Model& own) { return own.enableCloth(); })
                         : withModel(model, [](Model& own) { own.disableCloth(); });
@@ -108,7 +142,6 @@ sinew_status sinew_model_bone(const sinew_model* model, uint32_t bone, float* ma
 
 sinew_status sinew_model_palette(const sinew_model* model, float* matrices, size_t floatCount) {
     return withModel(model, [&](const Model& own) -> Result<void> {
-        SINEW_NEED(matrices);
         return copyFloats(own.skeleton().palette().data(), 12 * own.skeleton().palette().size(), "matrices", matrices,
                           floatCount);
     });
@@ -118,7 +151,7 @@ sinew_status sinew_model_override_bone(sinew_model* model, uint32_t bone, const 
                                        const float* rotation, const float* scale, uint32_t flags, float weight,
                                        float seconds) {
     return withModel(model, [&](Model& own) -> Result<void> {
-        SINEW_TRY(checkBelow("set of flags", flags, 2 * SINEW_OVERRIDE_MODEL_SPACE));
+        SINEW_TRY(checkFlags(flags, SINEW_OVERRIDE_ADD | SINEW_OVERRIDE_MODEL_SPACE));
         const BoneOverride change{optionalOf<Vector3>(translation),
                                   optionalOf<Quaternion>(rotation),
                                   optionalOf<Vector3>(scale),
@@ -154,7 +187,6 @@ sinew_status sinew_model_blend_morph(sinew_model* model, uint32_t morph, float w
 
 sinew_status sinew_model_morph_weights(const sinew_model* model, float* weights, size_t count) {
     return withModel(model, [&](const Model& own) -> Result<void> {
-        SINEW_NEED(weights);
         return copyFloats(own.morpher().weights().data(), own.morpher().weights().size(), "weights", weights, count);
     });
 }

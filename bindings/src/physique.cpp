@@ -16,7 +16,11 @@ sinew_status sinew_physique_parts(const sinew_physique* physique, sinew_part* pa
     return guarded([&]() -> Result<void> {
         SINEW_NEED(physique, count);
         return writeList(unwrap(physique).parts(), "parts", parts, capacity, *count, [](const MeshPart& part) {
-            return sinew_part{part.firstIndex, part.indexCount, static_cast<uint32_t>(part.mesh),
+            return sinew_part{part.firstVertex,
+                              part.vertexCount,
+                              part.firstIndex,
+                              part.indexCount,
+                              static_cast<uint32_t>(part.mesh),
                               part.submesh->materialThread()};
         });
     });
@@ -24,7 +28,8 @@ sinew_status sinew_physique_parts(const sinew_physique* physique, sinew_part* pa
 
 sinew_status sinew_physique_write_indices(const sinew_physique* physique, uint32_t* indices, size_t count) {
     return guarded([&]() -> Result<void> {
-        SINEW_NEED(physique, indices);
+        SINEW_NEED(physique);
+        SINEW_TRY(checkCapacity("indices", indices, count, unwrap(physique).indexCount()));
         return unwrap(physique).writeIndices(std::span{indices, count});
     });
 }
@@ -32,6 +37,7 @@ sinew_status sinew_physique_write_indices(const sinew_physique* physique, uint32
 sinew_status sinew_physique_write_uvs(const sinew_physique* physique, const sinew_stream* uvs, size_t set) {
     return guarded([&]() -> Result<void> {
         SINEW_NEED(physique, uvs);
+        SINEW_TRY(checkCapacity("uvs", uvs->data, uvs->count, unwrap(physique).vertexCount()));
         return unwrap(physique).writeUvs(streamOf(*uvs), set);
     });
 }
@@ -39,6 +45,7 @@ sinew_status sinew_physique_write_uvs(const sinew_physique* physique, const sine
 sinew_status sinew_physique_write_colors(const sinew_physique* physique, const sinew_stream* colors) {
     return guarded([&]() -> Result<void> {
         SINEW_NEED(physique, colors);
+        SINEW_TRY(checkCapacity("colors", colors->data, colors->count, unwrap(physique).vertexCount()));
         return unwrap(physique).writeColors(streamOf(*colors));
     });
 }

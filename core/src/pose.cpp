@@ -20,7 +20,7 @@ Result<Pose> Pose::create(const CoreModel& core, Allocator& allocator) {
 }
 
 Transform Pose::transform(BoneId bone) const noexcept {
-    const std::uint32_t lane = baked(*skeleton_).bones[toIndex(bone)].lane;
+    const std::uint32_t lane = baked(*skeleton_).bones[checkedIndex("bone", bone, skeleton_->boneCount())].lane;
     Transform local = readLane(groups_[lane / laneCount], lane % laneCount, scaled_);
     local.rotation = normalised(local.rotation);
     return local;

@@ -1,3 +1,4 @@
+#include <sinew/core/ids.hpp>
 #include <sinew/core/result.hpp>
 
 #include <cstdio>
@@ -7,6 +8,11 @@ namespace sinew::detail {
 
 void abortWith(const Error& error) noexcept {
     std::fprintf(stderr, "sinew: unchecked error: %s\n", error.message.c_str());
+    std::abort();
+}
+
+void abortWithIndex(const char* kind, std::size_t index, std::size_t count) noexcept {
+    std::fprintf(stderr, "sinew: there is no %s %zu; the count is %zu\n", kind, index, count);
     std::abort();
 }
 

@@ -28,7 +28,7 @@ int main(int argc, char** argv) {
 
     sinew_play play = SINEW_PLAY_DEFAULTS;
     play.flags = SINEW_PLAY_NOTICES | SINEW_PLAY_AUTO_LOCK;
-    check(sinew_mixer_execute_action(mixer, 0, 1.0F, 0.0F, 0.0F, &play));
+    check(sinew_mixer_execute_action(mixer, 0, 0.0F, 0.0F, 1.0F, &play));
     check(sinew_model_update(model, 0.5F));
 
     size_t events = 0;

@@ -30,6 +30,12 @@ CharacterNode::CharacterNode(const std::shared_ptr<const sinew::CoreModel>& core
     meshesChanged();
 }
 
+CharacterNode::~CharacterNode() {
+    for (const auto& [socket, node] : sockets_) {
+        node->drop();
+    }
+}
+
 void CharacterNode::meshesChanged() {
     const sinew::Physique& physique = model_.physique();
     const std::size_t count = physique.vertexCount();
@@ -52,8 +58,12 @@ void CharacterNode::meshesChanged() {
         material.NormalizeNormals = true;
         material.BackfaceCulling = !source.surface.twoSided;
         material.setTexture(0, textureOf(source));
-        const sinew::Vector4 diffuse =
-            material.getTexture(0) != nullptr ? sinew::Vector4::Ones() : source.surface.diffuse;
+        if (source.surface.alphaMode != sinew::AlphaMode::Opaque) {
+            material.MaterialType = video::EMT_TRANSPARENT_ALPHA_CHANNEL_REF;
+        }
+        // glTF's colour tints the texture. In older formats it is only left over from before there was one.
+        const bool tints = material.getTexture(0) == nullptr || source.surface.colorSpace == sinew::ColorSpace::Linear;
+        const sinew::Vector4 diffuse = tints ? source.surface.diffuse : sinew::Vector4::Ones();
         for (std::size_t vertex = part.firstVertex; vertex < part.firstVertex + part.vertexCount; ++vertex) {
             const sinew::Vector4 color = colors[vertex].cwiseProduct(diffuse).cwiseMin(1.0F);
             vertices_[vertex].Color = video::SColorf{color.x(), color.y(), color.z()}.toSColor();
@@ -69,7 +79,10 @@ video::ITexture* CharacterNode::textureOf(const sinew::CoreMaterial& material) {
         return nullptr;
     }
     const sinew::CoreImage& source = model_.core().images()[map->binding.image];
-    const io::path name = ("sinew " + std::to_string(reinterpret_cast<std::uintptr_t>(&source))).c_str();
+    // Named by content, so that characters share their textures, and a later model never gets an earlier one's.
+    const std::string_view embedded{reinterpret_cast<const char*>(source.bytes.data()), source.bytes.size()};
+    const io::path name =
+        (std::string{source.path} + '#' + std::to_string(std::hash<std::string_view>{}(embedded))).c_str();
     video::IVideoDriver& driver = *SceneManager->getVideoDriver();
     if (video::ITexture* known = driver.findTexture(name)) {
         return known;
@@ -89,12 +102,14 @@ video::ITexture* CharacterNode::textureOf(const sinew::CoreMaterial& material) {
 }
 
 scene::ISceneNode* CharacterNode::addSocket(const sinew::Socket& socket) {
-    return sockets_.emplace_back(socket, SceneManager->addDummyTransformationSceneNode(this)).second;
+    scene::ISceneNode* node = sockets_.emplace_back(socket, SceneManager->addDummyTransformationSceneNode(this)).second;
+    node->grab(); // it may be removed from the scene
+    return node;
 }
 
 void CharacterNode::OnAnimate(u32 milliseconds) {
-    model_.update(0.001F *
-                  static_cast<float>(milliseconds - std::exchange(lastTime_, milliseconds).value_or(milliseconds)));
+    const auto step = static_cast<s32>(milliseconds - std::exchange(lastTime_, milliseconds).value_or(milliseconds));
+    model_.update(0.001F * static_cast<float>(step));
     if (const sinew::Bounds box = sinew::transformBounds(toIrrlicht_, model_.bounds()); !box.empty()) {
         box_ = {irrlichtVector(box.min), irrlichtVector(box.max)};
     }

@@ -21,6 +21,8 @@ public:
     CharacterNode(const std::shared_ptr<const sinew::CoreModel>& core, irr::scene::ISceneNode* parent,
                   irr::scene::ISceneManager* manager);
 
+    ~CharacterNode() override;
+
     /// Call meshesChanged() after changing its meshes, material set or LOD level.
     [[nodiscard]] sinew::Model& model() { return model_; }
     void meshesChanged();

@@ -20,6 +20,10 @@
 #include <sinew/version.h>
 
 #if __has_include(<sinew/io/load.hpp>)
+#include <sinew/io/image.hpp>
 #include <sinew/io/load.hpp>
+#include <sinew/io/playback_settings.hpp>
+#include <sinew/io/save.hpp>
 #include <sinew/io/scene_files.hpp>
+#include <sinew/io/texture_animation.hpp>
 #endif

@@ -1,5 +1,6 @@
 #include <sinew/instance/crowd.hpp>
 
+#include "instance_settings.hpp"
 #include "member_posing.hpp"
 
 #include <hwy/cache_control.h>
@@ -82,6 +83,28 @@ Result<Crowd> Crowd::create(const std::shared_ptr<const CoreModel>& core, std::s
     SINEW_TRY(allocateScratch(crowd.scratch_, *core, *host));
     SINEW_TRY(crowd.resize(size));
     return crowd;
+}
+
+Result<void> Crowd::setCore(const std::shared_ptr<const CoreModel>& core) {
+    SINEW_TRY(checkExtends(core.get(), *core_));
+    Result<Crowd> empty = create(core, 0, {executor_, allocator_});
+    SINEW_TRY(empty);
+    SINEW_TRY(copyChoiceOfMeshes(physique_, empty->physique_));
+    for (Member& member : members_) {
+        static_cast<void>(member.mixer.setCore(core)); // fails only for a mixer that was another model's already
+        member.materialSet =
+            toIndex(member.materialSet) < core->materialSetCount() ? member.materialSet : MaterialSetId{};
+    }
+    core_ = core;
+    physique_ = std::move(empty->physique_);
+    scratch_ = std::move(empty->scratch_);
+    return {};
+}
+
+Result<void> Crowd::setSkinningMethod(SkinningMethod method) {
+    SINEW_TRY(checkSkinningMethod(method));
+    method_ = method;
+    return {};
 }
 
 Result<void> Crowd::resize(std::size_t size) {

@@ -1,6 +1,6 @@
 #include <sinew/instance/model.hpp>
 
-#include "baked/model.hpp"
+#include "instance_settings.hpp"
 
 namespace sinew {
 
@@ -24,9 +24,7 @@ Result<Model> Model::create(const std::shared_ptr<const CoreModel>& core, Alloca
 }
 
 Result<void> Model::setCore(const std::shared_ptr<const CoreModel>& core) {
-    if (core == nullptr || !extends(baked(*core), baked(this->core()))) {
-        return badArgument("the new core model does not extend the present one");
-    }
+    SINEW_TRY(checkExtends(core.get(), this->core()));
     Result<Model> moved = create(core, *allocator_);
     SINEW_TRY(moved);
     SINEW_TRY(moved->mixer_.assign(mixer_));
@@ -37,7 +35,7 @@ Result<void> Model::setCore(const std::shared_ptr<const CoreModel>& core) {
         SINEW_TRY(springs->setCore(core)); // last of what can fail
         moved->cloth_ = std::move(cloth_);
     }
-    moved->morpher_.assign(morpher_);
+    moved->morpher_.copyStateFrom(morpher_);
     moved->overrides_ = std::move(overrides_);
     moved->ik_ = std::move(ik_);
     *this = std::move(*moved);
@@ -45,17 +43,13 @@ Result<void> Model::setCore(const std::shared_ptr<const CoreModel>& core) {
 }
 
 Result<void> Model::copySettings(const Model& other) {
-    for (std::size_t index = 0; index < other.core().meshCount(); ++index) {
-        const auto mesh = static_cast<MeshId>(index);
-        SINEW_TRY(other.physique_.isAttached(mesh) ? attachMesh(mesh) : detachMesh(mesh));
-    }
+    SINEW_TRY(copyChoiceOfMeshes(other.physique_, physique_));
     if (toIndex(other.materialSet_) < core().materialSetCount()) {
         materialSet_ = other.materialSet_;
     }
     const std::span<const Matrix3x4> previous = other.skeleton_.previousPalette();
-    SINEW_TRY(keepPreviousPalette(!previous.empty()));
+    SINEW_TRY(setKeepPreviousPalette(!previous.empty()));
     std::copy_n(previous.begin(), std::min(previous.size(), core().paletteSize()), skeleton_.previousPalette_.begin());
-    SINEW_TRY(setLodLevel(other.physique_.lodLevel()));
     return setSkinningMethod(other.method_);
 }
 
@@ -91,6 +85,7 @@ Result<void> Model::updateCloth() {
 }
 
 Result<void> Model::setSkinningMethod(SkinningMethod method) {
+    SINEW_TRY(checkSkinningMethod(method));
     if (method != method_) {
         const std::size_t slots = method == SkinningMethod::DualQuaternion ? core().paletteSize() : 0;
         SINEW_TRY(allocate(dualQuaternions_, *allocator_, slots, "dual quaternions"));
@@ -100,7 +95,7 @@ Result<void> Model::setSkinningMethod(SkinningMethod method) {
     return {};
 }
 
-Result<void> Model::keepPreviousPalette(bool keep) {
+Result<void> Model::setKeepPreviousPalette(bool keep) {
     Buffer<Matrix3x4>& previous = skeleton_.previousPalette_;
     if (keep == previous.empty()) {
         SINEW_TRY(allocate(previous, *allocator_, keep ? core().paletteSize() : 0, "the previous palette"));

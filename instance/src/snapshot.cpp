@@ -191,7 +191,7 @@ struct detail::InstanceState {
         }
         model.materialSet_ = set;
         model.calculateBones();
-        SINEW_TRY(model.keepPreviousPalette(!model.skeleton_.previousPalette_.empty()));
+        SINEW_TRY(model.setKeepPreviousPalette(!model.skeleton_.previousPalette_.empty()));
         return model.setLodLevel(lodLevel);
     }
 
@@ -267,7 +267,7 @@ Result<void> Model::restoreSnapshot(std::span<const std::byte> bytes) {
 
 std::size_t Crowd::snapshotSize(std::size_t member) const noexcept {
     return writeSnapshot({}, core(), SnapshotOf::CrowdMember,
-                         [&](StateWriter& out) { InstanceState::save(*this, member, out); });
+                         [&](StateWriter& out) { InstanceState::save(*this, checked(member), out); });
 }
 
 Result<std::size_t> Crowd::saveSnapshot(std::size_t member, std::span<std::byte> bytes) const {

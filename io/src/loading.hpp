@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats.hpp"
+#include "nested_options.hpp"
 #include "paths.hpp"
 
 #include <sinew/core/core_scene.hpp>
@@ -12,6 +13,8 @@ namespace sinew::io {
 template <typename Read>
 auto loadWith(std::string_view name, const FileSystem& fallback, const LoadOptions& options, const Read& read) {
     return guarded(name, [&]() -> Result<std::invoke_result_t<Read, LoadContext&>> {
+        checkNestedBake(options);
+        checkNested(options.generateLod.value_or(LodOptions{}).limits, options.limits);
         LoadContext context{options.fileSystem != nullptr ? *options.fileSystem : fallback, toUtf8(options.root),
                             options.limits};
         auto loaded = read(context);

@@ -24,7 +24,7 @@ struct Passage {
     ClipPlace from;
     ClipPlace to;
     double stop = 1.0;       // the share of the step after which it stood still
-    float syncWeight = 0.0F; // afterwards, if it is a synchronised cycle
+    float syncWeight = 0.0F; // afterwards, if it is a synchronized cycle
     bool warped = false;
     bool notices = false;
     bool starts = false;

@@ -49,11 +49,11 @@ std::size_t Mixer::findCycle(AnimationId clip, const PlayOptions& play) const no
     return index;
 }
 
-Result<std::size_t> Mixer::start(AnimationId clip, LayerMode mode, const PlayOptions& play, bool synchronised) {
+Result<std::size_t> Mixer::start(AnimationId clip, LayerMode mode, const PlayOptions& play, bool synchronized) {
     const CoreAnimation& animation = core_->animation(clip);
     const bool isAction = mode == LayerMode::Action;
     Clock clock{
-        .speed = play.speed, .easing = play.easing, .synchronised = synchronised && !isAction, .notices = play.notices};
+        .speed = play.speed, .easing = play.easing, .synchronized = synchronized && !isAction, .notices = play.notices};
     clock.backward = isAction && play.speed < 0.0F;
     const Layer layer{clip,
                       clock.backward ? animation.duration() : 0.0F,
@@ -67,8 +67,8 @@ Result<std::size_t> Mixer::start(AnimationId clip, LayerMode mode, const PlayOpt
     SINEW_TRY(insert(index, layer, clock));
     // A shift of the phase would count as travel, and pull footfalls apart.
     const Cues& cues = baked(animation).cues;
-    keepsPhase_ = keepsPhase_ || (clock.synchronised && (cues.hasRootMotion() || !cues.syncTimes.empty()));
-    placeSynchronisedCycles(false);
+    keepsPhase_ = keepsPhase_ || (clock.synchronized && (cues.hasRootMotion() || !cues.syncTimes.empty()));
+    placeSynchronizedCycles(false);
     return index;
 }
 
@@ -93,9 +93,9 @@ Result<void> Mixer::blendCycle(AnimationId clip, float weight, float fadeSeconds
         if (weight == 0.0F) {
             return {};
         }
-        index = start(clip, LayerMode::Cycle, options.play, options.synchronised);
+        index = start(clip, LayerMode::Cycle, options.play, options.synchronized);
         SINEW_TRY(index);
-        clockData()[*index].apart = !options.synchronised;
+        clockData()[*index].apart = !options.synchronized;
     }
     rampTo(*index, weight, fadeSeconds, options.play.easing);
     return {};
@@ -110,10 +110,10 @@ Result<void> Mixer::clearCycle(AnimationId clip, float fadeSeconds) {
             continue;
         }
         rampTo(index, 0.0F, fadeSeconds, clock.easing);
-        if (clock.synchronised) {
+        if (clock.synchronized) {
             const double duration = core_->animation(clip).duration();
             const double pace = duration_ > 0.0 ? duration / duration_ : 1.0;
-            clock.synchronised = false;
+            clock.synchronized = false;
             clock.speed = static_cast<float>(std::clamp<double>(clock.speed * pace, -largestNumber, largestNumber));
             // Its own clock is exact, unless it waits there for the phase to catch up.
             const double reported = wrapTime(clock.time(), duration);
@@ -172,7 +172,7 @@ std::size_t Mixer::findToCallBack(AnimationId clip, const CycleOptions& options)
     for (std::size_t index = 0; index < count_ && found == count_; ++index) {
         const Layer& layer = layerData()[index];
         if (layer.mode == LayerMode::Cycle && layer.clip == clip && isPeer(*core_, layer, clip, options.play) &&
-            clockData()[index].synchronised == options.synchronised) {
+            clockData()[index].synchronized == options.synchronized) {
             found = index;
         }
     }
@@ -181,7 +181,7 @@ std::size_t Mixer::findToCallBack(AnimationId clip, const CycleOptions& options)
 
 Result<void> Mixer::crossFade(AnimationId clip, float seconds, const CrossFadeOptions& options) {
     if (options.loop) {
-        return crossFade(std::array{WeightedClip{clip, 1.0F}}, seconds, {options.synchronised, options.play});
+        return crossFade(std::array{WeightedClip{clip, 1.0F}}, seconds, {options.synchronized, options.play});
     }
     SINEW_TRY(checkPlay(*core_, clip, seconds, options.play));
     Result<std::size_t> chosen = count_;
@@ -217,10 +217,10 @@ Result<void> Mixer::crossFade(std::span<const WeightedClip> cycles, float second
     for (const WeightedClip& cycle : cycles) {
         Result<std::size_t> index = findToCallBack(cycle.clip, options);
         if (*index == count_ && cycle.weight > 0.0F) {
-            index = start(cycle.clip, LayerMode::Cycle, options.play, options.synchronised);
+            index = start(cycle.clip, LayerMode::Cycle, options.play, options.synchronized);
             SINEW_TRY(index);
             rampTo(*index, 0.0F, seconds, options.play.easing);
-            keepsPhase_ = keepsPhase_ || options.synchronised;
+            keepsPhase_ = keepsPhase_ || options.synchronized;
         }
         if (*index < count_) {
             Clock& clock = clockData()[*index];
@@ -258,7 +258,7 @@ Result<void> Mixer::crossFade(std::span<const WeightedClip> cycles, float second
     return {};
 }
 
-Result<void> Mixer::setSpeed(AnimationId clip, float speed) {
+Result<void> Mixer::setClipSpeed(AnimationId clip, float speed) {
     SINEW_TRY(checkPlay(*core_, clip, 0.0F, {.speed = speed}));
     for (std::size_t index = 0; index < count_; ++index) {
         if (layerData()[index].clip == clip) {
@@ -284,7 +284,7 @@ Result<void> Mixer::setAnimationTime(double seconds) {
     SINEW_TRY(checkTime(seconds));
     time_ = wrapTime(seconds, duration_);
     phaseWaits_ = false;
-    placeSynchronisedCycles(true);
+    placeSynchronizedCycles(true);
     return {};
 }
 
@@ -292,12 +292,12 @@ Result<void> Mixer::setPhase(double phase) {
     SINEW_TRY(checkTime(phase));
     phaseWaits_ = duration_ == 0.0;
     time_ = phaseWaits_ ? wrapTime(phase, 1.0) : wrapTime(wrapTime(phase, 1.0) * duration_, duration_);
-    placeSynchronisedCycles(true);
+    placeSynchronizedCycles(true);
     return {};
 }
 
 PlayState Mixer::state(std::size_t layer) const noexcept {
-    return clockData()[layer].state;
+    return clockData()[checkedIndex("layer", layer, count_)].state;
 }
 
 bool Mixer::isPlaying(AnimationId clip) const noexcept {

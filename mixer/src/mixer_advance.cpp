@@ -94,11 +94,11 @@ public:
             const double phase = std::exchange(mixer_.phaseWaits_, false) ? wrapped : wrapped / before;
             mixer_.time_ = std::min(phase * mixer_.duration_, std::nextafter(mixer_.duration_, 0.0));
         }
-        mixer_.placeSynchronisedCycles(false);
+        mixer_.placeSynchronizedCycles(false);
         if constexpr (Records) {
             // The last cycle to fade out takes the duration with it, but has moved until then.
             const double phase = mixer_.duration_ > 0.0 || before == 0.0 ? mixer_.phase() : wrapped / before;
-            recordSynchronised({loops_ + loopsIn(reached, wrapped, before) + loopsAhead(), phase},
+            recordSynchronized({loops_ + loopsIn(reached, wrapped, before) + loopsAhead(), phase},
                                before > 0.0 ? moved : 0.0, before > 0.0 || mixer_.duration_ > 0.0);
             mixer_.reporting_ = reported_;
         }
@@ -110,7 +110,7 @@ public:
         const double duration = mixer_.duration_;
         bool steady = !mixer_.phaseWaits_ && duration > 0.0 && mixer_.count_ > 0;
         for (std::size_t index = 0; index < mixer_.count_; ++index) {
-            steady = steady && clocks_[index].synchronised && clocks_[index].speed == 1.0F &&
+            steady = steady && clocks_[index].synchronized && clocks_[index].speed == 1.0F &&
                      hasSettled(layers_[index], clocks_[index]);
         }
         if (!steady) {
@@ -187,7 +187,7 @@ private:
     [[nodiscard]] bool isQuiet(const Layer& layer, const Clock& clock, const BakedClip& clip, double from,
                                double to) const {
         const bool holds = hasSettled(layer, clock);
-        if (!clock.synchronised || clock.speed != 1.0F || !clock.started || layer.blend != LayerBlend::Mix ||
+        if (!clock.synchronized || clock.speed != 1.0F || !clock.started || layer.blend != LayerBlend::Mix ||
             layer.mask != noMask || !(holds || clock.fadeIn > std::abs(seconds_)) || !clip.cues.syncTimes.empty() ||
             !clip.cues.rootYaw.times.empty() || std::abs(clock.time() - from * clip.seconds) > 1e-9) {
             return false;
@@ -204,7 +204,7 @@ private:
         double weights = 0.0;
         double weighted = 0.0;
         for (std::size_t index = 0; index < mixer_.count_; ++index) {
-            const double weight = clocks_[index].synchronised ? layers_[index].weight : 0.0;
+            const double weight = clocks_[index].synchronized ? layers_[index].weight : 0.0;
             weights += weight;
             weighted += weight * clocks_[index].speed;
         }
@@ -237,7 +237,7 @@ private:
             if (!(Records ? moveAndRecord(layer, clock, duration) : move(layer, clock, duration))) {
                 continue;
             }
-            if (clock.synchronised) {
+            if (clock.synchronized) {
                 weights += layer.weight;
                 weightedDurations += double{layer.weight} * duration;
             }
@@ -261,7 +261,7 @@ private:
         if (layer.mode == LayerMode::Action) {
             return moveAction(layer, clock, duration);
         }
-        if (!clock.synchronised) {
+        if (!clock.synchronized) {
             clock.setTime(wrapTime(clock.time() + stepOf(clock), duration));
             layer.time = static_cast<float>(clock.time());
         }
@@ -309,9 +309,9 @@ private:
                 before.fadeIn > 0.0F ? 0.5F * (stays ? running : 1.0F) * (layerBefore.weight - layer.weight) : 0.0F;
         }
         const double step = stepOf(clock) * passage.stop;
-        if (clock.synchronised) {
+        if (clock.synchronized) {
             passage.syncWeight = layer.weight;
-            passage.warped = true; // for recordSynchronised(), which knows the new phase
+            passage.warped = true; // for recordSynchronized(), which knows the new phase
             passage.from.time = before.time();
         } else if (layer.mode == LayerMode::Cycle) {
             passage.from.time = before.time();
@@ -343,7 +343,7 @@ private:
 
     /// A change of weights can move the phase against the clock. Each cycle then waits where it was until the phase has
     /// caught up, so that no event comes twice and the root does not slide back.
-    void recordSynchronised(const ClipPlace& end, double moved, bool runs) {
+    void recordSynchronized(const ClipPlace& end, double moved, bool runs) {
         Journal& journal = *mixer_.journal_;
         journal.phaseTo = runs ? end.loop + end.time : journal.phaseFrom;
         std::size_t index = 0;
@@ -397,12 +397,12 @@ double Mixer::phase() const noexcept {
     return duration_ > 0.0 ? wrapTime(time_, duration_) / duration_ : 0.0;
 }
 
-void Mixer::placeSynchronisedCycles(bool seeks) noexcept {
+void Mixer::placeSynchronizedCycles(bool seeks) noexcept {
     const double shared = phase();
     Layer* layers = layerData();
     Clock* clocks = clockData();
     for (std::size_t index = 0; index < count_; ++index) {
-        if (!clocks[index].synchronised) {
+        if (!clocks[index].synchronized) {
             continue;
         }
         const BakedClip& clip = *baked(*core_).clips[toIndex(layers[index].clip)];

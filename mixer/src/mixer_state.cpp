@@ -90,12 +90,12 @@ Clock readClock(StateReader& in) {
 
 bool isSound(const Clock& clock, const Layer& layer, float duration) {
     const bool isCycle = layer.mode == LayerMode::Cycle;
-    const bool timeFits = clock.synchronised ? std::abs(clock.time()) < 1e150
+    const bool timeFits = clock.synchronized ? std::abs(clock.time()) < 1e150
                                              : clock.time() >= 0.0 && clock.time() <= (isCycle ? duration : 1e150);
     return timeFits && isAmount(clock.target) && isAmount(clock.fadeIn) && isAmount(clock.fadeOut) &&
            isUsable(clock.speed) && clock.state <= PlayState::Locked && clock.easing <= Easing::Out &&
            (!clock.ramped || clock.fadeIn <= clock.fadeOut) &&
-           (isCycle ? clock.ramped && !clock.backward && !clock.ended : !clock.synchronised);
+           (isCycle ? clock.ramped && !clock.backward && !clock.ended : !clock.synchronized);
 }
 
 } // namespace
@@ -134,7 +134,7 @@ void MixerState::save(const Mixer& mixer, StateWriter& out) noexcept {
         const Clock& clock = mixer.clockData()[index];
         visitLayer(out, mixer.layerData()[index]);
         out(clock.time(), clock.target, clock.fadeIn, clock.fadeOut, clock.speed, clock.state, clock.easing);
-        out(bool{clock.ramped}, bool{clock.autoLock}, bool{clock.synchronised}, bool{clock.backward},
+        out(bool{clock.ramped}, bool{clock.autoLock}, bool{clock.synchronized}, bool{clock.backward},
             bool{clock.notices}, bool{clock.started}, bool{clock.ended}, bool{clock.apart});
     }
 }

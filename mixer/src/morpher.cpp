@@ -152,7 +152,7 @@ Result<void> Morpher::evaluate(const CoreModel& core, std::span<const Layer> lay
     return blendMorphLayers(core, layers, weights_);
 }
 
-void Morpher::assign(const Morpher& other) noexcept {
+void Morpher::copyStateFrom(const Morpher& other) noexcept {
     for (std::size_t morph = 0; morph < std::min(fades_.size(), other.fades_.size()); ++morph) {
         fades_[morph] = other.fades_[morph];
         weights_[morph] = other.weights_[morph];

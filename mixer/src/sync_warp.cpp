@@ -48,7 +48,7 @@ double SyncWarp::markerPhase(std::size_t marker) const noexcept {
     } else {
         for (std::size_t index = 0; index < mixer_.count_; ++index) {
             add(mixer_.layerData()[index].clip,
-                mixer_.clockData()[index].synchronised ? mixer_.layerData()[index].weight : 0.0F);
+                mixer_.clockData()[index].synchronized ? mixer_.layerData()[index].weight : 0.0F);
         }
     }
     return weights > 0.0 ? weighted / weights : phaseIn(clip_);

@@ -26,7 +26,7 @@ struct BlockBones {
 
 template <bool IsPoint>
 HWY_INLINE Vecs<3> transform(const Vecs<12>& matrix, const Vecs<3>& value) {
-    Vecs<3> moved;
+    Vecs<3> moved{};
     for (std::size_t row = 0; row < 3; ++row) {
         const Vec* m = &matrix[4 * row];
         moved[row] = hn::MulAdd(
@@ -65,7 +65,7 @@ HWY_INLINE const float* elementsOf(const Matrix3x4& matrix) {
 
 /// Each lane's weighted sum of the block's matrices.
 HWY_INLINE Vecs<12> blendMatrices(const Matrix3x4* palette, const BlockBones& bones, std::size_t lane) {
-    Vecs<12> sum;
+    Vecs<12> sum{};
     const float* first = elementsOf(palette[bones.slots[0]]);
     if (bones.count == rigidBlock) {
         for (std::size_t element = 0; element < 12; ++element) {
@@ -116,7 +116,7 @@ HWY_INLINE Vecs<12> blendDualQuaternions(const Matrix3x4* palette, const DualQua
     const Vec twoOverSquared = splat(2.0F) / hn::Max(dot(real, real), splat(1e-30F));
     const Vecs<9> rotation = rotationMatrix(real, twoOverSquared);
     const Vecs<3> across = cross({real[0], real[1], real[2]}, {dual[0], dual[1], dual[2]});
-    Vecs<12> matrix;
+    Vecs<12> matrix{};
     for (std::size_t row = 0; row < 3; ++row) {
         for (std::size_t column = 0; column < 3; ++column) {
             matrix[4 * row + column] = rotation[3 * row + column] * scale;

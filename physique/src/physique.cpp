@@ -12,7 +12,7 @@ namespace {
 template <typename Index>
 Result<void> writeIndicesAs(const Physique& physique, std::span<Index> indices, std::size_t baseVertex) {
     SINEW_TRY(checkRoom("the index buffer", indices.size(), physique.indexCount()));
-    constexpr std::uint64_t range = std::uint64_t{std::numeric_limits<Index>::max()} + 1;
+    constexpr std::uint64_t range = std::numeric_limits<Index>::max();
     if (baseVertex > range || physique.vertexCount() > range - baseVertex) {
         return badArgument(physique.vertexCount(), " vertices from ", baseVertex, " on do not fit ", 8 * sizeof(Index),
                            "-bit indices");

@@ -4,12 +4,39 @@ namespace sinew {
 
 using namespace detail;
 
+namespace {
+
+/// Of two streams with one stride, which are the usual mistake; others pass.
+bool overlap(VertexStream first, std::size_t firstBytes, VertexStream second, std::size_t secondBytes,
+             std::size_t vertices) {
+    if (first.data == nullptr || second.data == nullptr || first.stride != second.stride) {
+        return false;
+    }
+    if (std::less{}(second.data, first.data)) {
+        std::swap(first, second);
+        std::swap(firstBytes, secondBytes);
+    }
+    const std::size_t gap =
+        reinterpret_cast<std::uintptr_t>(second.data) - reinterpret_cast<std::uintptr_t>(first.data);
+    const std::size_t vertex = gap < first.stride ? 0 : gap / first.stride;
+    const std::size_t within = gap - vertex * first.stride;
+    return (vertex < vertices && within < firstBytes) || (vertex + 1 < vertices && within + secondBytes > first.stride);
+}
+
+} // namespace
+
 Result<void> detail::checkStreams(const SkinTargets& targets, std::size_t vertices, bool hasTangents) {
     SINEW_TRY(checkStream("the stream of positions", targets.positions, sizeof(Vector3), vertices));
     SINEW_TRY(checkStream("the stream of normals", targets.normals, sizeof(Vector3), vertices));
     SINEW_TRY(checkStream("the stream of tangents", targets.tangents, sizeof(Vector4), vertices));
+    if (overlap(targets.positions, sizeof(Vector3), targets.normals, sizeof(Vector3), vertices) ||
+        overlap(targets.positions, sizeof(Vector3), targets.tangents, sizeof(Vector4), vertices) ||
+        overlap(targets.normals, sizeof(Vector3), targets.tangents, sizeof(Vector4), vertices)) {
+        return badArgument("two streams overlap; a stride is the size of a whole vertex");
+    }
     if (targets.tangents.data != nullptr && !hasTangents) {
-        return badArgument("a submesh has no tangents; bake the model with BakeOptions::tangentUvSet");
+        return badArgument(
+            "a submesh has no tangents; ask for them when the model is baked (BakeOptions::tangentUvSet)");
     }
     return {};
 }

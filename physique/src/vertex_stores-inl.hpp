@@ -87,7 +87,7 @@ HWY_INLINE void storePacked(const Vecs<3>& position, const Vecs<3>& normal, std:
         zipLower<std::uint32_t>(position[0], position[1]), zipLower<std::uint32_t>(position[2], normal[0]),
         zipLower<std::uint32_t>(normal[1], normal[2]),     zipUpper<std::uint32_t>(position[0], position[1]),
         zipUpper<std::uint32_t>(position[2], normal[0]),   zipUpper<std::uint32_t>(normal[1], normal[2])};
-    Vecs<6> quads;
+    Vecs<6> quads{};
     for (std::size_t at = 0; at < 6; at += 3) {
         quads[at] = zipLower<std::uint64_t>(zipped[at], zipped[at + 1]);
         quads[at + 1] =

@@ -82,7 +82,7 @@ Result<void> CharacterDrawing::draw(const CrowdWorld& world, ModelDrawOptions op
                                     member->meshes(), member->materialSet(), member->lodLevel(), member->cloth()});
             }
         }
-        if (Result<void> drawn = draw(world.core(KindId{kind}), members_, options); !drawn) {
+        if (Result<void> drawn = draw(world.sharedCore(KindId{kind}), members_, options); !drawn) {
             context_.queue.truncate(queued);
             return drawn;
         }

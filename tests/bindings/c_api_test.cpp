@@ -20,7 +20,7 @@ std::vector<std::byte> cookedArm() {
     triangle.morphTargets = {{0, {0, 1, 2}, {3, Vector3::UnitZ()}}};
     data.meshes = {{.name = "tip", .skin = 0, .submeshes = {triangle}}};
     data.morphs = {{"push"}};
-    data.materials = {{"paint", {.diffuse = {0.5F, 0.25F, 1, 1}}}};
+    data.materials = {{"paint", {.diffuse = {0.5F, 0.25F, 1, 0}}}};
     data.masks = {{"none", {0, 0, 0}}};
     data.animations = {clipOf(1, {slideTrack({0, 1}, {0, 4})})};
     data.animations[0].markers = {{"step", 0.25F}};
@@ -39,12 +39,14 @@ struct CallerHost {
                      [](void* user, void* memory, size_t bytes, size_t alignment) {
                          static_cast<CallerHost*>(user)->allocator.deallocate(memory, bytes, alignment);
                      },
+                     this,
                      [](void* user, size_t count, sinew_task task, void* data) {
                          for (static_cast<CallerHost*>(user)->items += count; count > 0; --count) {
                              task(data, count - 1, count % 2);
                          }
                      },
                      2};
+    sinew_load_options load{sizeof load, &hooks};
 };
 
 void ok(sinew_status status) {
@@ -63,7 +65,7 @@ void ok(sinew_status status) {
 class CApi : public ::testing::Test {
 protected:
     CApi() {
-        ok(sinew_core_load_memory(bytes.data(), bytes.size(), &host.hooks, &core));
+        ok(sinew_core_load_memory(bytes.data(), bytes.size(), &host.load, &core));
         ok(sinew_model_create(core, nullptr, &model));
         ok(sinew_model_mixer(model, &mixer));
     }
@@ -103,6 +105,7 @@ TEST_F(CApi, DescribesItsCore) {
     EXPECT_EQ(std::tuple(count, id, parent, seconds, info.palette_size, info.up_axis),
               std::tuple(3U, 2U, 1, 1.0F, 3U, 1));
     EXPECT_EQ(std::tuple(material.id, material.diffuse[1], material.image_path.size), std::tuple(0, 0.25F, 0U));
+    EXPECT_EQ(std::pair(material.alpha_mode, material.diffuse[3]), std::pair(int32_t{SINEW_ALPHA_OPAQUE}, 1.0F));
     for (const auto& [part, expected] :
          {std::pair{SINEW_MESH, "tip"}, {SINEW_MORPH, "push"}, {SINEW_MASK, "none"}, {SINEW_MATERIAL, "paint"}}) {
         ok(sinew_core_name(core, part, 0, &name));
@@ -115,7 +118,7 @@ TEST_F(CApi, PlaysReportsAndRollsBack) {
     sinew_play play = SINEW_PLAY_DEFAULTS;
     play.flags = SINEW_PLAY_NOTICES;
     play.speed = 2.0F;
-    ok(sinew_mixer_execute_action(mixer, 0, 1, 0, 0, &play));
+    ok(sinew_mixer_execute_action(mixer, 0, 0, 0, 1, &play));
     ok(sinew_model_advance(model, 0.25F));
     std::array<sinew_event, 2> events{};
     size_t count = 0;
@@ -168,14 +171,20 @@ TEST_F(CApi, BonesAndMorphsMoveTheSkinOnTheCpuAndForTheGpu) {
     ok(sinew_physique_write_indices(physique, indices.data(), 3));
     ok(sinew_physique_parts(physique, &part, 1, &parts));
     EXPECT_TRUE(isNear(positions[indices[1]], {6, 2, 0.5F}));
-    EXPECT_EQ(std::tuple(parts, part.index_count, part.material_thread), std::tuple(1U, 3U, 0));
+    EXPECT_EQ(std::tuple(parts, part.vertex_count, part.index_count, part.material_thread), std::tuple(1U, 3U, 3U, 0));
+    Bounds box;
+    ok(sinew_model_bounds(model, box.min.data(), box.max.data()));
+    EXPECT_TRUE(box.min.x() <= 5.0F && box.max.x() >= 6.0F && box.min.x() > 4.0F);
 
     sinew_hardware* hardware = nullptr;
     sinew_batch batch{};
     std::array<float, 36> palette{};
     Matrix3x4 own;
-    const sinew_vertex_layout layout{sizeof layout, sizeof(Vector3), 0, -1, -1, -1, -1, -1, {-1, -1}};
-    ok(sinew_hardware_create(core, 12, &hardware));
+    sinew_vertex_layout layout = SINEW_VERTEX_LAYOUT_DEFAULTS;
+    layout.stride = sizeof(Vector3);
+    layout.position = 0;
+    const sinew_hardware_options limits{sizeof limits, 12};
+    ok(sinew_hardware_create(core, &limits, &hardware));
     ok(sinew_hardware_batches(hardware, &batch, 1, &parts));
     ok(sinew_hardware_write_vertices(hardware, positions.data(), sizeof positions, &layout));
     ok(sinew_hardware_write_indices(hardware, indices.data(), 3));
@@ -208,12 +217,86 @@ TEST_F(CApi, ACrowdRunsOnTheHostsJobsAndOutlivesItsCore) {
                 isNear(palettes[299], moved(1, 0), 1e-3F));
     EXPECT_TRUE(isNear(Vector3{positions[297] - positions[3]}, {1, 0, 0}, 1e-3F));
     EXPECT_GT(host.items, 2U);
+    ok(sinew_crowd_advance(crowd, 0.25F));
+    ok(sinew_crowd_pose(crowd, &poses));
+    ok(sinew_crowd_skin(crowd, &poses, &targets));
+    EXPECT_TRUE(isNear(Vector3{positions[297] - positions[3]}, {2, 0, 0}, 1e-3F));
     --poses.palette_floats;
-    EXPECT_TRUE(isRefused(sinew_crowd_update(crowd, 0, &poses, nullptr), "room"));
+    EXPECT_TRUE(isRefused(sinew_crowd_update(crowd, 0, &poses, nullptr), "needs 3600"));
     EXPECT_TRUE(isRefused(sinew_crowd_mixer(crowd, 100, &mixer), "member 100"));
     sinew_crowd_destroy(crowd);
     EXPECT_EQ(host.allocator.liveBytes(), 0U);
 }
+
+TEST_F(CApi, AHostWithJobsAloneKeepsTheCoresAllocator) {
+    CallerHost other;
+    other.hooks.allocate = nullptr;
+    other.hooks.deallocate = nullptr;
+    const std::size_t before = host.allocator.liveBytes();
+    sinew_crowd* crowd = nullptr;
+    ok(sinew_crowd_create(core, 10, &other.hooks, &crowd));
+    ok(sinew_crowd_advance(crowd, 0));
+    EXPECT_GT(host.allocator.liveBytes(), before);
+    EXPECT_EQ(std::pair(host.items, other.items), std::pair(std::size_t{0}, std::size_t{1}));
+    sinew_crowd_destroy(crowd);
+}
+
+TEST_F(CApi, SettingsCanBeReadBack) {
+    float level = 0;
+    uint32_t set = 1;
+    int32_t attached = 1;
+    ok(sinew_model_set_lod_level(model, 0.25F));
+    ok(sinew_model_set_attached(model, 0, 0));
+    ok(sinew_model_lod_level(model, &level));
+    ok(sinew_model_material_set(model, &set));
+    ok(sinew_model_is_attached(model, 0, &attached));
+    EXPECT_EQ(std::tuple(level, set, attached), std::tuple(0.25F, 0U, 0));
+    const sinew_physique* physique = nullptr;
+    ok(sinew_model_physique(model, &physique));
+    ok(sinew_physique_write_indices(physique, nullptr, 0));
+}
+
+#ifdef SINEW_HAS_IO
+TEST_F(CApi, LoadsThroughTheCallersFilesAndPassesOnWarnings) {
+    static constexpr std::string_view clip =
+        R"(<ANIMATION DURATION="2" NUMTRACKS="1"><TRACK BONEID="0" NUMKEYFRAMES="1">
+        <KEYFRAME TIME="0"><TRANSLATION>0 0 0</TRANSLATION><ROTATION>0 0 0 1</ROTATION></KEYFRAME></TRACK></ANIMATION>)";
+    constexpr std::string_view config = "animation=walk.xaf";
+    std::string warnings;
+    sinew_load_options options{
+        .size = sizeof options,
+        .name = "pak/hero.cfg",
+        .user = &warnings,
+        .read_file = [](void* /*user*/, const char* path, sinew_text* contents) -> int32_t {
+            if (contents != nullptr) {
+                *contents = {clip.data(), clip.size()};
+            }
+            return std::string_view{path} == "pak/walk.xaf" ? 1 : 0;
+        },
+        .warn = [](void* user, const char* message) { *static_cast<std::string*>(user) += message; }};
+    sinew_core* loaded = nullptr;
+    float seconds = 0;
+    ok(sinew_core_load_memory(config.data(), config.size(), &options, &loaded));
+    ok(sinew_core_duration(loaded, 0, &seconds));
+    sinew_core_destroy(loaded);
+    EXPECT_EQ(seconds, 2.0F);
+    EXPECT_THAT(warnings, ::testing::HasSubstr("no skeleton"));
+    options.max_file_bytes = 50;
+    const char* path = "pak/walk.xaf";
+    EXPECT_TRUE(isRefused(sinew_core_load_files(&path, 1, &options, &loaded), "maxFileBytes", SINEW_LIMIT_EXCEEDED));
+}
+#endif
+
+// Programs and bindings that were built against a release depend on these. Padding at a struct's end would hide a field
+// that is added there from its `size`.
+static_assert(sizeof(void*) != 8 ||
+              (sizeof(sinew_host) == 56 && sizeof(sinew_load_options) == 80 && sizeof(sinew_core_info) == 48 &&
+               sizeof(sinew_material) == 80 && sizeof(sinew_play) == 32 && sizeof(sinew_event) == 40 &&
+               sizeof(sinew_targets) == 80 && sizeof(sinew_part) == 40 && sizeof(sinew_poses) == 40 &&
+               sizeof(sinew_vertex_layout) == 48 && sizeof(sinew_batch) == 56 && sizeof(sinew_hardware_options) == 24));
+static_assert(offsetof(sinew_play, reserved) + 4 == sizeof(sinew_play) &&
+              offsetof(sinew_core_info, reserved) + 4 == sizeof(sinew_core_info) &&
+              offsetof(sinew_load_options, tangent_uv_set) + 4 == sizeof(sinew_load_options));
 
 TEST_F(CApi, NullWrongSizesAndUnknownIdsAreErrors) {
     sinew_core* other = nullptr;
@@ -235,9 +318,11 @@ TEST_F(CApi, NullWrongSizesAndUnknownIdsAreErrors) {
                                    {sizeof(sinew_play), 1, 0, -1, 0, 32}}) {
         EXPECT_TRUE(isRefused(sinew_mixer_cross_fade(mixer, 0, 0, &play), ""));
     }
-    sinew_host half = host.hooks;
-    half.deallocate = nullptr;
-    EXPECT_TRUE(isRefused(sinew_core_load_memory(bytes.data(), bytes.size(), &half, &other), "both"));
+    const sinew_play once{sizeof once, 1, 0, -1, 0, SINEW_PLAY_ONCE};
+    EXPECT_TRUE(isRefused(sinew_mixer_blend_cycle(mixer, 0, 1, 0, &once), "not for this call"));
+    EXPECT_TRUE(isRefused(sinew_model_update(model, notANumber), "finite"));
+    host.hooks.deallocate = nullptr;
+    EXPECT_TRUE(isRefused(sinew_core_load_memory(bytes.data(), bytes.size(), &host.load, &other), "both"));
     EXPECT_EQ(other, nullptr);
 }
 
@@ -249,10 +334,10 @@ TEST_F(CApi, SurvivesEveryFailureOfTheHostsAllocator) {
         sinew_model* one = nullptr;
         sinew_crowd* many = nullptr;
         sinew_hardware* hardware = nullptr;
-        sinew_status status = sinew_core_load_memory(bytes.data(), bytes.size(), &scarce.hooks, &own);
+        sinew_status status = sinew_core_load_memory(bytes.data(), bytes.size(), &scarce.load, &own);
         status = status != SINEW_OK ? status : sinew_model_create(own, nullptr, &one);
         status = status != SINEW_OK ? status : sinew_crowd_create(own, 3, nullptr, &many);
-        status = status != SINEW_OK ? status : sinew_hardware_create(own, 0, &hardware);
+        status = status != SINEW_OK ? status : sinew_hardware_create(own, nullptr, &hardware);
         refusals = scarce.allocator.hasRefused() ? 1 : 0;
         EXPECT_EQ(status, refusals > 0 ? SINEW_OUT_OF_MEMORY : SINEW_OK);
         sinew_core_destroy(own);

@@ -44,7 +44,7 @@ void playCrowd(const std::shared_ptr<const CoreModel>& core, Executor& executor,
     std::vector<float> weights(crowd.size() * core->morphCount());
     std::vector<float> vertices(6 * count);
     for (int frame = 0; frame < 12; ++frame) {
-        crowd.setSkinningMethod(frame % 2 == 0 ? SkinningMethod::Linear : SkinningMethod::DualQuaternion);
+        crowd.setSkinningMethod(frame % 2 == 0 ? SkinningMethod::Linear : SkinningMethod::DualQuaternion).value();
         must(crowd.update(0.046875F, {palettes, weights},
                           {.positions = {vertices.data(), 24, count}, .normals = {&vertices[3], 24, count}}));
         numbers.insert(numbers.end(), palettes[0].data(), palettes[0].data() + 12 * palettes.size());

@@ -255,7 +255,7 @@ TEST(Extend, AModelMovesOnWithAllItsState) {
         model->setLodLevel(0.25F).value();
         model->setMaterialSet(MaterialSetId{1}).value();
         model->setSkinningMethod(SkinningMethod::DualQuaternion).value();
-        model->keepPreviousPalette(true).value();
+        model->setKeepPreviousPalette(true).value();
         model->update(0.1F);
         model->update(0.1F);
     }

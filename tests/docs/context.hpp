@@ -9,6 +9,7 @@
 #include <GLES2/gl2.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <iostream>
 
 // What the manual's snippets take for granted: the reader's own variables and functions.

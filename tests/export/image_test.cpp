@@ -122,6 +122,7 @@ TEST(Image, TruncatedAndOversizedFilesAreRefusedAndDamagedOnesSurvived) {
     files.push_back(dds('5', 2, Bytes(16)));
     for (const Bytes& file : files) {
         EXPECT_TRUE(failsWith(decode(file, {.maxImageSide = 1}), ErrorCode::LimitExceeded, {"maxImageSide"}));
+        EXPECT_TRUE(failsWith(decode(file, {.maxDataBytes = 7}), ErrorCode::LimitExceeded, {"maxDataBytes"}));
         for (std::size_t size = 0; size < file.size(); ++size) {
             EXPECT_FALSE(decode(padded(file, size))) << size << " of " << file.size() << " bytes";
         }

@@ -54,7 +54,7 @@ Result<void> useModel(const std::shared_ptr<const CoreModel>& core, Allocator& a
     SINEW_TRY(model->enableCloth());
     SINEW_TRY(model->cloth()->setColliders(std::array{ClothCollider{.radius = 1.0F}}));
     SINEW_TRY(model->setSkinningMethod(SkinningMethod::DualQuaternion));
-    SINEW_TRY(model->keepPreviousPalette(true));
+    SINEW_TRY(model->setKeepPreviousPalette(true));
     model->update(0.1F);
     std::array<std::byte, 4096> bytes{};
     Result<Model> twin = Model::create(core, allocator);

@@ -211,7 +211,7 @@ void expectCrowdEqualsModels(const std::shared_ptr<const CoreModel>& core, Skinn
     constexpr std::uint32_t members = 21;
     ThreadPool pool{2};
     Crowd crowd{core, members, {.executor = &pool}};
-    crowd.setSkinningMethod(method);
+    crowd.setSkinningMethod(method).value();
     ASSERT_TRUE(succeeds(crowd.setLodLevel(0.3F)));
     ASSERT_TRUE(succeeds(crowd.detachMesh(MeshId{2})));
     for (std::uint32_t member = 0; member < members; ++member) {
@@ -262,9 +262,9 @@ TEST(Memory, SteadyFramesWithEveryFeatureOnAllocateNothing) {
     Crowd crowd{core, 9, {.allocator = &allocator}};
     playSixClips(model.mixer(), 0);
     playSixClips(crowd.mixer(4), 1);
-    crowd.setSkinningMethod(SkinningMethod::DualQuaternion);
+    crowd.setSkinningMethod(SkinningMethod::DualQuaternion).value();
     model.setSkinningMethod(SkinningMethod::DualQuaternion).value();
-    model.keepPreviousPalette(true).value();
+    model.setKeepPreviousPalette(true).value();
     model.overrides().set(BoneId{1}, {.rotation = turn(40), .space = BoneSpace::Model}, 0.5F).value();
     model.overrides().set(BoneId{2}, {.scale = Vector3{1, 2, 1}}).value();
     model.overrides().clear(BoneId{2}, 0.3F).value();
@@ -303,7 +303,7 @@ TEST(Memory, AModelIsUnchangedByACallThatRunsOutOfMemory) {
         [&](Model& model) { return model.overrides().set(BoneId{2}, bend); },
         [](Model& model) { return model.overrides().clear(BoneId{1}, 1); },
         [](Model& model) { return model.setSkinningMethod(SkinningMethod::DualQuaternion); },
-        [](Model& model) { return model.keepPreviousPalette(true); },
+        [](Model& model) { return model.setKeepPreviousPalette(true); },
         [&](Model& model) { return model.setCore(extended); }};
     TestAllocator allocator;
     Model model = Model::create(core, allocator).value();

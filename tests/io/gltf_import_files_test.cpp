@@ -1,7 +1,5 @@
 #include "gltf_sketch.hpp"
 
-#include <meshoptimizer.h>
-
 #ifdef SINEW_HAS_DRACO
 #include <draco/compression/encode.h>
 #include <draco/mesh/triangle_soup_mesh_builder.h>
@@ -185,43 +183,6 @@ TEST_F(GltfImport, SmallFilesCannotClaimHugeData) {
     options.limits = {.maxBones = 3, .maxVertices = 3, .maxNesting = 6};
     EXPECT_TRUE(succeeds(tryLoad({file.glb()})));
     EXPECT_TRUE(exceeds({.maxNesting = 5}, file.glb(), "maxNesting"));
-}
-
-/// Moves a view into a fallback buffer without data, and puts `packed` in the real one.
-void compressView(Sketch& file, int view, std::span<const unsigned char> packed, const std::string& settings) {
-    const std::string place = "/bufferViews/" + std::to_string(view);
-    const std::string extension = place + "/extensions/EXT_meshopt_compression";
-    file.set(extension, settings).set(extension + "/buffer", 0);
-    file.set(extension + "/byteOffset", std::to_string(file.buffer().size()));
-    file.set(extension + "/byteLength", std::to_string(packed.size()));
-    file.addView(std::vector(packed.begin(), packed.end()));
-    file.set(place + "/buffer", 1).set("/buffers/1/byteLength", "4000000000");
-    file.set("/extensionsRequired", R"(["EXT_meshopt_compression"])");
-}
-
-/// Compresses the positions, the indices and a quarter turn about z that root makes in 1 s.
-void compressWithMeshopt(Sketch& file) {
-    std::array<unsigned char, 512> packed{};
-    const auto pack = [&](const void* data, std::size_t count, std::size_t stride) {
-        return std::span{packed}.first(meshopt_encodeVertexBuffer(packed.data(), packed.size(), data, count, stride));
-    };
-    // An exponent of -1 in the top byte, over twice the value.
-    std::array<std::uint32_t, 9> positions{2, 0, 0, 6, 0, 0, 4, 2, 0};
-    for (std::uint32_t& number : positions) {
-        number |= 0xFF000000;
-    }
-    const std::array<float, 8> turn{0, 0, 0, 1, 0, 0, std::sqrt(0.5F), std::sqrt(0.5F)};
-    std::vector<std::int16_t> filtered(8);
-    meshopt_encodeFilterQuat(filtered.data(), 2, 8, 16, turn.data());
-    file.animate("rotation", {0, 1}, file.add("VEC4", filtered, true));
-    file.set("/animations/0/channels/0/target/node", 2);
-    compressView(file, 0, pack(positions.data(), 3, 12),
-                 R"({"mode": "ATTRIBUTES", "filter": "EXPONENTIAL", "count": 3, "byteStride": 12})");
-    compressView(file, 7, pack(filtered.data(), 2, 8),
-                 R"({"mode": "ATTRIBUTES", "filter": "QUATERNION", "count": 2, "byteStride": 8})");
-    const std::array<unsigned, 3> indices{0, 1, 2};
-    compressView(file, 1, {packed.data(), meshopt_encodeIndexBuffer(packed.data(), packed.size(), indices.data(), 3)},
-                 R"({"mode": "TRIANGLES", "count": 3, "byteStride": 2})");
 }
 
 TEST_F(GltfImport, MeshoptViewsAreDecodedAndFilteredWithoutTheFallbackBuffer) {

@@ -61,6 +61,9 @@ private:
     int accessors_ = 0;
 };
 
+/// Compresses the positions, the indices and a quarter turn about z that root makes in 1 s.
+void compressWithMeshopt(Sketch& file);
+
 inline const std::string primitive0 = "/meshes/0/primitives/0";
 
 /// The specification's formula for a vertex of a mesh's first submesh: at rest, or at a time in the last clip.

@@ -109,27 +109,6 @@ TEST_F(MdmTest, BrokenLinksAreNamedWithTheirOffset) {
     EXPECT_TRUE(refuses({file().mesh({1, "a"}).mesh({2, "b"}).bytes}, {"maxVertices"}, ErrorCode::LimitExceeded));
 }
 
-std::vector<std::string> fileOfEachType() {
-    const std::vector<Facet> keys{{}, {.x = 1}};
-    return {Mdm{Mdm::Static}
-                .mesh({1, "a", 2})
-                .room(2, "a")
-                .room(3, "b")
-                .portal(4, "a/b")
-                .ground(5, 2)
-                .light({6, "l"}, 7)
-                .sharedLight(7)
-                .instance({8, "i", 1}, 9, moved(1, 0))
-                .sharedMesh(9, {})
-                .dummy({10, "d"}, 1, moved(0, 1))
-                .bytes,
-            Mdm{Mdm::Simple}.mesh({1, "a"}).light({3, "l", 1}).mesh({2, "b", 1}).bytes,
-            Mdm{Mdm::Full, {0, 10}}.tween({1, "a"}, keys).bytes,
-            Mdm{Mdm::Compact, {0, 10}}.tween({1, "a"}, keys).bytes,
-            Mdm{Mdm::Parts}.mesh({1, "a"}, {}, moved(0, 0), {{2, moved(1, 0)}}).mesh({2, "b"}).bytes,
-            Mdm{Mdm::Keys, {0, 10}}.track({1, "a"}, {moved(0, 0), moved(1, 0)}).bytes};
-}
-
 TEST_F(MdmTest, AFileCutInsideAChunkNamesAByte) {
     for (const std::string& file : fileOfEachType()) {
         for (std::size_t cut = 1; cut <= 40; ++cut) {

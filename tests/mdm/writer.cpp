@@ -179,6 +179,27 @@ Mdm& Mdm::sharedLight(std::uint32_t id) {
     return block(0xDDDD, [&] { integer(id).lightParameters(false); });
 }
 
+std::vector<std::string> fileOfEachType() {
+    const std::vector<Facet> keys{{}, {.x = 1}};
+    return {Mdm{Mdm::Static}
+                .mesh({1, "a", 2})
+                .room(2, "a")
+                .room(3, "b")
+                .portal(4, "a/b")
+                .ground(5, 2)
+                .light({6, "l"}, 7)
+                .sharedLight(7)
+                .instance({8, "i", 1}, 9, moved(1, 0))
+                .sharedMesh(9, {})
+                .dummy({10, "d"}, 1, moved(0, 1))
+                .bytes,
+            Mdm{Mdm::Simple}.mesh({1, "a"}).light({3, "l", 1}).mesh({2, "b", 1}).bytes,
+            Mdm{Mdm::Full, {0, 10}}.tween({1, "a"}, keys).bytes,
+            Mdm{Mdm::Compact, {0, 10}}.tween({1, "a"}, keys).bytes,
+            Mdm{Mdm::Parts}.mesh({1, "a"}, {}, moved(0, 0), {{2, moved(1, 0)}}).mesh({2, "b"}).bytes,
+            Mdm{Mdm::Keys, {0, 10}}.track({1, "a"}, {moved(0, 0), moved(1, 0)}).bytes};
+}
+
 std::string pcxFile(int red, int green, int blue) {
     std::string file(128, '\0');
     file.replace(0, 4, "\x0A\x05\x01\x08");

@@ -81,6 +81,9 @@ private:
     Type type_ = Static;
 };
 
+/// Static, simple, full, compact, parts and keys, in that order.
+std::vector<std::string> fileOfEachType();
+
 /// One pixel of that colour.
 std::string pcxFile(int red, int green, int blue);
 

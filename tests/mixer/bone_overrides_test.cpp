@@ -306,7 +306,7 @@ TEST(Skeleton, ThePreviousPaletteIsWhatWasLastShown) {
     ASSERT_TRUE(succeeds(model.mixer().executeAction(AnimationId{0})));
     model.update(1);
     EXPECT_TRUE(model.skeleton().previousPalette().empty());
-    ASSERT_TRUE(succeeds(model.keepPreviousPalette(true)));
+    ASSERT_TRUE(succeeds(model.setKeepPreviousPalette(true)));
     EXPECT_TRUE(shows(1, 1));
     model.update(1);
     EXPECT_TRUE(shows(1, 2));
@@ -316,9 +316,9 @@ TEST(Skeleton, ThePreviousPaletteIsWhatWasLastShown) {
     EXPECT_TRUE(shows(2, 2));
     model.update(1);
     EXPECT_TRUE(shows(2, 4));
-    ASSERT_TRUE(succeeds(model.keepPreviousPalette(true)));
+    ASSERT_TRUE(succeeds(model.setKeepPreviousPalette(true)));
     EXPECT_TRUE(shows(4, 4));
-    ASSERT_TRUE(succeeds(model.keepPreviousPalette(false)));
+    ASSERT_TRUE(succeeds(model.setKeepPreviousPalette(false)));
     model.update(1);
     EXPECT_TRUE(model.skeleton().previousPalette().empty());
 }

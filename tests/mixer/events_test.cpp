@@ -33,9 +33,9 @@ Mixer markedMixer(std::vector<MarkerData> markers, float duration = 1.0F) {
 }
 
 TEST(Events, ALongStepReportsEveryCrossingAndARepeatedZeroStepNone) {
-    for (const bool synchronised : {true, false}) {
+    for (const bool synchronized : {true, false}) {
         Mixer mixer = markedMixer({{"z", 1.0F}, {"b", 0.75F}, {"a", 0.25F}, {"0", 0.0F}});
-        must(mixer.blendCycle({}, 1.0F, 0.0F, {synchronised, withNotices}));
+        must(mixer.blendCycle({}, 1.0F, 0.0F, {synchronized, withNotices}));
         EXPECT_EQ(eventsAfter(mixer, 0), "<0");
         EXPECT_EQ(eventsAfter(mixer, 0), "");
         EXPECT_EQ(eventsAfter(mixer, 2.5F), "abz@0abz@0a");
@@ -222,7 +222,7 @@ TEST(RootMotions, AFadeFromALongClipNeitherLeapsNorStalls) {
 
 TEST(Slicing, AClipThatFadesOutReportsUntilThenAndNoLonger) {
     for (const int steps : {1, 14}) {
-        for (const int kind : {0, 1, 2}) { // synchronised, not, and an action
+        for (const int kind : {0, 1, 2}) { // synchronized, not, and an action
             Mixer mixer = markedMixer({{"a", 0.125F}, {"b", 0.5F}});
             must(kind < 2 ? mixer.blendCycle({}, 1.0F, 0.0F, {kind == 0}) : mixer.executeAction({}));
             mixer.advance(0);

@@ -155,12 +155,12 @@ TEST(MorphLayers, AnActionsFadeScalesItsKeysAndLeavesTheHandWeightBehind) {
     EXPECT_FLOAT_EQ(weightAfter(model, 1), 0.125F);
 }
 
-TEST(MorphLayers, AnUnsynchronisedBlinkKeepsItsPaceAndLeavesTheWalkAlone) {
+TEST(MorphLayers, AnUnsynchronizedBlinkKeepsItsPaceAndLeavesTheWalkAlone) {
     Model model{face({}, {clipOf(1, {slideTrack({0, 1}, {0, 1})}), weightClip(4, {{0, 4}, {0, 4}})})};
     ASSERT_TRUE(succeeds(model.mixer().blendCycle(AnimationId{0}, 1, 0)));
     model.update(0);
     model.update(0.25F);
-    ASSERT_TRUE(succeeds(model.mixer().blendCycle(AnimationId{1}, 1, 0, {.synchronised = false})));
+    ASSERT_TRUE(succeeds(model.mixer().blendCycle(AnimationId{1}, 1, 0, {.synchronized = false})));
     EXPECT_FLOAT_EQ(weightAfter(model, 1.5F), 1.5F);
     EXPECT_EQ(model.mixer().animationDuration(), 1);
     EXPECT_NEAR(model.skeleton().localTransform(BoneId{0}).translation.x(), 0.75F, 1e-4F);

@@ -88,7 +88,7 @@ TEST_F(Transitions, SpeedsOfClipsAndOfTheMixerMultiply) {
     must(mixer.executeAction(slide, {.play = {.speed = -2.0F}}));
     must(mixer.setSpeed(0.5F));
     EXPECT_NEAR(xAfter(0.5F), 15, 1e-2);
-    must(mixer.setSpeed(slide, 1.0F));
+    must(mixer.setClipSpeed(slide, 1.0F));
     EXPECT_NEAR(xAfter(0.5F), 17.5F, 1e-2);
     must(mixer.setSpeed(-8.0F));
     mixer.advance(1);
@@ -98,7 +98,7 @@ TEST_F(Transitions, SpeedsOfClipsAndOfTheMixerMultiply) {
     must(mixer.blendCycle(slide, 1.0F, 0.0F, {.play = {.speed = -1.0F}}));
     mixer.advance(0);
     EXPECT_NEAR(xAfter(0.5F), 15, 1e-2);
-    must(mixer.setSpeed(slide, 0.0F));
+    must(mixer.setClipSpeed(slide, 0.0F));
     EXPECT_NEAR(xAfter(0.5F), 15, 1e-2);
     EXPECT_TRUE(failsWith(mixer.setSpeed(notANumber), ErrorCode::InvalidArgument));
     EXPECT_TRUE(
@@ -139,7 +139,7 @@ TEST_F(Transitions, ABlendSpaceTakesOverFromAHeldClipAndKeepsTheSumWhileItsInput
 }
 
 TEST_F(Transitions, ACrossFadeLeavesABlinkAloneAndStartsAClearedCycleInStep) {
-    must(mixer.blendCycle(slide, 1.0F, 0.0F, {.synchronised = false}));
+    must(mixer.blendCycle(slide, 1.0F, 0.0F, {.synchronized = false}));
     must(mixer.crossFade(thirty, 0.0F));
     mixer.advance(0);
     must(mixer.clearCycle(thirty, 1.0F));

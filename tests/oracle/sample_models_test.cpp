@@ -274,7 +274,7 @@ TEST_F(KeyedFaces, DokuroBlinksOnHerOwnClockOverHerBoneAnimation) {
     const ModelData data = loadModelData(files).value();
     Model model{baked(data, {.tolerance = 1e-2F})};
     ASSERT_TRUE(succeeds(model.mixer().blendCycle(AnimationId{0}, 1, 0)));
-    ASSERT_TRUE(succeeds(model.mixer().blendCycle(AnimationId{1}, 1, 0, {.synchronised = false})));
+    ASSERT_TRUE(succeeds(model.mixer().blendCycle(AnimationId{1}, 1, 0, {.synchronized = false})));
     const std::vector<MorphTargetData>& targets = data.meshes[19].submeshes[0].morphTargets;
     const float diagonal = reference::restDiagonal(data);
     float now = 0;

@@ -80,7 +80,7 @@ class Fetched(unittest.TestCase):
         self.assertIn("sinew_model_update", names)
         owners = [re.sub(r"^(vtable|typeinfo|typeinfo name) for ", "", name) for name in names]
         private = [name for name in owners if not name.startswith("sinew") or name.startswith("sinew::detail")]
-        self.assertEqual(private, ["sinew::detail::abortWith(sinew::Error const&)"])
+        self.assertEqual(sorted(name.split("(")[0] for name in private), ["sinew::detail::abortWith", "sinew::detail::abortWithIndex"])
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ def scratch(name: str) -> Path:
 
 def copy_source(folder: Path) -> Path:
     """As a fresh clone would be, but with the changes that are not committed yet."""
-    shutil.copytree(SOURCE, folder, ignore=lambda at, names: [n for n in names if n == ".git" or Path(at, n, "CMakeCache.txt").exists()])
+    shutil.copytree(SOURCE, folder, ignore=lambda at, names: [n for n in names if n == ".git" or Path(at, n) == BUILD or Path(at, n, "CMakeCache.txt").exists()])
     return folder
 
 

@@ -52,10 +52,10 @@ TEST(Physique, IndicesOfEitherWidthDrawTheOriginalTrianglesFromAnyBaseVertex) {
     const ModelData data = randomModel(1);
     const Model model{baked(data)};
     constexpr std::size_t vertices = 6 * 37;
-    for (const std::size_t baseVertex : {std::size_t{0}, std::size_t{1000}, 65536 - vertices}) {
+    for (const std::size_t baseVertex : {std::size_t{0}, std::size_t{1000}, 65535 - vertices}) {
         expectDrawsAs<std::uint16_t>(model, data, baseVertex);
     }
-    for (const std::size_t baseVertex : {std::size_t{0}, std::size_t{70000}, std::size_t{UINT32_MAX} - vertices + 1}) {
+    for (const std::size_t baseVertex : {std::size_t{0}, std::size_t{70000}, std::size_t{UINT32_MAX} - vertices}) {
         expectDrawsAs<std::uint32_t>(model, data, baseVertex);
     }
 }
@@ -64,7 +64,7 @@ TEST(Physique, IndicesThatDoNotFitAreRefusedWithNothingWritten) {
     const Physique physique{baked(randomModel(1, {.clips = 0}))};
     std::vector<std::uint16_t> narrow(physique.indexCount(), 7);
     std::vector<std::uint32_t> wide(physique.indexCount(), 7);
-    EXPECT_TRUE(failsWith(physique.writeIndices(narrow, 65537 - physique.vertexCount()), invalid, {"16-bit"}));
+    EXPECT_TRUE(failsWith(physique.writeIndices(narrow, 65536 - physique.vertexCount()), invalid, {"16-bit"}));
     EXPECT_TRUE(failsWith(physique.writeIndices(wide, UINT32_MAX), invalid, {"32-bit"}));
     EXPECT_TRUE(failsWith(physique.writeIndices(wide, SIZE_MAX), invalid));
     EXPECT_TRUE(failsWith(physique.writeIndices(std::span{narrow}.subspan(1)), invalid));

@@ -3,11 +3,13 @@
 
 /**
  * @file
- * sinew for C99, and for other languages through their foreign-function interfaces. Each function does what the C++
- * one of the same name does. docs/c-api.md is the guide.
+ * sinew for C99, and for other languages through their foreign-function interfaces. Unless it says otherwise, a
+ * function does what the C++ one of the same name does. docs/c-api.md is the guide.
  *
- * - A call that fails changes nothing, and no exception leaves it. Null, an unknown id or a short buffer is an error.
+ * - A call that fails changes nothing, and no exception leaves it. Null, an unknown id, a flag that is
+ *   for another call, a number that is not finite or a short buffer is an error. An empty buffer may be null.
  * - A struct that starts with `size` must have its own sizeof there. Where it may be null, that gives the defaults.
+ *   So do zeros, except in the two structs that have a macro for their defaults.
  * - A matrix is 12 floats: three rows, whose last column is the translation. A rotation is a quaternion x, y, z, w.
  * - Any thread may use a core or a hardware model. Separate models and crowds may be used on separate threads.
  */
@@ -59,13 +61,17 @@ typedef struct sinew_text {
 
 typedef void (*sinew_task)(void* data, size_t item, size_t worker);
 
-/** It is copied. What `user` points to must outlive whatever is made with it. */
+/**
+ * It is copied. What its users point to must outlive whatever is made with it. Hooks are called from every thread that
+ * uses such a handle, also at once, and must return. A model or a crowd takes its core's hooks for those that are null.
+ */
 typedef struct sinew_host {
     size_t size;
-    void* user;
+    void* allocator_user;
     /** Both or neither. Null is a failure. `alignment` is a power of two, at most 64. */
     void* (*allocate)(void* user, size_t bytes, size_t alignment);
     void (*deallocate)(void* user, void* memory, size_t bytes, size_t alignment);
+    void* jobs_user;
     /**
      * If set, calls task(data, item, worker) once for each item below `count`, and returns when all are done. `worker`
      * is below `worker_count`, and no two calls that overlap in time have the same one.
@@ -78,11 +84,38 @@ typedef struct sinew_host {
 
 typedef struct sinew_core sinew_core;
 
-/** One model, from a file or from its parts. Paths are UTF-8. `host` may be null. */
-SINEW_C_API sinew_status sinew_core_load_files(const char* const* paths, size_t count, const sinew_host* host,
-                                               sinew_core** core);
-/** From a file that refers to no other. The bytes are needed only during the call. */
-SINEW_C_API sinew_status sinew_core_load_memory(const void* bytes, size_t size, const sinew_host* host,
+enum {
+    SINEW_LOAD_TANGENTS = 1,      /**< Makes them where they are missing, from `tangent_uv_set`. */
+    SINEW_LOAD_ROTATE_X_AXIS = 2, /**< This and the next two are the switches of Cal3D's loader. */
+    SINEW_LOAD_INVERT_V = 4,
+    SINEW_LOAD_FLIP_WINDING = 8
+};
+
+/** Needed only during the call. Each pointer may be null. */
+typedef struct sinew_load_options {
+    size_t size;
+    const sinew_host* host;
+    const char* root; /**< Files may refer only to files under it; by default, the parent of the model's folder. */
+    const char* name; /**< Stands for the path of a file in memory. */
+    void* user;
+    /**
+     * In place of the disk: gives 0 if there is no such file. With null `contents` it is only asked that. The bytes
+     * must stay until the next call, or the end of the load.
+     */
+    int32_t (*read_file)(void* user, const char* path, sinew_text* contents);
+    /** Is told, after a load that succeeds, of each thing that was skipped or repaired. */
+    void (*warn)(void* user, const char* message);
+    size_t max_file_bytes; /**< 0 for the default, as in the next. */
+    size_t max_data_bytes;
+    uint32_t flags;
+    uint32_t tangent_uv_set;
+} sinew_load_options;
+
+/** One model, from a file or from its parts. Paths are UTF-8. No file stays in use. `options` may be null. */
+SINEW_C_API sinew_status sinew_core_load_files(const char* const* paths, size_t count,
+                                               const sinew_load_options* options, sinew_core** core);
+/** The bytes are needed only during the call. They can refer to other files only through `read_file`. */
+SINEW_C_API sinew_status sinew_core_load_memory(const void* bytes, size_t size, const sinew_load_options* options,
                                                 sinew_core** core);
 /** Whatever was made from it keeps it alive. Like each function that destroys, it ignores null. */
 SINEW_C_API void sinew_core_destroy(sinew_core* core);
@@ -108,6 +141,7 @@ typedef struct sinew_core_info {
     int32_t up_axis;     /**< 1 for y and 2 for z. */
     float rest_min[3];
     float rest_max[3];
+    int32_t reserved;
 } sinew_core_info;
 
 SINEW_C_API sinew_status sinew_core_get_info(const sinew_core* core, sinew_core_info* info);
@@ -115,12 +149,18 @@ SINEW_C_API sinew_status sinew_core_duration(const sinew_core* core, uint32_t an
 /** -1 for a root. */
 SINEW_C_API sinew_status sinew_core_parent(const sinew_core* core, uint32_t bone, int32_t* parent);
 
+enum { SINEW_ALPHA_OPAQUE = 0, SINEW_ALPHA_MASK = 1, SINEW_ALPHA_BLEND = 2 };
+
 /** The base colour of a material thread. Without a material it is white, and without an image that part is empty. */
 typedef struct sinew_material {
     size_t size;
     int32_t id; /**< -1 for none. */
     int32_t two_sided;
-    float diffuse[4];
+    float diffuse[4]; /**< Its alpha is 1 in an opaque material. */
+    int32_t alpha_mode;
+    float alpha_cutoff;
+    uint32_t uv_set;
+    int32_t linear;         /**< Whether `diffuse` is linear, as in glTF, and not sRGB. */
     sinew_text image_path;  /**< If it is a file. */
     sinew_text image_bytes; /**< If it is embedded: a whole PNG, say. */
 } sinew_material;
@@ -137,7 +177,7 @@ enum { SINEW_BLEND_MIX = 0, SINEW_BLEND_OVERRIDE = 1, SINEW_BLEND_ADDITIVE = 2 }
 enum { SINEW_EASE_LINEAR = 0, SINEW_EASE_SMOOTH = 1, SINEW_EASE_IN = 2, SINEW_EASE_OUT = 3 };
 enum {
     SINEW_PLAY_NOTICES = 1,        /**< Reports its start, loops and end. */
-    SINEW_PLAY_UNSYNCHRONISED = 2, /**< For a cycle. */
+    SINEW_PLAY_UNSYNCHRONIZED = 2, /**< For a cycle or a cross-fade. */
     SINEW_PLAY_AUTO_LOCK = 4,      /**< For an action. */
     SINEW_PLAY_ONCE = 8,           /**< For a cross-fade. */
     SINEW_PLAY_RESTART = 16        /**< Likewise. */
@@ -150,20 +190,21 @@ typedef struct sinew_play {
     int32_t mask; /**< -1 for none. */
     int32_t easing;
     uint32_t flags;
+    uint32_t reserved; /**< Must be 0. */
 } sinew_play;
 
 /** Initialises a sinew_play. */
 #define SINEW_PLAY_DEFAULTS                                                                                            \
-    { sizeof(sinew_play), 1.0f, SINEW_BLEND_MIX, -1, SINEW_EASE_LINEAR, 0 }
+    { sizeof(sinew_play), 1.0f, SINEW_BLEND_MIX, -1, SINEW_EASE_LINEAR, 0, 0 }
 
 /* `play` may be null. */
 SINEW_C_API sinew_status sinew_mixer_blend_cycle(sinew_mixer* mixer, uint32_t animation, float weight,
                                                  float fade_seconds, const sinew_play* play);
 SINEW_C_API sinew_status sinew_mixer_clear_cycle(sinew_mixer* mixer, uint32_t animation, float fade_seconds);
-SINEW_C_API sinew_status sinew_mixer_execute_action(sinew_mixer* mixer, uint32_t animation, float weight, float fade_in,
-                                                    float fade_out, const sinew_play* play);
+SINEW_C_API sinew_status sinew_mixer_execute_action(sinew_mixer* mixer, uint32_t animation, float fade_in,
+                                                    float fade_out, float weight, const sinew_play* play);
 SINEW_C_API sinew_status sinew_mixer_stop_action(sinew_mixer* mixer, uint32_t animation, float fade_seconds);
-SINEW_C_API sinew_status sinew_mixer_cross_fade(sinew_mixer* mixer, uint32_t animation, float seconds,
+SINEW_C_API sinew_status sinew_mixer_cross_fade(sinew_mixer* mixer, uint32_t animation, float fade_seconds,
                                                 const sinew_play* play);
 SINEW_C_API sinew_status sinew_mixer_set_speed(sinew_mixer* mixer, float speed);
 SINEW_C_API sinew_status sinew_mixer_set_clip_speed(sinew_mixer* mixer, uint32_t animation, float speed);
@@ -206,12 +247,16 @@ SINEW_C_API sinew_status sinew_model_set_attached(sinew_model* model, uint32_t m
 SINEW_C_API sinew_status sinew_model_is_attached(const sinew_model* model, uint32_t mesh, int32_t* attached);
 SINEW_C_API sinew_status sinew_model_set_lod_level(sinew_model* model, float level);
 SINEW_C_API sinew_status sinew_model_set_material_set(sinew_model* model, uint32_t material_set);
+SINEW_C_API sinew_status sinew_model_lod_level(const sinew_model* model, float* level);
+SINEW_C_API sinew_status sinew_model_material_set(const sinew_model* model, uint32_t* material_set);
 /** With the default options. */
 SINEW_C_API sinew_status sinew_model_set_cloth(sinew_model* model, int32_t enabled);
 
 /** In model space, as last posed. */
 SINEW_C_API sinew_status sinew_model_bone(const sinew_model* model, uint32_t bone, float matrix[12]);
 SINEW_C_API sinew_status sinew_model_palette(const sinew_model* model, float* matrices, size_t float_count);
+/** Around all that skinning would write. Without vertices, `low` is above `high`. */
+SINEW_C_API sinew_status sinew_model_bounds(const sinew_model* model, float low[3], float high[3]);
 
 enum { SINEW_OVERRIDE_ADD = 1, SINEW_OVERRIDE_MODEL_SPACE = 2 };
 
@@ -254,6 +299,8 @@ typedef struct sinew_physique sinew_physique;
 
 /** One draw call. */
 typedef struct sinew_part {
+    size_t first_vertex;
+    size_t vertex_count;
     size_t first_index;
     size_t index_count;
     uint32_t mesh;
@@ -266,6 +313,7 @@ SINEW_C_API sinew_status sinew_physique_counts(const sinew_physique* physique, s
 SINEW_C_API sinew_status sinew_physique_parts(const sinew_physique* physique, sinew_part* parts, size_t capacity,
                                               size_t* count);
 SINEW_C_API sinew_status sinew_physique_write_indices(const sinew_physique* physique, uint32_t* indices, size_t count);
+/** Zeros where a submesh lacks that set. */
 SINEW_C_API sinew_status sinew_physique_write_uvs(const sinew_physique* physique, const sinew_stream* uvs, size_t set);
 SINEW_C_API sinew_status sinew_physique_write_colors(const sinew_physique* physique, const sinew_stream* colors);
 SINEW_C_API sinew_status sinew_model_skin(const sinew_model* model, const sinew_targets* targets);
@@ -278,8 +326,8 @@ typedef struct sinew_crowd sinew_crowd;
 typedef struct sinew_poses {
     size_t size;
     float* palettes;
-    size_t palette_floats;
-    float* morph_weights; /**< May be null. */
+    size_t palette_floats; /**< At least members * palette_size * 12. */
+    float* morph_weights;  /**< May be null. Posing writes them, and you may change them before skinning. */
     size_t morph_floats;
 } sinew_poses;
 
@@ -293,6 +341,8 @@ SINEW_C_API sinew_status sinew_crowd_physique(const sinew_crowd* crowd, const si
 SINEW_C_API sinew_status sinew_crowd_set_attached(sinew_crowd* crowd, uint32_t mesh, int32_t attached);
 SINEW_C_API sinew_status sinew_crowd_set_lod_level(sinew_crowd* crowd, float level);
 SINEW_C_API sinew_status sinew_crowd_advance(sinew_crowd* crowd, float seconds);
+SINEW_C_API sinew_status sinew_crowd_pose(sinew_crowd* crowd, const sinew_poses* poses);
+SINEW_C_API sinew_status sinew_crowd_skin(sinew_crowd* crowd, const sinew_poses* poses, const sinew_targets* targets);
 /** Advances and poses, and unless `targets` is null skins too. */
 SINEW_C_API sinew_status sinew_crowd_update(sinew_crowd* crowd, float seconds, const sinew_poses* poses,
                                             const sinew_targets* targets);
@@ -318,14 +368,32 @@ typedef struct sinew_vertex_layout {
     int32_t uvs[2];   /**< Two for each set. */
 } sinew_vertex_layout;
 
+/** Initialises a sinew_vertex_layout, without attributes. */
+#define SINEW_VERTEX_LAYOUT_DEFAULTS                                                                                   \
+    {                                                                                                                  \
+        sizeof(sinew_vertex_layout), 0, -1, -1, -1, -1, -1, -1, {                                                      \
+            -1, -1                                                                                                     \
+        }                                                                                                              \
+    }
+
 /** One draw call, at full detail. */
 typedef struct sinew_batch {
     sinew_part part;
     size_t bone_count;
+    int32_t needs_cpu; /**< Cloth, which a shader can only skin as if it were stiff. */
+    int32_t stretched; /**< The model has non-uniform scale, so normals need the inverse transpose. */
 } sinew_batch;
 
-/** With four influences a vertex, and at most `max_bones` in a batch; 0 is no limit. It uses the core's allocator. */
-SINEW_C_API sinew_status sinew_hardware_create(const sinew_core* core, size_t max_bones, sinew_hardware** hardware);
+/** The most in one batch; 0 is no limit. */
+typedef struct sinew_hardware_options {
+    size_t size;
+    size_t max_bones;
+    size_t max_vertices;
+} sinew_hardware_options;
+
+/** With four influences a vertex. It uses the core's allocator. `options` may be null. */
+SINEW_C_API sinew_status sinew_hardware_create(const sinew_core* core, const sinew_hardware_options* options,
+                                               sinew_hardware** hardware);
 SINEW_C_API void sinew_hardware_destroy(sinew_hardware* hardware);
 SINEW_C_API sinew_status sinew_hardware_counts(const sinew_hardware* hardware, size_t* vertices, size_t* indices);
 /** As sinew_mixer_events() does. */

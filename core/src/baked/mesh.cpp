@@ -59,7 +59,7 @@ std::size_t CoreMesh::submeshCount() const noexcept {
 }
 
 const CoreSubmesh& CoreMesh::submesh(std::size_t index) const noexcept {
-    return baked(*this).submeshes[index];
+    return baked(*this).submeshes[detail::checkedIndex("submesh", index, submeshCount())];
 }
 
 namespace detail {

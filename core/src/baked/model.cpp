@@ -7,6 +7,7 @@
 namespace sinew {
 
 using detail::baked;
+using detail::checkedIndex;
 using detail::findByName;
 
 const CoreSkeleton& CoreModel::skeleton() const noexcept {
@@ -26,7 +27,7 @@ std::size_t CoreModel::animationCount() const noexcept {
 }
 
 const CoreAnimation& CoreModel::animation(AnimationId id) const noexcept {
-    return *baked(*this).clips[toIndex(id)];
+    return *baked(*this).clips[checkedIndex("animation", id, animationCount())];
 }
 
 Result<AnimationId> CoreModel::findAnimation(std::string_view name) const {
@@ -39,7 +40,7 @@ std::size_t CoreModel::maskCount() const noexcept {
 }
 
 std::string_view CoreModel::maskName(MaskId id) const noexcept {
-    return baked(*this).masks[toIndex(id)].name;
+    return baked(*this).masks[checkedIndex("mask", id, maskCount())].name;
 }
 
 Result<MaskId> CoreModel::findMask(std::string_view name) const {
@@ -47,8 +48,9 @@ Result<MaskId> CoreModel::findMask(std::string_view name) const {
 }
 
 float CoreModel::maskWeight(MaskId id, BoneId bone) const noexcept {
-    const std::uint32_t lane = baked(*this).rig->bones[toIndex(bone)].lane;
-    return baked(*this).masks[toIndex(id)].weights[lane / detail::laneCount][lane % detail::laneCount];
+    const std::uint32_t lane = baked(*this).rig->bones[checkedIndex("bone", bone, skeleton().boneCount())].lane;
+    return baked(*this).masks[checkedIndex("mask", id, maskCount())].weights[lane / detail::laneCount]
+                                                                            [lane % detail::laneCount];
 }
 
 std::size_t CoreModel::meshCount() const noexcept {
@@ -56,7 +58,7 @@ std::size_t CoreModel::meshCount() const noexcept {
 }
 
 const CoreMesh& CoreModel::mesh(MeshId id) const noexcept {
-    return *baked(*this).meshes[toIndex(id)];
+    return *baked(*this).meshes[checkedIndex("mesh", id, meshCount())];
 }
 
 Result<MeshId> CoreModel::findMesh(std::string_view name) const {
@@ -68,7 +70,7 @@ std::size_t CoreModel::morphCount() const noexcept {
 }
 
 std::string_view CoreModel::morphName(MorphId id) const noexcept {
-    return baked(*this).morphs[toIndex(id)].name;
+    return baked(*this).morphs[checkedIndex("morph", id, morphCount())].name;
 }
 
 Result<MorphId> CoreModel::findMorph(std::string_view name) const {
@@ -93,7 +95,8 @@ std::size_t CoreModel::materialSetCount() const noexcept {
 
 std::string_view CoreModel::materialSetName(MaterialSetId id) const noexcept {
     const auto& sets = baked(*this).materialSets;
-    return sets.empty() ? std::string_view{} : sets[toIndex(id)].name;
+    const std::size_t index = checkedIndex("material set", id, materialSetCount());
+    return sets.empty() ? std::string_view{} : sets[index].name;
 }
 
 Result<MaterialSetId> CoreModel::findMaterialSet(std::string_view name) const {
@@ -118,7 +121,7 @@ std::size_t CoreModel::paletteSize() const noexcept {
 }
 
 PaletteSlot CoreModel::paletteSlot(std::size_t slot) const noexcept {
-    const std::int32_t bone = baked(*this).slotBones[slot];
+    const std::int32_t bone = baked(*this).slotBones[checkedIndex("palette slot", slot, paletteSize())];
     return {bone < 0 ? std::nullopt : std::optional{static_cast<BoneId>(bone)}, baked(*this).inverseBinds[slot]};
 }
 

@@ -17,21 +17,22 @@ Result<BoneId> CoreSkeleton::findBone(std::string_view name) const {
 
 std::string_view CoreSkeleton::name(BoneId bone) const noexcept {
     const detail::BakedSkeleton& skeleton = baked(*this);
-    const std::size_t start = toIndex(bone) == 0 ? 0 : skeleton.bones[toIndex(bone) - 1].nameEnd;
+    const std::size_t start =
+        detail::checkedIndex("bone", bone, boneCount()) == 0 ? 0 : skeleton.bones[toIndex(bone) - 1].nameEnd;
     return skeleton.names.substr(start, skeleton.bones[toIndex(bone)].nameEnd - start);
 }
 
 std::optional<BoneId> CoreSkeleton::parent(BoneId bone) const noexcept {
-    const std::int32_t index = baked(*this).bones[toIndex(bone)].parent;
+    const std::int32_t index = baked(*this).bones[detail::checkedIndex("bone", bone, boneCount())].parent;
     return index < 0 ? std::nullopt : std::optional{static_cast<BoneId>(index)};
 }
 
 std::int32_t CoreSkeleton::source(BoneId bone) const noexcept {
-    return baked(*this).bones[toIndex(bone)].source;
+    return baked(*this).bones[detail::checkedIndex("bone", bone, boneCount())].source;
 }
 
 Transform CoreSkeleton::restTransform(BoneId bone) const noexcept {
-    return baked(*this).bones[toIndex(bone)].rest;
+    return baked(*this).bones[detail::checkedIndex("bone", bone, boneCount())].rest;
 }
 
 namespace detail {

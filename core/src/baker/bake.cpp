@@ -1,6 +1,7 @@
 #include <sinew/core/bake.hpp>
 
 #include "baker/clip_baker.hpp"
+#include "baker/joining.hpp"
 #include "baker/mesh_baker.hpp"
 #include "baker/rest_bounds.hpp"
 #include "baker/skeleton_baker.hpp"
@@ -263,11 +264,6 @@ private:
     Warnings warnings_;
 };
 
-template <typename T>
-void appendAll(std::vector<T>& list, const std::vector<T>& more) {
-    list.insert(list.end(), more.begin(), more.end());
-}
-
 } // namespace
 
 Result<std::shared_ptr<const CoreModel>> bake(const ModelData& data, const BakeOptions& options) {
@@ -276,22 +272,9 @@ Result<std::shared_ptr<const CoreModel>> bake(const ModelData& data, const BakeO
 
 Result<std::shared_ptr<const CoreModel>> extend(const CoreModel& base, const ModelData& additions,
                                                 const BakeOptions& options) {
-    if (!additions.bones.empty()) {
-        return badArgument(filePrefix(additions.file), "a model cannot be extended with bones; bake a new one");
-    }
-    ModelData joined = shellOf(baked(base));
-    joined.file = additions.file;
-    joined.meshes = additions.meshes;
-    joined.animations = additions.animations;
-    joined.masks = additions.masks;
-    appendAll(joined.skins, additions.skins);
-    appendAll(joined.morphs, additions.morphs);
-    appendAll(joined.materials, additions.materials);
-    appendAll(joined.images, additions.images);
-    if (!additions.materialSets.empty()) {
-        joined.materialSets = additions.materialSets;
-    }
-    return ModelBaker{joined, &baked(base), options}.bake();
+    const Result<ModelData> joined = join(baked(base), additions, options.limits);
+    SINEW_TRY(joined);
+    return ModelBaker{*joined, &baked(base), options}.bake();
 }
 
 } // namespace sinew

@@ -33,6 +33,7 @@ using Quad = hn::Vec<QuadTag>;
 inline constexpr std::size_t vectorWidth = hn::MaxLanes(Tag{});
 inline constexpr std::size_t quadsPerVector = vectorWidth / 4;
 
+/// Declare one with braces: on Arm, GCC compiles the implicit constructor without the target's options.
 template <std::size_t Count>
 struct Vecs {
     HWY_INLINE Vec& operator[](std::size_t index) { return items[index]; }
@@ -54,7 +55,7 @@ HWY_INLINE void store(Vec value, Lanes& lanes, std::size_t lane) {
 
 template <std::size_t Count>
 HWY_INLINE Vecs<Count> loadRows(const Lanes* rows, std::size_t lane) {
-    Vecs<Count> values;
+    Vecs<Count> values{};
     for (std::size_t row = 0; row < Count; ++row) {
         values[row] = load(rows[row], lane);
     }

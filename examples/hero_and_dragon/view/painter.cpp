@@ -79,7 +79,8 @@ Result<void> Painter::markShadows(sinew::Renderer& renderer, const Battle& battl
                                     .lodLevel = 0.0F});
             }
         }
-        SINEW_TRY(renderer.drawCharacters(battle.world().core(kind), shadows_, {.material = &plain, .cull = false}));
+        SINEW_TRY(
+            renderer.drawCharacters(battle.world().sharedCore(kind), shadows_, {.material = &plain, .cull = false}));
     }
     return {};
 }

@@ -143,8 +143,8 @@ std::size_t CrowdWorld::kindCount() const noexcept {
     return state_[0].kinds.size();
 }
 
-const std::shared_ptr<const CoreModel>& CrowdWorld::core(KindId kind) const noexcept {
-    return state_[0].kinds[toIndex(kind)][0].core;
+const std::shared_ptr<const CoreModel>& CrowdWorld::sharedCore(KindId kind) const noexcept {
+    return state_[0].kinds[checkedIndex("kind", kind, kindCount())][0].core;
 }
 
 Result<void> CrowdWorld::setClothOptions(KindId kind, const ClothOptions& options) {

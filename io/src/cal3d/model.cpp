@@ -114,6 +114,7 @@ public:
         } else if (options_.rotateXAxis) {
             context_.warn("{}: rotateXAxis has no effect without a skeleton", model_.file);
         }
+        warnOfThreadsWithoutMaterial();
         return std::move(model_);
     }
 
@@ -157,6 +158,18 @@ private:
             model_.materials.push_back(std::move(*material));
         } else {
             clips_.emplace_back(file.name, std::move(part));
+        }
+    }
+
+    void warnOfThreadsWithoutMaterial() {
+        for (const MeshData& mesh : model_.meshes) {
+            const auto unserved = std::ranges::find_if(mesh.submeshes, [&](const SubmeshData& submesh) {
+                return submesh.materialThread >= std::ssize(model_.materials);
+            });
+            if (!model_.materials.empty() && unserved != mesh.submeshes.end()) {
+                context_.warn("{}: it uses material {}, but {} were given; they are numbered from 0 in their order",
+                              mesh.file, unserved->materialThread, model_.materials.size());
+            }
         }
     }
 

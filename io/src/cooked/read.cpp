@@ -1,4 +1,5 @@
 #include "formats.hpp"
+#include "nested_options.hpp"
 
 #include <sinew/core/cooked.hpp>
 
@@ -28,6 +29,7 @@ ModelData read(std::span<const SourceFile> files, const LoadOptions& options, Lo
 
 std::shared_ptr<const CoreModel> view(const MemoryFile& file, std::shared_ptr<const void> owner,
                                       const LoadOptions& options) {
+    checkNestedBake(options);
     const bool copy = owner == nullptr;
     std::shared_ptr<const CoreModel> model = orFail(viewCooked(file.bytes, {.owner = std::move(owner),
                                                                             .copy = copy,

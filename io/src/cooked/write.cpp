@@ -1,3 +1,4 @@
+#include "nested_options.hpp"
 #include "save/context.hpp"
 
 #include <sinew/core/cooked.hpp>
@@ -29,6 +30,10 @@ std::vector<std::byte> write(SaveContext& context) {
         }
     }
     Warnings warnings;
+    checkNestedBake(context.options());
+    if (context.options().bake.progress) {
+        fail(ErrorCode::InvalidArgument, "set the options' own `progress`, and not that in `bake`");
+    }
     BakeOptions options = context.options().bake;
     options.limits = context.options().limits;
     options.warnings = &warnings;

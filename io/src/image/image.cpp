@@ -97,6 +97,10 @@ void io::checkImageSize(std::size_t width, std::size_t height, std::size_t mostP
     if (width > mostPixels / height) {
         fail(ErrorCode::InvalidAsset, "the file is too short for {} x {} pixels; it may be truncated", width, height);
     }
+    if (width > limits.maxDataBytes / 4 / height) {
+        fail(ErrorCode::LimitExceeded, "{} x {} pixels exceed the limit maxDataBytes ({})", width, height,
+             limits.maxDataBytes);
+    }
 }
 
 Result<Image> decodeImage(std::span<const std::byte> bytes, const Limits& limits) {

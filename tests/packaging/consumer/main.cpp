@@ -23,7 +23,7 @@ int main() {
     world.advance(0.5F);
     world.pose(sinew::Camera{}).value();
     sinew::Vector3 point;
-    sinew::Physique{world.core(kind)}
+    sinew::Physique{world.sharedCore(kind)}
         .skin(member.deformation(), {.positions = {point.data(), sizeof point, 1}})
         .value();
     std::printf("version %d.%d.%d: %.2f, %.2f\n", SINEW_VERSION_MAJOR, SINEW_VERSION_MINOR, SINEW_VERSION_PATCH,

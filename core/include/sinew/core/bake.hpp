@@ -33,8 +33,10 @@ struct BakeOptions {
 SINEW_API Result<std::shared_ptr<const CoreModel>> bake(const ModelData& data, const BakeOptions& options = {});
 
 /// A new model with more parts, which shares the baked data of `base` and keeps all its ids.
-/// `additions` has no bones. Its skins, morphs, meshes, animations, materials, images and masks go after the base's,
-/// and its indices count from the start of the joined lists. Material sets, if it has any, replace the base's.
+/// The skins, morphs, meshes, animations, materials, images and masks of `additions` go after the base's.
+/// - Without bones, its indices count from the start of the joined lists. Material sets replace the base's.
+/// - With the base's bones, as when parts are loaded with their skeleton, its indices are its own. Its morphs are the
+///   base's where their names agree, and it may have no materials.
 SINEW_API Result<std::shared_ptr<const CoreModel>> extend(const CoreModel& base, const ModelData& additions,
                                                           const BakeOptions& options = {});
 

@@ -19,7 +19,7 @@ struct PaletteSlot {
 };
 
 /// Everything that the instances of one character share. Made by bake(); it never changes, so any thread may read
-/// it. An id given to an accessor must be below the matching count. Each find gives the first part of that name.
+/// it. An accessor aborts, with a message, for an unknown id. Each find gives the first part of that name.
 class SINEW_API CoreModel {
 public:
     CoreModel(const CoreModel&) = delete;

@@ -9,7 +9,7 @@
 
 namespace sinew {
 
-/// The bones of a CoreModel. An id given to an accessor must be below boneCount().
+/// The bones of a CoreModel. An accessor aborts, with a message, for an unknown bone.
 class SINEW_API CoreSkeleton {
 public:
     CoreSkeleton(const CoreSkeleton&) = delete;

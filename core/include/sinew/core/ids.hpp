@@ -2,6 +2,8 @@
 
 #include <sinew/export.h>
 
+#include <sinew/export.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -26,4 +28,19 @@ template <typename Id>
     return static_cast<std::size_t>(id);
 }
 
+namespace detail {
+
+[[noreturn]] SINEW_API void abortWithIndex(const char* kind, std::size_t index, std::size_t count) noexcept;
+
+/// For accessors that return no Result: a wrong id ends the program with a message, and never reads past an array.
+template <typename Id>
+[[nodiscard]] std::size_t checkedIndex(const char* kind, Id id, std::size_t count) noexcept {
+    const auto index = static_cast<std::size_t>(id);
+    if (index >= count) [[unlikely]] {
+        abortWithIndex(kind, index, count);
+    }
+    return index;
+}
+
+} // namespace detail
 } // namespace sinew

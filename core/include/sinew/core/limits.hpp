@@ -15,6 +15,8 @@ struct Limits {
     std::size_t maxDataBytes = std::size_t{512} << 20;
     std::size_t maxNesting = 256;
     std::size_t maxImageSide = 16384;
+
+    bool operator==(const Limits&) const = default;
 };
 
 } // namespace sinew

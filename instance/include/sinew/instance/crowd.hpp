@@ -44,15 +44,19 @@ public:
     ~Crowd();
 
     [[nodiscard]] const CoreModel& core() const noexcept { return *core_; }
+    [[nodiscard]] const std::shared_ptr<const CoreModel>& sharedCore() const noexcept { return core_; }
+    /// Moves to a model that extend() made from this one, keeping all state. Its palette may be larger.
+    Result<void> setCore(const std::shared_ptr<const CoreModel>& core);
+
     [[nodiscard]] std::size_t size() const noexcept { return members_.empty() ? 0 : size_; }
     /// Members below the new size keep their state. References to mixers do not survive. Like a std::vector it
     /// keeps spare room, so adding members one at a time is cheap.
     Result<void> resize(std::size_t size);
 
-    /// `member` must be below size(). Whatever is assigned to it must be a mixer of this crowd's core, or else
+    /// Aborts for an unknown member. Whatever is assigned to it must be a mixer of this crowd's core, or else
     /// the member stands in the rest pose.
-    [[nodiscard]] Mixer& mixer(std::size_t member) noexcept { return members_[member].mixer; }
-    [[nodiscard]] const Mixer& mixer(std::size_t member) const noexcept { return members_[member].mixer; }
+    [[nodiscard]] Mixer& mixer(std::size_t member) noexcept { return members_[checked(member)].mixer; }
+    [[nodiscard]] const Mixer& mixer(std::size_t member) const noexcept { return members_[checked(member)].mixer; }
 
     /// As a Model's. A member gets both when either is first asked for, and they stay at their address.
     Result<BoneOverrides*> overrides(std::size_t member);
@@ -64,7 +68,9 @@ public:
     Result<void> restoreSnapshot(std::size_t member, std::span<const std::byte> bytes);
 
     Result<void> setMaterialSet(std::size_t member, MaterialSetId set);
-    [[nodiscard]] MaterialSetId materialSet(std::size_t member) const noexcept { return members_[member].materialSet; }
+    [[nodiscard]] MaterialSetId materialSet(std::size_t member) const noexcept {
+        return members_[checked(member)].materialSet;
+    }
 
     /// The meshes that every member wears, and the layout of one member's vertices.
     [[nodiscard]] const Physique& physique() const noexcept { return physique_; }
@@ -72,7 +78,7 @@ public:
     Result<void> detachMesh(MeshId mesh) { return physique_.detachMesh(mesh); }
 
     Result<void> setLodLevel(float level) { return physique_.setLodLevel(level); }
-    void setSkinningMethod(SkinningMethod method) noexcept { method_ = method; }
+    Result<void> setSkinningMethod(SkinningMethod method);
     [[nodiscard]] SkinningMethod skinningMethod() const noexcept { return method_; }
 
     /// advance() and pose() in one pass over the members.
@@ -100,6 +106,9 @@ private:
     struct Work;
 
     Crowd(std::shared_ptr<const CoreModel> core, Physique physique, const CrowdOptions& options) noexcept;
+    [[nodiscard]] std::size_t checked(std::size_t member) const noexcept {
+        return detail::checkedIndex("member", member, size());
+    }
     Result<Controls*> makeControls(std::size_t member);
     [[nodiscard]] const Controls* controlsOf(std::size_t member) const noexcept;
     void advanceMember(std::size_t member, float seconds) noexcept;

@@ -69,6 +69,7 @@ public:
     /// If set, it is never culled and is posed in every frame, at its step's LOD level: for the player, or a ragdoll
     /// that leaves its bounds.
     void setAlwaysPosed(bool always) noexcept { spot_->alwaysPosed = always; }
+    [[nodiscard]] bool isAlwaysPosed() const noexcept { return spot_->alwaysPosed; }
 
     /// The same bytes as a Crowd's member has. Its placement and meshes are no part of them.
     [[nodiscard]] std::size_t snapshotSize() const noexcept;

@@ -61,8 +61,9 @@ public:
     /// Measures the bounds of each clip, by posing it 30 times a second and at most 512 times.
     Result<KindId> addKind(const std::shared_ptr<const CoreModel>& core, const KindOptions& options = {});
     [[nodiscard]] std::size_t kindCount() const noexcept;
-    /// `kind` must be below kindCount().
-    [[nodiscard]] const std::shared_ptr<const CoreModel>& core(KindId kind) const noexcept;
+    /// These two abort for an unknown kind.
+    [[nodiscard]] const CoreModel& core(KindId kind) const noexcept { return *sharedCore(kind); }
+    [[nodiscard]] const std::shared_ptr<const CoreModel>& sharedCore(KindId kind) const noexcept;
     /// To change the wind, say. A kind without cloth ignores them.
     Result<void> setClothOptions(KindId kind, const ClothOptions& options);
 

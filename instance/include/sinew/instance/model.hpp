@@ -19,6 +19,7 @@ public:
                                 Allocator& allocator = defaultAllocator());
 
     [[nodiscard]] const CoreModel& core() const noexcept { return physique_.core(); }
+    [[nodiscard]] const std::shared_ptr<const CoreModel>& sharedCore() const noexcept { return physique_.sharedCore(); }
     /// Moves to a model that extend() made from this one, keeping all state.
     Result<void> setCore(const std::shared_ptr<const CoreModel>& core);
 
@@ -56,7 +57,7 @@ public:
     [[nodiscard]] const SpringSystem* cloth() const noexcept { return cloth_.empty() ? nullptr : &*cloth_[0].springs; }
 
     /// Turns Skeleton::previousPalette() on or off. Turning it on again forgets the last frame, as after a cut.
-    Result<void> keepPreviousPalette(bool keep);
+    Result<void> setKeepPreviousPalette(bool keep);
 
     Result<void> setMaterialSet(MaterialSetId set);
     [[nodiscard]] MaterialSetId materialSet() const noexcept { return materialSet_; }

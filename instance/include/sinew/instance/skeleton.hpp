@@ -17,20 +17,22 @@ struct BoneLine {
     Vector3 child = Vector3::Zero();
 };
 
-/// The bones of one Model, as it was last posed. An id given to an accessor must be below the core's boneCount().
+/// The bones of one Model, as it was last posed. An accessor aborts for an unknown bone.
 class SINEW_API Skeleton {
 public:
     [[nodiscard]] const CoreSkeleton& core() const noexcept { return pose_.skeleton(); }
 
     /// Relative to the parent.
     [[nodiscard]] Transform localTransform(BoneId bone) const noexcept { return pose_.transform(bone); }
-    [[nodiscard]] const Matrix3x4& modelTransform(BoneId bone) const noexcept { return bones_[toIndex(bone)]; }
+    [[nodiscard]] const Matrix3x4& modelTransform(BoneId bone) const noexcept {
+        return bones_[detail::checkedIndex("bone", bone, bones_.size())];
+    }
     /// By BoneId.
     [[nodiscard]] std::span<const Matrix3x4> modelTransforms() const noexcept { return bones_; }
     /// The skinning matrices: see CoreModel::paletteSize().
     [[nodiscard]] std::span<const Matrix3x4> palette() const noexcept { return palette_; }
     [[nodiscard]] const Pose& pose() const noexcept { return pose_; }
-    /// The palette as it was before the last advance, for motion vectors: see Model::keepPreviousPalette().
+    /// The palette as it was before the last advance, for motion vectors: see Model::setKeepPreviousPalette().
     /// After a frame that was advanced but not posed, the mesh has not moved, and this equals palette().
     [[nodiscard]] std::span<const Matrix3x4> previousPalette() const noexcept { return previousPalette_; }
 

@@ -20,7 +20,7 @@ struct ImageOptions {
 
 /// Decodes PNG, JPEG, TGA, BMP, PCX, Cal3D's .raw, or the first level of a DXT1, DXT3 or DXT5 .dds, recognised by
 /// content. In a PCX, magenta (255, 0, 255) is a hole: it gets alpha 0 and the colour of its surroundings, so that
-/// filtering leaves no fringe. Limits::maxImageSide is checked before any pixel is allocated.
+/// filtering leaves no fringe. The limits are checked before any pixel is allocated.
 [[nodiscard]] SINEW_API Result<Image> decodeImage(std::span<const std::byte> bytes, const Limits& limits = {});
 
 /// Decodes one of a model's images, from its embedded bytes or else from its path. The error names it.

@@ -50,9 +50,9 @@ struct LoadOptions {
     Cal3dOptions cal3d;
     MdmOptions mdm;
     PruneOptions prune;
-    /// If set, meshes without LOD get it from generateLod(). The `limits` above take the place of its own.
+    /// If set, meshes without LOD get it from generateLod(). Set the `limits` above: others in here are refused.
     std::optional<LodOptions> generateLod;
-    /// For loadCoreModel. The `limits` and `warnings` above take the place of its own.
+    /// For loadCoreModel. Set the `limits` and `warnings` above: others in here are refused.
     BakeOptions bake;
 };
 

@@ -34,7 +34,7 @@ struct SaveOptions {
     /// Called on the saving thread, before any file is written. An error that it returns ends the save.
     std::function<Result<void>(const SaveProgress&)> progress;
     Cal3dSaveOptions cal3d;
-    /// For ModelData saved as .sinew. The `limits`, `warnings` and `progress` above take the place of its own.
+    /// For ModelData saved as .sinew. Set the `limits`, `warnings` and `progress` above: others in here are refused.
     BakeOptions bake;
 };
 

@@ -28,7 +28,7 @@ struct PlayOptions {
 /// But for the easing, these count when a cycle starts, and not when it is given a new weight.
 struct CycleOptions {
     /// False plays it from its start at its own pace, apart from the shared clock: a blink over a walk.
-    bool synchronised = true;
+    bool synchronized = true;
     PlayOptions play;
 };
 
@@ -43,7 +43,7 @@ struct ActionOptions {
 struct CrossFadeOptions {
     bool loop = true;     ///< False plays it once and holds its last pose, until the next cross-fade.
     bool restart = false; ///< A clip that plays once starts again, even if it is the one that is playing.
-    bool synchronised = true;
+    bool synchronized = true;
     PlayOptions play;
 };
 
@@ -63,7 +63,7 @@ namespace detail {
 
 /// What a layer needs to move on in time.
 struct Clock {
-    /// Where it is in its clip. An action that runs backward counts from the end, and a synchronised cycle keeps how
+    /// Where it is in its clip. An action that runs backward counts from the end, and a synchronized cycle keeps how
     /// far its events have been reported.
     [[nodiscard]] double time() const noexcept { return std::bit_cast<double>(timeBits); }
     void setTime(double seconds) noexcept { timeBits = std::bit_cast<decltype(timeBits)>(seconds); }
@@ -77,12 +77,12 @@ struct Clock {
     Easing easing = Easing::Linear;
     bool ramped : 1 = false; // its weight moves to `target` as a cycle's does, and not by its place in the clip
     bool autoLock : 1 = false;
-    bool synchronised : 1 = false;
+    bool synchronized : 1 = false;
     bool backward : 1 = false;
     bool notices : 1 = false;
     bool started : 1 = false;
     bool ended : 1 = false;
-    bool apart : 1 = false; // an unsynchronised cycle of blendCycle(), which cross-fades leave alone
+    bool apart : 1 = false; // an unsynchronized cycle of blendCycle(), which cross-fades leave alone
 };
 
 struct Journal;
@@ -114,7 +114,7 @@ public:
     /// Moves to a model that extend() made from this one, keeping all state.
     Result<void> setCore(std::shared_ptr<const CoreModel> core);
 
-    /// Fades a looping clip from its current weight to `weight`, starting it if need be. Cycles are synchronised:
+    /// Fades a looping clip from its current weight to `weight`, starting it if need be. Cycles are synchronized:
     /// they share one phase, and last the weighted mean of their durations. With weight 0 it fades out in step.
     /// One clip may loop once for each blend and mask.
     Result<void> blendCycle(AnimationId clip, float weight, float fadeSeconds, const CycleOptions& options = {});
@@ -129,7 +129,7 @@ public:
     /// Removes the newest action of that clip at once. False if there is none.
     bool removeAction(AnimationId clip) noexcept;
 
-    /// Fades a clip to weight 1, and to 0 the synchronised cycles and cross-faded clips with the same blend and mask.
+    /// Fades a clip to weight 1, and to 0 the synchronized cycles and cross-faded clips with the same blend and mask.
     /// All start from their present weights, so it may interrupt another. Repeating it changes only the speed, or with
     /// less time than is left, hurries it.
     Result<void> crossFade(AnimationId clip, float seconds, const CrossFadeOptions& options = {});
@@ -137,9 +137,9 @@ public:
     /// again, so that their sum holds. If memory runs out, some may have been started at weight 0.
     Result<void> crossFade(std::span<const WeightedClip> cycles, float seconds, const CycleOptions& options = {});
 
-    /// Of every layer of that clip; it may be 0 or negative. Synchronised cycles move together, at the weighted mean
+    /// Of every layer of that clip; it may be 0 or negative. Synchronized cycles move together, at the weighted mean
     /// of their speeds. No error if it is not playing.
-    Result<void> setSpeed(AnimationId clip, float speed);
+    Result<void> setClipSpeed(AnimationId clip, float speed);
     /// Scales all of advance(): clocks and fades. May be 0 or negative.
     Result<void> setSpeed(float speed);
     [[nodiscard]] float speed() const noexcept { return speed_; }
@@ -160,7 +160,7 @@ public:
     Result<void> setAnimationTime(double seconds);
     [[nodiscard]] double phase() const noexcept;
     [[nodiscard]] double animationTime() const noexcept { return phaseWaits_ ? 0.0 : time_; }
-    /// The weighted mean duration of the synchronised cycles at the last advance(); 0 if they had no weight.
+    /// The weighted mean duration of the synchronized cycles at the last advance(); 0 if they had no weight.
     [[nodiscard]] double animationDuration() const noexcept { return duration_; }
 
     /// Moves time by `seconds`, which may be negative or span several loops; one that is not finite counts as 0.
@@ -203,12 +203,12 @@ private:
     void copyClock(const Mixer& other) noexcept;
     Result<void> insert(std::size_t index, const Layer& layer, const Clock& clock);
     void erase(std::size_t index) noexcept;
-    Result<std::size_t> start(AnimationId clip, LayerMode mode, const PlayOptions& play, bool synchronised);
+    Result<std::size_t> start(AnimationId clip, LayerMode mode, const PlayOptions& play, bool synchronized);
     [[nodiscard]] std::size_t findCycle(AnimationId clip, const PlayOptions& play) const noexcept;
     [[nodiscard]] bool isRival(std::size_t index, AnimationId clip, const PlayOptions& play) const noexcept;
     [[nodiscard]] std::size_t findToCallBack(AnimationId clip, const CycleOptions& options) const noexcept;
     void rampTo(std::size_t index, float weight, float seconds, Easing easing) noexcept;
-    void placeSynchronisedCycles(bool seeks) noexcept;
+    void placeSynchronizedCycles(bool seeks) noexcept;
 
     std::shared_ptr<const CoreModel> core_;
     Allocator* allocator_;

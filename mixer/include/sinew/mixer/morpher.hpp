@@ -21,8 +21,10 @@ public:
     /// Fades the base weight from where it is.
     Result<void> blend(MorphId morph, float weight, float fadeSeconds);
     Result<void> clear(MorphId morph, float fadeSeconds) { return blend(morph, 0.0F, fadeSeconds); }
-    /// `morph` must be below the model's morphCount().
-    [[nodiscard]] float baseWeight(MorphId morph) const noexcept { return fades_[toIndex(morph)].weight; }
+    /// Aborts for an unknown morph.
+    [[nodiscard]] float baseWeight(MorphId morph) const noexcept {
+        return fades_[detail::checkedIndex("morph", morph, fades_.size())].weight;
+    }
 
     /// Runs the fades by the size of `seconds`; one that is not finite counts as 0.
     void advance(float seconds) noexcept;
@@ -32,7 +34,7 @@ public:
     [[nodiscard]] std::span<const float> weights() const noexcept { return weights_; }
 
     /// Takes over the state of the morphs that both have, as when moving to an extended model.
-    void assign(const Morpher& other) noexcept;
+    void copyStateFrom(const Morpher& other) noexcept;
 
 private:
     friend struct detail::MixerState;

@@ -71,7 +71,8 @@ public:
     /// For a range-based for. Valid until the Physique changes.
     [[nodiscard]] PartIterator parts() const noexcept { return PartIterator{*this}; }
 
-    /// Indices into the whole vertex buffer, plus `baseVertex`. Fails if they do not fit the type.
+    /// Indices into the whole vertex buffer, plus `baseVertex`. Fails if they would reach the type's largest value,
+    /// which restarts a primitive in some APIs.
     Result<void> writeIndices(std::span<std::uint16_t> indices, std::size_t baseVertex = 0) const;
     Result<void> writeIndices(std::span<std::uint32_t> indices, std::size_t baseVertex = 0) const;
     /// Two floats; zeros for a submesh without that set.
