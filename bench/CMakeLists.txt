@@ -34,9 +34,13 @@ target_link_libraries(sinew_bench_peers PRIVATE sinew_bench_common)
 sinew_add_executable(sinew_bench_load peers/load_main.cpp)
 target_link_libraries(sinew_bench_load PRIVATE sinew_bench_common nlohmann_json::nlohmann_json)
 
+sinew_add_executable(sinew_bench_scaling micro/generated.cpp scaling/heap_meter.cpp scaling/main.cpp)
+target_include_directories(sinew_bench_scaling PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(sinew_bench_scaling PRIVATE sinew::sinew fmt::fmt)
+
 # Builds every comparison that this configuration has.
 add_custom_target(sinew_comparisons)
-add_dependencies(sinew_comparisons sinew_bench_peers sinew_bench_load)
+add_dependencies(sinew_comparisons sinew_bench_peers sinew_bench_load sinew_bench_scaling)
 
 if(TARGET sinew_stage AND TARGET sinew_render_egl)
     sinew_add_executable(sinew_bench_render render/main.cpp render/parade.cpp)
@@ -74,6 +78,7 @@ endif()
 if(SINEW_BUILD_TESTS)
     add_test(NAME Benchmarks.MicrobenchmarksRun
         COMMAND sinew_bench --benchmark_min_time=0.001 --benchmark_filter=-members:10000)
+    add_test(NAME Benchmarks.ScalingRuns COMMAND sinew_bench_scaling --factor 1)
     if(TARGET sinew_bench_battle)
         add_test(NAME Benchmarks.BattlesRun COMMAND sinew_bench_battle --rounds 1)
     endif()

@@ -73,6 +73,8 @@ sinew_add_library(io
     src/scene/xml_format.cpp
     src/text.cpp
     src/xml.cpp)
+# Sums in stb overflow on damaged images.
+set_source_files_properties(src/image/stb.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang>:-fwrapv>)
 target_include_directories(sinew_io SYSTEM PRIVATE ${SINEW_STB_INCLUDE_DIR})
 target_link_libraries(sinew_io PUBLIC sinew_core PRIVATE fmt::fmt pugixml::pugixml)
 target_link_libraries(sinew_io PRIVATE meshoptimizer::meshoptimizer $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

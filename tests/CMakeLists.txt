@@ -54,8 +54,8 @@ sinew_add_tests(mixer
         mixer/sampling_test.cpp
     LIBRARIES sinew_runtime_test_support)
 sinew_add_tests(layers
-    SOURCES instance/snapshot_test.cpp mixer/events_test.cpp mixer/ik_test.cpp mixer/layers_test.cpp
-        mixer/transitions_test.cpp
+    SOURCES instance/snapshot_test.cpp instance/wild_numbers_test.cpp mixer/events_test.cpp mixer/ik_test.cpp
+        mixer/layers_test.cpp mixer/transitions_test.cpp
     LIBRARIES sinew_runtime_test_support sinew_test_heap_counter)
 target_include_directories(sinew_layers_tests PRIVATE ${PROJECT_SOURCE_DIR}/core/src)
 target_compile_definitions(sinew_layers_tests PRIVATE SINEW_FIXTURE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/cooked")
@@ -87,6 +87,7 @@ endif()
 if(SINEW_BUILD_IO)
     add_subdirectory(export)
     add_subdirectory(mdm)
+    add_subdirectory(ordinary)
     if(TARGET sinew_render_software)
         add_subdirectory(fuzz)
     endif()

@@ -33,13 +33,14 @@ std::vector<BoneData> generateBones(std::uint32_t count, std::mt19937& random) {
 
 AnimationData generateClip(std::uint32_t bones, std::uint32_t intervals, std::mt19937& random) {
     AnimationData clip{.duration = static_cast<float>(intervals) / keysPerSecond};
+    const float swings = std::round(clip.duration);
     for (std::uint32_t bone = 0; bone < bones; ++bone) {
         TrackData& track = clip.tracks.emplace_back(TrackData{.bone = bone});
         const Vector3 axis = randomDirection(random);
         const float offset = randomSigned(random);
         for (std::uint32_t key = 0; key <= intervals; ++key) {
             const float time = static_cast<float>(key) / keysPerSecond;
-            const float swing = std::sin(std::numbers::pi_v<float> * (2.0F * time / clip.duration + offset));
+            const float swing = std::sin(std::numbers::pi_v<float> * (2.0F * swings * time / clip.duration + offset));
             track.rotation.times.push_back(time);
             track.rotation.values.emplace_back(Eigen::AngleAxisf{0.5F * swing, axis});
             if (bone == 0) {
@@ -72,19 +73,42 @@ SubmeshData generateSubmesh(const GeneratedShape& shape, const std::vector<BoneD
     return submesh;
 }
 
+void addMorph(ModelData& data, std::mt19937& random) {
+    const auto morph = static_cast<std::uint32_t>(data.morphs.size());
+    data.morphs.push_back({"morph" + std::to_string(morph)});
+    SubmeshData& submesh = data.meshes.at(0).submeshes[0];
+    MorphTargetData& target = submesh.morphTargets.emplace_back(MorphTargetData{morph});
+    const auto count = static_cast<std::uint32_t>(submesh.positions.size() / 4);
+    const auto first = static_cast<std::uint32_t>(random() % (3 * count + 1));
+    for (std::uint32_t vertex = first; vertex < first + count; ++vertex) {
+        target.vertices.push_back(vertex);
+        target.positions.emplace_back(0.05F * randomDirection(random));
+    }
+    for (AnimationData& clip : data.animations) {
+        clip.morphTracks.push_back({morph, {{0.0F, clip.duration}, {0.0F, 1.0F}}});
+    }
+}
+
 } // namespace
 
-std::shared_ptr<const CoreModel> generateCore(const GeneratedShape& shape) {
+ModelData generateData(const GeneratedShape& shape) {
     std::mt19937 random{1};
     ModelData data{.bones = generateBones(shape.bones, random)};
     data.skins.push_back(restPoseSkin(data.bones));
     for (std::uint32_t clip = 0; clip < shape.clips; ++clip) {
-        data.animations.push_back(generateClip(shape.bones, 30 + 2 * clip, random));
+        data.animations.push_back(generateClip(shape.bones, shape.keys + 2 * (clip % 10), random));
     }
     if (shape.vertices > 0) {
         data.meshes.push_back({.skin = 0, .submeshes = {generateSubmesh(shape, data.bones, random)}});
     }
-    return bake(data).value();
+    for (std::uint32_t morph = 0; morph < shape.morphs; ++morph) {
+        addMorph(data, random);
+    }
+    return data;
+}
+
+std::shared_ptr<const CoreModel> generateCore(const GeneratedShape& shape) {
+    return bake(generateData(shape)).value();
 }
 
 } // namespace sinew::bench

@@ -9,10 +9,13 @@ struct GeneratedShape {
     std::uint32_t clips = 1;
     std::uint32_t vertices = 0;
     std::uint32_t influences = 2; ///< For each vertex; at most `bones`.
+    std::uint32_t keys = 30;      ///< Intervals in the first clip.
+    std::uint32_t morphs = 0;     ///< Each moves a quarter of the vertices, and has keys in every clip.
 };
 
 /// A made-up character, the same on every run: limbs of five bones, clips that turn every bone and move the root
 /// at 30 keys a second, and runs of vertices that share their bones, as in a real mesh.
+[[nodiscard]] ModelData generateData(const GeneratedShape& shape);
 [[nodiscard]] std::shared_ptr<const CoreModel> generateCore(const GeneratedShape& shape);
 
 } // namespace sinew::bench

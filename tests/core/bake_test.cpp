@@ -5,6 +5,8 @@
 #include "support/results.hpp"
 #include "support/simd_targets.hpp"
 
+#include <sinew/instance/crowd.hpp>
+
 namespace sinew::test {
 namespace {
 
@@ -234,6 +236,52 @@ TEST(Extend, LateMeshesSkinsMorphsAndClipsActLikeEarlyOnes) {
     EXPECT_TRUE(failsWith(extend(*core, looseBones(1)), ErrorCode::InvalidArgument, {"bones"}));
     EXPECT_TRUE(failsWith(extend(*core, {.animations = {holdClip(1, 1, 21)}}), ErrorCode::InvalidAsset, {"21"}));
     EXPECT_TRUE(failsWith(extend(*core, {.meshes = {{.skin = 2}}}), ErrorCode::InvalidAsset, {"skin 2"}));
+}
+
+TEST(Extend, PartsThatComeWithTheSkeletonKeepTheirOwnIndices) {
+    ModelData whole = randomModel(6, {.morphs = 2});
+    whole.morphs = {{"blink"}, {"smile"}};
+    whole.materials.clear();
+    const auto base = baked({.bones = whole.bones, .skins = {whole.skins[1], whole.skins[0]}, .morphs = {{"smile"}}});
+    const auto core = extend(*base, whole).value();
+    EXPECT_EQ(core->findMorph("blink").value(), MorphId{1});
+    EXPECT_EQ(core->morphCount(), 2U);
+    Model model{core};
+    ASSERT_TRUE(succeeds(model.morpher().setWeight(MorphId{0}, 1)));
+    model.pose();
+    const ModelData shaped = reference::morphed(whole, std::array{0.0F, 1.0F});
+    EXPECT_TRUE(
+        allNear(skinInSourceOrder(model).positions, reference::skin(shaped, reference::bones(whole)).positions, 1e-5F));
+    whole.materials.emplace_back();
+    EXPECT_TRUE(failsWith(extend(*base, whole), ErrorCode::InvalidArgument, {"materials"}));
+}
+
+TEST(Extend, ACrowdMovesOnWithItsClocksAndMeshes) {
+    ModelData data = boneChain(2);
+    data.animations = {clipOf(1, {slideTrack({0, 1}, {0, 4})})};
+    data.meshes = {{.bone = 0, .submeshes = {submeshOf({{0, 0, 0}})}}};
+    const auto base = baked(data);
+    const MeshData hat{.bone = 1, .submeshes = {submeshOf({{0, 0, 5}})}};
+    const auto larger = extend(*base, {.meshes = {hat}, .animations = {holdClip(9)}}).value();
+    Crowd crowd{base, 2};
+    crowd.detachMesh(MeshId{0}).value();
+    crowd.mixer(0).executeAction(AnimationId{0}).value();
+    crowd.advance(0.25F);
+    EXPECT_TRUE(failsWith(crowd.setCore(baked(data)), ErrorCode::InvalidArgument));
+    ASSERT_TRUE(succeeds(crowd.setCore(larger)));
+    ASSERT_TRUE(succeeds(crowd.mixer(1).executeAction(AnimationId{1})));
+    std::vector<Matrix3x4> palettes(2 * larger->paletteSize());
+    std::array<Vector3, 2> positions;
+    crowd.update(0.25F, {palettes}, {.positions = {positions.data(), sizeof(Vector3), 2}}).value();
+    EXPECT_TRUE(allNear(positions, std::array<Vector3, 2>{{{2, 1, 5}, {9, 1, 5}}}, 1e-3F));
+}
+
+TEST(AccessorsDeathTest, AnUnknownIdAbortsWithItsName) {
+    const auto core = baked(boneChain(2));
+    EXPECT_DEATH(static_cast<void>(core->animation(AnimationId{0})), "no animation 0; the count is 0");
+    EXPECT_DEATH(static_cast<void>(core->skeleton().parent(BoneId{2})), "no bone 2; the count is 2");
+    EXPECT_DEATH(static_cast<void>(Model{core}.skeleton().modelTransform(BoneId{7})), "no bone 7");
+    EXPECT_DEATH(static_cast<void>(Crowd(core, 3).mixer(3)), "no member 3");
 }
 
 TEST(Extend, AModelMovesOnWithAllItsState) {

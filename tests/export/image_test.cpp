@@ -80,6 +80,11 @@ TEST(Image, DecodesAJpeg) {
                        Bytes{0xFF, 0xC0, 0, 11, 8, 0, 1, 0, 1, 1, 1, 0x11, 0} + table(0, 4) + table(0x10, 0) +
                        Bytes{0xFF, 0xDA, 0, 8, 1, 1, 0, 0, 63, 0, 0b0'1000'0'11, 0xFF, 0xD9};
     EXPECT_THAT(pixelsOf(file), ElementsAre(144, 144, 144, 255));
+
+    const Bytes overfull{0xFF, 0xC4, 0, 20, 0, 0, 200, 57};
+    for (const Bytes& before : {Bytes{0xFF, 0xD8}, padded(file, file.size() - 2)}) {
+        EXPECT_TRUE(failsWith(decode(before + overfull), ErrorCode::InvalidAsset, {"257 codes"}));
+    }
 }
 
 TEST(Image, MagentaInAPcxIsAHoleInItsNeighboursColour) {

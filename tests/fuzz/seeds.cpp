@@ -7,6 +7,7 @@
 
 #include <sinew/core/cooked.hpp>
 #include <sinew/instance/crowd.hpp>
+#include <sinew/io/image.hpp>
 
 namespace sinew::test {
 namespace {
@@ -166,6 +167,14 @@ std::vector<std::string> imageSeeds() {
         seeds.push_back(zeroPadded(zeroPadded("DDS " + words({124, 0, 3, 5}), 84) + variant, 128) +
                         "thirty-two bytes are two blocks.");
     }
+    // These are stb's, but a model can bring them.
+    using namespace std::string_literals;
+    const auto huffman = [](char id, char symbol) { return zeroPadded("\xFF\xC4\0\x14"s + id + '\1', 21) + symbol; };
+    seeds.push_back("\xFF\xD8\xFF\xDB\0\x43\0"s + std::string(64, '\x10') + "\xFF\xC0\0\x0B\x08\0\1\0\1\1\1\x11\0"s +
+                    huffman(0, 4) + huffman(0x10, 0) + "\xFF\xDA\0\x08\1\1\0\0\x3F\0\x43\xFF\xD9"s);
+    seeds.push_back(textOf(must(encodePng({2, 2, std::vector<std::uint8_t>(16, 9)}))));
+    seeds.push_back(zeroPadded("BM" + words({62, 0, 54, 40, 1, 2, 0x180001}), 54) + "abc def ");
+    seeds.push_back(zeroPadded("\0\0\x0A"s, 12) + "\1\0\2\0\x18\x20\x81xyz"s);
     return seeds;
 }
 

@@ -183,6 +183,18 @@ TEST_F(Load, CoreModelIsBakedFromTheParts) {
     EXPECT_EQ(warnings.size(), 1U);
 }
 
+TEST_F(Load, LimitsThatWouldBeLostAreRefused) {
+    options.bake.limits.maxBones = 1;
+    EXPECT_TRUE(failsWith(tryLoad({skeletonFile()}), ErrorCode::InvalidArgument, {"own `limits`"}));
+    options.limits = options.bake.limits;
+    EXPECT_TRUE(failsWith(tryLoad({skeletonFile()}), ErrorCode::LimitExceeded, {"maxBones"}));
+}
+
+TEST_F(Load, AThreadBeyondTheMaterialsIsWarnedOf) {
+    load({skeletonFile(), "<MESH><SUBMESH MATERIAL=\"2\"/></MESH>", materialXml});
+    EXPECT_THAT(warnings, ::testing::Contains(::testing::HasSubstr("material 2, but 1 were given")));
+}
+
 TEST_F(Load, AFileSystemThatThrowsGivesAnError) {
     struct Broken : FileSystem {
         [[nodiscard]] Result<std::vector<std::byte>> read(const std::string& /*path*/,

@@ -260,5 +260,21 @@ TEST(FreeFunctions, TakeAClipToOneSubmeshsVertices) {
     EXPECT_TRUE(failsWith(buildPalette(*core, bones, std::span{palette}.subspan(1)), invalid));
 }
 
+TEST(Physique, StreamsThatShareBytesAreRefused) {
+    const Model model{baked(randomModel(1, {.clips = 0}))};
+    const std::size_t count = model.physique().vertexCount();
+    std::vector<float> numbers(6 * count);
+    const auto skinTo = [&](std::size_t positions, std::size_t normals, std::size_t stride) {
+        return model.skin(
+            {.positions = {&numbers[positions], stride, count}, .normals = {&numbers[normals], stride, count}});
+    };
+    EXPECT_TRUE(failsWith(skinTo(0, 3, 12), invalid, {"overlap"}));
+    EXPECT_TRUE(failsWith(skinTo(2, 0, 24), invalid, {"overlap"}));
+    EXPECT_TRUE(failsWith(skinTo(0, 3, 20), invalid, {"overlap"}));
+    EXPECT_TRUE(failsWith(skinTo(0, 3 * count - 1, 12), invalid, {"overlap"}));
+    EXPECT_TRUE(succeeds(skinTo(3, 0, 24)));
+    EXPECT_TRUE(succeeds(skinTo(0, 3 * count, 12)));
+}
+
 } // namespace
 } // namespace sinew::test

@@ -4,6 +4,10 @@ add_test(NAME command_line
     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/command_line_test.py $<TARGET_FILE:sinew_tool>)
 
 if(TARGET sinew_stage)
+    # A sanitizer reserves more address space than this allows.
+    if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+        add_test(NAME limits COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/limits_test.py $<TARGET_FILE:sinew_tool>)
+    endif()
     # The first Python on the path may be one without the system's packages.
     function(sinew_python_has_pillow result python)
         execute_process(COMMAND ${python} -c "import PIL.Image" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)

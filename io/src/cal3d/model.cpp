@@ -92,7 +92,18 @@ public:
             add(readPart(file, content, context_), file);
             return;
         }
-        for (ConfigEntry& entry : readConfig(file, content.text, context_)) {
+        std::vector<ConfigEntry> entries = readConfig(file, content.text, context_);
+        std::map<std::string, std::vector<std::string>> places; // that list each file
+        for (const ConfigEntry& entry : entries) {
+            places[entry.file.path].push_back(entry.place);
+        }
+        for (ConfigEntry& entry : entries) {
+            context_.read(entry.file);
+            // A file's repeats are paid for at once. Otherwise a short list could have a large one parsed for hours.
+            for (const std::string& place : std::exchange(places[entry.file.path], {})) {
+                context_.budget().takeBytes(
+                    place, listedPaths_.insert(entry.file.path).second ? 0 : entry.file.bytes.size(), 1);
+            }
             addListed(std::move(entry));
         }
     }
@@ -120,11 +131,6 @@ public:
 
 private:
     void addListed(ConfigEntry entry) {
-        context_.read(entry.file);
-        if (!listedPaths_.insert(entry.file.path).second) {
-            // Otherwise a short list could have one large file parsed for hours.
-            context_.budget().takeBytes(entry.place, entry.file.bytes.size(), 1);
-        }
         Part part = readPart(entry.file, contentOf(entry.file.bytes), context_);
         if (kindOf(part) != kindOf(entry.key)) {
             fail(ErrorCode::InvalidAsset, "{}: {} is {}, not {}", entry.place, entry.file.name, kindOf(part),

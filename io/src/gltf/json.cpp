@@ -21,6 +21,14 @@ const char* describe(JsonTree::Kind kind) {
     return names[static_cast<std::size_t>(kind)];
 }
 
+/// As "0,75" does.
+bool endsInDecimalComma(std::string_view text) {
+    const auto isDigit = [](char letter) { return letter >= '0' && letter <= '9'; };
+    const std::size_t comma = text.find_last_not_of("0123456789");
+    return comma != std::string_view::npos && comma > 0 && comma + 1 < text.size() && text[comma] == ',' &&
+           isDigit(text[comma - 1]);
+}
+
 } // namespace
 
 /// Takes the events of nlohmann's parser, which keeps its own stack on the heap.
@@ -38,6 +46,7 @@ public:
         pending_.clear();
         open_.clear();
         key_ = {};
+        source_ = text;
         if (!nlohmann::json::sax_parse(text.data(), text.data() + text.size(), this)) {
             return false;
         }
@@ -64,10 +73,11 @@ public:
         return true;
     }
 
-    bool parse_error(std::size_t /*byte*/, const std::string& /*token*/,
+    bool parse_error(std::size_t byte, const std::string& /*token*/,
                      const nlohmann::json::exception& exception) override {
         const std::string_view message = exception.what();
         error_ = excerpt(message.substr(message.find(' ') + 1)); // without the library's error id
+        error_ += endsInDecimalComma(source_.substr(0, byte)) ? "; JSON has no decimal comma, so write a point" : "";
         return false;
     }
 
@@ -134,6 +144,7 @@ private:
     std::vector<Value> pending_;    ///< Values whose container is still open.
     std::vector<std::size_t> open_; ///< Where the children of each open container start.
     Range key_;
+    std::string_view source_;
     std::string error_;
 };
 
@@ -248,7 +259,8 @@ std::size_t Json::oneOf(std::initializer_list<std::string_view> words) const {
 
 void Json::numbers(std::span<float> out) const {
     if (*this && size() != out.size()) {
-        reject("has {} numbers, but must have {}", size(), out.size());
+        reject("has {} numbers, but must have {}{}", size(), out.size(),
+               size() > out.size() ? "; a decimal comma makes two of one" : "");
     }
     for (std::size_t index = 0; index < size(); ++index) {
         out[index] = at(index).number();

@@ -62,6 +62,34 @@ bool readHeader(std::span<const std::byte> bytes, int& width, int& height) {
     return stbi_info_from_memory(reinterpret_cast<const stbi_uc*>(bytes.data()), size, &width, &height, nullptr) != 0;
 }
 
+/// Before version 2.28, stb writes past its arrays for a Huffman table of more than 256 codes.
+void checkHuffmanTables(std::span<const std::byte> jpeg) {
+    const auto byteAt = [&](std::size_t at) { return at < jpeg.size() ? std::to_integer<std::size_t>(jpeg[at]) : 0; };
+    for (std::size_t at = 0; at < jpeg.size();) {
+        const std::size_t marker = byteAt(at + 1);
+        if (byteAt(at) == 0xFF && marker == 0xD9) {
+            return;
+        }
+        // Image data, padding, or a marker without a segment.
+        if (byteAt(at) != 0xFF || marker == 0 || marker == 0xFF || (marker >= 0xD0 && marker <= 0xD8)) {
+            ++at;
+            continue;
+        }
+        const std::size_t end = at + 2 + 256 * byteAt(at + 2) + byteAt(at + 3);
+        for (std::size_t table = at + 4; marker == 0xC4 && table < end;) {
+            std::size_t codes = 0;
+            for (std::size_t length = 1; length <= 16; ++length) {
+                codes += byteAt(table + length);
+            }
+            if (codes > 256) {
+                fail(ErrorCode::InvalidAsset, "byte {}: a Huffman table has {} codes, but may have 256", table, codes);
+            }
+            table += 17 + codes;
+        }
+        at = end;
+    }
+}
+
 } // namespace
 
 bool io::looksLikeTga(std::span<const std::byte> bytes) {
@@ -71,6 +99,9 @@ bool io::looksLikeTga(std::span<const std::byte> bytes) {
 }
 
 Image io::decodeWithStb(std::span<const std::byte> bytes, ImageFormat format, const Limits& limits) {
+    if (format == ImageFormat::Jpeg) {
+        checkHuffmanTables(bytes);
+    }
     int width = 0;
     int height = 0;
     if (!readHeader(bytes, width, height)) {
