@@ -6,6 +6,7 @@ sinew_add_runtime_library(core
     src/baked/mask.cpp
     src/baked/mesh.cpp
     src/baked/model.cpp
+    src/baked/shortcuts.cpp
     src/baked/skeleton.cpp
     src/baker/bake.cpp
     src/baker/clip_baker.cpp

@@ -6,11 +6,13 @@ endforeach()
 configure_file(src/hardware/shaders.cpp.in shaders.cpp @ONLY)
 
 sinew_add_runtime_library(physique
+    src/batch_kernel.cpp
     src/bounds.cpp
     ${CMAKE_CURRENT_BINARY_DIR}/shaders.cpp
     src/cloth_solver.cpp
     src/cloth_state.cpp
     src/dual_quaternion.cpp
+    src/dual_quaternion_kernel.cpp
     src/hardware/builder.cpp
     src/hardware/hardware_model.cpp
     src/hardware/splitter.cpp

@@ -65,7 +65,7 @@ sinew_add_tests(physique
     LIBRARIES sinew_runtime_test_support)
 sinew_add_tests(instance
     SOURCES instance/pipeline_test.cpp instance/scene_geometry_test.cpp instance/scene_test.cpp
-        instance/visibility_test.cpp
+        instance/shortcuts_test.cpp instance/visibility_test.cpp
     LIBRARIES sinew_runtime_test_support sinew_test_heap_counter)
 sinew_add_tests(c_api SOURCES bindings/c_api_test.cpp LIBRARIES sinew_runtime_test_support sinew::c)
 target_compile_definitions(sinew_c_api_tests PRIVATE $<$<BOOL:${SINEW_BUILD_IO}>:SINEW_HAS_IO>)

@@ -1,5 +1,6 @@
 #include <sinew/instance/crowd.hpp>
 
+#include "batch_poser.hpp"
 #include "instance_settings.hpp"
 #include "member_posing.hpp"
 
@@ -81,6 +82,10 @@ Result<Crowd> Crowd::create(const std::shared_ptr<const CoreModel>& core, std::s
     SINEW_TRY(physique);
     Crowd crowd{core, std::move(*physique), *host};
     SINEW_TRY(allocateScratch(crowd.scratch_, *core, *host));
+    SINEW_TRY(allocate(crowd.posers_, *host->allocator, crowd.scratch_.size(), "a crowd's workers"));
+    for (BatchPoser& poser : crowd.posers_) {
+        SINEW_TRY(poser.prepare(*core, *host->allocator));
+    }
     SINEW_TRY(crowd.resize(size));
     return crowd;
 }
@@ -209,8 +214,9 @@ Result<void> Crowd::process(const Work& work) {
     }
     inBatches(*executor_, size(), skins ? skinBatch : poseBatch,
               [&](std::size_t first, std::size_t end, std::size_t worker) {
-                  for (std::size_t member = first; member < end && work.poses; ++member) {
-                      poseMember(member, work, skins ? Destination::Cached : destination, scratch_[worker]);
+                  for (std::size_t member = first; member < end && work.poses; member += BatchPoser::size) {
+                      poseMembers(member, std::min(BatchPoser::size, end - member), work,
+                                  skins ? Destination::Cached : destination, worker);
                   }
                   for (std::size_t member = first; member < end && skins; ++member) {
                       if (!work.poses && member + 1 < end) {
@@ -223,14 +229,25 @@ Result<void> Crowd::process(const Work& work) {
     return {};
 }
 
-void Crowd::poseMember(std::size_t member, const Work& work, Destination destination, Scratch& scratch) noexcept {
-    if (work.seconds) {
+void Crowd::poseMembers(std::size_t first, std::size_t count, const Work& work, Destination destination,
+                        std::size_t worker) noexcept {
+    for (std::size_t member = first; member < first + count && work.seconds; ++member) {
         advanceMember(member, *work.seconds);
     }
-    scratch.poseBones(*core_, members_[member].mixer, member < controls_.size() ? controls_[member].data() : nullptr,
-                      shareOf(work.output.morphWeights, member, core_->morphCount()));
-    buildPalette(*core_, scratch.bones, shareOf(work.output.palettes, member, core_->paletteSize()), destination)
-        .value();
+    const bool together = count == BatchPoser::size && runBatchesPay(destination == Destination::Streamed);
+    for (std::size_t member = first; member < first + count; ++member) {
+        Pose& pose = together ? posers_[worker].pose(member - first) : *scratch_[worker].pose;
+        blendMember(*core_, members_[member].mixer, member < controls_.size() ? controls_[member].data() : nullptr,
+                    pose, shareOf(work.output.morphWeights, member, core_->morphCount()));
+        if (!together) {
+            localToPalette(*core_, pose, scratch_[worker].bones,
+                           shareOf(work.output.palettes, member, core_->paletteSize()), destination)
+                .value();
+        }
+    }
+    if (together) {
+        posers_[worker].writePalettes(*core_, work.output.palettes.subspan(first * core_->paletteSize()));
+    }
 }
 
 void Crowd::skinMember(std::size_t member, const Work& work, Destination destination, Scratch& scratch) const noexcept {

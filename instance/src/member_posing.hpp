@@ -20,31 +20,29 @@ struct MemberControls {
     bool stretched = false; // in its last pose
 };
 
+/// Fills `pose`, and `morphWeights` unless it is empty. `controls` may be null. `world` overrules the IK goals' own.
+inline void blendMember(const CoreModel& core, const Mixer& mixer, MemberControls* controls, Pose& pose,
+                        std::span<float> morphWeights, const Transform* world = nullptr) noexcept {
+    // Another core's clip ids mean nothing here, even if it shares the skeleton.
+    const std::span<const Layer> layers = &mixer.core() == &core ? mixer.layers() : std::span<const Layer>{};
+    blendLayers(core, layers, pose).value();
+    if (controls != nullptr) [[unlikely]] {
+        // They fail only if they were replaced by another model's.
+        static_cast<void>(controls->overrides.apply(pose));
+        static_cast<void>(MixerState::apply(controls->ik, pose, world));
+        controls->stretched = PoseAccess::stretched(pose);
+    }
+    if (!morphWeights.empty()) {
+        std::copy_n(core.defaultMorphWeights().begin(), morphWeights.size(), morphWeights.begin());
+        static_cast<void>(blendMorphLayers(core, layers, morphWeights));
+    }
+}
+
 /// One worker's memory for posing members of one core model.
 struct alignas(64) MemberScratch {
     std::optional<Pose> pose;
     Buffer<Matrix3x4> bones;
     Buffer<DualQuaternion> dualQuaternions;
-
-    /// Fills `bones`, and `morphWeights` unless it is empty. `controls` may be null. `world` overrules the IK goals'
-    /// own.
-    void poseBones(const CoreModel& core, const Mixer& mixer, MemberControls* controls, std::span<float> morphWeights,
-                   const Transform* world = nullptr) noexcept {
-        // Another core's clip ids mean nothing here, even if it shares the skeleton.
-        const std::span<const Layer> layers = &mixer.core() == &core ? mixer.layers() : std::span<const Layer>{};
-        blendLayers(core, layers, *pose).value();
-        if (controls != nullptr) [[unlikely]] {
-            // They fail only if they were replaced by another model's.
-            static_cast<void>(controls->overrides.apply(*pose));
-            static_cast<void>(MixerState::apply(controls->ik, *pose, world));
-            controls->stretched = PoseAccess::stretched(*pose);
-        }
-        if (!morphWeights.empty()) {
-            std::copy_n(core.defaultMorphWeights().begin(), morphWeights.size(), morphWeights.begin());
-            static_cast<void>(blendMorphLayers(core, layers, morphWeights));
-        }
-        localToModel(*pose, bones).value();
-    }
 };
 
 /// With the defaults in place of nulls.

@@ -17,8 +17,7 @@ Result<Skeleton> Skeleton::create(const CoreModel& core, Allocator& allocator) {
 }
 
 void Skeleton::calculateState(const CoreModel& core) noexcept {
-    sinew::localToModel(pose_, bones_).value();
-    buildPalette(core, bones_, palette_).value();
+    localToPalette(core, pose_, bones_, palette_).value();
 }
 
 Matrix3x4 Skeleton::parentTransform(BoneId bone) const noexcept {

@@ -4,7 +4,7 @@
 #define HWY_TARGET_INCLUDE "blend_kernels.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/vectors-inl.hpp"
+#include "clip_reader-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sinew::detail::HWY_NAMESPACE {
@@ -12,187 +12,13 @@ namespace sinew::detail::HWY_NAMESPACE {
 #if SINEW_SIMD
 namespace {
 
-/// The transforms of one vector of bones. Scale costs nothing unless `Scaled`.
-template <bool Scaled>
-struct Transforms {
-    static HWY_INLINE Transforms load(const PoseGroup& group, std::size_t lane) {
-        return {loadRows<4>(group.channel(RotationChannel), lane), loadRows<3>(group.channel(TranslationChannel), lane),
-                Scaled ? loadRows<3>(group.channel(ScaleChannel), lane) : ones()};
-    }
-
-    static HWY_INLINE Vecs<3> ones() { return {splat(1.0F), splat(1.0F), splat(1.0F)}; }
-
-    HWY_INLINE void store(PoseGroup& group, std::size_t lane) const {
-        storeRows(rotation, group.channel(RotationChannel), lane);
-        storeRows(translation, group.channel(TranslationChannel), lane);
-        if constexpr (Scaled) {
-            storeRows(scale, group.channel(ScaleChannel), lane);
-        }
-    }
-
-    /// `changed`, but for the lanes without weight. Blending changes a rotation's length even there, and whether such a
-    /// lane is blended at all depends on the vector's width, which must not show in the bits.
-    [[nodiscard]] HWY_INLINE Transforms where(Vec weight, Transforms changed) const {
-        for (std::size_t row = 0; row < 4; ++row) {
-            changed.rotation[row] = hn::IfThenElse(weight == hn::Zero(Tag{}), rotation[row], changed.rotation[row]);
-        }
-        return changed;
-    }
-
-    Vecs<4> rotation;
-    Vecs<3> translation;
-    Vecs<3> scale;
-};
-
-template <std::size_t Count>
-HWY_INLINE Vecs<Count> lerp(Vecs<Count> from, const Vecs<Count>& to, Vec share) {
-    for (std::size_t row = 0; row < Count; ++row) {
-        from[row] = hn::MulAdd(to[row] - from[row], share, from[row]);
-    }
-    return from;
-}
-
-/// Corrected nlerp of rotations of any length, with one root and one division. `from` is scaled to the length of
-/// `to`, a fresh sample, so the result does not shrink however many layers are folded in.
-HWY_INLINE Vecs<4> mixRotations(Vecs<4> from, const Vecs<4>& to, Vec share) {
-    const Vec one = splat(1.0F);
-    constexpr float least = 1e-18F; // a damaged clip may hold a rotation of length 0
-    const Vec toSquared = squaredLength(to, least);
-    const Vec overLengths = one / hn::Sqrt(squaredLength(from, least) * toSquared);
-    const Vec product = dot(from, to);
-    const Vec c = hn::Abs(product) * overLengths;
-    const Vec fitA =
-        hn::MulAdd(hn::MulAdd(hn::MulAdd(splat(slerpFitA[3]), c, splat(slerpFitA[2])), c, splat(slerpFitA[1])), c,
-                   splat(slerpFitA[0]));
-    const Vec fitB = hn::MulAdd(hn::MulAdd(splat(slerpFitB[2]), c, splat(slerpFitB[1])), c, splat(slerpFitB[0]));
-    const Vec offCentre = share - splat(0.5F);
-    const Vec bent =
-        hn::MulAdd(hn::MulSub(share, share, share) * offCentre, hn::MulAdd(fitA, offCentre * offCentre, fitB), share);
-    const Vec lengthRatio = toSquared * overLengths;
-    const Vec fromShare = hn::NegMulAdd(bent, lengthRatio, lengthRatio);
-    const Vec toShare = hn::CopySignToAbs(bent, product);
-    for (std::size_t row = 0; row < 4; ++row) {
-        from[row] = hn::MulAdd(from[row], fromShare, to[row] * toShare);
-    }
-    return from;
-}
-
-template <bool Scaled>
-HWY_INLINE Transforms<Scaled> mix(const Transforms<Scaled>& from, const Transforms<Scaled>& to, Vec share) {
-    return {mixRotations(from.rotation, to.rotation, share), lerp(from.translation, to.translation, share),
-            Scaled ? lerp(from.scale, to.scale, share) : from.scale};
-}
-
-/// `part` over `part` plus `rest`, and 0 if both are.
-HWY_INLINE Vec shareOf(Vec part, Vec rest) {
-    return part / hn::Max(part + rest, splat(leastWeight));
-}
-
-/// Layers are folded a chunk of groups at a time. A blend is one long chain of dependent instructions, and going
-/// layer by layer puts independent chains side by side; the chunk bounds the stack that takes.
-constexpr std::size_t chunkGroups = 16;
-
-struct Chunk {
-    std::size_t first;
-    std::size_t count;
-};
-
-using Cursors = std::array<KeyCursor, 3 * chunkGroups>;
-
-/// Decodes one chunk of a clip at one time. Finding a key is a long chain of loads and a division, so all the keys
-/// are found first, side by side, and no stream's decoding has to queue behind its own.
-class ClipReader {
-public:
-    HWY_INLINE ClipReader(const BakedClip& clip, ClipTime at, Chunk chunk, Cursors& cursors)
-        : groups_(clip.groups.data() + chunk.first), payload_(clip.payload.data()),
-          rest_(clip.skeleton->rest.data() + chunk.first), cursors_(cursors),
-          byStream_(clip.timelines.size() > cursors.size()) {
-        if (byStream_) [[unlikely]] {
-            findKeysByStream(clip, at, chunk, cursors);
-            return;
-        }
-        KeyCursor* cursor = cursors.data();
-        for (const Timeline& timeline : clip.timelines) {
-            *cursor++ = findKey(clip, timeline, at.time, at.seamTime);
-        }
-    }
-
-    /// The layer's weight in the lanes that the clip has a track for, and 0 in the others.
-    [[nodiscard]] HWY_INLINE Vec weights(float weight, std::size_t group, std::size_t lane) const {
-        alignas(32) static constexpr std::array<std::uint32_t, laneCount> bits{1, 2, 4, 8, 16, 32, 64, 128};
-        const hn::RebindToUnsigned<Tag> words;
-        const auto tracked = hn::TestBit(hn::Set(words, groups_[group].tracks), hn::Load(words, bits.data() + lane));
-        return hn::IfThenElseZero(hn::RebindMask(Tag{}, tracked), splat(weight));
-    }
-
-    [[nodiscard]] HWY_INLINE bool moves(std::size_t group) const { return groups_[group].tracks != 0; }
-
-    template <bool Scaled>
-    HWY_INLINE Transforms<Scaled> read(std::size_t group, std::size_t lane) const {
-        return {decode<RotationChannel>(group, lane), decode<TranslationChannel>(group, lane),
-                Scaled ? decode<ScaleChannel>(group, lane) : Transforms<Scaled>::ones()};
-    }
-
-private:
-    template <Channel Which, std::size_t Count = componentsOf(Which)>
-    HWY_INLINE Vecs<Count> decode(std::size_t group, std::size_t lane) const {
-        const Stream& stream = groups_[group].streams[Which];
-        const Lanes* data = payload_ + stream.offset;
-        if (stream.kind <= StreamKind::Constant) {
-            return loadRows<Count>(stream.kind == StreamKind::Rest ? rest_[group].channel(Which) : data, lane);
-        }
-        const KeyCursor cursor = cursors_[byStream_ ? 3 * group + Which : stream.timeline];
-        if (stream.kind == StreamKind::Float) [[unlikely]] {
-            const Lanes* from = data + cursor.key * Count;
-            return lerp(loadRows<Count>(from, lane), loadRows<Count>(from + Count, lane), splat(cursor.share));
-        }
-        return unpack<Count>(data, stream.rowBytes, cursor, lane);
-    }
-
-    template <std::size_t Count>
-    static HWY_INLINE Vecs<Count> unpack(const Lanes* data, std::size_t rowBytes, KeyCursor cursor, std::size_t lane) {
-        const hn::Repartition<std::uint8_t, Tag> bytes;
-        const hn::RebindToSigned<Tag> words;
-        const auto& header = *reinterpret_cast<const PackedHeader*>(data);
-        const Lanes* offsets = data + sizeof(PackedHeader) / sizeof(Lanes);
-        const auto shuffle = hn::LoadU(bytes, header.shuffle.data() + 4 * lane);
-        const Vec step = load(header.step, lane);
-        const Vec toStep = step * splat(cursor.share);
-        const std::array<Vec, 2> steps{step - toStep, toStep};
-        const auto* row = reinterpret_cast<const std::uint8_t*>(offsets + Count) + cursor.key * Count * rowBytes;
-        Vecs<Count> values = loadRows<Count>(offsets, lane);
-        for (const Vec keyStep : steps) {
-            for (std::size_t component = 0; component < Count; ++component, row += rowBytes) {
-                const auto spread = hn::TableLookupBytesOr0(hn::LoadDup128(bytes, row), shuffle);
-                values[component] =
-                    hn::MulAdd(hn::ConvertTo(Tag{}, hn::BitCast(words, spread)), keyStep, values[component]);
-            }
-        }
-        return values;
-    }
-
-    static HWY_NOINLINE void findKeysByStream(const ClipLayout& clip, ClipTime at, Chunk chunk, Cursors& cursors) {
-        for (std::size_t index = 0; index < 3 * chunk.count; ++index) {
-            if (const Stream& stream = clip.groups[chunk.first + index / 3].streams[index % 3];
-                stream.kind >= StreamKind::Packed) {
-                cursors[index] = findKey(clip, clip.timelines[stream.timeline], at.time, at.seamTime);
-            }
-        }
-    }
-
-    const ClipGroup* groups_;
-    const Lanes* payload_;
-    const PoseGroup* rest_;
-    const Cursors& cursors_;
-    bool byStream_; // a large skeleton may have more timelines than one chunk has streams
-};
-
 template <bool Scaled>
 HWY_NOINLINE void sampleGroups(const BakedClip& clip, ClipTime at, PoseGroup* pose) {
     Cursors cursors;
     for (std::size_t first = 0, groups = clip.groups.size(); first < groups; first += chunkGroups) {
         const Chunk chunk{first, std::min(chunkGroups, groups - first)};
-        const ClipReader reader{clip, at, chunk, cursors};
+        findKeys(clip, at, chunk, cursors);
+        const ClipReader reader{clip, chunk, cursors};
         for (std::size_t index = 0; index < chunk.count; ++index) {
             for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
                 reader.read<Scaled>(index, lane).store(pose[first + index], lane);
@@ -230,54 +56,126 @@ HWY_INLINE void startAtRest(const BlendJob& job, Chunk chunk, PoseGroup* pose, L
     std::fill_n(weights, chunk.count, Lanes{});
 }
 
+/// Whether the next layer holds just what is there already. If not, what is there no longer has a key.
+HWY_INLINE bool staysStill(std::uint64_t& held, std::uint64_t next) {
+    held = held == next ? held : StillKeys::moves;
+    return held != StillKeys::moves;
+}
+
+template <Channel Which>
+HWY_INLINE void lerpChannel(const ClipReader& reader, std::size_t index, std::size_t lane, Vec share,
+                            PoseGroup& group) {
+    storeRows(lerp(loadRows<3>(group.channel(Which), lane), reader.decode<Which>(index, lane), share),
+              group.channel(Which), lane);
+}
+
+/// A blend of rotations that is half done. A whole one is too long a chain for the processor to overlap it with the
+/// next, so the first halves of all the groups come first.
+struct Turn {
+    HWY_INLINE void begin(Lanes* rotations, std::size_t firstLane, const Vecs<4>& target, Vec ownShare, Vec ownWeight) {
+        rows = rotations;
+        lane = firstLane;
+        const Arc arc = Arc::between(loadRows<4>(rows, lane), target);
+        storeRows(target, to.data(), 0);
+        storeRows(Vecs<5>{arc.toSquared, arc.overLengths, arc.product, ownShare, ownWeight}, numbers.data(), 0);
+    }
+
+    template <bool Layered>
+    HWY_INLINE void finish() const {
+        const Vecs<5> kept = loadRows<5>(numbers.data(), 0);
+        const auto& [toSquared, overLengths, product, share, weight] = kept.items;
+        const Vecs<4> folded = loadRows<4>(rows, lane);
+        const Vecs<4> mixed = moveAlong(folded, loadRows<4>(to.data(), 0), {toSquared, overLengths, product}, share);
+        storeRows(Layered ? whereWeighted(weight, folded, mixed) : mixed, rows, lane);
+    }
+
+    alignas(32) std::array<Lanes, 4> to;
+    std::array<Lanes, 5> numbers;
+    Lanes* rows;
+    std::size_t lane;
+};
+
+/// Fingers, and the translations of most bones, are often the same in every clip. Those are not blended at all.
 template <bool Scaled, bool Layered>
 HWY_INLINE void foldIn(const ClipReader& reader, const LaneWeights<Layered>& own, bool takesWhatIsLeft, Chunk chunk,
-                       PoseGroup* pose, Lanes* weights) {
+                       PoseGroup* pose, Lanes* weights, StillKeys* held) {
+    std::array<Turn, chunkGroups * laneCount / vectorWidth> begun;
+    Turn* next = begun.data();
     for (std::size_t index = 0; index < chunk.count; ++index) {
-        for (std::size_t lane = 0; lane < laneCount && reader.moves(index); lane += vectorWidth) {
+        if (!reader.moves(index)) {
+            continue;
+        }
+        const bool turns = !staysStill(held[index].rotation, reader.stillKeys(index).rotation);
+        const bool slides = !staysStill(held[index].translationAndScale, reader.stillKeys(index).translationAndScale);
+        for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
             const Vec before = load(weights[index], lane);
             Vec weight = own.of(reader, index, lane);
             weight = Layered && takesWhatIsLeft ? hn::Min(weight, hn::ZeroIfNegative(splat(1.0F) - before)) : weight;
-            if (Layered && skips(weight)) {
+            store(before + weight, weights[index], lane);
+            if ((!turns && !slides) || (Layered && skips(weight))) {
                 continue;
             }
-            const Transforms<Scaled> sampled = reader.read<Scaled>(index, lane);
-            store(before + weight, weights[index], lane);
-            Transforms<Scaled> folded = Transforms<Scaled>::load(pose[index], lane);
-            (Layered ? folded.where(weight, mix(folded, sampled, shareOf(weight, before)))
-                     : mix(folded, sampled, shareOf(weight, before)))
-                .store(pose[index], lane);
+            const Vec share = shareOf(weight, before);
+            if (turns) {
+                (next++)->begin(pose[index].channel(RotationChannel), lane, reader.decode<RotationChannel>(index, lane),
+                                share, weight);
+            }
+            if (slides) {
+                lerpChannel<TranslationChannel>(reader, index, lane, share, pose[index]);
+                if constexpr (Scaled) {
+                    lerpChannel<ScaleChannel>(reader, index, lane, share, pose[index]);
+                }
+            }
+        }
+    }
+    for (const Turn* turn = begun.data(); turn != next; ++turn) {
+        turn->finish<Layered>();
+    }
+}
+
+template <bool Scaled, bool Layered>
+HWY_INLINE void startWith(const ClipReader& reader, const LaneWeights<Layered>& own, Chunk chunk, PoseGroup* pose,
+                          Lanes* weights, StillKeys* held) {
+    for (std::size_t index = 0; index < chunk.count; ++index) {
+        held[index] = reader.stillKeys(index);
+        for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
+            reader.read<Scaled>(index, lane).store(pose[index], lane);
+            store(own.of(reader, index, lane), weights[index], lane);
         }
     }
 }
 
-/// The tier has a layer with weight.
+/// The tier has a layer with weight. The keys of several layers are found at once, so that those chains overlap too.
 template <bool Scaled, bool Layered>
 HWY_NOINLINE void foldLayers(const BlendJob& job, Tier tier, Chunk chunk, PoseGroup* pose, Lanes* weights) {
-    Cursors cursors;
+    constexpr std::size_t atOnce = 4;
+    std::array<Cursors, atOnce> cursors;
+    std::array<StillKeys, chunkGroups> held;
     bool isFirst = true;
-    for (const Layer& layer : job.layers) {
-        if ((Layered ? tierOf(*job.model, layer) : static_cast<Tier>(layer.mode)) != tier ||
-            layer.weight < leastWeight) {
-            continue;
-        }
-        const BakedClip& clip = *job.model->clips[toIndex(layer.clip)];
-        const LaneWeights<Layered> own{job, layer, chunk, layer.weight};
-        const ClipReader reader{clip, placeInClip(clip, layer.time, layer.mode), chunk, cursors};
-        if (Layered && isFirst && (own.mask != nullptr || tier == Tier::Override)) {
-            startAtRest(job, chunk, pose, weights);
-            isFirst = false;
-        }
-        for (std::size_t index = 0; index < chunk.count && isFirst; ++index) {
-            for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
-                reader.read<Scaled>(index, lane).store(pose[index], lane);
-                store(own.of(reader, index, lane), weights[index], lane);
+    for (auto layer = job.layers.begin(); layer != job.layers.end();) {
+        std::array<const Layer*, atOnce> found{};
+        std::size_t count = 0;
+        for (; layer != job.layers.end() && count < atOnce; ++layer) {
+            if ((Layered ? tierOf(*job.model, *layer) : static_cast<Tier>(layer->mode)) == tier &&
+                layer->weight >= leastWeight) {
+                findKeys(job.clipOf(*layer), *layer, chunk, cursors[count]);
+                found[count++] = &*layer;
             }
         }
-        if (!isFirst) {
-            foldIn<Scaled>(reader, own, tier == Tier::Override, chunk, pose, weights);
+        for (std::size_t index = 0; index < count; ++index) {
+            const ClipReader reader{job.clipOf(*found[index]), chunk, cursors[index]};
+            const LaneWeights<Layered> own{job, *found[index], chunk, found[index]->weight};
+            if (Layered && isFirst && (own.mask != nullptr || tier == Tier::Override)) {
+                startAtRest(job, chunk, pose, weights);
+                held.fill({});
+                isFirst = false;
+            }
+            if (std::exchange(isFirst, false)) {
+                startWith<Scaled>(reader, own, chunk, pose, weights, held.data());
+            } else {
+                foldIn<Scaled>(reader, own, tier == Tier::Override, chunk, pose, weights, held.data());
+            }
         }
-        isFirst = false;
     }
 }
 
@@ -310,10 +208,11 @@ HWY_NOINLINE void applyOverrides(const BlendJob& job, Chunk chunk, PoseGroup* po
     };
     if (std::count_if(job.layers.begin(), job.layers.end(), isOverride) == 1) {
         const Layer& layer = *std::find_if(job.layers.begin(), job.layers.end(), isOverride);
-        const BakedClip& clip = *job.model->clips[toIndex(layer.clip)];
+        const BakedClip& clip = job.clipOf(layer);
         const LaneWeights<true> own{job, layer, chunk, layer.weight};
         Cursors cursors;
-        const ClipReader reader{clip, placeInClip(clip, layer.time, layer.mode), chunk, cursors};
+        findKeys(clip, layer, chunk, cursors);
+        const ClipReader reader{clip, chunk, cursors};
         for (std::size_t index = 0; index < chunk.count; ++index) {
             for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
                 cover(index, lane, own.of(reader, index, lane),
@@ -333,42 +232,15 @@ HWY_NOINLINE void applyOverrides(const BlendJob& job, Chunk chunk, PoseGroup* po
     }
 }
 
-HWY_INLINE Vecs<4> multiplied(const Vecs<4>& a, const Vecs<4>& b) {
-    return {hn::NegMulAdd(a[2], b[1], hn::MulAdd(a[1], b[2], hn::MulAdd(a[0], b[3], a[3] * b[0]))),
-            hn::NegMulAdd(a[0], b[2], hn::MulAdd(a[2], b[0], hn::MulAdd(a[1], b[3], a[3] * b[1]))),
-            hn::NegMulAdd(a[1], b[0], hn::MulAdd(a[0], b[1], hn::MulAdd(a[2], b[3], a[3] * b[2]))),
-            hn::NegMulAdd(a[2], b[2], hn::NegMulAdd(a[1], b[1], hn::NegMulAdd(a[0], b[0], a[3] * b[3])))};
-}
-
-template <bool Scaled>
-HWY_INLINE Transforms<Scaled> added(Transforms<Scaled> pose, const Transforms<Scaled>& sampled,
-                                    const Transforms<Scaled>& rest, Vec weight) {
-    const Vecs<4> fromRest{hn::Neg(rest.rotation[0]), hn::Neg(rest.rotation[1]), hn::Neg(rest.rotation[2]),
-                           rest.rotation[3]};
-    const Vec zero = hn::Zero(Tag{});
-    const Vecs<4> turn = mixRotations({zero, zero, zero, splat(1.0F)}, multiplied(fromRest, sampled.rotation), weight);
-    // Lengths would otherwise shrink with each layer.
-    pose.rotation = multiplied(normalised(pose.rotation), turn);
-    for (std::size_t row = 0; row < 3; ++row) {
-        pose.translation[row] =
-            hn::MulAdd(sampled.translation[row] - rest.translation[row], weight, pose.translation[row]);
-        if constexpr (Scaled) {
-            const Vec growth =
-                hn::IfThenZeroElse(rest.scale[row] == zero, (sampled.scale[row] - rest.scale[row]) / rest.scale[row]);
-            pose.scale[row] = hn::MulAdd(pose.scale[row] * growth, weight, pose.scale[row]);
-        }
-    }
-    return pose;
-}
-
 template <bool Scaled>
 HWY_NOINLINE void applyAdditive(const BlendJob& job, const Layer& layer, Chunk chunk, PoseGroup* pose) {
-    const BakedClip& clip = *job.model->clips[toIndex(layer.clip)];
+    const BakedClip& clip = job.clipOf(layer);
     const PoseGroup* rest = job.model->rig->rest.data() + chunk.first;
     const AdditiveSteps steps{layer.weight};
     const LaneWeights<true> own{job, layer, chunk, steps.each};
     Cursors cursors;
-    const ClipReader reader{clip, placeInClip(clip, layer.time, layer.mode), chunk, cursors};
+    findKeys(clip, layer, chunk, cursors);
+    const ClipReader reader{clip, chunk, cursors};
     for (int step = 0; step < steps.count; ++step) {
         for (std::size_t index = 0; index < chunk.count; ++index) {
             for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {

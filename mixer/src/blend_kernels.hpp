@@ -77,6 +77,7 @@ struct BlendJob {
     bool layered = false; // some layer has a mask, or is not a Mix one
     bool scaled = false;
 
+    [[nodiscard]] const BakedClip& clipOf(const Layer& layer) const { return *model->clips[toIndex(layer.clip)]; }
     [[nodiscard]] bool has(Tier tier) const { return ((tiers >> toIndex(tier)) & 1U) != 0; }
 };
 

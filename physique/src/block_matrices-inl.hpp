@@ -6,7 +6,7 @@
 #define SINEW_BLOCK_MATRICES_INL
 #endif
 
-#include "baked/block_layout.hpp"
+#include "baked/mesh.hpp"
 #include "kernels/vectors-inl.hpp"
 
 #include <sinew/physique/dual_quaternion.hpp>
@@ -52,6 +52,21 @@ HWY_INLINE Vecs<3> stretchNormal(const Vecs<12>& m, const Vecs<3>& normal) {
     const Vecs<3> across = cross(row0, normal);
     return {hn::Xor(dot(cofactors0, normal), sign), hn::Xor(dot(row2, across), sign),
             hn::Xor(hn::Neg(dot(row1, across)), sign)};
+}
+
+/// Whether the matrix leaves every length as it is, but for rounding.
+HWY_INLINE bool isOrthonormal(const Matrix3x4& matrix) {
+    const QuadTag tag;
+    Quad squares = hn::Set(tag, -1.0F);
+    Quad products = hn::Zero(tag);
+    for (std::size_t row = 0; row < 3; ++row) {
+        const Quad elements = hn::LoadU(tag, matrix.data() + 4 * row);
+        const Quad next = hn::TableLookupLanes(elements, hn::SetTableIndices(tag, std::array{1, 2, 0, 3}.data()));
+        squares = hn::MulAdd(elements, elements, squares);
+        products = hn::MulAdd(elements, next, products);
+    }
+    const auto isExact = hn::Abs(squares) + hn::Abs(products) < hn::Set(tag, unitSlack);
+    return hn::AllTrue(tag, hn::Or(isExact, hn::Not(hn::FirstN(tag, 3))));
 }
 
 /// Keeps the address in one register. With a base and an index, Intel cores split each multiply-add that reads it.

@@ -8,6 +8,19 @@ namespace sinew {
 
 using namespace detail;
 
+namespace {
+
+Result<void> checkMatrices(const BakedModel& model, std::size_t bones, std::size_t palette) {
+    SINEW_TRY(checkRoom("the span of bones", bones, model.rig->bones.size()));
+    return checkRoom("the palette", palette, model.slotBones.size());
+}
+
+bool streams(std::span<const Matrix3x4> palette, Destination destination) {
+    return destination == Destination::Streamed && reinterpret_cast<std::uintptr_t>(palette.data()) % 16 == 0;
+}
+
+} // namespace
+
 Result<void> localToModel(const Pose& pose, std::span<Matrix3x4> bones) {
     const BakedSkeleton& skeleton = baked(pose.skeleton());
     SINEW_TRY(checkRoom("the span of bones", bones.size(), skeleton.bones.size()));
@@ -18,10 +31,20 @@ Result<void> localToModel(const Pose& pose, std::span<Matrix3x4> bones) {
 Result<void> buildPalette(const CoreModel& core, std::span<const Matrix3x4> bones, std::span<Matrix3x4> palette,
                           Destination destination) {
     const BakedModel& model = baked(core);
-    SINEW_TRY(checkRoom("the span of bones", bones.size(), model.rig->bones.size()));
-    SINEW_TRY(checkRoom("the palette", palette.size(), model.slotBones.size()));
-    const bool aligned = reinterpret_cast<std::uintptr_t>(palette.data()) % 16 == 0;
-    runBuildPalette(model, bones.data(), palette.data(), destination == Destination::Streamed && aligned);
+    SINEW_TRY(checkMatrices(model, bones.size(), palette.size()));
+    runBuildPalette(model, bones.data(), palette.data(), streams(palette, destination));
+    return {};
+}
+
+Result<void> localToPalette(const CoreModel& core, const Pose& pose, std::span<Matrix3x4> bones,
+                            std::span<Matrix3x4> palette, Destination destination) {
+    const BakedModel& model = baked(core);
+    if (model.rig.get() != &pose.skeleton()) [[unlikely]] {
+        return badArgument("the pose belongs to another skeleton");
+    }
+    SINEW_TRY(checkMatrices(model, bones.size(), palette.size()));
+    runLocalToPalette(model, PoseAccess::groups(pose), PoseAccess::scaled(pose), bones.data(), palette.data(),
+                      streams(palette, destination));
     return {};
 }
 
@@ -36,6 +59,12 @@ void plain::localToModel(const BakedSkeleton& skeleton, const PoseGroup* pose, b
     for (const BoneLink& link : skeleton.links) {
         bones[link.bone] = compose(bones[link.parent], bones[link.bone]);
     }
+}
+
+void plain::localToPalette(const BakedModel& model, const PoseGroup* pose, bool scaled, Matrix3x4* bones,
+                           Matrix3x4* palette, bool streamed) {
+    localToModel(*model.rig, pose, scaled, bones);
+    buildPalette(model, bones, palette, streamed);
 }
 
 void plain::buildPalette(const BindingsLayout& model, const Matrix3x4* bones, Matrix3x4* palette, bool /*streamed*/) {

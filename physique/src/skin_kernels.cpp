@@ -16,7 +16,7 @@ namespace {
 enum class Layout : std::uint8_t {
     Packed,   // position, normal, and nothing between vertices
     Streamed, // the same, past the cache
-    Fetched,  // the same, through the cache, into lines that it does not hold yet
+    Fetched,  // the same, through the cache, which is asked for the lines ahead
     Adjacent, // position, normal, at any stride
     Apart,
 };
@@ -26,17 +26,6 @@ constexpr std::size_t packedStride = 2 * sizeof(Vector3);
 
 constexpr bool isPacked(Layout shape) {
     return shape == Layout::Packed || shape == Layout::Streamed || shape == Layout::Fetched;
-}
-
-/// One AMD core fills memory faster by fetching lines ahead than by streaming; on Intel's it is the other way round.
-bool prefersFetching() {
-#if HWY_TARGET == HWY_SSE4
-    return false; // so that every x86 machine can test streaming
-#elif HWY_ARCH_X86 && HWY_COMPILER_GCC
-    return __builtin_cpu_is("amd");
-#else
-    return !HWY_ARCH_X86; // Highway has no streaming stores there
-#endif
 }
 
 /// Blocks are morphed a few at a time into the stack, where the skinning finds them in the nearest cache.
@@ -149,6 +138,7 @@ private:
         const SubmeshLayout& submesh = *range.submesh;
         const std::size_t total = groupsFor(range.vertexCount);
         const bool morphed = isMorphed(submesh, morphWeights.data());
+        startsUnit_ = submesh.unitNormals && !morphed;
         const std::uint32_t* boneCounts = submesh.boneCounts.data();
         const TangentBlock* tangents = submesh.tangents.data();
         BlockBones bones{submesh.slots.data(), submesh.weights.data(), 0};
@@ -180,17 +170,28 @@ private:
     HWY_INLINE void skinBlock(const VertexBlock& block, const TangentBlock* tangents, BlockBones& bones,
                               std::size_t count) {
         // Each submesh is a short run, too short for the processor's own prefetcher to get going.
-        prefetchAhead<3>(&block, 4 * sizeof(block));
+        if constexpr (Shape != Layout::Fetched) {
+            prefetchAhead<3>(&block, 4 * sizeof(block));
+        }
         if constexpr (Shape == Layout::Adjacent || Shape == Layout::Apart) {
             prefetchAhead<4>(positions_.at, 2048, 2 * positions_.stride);
         } else if constexpr (Shape == Layout::Fetched) {
-            prefetchAhead<3>(positions_.at, 1024);
+            prefetchAhead<3>(positions_.at, 768);
         }
+        const bool normalises = unit_ && !(count == rigidBlock && startsUnit_ && keepsLengths(bones.slots[0]));
         for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
-            skinVector(block, tangents, nextMatrix({bones.slots, bones.weights, count}, lane), lane);
+            skinVector(block, tangents, nextMatrix({bones.slots, bones.weights, count}, lane), normalises, lane);
         }
         bones.slots += std::max<std::size_t>(count, 1);
         bones.weights += count;
+    }
+
+    /// A unit normal on one such bone needs no root and no division. Neighbouring blocks mostly have the same bone.
+    HWY_INLINE bool keepsLengths(std::uint32_t slot) {
+        if (std::exchange(lastSlot_, slot) != slot) {
+            lastKeepsLengths_ = isOrthonormal(palette_[slot]);
+        }
+        return lastKeepsLengths_;
     }
 
     [[nodiscard]] HWY_INLINE Vecs<12> nextMatrix(const BlockBones& bones, std::size_t lane) const {
@@ -202,14 +203,14 @@ private:
 
     /// Writes every lane, so there must be room for them.
     HWY_INLINE void skinVector(const VertexBlock& block, const TangentBlock* tangents, const Vecs<12>& matrix,
-                               std::size_t lane) {
+                               bool normalises, std::size_t lane) {
         // Positions first: that frees the translation's registers, of which AVX2 has none to spare.
         const Vecs<3> position = transform<true>(matrix, loadRows<3>(block.data(), lane));
         Vecs<3> normal = loadRows<3>(&block[3], lane);
         if (Shape != Layout::Apart || normals_.at != nullptr) {
             const bool stretched = How == Method::DualQuaternion ? stretched_ : How == Method::Stretched;
             normal = stretched ? stretchNormal(matrix, normal) : transform<false>(matrix, normal);
-            normal = unit_ ? normalised(normal) : normal;
+            normal = normalises ? normalised(normal) : normal;
         }
         if constexpr (Shape == Layout::Packed || Shape == Layout::Fetched) {
             storePacked<Shape == Layout::Fetched>(position, normal, positions_.at + lane * packedStride);
@@ -235,6 +236,9 @@ private:
     const DualQuaternion* motions_;
     bool stretched_;
     bool unit_;
+    bool startsUnit_ = false; // the present range's normals do
+    bool lastKeepsLengths_ = false;
+    std::uint32_t lastSlot_ = ~0U;
     Output positions_;
     Output normals_;
     Output tangents_;
@@ -251,10 +255,10 @@ void skinRangesBy(const SkinJob& job, std::span<const SkinRange> ranges) {
     } else if (How == Method::DualQuaternion || !adjacent || targets.positions.stride != packedStride) {
         (adjacent ? Skinner<Layout::Adjacent, How, false>::run : Skinner<Layout::Apart, How, false>::run)(job, ranges);
     } else if constexpr (How != Method::DualQuaternion) { // which is too slow for the stores to matter
-        if (targets.destination == Destination::Cached) {
-            Skinner<Layout::Packed, How, false>::run(job, ranges);
-        } else if (prefersFetching()) {
+        if (prefersFetching()) {
             Skinner<Layout::Fetched, How, false>::run(job, ranges);
+        } else if (targets.destination == Destination::Cached) {
+            Skinner<Layout::Packed, How, false>::run(job, ranges);
         } else {
             Skinner<Layout::Streamed, How, false>::run(job, ranges);
         }

@@ -6,9 +6,7 @@
 #define SINEW_VERTEX_STORES_INL
 #endif
 
-#include "kernels/vectors-inl.hpp"
-
-#include <hwy/cache_control.h>
+#include "prefetching-inl.hpp"
 
 #include <cstring>
 
@@ -63,7 +61,7 @@ HWY_INLINE void storeQuads(const Vecs<4>& values, std::byte* to, std::size_t str
     const Vecs<4> quads = transposed(values[0], values[1], values[2], values[3]);
     HWY_UNROLL(8)
     for (std::size_t vertex = 0; vertex < vectorWidth; ++vertex) {
-        storeQuad(quads[vertex % 4], vertex / 4, to + vertex * stride);
+        storeQuadDirectly(quads[vertex % 4], vertex / 4, to + vertex * stride);
     }
 }
 
@@ -106,16 +104,6 @@ HWY_INLINE void storePacked(const Vecs<3>& position, const Vecs<3>& normal, std:
         for (std::size_t at = 0; at < 6 * quadsPerVector; ++at) {
             storeQuadDirectly(quads[at % 6], at / 6, to + 16 * at);
         }
-    }
-}
-
-/// Asks for `Count` places, `spacing` bytes apart, from `distance` bytes on. They need not exist.
-template <std::size_t Count>
-HWY_INLINE void prefetchAhead(const void* from, std::size_t distance, std::size_t spacing = 64) {
-    for (std::size_t place = 0; place < Count; ++place) {
-        const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(from) + distance + place * spacing;
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer must not be moved past its array
-        hwy::Prefetch(reinterpret_cast<const std::byte*>(address));
     }
 }
 

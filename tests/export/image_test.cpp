@@ -116,6 +116,9 @@ TEST(Image, PngKeepsEveryPixel) {
         EXPECT_EQ(std::to_integer<int>(png[25]), leastAlpha == 255 ? 2 : 6); // the colour type
         EXPECT_EQ(decodeImage(png)->rgba, image.rgba);
         EXPECT_TRUE(failsWith(decodeImage(png, {.maxImageSide = 6}), ErrorCode::LimitExceeded, {"7 x 5"}));
+        std::vector<std::byte> boastful = png;
+        boastful[33] = std::byte{0x3F}; // the top byte of the length of its data
+        EXPECT_TRUE(failsWith(decodeImage(boastful), ErrorCode::InvalidAsset, {"more data than its pixels need"}));
     }
     EXPECT_TRUE(failsWith(encodePng({2, 2, Bytes(15)}), ErrorCode::InvalidArgument));
     EXPECT_TRUE(failsWith(encodePng({}), ErrorCode::InvalidArgument));

@@ -106,6 +106,21 @@ TEST(MixerCycles, ClockIsExactAfterThirtyDays) {
     EXPECT_NEAR(mixer.animationTime(), std::fmod(steps * double{0.1F}, 1.25), 1e-9);
 }
 
+TEST(MixerCycles, ClocksWithMarkersOrAPaceOfTheirOwnAreExactAfterThirtyDays) {
+    AnimationData marked = ramp(1.25F);
+    marked.markers = {{"step", 0.5F}};
+    for (const bool synchronized : {true, false}) {
+        Mixer mixer = mixerOf({marked});
+        mixer.crossFade(first, 0, {.synchronized = synchronized}).value();
+        mixer.advance(0);
+        constexpr int steps = 30 * 86'400;
+        for (int step = 0; step < steps; ++step) {
+            mixer.advance(1.0001F);
+        }
+        EXPECT_NEAR(mixer.layers()[0].time, std::fmod(steps * double{1.0001F}, 1.25), 1e-5);
+    }
+}
+
 TEST(MixerActions, FadeInsideTheClipAndNeverShowItsEnd) {
     Mixer mixer = mixerOf({ramp(2)});
     mixer.executeAction(first, {.fadeIn = 0.5F, .fadeOut = 1, .weight = 0.5F}).value();

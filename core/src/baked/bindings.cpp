@@ -1,5 +1,6 @@
 #include "baked/archive.hpp"
 #include "baked/model.hpp"
+#include "baked/shortcuts.hpp"
 #include "validate_common.hpp"
 
 namespace sinew::detail {
@@ -101,7 +102,7 @@ Result<void> viewBindings(BakedModel& model, Storage storage, Allocator& allocat
     std::transform(model.morphs.begin(), model.morphs.end(), model.morphWeights.begin(),
                    [](const Morph& morph) { return morph.defaultWeight; });
     model.storage = std::move(storage);
-    return {};
+    return planPaletteSteps(model, allocator);
 }
 
 std::vector<std::byte> writeImage(const ImageData& image) {

@@ -1,6 +1,7 @@
 #include "baked/clip.hpp"
 
 #include "baked/archive.hpp"
+#include "baked/shortcuts.hpp"
 #include "validate_common.hpp"
 
 namespace sinew {
@@ -173,6 +174,7 @@ Result<std::shared_ptr<const BakedClip>> viewClip(Storage storage, Storage cues,
         return mismatchedSizes();
     }
     SINEW_TRY(within(viewCues(clip.cues, std::move(cues), clip.seconds, up, allocator), "its cues"));
+    SINEW_TRY(findStillKeys(clip, allocator));
     clip.skeleton = &skeleton;
     clip.storage = std::move(storage);
     return *made;

@@ -9,8 +9,17 @@
 
 namespace sinew::detail {
 
+/// Of one group. Where two clips have the same key, and it is not `moves`, they hold the same values at all times.
+struct StillKeys {
+    static constexpr std::uint64_t moves = 0;
+
+    std::uint64_t rotation;
+    std::uint64_t translationAndScale;
+};
+
 struct BakedClip : CoreAnimation, ClipLayout {
     const BakedSkeleton* skeleton = nullptr; // every model that holds the clip holds this too
+    Buffer<StillKeys> stillKeys;
     Cues cues;
     Storage storage;
 };

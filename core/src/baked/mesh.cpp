@@ -1,6 +1,7 @@
 #include "baked/mesh.hpp"
 
 #include "baked/archive.hpp"
+#include "baked/shortcuts.hpp"
 #include "validate_common.hpp"
 
 #include <numeric>
@@ -188,6 +189,7 @@ Result<std::shared_ptr<const BakedMesh>> viewMesh(Storage storage, Allocator& al
     SINEW_TRY(allocate(mesh.submeshes, allocator, reader.count(emptySubmeshBytes), "a mesh"));
     for (BakedSubmesh& submesh : mesh.submeshes) {
         submesh.visit(reader);
+        submesh.unitNormals = hasUnitNormals(submesh);
     }
     if (!reader.finished()) {
         return mismatchedSizes();

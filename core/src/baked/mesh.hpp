@@ -41,6 +41,9 @@ struct ClothLink {
 
 using ClothEdge = std::array<std::uint32_t, 2>;
 
+/// How far a squared length may be from 1 and still count as 1: a few roundings.
+inline constexpr float unitSlack = 4e-6F;
+
 struct SubmeshLayout {
     std::span<const VertexBlock> blocks;
     std::span<const std::uint32_t> boneCounts; // by block
@@ -56,6 +59,7 @@ struct SubmeshLayout {
     std::span<const Vector4> colorData;
     std::uint32_t uvSets = 0;
     std::int32_t thread = -1;
+    bool unitNormals = false; // found, not stored
 
     // A LOD level keeps the vertices below some rank, and is drawn from the blocks whose entry here is below it.
     // With collapses a vertex's rank is its source index; with fixed levels, how many coarser ones lack it.

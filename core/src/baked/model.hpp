@@ -4,6 +4,7 @@
 #include "baked/life_token.hpp"
 #include "baked/mask.hpp"
 #include "baked/mesh.hpp"
+#include "baked/palette_step.hpp"
 #include "baked/skeleton.hpp"
 
 #include <sinew/core/core_model.hpp>
@@ -55,6 +56,8 @@ struct BakedModel : CoreModel, BindingsLayout {
     Buffer<CoreMap> maps;
     Buffer<CoreMaterial> materialList;
     Buffer<MaterialSet> materialSets; // empty for the implicit set
+    Buffer<PaletteStep> steps;        // parents first; empty for a large skeleton
+    Buffer<std::uint32_t> otherSlots; // those that no step writes
     Storage storage;
     LifeToken life;
     std::uint64_t fingerprint = 0;

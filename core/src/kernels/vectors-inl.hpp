@@ -140,6 +140,16 @@ HWY_INLINE Quad quadOf(V value, [[maybe_unused]] std::size_t quad) {
     }
 }
 
+/// With vectors of one quad, just the first.
+template <typename D = Tag>
+HWY_INLINE hn::Vec<D> joinQuads(Quad first, [[maybe_unused]] Quad second) {
+    if constexpr (hn::MaxLanes(D{}) == 4) {
+        return first;
+    } else {
+        return hn::Combine(D{}, second, first);
+    }
+}
+
 /// The rows of a rotation matrix, from a quaternion of any length: scaling by 2/|q|^2 replaces normalising.
 HWY_INLINE Vecs<9> rotationMatrix(const Vecs<4>& rotation, Vec twoOverLengthSquared) {
     const auto& [x, y, z, w] = rotation.items;

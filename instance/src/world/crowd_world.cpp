@@ -225,7 +225,8 @@ Result<Matrix3x4> CrowdWorld::worldTransform(MemberId id, const Socket& socket) 
     }
     SINEW_TRY(checkId("bone", socket.bone, member->core().skeleton().boneCount()));
     MemberScratch& scratch = state_[0].kinds[toIndex(member->kind())][0].scratch[0];
-    WorldState::poseBones(*member, scratch, {});
+    WorldState::blend(*member, scratch, {});
+    localToModel(*scratch.pose, scratch.bones).value();
     return compose(toMatrix(member->placement()),
                    compose(scratch.bones[toIndex(socket.bone)], toMatrix(socket.offset)));
 }

@@ -119,9 +119,10 @@ void WorldState::advance(CrowdMember& member, float seconds) noexcept {
     }
 }
 
-void WorldState::poseBones(CrowdMember& member, MemberScratch& scratch, std::span<float> morphWeights) noexcept {
+void WorldState::blend(CrowdMember& member, MemberScratch& scratch, std::span<float> morphWeights) noexcept {
 
-    scratch.poseBones(member.core(), member.mixer_, member.controls_.data(), morphWeights, &member.placement());
+    blendMember(member.core(), member.mixer_, member.controls_.data(), *scratch.pose, morphWeights,
+                &member.placement());
 }
 
 } // namespace sinew

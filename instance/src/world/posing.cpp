@@ -112,8 +112,8 @@ private:
         MemberBlock& block = *member.block_;
         const std::span<Matrix3x4> palette = shareOfSlot(block.palettes, member.slot_);
         prefetchBytes(palette.data(), palette.size_bytes());
-        WorldState::poseBones(member, scratch, shareOfSlot(block.morphWeights, member.slot_));
-        buildPalette(*block.kind->core, scratch.bones, palette).value();
+        WorldState::blend(member, scratch, shareOfSlot(block.morphWeights, member.slot_));
+        localToPalette(*block.kind->core, *scratch.pose, scratch.bones, palette).value();
     }
 
     void gather() {

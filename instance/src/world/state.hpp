@@ -112,7 +112,7 @@ struct WorldState {
     [[nodiscard]] CrowdMember* find(MemberId id) noexcept;
     static void advance(CrowdMember& member, float seconds) noexcept;
     /// Into the scratch's bones.
-    static void poseBones(CrowdMember& member, MemberScratch& scratch, std::span<float> morphWeights) noexcept;
+    static void blend(CrowdMember& member, MemberScratch& scratch, std::span<float> morphWeights) noexcept;
 
     CrowdOptions host;
     List<Buffer<WorldKind>> kinds;    // one in each

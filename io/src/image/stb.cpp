@@ -6,6 +6,15 @@
 #include <cstring>
 #include <memory>
 
+namespace {
+
+constexpr std::size_t stbOwnBytes = 1U << 20;
+
+/// stb believes the sizes that a file claims, and its hooks take no argument.
+thread_local std::size_t largestStbBlock = stbOwnBytes;
+
+} // namespace
+
 // A private copy, so that a host's own stb, and its global flip switches, cannot meet ours.
 #define STB_IMAGE_IMPLEMENTATION
 #define STB_IMAGE_STATIC
@@ -17,8 +26,9 @@
 #define STBI_NO_STDIO
 #define STBI_FAILURE_USERMSG
 #define STBI_ASSERT(condition) static_cast<void>(0) // some of its assertions are about the input
-#define STBI_MALLOC(size) std::calloc(size, 1)      // a damaged file may leave pixels unwritten
-#define STBI_REALLOC(memory, size) std::realloc(memory, size)
+// Zeroed, because a damaged file may leave pixels unwritten.
+#define STBI_MALLOC(size) ((size) <= largestStbBlock ? std::calloc(size, 1) : nullptr)
+#define STBI_REALLOC(memory, size) ((size) <= largestStbBlock ? std::realloc(memory, size) : nullptr)
 #define STBI_FREE(memory) std::free(memory)
 #include <stb_image.h>
 
@@ -111,12 +121,17 @@ Image io::decodeWithStb(std::span<const std::byte> bytes, ImageFormat format, co
     // Deflate packs at most 1,032 bytes into one, each of up to 8 pixels. A TGA run has up to 128.
     const bool plain = format == ImageFormat::Tga || format == ImageFormat::Bmp;
     checkImageSize(std::llabs(width), std::llabs(height), bytes.size() * (plain ? 64 : 8 * 1032), limits);
+    // A pixel has at most 8 bytes, a JPEG's blocks pass the edge by up to 32, and buffers grow by doubling.
+    largestStbBlock = stbOwnBytes + 2 * bytes.size() + 16 * (std::llabs(width) + 32) * (std::llabs(height) + 32);
     StbInput input{bytes};
     const stbi_io_callbacks callbacks{StbInput::read, StbInput::skip, StbInput::atEnd};
     int channels = 0;
     const StbPixels pixels{stbi_load_from_callbacks(&callbacks, &input, &width, &height, &channels, 4)};
     if (pixels == nullptr || (plain && input.ranOut)) {
         const char* reason = input.ranOut ? "the file ends early; it may be truncated" : stbi_failure_reason();
+        if (reason != nullptr && std::string_view{reason} == "Out of memory") {
+            reason = "it claims more data than its pixels need, or memory ran out";
+        }
         fail(ErrorCode::InvalidAsset, "the {} data cannot be decoded: {}", extensionOf(format),
              reason != nullptr ? reason : "it is damaged");
     }

@@ -9,6 +9,7 @@
 namespace sinew {
 
 namespace detail {
+class BatchPoser;
 struct MemberControls;
 struct MemberScratch;
 } // namespace detail
@@ -113,7 +114,8 @@ private:
     [[nodiscard]] const Controls* controlsOf(std::size_t member) const noexcept;
     void advanceMember(std::size_t member, float seconds) noexcept;
     Result<void> process(const Work& work);
-    void poseMember(std::size_t member, const Work& work, Destination destination, Scratch& scratch) noexcept;
+    void poseMembers(std::size_t first, std::size_t count, const Work& work, Destination destination,
+                     std::size_t worker) noexcept;
     void skinMember(std::size_t member, const Work& work, Destination destination, Scratch& scratch) const noexcept;
 
     std::shared_ptr<const CoreModel> core_;
@@ -124,6 +126,7 @@ private:
     std::size_t size_ = 0;                              // stale once moved from
     detail::Buffer<detail::Buffer<Controls>> controls_; // one or none for each of the first members
     detail::Buffer<Scratch> scratch_;                   // one for each worker
+    detail::Buffer<detail::BatchPoser> posers_;         // likewise
     SkinningMethod method_ = SkinningMethod::Linear;
 };
 

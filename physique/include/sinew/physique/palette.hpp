@@ -16,4 +16,8 @@ SINEW_API Result<void> localToModel(const Pose& pose, std::span<Matrix3x4> bones
 SINEW_API Result<void> buildPalette(const CoreModel& core, std::span<const Matrix3x4> bones,
                                     std::span<Matrix3x4> palette, Destination destination = Destination::Cached);
 
+/// Both of those, with the same values, and faster. Fails too if the pose is for another skeleton.
+SINEW_API Result<void> localToPalette(const CoreModel& core, const Pose& pose, std::span<Matrix3x4> bones,
+                                      std::span<Matrix3x4> palette, Destination destination = Destination::Cached);
+
 } // namespace sinew

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "baked/model.hpp"
+
+// What lets the kernels skip work. It is found when baked data is viewed, so it is no part of the stored format. That
+// happens before the data is checked, so nothing here trusts an index.
+namespace sinew::detail {
+
+Result<void> findStillKeys(BakedClip& clip, Allocator& allocator);
+
+bool hasUnitNormals(const SubmeshLayout& submesh);
+
+Result<void> planPaletteSteps(BakedModel& model, Allocator& allocator);
+
+} // namespace sinew::detail
