@@ -131,12 +131,13 @@ TEST(Crowd, GrowsByOneCheaplyAndReturningMembersAreNew) {
     data.materialSets.resize(2);
     TestAllocator allocator;
     Crowd crowd{baked(data), 0, {.allocator = &allocator}};
+    const std::size_t before = allocator.requests();
     for (std::size_t member = 0; member < 1000; ++member) {
         ASSERT_TRUE(succeeds(crowd.resize(member + 1)));
         crowd.mixer(member).blendCycle(AnimationId{0}, 1, 0).value();
         crowd.setMaterialSet(member, MaterialSetId{1}).value();
     }
-    EXPECT_LT(allocator.requests(), 30U);
+    EXPECT_LT(allocator.requests() - before, 25U);
     ASSERT_TRUE(succeeds(crowd.resize(400)));
     EXPECT_TRUE(failsWith(crowd.setMaterialSet(400, {}), ErrorCode::InvalidArgument));
     ASSERT_TRUE(succeeds(crowd.resize(1000)));

@@ -37,7 +37,7 @@ void abuse(Mixer& mixer, Random& random) {
     static_cast<void>(calls[random.below(calls.size())]());
 }
 
-/// Stops everything, and plays a quarter of the first clip.
+/// Stops everything, and plays a quarter of the last clip, which lasts 1.6 s.
 void calm(Mixer& mixer) {
     must(mixer.setSpeed(1.0F));
     must(mixer.setTimeFactor(1.0F));
@@ -45,8 +45,8 @@ void calm(Mixer& mixer) {
         must(mixer.stopAction(AnimationId{clip}, 0.0F));
         must(mixer.clearCycle(AnimationId{clip}, 0.0F));
     }
-    mixer.advance(0.1F);
-    must(mixer.blendCycle(AnimationId{0}, 1.0F, 0.0F));
+    mixer.advance(1e18F); // as in Cal3D, a cycle that is already fading out takes its time
+    must(mixer.blendCycle(AnimationId{2}, 1.0F, 0.0F));
     mixer.advance(0.0F);
     must(mixer.setPhase(0.25));
 }
@@ -78,7 +78,7 @@ TEST(WildNumbers, NeverPoisonAModel) {
         must(model.morpher().setWeight(MorphId{0}, 0.5F));
         must(model.overrides().clear(BoneId{1}));
         model.ik().clearAll();
-        model.update(0.175F);
+        model.update(0.4F);
         // Half way through, the root has slid by 1.
         ASSERT_TRUE(isNear(model.skeleton().modelTransform(BoneId{1}), moved(1, 1), 1e-3F));
         ASSERT_EQ(model.morpher().weights()[0], 0.5F);
@@ -104,7 +104,7 @@ TEST(WildNumbers, NeverPoisonAMemberOfAWorld) {
         }
         calm(member.mixer());
         must(member.teleport({}));
-        world.advance(0.175F);
+        world.advance(0.4F);
         ASSERT_TRUE(isNear(must(world.worldTransform(member.id(), {BoneId{1}})), moved(1, 1), 1e-3F));
         must(world.remove(member.id()));
     }

@@ -104,7 +104,7 @@ TEST_F(Cal3dBinary, ImvuAndBothKindsOf1300Agree) {
         std::string text =
             dump(load({skeletonFile(version, early), meshFile({.version = version, .morphs = morphs}),
                        animationFile(version), materialFile(version), morphAnimationFile(version, !early)}));
-        EXPECT_THAT(warnings, ElementsAre(HasSubstr("has no image"))) << version;
+        EXPECT_THAT(warnings, ElementsAre(HasSubstr("has no image"), HasSubstr("uses material 3"))) << version;
         return text;
     };
     const std::string expected = modelOf(919, Morphs::Absolute);

@@ -35,7 +35,7 @@ TEST_F(Cal3dXml, EveryKindEqualsItsBinaryTwin) {
     const std::string expected = dump(load({skeletonFile(), meshFile({.version = 919, .morphs = Morphs::Absolute}),
                                             animationFile(), materialFile(), morphAnimationFile(919, false)}));
     EXPECT_EQ(dump(load({skeletonXml, meshXml, animationXml, materialXml, morphAnimationXml})), expected);
-    EXPECT_THAT(warnings, ElementsAre(HasSubstr("has no image")));
+    EXPECT_THAT(warnings, ElementsAre(HasSubstr("has no image"), HasSubstr("uses material 3")));
 }
 
 TEST_F(Cal3dXml, LoadsTheSameHoweverSaved) {

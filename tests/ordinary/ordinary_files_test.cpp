@@ -115,10 +115,10 @@ TEST_F(OrdinaryFiles, EveryTextFormatLoadsTheSameHoweverItWasSaved) {
         {"blank lines", [](const std::string& text) { return "\n\n" + everywhere(text, "\n", "\n\n") + "\n\n"; }},
         {"trailing spaces", [](const std::string& text) { return everywhere(text, "\n", " \t\n") + "  "; }},
         {"other letter case", [](std::string text) {
-             for (const auto& [from, to] : {std::pair{"mesh=corps", "MESH=CORPS"},
+             for (const auto& [from, to] : {std::pair{"mesh=corps entier.xmf", "MESH=corps entier.XMF"},
                                             {"f_near", "F_Near"},
                                             {"BONE", "Bone"},
-                                            {"<file path=\"bras", "<FILE Path=\"Bras"},
+                                            {"<file path=\"Héros", "<FILE Path=\"HÉROS"},
                                             {"sinew-scene", "Sinew-Scene"}}) {
                  text = everywhere(text, from, to);
              }

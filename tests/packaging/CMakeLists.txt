@@ -1,4 +1,4 @@
-option(SINEW_TEST_PLATFORMS "Test with other compilers and CPUs, and as a shared library; this takes long" OFF)
+option(SINEW_TEST_PLATFORMS "Test with other compilers and CPUs, under sanitizers, and as a shared library; this takes long" OFF)
 
 function(sinew_add_build_tests group script)
     foreach(case IN LISTS ARGN)
@@ -13,6 +13,8 @@ sinew_add_build_tests(Packaging packaging_test.py Installed Archives Subdirector
 # Both write the build's install manifest.
 set_tests_properties(Packaging.Installed Packaging.Archives PROPERTIES RESOURCE_LOCK install)
 if(SINEW_TEST_PLATFORMS)
-    sinew_add_build_tests(Platforms platforms_test.py Shared Clang Aarch64 MinGw)
-    set_tests_properties(Platforms.Shared Platforms.Clang Platforms.Aarch64 Platforms.MinGw PROPERTIES RUN_SERIAL ON)
+    set(platforms Shared Clang Sanitized Threads Aarch64 MinGw)
+    sinew_add_build_tests(Platforms platforms_test.py ${platforms})
+    list(TRANSFORM platforms PREPEND Platforms.)
+    set_tests_properties(${platforms} PROPERTIES RUN_SERIAL ON)
 endif()

@@ -1,5 +1,6 @@
-"""The slow builds of `./run test --all`: other compilers and CPUs, and everything as a shared library."""
+"""The slow builds of `./run test --all`: other compilers and CPUs, sanitizers, and everything as a shared library."""
 
+import json
 import re
 import shutil
 import unittest
@@ -7,6 +8,8 @@ import unittest
 from projects import *
 
 STRICT = ["-DSINEW_WARNINGS_AS_ERRORS=ON", "-DSINEW_BUILD_BENCHMARKS=OFF"]
+PARTS = ("core", "mixer", "physique", "instance", "io", "render_adapters")
+THREADED = "Thread|Executor|Crowd|Determinism|Tiles|Examples.*Job"
 
 
 class Shared(unittest.TestCase):
@@ -28,18 +31,46 @@ class Shared(unittest.TestCase):
         # Whatever the static libraries define directly in the namespace, and a header names, is public.
         headers = "".join(header.read_text() for header in prefix.rglob("*.hpp"))
         exported = {name for file in prefix.rglob("libsinew*.so") for name in exported_names(file)}
-        archives = [file for part in ("core", "mixer", "physique", "instance", "io", "render_adapters") for file in (BUILD / part).rglob("*.a")]
+        archives = [file for part in PARTS for file in (BUILD / part).rglob("*.a")]
         for name in re.findall(r" T (sinew::(?!detail|io::|soft|fixed|gles)\w+.*)", run("nm", "-C", *archives)):
             if not re.search(r"detail::|\[clone", name) and all(re.search(rf"\b{word}\b", headers) for word in re.findall(r"\w+", re.split(r"[(\[]", name)[0])):
                 self.assertIn(name, exported)
 
 
+def check_preset(name: str, *options: str, **environment: str) -> Path:
+    """Builds one of CMakePresets.json beside the main build, and runs its tests."""
+    build = BUILD / name
+    configure(SOURCE, build, f"--preset={name}", f"-DSINEW_GLTF_VALIDATOR_DIR={BUILD}/gltf-validator")
+    compile_all(build)
+    report = run("ctest", "--test-dir", build, "--output-on-failure", "--no-tests=error", "-j", JOBS, *options, **environment)
+    print(*re.findall(r".*tests passed.*", report))
+    return build
+
+
 class Clang(unittest.TestCase):
-    def test_everything_builds_and_passes(self) -> None:
-        build = BUILD / "clang"
-        configure(SOURCE, build, "-DCMAKE_CXX_COMPILER=clang++-14", "-DCMAKE_C_COMPILER=clang-14", *STRICT)
-        compile_all(build)
-        run("ctest", "--test-dir", build, "--output-on-failure", "--no-tests=error", "-j2", "-E", "Packaging|Docs|Khronos")
+    def test_everything_passes_and_runs_nine_tenths_of_the_libraries(self) -> None:
+        counts = scratch("counts")
+        build = check_preset("coverage", LLVM_PROFILE_FILE=f"{counts}/%2m.profraw")
+        run("llvm-profdata-14", "merge", "-sparse", "-o", counts / "all", *counts.glob("*.profraw"))
+        programs = [f"-object={program}" for program in (build / "bin").iterdir()]
+        report = run("llvm-cov-14", "export", "-summary-only", f"-instr-profile={counts}/all", build / "bin/sinew", *programs)
+        files = json.loads(report[report.index('{"data"') :])["data"][0]["files"]
+        for part in (*PARTS, "bindings"):
+            own = [file["summary"]["lines"] for file in files if Path(file["filename"]).is_relative_to(SOURCE / part)]
+            covered, lines = (sum(counted[key] for counted in own) for key in ("covered", "count"))
+            print(f"{part:16} {covered:6} of {lines:6} lines, {covered / lines:.1%}")
+            with self.subTest(part):
+                self.assertGreaterEqual(covered / lines, 0.9)
+
+
+class Sanitized(unittest.TestCase):
+    def test_everything_passes_under_asan_and_ubsan(self) -> None:
+        check_preset("sanitized")
+
+
+class Threads(unittest.TestCase):
+    def test_what_uses_threads_passes_under_tsan(self) -> None:
+        check_preset("threads", "-R", THREADED)
 
 
 class Aarch64(unittest.TestCase):
@@ -49,7 +80,7 @@ class Aarch64(unittest.TestCase):
         configure(SOURCE, build, f"--toolchain={SOURCE}/cmake/aarch64.cmake", *RUNTIME_ONLY, *STRICT, **root)
         compile_all(build)
         self.assertIn("NEON on 2 threads", run("ctest", "--test-dir", build, "-V", "-R", "Determinism"))
-        run("ctest", "--test-dir", build, "--output-on-failure", "--no-tests=error", "-j2")
+        run("ctest", "--test-dir", build, "--output-on-failure", "--no-tests=error", "-j", JOBS)
 
 
 class MinGw(unittest.TestCase):

@@ -10,6 +10,7 @@ from pathlib import Path
 SOURCE, BUILD = (Path(sys.argv.pop(1)).resolve() for _ in range(2))
 VERSION = sys.argv.pop(1)
 CONSUMED = f"version {VERSION}: 1.71, 0.71\n"
+JOBS = os.environ.get("SINEW_JOBS", os.cpu_count())
 RUNTIME_ONLY = ["-DSINEW_BUILD_IO=OFF", "-DSINEW_BUILD_RENDER=OFF"]
 
 
@@ -42,7 +43,7 @@ def configure(source: Path, build: Path, *options: str, **environment: str) -> s
 
 
 def compile_all(build: Path) -> None:
-    run("cmake", "--build", build, "--parallel", os.environ.get("SINEW_JOBS", os.cpu_count()))
+    run("cmake", "--build", build, "--parallel", JOBS)
 
 
 def configure_consumer(folder: Path, *options: str) -> str:
