@@ -40,6 +40,7 @@ sinew_add_library(io
     src/gltf/write_mesh.cpp
     src/image/image.cpp
     src/image/legacy.cpp
+    src/image/png_writer.cpp
     src/image/stb.cpp
     src/load.cpp
     src/load_context.cpp

@@ -17,7 +17,15 @@ int run(int argc, char** argv) {
     std::map<const CLI::App*, std::function<Result<void>()>> commands;
     const auto add = [&]<typename Arguments>(CLI::App* (*declare)(CLI::App&, Arguments&), auto action) {
         const auto arguments = std::make_shared<Arguments>();
-        commands[declare(app, *arguments)] = [=] { return action(*arguments); };
+        commands[declare(app, *arguments)] = [=]() -> Result<void> {
+            try {
+                return action(*arguments);
+            } catch (const std::bad_alloc&) {
+                return Error{ErrorCode::OutOfMemory,
+                             arguments->input.files.at(0) +
+                                 ": memory ran out; a lower --max-data-bytes refuses such a file sooner"};
+            }
+        };
     };
     add(addInfo, runInfo);
     add(addPose, runPose);

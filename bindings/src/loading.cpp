@@ -29,10 +29,13 @@ Result<void> loadCore(const sinew_load_options* given, sinew_core*& core, const 
 }
 
 Limits limitsOf(const sinew_load_options& options) {
-    Limits limits;
-    limits.maxFileBytes = options.max_file_bytes != 0 ? options.max_file_bytes : limits.maxFileBytes;
-    limits.maxDataBytes = options.max_data_bytes != 0 ? options.max_data_bytes : limits.maxDataBytes;
-    return limits;
+    const auto chosen = [](std::size_t given, std::size_t usual) { return given != 0 ? given : usual; };
+    constexpr Limits usual;
+    return {.maxFileBytes = chosen(options.max_file_bytes, usual.maxFileBytes),
+            .maxBones = chosen(options.max_bones, usual.maxBones),
+            .maxVertices = chosen(options.max_vertices, usual.maxVertices),
+            .maxDataBytes = chosen(options.max_data_bytes, usual.maxDataBytes),
+            .maxNesting = chosen(options.max_nesting, usual.maxNesting)};
 }
 
 std::string_view fileNameOf(const sinew_load_options& options) {
@@ -59,8 +62,9 @@ public:
             return Error{ErrorCode::NotFound, "no such file"};
         }
         if (contents.size > maxBytes) {
-            return Error{ErrorCode::LimitExceeded,
-                         "it exceeds the limit maxFileBytes (" + std::to_string(maxBytes) + ")"};
+            return Error{ErrorCode::LimitExceeded, std::to_string(contents.size) +
+                                                       " bytes exceed the limit maxFileBytes (" +
+                                                       std::to_string(maxBytes) + ")"};
         }
         const auto bytes = std::as_bytes(std::span{contents.data, contents.size});
         return std::vector<std::byte>{bytes.begin(), bytes.end()};

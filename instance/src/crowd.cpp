@@ -4,8 +4,6 @@
 #include "instance_settings.hpp"
 #include "member_posing.hpp"
 
-#include <hwy/cache_control.h>
-
 namespace sinew {
 
 using namespace detail;
@@ -26,13 +24,6 @@ void inBatches(Executor& executor, std::size_t members, std::size_t batchSize, c
     executor.parallelFor((members + batchSize - 1) / batchSize, [&](std::size_t batch, std::size_t worker) {
         work(batch * batchSize, std::min(members, (batch + 1) * batchSize), worker);
     });
-}
-
-/// Skinning reads a palette in no order, so each line would otherwise be waited for in turn.
-void prefetch(std::span<const Matrix3x4> palette) {
-    for (const Matrix3x4& matrix : palette) {
-        hwy::Prefetch(matrix.data());
-    }
 }
 
 /// A member's share of a buffer that has `each` items for every member, or is empty.
@@ -92,17 +83,19 @@ Result<Crowd> Crowd::create(const std::shared_ptr<const CoreModel>& core, std::s
 
 Result<void> Crowd::setCore(const std::shared_ptr<const CoreModel>& core) {
     SINEW_TRY(checkExtends(core.get(), *core_));
-    Result<Crowd> empty = create(core, 0, {executor_, allocator_});
-    SINEW_TRY(empty);
-    SINEW_TRY(copyChoiceOfMeshes(physique_, empty->physique_));
+    Result<Physique> physique = Physique::create(core, *allocator_);
+    SINEW_TRY(physique);
+    SINEW_TRY(copyChoiceOfMeshes(physique_, *physique));
+    Buffer<Scratch> scratch;
+    SINEW_TRY(allocateScratch(scratch, *core, {executor_, allocator_}));
     for (Member& member : members_) {
         static_cast<void>(member.mixer.setCore(core)); // fails only for a mixer that was another model's already
         member.materialSet =
             toIndex(member.materialSet) < core->materialSetCount() ? member.materialSet : MaterialSetId{};
     }
     core_ = core;
-    physique_ = std::move(empty->physique_);
-    scratch_ = std::move(empty->scratch_);
+    physique_ = std::move(*physique);
+    scratch_ = std::move(scratch);
     return {};
 }
 
@@ -220,7 +213,8 @@ Result<void> Crowd::process(const Work& work) {
                   }
                   for (std::size_t member = first; member < end && skins; ++member) {
                       if (!work.poses && member + 1 < end) {
-                          prefetch(shareOf(work.output.palettes, member + 1, slots));
+                          // Skinning reads a palette in no order, so each line would be waited for in turn.
+                          prefetchBytes(work.output.palettes.data() + (member + 1) * slots, slots * sizeof(Matrix3x4));
                       }
                       skinMember(member, work, destination, scratch_[worker]);
                   }

@@ -7,6 +7,7 @@
 #include <sinew/core/clip_editing.hpp>
 
 #include <algorithm>
+#include <map>
 
 namespace sinew {
 namespace {
@@ -41,7 +42,7 @@ std::uint32_t indexNamed(const std::vector<Part>& parts, std::string_view name, 
     return static_cast<std::uint32_t>(found - parts.begin());
 }
 
-void addMask(ModelData& model, const Json& list) {
+MaskData readMask(const ModelData& model, const Json& list) {
     std::vector<MaskPart> parts;
     for (const Json& part : list) {
         if (part.isString()) {
@@ -52,10 +53,19 @@ void addMask(ModelData& model, const Json& list) {
         parts.push_back({std::string{part["bone"].text()}, part["weight"].number(1.0F),
                          !part["descendants"] || part["descendants"].flag()});
     }
-    MaskData mask = orBlame(list, makeMask(model, std::string{list.key()}, parts));
-    const auto known = std::find_if(model.masks.begin(), model.masks.end(),
-                                    [&](const MaskData& other) { return other.name == mask.name; });
-    (known != model.masks.end() ? *known : model.masks.emplace_back()) = std::move(mask);
+    return orBlame(list, makeMask(model, std::string{list.key()}, parts));
+}
+
+void addMasks(ModelData& model, const std::vector<Json>& lists) {
+    std::map<std::string, std::size_t> places;
+    for (std::size_t place = 0; place < model.masks.size(); ++place) {
+        places.emplace(model.masks[place].name, place);
+    }
+    for (const Json& list : lists) {
+        MaskData mask = readMask(model, list);
+        const auto [known, isNew] = places.emplace(mask.name, model.masks.size());
+        (isNew ? model.masks.emplace_back() : model.masks[known->second]) = std::move(mask);
+    }
 }
 
 /// People copy the duration as it is printed, with three decimals.
@@ -71,7 +81,6 @@ std::vector<MarkerData> readMarkers(const Json& list, float duration) {
     std::vector<MarkerData> markers;
     for (const Json& marker : list) {
         allowOnlyKeys(marker, {"name", "time", "sync"});
-
         markers.push_back(
             {std::string{marker["name"].text()}, readClipTime(marker["time"], duration), marker["sync"].flag()});
     }
@@ -102,14 +111,9 @@ RootMotionOptions readRootMotion(const ModelData& model, const Json& settings) {
 /// For a clip that was made in place.
 void giveVelocity(AnimationData& clip, const Json& settings) {
     allowOnlyKeys(settings, {"velocity"});
-    std::vector<float> velocity;
-    for (const Json& number : settings["velocity"]) {
-        velocity.push_back(number.number());
-    }
-    if (velocity.size() != 3) {
-        settings["velocity"].reject("must be three numbers");
-    }
-    clip.rootMotion = {{{0.0F, clip.duration}, {Vector3::Zero(), clip.duration * Vector3{velocity.data()}}}};
+    Vector3 velocity = Vector3::Zero();
+    settings["velocity"].numbers({velocity.data(), 3});
+    clip.rootMotion = {{{0.0F, clip.duration}, {Vector3::Zero(), clip.duration * velocity}}};
 }
 
 void addRootMotion(ModelData& model, std::uint32_t index, const Json& settings, LoadContext& context) {
@@ -171,10 +175,9 @@ Result<void> applyPlaybackSettings(ModelData& model, const std::filesystem::path
                                     .morphs = model.morphs,
                                     .animations = model.animations,
                                     .masks = model.masks};
-                      for (const Json& mask : root["masks"].members()) {
-                          context.budget().takeBytes(files[0].name, rig.bones.size(), sizeof(float));
-                          addMask(rig, mask);
-                      }
+                      const std::vector<Json> masks = root["masks"].members();
+                      context.budget().takeBytes(files[0].name, masks.size(), rig.bones.size() * sizeof(float));
+                      addMasks(rig, masks);
                       for (const Json& clip : root["clips"].members()) {
                           editClip(rig, model.animations, clip, context);
                       }

@@ -168,6 +168,12 @@ std::optional<double> parseNumber(std::string_view word) {
     return rest.empty() ? std::optional{number} : std::nullopt;
 }
 
+bool mayMarkThousands(std::string_view number) {
+    const std::size_t comma = number.find(',');
+    return comma != std::string_view::npos && number.size() - comma == 4 && !number.starts_with("0,") &&
+           !number.starts_with("-0,");
+}
+
 std::string excerpt(std::string_view text) {
     constexpr std::size_t longest = 200;
     return text.size() <= longest ? std::string{text} : std::string{text.substr(0, longest)} + "...";

@@ -30,6 +30,10 @@ std::string_view trim(std::string_view text);
 /// One whole number, whatever the locale. Takes a decimal comma, and Visual C++'s `1.#IND` and its kin as NaN.
 std::optional<double> parseNumber(std::string_view word);
 
+/// Whether a person who typed this may have meant either, as with "1,500".
+bool mayMarkThousands(std::string_view number);
+inline constexpr std::string_view ambiguousCommaCause = "may mark thousands or decimals; use a point, or neither";
+
 /// The start of a file's text, short enough for a message.
 std::string excerpt(std::string_view text);
 

@@ -31,6 +31,7 @@ void XmlValue::parse(std::size_t count, Store store) const {
         if (!number) {
             reject(fmt::format("\"{}\" is not a number", excerpt(word)));
         }
+        rejectAmbiguous(word);
         if (found < count) {
             store(found, *number);
         }
@@ -38,6 +39,12 @@ void XmlValue::parse(std::size_t count, Store store) const {
     }
     if (found != count) {
         reject(fmt::format("it has {} numbers, not {}", found, count));
+    }
+}
+
+void XmlValue::rejectAmbiguous(std::string_view number) const {
+    if (document_->mayBeTyped && mayMarkThousands(number)) {
+        reject(fmt::format("the comma in \"{}\" {}", excerpt(number), ambiguousCommaCause));
     }
 }
 

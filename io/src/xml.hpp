@@ -40,6 +40,8 @@ public:
     [[nodiscard]] bool flag() const;
 
     [[noreturn]] void reject(std::string_view cause) const;
+    /// Of one of its words.
+    void rejectAmbiguous(std::string_view number) const;
 
 private:
     template <typename Store>
@@ -91,6 +93,9 @@ public:
     /// Its children are the root elements.
     [[nodiscard]] XmlElement top() const { return {*this, document_.root()}; }
     [[nodiscard]] std::string place(std::ptrdiff_t offset) const;
+
+    /// Programs never mark thousands, so in what they wrote a comma is always a decimal point.
+    bool mayBeTyped = false;
 
 private:
     void checkNesting(const Limits& limits) const;

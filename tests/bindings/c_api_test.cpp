@@ -290,7 +290,7 @@ TEST_F(CApi, LoadsThroughTheCallersFilesAndPassesOnWarnings) {
 // Programs and bindings that were built against a release depend on these. Padding at a struct's end would hide a field
 // that is added there from its `size`.
 static_assert(sizeof(void*) != 8 ||
-              (sizeof(sinew_host) == 56 && sizeof(sinew_load_options) == 80 && sizeof(sinew_core_info) == 48 &&
+              (sizeof(sinew_host) == 56 && sizeof(sinew_load_options) == 104 && sizeof(sinew_core_info) == 48 &&
                sizeof(sinew_material) == 80 && sizeof(sinew_play) == 32 && sizeof(sinew_event) == 40 &&
                sizeof(sinew_targets) == 80 && sizeof(sinew_part) == 40 && sizeof(sinew_poses) == 40 &&
                sizeof(sinew_vertex_layout) == 48 && sizeof(sinew_batch) == 56 && sizeof(sinew_hardware_options) == 24));
@@ -321,6 +321,9 @@ TEST_F(CApi, NullWrongSizesAndUnknownIdsAreErrors) {
     const sinew_play once{sizeof once, 1, 0, -1, 0, SINEW_PLAY_ONCE};
     EXPECT_TRUE(isRefused(sinew_mixer_blend_cycle(mixer, 0, 1, 0, &once), "not for this call"));
     EXPECT_TRUE(isRefused(sinew_model_update(model, notANumber), "finite"));
+    host.load.max_bones = 2;
+    EXPECT_TRUE(isRefused(sinew_core_load_memory(bytes.data(), bytes.size(), &host.load, &other), "maxBones",
+                          SINEW_LIMIT_EXCEEDED));
     host.hooks.deallocate = nullptr;
     EXPECT_TRUE(isRefused(sinew_core_load_memory(bytes.data(), bytes.size(), &host.load, &other), "both"));
     EXPECT_EQ(other, nullptr);

@@ -254,6 +254,16 @@ TEST(Extend, PartsThatComeWithTheSkeletonKeepTheirOwnIndices) {
         allNear(skinInSourceOrder(model).positions, reference::skin(shaped, reference::bones(whole)).positions, 1e-5F));
     whole.materials.emplace_back();
     EXPECT_TRUE(failsWith(extend(*base, whole), ErrorCode::InvalidArgument, {"materials"}));
+
+    whole.meshes.clear();
+    whole.masks = {{"all", std::vector(whole.bones.size(), 1.0F)}};
+    const ModelData twice = extend(*extend(*base, whole).value(), whole).value()->toData();
+    EXPECT_EQ(std::tuple(twice.animations.size(), twice.skins.size(), twice.masks.size()), std::tuple(6U, 2U, 1U));
+    whole.up = UpAxis::Z;
+    EXPECT_TRUE(failsWith(extend(*base, whole), ErrorCode::InvalidArgument, {"up axis"}));
+    whole.up = UpAxis::Y;
+    whole.bones[3].rest.translation *= 1.01F;
+    EXPECT_TRUE(failsWith(extend(*base, whole), ErrorCode::InvalidArgument, {"rest pose"}));
 }
 
 TEST(Extend, ACrowdMovesOnWithItsClocksAndMeshes) {

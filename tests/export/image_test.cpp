@@ -71,6 +71,11 @@ TEST(Image, EveryFormatGivesRgbaWithTheTopRowFirst) {
     }
 }
 
+TEST(Image, ABmpMayHaveAGapBeforeItsPixels) {
+    const Bytes header = padded(Bytes{'B', 'M'} + words({60, 0, 56, 40, 1, 1}) + Bytes{1, 0, 24, 0}, 56);
+    EXPECT_THAT(pixelsOf(header + Bytes{3, 2, 1, 0}), ElementsAre(1, 2, 3, 255));
+}
+
 TEST(Image, DecodesAJpeg) {
     // One grey block, whose only coefficient is 8 with a quantiser of 16: 128 + 8 * 16 / 8.
     const auto table = [](std::uint8_t id, std::uint8_t symbol) {

@@ -41,7 +41,9 @@ Camera facing(const Bounds& box) {
 /// Interleaved, in a buffer with not a byte to spare.
 struct Vertices {
     explicit Vertices(std::size_t count) : numbers(6 * std::max<std::size_t>(count, 1)) {
-        targets = {.positions = {numbers.data(), 24, count}, .normals = {&numbers[3], 24, count}};
+        targets = {.positions = {numbers.data(), 24, count},
+                   .normals = {&numbers[3], 24, count},
+                   .destination = Destination::Streamed};
     }
 
     std::vector<float> numbers;
@@ -66,12 +68,18 @@ void play(Mixer& mixer) {
         const MaskId mask = core.maskCount() > 0 && clip == 1 ? MaskId{0} : noMask;
         must(mixer.blendCycle(AnimationId{clip}, 0.5F, 0.0F, {.play = {.mask = mask, .notices = true}}));
         must(mixer.executeAction(AnimationId{clip}, {.fadeIn = 0.1F, .weight = 0.25F}));
+        const auto blend = clip % 2 == 0 ? LayerBlend::Override : LayerBlend::Additive;
+        must(mixer.executeAction(AnimationId{clip}, {.weight = 0.5F, .play = {.blend = blend, .mask = mask}}));
     }
 }
 
 void skin(const Model& model) {
     const Physique& physique = model.physique();
     must(model.skin(Vertices{physique.vertexCount()}.targets));
+    const std::size_t count = physique.vertexCount();
+    std::vector<Vector3> positions(count);
+    std::vector<Vector4> tangents(count);
+    attempt(model.skin({.positions = {positions.data(), 12, count}, .tangents = {tangents.data(), 16, count}}));
     std::vector<std::uint32_t> indices(physique.indexCount());
     must(physique.writeIndices(indices));
     if (std::any_of(indices.begin(), indices.end(),
@@ -106,6 +114,19 @@ void exercise(const std::shared_ptr<const CoreModel>& core, const FileSystem& fi
     attempt(model.enableCloth({.maxSteps = 2}));
     play(model.mixer());
     exercise(model, files);
+
+    // Eight members make a batch, and the ninth goes alone.
+    Crowd crowd{core, 9};
+    for (std::size_t member = 0; member < crowd.size(); ++member) {
+        play(crowd.mixer(member));
+    }
+    std::vector<Matrix3x4> palettes(crowd.size() * core->paletteSize());
+    must(crowd.update(0.1F, {palettes}));
+    for (std::size_t slot = 0; slot < core->paletteSize(); ++slot) {
+        if (palettes[slot].allFinite() && palettes[slot] != palettes[8 * core->paletteSize() + slot]) {
+            throw std::logic_error{"members that play alike differ"};
+        }
+    }
 }
 
 void exercise(Crowd& crowd) {

@@ -11,7 +11,7 @@ namespace sinew::test {
 
 /// Low, so that a run which takes long or allocates much is a fault.
 inline constexpr Limits fuzzLimits{
-    .maxBones = 256, .maxVertices = 10'000, .maxDataBytes = 1U << 20, .maxImageSide = 128};
+    .maxBones = 300, .maxVertices = 10'000, .maxDataBytes = 1U << 20, .maxImageSide = 128};
 
 void exercise(const std::shared_ptr<const CoreModel>& core, const FileSystem& files);
 void exercise(const std::shared_ptr<const CoreScene>& core, const FileSystem& files);

@@ -180,6 +180,10 @@ std::vector<std::string> imageSeeds() {
 
 std::vector<std::string> cookedSeeds() {
     std::vector<std::string> seeds{textOf(must(cook(*baked(busyModel()))))};
+    ModelData large = boneChain(260); // more than the kernels take at once
+    large.skins.clear();
+    large.animations = {clipOf(1, {turnTrack({0, 1}, {0, 9}, 259), slideTrack({0, 0.3F}, {0, 1})})};
+    seeds.push_back(textOf(must(cook(*baked(large)))));
     for (const char* file : {SINEW_FIXTURE_DIR "/version1.sinew", SINEW_FIXTURE_DIR "/cues1.sinew"}) {
         seeds.push_back(textOf(must(DiskFileSystem{}.read(file, Limits{}.maxFileBytes))));
     }

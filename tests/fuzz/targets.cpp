@@ -9,6 +9,7 @@
 
 #include <sinew/core/cooked.hpp>
 #include <sinew/instance/crowd.hpp>
+#include <sinew/instance/crowd_world.hpp>
 #include <sinew/io/image.hpp>
 #include <sinew/io/playback_settings.hpp>
 #include <sinew/io/scene_files.hpp>
@@ -114,6 +115,7 @@ bool runCooked(std::string_view input) {
     const auto core = viewCooked(bytes, {.limits = fuzzLimits});
     if (accepted(core)) {
         exercise(*core, referredFiles());
+        accepted(extend(**core, {.animations = {clipOf(1, {})}}, {.limits = fuzzLimits}));
         accepted(encodeModel(**core, "out.glb", {.fileSystem = &referredFiles(), .limits = fuzzLimits}));
     }
     return core.has_value();
@@ -131,6 +133,10 @@ bool runSnapshot(std::string_view input) {
         return false;
     }
     exercise(crowd);
+    CrowdWorld world;
+    must(must(world.add(must(world.addKind(core))))->restoreSnapshot(bytes));
+    world.advance(0.1F);
+    must(world.pose({}, {.cull = false}));
     return true;
 }
 

@@ -170,6 +170,22 @@ TEST_F(SceneXml, Version1StaysReadable) {
     EXPECT_EQ(must(scene.userData(lamp)).at(0), (UserValue{"hp", 4}));
 }
 
+TEST_F(SceneXml, WhatMayMarkThousandsIsRefused) {
+    EXPECT_TRUE(refuses({wrapped(R"(<node><light radius="1,500"/></node>)")}, {"line 2", "\"1,500\"", "thousands"}));
+    EXPECT_TRUE(refuses({wrapped(R"(<node><user type="number" value="1,500"/></node>)")}, {"thousands"}));
+    EXPECT_TRUE(refuses({wrapped(R"(<node><user type="int" value="4.000"/></node>)")}, {"thousands"}));
+}
+
+TEST_F(SceneXml, AnAssetThatIsListedAgainIsLoadedOnce) {
+    files.add("data/level/arm.mdm", Mdm{Mdm::Simple}.mesh({1, "arm"}).bytes);
+    const SceneData scene = must(
+        loadSceneData(store({wrapped(R"(<asset><file path="arm.mdm"/></asset><asset><file path="./ARM.mdm"/></asset>
+        <asset><file path="arm.mdm"/><option value="invert-v"/></asset>)")}),
+                      options));
+    EXPECT_EQ(scene.assets.at(0).model, scene.assets.at(1).model);
+    EXPECT_NE(scene.assets.at(0).model, scene.assets.at(2).model);
+}
+
 TEST_F(SceneXml, DamageIsNamedByItsLine) {
     files.add("outside.mdm", Mdm{Mdm::Static}.bytes);
     EXPECT_TRUE(refuses({"<sinew-scene version=\"2\"/>"}, {"line 1", "version 2"}, ErrorCode::Unsupported));

@@ -283,7 +283,7 @@ class CommandLine(unittest.TestCase):
             ({"clips": {"turn": {"marker": []}}}, "clips.turn.marker"),
             ({"clips": {"turn": {"markers": [{"name": "a", "time": 3}]}}}, "clips.turn.markers[0].time"),
             ({"clips": {"turn": {"rootMotion": {"axes": "w"}}}}, "x, y and z"),
-            ({"clips": {"turn": {"rootMotion": {"velocity": [1]}}}}, "three numbers"),
+            ({"clips": {"turn": {"rootMotion": {"velocity": [1]}}}}, "must have 3"),
             ({"clips": {"turn": {"rootMotion": True, "additive": True}}}, "cannot go with additive"),
             ({"clips": {"turn": {"additive": {"time": 0.5}}}}, "needs a reference"),
             ({"clips": {"turn": {"additive": {"reference": "turn", "time": 9}}}}, "outside the clip"),

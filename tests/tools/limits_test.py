@@ -82,6 +82,9 @@ class Limits(unittest.TestCase):
         keys = [{"componentType": 5126, "type": kind, "count": 200_000_000} for kind in ("SCALAR", "VEC3")]
         clip = {"samplers": [{"input": 0, "output": 1}], "channels": [{"sampler": 0, "target": {"node": 0, "path": "scale"}}]}
         self.assert_refused("maxDataBytes", gltf(accessors=keys, nodes=[{}], animations=[clip]))
+        mesh = {"primitives": [{"attributes": {"POSITION": 0}, "targets": [{"POSITION": 0}] * 2500}]}
+        point = {"componentType": 5126, "type": "VEC3", "count": 3}
+        self.assert_refused("maxDataBytes", gltf(accessors=[point], meshes=[mesh], nodes=[{"mesh": 0}] * 2500))
         (self.folder / "padded.xrf").write_text(MATERIAL + " " * 1_000_000)
         self.assert_refused("maxDataBytes", b"material=padded.xrf\n" * 1000)
 

@@ -105,8 +105,11 @@ typedef struct sinew_load_options {
     int32_t (*read_file)(void* user, const char* path, sinew_text* contents);
     /** Is told, after a load that succeeds, of each thing that was skipped or repaired. */
     void (*warn)(void* user, const char* message);
-    size_t max_file_bytes; /**< 0 for the default, as in the next. */
+    size_t max_file_bytes; /**< 0 for the default, as in the next four. */
     size_t max_data_bytes;
+    size_t max_bones;
+    size_t max_vertices;
+    size_t max_nesting;
     uint32_t flags;
     uint32_t tangent_uv_set;
 } sinew_load_options;

@@ -10,6 +10,13 @@ void appendAll(std::vector<T>& list, const std::vector<T>& more) {
     list.insert(list.end(), more.begin(), more.end());
 }
 
+bool restsAlike(const BoneData& one, const BoneData& other) {
+    const Matrix3x4 rest = toMatrix(one.rest);
+    const Matrix3x4 difference = rest - toMatrix(other.rest);
+    return difference.leftCols<3>().norm() <= 1e-3F * rest.leftCols<3>().norm() &&
+           difference.col(3).norm() <= 1e-3F * rest.col(3).norm() + 1e-5F;
+}
+
 Result<void> checkFitsBase(const ModelData& base, const ModelData& whole, const Limits& limits) {
     if (!std::ranges::equal(base.bones, whole.bones, [](const BoneData& one, const BoneData& other) {
             return one.name == other.name && one.parent == other.parent;
@@ -17,9 +24,14 @@ Result<void> checkFitsBase(const ModelData& base, const ModelData& whole, const 
         return badArgument(filePrefix(whole.file),
                            "its bones are not the model's; load the new parts together with the model's skeleton");
     }
-    if (!whole.materials.empty() || !whole.materialSets.empty()) {
+    if (whole.up != base.up || !std::ranges::equal(base.bones, whole.bones, restsAlike)) {
+        return badArgument(
+            filePrefix(whole.file),
+            "its up axis or rest pose is not the model's; load and scale both alike, or retarget its clips");
+    }
+    if (!whole.meshes.empty() && (!whole.materials.empty() || !whole.materialSets.empty())) {
         return badArgument(filePrefix(whole.file),
-                           "additions with bones cannot bring materials; load them all at once");
+                           "meshes that come with bones cannot bring materials too; remove either");
     }
     return validate(whole, limits);
 }
@@ -59,12 +71,16 @@ Result<ModelData> join(const BakedModel& base, const ModelData& additions, const
     joined.meshes = additions.meshes;
     joined.animations = additions.animations;
     joined.masks = additions.masks;
-    if (additions.bones.empty()) {
-        appendAll(joined.morphs, additions.morphs);
-    } else {
+    if (!additions.bones.empty()) {
         SINEW_TRY(checkFitsBase(joined, additions, limits));
         renumber(joined, additions);
+        if (!additions.meshes.empty()) {
+            appendAll(joined.skins, additions.skins);
+        }
+        std::erase_if(joined.masks, [&](const MaskData& mask) { return base.findMask(mask.name).has_value(); });
+        return joined;
     }
+    appendAll(joined.morphs, additions.morphs);
     appendAll(joined.skins, additions.skins);
     appendAll(joined.materials, additions.materials);
     appendAll(joined.images, additions.images);

@@ -87,7 +87,8 @@ std::vector<ConfigEntry> readConfig(const SourceFile& config, std::string_view t
             }
             Result<SourceFile> file = findListed(config, prefix, setting->value, context);
             if (!file) {
-                fail(file.error().code, "{}: {}: {}", place, setting->key, file.error().message);
+                fail(file.error().code, "{}: {}: {}{}", place, setting->key, file.error().message,
+                     setting->value.find('#') != std::string_view::npos ? "; a comment needs a line of its own" : "");
             }
             context.budget().takeBytes(config.name, 1,
                                        sizeof(ConfigEntry) + place.size() + file->name.size() + file->path.size());

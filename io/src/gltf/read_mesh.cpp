@@ -278,7 +278,6 @@ private:
         for (const Json target : primitive_["targets"]) {
             const Offsets positions = offsets(target["POSITION"], BadNumbers::Refuse);
             const Offsets normals = attributes_["NORMAL"] ? offsets(target["NORMAL"], BadNumbers::Zero) : Offsets{};
-            document_.take(1, sizeof(MorphTargetData));
             document_.take(positions.size() + normals.size(), sizeof(Offsets::value_type));
             submesh_.morphTargets.push_back(mergeOffsets(morph++, positions, normals));
         }

@@ -116,6 +116,23 @@ std::string_view targetName(const Json& owner, std::size_t target) {
     return names.isArray() && target < names.size() && names.at(target).isString() ? names.at(target).text() : "";
 }
 
+/// Each node has morph targets of its own, so a small file can claim millions. They are paid for before any is read.
+void takeMorphTargets(const Import& import) {
+    const Document& document = import.document;
+    std::vector<std::size_t> targets;
+    for (const Json mesh : document["meshes"]) {
+        std::size_t& count = targets.emplace_back();
+        for (const Json primitive : mesh["primitives"]) {
+            count += primitive["targets"].size();
+        }
+    }
+    for (std::size_t index = 0; index < import.nodes.size(); ++index) {
+        if (const Json mesh = document["nodes"].at(index)["mesh"]; mesh && import.nodes[index].inScene) {
+            document.take(targets[mesh.indexIn(document["meshes"])], sizeof(MorphData) + sizeof(MorphTargetData));
+        }
+    }
+}
+
 void addMorphs(const Json& item, Node& node, Import& import) {
     const Document& document = import.document;
     const Json mesh = item["mesh"].itemOf(document["meshes"]);
@@ -129,7 +146,6 @@ void addMorphs(const Json& item, Node& node, Import& import) {
     if (weights && weights.size() != targets) {
         weights.warn("has {} weights for {} morph targets", weights.size(), targets);
     }
-    document.take(targets, sizeof(MorphData));
     node.firstMorph = static_cast<std::uint32_t>(import.model.morphs.size());
     node.morphs = static_cast<std::uint32_t>(targets);
     for (std::size_t target = 0; target < targets; ++target) {
@@ -174,6 +190,7 @@ void readNodes(Import& import) {
         nodes[index].bone = needed[index] ? bones++ : -1;
     }
     document.context().budget().checkBones(document.file().name, bones);
+    takeMorphTargets(import);
     for (std::size_t index = 0; index < nodes.size(); ++index) {
         Node& node = nodes[index];
         const Json item = list.at(index);

@@ -5,6 +5,9 @@
 #include <sinew/io/image.hpp>
 
 // The decoders throw Failure, with a message that their caller puts the image's name before.
+#include <cstdlib>
+#include <memory>
+
 namespace sinew::io {
 
 enum class ImageFormat : std::uint8_t { Png, Jpeg, Bmp, Dds, Raw, Pcx, Tga, Unknown };
@@ -26,5 +29,10 @@ Image decodeWithStb(std::span<const std::byte> bytes, ImageFormat format, const 
 Image decodeDds(std::span<const std::byte> bytes, const Limits& limits);
 Image decodePcx(std::span<const std::byte> bytes, const Limits& limits);
 Image decodeRaw(std::span<const std::byte> bytes, const Limits& limits);
+
+struct FreeMemory {
+    void operator()(unsigned char* memory) const { std::free(memory); }
+};
+using StbPixels = std::unique_ptr<unsigned char, FreeMemory>;
 
 } // namespace sinew::io

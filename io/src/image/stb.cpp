@@ -1,6 +1,7 @@
 #include "image/codecs.hpp"
 
 #include <algorithm>
+#include <array>
 #include <climits>
 #include <cstdlib>
 #include <cstring>
@@ -32,18 +33,11 @@ thread_local std::size_t largestStbBlock = stbOwnBytes;
 #define STBI_FREE(memory) std::free(memory)
 #include <stb_image.h>
 
-#define STB_IMAGE_WRITE_IMPLEMENTATION
-#define STB_IMAGE_WRITE_STATIC
-#define STBI_WRITE_NO_STDIO
-#include <stb_image_write.h>
-
 namespace sinew {
 
 using namespace io;
 
 namespace {
-
-using StbPixels = std::unique_ptr<unsigned char, decltype([](unsigned char* memory) { std::free(memory); })>;
 
 /// stb fills a short TGA or BMP up with zeros and says nothing. Feeding it by hand shows when it ran out.
 struct StbInput {
@@ -100,6 +94,24 @@ void checkHuffmanTables(std::span<const std::byte> jpeg) {
     }
 }
 
+/// stb refuses a true-colour BMP whose pixels do not follow its header at once. Empty if there is no such gap.
+std::vector<std::byte> withoutBmpGap(std::span<const std::byte> bmp) {
+    if (bmp.size() < 54) {
+        return {};
+    }
+    std::array<std::uint32_t, 6> words{}; // from the pixels' offset to the compression
+    std::memcpy(words.data(), &bmp[10], sizeof words);
+    const auto& [offset, headerBytes, width, height, planesAndBits, compression] = words;
+    const std::uint32_t end = 14 + headerBytes + (headerBytes == 40 && compression == 3 ? 12 : 0);
+    if (headerBytes < 40 || headerBytes > 124 || planesAndBits >> 16U < 16 || offset <= end || offset > bmp.size()) {
+        return {};
+    }
+    std::vector<std::byte> closed{bmp.begin(), bmp.end()};
+    closed.erase(closed.begin() + end, closed.begin() + offset);
+    std::memcpy(&closed[10], &end, sizeof end);
+    return closed;
+}
+
 } // namespace
 
 bool io::looksLikeTga(std::span<const std::byte> bytes) {
@@ -112,6 +124,8 @@ Image io::decodeWithStb(std::span<const std::byte> bytes, ImageFormat format, co
     if (format == ImageFormat::Jpeg) {
         checkHuffmanTables(bytes);
     }
+    const std::vector<std::byte> closed = format == ImageFormat::Bmp ? withoutBmpGap(bytes) : std::vector<std::byte>{};
+    bytes = closed.empty() ? bytes : closed;
     int width = 0;
     int height = 0;
     if (!readHeader(bytes, width, height)) {
@@ -138,31 +152,6 @@ Image io::decodeWithStb(std::span<const std::byte> bytes, ImageFormat format, co
     return {static_cast<std::uint32_t>(width),
             static_cast<std::uint32_t>(height),
             {pixels.get(), pixels.get() + std::size_t{4} * width * height}};
-}
-
-Result<std::vector<std::byte>> encodePng(const Image& image) {
-    const std::uint64_t pixels = std::uint64_t{image.width} * image.height;
-    if (pixels == 0 || pixels > (1U << 28) || image.rgba.size() != 4 * pixels) {
-        return Error{ErrorCode::InvalidArgument,
-                     fmt::format("an image of {} x {} pixels has {} bytes; it needs 4 for each, and 1 to 2^28 pixels",
-                                 image.width, image.height, image.rgba.size())};
-    }
-    return guarded("the PNG", [&]() -> Result<std::vector<std::byte>> {
-        std::vector<std::uint8_t> rgb;
-        for (std::size_t at = 0; at < image.rgba.size() && image.rgba[at + 3] == 255; at += 4) {
-            rgb.insert(rgb.end(), &image.rgba[at], &image.rgba[at + 3]);
-        }
-        const bool opaque = rgb.size() == 3 * pixels;
-        int size = 0;
-        const StbPixels png{stbi_write_png_to_mem(opaque ? rgb.data() : image.rgba.data(), 0,
-                                                  static_cast<int>(image.width), static_cast<int>(image.height),
-                                                  opaque ? 3 : 4, &size)};
-        if (png == nullptr) {
-            throw std::bad_alloc{};
-        }
-        const auto* first = reinterpret_cast<const std::byte*>(png.get());
-        return std::vector<std::byte>(first, first + size);
-    });
 }
 
 } // namespace sinew

@@ -81,10 +81,8 @@ std::string_view unquotedValue(std::string_view text) {
 
 double parseSettingNumber(std::string_view word, ValueType type, const std::string& place) {
     word = trim(word.substr(0, word.find(';')));
-    const std::size_t comma = word.find(',');
-    if (comma != std::string_view::npos && word.size() - comma == 4 && !word.starts_with("0,")) {
-        fail(ErrorCode::InvalidAsset, "{}: the comma in \"{}\" may mark thousands or decimals; use a point, or neither",
-             place, excerpt(word));
+    if (mayMarkThousands(word)) {
+        fail(ErrorCode::InvalidAsset, "{}: the comma in \"{}\" {}", place, excerpt(word), ambiguousCommaCause);
     }
     const std::optional<double> number = parseNumber(word);
     if (!number || !(std::abs(*number) <= INT32_MAX)) {

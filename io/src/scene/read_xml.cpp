@@ -80,6 +80,7 @@ double anyNumber(const XmlValue& value) {
     if (!number || !std::isfinite(*number)) {
         value.reject("it is not a finite number");
     }
+    value.rejectAmbiguous(trim(value.text()));
     return *number;
 }
 
@@ -89,6 +90,9 @@ UserValue readUserValue(const XmlElement& element) {
     if (type == 1) {
         user.value = element.attribute("value").flag();
     } else if (type == 2) {
+        if (element.attribute("value").text().find_first_of(".,") != std::string::npos) {
+            element.attribute("value").reject("an int has no point or comma, not even between thousands");
+        }
         user.value = element.attribute("value").integer();
     } else if (type == 3) {
         user.value = anyNumber(element.attribute("value"));
@@ -188,7 +192,7 @@ public:
         scene_.library.file = file_.name;
         scene_.library.up = static_cast<UpAxis>(choiceOf(root, "up", {"y", "z"}));
         for (const XmlElement& asset : root.children("asset")) {
-            scene_.assets.push_back(loadAsset(asset));
+            scene_.assets.push_back(sharedAsset(asset));
         }
         const std::vector<XmlElement> geometries = root.children("geometry");
         context_.budget().takeBytes(file_.name, geometries.size(), sizeof(GeometryData));
@@ -205,15 +209,31 @@ public:
     }
 
 private:
-    SourceFile open(const XmlElement& element) {
+    [[nodiscard]] SourceFile locate(const XmlElement& element) const {
         Result<SourceFile> found = context_.find(file_, unescapeBytes(element.attribute("path").text()));
         if (!found) {
             fail(found.error().code, "{}: {}", element.place(), found.error().message);
         }
-        context_.read(*found);
-        // A short scene may name one long file many times.
-        context_.budget().takeBytes(file_.name, 1, found->bytes.size());
         return std::move(*found);
+    }
+
+    SourceFile open(const XmlElement& element) {
+        SourceFile found = locate(element);
+        context_.read(found);
+        // A short scene may name one long file many times.
+        context_.budget().takeBytes(file_.name, 1, found.bytes.size());
+        return found;
+    }
+
+    /// Assets that are spelt out alike are loaded once.
+    const AssetData& sharedAsset(const XmlElement& element) {
+        element.allowOnly({"file", "option"});
+        std::vector<std::string> key{textOf(element, "kind")};
+        for (const XmlElement& child : element.children()) {
+            key.push_back(child.is("file") ? "file " + locate(child).path : "option " + textOf(child, "value"));
+        }
+        const auto known = assets_.find(key);
+        return known != assets_.end() ? known->second : assets_.emplace(key, loadAsset(element)).first->second;
     }
 
     AssetData loadModel(const XmlElement& element, std::span<const SourceFile> files) {
@@ -230,7 +250,6 @@ private:
     }
 
     AssetData loadAsset(const XmlElement& element) {
-        element.allowOnly({"file", "option"});
         std::vector<SourceFile> files;
         for (const XmlElement& file : element.children("file")) {
             files.push_back(open(file));
@@ -348,6 +367,7 @@ private:
     const SourceFile& file_;
     const LoadOptions& options_;
     LoadContext& context_;
+    std::map<std::vector<std::string>, AssetData> assets_;
     SceneData scene_;
 };
 
@@ -358,7 +378,8 @@ SceneData read(const SourceFile& file, const LoadOptions& options, LoadContext& 
     if (!text) {
         fail(ErrorCode::InvalidAsset, "{}: starts as XML, but holds bytes that are not text", file.name);
     }
-    const XmlDocument document{file.name, *text, options.limits};
+    XmlDocument document{file.name, *text, options.limits};
+    document.mayBeTyped = true;
     const std::vector<XmlElement> roots = document.top().children();
     if (roots.size() != 1 || !roots[0].is(rootName)) {
         (roots.empty() ? document.top() : roots.back()).reject(fmt::format("a scene is one <{}> element", rootName));

@@ -35,8 +35,9 @@ SINEW_API Result<std::shared_ptr<const CoreModel>> bake(const ModelData& data, c
 /// A new model with more parts, which shares the baked data of `base` and keeps all its ids.
 /// The skins, morphs, meshes, animations, materials, images and masks of `additions` go after the base's.
 /// - Without bones, its indices count from the start of the joined lists. Material sets replace the base's.
-/// - With the base's bones, as when parts are loaded with their skeleton, its indices are its own. Its morphs are the
-///   base's where their names agree, and it may have no materials.
+/// - With the base's bones, up axis and rest pose, as when parts are loaded with their skeleton, its indices are its
+///   own. Where the base has a morph or mask of the same name, that one serves. No materials or images are added, and
+///   meshes that come with materials are refused.
 SINEW_API Result<std::shared_ptr<const CoreModel>> extend(const CoreModel& base, const ModelData& additions,
                                                           const BakeOptions& options = {});
 

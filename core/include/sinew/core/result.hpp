@@ -19,7 +19,7 @@ enum class ErrorCode : std::uint8_t {
     LimitExceeded,   ///< One of the Limits was passed; the message names it.
     NotFound,        ///< No such file or name.
     Io,              ///< A file could not be read or written.
-    OutOfMemory,     ///< The Allocator returned null.
+    OutOfMemory,     ///< The Allocator returned null, or working memory ran out.
 };
 
 struct Error {

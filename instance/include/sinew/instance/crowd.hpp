@@ -46,7 +46,7 @@ public:
 
     [[nodiscard]] const CoreModel& core() const noexcept { return *core_; }
     [[nodiscard]] const std::shared_ptr<const CoreModel>& sharedCore() const noexcept { return core_; }
-    /// Moves to a model that extend() made from this one, keeping all state. Its palette may be larger.
+    /// Moves to a model that extend() made from this one, keeping all state. Your buffers may need to grow.
     Result<void> setCore(const std::shared_ptr<const CoreModel>& core);
 
     [[nodiscard]] std::size_t size() const noexcept { return members_.empty() ? 0 : size_; }
