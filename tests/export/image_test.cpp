@@ -121,6 +121,10 @@ TEST(Image, PngKeepsEveryPixel) {
         EXPECT_EQ(std::to_integer<int>(png[25]), leastAlpha == 255 ? 2 : 6); // the colour type
         EXPECT_EQ(decodeImage(png)->rgba, image.rgba);
         EXPECT_TRUE(failsWith(decodeImage(png, {.maxImageSide = 6}), ErrorCode::LimitExceeded, {"7 x 5"}));
+        std::vector<std::byte> roomy = png;
+        const auto emptyChunk = std::as_bytes(std::span{"\0\0\0\0IDAT\x35\xAF\x06\x1E"}).first(12);
+        roomy.insert(roomy.begin() + 33, emptyChunk.begin(), emptyChunk.end());
+        EXPECT_EQ(decodeImage(roomy)->rgba, image.rgba);
         std::vector<std::byte> boastful = png;
         boastful[33] = std::byte{0x3F}; // the top byte of the length of its data
         EXPECT_TRUE(failsWith(decodeImage(boastful), ErrorCode::InvalidAsset, {"more data than its pixels need"}));

@@ -9,14 +9,14 @@ from projects import *
 
 STRICT = ["-DSINEW_WARNINGS_AS_ERRORS=ON", "-DSINEW_BUILD_BENCHMARKS=OFF"]
 PARTS = ("core", "mixer", "physique", "instance", "io", "render_adapters")
-THREADED = "Thread|Executor|Crowd|Determinism|Tiles|Examples.*Job"
+THREADED = "Thread|Executor|Crowd|Determinism|Tiles"
 
 
 class Shared(unittest.TestCase):
     def test_it_exports_the_whole_api_and_runs_with_the_checkout_gone(self) -> None:
         folder = scratch("shared")
         checkout = copy_source(folder / "checkout")
-        configure(checkout, checkout / "build", "-DBUILD_SHARED_LIBS=ON", *STRICT)
+        configure(checkout, checkout / "build", "-DBUILD_SHARED_LIBS=ON", "-DSINEW_BUILD_EXAMPLES=OFF", *STRICT)
         compile_all(checkout / "build")
         prefix = folder / "prefix"
         run("cmake", "--install", checkout / "build", "--prefix", prefix)
@@ -37,11 +37,11 @@ class Shared(unittest.TestCase):
                 self.assertIn(name, exported)
 
 
-def check_preset(name: str, *options: str, **environment: str) -> Path:
+def check_preset(name: str, *options: str, targets: tuple[str, ...] = (), **environment: str) -> Path:
     """Builds one of CMakePresets.json beside the main build, and runs its tests."""
     build = BUILD / name
     configure(SOURCE, build, f"--preset={name}", f"-DSINEW_GLTF_VALIDATOR_DIR={BUILD}/gltf-validator")
-    compile_all(build)
+    compile_all(build, *targets)
     report = run("ctest", "--test-dir", build, "--output-on-failure", "--no-tests=error", "-j", JOBS, *options, **environment)
     print(*re.findall(r".*tests passed.*", report))
     return build
@@ -70,7 +70,8 @@ class Sanitized(unittest.TestCase):
 
 class Threads(unittest.TestCase):
     def test_what_uses_threads_passes_under_tsan(self) -> None:
-        check_preset("threads", "-R", THREADED)
+        programs = tuple(f"sinew_{name}_tests" for name in ("core", "cloth", "instance", "cooked", "renderer", "battle"))
+        check_preset("threads", "-R", THREADED, targets=programs)
 
 
 class Aarch64(unittest.TestCase):

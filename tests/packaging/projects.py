@@ -42,8 +42,8 @@ def configure(source: Path, build: Path, *options: str, **environment: str) -> s
     return run("cmake", "-S", source, "-B", build, "-G", "Ninja", *cache, *unity, *options, **environment)
 
 
-def compile_all(build: Path) -> None:
-    run("cmake", "--build", build, "--parallel", JOBS)
+def compile_all(build: Path, *targets: str) -> None:
+    run("cmake", "--build", build, "--parallel", JOBS, "--target", *(targets or ["all"]))
 
 
 def configure_consumer(folder: Path, *options: str) -> str:

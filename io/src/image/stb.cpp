@@ -14,6 +14,11 @@ constexpr std::size_t stbOwnBytes = 1U << 20;
 /// stb believes the sizes that a file claims, and its hooks take no argument.
 thread_local std::size_t largestStbBlock = stbOwnBytes;
 
+/// For an empty chunk, stb copies nothing to a null pointer, which memcpy does not allow.
+void copyForStb(void* to, const void* from, std::size_t bytes) {
+    std::copy_n(static_cast<const std::byte*>(from), bytes, static_cast<std::byte*>(to));
+}
+
 } // namespace
 
 // A private copy, so that a host's own stb, and its global flip switches, cannot meet ours.
@@ -31,7 +36,9 @@ thread_local std::size_t largestStbBlock = stbOwnBytes;
 #define STBI_MALLOC(size) ((size) <= largestStbBlock ? std::calloc(size, 1) : nullptr)
 #define STBI_REALLOC(memory, size) ((size) <= largestStbBlock ? std::realloc(memory, size) : nullptr)
 #define STBI_FREE(memory) std::free(memory)
+#define memcpy copyForStb // NOLINT(readability-identifier-naming)
 #include <stb_image.h>
+#undef memcpy
 
 namespace sinew {
 
