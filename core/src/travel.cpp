@@ -59,10 +59,6 @@ Travel chain(const Travel& first, const Travel& second, UpAxis up) noexcept {
     return {first.translation + turned(second.translation, first.yaw, up), first.yaw + second.yaw};
 }
 
-Travel reversed(const Travel& travel, UpAxis up) noexcept {
-    return {-turned(travel.translation, -travel.yaw, up), -travel.yaw};
-}
-
 Travel repeated(const Travel& travel, double count, UpAxis up) noexcept {
     // The steps are equal chords of a circle, and so is their sum.
     const double half = withinHalfTurn(travel.yaw) / 2.0;

@@ -22,7 +22,6 @@ struct Travel {
 
 [[nodiscard]] Eigen::Vector3d turned(const Eigen::Vector3d& vector, double yaw, UpAxis up) noexcept;
 [[nodiscard]] Travel chain(const Travel& first, const Travel& second, UpAxis up) noexcept;
-[[nodiscard]] Travel reversed(const Travel& travel, UpAxis up) noexcept;
 /// `count` is a whole number of either sign. The cost does not grow with it.
 [[nodiscard]] Travel repeated(const Travel& travel, double count, UpAxis up) noexcept;
 

@@ -170,7 +170,9 @@ TEST_F(CrowdWorlds, ClothGoesToTheNearestThatWearItAndSwingsAsAModelsDoes) {
     const CrowdMember& distant = add({0, 0, -50});
     Model twin{core};
     twin.mixer() = first.mixer();
-    must(twin.enableCloth());
+    const ClothOptions windy{.wind = {0, 0, 3}};
+    must(twin.enableCloth(windy));
+    must(world.setClothOptions(kind, windy));
     for (int frame = 0; frame < 10; ++frame) {
         world.advance(0.02F);
         must(world.pose(camera));

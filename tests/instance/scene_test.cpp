@@ -216,5 +216,15 @@ TEST(SceneData, EveryBrokenLinkIsNamed) {
     EXPECT_TRUE(fails([](SceneData& data) { data.assets[0].model = nullptr; }, "asset 0"));
 }
 
+TEST(SceneEditing, NamesAndDummiesCanBeChanged) {
+    Scene scene;
+    const NodeId spot = must(scene.addDummy({}, {.name = "old"}));
+    must(scene.setName(spot, "new"));
+    must(scene.setDummy(spot, {.shape = DummyShape::Sphere, .radius = 2}));
+    EXPECT_TRUE(failsWith(scene.find("old"), ErrorCode::NotFound));
+    EXPECT_TRUE(failsWith(scene.setDummy(spot, {.radius = notANumber}), ErrorCode::InvalidArgument));
+    EXPECT_EQ(must(scene.dummy(must(scene.find("new")))).radius, 2.0F);
+}
+
 } // namespace
 } // namespace sinew::test

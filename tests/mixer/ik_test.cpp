@@ -153,6 +153,29 @@ TEST(Ragdoll, ComesLastAndKeepsLengthsWhileItBlends) {
         failsWith(model.ik().setRagdoll(std::array{fallen[0], fallen[0]}), ErrorCode::InvalidArgument, {"twice"}));
 }
 
+TEST(Ik, EachKindWorksOnABarePose) {
+    struct Step final : Ground {
+        [[nodiscard]] std::optional<GroundHit> find(const Vector3& ankle) const noexcept override {
+            return GroundHit{{ankle.x(), 0.25F, ankle.z()}};
+        }
+    };
+    const auto core = baked(boneChain(4));
+    Model model{core};
+    Pose pose{*core};
+    const auto tipAfter = [&](const Result<void>& solved) {
+        must(solved);
+        must(model.pose(pose));
+        pose.setToRest();
+        return jointAt(model, 3);
+    };
+    const std::array chain{AimJoint{BoneId{2}}};
+    const std::array legs{Leg{{BoneId{1}, BoneId{2}, BoneId{3}}}};
+    EXPECT_TRUE(isNear(tipAfter(solveAim(pose, {chain, {9, 2, 0}, Vector3::UnitY()})), {1, 2, 0}, 1e-4F));
+    EXPECT_TRUE(isNear(tipAfter(placeFeet(pose, {.legs = legs}, Step{}, UpAxis::Y)), {0, 3.25F, 0}, 1e-4F));
+    EXPECT_TRUE(
+        isNear(tipAfter(blendRagdoll(pose, std::array{RagdollBone{BoneId{2}, {5, 0, 0}, turn(90)}})), {4, 0, 0}));
+}
+
 TEST(Ik, FollowsOverridesAndIsTheSameInACrowd) {
     const auto core = baked(boneChain(4));
     Model model{core};
