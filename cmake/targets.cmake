@@ -111,11 +111,17 @@ function(sinew_add_executable name)
     sinew_configure_target(${name})
 endfunction()
 
+# After this long a test counts as hung. Under a sanitizer, Eigen is up to a hundred times slower.
+set(sinew_test_seconds 300)
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+    set(sinew_test_seconds 3000)
+endif()
+
 # sinew_add_example_test(<name> <what the output must match> <command>...)
 function(sinew_add_example_test name expected)
     if(SINEW_BUILD_TESTS)
         add_test(NAME Examples.${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
         set_tests_properties(Examples.${name} PROPERTIES
-            PASS_REGULAR_EXPRESSION "${expected}" FAIL_REGULAR_EXPRESSION "warning" TIMEOUT 300)
+            PASS_REGULAR_EXPRESSION "${expected}" FAIL_REGULAR_EXPRESSION "warning" TIMEOUT ${sinew_test_seconds})
     endif()
 endfunction()

@@ -16,7 +16,7 @@ function(sinew_add_tests name)
     sinew_add_executable(sinew_${name}_tests ${arg_SOURCES})
     target_link_libraries(sinew_${name}_tests PRIVATE sinew_test_support GTest::gtest_main ${arg_LIBRARIES})
     gtest_discover_tests(sinew_${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-        PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT 300)
+        PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT ${sinew_test_seconds})
 endfunction()
 
 if(TARGET sinew_io)

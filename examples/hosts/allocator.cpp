@@ -17,17 +17,22 @@ public:
             return nullptr; // the call that asked fails with ErrorCode::OutOfMemory, and changes nothing
         }
         used_ += bytes;
-        return pool_.allocate(bytes, alignment);
+        return pool_.allocate(padded(bytes, alignment), alignment);
     }
 
     void deallocate(void* memory, std::size_t bytes, std::size_t alignment) noexcept override {
         used_ -= bytes;
-        pool_.deallocate(memory, bytes, alignment);
+        pool_.deallocate(memory, padded(bytes, alignment), alignment);
     }
 
     [[nodiscard]] std::size_t used() const { return used_; }
 
 private:
+    /// GCC's pool aligns a block only if its size is a multiple of the alignment.
+    static std::size_t padded(std::size_t bytes, std::size_t alignment) {
+        return (bytes + alignment - 1) / alignment * alignment;
+    }
+
     std::pmr::unsynchronized_pool_resource pool_;
     std::size_t budget_;
     std::size_t used_ = 0;

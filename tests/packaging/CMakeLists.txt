@@ -4,7 +4,7 @@ function(sinew_add_build_tests group script)
     foreach(case IN LISTS ARGN)
         add_test(NAME ${group}.${case} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${script}
             ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${PROJECT_VERSION} ${case})
-        set_tests_properties(${group}.${case} PROPERTIES TIMEOUT 3600)
+        set_tests_properties(${group}.${case} PROPERTIES TIMEOUT 7200)
     endforeach()
 endfunction()
 

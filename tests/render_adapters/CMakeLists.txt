@@ -37,5 +37,5 @@ set(bare "-GL_OES_vertex_array_object -GL_OES_texture_npot -GL_OES_element_index
 string(APPEND bare " -GL_EXT_shader_framebuffer_fetch -GL_EXT_unpack_subimage -GL_NV_pixel_buffer_object")
 add_test(NAME Gles2.WithExtensions COMMAND sinew_conformance_tests --gtest_filter=Gles*)
 add_test(NAME Gles2.WithoutExtensions COMMAND sinew_conformance_tests --gtest_filter=Gles*)
-set_tests_properties(Gles2.WithExtensions PROPERTIES ENVIRONMENT "${es2}" TIMEOUT 300)
-set_tests_properties(Gles2.WithoutExtensions PROPERTIES ENVIRONMENT "${es2};MESA_EXTENSION_OVERRIDE=${bare}" TIMEOUT 300)
+set_tests_properties(Gles2.WithExtensions PROPERTIES ENVIRONMENT "${es2}" TIMEOUT ${sinew_test_seconds})
+set_tests_properties(Gles2.WithoutExtensions PROPERTIES ENVIRONMENT "${es2};MESA_EXTENSION_OVERRIDE=${bare}" TIMEOUT ${sinew_test_seconds})

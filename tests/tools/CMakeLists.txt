@@ -22,7 +22,7 @@ if(TARGET sinew_stage)
     if(has_viewer AND TARGET sinew_render_gles)
         add_test(NAME viewer COMMAND ${SINEW_PYTHON_WITH_PILLOW} -B ${CMAKE_CURRENT_SOURCE_DIR}/viewer_test.py
             $<TARGET_FILE:sinew_tool>)
-        set_tests_properties(viewer PROPERTIES TIMEOUT 300)
+        set_tests_properties(viewer PROPERTIES TIMEOUT ${sinew_test_seconds})
     endif()
 endif()
 
