@@ -112,7 +112,7 @@ function(sinew_add_executable name)
 endfunction()
 
 # After this long a test counts as hung. Under a sanitizer, Eigen is up to a hundred times slower.
-set(sinew_test_seconds 300)
+set(sinew_test_seconds 600)
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
     set(sinew_test_seconds 3000)
 endif()

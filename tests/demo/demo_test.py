@@ -14,7 +14,7 @@ from PIL import Image
 
 DEMO, SINEW = (Path(sys.argv.pop(1)).resolve() for _ in range(2))
 HAS_WINDOW = sys.argv.pop(1) == "1"
-PATIENCE = 120
+PATIENCE = 120 * int(os.environ.get("SINEW_TEST_SLOWNESS", "1"))
 NO_DISPLAY = {name: value for name, value in os.environ.items() if "DISPLAY" not in name} | {"SDL_VIDEODRIVER": "dummy"}
 # Where the controls are.
 HEROES_END, SOFTWARE = (150, 30), (30, 82)

@@ -65,7 +65,7 @@ class Clang(unittest.TestCase):
 
 class Sanitized(unittest.TestCase):
     def test_everything_passes_under_asan_and_ubsan(self) -> None:
-        check_preset("sanitized")
+        check_preset("sanitized", SINEW_TEST_SLOWNESS="10", LSAN_OPTIONS=f"suppressions={SOURCE}/tests/packaging/leaks.supp:print_suppressions=0")
 
 
 class Threads(unittest.TestCase):

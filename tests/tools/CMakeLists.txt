@@ -34,7 +34,7 @@ function(sinew_add_corpus_test name)
     add_test(NAME corpus_${name}
         COMMAND Python3::Interpreter ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/corpus_test.py
             ${SINEW_ASSETS_DIR} $<TARGET_FILE:sinew_tool> ${ARGN})
-    set_tests_properties(corpus_${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+    set_tests_properties(corpus_${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT ${sinew_test_seconds})
 endfunction()
 
 sinew_add_corpus_test(cal3d cal3d)

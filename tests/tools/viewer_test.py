@@ -14,7 +14,7 @@ from PIL import Image
 from pictures import box_of, is_bone, write_corridor
 
 SINEW = Path(sys.argv.pop(1)).resolve()
-PATIENCE = 60
+PATIENCE = 60 * int(os.environ.get("SINEW_TEST_SLOWNESS", "1"))
 SCENE = (330, 30, 900, 558)
 # Where the controls are, in a window of 900 x 600.
 SOFTWARE, GLES, SKELETON = (22, 20), (120, 20), (22, 123)
