@@ -65,7 +65,12 @@ class Clang(unittest.TestCase):
 
 class Sanitized(unittest.TestCase):
     def test_everything_passes_under_asan_and_ubsan(self) -> None:
-        check_preset("sanitized", SINEW_TEST_SLOWNESS="10", LSAN_OPTIONS=f"suppressions={SOURCE}/tests/packaging/leaks.supp:print_suppressions=0")
+        # What a graphics driver keeps in its globals would look leaked once it is unloaded.
+        folder = scratch("sanitized")
+        (folder / "stay.c").write_text("int dlclose(void* library) { return 0; }")
+        run("cc", "-shared", "-o", folder / "stay.so", folder / "stay.c")
+        leaks = f"suppressions={SOURCE}/tests/packaging/leaks.supp:print_suppressions=0"
+        check_preset("sanitized", LD_PRELOAD=str(folder / "stay.so"), LSAN_OPTIONS=leaks, SINEW_TEST_SLOWNESS="10")
 
 
 class Threads(unittest.TestCase):
