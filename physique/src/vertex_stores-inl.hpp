@@ -133,7 +133,7 @@ public:
             copy(line - offset);
         }
         stream(blockBytes);
-        if (room_ + sizeof(Room) - sent_ < lag + blockBytes) [[unlikely]] {
+        if (room_ + sizeof(Room) - sent_ < lag + std::ptrdiff_t{blockBytes}) [[unlikely]] {
             for (std::ptrdiff_t at = 0; at < lag; at += sizeof(Vec)) {
                 hn::Store(hn::Load(Tag{}, reinterpret_cast<const float*>(sent_ + at)), Tag{},
                           reinterpret_cast<float*>(room_ + at));
