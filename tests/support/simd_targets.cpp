@@ -36,6 +36,11 @@ constexpr std::array targets{Target{plainBits, "plain"}, Target{HWY_NEON, "NEON"
 } // namespace
 
 void onEverySimdTarget(const std::function<void(std::string_view)>& body) {
+    if constexpr (HWY_STATIC_TARGET == HWY_NEON) { // every CPU has it, so no other is compiled
+        ASSERT_EQ(simdTarget(), "NEON");
+        body("NEON");
+        return;
+    }
     const std::int64_t available = hwy::SupportedTargets() | plainBits;
     for (const auto& [bits, name] : targets) {
         if ((available & bits) != 0) {
