@@ -70,7 +70,9 @@ TEST(Pipeline, SimdTargetsAgreeWithinRoundingAndAvx2WithAvx512Exactly) {
         onEverySimdTarget([&](std::string_view target) {
             model.pose();
             const Vertices& vertices = results[target] = skinInSourceOrder(model);
-            EXPECT_TRUE(allNear(vertices.positions, results.at("plain").positions, 2e-5F));
+            if (results.contains("plain")) { // Arm has none
+                EXPECT_TRUE(allNear(vertices.positions, results.at("plain").positions, 2e-5F));
+            }
             if (target == "AVX-512") {
                 EXPECT_TRUE(sameBits(vertices.positions, results.at("AVX2").positions));
                 EXPECT_TRUE(sameBits(vertices.normals, results.at("AVX2").normals));

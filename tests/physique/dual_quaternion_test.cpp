@@ -187,10 +187,10 @@ TEST(DualQuaternions, SeamsStayClosedHoweverFarApartTheBonesTurn) {
         palette.push_back(toMatrix({random.point(1), random.rotation()}));
     }
     std::vector<Vector3> plain;
-    onEverySimdTarget([&](std::string_view target) {
+    onEverySimdTarget([&](std::string_view /*target*/) {
         const std::vector<Vector3> points = skinWith(physique, palette, SkinningMethod::DualQuaternion).positions;
         EXPECT_TRUE(allNear(std::span{points}.subspan(count, count), std::span{points}.first(count), 1e-5F));
-        plain = target == "plain" ? points : plain;
+        plain = plain.empty() ? points : plain;
         EXPECT_TRUE(allNear(points, plain, 1e-5F));
     });
 }
