@@ -9,7 +9,7 @@ from projects import *
 
 STRICT = ["-DSINEW_WARNINGS_AS_ERRORS=ON", "-DSINEW_BUILD_BENCHMARKS=OFF"]
 PARTS = ("core", "mixer", "physique", "instance", "io", "render_adapters")
-THREADED = "Thread|Executor|Crowd|Determinism|Tiles"
+THREADED = r"Thread|Executor|Crowd(Worlds)?\.|Determinism|Tiles"
 
 
 class Shared(unittest.TestCase):
