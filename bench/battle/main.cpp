@@ -13,7 +13,6 @@ using namespace demo;
 
 constexpr float stepSeconds = 1.0F / 30.0F;
 constexpr int framesInTurn = 15;
-constexpr std::array shotNames{"front", "ranks", "dragon", "crane"};
 
 struct Contender {
     Contender(const Cast& cast, std::size_t heroes, std::size_t threads, const sinew::CrowdView& how)

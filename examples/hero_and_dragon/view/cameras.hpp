@@ -11,6 +11,7 @@ enum class Shot : std::uint8_t {
     Dragon, ///< Beside the first dragon.
     Crane,  ///< Round the whole field.
 };
+inline constexpr std::array shotNames{"front", "ranks", "dragon", "crane"};
 
 [[nodiscard]] sinew::Camera shotCamera(const Battle& battle, Shot shot, float seconds, float aspect);
 [[nodiscard]] sinew::Camera cinematicCamera(const Battle& battle, float aspect);

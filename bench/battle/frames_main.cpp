@@ -1,0 +1,71 @@
+// Whole frames of the demo through OpenGL ES, on the driver that EGL finds. docs/performance.md has the method.
+
+#include "view/cameras.hpp"
+#include "view/painter.hpp"
+
+#include <sinew/render_adapters/headless_context.hpp>
+#include <stage/stage.hpp>
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+namespace {
+
+using namespace demo;
+
+constexpr float stepSeconds = 1.0F / 30.0F;
+constexpr std::int32_t width = 1920;
+constexpr std::int32_t height = 1080;
+
+double medianOf(std::vector<double> values) {
+    std::ranges::sort(values);
+    return values[values.size() / 2];
+}
+
+void timeShot(Shot shot, int frames, Battle& battle, sinew::Renderer& renderer) {
+    Painter painter;
+    std::vector<double> simulating;
+    std::vector<double> submitting;
+    std::vector<double> waiting;
+    for (int frame = 0; frame < frames; ++frame) {
+        const sinew::Camera camera =
+            shotCamera(battle, shot, stepSeconds * static_cast<float>(frame), float{width} / float{height});
+        renderer.resetCounters();
+        Stopwatch watch;
+        battle.step(stepSeconds, camera);
+        simulating.push_back(watch.lap());
+        painter.draw(renderer, battle, camera).value();
+        submitting.push_back(watch.lap());
+        sinew::HeadlessContext::finish();
+        waiting.push_back(watch.lap());
+    }
+    fmt::print("{:8}{:10.2f}{:8.2f}{:8.2f}{:8}{:12}\n", shotNames[sinew::toIndex(shot)], medianOf(simulating),
+               medianOf(submitting), medianOf(waiting), renderer.counters().draws, renderer.counters().triangles);
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    BattleOptions options{.heroes = 10'000, .dragons = 100};
+    int frames = 120;
+    CLI::App app{"Times whole frames of the battle through OpenGL ES."};
+    app.add_option("--heroes", options.heroes, "How many heroes")->check(CLI::Range(0, 1'000'000));
+    app.add_option("--frames", frames, "Of each shot")->check(CLI::Range(1, 10'000));
+    CLI11_PARSE(app, argc, argv);
+
+    const auto context = sinew::HeadlessContext::create(width, height).value();
+    const auto adapter =
+        sinew::GlesAdapter::create(sinew::HeadlessContext::loader, context->target(), {.keepCopies = false}).value();
+    CountingAllocator memory;
+    sinew::Warnings notes;
+    const Cast cast = assembleCast({}, {}, memory, notes).value();
+    sinew::ThreadPool pool{1};
+    const auto battle = Battle::create(cast, options, pool, notes).value();
+    sinew::Renderer renderer{*adapter, sinew::stage::rendererOptions(&notes)};
+
+    fmt::print("{}\nmilliseconds a frame\nshot      simulate  submit    wait   draws   triangles\n",
+               context->description());
+    for (std::size_t shot = 0; shot < shotNames.size(); ++shot) {
+        timeShot(static_cast<Shot>(shot), frames, *battle, renderer);
+    }
+}
