@@ -11,6 +11,7 @@ option(SINEW_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SINEW_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SINEW_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(SINEW_BUILD_FUZZER "With the tests, build sinew_fuzz; needs Clang" OFF)
+option(SINEW_OPTIMIZE_KERNELS "Compile the SIMD kernels with -O3 in every build type" ON)
 option(SINEW_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(SINEW_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 set(SINEW_ASSETS_DIR "${PROJECT_SOURCE_DIR}/../shared/assets"

@@ -1,5 +1,6 @@
-# A Highway kernel includes itself once for each CPU, and a single-header library is compiled where its macro says.
-function(sinew_keep_out_of_unity_build target)
+# A Highway kernel includes itself once for each CPU, and a single-header library is compiled where its macro says, so
+# neither goes into a unity build. Below -O3, GCC keeps a kernel's arrays of vectors in memory, and skins six times slower.
+function(sinew_configure_special_sources target)
     get_target_property(sources ${target} SOURCES)
     foreach(source IN LISTS sources)
         cmake_path(ABSOLUTE_PATH source)
@@ -7,6 +8,9 @@ function(sinew_keep_out_of_unity_build target)
             file(STRINGS ${source} marks LIMIT_COUNT 1 REGEX "foreach_target\\.h|^#define [A-Z_]+_IMPLEMENTATION")
             if(marks)
                 set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+            endif()
+            if(marks MATCHES foreach_target AND SINEW_OPTIMIZE_KERNELS)
+                set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O3>)
             endif()
         endif()
     endforeach()
@@ -16,7 +20,7 @@ endfunction()
 function(sinew_configure_target target)
     target_compile_features(${target} PUBLIC cxx_std_20)
     set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
-    sinew_keep_out_of_unity_build(${target})
+    sinew_configure_special_sources(${target})
     if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
         # Option structs are meant to be filled in part, hence no warning for missing initialisers.
         target_compile_options(${target} PRIVATE

@@ -5,6 +5,7 @@
 #include <hwy/foreach_target.h>
 
 #include "local_matrices-inl.hpp"
+#include "prefetching-inl.hpp"
 #include "vertex_stores-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();

@@ -5,6 +5,8 @@
 #include <hwy/foreach_target.h>
 
 #include "block_matrices-inl.hpp"
+#include "line_streamer-inl.hpp"
+#include "prefetching-inl.hpp"
 #include "vertex_stores-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -101,6 +103,12 @@ public:
         Skinner skinner{job, ranges.front().firstVertex, room};
         const std::size_t end = ranges.back().firstVertex + ranges.back().vertexCount;
         for (const SkinRange& range : ranges) {
+            // A submesh's first matrix is at the end of a chain of loads, which would each wait for the one before.
+            if (&range != &ranges.back()) {
+                const SubmeshLayout& next = *std::next(&range)->submesh;
+                hwy::Prefetch(next.boneCounts.data());
+                hwy::Prefetch(next.slots.data());
+            }
             if (Shape != Layout::Streamed && end - range.firstVertex < laneCount) [[unlikely]] {
                 skinFewVertices(job, range);
                 skinner.advance(range.vertexCount);
@@ -118,6 +126,7 @@ private:
         : palette_(job.deformation.palette.data()), motions_(job.deformation.dualQuaternions.data()),
           stretched_(job.deformation.stretched), unit_(job.targets.unitNormals), positions_(job.targets.positions),
           normals_(job.targets.normals), tangents_(job.targets.tangents),
+          fetchDistance_(job.targets.destination == Destination::Cached ? 768 : 3072),
           streamer_(room, positions_.ahead(firstVertex)) {
         if constexpr (Shape != Layout::Streamed) {
             advance(firstVertex);
@@ -176,7 +185,7 @@ private:
         if constexpr (Shape == Layout::Adjacent || Shape == Layout::Apart) {
             prefetchAhead<4>(positions_.at, 2048, 2 * positions_.stride);
         } else if constexpr (Shape == Layout::Fetched) {
-            prefetchAhead<3>(positions_.at, 768);
+            prefetchAhead<3>(positions_.at, fetchDistance_);
         }
         const bool normalises = unit_ && !(count == rigidBlock && startsUnit_ && keepsLengths(bones.slots[0]));
         for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
@@ -213,10 +222,10 @@ private:
             normal = normalises ? normalised(normal) : normal;
         }
         if constexpr (Shape == Layout::Packed || Shape == Layout::Fetched) {
-            storePacked<Shape == Layout::Fetched>(position, normal, positions_.at + lane * packedStride);
+            storePacked<Shape == Layout::Fetched ? 3 : 0>(position, normal, positions_.at + lane * packedStride);
         } else if constexpr (Shape == Layout::Streamed) {
             streamer_.flush();
-            storePacked<true>(position, normal, streamer_.next() + lane * packedStride);
+            storePacked<6>(position, normal, streamer_.next() + lane * packedStride);
         } else if constexpr (Shape == Layout::Adjacent) {
             storeAdjacent(position, normal, positions_.ahead(lane), positions_.stride);
         } else {
@@ -242,6 +251,7 @@ private:
     Output positions_;
     Output normals_;
     Output tangents_;
+    std::size_t fetchDistance_; // in bytes; memory takes longer to answer than a cache
     LineStreamer streamer_;
 };
 

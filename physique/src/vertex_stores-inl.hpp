@@ -6,7 +6,7 @@
 #define SINEW_VERTEX_STORES_INL
 #endif
 
-#include "prefetching-inl.hpp"
+#include "kernels/vectors-inl.hpp"
 
 #include <cstring>
 
@@ -77,8 +77,8 @@ HWY_INLINE void storeAdjacent(const Vecs<3>& position, const Vecs<3>& normal, st
 }
 
 /// The same with nothing between vertices: two of them fill three quads.
-/// Storing whole vectors takes more shuffles but half the stores, which pays where stores queue up.
-template <bool WholeVectors>
+/// `Joined` of the six pairs of quads are stored as whole vectors, each of which trades a store for a shuffle.
+template <std::size_t Joined>
 HWY_INLINE void storePacked(const Vecs<3>& position, const Vecs<3>& normal, std::byte* to) {
     const hn::Repartition<double, Tag> pairs;
     const Vecs<6> zipped{
@@ -92,89 +92,18 @@ HWY_INLINE void storePacked(const Vecs<3>& position, const Vecs<3>& normal, std:
             hn::BitCast(Tag{}, hn::OddEven(hn::BitCast(pairs, zipped[at]), hn::BitCast(pairs, zipped[at + 2])));
         quads[at + 2] = zipUpper<std::uint64_t>(zipped[at + 1], zipped[at + 2]);
     }
-    if constexpr (WholeVectors && quadsPerVector == 2) {
-        const hn::Repartition<std::uint8_t, Tag> bytes;
-        for (std::size_t at = 0; at < 12; at += 2) {
-            const Vec joined = at < 6 ? hn::ConcatLowerLower(Tag{}, quads[at % 6 + 1], quads[at % 6])
-                                      : hn::ConcatUpperUpper(Tag{}, quads[at % 6 + 1], quads[at % 6]);
-            hn::StoreU(hn::BitCast(bytes, joined), bytes, reinterpret_cast<std::uint8_t*>(to + 16 * at));
-        }
-    } else {
-        HWY_UNROLL(12)
-        for (std::size_t at = 0; at < 6 * quadsPerVector; ++at) {
-            storeQuadDirectly(quads[at % 6], at / 6, to + 16 * at);
-        }
+    constexpr std::size_t singles = quadsPerVector == 2 ? 12 - 2 * Joined : 6;
+    HWY_UNROLL(12)
+    for (std::size_t at = 0; at != singles; ++at) {
+        storeQuadDirectly(quads[at % 6], at / 6, to + 16 * at);
+    }
+    const hn::Repartition<std::uint8_t, Tag> bytes;
+    for (std::size_t at = singles; at < 6 * quadsPerVector; at += 2) {
+        const Vec joined = at < 6 ? hn::ConcatLowerLower(Tag{}, quads[at % 6 + 1], quads[at % 6])
+                                  : hn::ConcatUpperUpper(Tag{}, quads[at % 6 + 1], quads[at % 6]);
+        hn::StoreU(hn::BitCast(bytes, joined), bytes, reinterpret_cast<std::uint8_t*>(to + 16 * at));
     }
 }
-
-/// Sends a run of bytes to memory without reading the lines it replaces, which halves the traffic. Such stores must
-/// be aligned and vertices are not, so blocks go to a small buffer first. Lines leave it a few blocks later, when
-/// their stores have settled, and at the pace they come, so that the memory works while the next block is skinned.
-class LineStreamer {
-public:
-    static constexpr std::size_t line = 64;
-    using Room = std::array<std::byte, 64 * line>;
-
-    HWY_INLINE LineStreamer(Room& room, std::byte* destination)
-        : room_(room.data()), next_(room_ + reinterpret_cast<std::uintptr_t>(destination) % line), sent_(next_),
-          to_(destination) {}
-
-    [[nodiscard]] HWY_INLINE std::byte* next() const { return next_; }
-
-    /// After `bytes` were written at next(): one block at most.
-    HWY_INLINE void advance(std::size_t bytes) { next_ += bytes; }
-
-    /// Before each write at next().
-    HWY_INLINE void flush() {
-        if (next_ - sent_ < lag) {
-            return;
-        }
-        if (const std::size_t offset = static_cast<std::size_t>(sent_ - room_) % line; offset != 0) [[unlikely]] {
-            copy(line - offset);
-        }
-        stream(blockBytes);
-        if (room_ + sizeof(Room) - sent_ < lag + std::ptrdiff_t{blockBytes}) [[unlikely]] {
-            for (std::ptrdiff_t at = 0; at < lag; at += sizeof(Vec)) {
-                hn::Store(hn::Load(Tag{}, reinterpret_cast<const float*>(sent_ + at)), Tag{},
-                          reinterpret_cast<float*>(room_ + at));
-            }
-            next_ = room_ + (next_ - sent_);
-            sent_ = room_;
-        }
-    }
-
-    HWY_INLINE void finish() {
-        if (const std::size_t offset = static_cast<std::size_t>(sent_ - room_) % line; offset != 0) {
-            copy(std::min(line - offset, static_cast<std::size_t>(next_ - sent_)));
-        }
-        stream(static_cast<std::size_t>(next_ - sent_) / line * line);
-        copy(static_cast<std::size_t>(next_ - sent_));
-    }
-
-private:
-    static constexpr std::size_t blockBytes = 3 * line;
-    static constexpr std::ptrdiff_t lag = 2 * blockBytes;
-
-    HWY_INLINE void copy(std::size_t bytes) {
-        std::memcpy(to_, sent_, bytes);
-        sent_ += bytes;
-        to_ += bytes;
-    }
-
-    HWY_INLINE void stream(std::size_t bytes) {
-        for (std::size_t at = 0; at < bytes; at += sizeof(Vec)) {
-            hn::Stream(hn::Load(Tag{}, reinterpret_cast<const float*>(sent_ + at)), Tag{},
-                       reinterpret_cast<float*>(to_ + at));
-        }
-        sent_ += bytes;
-        to_ += bytes;
-    }
-
-    std::byte* room_;
-    std::byte* next_;
-    std::byte* sent_;
-    std::byte* to_;
-};
 
 } // namespace sinew::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

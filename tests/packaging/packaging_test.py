@@ -66,6 +66,18 @@ class Subdirectory(unittest.TestCase):
         command = next(command for command in commands if "consumer.dir" in command and " -c " in command)
         self.assertNotRegex(command, r" -(W|f|m|DEIGEN|DHWY)")
 
+    def test_the_kernels_are_optimised_in_every_build_type(self) -> None:
+        for kind, usual in (("RelWithDebInfo", "-O2"), ("Debug", None)):
+            folder = scratch(f"subdirectory-{kind}")
+            configure_consumer(folder, f"-DSINEW_FOLDER={SOURCE}", f"-DCMAKE_BUILD_TYPE={kind}")
+            levels = {}
+            for command in run("ninja", "-C", folder / "build", "-t", "commands").splitlines():
+                if " -c " in command:
+                    levels[Path(command.split()[-1]).name] = [None, *re.findall(r" (-O\w)", command)][-1]
+            for kernel in ("skin_kernels.cpp", "blend_kernels.cpp", "palette_kernels.cpp", "vector_painter.cpp"):
+                self.assertEqual(levels[kernel], "-O3", kernel)
+            self.assertEqual(levels["bake.cpp"], usual)
+
 
 class Fetched(unittest.TestCase):
     def test_the_runtime_alone_builds_as_a_shared_library_from_a_git_url(self) -> None:
