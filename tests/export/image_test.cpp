@@ -160,6 +160,8 @@ TEST(Image, AModelsImageIsReadThroughTheFileSystem) {
     EXPECT_EQ(loadImage(ImageData{.path = "art/skin.tga"}, {&memory})->height, 2U);
     EXPECT_EQ(loadImage(CoreImage{.bytes = std::as_bytes(std::span{file})})->height, 2U);
     EXPECT_TRUE(failsWith(loadImage(CoreImage{.path = "art/lost.tga"}, {&memory}), ErrorCode::NotFound, {"lost.tga"}));
+    EXPECT_THAT(loadImage(CoreImage{.bytes = std::as_bytes(std::span{file}).first(5)}).error().message,
+                ::testing::StartsWith("an embedded image of 5 bytes: "));
 }
 
 } // namespace

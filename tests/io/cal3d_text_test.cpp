@@ -204,6 +204,15 @@ TEST_F(Cal3dConfig, PartsAreNumberedInOrderAndNamedByStem) {
     EXPECT_EQ(model->images.at(0).path, "game/hero/skin.png");
 }
 
+TEST_F(Cal3dConfig, AFileUnderAMisspeltKeyIsReported) {
+    ASSERT_TRUE(succeeds(config(full)));
+    const std::size_t usual = warnings.size();
+    warnings.clear();
+    ASSERT_TRUE(succeeds(config("mseh=Big.CMF\n" + full)));
+    ASSERT_EQ(warnings.size(), usual + 1);
+    EXPECT_THAT(warnings.front(), ::testing::HasSubstr("hero.cfg: line 1: skipped Big.CMF, since \"mseh\""));
+}
+
 TEST_F(Cal3dConfig, LoadsTheSameHoweverSaved) {
     const std::string expected = dump(config(full).value());
     std::vector<std::string> forms = savedForms(full);

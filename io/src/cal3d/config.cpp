@@ -46,6 +46,14 @@ std::optional<ConfigKey> fileKey(std::string_view word) {
     return std::nullopt;
 }
 
+bool namesPart(std::string_view value) {
+    constexpr std::array<std::string_view, 8> extensions{".csf", ".cmf", ".caf", ".crf",
+                                                         ".xsf", ".xmf", ".xaf", ".xrf"};
+    return value.size() > 4 && std::ranges::any_of(extensions, [&](std::string_view extension) {
+               return sameWord(value.substr(value.size() - 4), extension);
+           });
+}
+
 /// `path` is a plain prefix, but people leave the slash off a folder.
 Result<SourceFile> findListed(const SourceFile& config, std::string_view prefix, std::string_view name,
                               const LoadContext& context) {
@@ -93,6 +101,9 @@ std::vector<ConfigEntry> readConfig(const SourceFile& config, std::string_view t
             context.budget().takeBytes(config.name, 1,
                                        sizeof(ConfigEntry) + place.size() + file->name.size() + file->path.size());
             entries.push_back({*key, std::move(place), std::move(*file)});
+        } else if (namesPart(setting->value)) {
+            context.warn("{}: skipped {}, since \"{}\" is not a known key", place, excerpt(setting->value),
+                         excerpt(setting->key));
         }
     }
     return entries;

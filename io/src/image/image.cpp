@@ -114,7 +114,11 @@ Result<Image> loadImage(const CoreImage& image, const ImageOptions& options) {
     if (result) {
         return result;
     }
-    const std::string name = image.path.empty() ? fmt::format("image \"{}\"", image.name) : std::string{image.path};
+    std::string name{image.path};
+    if (name.empty()) {
+        name = image.name.empty() ? fmt::format("an embedded image of {} bytes", image.bytes.size())
+                                  : fmt::format("image \"{}\"", image.name);
+    }
     return Error{result.error().code, name + ": " + result.error().message};
 }
 
