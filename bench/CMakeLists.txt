@@ -63,7 +63,7 @@ endif()
 
 if(SINEW_OZZ_ROOT)
     # A target of its own, so that it sees neither Eigen nor sinew, and its flags reach nothing else.
-    add_library(sinew_bench_ozz STATIC peers/ozz_contender.cpp)
+    add_library(sinew_bench_ozz STATIC peers/ozz_clips.cpp peers/ozz_contender.cpp)
     sinew_configure_target(sinew_bench_ozz)
     target_compile_options(sinew_bench_ozz PRIVATE -O3 -march=native -Wno-ignored-attributes)
     target_include_directories(sinew_bench_ozz PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

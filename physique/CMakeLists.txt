@@ -9,6 +9,7 @@ sinew_add_runtime_library(physique
     src/batch_kernel.cpp
     src/bounds.cpp
     ${CMAKE_CURRENT_BINARY_DIR}/shaders.cpp
+    src/cloth_checks.cpp
     src/cloth_solver.cpp
     src/cloth_state.cpp
     src/dual_quaternion.cpp

@@ -134,6 +134,10 @@ const Crowd::Controls* Crowd::controlsOf(std::size_t member) const noexcept {
     return member < controls_.size() ? controls_[member].data() : nullptr;
 }
 
+Crowd::Controls* Crowd::controlsOf(std::size_t member) noexcept {
+    return member < controls_.size() ? controls_[member].data() : nullptr;
+}
+
 Result<Crowd::Controls*> Crowd::makeControls(std::size_t member) {
     SINEW_TRY(checkId("member", member, size()));
     if (member >= controls_.size()) {
@@ -162,8 +166,8 @@ Result<IkGoals*> Crowd::ik(std::size_t member) {
 
 void Crowd::advanceMember(std::size_t member, float seconds) noexcept {
     members_[member].mixer.advance(seconds);
-    if (controlsOf(member) != nullptr) [[unlikely]] {
-        controls_[member][0].overrides.advance(seconds);
+    if (Controls* controls = controlsOf(member)) [[unlikely]] {
+        controls->overrides.advance(seconds);
     }
 }
 
@@ -231,8 +235,8 @@ void Crowd::poseMembers(std::size_t first, std::size_t count, const Work& work, 
     const bool together = count == BatchPoser::size && runBatchesPay(destination == Destination::Streamed);
     for (std::size_t member = first; member < first + count; ++member) {
         Pose& pose = together ? posers_[worker].pose(member - first) : *scratch_[worker].pose;
-        blendMember(*core_, members_[member].mixer, member < controls_.size() ? controls_[member].data() : nullptr,
-                    pose, shareOf(work.output.morphWeights, member, core_->morphCount()));
+        blendMember(*core_, members_[member].mixer, controlsOf(member), pose,
+                    shareOf(work.output.morphWeights, member, core_->morphCount()));
         if (!together) {
             localToPalette(*core_, pose, scratch_[worker].bones,
                            shareOf(work.output.palettes, member, core_->paletteSize()), destination)

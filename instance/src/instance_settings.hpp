@@ -7,13 +7,6 @@
 // What the setters of a Model and of a Crowd have in common.
 namespace sinew::detail {
 
-inline Result<void> checkExtends(const CoreModel* newer, const CoreModel& older) {
-    if (newer == nullptr || !extends(baked(*newer), baked(older))) {
-        return badArgument("the new core model does not extend the present one");
-    }
-    return {};
-}
-
 inline Result<void> checkSkinningMethod(SkinningMethod method) {
     return checkId("skinning method", method, toIndex(SkinningMethod::DualQuaternion) + 1);
 }

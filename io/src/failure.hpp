@@ -53,4 +53,8 @@ auto guarded(std::string_view name, Function function) -> decltype(function()) {
     }
 }
 
+inline Error fileTooLarge(std::uintmax_t size, std::size_t maxBytes) {
+    return {ErrorCode::LimitExceeded, fmt::format("{} bytes exceed the limit maxFileBytes ({})", size, maxBytes)};
+}
+
 } // namespace sinew::io

@@ -1,5 +1,6 @@
 #include <sinew/io/file_system.hpp>
 
+#include "failure.hpp"
 #include "paths.hpp"
 
 #include <fmt/core.h>
@@ -11,10 +12,6 @@ namespace sinew {
 namespace {
 
 namespace fs = std::filesystem;
-
-Error tooLong(std::uintmax_t size, std::size_t maxBytes) {
-    return {ErrorCode::LimitExceeded, fmt::format("{} bytes exceed the limit maxFileBytes ({})", size, maxBytes)};
-}
 
 fs::path diskPath(const std::string& path) {
     return io::fromUtf8(path.empty() ? "." : path);
@@ -45,7 +42,7 @@ Result<std::vector<std::byte>> DiskFileSystem::read(const std::string& path, std
         return Error{ErrorCode::Io, "cannot be read: " + error.message()};
     }
     if (size > maxBytes) {
-        return tooLong(size, maxBytes);
+        return io::fileTooLarge(size, maxBytes);
     }
     std::vector<std::byte> bytes(size);
     errno = 0;
@@ -92,7 +89,7 @@ Result<std::vector<std::byte>> MemoryFileSystem::read(const std::string& path, s
         return Error{ErrorCode::NotFound, "no such file"};
     }
     if (file->second.size() > maxBytes) {
-        return tooLong(file->second.size(), maxBytes);
+        return io::fileTooLarge(file->second.size(), maxBytes);
     }
     return file->second;
 }

@@ -25,8 +25,7 @@ bool isUnder(std::string_view path, const std::string& root) {
 
 void checkFileSize(std::string_view file, std::size_t size, const Limits& limits) {
     if (size > limits.maxFileBytes) {
-        fail(ErrorCode::LimitExceeded, "{}: {} bytes exceed the limit maxFileBytes ({})", file, size,
-             limits.maxFileBytes);
+        fail(ErrorCode::LimitExceeded, "{}: {}", file, fileTooLarge(size, limits.maxFileBytes).message);
     }
 }
 

@@ -29,9 +29,7 @@ bool isPeer(const CoreModel& core, const Layer& layer, AnimationId clip, const P
 } // namespace
 
 Result<void> Mixer::setCore(std::shared_ptr<const CoreModel> core) {
-    if (core == nullptr || !extends(baked(*core), baked(*core_))) {
-        return badArgument("the new core model does not extend the present one");
-    }
+    SINEW_TRY(checkExtends(core.get(), *core_));
     core_ = std::move(core);
     return {};
 }

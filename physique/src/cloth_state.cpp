@@ -1,5 +1,6 @@
 #include "cloth_state.hpp"
 
+#include "cloth_checks.hpp"
 #include "cloth_solver.hpp"
 
 namespace sinew::detail {

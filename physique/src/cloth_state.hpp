@@ -13,7 +13,4 @@ struct ClothState {
     static Result<void> restore(SpringSystem& cloth, StateReader& in);
 };
 
-Result<void> checkClothOptions(const ClothOptions& options);
-Result<void> checkCollider(const ClothCollider& collider, std::size_t index, std::size_t bones);
-
 } // namespace sinew::detail

@@ -1,7 +1,8 @@
 #include <sinew/physique/spring_system.hpp>
 
+#include "cloth_checks.hpp"
+#include "cloth_motion.hpp"
 #include "cloth_solver.hpp"
-#include "cloth_state.hpp"
 #include "lod.hpp"
 #include "ordered_math.hpp"
 #include "skin_kernels.hpp"
@@ -13,11 +14,8 @@ using namespace detail;
 namespace {
 
 constexpr float gravityPerSize = 9.81F / 1.8F;
-constexpr std::uint32_t mostRepeats = 1000;
 /// Of collision, where the result can be seen.
 constexpr int finalRounds = 4;
-/// Beyond this a squared distance is no longer finite.
-constexpr float farthest = 1e18F;
 /// In steps. Rounding must not make 1/20 s fall just short of three steps of 1/60 s.
 constexpr double stepSlack = 1e-4;
 
@@ -75,7 +73,7 @@ void measure(ClothPiece& piece) {
         }
     }
     piece.bounds = {low.head<3>(), high.head<3>()};
-    piece.running = (magnitude.array() < farthest).all();
+    piece.running = (magnitude.array() < farthestCloth).all();
 }
 
 /// Puts the piece at rest where `posed` is.
@@ -110,79 +108,12 @@ void write(const ClothPiece& piece, const VertexStream positions, std::size_t fi
     }
 }
 
-bool isSame(const Transform& a, const Transform& b) {
-    return a.translation == b.translation && a.rotation.coeffs() == b.rotation.coeffs() && a.scale == b.scale;
-}
-
-Transform between(const Transform& from, const Transform& to, float share) {
-    if (share >= 1.0F || isSame(from, to)) {
-        return to;
-    }
-    Transform world = blend(from, to, share);
-    world.translation = from.translation + share * (to.translation - from.translation); // exact far from the origin
-    return world;
-}
-
-Matrix3x4 directionsToModel(const Transform& world) {
-    return invert(toMatrix({.rotation = world.rotation, .scale = world.scale}));
-}
-
-/// Adds to `lag` what a move of the character does to the model-space coordinates of a point that stays behind.
-void addMotion(std::optional<Matrix3x4>& lag, const Transform& from, const Transform& to) {
-    if (!isSame(from, to)) {
-        const Matrix3x4 motion =
-            compose(directionsToModel(to), toMatrix({from.translation - to.translation, from.rotation, from.scale}));
-        lag = lag ? compose(motion, *lag) : motion;
-    }
-}
-
-Matrix3x4 feltShare(const Matrix3x4& motion, float inertia) {
-    return Matrix3x4::Identity() + inertia * (motion - Matrix3x4::Identity());
-}
-
 Segment transformed(const Matrix3x4& motion, const Segment& segment) {
     return {padded(transformPoint(motion, segment.start.head<3>())),
             padded(transformPoint(motion, segment.end.head<3>()))};
 }
 
 } // namespace
-
-Result<void> detail::checkClothOptions(const ClothOptions& options) {
-    if (!options.wind.allFinite() || (options.gravity && !options.gravity->allFinite())) {
-        return badArgument("the cloth's gravity and wind must be finite");
-    }
-    for (const auto& [name, share] : {std::pair{"inertia", options.inertia}, {"damping", options.damping}}) {
-        if (!(share >= 0.0F && share <= 1.0F)) {
-            return badArgument("the cloth's ", name, " is ", share, ", but must be from 0 to 1");
-        }
-    }
-    for (const auto& [name, count] : {std::pair{"passes", options.passes}, {"maxSteps", options.maxSteps}}) {
-        if (count < 1 || count > mostRepeats) {
-            return badArgument("the cloth's ", name, " is ", count, ", but must be from 1 to ", mostRepeats);
-        }
-    }
-    if (!(options.stepSeconds > 0.0F) || !std::isfinite(options.stepSeconds)) {
-        return badArgument("the cloth's stepSeconds is ", options.stepSeconds, ", but must be finite and above 0");
-    }
-    if (options.teleportDistance && !(*options.teleportDistance > 0.0F)) {
-        return badArgument("the cloth's teleportDistance is ", *options.teleportDistance, ", but must be above 0");
-    }
-    return {};
-}
-
-Result<void> detail::checkCollider(const ClothCollider& collider, std::size_t index, std::size_t bones) {
-    for (const BoneId bone : {collider.bone, collider.endBone.value_or(collider.bone)}) {
-        if (toIndex(bone) >= bones) {
-            return badArgument("collider ", index, " is on bone ", toIndex(bone), "; the count is ", bones);
-        }
-    }
-    if (!collider.offset.allFinite() || !collider.endOffset.allFinite() ||
-        !(collider.radius > 0.0F && collider.radius < farthest)) {
-        return badArgument("collider ", index, " needs finite offsets and a finite radius above 0; its radius is ",
-                           collider.radius);
-    }
-    return {};
-}
 
 ClothOptions ClothOptions::cal3d() noexcept {
     return {.gravity = Vector3{0.0F, 0.0F, -98.1F},
@@ -210,9 +141,7 @@ Result<SpringSystem> SpringSystem::create(std::shared_ptr<const CoreModel> core,
 }
 
 Result<void> SpringSystem::setCore(std::shared_ptr<const CoreModel> core) {
-    if (core == nullptr || !extends(baked(*core), baked(*core_))) {
-        return badArgument("the new core model does not extend the present one");
-    }
+    SINEW_TRY(checkExtends(core.get(), *core_));
     Buffer<ClothPiece> pieces;
     SINEW_TRY(allocatePieces(pieces, baked(*core), *allocator_));
     std::move(pieces_.begin(), pieces_.end(), pieces.begin()); // the models share those meshes
@@ -309,7 +238,7 @@ float SpringSystem::teleportDistance() const noexcept {
 }
 
 bool SpringSystem::worldJumped() const noexcept {
-    if (isSame(world_, lastWorld_)) {
+    if (isSamePlace(world_, lastWorld_)) {
         return false;
     }
     constexpr float cosineOfEighthTurn = 0.70710678F; // a quaternion holds half the angle
@@ -368,14 +297,14 @@ void SpringSystem::takeSteps(double seconds) noexcept {
     // The character comes along unfelt for the time that is dropped, so that it does not seem to move faster.
     Transform from = worldJumped() ? world_ : lastWorld_;
     if (kept < seconds) {
-        from = between(from, world_, static_cast<float>(1.0 - kept / seconds));
+        from = placeBetween(from, world_, static_cast<float>(1.0 - kept / seconds));
     }
     const double total = secondsSinceStep_ + kept;
     const auto steps = std::min(options_.maxSteps, static_cast<std::uint32_t>(total / step + stepSlack));
     Transform reached = from;
     for (std::uint32_t taken = 1; taken <= steps; ++taken) {
         const auto shareLeft = static_cast<float>(std::clamp((total - taken * step) / kept, 0.0, 1.0));
-        const Transform world = between(from, world_, 1.0F - shareLeft);
+        const Transform world = placeBetween(from, world_, 1.0F - shareLeft);
         addMotion(lag_, std::exchange(reached, world), world);
         takeStep(shareLeft, world);
         lag_.reset();

@@ -67,8 +67,17 @@ Interface::~Interface() {
     ImGui::DestroyContext();
 }
 
-void Interface::take(const SDL_Event& event) {
-    ImGui_ImplSDL2_ProcessEvent(&event);
+std::vector<SDL_Event> Interface::takeEvents() {
+    std::vector<SDL_Event> events;
+    for (SDL_Event event; SDL_PollEvent(&event) != 0;) {
+        ImGui_ImplSDL2_ProcessEvent(&event);
+        events.push_back(event);
+        // ImGui looks at the buttons once a frame, so a frame's events end at a press or a release.
+        if (event.type == SDL_MOUSEBUTTONDOWN || event.type == SDL_MOUSEBUTTONUP) {
+            break;
+        }
+    }
+    return events;
 }
 
 void Interface::beginFrame() {

@@ -15,7 +15,8 @@ public:
     Interface& operator=(const Interface&) = delete;
     ~Interface();
 
-    static void take(const SDL_Event& event);
+    /// This frame's events, which ImGui has seen.
+    static std::vector<SDL_Event> takeEvents();
     static void beginFrame();
     Result<void> draw(Renderer& renderer);
 

@@ -45,9 +45,7 @@ public:
         const std::string title =
             tools::printable(std::filesystem::path{arguments_.input.files[0]}.filename().string()) +
             (gles_ ? " - OpenGL ES - sinew" : " - software - sinew");
-        if (title != SDL_GetWindowTitle(window_.handle())) {
-            SDL_SetWindowTitle(window_.handle(), title.c_str());
-        }
+        window_.setTitle(title);
         // Where nothing waits for the display, this keeps the loop from spinning.
         SDL_Delay(static_cast<Uint32>(std::max(8.0F - millisecondsBetween(start, Clock::now()), 0.0F)));
         return {};
@@ -55,9 +53,7 @@ public:
 
 private:
     void takeEvents() {
-        // ImGui looks at the buttons once a frame, so a frame ends its events at a press or a release.
-        for (SDL_Event event; SDL_PollEvent(&event) != 0;) {
-            Interface::take(event);
+        for (const SDL_Event& event : Interface::takeEvents()) {
             if (event.type == SDL_QUIT) {
                 open_ = false;
             } else if (event.type == SDL_KEYDOWN && event.key.repeat == 0) {
@@ -66,7 +62,6 @@ private:
                 exhibit_.pressKey(event.key.keysym.sym);
             } else if (event.type == SDL_MOUSEBUTTONDOWN || event.type == SDL_MOUSEBUTTONUP) {
                 dragging_ = event.type == SDL_MOUSEBUTTONDOWN && !ImGui::GetIO().WantCaptureMouse;
-                return;
             } else if (event.type == SDL_MOUSEMOTION && dragging_) {
                 exhibit_.drag(Eigen::Vector2i{event.motion.xrel, event.motion.yrel}.cast<float>(),
                               (event.motion.state & SDL_BUTTON_LMASK) != 0);

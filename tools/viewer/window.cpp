@@ -89,6 +89,12 @@ Window::~Window() {
     SDL_Quit();
 }
 
+void Window::setTitle(const std::string& title) {
+    if (title != SDL_GetWindowTitle(window_)) {
+        SDL_SetWindowTitle(window_, title.c_str());
+    }
+}
+
 Result<Renderer*> Window::beginFrame(bool gles) {
     TargetSize size;
     SDL_GetWindowSize(window_, &size.width, &size.height);

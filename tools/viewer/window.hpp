@@ -25,6 +25,8 @@ public:
     /// Why not, if it has none.
     [[nodiscard]] const std::string& glesFailure() const { return glesFailure_; }
 
+    void setTitle(const std::string& title);
+
     /// Gives the renderer for this frame, whose target has the window's size.
     Result<Renderer*> beginFrame(bool gles);
     /// Waits until all is drawn, for timing.

@@ -197,4 +197,11 @@ bool detail::extends(const BakedModel& newer, const BakedModel& older) {
                       [](const Mask& a, const Mask& b) { return a.storage.bytes.data() == b.storage.bytes.data(); });
 }
 
+Result<void> detail::checkExtends(const CoreModel* newer, const CoreModel& older) {
+    if (newer == nullptr || !extends(baked(*newer), baked(older))) {
+        return badArgument("the new core model does not extend the present one");
+    }
+    return {};
+}
+
 } // namespace sinew

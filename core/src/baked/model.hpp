@@ -69,6 +69,7 @@ inline const BakedModel& baked(const CoreModel& core) {
 
 /// Whether every clip, mesh and mask of `older` has the same id in `newer`.
 bool extends(const BakedModel& newer, const BakedModel& older);
+Result<void> checkExtends(const CoreModel* newer, const CoreModel& older);
 
 /// Of the names and counts that a snapshot depends on. It leaves out what the baker chooses, which may change.
 std::uint64_t fingerprintOf(const BakedModel& model) noexcept;

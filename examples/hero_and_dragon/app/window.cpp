@@ -50,24 +50,19 @@ public:
         }
         const std::string title = fmt::format("{} characters - {} - {} camera - sinew", battle_->world().size(),
                                               gles_ ? "OpenGL ES" : "software", cinematic_ ? "cinematic" : "free");
-        if (title != SDL_GetWindowTitle(window_.handle())) {
-            SDL_SetWindowTitle(window_.handle(), title.c_str());
-        }
+        window_.setTitle(title);
         return window_.present();
     }
 
 private:
     void takeEvents() {
-        // ImGui looks at the buttons once a frame, so a frame ends its events at a press or a release.
-        for (SDL_Event event; SDL_PollEvent(&event) != 0;) {
-            Interface::take(event);
+        for (const SDL_Event& event : Interface::takeEvents()) {
             if (event.type == SDL_QUIT) {
                 open_ = false;
             } else if (event.type == SDL_KEYDOWN && event.key.repeat == 0) {
                 pressKey(event.key.keysym.sym);
             } else if (event.type == SDL_MOUSEBUTTONDOWN || event.type == SDL_MOUSEBUTTONUP) {
                 looking_ = event.type == SDL_MOUSEBUTTONDOWN && !ImGui::GetIO().WantCaptureMouse;
-                return;
             } else if (event.type == SDL_MOUSEMOTION && looking_) {
                 look(Eigen::Vector2i{event.motion.xrel, event.motion.yrel}.cast<float>());
             }

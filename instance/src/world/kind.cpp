@@ -22,8 +22,7 @@ public:
         blendLayers(core_, layers, *scratch_.pose).value();
         std::copy_n(core_.defaultMorphWeights().begin(), weights_.size(), weights_.begin());
         blendMorphLayers(core_, layers, weights_).value();
-        localToModel(*scratch_.pose, scratch_.bones).value();
-        buildPalette(core_, scratch_.bones, palette_).value();
+        localToPalette(core_, *scratch_.pose, scratch_.bones, palette_).value();
         Bounds all;
         for (const auto& mesh : baked(core_).meshes) {
             extendByMesh(all, baked(core_), *mesh, {palette_, weights_});

@@ -4,10 +4,10 @@
 
 #include <sinew/io/image.hpp>
 
-// The decoders throw Failure, with a message that their caller puts the image's name before.
 #include <cstdlib>
 #include <memory>
 
+// The decoders throw Failure, with a message that their caller puts the image's name before.
 namespace sinew::io {
 
 enum class ImageFormat : std::uint8_t { Png, Jpeg, Bmp, Dds, Raw, Pcx, Tga, Unknown };

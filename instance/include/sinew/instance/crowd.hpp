@@ -112,6 +112,7 @@ private:
     }
     Result<Controls*> makeControls(std::size_t member);
     [[nodiscard]] const Controls* controlsOf(std::size_t member) const noexcept;
+    [[nodiscard]] Controls* controlsOf(std::size_t member) noexcept;
     void advanceMember(std::size_t member, float seconds) noexcept;
     Result<void> process(const Work& work);
     void poseMembers(std::size_t first, std::size_t count, const Work& work, Destination destination,

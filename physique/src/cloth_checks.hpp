@@ -1,0 +1,13 @@
+#pragma once
+
+#include <sinew/physique/spring_system.hpp>
+
+namespace sinew::detail {
+
+/// Beyond this a squared distance is no longer finite.
+inline constexpr float farthestCloth = 1e18F;
+
+Result<void> checkClothOptions(const ClothOptions& options);
+Result<void> checkCollider(const ClothCollider& collider, std::size_t index, std::size_t bones);
+
+} // namespace sinew::detail
