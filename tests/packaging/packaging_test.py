@@ -69,7 +69,7 @@ class Subdirectory(unittest.TestCase):
     def test_the_kernels_are_optimised_in_every_build_type(self) -> None:
         for kind, usual in (("RelWithDebInfo", "-O2"), ("Debug", None)):
             folder = scratch(f"subdirectory-{kind}")
-            configure_consumer(folder, f"-DSINEW_FOLDER={SOURCE}", f"-DCMAKE_BUILD_TYPE={kind}")
+            configure_consumer(folder, f"-DSINEW_FOLDER={SOURCE}", f"-DCMAKE_BUILD_TYPE={kind}", "-DCMAKE_UNITY_BUILD=OFF")
             levels = {}
             for command in run("ninja", "-C", folder / "build", "-t", "commands").splitlines():
                 if " -c " in command:
