@@ -207,10 +207,18 @@ Result<void> Mixer::crossFade(AnimationId clip, float seconds, const CrossFadeOp
 }
 
 Result<void> Mixer::crossFade(std::span<const WeightedClip> cycles, float seconds, const CycleOptions& options) {
+    std::size_t starting = 0;
+    bool needsJournal = false;
     for (const WeightedClip& cycle : cycles) {
         SINEW_TRY(checkPlay(*core_, cycle.clip, seconds, options.play));
         SINEW_TRY(checkAmount("weight", cycle.weight));
+        if (cycle.weight > 0.0F && findToCallBack(cycle.clip, options) == count_) {
+            ++starting;
+            needsJournal =
+                needsJournal || reports(baked(core_->animation(cycle.clip)), {.notices = options.play.notices});
+        }
     }
+    SINEW_TRY(reserve(count_ + starting, needsJournal));
     bool continues = false;
     for (const WeightedClip& cycle : cycles) {
         Result<std::size_t> index = findToCallBack(cycle.clip, options);

@@ -319,5 +319,23 @@ TEST(Events, OnlyClipsThatReportTakeMemoryAndNeverInAdvance) {
     EXPECT_EQ(allocator.requests(), requests);
 }
 
+TEST(Events, ACrossFadeThatRunsOutOfMemoryStartsNoCycle) {
+    const std::array cycles{WeightedClip{AnimationId{0}, 0.5F}, WeightedClip{AnimationId{1}, 0.5F}};
+    const auto core = baked(travellers());
+    for (std::size_t actions = 0; actions < 9; ++actions) {
+        for (std::size_t successes = 0; successes < 4; ++successes) {
+            TestAllocator allocator;
+            Mixer mixer{core, allocator};
+            for (std::size_t action = 0; action < actions; ++action) {
+                must(mixer.executeAction({}));
+            }
+            allocator.failAfter(successes);
+            const bool faded = mixer.crossFade(cycles, 0.5F, {.play = withNotices}).has_value();
+            EXPECT_NE(faded, allocator.hasRefused());
+            EXPECT_EQ(mixer.layers().size(), actions + (faded ? 2 : 0)) << actions << " actions, " << successes;
+        }
+    }
+}
+
 } // namespace
 } // namespace sinew::test

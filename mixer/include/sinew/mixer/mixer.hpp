@@ -134,7 +134,7 @@ public:
     /// less time than is left, hurries it.
     Result<void> crossFade(AnimationId clip, float seconds, const CrossFadeOptions& options = {});
     /// The same to a blend of cycles, each listed once; an empty list does nothing. New weights start all the fades
-    /// again, so that their sum holds. If memory runs out, some may have been started at weight 0.
+    /// again, so that their sum holds.
     Result<void> crossFade(std::span<const WeightedClip> cycles, float seconds, const CycleOptions& options = {});
 
     /// Of every layer of that clip; it may be 0 or negative. Synchronized cycles move together, at the weighted mean
