@@ -53,9 +53,13 @@ int main(int argc, char** argv) {
     app.add_option("--frames", frames, "Of each shot")->check(CLI::Range(1, 10'000));
     CLI11_PARSE(app, argc, argv);
 
-    const auto context = sinew::HeadlessContext::create(width, height).value();
+    const auto context = sinew::HeadlessContext::create(width, height);
+    if (!context) {
+        fmt::print(stderr, "{}\n", context.error().message);
+        return 1;
+    }
     const auto adapter =
-        sinew::GlesAdapter::create(sinew::HeadlessContext::loader, context->target(), {.keepCopies = false}).value();
+        sinew::GlesAdapter::create(sinew::HeadlessContext::loader, (*context)->target(), {.keepCopies = false}).value();
     CountingAllocator memory;
     sinew::Warnings notes;
     const Cast cast = assembleCast({}, {}, memory, notes).value();
@@ -64,7 +68,7 @@ int main(int argc, char** argv) {
     sinew::Renderer renderer{*adapter, sinew::stage::rendererOptions(&notes)};
 
     fmt::print("{}\nmilliseconds a frame\nshot      simulate  submit    wait   draws   triangles\n",
-               context->description());
+               (*context)->description());
     for (std::size_t shot = 0; shot < shotNames.size(); ++shot) {
         timeShot(static_cast<Shot>(shot), frames, *battle, renderer);
     }

@@ -13,7 +13,7 @@ sinew_add_build_tests(Packaging packaging_test.py Installed Archives Subdirector
 # Both write the build's install manifest.
 set_tests_properties(Packaging.Installed Packaging.Archives PROPERTIES RESOURCE_LOCK install)
 if(SINEW_TEST_PLATFORMS)
-    set(platforms Shared Clang Sanitized Threads Aarch64 MinGw)
+    set(platforms Shared Clang Sanitized Threads Aarch64 Vendors MinGw)
     sinew_add_build_tests(Platforms platforms_test.py ${platforms})
     list(TRANSFORM platforms PREPEND Platforms.)
     set_tests_properties(${platforms} PROPERTIES RUN_SERIAL ON)

@@ -67,6 +67,9 @@ class Subdirectory(unittest.TestCase):
         self.assertNotRegex(command, r" -(W|f|m|DEIGEN|DHWY)")
 
     def test_the_kernels_are_optimised_in_every_build_type(self) -> None:
+        sources = [file for part in ("mixer", "physique", "render_adapters") for file in (SOURCE / part).rglob("*.cpp")]
+        kernels = [file.name for file in sources if "foreach_target.h" in file.read_text()]
+        self.assertIn("skin_kernels.cpp", kernels)
         for kind, usual in (("RelWithDebInfo", "-O2"), ("Debug", None)):
             folder = scratch(f"subdirectory-{kind}")
             configure_consumer(folder, f"-DSINEW_FOLDER={SOURCE}", f"-DCMAKE_BUILD_TYPE={kind}", "-DCMAKE_UNITY_BUILD=OFF")
@@ -74,7 +77,7 @@ class Subdirectory(unittest.TestCase):
             for command in run("ninja", "-C", folder / "build", "-t", "commands").splitlines():
                 if " -c " in command:
                     levels[Path(command.split()[-1]).name] = [None, *re.findall(r" (-O\w)", command)][-1]
-            for kernel in ("skin_kernels.cpp", "blend_kernels.cpp", "palette_kernels.cpp", "vector_painter.cpp"):
+            for kernel in kernels:
                 self.assertEqual(levels[kernel], "-O3", kernel)
             self.assertEqual(levels["bake.cpp"], usual)
 

@@ -89,6 +89,15 @@ class Aarch64(unittest.TestCase):
         run("ctest", "--test-dir", build, "--output-on-failure", "--no-tests=error", "-j", JOBS)
 
 
+class Vendors(unittest.TestCase):
+    def test_the_stores_chosen_for_intel_and_for_amd_both_pass(self) -> None:
+        for cpu in ("Haswell", "EPYC"):
+            qemu = ("qemu-x86_64", "-cpu", cpu)
+            self.assertIn("AVX2 on 2 threads", run(*qemu, BUILD / "bin/sinew_cooked_tests", "--gtest_filter=Determinism.*"))
+            report = run(*qemu, BUILD / "bin/sinew_physique_tests", "--gtest_filter=Layouts.S*:LargeCrowd.Palettes*")
+            self.assertIn("[  PASSED  ] 3 tests", report)
+
+
 class MinGw(unittest.TestCase):
     def test_the_runtime_compiles(self) -> None:
         build = BUILD / "mingw"
