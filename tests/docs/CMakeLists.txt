@@ -10,8 +10,7 @@ if(TARGET sinew_render_egl)
     add_library(sinew_doc_snippets OBJECT snippets.cpp)
     target_include_directories(sinew_doc_snippets PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
     target_link_libraries(sinew_doc_snippets PRIVATE sinew::sinew sinew::c sinew::render_software sinew::render_egl)
-    # Inside a namespace, main() loses its implicit return.
-    target_compile_options(sinew_doc_snippets PRIVATE -O0 -Werror=unused-result -Wno-return-type)
+    target_compile_options(sinew_doc_snippets PRIVATE -O0 -Werror=unused-result)
     set_target_properties(sinew_doc_snippets PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)
 endif()
 

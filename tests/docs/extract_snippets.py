@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 INCLUDE = re.compile(r"^#include .*$", re.MULTILINE)
+MAIN_BODY = re.compile(r"int main\(.*?^(?=})", re.MULTILINE | re.DOTALL)
 
 
 def code_of(page: Path, number: int, includes: set[str]) -> str:
@@ -18,6 +19,8 @@ def code_of(page: Path, number: int, includes: set[str]) -> str:
         line = text.count("\n", 0, block.start(1)) + 1
         code = f'#line {line} "{page.as_posix()}"\n{INCLUDE.sub("", block[1])}'
         if "int main(" in code:
+            # Inside a namespace, main() loses its implicit return.
+            code = MAIN_BODY.sub(r"\g<0>return 0;", code)
             programs += f"namespace line{line} {{\n{code}}}\n"
         else:
             scopes.append("{\n" + code)
