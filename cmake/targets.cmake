@@ -94,10 +94,12 @@ function(sinew_add_library name)
     # A host's -ffast-math would remove every check for NaN.
     target_compile_options(sinew_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-fast-math>
         $<$<BOOL:${SINEW_BUILD_FUZZER}>:-fsanitize=fuzzer-no-link>)
-    target_include_directories(sinew_${name} PUBLIC ${headers} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/src)
+    target_include_directories(sinew_${name} PUBLIC ${headers}
+        PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/src ${sinew_SOURCE_DIR}/core/internal)
 endfunction()
 
-# A runtime library also sees core's baked layouts, and fuses a multiply-add only where the source says so.
+# A runtime library also sees core's baked layouts, and fuses a multiply-add only where the source says so. It
+# throws nothing, but is built with exceptions so that std::bad_alloc frees what a call has allocated.
 function(sinew_add_runtime_library name)
     sinew_add_library(${name} ${ARGN})
     target_include_directories(sinew_${name} PRIVATE ${PROJECT_SOURCE_DIR}/core/src)
@@ -106,7 +108,7 @@ function(sinew_add_runtime_library name)
     target_compile_definitions(sinew_${name} PRIVATE
         "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
     if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
-        target_compile_options(sinew_${name} PRIVATE -fno-exceptions -fno-rtti -ffp-contract=off -fno-math-errno)
+        target_compile_options(sinew_${name} PRIVATE -fno-rtti -ffp-contract=off -fno-math-errno)
     endif()
 endfunction()
 

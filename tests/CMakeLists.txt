@@ -4,7 +4,7 @@ include(GoogleTest)
 
 add_library(sinew_test_support STATIC support/assets.cpp)
 sinew_configure_target(sinew_test_support)
-target_include_directories(sinew_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(sinew_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/core/internal)
 target_link_libraries(sinew_test_support PUBLIC sinew::core GTest::gmock GTest::gtest rapidcheck)
 set_source_files_properties(support/assets.cpp PROPERTIES COMPILE_DEFINITIONS SINEW_ASSETS_DIR="${SINEW_ASSETS_DIR}")
 # Tests compile in half the time at -O1; the libraries under test keep their own flags.

@@ -1,3 +1,4 @@
+#include "core/limit_errors.hpp"
 #include "handles.hpp"
 
 #include <sinew/core/cooked.hpp>
@@ -62,9 +63,7 @@ public:
             return Error{ErrorCode::NotFound, "no such file"};
         }
         if (contents.size > maxBytes) {
-            return Error{ErrorCode::LimitExceeded, std::to_string(contents.size) +
-                                                       " bytes exceed the limit maxFileBytes (" +
-                                                       std::to_string(maxBytes) + ")"};
+            return sinew::detail::fileTooLarge(contents.size, maxBytes);
         }
         const auto bytes = std::as_bytes(std::span{contents.data, contents.size});
         return std::vector<std::byte>{bytes.begin(), bytes.end()};

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <sinew/core/result.hpp>
+#include "core/limit_errors.hpp"
+#include "core/out_of_memory.hpp"
 
 #include <fmt/core.h>
 
@@ -28,6 +29,13 @@ template <typename... Args>
     throw Failure{{code, fmt::format(format, std::forward<Args>(args)...)}};
 }
 
+/// The text has the place and the verb, as in "hero.glb: 9000 bones exceed". `needed` is the limit that would do.
+template <typename... Args>
+[[noreturn]] void failLimit(const detail::Limit& limit, const Limits& limits, std::uint64_t needed,
+                            fmt::format_string<Args...> format, Args&&... args) {
+    throw Failure{detail::limitExceeded(fmt::format(format, std::forward<Args>(args)...), limit, limits, needed)};
+}
+
 template <typename T>
 T orFail(Result<T> result) {
     if (!result) {
@@ -45,16 +53,12 @@ auto guarded(std::string_view name, Function function) -> decltype(function()) {
     } catch (const Failure& failure) {
         return failure.error();
     } catch (const std::bad_alloc&) {
-        return Error{ErrorCode::OutOfMemory, fmt::format("{}: out of memory", name)};
+        return detail::heapExhausted(name);
     } catch (const std::exception& exception) {
         return Error{ErrorCode::Io, fmt::format("{}: {}", name, exception.what())};
     } catch (...) {
         return Error{ErrorCode::Io, fmt::format("{}: the file system or a callback threw an exception", name)};
     }
-}
-
-inline Error fileTooLarge(std::uintmax_t size, std::size_t maxBytes) {
-    return {ErrorCode::LimitExceeded, fmt::format("{} bytes exceed the limit maxFileBytes ({})", size, maxBytes)};
 }
 
 } // namespace sinew::io

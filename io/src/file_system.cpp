@@ -42,7 +42,7 @@ Result<std::vector<std::byte>> DiskFileSystem::read(const std::string& path, std
         return Error{ErrorCode::Io, "cannot be read: " + error.message()};
     }
     if (size > maxBytes) {
-        return io::fileTooLarge(size, maxBytes);
+        return detail::fileTooLarge(size, maxBytes);
     }
     std::vector<std::byte> bytes(size);
     errno = 0;
@@ -89,7 +89,7 @@ Result<std::vector<std::byte>> MemoryFileSystem::read(const std::string& path, s
         return Error{ErrorCode::NotFound, "no such file"};
     }
     if (file->second.size() > maxBytes) {
-        return io::fileTooLarge(file->second.size(), maxBytes);
+        return detail::fileTooLarge(file->second.size(), maxBytes);
     }
     return file->second;
 }

@@ -25,28 +25,29 @@ bool isUnder(std::string_view path, const std::string& root) {
 
 void checkFileSize(std::string_view file, std::size_t size, const Limits& limits) {
     if (size > limits.maxFileBytes) {
-        fail(ErrorCode::LimitExceeded, "{}: {}", file, fileTooLarge(size, limits.maxFileBytes).message);
+        failLimit(detail::fileBytesLimit, limits, size, "{}: {} bytes exceed", file, size);
     }
 }
 
 void Budget::checkBones(std::string_view file, std::size_t count) const {
     if (count > limits_.maxBones) {
-        fail(ErrorCode::LimitExceeded, "{}: {} bones exceed the limit maxBones ({})", file, count, limits_.maxBones);
+        failLimit(detail::bonesLimit, limits_, count, "{}: {} bones exceed", file, count);
     }
 }
 
 void Budget::takeVertices(std::string_view file, std::size_t count) {
     if (count > limits_.maxVertices - vertices_) {
-        fail(ErrorCode::LimitExceeded, "{}: {} vertices in the model exceed the limit maxVertices ({})", file,
-             vertices_ + count, limits_.maxVertices);
+        failLimit(detail::verticesLimit, limits_, vertices_ + count, "{}: {} vertices in the model exceed", file,
+                  vertices_ + count);
     }
     vertices_ += count;
 }
 
 void Budget::takeBytes(std::string_view file, std::size_t count, std::size_t bytesEach) {
     if (bytesEach != 0 && count > (limits_.maxDataBytes - bytes_) / bytesEach) {
-        fail(ErrorCode::LimitExceeded, "{}: the model's data exceeds the limit maxDataBytes ({})", file,
-             limits_.maxDataBytes);
+        const std::size_t countable = std::min(count, (SIZE_MAX - bytes_) / bytesEach);
+        failLimit(detail::dataBytesLimit, limits_, bytes_ + countable * bytesEach, "{}: the model's data exceeds",
+                  file);
     }
     bytes_ += count * bytesEach;
 }

@@ -27,6 +27,8 @@ public:
     void takeVertices(std::string_view file, std::size_t count);
     void returnVertices(std::size_t count) { vertices_ -= count; }
     void takeBytes(std::string_view file, std::size_t count, std::size_t bytesEach);
+    /// For working memory that has been freed again.
+    void returnBytes(std::size_t bytes) { bytes_ -= bytes; }
 
     [[nodiscard]] const Limits& limits() const { return limits_; }
 

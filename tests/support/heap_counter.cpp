@@ -1,4 +1,5 @@
 #include "support/allocations.hpp"
+#include "support/heap_failure.hpp"
 
 #include <atomic>
 #include <cstdlib>
@@ -9,11 +10,22 @@
 namespace {
 
 std::atomic<std::size_t> calls{0};
+std::atomic<std::ptrdiff_t> liveBlocks{0};
+std::atomic<std::size_t> firstRefused{SIZE_MAX};
+std::atomic<std::size_t> lastRefused{SIZE_MAX};
 
 void* counted(std::size_t bytes, std::align_val_t alignment = std::align_val_t{alignof(std::max_align_t)}) noexcept {
-    ++calls;
+    if (const std::size_t call = calls++; call >= firstRefused && call <= lastRefused) {
+        return nullptr;
+    }
+    ++liveBlocks;
     const std::size_t step = std::max(static_cast<std::size_t>(alignment), sizeof(void*));
     return std::aligned_alloc(step, (bytes / step + 1) * step);
+}
+
+void release(void* memory) noexcept {
+    liveBlocks -= memory != nullptr ? 1 : 0;
+    std::free(memory);
 }
 
 void* required(void* memory) {
@@ -24,6 +36,19 @@ void* required(void* memory) {
 
 std::size_t sinew::test::heapAllocations() {
     return calls;
+}
+
+std::ptrdiff_t sinew::test::liveHeapBlocks() {
+    return liveBlocks;
+}
+
+void sinew::test::failHeapAfter(std::size_t successes, bool forGood) {
+    lastRefused = forGood ? SIZE_MAX : calls + successes;
+    firstRefused = calls + successes;
+}
+
+bool sinew::test::restoreHeap() {
+    return calls > firstRefused.exchange(SIZE_MAX);
 }
 
 void* operator new(std::size_t bytes) {
@@ -39,14 +64,14 @@ void* operator new(std::size_t bytes, std::align_val_t alignment, const std::not
     return counted(bytes, alignment);
 }
 void operator delete(void* memory) noexcept {
-    std::free(memory);
+    release(memory);
 }
 void operator delete(void* memory, std::size_t /*bytes*/) noexcept {
-    std::free(memory);
+    release(memory);
 }
 void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept {
-    std::free(memory);
+    release(memory);
 }
 void operator delete(void* memory, std::size_t /*bytes*/, std::align_val_t /*alignment*/) noexcept {
-    std::free(memory);
+    release(memory);
 }

@@ -71,6 +71,7 @@ struct AnimationData {
     bool additive = false;
     std::vector<MarkerData> markers; ///< In any order.
     RootMotionData rootMotion;
+    std::string extras; ///< As ModelData::extras.
 };
 
 /// The exact value of valid keys, of which there is at least one. For tools; playback uses the baked clip.

@@ -14,6 +14,16 @@ enum class ColorSpace : std::uint8_t { Srgb, Linear };
 /// A Lightmap multiplies the colour.
 enum class TextureUsage : std::uint8_t { BaseColor, Normal, MetallicRoughness, Occlusion, Emissive, Other, Lightmap };
 enum class TextureWrap : std::uint8_t { Repeat, Clamp, Mirror };
+/// How a texture is sampled where it is drawn smaller than it is, with OpenGL's names.
+enum class MinFilter : std::uint8_t {
+    Default, ///< The file does not say, so the renderer chooses.
+    Nearest,
+    Linear,
+    NearestMipmapNearest,
+    LinearMipmapNearest,
+    NearestMipmapLinear,
+    LinearMipmapLinear,
+};
 
 /// A material's numbers. Colours are RGBA from 0 to 1, as the file had them.
 struct Surface {
@@ -44,7 +54,8 @@ struct TextureBinding {
     TextureUsage usage = TextureUsage::BaseColor;
     TextureWrap wrapU = TextureWrap::Repeat;
     TextureWrap wrapV = TextureWrap::Repeat;
-    bool nearest = false;
+    bool nearest = false; ///< Magnified without filtering.
+    MinFilter minFilter = MinFilter::Default;
 };
 
 struct MapData {
@@ -57,6 +68,7 @@ struct MaterialData {
     std::string name;
     Surface surface;
     std::vector<MapData> maps;
+    std::string extras; ///< As ModelData::extras.
 };
 
 /// An image that has not been decoded: embedded in `bytes`, or else a file at `path`.
@@ -65,6 +77,7 @@ struct ImageData {
     std::string path; ///< Checked against the load's root, and ready for its FileSystem.
     std::string mimeType;
     std::vector<std::byte> bytes;
+    std::string extras; ///< As ModelData::extras.
 };
 
 /// One look of a model. A submesh names a thread, and the chosen set says which material that is.

@@ -19,6 +19,14 @@ struct MorphTargetData {
     std::vector<std::uint32_t> vertices; ///< Ascending.
     std::vector<Vector3> positions;      ///< An offset for each listed vertex.
     std::vector<Vector3> normals;        ///< Likewise, or empty.
+    std::vector<Vector3> tangents;       ///< Likewise, or empty. Only in a submesh that has tangents.
+};
+
+/// Numbers for each vertex that sinew passes on without using them, such as a second colour or a sway in the wind.
+struct AttributeData {
+    std::string name;          ///< As in glTF: "COLOR_1", "_WIND".
+    std::uint32_t width = 1;   ///< Numbers for each vertex, from 1 to 4.
+    std::vector<float> values; ///< Vertex after vertex.
 };
 
 struct SpringData {
@@ -58,6 +66,9 @@ struct SubmeshData {
     std::vector<Collapse> collapses;
     /// Or fixed LOD levels: triangle lists over the same vertices, each shorter than the one before.
     std::vector<std::vector<std::uint32_t>> lodIndices;
+
+    std::vector<AttributeData> attributes;
+    std::string extras; ///< As ModelData::extras.
 };
 
 /// The unit that a Model attaches and detaches.
@@ -69,6 +80,7 @@ struct MeshData {
     std::int32_t bone = -1;
     bool attached = true; ///< Whether a new instance starts with it.
     std::vector<SubmeshData> submeshes;
+    std::string extras; ///< As ModelData::extras.
 };
 
 } // namespace sinew

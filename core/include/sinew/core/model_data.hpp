@@ -20,6 +20,7 @@ struct BoneData {
     std::int32_t parent = -1; ///< Any other bone, earlier or later; -1 for a root.
     Transform rest;           ///< Relative to the parent.
     std::int32_t source = -1; ///< The bone's id in its file; -1 stands for its index here.
+    std::string extras;       ///< As ModelData::extras.
 };
 
 struct JointData {
@@ -31,6 +32,7 @@ struct JointData {
 struct SkinData {
     std::string name;
     std::vector<JointData> joints;
+    std::string extras; ///< As ModelData::extras.
 };
 
 /// How the tracks of several playing clips combine on one morph.
@@ -70,6 +72,10 @@ struct ModelData {
     std::vector<MaterialSetData> materialSets;
     std::vector<ImageData> images;
     std::vector<MaskData> masks; ///< At most 65,535.
+    std::string copyright;       ///< The credit that the model's licence may ask for.
+    /// What an artist or a tool attached for the game to read: one JSON value, as glTF's `extras`, or empty. Bones,
+    /// skins, meshes, submeshes, clips, materials and images have their own. sinew only passes it on.
+    std::string extras;
 };
 
 /// Checks every count, index, link and number. The error names the file, the place and the cause.
