@@ -41,10 +41,7 @@ add_library(sinew_test_heap_counter OBJECT support/heap_counter.cpp)
 sinew_configure_target(sinew_test_heap_counter)
 target_link_libraries(sinew_test_heap_counter PRIVATE sinew_test_support)
 
-sinew_add_tests(core
-    SOURCES core/bake_test.cpp core/basics_test.cpp core/camera_test.cpp core/clip_baking_test.cpp
-        core/executor_test.cpp core/to_data_test.cpp core/validate_test.cpp
-    LIBRARIES sinew_runtime_test_support)
+add_subdirectory(core)
 sinew_add_tests(cloth
     SOURCES instance/cloth_test.cpp instance/crowd_world_test.cpp instance/host_memory_test.cpp
         physique/spring_system_test.cpp
