@@ -24,5 +24,6 @@ sinew_add_runtime_library(physique
     src/skin_kernels.cpp
     src/skin_plain.cpp
     src/skinning.cpp
-    src/spring_system.cpp)
+    src/spring_system.cpp
+    src/winding.cpp)
 target_link_libraries(sinew_physique PUBLIC sinew_core)

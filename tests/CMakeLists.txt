@@ -58,7 +58,7 @@ target_include_directories(sinew_layers_tests PRIVATE ${PROJECT_SOURCE_DIR}/core
 target_compile_definitions(sinew_layers_tests PRIVATE SINEW_FIXTURE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/cooked")
 sinew_add_tests(physique
     SOURCES physique/dual_quaternion_test.cpp physique/layout_test.cpp physique/lod_test.cpp physique/morphing_test.cpp
-        physique/physique_test.cpp
+        physique/physique_test.cpp physique/winding_test.cpp
     LIBRARIES sinew_runtime_test_support)
 sinew_add_tests(instance
     SOURCES instance/pipeline_test.cpp instance/scene_geometry_test.cpp instance/scene_test.cpp

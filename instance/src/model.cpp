@@ -190,6 +190,10 @@ Result<void> Model::skin(const CoreSubmesh& submesh, const SkinTargets& targets)
     return cloth_.empty() ? Result<void>{} : cloth()->apply(submesh, targets.positions);
 }
 
+bool Model::isMirrored(const MeshPart& part) const noexcept {
+    return physique_.isMirrored(part, skeleton_.palette()).value();
+}
+
 Bounds Model::bounds() const noexcept {
     Bounds all = physique_.bounds(deformation()).value_or({});
     if (!cloth_.empty()) {

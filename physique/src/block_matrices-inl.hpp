@@ -7,6 +7,7 @@
 #endif
 
 #include "baked/mesh.hpp"
+#include "dual_quaternion_blend.hpp"
 #include "kernels/vectors-inl.hpp"
 
 #include <sinew/physique/dual_quaternion.hpp>
@@ -102,8 +103,93 @@ HWY_INLINE Vecs<12> blendMatrices(const Matrix3x4* palette, const BlockBones& bo
     return sum;
 }
 
-/// The same through dual quaternions. Each is turned to the side of the sum so far, in which a bone at weight 0 has
-/// no say, so a vertex does not depend on its neighbours in the block.
+HWY_INLINE Vecs<4> splatRotation(const Quaternion& rotation) {
+    return {splat(rotation.x()), splat(rotation.y()), splat(rotation.z()), splat(rotation.w())};
+}
+
+/// Adds a rotation, turned to the side of the sum so far, and gives its weight with that sign. A bone at weight 0 has
+/// no say in the sum, so a vertex does not depend on its neighbours in the block.
+HWY_INLINE Vec addRotation(Vecs<4>& sum, const Vecs<4>& rotation, Vec weight) {
+    const Vec sided = hn::IfThenElse(dot(sum, rotation) < splat(0.0F), hn::Neg(weight), weight);
+    for (std::size_t row = 0; row < 4; ++row) {
+        sum[row] = hn::MulAdd(sided, rotation[row], sum[row]);
+    }
+    return sided;
+}
+
+/// The share of each bone's weight that is blended by rotation, and not linearly.
+class RotationShares {
+public:
+    HWY_INLINE RotationShares(const DualQuaternion* motions, const BlockBones& bones, std::size_t lane) {
+        Vec weightSum = splat(0.0F);
+        Vec size = weightSum;
+        Vec thickness = weightSum;
+        for (std::size_t bone = 0; bone < bones.count; ++bone) {
+            const Vec weight = load(bones.weights[bone], lane);
+            weightSum = weightSum + weight;
+            size = hn::MulAdd(weight, splat(motions[bones.slots[bone]].size), size);
+            thickness = hn::MulAdd(weight, splat(motions[bones.slots[bone]].thickness), thickness);
+        }
+        const Vec gain = splat(thinRatio) / hn::Max(size, splat(1e-30F));
+        perThickness_ = hn::CopySign(gain * weightSum, thickness);
+        most_ = hn::Min(gain * hn::Abs(thickness), splat(1.0F));
+    }
+
+    [[nodiscard]] HWY_INLINE Vec of(const DualQuaternion& motion) const {
+        return hn::Min(hn::Max(perThickness_ * splat(motion.thickness), splat(0.0F)), most_);
+    }
+
+private:
+    Vec perThickness_;
+    Vec most_;
+};
+
+/// See dual_quaternion_blend.hpp. With r = w q / sum(w q), the vector part of y r is r.w y + y x r.xyz.
+static HWY_NOINLINE HWY_MAYBE_UNUSED void blendScaledDualQuaternions(const Matrix3x4* palette,
+                                                                     const DualQuaternion* motions, BlockBones bones,
+                                                                     std::size_t lane, Vecs<12>& out) {
+    const Vec zero = splat(0.0F);
+    const RotationShares shares{motions, bones, lane};
+    Vecs<4> sum{zero, zero, zero, zero};
+    Vec turnedWeight = zero;
+    for (std::size_t bone = 0; bone < bones.count; ++bone) {
+        const DualQuaternion& motion = motions[bones.slots[bone]];
+        const Vec turned = load(bones.weights[bone], lane) * shares.of(motion);
+        addRotation(sum, splatRotation(motion.real), turned);
+        turnedWeight = turnedWeight + turned;
+    }
+    const Vecs<4> divisor = scaled(sum, turnedWeight / hn::Max(dot(sum, sum), splat(1e-30F)));
+    Vecs<12> matrix{zero, zero, zero, zero, zero, zero, zero, zero, zero, zero, zero, zero};
+    sum = {zero, zero, zero, zero}; // again, for the signs
+    for (std::size_t bone = 0; bone < bones.count; ++bone) {
+        const DualQuaternion& motion = motions[bones.slots[bone]];
+        const Vec weight = load(bones.weights[bone], lane);
+        const Vec turned = weight * shares.of(motion);
+        const Vecs<4> q = splatRotation(motion.real);
+        const Vec sided = addRotation(sum, q, turned);
+        const Vec along = hn::MulAdd(sided, dot(q, divisor), weight - turned);
+        Vecs<3> axis = cross({divisor[0], divisor[1], divisor[2]}, {q[0], q[1], q[2]});
+        for (std::size_t row = 0; row < 3; ++row) {
+            axis[row] = sided * hn::MulAdd(divisor[3], q[row], hn::NegMulAdd(q[3], divisor[row], axis[row]));
+        }
+        const float* own = elementsOf(palette[bones.slots[bone]]);
+        for (std::size_t column = 0; column < 4; ++column) {
+            const Vecs<3> y{splat(own[column]), splat(own[4 + column]), splat(own[8 + column])};
+            for (std::size_t row = 0; row < 3; ++row) {
+                const std::size_t next = (row + 1) % 3;
+                const std::size_t last = (row + 2) % 3;
+                Vec& element = matrix[4 * row + column];
+                element = hn::MulAdd(y[next], axis[last],
+                                     hn::NegMulAdd(y[last], axis[next], hn::MulAdd(along, y[row], element)));
+            }
+        }
+    }
+    for (std::size_t element = 0; element < 12; ++element) {
+        out[element] = matrix[element];
+    }
+}
+
+/// Each lane's blend of the block's dual quaternions.
 HWY_INLINE Vecs<12> blendDualQuaternions(const Matrix3x4* palette, const DualQuaternion* motions,
                                          const BlockBones& bones, std::size_t lane) {
     const Vec zero = splat(0.0F);
@@ -111,22 +197,25 @@ HWY_INLINE Vecs<12> blendDualQuaternions(const Matrix3x4* palette, const DualQua
     Vecs<4> dual = real;
     Vec scale = zero;
     Vec weightSum = zero;
-    Vec fallbackWeight = zero;
+    const float firstScale = motions[bones.slots[0]].exactScale;
     for (std::size_t bone = 0; bone < bones.count; ++bone) {
         const DualQuaternion& motion = motions[bones.slots[bone]];
+        if (!(std::abs(motion.exactScale - firstScale) < roundingFlaw * firstScale)) [[unlikely]] {
+            Vecs<12> general{};
+            blendScaledDualQuaternions(palette, motions, bones, lane, general);
+            Vecs<12> copy{}; // whose address is never taken, so that the usual path keeps it in registers
+            for (std::size_t element = 0; element < 12; ++element) {
+                copy[element] = general[element];
+            }
+            return copy;
+        }
         const Vec weight = load(bones.weights[bone], lane);
-        const Vecs<4> turn{splat(motion.real.x()), splat(motion.real.y()), splat(motion.real.z()),
-                           splat(motion.real.w())};
-        const Vec sided = hn::IfThenElse(dot(real, turn) < zero, hn::Neg(weight), weight);
+        const Vec sided = addRotation(real, splatRotation(motion.real), weight);
         for (int row = 0; row < 4; ++row) {
-            real[row] = hn::MulAdd(sided, turn[row], real[row]);
             dual[row] = hn::MulAdd(sided, splat(motion.dual.coeffs()[row]), dual[row]);
         }
         scale = hn::MulAdd(weight, splat(motion.scale), scale);
         weightSum = weightSum + weight;
-        if (motion.fallsBack()) [[unlikely]] {
-            fallbackWeight = fallbackWeight + weight;
-        }
     }
     const Vec twoOverSquared = splat(2.0F) / hn::Max(dot(real, real), splat(1e-30F));
     const Vecs<9> rotation = rotationMatrix(real, twoOverSquared);
@@ -139,12 +228,6 @@ HWY_INLINE Vecs<12> blendDualQuaternions(const Matrix3x4* palette, const DualQua
         // Times the weights' sum, as `scale` is, so that a sum other than 1 does what it does to linear skinning.
         matrix[4 * row + 3] = hn::MulAdd(real[3], dual[row], hn::NegMulAdd(dual[3], real[row], across[row])) *
                               (twoOverSquared * weightSum);
-    }
-    if (const auto fallsBack = fallbackWeight > zero; !hn::AllFalse(Tag{}, fallsBack)) [[unlikely]] {
-        const Vecs<12> linear = blendMatrices(palette, bones, lane);
-        for (std::size_t element = 0; element < 12; ++element) {
-            matrix[element] = hn::IfThenElse(fallsBack, linear[element], matrix[element]);
-        }
     }
     return matrix;
 }

@@ -1,8 +1,8 @@
 #include <sinew/physique/physique.hpp>
 
+#include "dual_quaternion_blend.hpp"
 #include "mesh_bounds.hpp"
 #include "ordered_math.hpp"
-#include "palette_kernels.hpp"
 #include "skin_kernels.hpp"
 
 // A linearly skinned vertex is a weighted mean of where each of its bones would take it, and each of those points
@@ -57,8 +57,7 @@ Bounds movedBoxes(const BakedMesh& mesh, std::span<const Matrix3x4> palette, flo
 /// The most that two bones which share a vertex differ by.
 struct Disagreement {
     float distance = 0.0F; // between the places they would take it to
-    float scale = 0.0F;
-    float cosine = 1.0F; // between their quaternions
+    float cosine = 1.0F;   // between their quaternions
 };
 
 /// Bones can share a vertex only where their unposed boxes overlap. None if there are too many pairs to try.
@@ -76,9 +75,6 @@ std::optional<Disagreement> findDisagreement(const BakedMesh& mesh, const Deform
     std::size_t count = 0;
     for (const SlotBox& box : mesh.boxes) {
         const DualQuaternion& motion = deformation.dualQuaternions[box.slot];
-        if (motion.fallsBack()) {
-            continue;
-        }
         const Vector3 centre = box.frame.col(3);
         Vector3 half = halfSize(box.frame);
         half.array() += rounding * (centre.cwiseAbs() + half).maxCoeff();
@@ -94,7 +90,6 @@ std::optional<Disagreement> findDisagreement(const BakedMesh& mesh, const Deform
                                      transformVector(apart.cwiseAbs(), ((high - low) / 2.0F).array() + reach);
             const DualQuaternion& otherMotion = deformation.dualQuaternions[other.slot];
             most.distance = std::max(most.distance, length(distance));
-            most.scale = std::max(most.scale, std::abs(motion.scale - otherMotion.scale));
             most.cosine = std::min(most.cosine, std::abs(orderedDot(motion.real, otherMotion.real)));
         }
         regions[count++] = own;
@@ -104,21 +99,21 @@ std::optional<Disagreement> findDisagreement(const BakedMesh& mesh, const Deform
 
 // If its bones take a vertex to the points y with the rotations q, whose weighted means are Y and Q, dual quaternions
 // take it to Y + mean((y - Y)(q - Q)) / Q. By Cauchy and Schwarz that is no further from Y, where linear skinning
-// puts it, than the points' standard deviation times sqrt(1 / |Q|^2 - 1).
+// puts it, than the points' standard deviation times sqrt(1 / |Q|^2 - 1). Weight that passes to linear blending
+// only brings it nearer.
 float dualQuaternionMargin(const Bounds& linear, const BakedMesh& mesh, const Deformation& deformation, float reach) {
     float greatestScale = 0.0F;
     float furthest = 0.0F;
     for (const SlotBox& box : mesh.boxes) {
-        greatestScale = std::max(greatestScale, deformation.dualQuaternions[box.slot].scale);
+        greatestScale = std::max(greatestScale, deformation.dualQuaternions[box.slot].exactScale);
         furthest = std::max(furthest, reach + length(halfSize(box.frame) + box.frame.col(3).cwiseAbs()));
     }
     const float diagonal = length(linear.max - linear.min);
-    const Disagreement most =
-        mesh.mostInfluences <= 1
-            ? Disagreement{}
-            : findDisagreement(mesh, deformation, reach).value_or(Disagreement{diagonal, greatestScale, 0.0F});
-    // Scale is blended apart from the motion, and toDualQuaternion() accepts small flaws. Both move the points.
-    const float shift = (most.scale + 2.0F * toleratedFlaw * greatestScale) * furthest;
+    const Disagreement most = mesh.mostInfluences <= 1
+                                  ? Disagreement{}
+                                  : findDisagreement(mesh, deformation, reach).value_or(Disagreement{diagonal, 0.0F});
+    // The kernel for bones of one scale overlooks small flaws, which moves the points.
+    const float shift = 5.0F * roundingFlaw * greatestScale * furthest;
     // Equal weights are the worst case. This much of their products is between different bones.
     const float mixed = 1.0F - 1.0F / static_cast<float>(std::max(mesh.mostInfluences, 1U));
     const float deviation = shift + std::min(most.distance * std::sqrt(mixed / 2.0F), diagonal / 2.0F);

@@ -1,4 +1,7 @@
+#include "dual_quaternion_blend.hpp"
 #include "palette_kernels.hpp"
+
+#include <cstddef>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "dual_quaternion_kernel.cpp"
@@ -39,7 +42,7 @@ HWY_INLINE Vecs<4> rotationsFromAxes(const Vecs<3>& x, const Vecs<3>& y, const V
     return normalised(best);
 }
 
-/// At most one vector of matrices. Those that fall back are rare, and take the plain way.
+/// At most one vector of matrices. Those with more than a uniform scale are rare, and take the plain way.
 HWY_INLINE void convertMatrices(const Matrix3x4* matrices, std::size_t count, DualQuaternion* out) {
     const Vecs<3> x = gatherColumn(matrices, count, 0);
     const Vecs<3> y = gatherColumn(matrices, count, 1);
@@ -58,18 +61,24 @@ HWY_INLINE void convertMatrices(const Matrix3x4* matrices, std::size_t count, Du
     const Vecs<4> reals = transposed(real[0], real[1], real[2], real[3]);
     const Vecs<4> duals = transposed(hn::MulAdd(half[0], real[3], across[0]), hn::MulAdd(half[1], real[3], across[1]),
                                      hn::MulAdd(half[2], real[3], across[2]), hn::Neg(dot(half, axis)));
-    Lanes scales;
-    store(hn::IfThenElseZero(isUniform, scale), scales, 0);
+    static_assert(offsetof(DualQuaternion, thickness) == offsetof(DualQuaternion, scale) + 3 * sizeof(float));
+    const Vecs<4> scales =
+        transposed(scale, hn::IfThenElseZero(flaw < splat(roundingFlaw) * squared, scale), scale, scale);
     HWY_UNROLL(8)
     for (std::size_t index = 0; index < vectorWidth; ++index) {
         if (index < count) {
             hn::StoreU(quadOf(reals[index % 4], index / 4), QuadTag{}, out[index].real.coeffs().data());
             hn::StoreU(quadOf(duals[index % 4], index / 4), QuadTag{}, out[index].dual.coeffs().data());
-            out[index].scale = scales[index];
+            hn::StoreU(quadOf(scales[index % 4], index / 4), QuadTag{}, &out[index].scale);
         }
     }
+    if (hn::AllTrue(Tag{}, isUniform)) [[likely]] {
+        return;
+    }
+    Lanes uniform;
+    store(hn::IfThenElseZero(isUniform, scale), uniform, 0);
     for (std::size_t index = 0; index < count; ++index) {
-        if (scales[index] == 0.0F) [[unlikely]] {
+        if (uniform[index] == 0.0F) {
             out[index] = toDualQuaternion(matrices[index]);
         }
     }

@@ -6,10 +6,6 @@
 
 namespace sinew::detail {
 
-/// How far the products of a matrix's axes may be from a uniform scale's, relative to them, for it to count as one.
-/// Exporters leave scales such as 0.9999 behind, which are not worth falling back for.
-inline constexpr float toleratedFlaw = 1e-3F;
-
 /// One bone's matrix in each of eight characters.
 using BatchBone = std::array<Lanes, 12>;
 

@@ -1,3 +1,4 @@
+#include "dual_quaternion_blend.hpp"
 #include "skin_kernels.hpp"
 
 namespace sinew::detail::plain {
@@ -28,29 +29,47 @@ Matrix3x4 blendMatrices(std::span<const Matrix3x4> palette, const Influences& bo
     return matrix;
 }
 
-Matrix3x4 skinningMatrix(const Deformation& deformation, const Influences& bones) {
-    if (deformation.dualQuaternions.empty() || bones.count == rigidBlock) {
-        return blendMatrices(deformation.palette, bones);
-    }
-    Quaternion real{0.0F, 0.0F, 0.0F, 0.0F};
-    Quaternion dual = real;
-    float scale = 0.0F;
+/// See dual_quaternion_blend.hpp.
+Matrix3x4 blendDualQuaternions(const Deformation& deformation, const Influences& bones) {
     float weightSum = 0.0F;
+    float size = 0.0F;
+    float thickness = 0.0F;
+    for (std::size_t bone = 0; bone < bones.count; ++bone) {
+        const float weight = bones.weights[bone][bones.lane];
+        weightSum += weight;
+        size += weight * deformation.dualQuaternions[bones.slots[bone]].size;
+        thickness += weight * deformation.dualQuaternions[bones.slots[bone]].thickness;
+    }
+    const float gain = thinRatio / std::max(size, 1e-30F);
+    Matrix3x4 matrix = Matrix3x4::Zero();
+    Quaternion rotation{0.0F, 0.0F, 0.0F, 0.0F};
+    std::array<Quaternion, 4> columns{rotation, rotation, rotation, rotation};
+    float turnedWeight = 0.0F;
     for (std::size_t bone = 0; bone < bones.count; ++bone) {
         const DualQuaternion& motion = deformation.dualQuaternions[bones.slots[bone]];
+        const Matrix3x4& own = deformation.palette[bones.slots[bone]];
         const float weight = bones.weights[bone][bones.lane];
-        if (motion.fallsBack() && weight > 0.0F) {
-            return blendMatrices(deformation.palette, bones);
+        const float least = std::min(std::copysign(weightSum, thickness) * motion.thickness, std::abs(thickness));
+        const float turned = weight * std::clamp(gain * least, 0.0F, 1.0F);
+        const float sided = rotation.dot(motion.real) < 0.0F ? -turned : turned;
+        rotation.coeffs() += sided * motion.real.coeffs();
+        for (int column = 0; column < 4; ++column) {
+            const Quaternion point{0.0F, own(0, column), own(1, column), own(2, column)};
+            columns[column].coeffs() += sided * (point * motion.real).coeffs();
         }
-        const float sided = real.dot(motion.real) < 0.0F ? -weight : weight;
-        real.coeffs() += sided * motion.real.coeffs();
-        dual.coeffs() += sided * motion.dual.coeffs();
-        scale += weight * motion.scale;
-        weightSum += weight;
+        matrix += (weight - turned) * own;
+        turnedWeight += turned;
     }
-    const float squared = std::max(real.squaredNorm(), 1e-30F);
-    return toMatrix(
-        {2.0F * weightSum / squared * (dual * real.conjugate()).vec(), normalised(real), Vector3::Constant(scale)});
+    for (int column = 0; column < 4; ++column) {
+        matrix.col(column) +=
+            turnedWeight / std::max(rotation.squaredNorm(), 1e-30F) * (columns[column] * rotation.conjugate()).vec();
+    }
+    return matrix;
+}
+
+Matrix3x4 skinningMatrix(const Deformation& deformation, const Influences& bones) {
+    return deformation.dualQuaternions.empty() || bones.count == rigidBlock ? blendMatrices(deformation.palette, bones)
+                                                                            : blendDualQuaternions(deformation, bones);
 }
 
 VertexBlock morphedBlock(const SubmeshLayout& submesh, std::size_t block, std::span<const float> weights) {

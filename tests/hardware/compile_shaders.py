@@ -11,9 +11,10 @@ BODY = """
     SinewSkin four = sinewBlend(weights, slots);
     SinewSkin eight = sinewBlend(weights, slots, moreWeights, moreSlots);
     vec4 result = vec4(sinewPosition(four, position.xyz) + sinewNormal(eight, normal.xyz), 1.0);
-    result += sinewTangent(eight, tangent);
+    result += sinewTangent(eight, sinewMorphTangent(tangent, weights.xyz, normal.xyz, slots.xyz));
 """
-SWITCHES = ("SINEW_DUAL_QUATERNIONS", "SINEW_STRETCHED", "SINEW_MAX_BONES 12", "SINEW_PALETTE(index) own[index]")
+FORMATS = ("", "#define SINEW_DUAL_QUATERNIONS\n", "#define SINEW_SCALED_DUAL_QUATERNIONS\n")
+SWITCHES = ("SINEW_STRETCHED", "SINEW_MAX_BONES 12", "SINEW_PALETTE(index) own[index]")
 
 
 def glsl(version: str, defines: str, snippet: str) -> str:
@@ -35,8 +36,8 @@ def hlsl(defines: str, snippet: str) -> str:
 
 def main(glslang: str, folder: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        for chosen in itertools.product((False, True), repeat=len(SWITCHES)):
-            defines = "".join(f"#define {switch}\n" for switch in itertools.compress(SWITCHES, chosen))
+        for palette, *chosen in itertools.product(FORMATS, *[(False, True)] * len(SWITCHES)):
+            defines = palette + "".join(f"#define {switch}\n" for switch in itertools.compress(SWITCHES, chosen))
             print(f"with:\n{defines}", flush=True)
             for version in ("100", "300 es", "330 core"):
                 source = glsl(version, defines, (folder / "skinning.glsl").read_text())

@@ -347,11 +347,31 @@ TEST(HardwarePalette, EachFormatHasItsOrder) {
     const float root = std::sqrt(3.0F);
     EXPECT_THAT(written(PaletteFormat::DualQuaternion),
                 Pointwise(FloatNear(1e-5F), std::vector<float>{0, 0, 1, root, 2 * root, -2, 0, 0}));
+    EXPECT_THAT(
+        written(PaletteFormat::ScaledDualQuaternion),
+        Pointwise(FloatNear(1e-5F), std::vector<float>{1, -root, 0, 4, root, 1, 0, 0, 0, 0, 2, 0, 0, 0, 1, root}));
 
     std::array<float, 12> floats{};
     EXPECT_FALSE(hardware->writePalette(batch, std::span{palette}.first(1), floats));
     EXPECT_TRUE(failsWith(HardwareModel::create(core).value()->writePalette(batch, palette, floats),
                           ErrorCode::InvalidArgument, {"another hardware model"}));
+}
+
+TEST(HardwarePalette, EightFloatsCannotHoldABoneThatIsTinyBesideItsNeighbour) {
+    const auto hardware = HardwareModel::create(coreOf(triangleOf({{{0, 1}}, {{0, 0.5F}, {1, 0.5F}}, {{1, 1}}}), 3),
+                                                {.modelPalette = true})
+                              .value();
+    const auto fallbacksAt = [&](float used, float unused) {
+        const std::vector<Matrix3x4> palette{Matrix3x4::Identity(), used * Matrix3x4::Identity(),
+                                             unused * Matrix3x4::Identity()};
+        std::array<float, 24> floats{};
+        std::size_t fallbacks = 99;
+        hardware->writePalette(hardware->batches()[0], palette, floats, PaletteFormat::DualQuaternion, &fallbacks)
+            .value();
+        return fallbacks;
+    };
+    EXPECT_EQ(fallbacksAt(0.3F, 0.01F), 0U);
+    EXPECT_EQ(fallbacksAt(0.2F, 1), 1U);
 }
 
 TEST(HardwareMorphs, EachBatchListsAndWritesItsOwnOffsets) {

@@ -97,7 +97,8 @@ void uploadVertices(const HardwareModel& hardware) {
     }
 }
 
-void expectLikePhysique(Scaling scaling, SkinningMethod method, std::size_t influences) {
+void expectLikePhysique(Scaling scaling, PaletteFormat format, std::size_t influences,
+                        const std::optional<Vector3>& someScales = {}) {
     ModelData data = randomModel(5, {.bones = 40, .maxInfluences = influences, .clips = 1, .scaling = scaling});
     for (Influence& influence : data.meshes[0].submeshes[0].influences) {
         influence.weight *= 0.8F;
@@ -105,12 +106,17 @@ void expectLikePhysique(Scaling scaling, SkinningMethod method, std::size_t infl
     const auto core = baked(data, {.tangentUvSet = 0});
     const auto hardware = HardwareModel::create(core, {.maxBones = 24, .maxInfluences = influences}).value();
     Model model{core};
-    model.setSkinningMethod(method).value();
+    model.setSkinningMethod(format == PaletteFormat::Rows3x4 ? SkinningMethod::Linear : SkinningMethod::DualQuaternion)
+        .value();
+    for (std::uint32_t bone = 0; bone < data.bones.size() && someScales; bone += 7) {
+        model.overrides().set(BoneId{bone}, {.scale = someScales}).value();
+    }
     model.mixer().blendCycle(AnimationId{0}, 1.0F, 0.0F).value();
     model.update(0.0F);
 
-    const bool dual = method == SkinningMethod::DualQuaternion;
-    useProgram("#define INFLUENCES " + std::to_string(influences) + (dual ? "\n#define SINEW_DUAL_QUATERNIONS" : "") +
+    useProgram("#define INFLUENCES " + std::to_string(influences) +
+               (format == PaletteFormat::DualQuaternion ? "\n#define SINEW_DUAL_QUATERNIONS" : "") +
+               (format == PaletteFormat::ScaledDualQuaternion ? "\n#define SINEW_SCALED_DUAL_QUATERNIONS" : "") +
                (hardware->isStretched() ? "\n#define SINEW_STRETCHED\n" : "\n"));
     uploadVertices(*hardware);
     ASSERT_EQ(glGetError(), static_cast<GLenum>(GL_NO_ERROR));
@@ -120,8 +126,7 @@ void expectLikePhysique(Scaling scaling, SkinningMethod method, std::size_t infl
         skin(*core, *batch.submesh, model.deformation(),
              {stream(&wanted[0].position), stream(&wanted[0].normal), stream(&wanted[0].tangent)})
             .value();
-        const std::vector<Skinned> shaded =
-            skinBatch(*hardware, batch, model, dual ? PaletteFormat::DualQuaternion : PaletteFormat::Rows3x4);
+        const std::vector<Skinned> shaded = skinBatch(*hardware, batch, model, format);
         ASSERT_EQ(shaded.size(), batch.vertexCount);
         for (std::size_t vertex = 0; vertex < shaded.size(); ++vertex) {
             const Skinned& expected = wanted[batch.bakedVertices[vertex]];
@@ -167,13 +172,15 @@ private:
 };
 
 TEST_F(GlslSnippet, LinearSkinningEqualsPhysique) {
-    expectLikePhysique(Scaling::None, SkinningMethod::Linear, 4);
-    expectLikePhysique(Scaling::Stretched, SkinningMethod::Linear, 8);
+    expectLikePhysique(Scaling::None, PaletteFormat::Rows3x4, 4);
+    expectLikePhysique(Scaling::Stretched, PaletteFormat::Rows3x4, 8);
 }
 
 TEST_F(GlslSnippet, DualQuaternionSkinningEqualsPhysique) {
-    expectLikePhysique(Scaling::None, SkinningMethod::DualQuaternion, 8);
-    expectLikePhysique(Scaling::Uniform, SkinningMethod::DualQuaternion, 4);
+    expectLikePhysique(Scaling::None, PaletteFormat::DualQuaternion, 8);
+    expectLikePhysique(Scaling::Uniform, PaletteFormat::DualQuaternion, 4);
+    expectLikePhysique(Scaling::Stretched, PaletteFormat::ScaledDualQuaternion, 8);
+    expectLikePhysique(Scaling::Uniform, PaletteFormat::ScaledDualQuaternion, 4, Vector3::Constant(0.05F));
 }
 
 TEST(HlslSnippet, IsTheOtherLanguage) {

@@ -69,6 +69,10 @@ TEST(DualQuaternions, HoldAMatrixsPartsAndSayWhenTheyCannot) {
     const DualQuaternion motion = toDualQuaternion(toMatrix({{2, 4, 6}, turn(180), {3, 3, 3}}));
     EXPECT_FLOAT_EQ(motion.scale, 3);
     EXPECT_TRUE(isNear(motion.real, turn(180)));
+    const Matrix3x4 stretch =
+        compose(toMatrix({.rotation = turn(-40), .scale = {0.01F, 1, 9}}), toMatrix({.rotation = turn(40)}));
+    EXPECT_TRUE(isNear(toDualQuaternion(compose(toMatrix({.rotation = turn(70, {1, 2, 3})}), stretch)).real,
+                       turn(70, {1, 2, 3})));
     EXPECT_TRUE(isNear(Vector3{(motion.dual * motion.real.conjugate()).vec()}, {1, 2, 3}));
 
     Matrix3x4 sheared = Matrix3x4::Identity();
@@ -105,11 +109,10 @@ ModelData weightedCloud(std::uint32_t seed, std::size_t bones, std::size_t influ
     return data;
 }
 
-/// Kavan's blend in doubles, with scale blended apart and the sum of the weights scaling the result.
+/// Kavan's blend of rigid motions in doubles, with the sum of the weights scaling the result.
 Eigen::Matrix<double, 3, 4> blendedMotion(std::span<const Influence> influences, std::span<const Transform> motions) {
     Eigen::Quaterniond real{0, 0, 0, 0};
     Eigen::Quaterniond dual = real;
-    double scale = 0;
     double sum = 0;
     for (const auto& [joint, weight] : influences) {
         const Transform& motion = motions[joint];
@@ -118,11 +121,10 @@ Eigen::Matrix<double, 3, 4> blendedMotion(std::span<const Influence> influences,
         const double sided = motion.rotation.dot(motions[influences[0].joint].rotation) < 0 ? -weight : weight;
         real.coeffs() += sided * rotation.coeffs();
         dual.coeffs() += sided * (Eigen::Quaterniond{0, half.x(), half.y(), half.z()} * rotation).coeffs();
-        scale += weight * motion.scale.x();
         sum += weight;
     }
     Eigen::Matrix<double, 3, 4> matrix;
-    matrix << scale * real.normalized().toRotationMatrix(), 2 * sum * (dual * real.inverse()).vec();
+    matrix << sum * real.normalized().toRotationMatrix(), 2 * sum * (dual * real.inverse()).vec();
     return matrix;
 }
 
@@ -134,25 +136,31 @@ TEST(DualQuaternions, MatchAnIndependentBlendOnEverySimdTarget) {
         Random random{seed};
         // All within 180 degrees of each other, where it does not matter which one the others take their side from.
         const Quaternion common = random.rotation();
+        // A mesh may be bound under any scale, and the whole body may then be scaled or mirrored.
+        const Matrix3x4 before =
+            toMatrix({.scale = seed % 3 == 0 ? Vector3::Ones() : Vector3{0.5F, seed % 3 == 1 ? 2.0F : -2.0F, 1}});
+        const Matrix3x4 after = toMatrix(
+            {.scale = std::array{1.0F, 0.01F, 2.0F, 1.0F}[seed % 4] * Vector3{seed % 4 < 2 ? 1.0F : -1.0F, 1, 1}});
         std::vector<Transform> motions;
         std::vector<Matrix3x4> palette;
         while (motions.size() < data.bones.size()) {
-            motions.push_back({random.point(2), common * random.rotation(88),
-                               Vector3::Constant(seed % 2 == 0 ? 1 : random.between(0.5F, 2))});
-            palette.push_back(toMatrix(motions.back()));
+            motions.push_back({random.point(2), common * random.rotation(88)});
+            palette.push_back(compose(after, compose(toMatrix(motions.back()), before)));
         }
         const SubmeshData& submesh = data.meshes[0].submeshes[0];
         std::map<std::string_view, Vertices> results;
         onEverySimdTarget([&](std::string_view target) {
-            const Vertices& actual = results[target] = skinWith(physique, palette, SkinningMethod::DualQuaternion);
+            const Vertices& actual = results[target] =
+                skinWith(physique, palette, SkinningMethod::DualQuaternion, seed % 3 != 0);
             for (std::size_t vertex = 0; vertex < submesh.positions.size(); ++vertex) {
                 const std::span influences{submesh.influences.data() + submesh.influenceStarts[vertex],
                                            submesh.influences.data() + submesh.influenceStarts[vertex + 1]};
-                const Matrix3x4 matrix = blendedMotion(influences, motions).cast<float>();
-                ASSERT_TRUE(isNear(actual.positions[vertex], transformPoint(matrix, submesh.positions[vertex])));
+                const Matrix3x4 matrix =
+                    compose(after, compose(blendedMotion(influences, motions).cast<float>(), before));
+                ASSERT_TRUE(isNear(actual.positions[vertex], transformPoint(matrix, submesh.positions[vertex]), 2e-5F));
                 ASSERT_TRUE(isNear(actual.normals[vertex], matrix.col(2).normalized()));
                 ASSERT_TRUE(isNear(Vector3{actual.tangents[vertex].head<3>()}, matrix.col(0).normalized()));
-                ASSERT_EQ(actual.tangents[vertex].w(), -1);
+                ASSERT_EQ(actual.tangents[vertex].w(), isMirror(matrix) ? 1 : -1);
             }
             if (target == "AVX-512") {
                 EXPECT_TRUE(sameBits(actual.positions, results.at("AVX2").positions));
@@ -195,38 +203,82 @@ TEST(DualQuaternions, SeamsStayClosedHoweverFarApartTheBonesTurn) {
     });
 }
 
-TEST(DualQuaternions, JustTheVerticesOfAStretchedBoneFallBackToLinear) {
-    const ModelData data = weightedCloud(4, 6, 3);
-    const SubmeshData& submesh = data.meshes[0].submeshes[0];
-    const Physique physique{baked(data)};
-    Random random{4};
-    std::vector<Matrix3x4> rigid;
-    while (rigid.size() < 6) {
-        rigid.push_back(toMatrix({random.point(1), random.rotation(60)}));
+/// Each axis from -2 to 2, and now and then 0 or all alike.
+Vector3 anyScale(Random& random) {
+    Vector3 scale = random.chance(0.3F) ? Vector3::Constant(random.between(-2, 2)) : random.point(2);
+    for (float& axis : scale) {
+        axis = random.chance(0.1F) ? 0 : axis;
     }
-    std::vector<Matrix3x4> palette = rigid;
-    palette[2] = compose(rigid[2], toMatrix({.scale = {1, 2, 1}}));
+    return scale;
+}
+
+TEST(DualQuaternions, LeaveAPointWhereAllItsBonesPutIt) {
+    ModelData data = boneChain(3);
+    const Vector3 joint{0.3F, 1.6F, -0.2F};
+    const std::vector<Vector3> points{joint, joint, {1, 2, 3}, {-1, 0, 2}};
+    data.meshes = {{.skin = 0,
+                    .submeshes = {submeshOf(
+                        points, {{{0, 0.5F}, {1, 0.5F}}, {{0, 0.2F}, {1, 0.3F}, {2, 0.5F}}, {{1, 1}}, {{2, 1}}})}}};
+    const Physique physique{baked(data, {.tangentUvSet = 0})};
     onEverySimdTarget([&](std::string_view) {
-        const Vertices actual = skinWith(physique, palette, SkinningMethod::DualQuaternion, true);
-        const Vertices linear = skinWith(physique, palette, SkinningMethod::Linear, true);
-        const Vertices unaffected = skinWith(physique, rigid, SkinningMethod::DualQuaternion);
-        for (std::size_t vertex = 0; vertex < submesh.positions.size(); ++vertex) {
-            const bool fallsBack = std::any_of(submesh.influences.begin() + submesh.influenceStarts[vertex],
-                                               submesh.influences.begin() + submesh.influenceStarts[vertex + 1],
-                                               [](const Influence& influence) { return influence.joint == 2; });
-            const Vertices& expected = fallsBack ? linear : unaffected;
-            ASSERT_TRUE(isNear(actual.positions[vertex], expected.positions[vertex])) << vertex;
-            ASSERT_TRUE(isNear(actual.normals[vertex], expected.normals[vertex])) << vertex;
+        Random random{4};
+        for (int pose = 0; pose < 200; ++pose) {
+            const Vector3 place = random.point(2);
+            std::vector<Matrix3x4> palette;
+            while (palette.size() < 3) {
+                palette.push_back(compose(toMatrix({place, random.rotation(), anyScale(random)}), toMatrix({-joint})));
+            }
+            const std::vector<Vector3> expected{place, place, transformPoint(palette[1], points[2]),
+                                                transformPoint(palette[2], points[3])};
+            ASSERT_TRUE(allNear(skinWith(physique, palette, SkinningMethod::DualQuaternion).positions, expected, 1e-5F))
+                << pose;
         }
     });
+}
 
+Model twistedLimb() {
     Model model{baked(limb())};
-    EXPECT_TRUE(model.deformation().dualQuaternions.empty());
-    ASSERT_TRUE(succeeds(model.setSkinningMethod(SkinningMethod::DualQuaternion)));
-    ASSERT_TRUE(succeeds(model.overrides().set(BoneId{1}, {.scale = Vector3{1, 2, 1}})));
-    model.pose();
-    EXPECT_FALSE(model.deformation().dualQuaternions[0].fallsBack());
-    EXPECT_TRUE(model.deformation().dualQuaternions[1].fallsBack());
+    model.setSkinningMethod(SkinningMethod::DualQuaternion).value();
+    model.overrides().set(BoneId{1}, {.rotation = turn(120, Vector3::UnitY())}).value();
+    return model;
+}
+
+std::vector<Vector3> skinScaled(Model& limb, std::uint32_t bone, const Vector3& scale) {
+    limb.overrides().set(BoneId{bone}, {.rotation = turn(120, Vector3::UnitY()), .scale = scale}).value();
+    limb.pose();
+    return skinInSourceOrder(limb).positions;
+}
+
+TEST(DualQuaternions, ATwistedLimbKeepsItsThicknessWhileItStretchesOrSwells) {
+    onEverySimdTarget([&](std::string_view) {
+        Model model = twistedLimb();
+        for (const float stretch : {1.0002F, 1.005F, 0.5F, 3.0F}) {
+            for (const Vector3& position : skinScaled(model, 1, {1, stretch, 1})) {
+                ASSERT_NEAR(radiusOf(position), 0.5F, 2e-5F) << stretch;
+            }
+        }
+        // Halfway between radii of 0.5 and 1. Linear skinning leaves 0.43.
+        EXPECT_NEAR(radiusOf(skinScaled(model, 1, {2, 2, 2})[rings / 2 * around]), 0.75F, 0.015F);
+    });
+}
+
+TEST(DualQuaternions, NothingJumpsAsAScalePassesThroughZeroIntoAMirror) {
+    onEverySimdTarget([&](std::string_view) {
+        for (const std::uint32_t bone : {0, 1}) {
+            for (const Vector3& axes : std::vector<Vector3>{{1, 0, 0}, {0, 1, 0}, {1, 0, 1}, {1, 1, 1}}) {
+                Model model = twistedLimb();
+                std::vector<Vector3> before;
+                for (int step = 288; step >= -288; --step) {
+                    const float change = static_cast<float>(step) / 1024 - 1;
+                    const std::vector<Vector3> now = skinScaled(model, bone, Vector3::Ones() + change * axes);
+                    ASSERT_TRUE(allNear(now, before.empty() ? now : before, 0.012F))
+                        << bone << ", " << axes.transpose() << ", " << step;
+                    ASSERT_LT(boundsSlack(model), infinity);
+                    before = now;
+                }
+            }
+        }
+    });
 }
 
 TEST(Bounds, HoldEverySkinnedVertexOfRandomModels) {
@@ -287,10 +339,11 @@ TEST(Bounds, HoldTheBulgeOfDualQuaternions) {
             while (palette.size() < bones) {
                 palette.push_back(
                     toMatrix({random.point(pose % 2 == 0 ? 2 : 0), random.rotation(3 * static_cast<float>(pose)),
-                              Vector3::Constant(pose % 3 == 0 ? random.between(0.5F, 2) : 1)}));
+                              pose % 3 == 0 ? anyScale(random)
+                                            : Vector3::Constant(pose % 5 == 0 ? random.between(0.5F, 2) : 1)}));
             }
             std::vector<DualQuaternion> motions(bones);
-            ASSERT_EQ(toDualQuaternions(palette, motions).value(), 0U);
+            ASSERT_TRUE(succeeds(toDualQuaternions(palette, motions)));
             const Bounds bounds = physique.bounds({palette, {}, motions}).value();
             const Vector3 point = skinWith(physique, palette, SkinningMethod::DualQuaternion).positions[0];
             ASSERT_TRUE(isNear(point, point.cwiseMax(bounds.min).cwiseMin(bounds.max), 0)) << pose;
@@ -303,7 +356,7 @@ TEST(Bounds, AllowForTheStretchThatDualQuaternionsOverlook) {
     data.meshes = {{.skin = 0, .submeshes = {submeshOf({{100, 0, 0}, {100, 0, 0}}, {{{0, 1}}, {{1, 1}}})}}};
     Model model{baked(data)};
     model.setSkinningMethod(SkinningMethod::DualQuaternion).value();
-    model.overrides().set(BoneId{0}, {.scale = Vector3{1.0005F, 1, 1}}).value();
+    model.overrides().set(BoneId{0}, {.scale = Vector3{1.00001F, 1, 1}}).value();
     model.pose();
     EXPECT_LT(boundsSlack(model), infinity);
 }

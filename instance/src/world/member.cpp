@@ -98,6 +98,10 @@ Deformation CrowdMember::deformation() const noexcept {
             !controls_.empty() && controls_[0].stretched};
 }
 
+bool CrowdMember::isMirrored(MeshId mesh, std::size_t submeshIndex) const noexcept {
+    return spot_->visible && sinew::isMirrored(core(), mesh, submeshIndex, deformation().palette).value();
+}
+
 void WorldState::advance(CrowdMember& member, float seconds) noexcept {
     member.mixer_.advance(seconds);
     if (member.overridden_) {

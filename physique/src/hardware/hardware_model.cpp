@@ -1,4 +1,6 @@
+#include "dual_quaternion_blend.hpp"
 #include "hardware/layout.hpp"
+#include "palette_kernels.hpp"
 #include "skin_kernels.hpp"
 
 #include <sinew/physique/dual_quaternion.hpp>
@@ -77,10 +79,9 @@ void writeMatrices(std::span<const std::uint32_t> slots, const Matrix3x4* palett
     }
 }
 
-std::size_t writeDualQuaternions(std::span<const std::uint32_t> slots, const Matrix3x4* palette, float* out) {
-    // A shader divides by the scale, and a bone may be scaled to nothing to hide it.
-    constexpr float leastScale = 1e-9F;
-    std::size_t fallbacks = 0;
+/// Calls visit(matrix, dualQuaternion) for each slot in turn.
+template <typename Visit>
+void forEachDualQuaternion(std::span<const std::uint32_t> slots, const Matrix3x4* palette, const Visit& visit) {
     std::array<Matrix3x4, 32> matrices;
     std::array<DualQuaternion, matrices.size()> motions;
     for (std::size_t first = 0; first < slots.size(); first += matrices.size()) {
@@ -88,16 +89,52 @@ std::size_t writeDualQuaternions(std::span<const std::uint32_t> slots, const Mat
         for (std::size_t index = 0; index < count; ++index) {
             matrices[index] = palette[slots[first + index]];
         }
-        fallbacks += toDualQuaternions(std::span{matrices}.first(count), motions).value();
-        for (std::size_t index = 0; index < count; ++index, out += 8) {
-            const DualQuaternion& motion = motions[index];
-            const float scale =
-                motion.fallsBack() ? matrices[index].leftCols<3>().norm() / std::sqrt(3.0F) : motion.scale;
-            Eigen::Map<Vector4>{out} = std::max(scale, leastScale) * motion.real.coeffs();
-            Eigen::Map<Vector4>{out + 4} = std::max(scale, leastScale) * motion.dual.coeffs();
+        runToDualQuaternions(std::span{matrices}.first(count), motions.data());
+        for (std::size_t index = 0; index < count; ++index) {
+            visit(matrices[index], motions[index]);
         }
     }
-    return fallbacks;
+}
+
+/// The batch's bones that may be small enough for the CPU to blend them in part linearly.
+std::size_t countShrunken(const BakedMesh& mesh, const HardwareBatch& batch, const Matrix3x4* palette) {
+    const auto scaleOf = [&](const SlotBox& box) {
+        return std::ranges::binary_search(batch.slots, box.slot) ? toDualQuaternion(palette[box.slot]).scale : 0.0F;
+    };
+    float greatest = 0.0F;
+    for (const SlotBox& box : mesh.boxes) {
+        greatest = std::max(greatest, scaleOf(box));
+    }
+    return static_cast<std::size_t>(std::ranges::count_if(mesh.boxes, [&](const SlotBox& box) {
+        const float scale = scaleOf(box);
+        return scale > 0.0F && thinRatio * scale < greatest;
+    }));
+}
+
+std::size_t writeDualQuaternions(const CoreModel& core, const HardwareBatch& batch, const Matrix3x4* palette,
+                                 float* out) {
+    // A shader divides by the scale, and a bone may be scaled to nothing to hide it.
+    constexpr float leastScale = 1e-9F;
+    std::size_t fallbacks = 0;
+    float least = std::numeric_limits<float>::infinity();
+    float greatest = 0.0F;
+    forEachDualQuaternion(batch.slots, palette, [&](const Matrix3x4& /*matrix*/, const DualQuaternion& motion) {
+        fallbacks += motion.fallsBack() ? 1 : 0;
+        least = std::min(least, motion.size);
+        greatest = std::max(greatest, motion.size);
+        Eigen::Map<Vector4>{out} = std::max(motion.size, leastScale) * motion.real.coeffs();
+        Eigen::Map<Vector4>{out + 4} = std::max(motion.size, leastScale) * motion.dual.coeffs();
+        out += 8;
+    });
+    return fallbacks + (thinRatio * least < greatest ? countShrunken(baked(core.mesh(batch.mesh)), batch, palette) : 0);
+}
+
+void writeScaledDualQuaternions(std::span<const std::uint32_t> slots, const Matrix3x4* palette, float* out) {
+    forEachDualQuaternion(slots, palette, [&](const Matrix3x4& matrix, const DualQuaternion& motion) {
+        std::memcpy(out, matrix.data(), sizeof(matrix));
+        Eigen::Map<Vector4>{out + 12} = std::abs(motion.thickness) * motion.real.coeffs();
+        out += 16;
+    });
 }
 
 /// A copy of a batch is as good as the batch itself.
@@ -196,13 +233,21 @@ Result<void> HardwareModel::writePalette(const HardwareBatch& batch, std::span<c
         writeMatrices<4, Eigen::ColMajor>(batch.slots, palette.data(), out.data());
         break;
     case PaletteFormat::DualQuaternion:
-        approximated = writeDualQuaternions(batch.slots, palette.data(), out.data());
+        approximated = writeDualQuaternions(core(), batch, palette.data(), out.data());
+        break;
+    case PaletteFormat::ScaledDualQuaternion:
+        writeScaledDualQuaternions(batch.slots, palette.data(), out.data());
         break;
     }
     if (fallbacks != nullptr) {
         *fallbacks = approximated;
     }
     return {};
+}
+
+Result<bool> HardwareModel::isMirrored(const HardwareBatch& batch, std::span<const Matrix3x4> palette) const {
+    SINEW_TRY(checkBatch(baked(*this), batch));
+    return sinew::isMirrored(core(), batch.mesh, batch.submeshIndex, palette);
 }
 
 Result<void> HardwareModel::writeMorph(const HardwareBatch& batch, MorphId morph, const VertexStream& positions,

@@ -81,6 +81,9 @@ public:
     [[nodiscard]] bool isVisible() const noexcept { return spot_->visible; }
     /// In model space. It may be some frames old, and is empty while the member is not visible.
     [[nodiscard]] Deformation deformation() const noexcept;
+    /// Whether that pose turns a submesh inside out: see sinew::isMirrored(). A mirror in placement() is no part of
+    /// this. False while the member is not visible; aborts for an unknown submesh.
+    [[nodiscard]] bool isMirrored(MeshId mesh, std::size_t submeshIndex) const noexcept;
     /// Whether that pose() made it, so that a copy of it must be renewed.
     [[nodiscard]] bool isFresh() const noexcept { return spot_->visible && spot_->age == 0; }
     [[nodiscard]] float lodLevel() const noexcept { return spot_->lodLevel; }

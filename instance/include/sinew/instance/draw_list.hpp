@@ -42,6 +42,7 @@ struct DrawItem {
 
     const std::shared_ptr<const CoreModel>* core = nullptr; ///< Whose `mesh` it is, in the rest pose.
     MeshId mesh{};
+    /// A part's triangles have clockwise fronts if just one of isMirror(world) and Model::isMirrored() is true.
     const Model* model = nullptr;
     const HostGeometry* host = nullptr;
 

@@ -43,7 +43,7 @@ public:
     /// See Physique::setLodLevel().
     Result<void> setLodLevel(float level) { return physique_.setLodLevel(level); }
 
-    /// Linear at first. With dual quaternions, deformation() tells which palette slots fall back to linear.
+    /// Linear at first.
     Result<void> setSkinningMethod(SkinningMethod method);
     [[nodiscard]] SkinningMethod skinningMethod() const noexcept { return method_; }
 
@@ -80,6 +80,9 @@ public:
     Result<void> skin(const SkinTargets& targets) const;
     /// Writes one submesh of core() alone, at full detail: the cloth of a model that a shader skins otherwise.
     Result<void> skin(const CoreSubmesh& submesh, const SkinTargets& targets) const;
+    /// Whether the last pose turns a part of physique() inside out, so that its triangles' fronts are their clockwise
+    /// sides: see sinew::isMirrored(). Aborts for a part that core() does not have.
+    [[nodiscard]] bool isMirrored(const MeshPart& part) const noexcept;
     /// A cheap box, in model space, around all that skin() would write: see Physique::bounds().
     [[nodiscard]] Bounds bounds() const noexcept;
     /// The last pose, as Physique and shaders take it. Valid until the model changes.

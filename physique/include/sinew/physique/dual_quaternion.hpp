@@ -7,20 +7,26 @@
 
 namespace sinew {
 
-/// A palette matrix as a uniform scale followed by a rigid motion. Blending these keeps a twisted limb's volume.
+/// What skinning with dual quaternions needs to know of a palette matrix, which it reads too. Blending these keeps a
+/// twisted limb's volume.
 struct DualQuaternion {
-    Quaternion real = Quaternion::Identity(); ///< The rotation, of unit length and either sign.
-    Quaternion dual{0.0F, 0.0F, 0.0F, 0.0F};  ///< Half the translation times `real`.
-    /// 0 if the matrix has non-uniform scale, shear or a mirror. Vertices that such a bone moves are skinned linearly.
-    float scale = 1.0F;
+    /// The rotation nearest to the matrix, or to its negative if it mirrors. Of unit length and either sign.
+    Quaternion real = Quaternion::Identity();
+    Quaternion dual{0.0F, 0.0F, 0.0F, 0.0F}; ///< Half the translation times `real`.
+    float scale = 1.0F;                      ///< The uniform scale; 0 if the matrix has other scale, shear or a mirror.
+    float exactScale = 1.0F; ///< The same, but 0 too for the slight stretch that exporters leave behind.
+    float size = 1.0F;       ///< The root mean square of the lengths of its axes.
+    /// As `size` under uniform scale. It passes through 0 as the matrix flattens space, and is negative in a mirror.
+    float thickness = 1.0F;
 
+    /// Whether `real`, `dual` and `scale` are too little to stand for the matrix, so that a shader which has only
+    /// those must fall back on matrices. sinew's own skinning never does.
     [[nodiscard]] bool fallsBack() const noexcept { return scale == 0.0F; }
 };
 
-/// For a matrix that falls back, `real` and `dual` still hold its rotation and translation.
 [[nodiscard]] SINEW_API DualQuaternion toDualQuaternion(const Matrix3x4& matrix) noexcept;
 
-/// Converts a palette, and gives the number of slots that fall back. Fails if `out` is shorter.
+/// Converts a palette, and gives the number of slots whose fallsBack() is true. Fails if `out` is shorter.
 SINEW_API Result<std::size_t> toDualQuaternions(std::span<const Matrix3x4> palette, std::span<DualQuaternion> out);
 
 } // namespace sinew

@@ -99,8 +99,12 @@ enum class PaletteFormat : std::uint8_t {
     Columns3x4, ///< Four columns of three: GLSL's mat4x3.
     Rows4x4,
     Columns4x4, ///< GLSL's mat4.
-    /// The real part's x, y, z, w, then the dual part's. Both are multiplied by the bone's uniform scale.
+    /// The real part's x, y, z, w, then the dual part's. Both are multiplied by the bone's uniform scale, and it has
+    /// no room for any other.
     DualQuaternion,
+    /// Dual quaternions under any scale, shear or mirror: Rows3x4, and then the x, y, z, w of DualQuaternion::real,
+    /// multiplied by the absolute value of DualQuaternion::thickness.
+    ScaledDualQuaternion,
 };
 
 [[nodiscard]] constexpr std::size_t floatsPerBone(PaletteFormat format) noexcept {
@@ -145,10 +149,15 @@ public:
     Result<void> writeIndices(std::span<std::uint32_t> indices, const IndexOptions& options = {}) const;
 
     /// Writes batch.slots.size() * floatsPerBone(format) floats from an instance's palette, which must not overlap
-    /// them. `fallbacks`, if set, is given the number of entries that the format could only approximate: as dual
-    /// quaternions, those with non-uniform scale, shear or a mirror. Draw such a batch with matrices.
+    /// them. `fallbacks`, if set, is given the number of entries that the format could only approximate. That is 0 but
+    /// in PaletteFormat::DualQuaternion, where it counts those with non-uniform scale, shear or a mirror, and those
+    /// under a quarter the size of another in their mesh.
     Result<void> writePalette(const HardwareBatch& batch, std::span<const Matrix3x4> palette, std::span<float> out,
                               PaletteFormat format = PaletteFormat::Rows3x4, std::size_t* fallbacks = nullptr) const;
+
+    /// Whether the palette turns the batch's submesh inside out, so that its triangles' fronts are their clockwise
+    /// sides: see sinew::isMirrored().
+    Result<bool> isMirrored(const HardwareBatch& batch, std::span<const Matrix3x4> palette) const;
 
     /// Writes one morph's offsets at weight 1, as three floats for each of the batch's vertices; zeros for those it
     /// leaves still. Add them, times the weight, before skinning.

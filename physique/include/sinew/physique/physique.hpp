@@ -84,6 +84,11 @@ public:
     /// Whether skin() would accept these targets, for that many characters one after another.
     Result<void> checkTargets(const SkinTargets& targets, std::size_t characters = 1) const;
 
+    /// Whether the fronts of a part's triangles are their clockwise sides in that pose: see sinew::isMirrored().
+    Result<bool> isMirrored(const MeshPart& part, std::span<const Matrix3x4> palette) const {
+        return sinew::isMirrored(*core_, part.mesh, part.submeshIndex, palette);
+    }
+
     /// A box around every vertex that skin() would write, from one box for each bone; empty without vertices.
     /// Dual quaternions add a margin that grows with the bend at the joints; in a mesh of over 256 bones it is
     /// as large as the mesh, or more.

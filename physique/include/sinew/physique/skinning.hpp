@@ -11,7 +11,7 @@ namespace sinew {
 /// One attribute in the caller's vertex buffer, at any alignment. Bytes between its elements are left alone.
 struct VertexStream {
     void* data = nullptr;   ///< The first vertex's attribute; null to skip the attribute.
-    std::size_t stride = 0; ///< Bytes from one vertex to the next; at least the attribute's size.
+    std::size_t stride = 0; ///< Bytes from one vertex to the next; from the attribute's size to 16 MiB.
     std::size_t count = 0;  ///< How many vertices there is room for.
 };
 
@@ -47,5 +47,15 @@ struct Deformation {
 /// stream is too small, or if it has no tangents to give.
 SINEW_API Result<void> skin(const CoreModel& core, const CoreSubmesh& submesh, const Deformation& deformation,
                             const SkinTargets& targets);
+
+/// Whether the palette turns a submesh inside out: it mirrors most of the submesh's weight and the rest pose does not,
+/// or the other way round. The fronts of its triangles are then their clockwise sides. Normals and tangents need no
+/// correction. Does not allocate, and looks at no vertex unless only some of the mesh's bones are mirrored.
+/// Fails for an unknown submesh or a short palette.
+SINEW_API Result<bool> isMirrored(const CoreModel& core, MeshId mesh, std::size_t submeshIndex,
+                                  std::span<const Matrix3x4> palette);
+
+/// False if the palette mirrors no bone otherwise than the rest pose does, so that no submesh need be asked about.
+SINEW_API Result<bool> mirrorsAnyBone(const CoreModel& core, std::span<const Matrix3x4> palette);
 
 } // namespace sinew

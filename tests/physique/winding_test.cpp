@@ -1,0 +1,120 @@
+#include "support/fixtures.hpp"
+#include "support/playback.hpp"
+#include "support/results.hpp"
+#include "support/simd_targets.hpp"
+
+#include <sinew/instance/crowd_world.hpp>
+#include <sinew/physique/hardware_model.hpp>
+
+namespace sinew::test {
+namespace {
+
+/// A triangle that faces +z, with u along x. `share` of its weight is on bone 1, and the rest on bone 0.
+SubmeshData facingTriangle(float share) {
+    SubmeshData triangle = submeshOf({{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, {3, {{0, 1 - share}, {1, share}}});
+    triangle.tangents.assign(3, {1, 0, 0, 1});
+    return triangle;
+}
+
+/// In mesh 0, submeshes that are more and more on bone 1. Mesh 1 hangs from that bone.
+ModelData facingTriangles(const Vector3& restScale = Vector3::Ones()) {
+    ModelData data = boneChain(2);
+    data.bones[0].rest.scale = restScale;
+    data.meshes = {
+        {.skin = 0, .submeshes = {facingTriangle(0), facingTriangle(0.2F), facingTriangle(0.8F), facingTriangle(1)}},
+        {.bone = 1, .submeshes = {facingTriangle(0)}}};
+    data.meshes[1].submeshes[0].influences.clear();
+    data.meshes[1].submeshes[0].influenceStarts.clear();
+    return data;
+}
+
+std::string mirroredParts(const Model& model) {
+    std::string marks;
+    for (const MeshPart& part : model.physique().parts()) {
+        marks += model.isMirrored(part) ? 'M' : '-';
+    }
+    return marks;
+}
+
+void scaleBone(Model& model, std::uint32_t bone, const Vector3& scale) {
+    model.overrides().set(BoneId{bone}, {.scale = scale}).value();
+    model.pose();
+}
+
+TEST(Winding, APartIsMirroredWhenMostOfItsWeightIs) {
+    const auto core = baked(facingTriangles());
+    const auto hardware = HardwareModel::create(core).value();
+    for (const auto& [first, second, expected] :
+         std::vector<std::tuple<Vector3, Vector3, std::string>>{{{1, 1, 1}, {1, 1, 1}, "-----"},
+                                                                {{1, 1, 1}, {-1, 1, 1}, "--MMM"},
+                                                                {{1, 1, 1}, {-1, -1, 1}, "-----"},
+                                                                {{-1e-5F, -1e-5F, -1e-5F}, {1, 1, 1}, "MMMMM"},
+                                                                {{1, -1, 1}, {1, 1, -2}, "MM---"},
+                                                                {{1, 0, 1}, {1, 1, 1}, "-----"}}) {
+        Model model{core};
+        scaleBone(model, 0, first);
+        scaleBone(model, 1, second);
+        EXPECT_EQ(mirroredParts(model), expected);
+        EXPECT_EQ(mirrorsAnyBone(*core, model.skeleton().palette()).value(), expected != "-----");
+        std::string batches;
+        for (const HardwareBatch& batch : hardware->batches()) {
+            batches += hardware->isMirrored(batch, model.skeleton().palette()).value() ? 'M' : '-';
+        }
+        EXPECT_EQ(batches, expected);
+    }
+    const std::vector<Matrix3x4> palette(core->paletteSize(), Matrix3x4::Identity());
+    EXPECT_TRUE(failsWith(isMirrored(*core, MeshId{1}, 1, palette), ErrorCode::InvalidArgument, {"submesh 1"}));
+    EXPECT_TRUE(failsWith(isMirrored(*core, MeshId{2}, 0, palette), ErrorCode::InvalidArgument, {"mesh 2"}));
+    EXPECT_TRUE(failsWith(isMirrored(*core, MeshId{0}, 0, {}), ErrorCode::InvalidArgument, {"palette"}));
+    EXPECT_TRUE(failsWith(mirrorsAnyBone(*core, {}), ErrorCode::InvalidArgument, {"palette"}));
+}
+
+TEST(Winding, AMirrorOfTheRestPoseDoesNotCountButItsEndDoes) {
+    for (const bool boundMirrored : {false, true}) {
+        ModelData data = facingTriangles({-2, 2, 2});
+        data.skins = boundMirrored ? std::vector{restPoseSkin(data.bones)} : data.skins;
+        Model model{baked(data)};
+        EXPECT_EQ(mirroredParts(model), "-----");
+        scaleBone(model, 0, {2, 2, 2});
+        EXPECT_EQ(mirroredParts(model), "MMMMM");
+        scaleBone(model, 0, {2, 0, 2});
+        EXPECT_EQ(mirroredParts(model), "-----");
+    }
+}
+
+TEST(Winding, NormalsAndTangentsFollowAMirrorByEveryMethod) {
+    for (const Vector3& scale : std::vector<Vector3>{{-1, 1, 1}, {1, -2, 3}, {1, 1, -1}, {-2, -2, -2}}) {
+        for (const SkinningMethod method : {SkinningMethod::Linear, SkinningMethod::DualQuaternion}) {
+            Model model{baked(facingTriangles())};
+            model.setSkinningMethod(method).value();
+            scaleBone(model, 0, scale);
+            onEverySimdTarget([&](std::string_view) {
+                Vertices vertices{model.physique().vertexCount()};
+                vertices.tangents.resize(vertices.positions.size());
+                model.skin(vertices.targets()).value();
+                for (std::size_t vertex = 0; vertex < vertices.positions.size(); ++vertex) {
+                    ASSERT_TRUE(isNear(vertices.normals[vertex], {0, 0, scale.cwiseSign().z()}));
+                    ASSERT_TRUE(isNear(Vector3{vertices.tangents[vertex].head<3>()}, {scale.cwiseSign().x(), 0, 0}));
+                    ASSERT_EQ(vertices.tangents[vertex].w(), -1);
+                }
+            });
+        }
+    }
+}
+
+TEST(Winding, AMemberOfACrowdIsMirroredByItsClip) {
+    ModelData data = facingTriangles();
+    data.animations = {clipOf(1, {{.bone = 1, .scale = {{0.0F}, {Vector3{-1, 1, 1}}}}})};
+    CrowdWorld world;
+    CrowdMember& member = *world.add(world.addKind(baked(data)).value()).value();
+    member.setAlwaysPosed(true);
+    member.mixer().blendCycle(AnimationId{0}, 1, 0).value();
+    world.advance(0);
+    EXPECT_FALSE(member.isMirrored(MeshId{1}, 0));
+    world.pose(Camera{}).value();
+    EXPECT_TRUE(member.isMirrored(MeshId{1}, 0));
+    EXPECT_FALSE(member.isMirrored(MeshId{0}, 0));
+}
+
+} // namespace
+} // namespace sinew::test
