@@ -69,7 +69,21 @@ inline Result<void> checkSeconds(float seconds) {
     return std::isfinite(seconds) ? Result<void>{} : wrong("`seconds` is not finite");
 }
 
+/// More than any address space holds.
+inline constexpr std::size_t mostItems = std::min<std::uint64_t>(PTRDIFF_MAX, std::uint64_t{1} << 48U);
+/// For a number that is acted on in full. A negative one of 32 bits is beyond it too.
+inline constexpr std::size_t mostUsed = INT32_MAX;
+
+/// A negative number arrives as a huge size_t.
+inline Result<void> checkCount(const char* what, std::size_t count, std::size_t most = mostItems) {
+    return count <= most ? Result<void>{}
+                         : wrong("the number given for `" + std::string{what} + "` is " +
+                                 std::to_string(static_cast<std::ptrdiff_t>(count)) + ", but must be from 0 to " +
+                                 std::to_string(most));
+}
+
 inline Result<void> checkCapacity(const char* what, const void* buffer, std::size_t capacity, std::size_t needed) {
+    SINEW_TRY(checkCount(what, capacity));
     if (buffer == nullptr && needed > 0) {
         return checkGiven(what, buffer);
     }
@@ -104,6 +118,29 @@ Result<void> writeBytes(std::size_t size, void* bytes, std::size_t capacity, std
         SINEW_TRY(save(std::span{static_cast<std::byte*>(bytes), size}));
     }
     return {};
+}
+
+inline Result<std::span<const std::byte>> snapshotOf(const void* bytes, std::size_t size) {
+    SINEW_NEED(bytes);
+    SINEW_TRY(checkCount("size", size, mostUsed));
+    return std::span{static_cast<const std::byte*>(bytes), size};
+}
+
+inline Result<std::span<const Matrix3x4>> paletteOf(const float* palette, std::size_t floats) {
+    SINEW_NEED(palette);
+    SINEW_TRY(checkCount("palette_floats", floats));
+    return std::span{reinterpret_cast<const Matrix3x4*>(palette), floats / 12};
+}
+
+/// One flag for each of the physique's parts.
+inline Result<void> writeMirrored(const Physique& physique, std::span<const Matrix3x4> palette, int32_t* mirrored,
+                                  std::size_t capacity) {
+    const Result<bool> any = mirrorsAnyBone(physique.core(), palette);
+    SINEW_TRY(any);
+    SINEW_TRY(checkCapacity("mirrored", mirrored, capacity, physique.parts() != std::default_sentinel ? 1 : 0));
+    std::size_t count = 0;
+    return writeList(physique.parts(), "mirrored", mirrored, capacity, count,
+                     [&](const MeshPart& part) { return *any && *physique.isMirrored(part, palette) ? 1 : 0; });
 }
 
 inline sinew_text textOf(std::string_view text) {

@@ -20,6 +20,7 @@ sinew_status withPoses(sinew_crowd* crowd, const sinew_poses* poses, const Call&
         SINEW_TRY(checkSize(*poses, "sinew_poses"));
         const std::size_t matrices = own.size() * own.core().paletteSize();
         SINEW_TRY(checkCapacity("palettes", poses->palettes, poses->palette_floats, 12 * matrices));
+        SINEW_TRY(checkCount("morph_floats", poses->morph_weights != nullptr ? poses->morph_floats : 0));
         return call(own, {{reinterpret_cast<Matrix3x4*>(poses->palettes), matrices},
                           {poses->morph_weights, poses->morph_weights != nullptr ? poses->morph_floats : 0}});
     });
@@ -30,6 +31,7 @@ sinew_status withPoses(sinew_crowd* crowd, const sinew_poses* poses, const Call&
 sinew_status sinew_crowd_create(const sinew_core* core, size_t members, const sinew_host* host, sinew_crowd** crowd) {
     return guarded([&]() -> Result<void> {
         SINEW_NEED(core, crowd);
+        SINEW_TRY(checkCount("members", members, mostUsed));
         Result<Owned<sinew_crowd>> made = makeHandle<sinew_crowd>(Host::read(host, core->host.hooks()));
         SINEW_TRY(made);
         Result<Crowd> created = Crowd::create(core->model, members, {&(*made)->host, &(*made)->host});
@@ -46,7 +48,10 @@ void sinew_crowd_destroy(sinew_crowd* crowd) {
 }
 
 sinew_status sinew_crowd_resize(sinew_crowd* crowd, size_t members) {
-    return withCrowd(crowd, [&](Crowd& own) { return own.resize(members); });
+    return withCrowd(crowd, [&](Crowd& own) -> Result<void> {
+        SINEW_TRY(checkCount("members", members, mostUsed));
+        return own.resize(members);
+    });
 }
 
 sinew_status sinew_crowd_mixer(sinew_crowd* crowd, size_t member, sinew_mixer** mixer) {
@@ -121,7 +126,8 @@ sinew_status sinew_crowd_save_snapshot(const sinew_crowd* crowd, size_t member, 
 
 sinew_status sinew_crowd_restore_snapshot(sinew_crowd* crowd, size_t member, const void* bytes, size_t size) {
     return withCrowd(crowd, [&](Crowd& own) -> Result<void> {
-        SINEW_NEED(bytes);
-        return own.restoreSnapshot(member, {static_cast<const std::byte*>(bytes), size});
+        const auto snapshot = snapshotOf(bytes, size);
+        SINEW_TRY(snapshot);
+        return own.restoreSnapshot(member, *snapshot);
     });
 }

@@ -5,6 +5,22 @@
 using namespace sinew;
 using namespace sinew::c;
 
+namespace {
+
+template <typename Call>
+sinew_status withBatch(const sinew_hardware* hardware, size_t batch, const float* palette, size_t floats,
+                       const Call& call) {
+    return guarded([&]() -> Result<void> {
+        SINEW_NEED(hardware);
+        const auto matrices = paletteOf(palette, floats);
+        SINEW_TRY(matrices);
+        SINEW_TRY(checkBelow("batch", batch, hardware->model->batches().size()));
+        return call(hardware->model->batches()[batch], *matrices);
+    });
+}
+
+} // namespace
+
 sinew_status sinew_hardware_create(const sinew_core* core, const sinew_hardware_options* options,
                                    sinew_hardware** hardware) {
     return guarded([&]() -> Result<void> {
@@ -62,7 +78,7 @@ sinew_status sinew_hardware_write_vertices(const sinew_hardware* hardware, void*
         SINEW_TRY(checkCapacity("vertices", vertices, bytes, bytes));
         SINEW_TRY(checkSize(*layout, "sinew_vertex_layout"));
         const auto at = [](int32_t offset) {
-            return offset == -1 ? std::nullopt : std::optional<std::size_t>{static_cast<uint32_t>(offset)};
+            return offset == -1 ? std::nullopt : std::optional<std::size_t>{static_cast<std::size_t>(offset)};
         };
         return hardware->model->writeVertices({static_cast<std::byte*>(vertices), bytes},
                                               {.stride = layout->stride,
@@ -86,13 +102,24 @@ sinew_status sinew_hardware_write_indices(const sinew_hardware* hardware, uint32
 
 sinew_status sinew_hardware_write_palette(const sinew_hardware* hardware, size_t batch, const float* palette,
                                           size_t paletteFloats, float* out, size_t outFloats) {
-    return guarded([&]() -> Result<void> {
-        SINEW_NEED(hardware, palette, out);
-        const std::span<const HardwareBatch> batches = hardware->model->batches();
-        SINEW_TRY(checkBelow("batch", batch, batches.size()));
-        return hardware->model->writePalette(
-            batches[batch], {reinterpret_cast<const Matrix3x4*>(palette), paletteFloats / 12}, {out, outFloats});
-    });
+    return withBatch(hardware, batch, palette, paletteFloats,
+                     [&](const HardwareBatch& own, std::span<const Matrix3x4> matrices) -> Result<void> {
+                         SINEW_NEED(out);
+                         SINEW_TRY(checkCount("out_floats", outFloats));
+                         return hardware->model->writePalette(own, matrices, {out, outFloats});
+                     });
+}
+
+sinew_status sinew_hardware_is_mirrored(const sinew_hardware* hardware, size_t batch, const float* palette,
+                                        size_t paletteFloats, int32_t* mirrored) {
+    return withBatch(hardware, batch, palette, paletteFloats,
+                     [&](const HardwareBatch& own, std::span<const Matrix3x4> matrices) -> Result<void> {
+                         SINEW_NEED(mirrored);
+                         const Result<bool> found = hardware->model->isMirrored(own, matrices);
+                         SINEW_TRY(found);
+                         *mirrored = *found ? 1 : 0;
+                         return {};
+                     });
 }
 
 const char* sinew_glsl_skinning() {

@@ -24,6 +24,7 @@ Result<sinew_host> Host::read(const sinew_host* given, const sinew_host& otherwi
     if (given->parallel_for != nullptr && given->worker_count == 0) {
         return wrong("the host has a `parallel_for`, but its `worker_count` is 0");
     }
+    SINEW_TRY(checkCount("worker_count", given->parallel_for != nullptr ? given->worker_count : 0, mostUsed));
     sinew_host hooks = *given;
     if (hooks.allocate == nullptr) {
         hooks.allocator_user = otherwise.allocator_user;

@@ -62,6 +62,7 @@ public:
         if (options_.read_file(options_.user, path.c_str(), &contents) == 0) {
             return Error{ErrorCode::NotFound, "no such file"};
         }
+        SINEW_TRY(checkCapacity("contents", contents.data, contents.size, contents.size));
         if (contents.size > maxBytes) {
             return sinew::detail::fileTooLarge(contents.size, maxBytes);
         }
@@ -141,6 +142,7 @@ sinew_status sinew_core_load_files(const char* const* paths, size_t count, const
                                    sinew_core** core) {
     return guarded([&]() -> Result<void> {
         SINEW_NEED(paths, core);
+        SINEW_TRY(checkCount("count", count, mostUsed));
         return loadCore(options, *core, [&](const sinew_load_options& own, Allocator& allocator) {
             return loadPaths({paths, count}, own, allocator);
         });
@@ -151,6 +153,7 @@ sinew_status sinew_core_load_memory(const void* bytes, size_t size, const sinew_
                                     sinew_core** core) {
     return guarded([&]() -> Result<void> {
         SINEW_NEED(bytes, core);
+        SINEW_TRY(checkCount("size", size));
         return loadCore(options, *core, [&](const sinew_load_options& own, Allocator& allocator) {
             return loadBytes({static_cast<const std::byte*>(bytes), size}, own, allocator);
         });

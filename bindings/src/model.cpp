@@ -201,8 +201,9 @@ sinew_status sinew_model_save_snapshot(const sinew_model* model, void* bytes, si
 
 sinew_status sinew_model_restore_snapshot(sinew_model* model, const void* bytes, size_t size) {
     return withModel(model, [&](Model& own) -> Result<void> {
-        SINEW_NEED(bytes);
-        return own.restoreSnapshot({static_cast<const std::byte*>(bytes), size});
+        const auto snapshot = snapshotOf(bytes, size);
+        SINEW_TRY(snapshot);
+        return own.restoreSnapshot(*snapshot);
     });
 }
 
@@ -211,6 +212,12 @@ sinew_status sinew_model_physique(const sinew_model* model, const sinew_physique
         SINEW_NEED(physique);
         *physique = reinterpret_cast<const sinew_physique*>(&own.physique());
         return {};
+    });
+}
+
+sinew_status sinew_model_mirrored_parts(const sinew_model* model, int32_t* mirrored, size_t capacity) {
+    return withModel(model, [&](const Model& own) {
+        return writeMirrored(own.physique(), own.skeleton().palette(), mirrored, capacity);
     });
 }
 

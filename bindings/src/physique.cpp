@@ -26,6 +26,16 @@ sinew_status sinew_physique_parts(const sinew_physique* physique, sinew_part* pa
     });
 }
 
+sinew_status sinew_physique_mirrored_parts(const sinew_physique* physique, const float* palette, size_t paletteFloats,
+                                           int32_t* mirrored, size_t capacity) {
+    return guarded([&]() -> Result<void> {
+        SINEW_NEED(physique);
+        const auto matrices = paletteOf(palette, paletteFloats);
+        SINEW_TRY(matrices);
+        return writeMirrored(unwrap(physique), *matrices, mirrored, capacity);
+    });
+}
+
 sinew_status sinew_physique_write_indices(const sinew_physique* physique, uint32_t* indices, size_t count) {
     return guarded([&]() -> Result<void> {
         SINEW_NEED(physique);
@@ -37,6 +47,7 @@ sinew_status sinew_physique_write_indices(const sinew_physique* physique, uint32
 sinew_status sinew_physique_write_uvs(const sinew_physique* physique, const sinew_stream* uvs, size_t set) {
     return guarded([&]() -> Result<void> {
         SINEW_NEED(physique, uvs);
+        SINEW_TRY(checkCount("set", set, mostUsed));
         SINEW_TRY(checkCapacity("uvs", uvs->data, uvs->count, unwrap(physique).vertexCount()));
         return unwrap(physique).writeUvs(streamOf(*uvs), set);
     });

@@ -158,6 +158,10 @@ Result<void> Physique::writeColors(const VertexStream& colors) const {
 }
 
 Result<void> Physique::checkTargets(const SkinTargets& targets, std::size_t characters) const {
+    if (characters > 1 && vertexCount_ > SIZE_MAX / characters) {
+        return badArgument("no buffer can hold the vertices of ", static_cast<std::ptrdiff_t>(characters),
+                           " characters");
+    }
     return checkStreams(targets, characters * vertexCount_, partsWithoutTangents_ == 0);
 }
 

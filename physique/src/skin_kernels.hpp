@@ -35,13 +35,23 @@ inline std::size_t firstMorphEntry(const SubmeshLayout& submesh, const MorphTarg
     return static_cast<std::size_t>(std::lower_bound(blocks + target.first, blocks + target.end, block) - blocks);
 }
 
+/// No vertex is larger, nor any row of a texture. A negative number of 32 or 64 bits is beyond it.
+inline constexpr std::size_t greatestStride = std::size_t{1} << 24;
+
 inline Result<void> checkStream(const char* name, const VertexStream& stream, std::size_t elementBytes,
                                 std::size_t vertices) {
     if (stream.data == nullptr) {
         return {};
     }
-    if (stream.stride < elementBytes) {
-        return badArgument(name, " has a stride of ", stream.stride, " bytes, but one element takes ", elementBytes);
+    if (stream.stride < elementBytes || stream.stride > greatestStride) {
+        return badArgument(name, " has a stride of ", static_cast<std::ptrdiff_t>(stream.stride),
+                           " bytes, but it must be from ", elementBytes, ", the size of one element, to ",
+                           greatestStride);
+    }
+    // In doubles, where it cannot overflow and needs no division.
+    if (static_cast<double>(stream.count) * static_cast<double>(stream.stride) >= static_cast<double>(PTRDIFF_MAX)) {
+        return badArgument(name, " has a count of ", static_cast<std::ptrdiff_t>(stream.count),
+                           ", which no buffer can hold");
     }
     return checkRoom(name, stream.count, vertices);
 }

@@ -329,6 +329,99 @@ TEST_F(CApi, NullWrongSizesAndUnknownIdsAreErrors) {
     EXPECT_EQ(other, nullptr);
 }
 
+TEST_F(CApi, TellsWhatAMirrorTurnsInsideOut) {
+    const sinew_physique* physique = nullptr;
+    sinew_hardware* hardware = nullptr;
+    ok(sinew_model_physique(model, &physique));
+    ok(sinew_hardware_create(core, nullptr, &hardware));
+    for (const float x : {1.0F, -1.0F}) {
+        ok(sinew_model_override_bone(model, 1, nullptr, nullptr, Vector3{x, 1, 1}.data(), 0, 1, 0));
+        ok(sinew_model_pose(model));
+        std::array<float, 36> palette{};
+        std::array<int32_t, 3> mirrored{7, 7, 7};
+        ok(sinew_model_palette(model, palette.data(), palette.size()));
+        ok(sinew_model_mirrored_parts(model, mirrored.data(), 1));
+        ok(sinew_physique_mirrored_parts(physique, palette.data(), palette.size(), &mirrored[1], 1));
+        ok(sinew_hardware_is_mirrored(hardware, 0, palette.data(), palette.size(), &mirrored[2]));
+        EXPECT_THAT(mirrored, ::testing::Each(x < 0 ? 1 : 0));
+        EXPECT_TRUE(isRefused(sinew_model_mirrored_parts(model, mirrored.data(), 0), "room"));
+        EXPECT_TRUE(isRefused(sinew_model_mirrored_parts(model, nullptr, 1), "null"));
+        EXPECT_TRUE(
+            isRefused(sinew_physique_mirrored_parts(physique, palette.data(), 35, mirrored.data(), 1), "palette"));
+    }
+    sinew_hardware_destroy(hardware);
+}
+
+TEST_F(CApi, NegativeAndAbsurdStridesSizesAndCountsAreErrors) {
+    const sinew_physique* physique = nullptr;
+    sinew_hardware* hardware = nullptr;
+    sinew_crowd* crowd = nullptr;
+    ok(sinew_model_physique(model, &physique));
+    ok(sinew_hardware_create(core, nullptr, &hardware));
+    ok(sinew_crowd_create(core, 2, nullptr, &crowd));
+    std::array<float, 72> floats{};
+    std::array<float, 72> palettes{};
+    const sinew_poses poses{sizeof poses, palettes.data(), palettes.size()};
+    const auto refuses = [&](const sinew_stream& stream, std::string_view phrase) {
+        for (const sinew_targets& targets :
+             {sinew_targets{sizeof(sinew_targets), stream}, {sizeof(sinew_targets), {}, stream}}) {
+            EXPECT_TRUE(isRefused(sinew_model_skin(model, &targets), phrase));
+            EXPECT_TRUE(isRefused(sinew_crowd_skin(crowd, &poses, &targets), phrase));
+            EXPECT_TRUE(isRefused(sinew_crowd_update(crowd, 0, &poses, &targets), phrase));
+        }
+        EXPECT_TRUE(isRefused(sinew_physique_write_uvs(physique, &stream, 0), phrase));
+        EXPECT_TRUE(isRefused(sinew_physique_write_colors(physique, &stream), phrase));
+    };
+    sinew_vertex_layout layout = SINEW_VERTEX_LAYOUT_DEFAULTS;
+    layout.position = 0;
+    for (const size_t stride : {size_t{0} - 24, size_t{0U - 24}, SIZE_MAX / 2 + 1, SIZE_MAX / 6 + 1}) {
+        refuses({floats.data(), stride, 6}, "stride");
+        layout.stride = stride;
+        EXPECT_TRUE(
+            isRefused(sinew_hardware_write_vertices(hardware, floats.data(), sizeof floats, &layout), "stride"));
+    }
+    layout.stride = 24;
+    layout.normal = -12;
+    EXPECT_TRUE(isRefused(sinew_hardware_write_vertices(hardware, floats.data(), sizeof floats, &layout), "-12"));
+    layout.normal = 12;
+
+    constexpr size_t minus = size_t{0} - 6;
+    refuses({floats.data(), 24, minus}, "-6");
+    const sinew_stream uvs{floats.data(), 8, 3};
+    const sinew_poses negativePalettes{sizeof poses, palettes.data(), minus};
+    const sinew_poses negativeMorphs{sizeof poses, palettes.data(), palettes.size(), floats.data(), minus};
+    const char* path = "arm.sinew";
+    sinew_host jobs = host.hooks;
+    jobs.worker_count = minus;
+    sinew_core* noCore = nullptr;
+    sinew_crowd* noCrowd = nullptr;
+    sinew_part part{};
+    uint32_t index = 0;
+    size_t count = 0;
+    EXPECT_TRUE(isRefused(sinew_core_load_memory(bytes.data(), minus, nullptr, &noCore), "-6"));
+    EXPECT_TRUE(isRefused(sinew_core_load_files(&path, minus, nullptr, &noCore), "-6"));
+    EXPECT_TRUE(isRefused(sinew_model_restore_snapshot(model, floats.data(), minus), "-6"));
+    EXPECT_TRUE(isRefused(sinew_model_save_snapshot(model, floats.data(), minus, &count), "-6"));
+    EXPECT_TRUE(isRefused(sinew_model_palette(model, floats.data(), minus), "-6"));
+    EXPECT_TRUE(isRefused(sinew_model_morph_weights(model, floats.data(), minus), "-6"));
+    EXPECT_TRUE(isRefused(sinew_physique_parts(physique, &part, minus, &count), "-6"));
+    EXPECT_TRUE(isRefused(sinew_physique_write_indices(physique, &index, minus), "-6"));
+    EXPECT_TRUE(isRefused(sinew_physique_write_uvs(physique, &uvs, minus), "-6"));
+    EXPECT_TRUE(isRefused(sinew_crowd_create(core, minus, nullptr, &noCrowd), "-6"));
+    EXPECT_TRUE(isRefused(sinew_crowd_create(core, 1, &jobs, &noCrowd), "-6"));
+    EXPECT_TRUE(isRefused(sinew_crowd_resize(crowd, minus), "-6"));
+    EXPECT_TRUE(isRefused(sinew_crowd_pose(crowd, &negativePalettes), "-6"));
+    EXPECT_TRUE(isRefused(sinew_crowd_pose(crowd, &negativeMorphs), "-6"));
+    EXPECT_TRUE(isRefused(sinew_crowd_restore_snapshot(crowd, 0, floats.data(), minus), "-6"));
+    EXPECT_TRUE(isRefused(sinew_hardware_write_vertices(hardware, floats.data(), minus, &layout), "-6"));
+    EXPECT_TRUE(isRefused(sinew_hardware_write_indices(hardware, &index, minus), "-6"));
+    EXPECT_TRUE(isRefused(sinew_hardware_write_palette(hardware, 0, palettes.data(), minus, floats.data(), 12), "-6"));
+    EXPECT_TRUE(isRefused(sinew_hardware_write_palette(hardware, 0, palettes.data(), 36, floats.data(), minus), "-6"));
+    EXPECT_THAT(floats, ::testing::Each(0));
+    sinew_crowd_destroy(crowd);
+    sinew_hardware_destroy(hardware);
+}
+
 TEST_F(CApi, SurvivesEveryFailureOfTheHostsAllocator) {
     for (std::size_t successes = 0, refusals = 1; refusals > 0; ++successes) {
         CallerHost scarce;

@@ -7,7 +7,8 @@
  * function does what the C++ one of the same name does. docs/c-api.md is the guide.
  *
  * - A call that fails changes nothing, and no exception leaves it. Null, an unknown id, a flag that is
- *   for another call, a number that is not finite or a short buffer is an error. An empty buffer may be null.
+ *   for another call, a number that is not finite, a negative stride, size or count, or a short buffer is an
+ *   error. An empty buffer may be null.
  * - A struct that starts with `size` must have its own sizeof there. Where it may be null, that gives the defaults.
  *   So do zeros, except in the two structs that have a macro for their defaults.
  * - A matrix is 12 floats: three rows, whose last column is the translation. A rotation is a quaternion x, y, z, w.
@@ -286,7 +287,7 @@ SINEW_C_API sinew_status sinew_model_restore_snapshot(sinew_model* model, const 
 /** One attribute in your vertex buffer. Null `data` skips it. */
 typedef struct sinew_stream {
     void* data;
-    size_t stride; /**< Bytes from one vertex to the next. */
+    size_t stride; /**< Bytes from one vertex to the next; from the attribute's size to 16 MiB. */
     size_t count;  /**< Vertices that there is room for. */
 } sinew_stream;
 
@@ -315,6 +316,14 @@ SINEW_C_API sinew_status sinew_physique_counts(const sinew_physique* physique, s
 /** As sinew_mixer_events() does. */
 SINEW_C_API sinew_status sinew_physique_parts(const sinew_physique* physique, sinew_part* parts, size_t capacity,
                                               size_t* count);
+/**
+ * For each part, 1 if a whole palette turns it inside out, so that its triangles' fronts are their clockwise sides,
+ * and otherwise 0.
+ */
+SINEW_C_API sinew_status sinew_physique_mirrored_parts(const sinew_physique* physique, const float* palette,
+                                                       size_t palette_floats, int32_t* mirrored, size_t capacity);
+/** The same for the model's own parts, as last posed. */
+SINEW_C_API sinew_status sinew_model_mirrored_parts(const sinew_model* model, int32_t* mirrored, size_t capacity);
 SINEW_C_API sinew_status sinew_physique_write_indices(const sinew_physique* physique, uint32_t* indices, size_t count);
 /** Zeros where a submesh lacks that set. */
 SINEW_C_API sinew_status sinew_physique_write_uvs(const sinew_physique* physique, const sinew_stream* uvs, size_t set);
@@ -410,6 +419,9 @@ SINEW_C_API sinew_status sinew_hardware_write_indices(const sinew_hardware* hard
 SINEW_C_API sinew_status sinew_hardware_write_palette(const sinew_hardware* hardware, size_t batch,
                                                       const float* palette, size_t palette_floats, float* out,
                                                       size_t out_floats);
+/** Gives 1 if a whole palette turns the batch inside out, so that its triangles' fronts are their clockwise sides. */
+SINEW_C_API sinew_status sinew_hardware_is_mirrored(const sinew_hardware* hardware, size_t batch, const float* palette,
+                                                    size_t palette_floats, int32_t* mirrored);
 /** Skinning functions to go before your vertex shader's own code. */
 SINEW_C_API const char* sinew_glsl_skinning(void);
 SINEW_C_API const char* sinew_hlsl_skinning(void);

@@ -1,4 +1,5 @@
 #include "hardware/layout.hpp"
+#include "skin_kernels.hpp"
 
 #include <numeric>
 
@@ -64,8 +65,8 @@ Result<void> checkPlaces(const VertexLayout& layout, std::size_t influences) {
             continue;
         }
         if (*one.offset > layout.stride || one.bytes > layout.stride - *one.offset) {
-            return badArgument("the ", one.bytes, " bytes of ", one.name, " at ", *one.offset, " pass the stride of ",
-                               layout.stride);
+            return badArgument("the ", one.bytes, " bytes of ", one.name, " at ",
+                               static_cast<std::ptrdiff_t>(*one.offset), " pass the stride of ", layout.stride);
         }
         for (const Attribute& other : attributes) {
             if (&other != &one && other.offset && *other.offset >= *one.offset &&
@@ -182,8 +183,9 @@ void writeSurface(const BakedSubmesh& submesh, std::size_t vertex, const VertexL
 
 Result<void> HardwareModel::writeVertices(std::span<std::byte> vertices, const VertexLayout& layout) const {
     const BakedHardwareModel& model = baked(*this);
-    if (layout.stride == 0) {
-        return badArgument("the vertex layout has a stride of 0");
+    if (layout.stride == 0 || layout.stride > greatestStride) {
+        return badArgument("the vertex layout has a stride of ", static_cast<std::ptrdiff_t>(layout.stride),
+                           ", but it must be from 1 to ", greatestStride);
     }
     SINEW_TRY(checkPlaces(layout, model.influencesPerVertex));
     SINEW_TRY(checkRoom("the vertex buffer", vertices.size() / layout.stride, vertexCount()));
