@@ -5,6 +5,8 @@ sinew_add_runtime_library(core
     src/baked/cues.cpp
     src/baked/mask.cpp
     src/baked/mesh.cpp
+    src/baked/mesh_to_data.cpp
+    src/baked/metadata.cpp
     src/baked/model.cpp
     src/baked/shortcuts.cpp
     src/baked/skeleton.cpp
@@ -18,12 +20,13 @@ sinew_add_runtime_library(core
     src/baker/rest_bounds.cpp
     src/baker/skeleton_baker.cpp
     src/baker/stream_fitter.cpp
-    src/baker/surface_frames.cpp
+    src/baker/submesh_baker.cpp
     src/baker/vertex_order.cpp
     src/camera.cpp
     src/clip_editing/additive.cpp
     src/clip_editing/masks.cpp
     src/clip_editing/root_extraction.cpp
+    src/cooked/check_annex.cpp
     src/cooked/check_clip.cpp
     src/cooked/check_lod.cpp
     src/cooked/check_mesh.cpp
@@ -46,6 +49,12 @@ sinew_add_runtime_library(core
     src/scene/validate_scene.cpp
     src/shapes.cpp
     src/simd.cpp
+    src/surface/morph_offsets.cpp
+    src/surface/normals.cpp
+    src/surface/shading.cpp
+    src/surface/tangent_groups.cpp
+    src/surface/tangents.cpp
+    src/surface/vertex_split.cpp
     src/travel.cpp
     src/validate.cpp
     src/validate_mesh.cpp)

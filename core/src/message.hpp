@@ -1,5 +1,6 @@
 #pragma once
 
+#include <core/out_of_memory.hpp>
 #include <sinew/core/result.hpp>
 
 #include <array>
@@ -28,10 +29,11 @@ std::string concat(const Parts&... parts) {
     return text;
 }
 
-/// Out of line and cold, so that a check costs a hot function one compare.
+/// Out of line and cold, so that a check costs a hot function one compare. Without room for the message, the error is
+/// OutOfMemory.
 template <typename... Parts>
 [[gnu::cold, gnu::noinline]] Error makeError(ErrorCode code, Parts... parts) {
-    return Error{code, concat(parts...)};
+    return catchOutOfMemory({}, [&] { return Error{code, concat(parts...)}; });
 }
 
 template <typename... Parts>

@@ -12,11 +12,13 @@ Pose& Pose::operator=(Pose&& other) noexcept = default;
 Pose::~Pose() = default;
 
 Result<Pose> Pose::create(const CoreModel& core, Allocator& allocator) {
-    Pose pose;
-    pose.skeleton_ = baked(core).rig;
-    SINEW_TRY(allocate(pose.groups_, allocator, baked(core).rig->rest.size(), "a pose"));
-    pose.setToRest();
-    return pose;
+    return catchOutOfMemory({}, [&]() -> Result<Pose> {
+        Pose pose;
+        pose.skeleton_ = baked(core).rig;
+        SINEW_TRY(allocate(pose.groups_, allocator, baked(core).rig->rest.size(), "a pose"));
+        pose.setToRest();
+        return pose;
+    });
 }
 
 Transform Pose::transform(BoneId bone) const noexcept {
@@ -27,7 +29,9 @@ Transform Pose::transform(BoneId bone) const noexcept {
 }
 
 Result<void> Pose::setTransform(BoneId bone, const Transform& transform) {
-    SINEW_TRY(checkId("bone", bone, skeleton_->boneCount()));
+    if (Result<void> known = checkId("bone", bone, skeleton_->boneCount()); !known) {
+        return known; // a copy would need the heap
+    }
     if (!isUsable(transform)) {
         return badArgument("the transform for bone ", toIndex(bone), " is not finite, or its rotation has length 0");
     }

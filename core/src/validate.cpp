@@ -130,21 +130,24 @@ Result<void> detail::validateAnimation(const AnimationData& animation, const Mod
 }
 
 Result<void> validate(const ModelData& data, const Limits& limits) {
-    if (const Result<void> result = checkLimits(data, limits); !result) {
-        return Error{result.error().code, filePrefix(data.file) + result.error().message};
-    }
-    if (data.up > UpAxis::Z) {
-        return invalid(filePrefix(data.file), "the up axis is unknown");
-    }
-    SINEW_TRY(validateBones(data));
-    SINEW_TRY(validateMeshes(data));
-    SINEW_TRY(checkEach(data.animations, "animation", data, checkAnimation));
-    SINEW_TRY(checkEach(data.masks, "mask", data, checkMask));
-    SINEW_TRY(checkEach(data.materials, "material", data, [](const MaterialData& material, const ModelData& model) {
-        return checkMaterial(material, model.images.size());
-    }));
-    return checkEach(data.materialSets, "material set", data, [](const MaterialSetData& set, const ModelData& model) {
-        return checkMaterialSet(set.materials, model.materials.size());
+    return catchOutOfMemory(data.file, [&]() -> Result<void> {
+        if (const Result<void> result = checkLimits(data, limits); !result) {
+            return prefixed(filePrefix(data.file), result.error());
+        }
+        if (data.up > UpAxis::Z) {
+            return invalid(filePrefix(data.file), "the up axis is unknown");
+        }
+        SINEW_TRY(validateBones(data));
+        SINEW_TRY(validateMeshes(data));
+        SINEW_TRY(checkEach(data.animations, "animation", data, checkAnimation));
+        SINEW_TRY(checkEach(data.masks, "mask", data, checkMask));
+        SINEW_TRY(checkEach(data.materials, "material", data, [](const MaterialData& material, const ModelData& model) {
+            return checkMaterial(material, model.images.size());
+        }));
+        return checkEach(data.materialSets, "material set", data,
+                         [](const MaterialSetData& set, const ModelData& model) {
+                             return checkMaterialSet(set.materials, model.materials.size());
+                         });
     });
 }
 

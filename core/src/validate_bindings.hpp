@@ -2,21 +2,22 @@
 
 #include "validate_common.hpp"
 
+#include <core/limit_errors.hpp>
+
 // Checks that suit both plain data and its baked twins.
 
 namespace sinew::detail {
 
 inline Result<void> checkBoneLimit(std::size_t bones, const Limits& limits) {
     if (bones > limits.maxBones) {
-        return makeError(ErrorCode::LimitExceeded, bones, " bones exceed the limit maxBones (", limits.maxBones, ")");
+        return limitExceeded(concat(bones, " bones exceed"), bonesLimit, limits, bones);
     }
     return {};
 }
 
 inline Result<void> checkVertexLimit(std::size_t vertices, const Limits& limits) {
     if (vertices > limits.maxVertices) {
-        return makeError(ErrorCode::LimitExceeded, vertices, " vertices exceed the limit maxVertices (",
-                         limits.maxVertices, ")");
+        return limitExceeded(concat(vertices, " vertices exceed"), verticesLimit, limits, vertices);
     }
     return {};
 }
@@ -51,6 +52,9 @@ Result<void> checkMaterial(const Material& material, std::size_t images) {
         }
         if (binding.usage > TextureUsage::Lightmap || std::max(binding.wrapU, binding.wrapV) > TextureWrap::Mirror) {
             return invalid("map ", map, " has an unknown usage or wrap mode");
+        }
+        if (binding.minFilter > MinFilter::LinearMipmapLinear) {
+            return invalid("map ", map, " has an unknown filter");
         }
     }
     return {};

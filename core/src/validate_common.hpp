@@ -61,6 +61,11 @@ Result<void> within(Result<void> result, const Parts&... place) {
     return Error{result.error().code, concat(place..., ": ", result.error().message)};
 }
 
+/// Puts `prefix` in front of a failure's message as it is.
+inline Error prefixed(const std::string& prefix, const Error& error) {
+    return {error.code, prefix + error.message};
+}
+
 template <typename Values>
 Result<void> checkNumbers(const Values& values, const char* what) {
     for (std::size_t index = 0; index < values.size(); ++index) {
@@ -71,6 +76,18 @@ Result<void> checkNumbers(const Values& values, const char* what) {
     return {};
 }
 
+/// Of an AttributeData or a CoreAttribute.
+template <typename Attribute>
+Result<void> checkCustomAttribute(const Attribute& attribute, std::size_t vertices) {
+    if (attribute.width < 1 || attribute.width > 4 || attribute.values.size() != attribute.width * vertices) {
+        return invalid("attribute \"", attribute.name, "\" has ", attribute.values.size(), " numbers and the width ",
+                       attribute.width, "; it needs from 1 to 4 for each of ", vertices, " vertices");
+    }
+    return within(checkNumbers(attribute.values, "number"), "attribute \"", attribute.name, "\"");
+}
+
+/// The positions, the triangles and the morph targets, which may belong to any morph.
+Result<void> validateShape(const SubmeshData& submesh);
 Result<void> checkSpring(const SpringData& spring, std::size_t index, std::size_t vertices);
 Result<void> validateMesh(const MeshData& mesh, const ModelData& model);
 

@@ -49,9 +49,10 @@ Result<void> checkInfluences(const SubmeshData& submesh, std::size_t joints) {
     return {};
 }
 
-Result<void> checkMorphTarget(const MorphTargetData& target, std::size_t vertices, std::size_t morphs) {
-    if (target.morph >= morphs) {
-        return invalid("belongs to morph ", target.morph, ", but there are ", morphs);
+Result<void> checkMorphTarget(const MorphTargetData& target, const SubmeshData& submesh) {
+    const std::size_t vertices = submesh.positions.size();
+    if (!target.tangents.empty() && submesh.tangents.empty()) {
+        return invalid("has tangent offsets, but the submesh has no tangents");
     }
     for (std::size_t at = 0; at < target.vertices.size(); ++at) {
         if (target.vertices[at] >= vertices) {
@@ -62,7 +63,8 @@ Result<void> checkMorphTarget(const MorphTargetData& target, std::size_t vertice
         }
     }
     SINEW_TRY(checkAttribute(target.positions, target.vertices.size(), "position offset", true));
-    return checkAttribute(target.normals, target.vertices.size(), "normal offset");
+    SINEW_TRY(checkAttribute(target.normals, target.vertices.size(), "normal offset"));
+    return checkAttribute(target.tangents, target.vertices.size(), "tangent offset");
 }
 
 Result<void> checkCloth(const SubmeshData& submesh) {
@@ -126,17 +128,21 @@ Result<void> checkLodLevels(const SubmeshData& submesh) {
 
 Result<void> checkSubmesh(const SubmeshData& submesh, std::size_t joints, std::size_t morphs) {
     const std::size_t vertices = submesh.positions.size();
-    SINEW_TRY(checkNumbers(submesh.positions, "position"));
+    SINEW_TRY(validateShape(submesh));
     SINEW_TRY(checkAttribute(submesh.normals, vertices, "normal"));
     SINEW_TRY(checkAttribute(submesh.tangents, vertices, "tangent"));
     SINEW_TRY(checkAttribute(submesh.colors, vertices, "colour"));
     for (std::size_t set = 0; set < submesh.uvSets.size(); ++set) {
         SINEW_TRY(within(checkAttribute(submesh.uvSets[set], vertices, "UV", true), "UV set ", set));
     }
-    SINEW_TRY(checkTriangles(submesh.indices, vertices));
+    for (const AttributeData& attribute : submesh.attributes) {
+        SINEW_TRY(checkCustomAttribute(attribute, vertices));
+    }
     SINEW_TRY(checkInfluences(submesh, joints));
     for (std::size_t target = 0; target < submesh.morphTargets.size(); ++target) {
-        SINEW_TRY(within(checkMorphTarget(submesh.morphTargets[target], vertices, morphs), "morph target ", target));
+        if (const std::uint32_t morph = submesh.morphTargets[target].morph; morph >= morphs) {
+            return invalid("morph target ", target, ": belongs to morph ", morph, ", but there are ", morphs);
+        }
     }
     SINEW_TRY(checkCloth(submesh));
     SINEW_TRY(checkCollapses(submesh));
@@ -144,6 +150,15 @@ Result<void> checkSubmesh(const SubmeshData& submesh, std::size_t joints, std::s
 }
 
 } // namespace
+
+Result<void> validateShape(const SubmeshData& submesh) {
+    SINEW_TRY(checkNumbers(submesh.positions, "position"));
+    SINEW_TRY(checkTriangles(submesh.indices, submesh.positions.size()));
+    for (std::size_t target = 0; target < submesh.morphTargets.size(); ++target) {
+        SINEW_TRY(within(checkMorphTarget(submesh.morphTargets[target], submesh), "morph target ", target));
+    }
+    return {};
+}
 
 Result<void> checkSpring(const SpringData& spring, std::size_t index, std::size_t vertices) {
     if (spring.first >= vertices || spring.second >= vertices) {

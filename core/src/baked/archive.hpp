@@ -31,6 +31,7 @@ public:
         (write(fields), ...);
     }
 
+    [[nodiscard]] std::size_t size() const { return bytes_.size(); }
     [[nodiscard]] std::vector<std::byte> take() { return std::move(bytes_); }
 
 private:

@@ -123,14 +123,18 @@ Result<CoreImage> viewImage(const Storage& storage) {
 }
 
 ModelData shellOf(const BakedModel& model) {
-    ModelData data{.up = model.up};
+    ModelData data{.up = model.up,
+                   .copyright = std::string{model.metadata.copyright},
+                   .extras = std::string{model.metadata.extras},
+                   .name = std::string{model.metadata.name}};
     for (std::size_t index = 0; index < model.rig->bones.size(); ++index) {
         const BoneRecord& bone = model.rig->bones[index];
-        data.bones.push_back(
-            {std::string{model.rig->name(static_cast<BoneId>(index))}, bone.parent, bone.rest, bone.source});
+        data.bones.push_back({std::string{model.rig->name(static_cast<BoneId>(index))}, bone.parent, bone.rest,
+                              bone.source, std::string{model.metadata.bones[index]}});
     }
     for (const Skin& skin : model.skins) {
         SkinData& added = data.skins.emplace_back(SkinData{.name = std::string{skin.name}});
+        added.extras = model.metadata.skins[data.skins.size() - 1];
         for (const std::uint32_t slot : skin.slots) {
             added.joints.push_back({static_cast<std::uint32_t>(model.slotBones[slot]), model.inverseBinds[slot]});
         }
@@ -140,6 +144,7 @@ ModelData shellOf(const BakedModel& model) {
     }
     for (const CoreMaterial& material : model.materialList) {
         MaterialData& added = data.materials.emplace_back(MaterialData{std::string{material.name}, material.surface});
+        added.extras = material.extras;
         for (const CoreMap& map : material.maps) {
             added.maps.push_back({std::string{map.name}, std::string{map.type}, map.binding});
         }
@@ -148,7 +153,11 @@ ModelData shellOf(const BakedModel& model) {
         data.materialSets.push_back({std::string{set.name}, {set.materials.begin(), set.materials.end()}});
     }
     for (const CoreImage& image : model.imageList) {
-        data.images.push_back({std::string{image.name}, std::string{image.path}, std::string{image.mimeType}});
+        data.images.push_back({std::string{image.name},
+                               std::string{image.path},
+                               std::string{image.mimeType},
+                               {},
+                               std::string{image.extras}});
     }
     return data;
 }

@@ -11,6 +11,8 @@ namespace sinew::detail {
 /// Position x, y, z, then normal x, y, z. A morph target's offsets have the same form.
 using VertexBlock = std::array<Lanes, 6>;
 using TangentBlock = std::array<Lanes, 4>;
+/// What a morph target adds to a TangentBlock's x, y and z.
+using TangentOffsetBlock = std::array<Lanes, 3>;
 
 /// In place of a block's bone count: one bone at weight 1, with no weights stored.
 inline constexpr std::uint32_t rigidBlock = 0;

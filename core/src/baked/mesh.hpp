@@ -41,6 +41,12 @@ struct ClothLink {
 
 using ClothEdge = std::array<std::uint32_t, 2>;
 
+/// Springs, links and edges name only the first copy of a split vertex. The others go wherever that one goes.
+struct ClothCopy {
+    std::uint32_t copy;
+    std::uint32_t original;
+};
+
 /// How far a squared length may be from 1 and still count as 1: a few roundings.
 inline constexpr float unitSlack = 4e-6F;
 
@@ -49,7 +55,7 @@ struct SubmeshLayout {
     std::span<const std::uint32_t> boneCounts; // by block
     std::span<const std::uint32_t> slots;      // each block's bones in turn
     std::span<const Lanes> weights;            // one for each of those, except in rigid blocks
-    std::span<const std::uint32_t> source;     // by baked vertex
+    std::span<const std::uint32_t> source;     // by baked vertex; a permutation, which counts copies too
     std::span<const MorphTarget> morphTargets;
     std::span<const std::uint32_t> morphBlocks; // ascending within a target
     std::span<const VertexBlock> morphOffsets;
@@ -74,13 +80,44 @@ struct SubmeshLayout {
     std::span<const ClothLink> clothLinks; // see scheduleSprings
     std::span<const ClothEdge> clothEdges; // what collides; empty without springs
 
+    // The rest lies in the mesh's annex, which most meshes lack.
+    std::span<const TangentOffsetBlock> morphTangents; // beside morphOffsets, or empty
+    std::span<const std::uint32_t> turnedTargets;      // whose tangent offsets the source did not have; ascending
+
+    // These are empty unless a vertex was split. Its copies then have consecutive numbers in `source`.
+    std::span<const std::uint32_t> origins;     // by baked vertex: its index in the SubmeshData
+    std::span<const std::uint32_t> firstCopies; // by that index, and then the count of all
+    std::span<const ClothCopy> clothCopies;     // ascending; empty without springs
+    std::uint32_t sourceCollapses = 0;          // how many the SubmeshData had
+
+    bool flatShaded = false;
+    std::int32_t tangentUvSet = -1; // set if toData() is to give this in place of the tangents
+    std::string_view extrasText;
+    std::span<const CoreAttribute> attributeList;
+
     template <typename Archive>
     void visit(Archive& archive) {
         archive(thread, uvSets, source, blocks, boneCounts, slots, weights, tangents, uvData, colorData, triangles,
                 morphTargets, morphBlocks, morphOffsets, blockRanks, collapses, bakedVertices, levelEnds, levelIndices,
                 springs, clothWeights, clothLinks, clothEdges);
     }
+
+    /// Followed in the bytes by the number of its attributes.
+    template <typename Archive>
+    void visitAnnex(Archive& archive) {
+        archive(extrasText, flatShaded, tangentUvSet, origins, firstCopies, sourceCollapses, clothCopies, morphTangents,
+                turnedTargets);
+    }
 };
+
+/// How many of its collapses a progressive submesh takes at a LOD level from 0 to 1. The copies of a vertex leave
+/// together, or a crack would open between them.
+inline std::size_t collapsesAt(const SubmeshLayout& submesh, float level) {
+    const std::span<const std::uint32_t> firsts = submesh.firstCopies;
+    const std::size_t steps = firsts.empty() ? submesh.collapses.size() : submesh.sourceCollapses;
+    const auto taken = std::min(steps, static_cast<std::size_t>((1.0F - level) * static_cast<float>(steps)));
+    return firsts.empty() ? taken : firsts.back() - firsts[firsts.size() - 1 - taken];
+}
 
 struct BakedSubmesh : CoreSubmesh, SubmeshLayout {};
 
@@ -104,6 +141,11 @@ struct MeshLayout {
 struct BakedMesh : CoreMesh, MeshLayout {
     Buffer<BakedSubmesh> submeshes;
     Storage storage;
+    /// The two texts below, the list of all attributes, and each submesh's part. Empty if it would hold nothing.
+    Storage annex;
+    std::string_view geometryTitle;
+    std::string_view extrasText;
+    Buffer<CoreAttribute> attributes;
 };
 
 inline const BakedSubmesh& baked(const CoreSubmesh& submesh) {
@@ -145,10 +187,17 @@ void forEachInfluence(const SubmeshLayout& submesh, const Visit& visit) {
     }
 }
 
-Result<std::shared_ptr<const BakedMesh>> viewMesh(Storage storage, Allocator& allocator);
+Result<std::shared_ptr<const BakedMesh>> viewMesh(Storage storage, Storage annex, Allocator& allocator);
 
 /// The first joint of one skin that uses each palette slot.
 using JointOfSlot = std::unordered_map<std::uint32_t, std::uint32_t>;
+
+/// Whether toMeshData() joins the submesh's copies again, and leaves its shading to the next bake. Plain data cannot
+/// say that copies move or collapse as one.
+inline bool comesBackWhole(const SubmeshLayout& submesh) {
+    return submesh.flatShaded ||
+           (!submesh.firstCopies.empty() && (!submesh.springs.empty() || !submesh.collapses.empty()));
+}
 
 MeshData toMeshData(const BakedMesh& mesh, const JointOfSlot& joints);
 

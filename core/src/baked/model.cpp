@@ -2,6 +2,8 @@
 
 #include "cooked/checksum.hpp"
 
+#include <core/out_of_memory.hpp>
+
 #include <bit>
 
 namespace sinew {
@@ -125,6 +127,38 @@ PaletteSlot CoreModel::paletteSlot(std::size_t slot) const noexcept {
     return {bone < 0 ? std::nullopt : std::optional{static_cast<BoneId>(bone)}, baked(*this).inverseBinds[slot]};
 }
 
+std::string_view CoreModel::name() const noexcept {
+    return baked(*this).metadata.name;
+}
+
+std::string_view CoreModel::copyright() const noexcept {
+    return baked(*this).metadata.copyright;
+}
+
+std::string_view CoreModel::extras() const noexcept {
+    return baked(*this).metadata.extras;
+}
+
+std::string_view CoreModel::extras(BoneId id) const noexcept {
+    return baked(*this).metadata.bones[checkedIndex("bone", id, skeleton().boneCount())];
+}
+
+std::string_view CoreModel::extras(MeshId id) const noexcept {
+    return baked(mesh(id)).extrasText;
+}
+
+std::string_view CoreModel::extras(AnimationId id) const noexcept {
+    return baked(*this).metadata.clips[checkedIndex("animation", id, animationCount())];
+}
+
+std::string_view CoreModel::extras(MaterialId id) const noexcept {
+    return materials()[checkedIndex("material", id, materials().size())].extras;
+}
+
+Result<ModelData> CoreModel::tryToData() const {
+    return detail::catchOutOfMemory("", [&]() -> Result<ModelData> { return toData(); });
+}
+
 ModelData CoreModel::toData() const {
     const detail::BakedModel& model = baked(*this);
     ModelData data = shellOf(model);
@@ -139,6 +173,7 @@ ModelData CoreModel::toData() const {
     }
     for (const auto& clip : model.clips) {
         data.animations.push_back(toAnimationData(*clip));
+        data.animations.back().extras = model.metadata.clips[data.animations.size() - 1];
     }
     for (std::size_t mask = 0; mask < maskCount(); ++mask) {
         MaskData& added = data.masks.emplace_back(MaskData{.name = std::string{model.masks[mask].name}});
@@ -172,7 +207,7 @@ std::uint64_t detail::fingerprintOf(const BakedModel& model) noexcept {
     }
     for (const auto& mesh : model.meshes) {
         for (const BakedSubmesh& submesh : mesh->submeshes) {
-            add(mesh->title, submesh.source.size());
+            add(mesh->title, submesh.sourceVertexCount());
         }
     }
     for (const Morph& morph : model.morphs) {

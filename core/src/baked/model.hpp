@@ -4,6 +4,7 @@
 #include "baked/life_token.hpp"
 #include "baked/mask.hpp"
 #include "baked/mesh.hpp"
+#include "baked/metadata.hpp"
 #include "baked/palette_step.hpp"
 #include "baked/skeleton.hpp"
 
@@ -61,6 +62,7 @@ struct BakedModel : CoreModel, BindingsLayout {
     Storage storage;
     LifeToken life;
     std::uint64_t fingerprint = 0;
+    Metadata metadata;
 };
 
 inline const BakedModel& baked(const CoreModel& core) {

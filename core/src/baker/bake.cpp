@@ -6,6 +6,7 @@
 #include "baker/rest_bounds.hpp"
 #include "baker/skeleton_baker.hpp"
 #include "validate_animation.hpp"
+#include "validate_bindings.hpp"
 
 #include <map>
 
@@ -52,8 +53,7 @@ bool isStretchedOrSheared(const Matrix3x4& matrix) {
     return (products - mean * Eigen::Matrix3d::Identity()).cwiseAbs().maxCoeff() > 2e-3 * mean;
 }
 
-Bounds findRestBounds(const BakedModel& model, const std::vector<BoneData>& bones) {
-    const std::vector<Matrix3x4> rest = restMatrices(bones);
+Bounds findRestBounds(const BakedModel& model, std::span<const Matrix3x4> rest) {
     const RestBounds meshes{model, rest};
     Bounds bounds;
     for (const auto& mesh : model.meshes) {
@@ -70,8 +70,7 @@ class ModelBaker {
 public:
     ModelBaker(const ModelData& data, const BakedModel* base, const BakeOptions& options)
         : data_(data), base_(base), options_(options),
-          allocator_(options.allocator != nullptr ? *options.allocator : defaultAllocator()),
-          bytesLeft_(options.limits.maxDataBytes) {}
+          allocator_(options.allocator != nullptr ? *options.allocator : defaultAllocator()), budget_(options.limits) {}
 
     Result<std::shared_ptr<const CoreModel>> bake() {
         if (!(options_.tolerance > 0.0F && options_.tolerance <= 1.0F) ||
@@ -85,12 +84,13 @@ public:
         SINEW_TRY(made);
         model_ = *made;
         SINEW_TRY(addSkeleton());
+        restBones_ = restMatrices(data_.bones);
         addSkins();
         SINEW_TRY(addMeshes());
         model_->up = data_.up;
         model_->slotBones = palette_.bones;
         model_->inverseBinds = palette_.inverseBinds;
-        model_->bounds = findRestBounds(*model_, data_.bones);
+        model_->bounds = findRestBounds(*model_, restBones_);
         SINEW_TRY(addClips());
         SINEW_TRY(addMasks());
         SINEW_TRY(addImages());
@@ -98,17 +98,21 @@ public:
         auto bindings = store(writeBindings(*model_, data_, skinSlots_));
         SINEW_TRY(bindings);
         SINEW_TRY(viewBindings(*model_, *bindings, allocator_));
+        auto metadata = store(writeMetadata(data_, base_));
+        SINEW_TRY(metadata);
+        SINEW_TRY(viewMetadata(*model_, *metadata));
         model_->fingerprint = fingerprintOf(*model_);
         if (options_.warnings != nullptr) {
-            options_.warnings->insert(options_.warnings->end(), warnings_.begin(), warnings_.end());
+            options_.warnings->insert(options_.warnings->end(), std::move_iterator{warnings_.begin()},
+                                      std::move_iterator{warnings_.end()});
         }
         return model_;
     }
 
 private:
-    [[nodiscard]] Error tooLarge(const std::string& place) const {
-        return makeError(ErrorCode::LimitExceeded, place, "the baked data exceeds the limit maxDataBytes (",
-                         options_.limits.maxDataBytes, ")");
+    template <typename Part>
+    [[nodiscard]] std::string placeOf(const char* kind, const Part& part) const {
+        return concat(filePrefix(part.file.empty() ? data_.file : part.file), kind, " \"", part.name, "\": ");
     }
 
     Result<void> reportProgress() {
@@ -116,13 +120,16 @@ private:
         return options_.progress ? options_.progress(progress) : Result<void>{};
     }
 
+    /// No bytes take no storage.
     Result<Storage> store(const std::vector<std::byte>& bytes) {
-        // Baked arrays have 32-bit counts.
-        if (bytes.size() > std::min<std::size_t>(bytesLeft_, std::numeric_limits<std::uint32_t>::max())) {
-            return tooLarge(filePrefix(data_.file));
+        if (const Result<void> spent = budget_.spend(bytes.size()); !spent) {
+            return prefixed(filePrefix(data_.file), spent.error());
         }
-        bytesLeft_ -= bytes.size();
-        return copyToStorage(bytes, allocator_);
+        if (bytes.size() > std::numeric_limits<std::uint32_t>::max()) { // baked arrays have 32-bit counts
+            return makeError(ErrorCode::Unsupported, filePrefix(data_.file), "one part bakes to ", bytes.size(),
+                             " bytes, but none can have 4 GiB or more");
+        }
+        return bytes.empty() ? Storage{} : copyToStorage(bytes, allocator_);
     }
 
     /// Makes room for `added` items after those of the base's list, and gives the first of the new ones.
@@ -170,19 +177,32 @@ private:
     Result<void> addMeshes() {
         auto next = inherit(&BakedModel::meshes, data_.meshes.size());
         SINEW_TRY(next);
+        std::size_t vertices = 0;
         for (const MeshData& mesh : data_.meshes) {
             MeshBinding binding;
             binding.rigidSlot = hasRigidVertices(mesh) ? palette_.findOrAppend(mesh.bone, Matrix3x4::Identity()) : 0;
             binding.skinSlots = mesh.skin < 0 ? std::span<const std::uint32_t>{} : skinSlots_[mesh.skin];
             binding.inverseBinds = palette_.inverseBinds;
-            auto storage = store(bakeMesh(mesh, binding, options_.tangentUvSet));
+            binding.slotBones = palette_.bones;
+            binding.restBones = restBones_;
+            const Result<MeshBytes> bytes = bakeMesh(mesh, binding, options_.tangentUvSet, budget_);
+            if (!bytes) {
+                return prefixed(placeOf("mesh", mesh), bytes.error());
+            }
+            auto storage = store(bytes->mesh);
             SINEW_TRY(storage);
-            auto viewed = viewMesh(*storage, allocator_);
+            auto annex = store(bytes->annex);
+            SINEW_TRY(annex);
+            auto viewed = viewMesh(*storage, *annex, allocator_);
             SINEW_TRY(viewed);
+            for (const BakedSubmesh& submesh : (*viewed)->submeshes) {
+                vertices += submesh.vertexCount();
+            }
             *(*next)++ = *viewed;
             SINEW_TRY(reportProgress());
         }
-        return {};
+        return within(checkVertexLimit(vertices, options_.limits), filePrefix(data_.file),
+                      "once split at creases and tangent seams");
     }
 
     Result<void> addClips() {
@@ -194,16 +214,14 @@ private:
         const float tolerance = options_.tolerance * diagonal;
         const ErrorMeter meter{*model_, options_.axisLength * diagonal};
         for (const AnimationData& clip : data_.animations) {
-            const std::string place =
-                concat(filePrefix(clip.file.empty() ? data_.file : clip.file), "animation \"", clip.name, "\": ");
-            const std::optional<std::vector<std::byte>> bytes = bakeClip(clip, meter, tolerance, bytesLeft_);
+            const std::string place = placeOf("animation", clip);
+            const Result<std::vector<std::byte>> bytes = bakeClip(clip, meter, tolerance, budget_);
             if (!bytes) {
-                return tooLarge(place);
+                return prefixed(place, bytes.error());
             }
             auto storage = store(*bytes);
             SINEW_TRY(storage);
-            const std::vector<std::byte> cueBytes = writeCues(clip);
-            auto cues = cueBytes.empty() ? Result<Storage>{Storage{}} : store(cueBytes);
+            auto cues = store(writeCues(clip));
             SINEW_TRY(cues);
             auto viewed = viewClip(*storage, *cues, *model_->rig, data_.up, allocator_);
             SINEW_TRY(viewed);
@@ -256,9 +274,10 @@ private:
     const BakedModel* base_;
     const BakeOptions& options_;
     Allocator& allocator_;
-    std::size_t bytesLeft_;
+    ByteBudget budget_;
     std::size_t done_ = 0;
     std::shared_ptr<BakedModel> model_;
+    std::vector<Matrix3x4> restBones_;
     PaletteBuilder palette_;
     std::vector<std::vector<std::uint32_t>> skinSlots_;
     Warnings warnings_;
@@ -267,14 +286,16 @@ private:
 } // namespace
 
 Result<std::shared_ptr<const CoreModel>> bake(const ModelData& data, const BakeOptions& options) {
-    return ModelBaker{data, nullptr, options}.bake();
+    return catchOutOfMemory(data.file, [&] { return ModelBaker{data, nullptr, options}.bake(); });
 }
 
 Result<std::shared_ptr<const CoreModel>> extend(const CoreModel& base, const ModelData& additions,
                                                 const BakeOptions& options) {
-    const Result<ModelData> joined = join(baked(base), additions, options.limits);
-    SINEW_TRY(joined);
-    return ModelBaker{*joined, &baked(base), options}.bake();
+    return catchOutOfMemory(additions.file, [&]() -> Result<std::shared_ptr<const CoreModel>> {
+        const Result<ModelData> joined = join(baked(base), additions, options.limits);
+        SINEW_TRY(joined);
+        return ModelBaker{*joined, &baked(base), options}.bake();
+    });
 }
 
 } // namespace sinew

@@ -92,8 +92,8 @@ private:
 /// allowances along the chains that miss, until none does.
 class ClipBaker {
 public:
-    ClipBaker(const AnimationData& clip, const ErrorMeter& meter, float tolerance, std::size_t maxBytes)
-        : clip_(clip), meter_(meter), skeleton_(meter.skeleton()), tolerance_(tolerance), maxBytes_(maxBytes),
+    ClipBaker(const AnimationData& clip, const ErrorMeter& meter, float tolerance, ByteBudget budget)
+        : clip_(clip), meter_(meter), skeleton_(meter.skeleton()), tolerance_(tolerance), budget_(budget),
           tracks_(skeleton_.rest.size() * laneCount), shares_(skeleton_.bones.size(), firstShare),
           streams_(3 * skeleton_.rest.size()), stale_(skeleton_.rest.size(), true) {
         for (const TrackData& track : clip.tracks) {
@@ -107,12 +107,10 @@ public:
         }
     }
 
-    std::optional<std::vector<std::byte>> bake() {
+    Result<std::vector<std::byte>> bake() {
         float previousWorst = std::numeric_limits<float>::infinity();
         for (int round = 1;; ++round) {
-            if (!fitStaleGroups()) {
-                return std::nullopt;
-            }
+            SINEW_TRY(fitStaleGroups());
             const ClipAssembly assembly{streams_, tracks_};
             std::vector<float> errors(skeleton_.bones.size());
             float goal = measuredShare * tolerance_;
@@ -132,22 +130,20 @@ public:
     }
 
 private:
-    bool fitStaleGroups() {
-        std::size_t bytes = 0;
+    Result<void> fitStaleGroups() {
+        ByteBudget budget = budget_;
         for (std::size_t index = 0; index < streams_.size(); ++index) {
             if (stale_[index / 3]) {
-                std::optional<FittedStream> fitted = fitStream(sources_[index], allowance(index), maxBytes_);
+                std::optional<FittedStream> fitted = fitStream(sources_[index], allowance(index), budget_.left());
                 if (!fitted) {
-                    return false;
+                    return budget_.refusal(std::uint64_t{budget_.left()} + 1);
                 }
                 streams_[index] = std::move(*fitted);
             }
-            bytes += streams_[index].payload.size() * sizeof(Lanes) + streams_[index].times.size() * sizeof(float);
-            if (bytes > maxBytes_) {
-                return false;
-            }
+            const FittedStream& stream = streams_[index];
+            SINEW_TRY(budget.spend(stream.payload.size() * sizeof(Lanes) + stream.times.size() * sizeof(float)));
         }
-        return true;
+        return {};
     }
 
     [[nodiscard]] Lanes allowance(std::size_t stream) const {
@@ -279,7 +275,7 @@ private:
     const ErrorMeter& meter_;
     const BakedSkeleton& skeleton_;
     float tolerance_;
-    std::size_t maxBytes_;
+    ByteBudget budget_;
     std::vector<const TrackData*> tracks_; // by lane
     std::vector<float> shares_;            // by bone
     std::vector<StreamSource> sources_;    // by group and channel, like streams_
@@ -289,9 +285,9 @@ private:
 
 } // namespace
 
-std::optional<std::vector<std::byte>> bakeClip(const AnimationData& clip, const ErrorMeter& meter, float tolerance,
-                                               std::size_t maxBytes) {
-    return ClipBaker{clip, meter, tolerance, maxBytes}.bake();
+Result<std::vector<std::byte>> bakeClip(const AnimationData& clip, const ErrorMeter& meter, float tolerance,
+                                        ByteBudget budget) {
+    return ClipBaker{clip, meter, tolerance, budget}.bake();
 }
 
 } // namespace sinew::detail

@@ -1,5 +1,7 @@
 #include "baker/joining.hpp"
 
+#include <core/copyright.hpp>
+
 #include <map>
 
 namespace sinew::detail {
@@ -68,6 +70,13 @@ void renumber(ModelData& joined, const ModelData& whole) {
 Result<ModelData> join(const BakedModel& base, const ModelData& additions, const Limits& limits) {
     ModelData joined = shellOf(base);
     joined.file = additions.file;
+    addCopyright(joined.copyright, additions.copyright);
+    if (joined.name.empty()) {
+        joined.name = additions.name;
+    }
+    if (joined.extras.empty()) {
+        joined.extras = additions.extras;
+    }
     joined.meshes = additions.meshes;
     joined.animations = additions.animations;
     joined.masks = additions.masks;

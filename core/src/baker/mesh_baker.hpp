@@ -1,6 +1,7 @@
 #pragma once
 
 #include "baked/mesh.hpp"
+#include "byte_budget.hpp"
 
 namespace sinew::detail {
 
@@ -9,13 +10,21 @@ struct MeshBinding {
     std::span<const std::uint32_t> skinSlots; // by joint
     std::uint32_t rigidSlot = 0;              // for vertices without influences
     std::span<const Matrix3x4> inverseBinds;  // by slot
+    std::span<const std::int32_t> slotBones;
+    std::span<const Matrix3x4> restBones; // in model space
 };
 
 /// Whether some vertex has no influence with any weight.
 bool hasRigidVertices(const MeshData& mesh);
 
-/// The bytes that viewMesh() reads.
-std::vector<std::byte> bakeMesh(const MeshData& mesh, const MeshBinding& binding,
-                                std::optional<std::uint32_t> tangentUvSet);
+/// What viewMesh() reads.
+struct MeshBytes {
+    std::vector<std::byte> mesh;
+    std::vector<std::byte> annex;
+};
+
+/// Stops early if the bytes would be more than the budget has left.
+Result<MeshBytes> bakeMesh(const MeshData& mesh, const MeshBinding& binding, std::optional<std::uint32_t> tangentUvSet,
+                           ByteBudget budget);
 
 } // namespace sinew::detail

@@ -59,25 +59,27 @@ void rebaseMorphs(AnimationData& clip, const ModelData& data, const AnimationDat
 } // namespace
 
 Result<void> makeAdditive(ModelData& data, AnimationId clip, const AnimationData& reference, float seconds) {
-    SINEW_TRY(checkId("animation", clip, data.animations.size()));
-    SINEW_TRY(validateBones(data));
-    AnimationData result = data.animations[toIndex(clip)];
-    SINEW_TRY(validateAnimation(result, data));
-    SINEW_TRY(validateAnimation(reference, data));
-    if (result.additive || reference.additive || !std::isfinite(seconds)) {
-        return badArgument("\"", result.name, "\" or its reference is additive already, or the time is not finite");
-    }
-    const std::vector<const TrackData*> references = tracksByBone(reference, data.bones.size());
-    for (TrackData& track : result.tracks) {
-        if (const Transform& rest = data.bones[track.bone].rest; references[track.bone] != nullptr) {
-            rebase(track, rest, evaluate(reference, *references[track.bone], rest, seconds));
+    return catchOutOfMemory(data.file, [&]() -> Result<void> {
+        SINEW_TRY(checkId("animation", clip, data.animations.size()));
+        SINEW_TRY(validateBones(data));
+        AnimationData result = data.animations[toIndex(clip)];
+        SINEW_TRY(validateAnimation(result, data));
+        SINEW_TRY(validateAnimation(reference, data));
+        if (result.additive || reference.additive || !std::isfinite(seconds)) {
+            return badArgument("\"", result.name, "\" or its reference is additive already, or the time is not finite");
         }
-    }
-    rebaseMorphs(result, data, reference, seconds);
-    result.additive = true;
-    SINEW_TRY(validateAnimation(result, data));
-    data.animations[toIndex(clip)] = std::move(result);
-    return {};
+        const std::vector<const TrackData*> references = tracksByBone(reference, data.bones.size());
+        for (TrackData& track : result.tracks) {
+            if (const Transform& rest = data.bones[track.bone].rest; references[track.bone] != nullptr) {
+                rebase(track, rest, evaluate(reference, *references[track.bone], rest, seconds));
+            }
+        }
+        rebaseMorphs(result, data, reference, seconds);
+        result.additive = true;
+        SINEW_TRY(validateAnimation(result, data));
+        data.animations[toIndex(clip)] = std::move(result);
+        return {};
+    });
 }
 
 } // namespace sinew

@@ -117,29 +117,31 @@ private:
 } // namespace
 
 Result<void> extractRootMotion(ModelData& data, AnimationId clip, const RootMotionOptions& options) {
-    SINEW_TRY(checkId("animation", clip, data.animations.size()));
-    SINEW_TRY(validateBones(data));
-    const AnimationData& source = data.animations[toIndex(clip)];
-    SINEW_TRY(validateAnimation(source, data));
-    if (source.additive || !source.rootMotion.empty()) {
-        return badArgument("\"", source.name, source.additive ? "\" is additive" : "\" has root motion already");
-    }
-    const RootExtractor extractor{data, source};
-    const std::optional<BoneId> bone = options.bone ? options.bone : extractor.findCarrier();
-    if (!bone) {
-        return badArgument("\"", source.name, "\" moves no bone, so it has no root motion");
-    }
-    SINEW_TRY(checkId("bone", *bone, data.bones.size()));
-    AnimationData result = source;
-    const auto index = static_cast<std::uint32_t>(*bone);
-    const auto known = std::find_if(result.tracks.begin(), result.tracks.end(),
-                                    [&](const TrackData& track) { return track.bone == index; });
-    extractor.extract(index, options,
-                      known != result.tracks.end() ? *known : result.tracks.emplace_back(TrackData{index}),
-                      result.rootMotion);
-    SINEW_TRY(validateAnimation(result, data));
-    data.animations[toIndex(clip)] = std::move(result);
-    return {};
+    return catchOutOfMemory(data.file, [&]() -> Result<void> {
+        SINEW_TRY(checkId("animation", clip, data.animations.size()));
+        SINEW_TRY(validateBones(data));
+        const AnimationData& source = data.animations[toIndex(clip)];
+        SINEW_TRY(validateAnimation(source, data));
+        if (source.additive || !source.rootMotion.empty()) {
+            return badArgument("\"", source.name, source.additive ? "\" is additive" : "\" has root motion already");
+        }
+        const RootExtractor extractor{data, source};
+        const std::optional<BoneId> bone = options.bone ? options.bone : extractor.findCarrier();
+        if (!bone) {
+            return badArgument("\"", source.name, "\" moves no bone, so it has no root motion");
+        }
+        SINEW_TRY(checkId("bone", *bone, data.bones.size()));
+        AnimationData result = source;
+        const auto index = static_cast<std::uint32_t>(*bone);
+        const auto known = std::find_if(result.tracks.begin(), result.tracks.end(),
+                                        [&](const TrackData& track) { return track.bone == index; });
+        extractor.extract(index, options,
+                          known != result.tracks.end() ? *known : result.tracks.emplace_back(TrackData{index}),
+                          result.rootMotion);
+        SINEW_TRY(validateAnimation(result, data));
+        data.animations[toIndex(clip)] = std::move(result);
+        return {};
+    });
 }
 
 } // namespace sinew

@@ -123,7 +123,8 @@ Result<void> checkSubmesh(const SubmeshLayout& submesh, const BakedModel& model,
     SINEW_TRY(checkBelow(submesh.triangles, submesh.source.size(), "triangles"));
     SINEW_TRY(checkMorphTargets(submesh, model.morphs.size()));
     SINEW_TRY(checkBakedLod(submesh, scratch));
-    return checkCloth(submesh);
+    SINEW_TRY(checkCloth(submesh));
+    return checkBakedAnnex(submesh);
 }
 
 } // namespace

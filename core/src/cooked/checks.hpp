@@ -33,4 +33,7 @@ Result<void> checkBakedMesh(const BakedMesh& mesh, const BakedModel& model, std:
 /// Of a submesh whose vertices and triangles have been checked.
 Result<void> checkBakedLod(const SubmeshLayout& submesh, std::span<std::uint32_t> scratch);
 
+/// Of a submesh that has passed all the other checks.
+Result<void> checkBakedAnnex(const SubmeshLayout& submesh);
+
 } // namespace sinew::detail

@@ -3,6 +3,8 @@
 #include "cooked/checksum.hpp"
 #include "message.hpp"
 
+#include <core/limit_errors.hpp>
+
 #include <algorithm>
 #include <cstring>
 
@@ -46,7 +48,9 @@ constexpr std::array<Format, sectionKindCount> formats{{{"skeleton", "bones-1"},
                                                         {"clip", "streams8-1"},
                                                         {"image", "file-1"},
                                                         {"cues", "keys-1"},
-                                                        {"mask", "lanes8-1"}}};
+                                                        {"mask", "lanes8-1"},
+                                                        {"annex", "blocks8-1"},
+                                                        {"metadata", "texts-1"}}};
 
 template <std::size_t Size>
 std::array<char, Size> padded(std::string_view text) {
@@ -172,8 +176,7 @@ Result<Container> Container::open(std::span<const std::byte> bytes, const Limits
         }
     }
     if (dataBytes > limits.maxDataBytes) {
-        return makeError(ErrorCode::LimitExceeded, dataBytes, " bytes of baked data exceed the limit maxDataBytes (",
-                         limits.maxDataBytes, ")");
+        return limitExceeded(concat(dataBytes, " bytes of baked data exceed"), dataBytesLimit, limits, dataBytes);
     }
     return container;
 }

@@ -11,8 +11,8 @@
 
 namespace sinew::detail {
 
-enum class SectionKind : std::uint8_t { Skeleton, Bindings, Mesh, Clip, Image, Cues, Mask };
-inline constexpr std::size_t sectionKindCount = 7;
+enum class SectionKind : std::uint8_t { Skeleton, Bindings, Mesh, Clip, Image, Cues, Mask, Annex, Metadata };
+inline constexpr std::size_t sectionKindCount = 9;
 
 struct Section {
     SectionKind kind;

@@ -33,6 +33,16 @@ std::vector<std::byte> cookImage(const Image& image) {
     return writer.take();
 }
 
+std::vector<std::byte> cookMetadata(const BakedModel& model, std::span<const ImageData> images) {
+    ModelData shell = shellOf(model);
+    for (std::size_t index = 0; index < images.size(); ++index) {
+        if (!images[index].extras.empty()) {
+            shell.images[index].extras = images[index].extras;
+        }
+    }
+    return writeMetadata(shell, &model);
+}
+
 Result<void> checkRestRotations(const BakedSkeleton& skeleton) {
     for (std::size_t bone = 0; bone < skeleton.bones.size(); ++bone) {
         if (std::abs(skeleton.bones[bone].rest.rotation.squaredNorm() - 1.0F) > 1e-3F) {
@@ -101,14 +111,12 @@ public:
         SINEW_TRY(addImages());
         SINEW_TRY(within(viewBindings(model_, next(SectionKind::Bindings), allocator_), "bindings"));
         SINEW_TRY(within(checkBindings(model_), "bindings"));
+        SINEW_TRY(checkCompanions(SectionKind::Annex, "annex", SectionKind::Mesh, "meshes"));
         SINEW_TRY(allocate(model_.meshes, allocator_, container_.count(SectionKind::Mesh), "a model"));
         for (std::size_t index = 0; index < model_.meshes.size(); ++index) {
             SINEW_TRY(within(addMesh(index), "mesh ", index));
         }
-        if (const std::size_t cues = container_.count(SectionKind::Cues);
-            cues != 0 && cues != container_.count(SectionKind::Clip)) {
-            return invalid("it has ", cues, " cues sections for ", container_.count(SectionKind::Clip), " clips");
-        }
+        SINEW_TRY(checkCompanions(SectionKind::Cues, "cues", SectionKind::Clip, "clips"));
         SINEW_TRY(allocate(model_.clips, allocator_, container_.count(SectionKind::Clip), "a model"));
         for (std::size_t index = 0; index < model_.clips.size(); ++index) {
             SINEW_TRY(within(addClip(index), "animation ", index));
@@ -118,11 +126,23 @@ public:
         for (std::size_t index = 0; index < model_.masks.size(); ++index) {
             SINEW_TRY(within(addMask(index), "mask ", index));
         }
-        return {};
+        if (container_.count(SectionKind::Metadata) > 1) {
+            return invalid("it has more than one metadata section");
+        }
+        return within(viewMetadata(model_, nextIfAny(SectionKind::Metadata)), "metadata");
     }
 
 private:
     Storage next(SectionKind kind) { return {container_.next(kind), file_.owner}; }
+    Storage nextIfAny(SectionKind kind) { return container_.count(kind) != 0 ? next(kind) : Storage{}; }
+
+    /// Either every part has a section of that kind beside it, or none has.
+    Result<void> checkCompanions(SectionKind kind, const char* name, SectionKind partKind, const char* parts) const {
+        if (const std::size_t count = container_.count(kind); count != 0 && count != container_.count(partKind)) {
+            return invalid("it has ", count, " ", name, " sections for ", container_.count(partKind), " ", parts);
+        }
+        return {};
+    }
 
     Result<void> addSkeleton() {
         auto skeleton = viewSkeleton(next(SectionKind::Skeleton), allocator_);
@@ -148,7 +168,7 @@ private:
     }
 
     Result<void> addMesh(std::size_t index) {
-        auto viewed = viewMesh(next(SectionKind::Mesh), allocator_);
+        auto viewed = viewMesh(next(SectionKind::Mesh), nextIfAny(SectionKind::Annex), allocator_);
         SINEW_TRY(viewed);
         model_.meshes[index] = *std::move(viewed);
         const BakedMesh& mesh = *model_.meshes[index];
@@ -165,8 +185,8 @@ private:
     }
 
     Result<void> addClip(std::size_t index) {
-        Storage cues = container_.count(SectionKind::Cues) != 0 ? next(SectionKind::Cues) : Storage{};
-        auto viewed = viewClip(next(SectionKind::Clip), std::move(cues), *model_.rig, model_.up, allocator_);
+        auto viewed =
+            viewClip(next(SectionKind::Clip), nextIfAny(SectionKind::Cues), *model_.rig, model_.up, allocator_);
         SINEW_TRY(viewed);
         model_.clips[index] = *std::move(viewed);
         const BakedClip& clip = *model_.clips[index];
@@ -191,8 +211,7 @@ private:
 
 Result<std::shared_ptr<const CoreModel>> viewUnnamed(std::span<const std::byte> bytes, const ViewOptions& options) {
     if (bytes.size() > options.limits.maxFileBytes) {
-        return makeError(ErrorCode::LimitExceeded, bytes.size(), " bytes exceed the limit maxFileBytes (",
-                         options.limits.maxFileBytes, ")");
+        return fileTooLarge(bytes.size(), options.limits.maxFileBytes);
     }
     Allocator& allocator = options.allocator != nullptr ? *options.allocator : defaultAllocator();
     const bool inPlace = !options.copy && reinterpret_cast<std::uintptr_t>(bytes.data()) % 4 == 0;
@@ -207,9 +226,7 @@ Result<std::shared_ptr<const CoreModel>> viewUnnamed(std::span<const std::byte> 
     return *model;
 }
 
-} // namespace
-
-Result<std::vector<std::byte>> cook(const CoreModel& model, const CookOptions& options) {
+Result<std::vector<std::byte>> cookSections(const CoreModel& model, const CookOptions& options) {
     const BakedModel& parts = baked(model);
     if (!options.images.empty() && options.images.size() != parts.imageList.size()) {
         return badArgument(options.images.size(), " images were given for a model with ", parts.imageList.size());
@@ -223,8 +240,13 @@ Result<std::vector<std::byte>> cook(const CoreModel& model, const CookOptions& o
     }
     const std::vector<std::byte> bindings = cookBindings(parts, options.up.value_or(parts.up));
     std::vector<Section> sections{{SectionKind::Skeleton, parts.rig->storage.bytes}, {SectionKind::Bindings, bindings}};
+    const bool hasAnnexes =
+        std::ranges::any_of(parts.meshes, [](const auto& mesh) { return !mesh->annex.bytes.empty(); });
     for (const auto& mesh : parts.meshes) {
         sections.push_back({SectionKind::Mesh, mesh->storage.bytes});
+        if (hasAnnexes) {
+            sections.push_back({SectionKind::Annex, mesh->annex.bytes});
+        }
     }
     for (const auto& clip : parts.clips) {
         sections.push_back({SectionKind::Clip, clip->storage.bytes});
@@ -240,18 +262,30 @@ Result<std::vector<std::byte>> cook(const CoreModel& model, const CookOptions& o
         images[index] = options.images.empty() ? cookImage(parts.imageList[index]) : cookImage(options.images[index]);
         sections.push_back({SectionKind::Image, images[index]});
     }
+    const std::vector<std::byte> metadata = cookMetadata(parts, options.images);
+    if (!metadata.empty()) {
+        sections.push_back({SectionKind::Metadata, metadata});
+    }
     std::vector<std::byte> bytes = writeContainer(sections);
     // Huge numbers can overflow in the baker. Better to hear of that now than when the file is needed.
     SINEW_TRY(viewCooked(bytes, {.limits = options.limits, .name = "the model cannot be cooked"}));
     return bytes;
 }
 
+} // namespace
+
+Result<std::vector<std::byte>> cook(const CoreModel& model, const CookOptions& options) {
+    return catchOutOfMemory("the model cannot be cooked", [&] { return cookSections(model, options); });
+}
+
 Result<std::shared_ptr<const CoreModel>> viewCooked(std::span<const std::byte> bytes, const ViewOptions& options) {
-    Result<std::shared_ptr<const CoreModel>> model = viewUnnamed(bytes, options);
-    if (!model) {
-        return Error{model.error().code, filePrefix(std::string{options.name}) + model.error().message};
-    }
-    return model;
+    return catchOutOfMemory(options.name, [&]() -> Result<std::shared_ptr<const CoreModel>> {
+        Result<std::shared_ptr<const CoreModel>> model = viewUnnamed(bytes, options);
+        if (!model) {
+            return prefixed(filePrefix(std::string{options.name}), model.error());
+        }
+        return model;
+    });
 }
 
 bool isCooked(std::span<const std::byte> bytes) noexcept {

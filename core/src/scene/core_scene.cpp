@@ -36,27 +36,30 @@ Result<void> bakeGeometries(const SceneData& data, const BakedAsset& library, Ba
 } // namespace
 
 Result<std::shared_ptr<const CoreScene>> bake(const SceneData& data, const BakeOptions& options) {
-    SINEW_TRY(validate(data, options.limits));
-    Allocator& allocator = options.allocator != nullptr ? *options.allocator : defaultAllocator();
-    auto made = makeShared<BakedScene>(allocator);
-    SINEW_TRY(made);
-    BakedScene& scene = **made;
-    SINEW_TRY(allocate(scene.assets, allocator, data.assets.size(), "a scene"));
-    SINEW_TRY(allocate(scene.geometries, allocator, data.geometries.size(), "a scene"));
-    SINEW_TRY(allocate(scene.nodes, allocator, data.nodes.size(), "a scene"));
-    for (std::size_t index = 0; index < data.assets.size(); ++index) {
-        SINEW_TRY(bakeAsset(data.assets[index], allocator, scene.assets[index]));
-    }
-    for (std::size_t index = 0; index < data.nodes.size(); ++index) {
-        SINEW_TRY(bakeNode(data.nodes[index], allocator, scene.nodes[index]));
-    }
-    const auto meshes = bake(data.library, options);
-    SINEW_TRY(meshes);
-    scene.own = *meshes;
-    BakedAsset library;
-    SINEW_TRY(bakeAsset({.kind = AssetKind::Scene, .files = data.libraryFiles, .model = *meshes}, allocator, library));
-    SINEW_TRY(bakeGeometries(data, library, scene, allocator));
-    return *made;
+    return catchOutOfMemory(data.library.file, [&]() -> Result<std::shared_ptr<const CoreScene>> {
+        SINEW_TRY(validate(data, options.limits));
+        Allocator& allocator = options.allocator != nullptr ? *options.allocator : defaultAllocator();
+        auto made = makeShared<BakedScene>(allocator);
+        SINEW_TRY(made);
+        BakedScene& scene = **made;
+        SINEW_TRY(allocate(scene.assets, allocator, data.assets.size(), "a scene"));
+        SINEW_TRY(allocate(scene.geometries, allocator, data.geometries.size(), "a scene"));
+        SINEW_TRY(allocate(scene.nodes, allocator, data.nodes.size(), "a scene"));
+        for (std::size_t index = 0; index < data.assets.size(); ++index) {
+            SINEW_TRY(bakeAsset(data.assets[index], allocator, scene.assets[index]));
+        }
+        for (std::size_t index = 0; index < data.nodes.size(); ++index) {
+            SINEW_TRY(bakeNode(data.nodes[index], allocator, scene.nodes[index]));
+        }
+        const auto meshes = bake(data.library, options);
+        SINEW_TRY(meshes);
+        scene.own = *meshes;
+        BakedAsset library;
+        SINEW_TRY(
+            bakeAsset({.kind = AssetKind::Scene, .files = data.libraryFiles, .model = *meshes}, allocator, library));
+        SINEW_TRY(bakeGeometries(data, library, scene, allocator));
+        return *made;
+    });
 }
 
 const std::shared_ptr<const CoreModel>& CoreScene::library() const noexcept {

@@ -3,6 +3,7 @@
 #include "scene/mesh_gatherer.hpp"
 #include "validate_common.hpp"
 
+#include <core/limit_errors.hpp>
 #include <sinew/core/scene_data.hpp>
 
 namespace sinew {
@@ -47,74 +48,108 @@ class CopyList {
 public:
     CopyList(const std::string& file, const Limits& limits) : file_(file), limits_(limits) {}
 
-    Result<void> add(const MeshCopy& copy) {
-        for (const SubmeshData& submesh : copy.from->meshes[copy.mesh].submeshes) {
-            vertices_ += submesh.positions.size();
-            bytes_ += sizeof submesh + 32 * submesh.positions.size() + 4 * submesh.indices.size();
+    void add(const MeshCopy& copy) {
+        const MeshData& mesh = copy.from->meshes[copy.mesh];
+        const auto [size, isNew] = sizes_.try_emplace(&mesh);
+        if (isNew) {
+            size->second = sizeOf(mesh);
         }
-        bytes_ += sizeof(MeshData);
-        if (vertices_ > limits_.maxVertices) {
-            return exceeded("maxVertices", limits_.maxVertices);
+        total_.vertices += size->second.vertices;
+        total_.bytes += size->second.bytes;
+        if (total_.bytes <= limits_.maxDataBytes) {
+            copies_.push_back(copy);
         }
-        if (bytes_ > limits_.maxDataBytes) {
-            return exceeded("maxDataBytes", limits_.maxDataBytes);
+    }
+
+    /// A scene far beyond the limits is not counted to its end.
+    [[nodiscard]] bool isHopeless() const { return total_.bytes / 64 > limits_.maxDataBytes; }
+
+    [[nodiscard]] Result<void> check() const {
+        const std::string what = filePrefix(file_) + "the meshes of all nodes together exceed";
+        if (total_.vertices > limits_.maxVertices) {
+            return limitExceeded(what, verticesLimit, limits_, total_.vertices);
         }
-        copies_.push_back(copy);
+        if (total_.bytes > limits_.maxDataBytes) {
+            return limitExceeded(what, dataBytesLimit, limits_, total_.bytes);
+        }
         return {};
     }
 
     [[nodiscard]] const std::vector<MeshCopy>& copies() const { return copies_; }
 
 private:
-    Error exceeded(const char* name, std::size_t limit) const {
-        return makeError(ErrorCode::LimitExceeded, filePrefix(file_),
-                         "the meshes of all nodes together exceed the limit ", name, " (", limit, ")");
+    struct Size {
+        std::uint64_t vertices = 0;
+        std::uint64_t bytes = 0;
+    };
+
+    static Size sizeOf(const MeshData& mesh) {
+        Size size{.bytes = sizeof mesh + mesh.extras.size() + mesh.geometryName.size()};
+        for (const SubmeshData& submesh : mesh.submeshes) {
+            size.vertices += submesh.positions.size();
+            size.bytes +=
+                sizeof submesh + 32 * submesh.positions.size() + 4 * submesh.indices.size() + submesh.extras.size();
+            for (const AttributeData& attribute : submesh.attributes) {
+                size.bytes += sizeof attribute + attribute.name.size() + 4 * attribute.values.size();
+            }
+        }
+        return size;
     }
 
     const std::string& file_;
     const Limits& limits_;
-    std::size_t vertices_ = 0;
-    std::size_t bytes_ = 0;
+    std::map<const MeshData*, Size> sizes_;
+    Size total_;
     std::vector<MeshCopy> copies_;
 };
 
-Result<void> listMeshesOf(const SceneData& data, std::size_t node, MeshGatherer& gatherer, CopyList& list) {
+void listMeshesOf(const SceneData& data, std::size_t node, MeshGatherer& gatherer, CopyList& list) {
     if (const auto* mesh = std::get_if<MeshNode>(&data.nodes[node].content)) {
         const GeometryData& geometry = data.geometries[mesh->levels[0].geometry];
         if (geometry.mesh >= 0) {
             const ModelData& from =
                 geometry.asset < 0 ? data.library : gatherer.dataOf(*data.assets[geometry.asset].model);
-            return list.add({&from, static_cast<std::size_t>(geometry.mesh), node});
+            list.add({&from, static_cast<std::size_t>(geometry.mesh), node});
         }
     } else if (const auto* model = std::get_if<ModelNode>(&data.nodes[node].content)) {
         const ModelData& from = gatherer.dataOf(*data.assets[model->asset].model);
         for (std::size_t index = 0; index < from.meshes.size(); ++index) {
-            SINEW_TRY(from.meshes[index].attached ? list.add({&from, index, node}) : Result<void>{});
+            if (from.meshes[index].attached) {
+                list.add({&from, index, node});
+            }
         }
     }
-    return {};
 }
 
 } // namespace
 
 Result<ModelData> flatten(const SceneData& data, const Limits& limits) {
-    SINEW_TRY(validate(data, limits));
-    const std::vector<Placement> places = placeNodes(data);
-    ModelData flat{.file = data.library.file, .up = data.library.up};
-    MeshGatherer gatherer{flat};
-    CopyList list{data.library.file, limits};
-    for (std::size_t node = 0; node < places.size(); ++node) {
-        SINEW_TRY(places[node].shown ? listMeshesOf(data, node, gatherer, list) : Result<void>{});
-    }
-    for (const MeshCopy& copy : list.copies()) {
-        const NodeData& node = data.nodes[copy.node];
-        MeshData& mesh = gatherer.add(*copy.from, copy.mesh, places[copy.node].world);
-        if (std::holds_alternative<MeshNode>(node.content) && !node.name.empty()) {
-            mesh.name = node.name;
+    return catchOutOfMemory(data.library.file, [&]() -> Result<ModelData> {
+        SINEW_TRY(validate(data, limits));
+        const std::vector<Placement> places = placeNodes(data);
+        ModelData flat{.file = data.library.file,
+                       .up = data.library.up,
+                       .copyright = data.library.copyright,
+                       .extras = data.library.extras,
+                       .name = data.library.name};
+        MeshGatherer gatherer{flat};
+        CopyList list{data.library.file, limits};
+        for (std::size_t node = 0; node < places.size() && !list.isHopeless(); ++node) {
+            if (places[node].shown) {
+                listMeshesOf(data, node, gatherer, list);
+            }
         }
-    }
-    SINEW_TRY(validate(flat, limits));
-    return flat;
+        SINEW_TRY(list.check());
+        for (const MeshCopy& copy : list.copies()) {
+            const NodeData& node = data.nodes[copy.node];
+            MeshData& mesh = gatherer.add(*copy.from, copy.mesh, places[copy.node].world);
+            if (std::holds_alternative<MeshNode>(node.content) && !node.name.empty()) {
+                mesh.name = node.name;
+            }
+        }
+        SINEW_TRY(validate(flat, limits));
+        return flat;
+    });
 }
 
 } // namespace sinew

@@ -1,19 +1,29 @@
 #include "scene/mesh_gatherer.hpp"
 
 #include "mesh_transform.hpp"
+#include "surface/tangents.hpp"
 
+#include <core/copyright.hpp>
 #include <sinew/core/model_editing.hpp>
 
 namespace sinew::detail {
 namespace {
 
 void applyDefaultMorphs(const ModelData& model, SubmeshData& submesh) {
+    for (MorphTargetData& target : submesh.morphTargets) {
+        if (model.morphs[target.morph].defaultWeight != 0.0F && leavesTangentsBehind(submesh, target)) {
+            target = withTurnedTangents(submesh, target);
+        }
+    }
     for (const MorphTargetData& target : submesh.morphTargets) {
         const float weight = model.morphs[target.morph].defaultWeight;
         for (std::size_t at = 0; at < target.vertices.size() && weight != 0.0F; ++at) {
             submesh.positions[target.vertices[at]] += weight * target.positions[at];
             if (!target.normals.empty() && !submesh.normals.empty()) {
                 submesh.normals[target.vertices[at]] += weight * target.normals[at];
+            }
+            if (!target.tangents.empty()) {
+                submesh.tangents[target.vertices[at]].head<3>() += weight * target.tangents[at];
             }
         }
     }
@@ -79,8 +89,13 @@ MeshData MeshGatherer::atRest(const ModelData& from, const MeshData& source) {
     const auto [bones, isNew] = restBones_.try_emplace(&from);
     if (isNew) {
         bones->second = restMatrices(from.bones);
+        addCopyright(into_.copyright, from.copyright);
     }
-    MeshData copy{.name = source.name, .file = source.file, .submeshes = source.submeshes};
+    MeshData copy{.name = source.name,
+                  .file = source.file,
+                  .submeshes = source.submeshes,
+                  .extras = source.extras,
+                  .geometryName = source.geometryName};
     for (SubmeshData& submesh : copy.submeshes) {
         submesh.materialThread = addMaterial(from, submesh.materialThread);
         submesh.springs.clear();

@@ -6,7 +6,8 @@
 
 namespace sinew::detail {
 
-/// Copies meshes of any models into one without bones, as static geometry, with each material and image once.
+/// Copies meshes of any models into one without bones, as static geometry, with each material, image and credit
+/// once.
 /// The sources must be valid, and outlive it.
 class MeshGatherer {
 public:

@@ -113,8 +113,10 @@ template <typename Part, typename Check>
 Result<void> checkSceneParts(const std::vector<Part>& parts, const char* kind, const SceneData& data, Check check) {
     for (std::size_t index = 0; index < parts.size(); ++index) {
         if (const Result<void> result = check(parts[index], data); !result) {
-            return invalid(filePrefix(data.library.file), kind, " ", index, " \"", parts[index].name,
-                           "\": ", result.error().message);
+            const bool isAtFault = result.error().code != ErrorCode::OutOfMemory;
+            return makeError(isAtFault ? ErrorCode::InvalidAsset : ErrorCode::OutOfMemory,
+                             filePrefix(data.library.file), kind, " ", index, " \"", parts[index].name,
+                             "\": ", result.error().message);
         }
     }
     return {};
@@ -196,24 +198,26 @@ Result<void> detail::checkNode(const NodeData& node) {
 }
 
 Result<void> validate(const SceneData& data, const Limits& limits) {
-    SINEW_TRY(validate(data.library, limits));
-    if (!data.library.bones.empty() || !data.library.morphs.empty() || !data.library.animations.empty()) {
-        return invalid(filePrefix(data.library.file),
-                       "a scene's library has no bones, morphs or clips; a model that has them is an asset");
-    }
-    for (std::size_t asset = 0; asset < data.assets.size(); ++asset) {
-        SINEW_TRY(within(checkAsset(data.assets[asset]), filePrefix(data.library.file), "asset ", asset));
-    }
-    SINEW_TRY(checkSceneParts(data.geometries, "geometry", data, checkGeometry));
-    SINEW_TRY(checkSceneParts(data.nodes, "node", data, checkSceneNode));
-    SINEW_TRY(checkSceneParts(data.nodes, "node", data, checkHanging));
-    std::vector<bool> reachesRoot(data.nodes.size());
-    for (const std::uint32_t node : orderParentsFirst(data.nodes)) {
-        reachesRoot[node] = true;
-    }
-    return checkSceneParts(data.nodes, "node", data, [&](const NodeData& node, const SceneData& /*data*/) {
-        return reachesRoot[&node - data.nodes.data()] ? Result<void>{}
-                                                      : invalid("its chain of parents never reaches a root");
+    return catchOutOfMemory(data.library.file, [&]() -> Result<void> {
+        SINEW_TRY(validate(data.library, limits));
+        if (!data.library.bones.empty() || !data.library.morphs.empty() || !data.library.animations.empty()) {
+            return invalid(filePrefix(data.library.file),
+                           "a scene's library has no bones, morphs or clips; a model that has them is an asset");
+        }
+        for (std::size_t asset = 0; asset < data.assets.size(); ++asset) {
+            SINEW_TRY(within(checkAsset(data.assets[asset]), filePrefix(data.library.file), "asset ", asset));
+        }
+        SINEW_TRY(checkSceneParts(data.geometries, "geometry", data, checkGeometry));
+        SINEW_TRY(checkSceneParts(data.nodes, "node", data, checkSceneNode));
+        SINEW_TRY(checkSceneParts(data.nodes, "node", data, checkHanging));
+        std::vector<bool> reachesRoot(data.nodes.size());
+        for (const std::uint32_t node : orderParentsFirst(data.nodes)) {
+            reachesRoot[node] = true;
+        }
+        return checkSceneParts(data.nodes, "node", data, [&](const NodeData& node, const SceneData& /*data*/) {
+            return reachesRoot[&node - data.nodes.data()] ? Result<void>{}
+                                                          : invalid("its chain of parents never reaches a root");
+        });
     });
 }
 

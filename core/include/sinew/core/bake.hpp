@@ -19,6 +19,7 @@ struct BakeOptions {
     /// How long those axes are, as a fraction of the same diagonal: the reach of whatever a bone may hold.
     float axisLength = 0.25F;
     /// If set, submeshes without tangents get them from this UV set; those without the set get arbitrary ones.
+    /// They follow MikkTSpace's conventions, so vertices are split where the texture is mirrored.
     std::optional<std::uint32_t> tangentUvSet;
     Limits limits;
     /// Holds the result; null for the default. The baker's working memory comes from operator new.
@@ -32,7 +33,8 @@ struct BakeOptions {
 /// Validates `data` and builds the shared, immutable form of it.
 SINEW_API Result<std::shared_ptr<const CoreModel>> bake(const ModelData& data, const BakeOptions& options = {});
 
-/// A new model with more parts, which shares the baked data of `base` and keeps all its ids.
+/// A new model with more parts, which shares the baked data of `base` and keeps all its ids. It has the copyright of
+/// both, and the base's own `name` and `extras` unless those are empty.
 /// The skins, morphs, meshes, animations, materials, images and masks of `additions` go after the base's.
 /// - Without bones, its indices count from the start of the joined lists. Material sets replace the base's.
 /// - With the base's bones, up axis and rest pose, as when parts are loaded with their skeleton, its indices are its

@@ -10,7 +10,7 @@ namespace sinew {
 struct CookOptions {
     /// Recorded in place of the model's up axis. Nothing is turned.
     std::optional<UpAxis> up;
-    /// If not empty, one for each of the model's images, stored in its place.
+    /// If not empty, one for each of the model's images, stored in its place. One without extras keeps the old.
     std::span<const ImageData> images;
     /// A model that viewCooked() would refuse under these is not cooked.
     Limits limits;

@@ -19,6 +19,7 @@ struct CoreMaterial {
     std::string_view name;
     Surface surface;
     std::span<const CoreMap> maps;
+    std::string_view extras;
 };
 
 struct CoreImage {
@@ -26,6 +27,7 @@ struct CoreImage {
     std::string_view path;
     std::string_view mimeType;
     std::span<const std::byte> bytes;
+    std::string_view extras;
 };
 
 } // namespace sinew

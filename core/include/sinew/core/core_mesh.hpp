@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinew/core/math.hpp>
+#include <sinew/core/result.hpp>
 
 #include <cstdint>
 #include <span>
@@ -8,15 +9,24 @@
 
 namespace sinew {
 
-/// Triangles with one material. The baker reorders vertices for speed; everything here and in Physique
-/// is in the baked order.
+/// The baked twin of AttributeData. Its views live as long as the mesh.
+struct CoreAttribute {
+    std::string_view name;
+    std::uint32_t width = 1;
+    std::span<const float> values; ///< `width` numbers for each baked vertex.
+};
+
+/// Triangles with one material. The baker reorders vertices for speed, and splits those that need several normals or
+/// tangents; everything here and in Physique is in the baked order.
 class SINEW_API CoreSubmesh {
 public:
     CoreSubmesh(const CoreSubmesh&) = delete;
     CoreSubmesh& operator=(const CoreSubmesh&) = delete;
 
     [[nodiscard]] std::size_t vertexCount() const noexcept;
-    /// For each baked vertex, its index in the SubmeshData.
+    /// The vertices that the SubmeshData had: fewer than vertexCount() if the baker split some.
+    [[nodiscard]] std::size_t sourceVertexCount() const noexcept;
+    /// For each baked vertex, its index in the SubmeshData. The copies of a split vertex have the same.
     [[nodiscard]] std::span<const std::uint32_t> sourceVertices() const noexcept;
     /// Three for each triangle, at full detail, with the triangles in their original order.
     [[nodiscard]] std::span<const std::uint32_t> indices() const noexcept;
@@ -26,6 +36,10 @@ public:
     [[nodiscard]] std::span<const Vector2> uvs(std::size_t set) const noexcept;
     /// RGBA; empty if the source had none.
     [[nodiscard]] std::span<const Vector4> colors() const noexcept;
+    /// See SubmeshData::attributes.
+    [[nodiscard]] std::span<const CoreAttribute> attributes() const noexcept;
+    /// The first attribute of that name.
+    [[nodiscard]] Result<CoreAttribute> findAttribute(std::string_view name) const;
 
     /// Whether the source had them, or BakeOptions::tangentUvSet made them.
     [[nodiscard]] bool hasTangents() const noexcept;
@@ -35,6 +49,8 @@ public:
 
     /// For CoreModel::material(); -1 for none.
     [[nodiscard]] std::int32_t materialThread() const noexcept;
+    /// See ModelData::extras.
+    [[nodiscard]] std::string_view extras() const noexcept;
 
 protected:
     CoreSubmesh() = default;
@@ -48,6 +64,8 @@ public:
     CoreMesh& operator=(const CoreMesh&) = delete;
 
     [[nodiscard]] std::string_view name() const noexcept;
+    /// The name of the glTF mesh, where name() is that of the node that shows it; otherwise empty.
+    [[nodiscard]] std::string_view geometryName() const noexcept;
     [[nodiscard]] std::size_t submeshCount() const noexcept;
     /// `index` must be below submeshCount().
     [[nodiscard]] const CoreSubmesh& submesh(std::size_t index) const noexcept;

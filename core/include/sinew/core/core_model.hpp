@@ -63,7 +63,23 @@ public:
     [[nodiscard]] std::size_t paletteSize() const noexcept;
     [[nodiscard]] PaletteSlot paletteSlot(std::size_t slot) const noexcept;
 
-    /// Plain data again: meshes exactly and in their original vertex order, clips as they were baked.
+    /// Of the file's scene; often empty.
+    [[nodiscard]] std::string_view name() const noexcept;
+    /// The credit that the model's licence may ask for; often empty.
+    [[nodiscard]] std::string_view copyright() const noexcept;
+    /// What an artist or a tool attached to the model or to one part: JSON text, or empty.
+    [[nodiscard]] std::string_view extras() const noexcept;
+    [[nodiscard]] std::string_view extras(BoneId id) const noexcept;
+    [[nodiscard]] std::string_view extras(MeshId id) const noexcept;
+    [[nodiscard]] std::string_view extras(AnimationId id) const noexcept;
+    [[nodiscard]] std::string_view extras(MaterialId id) const noexcept;
+
+    /// Plain data again: meshes exactly and in their original vertex order, clips as they were baked. Smooth normals
+    /// and tangents that the baker made come too, with the copies of split vertices after the others. A submesh that
+    /// is flat-shaded, or is split and has springs or collapses, comes back whole instead: its `flatShaded` and
+    /// `tangentUvSet` tell the next bake what to make again.
+    [[nodiscard]] Result<ModelData> tryToData() const;
+    /// The same, but where the heap runs out it throws std::bad_alloc, as copying a vector does.
     [[nodiscard]] ModelData toData() const;
 
 protected:

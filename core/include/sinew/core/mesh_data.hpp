@@ -3,6 +3,7 @@
 #include <sinew/core/math.hpp>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,7 +20,7 @@ struct MorphTargetData {
     std::vector<std::uint32_t> vertices; ///< Ascending.
     std::vector<Vector3> positions;      ///< An offset for each listed vertex.
     std::vector<Vector3> normals;        ///< Likewise, or empty.
-    std::vector<Vector3> tangents;       ///< Likewise, or empty. Only in a submesh that has tangents.
+    std::vector<Vector3> tangents;       ///< Likewise, or empty to turn with the normals. Needs the submesh's own.
 };
 
 /// Numbers for each vertex that sinew passes on without using them, such as a second colour or a sway in the wind.
@@ -46,7 +47,7 @@ struct Collapse {
 struct SubmeshData {
     std::int32_t materialThread = -1;
     std::vector<Vector3> positions;
-    std::vector<Vector3> normals;  ///< The baker makes smooth ones if this is empty.
+    std::vector<Vector3> normals;  ///< The baker makes them if this is empty: see `flatShaded`.
     std::vector<Vector4> tangents; ///< w is the handedness, +1 or -1.
     std::vector<Vector4> colors;
     std::vector<std::vector<Vector2>> uvSets;
@@ -69,6 +70,12 @@ struct SubmeshData {
 
     std::vector<AttributeData> attributes;
     std::string extras; ///< As ModelData::extras.
+
+    /// Counts only if `normals` is empty. The baker then gives each triangle its own normal, which faces its front in
+    /// the rest pose, and splits the vertices on creases. Otherwise it makes smooth normals, as generateNormals() does.
+    bool flatShaded = false;
+    /// Counts only if `tangents` is empty: the baker makes them from this UV set, whatever its options say.
+    std::optional<std::uint32_t> tangentUvSet;
 };
 
 /// The unit that a Model attaches and detaches.
@@ -81,6 +88,8 @@ struct MeshData {
     bool attached = true; ///< Whether a new instance starts with it.
     std::vector<SubmeshData> submeshes;
     std::string extras; ///< As ModelData::extras.
+    /// The name of the glTF mesh, where `name` is that of the node that shows it; otherwise empty.
+    std::string geometryName;
 };
 
 } // namespace sinew

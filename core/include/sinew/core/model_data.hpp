@@ -76,6 +76,7 @@ struct ModelData {
     /// What an artist or a tool attached for the game to read: one JSON value, as glTF's `extras`, or empty. Bones,
     /// skins, meshes, submeshes, clips, materials and images have their own. sinew only passes it on.
     std::string extras;
+    std::string name; ///< Of the file's scene; often empty.
 };
 
 /// Checks every count, index, link and number. The error names the file, the place and the cause.

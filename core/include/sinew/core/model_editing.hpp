@@ -12,6 +12,12 @@ namespace sinew {
 /// Only the vertices that differ are kept.
 SINEW_API Result<MorphId> addMorphTarget(ModelData& data, MeshId mesh, const MeshData& shape, const std::string& name);
 
+/// Gives each vertex the mean normal of its triangles, weighted by area, or zero if none uses it. Each morph target
+/// gets the normal offsets that make shading follow its shape; only if the submesh had neither normals nor `flatShaded`
+/// does a target keep its own. No vertex is split, so `flatShaded` is cleared. Fails if the positions, triangles or
+/// targets are invalid, or if the offsets would exceed `limits`.
+SINEW_API Result<void> generateNormals(SubmeshData& submesh, const Limits& limits = {});
+
 /// Multiplies every length by `factor`, which must be above 0: bones, skins, keys, vertices, morphs and springs.
 SINEW_API Result<void> scaleModel(ModelData& data, float factor);
 
