@@ -49,13 +49,18 @@ target_include_directories(sinew_sinew INTERFACE $<BUILD_INTERFACE:${PROJECT_SOU
 set_target_properties(sinew_sinew PROPERTIES EXPORT_NAME sinew)
 target_link_libraries(sinew_sinew INTERFACE sinew::instance)
 
-if(SINEW_BUILD_RENDER)
-    add_subdirectory(render_adapters)
-endif()
-
 if(SINEW_BUILD_IO)
     add_subdirectory(io)
     target_link_libraries(sinew_sinew INTERFACE sinew::io)
+endif()
+
+if(SINEW_BUILD_RENDER)
+    add_subdirectory(render_adapters)
+    target_sources(sinew_render_adapters PRIVATE src/default_texture_loader.cpp)
+    if(SINEW_BUILD_IO)
+        target_link_libraries(sinew_render_adapters PRIVATE sinew_io)
+        target_compile_definitions(sinew_render_adapters PRIVATE SINEW_HAS_IO)
+    endif()
 endif()
 
 add_subdirectory(bindings)

@@ -24,7 +24,7 @@ int main(int argc, char** argv) {
     sinew::Image picture{640, 480, std::vector<std::uint8_t>(640 * 480 * 4)};
     const auto pixels = std::as_writable_bytes(std::span{picture.rgba});
     const auto adapter = sinew::SoftwareAdapter::create({.width = 640, .height = 480, .pixels = pixels}).value();
-    sinew::Renderer renderer{*adapter, {.loadTexture = [](const auto& image) { return sinew::loadImage(image); }}};
+    sinew::Renderer renderer{*adapter};
 
     // A model keeps its file's axes and units.
     const sinew::Bounds box = model.bounds();

@@ -41,7 +41,7 @@ int main(int argc, char** argv) {
     Image picture{640, 480, std::vector<std::uint8_t>(std::size_t{640} * 480 * 4)};
     const auto pixels = std::as_writable_bytes(std::span{picture.rgba});
     const auto adapter = SoftwareAdapter::create({.width = 640, .height = 480, .pixels = pixels}).value();
-    Renderer renderer{*adapter, {.loadTexture = [](const auto& image) { return loadImage(image); }}};
+    Renderer renderer{*adapter};
     Camera camera{.position = {0.5F, 2.5F, 5.0F}, .aspect = renderer.aspect()};
     camera.lookAt({0.0F, 1.0F, 0.0F});
 

@@ -4,9 +4,9 @@ if(NOT SINEW_BUILD_GLES)
     return()
 endif()
 
-find_path(SINEW_GLES_INCLUDE_DIR GLES3/gl3.h)
+find_path(SINEW_GLES_INCLUDE_DIR GLES3/gl32.h)
 if(NOT SINEW_GLES_INCLUDE_DIR)
-    message(WARNING "No OpenGL ES adapter: GLES3/gl3.h (libgles-dev) is missing. -DSINEW_BUILD_GLES=OFF silences this.")
+    message(WARNING "No OpenGL ES adapter: GLES3/gl32.h (libgles-dev) is missing. -DSINEW_BUILD_GLES=OFF silences this.")
     return()
 endif()
 
@@ -24,6 +24,7 @@ sinew_add_runtime_library(render_gles
     src/adapter.cpp
     src/driver.cpp
     src/geometry.cpp
+    src/host_pipeline.cpp
     src/host_state.cpp
     src/pass.cpp
     src/programs.cpp

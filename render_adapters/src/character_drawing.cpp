@@ -71,7 +71,6 @@ Result<void> CharacterDrawing::draw(const Crowd& crowd, const CrowdPoses& poses,
 
 Result<void> CharacterDrawing::draw(const CrowdWorld& world, ModelDrawOptions options) {
     options.cull = false;
-    const std::size_t queued = context_.queue.size();
     for (std::uint32_t kind = 0; kind < world.kindCount(); ++kind) {
         members_.clear();
         for (const CrowdMember* member : world.visible(KindId{kind})) {
@@ -82,10 +81,7 @@ Result<void> CharacterDrawing::draw(const CrowdWorld& world, ModelDrawOptions op
                                     member->meshes(), member->materialSet(), member->lodLevel(), member->cloth()});
             }
         }
-        if (Result<void> drawn = draw(world.sharedCore(KindId{kind}), members_, options); !drawn) {
-            context_.queue.truncate(queued);
-            return drawn;
-        }
+        SINEW_TRY(draw(world.sharedCore(KindId{kind}), members_, options));
     }
     return {};
 }
@@ -97,12 +93,7 @@ Result<void> CharacterDrawing::draw(const std::shared_ptr<const CoreModel>& core
     const Call call{*core, **prepared, options};
     SINEW_TRY(findSeen(call, characters));
     context_.syncView();
-    const std::size_t queued = context_.queue.size();
-    Result<void> drawn = drawSeen(call);
-    if (!drawn) {
-        context_.queue.truncate(queued);
-    }
-    return drawn;
+    return drawSeen(call);
 }
 
 Deformation CharacterDrawing::deformationOf(const Call& call, const Seen& character) {
@@ -203,6 +194,8 @@ Result<void> CharacterDrawing::drawSubmesh(const Call& call, std::span<Seen> gro
         id && call.options.material == nullptr ? context_.resources.material(call.prepared, *id) : &plain;
     SINEW_TRY(found);
     const ModelMaterial& own = **found;
+    const VertexRecipe recipe =
+        id && call.options.material != nullptr ? recipeForSubstitute(call.core.materials()[toIndex(*id)]) : own.recipe;
     Material material =
         withTexture(call.options.material != nullptr ? *call.options.material : own.material, call.options.texture);
     material.ambient.array() *= call.options.tint.head<3>().array();
@@ -217,10 +210,9 @@ Result<void> CharacterDrawing::drawSubmesh(const Call& call, std::span<Seen> gro
     Look look{submesh,
               part,
               {.lodStep = part.hasLod ? group[0].lodStep : call.prepared.stepOf(1.0F),
-               .uvSets = own.uvSets,
-               .linearColors = own.linearColors && !submesh.colors().empty(),
                .wireframe = material.wireframe,
-               .onCpu = part.needsCpu || swings || call.options.skinning == SkinningMethod::DualQuaternion},
+               .onCpu = part.needsCpu || swings || call.options.skinning == SkinningMethod::DualQuaternion,
+               .recipe = recipe.reducedFor(submesh)},
               *shade};
     if (!look.key.onCpu) {
         return drawOnAdapter(call, group, look);

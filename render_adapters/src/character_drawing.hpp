@@ -18,6 +18,12 @@ public:
     Result<void> draw(const std::shared_ptr<const CoreModel>& core, std::span<const CharacterInstance> characters,
                       const ModelDrawOptions& options);
 
+    /// Gives back the working memory that has the size of a mesh.
+    void freeVertices() {
+        skinned_ = {};
+        gathered_ = {};
+    }
+
 private:
     /// A character in sight, with its defaults filled in.
     struct Seen {

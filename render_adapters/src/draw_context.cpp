@@ -6,7 +6,9 @@
 namespace sinew::detail {
 
 DrawContext::DrawContext(RenderAdapter& target, RendererOptions options)
-    : adapter(target), resources(target, std::move(options), counters), view{.ambient = Vector3::Ones()} {}
+    : adapter(target), resources(target, std::move(options), counters), view{.ambient = Vector3::Ones()} {
+    lightsOn.reserve(maxActiveLights); // so that switching a light cannot fail half way
+}
 
 Viewport DrawContext::viewport() const {
     const TargetSize size = adapter.targetSize();
@@ -62,12 +64,24 @@ Result<ShadeState> DrawContext::shadeOf(const Material& material) {
     } else if (shade.blend == Blend::Or && !adapter.capabilities().blendOr) {
         return makeError(ErrorCode::Unsupported, "the material has Blend::Or, which this adapter lacks");
     }
-    for (const auto& [map, sampler] :
-         {std::pair{&material.texture, &shade.texture}, std::pair{&material.lightmap, &shade.lightmap}}) {
-        const Result<Sampler> resolved = resources.sampler(*map);
-        SINEW_TRY(resolved);
-        *sampler = *resolved;
-        sampler->nearest = sampler->nearest || modes.nearest;
+    const auto resolve = [&](const MaterialMap& map, Sampler& out) -> Result<void> {
+        if (map.texture != TextureId{}) {
+            const Result<Sampler> resolved = resources.sampler(map);
+            SINEW_TRY(resolved);
+            out = modes.nearest ? Sampler{resolved->texture, map.wrapU, map.wrapV, true} : *resolved;
+        }
+        return {};
+    };
+    SINEW_TRY(resolve(material.texture, shade.texture));
+    SINEW_TRY(resolve(material.lightmap, shade.lightmap));
+    const bool mapped = material.emissiveMap.texture != TextureId{};
+    if (mapped && !adapter.capabilities().emissiveMaps) {
+        shade.emissive.setZero();
+    }
+    if ((mapped || material.emissiveAfterTexture) && shade.lighting && shade.emissive != Vector3::Zero()) {
+        shade.emissiveAfterTexture = true;
+        shade.emissiveMapOnSecondUvs = material.emissiveMapOnSecondUvs;
+        SINEW_TRY(resolve(material.emissiveMap, shade.emissiveMap));
     }
     return shade;
 }
@@ -84,11 +98,13 @@ DrawOrder DrawContext::orderOf(const ShadeState& shade) const {
 }
 
 void DrawContext::syncView() {
-    if (const Viewport now = viewport(); std::exchange(viewChanged, false) || now != view.viewport) {
+    if (const Viewport now = viewport(); viewChanged || now != view.viewport) {
+        viewChanged = true; // until the queue has had room for it
         view.viewport = now;
         view.lightCount = lightsOn.size();
         std::ranges::transform(lightsOn, view.lights.begin(), [&](LightId id) { return lights[toIndex(id)]; });
         queue.setView(view);
+        viewChanged = false;
     }
 }
 

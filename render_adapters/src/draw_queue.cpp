@@ -1,5 +1,6 @@
 #include "draw_queue.hpp"
 
+#include "core/out_of_memory.hpp"
 #include "geometry_math.hpp"
 
 #include <bit>
@@ -26,6 +27,7 @@ bool sameView(const ViewState& a, const ViewState& b) {
 std::size_t hashOf(const ShadeState& shade) {
     auto hash =
         static_cast<std::uint64_t>(shade.texture.texture) << 32U | static_cast<unsigned>(shade.lightmap.texture);
+    hash ^= static_cast<std::uint64_t>(shade.emissiveMap.texture) << 16U;
     const auto mix = [&](std::span<const float> numbers) {
         for (const float number : numbers) {
             hash = (std::rotl(hash, 23) ^ std::bit_cast<std::uint32_t>(number + 0.0F)) * 0x9E3779B97F4A7C15U;
@@ -55,8 +57,8 @@ void DrawQueue::setView(const ViewState& view) {
             return;
         }
     }
-    view_ = static_cast<std::uint32_t>(views_.size());
     views_.push_back(view);
+    view_ = static_cast<std::uint32_t>(views_.size() - 1);
 }
 
 std::uint32_t DrawQueue::indexOf(const ShadeState& shade) {
@@ -148,33 +150,43 @@ void DrawQueue::sortAndMerge() {
     }
 }
 
-Result<void> DrawQueue::submit(RenderAdapter& adapter, RenderCounters& counters) {
-    sortAndMerge();
-    Result<void> result = merged_.empty() ? Result<void>{} : adapter.beginPass({palettes, morphWeights});
-    if (result && !merged_.empty()) {
-        std::optional<std::uint32_t> view;
-        std::optional<std::uint32_t> shade;
-        for (const Item& item : merged_) {
-            if (std::exchange(view, item.view) != item.view) {
-                adapter.setView(views_[item.view]);
-                ++counters.stateChanges;
-            }
-            if (item.instanceCount == 0) {
-                adapter.clear(clears_[item.shade]);
-                continue;
-            }
-            if (std::exchange(shade, item.shade) != item.shade) {
-                adapter.setShade(shades_[item.shade]);
-                ++counters.stateChanges;
-            }
-            const auto& [geometry, primitive, indexCount] = item.draw.drawable;
-            const auto instances = std::span{mergedInstances_}.subspan(item.firstInstance, item.instanceCount);
-            counters.draws +=
-                adapter.draw({geometry, primitive, 0, indexCount, instances, item.draw.mirrored, item.draw.stretched});
-            counterOf(counters, primitive) += indexCount / cornersOf(primitive) * instances.size();
+Result<void> DrawQueue::drawMerged(RenderAdapter& adapter, RenderCounters& counters) const {
+    std::optional<std::uint32_t> view;
+    std::optional<std::uint32_t> shade;
+    for (const Item& item : merged_) {
+        if (std::exchange(view, item.view) != item.view) {
+            adapter.setView(views_[item.view]);
+            ++counters.stateChanges;
         }
-        result = adapter.endPass();
+        if (item.instanceCount == 0) {
+            adapter.clear(clears_[item.shade]);
+            continue;
+        }
+        if (std::exchange(shade, item.shade) != item.shade) {
+            adapter.setShade(shades_[item.shade]);
+            ++counters.stateChanges;
+        }
+        const auto& [geometry, primitive, indexCount] = item.draw.drawable;
+        const auto instances = std::span{mergedInstances_}.subspan(item.firstInstance, item.instanceCount);
+        counters.draws +=
+            adapter.draw({geometry, primitive, 0, indexCount, instances, item.draw.mirrored, item.draw.stretched});
+        counterOf(counters, primitive) += indexCount / cornersOf(primitive) * instances.size();
     }
+    return {};
+}
+
+Result<void> DrawQueue::submit(RenderAdapter& adapter, RenderCounters& counters) {
+    Result<void> result = catchOutOfMemory({}, [&]() -> Result<void> {
+        sortAndMerge();
+        if (merged_.empty()) {
+            return {};
+        }
+        SINEW_TRY(adapter.beginPass({palettes, morphWeights}));
+        // A pass that has begun must end.
+        const Result<void> drawn = catchOutOfMemory({}, [&] { return drawMerged(adapter, counters); });
+        const Result<void> ended = adapter.endPass();
+        return drawn ? ended : drawn;
+    });
     reset();
     return result;
 }

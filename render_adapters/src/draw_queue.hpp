@@ -56,6 +56,7 @@ private:
     std::uint32_t indexOf(const ShadeState& shade);
     [[nodiscard]] bool needsBarrier(const ShadeState& shade) const;
     void sortAndMerge();
+    Result<void> drawMerged(RenderAdapter& adapter, RenderCounters& counters) const;
 
     std::vector<Item> items_;
     std::vector<Item> merged_;

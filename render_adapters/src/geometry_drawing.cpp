@@ -55,16 +55,12 @@ Result<void> GeometryDrawing::drawItems(const Look& look, std::size_t count, std
                                         const AddItem& addItem) {
     const std::size_t most = context_.adapter.capabilities().maxVertices;
     const std::size_t perDraw = most == 0 ? count : std::max<std::size_t>(most / verticesEach, 1);
-    const std::size_t queued = context_.queue.size();
     for (std::size_t first = 0; first < count; first += perDraw) {
         arrays_.clear();
         for (std::size_t item = first; item < std::min(first + perDraw, count); ++item) {
             addItem(item);
         }
-        if (Result<void> drawn = drawArrays(look); !drawn) {
-            context_.queue.truncate(queued);
-            return drawn;
-        }
+        SINEW_TRY(drawArrays(look));
     }
     return {};
 }

@@ -36,15 +36,11 @@ const void* BufferGeometry::kind() const noexcept {
 Result<void> detail::drawList(const DrawList& list, DrawContext& context, GeometryDrawing& geometry,
                               CharacterDrawing& characters) {
     context.syncView();
-    const std::size_t queued = context.queue.size();
     for (const DrawItem& item : list.items()) {
         // Never loaded by name, since the name may come from a file.
         const std::optional<TextureId> texture =
             item.texture.empty() ? std::nullopt : context.resources.textures().find(item.texture);
-        if (Result<void> drawn = drawItem(item, texture.value_or(TextureId{}), geometry, characters); !drawn) {
-            context.queue.truncate(queued);
-            return drawn;
-        }
+        SINEW_TRY(drawItem(item, texture.value_or(TextureId{}), geometry, characters));
     }
     return {};
 }

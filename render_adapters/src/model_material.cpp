@@ -1,19 +1,20 @@
 #include "model_material.hpp"
 
+#include "srgb.hpp"
 #include "validate_common.hpp"
 
 namespace sinew::detail {
 namespace {
 
 /// A highlight of about the size and strength that glTF's model would give.
-void setPhysicalColors(const Surface& surface, bool emissiveMap, Material& out) {
+void setPhysicalColors(const Surface& surface, Material& out) {
     out.diffuse = out.ambient = linearToSrgb(surface.diffuse.head<3>());
     const float roughness = std::clamp(surface.roughness, 0.05F, 1.0F);
     const float metallic = std::clamp(surface.metallic, 0.0F, 1.0F);
     out.specular = (1.0F - roughness) * (Vector3::Constant(0.3F * (1.0F - metallic)) + 0.6F * metallic * out.diffuse);
     out.shininess = std::clamp(2.0F / (roughness * roughness * roughness * roughness) - 2.0F, 4.0F, 128.0F);
-    // The factor is meant for the few texels of that map that glow.
-    out.emissive = emissiveMap ? Vector3::Zero() : linearToSrgb(surface.emissive);
+    out.emissive = linearToSrgb(surface.emissive);
+    out.emissiveAfterTexture = true;
 }
 
 void setClassicColors(const Surface& surface, bool textured, Material& out) {
@@ -26,12 +27,62 @@ void setClassicColors(const Surface& surface, bool textured, Material& out) {
     out.specular = std::clamp(surface.shininess, 0.0F, 1.0F) * surface.specular.head<3>();
 }
 
+UvMatrix uvMatrixOf(const TextureBinding& binding) {
+    const float cosine = std::cos(binding.rotation);
+    const float sine = std::sin(binding.rotation);
+    return {cosine * binding.scale.x(), sine * binding.scale.y(),   binding.offset.x(),
+            -sine * binding.scale.x(),  cosine * binding.scale.y(), binding.offset.y()};
+}
+
+/// The texture has the first coordinates and the lightmap the second. The emissive map shares some, or takes free ones.
+void bindMaps(const CoreMaterial& source, const MaterialTextures& textures, ModelMaterial& converted) {
+    Material& out = converted.material;
+    VertexRecipe& recipe = converted.recipe;
+    const auto bind = [&](const TextureBinding& binding, TextureId texture, bool second) {
+        recipe.uvSets[second ? 1 : 0] = binding.uvSet;
+        (second ? recipe.secondUvMatrix : out.textureMatrix) = uvMatrixOf(binding);
+        return MaterialMap{texture, binding.wrapU, binding.wrapV, binding.nearest, binding.minFilter};
+    };
+    const TextureBinding* color = findBinding(source, TextureUsage::BaseColor);
+    const TextureBinding* lightmap = findBinding(source, TextureUsage::Lightmap);
+    if (const TextureBinding* emissive = findBinding(source, TextureUsage::Emissive)) {
+        out.emissiveMapOnSecondUvs =
+            color != nullptr && (color->uvSet != emissive->uvSet || uvMatrixOf(*color) != uvMatrixOf(*emissive));
+        out.emissiveMap = bind(*emissive, textures[2], out.emissiveMapOnSecondUvs);
+    }
+    if (color != nullptr) {
+        out.texture = bind(*color, textures[0], false);
+    }
+    if (lightmap != nullptr) {
+        out.lightmap = bind(*lightmap, textures[1], true);
+    }
+}
+
 } // namespace
 
-Vector3 linearToSrgb(const Vector3& color) {
-    return color.unaryExpr([](float linear) {
-        return linear <= 0.0031308F ? 12.92F * linear : 1.055F * std::pow(linear, 1.0F / 2.4F) - 0.055F;
-    });
+VertexRecipe VertexRecipe::reducedFor(const CoreSubmesh& submesh) const {
+    return {uvSets, secondUvMatrix, submesh.colors().empty() ? std::nullopt : linearFactor};
+}
+
+void VertexRecipe::gather(const CoreSubmesh& submesh, std::span<const std::uint32_t> vertices,
+                          GeometryArrays& out) const {
+    gatherItems(submesh.uvs(uvSets[0]), vertices, out.uvs[0]);
+    gatherItems(submesh.uvs(uvSets[1]), vertices, out.uvs[1]);
+    gatherItems(submesh.colors(), vertices, out.colors);
+    if (const UvMatrix& rows = secondUvMatrix; rows != identityUvMatrix) {
+        out.uvs[1].resize(vertices.size(), Vector2::Zero());
+        for (Vector2& uv : out.uvs[1]) {
+            uv = Vector2{rows[0] * uv.x() + rows[1] * uv.y() + rows[2], rows[3] * uv.x() + rows[4] * uv.y() + rows[5]};
+        }
+    }
+    if (linearFactor) {
+        // An adapter multiplies sRGB values, and the product of two is not quite the sRGB value of their product.
+        const Vector3 factor = Vector3{linearFactor->data()}.cwiseMax(1e-6F);
+        const Vector3 encoded = linearToSrgb(factor);
+        for (Vector4& color : out.colors) {
+            color.head<3>() = linearToSrgb(factor.cwiseProduct(color.head<3>())).cwiseQuotient(encoded);
+        }
+    }
 }
 
 const TextureBinding* findBinding(const CoreMaterial& material, TextureUsage usage) {
@@ -40,16 +91,21 @@ const TextureBinding* findBinding(const CoreMaterial& material, TextureUsage usa
     return found != material.maps.end() ? &found->binding : nullptr;
 }
 
-ModelMaterial convertMaterial(const CoreMaterial& source, TextureId texture, TextureId lightmap) {
+ModelMaterial convertMaterial(const CoreMaterial& source, const MaterialTextures& textures) {
     const Surface& surface = source.surface;
-    ModelMaterial converted{
-        .material = {.twoSided = surface.twoSided, .wireframe = surface.wireframe, .unlit = surface.unlit},
-        .linearColors = surface.colorSpace == ColorSpace::Linear};
+    ModelMaterial converted{{.twoSided = surface.twoSided, .wireframe = surface.wireframe, .unlit = surface.unlit}};
     Material& out = converted.material;
-    if (converted.linearColors) {
-        setPhysicalColors(surface, findBinding(source, TextureUsage::Emissive) != nullptr, out);
+    bindMaps(source, textures, converted);
+    if (surface.colorSpace == ColorSpace::Linear) {
+        setPhysicalColors(surface, out);
+        converted.recipe.linearFactor = {surface.diffuse.x(), surface.diffuse.y(), surface.diffuse.z()};
     } else {
-        setClassicColors(surface, texture != TextureId{}, out);
+        setClassicColors(surface, out.texture.texture != TextureId{}, out);
+    }
+    // The colour is meant for the few texels of its map that glow, and without them would flood the surface.
+    const auto isEmissive = [](const CoreMap& map) { return map.binding.usage == TextureUsage::Emissive; };
+    if (out.emissiveMap.texture == TextureId{} && std::ranges::any_of(source.maps, isEmissive)) {
+        out.emissive.setZero();
     }
     if (surface.alphaMode == AlphaMode::Blend) {
         out.blend = Blend::Alpha;
@@ -57,19 +113,12 @@ ModelMaterial convertMaterial(const CoreMaterial& source, TextureId texture, Tex
     } else if (surface.alphaMode == AlphaMode::Mask) {
         out.alphaCutoff = std::min(surface.alphaCutoff / std::max(surface.diffuse.w(), 1e-6F), 2.0F);
     }
-    if (const TextureBinding* binding = findBinding(source, TextureUsage::BaseColor)) {
-        out.texture = {texture, binding->wrapU, binding->wrapV, binding->nearest};
-        converted.uvSets[0] = binding->uvSet;
-        const float cosine = std::cos(binding->rotation);
-        const float sine = std::sin(binding->rotation);
-        out.textureMatrix = {cosine * binding->scale.x(), sine * binding->scale.y(),   binding->offset.x(),
-                             -sine * binding->scale.x(),  cosine * binding->scale.y(), binding->offset.y()};
-    }
-    if (const TextureBinding* binding = findBinding(source, TextureUsage::Lightmap)) {
-        out.lightmap = {lightmap, binding->wrapU, binding->wrapV, binding->nearest};
-        converted.uvSets[1] = binding->uvSet;
-    }
     return converted;
+}
+
+VertexRecipe recipeForSubstitute(const CoreMaterial& source) {
+    const bool linear = source.surface.colorSpace == ColorSpace::Linear;
+    return {.linearFactor = linear ? std::optional{std::array{1.0F, 1.0F, 1.0F}} : std::nullopt};
 }
 
 Material withTexture(Material material, TextureId texture) {

@@ -34,16 +34,6 @@ std::vector<std::uint32_t> dropUnusedVertices(std::vector<std::uint32_t>& indice
     return used;
 }
 
-void gatherFixedAttributes(const CoreSubmesh& submesh, const PieceKey& key, std::span<const std::uint32_t> vertices,
-                           GeometryArrays& out) {
-    gatherItems(submesh.uvs(key.uvSets[0]), vertices, out.uvs[0]);
-    gatherItems(submesh.uvs(key.uvSets[1]), vertices, out.uvs[1]);
-    gatherItems(submesh.colors(), vertices, out.colors);
-    for (Vector4& color : std::span{out.colors}.first(key.linearColors ? out.colors.size() : 0)) {
-        color.head<3>() = linearToSrgb(color.head<3>());
-    }
-}
-
 bool followOneSlot(std::span<const float> weights, std::span<const std::uint16_t> slots, std::size_t influences) {
     for (std::size_t at = 0; at < weights.size(); at += influences) {
         if (weights[at] != 1.0F || weights[at + 1] != 0.0F || slots[at] != slots[0]) {
@@ -205,9 +195,12 @@ Result<const Piece*> PreparedModel::piece(const PieceKey& key, RenderAdapter& ad
     }
     std::vector<std::uint32_t> bakedVertices;
     gatherItems(batch.bakedVertices, used, bakedVertices);
-    gatherFixedAttributes(*batch.submesh, key, bakedVertices, arrays);
+    key.recipe.gather(*batch.submesh, bakedVertices, arrays);
 
-    Piece made{.drawable = {{}, key.wireframe ? Primitive::Lines : Primitive::Triangles, arrays.indices.size()}};
+    // The map's node is made first, so that nothing can fail once the adapter holds the geometry.
+    decltype(pieces_) added;
+    Piece& made = added[key];
+    made.drawable = {{}, key.wireframe ? Primitive::Lines : Primitive::Triangles, arrays.indices.size()};
     if (key.onCpu) {
         made.bakedVertices = std::move(bakedVertices);
         made.fixedArrays = std::move(arrays);
@@ -215,13 +208,14 @@ Result<const Piece*> PreparedModel::piece(const PieceKey& key, RenderAdapter& ad
         SINEW_TRY(upload(batch, used, arrays, adapter, made));
         ++counters.uploads;
     }
-    return &pieces_.emplace(key, std::move(made)).first->second;
+    pieces_.merge(added);
+    return &made;
 }
 
-void PreparedModel::release(std::vector<AdapterGeometry>& geometries) {
+void PreparedModel::dropPieces(RenderAdapter* adapter) {
     for (const auto& [key, made] : pieces_) {
-        if (made.drawable.geometry != AdapterGeometry{}) {
-            geometries.push_back(made.drawable.geometry);
+        if (adapter != nullptr && made.drawable.geometry != AdapterGeometry{}) {
+            adapter->destroyGeometry(made.drawable.geometry);
         }
     }
     pieces_.clear();

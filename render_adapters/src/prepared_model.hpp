@@ -12,10 +12,9 @@ namespace sinew::detail {
 struct PieceKey {
     std::size_t batch = 0;
     std::uint32_t lodStep = 0;
-    std::array<std::uint32_t, 2> uvSets{};
-    bool linearColors = false;
     bool wireframe = false;
     bool onCpu = false;
+    VertexRecipe recipe;
 
     auto operator<=>(const PieceKey&) const = default;
 };
@@ -52,8 +51,8 @@ public:
 
     /// Makes it, and sends it to the adapter, when it is first asked for.
     Result<const Piece*> piece(const PieceKey& key, RenderAdapter& adapter, RenderCounters& counters);
-    /// Hands over the adapter's geometries, and forgets the pieces.
-    void release(std::vector<AdapterGeometry>& geometries);
+    /// Destroys their geometries too, unless the adapter is null.
+    void dropPieces(RenderAdapter* adapter);
 
     std::weak_ptr<const void> owner;
     std::vector<Matrix3x4> restPalette;

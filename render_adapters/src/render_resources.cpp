@@ -7,19 +7,23 @@
 namespace sinew::detail {
 
 RenderResources::RenderResources(RenderAdapter& adapter, RendererOptions options, RenderCounters& counters)
-    : adapter_(adapter), counters_(counters), warnings_(options.warnings), loadsTextures_(options.loadTexture),
-      lodSteps_(options.lodSteps), textures_(adapter, std::move(options.loadTexture)) {}
+    : adapter_(adapter), counters_(counters), warnings_(options.warnings), lodSteps_(options.lodSteps),
+      textures_(adapter, std::move(options.loadTexture)) {}
 
 RenderResources::~RenderResources() {
-    retireAll();
-    destroyRetired();
+    goneModels_.merge(models_);
+    destroyGoneModels();
+    for (const auto& [key, uploaded] : buffers_) {
+        destroy(uploaded.drawable.geometry);
+    }
+    destroyAll(retired_);
     textures_.destroyAll();
 }
 
 Result<Sampler> RenderResources::sampler(const MaterialMap& map) {
     const Result<AdapterTexture> texture = textures_.resolve(map.texture);
     SINEW_TRY(texture);
-    return *texture == AdapterTexture{} ? Sampler{} : Sampler{*texture, map.wrapU, map.wrapV, map.nearest};
+    return Sampler{*texture, map.wrapU, map.wrapV, map.nearest, map.minFilter};
 }
 
 Result<PreparedModel*> RenderResources::prepare(const std::shared_ptr<const CoreModel>& core) {
@@ -31,8 +35,7 @@ Result<PreparedModel*> RenderResources::prepare(const std::shared_ptr<const Core
             return &found->second;
         }
         // A new model at the address of one that is gone.
-        found->second.release(retired_);
-        models_.erase(found);
+        goneModels_.insert(models_.extract(found));
     }
     Result<PreparedModel> prepared = PreparedModel::create(core, adapter_.capabilities(), lodSteps_);
     SINEW_TRY(prepared);
@@ -44,15 +47,15 @@ Result<TextureId> RenderResources::textureOf(PreparedModel& model, const Texture
         return TextureId{};
     }
     const auto index = static_cast<std::size_t>(binding->image);
-    const TextureId id = textures_.entryFor(model.hardware().core().images()[index], model.owner);
+    const TextureId id = textures_.entryFor({model.hardware().core().images()[index], model.owner});
     TextureCache::Entry& entry = textures_.entries_.at(id);
     const Result<void> uploaded = textures_.upload(entry);
     if (!entry.failure) {
         return uploaded ? Result<TextureId>{id} : uploaded.error();
     }
-    if (warnings_ != nullptr && loadsTextures_ && !model.warnedOf[index]) {
-        model.warnedOf[index] = true;
+    if (warnings_ != nullptr && !model.warnedOf[index]) {
         warnings_->push_back(entry.failure->message);
+        model.warnedOf[index] = true;
     }
     return TextureId{};
 }
@@ -68,13 +71,36 @@ Result<const ModelMaterial*> RenderResources::material(PreparedModel& model, Mat
     std::optional<ModelMaterial>& known = model.materials[toIndex(id)];
     if (!known) {
         const CoreMaterial& source = model.hardware().core().materials()[toIndex(id)];
-        const Result<TextureId> texture = textureOf(model, findBinding(source, TextureUsage::BaseColor));
-        SINEW_TRY(texture);
-        const Result<TextureId> lightmap = textureOf(model, findBinding(source, TextureUsage::Lightmap));
-        SINEW_TRY(lightmap);
-        known = convertMaterial(source, *texture, *lightmap);
+        MaterialTextures textures{};
+        for (std::size_t map = 0; map < textures.size(); ++map) {
+            const Result<TextureId> texture = textureOf(model, findBinding(source, drawnUsages[map]));
+            SINEW_TRY(texture);
+            textures[map] = *texture;
+        }
+        known = convertMaterial(source, textures);
     }
     return &*known;
+}
+
+Result<Material> RenderResources::copyMaterial(PreparedModel& model, MaterialId id) {
+    const Result<const ModelMaterial*> found = material(model, id);
+    SINEW_TRY(found);
+    for (const MaterialMap* map : mapsOf((*found)->material)) {
+        textures_.expose(map->texture);
+    }
+    return (*found)->material;
+}
+
+void RenderResources::replaceMaterial(PreparedModel& model, MaterialId id, const Material& material) {
+    for (const MaterialMap* map : mapsOf(material)) {
+        // It may be another model's file, which this one then keeps loaded.
+        if (const auto found = textures_.entries_.find(map->texture);
+            found != textures_.entries_.end() && !found->second.name.empty()) {
+            textures_.addUser(map->texture, {.model = model.owner});
+        }
+    }
+    const CoreMaterial& source = model.hardware().core().materials()[toIndex(id)];
+    model.materials[toIndex(id)] = {material, convertMaterial(source, {}).recipe, true};
 }
 
 Result<void> RenderResources::unpack(const VertexStore& store, bool wireframe) {
@@ -136,7 +162,8 @@ Result<Drawable> RenderResources::drawable(const VertexBuffer& buffer, bool wire
         SINEW_TRY(unpack(store, wireframe));
         AdapterGeometry& geometry = uploaded.drawable.geometry;
         if (uploaded.lastFrame == frame_ && geometry != AdapterGeometry{}) {
-            retired_.push_back(std::exchange(geometry, {}));
+            retired_.push_back(geometry);
+            geometry = {};
         }
         GeometrySource source = arrays_.source();
         source.dynamic = !uploaded.owner.expired();
@@ -153,60 +180,70 @@ Result<Drawable> RenderResources::drawable(const VertexBuffer& buffer, bool wire
 
 Result<AdapterGeometry> RenderResources::transient(GeometrySource source) {
     source.dynamic = true;
-    const bool fresh = transientsInUse_ == transients_.size();
-    Result<AdapterGeometry> geometry = upload(source, fresh ? AdapterGeometry{} : transients_[transientsInUse_]);
-    SINEW_TRY(geometry);
-    if (fresh) {
-        transients_.push_back(*geometry);
+    if (transientsInUse_ == transients_.size()) {
+        transients_.emplace_back();
     }
-    ++transientsInUse_;
+    Result<AdapterGeometry> geometry = upload(source, transients_[transientsInUse_]);
+    SINEW_TRY(geometry);
+    transients_[transientsInUse_++] = *geometry;
     return geometry;
 }
 
-void RenderResources::endFrame() {
+bool RenderResources::endFrame() {
     for (auto next = models_.begin(); next != models_.end();) {
         if (const auto own = next++; own->second.owner.expired()) {
-            own->second.release(retired_);
-            models_.erase(own);
+            goneModels_.insert(models_.extract(own));
         }
+    }
+    const bool modelIsGone = !goneModels_.empty();
+    if (modelIsGone) {
+        destroyGoneModels();
     }
     for (auto next = buffers_.begin(); next != buffers_.end();) {
         if (const auto own = next++; own->second.owner.expired()) {
-            retired_.push_back(own->second.drawable.geometry);
+            destroy(own->second.drawable.geometry);
             buffers_.erase(own);
         }
     }
-    destroyRetired();
-    textures_.eraseOrphans();
+    destroyAll(retired_);
     textures_.destroyRetired();
     transientsInUse_ = 0;
     ++frame_;
+    return modelIsGone;
 }
 
-void RenderResources::retireAll() {
-    for (auto& [core, model] : models_) {
-        model.release(retired_);
+void RenderResources::destroy(AdapterGeometry geometry) {
+    if (geometry != AdapterGeometry{}) {
+        adapter_.destroyGeometry(geometry);
     }
-    for (const auto& [key, uploaded] : buffers_) {
-        retired_.push_back(uploaded.drawable.geometry);
-    }
-    buffers_.clear();
-    retired_.insert(retired_.end(), transients_.begin(), transients_.end());
-    transients_.clear();
-    transientsInUse_ = 0;
 }
 
-void RenderResources::destroyRetired() {
-    for (const AdapterGeometry geometry : retired_) {
-        if (geometry != AdapterGeometry{}) {
-            adapter_.destroyGeometry(geometry);
-        }
+void RenderResources::destroyAll(std::vector<AdapterGeometry>& geometries) {
+    for (const AdapterGeometry geometry : geometries) {
+        destroy(geometry);
     }
-    retired_.clear();
+    geometries.clear();
+}
+
+void RenderResources::destroyGoneModels() {
+    for (auto& [core, model] : goneModels_) {
+        model.dropPieces(&adapter_);
+    }
+    goneModels_.clear();
+    destroyAll(transients_); // they keep the size of whatever was deformed on the CPU
+    textures_.destroyUnused();
 }
 
 void RenderResources::forgetAdapterObjects() {
-    retireAll();
+    for (auto& [core, model] : models_) {
+        model.dropPieces(nullptr);
+    }
+    for (auto& [core, model] : goneModels_) {
+        model.dropPieces(nullptr);
+    }
+    buffers_.clear();
+    transients_.clear();
+    transientsInUse_ = 0;
     retired_.clear();
     textures_.forgetHandles();
 }

@@ -18,14 +18,17 @@ public:
 
     Result<PreparedModel*> prepare(const std::shared_ptr<const CoreModel>& core);
     Result<const ModelMaterial*> material(PreparedModel& model, MaterialId id);
+    /// For the program, which may draw with its textures when the model is gone.
+    Result<Material> copyMaterial(PreparedModel& model, MaterialId id);
+    void replaceMaterial(PreparedModel& model, MaterialId id, const Material& material);
 
     /// As the last unlock left it.
     Result<Drawable> drawable(const VertexBuffer& buffer, bool wireframe);
     /// Geometry for this frame only.
     Result<AdapterGeometry> transient(GeometrySource source);
 
-    /// After a flush: frees what belonged to models and buffers that are gone.
-    void endFrame();
+    /// After a flush: frees what belonged to models and buffers that are gone. Tells whether a model was.
+    bool endFrame();
     void forgetAdapterObjects();
 
 private:
@@ -39,16 +42,17 @@ private:
     Result<TextureId> textureOf(PreparedModel& model, const TextureBinding* binding);
     Result<void> unpack(const VertexStore& store, bool wireframe);
     Result<AdapterGeometry> upload(const GeometrySource& source, AdapterGeometry reuse);
-    void retireAll();
-    void destroyRetired();
+    void destroy(AdapterGeometry geometry);
+    void destroyAll(std::vector<AdapterGeometry>& geometries);
+    void destroyGoneModels();
 
     RenderAdapter& adapter_;
     RenderCounters& counters_;
     Warnings* warnings_;
-    bool loadsTextures_;
     std::uint32_t lodSteps_;
     TextureCache textures_;
     std::map<const CoreModel*, PreparedModel> models_;
+    std::multimap<const CoreModel*, PreparedModel> goneModels_;             // until endFrame()
     std::map<std::pair<const VertexStore*, bool>, UploadedBuffer> buffers_; // solid or wireframe
     std::vector<AdapterGeometry> transients_;
     std::size_t transientsInUse_ = 0;

@@ -1,4 +1,5 @@
 #include "character_drawing.hpp"
+#include "core/out_of_memory.hpp"
 #include "geometry_drawing.hpp"
 #include "list_drawing.hpp"
 #include "scene/validate_scene.hpp"
@@ -20,6 +21,17 @@ Frustum frustumOf(const Matrix3x4& view, const Matrix4& projection) {
 
 struct Renderer::State : DrawContext {
     using DrawContext::DrawContext;
+
+    /// Runs one of the Renderer's calls. If it fails, for want of memory too, it leaves no draw in the queue.
+    template <typename Call>
+    auto attempt(const Call& call) {
+        const std::size_t queued = queue.size();
+        auto result = catchOutOfMemory({}, call);
+        if (!result) {
+            queue.truncate(queued);
+        }
+        return result;
+    }
 
     GeometryDrawing geometry{*this};
     CharacterDrawing characters{*this};
@@ -44,11 +56,13 @@ TargetSize Renderer::screenSize() const {
 }
 
 Result<void> Renderer::setViewport(const std::optional<Viewport>& viewport) {
-    if (viewport && (viewport->width < 0 || viewport->height < 0)) {
-        return badArgument("a viewport cannot be ", viewport->width, " x ", viewport->height);
-    }
-    state_->chosenViewport = viewport;
-    return {};
+    return state_->attempt([&]() -> Result<void> {
+        if (viewport && (viewport->width < 0 || viewport->height < 0)) {
+            return badArgument("a viewport cannot be ", viewport->width, " x ", viewport->height);
+        }
+        state_->chosenViewport = viewport;
+        return {};
+    });
 }
 
 Viewport Renderer::viewport() const {
@@ -61,25 +75,31 @@ float Renderer::aspect() const {
 }
 
 Result<void> Renderer::setCamera(const Camera& camera) {
-    SINEW_TRY(validate(camera));
-    state_->setMatrices(camera.view(), camera.projection(), Frustum{camera});
-    return {};
+    return state_->attempt([&]() -> Result<void> {
+        SINEW_TRY(validate(camera));
+        state_->setMatrices(camera.view(), camera.projection(), Frustum{camera});
+        return {};
+    });
 }
 
 Result<void> Renderer::setView(const Matrix3x4& view) {
-    if (!isUsable(view)) {
-        return badArgument("the view matrix is not finite");
-    }
-    state_->setMatrices(view, projection(), frustumOf(view, projection()));
-    return {};
+    return state_->attempt([&]() -> Result<void> {
+        if (!isUsable(view)) {
+            return badArgument("the view matrix is not finite");
+        }
+        state_->setMatrices(view, projection(), frustumOf(view, projection()));
+        return {};
+    });
 }
 
 Result<void> Renderer::setProjection(const Matrix4& projection) {
-    if (!isUsable(projection)) {
-        return badArgument("the projection matrix is not finite");
-    }
-    state_->setMatrices(view(), projection, frustumOf(view(), projection));
-    return {};
+    return state_->attempt([&]() -> Result<void> {
+        if (!isUsable(projection)) {
+            return badArgument("the projection matrix is not finite");
+        }
+        state_->setMatrices(view(), projection, frustumOf(view(), projection));
+        return {};
+    });
 }
 
 const Matrix3x4& Renderer::view() const noexcept {
@@ -95,65 +115,75 @@ const Frustum& Renderer::frustum() const noexcept {
 }
 
 Result<void> Renderer::setAmbient(const Vector3& color) {
-    if (!isUsable(color) || color.minCoeff() < 0.0F) {
-        return badArgument("the ambient light is negative or not finite");
-    }
-    state_->view.ambient = color;
-    state_->viewChanged = true;
-    return {};
+    return state_->attempt([&]() -> Result<void> {
+        if (!isUsable(color) || color.minCoeff() < 0.0F) {
+            return badArgument("the ambient light is negative or not finite");
+        }
+        state_->view.ambient = color;
+        state_->viewChanged = true;
+        return {};
+    });
 }
 
 Result<LightId> Renderer::addLight(const Light& light) {
-    SINEW_TRY(checkLight(light));
-    const auto id = static_cast<LightId>(state_->lights.size());
-    state_->lights.push_back(light);
-    if (state_->lightsOn.size() < maxActiveLights) {
-        SINEW_TRY(switchLight(id, true));
-    }
-    return id;
+    return state_->attempt([&]() -> Result<LightId> {
+        SINEW_TRY(checkLight(light));
+        const auto id = static_cast<LightId>(state_->lights.size());
+        state_->lights.push_back(light);
+        if (state_->lightsOn.size() < maxActiveLights) {
+            SINEW_TRY(switchLight(id, true));
+        }
+        return id;
+    });
 }
 
 Result<void> Renderer::setLights(std::span<const Light> lights) {
-    for (std::size_t index = 0; index < lights.size(); ++index) {
-        SINEW_TRY(within(checkLight(lights[index]), "light ", index));
-    }
-    // They may be a part of lights() itself, which does not move unless it grows.
-    std::vector<Light>& own = state_->lights;
-    own.resize(std::max(own.size(), lights.size()));
-    for (std::size_t index = 0; index < lights.size(); ++index) {
-        own[index] = lights[index];
-    }
-    own.resize(lights.size());
-    state_->lightsOn.clear();
-    for (std::size_t index = 0; index < std::min(lights.size(), maxActiveLights); ++index) {
-        state_->lightsOn.push_back(static_cast<LightId>(index));
-    }
-    state_->viewChanged = true;
-    return {};
+    return state_->attempt([&]() -> Result<void> {
+        for (std::size_t index = 0; index < lights.size(); ++index) {
+            SINEW_TRY(within(checkLight(lights[index]), "light ", index));
+        }
+        // They may be a part of lights() itself, which does not move unless it grows.
+        std::vector<Light>& own = state_->lights;
+        own.resize(std::max(own.size(), lights.size()));
+        for (std::size_t index = 0; index < lights.size(); ++index) {
+            own[index] = lights[index];
+        }
+        own.resize(lights.size());
+        state_->lightsOn.clear();
+        for (std::size_t index = 0; index < std::min(lights.size(), maxActiveLights); ++index) {
+            state_->lightsOn.push_back(static_cast<LightId>(index));
+        }
+        state_->viewChanged = true;
+        return {};
+    });
 }
 
 Result<void> Renderer::setLight(LightId id, const Light& light) {
-    SINEW_TRY(checkId("light", id, state_->lights.size()));
-    SINEW_TRY(checkLight(light));
-    state_->lights[toIndex(id)] = light;
-    state_->viewChanged = true;
-    return {};
+    return state_->attempt([&]() -> Result<void> {
+        SINEW_TRY(checkId("light", id, state_->lights.size()));
+        SINEW_TRY(checkLight(light));
+        state_->lights[toIndex(id)] = light;
+        state_->viewChanged = true;
+        return {};
+    });
 }
 
 Result<void> Renderer::switchLight(LightId id, bool on) {
-    SINEW_TRY(checkId("light", id, state_->lights.size()));
-    std::vector<LightId>& lightsOn = state_->lightsOn;
-    if (!on) {
-        std::erase(lightsOn, id);
-    } else if (!isOn(id)) {
-        if (lightsOn.size() == maxActiveLights) {
-            return makeError(ErrorCode::LimitExceeded, "light ", toIndex(id),
-                             " cannot be switched on: ", maxActiveLights, " are on already");
+    return state_->attempt([&]() -> Result<void> {
+        SINEW_TRY(checkId("light", id, state_->lights.size()));
+        std::vector<LightId>& lightsOn = state_->lightsOn;
+        if (!on) {
+            std::erase(lightsOn, id);
+        } else if (!isOn(id)) {
+            if (lightsOn.size() == maxActiveLights) {
+                return makeError(ErrorCode::LimitExceeded, "light ", toIndex(id),
+                                 " cannot be switched on: ", maxActiveLights, " are on already");
+            }
+            lightsOn.insert(std::ranges::lower_bound(lightsOn, id), id);
         }
-        lightsOn.insert(std::ranges::lower_bound(lightsOn, id), id);
-    }
-    state_->viewChanged = true;
-    return {};
+        state_->viewChanged = true;
+        return {};
+    });
 }
 
 std::span<const Light> Renderer::lights() const noexcept {
@@ -165,21 +195,25 @@ bool Renderer::isOn(LightId id) const noexcept {
 }
 
 Result<void> Renderer::setFog(const Fog& fog) {
-    if (!isUsable(fog.color) || !isAmount(fog.density) || !isUsable(fog.start) || !isUsable(fog.end)) {
-        return badArgument("fog needs finite numbers and a density that is not negative");
-    }
-    state_->view.fog = fog;
-    state_->view.fog.color = fog.color.cwiseMax(0.0F).cwiseMin(1.0F);
-    state_->viewChanged = true;
-    return {};
+    return state_->attempt([&]() -> Result<void> {
+        if (!isUsable(fog.color) || !isAmount(fog.density) || !isUsable(fog.start) || !isUsable(fog.end)) {
+            return badArgument("fog needs finite numbers and a density that is not negative");
+        }
+        state_->view.fog = fog;
+        state_->view.fog.color = fog.color.cwiseMax(0.0F).cwiseMin(1.0F);
+        state_->viewChanged = true;
+        return {};
+    });
 }
 
 Result<void> Renderer::setModes(const RenderModes& modes) {
-    if (modes.pixelOperation == PixelOperation::Or && !state_->adapter.capabilities().blendOr) {
-        return makeError(ErrorCode::Unsupported, "this adapter lacks PixelOperation::Or");
-    }
-    state_->modes = modes;
-    return {};
+    return state_->attempt([&]() -> Result<void> {
+        if (modes.pixelOperation == PixelOperation::Or && !state_->adapter.capabilities().blendOr) {
+            return makeError(ErrorCode::Unsupported, "this adapter lacks PixelOperation::Or");
+        }
+        state_->modes = modes;
+        return {};
+    });
 }
 
 const RenderModes& Renderer::modes() const noexcept {
@@ -187,43 +221,45 @@ const RenderModes& Renderer::modes() const noexcept {
 }
 
 Result<void> Renderer::clear(const ClearOptions& options) {
-    if (!isUsable(options.colorValue) || !isUsable(options.depthValue)) {
-        return badArgument("the colour or the depth to clear to is not finite");
-    }
-    state_->syncView();
-    state_->queue.addClear(options);
-    return {};
+    return state_->attempt([&]() -> Result<void> {
+        if (!isUsable(options.colorValue) || !isUsable(options.depthValue)) {
+            return badArgument("the colour or the depth to clear to is not finite");
+        }
+        state_->syncView();
+        state_->queue.addClear(options);
+        return {};
+    });
 }
 
 Result<void> Renderer::draw(const VertexBuffer& buffer, const Material& material, const Matrix3x4& world) {
-    return state_->geometry.draw(buffer, material, world);
+    return state_->attempt([&] { return state_->geometry.draw(buffer, material, world); });
 }
 
 Result<void> Renderer::draw(Primitive primitive, std::span<const ColoredVertex> vertices, const Material& material,
                             const Matrix3x4& world) {
-    return state_->geometry.draw(primitive, vertices, material, world);
+    return state_->attempt([&] { return state_->geometry.draw(primitive, vertices, material, world); });
 }
 
 Result<void> Renderer::drawSprites(std::span<const Sprite> sprites, const Material& material) {
-    return state_->geometry.draw(sprites, material);
+    return state_->attempt([&] { return state_->geometry.draw(sprites, material); });
 }
 
 Result<void> Renderer::draw(const Model& model, const Matrix3x4& world, const ModelDrawOptions& options) {
-    return state_->characters.draw(model, world, options);
+    return state_->attempt([&] { return state_->characters.draw(model, world, options); });
 }
 
 Result<void> Renderer::draw(const Crowd& crowd, const CrowdPoses& poses, std::span<const Matrix3x4> worlds,
                             const ModelDrawOptions& options) {
-    return state_->characters.draw(crowd, poses, worlds, options);
+    return state_->attempt([&] { return state_->characters.draw(crowd, poses, worlds, options); });
 }
 
 Result<void> Renderer::draw(const CrowdWorld& world, const ModelDrawOptions& options) {
-    return state_->characters.draw(world, options);
+    return state_->attempt([&] { return state_->characters.draw(world, options); });
 }
 
 Result<void> Renderer::drawCharacters(const std::shared_ptr<const CoreModel>& core,
                                       std::span<const CharacterInstance> characters, const ModelDrawOptions& options) {
-    return state_->characters.draw(core, characters, options);
+    return state_->attempt([&] { return state_->characters.draw(core, characters, options); });
 }
 
 Result<void> Renderer::drawMesh(const std::shared_ptr<const CoreModel>& core, MeshId mesh, const Matrix3x4& world,
@@ -233,35 +269,36 @@ Result<void> Renderer::drawMesh(const std::shared_ptr<const CoreModel>& core, Me
 }
 
 Result<void> Renderer::draw(const DrawList& list) {
-    return drawList(list, *state_, state_->geometry, state_->characters);
+    return state_->attempt([&] { return drawList(list, *state_, state_->geometry, state_->characters); });
 }
 
 Result<Material> Renderer::material(const std::shared_ptr<const CoreModel>& core, MaterialId id) {
-    const Result<PreparedModel*> prepared = state_->resources.prepare(core);
-    SINEW_TRY(prepared);
-    SINEW_TRY(checkId("material", id, core->materials().size()));
-    const Result<const ModelMaterial*> found = state_->resources.material(**prepared, id);
-    SINEW_TRY(found);
-    return (*found)->material;
+    return state_->attempt([&]() -> Result<Material> {
+        const Result<PreparedModel*> prepared = state_->resources.prepare(core);
+        SINEW_TRY(prepared);
+        SINEW_TRY(checkId("material", id, core->materials().size()));
+        return state_->resources.copyMaterial(**prepared, id);
+    });
 }
 
 Result<void> Renderer::setMaterial(const std::shared_ptr<const CoreModel>& core, MaterialId id,
                                    const Material& material) {
-    const Result<PreparedModel*> prepared = state_->resources.prepare(core);
-    SINEW_TRY(prepared);
-    SINEW_TRY(checkId("material", id, core->materials().size()));
-    SINEW_TRY(checkMaterial(material));
-    ModelMaterial replaced = convertMaterial(core->materials()[toIndex(id)], {}, {});
-    replaced.material = material;
-    replaced.replaced = true;
-    (*prepared)->materials[toIndex(id)] = replaced;
-    return {};
+    return state_->attempt([&]() -> Result<void> {
+        const Result<PreparedModel*> prepared = state_->resources.prepare(core);
+        SINEW_TRY(prepared);
+        SINEW_TRY(checkId("material", id, core->materials().size()));
+        SINEW_TRY(checkMaterial(material));
+        state_->resources.replaceMaterial(**prepared, id, material);
+        return {};
+    });
 }
 
 Result<void> Renderer::flush() {
     Result<void> drawn = state_->queue.submit(state_->adapter, state_->counters);
     state_->viewChanged = true;
-    state_->resources.endFrame();
+    if (state_->resources.endFrame()) {
+        state_->characters.freeVertices();
+    }
     return drawn;
 }
 

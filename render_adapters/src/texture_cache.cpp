@@ -1,5 +1,6 @@
 #include <sinew/render_adapters/texture_cache.hpp>
 
+#include "core/out_of_memory.hpp"
 #include "message.hpp"
 
 #include <algorithm>
@@ -58,21 +59,33 @@ Error unknownTexture(TextureId id) {
     return badArgument("there is no texture ", static_cast<std::uint32_t>(id), " in this Renderer's cache");
 }
 
+Result<void> checkTextureName(std::string_view name) {
+    return name.empty() ? badArgument("a texture needs a name") : Result<void>{};
+}
+
 } // namespace
+
+TextureCache::TextureCache(RenderAdapter& adapter, TextureLoader loader)
+    : adapter_(&adapter), loader_(loader ? std::move(loader) : loadTextureByDefault) {}
 
 std::optional<TextureId> TextureCache::find(std::string_view name) const noexcept {
     const auto found = names_.find(name);
-    const bool usable = found != names_.end() && !entries_.at(found->second).failure;
-    return usable ? std::optional{found->second} : std::nullopt;
+    if (found == names_.end() || !entries_.at(found->second).loaded) {
+        return std::nullopt;
+    }
+    expose(found->second);
+    return found->second;
 }
 
 Result<TextureId> TextureCache::load(std::string_view name, const TextureOptions& options) {
-    if (name.empty()) {
-        return badArgument("a texture needs a name");
-    }
-    const TextureId id = entryFor(name, options);
-    SINEW_TRY(upload(entries_.at(id)));
-    return id;
+    return catchOutOfMemory(name, [&]() -> Result<TextureId> {
+        SINEW_TRY(checkTextureName(name));
+        const TextureId id = entryFor(name, options);
+        Entry& entry = entries_.at(id);
+        entry.pinned = true;
+        SINEW_TRY(upload(entry));
+        return id;
+    });
 }
 
 TextureId TextureCache::entryFor(std::string_view name, const TextureOptions& options) {
@@ -80,58 +93,84 @@ TextureId TextureCache::entryFor(std::string_view name, const TextureOptions& op
     return found != names_.end() ? found->second : store({.name = std::string{name}, .options = options});
 }
 
-TextureId TextureCache::entryFor(const CoreImage& image, const std::weak_ptr<const void>& owner) {
-    if (image.bytes.empty() && !image.path.empty()) {
-        return entryFor(image.path, {});
+TextureId TextureCache::entryFor(const User& user) {
+    const auto sameBytes = [&](const auto& known) {
+        const std::vector<User>& users = known.second.users;
+        const auto alive = std::ranges::find_if(users, [](const User& one) { return !one.model.expired(); });
+        return known.second.name.empty() && alive != users.end() &&
+               std::ranges::equal(alive->image.bytes, user.image.bytes);
+    };
+    TextureId id{};
+    if (user.image.bytes.empty() && !user.image.path.empty()) {
+        id = entryFor(user.image.path, {});
+    } else {
+        const auto found = std::ranges::find_if(entries_, sameBytes);
+        id = found != entries_.end() ? found->first : store({});
     }
-    for (auto& [id, entry] : entries_) {
-        std::erase_if(entry.copies, [](const Embedded& copy) { return copy.owner.expired(); });
-        const auto isOwn = [&](const Embedded& copy) {
-            return copy.image.bytes.data() == image.bytes.data() && copy.owner.lock() == owner.lock();
-        };
-        if (std::ranges::any_of(entry.copies, isOwn)) {
-            return id;
-        }
-        if (!entry.copies.empty() && std::ranges::equal(entry.copies[0].image.bytes, image.bytes)) {
-            entry.copies.push_back({image, owner});
-            return id;
-        }
+    addUser(id, user);
+    return id;
+}
+
+void TextureCache::addUser(TextureId id, const User& user) {
+    std::vector<User>& users = entries_.at(id).users;
+    if (std::ranges::none_of(users, [&](const User& one) { return one.model.lock() == user.model.lock(); })) {
+        users.push_back(user);
     }
-    return store({.copies = {{image, owner}}});
+}
+
+void TextureCache::expose(TextureId id) const noexcept {
+    if (const auto found = entries_.find(id); found != entries_.end()) {
+        found->second.exposed = true;
+    }
 }
 
 Result<TextureId> TextureCache::add(std::string_view name, Image image, const TextureOptions& options) {
-    if (name.empty()) {
-        return badArgument("a texture needs a name");
+    Entry entry{.pixels = std::move(image), .options = options, .pinned = true};
+    AdapterTexture handle{};
+    Result<TextureId> id = catchOutOfMemory(name, [&]() -> Result<TextureId> {
+        SINEW_TRY(checkTextureName(name));
+        SINEW_TRY(checkImage(entry.pixels, name));
+        entry.name = name;
+        SINEW_TRY(upload(entry));
+        handle = entry.handle;
+        return store(std::move(entry));
+    });
+    if (!id && handle != AdapterTexture{}) {
+        adapter_->destroyTexture(handle);
     }
-    SINEW_TRY(checkImage(image, name));
-    Entry entry{.name = std::string{name}, .pixels = std::move(image), .options = options};
-    SINEW_TRY(upload(entry));
-    return store(std::move(entry));
+    return id;
 }
 
 Result<TextureId> TextureCache::addAnimation(std::string_view name, std::span<const TextureFrame> frames, bool loop) {
-    if (name.empty() || frames.empty()) {
-        return badArgument("a texture animation needs a name and at least one frame");
-    }
-    for (const TextureFrame& frame : frames) {
-        const auto found = entries_.find(frame.texture);
-        if (found == entries_.end()) {
-            return unknownTexture(frame.texture);
+    return catchOutOfMemory(name, [&]() -> Result<TextureId> {
+        if (name.empty() || frames.empty()) {
+            return badArgument("a texture animation needs a name and at least one frame");
         }
-        if (!found->second.frames.empty() || found->second.name == name) {
-            return badArgument("texture animation \"", name, "\" has a frame that is an animation, or itself");
+        for (const TextureFrame& frame : frames) {
+            const auto found = entries_.find(frame.texture);
+            if (found == entries_.end()) {
+                return unknownTexture(frame.texture);
+            }
+            if (!found->second.frames.empty() || found->second.name == name) {
+                return badArgument("texture animation \"", name, "\" has a frame that is an animation, or itself");
+            }
+            if (!(frame.seconds > 0.0F) || !std::isfinite(frame.seconds)) {
+                return badArgument("texture animation \"", name, "\" has a frame of ", frame.seconds, " seconds");
+            }
         }
-        if (!(frame.seconds > 0.0F) || !std::isfinite(frame.seconds)) {
-            return badArgument("texture animation \"", name, "\" has a frame of ", frame.seconds, " seconds");
-        }
-    }
-    return store({.name = std::string{name}, .frames = {frames.begin(), frames.end()}, .loop = loop});
+        return store({.name = std::string{name},
+                      .frames = {frames.begin(), frames.end()},
+                      .loop = loop,
+                      .pinned = true,
+                      .loaded = true});
+    });
 }
 
 void TextureCache::remove(std::string_view name) {
     if (const auto found = names_.find(name); found != names_.end()) {
-        erase(found->second);
+        retire(entries_.at(found->second));
+        entries_.erase(found->second);
+        names_.erase(found);
         ++revision_;
     }
 }
@@ -141,34 +180,28 @@ void TextureCache::setTime(double seconds) noexcept {
 }
 
 TextureId TextureCache::store(Entry entry) {
-    const auto known = names_.find(entry.name);
-    const TextureId id = known == names_.end() ? TextureId{++lastId_} : known->second;
-    revision_ += known != names_.end() && entries_.at(id).failure ? 1 : 0;
-    erase(id);
-    if (!entry.name.empty()) {
-        names_.emplace(entry.name, id);
+    if (const auto known = names_.find(entry.name); known != names_.end()) {
+        Entry& old = entries_.at(known->second);
+        retire(old);
+        revision_ += old.failure ? 1 : 0;
+        old = std::move(entry);
+        return known->second;
     }
-    entries_.emplace(id, std::move(entry));
+    // All that can run out of memory comes before the first change.
+    const TextureId id{lastId_ + 1};
+    decltype(entries_) added;
+    if (const std::string& name = added.emplace(id, std::move(entry)).first->second.name; !name.empty()) {
+        names_.emplace(name, id);
+    }
+    entries_.merge(added);
+    ++lastId_;
     return id;
 }
 
-void TextureCache::erase(TextureId id) {
-    if (const auto found = entries_.find(id); found != entries_.end()) {
-        if (found->second.handle != AdapterTexture{}) {
-            retired_.push_back(found->second.handle);
-        }
-        names_.erase(found->second.name);
-        entries_.erase(found);
-    }
-}
-
-void TextureCache::eraseOrphans() {
-    for (auto next = entries_.begin(); next != entries_.end();) {
-        auto& [id, entry] = *next++;
-        std::erase_if(entry.copies, [](const Embedded& copy) { return copy.owner.expired(); });
-        if (entry.name.empty() && entry.copies.empty()) {
-            erase(id);
-        }
+void TextureCache::retire(Entry& entry) {
+    if (entry.handle != AdapterTexture{}) {
+        retired_.push_back(entry.handle);
+        entry.handle = {};
     }
 }
 
@@ -184,20 +217,18 @@ Result<AdapterTexture> TextureCache::resolve(TextureId id) {
     if (found == entries_.end() || !found->second.frames.empty()) {
         return unknownTexture(id);
     }
-    SINEW_TRY(upload(found->second));
-    return found->second.handle;
+    Entry& entry = found->second;
+    entry.pinned = entry.pinned || entry.users.empty(); // the program draws with it after its models are gone
+    SINEW_TRY(upload(entry));
+    return entry.handle;
 }
 
 Result<Image> TextureCache::decode(const Entry& entry) const {
-    const auto copy = std::ranges::find_if(entry.copies, [](const Embedded& held) { return !held.owner.expired(); });
-    if (entry.name.empty() && copy == entry.copies.end()) {
+    const auto user = std::ranges::find_if(entry.users, [](const User& one) { return !one.model.expired(); });
+    if (entry.name.empty() && user == entry.users.end()) {
         return makeError(ErrorCode::NotFound, "the model that held a texture is gone");
     }
-    const CoreImage source = entry.name.empty() ? copy->image : CoreImage{entry.name, entry.name};
-    if (!loader_) {
-        return makeError(ErrorCode::NotFound, "texture \"", source.name,
-                         "\" is not in the cache, and RendererOptions::loadTexture is not set");
-    }
+    const CoreImage source = entry.name.empty() ? user->image : CoreImage{entry.name, entry.name};
     Result<Image> decoded = loader_(source);
     SINEW_TRY(decoded);
     SINEW_TRY(checkImage(*decoded, source.name));
@@ -216,7 +247,12 @@ Result<void> TextureCache::upload(Entry& entry) {
     if (image->rgba.empty()) {
         Result<Image> decoded = decode(entry);
         if (!decoded) {
-            return entry.failure.emplace(decoded.error());
+            if (decoded.error().code == ErrorCode::OutOfMemory) {
+                return decoded.error(); // there may be room next time
+            }
+            entry.failure = decoded.error();
+            entry.loaded = false;
+            return decoded.error();
         }
         loaded = std::move(*decoded);
         image = &loaded;
@@ -229,7 +265,33 @@ Result<void> TextureCache::upload(Entry& entry) {
     const auto handle = adapter_->createTexture({image->width, image->height, image->rgba, entry.options.mipmaps});
     SINEW_TRY(handle);
     entry.handle = *handle;
+    entry.loaded = true;
     return {};
+}
+
+void TextureCache::destroy(Entry& entry) {
+    if (entry.handle != AdapterTexture{}) {
+        adapter_->destroyTexture(std::exchange(entry.handle, {}));
+    }
+    entry.loaded = false;
+    entry.failure.reset();
+}
+
+void TextureCache::destroyUnused() {
+    for (auto next = entries_.begin(); next != entries_.end();) {
+        const auto own = next++;
+        Entry& entry = own->second;
+        std::erase_if(entry.users, [](const User& user) { return user.model.expired(); });
+        if (entry.pinned || !entry.users.empty()) {
+            continue;
+        }
+        destroy(entry);
+        // The name is enough to load a file again, should the program draw with its id.
+        if (!entry.exposed || entry.name.empty()) {
+            names_.erase(entry.name);
+            entries_.erase(own);
+        }
+    }
 }
 
 void TextureCache::destroyRetired() {
@@ -240,8 +302,8 @@ void TextureCache::destroyRetired() {
 }
 
 void TextureCache::destroyAll() {
-    while (!entries_.empty()) {
-        erase(entries_.begin()->first);
+    for (auto& [id, entry] : entries_) {
+        destroy(entry);
     }
     destroyRetired();
 }

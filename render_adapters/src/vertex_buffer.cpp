@@ -1,3 +1,4 @@
+#include "core/out_of_memory.hpp"
 #include "validate_common.hpp"
 #include "vertex_store.hpp"
 
@@ -93,21 +94,23 @@ std::span<std::uint32_t> VertexBuffer::WriteLock::indices() const noexcept {
 }
 
 Result<VertexBuffer> VertexBuffer::create(const VertexBufferOptions& options) {
-    if (!has(options.format, VertexFormat::Position)) {
-        return badArgument("a vertex buffer's format must have Position");
-    }
-    if (options.indexCapacity > 0 && !has(options.format, VertexFormat::Indices)) {
-        return badArgument("a vertex buffer with room for indices must have Indices in its format");
-    }
-    if (options.primitive != Primitive::Triangles && has(options.format, VertexFormat::FaceNormal)) {
-        return badArgument("only a buffer of triangles can have FaceNormal");
-    }
-    if (options.vertexCapacity > mostBufferVertices || options.indexCapacity > mostBufferIndices) {
-        return makeError(ErrorCode::LimitExceeded, "a vertex buffer holds at most ", mostBufferVertices,
-                         " vertices and ", mostBufferIndices, " indices, not ", options.vertexCapacity, " and ",
-                         options.indexCapacity);
-    }
-    return VertexBuffer{std::make_shared<VertexStore>(options)};
+    return catchOutOfMemory({}, [&]() -> Result<VertexBuffer> {
+        if (!has(options.format, VertexFormat::Position)) {
+            return badArgument("a vertex buffer's format must have Position");
+        }
+        if (options.indexCapacity > 0 && !has(options.format, VertexFormat::Indices)) {
+            return badArgument("a vertex buffer with room for indices must have Indices in its format");
+        }
+        if (options.primitive != Primitive::Triangles && has(options.format, VertexFormat::FaceNormal)) {
+            return badArgument("only a buffer of triangles can have FaceNormal");
+        }
+        if (options.vertexCapacity > mostBufferVertices || options.indexCapacity > mostBufferIndices) {
+            return makeError(ErrorCode::LimitExceeded, "a vertex buffer holds at most ", mostBufferVertices,
+                             " vertices and ", mostBufferIndices, " indices, not ", options.vertexCapacity, " and ",
+                             options.indexCapacity);
+        }
+        return VertexBuffer{std::make_shared<VertexStore>(options)};
+    });
 }
 
 VertexFormat VertexBuffer::format() const noexcept {
@@ -162,19 +165,20 @@ Result<void> VertexBuffer::setLodRadius(float radius) {
 }
 
 Result<void> VertexBuffer::addLod(VertexBuffer&& coarser, float radius) {
-    const float last = coarser_.empty() ? radius_ : coarser_.back().radius_;
-    if (&coarser == this || !coarser.coarser_.empty() || !coarser.store_) {
-        return badArgument("a LOD level must be another buffer, with no levels of its own");
-    }
-    if (last == 0.0F) {
-        return badArgument("the last LOD level has no radius, so a further one would never be drawn");
-    }
-    if (!isAmount(radius) || (radius > 0.0F && radius <= last)) {
-        return badArgument("the LOD radius is ", radius, ", but must be 0 or above the last one, ", last);
-    }
-    coarser.radius_ = radius;
-    coarser_.push_back(std::move(coarser));
-    return {};
+    return catchOutOfMemory({}, [&]() -> Result<void> {
+        const float last = coarser_.empty() ? radius_ : coarser_.back().radius_;
+        if (&coarser == this || !coarser.coarser_.empty() || !coarser.store_) {
+            return badArgument("a LOD level must be another buffer, with no levels of its own");
+        }
+        if (last == 0.0F) {
+            return badArgument("the last LOD level has no radius, so a further one would never be drawn");
+        }
+        if (!isAmount(radius) || (radius > 0.0F && radius <= last)) {
+            return badArgument("the LOD radius is ", radius, ", but must be 0 or above the last one, ", last);
+        }
+        coarser_.emplace_back(std::move(coarser)).radius_ = radius;
+        return {};
+    });
 }
 
 const VertexBuffer* VertexBuffer::lodAt(float distance) const noexcept {

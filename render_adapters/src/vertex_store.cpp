@@ -60,10 +60,11 @@ VertexStore::VertexStore(const VertexBufferOptions& given) : options(given), loc
 }
 
 void VertexStore::lock() {
-    if (locks++ == 0 && has(options.format, VertexFormat::Packed)) {
+    if (locks == 0 && has(options.format, VertexFormat::Packed)) {
         resize(options.vertexCapacity, options.indexCapacity);
         copyCommitted(working);
     }
+    ++locks;
 }
 
 void VertexStore::unlock() {

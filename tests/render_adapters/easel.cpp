@@ -41,6 +41,16 @@ VertexBuffer quadBuffer(const Rect& rect, VertexFormat more) {
     return buffer;
 }
 
+ModelData texturedModel(const std::vector<ImageData>& images) {
+    ModelData data{.images = images};
+    for (std::int32_t index = 0; index < static_cast<std::int32_t>(images.size()); ++index) {
+        data.materials.push_back({.maps = {{.binding = {.image = index}}}});
+        data.meshes.push_back({.submeshes = {quadSubmesh({})}});
+        data.meshes.back().submeshes[0].materialThread = index;
+    }
+    return data;
+}
+
 Image imageOf(std::uint32_t width, const std::vector<Rgba>& pixels) {
     Image image{width, static_cast<std::uint32_t>(pixels.size() / width)};
     for (const Rgba& pixel : pixels) {

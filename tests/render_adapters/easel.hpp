@@ -36,6 +36,8 @@ std::vector<ColoredVertex> quad(const Rect& rect, const Rgba& color = white);
 VertexBuffer quadBuffer(const Rect& rect = {}, VertexFormat more = VertexFormat::Normal);
 /// Likewise. Every corner has those influences.
 SubmeshData quadSubmesh(const Rect& rect, const std::vector<Influence>& influences = {});
+/// A quad for each image, with a material of its own.
+ModelData texturedModel(const std::vector<ImageData>& images);
 Image imageOf(std::uint32_t width, const std::vector<Rgba>& pixels);
 Vector4 toColor(const Rgba& color);
 /// The right angle of view, at the origin, with its planes at 0.5 and 100.

@@ -15,17 +15,6 @@ protected:
                                        : imageOf(1, {green});
     }
 
-    /// A quad for each image, with a material of its own.
-    static ModelData texturedModel(const std::vector<ImageData>& images) {
-        ModelData data{.images = images};
-        for (std::int32_t index = 0; index < static_cast<std::int32_t>(images.size()); ++index) {
-            data.materials.push_back({.maps = {{.binding = {.image = index}}}});
-            data.meshes.push_back({.submeshes = {quadSubmesh({})}});
-            data.meshes.back().submeshes[0].materialThread = index;
-        }
-        return data;
-    }
-
     std::map<std::string, int> loads;
     Warnings warnings;
     SpyAdapter spy;
@@ -122,6 +111,61 @@ TEST_F(RendererTest, AModelTakesUpATextureThatWasMissing) {
     must(renderer.drawMesh(core, MeshId{0}));
     EXPECT_EQ(loads["missing"], 2);
     EXPECT_EQ(warnings.size(), 1U);
+}
+
+TEST_F(RendererTest, AFileTextureGoesWithTheLastModelThatUsesIt) {
+    auto first = baked(texturedModel({{"shared", "shared"}, {"own", "own"}, {"missing", "missing"}}));
+    auto second = baked(texturedModel({{"shared", "shared"}}));
+    must(renderer.draw(Model{first}));
+    must(renderer.draw(Model{second}));
+    first.reset();
+    must(renderer.flush());
+    EXPECT_EQ(spy.textures, 1);
+    EXPECT_FALSE(renderer.textures().find("own"));
+    must(renderer.draw(Model{second}));
+    EXPECT_EQ(loads["shared"], 1);
+    second.reset();
+    must(renderer.flush());
+    EXPECT_EQ(spy.textures + spy.geometries, 0);
+    must(renderer.draw(Model{baked(texturedModel({{"missing", "missing"}}))}));
+    EXPECT_EQ(loads["missing"], 2) << "a failure goes with its model too";
+}
+
+TEST_F(RendererTest, ATextureThatTheProgramLoadedOutlivesTheModelsThatShareIt) {
+    must(renderer.textures().load("before"));
+    auto core = baked(texturedModel({{"before", "before"}, {"after", "after"}}));
+    must(renderer.draw(Model{core}));
+    must(renderer.textures().load("after"));
+    core.reset();
+    must(renderer.flush());
+    EXPECT_EQ(spy.textures, 2);
+}
+
+TEST_F(RendererTest, AMaterialTakenFromAModelStillDrawsWhenThatIsGone) {
+    const Material borrowed = must(renderer.material(baked(texturedModel({{"a", "a"}})), MaterialId{0}));
+    must(renderer.flush());
+    EXPECT_EQ(spy.textures, 0);
+    must(renderer.draw(quadBuffer(), borrowed));
+    must(renderer.flush());
+    EXPECT_EQ(Picture{spy}.count(green), 32 * 32);
+
+    auto heir = baked(texturedModel({{"b", "b"}}));
+    const Material lent = must(renderer.material(baked(texturedModel({{"c", "c"}})), MaterialId{0}));
+    must(renderer.setMaterial(heir, MaterialId{0}, lent));
+    must(renderer.flush());
+    must(renderer.draw(Model{heir}));
+    EXPECT_EQ(loads["c"], 1);
+    heir.reset();
+    must(renderer.flush());
+    EXPECT_EQ(spy.textures, 1);
+}
+
+TEST_F(RendererTest, AnAdapterWithoutEmissiveMapsGetsNoEmissionThatNeedsOne) {
+    const MaterialMap map{must(renderer.textures().load("a"))};
+    must(renderer.draw(quadBuffer(), {.emissive = Vector3::Ones(), .emissiveMap = map}));
+    must(renderer.flush());
+    EXPECT_EQ(spy.shades.at(0).emissive, Vector3::Zero());
+    EXPECT_EQ(spy.shades.at(0).emissiveMap, Sampler{});
 }
 
 TEST_F(RendererTest, NothingOfAModelsAllocatorIsKept) {

@@ -17,8 +17,9 @@ public:
 
     Result<AdapterTexture> createTexture(const TextureSource& source) override {
         EXPECT_LE(std::max(source.width, source.height), can.maxTextureSide);
-        ++textures;
-        return inner_->createTexture(source);
+        Result<AdapterTexture> made = inner_->createTexture(source);
+        textures += made ? 1 : 0;
+        return made;
     }
     void destroyTexture(AdapterTexture texture) override {
         --textures;
@@ -29,8 +30,9 @@ public:
         EXPECT_TRUE(can.maxVertices == 0 || source.positions.size() <= can.maxVertices);
         EXPECT_LE(source.influences, can.maxInfluences);
         EXPECT_LE(source.morphCount, can.maxMorphs);
-        geometries += reuse == AdapterGeometry{} ? 1 : 0;
-        return inner_->createGeometry(source, reuse);
+        Result<AdapterGeometry> made = inner_->createGeometry(source, reuse);
+        geometries += made && reuse == AdapterGeometry{} ? 1 : 0;
+        return made;
     }
     void destroyGeometry(AdapterGeometry geometry) override {
         --geometries;

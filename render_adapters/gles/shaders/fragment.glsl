@@ -26,8 +26,8 @@ out vec4 pixel;
 #endif
 
 // The colour of a surface with no lamps and no vertex colours; the fog's colour, and the alpha cutoff; the fog's two
-// factors; the largest value of each of the target's channels.
-uniform vec4 constants[4];
+// factors; the largest value of each of the target's channels; the emission, as linear light.
+uniform vec4 constants[5];
 
 VARYINGS
 
@@ -40,10 +40,23 @@ uniform sampler2D image;
 #if LIGHTMAP
 uniform sampler2D lightmap;
 #endif
+#if EMISSIVE_MAP_ON_FIRST || EMISSIVE_MAP_ON_SECOND
+uniform sampler2D emissiveMap;
+#endif
 #if AFFINE
 #define UV(coordinates) (coordinates / clipW)
 #else
 #define UV(coordinates) coordinates
+#endif
+
+#if EMISSION
+vec3 toLinear(vec3 encoded) {
+    return mix(encoded / 12.92, pow((encoded + 0.055) / 1.055, vec3(2.4)), step(0.04045, encoded));
+}
+
+vec3 toSrgb(vec3 light) {
+    return mix(12.92 * light, 1.055 * pow(light, vec3(1.0 / 2.4)) - 0.055, step(0.0031308, light));
+}
 #endif
 
 #if BITWISE_OR
@@ -86,6 +99,16 @@ void main() {
     color.rgb += gl_FrontFacing ? frontShine : backShine;
 #elif SHINE
     color.rgb += frontShine;
+#endif
+
+#if EMISSION
+    vec3 emitted = constants[4].rgb;
+#if EMISSIVE_MAP_ON_FIRST
+    emitted *= toLinear(texture2D(emissiveMap, UV(textureUv)).rgb);
+#elif EMISSIVE_MAP_ON_SECOND
+    emitted *= toLinear(texture2D(emissiveMap, UV(lightmapUv)).rgb);
+#endif
+    color.rgb = toSrgb(min(toLinear(clamp(color.rgb, 0.0, 1.0)) + emitted, 1.0));
 #endif
 
 #if FOG

@@ -11,10 +11,12 @@ varying vec3 backLight;
 varying vec3 backShine;
 #endif
 #endif
-#if TEXTURE
+#define FIRST_UV_SAMPLED (TEXTURE + EMISSIVE_MAP_ON_FIRST > 0)
+#define SECOND_UV_SAMPLED (LIGHTMAP + EMISSIVE_MAP_ON_SECOND > 0)
+#if FIRST_UV_SAMPLED
 varying vec2 textureUv;
 #endif
-#if LIGHTMAP
+#if SECOND_UV_SAMPLED
 varying vec2 lightmapUv;
 #endif
 #if AFFINE

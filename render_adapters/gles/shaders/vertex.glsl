@@ -120,11 +120,12 @@ attribute vec2 secondUv;
 #else
 const vec2 secondUv = vec2(0.0);
 #endif
-#if TEXTURE
-uniform vec3 textureMatrix[2];
-#endif
 
 VARYINGS
+
+#if FIRST_UV_SAMPLED
+uniform vec3 textureMatrix[2];
+#endif
 
 void main() {
     vec4 p = vec4(position, 1.0);
@@ -222,10 +223,10 @@ void main() {
 #else
     float uvScale = 1.0;
 #endif
-#if TEXTURE
+#if FIRST_UV_SAMPLED
     textureUv = uvScale * vec2(dot(textureMatrix[0], vec3(uv, 1.0)), dot(textureMatrix[1], vec3(uv, 1.0)));
 #endif
-#if LIGHTMAP
+#if SECOND_UV_SAMPLED
     lightmapUv = uvScale * secondUv;
 #endif
 #if FOG

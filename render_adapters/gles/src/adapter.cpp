@@ -1,3 +1,4 @@
+#include "core/out_of_memory.hpp"
 #include "pass.hpp"
 
 namespace sinew::gles {
@@ -92,7 +93,9 @@ public:
         }
         auto handle = fresh ? geometries_.add(allocator_, {}) : reuse;
         SINEW_TRY(handle);
-        if (const auto filled = fill(*geometries_.find(*handle), *layout, source); !filled) {
+        const auto filled =
+            detail::catchOutOfMemory({}, [&] { return fill(*geometries_.find(*handle), *layout, source); });
+        if (!filled) {
             destroyGeometry(fresh ? *handle : AdapterGeometry{});
             return filled.error();
         }
@@ -135,7 +138,7 @@ public:
             return texture;
         };
         if (pass_) {
-            pass_->setShade(shade, textureOf(shade.texture), textureOf(shade.lightmap));
+            pass_->setShade(shade, textureOf(shade.texture), textureOf(shade.lightmap), textureOf(shade.emissiveMap));
         }
     }
 
@@ -178,6 +181,7 @@ public:
         SINEW_TRY(enterContext());
         {
             const HostFramebuffer hostFramebuffer{gl_, target_.framebuffer};
+            const HostReadBuffer hostReadBuffer{gl_, target_.framebuffer};
             const HostPixelStore hostPixels{gl_, HostPixelStore::Direction::Download};
             gl_.glReadPixels(0, 0, target_.width, target_.height, GL_RGBA, GL_UNSIGNED_BYTE, rgba.data());
         }
@@ -316,10 +320,12 @@ namespace sinew {
 
 Result<std::unique_ptr<GlesAdapter>> GlesAdapter::create(GlesLoader loader, const GlesTarget& target,
                                                          const GlesOptions& options) {
-    const auto driver = gles::Driver::load(loader);
-    SINEW_TRY(driver);
-    SINEW_TRY(gles::checkTarget(*driver, target));
-    return std::make_unique<gles::Adapter>(loader, *driver, target, options);
+    return detail::catchOutOfMemory({}, [&]() -> Result<std::unique_ptr<GlesAdapter>> {
+        const auto driver = gles::Driver::load(loader);
+        SINEW_TRY(driver);
+        SINEW_TRY(gles::checkTarget(*driver, target));
+        return std::make_unique<gles::Adapter>(loader, *driver, target, options);
+    });
 }
 
 } // namespace sinew

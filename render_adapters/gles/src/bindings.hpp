@@ -20,10 +20,11 @@ enum Attribute : GLuint {
     FirstInstanceRow = VertexAttributeCount,
 };
 
-/// Nothing past the first two is touched on ES 2.0.
+/// Nothing past the first three is touched on ES 2.0.
 enum TextureUnit : GLuint {
     ImageUnit,
     LightmapUnit,
+    EmissiveUnit,
     PalettesUnit,
     MorphWeightsUnit,
     MorphPositionsUnit,

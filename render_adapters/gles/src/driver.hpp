@@ -4,7 +4,9 @@
 
 // Only the types: every function comes from the host's loader.
 #define GL_GLES_PROTOTYPES 0
-#include <GLES3/gl3.h>
+#include <GLES3/gl32.h>
+
+#include <GLES2/gl2ext.h>
 
 namespace sinew::gles {
 
@@ -13,7 +15,7 @@ namespace sinew::gles {
     X(ACTIVETEXTURE, glActiveTexture) X(ATTACHSHADER, glAttachShader) X(BINDATTRIBLOCATION, glBindAttribLocation) \
     X(BINDBUFFER, glBindBuffer) X(BINDFRAMEBUFFER, glBindFramebuffer) X(BINDTEXTURE, glBindTexture) \
     X(BLENDEQUATIONSEPARATE, glBlendEquationSeparate) X(BLENDFUNCSEPARATE, glBlendFuncSeparate) \
-    X(BUFFERDATA, glBufferData) X(CLEAR, glClear) \
+    X(BLENDEQUATION, glBlendEquation) X(BUFFERDATA, glBufferData) X(CLEAR, glClear) \
     X(CLEARCOLOR, glClearColor) X(CLEARDEPTHF, glClearDepthf) X(CLEARSTENCIL, glClearStencil) \
     X(COLORMASK, glColorMask) X(COMPILESHADER, glCompileShader) X(CREATEPROGRAM, glCreateProgram) \
     X(CREATESHADER, glCreateShader) X(CULLFACE, glCullFace) X(DELETEBUFFERS, glDeleteBuffers) \
@@ -21,7 +23,7 @@ namespace sinew::gles {
     X(DEPTHFUNC, glDepthFunc) X(DEPTHMASK, glDepthMask) X(DEPTHRANGEF, glDepthRangef) X(DISABLE, glDisable) \
     X(DISABLEVERTEXATTRIBARRAY, glDisableVertexAttribArray) X(DRAWELEMENTS, glDrawElements) X(ENABLE, glEnable) \
     X(ENABLEVERTEXATTRIBARRAY, glEnableVertexAttribArray) X(FRONTFACE, glFrontFace) X(GENBUFFERS, glGenBuffers) \
-    X(GENERATEMIPMAP, glGenerateMipmap) X(GENTEXTURES, glGenTextures) X(GETBOOLEANV, glGetBooleanv) \
+    X(GENERATEMIPMAP, glGenerateMipmap) X(GENTEXTURES, glGenTextures) \
     X(GETERROR, glGetError) X(GETFLOATV, glGetFloatv) X(GETINTEGERV, glGetIntegerv) \
     X(GETPROGRAMINFOLOG, glGetProgramInfoLog) X(GETPROGRAMIV, glGetProgramiv) \
     X(GETSHADERINFOLOG, glGetShaderInfoLog) X(GETSTRING, glGetString) X(GETUNIFORMLOCATION, glGetUniformLocation) \
@@ -40,12 +42,29 @@ namespace sinew::gles {
 #define SINEW_GLES3_FUNCTIONS(X) \
     X(BINDSAMPLER, glBindSampler) X(DELETESAMPLERS, glDeleteSamplers) \
     X(DRAWELEMENTSINSTANCED, glDrawElementsInstanced) X(GENSAMPLERS, glGenSamplers) \
-    X(SAMPLERPARAMETERI, glSamplerParameteri) X(VERTEXATTRIBDIVISOR, glVertexAttribDivisor)
+    X(SAMPLERPARAMETERI, glSamplerParameteri) X(READBUFFER, glReadBuffer) X(GETINTEGERI_V, glGetIntegeri_v) \
+    X(PAUSETRANSFORMFEEDBACK, glPauseTransformFeedback) X(RESUMETRANSFORMFEEDBACK, glResumeTransformFeedback)
+// Each of these groups is null where the context lacks the state that it is for.
+#define SINEW_DIVISOR_FUNCTIONS(X) X(VERTEXATTRIBDIVISOR, glVertexAttribDivisor)
+#define SINEW_DRAW_BUFFER_FUNCTIONS(X) \
+    X(BLENDEQUATIONI, glBlendEquationi) X(BLENDEQUATIONSEPARATEI, glBlendEquationSeparatei) \
+    X(BLENDFUNCSEPARATEI, glBlendFuncSeparatei) X(COLORMASKI, glColorMaski)
+#define SINEW_INDEXED_SWITCH_FUNCTIONS(X) X(DISABLEI, glDisablei) X(ENABLEI, glEnablei) X(ISENABLEDI, glIsEnabledi)
+#define SINEW_VIEWPORT_FUNCTIONS(X) \
+    X(DEPTHRANGEINDEXEDFOES, glDepthRangeIndexedf) X(GETFLOATI_VOES, glGetFloati_v) \
+    X(SCISSORINDEXEDVOES, glScissorIndexedv) X(VIEWPORTINDEXEDFVOES, glViewportIndexedfv)
+#define SINEW_CLIP_CONTROL_FUNCTIONS(X) X(CLIPCONTROLEXT, glClipControl)
+#define SINEW_POLYGON_MODE_FUNCTIONS(X) X(POLYGONMODENV, glPolygonMode)
+#define SINEW_WINDOW_RECTANGLE_FUNCTIONS(X) X(WINDOWRECTANGLESEXT, glWindowRectangles)
 // clang-format on
 
 /// What the shaders take at most, whatever the driver.
 inline constexpr std::size_t maxMorphs = 256;
 inline constexpr std::size_t maxUniformBones = 256;
+
+/// Room for the host's state, which is more than any driver has.
+inline constexpr std::size_t maxSwitches = 32;
+inline constexpr GLint maxStateIndices = 32;
 
 /// One context's functions, and what it can do.
 struct Driver {
@@ -55,6 +74,13 @@ struct Driver {
     SINEW_GLES2_FUNCTIONS(SINEW_DECLARE)
     SINEW_VERTEX_ARRAY_FUNCTIONS(SINEW_DECLARE)
     SINEW_GLES3_FUNCTIONS(SINEW_DECLARE)
+    SINEW_DIVISOR_FUNCTIONS(SINEW_DECLARE)
+    SINEW_DRAW_BUFFER_FUNCTIONS(SINEW_DECLARE)
+    SINEW_INDEXED_SWITCH_FUNCTIONS(SINEW_DECLARE)
+    SINEW_VIEWPORT_FUNCTIONS(SINEW_DECLARE)
+    SINEW_CLIP_CONTROL_FUNCTIONS(SINEW_DECLARE)
+    SINEW_POLYGON_MODE_FUNCTIONS(SINEW_DECLARE)
+    SINEW_WINDOW_RECTANGLE_FUNCTIONS(SINEW_DECLARE)
 #undef SINEW_DECLARE
 
     [[nodiscard]] GLint integer(GLenum name) const;
@@ -75,6 +101,13 @@ struct Driver {
     bool unpackRows = false;
     bool packRows = false;
     bool readFramebuffer = false;
+
+    bool packReversed = false;  ///< Whether there is a switch to read rows from the top down.
+    GLuint drawBufferCount = 1; ///< Of those that have their own blending and colour mask.
+    GLuint viewportCount = 1;
+    /// What glEnable() can switch on to change a draw, but for blending and the scissor test, which may be indexed.
+    std::array<GLenum, maxSwitches> switches{};
+    std::size_t switchCount = 0;
 };
 
 } // namespace sinew::gles

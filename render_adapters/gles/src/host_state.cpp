@@ -9,13 +9,6 @@ constexpr std::array<GLenum, 4> unpackNames{GL_UNPACK_ALIGNMENT, GL_UNPACK_ROW_L
 constexpr std::array<GLenum, 4> packNames{GL_PACK_ALIGNMENT, GL_PACK_ROW_LENGTH, GL_PACK_SKIP_ROWS,
                                           GL_PACK_SKIP_PIXELS};
 
-template <std::size_t Count>
-std::array<GLint, Count> integers(const Driver& gl, const GLenum (&names)[Count]) {
-    std::array<GLint, Count> values{};
-    std::transform(names, names + Count, values.begin(), [&](GLenum name) { return gl.integer(name); });
-    return values;
-}
-
 } // namespace
 
 HostPixelStore::HostPixelStore(const Driver& driver, Direction direction) : HostState(driver) {
@@ -30,6 +23,10 @@ HostPixelStore::HostPixelStore(const Driver& driver, Direction direction) : Host
         buffer_ = gl.integer(upload ? GL_PIXEL_UNPACK_BUFFER_BINDING : GL_PIXEL_PACK_BUFFER_BINDING);
         gl.glBindBuffer(bufferTarget_, 0);
     }
+    reversed_ = !upload && gl.packReversed && gl.integer(GL_PACK_REVERSE_ROW_ORDER_ANGLE) != 0;
+    if (reversed_) {
+        gl.glPixelStorei(GL_PACK_REVERSE_ROW_ORDER_ANGLE, GL_FALSE);
+    }
 }
 
 HostPixelStore::~HostPixelStore() {
@@ -38,6 +35,9 @@ HostPixelStore::~HostPixelStore() {
     }
     if (buffer_ != 0) {
         gl.glBindBuffer(bufferTarget_, buffer_);
+    }
+    if (reversed_) {
+        gl.glPixelStorei(GL_PACK_REVERSE_ROW_ORDER_ANGLE, GL_TRUE);
     }
 }
 
@@ -101,6 +101,23 @@ HostFramebuffer::~HostFramebuffer() {
     }
 }
 
+HostReadBuffer::HostReadBuffer(const Driver& driver, GLuint framebuffer) : HostState(driver) {
+    if (!gl.es3) {
+        return;
+    }
+    const GLenum chosen = gl.integer(GL_READ_BUFFER);
+    if (framebuffer != 0 ? chosen != GL_COLOR_ATTACHMENT0 : chosen == GL_NONE) {
+        changed_ = chosen;
+        gl.glReadBuffer(framebuffer != 0 ? GL_COLOR_ATTACHMENT0 : GL_BACK);
+    }
+}
+
+HostReadBuffer::~HostReadBuffer() {
+    if (changed_) {
+        gl.glReadBuffer(*changed_);
+    }
+}
+
 HostVertexArrays::HostVertexArrays(const Driver& driver) : HostState(driver), buffers_(driver) {
     if (gl.vertexArrays) {
         return;
@@ -114,6 +131,10 @@ HostVertexArrays::HostVertexArrays(const Driver& driver) : HostState(driver), bu
         gl.glGetVertexAttribiv(index, GL_VERTEX_ATTRIB_ARRAY_NORMALIZED, &array.normalized);
         gl.glGetVertexAttribiv(index, GL_VERTEX_ATTRIB_ARRAY_STRIDE, &array.stride);
         gl.glGetVertexAttribPointerv(index, GL_VERTEX_ATTRIB_ARRAY_POINTER, &array.pointer);
+        if (gl.glVertexAttribDivisor != nullptr) {
+            gl.glGetVertexAttribiv(index, GL_VERTEX_ATTRIB_ARRAY_DIVISOR, &array.divisor);
+            gl.glVertexAttribDivisor(index, 0);
+        }
     }
 }
 
@@ -126,58 +147,9 @@ HostVertexArrays::~HostVertexArrays() {
         gl.glBindBuffer(GL_ARRAY_BUFFER, array.buffer);
         gl.glVertexAttribPointer(index, array.size, array.type, array.normalized != 0, array.stride, array.pointer);
         (array.enabled != 0 ? gl.glEnableVertexAttribArray : gl.glDisableVertexAttribArray)(index);
-    }
-}
-
-HostPipeline::HostPipeline(const Driver& driver) : HostState(driver) {
-    for (std::size_t index = 0; index < featureCount(); ++index) {
-        enabled_[index] = gl.glIsEnabled(features[index]) != GL_FALSE;
-        gl.glDisable(features[index]);
-    }
-    gl.glGetIntegerv(GL_VIEWPORT, viewport_.data());
-    gl.glGetIntegerv(GL_SCISSOR_BOX, scissor_.data());
-    gl.glGetBooleanv(GL_COLOR_WRITEMASK, colorMask_.data());
-    gl.glGetFloatv(GL_COLOR_CLEAR_VALUE, clearColor_.data());
-    gl.glGetFloatv(GL_DEPTH_RANGE, depthRange_.data());
-    gl.glGetFloatv(GL_DEPTH_CLEAR_VALUE, &clearDepth_);
-    gl.glGetFloatv(GL_LINE_WIDTH, &lineWidth_);
-    blend_ = integers(gl, {GL_BLEND_SRC_RGB, GL_BLEND_DST_RGB, GL_BLEND_SRC_ALPHA, GL_BLEND_DST_ALPHA,
-                           GL_BLEND_EQUATION_RGB, GL_BLEND_EQUATION_ALPHA});
-    stencil_[0] = integers(gl, {GL_STENCIL_FUNC, GL_STENCIL_REF, GL_STENCIL_VALUE_MASK, GL_STENCIL_FAIL,
-                                GL_STENCIL_PASS_DEPTH_FAIL, GL_STENCIL_PASS_DEPTH_PASS, GL_STENCIL_WRITEMASK});
-    stencil_[1] =
-        integers(gl, {GL_STENCIL_BACK_FUNC, GL_STENCIL_BACK_REF, GL_STENCIL_BACK_VALUE_MASK, GL_STENCIL_BACK_FAIL,
-                      GL_STENCIL_BACK_PASS_DEPTH_FAIL, GL_STENCIL_BACK_PASS_DEPTH_PASS, GL_STENCIL_BACK_WRITEMASK});
-}
-
-HostPipeline::~HostPipeline() {
-    if (gl.lost) {
-        return;
-    }
-    for (std::size_t index = 0; index < featureCount(); ++index) {
-        gl.enable(features[index], enabled_[index]);
-    }
-    // A program that the host had deleted while it was in use went when another took its place.
-    gl.glUseProgram(gl.glIsProgram(program_) != GL_FALSE ? program_ : 0);
-    gl.glViewport(viewport_[0], viewport_[1], viewport_[2], viewport_[3]);
-    gl.glScissor(scissor_[0], scissor_[1], scissor_[2], scissor_[3]);
-    gl.glColorMask(colorMask_[0], colorMask_[1], colorMask_[2], colorMask_[3]);
-    gl.glClearColor(clearColor_[0], clearColor_[1], clearColor_[2], clearColor_[3]);
-    gl.glClearDepthf(clearDepth_);
-    gl.glClearStencil(clearStencil_);
-    gl.glDepthRangef(depthRange_[0], depthRange_[1]);
-    gl.glDepthFunc(depthFunction_);
-    gl.glDepthMask(depthMask_ != 0);
-    gl.glLineWidth(lineWidth_);
-    gl.glCullFace(culledFace_);
-    gl.glFrontFace(frontFace_);
-    gl.glBlendFuncSeparate(blend_[0], blend_[1], blend_[2], blend_[3]);
-    gl.glBlendEquationSeparate(blend_[4], blend_[5]);
-    for (const GLenum side : {GL_FRONT, GL_BACK}) {
-        const StencilFace& face = stencil_[side == GL_FRONT ? 0 : 1];
-        gl.glStencilFuncSeparate(side, face[0], face[1], face[2]);
-        gl.glStencilOpSeparate(side, face[3], face[4], face[5]);
-        gl.glStencilMaskSeparate(side, face[6]);
+        if (array.divisor != 0) {
+            gl.glVertexAttribDivisor(index, array.divisor);
+        }
     }
 }
 

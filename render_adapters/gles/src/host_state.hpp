@@ -29,6 +29,7 @@ private:
     std::array<GLint, 4> values_{};
     GLenum bufferTarget_;
     GLint buffer_ = 0;
+    bool reversed_ = false;
 };
 
 class HostBuffers : HostState {
@@ -65,6 +66,16 @@ private:
     GLint read_;
 };
 
+/// While it lives, the bound framebuffer is read from the colour buffer that the adapter draws into.
+class HostReadBuffer : HostState {
+public:
+    HostReadBuffer(const Driver& driver, GLuint framebuffer);
+    ~HostReadBuffer();
+
+private:
+    std::optional<GLenum> changed_;
+};
+
 /// The vertex array object, or where there are none, the attribute arrays.
 class HostVertexArrays : HostState {
 public:
@@ -73,45 +84,12 @@ public:
 
 private:
     struct Array {
-        GLint enabled, buffer, size, type, normalized, stride;
+        GLint enabled, buffer, size, type, normalized, stride, divisor;
         void* pointer;
     };
 
     HostBuffers buffers_; // restored last
     std::array<Array, VertexAttributeCount> arrays_{};
-};
-
-/// The program and the fixed stages. Every switch in `features` is left off.
-class HostPipeline : HostState {
-public:
-    explicit HostPipeline(const Driver& driver);
-    ~HostPipeline();
-
-private:
-    // The last is ES 3.0's.
-    static constexpr std::array<GLenum, 10> features{
-        GL_BLEND,        GL_CULL_FACE,    GL_DEPTH_TEST,          GL_DITHER,          GL_SAMPLE_ALPHA_TO_COVERAGE,
-        GL_SCISSOR_TEST, GL_STENCIL_TEST, GL_POLYGON_OFFSET_FILL, GL_SAMPLE_COVERAGE, GL_RASTERIZER_DISCARD};
-    using StencilFace = std::array<GLint, 7>;
-
-    [[nodiscard]] std::size_t featureCount() const { return features.size() - (gl.es3 ? 0 : 1); }
-
-    std::array<bool, features.size()> enabled_{};
-    std::array<GLint, 4> viewport_{};
-    std::array<GLint, 4> scissor_{};
-    std::array<GLint, 6> blend_{};
-    std::array<StencilFace, 2> stencil_{};
-    std::array<GLboolean, 4> colorMask_{};
-    std::array<GLfloat, 4> clearColor_{};
-    std::array<GLfloat, 2> depthRange_{};
-    GLfloat clearDepth_ = 0.0F;
-    GLfloat lineWidth_ = 0.0F;
-    GLint program_ = gl.integer(GL_CURRENT_PROGRAM);
-    GLint clearStencil_ = gl.integer(GL_STENCIL_CLEAR_VALUE);
-    GLint depthFunction_ = gl.integer(GL_DEPTH_FUNC);
-    GLint depthMask_ = gl.integer(GL_DEPTH_WRITEMASK);
-    GLint culledFace_ = gl.integer(GL_CULL_FACE_MODE);
-    GLint frontFace_ = gl.integer(GL_FRONT_FACE);
 };
 
 } // namespace sinew::gles

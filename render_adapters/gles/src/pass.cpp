@@ -1,6 +1,7 @@
 #include "pass.hpp"
 
 #include "geometry_math.hpp"
+#include "srgb.hpp"
 
 #include <bit>
 #include <cmath>
@@ -117,12 +118,16 @@ void Pass::setLights() {
     }
 }
 
-void Pass::setShade(const ShadeState& shade, Texture* texture, Texture* lightmap) {
+void Pass::setShade(const ShadeState& shade, Texture* texture, Texture* lightmap, Texture* emissiveMap) {
     shade_ = shade;
     shadeStamp_ = ++objects_.lastStamp;
     textured_ = texture != nullptr;
     lightmapped_ = lightmap != nullptr;
-    // On ES 2.0 an image is sampled in one way at a time. If it is both, the texture's way is set last.
+    emissiveMapped_ = emissiveMap != nullptr && shade.emissiveAfterTexture;
+    // On ES 2.0 an image is sampled in one way at a time. If it serves twice, the texture's way is set last.
+    if (emissiveMapped_) {
+        bindTexture(EmissiveUnit, *emissiveMap, shade.emissiveMap);
+    }
     if (lightmapped_) {
         bindTexture(LightmapUnit, *lightmap, shade.lightmap);
     }
@@ -207,6 +212,8 @@ Variant Pass::variantFor(const DrawCall& call, const GeometryLayout& layout) con
     const bool lamps = shade_.lighting && layout.has(Normal) && directionalLights_ + pointLights_ > 0;
     const bool skinned = layout.influences > 0;
     const bool morphs = activeMorphCount_ > 0;
+    const bool emissiveOnFirst = emissiveMapped_ && !shade_.emissiveMapOnSecondUvs;
+    const bool emissiveOnSecond = emissiveMapped_ && shade_.emissiveMapOnSecondUvs;
     // Drivers copy a program's whole array for each draw, so a small palette gets a small one.
     const std::size_t bones = std::min(std::bit_ceil(std::max<std::size_t>(layout.boneCount, 32)), //
                                        gl_.capabilities.maxBones);
@@ -225,9 +232,12 @@ Variant Pass::variantFor(const DrawCall& call, const GeometryLayout& layout) con
         .colors = layout.has(Color),
         .texture = textured_,
         .lightmap = lightmapped_,
-        .uvs = textured_ && layout.has(Uv),
-        .secondUvs = lightmapped_ && layout.has(SecondUv),
-        .affine = !shade_.perspectiveCorrect && (textured_ || lightmapped_),
+        .emission = shade_.emissiveAfterTexture,
+        .emissiveMapOnFirst = emissiveOnFirst,
+        .emissiveMapOnSecond = emissiveOnSecond,
+        .uvs = (textured_ || emissiveOnFirst) && layout.has(Uv),
+        .secondUvs = (lightmapped_ || emissiveOnSecond) && layout.has(SecondUv),
+        .affine = !shade_.perspectiveCorrect && (textured_ || lightmapped_ || emissiveMapped_),
         .alphaTest = shade_.alphaCutoff > 0.0F,
         .opaque = shade_.blend == Blend::Copy,
         .bitwiseOr = shade_.blend == Blend::Or,
@@ -236,7 +246,8 @@ Variant Pass::variantFor(const DrawCall& call, const GeometryLayout& layout) con
 }
 
 void Pass::sendShade(bool lit) {
-    const Vector3 ambient = (shade_.emissive + shade_.ambient.cwiseProduct(view_.ambient)).cwiseMin(1.0F);
+    const Vector3 emissive = shade_.emissiveAfterTexture ? Vector3::Zero() : shade_.emissive;
+    const Vector3 ambient = (emissive + shade_.ambient.cwiseProduct(view_.ambient)).cwiseMin(1.0F);
     const Row base = rowOf(lit ? ambient : shade_.diffuse, shade_.opacity);
     const std::array material{base, rowOf(shade_.diffuse), rowOf(shade_.specular, shade_.shininess)};
     gl_.glUniform4fv(program_->material, 3, material[0].data());
@@ -248,14 +259,15 @@ void Pass::sendShade(bool lit) {
     // Interpolation can take an alpha that equals the cutoff to just below it.
     const float cutoff = std::max(shade_.alphaCutoff - 1.0F / 8192.0F, 0.5F * shade_.alphaCutoff);
     std::array constants{base, rowOf(shade_.blend == Blend::Add ? Vector3::Zero() : fog.color, cutoff),
-                         Row{fogFactor, fog.end}, Row{}};
+                         Row{fogFactor, fog.end}, Row{},
+                         shade_.emissiveAfterTexture ? rowOf(detail::srgbToLinear(shade_.emissive)) : Row{}};
     if (shade_.blend == Blend::Or) {
         for (GLenum channel = 0; channel < 4; ++channel) {
             constants[3][channel] =
                 static_cast<float>((1 << std::clamp(gl_.integer(GL_RED_BITS + channel), 1, 10)) - 1);
         }
     }
-    gl_.glUniform4fv(program_->constants, 4, constants[0].data());
+    gl_.glUniform4fv(program_->constants, static_cast<GLsizei>(constants.size()), constants[0].data());
 }
 
 Result<void> Pass::prepareProgram(const Variant& variant, bool lit) {

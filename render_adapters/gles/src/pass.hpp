@@ -1,7 +1,7 @@
 #pragma once
 
 #include "geometry.hpp"
-#include "host_state.hpp"
+#include "host_pipeline.hpp"
 #include "programs.hpp"
 
 namespace sinew::gles {
@@ -29,8 +29,8 @@ public:
          const DrawPools& pools);
 
     void setView(const ViewState& view);
-    /// Either texture may be null.
-    void setShade(const ShadeState& shade, Texture* texture, Texture* lightmap);
+    /// Any of the textures may be null.
+    void setShade(const ShadeState& shade, Texture* texture, Texture* lightmap, Texture* emissiveMap);
     void clear(const ClearOptions& options);
     /// Gives the number of GL draws.
     Result<std::size_t> draw(const DrawCall& call, Geometry& geometry);
@@ -70,6 +70,7 @@ private:
     ShadeState shade_;
     bool textured_ = false;
     bool lightmapped_ = false;
+    bool emissiveMapped_ = false;
     std::uint64_t shadeStamp_ = 0;
 
     Program* program_ = nullptr;

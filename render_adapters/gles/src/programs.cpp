@@ -9,7 +9,8 @@ namespace {
 constexpr std::array attributeNames{"position",  "normal",    "uv",          "secondUv",  "color",
                                     "weights",   "slots",     "moreWeights", "moreSlots", "instance0",
                                     "instance1", "instance2", "instance3",   "instance4", "instance5"};
-constexpr std::array samplerNames{"image", "lightmap", "palettes", "morphWeights", "morphPositions", "morphNormals"};
+constexpr std::array samplerNames{"image",        "lightmap",       "emissiveMap", "palettes",
+                                  "morphWeights", "morphPositions", "morphNormals"};
 
 std::string preamble(const Driver& gl, const Variant& variant) {
     const std::initializer_list<std::pair<const char*, std::size_t>> macros{
@@ -27,6 +28,9 @@ std::string preamble(const Driver& gl, const Variant& variant) {
         {"COLORS", variant.colors},
         {"TEXTURE", variant.texture},
         {"LIGHTMAP", variant.lightmap},
+        {"EMISSION", variant.emission},
+        {"EMISSIVE_MAP_ON_FIRST", variant.emissiveMapOnFirst},
+        {"EMISSIVE_MAP_ON_SECOND", variant.emissiveMapOnSecond},
         {"UVS", variant.uvs},
         {"SECOND_UVS", variant.secondUvs},
         {"AFFINE", variant.affine},
@@ -45,13 +49,12 @@ std::string preamble(const Driver& gl, const Variant& variant) {
 }
 
 Result<GLuint> link(const Driver& gl, const Variant& variant) {
-    const GLuint program = gl.glCreateProgram();
     const std::string macros = preamble(gl, variant);
-    std::string complaints;
+    // Nothing allocates while the program could be left behind.
+    const GLuint program = gl.glCreateProgram();
+    std::array<GLchar, 3072> complaints{};
     const auto noteLog = [&](PFNGLGETSHADERINFOLOGPROC getLog, GLuint object) {
-        std::array<GLchar, 1024> log{};
-        getLog(object, static_cast<GLsizei>(log.size()), nullptr, log.data());
-        complaints += log.data();
+        getLog(object, 1024, nullptr, &complaints[std::string_view{complaints.data()}.size()]);
     };
     for (const GLenum stage : {GL_VERTEX_SHADER, GL_FRAGMENT_SHADER}) {
         const GLuint shader = gl.glCreateShader(stage);
@@ -71,7 +74,8 @@ Result<GLuint> link(const Driver& gl, const Variant& variant) {
     if (linked == GL_FALSE) {
         noteLog(gl.glGetProgramInfoLog, program);
         gl.glDeleteProgram(program);
-        return detail::makeError(ErrorCode::Unsupported, "the OpenGL ES driver refused a shader: ", complaints);
+        return detail::makeError(ErrorCode::Unsupported,
+                                 "the OpenGL ES driver refused a shader: ", std::string_view{complaints.data()});
     }
     return program;
 }

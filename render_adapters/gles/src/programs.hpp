@@ -23,6 +23,9 @@ struct Variant {
     bool colors = false;
     bool texture = false;
     bool lightmap = false;
+    bool emission = false;
+    bool emissiveMapOnFirst = false;
+    bool emissiveMapOnSecond = false;
     bool uvs = false;
     bool secondUvs = false;
     bool affine = false;

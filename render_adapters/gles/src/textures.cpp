@@ -1,5 +1,7 @@
 #include "textures.hpp"
 
+#include "filtering.hpp"
+
 #include <bit>
 #include <cstring>
 
@@ -33,15 +35,17 @@ void stretch(const TextureSource& source, std::size_t width, std::size_t height,
 
 } // namespace
 
-SamplingMode samplingMode(const Sampler& sampler, bool nearest, bool mipmaps) {
-    const int filter = nearest || sampler.nearest ? 0 : mipmaps ? 2 : 1;
+SamplingMode samplingMode(const Sampler& sampler, bool fast, bool mipmaps) {
+    const detail::Filtering wanted = detail::filteringOf(sampler, fast);
+    const int filter =
+        (wanted.magnifyNearest ? 0 : 4) + (wanted.mipmaps && mipmaps ? 2 : 0) + (wanted.minifyNearest ? 0 : 1);
     return static_cast<SamplingMode>(9 * filter + 3 * (static_cast<int>(sampler.wrapV) % 3) +
                                      static_cast<int>(sampler.wrapU) % 3);
 }
 
 void applySampling(const Driver& gl, GLuint samplerObject, SamplingMode mode) {
     constexpr std::array<GLint, 3> wraps{GL_REPEAT, GL_CLAMP_TO_EDGE, GL_MIRRORED_REPEAT};
-    constexpr std::array<GLint, 3> filters{GL_NEAREST, GL_LINEAR, GL_LINEAR_MIPMAP_NEAREST};
+    constexpr std::array<GLint, 4> filters{GL_NEAREST, GL_LINEAR, GL_NEAREST_MIPMAP_NEAREST, GL_LINEAR_MIPMAP_NEAREST};
     const auto set = [&](GLenum name, GLint value) {
         if (samplerObject != 0) {
             gl.glSamplerParameteri(samplerObject, name, value);
@@ -51,8 +55,8 @@ void applySampling(const Driver& gl, GLuint samplerObject, SamplingMode mode) {
     };
     set(GL_TEXTURE_WRAP_S, wraps[mode % 3]);
     set(GL_TEXTURE_WRAP_T, wraps[mode / 3 % 3]);
-    set(GL_TEXTURE_MIN_FILTER, filters[mode / 9]);
-    set(GL_TEXTURE_MAG_FILTER, filters[std::min(mode / 9, 1)]);
+    set(GL_TEXTURE_MIN_FILTER, filters[mode / 9 % 4]);
+    set(GL_TEXTURE_MAG_FILTER, filters[mode / 36]);
 }
 
 Result<void> Texture::take(const Driver& gl, const TextureSource& source, Allocator& allocator, bool keep) {

@@ -7,11 +7,11 @@
 // Whatever uploads here binds to the active unit, and needs a HostPixelStore.
 namespace sinew::gles {
 
-/// One of the 27 ways to wrap and filter.
+/// One of the 72 ways to wrap and filter.
 using SamplingMode = std::uint8_t;
-inline constexpr std::size_t samplingModeCount = 27;
+inline constexpr std::size_t samplingModeCount = 72;
 
-[[nodiscard]] SamplingMode samplingMode(const Sampler& sampler, bool nearest, bool mipmaps);
+[[nodiscard]] SamplingMode samplingMode(const Sampler& sampler, bool fast, bool mipmaps);
 /// Sets a sampler object's parameters, or with 0 those of the bound texture.
 void applySampling(const Driver& gl, GLuint samplerObject, SamplingMode mode);
 

@@ -91,14 +91,12 @@ void Interpolator::resampleUvs(const Weights& onScreen, Weights shares, Sample& 
     }
     const auto& [a, b, c] = corners_;
     for (std::size_t which = 0; which < 4; ++which) {
-        const std::size_t map = which / 2;
-        const std::size_t index = (map == 0 ? TextureU : LightmapU) + which % 2;
+        const std::size_t set = which / 2;
+        const std::size_t index = uvVarying(set, which % 2);
         const Wide first = (*a)[index];
         const Wide change = shares[0] * ((*b)[index] - first) + shares[1] * ((*c)[index] - first);
-        const Wide value = (first << job_.uvShifts[map]) + roundDown(change, 30 - job_.uvShifts[map]);
-        const Sampling& sampling = job_.pixels.maps[map];
-        const bool clamps = (which % 2 == 0 ? sampling.wrapU : sampling.wrapV) == Wrap::Clamp;
-        out.values[index] = clamps ? saturate(value) : static_cast<std::int32_t>(value);
+        const Wide value = (first << job_.uvShifts[set]) + roundDown(change, 30 - job_.uvShifts[set]);
+        out.values[index] = job_.uvsClamp[set][which % 2] ? saturate(value) : static_cast<std::int32_t>(value);
     }
 }
 
@@ -116,22 +114,18 @@ std::int32_t Interpolator::runLength(Wide nearness) const {
 
 // The nearest mipmap to the longer of a pixel's two sides, as OpenGL chooses. It works in logarithms, since the numbers
 // involved would need 128 bits.
-const Level* Interpolator::chooseLevel(std::size_t map, const Pair& uv, const WideTriple& nearness,
+LevelChoice Interpolator::measureLevel(const Sampling& sampling, const Pair& uv, const WideTriple& nearness,
                                        Wide nearnessHere) const {
-    const Sampling& sampling = job_.pixels.maps[map];
-    if (sampling.levels.size() <= 1) {
-        return sampling.levels.data();
-    }
     std::array<Wide, 6> gains{};
     for (std::size_t way = 0; way < 2; ++way) {
         gains[3 * way] = -(steps_[way][0] + steps_[way][1]) * nearness[0];
         gains[3 * way + 1] = steps_[way][0] * nearness[1];
         gains[3 * way + 2] = steps_[way][1] * nearness[2];
     }
-    int bits = rescale(gains, 29) + 12 - shift_ - uvBits + job_.uvShifts[map];
+    int bits = rescale(gains, 29) + 12 - shift_ - uvBits + job_.uvShifts[sampling.uvSet];
     std::array<Wide, 4> texels{};
     for (std::size_t axis = 0; axis < 2; ++axis) {
-        const std::size_t index = (map == 0 ? TextureU : LightmapU) + axis;
+        const std::size_t index = uvVarying(sampling.uvSet, axis);
         const Wide here = uv[axis];
         const WideTriple offsets{(*corners_[0])[index] - here, (*corners_[1])[index] - here,
                                  (*corners_[2])[index] - here};
@@ -142,20 +136,31 @@ const Level* Interpolator::chooseLevel(std::size_t map, const Pair& uv, const Wi
     bits += rescale(texels, 30);
     const Wide square =
         std::max(texels[0] * texels[0] + texels[1] * texels[1], texels[2] * texels[2] + texels[3] * texels[3]);
-    const int level = square == 0 ? 0 : bits + ((logarithm(square) / 2 - logarithm(nearnessHere) + (1 << 15)) >> 16);
-    return &sampling.levels[std::min<std::size_t>(std::max(level, 0), sampling.levels.size() - 1)];
+    // Q16: how often the texture is halved here.
+    const Wide detail = square == 0 ? 0 : (Wide{bits} << 16) + logarithm(square) / 2 - logarithm(nearnessHere);
+    const auto level = static_cast<std::size_t>(std::max<Wide>(roundDown(detail, 16), 0));
+    return {&sampling.levels[std::min(level, sampling.levels.size() - 1)],
+            detail > 0 ? sampling.minifyNearest : sampling.magnifyNearest};
+}
+
+[[gnu::always_inline]] inline void Interpolator::chooseLevelsAt(const std::array<Pair, 2>& uvs,
+                                                                const WideTriple& nearness, Wide nearnessHere) {
+    for (std::size_t map = 0; map < MapCount; ++map) {
+        const Sampling& sampling = job_.pixels.maps[map];
+        run_.levels[map] = sampling.sizeMatters ? measureLevel(sampling, uvs[sampling.uvSet], nearness, nearnessHere)
+                                                : LevelChoice{sampling.levels.data(), sampling.magnifyNearest};
+    }
 }
 
 void Interpolator::chooseLevels(const Sample& at) {
     if (!evenDistance_) {
-        run_.levels = {chooseLevel(0, at.uvs[0], nearness_, at.nearness),
-                       chooseLevel(1, at.uvs[1], nearness_, at.nearness)};
+        chooseLevelsAt(at.uvs, nearness_, at.nearness);
     } else if (!hasLevels_) {
         // At a corner, so that the choice does not depend on which rows this thread draws.
         const Varyings& corner = *corners_[0];
         const WideTriple nearness = linearUvs_ ? WideTriple{1, 1, 1} : nearness_;
-        run_.levels = {chooseLevel(0, {corner[TextureU], corner[TextureV]}, nearness, total_ * nearness[0]),
-                       chooseLevel(1, {corner[LightmapU], corner[LightmapV]}, nearness, total_ * nearness[0])};
+        chooseLevelsAt({Pair{corner[TextureU], corner[TextureV]}, Pair{corner[LightmapU], corner[LightmapV]}}, nearness,
+                       total_ * nearness[0]);
         hasLevels_ = true;
     }
 }

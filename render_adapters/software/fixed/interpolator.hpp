@@ -33,8 +33,9 @@ private:
     void paintRuns(std::int32_t x, std::int32_t count, Weights weights);
     void resampleUvs(const Weights& onScreen, Weights shares, Sample& out) const;
     [[nodiscard]] std::int32_t runLength(Wide nearness) const;
-    [[nodiscard]] const Level* chooseLevel(std::size_t map, const Pair& uv, const WideTriple& nearness,
+    [[nodiscard]] LevelChoice measureLevel(const Sampling& sampling, const Pair& uv, const WideTriple& nearness,
                                            Wide nearnessHere) const;
+    void chooseLevelsAt(const std::array<Pair, 2>& uvs, const WideTriple& nearness, Wide nearnessHere);
     void chooseLevels(const Sample& at);
 
     const Job& job_;

@@ -100,8 +100,10 @@ struct Job {
     WideTriple origin{}; ///< Added after skinning.
     /// From the eye's space to clip space, at any scale. Depth runs from 0 to w.
     std::array<std::array<Wide, 4>, 4> projection{};
+    std::array<bool, 2> usesUvs{};
+    std::array<std::array<bool, 2>, 2> uvsClamp{}; ///< By set and axis: whether any map clamps there.
     std::array<std::array<Affine, 2>, 2> uvMatrices;
-    /// By map: bits of the fraction that corners give up, so that coordinates of over 1,024 fit.
+    /// By set: bits of the fraction that corners give up, so that coordinates of over 1,024 fit.
     std::array<int, 2> uvShifts{};
     bool uvsSaturate = false; ///< Then they are not linear, and each pixel needs its own.
     Affine fog;

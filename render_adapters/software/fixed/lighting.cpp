@@ -78,11 +78,11 @@ void shadeVertex(const Job& job, std::uint32_t vertex, bool back, Varyings& out)
         // Pixels keep 12 bits of the fraction, so half of the last is added to round them.
         out[Red + channel] = static_cast<std::int32_t>(std::min((color[channel] * tint) >> 16, powerOfTwo(28)) + 2048);
     }
-    for (std::size_t map = 0; map < 2; ++map) {
-        if (!job.pixels.maps[map].levels.empty()) {
-            const auto [u, v] = job.mesh.uvs[map].empty() ? Pair{} : job.mesh.uvs[map][vertex];
-            out[map == 0 ? TextureU : LightmapU] = job.uvMatrices[map][0].at(u, v);
-            out[map == 0 ? TextureV : LightmapV] = job.uvMatrices[map][1].at(u, v);
+    for (std::size_t set = 0; set < 2; ++set) {
+        if (job.usesUvs[set]) {
+            const auto [u, v] = job.mesh.uvs[set].empty() ? Pair{} : job.mesh.uvs[set][vertex];
+            out[uvVarying(set, 0)] = job.uvMatrices[set][0].at(u, v);
+            out[uvVarying(set, 1)] = job.uvMatrices[set][1].at(u, v);
         }
     }
     out[FogAmount] = -eye[2];

@@ -71,11 +71,12 @@ inline Ints mixPairs(Ints from, Ints to, Ints share) {
     return downUnsigned<8>(up<8>(from) + (to - from) * share + splat(0x00800080)) & splat(0x00FF00FF);
 }
 
-SINEW_PIXEL_INLINE Color sample(const fixed::Sampling& sampling, const fixed::Level& level, Ints u, Ints v) {
+SINEW_PIXEL_INLINE Color sample(const fixed::Sampling& sampling, const fixed::LevelChoice& choice, Ints u, Ints v) {
+    const fixed::Level& level = *choice.level;
     const Ints width = splat(level.width);
     const Ints across = texelPlace(u, sampling.wrapU, level.width);
     const Ints downwards = texelPlace(v, sampling.wrapV, level.height);
-    if (sampling.nearest) {
+    if (choice.nearest) {
         return fromRgba(gather(level.texels, down<8>(downwards) * width + down<8>(across)));
     }
     const Neighbours x = neighboursOf(across, sampling.wrapU, level.width);
@@ -93,6 +94,15 @@ SINEW_PIXEL_INLINE Color sample(const fixed::Sampling& sampling, const fixed::Le
         mixPairs(mixPairs(down<8>(topLeft) & pair, down<8>(topRight) & pair, x.share),
                  mixPairs(down<8>(bottomLeft) & pair, down<8>(bottomRight) & pair, x.share), y.share);
     return {redBlue & splat(255), greenAlpha & splat(255), down<16>(redBlue), down<16>(greenAlpha)};
+}
+
+inline Ints withEmission(const fixed::Emission& emission, std::size_t channel, Ints own, Ints texel) {
+    const std::int32_t* toLinear = emission.tables->toLinear.data();
+    const Ints emitted = down<14>(least(gather(toLinear, texel), splat(emission.fullTexel[channel])) *
+                                  splat(emission.strength[channel]));
+    constexpr int dropped = 16 - fixed::srgbTableBits;
+    const Ints sum = down<dropped>(gather(toLinear, limit(own, 255)) + emitted + splat(1 << (dropped - 1)));
+    return gather(emission.tables->toSrgb.data(), least(sum, splat(1 << fixed::srgbTableBits)));
 }
 
 /// Q16.
@@ -154,22 +164,34 @@ SINEW_PIXEL_INLINE void paintLanes(const fixed::PixelState& state, const fixed::
         return down<12>(down<12>(varying(which)) * texel + splat(1 << 11));
     };
     Color texel{full, full, full, full};
-    if (run.levels[0] != nullptr) {
-        texel = sample(state.maps[0], *run.levels[0], varying(fixed::TextureU), varying(fixed::TextureV));
+    if (run.levels[fixed::TextureMap].level != nullptr) {
+        texel = sample(state.maps[fixed::TextureMap], run.levels[fixed::TextureMap], varying(fixed::TextureU),
+                       varying(fixed::TextureV));
     }
     if (state.alphaCutoff > 0) {
         drawn = unless(drawn, down<12>(varying(fixed::Alpha)) * texel.alpha < splat(state.alphaCutoff));
     }
     Color color{lit(fixed::Red, texel.red), lit(fixed::Green, texel.green), lit(fixed::Blue, texel.blue),
                 state.operation == fixed::Operation::Copy ? full : least(lit(fixed::Alpha, texel.alpha), full)};
-    if (run.levels[1] != nullptr) {
-        const Color light = sample(state.maps[1], *run.levels[1], varying(fixed::LightmapU), varying(fixed::LightmapV));
+    if (run.levels[fixed::LightMap].level != nullptr) {
+        const Color light = sample(state.maps[fixed::LightMap], run.levels[fixed::LightMap], varying(fixed::LightmapU),
+                                   varying(fixed::LightmapV));
         color = {over255(color.red * light.red), over255(color.green * light.green), over255(color.blue * light.blue),
                  color.alpha};
     }
     if (state.shine) {
         color = {color.red + lit(fixed::ShineRed, full), color.green + lit(fixed::ShineGreen, full),
                  color.blue + lit(fixed::ShineBlue, full), color.alpha};
+    }
+    if (state.emission.tables != nullptr) [[unlikely]] {
+        Color glow{full, full, full, full};
+        if (const fixed::Sampling& map = state.maps[fixed::EmissiveMap]; !map.levels.empty()) {
+            glow = sample(map, run.levels[fixed::EmissiveMap], varying(fixed::uvVarying(map.uvSet, 0)),
+                          varying(fixed::uvVarying(map.uvSet, 1)));
+        }
+        color = {withEmission(state.emission, 0, color.red, glow.red),
+                 withEmission(state.emission, 1, color.green, glow.green),
+                 withEmission(state.emission, 2, color.blue, glow.blue), color.alpha};
     }
     color = {least(color.red, full), least(color.green, full), least(color.blue, full), color.alpha};
     if (state.fog != fixed::Falloff::None) {

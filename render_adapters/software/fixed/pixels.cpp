@@ -145,7 +145,7 @@ void shrink(const Level& from, const Level& to) {
     for (std::int32_t y = 0; y < to.height; ++y) {
         const Ints v = centre(y, to.height);
         for (std::int32_t x = 0; x < to.width; ++x) {
-            to.texels[y * to.width + x] = toRgba(sample(clamped, from, centre(x, to.width), v)).value();
+            to.texels[y * to.width + x] = toRgba(sample(clamped, {&from, false}, centre(x, to.width), v)).value();
         }
     }
 }

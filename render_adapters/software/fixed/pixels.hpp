@@ -47,7 +47,32 @@ struct Sampling {
     std::span<const Level> levels; ///< Empty for no texture.
     Wrap wrapU = Wrap::Repeat;
     Wrap wrapV = Wrap::Repeat;
-    bool nearest = false;
+    bool magnifyNearest = false;
+    bool minifyNearest = false;
+    bool sizeMatters = false; ///< It has mipmaps, or two filters.
+    std::uint8_t uvSet = 0;   ///< 0 for the texture's varyings, and 1 for the lightmap's.
+};
+
+enum Map : std::uint8_t { TextureMap, LightMap, EmissiveMap, MapCount };
+
+/// What a run samples one map from.
+struct LevelChoice {
+    const Level* level;
+    bool nearest;
+};
+
+inline constexpr int srgbTableBits = 12;
+
+struct SrgbTables {
+    std::array<std::int32_t, 256> toLinear;                    ///< Q16.
+    std::array<std::int32_t, (1 << srgbTableBits) + 1> toSrgb; ///< From 0 to 255.
+};
+
+/// Light that is added to each pixel, in linear terms.
+struct Emission {
+    const SrgbTables* tables = nullptr; ///< Null for none.
+    Triple strength{};                  ///< Q14, up to 4,096.
+    Triple fullTexel{};                 ///< Q16. A brighter texel saturates anyway, and its product would overflow.
 };
 
 /// What is interpolated across a primitive. The rarer ones come last, and are left out unless a draw needs them.
@@ -69,9 +94,14 @@ enum Varying : std::uint8_t {
 };
 using Varyings = std::array<std::int32_t, VaryingCount>;
 
+constexpr Varying uvVarying(std::size_t set, std::size_t axis) {
+    return static_cast<Varying>((set == 0 ? TextureU : LightmapU) + axis);
+}
+
 struct PixelState {
     Target target;
-    std::array<Sampling, 2> maps; ///< The texture and the lightmap.
+    std::array<Sampling, MapCount> maps;
+    Emission emission;
     std::int32_t alphaCutoff = 0; ///< Q12 times 255.
     Triple fogColor{};            ///< From 0 to 255.
     Falloff fog = Falloff::None;
@@ -89,7 +119,7 @@ struct Run {
     std::int32_t count;
     std::int32_t depth;
     std::int32_t depthStep;
-    std::array<const Level*, 2> levels;
+    std::array<LevelChoice, MapCount> levels;
     Varyings start;
     Varyings step;
 };

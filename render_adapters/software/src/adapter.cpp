@@ -2,6 +2,7 @@
 
 #include "adapter_checks.hpp"
 #include "batch.hpp"
+#include "core/out_of_memory.hpp"
 #include "quantize.hpp"
 #include "stages.hpp"
 #include "table.hpp"
@@ -13,8 +14,11 @@ namespace {
 using namespace detail;
 
 constexpr std::int32_t longestTargetSide = 8192;
-constexpr Capabilities softwareCapabilities{
-    .maxInfluences = 8, .maxMorphs = 1024, .maxTextureSide = fixed::longestTextureSide, .blendOr = true};
+constexpr Capabilities softwareCapabilities{.maxInfluences = 8,
+                                            .maxMorphs = 1024,
+                                            .maxTextureSide = fixed::longestTextureSide,
+                                            .blendOr = true,
+                                            .emissiveMaps = true};
 
 class Adapter final : public SoftwareAdapter {
 public:
@@ -158,9 +162,9 @@ private:
         }
         SINEW_TRY(
             checkDraw(call, *pools_, geometry->indices.size(), geometry->paletteSize, geometry->morphReaches.size()));
-        std::array<const Texture*, 2> textures{};
-        for (std::size_t map = 0; map < 2; ++map) {
-            const AdapterTexture handle = (map == 0 ? shade_.texture : shade_.lightmap).texture;
+        MapTextures textures{};
+        for (std::size_t map = 0; map < textures.size(); ++map) {
+            const AdapterTexture handle = samplersOf(shade_)[map]->texture;
             textures[map] = textures_.find(handle);
             if (textures[map] == nullptr && handle != AdapterTexture{}) {
                 return noSuch("texture", handle);
@@ -204,9 +208,11 @@ namespace sinew {
 
 Result<std::unique_ptr<SoftwareAdapter>> SoftwareAdapter::create(const SoftwareTarget& target,
                                                                  const SoftwareOptions& options) {
-    std::unique_ptr<SoftwareAdapter> adapter = std::make_unique<software::Adapter>(options);
-    SINEW_TRY(adapter->setTarget(target));
-    return adapter;
+    return detail::catchOutOfMemory({}, [&]() -> Result<std::unique_ptr<SoftwareAdapter>> {
+        std::unique_ptr<SoftwareAdapter> adapter = std::make_unique<software::Adapter>(options);
+        SINEW_TRY(adapter->setTarget(target));
+        return adapter;
+    });
 }
 
 } // namespace sinew

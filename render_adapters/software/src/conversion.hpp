@@ -17,8 +17,14 @@ struct DrawSource {
     const Geometry& geometry;
 };
 
+inline std::array<const Sampler*, fixed::MapCount> samplersOf(const ShadeState& shade) {
+    return {&shade.texture, &shade.lightmap, &shade.emissiveMap};
+}
+
+using MapTextures = std::array<const Texture*, fixed::MapCount>;
+
 /// Fills in what all the draw's instances share, but for the target and the painter. A texture may be null.
-void convertState(const DrawSource& source, const std::array<const Texture*, 2>& textures, fixed::Job& job);
+void convertState(const DrawSource& source, const MapTextures& textures, fixed::Job& job);
 
 /// `bones` has room for the geometry's, or for one if it has none, and `morphs` for all of its morphs.
 /// False if a matrix is not finite, and nothing is to be drawn.

@@ -9,6 +9,8 @@ struct MaterialMap {
     TextureWrap wrapU = TextureWrap::Repeat;
     TextureWrap wrapV = TextureWrap::Repeat;
     bool nearest = false; ///< Otherwise bilinear, with mipmaps.
+    /// Unless it is Default, it rules where the texture is drawn smaller than it is, and `nearest` only elsewhere.
+    MinFilter minFilter = MinFilter::Default;
 };
 
 /// How a Renderer colours a surface; ShadeState has the formula. Unlit, a surface has its `diffuse` colour.
@@ -29,6 +31,13 @@ struct Material {
     MaterialMap lightmap; ///< On the second.
     /// Rows that take the first UV set, as (u, v, 1), to the texture's.
     std::array<float, 6> textureMatrix{1.0F, 0.0F, 0.0F, 0.0F, 1.0F, 0.0F};
+
+    /// Adds `emissive` to the finished colour, as glTF does. Otherwise it is a light on the surface, which the textures
+    /// and vertex colours multiply, as in fixed-function OpenGL.
+    bool emissiveAfterTexture = false;
+    /// Multiplies `emissive`, and implies `emissiveAfterTexture`. It has the texture's coordinates, after the matrix.
+    MaterialMap emissiveMap;
+    bool emissiveMapOnSecondUvs = false; ///< Gives it the lightmap's coordinates instead.
 };
 
 } // namespace sinew

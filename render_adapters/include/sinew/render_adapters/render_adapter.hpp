@@ -21,6 +21,7 @@ struct Capabilities {
     std::size_t maxMorphs = 0;     ///< In one geometry. The Renderer applies more than that on the CPU.
     std::uint32_t maxTextureSide = 2048;
     bool blendOr = false;
+    bool emissiveMaps = false; ///< Without them, a material that has one is drawn with no emission.
 };
 
 struct TextureSource {
@@ -69,6 +70,9 @@ struct Sampler {
     TextureWrap wrapU = TextureWrap::Repeat;
     TextureWrap wrapV = TextureWrap::Repeat;
     bool nearest = false; ///< The nearest texel of the full image. Otherwise bilinear, in the nearest mipmap.
+    /// Unless it is Default, it rules where the texture is drawn smaller than it is, and `nearest` only elsewhere.
+    /// sinew's adapters take the nearest mipmap for a filter that would blend two.
+    MinFilter minFilter = MinFilter::Default;
 
     bool operator==(const Sampler&) const = default;
 };
@@ -83,6 +87,12 @@ struct Sampler {
 ///
 ///     rgb   = fog(min(1, light * vertex colour * texture * lightmap + shine))
 ///     alpha = opacity * the alphas of vertex colour and texture; Blend::Copy writes 1
+///
+/// With `emissiveAfterTexture`, `light` has no emissive term. The colour that would go into the fog becomes
+///
+///     srgb(min(1, linear(colour) + linear(emissive) * linear(emissiveMap)))
+///
+/// where linear() and srgb() are sRGB's transfer functions. This needs no normals.
 struct ShadeState {
     Vector3 ambient = Vector3::Ones();
     Vector3 diffuse = Vector3::Ones();
@@ -106,7 +116,11 @@ struct ShadeState {
     bool fog = false;
     /// False interpolates texture coordinates linearly on the screen, and lets colours be so too.
     bool perspectiveCorrect = true;
-    bool fast = false; ///< Samples as `nearest` does, and leaves out the shine.
+    bool fast = false; ///< Samples the nearest texel of the full image, and leaves out the shine.
+
+    bool emissiveAfterTexture = false;   ///< Only with `lighting`.
+    bool emissiveMapOnSecondUvs = false; ///< Otherwise it has the texture's coordinates, after the matrix.
+    Sampler emissiveMap;                 ///< Only with `emissiveAfterTexture`.
 
     bool operator==(const ShadeState&) const = default;
 };

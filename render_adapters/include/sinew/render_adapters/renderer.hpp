@@ -15,7 +15,7 @@ class SpringSystem;
 struct CrowdPoses;
 
 struct RendererOptions {
-    /// Without one, only TextureCache::add() makes textures, and models are drawn without theirs.
+    /// Empty for loadTextureByDefault(). Set it for a FileSystem, Limits or image formats of your own.
     TextureLoader loadTexture;
     /// If set, is told once of each image of a model that fails to load. The model is drawn without it.
     Warnings* warnings = nullptr;
@@ -96,7 +96,7 @@ struct RenderCounters {
 
 /// Culls, sorts and batches what you draw, and hands it to a RenderAdapter at flush(). A draw takes the state as it is
 /// then, and copies what it needs. Once its queues have grown to the size of a frame, it does not allocate; until then
-/// it uses operator new.
+/// it uses operator new. If that fails, so does the call, with ErrorCode::OutOfMemory.
 /// Use it from one thread. A call that is given a number that is not finite fails, but palettes, morph weights and the
 /// contents of buffers are not checked: what such a number touches is drawn wrongly, or not at all.
 ///
@@ -161,7 +161,8 @@ public:
     /// In one draw; from far to near if they are transparent.
     Result<void> drawSprites(std::span<const Sprite> sprites, const Material& material);
 
-    // A CoreModel is prepared when it is first drawn, and its geometry is freed at the first flush() after it is gone.
+    // A CoreModel is prepared when it is first drawn. The first flush() after it is gone frees its geometry, and those
+    // of its textures that nothing else uses.
 
     /// As it was last posed. Cloth, dual quaternions and whatever else the adapter cannot do are deformed on the CPU.
     Result<void> draw(const Model& model, const Matrix3x4& world = Matrix3x4::Identity(),

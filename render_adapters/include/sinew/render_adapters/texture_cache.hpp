@@ -21,6 +21,10 @@ enum class TextureId : std::uint32_t {};
 /// Decodes an image, as io's loadImage() does. One that is asked for by name has that as its `name` and its `path`.
 using TextureLoader = std::function<Result<Image>(const CoreImage& image)>;
 
+/// A Renderer's loader unless it is given another: io's loadImage(), which decodes the image's bytes or else the file
+/// on disk at its path. If sinew was built without io, it fails with ErrorCode::Unsupported.
+[[nodiscard]] SINEW_API Result<Image> loadTextureByDefault(const CoreImage& image);
+
 struct TextureOptions {
     bool mipmaps = true;
 };
@@ -31,13 +35,14 @@ struct TextureFrame {
 };
 
 /// A Renderer's textures, by name. A model's image file goes by its path, and an embedded one by its bytes, so models
-/// that share one share the texture. An image too large for the adapter is halved until it fits.
+/// that share one share the texture, which is freed with the last of them. What you load() or add() stays until you
+/// remove() it. An image too large for the adapter is halved until it fits.
 class SINEW_API TextureCache {
 public:
     TextureCache(const TextureCache&) = delete;
     TextureCache& operator=(const TextureCache&) = delete;
 
-    /// Never loads.
+    /// Never loads. The id of a model's file stays good when the model is gone: a draw with it loads the file again.
     [[nodiscard]] std::optional<TextureId> find(std::string_view name) const noexcept;
     /// Finds the texture, or else asks the loader for it. A failure is remembered too, until remove().
     Result<TextureId> load(std::string_view name, const TextureOptions& options = {});
@@ -57,33 +62,40 @@ public:
 private:
     friend class detail::RenderResources;
 
-    /// An image inside a model, which is good while that lives.
-    struct Embedded {
+    /// A model that uses a texture. The image is good while that lives.
+    struct User {
         CoreImage image;
-        std::weak_ptr<const void> owner;
+        std::weak_ptr<const void> model;
     };
 
     struct Entry {
-        std::string name;
-        std::vector<Embedded> copies; // where the loader finds an image without a name
-        Image pixels;                 // or else these, or else the name
+        std::string name; // empty for an embedded image, which the loader finds in a user
+        Image pixels;     // unless the loader gives them
         TextureOptions options;
         std::vector<TextureFrame> frames;
         bool loop = true;
+        std::vector<User> users;
+        bool pinned = false;          // by the program, so that it outlives its users
+        mutable bool exposed = false; // the program may have its id
+        bool loaded = false;
         AdapterTexture handle{};
         std::optional<Error> failure; // the loader's; the adapter is asked again
     };
 
-    TextureCache(RenderAdapter& adapter, TextureLoader loader) : adapter_(&adapter), loader_(std::move(loader)) {}
+    TextureCache(RenderAdapter& adapter, TextureLoader loader);
 
     TextureId entryFor(std::string_view name, const TextureOptions& options);
-    TextureId entryFor(const CoreImage& image, const std::weak_ptr<const void>& owner);
+    TextureId entryFor(const User& user);
+    void addUser(TextureId id, const User& user);
+    void expose(TextureId id) const noexcept;
     TextureId store(Entry entry);
-    void erase(TextureId id);
-    void eraseOrphans();
+    void retire(Entry& entry);
     Result<AdapterTexture> resolve(TextureId id);
     Result<Image> decode(const Entry& entry) const;
     Result<void> upload(Entry& entry);
+    // These destroy at once, so no draw may be queued.
+    void destroy(Entry& entry);
+    void destroyUnused();
     void destroyRetired();
     void destroyAll();
     void forgetHandles() noexcept;
