@@ -21,7 +21,7 @@ attribute vec4 weights, slots;
 uniform vec4 bones[3 * 32]; // three rows for each
 uniform mat4 modelToClip;
 uniform vec3 towardsLight;
-varying float light;
+varying float facing;
 
 vec4 blendedRow(int row) {
     ivec4 at = 3 * ivec4(slots) + row;
@@ -30,15 +30,16 @@ vec4 blendedRow(int row) {
 
 void main() {
     mat4 skin = mat4(blendedRow(0), blendedRow(1), blendedRow(2), vec4(0.0, 0.0, 0.0, 1.0));
-    light = 0.3 + 0.7 * abs(dot(normalize((vec4(normal, 0.0) * skin).xyz), towardsLight));
+    facing = dot(normalize((vec4(normal, 0.0) * skin).xyz), towardsLight);
     gl_Position = modelToClip * (vec4(position, 1.0) * skin);
 })";
 
 constexpr const char* fragmentShader = R"(
 precision mediump float;
-varying float light;
+varying float facing;
 
 void main() {
+    float light = 0.3 + 0.7 * max(gl_FrontFacing ? facing : -facing, 0.0);
     gl_FragColor = vec4(light * vec3(1.0, 0.75, 0.45), 1.0);
 })";
 
@@ -114,6 +115,8 @@ void drawModel(const sinew::HardwareModel& hardware, const sinew::Model& model, 
             hardware.writePalette(batch, model.skeleton().palette(), palette).value();
             glUniform4fv(glGetUniformLocation(program, "bones"), static_cast<GLsizei>(3 * batch.slots.size()),
                          palette.data());
+            // A clip may mirror a part, with a negative scale. That reverses its triangles.
+            glFrontFace(hardware.isMirrored(batch, model.skeleton().palette()).value() ? GL_CW : GL_CCW);
             glDrawElements(GL_TRIANGLES, static_cast<GLsizei>(batch.indexCount), GL_UNSIGNED_SHORT,
                            reinterpret_cast<void*>(2 * batch.firstIndex));
         }

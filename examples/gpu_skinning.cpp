@@ -42,8 +42,11 @@ int main(int argc, char** argv) {
     for (const sinew::HardwareBatch& batch : hardware->batches()) {
         if (model.physique().isAttached(batch.mesh)) {
             hardware->writePalette(batch, model.skeleton().palette(), palette).value();
-            std::printf("draw %zu triangles from index %zu, base vertex %zu, with %zu bones\n", batch.faceCount(),
-                        batch.firstIndex, batch.baseVertex, batch.slots.size());
+            // A clip may mirror a part, with a negative scale. That reverses its triangles.
+            const bool mirrored = hardware->isMirrored(batch, model.skeleton().palette()).value();
+            std::printf("draw %zu triangles from index %zu, base vertex %zu, with %zu bones and %s fronts\n",
+                        batch.faceCount(), batch.firstIndex, batch.baseVertex, batch.slots.size(),
+                        mirrored ? "clockwise" : "counter-clockwise");
         }
     }
 }

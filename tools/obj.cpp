@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 
 namespace sinew::tools {
@@ -24,23 +25,55 @@ std::string objName(std::string_view name) {
     return word;
 }
 
-void appendPart(std::string& text, const MeshPart& part, std::span<const Vertex> baked) {
-    const std::span<const std::uint32_t> source = part.submesh->sourceVertices();
-    std::vector<Vertex> vertices(baked.size());
+/// The lines that have been written. OBJ numbers each kind through the whole file.
+struct Counts {
+    std::size_t vertices = 0;
+    std::size_t normals = 0;
+};
+
+/// A vertex that the baker split is one vertex again, with a further `vn` for each copy that has another normal.
+void appendPart(std::string& text, const CoreSubmesh& submesh, std::span<const Vertex> baked, bool mirrored,
+                Counts& written) {
+    const std::span<const std::uint32_t> source = submesh.sourceVertices();
+    const std::span<const std::uint32_t> indices = submesh.indices();
+    std::vector<const Vertex*> vertices(submesh.sourceVertexCount());
+    std::vector<std::size_t> normalOf(baked.size());
+    std::vector<Vector3> moreNormals;
     for (std::size_t index = 0; index < baked.size(); ++index) {
-        vertices[source[index]] = baked[index];
+        const Vertex*& first = vertices[source[index]];
+        normalOf[index] = source[index];
+        if (first == nullptr) {
+            first = &baked[index];
+        } else if (first->normal != baked[index].normal) {
+            normalOf[index] = vertices.size() + moreNormals.size();
+            moreNormals.push_back(baked[index].normal);
+        }
     }
+
     const auto out = std::back_inserter(text);
-    for (const auto& [position, normal, uv] : vertices) {
+    const auto appendNormal = [&](const Vector3& normal) {
+        fmt::format_to(out, "vn {} {} {}\n", normal.x(), normal.y(), normal.z());
+    };
+    for (const Vertex* vertex : vertices) {
+        const auto& [position, normal, uv] = *vertex;
         // OBJ counts v from the bottom of the image.
-        fmt::format_to(out, "v {} {} {}\nvt {} {}\nvn {} {} {}\n", position.x(), position.y(), position.z(), uv.x(),
-                       1.0F - uv.y(), normal.x(), normal.y(), normal.z());
+        fmt::format_to(out, "v {} {} {}\nvt {} {}\n", position.x(), position.y(), position.z(), uv.x(), 1.0F - uv.y());
+        appendNormal(normal);
     }
-    const std::span<const std::uint32_t> indices = part.submesh->indices();
-    const auto number = [&](std::size_t at) { return part.firstVertex + source[indices[at]] + 1; };
+    std::ranges::for_each(moreNormals, appendNormal);
+    // OBJ's fronts are always counter-clockwise.
+    const std::array<std::size_t, 3> corners{0, mirrored ? 2U : 1U, mirrored ? 1U : 2U};
     for (std::size_t at = 0; at < indices.size(); at += 3) {
-        fmt::format_to(out, "f {0}/{0}/{0} {1}/{1}/{1} {2}/{2}/{2}\n", number(at), number(at + 1), number(at + 2));
+        text += 'f';
+        for (const std::size_t corner : corners) {
+            const std::uint32_t index = indices[at + corner];
+            fmt::format_to(out, " {0}/{0}/{1}", written.vertices + source[index] + 1,
+                           written.normals + normalOf[index] + 1);
+        }
+        text += '\n';
     }
+    written.vertices += vertices.size();
+    written.normals += vertices.size() + moreNormals.size();
 }
 
 } // namespace
@@ -55,12 +88,14 @@ Result<std::string> toObj(const Model& model) {
     SINEW_TRY(model.skin({.positions = stream(&vertices[0].position), .normals = stream(&vertices[0].normal)}));
     SINEW_TRY(model.physique().writeUvs(stream(&vertices[0].uv)));
     std::optional<MeshId> mesh;
+    Counts written;
     for (const MeshPart& part : model.physique().parts()) {
         if (mesh != part.mesh) {
             mesh = part.mesh;
             text += fmt::format("o {}\n", objName(model.core().mesh(part.mesh).name()));
         }
-        appendPart(text, part, std::span{vertices}.subspan(part.firstVertex, part.vertexCount));
+        appendPart(text, *part.submesh, std::span{vertices}.subspan(part.firstVertex, part.vertexCount),
+                   model.isMirrored(part), written);
     }
     return text;
 }

@@ -62,10 +62,14 @@ void CharacterNode::meshesChanged() {
             material.MaterialType = video::EMT_TRANSPARENT_ALPHA_CHANNEL_REF;
         }
         // glTF's colour tints the texture. In older formats it is only left over from before there was one.
-        const bool tints = material.getTexture(0) == nullptr || source.surface.colorSpace == sinew::ColorSpace::Linear;
+        const bool linear = source.surface.colorSpace == sinew::ColorSpace::Linear;
+        const bool tints = material.getTexture(0) == nullptr || linear;
         const sinew::Vector4 diffuse = tints ? source.surface.diffuse : sinew::Vector4::Ones();
         for (std::size_t vertex = part.firstVertex; vertex < part.firstVertex + part.vertexCount; ++vertex) {
-            const sinew::Vector4 color = colors[vertex].cwiseProduct(diffuse).cwiseMin(1.0F);
+            sinew::Vector4 color = colors[vertex].cwiseProduct(diffuse).cwiseMax(0.0F).cwiseMin(1.0F);
+            if (linear) {
+                color = color.array().pow(1.0F / 2.2F); // close to sRGB, which Irrlicht's colours are
+            }
             vertices_[vertex].Color = video::SColorf{color.x(), color.y(), color.z()}.toSColor();
         }
     }
@@ -140,7 +144,13 @@ void CharacterNode::render() {
     driver.setTransform(video::ETS_WORLD, AbsoluteTransformation * irrlichtMatrix(toIrrlicht_));
     auto material = materials_.begin();
     for (const sinew::MeshPart& part : model_.physique().parts()) {
-        driver.setMaterial(*material++);
+        video::SMaterial shown = *material++;
+        if (model_.isMirrored(part)) { // a clip's negative scale has reversed its triangles
+            const bool back = shown.BackfaceCulling;
+            shown.BackfaceCulling = shown.FrontfaceCulling;
+            shown.FrontfaceCulling = back;
+        }
+        driver.setMaterial(shown);
         driver.drawVertexPrimitiveList(vertices_.data(), static_cast<u32>(count), indices_.data() + part.firstIndex,
                                        static_cast<u32>(part.indexCount / 3), video::EVT_STANDARD, scene::EPT_TRIANGLES,
                                        video::EIT_32BIT);

@@ -147,6 +147,7 @@ Result<void> CharacterDrawing::findSeen(const Call& call, std::span<const Charac
         }
         if (!call.options.cull || !context_.isOutOfSight(box, given.world)) {
             character.distance = context_.distanceTo(transformPoint(given.world, box.center()));
+            character.mirrorsBones = !given.palette.empty() && call.prepared.mirrorsBones(character.palette);
             seen_.push_back(character);
         }
     }
@@ -156,7 +157,8 @@ Result<void> CharacterDrawing::findSeen(const Call& call, std::span<const Charac
 Result<void> CharacterDrawing::drawSeen(const Call& call) {
     const auto compareLooks = [](const Seen& a, const Seen& b) {
         const auto lookOf = [](const Seen& one) {
-            return std::tuple{one.given->materialSet, one.lodStep, one.mirrored, one.given->cloth != nullptr};
+            return std::tuple{one.given->materialSet, one.lodStep, one.mirrored, one.mirrorsBones,
+                              one.given->cloth != nullptr};
         };
         const auto order = lookOf(a) <=> lookOf(b);
         const bool sameList = a.meshes.data() == b.meshes.data() && a.meshes.size() == b.meshes.size();
@@ -214,11 +216,20 @@ Result<void> CharacterDrawing::drawSubmesh(const Call& call, std::span<Seen> gro
                .onCpu = part.needsCpu || swings || call.options.skinning == SkinningMethod::DualQuaternion,
                .recipe = recipe.reducedFor(submesh)},
               *shade};
-    if (!look.key.onCpu) {
-        return drawOnAdapter(call, group, look);
-    }
-    for (const Seen& character : group) {
-        SINEW_TRY(drawOnCpu(call, character, look));
+    const auto isMirrored = [&](const Seen& one) {
+        return one.mirrored != (one.mirrorsBones && sinew::isMirrored(call.core, mesh, index, one.palette).value());
+    };
+    // A draw has one winding. Where the order does not matter, the queue joins the runs that have the same.
+    for (auto first = group.begin(), end = first; first != group.end(); first = end) {
+        look.mirrored = isMirrored(*first);
+        if (look.key.onCpu) {
+            end = first + 1;
+            SINEW_TRY(drawOnCpu(call, *first, look));
+            continue;
+        }
+        const auto differs = [&](const Seen& other) { return isMirrored(other) != look.mirrored; };
+        end = first->mirrorsBones ? std::find_if(first + 1, group.end(), differs) : group.end();
+        SINEW_TRY(drawOnAdapter(call, {first, end}, look));
     }
     return {};
 }
@@ -275,7 +286,7 @@ Result<void> CharacterDrawing::drawOnAdapter(const Call& call, std::span<Seen> g
         if (order > DrawOrder::ByState) {
             std::ranges::reverse(instances_);
         }
-        context_.queue.add({(*piece)->drawable, order, distanceOf(call, group, batch.mesh, order), group[0].mirrored,
+        context_.queue.add({(*piece)->drawable, order, distanceOf(call, group, batch.mesh, order), look.mirrored,
                             call.options.stretched || hardware.isStretched()},
                            look.shade, instances_);
     }
@@ -314,7 +325,7 @@ Result<void> CharacterDrawing::drawOnCpu(const Call& call, const Seen& character
         context_.queue.add({{*geometry, piece.drawable.primitive, piece.drawable.indexCount},
                             order,
                             distanceOf(call, {&character, 1}, mesh, order),
-                            character.mirrored},
+                            look.mirrored},
                            look.shade, {&instance, 1});
     }
     return {};

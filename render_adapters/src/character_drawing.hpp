@@ -33,7 +33,8 @@ private:
         std::span<const MeshId> meshes;
         std::uint32_t lodStep;
         float distance;
-        bool mirrored;
+        bool mirrored;                          // by its world matrix or the view
+        bool mirrorsBones = false;              // so that its pose may turn a submesh inside out
         std::optional<std::uint32_t> firstBone; // once its whole palette is in the queue
     };
 
@@ -50,6 +51,7 @@ private:
         const PreparedModel::Part& part;
         PieceKey key;
         ShadeState shade;
+        bool mirrored = false;
     };
 
     std::span<const MeshId> attachedMeshes(const Physique& physique);

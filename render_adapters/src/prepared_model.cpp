@@ -43,6 +43,11 @@ bool followOneSlot(std::span<const float> weights, std::span<const std::uint16_t
     return true;
 }
 
+/// False only if every determinant is above 0. It runs on every bone of a crowd, so it stays in floats.
+bool mayMirror(std::span<const Matrix3x4> palette) {
+    return !std::ranges::all_of(palette, [](const Matrix3x4& bone) { return bone.leftCols<3>().determinant() > 0.0F; });
+}
+
 } // namespace
 
 Result<PreparedModel> PreparedModel::create(const std::shared_ptr<const CoreModel>& core, const Capabilities& can,
@@ -53,6 +58,7 @@ Result<PreparedModel> PreparedModel::create(const std::shared_ptr<const CoreMode
     prepared.owner = baked(*core).life.watch();
     prepared.lodSteps_ = std::clamp<std::uint32_t>(lodSteps, 1, 1024);
     prepared.restPalette.assign(atRest->skeleton().palette().begin(), atRest->skeleton().palette().end());
+    prepared.restMayMirror_ = mayMirror(prepared.restPalette);
     prepared.restBounds.resize(core->meshCount());
     prepared.materials.resize(core->materials().size());
     prepared.warnedOf.resize(core->images().size());
@@ -127,6 +133,10 @@ std::uint32_t PreparedModel::stepOf(float lodLevel) const {
     // The margin keeps a level that is a step but for rounding from going up to the next.
     const float step = std::ceil(std::clamp(lodLevel, 0.0F, 1.0F) * static_cast<float>(lodSteps_) - 1e-3F);
     return static_cast<std::uint32_t>(std::max(step, 0.0F));
+}
+
+bool PreparedModel::mirrorsBones(std::span<const Matrix3x4> palette) const {
+    return (restMayMirror_ || mayMirror(palette)) && mirrorsAnyBone(hardware_->core(), palette).value();
 }
 
 Result<std::span<const std::uint32_t>> PreparedModel::indicesOf(const PieceKey& key) {

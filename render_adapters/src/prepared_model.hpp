@@ -48,6 +48,8 @@ public:
         return parts_[firstParts_[toIndex(mesh)] + submesh];
     }
     [[nodiscard]] std::uint32_t stepOf(float lodLevel) const;
+    /// mirrorsAnyBone() for a whole palette, but quicker where nothing is mirrored.
+    [[nodiscard]] bool mirrorsBones(std::span<const Matrix3x4> palette) const;
 
     /// Makes it, and sends it to the adapter, when it is first asked for.
     Result<const Piece*> piece(const PieceKey& key, RenderAdapter& adapter, RenderCounters& counters);
@@ -76,6 +78,7 @@ private:
 
     std::shared_ptr<const HardwareModel> hardware_;
     bool sharesPalette_ = false;
+    bool restMayMirror_ = false;
     std::size_t influences_ = 4;
     std::uint32_t lodSteps_ = 1;
     std::vector<std::size_t> firstParts_;
