@@ -26,14 +26,14 @@ std::string objName(std::string_view name) {
 }
 
 /// The lines that have been written. OBJ numbers each kind through the whole file.
-struct Counts {
+struct ObjLines {
     std::size_t vertices = 0;
     std::size_t normals = 0;
 };
 
 /// A vertex that the baker split is one vertex again, with a further `vn` for each copy that has another normal.
 void appendPart(std::string& text, const CoreSubmesh& submesh, std::span<const Vertex> baked, bool mirrored,
-                Counts& written) {
+                ObjLines& written) {
     const std::span<const std::uint32_t> source = submesh.sourceVertices();
     const std::span<const std::uint32_t> indices = submesh.indices();
     std::vector<const Vertex*> vertices(submesh.sourceVertexCount());
@@ -88,7 +88,7 @@ Result<std::string> toObj(const Model& model) {
     SINEW_TRY(model.skin({.positions = stream(&vertices[0].position), .normals = stream(&vertices[0].normal)}));
     SINEW_TRY(model.physique().writeUvs(stream(&vertices[0].uv)));
     std::optional<MeshId> mesh;
-    Counts written;
+    ObjLines written;
     for (const MeshPart& part : model.physique().parts()) {
         if (mesh != part.mesh) {
             mesh = part.mesh;

@@ -11,6 +11,9 @@ from pathlib import Path
 
 from PIL import Image
 
+sys.path.append(str(Path(__file__).parents[1] / "tools"))
+from pictures import write_roof
+
 IRRLICHT, BARE_GLES, FLAG = (sys.argv.pop(1) for _ in range(3))
 
 
@@ -29,14 +32,17 @@ class Pictures(unittest.TestCase):
         self.addCleanup(scratch.cleanup)
         self.file = Path(scratch.name, "picture.png")
 
-    def test_the_knight_holds_irrlichts_sceptre_high_in_his_right_hand(self) -> None:
+    def run_irrlicht(self, *arguments: object) -> None:
         command = ["Xvfb", "-displayfd", "1", "-screen", "0", "800x600x24", "-nolisten", "tcp"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
                 display = {"DISPLAY": ":" + server.stdout.readline().strip()}
-                subprocess.run([IRRLICHT, self.file], env=os.environ | display, check=True, timeout=120)
+                subprocess.run([IRRLICHT, self.file, *arguments], env=os.environ | display, check=True, timeout=120)
             finally:
                 server.terminate()
+
+    def test_the_knight_holds_irrlichts_sceptre_high_in_his_right_hand(self) -> None:
+        self.run_irrlicht()
         with Image.open(self.file) as picture:
             livery = places(picture, lambda r, g, b: r > 60 and r > 3 * g and r > 3 * b)
             orb = places(picture, lambda r, g, b: g > 90 and g > 3 * r)
@@ -50,6 +56,18 @@ class Pictures(unittest.TestCase):
         self.assertLess(middle(orb)[0], 400)
         self.assertGreater(max(x for x, _ in livery) - 400, 400 - min(x for x, _ in livery) + 25)
         self.assertLess(middle(orb)[1], min(y for _, y in livery))
+
+    def test_both_show_the_front_of_a_model_that_its_clip_mirrors(self) -> None:
+        roof = self.file.with_name("roof.gltf")
+        write_roof(roof)
+        self.run_irrlicht(roof, "mirror", "root")
+        with Image.open(self.file) as picture:
+            self.assertGreater(len(places(picture, lambda r, g, b: r > 60 and g < 10 and b < 10)), 20000)
+        subprocess.run([BARE_GLES, roof, self.file], check=True, timeout=120)
+        with Image.open(self.file) as picture:
+            # The slope is 45 degrees from +z, and the light is at (0, 0.4, 1). The back would have 0.3 alone.
+            light = 0.3 + 0.7 * math.sqrt(0.5) / math.hypot(1, 0.4)
+            self.assertAlmostEqual(picture.getpixel((280, 290))[0], 255 * light, delta=2)
 
     def test_the_bare_shader_bends_the_flag(self) -> None:
         subprocess.run([BARE_GLES, FLAG, self.file], check=True, timeout=120)

@@ -12,8 +12,8 @@ target_compile_definitions(sinew_renderer_tests PRIVATE $<$<BOOL:${SINEW_BUILD_I
 
 # A program of its own, because the driver must keep the ordinary operator new.
 sinew_add_tests(conformance
-    SOURCES conformance_geometry_test.cpp conformance_material_test.cpp conformance_pipeline_test.cpp
-        conformance_scene_test.cpp conformance_shading_test.cpp
+    SOURCES conformance_deformation_test.cpp conformance_geometry_test.cpp conformance_material_test.cpp
+        conformance_pipeline_test.cpp conformance_scene_test.cpp conformance_shading_test.cpp
     LIBRARIES sinew_render_test_support)
 
 if(SINEW_HAS_GENERAL_REGS_ONLY)

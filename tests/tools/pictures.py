@@ -11,6 +11,21 @@ from PIL import Image
 Color = tuple[int, int, int]
 
 
+def write_gltf(path: Path, arrays: list[tuple[str, list[float]]], document: dict[str, object]) -> None:
+    """Each array becomes an accessor, and node 0 is the scene."""
+    data = b""
+    views, accessors = [], []
+    for kind, numbers in arrays:
+        component, shape, letter = (5125, "SCALAR", "I") if kind == "INDEX" else (5126, kind, "f")
+        accessors.append({"bufferView": len(views), "componentType": component, "type": shape})
+        accessors[-1]["count"] = len(numbers) // (3 if kind == "VEC3" else 1)
+        views.append({"buffer": 0, "byteOffset": len(data), "byteLength": 4 * len(numbers)})
+        data += struct.pack(f"<{len(numbers)}{letter}", *numbers)
+    buffer = {"byteLength": len(data), "uri": "data:;base64," + base64.b64encode(data).decode()}
+    frame = {"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "buffers": [buffer], "bufferViews": views, "accessors": accessors}
+    path.write_text(json.dumps(frame | document))
+
+
 def write_panel(path: Path) -> None:
     """A red square from -1 to 1 that faces +z. Its clip slides it 2 along x in 0.4 s, and its morph doubles its height."""
     arrays = [
@@ -19,27 +34,33 @@ def write_panel(path: Path) -> None:
         ("SCALAR", [0, 0.4]),
         ("VEC3", [0, 0, 0, 2, 0, 0]),
     ]
-    data = b""
-    views, accessors = [], []
-    for kind, numbers in arrays:
-        accessors.append({"bufferView": len(views), "componentType": 5126, "type": kind})
-        accessors[-1]["count"] = len(numbers) // (3 if kind == "VEC3" else 1)
-        views.append({"buffer": 0, "byteOffset": len(data), "byteLength": 4 * len(numbers)})
-        data += struct.pack(f"<{len(numbers)}f", *numbers)
     primitive = {"attributes": {"POSITION": 0}, "targets": [{"POSITION": 1}], "material": 0}
     channel = {"sampler": 0, "target": {"node": 1, "path": "translation"}}
     document = {
-        "asset": {"version": "2.0"},
-        "scenes": [{"nodes": [0]}],
         "nodes": [{"children": [1], "translation": [0, 0, 0]}, {"mesh": 0, "children": [2]}, {"translation": [0, 1, 0]}],
         "meshes": [{"primitives": [primitive], "extras": {"targetNames": ["tall ## %s"]}}],
         "materials": [{"pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 1]}, "doubleSided": True}],
         "animations": [{"name": "slide", "samplers": [{"input": 2, "output": 3}], "channels": [channel]}],
-        "buffers": [{"byteLength": len(data), "uri": "data:;base64," + base64.b64encode(data).decode()}],
-        "bufferViews": views,
-        "accessors": accessors,
     }
-    path.write_text(json.dumps(document))
+    write_gltf(path, arrays, document)
+
+
+def write_roof(path: Path) -> None:
+    """Two red, one-sided slopes without normals, whose ridge runs along y at z = 1. Its clip "mirror" negates x."""
+    arrays = [
+        ("VEC3", [0, -1, 1, 0, 1, 1, -1, 0, 0, 1, 0, 0]),
+        ("INDEX", [0, 1, 2, 1, 0, 3]),
+        ("SCALAR", [0, 9]),
+        ("VEC3", [-1, 1, 1, -1, 1, 1]),
+    ]
+    channel = {"sampler": 0, "target": {"node": 1, "path": "scale"}}
+    document = {
+        "nodes": [{"name": "root", "children": [1]}, {"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1, "material": 0}] * 2}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 1]}}],
+        "animations": [{"name": "mirror", "samplers": [{"input": 2, "output": 3}], "channels": [channel]}],
+    }
+    write_gltf(path, arrays, document)
 
 
 def write_corridor(path: Path) -> None:

@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 
 from PIL import Image, ImageSequence
-from pictures import box_of, is_bone, write_corridor, write_panel
+from pictures import box_of, is_bone, write_corridor, write_panel, write_roof
 
 SINEW = Path(sys.argv[1]).resolve()
 ADAPTERS = sys.argv[2:]
@@ -67,6 +67,17 @@ class Render(unittest.TestCase):
             self.assertEqual(image.size, (96, 64))
             self.assertEqual(box_of(image), (44, 24, 60, 40))
             self.assertEqual(sorted(image.convert("RGB").getcolors()), [(256, (255, 0, 0)), (5888, (10, 20, 200))])
+
+    def test_a_model_that_its_clip_mirrors_is_seen_from_the_front_alone(self) -> None:
+        write_roof(self.folder / "panel.gltf")
+        for adapter in ADAPTERS:
+            at_rest = self.render(*CAMERA, "--adapter", adapter).copy()
+            self.assertIsNotNone(box_of(at_rest))
+            mirrored = self.render(*CAMERA, "--adapter", adapter, "--clip", "mirror")
+            for before, after in zip(at_rest.tobytes(), mirrored.tobytes()):
+                self.assertAlmostEqual(before, after, delta=1)
+            behind = [word.replace("0,0,4", "0,0,-4") for word in CAMERA]
+            self.assertIsNone(box_of(self.render(*behind, "--adapter", adapter, "--clip", "mirror", "--unlit")))
 
     def test_edges_are_smoothed_unless_nearest(self) -> None:
         half_a_pixel = (*CAMERA, "--unlit", "--clip", "0", "--time", "0.0125")
