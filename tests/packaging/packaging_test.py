@@ -30,6 +30,8 @@ class Installed(unittest.TestCase):
         self.assertIn(ALL_TARGETS, configure_consumer(folder, f"-DCMAKE_PREFIX_PATH={prefix}", flags))
         compile_all(folder / "build")
         self.assertEqual(run(folder / "build/consumer"), CONSUMED)
+        self.assertEqual(run(folder / "build/painter"), PAINTED)
+        self.assertEqual(paint_through_pkg_config(prefix, folder), PAINTED)
 
         flag = shutil.copytree(SOURCE / "examples/flag", folder / "flag") / "flag.cfg"
         search = {"PKG_CONFIG_PATH": str(next(prefix.rglob("pkgconfig")))}

@@ -25,6 +25,8 @@ class Shared(unittest.TestCase):
 
         run(prefix / "bin/sinew", "render", flag, "--adapter", "gles", "-o", folder / "flag.png")
         self.assertEqual(run_consumer(folder, f"-DCMAKE_PREFIX_PATH={prefix}"), CONSUMED)
+        self.assertEqual(run(folder / "build/painter"), PAINTED)
+        self.assertEqual(paint_through_pkg_config(prefix, folder), PAINTED)
         library = next(prefix.rglob("libsinew.so"))
         self.assertIn("y = 0.87", run(sys.executable, SOURCE / "examples/python/play.py", library, flag))
 
@@ -35,6 +37,11 @@ class Shared(unittest.TestCase):
         for name in re.findall(r" T (sinew::(?!detail|io::|soft|fixed|gles)\w+.*)", run("nm", "-C", *archives)):
             if not re.search(r"detail::|\[clone", name) and all(re.search(rf"\b{word}\b", headers) for word in re.findall(r"\w+", re.split(r"[(\[]", name)[0])):
                 self.assertIn(name, exported)
+
+    def test_a_renderer_without_io_says_why_it_has_no_textures(self) -> None:
+        folder = scratch("without-io")
+        run_consumer(folder, f"-DSINEW_FOLDER={SOURCE}", "-DBUILD_SHARED_LIBS=ON", "-DSINEW_BUILD_IO=OFF")
+        self.assertRegex(run(folder / "build/painter"), "^255 255 255\n.*skin.tga.*without io")
 
 
 def check_preset(name: str, *options: str, targets: tuple[str, ...] = (), **environment: str) -> Path:

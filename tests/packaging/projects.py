@@ -10,6 +10,7 @@ from pathlib import Path
 SOURCE, BUILD = (Path(sys.argv.pop(1)).resolve() for _ in range(2))
 VERSION = sys.argv.pop(1)
 CONSUMED = f"version {VERSION}: 1.71, 0.71\n"
+PAINTED = "10 20 30\n"
 JOBS = os.environ.get("SINEW_JOBS", os.cpu_count())
 RUNTIME_ONLY = ["-DSINEW_BUILD_IO=OFF", "-DSINEW_BUILD_RENDER=OFF"]
 
@@ -55,6 +56,13 @@ def run_consumer(folder: Path, *options: str) -> str:
     configure_consumer(folder, *options)
     compile_all(folder / "build")
     return run(folder / "build/consumer")
+
+
+def paint_through_pkg_config(prefix: Path, folder: Path) -> str:
+    search = next(prefix.rglob("pkgconfig"))
+    options = run("pkg-config", "--cflags", "--libs", "sinew", PKG_CONFIG_PATH=str(search)).split()
+    run("c++", "-std=c++20", SOURCE / "tests/packaging/consumer/painter.cpp", "-o", folder / "painter", *options)
+    return run(folder / "painter", LD_LIBRARY_PATH=str(search.parent))
 
 
 def exported_names(library: Path) -> list[str]:

@@ -27,3 +27,8 @@ message(STATUS "targets: ${targets}.")
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE sinew::sinew)
 target_compile_options(consumer PRIVATE ${CONSUMER_OPTIONS})
+
+if(TARGET sinew::render_software)
+    add_executable(painter painter.cpp)
+    target_link_libraries(painter PRIVATE sinew::render_software)
+endif()
