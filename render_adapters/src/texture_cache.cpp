@@ -4,6 +4,7 @@
 #include "message.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace sinew {
@@ -200,8 +201,7 @@ TextureId TextureCache::store(Entry entry) {
 
 void TextureCache::retire(Entry& entry) {
     if (entry.handle != AdapterTexture{}) {
-        retired_.push_back(entry.handle);
-        entry.handle = {};
+        retired_.push_back(std::exchange(entry.handle, {}));
     }
 }
 
@@ -262,6 +262,8 @@ Result<void> TextureCache::upload(Entry& entry) {
         loaded = halvedImage(*image);
         image = &loaded;
     }
+    // Room to retire every texture, since remove() cannot report a failure.
+    retired_.reserve(std::bit_ceil(retired_.size() + entries_.size() + 1));
     const auto handle = adapter_->createTexture({image->width, image->height, image->rgba, entry.options.mipmaps});
     SINEW_TRY(handle);
     entry.handle = *handle;

@@ -139,6 +139,22 @@ TEST(RendererMemory, AFlushThatRunsOutOfHeapEndsItsPassAndEmptiesTheQueue) {
     }
 }
 
+TEST(RendererMemory, TexturesCanBeRemovedWhileTheHeapIsFull) {
+    SpyAdapter spy;
+    Renderer renderer{spy};
+    const std::array names{"a", "b", "c"};
+    for (const char* name : names) {
+        must(renderer.textures().add(name, imageOf(1, {red})));
+    }
+    failHeapAfter(0, true);
+    for (const char* name : names) {
+        renderer.textures().remove(name);
+    }
+    EXPECT_FALSE(restoreHeap());
+    must(renderer.flush());
+    EXPECT_EQ(spy.textures, 0);
+}
+
 TEST(RendererMemory, BuffersAndAdaptersSurviveAFullHeap) {
     using enum VertexFormat;
     const VertexBuffer source = quadBuffer();

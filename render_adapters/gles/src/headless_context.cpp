@@ -1,5 +1,6 @@
 #include <sinew/render_adapters/headless_context.hpp>
 
+#include "core/out_of_memory.hpp"
 #include "driver.hpp"
 #include "message.hpp"
 
@@ -64,53 +65,55 @@ EGLConfig findConfig(EGLDisplay display) {
 } // namespace
 
 Result<std::unique_ptr<HeadlessContext>> HeadlessContext::create(std::int32_t width, std::int32_t height) {
-    if (width < 1 || height < 1) {
-        return detail::badArgument("a headless context cannot be ", width, " x ", height);
-    }
-    std::unique_ptr<HeadlessContext> made{new HeadlessContext};
-    EGLConfig config = nullptr;
-    for (EGLDisplay display : candidateDisplays()) {
-        config = findConfig(display);
-        if (config != nullptr) {
-            made->display_ = display;
-            break;
+    return detail::catchOutOfMemory({}, [&]() -> Result<std::unique_ptr<HeadlessContext>> {
+        if (width < 1 || height < 1) {
+            return detail::badArgument("a headless context cannot be ", width, " x ", height);
         }
-    }
-    if (config == nullptr) {
-        return eglFailure("no EGL driver offers an offscreen RGBA target; Debian's is in libegl-mesa0");
-    }
+        std::unique_ptr<HeadlessContext> made{new HeadlessContext};
+        EGLConfig config = nullptr;
+        for (EGLDisplay display : candidateDisplays()) {
+            config = findConfig(display);
+            if (config != nullptr) {
+                made->display_ = display;
+                break;
+            }
+        }
+        if (config == nullptr) {
+            return eglFailure("no EGL driver offers an offscreen RGBA target; Debian's is in libegl-mesa0");
+        }
 
-    eglBindAPI(EGL_OPENGL_ES_API);
-    for (EGLint version = 3; version >= 2 && made->context_ == EGL_NO_CONTEXT; --version) {
-        const std::array<EGLint, 3> attributes{EGL_CONTEXT_CLIENT_VERSION, version, EGL_NONE};
-        made->context_ = eglCreateContext(made->display_, config, EGL_NO_CONTEXT, attributes.data());
-    }
-    if (made->context_ == EGL_NO_CONTEXT) {
-        return eglFailure("the driver has no OpenGL ES 2.0");
-    }
+        eglBindAPI(EGL_OPENGL_ES_API);
+        for (EGLint version = 3; version >= 2 && made->context_ == EGL_NO_CONTEXT; --version) {
+            const std::array<EGLint, 3> attributes{EGL_CONTEXT_CLIENT_VERSION, version, EGL_NONE};
+            made->context_ = eglCreateContext(made->display_, config, EGL_NO_CONTEXT, attributes.data());
+        }
+        if (made->context_ == EGL_NO_CONTEXT) {
+            return eglFailure("the driver has no OpenGL ES 2.0");
+        }
 
-    std::array<EGLint, 2> largest{};
-    eglGetConfigAttrib(made->display_, config, EGL_MAX_PBUFFER_WIDTH, &largest[0]);
-    eglGetConfigAttrib(made->display_, config, EGL_MAX_PBUFFER_HEIGHT, &largest[1]);
-    if (largest[0] > 0 && (width > largest[0] || height > largest[1])) {
-        return detail::makeError(ErrorCode::LimitExceeded, "a headless context cannot be ", width, " x ", height,
-                                 ": this driver's largest is ", largest[0], " x ", largest[1]);
-    }
-    const std::array<EGLint, 5> size{EGL_WIDTH, width, EGL_HEIGHT, height, EGL_NONE};
-    made->surface_ = eglCreatePbufferSurface(made->display_, config, size.data());
-    if (made->surface_ == EGL_NO_SURFACE) {
-        return eglFailure("the driver refused a target of that size");
-    }
-    SINEW_TRY(made->makeCurrent());
+        std::array<EGLint, 2> largest{};
+        eglGetConfigAttrib(made->display_, config, EGL_MAX_PBUFFER_WIDTH, &largest[0]);
+        eglGetConfigAttrib(made->display_, config, EGL_MAX_PBUFFER_HEIGHT, &largest[1]);
+        if (largest[0] > 0 && (width > largest[0] || height > largest[1])) {
+            return detail::makeError(ErrorCode::LimitExceeded, "a headless context cannot be ", width, " x ", height,
+                                     ": this driver's largest is ", largest[0], " x ", largest[1]);
+        }
+        const std::array<EGLint, 5> size{EGL_WIDTH, width, EGL_HEIGHT, height, EGL_NONE};
+        made->surface_ = eglCreatePbufferSurface(made->display_, config, size.data());
+        if (made->surface_ == EGL_NO_SURFACE) {
+            return eglFailure("the driver refused a target of that size");
+        }
+        SINEW_TRY(made->makeCurrent());
 
-    const auto getString = findFunction<PFNGLGETSTRINGPROC>("glGetString");
-    const auto text = [&](GLenum name) {
-        const GLubyte* value = getString != nullptr ? getString(name) : nullptr;
-        return value != nullptr ? reinterpret_cast<const char*>(value) : "unknown";
-    };
-    made->description_ = detail::concat(text(GL_RENDERER), ", ", text(GL_VERSION));
-    made->target_ = {width, height};
-    return made;
+        const auto getString = findFunction<PFNGLGETSTRINGPROC>("glGetString");
+        const auto text = [&](GLenum name) {
+            const GLubyte* value = getString != nullptr ? getString(name) : nullptr;
+            return value != nullptr ? reinterpret_cast<const char*>(value) : "unknown";
+        };
+        made->description_ = detail::concat(text(GL_RENDERER), ", ", text(GL_VERSION));
+        made->target_ = {width, height};
+        return made;
+    });
 }
 
 // The display is not terminated: the whole process shares it, and EGL does not count its users.
