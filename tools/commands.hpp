@@ -87,7 +87,7 @@ struct ViewArguments {
     std::optional<std::string> clip;
     std::optional<bool> gles; ///< If none, OpenGL ES where the window can have it.
     std::array<std::int32_t, 2> size{1180, 760};
-    std::string screenshot = "sinew.png";
+    std::string screenshot; ///< Empty for a new file each time.
 };
 
 Result<void> runConvert(const ConvertArguments& arguments);

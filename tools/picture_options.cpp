@@ -132,7 +132,9 @@ CLI::App* addView(CLI::App& app, ViewArguments& arguments) {
     addAdapter(*command, arguments.gles, "To start with (default: gles, if the window can have it)");
     addSize(*command, arguments.size);
     addShowOptions(*command, arguments.show);
-    command->add_option("--screenshot", arguments.screenshot, "Where F12 saves the window (default: sinew.png)")
+    command
+        ->add_option("--screenshot", arguments.screenshot,
+                     "Where F12 saves the window (default: a new file, from sinew.png on)")
         ->check(hasExtension({".png"}))
         ->type_name("OUT.png");
     addInputOptions(*command, arguments.input);

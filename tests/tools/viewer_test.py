@@ -51,9 +51,11 @@ class Viewer(unittest.TestCase):
 
     def scene(self) -> Image.Image:
         """Also waits until the viewer has taken all earlier input."""
+        taken = len(list(self.folder.glob("sinew*.png")))
+        name = f"sinew-{taken + 1}.png" if taken else "sinew.png"
         self.xdotool("key", "F12")
-        self.assertEqual(self.read_line(self.viewer), "sinew.png")
-        with Image.open(self.folder / "sinew.png") as screenshot:
+        self.assertEqual(self.read_line(self.viewer), name)
+        with Image.open(self.folder / name) as screenshot:
             self.assertEqual(screenshot.size, (900, 600))
             return screenshot.crop(SCENE)
 

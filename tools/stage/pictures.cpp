@@ -54,4 +54,13 @@ Result<void> writePng(const std::filesystem::path& path, const Image& image) {
     return writeFiles({&file, 1});
 }
 
+std::string unusedPngName(const std::string& stem) {
+    std::string name = stem + ".png";
+    std::error_code error;
+    for (int number = 2; std::filesystem::exists(std::filesystem::symlink_status(name, error)); ++number) {
+        name = stem + "-" + std::to_string(number) + ".png";
+    }
+    return name;
+}
+
 } // namespace sinew::stage

@@ -21,6 +21,8 @@ struct Likeness {
 [[nodiscard]] Likeness compare(const Image& first, const Image& second, const std::array<std::uint8_t, 3>& background);
 
 Result<void> writePng(const std::filesystem::path& path, const Image& image);
+/// The first of STEM.png, STEM-2.png, STEM-3.png and so on that is not in the current folder.
+[[nodiscard]] std::string unusedPngName(const std::string& stem);
 
 /// Gives frames of one size. It may be asked for one twice.
 using FrameSource = std::function<Result<Image>(std::size_t frame)>;

@@ -88,8 +88,9 @@ private:
     /// A failure is only reported, so that it does not close the window.
     void saveScreenshot(RenderAdapter& adapter) const {
         const Result<Image> image = stage::capture(adapter);
-        Result<void> saved = image ? stage::writePng(arguments_.screenshot, *image) : image.error();
-        saved = saved ? tools::printResult(tools::printable(arguments_.screenshot) + "\n") : saved;
+        const std::string name = arguments_.screenshot.empty() ? stage::unusedPngName("sinew") : arguments_.screenshot;
+        Result<void> saved = image ? stage::writePng(name, *image) : image.error();
+        saved = saved ? tools::printResult(tools::printable(name) + "\n") : saved;
         if (!saved) {
             tools::printError(saved.error().message);
         }

@@ -161,8 +161,9 @@ private:
     /// A failure is only reported, so that it does not close the window.
     static void saveScreenshot(sinew::RenderAdapter& adapter) {
         const Result<sinew::Image> image = sinew::stage::capture(adapter);
-        const Result<void> saved = image ? sinew::stage::writePng("battle.png", *image) : image.error();
-        report(saved ? "saved" : "error", saved ? "battle.png" : saved.error().message);
+        const std::string name = sinew::stage::unusedPngName("battle");
+        const Result<void> saved = image ? sinew::stage::writePng(name, *image) : image.error();
+        report(saved ? "saved" : "error", saved ? name : saved.error().message);
     }
 
     Window& window_;
