@@ -24,20 +24,31 @@ sinew_add_library(io
     src/cooked/write.cpp
     src/file_system.cpp
     src/gltf/accessor.cpp
+    src/gltf/clip_units.cpp
     src/gltf/document.cpp
     src/gltf/draco.cpp
     src/gltf/encodings.cpp
+    src/gltf/further_clips.cpp
     src/gltf/json.cpp
+    src/gltf/json_parser.cpp
+    src/gltf/json_text.cpp
+    src/gltf/json_value.cpp
+    src/gltf/merge_morphs.cpp
+    src/gltf/quantized_uvs.cpp
     src/gltf/read.cpp
     src/gltf/read_animation.cpp
     src/gltf/read_material.cpp
     src/gltf/read_mesh.cpp
     src/gltf/read_nodes.cpp
+    src/gltf/read_targets.cpp
+    src/gltf/read_visibility.cpp
+    src/gltf/specular_glossiness.cpp
     src/gltf/winding.cpp
     src/gltf/write.cpp
     src/gltf/write_animation.cpp
     src/gltf/write_material.cpp
     src/gltf/write_mesh.cpp
+    src/gltf/write_placement.cpp
     src/image/image.cpp
     src/image/legacy.cpp
     src/image/png_writer.cpp

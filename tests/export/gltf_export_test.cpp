@@ -165,7 +165,8 @@ TEST(GltfExport, RepairsWhatGltfForbidsAndNamesWhatItCannotHold) {
     const SubmeshData& cloth = std::ranges::find(copy.meshes, 0, &MeshData::skin)->submeshes[0];
     EXPECT_TRUE(isNear(cloth.normals[2], Vector3::UnitZ()));
     EXPECT_FLOAT_EQ(cloth.influences[0].weight, 0.75F);
-    for (const char* loss : {"springs", "levels of detail", "sum to 1", "without triangles", "detached"}) {
+    EXPECT_EQ(std::ranges::count(copy.meshes, false, &MeshData::attached), 1);
+    for (const char* loss : {"springs", "levels of detail", "sum to 1", "without triangles"}) {
         EXPECT_THAT(warnings, Contains(HasSubstr(loss)));
     }
 }

@@ -128,7 +128,14 @@ std::vector<std::string> gltfSeeds() {
     rich.set("/images", R"([{"uri": "sk%69n.png"}])").set(primitive0 + "/mode", 5);
     compressWithMeshopt(rich);
     rich.makeSparse(3, {1}, 3);
-    std::vector<std::string> seeds{Sketch{}.gltf(), rich.glb(), together({Sketch{}.glb(), rich.glb()})};
+    Sketch twins; // two meshes with one morph, of which a clip hides the rigid one
+    twins.set(primitive0 + "/targets", R"([{"POSITION": 0, "TANGENT": 0}])").set("/nodes/1/mesh", 0);
+    twins.set("/meshes/0/extras", R"({"targetNames": ["blink"], "k": [1.5]})").set(primitive0 + "/attributes/_A", 0);
+    twins.set("/materials", R"([{"extensions": {"KHR_materials_pbrSpecularGlossiness": {"glossinessFactor": 0.5}}}])");
+    twins.animate("pointer", {-1, 1}, twins.add<float>("SCALAR", {1, 0}), "STEP");
+    twins.set("/animations/0/channels/0/target/extensions/KHR_animation_pointer/pointer",
+              R"("/nodes/1/extensions/KHR_node_visibility/visible")");
+    std::vector<std::string> seeds{Sketch{}.gltf(), rich.glb(), together({Sketch{}.glb(), rich.glb()}), twins.glb()};
     const ModelData random = randomModel(
         1, {.bones = 4, .meshes = 1, .vertices = 5, .clips = 1, .scaling = Scaling::Stretched, .morphs = 1});
     for (const ModelData& model : {morphingModel(), random}) {

@@ -89,17 +89,17 @@ TEST_F(GltfImport, RepeatedNamesBindInOrderAndEmptyOnesNever) {
     file.set("/nodes/2/name", R"("tip")").set("/animations/0/channels/0/target/node", 2);
     EXPECT_EQ(load({file.glb(), file.glb()}).animations.at(1).tracks.at(0).bone, 2U);
     file.set("/nodes/2/name", "null");
-    EXPECT_TRUE(load({file.glb(), file.glb()}).animations.at(1).tracks.empty());
+    EXPECT_TRUE(failsWith(tryLoad({file.glb(), file.glb()}), ErrorCode::InvalidAsset, {"no track of its clips"}));
 }
 
-TEST_F(GltfImport, MorphTracksOfFurtherFilesBindByNodeAndName) {
+TEST_F(GltfImport, MorphTracksOfFurtherFilesBindByName) {
     file.set(primitive0 + "/targets", R"([{"POSITION": 0}, {"POSITION": 0}])").set("/nodes/1/mesh", 0);
     file.set("/meshes/0/extras/targetNames", R"(["smile", "blink"])");
     Sketch further = file.with("/meshes/0/extras/targetNames", R"(["blink", "frown"])");
     further.set("/nodes/0", "{}").animate("weights", {0}, further.add<float>("SCALAR", {0.25F, 1}));
     const AnimationData clip = load({file.glb(), further.glb()}).animations.at(1);
     ASSERT_EQ(clip.morphTracks.size(), 1U);
-    EXPECT_EQ(clip.morphTracks[0].morph, 3U);
+    EXPECT_EQ(clip.morphTracks[0].morph, 1U) << "the one blink of both meshes";
     EXPECT_EQ(clip.morphTracks[0].weight.values.at(0), 0.25F);
     EXPECT_TRUE(warned("1 morph that the model lacks: \"frown\""));
 }

@@ -221,7 +221,7 @@ TEST_F(GltfImport, DracoPrimitivesAreDecodedWithinTheLimits) {
         ASSERT_TRUE(encoder.EncodeMeshToBuffer(*builder.Finalize(), &stream).ok());
         useDraco(file, {stream.data(), stream.size()});
         EXPECT_THAT(submesh().positions, ::testing::UnorderedElementsAreArray(corners));
-        EXPECT_TRUE(near(submesh().normals[0], {0, 0, 1}));
+        EXPECT_TRUE(near(cornerNormals(loaded()).at(0), {0, 0, 1}));
         useDraco(file, {stream.data(), stream.size() / 2});
         EXPECT_TRUE(failsWith(tryLoad({file.glb()}), ErrorCode::InvalidAsset, {"KHR_draco_mesh_compression: "}));
     }

@@ -68,9 +68,9 @@ TEST_F(GltfImport, MirroredMeshesStillFaceOutwards) {
     file.set("/nodes/0/scale", "[-1, 1, 1]");
     EXPECT_THAT(submesh().indices, ElementsAre(0, 1, 2)) << "a skinned node's own transform is ignored";
     for (const Sketch& mirrored : {file.with("/nodes/2/scale", "[-1, 1, 1]"), file.with("/nodes/0/skin", "null")}) {
-        const SubmeshData part = load({mirrored.glb()}).meshes[0].submeshes[0];
-        EXPECT_THAT(part.indices, ElementsAre(0, 2, 1));
-        EXPECT_TRUE(near(part.normals[0], {0, 0, 1}));
+        const ModelData model = load({mirrored.glb()});
+        EXPECT_THAT(model.meshes[0].submeshes[0].indices, ElementsAre(0, 2, 1));
+        EXPECT_TRUE(near(cornerNormals(model).at(0), {0, 0, 1}));
     }
 }
 
@@ -166,17 +166,14 @@ TEST_F(GltfImport, PointsAndLinesAreSkippedAndPrimitivesMayShareAccessors) {
     EXPECT_TRUE(warned("primitives[3]: has no positions"));
 }
 
-TEST_F(GltfImport, MissingNormalsAreFlatUnlessTrianglesShareAVertexAcrossAnEdge) {
-    file.set(primitive0, "{}").set("/nodes/0/skin", "null");
-    file.set(primitive0 + "/attributes/POSITION",
-             file.add<float>("VEC3", {0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 0, 0, 1, 0, 0, 0, 1}));
-    EXPECT_TRUE(near(submesh().normals[0], {0, 0, 1}));
-    EXPECT_TRUE(near(submesh().normals[3], {1, 0, 0}));
+TEST_F(GltfImport, MissingNormalsAreFlatEvenWhereTrianglesShareAVertex) {
+    file.set(primitive0, "{}").set("/nodes/0/skin", "null").set("/skins", "null");
+    file.set(primitive0 + "/attributes/POSITION", file.add<float>("VEC3", {0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1}));
+    file.set(primitive0 + "/indices", file.add<std::uint8_t>("SCALAR", {0, 1, 2, 0, 2, 3}));
+    EXPECT_EQ(submesh().positions.size(), 4U);
+    EXPECT_THAT(cornerNormals(loaded()), ElementsAre(Vector3::UnitZ(), Vector3::UnitZ(), Vector3::UnitZ(),
+                                                     Vector3::UnitX(), Vector3::UnitX(), Vector3::UnitX()));
     EXPECT_EQ(warnings, Warnings{});
-    file.set(primitive0 + "/indices", file.add<std::uint8_t>("SCALAR", {0, 1, 2, 0, 2, 5}));
-    EXPECT_TRUE(near(submesh().normals[0], Vector3{1, 0, 1}.normalized()));
-    EXPECT_EQ(submesh().positions.size(), 6U);
-    EXPECT_TRUE(warned("shaded smooth"));
 }
 
 TEST_F(GltfImport, OtherAttributesArePassedOn) {

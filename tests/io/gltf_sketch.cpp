@@ -1,5 +1,8 @@
 #include "gltf_sketch.hpp"
 
+#include <sinew/core/bake.hpp>
+#include <sinew/instance/model.hpp>
+
 #include <meshoptimizer.h>
 #include <nlohmann/json.hpp>
 
@@ -153,6 +156,17 @@ std::vector<std::string> Sketch::places() const {
         }
     }
     return {all.begin(), all.end()};
+}
+
+std::vector<Vector3> cornerNormals(const ModelData& model) {
+    Model instance{must(bake(model))};
+    std::vector<Vector3> normals(instance.physique().vertexCount());
+    must(instance.skin({.normals = {normals.at(0).data(), sizeof(Vector3), normals.size()}}));
+    std::vector<Vector3> corners;
+    for (const std::uint32_t vertex : instance.core().mesh(MeshId{0}).submesh(0).indices()) {
+        corners.push_back(normals.at(vertex));
+    }
+    return corners;
 }
 
 Vector3 posedVertex(const ModelData& model, std::size_t vertex, float time, std::size_t mesh) {

@@ -69,6 +69,9 @@ inline const std::string primitive0 = "/meshes/0/primitives/0";
 /// The specification's formula for a vertex of a mesh's first submesh: at rest, or at a time in the last clip.
 Vector3 posedVertex(const ModelData& model, std::size_t vertex, float time = -1.0F, std::size_t mesh = 0);
 
+/// The normal at each corner of the first submesh's triangles, as a Model at rest is shaded.
+std::vector<Vector3> cornerNormals(const ModelData& model);
+
 class GltfImport : public LoadTest {
 protected:
     ModelData loaded() { return load({file.glb()}); }

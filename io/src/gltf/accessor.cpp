@@ -190,7 +190,7 @@ void Accessor::decode(Out* out) const {
 
 void Accessor::readFloats(float* out, BadNumbers bad) const {
     decode(out);
-    for (std::size_t at = 0; at < count_ * width_; ++at) {
+    for (std::size_t at = 0; at < count_ * width_ && bad != BadNumbers::Keep; ++at) {
         if (!(std::abs(out[at]) <= 1e18F)) {
             if (bad == BadNumbers::Refuse) {
                 json_.reject("element {} holds {}, which is not finite or is beyond 1e18", at / width_, out[at]);

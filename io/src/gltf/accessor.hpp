@@ -7,7 +7,7 @@ namespace sinew::io::gltf::reading {
 enum class Component : std::uint16_t { I8 = 5120, U8 = 5121, I16 = 5122, U16 = 5123, U32 = 5125, F32 = 5126 };
 
 /// What to do with a float that is not finite, or too large to square.
-enum class BadNumbers : std::uint8_t { Refuse, Zero };
+enum class BadNumbers : std::uint8_t { Refuse, Zero, Keep };
 
 /// A typed array in a Document. Every read is counted against Limits::maxDataBytes before it allocates.
 class Accessor {

@@ -2,6 +2,7 @@
 
 #include "byte_reader.hpp"
 #include "draco.hpp"
+#include "paths.hpp"
 #include "text.hpp"
 
 #include <algorithm>
@@ -30,7 +31,9 @@ void checkVersion(const Json& asset) {
 
 bool isSupported(std::string_view extension) {
     // Images are passed on without being decoded, so any kind will do.
-    constexpr std::array<std::string_view, 11> supported{meshoptExtension,
+    constexpr std::array<std::string_view, 13> supported{meshoptExtension,
+                                                         "KHR_animation_pointer",
+                                                         "KHR_node_visibility",
                                                          "KHR_mesh_quantization",
                                                          "KHR_materials_unlit",
                                                          "KHR_materials_variants",
@@ -45,7 +48,8 @@ bool isSupported(std::string_view extension) {
            (extension == dracoExtension && hasDraco());
 }
 
-void checkExtensions(const Json& required, const Json& used) {
+/// Returns those that it warned of.
+std::set<std::string> checkExtensions(const Json& required, const Json& used) {
     std::set<std::string> reported;
     for (const Json entry : required) {
         const std::string name = excerpt(entry.text());
@@ -67,6 +71,21 @@ void checkExtensions(const Json& required, const Json& used) {
             entry.warn("{} is ignored", name);
         }
     }
+    return reported;
+}
+
+/// Any bytes pass for a buffer, so a model could have a private file copied by naming it as one.
+bool hasBufferEnding(std::string_view path) {
+    const std::string ending = toUtf8(fromUtf8(path).extension());
+    return sameWord(ending, ".bin") || sameWord(ending, ".glbin") || sameWord(ending, ".glbuf");
+}
+
+/// Both are canonical. Nothing on the way may start with a dot.
+bool liesOpenlyUnder(std::string_view path, const std::string& folder) {
+    const std::string start = folder.empty() ? "" : joinPath(folder, "");
+    return path.starts_with(start) && !path.substr(start.size()).starts_with('/') &&
+           std::ranges::none_of(splitPath(path.substr(start.size())),
+                                [](std::string_view name) { return name.starts_with('.'); });
 }
 
 void checkRange(const Json& object, const Json& buffers) {
@@ -80,9 +99,10 @@ void checkRange(const Json& object, const Json& buffers) {
 } // namespace
 
 Document::Document(const SourceFile& file, LoadContext& context)
-    : file_(file), context_(context), chunks_(chunksOf(file)), tree_(file.name, chunks_.json, context) {
+    : file_(file), context_(context), chunks_(chunksOf(file)),
+      tree_(file.name, chunks_.json, context, RepeatedKeys::Warn), heldBytes_(file.bytes.size()) {
     checkVersion((*this)["asset"]);
-    checkExtensions((*this)["extensionsRequired"], (*this)["extensionsUsed"]);
+    ignoredExtensions_ = checkExtensions((*this)["extensionsRequired"], (*this)["extensionsUsed"]);
     const Json buffers = (*this)["buffers"];
     const Json views = (*this)["bufferViews"];
     for (const Json item : views) {
@@ -134,6 +154,7 @@ Bytes Document::view(std::uint32_t index) {
         if (const Json packed = item.extension(meshoptExtension)) {
             checkRange(packed, (*this)["buffers"]);
             bytes = decoded_.emplace_back(decodeMeshopt(packed, range(packed), item["byteLength"].natural(), *this));
+            heldBytes_ += bytes->size();
         } else {
             bytes = range(item);
         }
@@ -162,22 +183,76 @@ Bytes Document::fetch(std::uint32_t buffer) {
         }
         return *chunks_.binary;
     }
-    if (std::optional<DataUri> embedded = decodeDataUri(uri, *this)) {
+    if (std::optional<DataUri> embedded = decodeDataUri(uri)) {
         return decoded_.emplace_back(std::move(embedded->bytes));
     }
-    Result<SourceFile> found = context_.find(file_, decodePercents(uri.text()));
-    if (!found && found.error().code == ErrorCode::NotFound) {
-        found = context_.find(file_, uri.text()); // some exporters do not escape a % in a file's name
-    }
+    Result<SourceFile> found = find(uri, &LoadContext::find).file;
     if (!found) {
         uri.refuse(found.error().code, found.error().message);
+    }
+    const bool plainlyBuffer = hasBufferEnding(found->path);
+    if (!plainlyBuffer && !liesOpenlyUnder(found->path, context_.canonical(folderOf(file_.path)))) {
+        uri.reject("\"{}\" is hidden or outside the model's folder, where a buffer must be a .bin file",
+                   excerpt(uri.text()));
     }
     const auto [entry, isNew] = externalFiles_.try_emplace(found->path);
     if (isNew) {
         context_.read(*found);
         entry->second = std::move(found->bytes);
+        heldBytes_ += entry->second.size();
+    }
+    if (const Json length = (*this)["buffers"].at(buffer)["byteLength"];
+        !plainlyBuffer && entry->second.size() > length.natural() + 3) {
+        length.reject("is not the size of \"{}\", which is no .bin file either; if it is a buffer, rename it",
+                      excerpt(uri.text()));
     }
     return entry->second;
+}
+
+Document::Found Document::find(const Json& uri, decltype(&LoadContext::find) search) const {
+    const std::string_view text = uri.text();
+    const std::string proper = decodePercents(text.substr(0, text.find_first_of("?#")));
+    Found found{(context_.*search)(file_, proper), proper};
+    // Some exporters do not escape a %, # or ? in a file's name.
+    for (const std::string& spelling : {decodePercents(text), std::string{text}}) {
+        if (!found.file && found.file.error().code == ErrorCode::NotFound && spelling != proper) {
+            if (Result<SourceFile> file = (context_.*search)(file_, spelling)) {
+                return {std::move(file), spelling};
+            }
+        }
+    }
+    return found;
+}
+
+void Document::forgive(std::size_t bytes) {
+    // Quantised numbers grow to four times their size, and a mesh may be read for several nodes.
+    constexpr std::size_t mostPerByte = 16;
+    if ((forgivenBytes_ + bytes) / mostPerByte <= heldBytes_) {
+        forgivenBytes_ += bytes;
+        context_.budget().returnBytes(bytes);
+    }
+}
+
+void Document::warnOfUnread() const {
+    // These say how the data is stored, which another file does in its own way.
+    (*this)["asset"]["generator"].settle();
+    const auto settleAll = [&](std::string_view list, std::initializer_list<std::string_view> keys) {
+        for (const Json item : (*this)[list]) {
+            for (const std::string_view key : item.isObject() ? keys : decltype(keys){}) {
+                item[key].settle();
+            }
+        }
+    };
+    settleAll("accessors", {"name", "min", "max", "sparse"});
+    settleAll("bufferViews", {"name", "target", "extensions"});
+    settleAll("buffers", {"name", "uri", "byteLength", "extensions", "type", "mimeType"});
+    settleAll("samplers", {"name"});
+    settleAll("textures", {"name"});
+    settleAll("skins", {"skeleton"});
+    for (const std::string_view list : {"meshes", "skins", "textures", "samplers"}) {
+        (*this)[list].markUnreferencedItems();
+    }
+    tree_.warnOfUnread(ignoredExtensions_);
 }
 
 void Document::take(std::size_t count, std::size_t bytesEach) const {

@@ -26,6 +26,23 @@ public:
     /// Counts memory against Limits::maxDataBytes. Call it before allocating.
     void take(std::size_t count, std::size_t bytesEach) const;
 
+    /// Gives back what take() counted for data of which little was kept, such as a morph's zeros. Only as much is
+    /// forgiven as the buffers justify, so that a small file cannot have the same bytes read without end.
+    void forgive(std::size_t bytes);
+
+    /// The file that a URI names, not read yet. Its `reference` is the spelling that found it, or else the right one.
+    struct Found {
+        Result<SourceFile> file;
+        std::string reference;
+    };
+    [[nodiscard]] Found find(const Json& uri, decltype(&LoadContext::find) search) const;
+
+    /// The `extras` of an object, as text.
+    [[nodiscard]] std::string extrasOf(const Json& owner) const { return copy(owner["extras"].toText()); }
+
+    /// Call it last: it warns of all that the file holds and nothing has read.
+    void warnOfUnread() const;
+
     /// A copy of a string, counted like any other data because a file can use it many times.
     [[nodiscard]] std::string copy(std::string_view text) const;
 
@@ -44,10 +61,13 @@ private:
     LoadContext& context_;
     Chunks chunks_;
     JsonTree tree_;
+    std::set<std::string> ignoredExtensions_;
     std::vector<std::optional<Bytes>> buffers_;
     std::vector<std::optional<Bytes>> views_;
     std::vector<std::vector<std::byte>> decoded_;
     std::map<std::string, std::vector<std::byte>> externalFiles_; ///< By path, as many buffers can name one.
+    std::size_t heldBytes_ = 0; ///< Of the file, its buffers and its decompressed views.
+    std::size_t forgivenBytes_ = 0;
 };
 
 struct DataUri {
@@ -56,7 +76,7 @@ struct DataUri {
 };
 
 /// Nothing if the URI has another scheme, or none.
-std::optional<DataUri> decodeDataUri(const Json& uri, const Document& document);
+std::optional<DataUri> decodeDataUri(const Json& uri);
 
 std::string decodePercents(std::string_view text);
 

@@ -82,7 +82,7 @@ std::string decodePercents(std::string_view text) {
     return decoded;
 }
 
-std::optional<DataUri> decodeDataUri(const Json& uri, const Document& document) {
+std::optional<DataUri> decodeDataUri(const Json& uri) {
     constexpr std::string_view scheme = "data:";
     const std::string_view text = uri.text();
     if (!sameWord(text.substr(0, scheme.size()), scheme)) {
@@ -95,7 +95,6 @@ std::optional<DataUri> decodeDataUri(const Json& uri, const Document& document) 
     const std::string_view header = text.substr(scheme.size(), comma - scheme.size());
     const bool isBase64 = sameWord(header.substr(header.rfind(';') + 1), "base64");
     std::string_view content = text.substr(comma + 1);
-    document.take(isBase64 ? content.size() / 4 * 3 : content.size(), 1);
     std::string unescaped;
     if (content.find('%') != std::string_view::npos) {
         unescaped = decodePercents(content);

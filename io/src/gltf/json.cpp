@@ -1,19 +1,17 @@
 #include "json.hpp"
 
+#include "json_text.hpp"
 #include "text.hpp"
-
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
+#include <map>
 
 namespace sinew::io::gltf::reading {
 namespace {
 
-/// Objects with more members are sorted, so that a huge one that is consulted often cannot stall the load.
-constexpr std::size_t mostUnsorted = 16;
 constexpr std::uint32_t largestNatural = std::numeric_limits<std::uint32_t>::max();
 
 const char* describe(JsonTree::Kind kind) {
@@ -21,148 +19,101 @@ const char* describe(JsonTree::Kind kind) {
     return names[static_cast<std::size_t>(kind)];
 }
 
-/// As "0,75" does.
-bool endsInDecimalComma(std::string_view text) {
-    const auto isDigit = [](char letter) { return letter >= '0' && letter <= '9'; };
-    const std::size_t comma = text.find_last_not_of("0123456789");
-    return comma != std::string_view::npos && comma > 0 && comma + 1 < text.size() && text[comma] == ',' &&
-           isDigit(text[comma - 1]);
-}
-
 } // namespace
-
-/// Takes the events of nlohmann's parser, which keeps its own stack on the heap.
-class JsonTree::Builder final : public nlohmann::json_sax<nlohmann::json> {
-public:
-    explicit Builder(JsonTree& tree) : tree_(tree), limits_(tree.context_.budget().limits()) {}
-
-    /// False after a syntax error, which error() then describes.
-    bool parse(std::string_view text) {
-        if (text.size() > largestNatural) {
-            fail(ErrorCode::Unsupported, "{}: more than 4 GiB of JSON", tree_.file_);
-        }
-        tree_.values_.clear();
-        tree_.text_.clear();
-        pending_.clear();
-        open_.clear();
-        key_ = {};
-        source_ = text;
-        if (!nlohmann::json::sax_parse(text.data(), text.data() + text.size(), this)) {
-            return false;
-        }
-        settle(0);
-        return true;
-    }
-
-    [[nodiscard]] const std::string& error() const { return error_; }
-
-    bool null() override { return add({}); }
-    bool boolean(bool value) override { return add({.number = value ? 1.0 : 0.0, .kind = Kind::Boolean}); }
-    bool number_integer(std::int64_t value) override { return addNumber(static_cast<double>(value)); }
-    bool number_unsigned(std::uint64_t value) override { return addNumber(static_cast<double>(value)); }
-    bool number_float(double value, const std::string& /*text*/) override { return addNumber(value); }
-    bool string(std::string& text) override { return add({.content = keep(text), .kind = Kind::String}); }
-    bool binary(binary_t& /*bytes*/) override { return false; }
-    bool start_object(std::size_t /*size*/) override { return open(Kind::Object); }
-    bool end_object() override { return close(); }
-    bool start_array(std::size_t /*size*/) override { return open(Kind::Array); }
-    bool end_array() override { return close(); }
-
-    bool key(std::string& text) override {
-        key_ = keep(text);
-        return true;
-    }
-
-    bool parse_error(std::size_t byte, const std::string& /*token*/,
-                     const nlohmann::json::exception& exception) override {
-        const std::string_view message = exception.what();
-        error_ = excerpt(message.substr(message.find(' ') + 1)); // without the library's error id
-        error_ += endsInDecimalComma(source_.substr(0, byte)) ? "; JSON has no decimal comma, so write a point" : "";
-        return false;
-    }
-
-private:
-    Range keep(const std::string& text) {
-        const Range range{static_cast<std::uint32_t>(tree_.text_.size()), static_cast<std::uint32_t>(text.size())};
-        tree_.text_ += text;
-        return range;
-    }
-
-    bool addNumber(double number) { return add({.number = number, .kind = Kind::Number}); }
-
-    bool add(Value value) {
-        if (tree_.values_.size() + pending_.size() >= limits_.maxDataBytes / sizeof(Value)) {
-            fail(ErrorCode::LimitExceeded, "{}: the parsed JSON exceeds the limit maxDataBytes ({})", tree_.file_,
-                 limits_.maxDataBytes);
-        }
-        value.key = key_;
-        pending_.push_back(value);
-        return true;
-    }
-
-    bool open(Kind kind) {
-        if (open_.size() >= limits_.maxNesting) {
-            fail(ErrorCode::LimitExceeded, "{}: the JSON nests deeper than the limit maxNesting ({})", tree_.file_,
-                 limits_.maxNesting);
-        }
-        add({.kind = kind});
-        open_.push_back(pending_.size());
-        return true;
-    }
-
-    bool close() {
-        const std::size_t first = open_.back();
-        open_.pop_back();
-        if (pending_[first - 1].kind == Kind::Object && pending_.size() - first > mostUnsorted) {
-            std::stable_sort(pending_.data() + first, pending_.data() + pending_.size(),
-                             [&](const Value& a, const Value& b) { return tree_.textOf(a.key) < tree_.textOf(b.key); });
-        }
-        const Range children = settle(first);
-        pending_.back().content = children;
-        return true;
-    }
-
-    /// Moves the pending values from `first` on to their final place, and tells their children where that is.
-    Range settle(std::size_t first) {
-        std::vector<Value>& values = tree_.values_;
-        const Range range{static_cast<std::uint32_t>(values.size()),
-                          static_cast<std::uint32_t>(pending_.size() - first)};
-        for (const Value& value : std::span{pending_}.subspan(first)) {
-            if (value.kind == Kind::Array || value.kind == Kind::Object) {
-                for (Value& child : std::span{values}.subspan(value.content.first, value.content.size)) {
-                    child.parent = static_cast<std::uint32_t>(values.size());
-                }
-            }
-            values.push_back(value);
-        }
-        pending_.resize(first);
-        return range;
-    }
-
-    JsonTree& tree_;
-    const Limits& limits_;
-    std::vector<Value> pending_;    ///< Values whose container is still open.
-    std::vector<std::size_t> open_; ///< Where the children of each open container start.
-    Range key_;
-    std::string_view source_;
-    std::string error_;
-};
-
-JsonTree::JsonTree(std::string_view file, std::span<const std::byte> bytes, LoadContext& context)
-    : file_(file), context_(context) {
-    Builder builder{*this};
-    // Nearly every file is the UTF-8 that the specification demands, and need not pay for decoding.
-    if (!builder.parse({reinterpret_cast<const char*>(bytes.data()), bytes.size()})) {
-        const std::optional<std::string> decoded = decodeText(bytes);
-        if (!decoded || !builder.parse(*decoded)) {
-            fail(ErrorCode::InvalidAsset, "{}: not valid JSON: {}", file, builder.error());
-        }
-    }
-    warned_.resize(values_.size());
-}
 
 Json JsonTree::root() const {
     return {*this, values_.size() - 1};
+}
+
+void JsonTree::warnOfUnread(const std::set<std::string>& reported) const {
+    struct Group {
+        Json first;
+        std::size_t count = 0;
+    };
+    std::vector<Group> groups;
+    std::map<std::string, std::size_t> groupOfPattern;
+    const auto note = [&](const Json& place) {
+        std::string pattern;
+        for (std::size_t index = place.index_; index != values_.size() - 1; index = values_[index].parent) {
+            pattern += '.';
+            pattern += values_[values_[index].parent].kind == Kind::Object ? textOf(values_[index].key) : "";
+        }
+        const auto [entry, isNew] = groupOfPattern.try_emplace(std::move(pattern), groups.size());
+        ++(isNew ? groups.emplace_back(Group{place}) : groups[entry->second]).count;
+    };
+    std::vector<std::size_t> containers{values_.size() - 1};
+    for (std::size_t next = 0; next < containers.size(); ++next) {
+        const Value& parent = values_[containers[next]];
+        for (std::size_t index = parent.content.first; index < parent.content.first + parent.content.size; ++index) {
+            const Value& child = values_[index];
+            const bool isContainer = child.kind == Kind::Array || child.kind == Kind::Object;
+            const Marks marks = marks_[index];
+            if (marks.settled || child.kind == Kind::Null || (isContainer && child.content.size == 0)) {
+                continue;
+            }
+            const std::string_view key = textOf(child.key);
+            const bool unasked = parent.kind == Kind::Object && !marks.asked && !(isContainer && key == "extensions");
+            if (marks.unused || (unasked && !reported.contains(excerpt(key)))) {
+                note({*this, index});
+            } else if (isContainer && !unasked) {
+                containers.push_back(index);
+            }
+        }
+    }
+    for (const auto& [first, count] : groups) {
+        const bool named = first.isObject() && first["name"].isString();
+        context_.warn("{}{}{}: left out, as {}", first.place(),
+                      named ? fmt::format(" \"{}\"", excerpt(first["name"].text())) : "",
+                      count > 1 ? fmt::format(" and {} more like it", count - 1) : "",
+                      marks_[first.index_].unused ? "the scene does not use it" : "sinew has no place for it");
+    }
+}
+
+void Json::settle() const {
+    if (missingKey_.empty()) {
+        tree_->marks_[index_].settled = true;
+    }
+}
+
+std::string Json::toText(std::optional<std::string_view> without) const {
+    using Kind = JsonTree::Kind;
+    if (!*this) {
+        return {};
+    }
+    settle();
+    struct Open {
+        JsonTree::Range left;
+        bool isObject;
+    };
+    std::vector<Open> open;
+    std::string text;
+    const auto start = [&](const JsonTree::Value& item) {
+        if (item.kind == Kind::Array || item.kind == Kind::Object) {
+            text += open.emplace_back(Open{item.content, item.kind == Kind::Object}).isObject ? '{' : '[';
+        } else if (item.kind == Kind::String) {
+            text += quoteJson(tree_->textOf(item.content));
+        } else if (item.kind == Kind::Number) {
+            text += tree_->textOf(item.content);
+        } else {
+            text += item.kind == Kind::Null ? "null" : (item.number != 0.0 ? "true" : "false");
+        }
+    };
+    for (start(value()); !open.empty();) {
+        Open& last = open.back();
+        if (last.left.size == 0) {
+            text += last.isObject ? '}' : ']';
+            open.pop_back();
+            continue;
+        }
+        --last.left.size;
+        const JsonTree::Value& item = tree_->values_[last.left.first++];
+        if (!last.isObject || open.size() > 1 || tree_->textOf(item.key) != without) {
+            text += text.back() == '{' || text.back() == '[' ? "" : ",";
+            text += last.isObject ? quoteJson(tree_->textOf(item.key)) + ':' : "";
+            start(item);
+        }
+    }
+    return text == "{}" ? "" : text;
 }
 
 const JsonTree::Value& Json::expect(JsonTree::Kind wanted) const {
@@ -179,14 +130,16 @@ Json Json::operator[](std::string_view key) const {
     const JsonTree::Range members = expect(JsonTree::Kind::Object).content;
     const JsonTree::Value* first = tree_->values_.data() + members.first;
     const JsonTree::Value* last = first + members.size;
-    if (members.size > mostUnsorted) {
+    if (members.size > JsonTree::mostUnsorted) {
         last = std::partition_point(first, last, [&](const auto& member) { return tree_->textOf(member.key) <= key; });
         first = last == first ? last : last - 1;
     }
     // Backwards, because the last of two equal keys counts in other readers.
     while (last != first) {
         if (tree_->textOf((--last)->key) == key) {
-            return {*tree_, static_cast<std::size_t>(last - tree_->values_.data())};
+            const auto index = static_cast<std::size_t>(last - tree_->values_.data());
+            tree_->marks_[index].asked = true;
+            return {*tree_, index};
         }
     }
     return {*tree_, index_, key};
@@ -201,6 +154,18 @@ Json Json::at(std::size_t index) const {
         reject("has {} items, but needs at least {}", size(), index + 1);
     }
     return {*tree_, value().content.first + index};
+}
+
+Json Json::itemOf(const Json& list) const {
+    const Json item = list.at(indexIn(list));
+    tree_->marks_[item.index_].asked = true;
+    return item;
+}
+
+void Json::markUnreferencedItems() const {
+    for (const Json item : *this) {
+        tree_->marks_[item.index_].unused = !tree_->marks_[item.index_].asked;
+    }
 }
 
 std::vector<Json> Json::members() const {

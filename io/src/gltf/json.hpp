@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,6 +14,9 @@
 namespace sinew::io::gltf::reading {
 
 class Json;
+
+/// What to do with a key that one object has twice. The last counts.
+enum class RepeatedKeys : std::uint8_t { Refuse, Warn };
 
 /// A parsed file as one flat array, which is quicker to build than nlohmann's own tree and knows each value's parent.
 class JsonTree {
@@ -27,21 +32,36 @@ public:
     struct Value {
         double number = 0.0;
         Range key;
-        Range content;
+        Range content; ///< A number has its text here if it is part of some `extras`.
         std::uint32_t parent = 0;
         Kind kind = Kind::Null;
     };
 
     /// Takes any encoding that decodeText() does. `file` and `context` must outlive the tree.
-    JsonTree(std::string_view file, std::span<const std::byte> bytes, LoadContext& context);
+    JsonTree(std::string_view file, std::span<const std::byte> bytes, LoadContext& context,
+             RepeatedKeys repeated = RepeatedKeys::Refuse);
     JsonTree(const JsonTree&) = delete;
     JsonTree& operator=(const JsonTree&) = delete;
 
     [[nodiscard]] Json root() const;
 
+    /// Warns of the members that nothing has asked for, and of the items marked as unused: once for each kind of place.
+    /// The extensions in `reported` have had their warning.
+    void warnOfUnread(const std::set<std::string>& reported) const;
+
 private:
     friend class Json;
     class Builder;
+
+    /// Objects with more members are sorted, so that a huge one that is consulted often cannot stall the load.
+    static constexpr std::size_t mostUnsorted = 16;
+
+    struct Marks {
+        bool asked : 1 = false;
+        bool settled : 1 = false;
+        bool unused : 1 = false;
+        bool warned : 1 = false;
+    };
 
     [[nodiscard]] std::string_view textOf(Range range) const { return {text_.data() + range.first, range.size}; }
 
@@ -49,7 +69,7 @@ private:
     LoadContext& context_;
     std::vector<Value> values_; ///< Siblings lie together, and the root is last.
     std::string text_;
-    mutable std::vector<bool> warned_;
+    mutable std::vector<Marks> marks_; ///< For each value.
 };
 
 /// A place in a JsonTree, where there may be no value; null counts as none. Asking for the wrong type, or for a
@@ -57,6 +77,8 @@ private:
 class Json {
 public:
     explicit operator bool() const { return kind() != JsonTree::Kind::Null; }
+    /// Whether it is the same place.
+    bool operator==(const Json& other) const = default;
     [[nodiscard]] bool isObject() const { return kind() == JsonTree::Kind::Object; }
     [[nodiscard]] bool isArray() const { return kind() == JsonTree::Kind::Array; }
     [[nodiscard]] bool isString() const { return kind() == JsonTree::Kind::String; }
@@ -89,11 +111,15 @@ public:
     /// A position in the array `list`.
     [[nodiscard]] std::uint32_t indexIn(const Json& list) const;
     /// The item of `list` that this index names.
-    [[nodiscard]] Json itemOf(const Json& list) const { return list.at(indexIn(list)); }
+    [[nodiscard]] Json itemOf(const Json& list) const;
     /// The position of this string among `words`.
     [[nodiscard]] std::size_t oneOf(std::initializer_list<std::string_view> words) const;
     /// Fills `out` from an array of just that length, or leaves it alone if the array is missing.
     void numbers(std::span<float> out) const;
+
+    /// Some `extras` as JSON text, which settles them; empty if they are missing. The member `without` is skipped, and
+    /// if there is no other the text is empty too.
+    [[nodiscard]] std::string toText(std::optional<std::string_view> without = {}) const;
 
     /// Such as `meshes[0].primitives[2].mode`.
     [[nodiscard]] std::string path() const;
@@ -109,11 +135,18 @@ public:
     /// Only the first warning about a place is given, however often it is used.
     template <typename... Args>
     void warn(fmt::format_string<Args...> format, Args&&... args) const {
-        if (!tree_->warned_[index_]) {
-            tree_->warned_[index_] = true;
+        if (!tree_->marks_[index_].warned) {
+            tree_->marks_[index_].warned = true;
             tree_->context_.warn("{}: {}", place(), fmt::format(format, std::forward<Args>(args)...));
         }
     }
+
+    /// Keeps JsonTree::warnOfUnread() quiet about all of this value: it is dealt with, or means nothing.
+    void settle() const;
+    /// Has JsonTree::warnOfUnread() name this item of an array as a whole.
+    void markUnused() const { tree_->marks_[index_].unused = true; }
+    /// Does so for each item of this array that itemOf() has not given.
+    void markUnreferencedItems() const;
 
 private:
     friend class JsonTree;

@@ -3,6 +3,7 @@
 #include "text.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 namespace sinew::io::gltf::reading {
 namespace {
@@ -14,6 +15,42 @@ Interpolation interpolationOf(const Json& name) {
     return name ? modes[name.oneOf({"STEP", "LINEAR", "CUBICSPLINE"})] : Interpolation::Linear;
 }
 
+/// Takes `prefix` and the number after it from the start of `text`, if both are there.
+std::optional<std::uint32_t> takeIndex(std::string_view& text, std::string_view prefix) {
+    std::uint32_t index = 0;
+    if (!text.starts_with(prefix)) {
+        return std::nullopt;
+    }
+    const auto [end, error] = std::from_chars(text.data() + prefix.size(), text.data() + text.size(), index);
+    if (error != std::errc{}) {
+        return std::nullopt;
+    }
+    text.remove_prefix(end - text.data());
+    return index;
+}
+
+struct ChannelTarget {
+    std::optional<std::uint32_t> node;
+    std::string_view property; ///< Below the node; without one, all that the file says.
+};
+
+ChannelTarget targetOf(const Json& target, const Json& nodes) {
+    const std::string_view path = target["path"].text();
+    const Json pointer = target.extension("KHR_animation_pointer")["pointer"];
+    if (path != "pointer" || !pointer) {
+        return {target["node"] ? std::optional{target["node"].indexIn(nodes)} : std::nullopt, path};
+    }
+    std::string_view rest = pointer.text();
+    const std::optional<std::uint32_t> node = takeIndex(rest, "/nodes/");
+    if (!node || !rest.starts_with('/')) {
+        return {std::nullopt, pointer.text()};
+    }
+    if (*node >= nodes.size()) {
+        pointer.reject("names node {}, but the length of nodes is {}", *node, nodes.size());
+    }
+    return {node, rest.substr(1)};
+}
+
 /// Reads clips one after another. Its tables are as long as the model's lists, so they serve all clips.
 class ClipReader {
 public:
@@ -23,11 +60,17 @@ public:
 
     AnimationData read(const Json& animation) {
         import_.document.take(1, sizeof(AnimationData) + import_.model.file.size());
-        clip_ = {.name = import_.document.copy(animation["name"].text("")), .file = import_.model.file};
+        clip_ = {.name = import_.document.copy(animation["name"].text("")),
+                 .file = import_.model.file,
+                 .extras = import_.document.extrasOf(animation)};
+        import_.visibility.emplace_back();
+        start_ = 0.0F;
+        end_.reset();
         const Json samplers = animation["samplers"];
         for (const Json channel : animation["channels"]) {
             readChannel(channel, channel["sampler"].itemOf(samplers));
         }
+        startAtZero();
         for (const TrackData& track : clip_.tracks) {
             trackOfBone_[track.bone] = -1;
         }
@@ -43,33 +86,70 @@ private:
         if (const auto early = std::is_sorted_until(times.begin(), times.end()); early != times.end()) {
             input.reject("key {} at {} s comes after one at {} s", early - times.begin(), *early, *(early - 1));
         }
-        clip_.duration = std::max(clip_.duration, times.empty() ? 0.0F : times.back());
+        if (!times.empty()) {
+            start_ = std::min(start_, times.front());
+            end_ = std::max(end_.value_or(times.back()), times.back());
+        }
         return times;
+    }
+
+    /// The specification forbids keys before 0, but exporters write them for a timeline that starts there.
+    void startAtZero() {
+        clip_.duration = end_.value_or(0.0F) - start_;
+        if (start_ == 0.0F) {
+            return;
+        }
+        const auto delay = [&](auto& keys) { std::ranges::for_each(keys.times, [&](float& time) { time -= start_; }); };
+        for (TrackData& track : clip_.tracks) {
+            delay(track.translation);
+            delay(track.rotation);
+            delay(track.scale);
+        }
+        for (MorphTrackData& track : clip_.morphTracks) {
+            delay(track.weight);
+        }
+        for (auto& [node, keys] : import_.visibility.back()) {
+            delay(keys);
+        }
     }
 
     void readChannel(const Json& channel, const Json& sampler) {
         std::vector<float> times = readTimes(sampler["input"]);
-        const Json target = channel["target"];
-        const std::string_view property = target["path"].text();
-        if (!target["node"] || times.empty()) {
-            channel.warn("has no {}, and is skipped", times.empty() ? "keys" : "target node");
-            return;
+        const auto [index, property] = targetOf(channel["target"], nodes_);
+        const auto skip = [&](const std::string& cause) {
+            channel.warn("{}, and is skipped", cause);
+            channel.settle();
+            sampler["output"].settle();
+            sampler["interpolation"].settle();
+        };
+        if (times.empty()) {
+            return skip("has no keys");
         }
-        const Node& node = import_.nodes[target["node"].indexIn(nodes_)];
+        if (!index) {
+            return skip(property.starts_with('/') ? fmt::format("animates {}, which no clip can", excerpt(property))
+                                                  : "has no target node");
+        }
+        const Node& node = import_.nodes[*index];
+        std::string_view afterWeight = property;
+        const std::optional<std::uint32_t> weight = takeIndex(afterWeight, "weights/");
         if (node.bone < 0) {
-            channel.warn("moves node {}, which is not in the scene, and is skipped", target["node"].natural());
+            skip(fmt::format("moves node {}, which is not in the scene", *index));
         } else if (property == "translation") {
             assign(trackOf(node).translation, readKeys<Vector3>(sampler, std::move(times)), channel);
         } else if (property == "rotation") {
             assign(trackOf(node).rotation, readRotations(sampler, std::move(times)), channel);
         } else if (property == "scale") {
             assign(trackOf(node).scale, readKeys<Vector3>(sampler, std::move(times)), channel);
-        } else if (property != "weights") {
-            channel.warn("animates the unknown property \"{}\", and is skipped", excerpt(property));
-        } else if (node.morphs == 0) {
-            channel.warn("animates the weights of a node without morph targets, and is skipped");
+        } else if (property == "extensions/KHR_node_visibility/visible") {
+            assign(import_.visibility.back()[*index], readKeys<float>(sampler, std::move(times)), channel);
+        } else if (property != "weights" && !(weight && afterWeight.empty())) {
+            skip(fmt::format("animates the unknown property \"{}\"", excerpt(property)));
+        } else if (weight.value_or(0) >= node.morphs) {
+            skip("animates the weights of a node without such morph targets");
         } else {
-            splitWeights(readKeys<float>(sampler, std::move(times), node.morphs), node, channel);
+            const std::uint32_t morphs = weight ? 1 : node.morphs;
+            splitWeights(readKeys<float>(sampler, std::move(times), morphs), node.firstMorph + weight.value_or(0),
+                         morphs, channel);
         }
     }
 
@@ -85,7 +165,7 @@ private:
             output.reject("{} has {} values, but {} key times need {}", values.json().path(), values.count(),
                           keys.times.size(), keys.times.size() * perKey);
         }
-        keys.values = values.read<T>();
+        keys.values = values.read<T>(std::is_same_v<T, float> ? BadNumbers::Zero : BadNumbers::Refuse);
         return keys;
     }
 
@@ -102,18 +182,18 @@ private:
         return keys;
     }
 
-    void splitWeights(const Keys<float>& all, const Node& node, const Json& channel) {
-        import_.document.take(node.morphs, sizeof(MorphTrackData) + all.times.size() * sizeof(float));
-        for (std::uint32_t target = 0; target < node.morphs; ++target) {
+    void splitWeights(const Keys<float>& all, std::uint32_t firstMorph, std::uint32_t morphs, const Json& channel) {
+        import_.document.take(morphs, sizeof(MorphTrackData) + all.times.size() * sizeof(float));
+        for (std::uint32_t target = 0; target < morphs; ++target) {
             Keys<float> keys{.times = all.times, .interpolation = all.interpolation};
-            keys.values.reserve(all.values.size() / node.morphs);
-            for (std::size_t at = target; at < all.values.size(); at += node.morphs) {
+            keys.values.reserve(all.values.size() / morphs);
+            for (std::size_t at = target; at < all.values.size(); at += morphs) {
                 keys.values.push_back(all.values[at]);
             }
-            std::int32_t& track = trackOfMorph_[node.firstMorph + target];
+            std::int32_t& track = trackOfMorph_[firstMorph + target];
             if (track < 0) {
                 track = static_cast<std::int32_t>(clip_.morphTracks.size());
-                clip_.morphTracks.push_back({.morph = node.firstMorph + target});
+                clip_.morphTracks.push_back({.morph = firstMorph + target});
             }
             assign(clip_.morphTracks[track].weight, std::move(keys), channel);
         }
@@ -142,6 +222,8 @@ private:
     std::vector<std::int32_t> trackOfBone_;
     std::vector<std::int32_t> trackOfMorph_;
     AnimationData clip_;
+    float start_ = 0.0F; ///< The earliest key, or 0 if that is earlier.
+    std::optional<float> end_;
 };
 
 } // namespace

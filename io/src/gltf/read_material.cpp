@@ -1,5 +1,7 @@
 #include "read.hpp"
 
+#include "sampler_codes.hpp"
+#include "specular_glossiness.hpp"
 #include "text.hpp"
 
 #include <numeric>
@@ -18,7 +20,9 @@ struct ImageLink {
 ImageLink readImage(const Json& item, Import& import) {
     Document& document = import.document;
     document.take(1, sizeof(ImageData) + sizeof(ImageLink));
-    ImageData image{.name = document.copy(item["name"].text("")), .mimeType = document.copy(item["mimeType"].text(""))};
+    ImageData image{.name = document.copy(item["name"].text("")),
+                    .mimeType = document.copy(item["mimeType"].text("")),
+                    .extras = document.extrasOf(item)};
     ImageLink link{.name = image.name};
     const Json uri = item["uri"];
     if (const Json view = item["bufferView"]) {
@@ -27,15 +31,13 @@ ImageLink readImage(const Json& item, Import& import) {
         image.bytes.assign(bytes.begin(), bytes.end());
     } else if (!uri) {
         // An image with no source is as good as an empty one.
-    } else if (std::optional<DataUri> embedded = decodeDataUri(uri, document)) {
+    } else if (std::optional<DataUri> embedded = decodeDataUri(uri)) {
+        document.take(embedded->bytes.size(), 1);
         image.bytes = std::move(embedded->bytes);
         image.mimeType = image.mimeType.empty() ? embedded->mimeType : image.mimeType;
     } else {
-        link.name = decodePercents(uri.text());
-        Result<SourceFile> file = document.context().findImage(document.file(), link.name);
-        if (!file && file.error().code == ErrorCode::NotFound) {
-            file = document.context().findImage(document.file(), uri.text());
-        }
+        auto [file, reference] = document.find(uri, &LoadContext::findImage);
+        link.name = std::move(reference);
         if (!file) {
             uri.warn("{}; the image is left out", file.error().message);
             return link;
@@ -63,6 +65,15 @@ TextureWrap wrapOf(const Json& mode) {
     return code == clamp ? TextureWrap::Clamp : (code == mirror ? TextureWrap::Mirror : TextureWrap::Repeat);
 }
 
+MinFilter minFilterOf(const Json& filter) {
+    const std::size_t index = std::ranges::find(minFilterCodes, filter.natural(0)) - minFilterCodes.begin();
+    if (index == minFilterCodes.size()) {
+        filter.warn("{} is not a filter; the renderer chooses one", filter.natural());
+        return MinFilter::Default;
+    }
+    return static_cast<MinFilter>(index);
+}
+
 /// Blender writes -1 for a UV map that the mesh lacks.
 std::uint32_t uvSetOf(const Json& set) {
     if (set.number(0.0F) == -1.0F) {
@@ -83,17 +94,19 @@ Json sourceOf(const Json& texture) {
 
 class MaterialReader {
 public:
-    MaterialReader(const Document& document, std::span<const ImageLink> images)
-        : document_(document), images_(images) {}
+    MaterialReader(Import& import, std::span<const ImageLink> images)
+        : document_(import.document), images_(images), converter_(import.document, import.model.images) {}
 
     MaterialData read(const Json& item) {
         document_.take(1, sizeof(MaterialData));
-        material_ = {.name = document_.copy(item["name"].text(""))};
+        material_ = {.name = document_.copy(item["name"].text("")), .extras = document_.extrasOf(item)};
         Surface& surface = material_.surface;
         surface.colorSpace = ColorSpace::Linear;
         const Json glossy = item.extension("KHR_materials_pbrSpecularGlossiness");
         if (glossy) {
             readSpecularGlossiness(glossy);
+            converter_.convert(material_, glossy);
+            item["pbrMetallicRoughness"].settle(); // a stand-in for readers that lack the extension
         } else {
             readMetallicRoughness(item["pbrMetallicRoughness"]);
         }
@@ -143,6 +156,7 @@ private:
         binding.usage = usage;
         binding.strength = reference[usage == TextureUsage::Normal ? "scale" : "strength"].number(1.0F);
         const Json transform = reference.extension("KHR_texture_transform");
+        reference["texCoord"].settle();
         binding.uvSet = uvSetOf(transform["texCoord"] ? transform["texCoord"] : reference["texCoord"]);
         transform["offset"].numbers({binding.offset.data(), 2});
         transform["scale"].numbers({binding.scale.data(), 2});
@@ -159,13 +173,31 @@ private:
             binding.wrapU = wrapOf(sampler["wrapS"]);
             binding.wrapV = wrapOf(sampler["wrapT"]);
             binding.nearest = sampler["magFilter"].natural(0) == nearest;
+            binding.minFilter = minFilterOf(sampler["minFilter"]);
         }
     }
 
     const Document& document_;
     std::span<const ImageLink> images_;
+    SpecularGlossinessConverter converter_;
     MaterialData material_;
 };
+
+/// Only a material can say that vertex colours are linear.
+bool hasColorsOnly(const Json& primitive) {
+    return !primitive["material"] && primitive["attributes"]["COLOR_0"];
+}
+
+bool needsDefaultMaterial(const Document& document) {
+    for (const Json mesh : document["meshes"]) {
+        for (const Json primitive : mesh["primitives"]) {
+            if (hasColorsOnly(primitive)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
 
 Json variantsOf(const Document& document) {
     return document["extensions"][variantsExtension]["variants"];
@@ -180,9 +212,13 @@ void readMaterials(Import& import) {
     for (const Json image : document["images"]) {
         images.push_back(readImage(image, import));
     }
-    MaterialReader reader{document, images};
+    MaterialReader reader{import, images};
     for (const Json material : document["materials"]) {
         model.materials.push_back(reader.read(material));
+    }
+    if (needsDefaultMaterial(document)) {
+        import.defaultMaterial = static_cast<std::int32_t>(model.materials.size());
+        model.materials.push_back({.name = "default", .surface = {.metallic = 1.0F, .colorSpace = ColorSpace::Linear}});
     }
     const Json variants = variantsOf(document);
     if (variants.size() > 0) {
@@ -199,7 +235,8 @@ void readMaterials(Import& import) {
 std::int32_t materialThreadOf(const Json& primitive, Import& import) {
     const Json materials = import.document["materials"];
     const Json own = primitive["material"];
-    const std::int32_t material = own ? static_cast<std::int32_t>(own.indexIn(materials)) : -1;
+    const std::int32_t material = own ? static_cast<std::int32_t>(own.indexIn(materials))
+                                      : (hasColorsOnly(primitive) ? import.defaultMaterial : -1);
     const Json mappings = primitive.extension(variantsExtension)["mappings"];
     std::vector<MaterialSetData>& sets = import.model.materialSets;
     if (mappings.size() == 0 || sets.empty()) {

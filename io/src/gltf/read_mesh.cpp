@@ -27,75 +27,6 @@ std::vector<std::uint32_t> unfold(const std::vector<std::uint32_t>& run, std::ui
     return list;
 }
 
-/// Gives each vertex the mean normal of its triangles, by area. False if that is not flat shading.
-bool makeNormals(SubmeshData& submesh) {
-    submesh.normals.assign(submesh.positions.size(), Vector3::Zero());
-    bool flat = true;
-    for (std::size_t at = 0; at < submesh.indices.size(); at += 3) {
-        const std::span corners{&submesh.indices[at], 3};
-        const Vector3& origin = submesh.positions[corners[0]];
-        const Vector3 face = (submesh.positions[corners[1]] - origin).cross(submesh.positions[corners[2]] - origin);
-        for (const std::uint32_t vertex : corners) {
-            Vector3& sum = submesh.normals[vertex];
-            flat = flat && sum.dot(face) >= 0.9999F * sum.norm() * face.norm();
-            sum += face;
-        }
-    }
-    for (Vector3& normal : submesh.normals) {
-        const Eigen::Vector3d sum = normal.cast<double>();
-        const double length = sum.norm();
-        normal = length > 0.0 && std::isfinite(length) ? Vector3{(sum / length).cast<float>()} : Vector3::UnitY();
-    }
-    return flat;
-}
-
-/// The offsets of a morph target that are not zero, by ascending vertex.
-using Offsets = std::vector<std::pair<std::uint32_t, Vector3>>;
-
-Offsets offsetsOf(const Accessor& accessor, BadNumbers bad) {
-    Offsets offsets;
-    const auto add = [&](std::size_t vertex, const Vector3& offset) {
-        if (offset != Vector3::Zero()) {
-            offsets.emplace_back(static_cast<std::uint32_t>(vertex), offset);
-        }
-    };
-    // A face can have hundreds of small targets, which would cost far more if each were spread over the whole mesh.
-    if (accessor.startsFromZero()) {
-        const std::vector<std::uint32_t> vertices = accessor.sparseIndices();
-        if (std::adjacent_find(vertices.begin(), vertices.end(), std::greater_equal{}) == vertices.end()) {
-            const std::vector<Vector3> values = accessor.sparseValues<Vector3>(bad);
-            for (std::size_t at = 0; at < vertices.size(); ++at) {
-                add(vertices[at], values[at]);
-            }
-            return offsets;
-        }
-    }
-    const std::vector<Vector3> values = accessor.read<Vector3>(bad);
-    for (std::size_t vertex = 0; vertex < values.size(); ++vertex) {
-        add(vertex, values[vertex]);
-    }
-    return offsets;
-}
-
-MorphTargetData mergeOffsets(std::uint32_t morph, std::span<const Offsets::value_type> positions,
-                             std::span<const Offsets::value_type> normals) {
-    MorphTargetData target{.morph = morph};
-    const bool hasNormals = !normals.empty();
-    const auto nextOf = [](auto rest) { return rest.empty() ? UINT32_MAX : rest.front().first; };
-    while (!positions.empty() || !normals.empty()) {
-        const std::uint32_t vertex = std::min(nextOf(positions), nextOf(normals));
-        const auto takeFrom = [&](auto& rest) -> Vector3 {
-            return nextOf(rest) == vertex ? std::exchange(rest, rest.subspan(1)).front().second : Vector3::Zero();
-        };
-        target.vertices.push_back(vertex);
-        target.positions.push_back(takeFrom(positions));
-        if (hasNormals) {
-            target.normals.push_back(takeFrom(normals));
-        }
-    }
-    return target;
-}
-
 class PrimitiveReader {
 public:
     PrimitiveReader(const Json& primitive, Import& import)
@@ -119,15 +50,14 @@ public:
         readTriangles();
         readNormals();
         readColors();
-        for (std::string name = "TEXCOORD_0"; attributes_[name];
-             name = fmt::format("TEXCOORD_{}", submesh_.uvSets.size())) {
-            document_.take(1, sizeof(std::vector<Vector2>));
-            submesh_.uvSets.push_back(attribute(name, 2).read<Vector2>(BadNumbers::Zero));
-        }
+        readUvs();
+        readOtherAttributes();
         if (skin != nullptr) {
             readInfluences(skin->joints.size());
         }
         readTargets(node.firstMorph);
+        submesh_.extras = meshExtrasOf(primitive_, document_);
+        packed_.settle();
         return std::move(submesh_);
     }
 
@@ -138,7 +68,7 @@ private:
         return draco_ && id ? draco_->attribute(id, declared) : declared;
     }
 
-    [[nodiscard]] Accessor checked(const Accessor& accessor, std::size_t width, const Json& user) const {
+    [[nodiscard]] const Accessor& checked(const Accessor& accessor, std::size_t width, const Json& user) const {
         accessor.expectWidth(width, user);
         if (accessor.count() != vertices_) {
             user.reject("{} has {} elements, but POSITION has {}", accessor.json().path(), accessor.count(), vertices_);
@@ -178,10 +108,7 @@ private:
 
     void readNormals() {
         if (!attributes_["NORMAL"]) {
-            document_.take(vertices_, sizeof(Vector3));
-            if (!makeNormals(submesh_)) {
-                attributes_.warn("there is no NORMAL; triangles that share vertices are shaded smooth, not flat");
-            }
+            submesh_.flatShaded = true;
             return; // the specification voids tangents that come without normals
         }
         submesh_.normals = attribute("NORMAL", 3).read<Vector3>(BadNumbers::Zero);
@@ -205,6 +132,43 @@ private:
         }
     }
 
+    /// A set that the file skips is all zeros, so that the later ones keep their numbers.
+    void readUvs() {
+        constexpr std::uint32_t widestGap = 8;
+        const auto isUvSet = [](const Json& member) { return member.key().starts_with("TEXCOORD_"); };
+        auto left = std::ranges::count_if(attributes_.members(), isUvSet);
+        std::vector<std::vector<Vector2>>& sets = submesh_.uvSets;
+        for (std::uint32_t set = 0; left > 0 && set <= sets.size() + widestGap; ++set) {
+            if (const std::string name = fmt::format("TEXCOORD_{}", set); attributes_[name]) {
+                --left;
+                document_.take(set - sets.size(), vertices_ * sizeof(Vector2));
+                document_.take(set + 1 - sets.size(), sizeof(std::vector<Vector2>));
+                while (sets.size() < set) {
+                    sets.emplace_back(vertices_, Vector2::Zero());
+                }
+                const Accessor uvs = attribute(name, 2);
+                sets.push_back(uvs.read<Vector2>(BadNumbers::Zero));
+                if (uvs.component() != Component::F32) {
+                    import_.quantizedUvs.emplace(submesh_.materialThread, set);
+                }
+            }
+        }
+    }
+
+    void readOtherAttributes() {
+        for (const Json& member : attributes_.members()) {
+            const std::string_view name = member.key();
+            const bool isOther = name.starts_with('_') || (name.starts_with("COLOR_") && name != "COLOR_0");
+            // Of a name that is given twice, the last counts.
+            if (isOther && member && import_.accessors[member].width() <= 4 && member == attributes_[name]) {
+                const std::size_t width = import_.accessors[member].width();
+                document_.take(1, sizeof(AttributeData));
+                submesh_.attributes.push_back({document_.copy(name), static_cast<std::uint32_t>(width),
+                                               attribute(name, width).read<float>(BadNumbers::Zero)});
+            }
+        }
+    }
+
     struct InfluenceSet {
         Json jointsPlace;
         Json weightsPlace;
@@ -222,7 +186,14 @@ private:
             }
             document_.take(1, sizeof(InfluenceSet));
             sets.push_back({attributes_[joints], attributes_[weights], attribute(joints, 4).readIntegers(),
-                            attribute(weights, 4).read<float>()});
+                            attribute(weights, 4).read<float>(BadNumbers::Keep)});
+            for (float& weight : sets.back().weights) {
+                if (!(std::abs(weight) <= 1e18F)) {
+                    attributes_[weights].warn("vertex {} has the weight {}; such weights count as 0",
+                                              (&weight - sets.back().weights.data()) / 4, weight);
+                    weight = 0.0F;
+                }
+            }
         }
     }
 
@@ -272,14 +243,15 @@ private:
     }
 
     void readTargets(std::uint32_t morph) {
-        const auto offsets = [&](const Json& reference, BadNumbers bad) {
-            return reference ? offsetsOf(checked(import_.accessors[reference], 3, reference), bad) : Offsets{};
-        };
         for (const Json target : primitive_["targets"]) {
-            const Offsets positions = offsets(target["POSITION"], BadNumbers::Refuse);
-            const Offsets normals = attributes_["NORMAL"] ? offsets(target["NORMAL"], BadNumbers::Zero) : Offsets{};
-            document_.take(positions.size() + normals.size(), sizeof(Offsets::value_type));
-            submesh_.morphTargets.push_back(mergeOffsets(morph++, positions, normals));
+            const auto offsets = [&](std::string_view name, bool wanted) -> const Accessor* {
+                return wanted && target[name] ? &checked(import_.accessors[target[name]], 3, target[name]) : nullptr;
+            };
+            submesh_.morphTargets.push_back(
+                readMorphTarget(morph++,
+                                {offsets("POSITION", true), offsets("NORMAL", !submesh_.normals.empty()),
+                                 offsets("TANGENT", !submesh_.tangents.empty())},
+                                import_));
         }
     }
 
@@ -300,10 +272,12 @@ bool hasTriangles(const Json& primitive, const Accessors& accessors) {
     }
     if (mode.natural(triangleList) < triangleList) {
         mode.warn("{} are skipped; only triangles are loaded", mode.natural() == 0 ? "points" : "lines");
+        primitive.settle();
         return false;
     }
     if (const Json positions = primitive["attributes"]["POSITION"]; !positions || accessors[positions].count() == 0) {
         primitive.warn("has no positions, and is skipped");
+        primitive.settle();
         return false;
     }
     return true;
@@ -325,7 +299,7 @@ void checkAttributeReferences(const Document& document) {
 
 SkinData readSkin(const Json& item, const Import& import) {
     const Json joints = item["joints"];
-    SkinData skin{.name = import.document.copy(item["name"].text(""))};
+    SkinData skin{.name = import.document.copy(item["name"].text("")), .extras = import.document.extrasOf(item)};
     import.document.take(joints.size(), sizeof(JointData));
     const Json nodes = import.document["nodes"];
     for (const Json joint : joints) {
@@ -360,9 +334,15 @@ void readMeshes(Import& import) {
         }
         if (const Json instancing = item.extension("EXT_mesh_gpu_instancing")) {
             instancing.warn("is not supported; the mesh is loaded once, at its node");
+            instancing.settle();
         }
         document.take(1, sizeof(MeshData) + model.file.size());
-        MeshData mesh{.name = document.copy(meshNameOf(item, document)), .file = model.file};
+        const Json geometry = item["mesh"].itemOf(document["meshes"]);
+        MeshData mesh{.name = document.copy(meshNameOf(item, document)),
+                      .file = model.file,
+                      .attached = node.attached,
+                      .extras = meshExtrasOf(geometry, document),
+                      .geometryName = document.copy(geometry["name"].text(""))};
         if (const Json skin = item["skin"]) {
             std::int32_t& id = skinIds[skin.indexIn(document["skins"])];
             if (id < 0) {
@@ -371,11 +351,11 @@ void readMeshes(Import& import) {
             }
             mesh.skin = id;
         }
-        for (const Json primitive : item["mesh"].itemOf(document["meshes"])["primitives"]) {
+        for (const Json primitive : geometry["primitives"]) {
             if (hasTriangles(primitive, import.accessors)) {
                 const SkinData* skin = mesh.skin < 0 ? nullptr : &model.skins[mesh.skin];
                 mesh.submeshes.push_back(PrimitiveReader{primitive, import}.read(node, skin));
-                mesh.bone = mesh.submeshes.back().influences.empty() ? node.bone : mesh.bone;
+                mesh.bone = mesh.submeshes.back().influences.empty() ? node.meshBone : mesh.bone;
             }
         }
         if (!mesh.submeshes.empty()) {

@@ -32,7 +32,9 @@ void refuseCycles(const Json& list, const std::vector<Node>& nodes) {
     }
 }
 
-void markScene(const Document& document, std::vector<Node>& nodes) {
+void markScene(Import& import) {
+    const Document& document = import.document;
+    std::vector<Node>& nodes = import.nodes;
     const Json scenes = document["scenes"];
     if (scenes.size() == 0 && !document["scene"]) {
         for (Node& node : nodes) {
@@ -43,7 +45,13 @@ void markScene(const Document& document, std::vector<Node>& nodes) {
     const Json scene = document["scene"] ? document["scene"].itemOf(scenes) : scenes.at(0);
     if (scenes.size() > 1) {
         scenes.warn("only {} of the {} scenes is loaded", scene.path(), scenes.size());
+        for (const Json other : scenes) {
+            if (other != scene) {
+                other.markUnused();
+            }
+        }
     }
+    import.model.name = document.copy(scene["name"].text(""));
     const Json list = document["nodes"];
     for (std::vector<Json> waiting{scene["nodes"]}; !waiting.empty();) {
         const Json references = waiting.back();
@@ -142,6 +150,7 @@ void addMorphs(const Json& item, Node& node, Import& import) {
     for (const Json primitive : primitives) {
         targets = std::max(targets, primitive["targets"].size());
     }
+    mesh["weights"].settle();
     const Json weights = item["weights"] ? item["weights"] : mesh["weights"];
     if (weights && weights.size() != targets) {
         weights.warn("has {} weights for {} morph targets", weights.size(), targets);
@@ -151,6 +160,7 @@ void addMorphs(const Json& item, Node& node, Import& import) {
     for (std::size_t target = 0; target < targets; ++target) {
         std::string_view name = targetName(mesh, target);
         name = name.empty() ? targetName(primitives.at(0), target) : name;
+        import.morphIsNamed.push_back(!name.empty());
         import.model.morphs.push_back(
             {.name = document.copy(name.empty() ? fmt::format("{}.{}", meshNameOf(item, document), target) : name),
              .defaultWeight = target < weights.size() ? weights.at(target).number() : 0.0F,
@@ -171,6 +181,10 @@ bool normalize(Quaternion& rotation) {
     return true;
 }
 
+std::string meshExtrasOf(const Json& meshOrPrimitive, const Document& document) {
+    return document.copy(meshOrPrimitive["extras"].toText("targetNames"));
+}
+
 std::string_view meshNameOf(const Json& node, const Document& document) {
     const std::string_view own = node["name"].text("");
     return own.empty() ? node["mesh"].itemOf(document["meshes"])["name"].text("") : own;
@@ -183,11 +197,11 @@ void readNodes(Import& import) {
     nodes.resize(list.size());
     linkParents(list, nodes);
     refuseCycles(list, nodes);
-    markScene(document, nodes);
+    markScene(import);
     const std::vector<bool> needed = neededNodes(document, nodes);
     std::int32_t bones = 0;
     for (std::size_t index = 0; index < nodes.size(); ++index) {
-        nodes[index].bone = needed[index] ? bones++ : -1;
+        nodes[index].meshBone = nodes[index].bone = needed[index] ? bones++ : -1;
     }
     document.context().budget().checkBones(document.file().name, bones);
     takeMorphTargets(import);
@@ -198,7 +212,11 @@ void readNodes(Import& import) {
             import.model.bones.push_back(
                 {.name = document.copy(item["name"].text("")), .parent = node.parent < 0 ? -1 : nodes[node.parent].bone,
                                           .rest = restOf(item),
-                                          .source = static_cast<std::int32_t>(index)});
+                                          .source = static_cast<std::int32_t>(index), .extras = document.extrasOf(item)});
+            const Json visible = item.extension("KHR_node_visibility")["visible"];
+            node.visible = !visible || visible.flag();
+        } else {
+            item.markUnused();
         }
         if (node.inScene && item["mesh"]) {
             addMorphs(item, node, import);

@@ -1,8 +1,13 @@
 #include "gltf/write.hpp"
 
+#include "gltf/json_text.hpp"
 #include "gltf/winding.hpp"
 #include "text.hpp"
 
+#include <sinew/core/model_editing.hpp>
+
+#include <algorithm>
+#include <array>
 #include <numbers>
 
 namespace sinew::io::gltf {
@@ -13,19 +18,38 @@ std::size_t sizeOf(Component component) {
     return component == Component::U8 ? 1 : (component == Component::U16 ? 2 : 4);
 }
 
-Json toNode(const BoneData& bone) {
-    Json node = named(bone.name);
+Json toNode(const BoneData& bone, Json node) {
     if (bone.rest.translation != Vector3::Zero()) {
-        node["translation"] = toArray(bone.rest.translation);
+        node["translation"] = Json::array(bone.rest.translation);
     }
     const Vector4 rotation = bone.rest.rotation.coeffs().cast<double>().normalized().cast<float>();
     if (rotation != Vector4::UnitW()) {
-        node["rotation"] = toArray(rotation);
+        node["rotation"] = Json::array(rotation);
     }
     if (bone.rest.scale != Vector3::Ones()) {
-        node["scale"] = toArray(bone.rest.scale);
+        node["scale"] = Json::array(bone.rest.scale);
     }
     return node;
+}
+
+/// The joints of a skin need a common root.
+bool hasSkinWithoutRoot(const ModelData& model) {
+    std::vector<std::uint32_t> roots(model.bones.size());
+    for (const std::uint32_t bone : parentsFirst(model.bones)) {
+        roots[bone] = model.bones[bone].parent < 0 ? bone : roots[model.bones[bone].parent];
+    }
+    const auto isApart = [&](const SkinData& skin, std::uint32_t bone) {
+        return !skin.joints.empty() && roots[bone] != roots[skin.joints.front().bone];
+    };
+    for (const SkinData& skin : model.skins) {
+        if (std::ranges::any_of(skin.joints, [&](const JointData& joint) { return isApart(skin, joint.bone); })) {
+            return true;
+        }
+    }
+    // A mesh's bone becomes a joint for the vertices without influences.
+    return std::ranges::any_of(model.meshes, [&](const MeshData& mesh) {
+        return mesh.skin >= 0 && mesh.bone >= 0 && isApart(model.skins[mesh.skin], mesh.bone);
+    });
 }
 
 void writeContents(Document& document) {
@@ -37,7 +61,7 @@ void writeContents(Document& document) {
 } // namespace
 
 Json named(std::string_view name) {
-    return name.empty() ? Json::object() : Json{{"name", toValidUtf8(name)}};
+    return name.empty() ? Json{} : Json{{"name", name}};
 }
 
 std::string toUri(std::string_view fileName) {
@@ -51,11 +75,30 @@ std::string toUri(std::string_view fileName) {
 
 Document::Document(SaveContext& saving, bool glb) : context(saving), model(saving.model()), binary(glb) {
     reverseMirroredTriangles(model);
+    for (MeshData& mesh : model.meshes) {
+        for (SubmeshData& submesh : mesh.submeshes) {
+            // Without normals, glTF is shaded flat.
+            if (submesh.normals.empty() && !submesh.flatShaded) {
+                orFail(generateNormals(submesh, context.options().limits));
+            }
+        }
+    }
 }
 
 std::size_t Document::add(const char* array, Json item) {
-    json[array].push_back(std::move(item));
-    return json[array].size() - 1;
+    return json[array].append(std::move(item));
+}
+
+void Document::addExtras(Json& owner, std::string_view extras, std::string_view kind, std::string_view name) {
+    if (extras.empty()) {
+        return;
+    }
+    if (isJson(extras)) {
+        owner["extras"] = Json::verbatim(std::string{extras});
+    } else {
+        owner["extras"] = extras;
+        context.warn("its extras are not JSON, and are written as one string", kind, name);
+    }
 }
 
 void Document::requireExtension(const char* name) {
@@ -68,15 +111,15 @@ std::size_t Document::addView(std::span<const std::byte> bytes, Use use) {
     buffer.append(bytes);
     buffer.padTo(4);
     if (std::exchange(lastViewHasKeys_, use == Use::Keys) && use == Use::Keys) {
-        Json& view = json["bufferViews"].back();
-        view["byteLength"] = view["byteLength"].get<std::size_t>() + bytes.size();
-        return json["bufferViews"].size() - 1;
+        json["bufferViews"].at(lastView_)["byteLength"] = offset + bytes.size() - lastViewStart_;
+        return lastView_;
     }
     Json view{{"buffer", 0}, {"byteOffset", offset}, {"byteLength", bytes.size()}};
     if (use == Use::Vertices || use == Use::Indices) {
         view["target"] = use == Use::Vertices ? 34962 : 34963;
     }
-    return add("bufferViews", std::move(view));
+    lastViewStart_ = offset;
+    return lastView_ = add("bufferViews", std::move(view));
 }
 
 std::size_t Document::addAccessor(const ByteWriter& data, const Elements& elements, Json accessor) {
@@ -85,18 +128,19 @@ std::size_t Document::addAccessor(const ByteWriter& data, const Elements& elemen
     accessor["type"] =
         elements.width == 1 ? "SCALAR" : (elements.width == 16 ? "MAT4" : fmt::format("VEC{}", elements.width));
     accessor["count"] = bytes.size() / (elements.width * sizeOf(elements.component));
+    std::string description = accessor.toText();
     const std::size_t hash = std::hash<std::string_view>{}({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
     for (auto [entry, end] = stored_.equal_range(hash); entry != end; ++entry) {
         const Stored& known = entry->second;
-        if (known.use == elements.use && known.description == accessor &&
+        if (known.use == elements.use && known.description == description &&
             std::equal(bytes.begin(), bytes.end(), &buffer.bytes[known.offset])) {
             return known.accessor;
         }
     }
-    Stored stored{.offset = buffer.bytes.size(), .description = accessor, .use = elements.use};
+    Stored stored{.offset = buffer.bytes.size(), .description = std::move(description), .use = elements.use};
     const std::size_t view = addView(bytes, elements.use);
     accessor["bufferView"] = view;
-    if (const std::size_t within = stored.offset - json["bufferViews"][view]["byteOffset"].get<std::size_t>()) {
+    if (const std::size_t within = stored.offset - lastViewStart_) {
         accessor["byteOffset"] = within;
     }
     stored.accessor = add("accessors", std::move(accessor));
@@ -111,13 +155,13 @@ std::size_t Document::addFloats(std::span<const float> values, std::size_t width
 
 void Document::addBones() {
     for (const BoneData& bone : model.bones) {
-        add("nodes", toNode(bone));
+        add("nodes", toNode(bone, describe(bone, "bone")));
     }
     for (std::size_t bone = 0; bone < model.bones.size(); ++bone) {
         if (model.bones[bone].parent < 0) {
             roots_.push_back(bone);
         } else {
-            json["nodes"][model.bones[bone].parent]["children"].push_back(bone);
+            json["nodes"].at(model.bones[bone].parent)["children"].append(bone);
         }
     }
 }
@@ -127,7 +171,7 @@ std::size_t Document::addNodeOn(std::int32_t bone, Json node) {
     if (bone < 0) {
         roots_.push_back(index);
     } else {
-        json["nodes"][bone]["children"].push_back(index);
+        json["nodes"].at(bone)["children"].append(index);
     }
     return index;
 }
@@ -142,7 +186,7 @@ std::size_t Document::modelNode() {
         Json node = named(names.take("model"));
         if (context.up() == UpAxis::Z) {
             constexpr float half = std::numbers::sqrt2_v<float> / 2.0F;
-            node["rotation"] = {-half, 0.0F, 0.0F, half};
+            node["rotation"] = Json::array(std::array{-half, 0.0F, 0.0F, half});
         }
         modelNode_ = addTopNode(std::move(node));
     }
@@ -154,21 +198,28 @@ std::size_t Document::addTopNode(Json node) {
 }
 
 std::string Document::finish(const std::string& uri) {
-    // The joints of a skin need a common root.
-    const bool joined = modelNode_ || context.up() == UpAxis::Z || (roots_.size() > 1 && json.contains("skins"));
+    const bool joined = modelNode_ || context.up() == UpAxis::Z || hasSkinWithoutRoot(model);
     if (joined && !roots_.empty()) {
         const std::size_t root = modelNode();
-        json["nodes"][root]["children"] = roots_;
+        json["nodes"].at(root)["children"] = Json::array(roots_);
     } else {
         topNodes_.insert(topNodes_.begin(), roots_.begin(), roots_.end());
     }
     json["asset"] = {{"version", "2.0"}, {"generator", "sinew"}};
-    json["scene"] = add("scenes", topNodes_.empty() ? Json::object() : Json{{"nodes", topNodes_}});
+    if (!model.copyright.empty()) {
+        json["asset"]["copyright"] = model.copyright;
+    }
+    addExtras(json["asset"], model.extras, "model", model.name);
+    Json scene = named(model.name);
+    if (!topNodes_.empty()) {
+        scene["nodes"] = Json::array(topNodes_);
+    }
+    json["scene"] = add("scenes", std::move(scene));
     if (!extensions_.empty()) {
-        json["extensionsUsed"] = extensions_;
+        json["extensionsUsed"] = Json::array(extensions_);
     }
     if (!requiredExtensions_.empty()) {
-        json["extensionsRequired"] = requiredExtensions_;
+        json["extensionsRequired"] = Json::array(requiredExtensions_);
     }
     if (!buffer.bytes.empty()) {
         Json entry{{"byteLength", buffer.bytes.size()}};
@@ -177,7 +228,7 @@ std::string Document::finish(const std::string& uri) {
         }
         add("buffers", std::move(entry));
     }
-    return binary ? json.dump() : json.dump(2) + '\n';
+    return binary ? json.toText() : json.toText(true) + '\n';
 }
 
 } // namespace writer

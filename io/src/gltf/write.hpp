@@ -1,16 +1,12 @@
 #pragma once
 
 #include "byte_writer.hpp"
+#include "gltf/json_value.hpp"
 #include "save/context.hpp"
-
-#include <nlohmann/json.hpp>
 
 #include <unordered_map>
 
 namespace sinew::io::gltf::writer {
-
-/// Prints a float with only the digits that it needs.
-using Json = nlohmann::basic_json<std::map, std::vector, std::string, bool, std::int64_t, std::uint64_t, float>;
 
 enum class Component : std::uint16_t { U8 = 5121, U16 = 5123, U32 = 5125, Float = 5126 };
 
@@ -22,6 +18,9 @@ struct Elements {
     Component component = Component::Float;
     std::size_t width = 1; ///< Components in one element: 1 to 4, or 16.
 };
+
+/// An object with that name, made valid UTF-8, or an empty one.
+Json named(std::string_view name);
 
 /// The glTF being written. Node n is bone n.
 class Document {
@@ -35,8 +34,18 @@ public:
 
     std::size_t addView(std::span<const std::byte> bytes, Use use);
     /// Equal data gets the same accessor. `accessor` may bring further properties.
-    std::size_t addAccessor(const ByteWriter& data, const Elements& elements, Json accessor = Json::object());
-    std::size_t addFloats(std::span<const float> values, std::size_t width, Use use, Json accessor = Json::object());
+    std::size_t addAccessor(const ByteWriter& data, const Elements& elements, Json accessor = {});
+    std::size_t addFloats(std::span<const float> values, std::size_t width, Use use, Json accessor = {});
+
+    /// An object with the part's name and extras. `kind` is for a warning.
+    template <typename Part>
+    Json describe(const Part& part, std::string_view kind) {
+        Json item = named(part.name);
+        addExtras(item, part.extras, kind, part.name);
+        return item;
+    }
+    /// Text that is not JSON becomes a string.
+    void addExtras(Json& owner, std::string_view extras, std::string_view kind, std::string_view name);
 
     void addBones();
     /// A node that sits exactly on a bone, or in model space for -1.
@@ -52,41 +61,53 @@ public:
     SaveContext& context;
     ModelData model; ///< With the winding that glTF expects.
     const bool binary;
-    Json json = Json::object();
+    Json json;
     ByteWriter buffer;
 
 private:
     struct Stored {
         std::size_t accessor = 0;
         std::size_t offset = 0;
-        Json description;
+        std::string description;
         Use use = Use::Other;
     };
 
     std::set<std::string> extensions_;
     std::set<std::string> requiredExtensions_;
     std::unordered_multimap<std::size_t, Stored> stored_; ///< By the hash of the bytes.
+    std::size_t lastView_ = 0;
+    std::size_t lastViewStart_ = 0;
     bool lastViewHasKeys_ = false;
     std::optional<std::size_t> modelNode_;
     std::vector<std::size_t> roots_;
     std::vector<std::size_t> topNodes_;
 };
 
-/// An object with that name, made valid UTF-8, or an empty one.
-Json named(std::string_view name);
-
 /// Percent-encoded.
 std::string toUri(std::string_view fileName);
-
-template <typename Vector>
-Json toArray(const Vector& vector) {
-    return std::vector<float>(vector.begin(), vector.end());
-}
 
 template <typename T>
 std::span<const float> floatsOf(const std::vector<T>& values) {
     return {reinterpret_cast<const float*>(values.data()), std::span{values}.size_bytes() / sizeof(float)};
 }
+
+/// Finds each mesh its node. A bone's own node serves where it can, so that converting a file again adds no nodes.
+class MeshPlacer {
+public:
+    explicit MeshPlacer(Document& document);
+
+    /// Adds the glTF mesh, and returns its node.
+    std::size_t place(const MeshData& source, Json mesh, std::optional<std::size_t> skin);
+
+private:
+    /// -1 if none suits.
+    std::int32_t takeBone(const MeshData& mesh, bool skinned);
+
+    Document& document_;
+    std::vector<std::size_t> below_; ///< By bone: its children and rigid meshes.
+    std::vector<bool> taken_;
+    std::multimap<std::string_view, std::int32_t> bare_; ///< By name, the bones that a skinned mesh may take.
+};
 
 /// A node whose mesh has morph targets.
 struct MorphedNode {

@@ -76,7 +76,7 @@ using NodesByMorph = std::vector<std::vector<const MorphedNode*>>;
 class ClipWriter {
 public:
     ClipWriter(Document& document, const AnimationData& clip)
-        : document_(document), clip_(clip), morphTracks_(tracksByMorph(clip)), json_(named(clip.name)) {}
+        : document_(document), clip_(clip), morphTracks_(tracksByMorph(clip)), json_(document.describe(clip, "clip")) {}
 
     void write(const NodesByMorph& nodesByMorph) {
         for (const TrackData& track : clip_.tracks) {
@@ -110,18 +110,25 @@ private:
 
     void addChannel(std::size_t node, const char* path, const Sampler& sampler, std::size_t width) {
         static constexpr std::array names{"STEP", "LINEAR", "CUBICSPLINE"};
-        const Json range{{"min", Json::array({sampler.times.front()})}, {"max", Json::array({sampler.times.back()})}};
-        Json& samplers = json_["samplers"];
-        samplers.push_back({{"input", document_.addFloats(sampler.times, 1, Use::Keys, range)},
-                            {"output", document_.addFloats(sampler.values, width, Use::Keys)},
-                            {"interpolation", names[static_cast<std::size_t>(sampler.interpolation)]}});
-        json_["channels"].push_back({{"sampler", samplers.size() - 1}, {"target", {{"node", node}, {"path", path}}}});
+        const Json range{{"min", Json::array(std::array{sampler.times.front()})},
+                         {"max", Json::array(std::array{sampler.times.back()})}};
+        const std::size_t index =
+            json_["samplers"].append({{"input", document_.addFloats(sampler.times, 1, Use::Keys, range)},
+                                      {"output", document_.addFloats(sampler.values, width, Use::Keys)},
+                                      {"interpolation", names[static_cast<std::size_t>(sampler.interpolation)]}});
+        json_["channels"].append({{"sampler", index}, {"target", {{"node", node}, {"path", path}}}});
     }
 
     template <typename T>
     void addBoneChannel(std::size_t node, const char* path, const Keys<T>& keys, std::size_t width) {
         if (!keys.times.empty()) {
             const bool close = document_.context.options().closeLoops;
+            if (clip_.closeLoop && !close && keys.times.back() < clip_.duration &&
+                !evaluate(keys, 0.0F).isApprox(evaluate(keys, clip_.duration), 1e-3F)) {
+                document_.context.warn("tracks that end early hold their last key, as in an action; for a cycle, set "
+                                       "SaveOptions::closeLoops or --close-loops",
+                                       "clip", clip_.name);
+            }
             const Sampler sampler =
                 boneSampler(close ? withLoopClosed(keys, clip_.duration) : keys, width, clip_.duration);
             document_.context.takeBytes(sampler.values.size(), sizeof(float));

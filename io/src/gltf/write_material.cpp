@@ -1,3 +1,4 @@
+#include "gltf/sampler_codes.hpp"
 #include "gltf/write.hpp"
 #include "image/codecs.hpp"
 #include "save/surfaces.hpp"
@@ -9,6 +10,10 @@ namespace {
 
 bool hasGltfSlot(TextureUsage usage) {
     return usage != TextureUsage::Other && usage != TextureUsage::Lightmap;
+}
+
+bool hasPhongColors(const Surface& surface) {
+    return surface.ambient.head<3>().maxCoeff() > 0.0F || surface.specular.head<3>().maxCoeff() > 0.0F;
 }
 
 /// Which images a material can show.
@@ -72,7 +77,7 @@ std::optional<WrittenImage> writeImage(Document& document, const ImageData& sour
             bytes = orFail(encodePng(*decoded));
         }
     }
-    Json image = named(source.name);
+    Json image = document.describe(source, "image");
     image["mimeType"] = kind->mimeType;
     if (document.binary) {
         image["bufferView"] = document.addView(*bytes, Use::Other);
@@ -103,25 +108,29 @@ public:
 
     /// Returns how many UV sets it needs.
     std::size_t write(const MaterialData& source) {
-        Json material = named(source.name);
+        Json material = document_.describe(source, "material");
         std::size_t uvSets = 0;
         for (const MapData& map : source.maps) {
             const TextureBinding& binding = map.binding;
             if (binding.image < 0) {
-                continue;
-            }
-            if (!hasGltfSlot(binding.usage) || material.contains(slotOf(binding.usage))) {
+                document_.context.warn("a map without an image is left out", "material", source.name);
+            } else if (!hasGltfSlot(binding.usage) ||
+                       ownerOf(material, binding.usage).contains(slotOf(binding.usage))) {
                 document_.context.warn("a map that has no place in a glTF material is left out", "material",
                                        source.name);
             } else if (binding.uvSet >= mostUvSets_) {
                 document_.context.warn("a map whose UV set no mesh has is left out", "material", source.name);
             } else if (const std::optional<WrittenImage>& image = images_[binding.image]) {
-                material[slotOf(binding.usage)] = textureInfo(binding, *image);
+                ownerOf(material, binding.usage)[slotOf(binding.usage)] = textureInfo(binding, *image);
                 uvSets = std::max(uvSets, std::size_t{binding.uvSet} + 1);
             }
         }
         if (source.surface.wireframe) {
             document_.context.warn("glTF has no wireframe, so the surface is filled", "material", source.name);
+        }
+        if (source.surface.colorSpace == ColorSpace::Srgb && hasPhongColors(source.surface)) {
+            document_.context.warn("glTF has no ambient or specular colour and no shininess; they are left out",
+                                   "material", source.name);
         }
         writeSurface(source.surface, material);
         document_.add("materials", std::move(material));
@@ -129,22 +138,27 @@ public:
     }
 
 private:
-    static Json::json_pointer slotOf(TextureUsage usage) {
-        static constexpr std::array slots{"/pbrMetallicRoughness/baseColorTexture", "/normalTexture",
-                                          "/pbrMetallicRoughness/metallicRoughnessTexture", "/occlusionTexture",
-                                          "/emissiveTexture"};
-        return Json::json_pointer{slots[static_cast<std::size_t>(usage)]};
+    static const char* slotOf(TextureUsage usage) {
+        static constexpr std::array slots{"baseColorTexture", "normalTexture", "metallicRoughnessTexture",
+                                          "occlusionTexture", "emissiveTexture"};
+        return slots[static_cast<std::size_t>(usage)];
+    }
+
+    static Json& ownerOf(Json& material, TextureUsage usage) {
+        const bool nested = usage == TextureUsage::BaseColor || usage == TextureUsage::MetallicRoughness;
+        return nested ? material["pbrMetallicRoughness"] : material;
     }
 
     Json& extension(Json& owner, const char* name) {
         document_.useExtension(name);
-        return owner["extensions"][name] = Json::object();
+        return owner["extensions"][name] = Json{};
     }
 
     void writeSurface(const Surface& surface, Json& material) {
         Vector4 color = convertColor(surface.diffuse, surface.colorSpace, ColorSpace::Linear);
+        Json& pbr = material["pbrMetallicRoughness"];
         // In Cal3D's viewers a texture replaces the diffuse colour, so textured materials hold any leftover there.
-        if (surface.colorSpace == ColorSpace::Srgb && material.contains(slotOf(TextureUsage::BaseColor))) {
+        if (surface.colorSpace == ColorSpace::Srgb && pbr.contains(slotOf(TextureUsage::BaseColor))) {
             color.head<3>().setOnes();
         }
         if (surface.alphaMode == AlphaMode::Opaque) {
@@ -155,14 +169,13 @@ private:
         if (surface.alphaMode == AlphaMode::Mask) {
             material["alphaCutoff"] = std::max(surface.alphaCutoff, 0.0F);
         }
-        Json& pbr = material["pbrMetallicRoughness"];
-        pbr["baseColorFactor"] = toArray(color);
+        pbr["baseColorFactor"] = Json::array(color);
         pbr["metallicFactor"] = std::clamp(surface.metallic, 0.0F, 1.0F);
         pbr["roughnessFactor"] = std::clamp(surface.roughness, 0.0F, 1.0F);
         if (const float brightest = surface.emissive.maxCoeff(); brightest > 0.0F) {
             const Vector3 within = surface.emissive / std::max(brightest, 1.0F);
             const Vector4 linear = convertColor(within.homogeneous(), surface.colorSpace, ColorSpace::Linear);
-            material["emissiveFactor"] = {linear.x(), linear.y(), linear.z()};
+            material["emissiveFactor"] = Json::array(Vector3{linear.head<3>()});
             if (brightest > 1.0F) {
                 extension(material, "KHR_materials_emissive_strength")["emissiveStrength"] = brightest;
             }
@@ -176,14 +189,16 @@ private:
     }
 
     std::size_t addOnce(const char* array, const Json& item) {
-        const auto [entry, fresh] = known_.try_emplace(item.dump());
+        const auto [entry, fresh] = known_.try_emplace(item.toText());
         return fresh ? entry->second = document_.add(array, item) : entry->second;
     }
 
     Json textureInfo(const TextureBinding& binding, const WrittenImage& image) {
         static constexpr std::array wraps{10497, 33071, 33648};
+        const MinFilter usual = binding.nearest ? MinFilter::Nearest : MinFilter::LinearMipmapLinear;
+        const MinFilter minFilter = binding.minFilter == MinFilter::Default ? usual : binding.minFilter;
         const Json sampler{{"magFilter", binding.nearest ? 9728 : 9729},
-                           {"minFilter", binding.nearest ? 9728 : 9987},
+                           {"minFilter", minFilterCodes[static_cast<std::size_t>(minFilter)]},
                            {"wrapS", wraps[static_cast<std::size_t>(binding.wrapU)]},
                            {"wrapT", wraps[static_cast<std::size_t>(binding.wrapV)]}};
         Json texture{{"sampler", addOnce("samplers", sampler)}};
@@ -195,8 +210,9 @@ private:
             info["strength"] = std::clamp(binding.strength, 0.0F, 1.0F);
         }
         if (binding.offset != Vector2::Zero() || binding.scale != Vector2::Ones() || binding.rotation != 0.0F) {
-            extension(info, "KHR_texture_transform") = {
-                {"offset", toArray(binding.offset)}, {"scale", toArray(binding.scale)}, {"rotation", binding.rotation}};
+            extension(info, "KHR_texture_transform") = {{"offset", Json::array(binding.offset)},
+                                                        {"scale", Json::array(binding.scale)},
+                                                        {"rotation", binding.rotation}};
         }
         return info;
     }
@@ -224,7 +240,7 @@ std::vector<std::size_t> writeMaterials(Document& document) {
     const std::vector<MaterialSetData>& sets = document.model.materialSets;
     for (std::size_t set = firstVariant(document.model); set < sets.size(); ++set) {
         document.useExtension("KHR_materials_variants");
-        document.json["extensions"]["KHR_materials_variants"]["variants"].push_back(
+        document.json["extensions"]["KHR_materials_variants"]["variants"].append(
             named(sets[set].name.empty() ? fmt::format("set {}", set) : sets[set].name));
     }
     return uvSets;

@@ -1,4 +1,6 @@
+#include "gltf/json_text.hpp"
 #include "gltf/write.hpp"
+#include "gltf/write_skin.hpp"
 #include "save/surfaces.hpp"
 #include "text.hpp"
 
@@ -6,63 +8,6 @@
 
 namespace sinew::io::gltf::writer {
 namespace {
-
-/// One glTF skin. A node may be only one of its joints, so a bone with a second inverse bind gets a stand-in child.
-class SkinWriter {
-public:
-    SkinWriter(Document& document, const SkinData& skin) : document_(document), name_(skin.name) {
-        for (const JointData& joint : skin.joints) {
-            slots_.push_back(slotFor(static_cast<std::int32_t>(joint.bone), joint.inverseBind));
-        }
-    }
-
-    [[nodiscard]] std::uint32_t slotOf(std::uint32_t joint) const { return slots_[joint]; }
-
-    /// Bone -1 is model space.
-    std::uint32_t slotFor(std::int32_t bone, const Matrix3x4& inverseBind) {
-        std::vector<std::uint32_t>& known = slotsByBone_[bone];
-        for (const std::uint32_t slot : known) {
-            if (inverseBinds_[slot] == inverseBind) {
-                return slot;
-            }
-        }
-        if (nodes_.size() > UINT16_MAX) {
-            fail(ErrorCode::Unsupported, "{}: skin \"{}\" has more than glTF's 65,536 joints", document_.context.name(),
-                 name_);
-        }
-        if (bone < 0) {
-            nodes_.push_back(document_.modelNode());
-        } else {
-            nodes_.push_back(known.empty() ? bone : document_.addNodeOn(bone, Json::object()));
-        }
-        inverseBinds_.push_back(inverseBind);
-        return known.emplace_back(static_cast<std::uint32_t>(nodes_.size() - 1));
-    }
-
-    void write() {
-        std::vector<float> columns;
-        for (const Matrix3x4& matrix : inverseBinds_) {
-            for (int column = 0; column < 4; ++column) {
-                columns.insert(columns.end(),
-                               {matrix(0, column), matrix(1, column), matrix(2, column), column == 3 ? 1.0F : 0.0F});
-            }
-        }
-        Json skin = named(name_);
-        skin["joints"] = nodes_;
-        skin["inverseBindMatrices"] = document_.addFloats(columns, 16, Use::Other);
-        document_.add("skins", std::move(skin));
-    }
-
-    std::size_t index = 0; ///< Among the skins that are written.
-
-private:
-    Document& document_;
-    std::string name_;
-    std::vector<std::uint32_t> slots_;
-    std::map<std::int32_t, std::vector<std::uint32_t>> slotsByBone_;
-    std::vector<std::size_t> nodes_;
-    std::vector<Matrix3x4> inverseBinds_;
-};
 
 /// A vertex's influences as glTF wants them: each joint once, the strongest first, summing to 1. Returns the old sum.
 double tidyInfluences(std::span<const Influence> source, const SkinWriter& skin, std::vector<Influence>& tidy) {
@@ -86,7 +31,7 @@ Json boundsOf(const std::vector<Vector3>& points, Bounds bounds = {}) {
     for (const Vector3& point : points) {
         bounds.extend(point);
     }
-    return {{"min", toArray(bounds.min)}, {"max", toArray(bounds.max)}};
+    return {{"min", Json::array(bounds.min)}, {"max", Json::array(bounds.max)}};
 }
 
 std::vector<Vector4> unitTangents(const std::vector<Vector4>& tangents, const std::vector<Vector3>& normals) {
@@ -100,6 +45,16 @@ std::vector<Vector4> unitTangents(const std::vector<Vector4>& tangents, const st
     return units;
 }
 
+/// A mesh's extras with its morphs' names as the last member, which is the one that counts.
+std::optional<std::string> withTargetNames(std::string_view extras, const Json& names) {
+    const std::string_view object = extras.empty() ? "{}" : trim(extras);
+    if (!object.starts_with('{') || !isJson(object)) {
+        return std::nullopt;
+    }
+    const std::string_view members = trim(object.substr(1, object.size() - 2));
+    return fmt::format("{{{}{}\"targetNames\":{}}}", members, members.empty() ? "" : ",", names.toText());
+}
+
 class MeshWriter {
 public:
     MeshWriter(Document& document, const MeshData& mesh, SkinWriter* skin, std::span<const std::size_t> uvSetsNeeded)
@@ -107,11 +62,11 @@ public:
           morphs_(morphsOf(mesh)) {}
 
     /// Nothing if the mesh has no triangle, which glTF does not allow.
-    std::optional<MorphedNode> write() {
-        Json mesh = named(mesh_.name);
+    std::optional<MorphedNode> write(MeshPlacer& placer) {
+        Json mesh;
         for (const SubmeshData& submesh : mesh_.submeshes) {
             if (!submesh.indices.empty()) {
-                mesh["primitives"].push_back(primitive(submesh));
+                mesh["primitives"].append(primitive(submesh));
             }
             warnIf(submesh.indices.empty(), "a submesh without triangles is left out");
             warnIf(!submesh.springs.empty(), "glTF cannot hold springs; cloth is written as plain geometry");
@@ -122,12 +77,16 @@ public:
             warnIf(true, "a mesh without triangles is left out");
             return std::nullopt;
         }
-        warnIf(!mesh_.attached, "glTF cannot hold a detached mesh; it will be visible");
+        Json names;
         for (const std::uint32_t morph : morphs_) {
-            mesh["weights"].push_back(model_.morphs[morph].defaultWeight);
-            mesh["extras"]["targetNames"].push_back(toValidUtf8(model_.morphs[morph].name));
+            mesh["weights"].append(model_.morphs[morph].defaultWeight);
+            names.append(model_.morphs[morph].name);
         }
-        return MorphedNode{place(document_.add("meshes", std::move(mesh))), morphs_};
+        const std::optional<std::string> joined = morphs_.empty() ? mesh_.extras : withTargetNames(mesh_.extras, names);
+        warnIf(!joined, "its extras are no JSON object, so they cannot hold the morphs' names, which are left out");
+        document_.addExtras(mesh, joined.value_or(mesh_.extras), "mesh", mesh_.name);
+        const std::optional<std::size_t> skin = skin_ != nullptr ? std::optional{skin_->index} : std::nullopt;
+        return MorphedNode{placer.place(mesh_, std::move(mesh), skin), morphs_};
     }
 
 private:
@@ -137,23 +96,10 @@ private:
         }
     }
 
-    std::size_t place(std::size_t mesh) {
-        Json node = named(mesh_.name);
-        node["mesh"] = mesh;
-        if (skin_ != nullptr) {
-            node["skin"] = skin_->index;
-            return document_.addTopNode(std::move(node));
-        }
-        if (mesh_.bone < 0 || document_.json["nodes"][mesh_.bone].contains("mesh")) {
-            return document_.addNodeOn(mesh_.bone, std::move(node));
-        }
-        document_.json["nodes"][mesh_.bone]["mesh"] = mesh;
-        return mesh_.bone;
-    }
-
     Json primitive(const SubmeshData& submesh) {
         Json primitive{{"indices", indices(submesh)}};
         const std::size_t uvSets = writeMaterials(submesh, primitive);
+        document_.addExtras(primitive, submesh.extras, "mesh", mesh_.name);
         Json& attributes = primitive["attributes"];
         attributes["POSITION"] =
             document_.addFloats(floatsOf(submesh.positions), 3, Use::Vertices, boundsOf(submesh.positions));
@@ -168,6 +114,8 @@ private:
         if (!submesh.colors.empty()) {
             attributes["COLOR_0"] = colors(submesh);
         }
+        warnIf(submesh.normals.empty() && !submesh.tangents.empty(), "tangents without normals are left out");
+        writeOtherAttributes(submesh, attributes);
         // A primitive must have every UV set that its material names.
         const std::vector<Vector2> zeros(submesh.positions.size(), Vector2::Zero());
         for (std::size_t set = 0; set < std::max(uvSets, submesh.uvSets.size()); ++set) {
@@ -179,9 +127,26 @@ private:
         }
         document_.context.takeBytes(morphs_.size(), 1024); // every primitive lists every morph of its mesh
         for (MorphTargetData& moved : targetsFor(submesh, morphs_)) {
-            primitive["targets"].push_back(target(submesh, std::move(moved)));
+            primitive["targets"].append(target(submesh, std::move(moved)));
         }
         return primitive;
+    }
+
+    /// A name that glTF does not define must start with an underscore.
+    void writeOtherAttributes(const SubmeshData& submesh, Json& attributes) {
+        std::size_t colorSets = submesh.colors.empty() ? 0 : 1;
+        for (const AttributeData& other : submesh.attributes) {
+            const bool isColor = other.width >= 3 && other.name == fmt::format("COLOR_{}", colorSets) &&
+                                 std::ranges::all_of(other.values, [](float part) { return part >= 0 && part <= 1; });
+            colorSets += isColor ? 1 : 0;
+            const std::string name =
+                toValidUtf8(isColor || other.name.starts_with('_') ? other.name : '_' + other.name);
+            if (attributes.contains(name)) {
+                document_.context.warn("a second attribute of one name is left out", "attribute", other.name);
+            } else {
+                attributes[name] = document_.addFloats(other.values, other.width, Use::Vertices);
+            }
+        }
     }
 
     std::size_t indices(const SubmeshData& submesh) {
@@ -213,17 +178,17 @@ private:
                 }
             }
             if (!variants.empty()) {
-                primitive["extensions"]["KHR_materials_variants"]["mappings"].push_back(
-                    {{"material", material}, {"variants", variants}});
+                primitive["extensions"]["KHR_materials_variants"]["mappings"].append(
+                    {{"material", material}, {"variants", Json::array(variants)}});
             }
         }
         return uvSets;
     }
 
-    /// Vertex colours are taken to be in their material's colour space.
+    /// Vertex colours are in their material's colour space, and without one in sRGB.
     std::size_t colors(const SubmeshData& submesh) {
         const std::int32_t material = materialOf(submesh, model_);
-        const ColorSpace space = material < 0 ? ColorSpace::Linear : model_.materials[material].surface.colorSpace;
+        const ColorSpace space = material < 0 ? ColorSpace::Srgb : model_.materials[material].surface.colorSpace;
         std::vector<Vector4> linear;
         for (const Vector4& color : submesh.colors) {
             linear.push_back(convertColor(color, space, ColorSpace::Linear));
@@ -278,6 +243,9 @@ private:
         if (!submesh.normals.empty() && !std::all_of(moved.normals.begin(), moved.normals.end(), isZero)) {
             target["NORMAL"] = offsets(moved.vertices, moved.normals, count);
         }
+        if (!submesh.normals.empty() && !moved.tangents.empty()) {
+            target["TANGENT"] = offsets(moved.vertices, moved.tangents, count);
+        }
         return target;
     }
 
@@ -298,7 +266,9 @@ private:
         }
         ByteWriter data;
         data.floats(floatsOf(values));
-        accessor.update({{"componentType", static_cast<int>(Component::Float)}, {"type", "VEC3"}, {"count", count}});
+        accessor["componentType"] = static_cast<int>(Component::Float);
+        accessor["type"] = "VEC3";
+        accessor["count"] = count;
         accessor["sparse"] = {{"count", vertices.size()},
                               {"indices",
                                {{"bufferView", document_.addView(indices.bytes, Use::Other)},
@@ -315,6 +285,22 @@ private:
     std::vector<std::uint32_t> morphs_;
 };
 
+void warnOfMorphs(Document& document, std::span<const MorphedNode> nodes) {
+    std::set<std::size_t> written;
+    for (const MorphedNode& node : nodes) {
+        written.insert(node.morphs.begin(), node.morphs.end());
+    }
+    for (std::size_t index = 0; index < document.model.morphs.size(); ++index) {
+        const MorphData& morph = document.model.morphs[index];
+        if (!written.contains(index)) {
+            document.context.warn("a morph that moves no mesh is left out", "morph", morph.name);
+        } else if (morph.blend != MorphBlend::LikeBones) {
+            document.context.warn("glTF cannot say how clips combine on a morph; they will blend as on bones", "morph",
+                                  morph.name);
+        }
+    }
+}
+
 } // namespace
 
 std::vector<MorphedNode> writeMeshes(Document& document, std::span<const std::size_t> uvSetsNeeded) {
@@ -326,12 +312,13 @@ std::vector<MorphedNode> writeMeshes(Document& document, std::span<const std::si
             skins.try_emplace(skin, document, model.skins[skin]).first->second.index = index;
         }
     }
+    MeshPlacer placer{document};
     std::vector<MorphedNode> morphed;
     for (const MeshData& mesh : model.meshes) {
         const bool skinned = std::any_of(mesh.submeshes.begin(), mesh.submeshes.end(),
                                          [](const SubmeshData& submesh) { return !submesh.influences.empty(); });
         std::optional<MorphedNode> node =
-            MeshWriter{document, mesh, skinned ? &skins.at(mesh.skin) : nullptr, uvSetsNeeded}.write();
+            MeshWriter{document, mesh, skinned ? &skins.at(mesh.skin) : nullptr, uvSetsNeeded}.write(placer);
         if (node && !node->morphs.empty()) {
             morphed.push_back(std::move(*node));
         }
@@ -340,6 +327,7 @@ std::vector<MorphedNode> writeMeshes(Document& document, std::span<const std::si
     for (auto& [index, skin] : skins) {
         skin.write();
     }
+    warnOfMorphs(document, morphed);
     return morphed;
 }
 

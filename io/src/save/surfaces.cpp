@@ -48,6 +48,7 @@ std::vector<MorphTargetData> targetsFor(const SubmeshData& submesh, std::span<co
     struct Offsets {
         Vector3 position = Vector3::Zero();
         Vector3 normal = Vector3::Zero();
+        Vector3 tangent = Vector3::Zero();
     };
     std::multimap<std::uint32_t, const MorphTargetData*> byMorph;
     for (const MorphTargetData& target : submesh.morphTargets) {
@@ -56,12 +57,15 @@ std::vector<MorphTargetData> targetsFor(const SubmeshData& submesh, std::span<co
     std::vector<MorphTargetData> targets;
     for (const std::uint32_t morph : morphs) {
         std::map<std::uint32_t, Offsets> sums;
+        bool hasTangents = false;
         for (auto [entry, end] = byMorph.equal_range(morph); entry != end; ++entry) {
             const MorphTargetData& target = *entry->second;
+            hasTangents = hasTangents || !target.tangents.empty();
             for (std::size_t at = 0; at < target.vertices.size(); ++at) {
                 Offsets& sum = sums.try_emplace(sums.end(), target.vertices[at])->second;
                 sum.position += target.positions[at];
                 sum.normal += target.normals.empty() ? Vector3::Zero() : target.normals[at];
+                sum.tangent += target.tangents.empty() ? Vector3::Zero() : target.tangents[at];
             }
         }
         MorphTargetData& merged = targets.emplace_back(MorphTargetData{.morph = morph});
@@ -69,6 +73,9 @@ std::vector<MorphTargetData> targetsFor(const SubmeshData& submesh, std::span<co
             merged.vertices.push_back(vertex);
             merged.positions.push_back(sum.position);
             merged.normals.push_back(sum.normal);
+            if (hasTangents) {
+                merged.tangents.push_back(sum.tangent);
+            }
         }
     }
     return targets;

@@ -15,7 +15,8 @@ std::vector<Vector3> unitNormals(const SubmeshData& submesh);
 /// The morphs that move any of the mesh's submeshes, ascending.
 std::vector<std::uint32_t> morphsOf(const MeshData& mesh);
 
-/// For each of the morphs, the sum of the submesh's targets, with a normal for each of its vertices.
+/// For each of the morphs, the sum of the submesh's targets, with a normal for each of its vertices, and a
+/// tangent if any of them has those.
 std::vector<MorphTargetData> targetsFor(const SubmeshData& submesh, std::span<const std::uint32_t> morphs);
 
 /// The index of the submesh's material in that set, or -1.
