@@ -152,7 +152,7 @@ Result<NodeId> Scene::addGround(const GroundNode& ground, const NodeOptions& opt
 Result<std::vector<DetailLevel>> Scene::levels(NodeId mesh) const {
     const Result<MeshContent*> held = state_->contentOf<MeshContent>(mesh, "a mesh");
     SINEW_TRY(held);
-    return (*held)->levels.toVector();
+    return catchOutOfMemory({}, [&]() -> Result<std::vector<DetailLevel>> { return (*held)->levels.toVector(); });
 }
 
 Result<void> Scene::setLevels(NodeId mesh, std::span<const DetailLevel> levels) {

@@ -73,29 +73,35 @@ Result<void> replaceSlot(GeometrySlot& slot, Result<GeometrySlot> made) {
 }
 
 Result<void> rebuildBox(GeometrySlot& slot, const Box& box, Allocator& allocator) {
-    ModelData look;
-    MeshGatherer gatherer{look};
-    if (const CoreMesh& mesh = slot.asset.model->mesh(slot.mesh); mesh.submeshCount() > 0) {
-        gatherer.addMaterial(gatherer.dataOf(*slot.asset.model), mesh.submesh(0).materialThread());
-    }
-    return replaceSlot(slot, bakeBox(box, std::move(look), allocator));
+    return catchOutOfMemory("a scene's geometry", [&]() -> Result<void> {
+        ModelData look;
+        MeshGatherer gatherer{look};
+        if (const CoreMesh& mesh = slot.asset.model->mesh(slot.mesh); mesh.submeshCount() > 0) {
+            gatherer.addMaterial(gatherer.dataOf(*slot.asset.model), mesh.submesh(0).materialThread());
+        }
+        return replaceSlot(slot, bakeBox(box, std::move(look), allocator));
+    });
 }
 
 } // namespace
 
 Result<GeometryId> Scene::addGeometry(const SceneGeometry& source, std::string_view name) {
-    Result<GeometrySlot> slot = std::visit(SlotMaker{*state_->allocator}, source);
-    SINEW_TRY(slot);
-    SINEW_TRY(slot->name.assign(*state_->allocator, name));
-    const Result<std::uint32_t> index = state_->geometries.add(*state_->allocator, std::move(*slot));
-    SINEW_TRY(index);
-    return state_->geometries.idOf(*index);
+    return catchOutOfMemory("a scene's geometry", [&]() -> Result<GeometryId> {
+        Result<GeometrySlot> slot = std::visit(SlotMaker{*state_->allocator}, source);
+        SINEW_TRY(slot);
+        SINEW_TRY(slot->name.assign(*state_->allocator, name));
+        const Result<std::uint32_t> index = state_->geometries.add(*state_->allocator, std::move(*slot));
+        SINEW_TRY(index);
+        return state_->geometries.idOf(*index);
+    });
 }
 
 Result<void> Scene::setGeometry(GeometryId geometry, const SceneGeometry& source) {
-    const Result<GeometrySlot*> slot = state_->geometryOf(geometry);
-    SINEW_TRY(slot);
-    return replaceSlot(**slot, std::visit(SlotMaker{*state_->allocator}, source));
+    return catchOutOfMemory("a scene's geometry", [&]() -> Result<void> {
+        const Result<GeometrySlot*> slot = state_->geometryOf(geometry);
+        SINEW_TRY(slot);
+        return replaceSlot(**slot, std::visit(SlotMaker{*state_->allocator}, source));
+    });
 }
 
 Result<GeometryId> Scene::findGeometry(std::string_view name) const {

@@ -144,7 +144,9 @@ private:
 
 /// The checks of scene data blame an asset, but here the caller is to blame.
 inline Result<void> asArgument(const Result<void>& checked) {
-    return checked ? checked : Error{ErrorCode::InvalidArgument, checked.error().message};
+    return checked || checked.error().code == ErrorCode::OutOfMemory
+               ? checked
+               : badArgument(std::string_view{checked.error().message});
 }
 
 inline std::int32_t boneIndex(std::optional<BoneId> bone) {

@@ -98,11 +98,14 @@ std::vector<NodeId> Scene::nodes() const {
 Result<std::vector<NodeId>> Scene::children(std::optional<NodeId> parent) const {
     const Result<NodeIndex> index = state_->indexOf(parent);
     SINEW_TRY(index);
-    std::vector<NodeId> found;
-    for (NodeIndex node = state_->nodes[*index].children.first; node != 0; node = state_->nodes[node].siblings.next) {
-        found.push_back(state_->nodes.idOf(node));
-    }
-    return found;
+    return catchOutOfMemory({}, [&]() -> Result<std::vector<NodeId>> {
+        std::vector<NodeId> found;
+        for (NodeIndex node = state_->nodes[*index].children.first; node != 0;
+             node = state_->nodes[node].siblings.next) {
+            found.push_back(state_->nodes.idOf(node));
+        }
+        return found;
+    });
 }
 
 Result<NodeId> Scene::find(std::string_view name, std::optional<NodeId> below) const {
@@ -183,7 +186,8 @@ Result<void> Scene::setVisible(NodeId node, bool visible) {
 Result<std::vector<UserValue>> Scene::userData(NodeId node) const {
     const Result<NodeIndex> index = state_->indexOf(node);
     SINEW_TRY(index);
-    return toUserData(state_->nodes[*index].userData);
+    return catchOutOfMemory(
+        {}, [&]() -> Result<std::vector<UserValue>> { return toUserData(state_->nodes[*index].userData); });
 }
 
 Result<void> Scene::setUserData(NodeId node, std::span<const UserValue> values) {

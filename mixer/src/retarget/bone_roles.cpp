@@ -240,20 +240,22 @@ Result<void> detail::checkPairs(const ModelData& source, const ModelData& target
 }
 
 Result<BoneMap> guessBoneMap(const ModelData& source, const ModelData& target, std::span<const BonePair> given) {
-    SINEW_TRY(checkPairs(source, target, given));
-    BoneMap map{pairRoles(findRoles(source.bones), findRoles(target.bones))};
-    if (map.pairs.empty()) {
-        map.pairs = pairNames(source.bones, target.bones);
-    }
-    for (const BonePair& pair : given) {
-        std::erase_if(map.pairs, [&](const BonePair& guess) {
-            return guess.source == pair.source || guess.target == pair.target;
-        });
-    }
-    map.pairs.insert(map.pairs.end(), given.begin(), given.end());
-    map.unmappedSources = leftOut(source.bones.size(), map.pairs, &BonePair::source);
-    map.unmappedTargets = leftOut(target.bones.size(), map.pairs, &BonePair::target);
-    return map;
+    return catchOutOfMemory(source.file, [&]() -> Result<BoneMap> {
+        SINEW_TRY(checkPairs(source, target, given));
+        BoneMap map{pairRoles(findRoles(source.bones), findRoles(target.bones))};
+        if (map.pairs.empty()) {
+            map.pairs = pairNames(source.bones, target.bones);
+        }
+        for (const BonePair& pair : given) {
+            std::erase_if(map.pairs, [&](const BonePair& guess) {
+                return guess.source == pair.source || guess.target == pair.target;
+            });
+        }
+        map.pairs.insert(map.pairs.end(), given.begin(), given.end());
+        map.unmappedSources = leftOut(source.bones.size(), map.pairs, &BonePair::source);
+        map.unmappedTargets = leftOut(target.bones.size(), map.pairs, &BonePair::target);
+        return map;
+    });
 }
 
 } // namespace sinew

@@ -297,24 +297,26 @@ private:
 
 Result<AnimationData> retarget(const ModelData& source, const AnimationData& clip, const ModelData& target,
                                std::span<const BonePair> pairs, const RetargetOptions& options) {
-    SINEW_TRY(checkPairs(source, target, pairs));
-    for (const ModelData* model : {&source, &target}) {
-        SINEW_TRY(validateMeshes(*model));
-    }
-    SINEW_TRY(validateAnimation(clip, source));
-    if (pairs.empty()) {
-        return badArgument(filePrefix(source.file), "none of its bones is paired with one of ",
-                           target.file.empty() ? "the target" : target.file);
-    }
-    if (clip.additive) {
-        return badArgument("\"", clip.name, "\" is additive; retarget the plain clip, and make that additive");
-    }
-    if (!(options.keysPerSecond > 0.0F && isUsable(options.keysPerSecond))) {
-        return badArgument("the keys a second are ", options.keysPerSecond, ", but must be finite and above 0");
-    }
-    AnimationData result = Retargeter{source, clip, target, pairs}.run(clip, options);
-    SINEW_TRY(validateAnimation(result, target));
-    return result;
+    return catchOutOfMemory(source.file, [&]() -> Result<AnimationData> {
+        SINEW_TRY(checkPairs(source, target, pairs));
+        for (const ModelData* model : {&source, &target}) {
+            SINEW_TRY(validateMeshes(*model));
+        }
+        SINEW_TRY(validateAnimation(clip, source));
+        if (pairs.empty()) {
+            return badArgument(filePrefix(source.file), "none of its bones is paired with one of ",
+                               target.file.empty() ? "the target" : target.file);
+        }
+        if (clip.additive) {
+            return badArgument("\"", clip.name, "\" is additive; retarget the plain clip, and make that additive");
+        }
+        if (!(options.keysPerSecond > 0.0F && isUsable(options.keysPerSecond))) {
+            return badArgument("the keys a second are ", options.keysPerSecond, ", but must be finite and above 0");
+        }
+        AnimationData result = Retargeter{source, clip, target, pairs}.run(clip, options);
+        SINEW_TRY(validateAnimation(result, target));
+        return result;
+    });
 }
 
 } // namespace sinew

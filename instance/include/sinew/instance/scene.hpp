@@ -83,7 +83,8 @@ struct QueryOptions {
 /// A tree of named nodes. A world transform is worked out when it is needed, and again only after something above it
 /// has moved. Use a Scene from one thread at a time, even to read it; separate ones may share a CoreScene.
 ///
-/// A stale id, a node of the wrong kind or a number that is not finite fails the call, which then changes nothing.
+/// A stale id, a node of the wrong kind, a number that is not finite or a lack of memory fails the call, which then
+/// changes nothing. nodes() and toData() give no Result, and throw std::bad_alloc as a std::vector does.
 /// Moving, reparenting, hiding, updating and querying do not allocate in a steady frame.
 class SINEW_API Scene {
 public:
