@@ -10,8 +10,11 @@ sinew_add_runtime_library(physique
     src/bounds.cpp
     ${CMAKE_CURRENT_BINARY_DIR}/shaders.cpp
     src/cloth_checks.cpp
+    src/cloth_output.cpp
+    src/cloth_scale.cpp
     src/cloth_solver.cpp
     src/cloth_state.cpp
+    src/cloth_surface.cpp
     src/dual_quaternion.cpp
     src/dual_quaternion_kernel.cpp
     src/hardware/builder.cpp

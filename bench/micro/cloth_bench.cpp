@@ -1,3 +1,5 @@
+#include "micro/reporting.hpp"
+
 #include <sinew/core/bake.hpp>
 #include <sinew/instance/model.hpp>
 
@@ -56,6 +58,23 @@ void cloth(benchmark::State& state) {
                                     benchmark::Counter::kIsIterationInvariantRate | benchmark::Counter::kInvert};
 }
 BENCHMARK(cloth)->ArgNames({"side", "capsules"})->ArgsProduct({{8, 16, 64}, {0, 4}});
+
+/// What skin() costs with the simulated positions alone, and with the normals that follow them.
+void clothOutput(benchmark::State& state) {
+    Model model{bake({.bones = {{}}, .meshes = {{.submeshes = {curtain(16)}}}}).value()};
+    model.enableCloth().value();
+    model.update(0.1F);
+    const std::size_t count = model.physique().vertexCount();
+    std::vector<std::array<Vector3, 2>> vertices(count);
+    const SkinTargets targets{{&vertices[0][0], sizeof vertices[0], count},
+                              {state.range(0) != 0 ? &vertices[0][1] : nullptr, sizeof vertices[0], count}};
+    for ([[maybe_unused]] const auto iteration : state) {
+        model.skin(targets).value();
+        benchmark::ClobberMemory();
+    }
+    reportTimePer(state, "vertex", count);
+}
+BENCHMARK(clothOutput)->ArgName("normals")->Arg(0)->Arg(1);
 
 } // namespace
 } // namespace sinew::bench

@@ -71,6 +71,16 @@ BENCHMARK_CAPTURE(skinningMethod, dualQuaternion, SkinningMethod::DualQuaternion
     ->ArgNames({"influences", "tangents"})
     ->ArgsProduct({{2, 4}, {0, 1}});
 
+/// The root is stretched, so every block takes the kernel for bones with scale.
+void stretchedDualQuaternions(benchmark::State& state) {
+    Model model = walking(character(argument(state, 0)));
+    model.setSkinningMethod(SkinningMethod::DualQuaternion).value();
+    model.overrides().set(BoneId{0}, {.scale = Vector3{1.0F, 1.2F, 1.0F}}).value();
+    model.pose();
+    timeSkinning(state, model);
+}
+BENCHMARK(stretchedDualQuaternions)->ArgName("influences")->Arg(2)->Arg(4);
+
 /// What posing costs more with dual quaternions.
 void dualQuaternionPalette(benchmark::State& state) {
     const Model model = walking(character());

@@ -182,12 +182,12 @@ Deformation Model::deformation() const noexcept {
 
 Result<void> Model::skin(const SkinTargets& targets) const {
     SINEW_TRY(physique_.skin(deformation(), targets));
-    return cloth_.empty() ? Result<void>{} : cloth()->apply(physique_, targets.positions);
+    return cloth_.empty() ? Result<void>{} : cloth()->apply(physique_, deformation(), targets);
 }
 
 Result<void> Model::skin(const CoreSubmesh& submesh, const SkinTargets& targets) const {
     SINEW_TRY(sinew::skin(core(), submesh, deformation(), targets));
-    return cloth_.empty() ? Result<void>{} : cloth()->apply(submesh, targets.positions);
+    return cloth_.empty() ? Result<void>{} : cloth()->apply(submesh, deformation(), targets);
 }
 
 bool Model::isMirrored(const MeshPart& part) const noexcept {

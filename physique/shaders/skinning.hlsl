@@ -42,11 +42,11 @@ float sinewHandedness(SinewSkin skin) {
 // Dual quaternions take a vertex to the vector part of sum(w y q) / sum(w q), where y is the point that a bone of
 // weight w and rotation q takes it to.
 struct SinewSum {
-    float3 sizes;       // the sums of w, w size and w thickness
-    float4 rotation;    // of w q
+    float4 sizes;     // the sums of w, w size, w thickness and w size size
+    float4 rotation;  // of w q
     float weight;     // of w, but for what is blended linearly
     SinewSkin points; // of w y q: the rows that give its x, y and z
-    float4 pointsW;     // and the row for its w
+    float4 pointsW;   // and the row for its w
     SinewSkin rows;   // of what is blended linearly
 };
 
@@ -76,10 +76,11 @@ void sinewAddRows(inout SinewSum sum, float weight, SinewSkin bone) {
 
 #if SINEW_BONE_SIZE == 4
 
-float3 sinewSizes(float slot) {
+float4 sinewSizes(float slot) {
     SinewSkin bone = sinewBone(slot);
     float squares = dot(bone.x.xyz, bone.x.xyz) + dot(bone.y.xyz, bone.y.xyz) + dot(bone.z.xyz, bone.z.xyz);
-    return float3(1.0, sqrt(squares / 3.0), sinewHandedness(bone) * length(SINEW_PALETTE(4 * int(slot) + 3)));
+    float thickness = sinewHandedness(bone) * length(SINEW_PALETTE(4 * int(slot) + 3));
+    return float4(1.0, sqrt(squares / 3.0), thickness, squares / 3.0);
 }
 
 void sinewAdd(inout SinewSum sum, float weight, float slot) {
@@ -88,7 +89,7 @@ void sinewAdd(inout SinewSum sum, float weight, float slot) {
     // A bone that is nearly flat, or mirrored unlike the rest, has no rotation to share and is blended linearly.
     float thickness = sinewSizes(slot).z;
     float least = min(sign(sum.sizes.z) * thickness * sum.sizes.x, abs(sum.sizes.z));
-    float turned = weight * clamp(4.0 * least / max(sum.sizes.y, 1e-30), 0.0, 1.0);
+    float turned = weight * clamp(4.0 * least * sum.sizes.y / max(sum.sizes.w * sum.sizes.x, 1e-30), 0.0, 1.0);
     sinewAddRows(sum, weight - turned, bone);
     q *= sinewSide(sum, q) * turned / max(abs(thickness), 1e-30);
     sum.rotation += q;

@@ -123,14 +123,17 @@ public:
     HWY_INLINE RotationShares(const DualQuaternion* motions, const BlockBones& bones, std::size_t lane) {
         Vec weightSum = splat(0.0F);
         Vec size = weightSum;
+        Vec squaredSize = weightSum;
         Vec thickness = weightSum;
         for (std::size_t bone = 0; bone < bones.count; ++bone) {
             const Vec weight = load(bones.weights[bone], lane);
             weightSum = weightSum + weight;
-            size = hn::MulAdd(weight, splat(motions[bones.slots[bone]].size), size);
+            const Vec own = splat(motions[bones.slots[bone]].size);
+            size = hn::MulAdd(weight, own, size);
+            squaredSize = hn::MulAdd(weight * own, own, squaredSize);
             thickness = hn::MulAdd(weight, splat(motions[bones.slots[bone]].thickness), thickness);
         }
-        const Vec gain = splat(thinRatio) / hn::Max(size, splat(1e-30F));
+        const Vec gain = splat(thinRatio) * size / hn::Max(squaredSize * weightSum, splat(1e-30F));
         perThickness_ = hn::CopySign(gain * weightSum, thickness);
         most_ = hn::Min(gain * hn::Abs(thickness), splat(1.0F));
     }

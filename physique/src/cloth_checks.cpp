@@ -4,6 +4,13 @@
 
 namespace sinew::detail {
 
+Result<void> checkSameCore(const Physique& physique, const CoreModel& core) {
+    if (&physique.core() != &core) {
+        return badArgument("the physique and the spring system have different core models");
+    }
+    return {};
+}
+
 Result<void> checkClothOptions(const ClothOptions& options) {
     constexpr std::uint32_t mostRepeats = 1000;
     if (!options.wind.allFinite() || (options.gravity && !options.gravity->allFinite())) {

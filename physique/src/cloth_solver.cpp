@@ -106,11 +106,11 @@ private:
 
 // Cloth is often coarser than a limb is thick, so a limb would pass between vertices that collided alone.
 // `before` tells on which side it belongs. Gives the square of the longest push.
-float pushOut(const SubmeshLayout& submesh, const Capsule& capsule, std::span<Vector4> points,
+float pushOut(const ClothPiece& piece, const Capsule& capsule, std::span<Vector4> points,
               std::span<const Vector4> before) {
     float furthestSquared = 0.0F;
-    const std::span<const float> weights = submesh.clothWeights;
-    for (const auto& [first, second] : submesh.clothEdges) {
+    const std::span<const float> weights = piece.weights;
+    for (const auto& [first, second] : piece.submesh->clothEdges) {
         Vector4& a = points[first];
         Vector4& b = points[second];
         if (!capsule.isNear(a, b)) {
@@ -141,11 +141,11 @@ float pushOut(const SubmeshLayout& submesh, const Capsule& capsule, std::span<Ve
 
 } // namespace
 
-void carry(const SubmeshLayout& submesh, const Matrix3x4& motion, std::span<Vector4> points) {
+void carry(const ClothPiece& piece, const Matrix3x4& motion, std::span<Vector4> points) {
     const std::array<Vector4, 4> columns{padded(motion.col(0)), padded(motion.col(1)), padded(motion.col(2)),
                                          padded(motion.col(3))};
     for (std::size_t vertex = 0; vertex < points.size(); ++vertex) {
-        if (submesh.clothWeights[vertex] > 0.0F) {
+        if (piece.weights[vertex] > 0.0F) {
             const Vector4 point = points[vertex];
             points[vertex] = point.x() * columns[0] + point.y() * columns[1] + point.z() * columns[2] + columns[3];
         }
@@ -153,7 +153,7 @@ void carry(const SubmeshLayout& submesh, const Matrix3x4& motion, std::span<Vect
 }
 
 void integrate(ClothPiece& piece, const StepForces& forces, float shareLeft) {
-    const std::span<const float> weights = piece.submesh->clothWeights;
+    const std::span<const float> weights = piece.weights;
     // The new points replace the oldest, and the arrays change places.
     std::swap(piece.points, piece.lastPoints);
     for (std::size_t vertex = 0; vertex < weights.size(); ++vertex) {
@@ -173,8 +173,7 @@ void relax(std::span<ClothPiece> pieces) {
     std::span<const ClothLink> waiting;
     Vector4* waitingPoints = nullptr;
     for (ClothPiece& piece : pieces) {
-        const std::span<const ClothLink> links =
-            piece.running ? piece.submesh->clothLinks : std::span<const ClothLink>{};
+        const std::span<const ClothLink> links = piece.running ? piece.links : std::span<const ClothLink>{};
         Vector4* points = piece.points.data();
         const std::size_t both = std::min(links.size(), waiting.size());
         for (std::size_t index = 0; index < both; ++index) {
@@ -196,8 +195,8 @@ void collide(ClothPiece& piece, std::span<const MovingCapsule> capsules, Moment 
         for (const MovingCapsule& moving : capsules) {
             const Capsule capsule{shown ? moving.posed : moving.stepped, moving.radius,
                                   shown ? moving.stepped : moving.lastStepped};
-            const float furthestSquared = pushOut(*piece.submesh, capsule, shown ? piece.shown : piece.points,
-                                                  shown ? piece.points : piece.lastPoints);
+            const float furthestSquared =
+                pushOut(piece, capsule, shown ? piece.shown : piece.points, shown ? piece.points : piece.lastPoints);
             deep = deep || furthestSquared > deepShare * deepShare * moving.radius * moving.radius;
         }
     }

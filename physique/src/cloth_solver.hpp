@@ -1,6 +1,7 @@
 #pragma once
 
-#include "baked/mesh.hpp"
+#include "cloth_scale.hpp"
+#include "cloth_surface.hpp"
 
 #include <sinew/core/allocator.hpp>
 #include <sinew/core/ids.hpp>
@@ -35,6 +36,12 @@ struct ClothPiece {
     bool running = false; // if not, the arrays mean nothing
     Bounds bounds;
 
+    ClothScale scale;
+    ClothSurface surface;
+    std::span<const ClothLink> links; // at their lengths for this update
+    /// The submesh's, but 0 for the copies of a split vertex: those are not simulated, and are shown where it is.
+    Buffer<float> weights;
+
     Buffer<Vector4> memory;
     std::span<Vector4> posed;     // skinned for this update
     std::span<Vector4> lastPosed; // and for the one before
@@ -57,7 +64,7 @@ inline Vector4 stepBack(const Vector4& now, const Vector4& before, float shareLe
 }
 
 /// Transforms the free vertices.
-void carry(const SubmeshLayout& submesh, const Matrix3x4& motion, std::span<Vector4> points);
+void carry(const ClothPiece& piece, const Matrix3x4& motion, std::span<Vector4> points);
 
 /// Puts the pins in their place for this step, and lets the free vertices fly.
 void integrate(ClothPiece& piece, const StepForces& forces, float shareLeft);

@@ -26,14 +26,20 @@ void savePiece(const ClothPiece& piece, StateWriter& out) {
         return;
     }
     out(piece.bounds.min, piece.bounds.max);
-    // In the file's order, which does not depend on the baker.
+    // In the file's order and without copies, which does not depend on the baker.
+    const std::span<const std::uint32_t> sources = piece.submesh->sourceVertices();
     for (const std::span<Vector4> array : lastingArrays(piece)) {
         const std::size_t start = out.size();
+        const auto put = [&](std::size_t vertex) {
+            out.overwrite(start + sizeof(Vector3) * sources[vertex], array[vertex].data(), sizeof(Vector3));
+        };
         for (std::size_t vertex = 0; vertex < array.size(); ++vertex) {
-            out.overwrite(start + sizeof(Vector3) * piece.submesh->source[vertex], array[vertex].data(),
-                          sizeof(Vector3));
+            put(vertex);
         }
-        out.skip(sizeof(Vector3) * array.size());
+        for (const ClothCopy& copy : piece.submesh->clothCopies) {
+            put(copy.original);
+        }
+        out.skip(sizeof(Vector3) * piece.submesh->sourceVertexCount());
     }
 }
 
@@ -45,11 +51,13 @@ Result<void> restorePiece(ClothPiece& piece, StateReader& in) {
     if (running) {
         in(bounds.min, bounds.max);
     }
+    const std::span<const std::uint32_t> sources = piece.submesh->sourceVertices();
     for (const std::span<Vector4> array : lastingArrays(piece)) {
-        const std::span<const std::byte> bytes = in.take(running ? sizeof(Vector3) * array.size() : 0);
+        const std::span<const std::byte> bytes =
+            in.take(running ? sizeof(Vector3) * piece.submesh->sourceVertexCount() : 0);
         for (std::size_t vertex = 0; vertex < array.size() && running && in.commits(); ++vertex) {
             array[vertex].setZero();
-            std::memcpy(array[vertex].data(), &bytes[sizeof(Vector3) * piece.submesh->source[vertex]], sizeof(Vector3));
+            std::memcpy(array[vertex].data(), &bytes[sizeof(Vector3) * sources[vertex]], sizeof(Vector3));
         }
     }
     if (in.commits()) {

@@ -6,7 +6,8 @@
 //
 // A matrix that flattens space has no rotation, and no rotation leads from a mirrored bone to one that is not. So a
 // bone's weight passes over to linear blending as it gets thin beside the vertex's mean size, and stays there while it
-// is mirrored otherwise than the vertex's mean. docs/skinning.md has the formulas.
+// is mirrored otherwise than the vertex's mean. That mean size is weighted by the sizes too: a plain mean shrinks with
+// the thin bone, and would leave the change to the last moment.
 
 namespace sinew::detail {
 

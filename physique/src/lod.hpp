@@ -23,7 +23,7 @@ inline LodCut cutAt(const SubmeshLayout& submesh, float level) {
     }
     std::size_t keptRanks = 0;
     if (const std::size_t steps = submesh.collapses.size(); steps > 0) {
-        const auto removed = std::min(steps, static_cast<std::size_t>((1.0F - level) * static_cast<float>(steps)));
+        const std::size_t removed = collapsesAt(submesh, level);
         if (removed > 0) {
             cut.indices = cut.indices.first(3 * std::size_t{submesh.collapses[steps - removed].trianglesLeft});
         }

@@ -6,6 +6,7 @@
 
 #include "block_matrices-inl.hpp"
 #include "line_streamer-inl.hpp"
+#include "morphing-inl.hpp"
 #include "prefetching-inl.hpp"
 #include "vertex_stores-inl.hpp"
 
@@ -28,47 +29,6 @@ constexpr std::size_t packedStride = 2 * sizeof(Vector3);
 
 constexpr bool isPacked(Layout shape) {
     return shape == Layout::Packed || shape == Layout::Streamed || shape == Layout::Fetched;
-}
-
-/// Blocks are morphed a few at a time into the stack, where the skinning finds them in the nearest cache.
-using MorphChunk = std::array<VertexBlock, 48>;
-
-/// `count` blocks from `first` on with their targets added: in `chunk` if any moves them, or else where they are.
-HWY_NOINLINE std::span<const VertexBlock> morphBlocks(const SubmeshLayout& submesh, std::span<const float> weights,
-                                                      std::size_t first, std::size_t count, MorphChunk& chunk) {
-    std::span<const VertexBlock> blocks = submesh.blocks.subspan(first, count);
-    const std::uint32_t* moved = submesh.morphBlocks.data();
-    const VertexBlock* offsets = submesh.morphOffsets.data();
-    for (const MorphTarget target : submesh.morphTargets) {
-        if (weights[target.morph] == 0.0F) {
-            continue;
-        }
-        const Vec weight = splat(weights[target.morph]);
-        for (std::size_t entry = firstMorphEntry(submesh, target, first);
-             entry < target.end && moved[entry] < first + count; ++entry) {
-            if (blocks.data() != chunk.data()) [[unlikely]] {
-                std::copy(blocks.begin(), blocks.end(), chunk.begin());
-                blocks = {chunk.data(), count};
-            }
-            VertexBlock& block = chunk[moved[entry] - first];
-            for (std::size_t row = 0; row < block.size(); ++row) {
-                for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
-                    store(hn::MulAdd(load(offsets[entry][row], lane), weight, load(block[row], lane)), block[row],
-                          lane);
-                }
-            }
-        }
-    }
-    return blocks;
-}
-
-HWY_INLINE bool isMorphed(const SubmeshLayout& submesh, const float* weights) {
-    for (const MorphTarget& target : submesh.morphTargets) {
-        if (weights[target.morph] != 0.0F) {
-            return true;
-        }
-    }
-    return false;
 }
 
 /// Where the next vertex's attribute goes. One that is not wanted has a null pointer and a stride of 0.
@@ -122,6 +82,11 @@ public:
     }
 
 private:
+    struct MorphChunk {
+        std::array<VertexBlock, chunkBlocks> vertices;
+        std::array<TangentBlock, Tangents ? chunkBlocks : 0> tangents;
+    };
+
     HWY_INLINE Skinner(const SkinJob& job, std::size_t firstVertex, LineStreamer::Room& room)
         : palette_(job.deformation.palette.data()), motions_(job.deformation.dualQuaternions.data()),
           stretched_(job.deformation.stretched), unit_(job.targets.unitNormals), positions_(job.targets.positions),
@@ -154,8 +119,12 @@ private:
         std::size_t size = firstBlockSize(submesh.source.size());
         for (std::size_t first = 0; first < total;) {
             const std::span<const VertexBlock> blocks =
-                morphed ? morphBlocks(submesh, morphWeights, first, std::min(chunk.size(), total - first), chunk)
+                morphed ? morphBlocks(submesh, submesh.blocks.data(), submesh.morphOffsets.data(), morphWeights, first,
+                                      std::min(chunkBlocks, total - first), chunk.vertices.data())
                         : submesh.blocks.first(total);
+            if (Tangents && morphed) {
+                tangents = morphTangents(submesh, morphWeights, first, blocks, chunk.tangents.data());
+            }
             first += blocks.size();
             for (const VertexBlock& block : blocks) {
                 bones.count = *boneCounts++;

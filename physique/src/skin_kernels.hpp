@@ -35,6 +35,9 @@ inline std::size_t firstMorphEntry(const SubmeshLayout& submesh, const MorphTarg
     return static_cast<std::size_t>(std::lower_bound(blocks + target.first, blocks + target.end, block) - blocks);
 }
 
+/// Guards the division by which a morphed tangent is turned, where the normal has vanished or is reversed.
+inline constexpr float leastAlignment = 1e-6F;
+
 /// No vertex is larger, nor any row of a texture. A negative number of 32 or 64 bits is beyond it.
 inline constexpr std::size_t greatestStride = std::size_t{1} << 24;
 

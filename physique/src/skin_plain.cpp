@@ -1,4 +1,5 @@
 #include "dual_quaternion_blend.hpp"
+#include "ordered_math.hpp"
 #include "skin_kernels.hpp"
 
 namespace sinew::detail::plain {
@@ -33,14 +34,17 @@ Matrix3x4 blendMatrices(std::span<const Matrix3x4> palette, const Influences& bo
 Matrix3x4 blendDualQuaternions(const Deformation& deformation, const Influences& bones) {
     float weightSum = 0.0F;
     float size = 0.0F;
+    float squaredSize = 0.0F;
     float thickness = 0.0F;
     for (std::size_t bone = 0; bone < bones.count; ++bone) {
         const float weight = bones.weights[bone][bones.lane];
+        const DualQuaternion& motion = deformation.dualQuaternions[bones.slots[bone]];
         weightSum += weight;
-        size += weight * deformation.dualQuaternions[bones.slots[bone]].size;
-        thickness += weight * deformation.dualQuaternions[bones.slots[bone]].thickness;
+        size += weight * motion.size;
+        squaredSize += weight * motion.size * motion.size;
+        thickness += weight * motion.thickness;
     }
-    const float gain = thinRatio / std::max(size, 1e-30F);
+    const float gain = thinRatio * size / std::max(squaredSize * weightSum, 1e-30F);
     Matrix3x4 matrix = Matrix3x4::Zero();
     Quaternion rotation{0.0F, 0.0F, 0.0F, 0.0F};
     std::array<Quaternion, 4> columns{rotation, rotation, rotation, rotation};
@@ -72,20 +76,31 @@ Matrix3x4 skinningMatrix(const Deformation& deformation, const Influences& bones
                                                                             : blendDualQuaternions(deformation, bones);
 }
 
-VertexBlock morphedBlock(const SubmeshLayout& submesh, std::size_t block, std::span<const float> weights) {
-    VertexBlock vertices = submesh.blocks[block];
+/// Adds one block's `offsets`, which lie beside the submesh's morphBlocks, to its first rows.
+template <typename Block, typename Offsets>
+Block morphedBlock(Block vertices, std::span<const Offsets> offsets, const SubmeshLayout& submesh, std::size_t block,
+                   std::span<const float> weights) {
     for (const MorphTarget& target : submesh.morphTargets) {
         const std::size_t entry = weights[target.morph] == 0.0F ? target.end : firstMorphEntry(submesh, target, block);
-        if (entry == target.end || submesh.morphBlocks[entry] != block) {
+        if (entry == target.end || submesh.morphBlocks[entry] != block || offsets.empty()) {
             continue;
         }
-        for (std::size_t row = 0; row < vertices.size(); ++row) {
+        for (std::size_t row = 0; row < offsets[entry].size(); ++row) {
             for (std::size_t lane = 0; lane < laneCount; ++lane) {
-                vertices[row][lane] += weights[target.morph] * submesh.morphOffsets[entry][row][lane];
+                vertices[row][lane] += weights[target.morph] * offsets[entry][row][lane];
             }
         }
     }
     return vertices;
+}
+
+/// See turnTangents() in morphing-inl.hpp.
+Vector3 turnedTangent(const Vector3& tangent, const Vector3& normal, const Vector3& restTangent,
+                      const Vector3& restNormal) {
+    const Vector3 halfway = normal + restNormal * std::sqrt(orderedDot(normal, normal) /
+                                                            std::max(orderedDot(restNormal, restNormal), 1e-30F));
+    const float excess = orderedDot(normal, tangent) - orderedDot(restNormal, restTangent);
+    return tangent - halfway * (excess / std::max(orderedDot(normal, halfway), leastAlignment));
 }
 
 template <typename Value>
@@ -103,7 +118,12 @@ void skinRange(const SkinJob& job, const SkinRange& range) {
     };
     Influences bones{submesh.slots.data(), submesh.weights.data(), 0, 0};
     for (std::size_t block = 0, vertex = 0; vertex < range.vertexCount; ++block) {
-        const VertexBlock morphed = morphedBlock(submesh, block, job.deformation.morphWeights);
+        const std::span<const float> weights = job.deformation.morphWeights;
+        const VertexBlock morphed = morphedBlock(submesh.blocks[block], submesh.morphOffsets, submesh, block, weights);
+        const TangentBlock tangents =
+            targets.tangents.data != nullptr
+                ? morphedBlock(submesh.tangents[block], submesh.morphTangents, submesh, block, weights)
+                : TangentBlock{};
         const std::span<const VertexBlock> vertices{&morphed, 1};
         bones.count = submesh.boneCounts[block];
         for (bones.lane = 0; vertex < verticesInBlocks(block + 1, submesh.source.size()); ++bones.lane, ++vertex) {
@@ -114,8 +134,10 @@ void skinRange(const SkinJob& job, const SkinRange& range) {
             write(targets.normals, range.firstVertex + vertex,
                   finish(job.deformation.stretched ? stretchNormal(matrix, normal) : transformVector(matrix, normal)));
             if (targets.tangents.data != nullptr) {
-                const Vector3 tangent =
-                    finish(transformVector(matrix, readVector(submesh.tangents.subspan(block), bones.lane)));
+                const Vector3 turned = turnedTangent(readVector(std::span{&tangents, 1}, bones.lane), normal,
+                                                     readVector(submesh.tangents.subspan(block), bones.lane),
+                                                     readVector(submesh.blocks.subspan(block), bones.lane, 3));
+                const Vector3 tangent = finish(transformVector(matrix, turned));
                 const float side = submesh.tangents[block][3][bones.lane];
                 write(targets.tangents, range.firstVertex + vertex,
                       Vector4{tangent.x(), tangent.y(), tangent.z(), isMirror(matrix) ? -side : side});

@@ -3,7 +3,6 @@
 #include "cloth_checks.hpp"
 #include "cloth_motion.hpp"
 #include "cloth_solver.hpp"
-#include "lod.hpp"
 #include "ordered_math.hpp"
 #include "skin_kernels.hpp"
 
@@ -19,10 +18,26 @@ constexpr int finalRounds = 4;
 /// In steps. Rounding must not make 1/20 s fall just short of three steps of 1/60 s.
 constexpr double stepSlack = 1e-4;
 
-Result<void> checkCore(const Physique& physique, const CoreModel& core) {
-    if (&physique.core() != &core) {
-        return badArgument("the physique and the spring system have different core models");
+Result<void> preparePiece(ClothPiece& piece, const BakedModel& model, const BakedSubmesh& submesh,
+                          Allocator& allocator) {
+    const std::array arrays{&piece.posed, &piece.lastPosed, &piece.points, &piece.lastPoints, &piece.shown};
+    const std::size_t vertices = submesh.source.size();
+    SINEW_TRY(allocate(piece.memory, allocator, arrays.size() * vertices, "cloth", Vector4{Vector4::Zero()}));
+    for (std::size_t array = 0; array < arrays.size(); ++array) {
+        *arrays[array] = {&piece.memory[array * vertices], vertices};
     }
+    SINEW_TRY(allocate(piece.weights, allocator, vertices, "cloth"));
+    std::ranges::copy(submesh.clothWeights, piece.weights.begin());
+    for (const ClothCopy& copy : submesh.clothCopies) {
+        piece.weights[copy.copy] = 0.0F;
+    }
+    Result<ClothScale> scale = ClothScale::create(model, submesh, allocator);
+    SINEW_TRY(scale);
+    Result<ClothSurface> surface = ClothSurface::create(submesh, allocator);
+    SINEW_TRY(surface);
+    piece.scale = std::move(*scale);
+    piece.surface = std::move(*surface);
+    piece.submesh = &submesh;
     return {};
 }
 
@@ -36,19 +51,10 @@ Result<void> allocatePieces(Buffer<ClothPiece>& pieces, const BakedModel& model,
     ClothPiece* piece = pieces.begin();
     for (std::size_t mesh = 0; mesh < model.meshes.size(); ++mesh) {
         for (const BakedSubmesh& submesh : model.meshes[mesh]->submeshes) {
-            if (!isCloth(submesh)) {
-                continue;
+            if (isCloth(submesh)) {
+                piece->mesh = static_cast<MeshId>(mesh);
+                SINEW_TRY(preparePiece(*piece++, model, submesh, allocator));
             }
-            const std::array arrays{&piece->posed, &piece->lastPosed, &piece->points, &piece->lastPoints,
-                                    &piece->shown};
-            const std::size_t vertices = submesh.source.size();
-            SINEW_TRY(allocate(piece->memory, allocator, arrays.size() * vertices, "cloth", Vector4{Vector4::Zero()}));
-            for (std::size_t array = 0; array < arrays.size(); ++array) {
-                *arrays[array] = {&piece->memory[array * vertices], vertices};
-            }
-            piece->mesh = static_cast<MeshId>(mesh);
-            piece->submesh = &submesh;
-            ++piece;
         }
     }
     return {};
@@ -67,7 +73,7 @@ void measure(ClothPiece& piece) {
     Vector4 magnitude = Vector4::Zero(); // a sum, which unlike a maximum keeps a NaN
     for (std::size_t vertex = 0; vertex < piece.shown.size(); ++vertex) {
         magnitude += piece.shown[vertex].cwiseAbs();
-        if (piece.submesh->clothWeights[vertex] > 0.0F) {
+        if (piece.weights[vertex] > 0.0F) {
             low = low.cwiseMin(piece.shown[vertex]);
             high = high.cwiseMax(piece.shown[vertex]);
         }
@@ -92,20 +98,6 @@ bool pinsJumped(const ClothPiece& piece, float distance) {
         }
     }
     return false;
-}
-
-/// The stream comes by value, so that the compiler need not fear that the stores change it.
-void write(const ClothPiece& piece, const VertexStream positions, std::size_t firstVertex, std::size_t count) {
-    if (!piece.running || positions.data == nullptr) {
-        return;
-    }
-    const std::span<const float> weights = piece.submesh->clothWeights;
-    const std::span<const Vector4> shown = piece.shown;
-    for (std::size_t vertex = 0; vertex < count; ++vertex) {
-        if (weights[vertex] > 0.0F) {
-            std::memcpy(elementOf(positions, firstVertex + vertex), shown[vertex].data(), sizeof(Vector3));
-        }
-    }
 }
 
 Segment transformed(const Matrix3x4& motion, const Segment& segment) {
@@ -251,7 +243,7 @@ bool SpringSystem::worldJumped() const noexcept {
 
 Result<void> SpringSystem::update(float seconds, const Physique& physique, const Deformation& deformation,
                                   std::span<const Matrix3x4> bones) {
-    SINEW_TRY(checkCore(physique, *core_));
+    SINEW_TRY(checkSameCore(physique, *core_));
     SINEW_TRY(checkRoom("the list of bones", bones.size(), colliders_.empty() ? 0 : core_->skeleton().boneCount()));
     // Nothing reads `posed` between updates, so a failure here leaves no trace.
     for (ClothPiece& piece : pieces_) {
@@ -265,6 +257,9 @@ Result<void> SpringSystem::update(float seconds, const Physique& physique, const
             piece.running = false;
         } else if (!piece.running || pinsJumped(piece, teleportDistance())) {
             restart(piece);
+        }
+        if (piece.running) {
+            piece.links = piece.scale.scaledLinks(*piece.submesh, deformation.palette);
         }
     }
     placeColliders(bones);
@@ -286,7 +281,9 @@ void SpringSystem::placeColliders(std::span<const Matrix3x4> bones) noexcept {
         MovingCapsule& capsule = capsules_[index];
         const Vector3 move = (axis.start - capsule.posed.start).head<3>();
         const bool continues = capsulesPlaced_ && orderedDot(move, move) <= teleportDistance() * teleportDistance();
-        capsule = {axis, continues ? capsule.posed : axis, continues ? capsule.stepped : axis, {}, collider.radius};
+        const float radius =
+            collider.radius * thickening(*baked(*core_).rig, collider.bone, bones[toIndex(collider.bone)]);
+        capsule = {axis, continues ? capsule.posed : axis, continues ? capsule.stepped : axis, {}, radius};
     }
     capsulesPlaced_ = true;
 }
@@ -331,8 +328,8 @@ void SpringSystem::takeStep(float shareLeft, const Transform& world) noexcept {
             continue;
         }
         if (lag_) {
-            carry(*piece.submesh, motion, piece.points);
-            carry(*piece.submesh, motion, piece.lastPoints);
+            carry(piece, motion, piece.points);
+            carry(piece, motion, piece.lastPoints);
         }
         integrate(piece, forces, shareLeft);
     }
@@ -352,17 +349,19 @@ void SpringSystem::show() noexcept {
         if (!piece.running) {
             continue;
         }
-        const SubmeshLayout& submesh = *piece.submesh;
         for (std::size_t vertex = 0; vertex < piece.shown.size(); ++vertex) {
-            piece.shown[vertex] = submesh.clothWeights[vertex] > 0.0F
+            piece.shown[vertex] = piece.weights[vertex] > 0.0F
                                       ? stepBack(piece.points[vertex], piece.lastPoints[vertex], -ahead)
                                       : piece.posed[vertex];
         }
         if (lag_) {
-            carry(submesh, feltShare(*lag_, options_.inertia), piece.shown);
+            carry(piece, feltShare(*lag_, options_.inertia), piece.shown);
         }
         if (ahead > stepSlack) {
             collide(piece, capsules_, Moment::Shown, finalRounds);
+        }
+        for (const auto& [copy, original] : piece.submesh->clothCopies) {
+            piece.shown[copy] = piece.shown[original];
         }
         measure(piece);
         if (!piece.running) {
@@ -370,37 +369,6 @@ void SpringSystem::show() noexcept {
         }
         std::swap(piece.posed, piece.lastPosed);
     }
-}
-
-Result<void> SpringSystem::apply(const Physique& physique, const VertexStream& positions) const {
-    SINEW_TRY(checkCore(physique, *core_));
-    SINEW_TRY(checkStream("the stream of positions", positions, sizeof(Vector3), physique.vertexCount()));
-    // Pieces are in the order of the meshes. This runs every frame, and parts() would cost several times as much.
-    const ClothPiece* piece = pieces_.begin();
-    std::size_t firstVertex = 0;
-    for (std::size_t mesh = 0; piece != pieces_.end(); ++mesh) {
-        const bool attached = physique.isAttached(static_cast<MeshId>(mesh));
-        for (const BakedSubmesh& submesh : baked(*core_).meshes[mesh]->submeshes) {
-            const std::size_t count = attached ? cutAt(submesh, physique.lodLevel()).vertexCount : 0;
-            if (!submesh.springs.empty()) {
-                write(*piece++, positions, firstVertex, count);
-            }
-            firstVertex += count;
-        }
-    }
-    return {};
-}
-
-Result<void> SpringSystem::apply(const CoreSubmesh& submesh, const VertexStream& positions) const {
-    SINEW_TRY(checkStream("the stream of positions", positions, sizeof(Vector3), submesh.vertexCount()));
-    const ClothPiece* piece =
-        std::find_if(pieces_.begin(), pieces_.end(), [&](const ClothPiece& one) { return one.submesh == &submesh; });
-    if (piece != pieces_.end()) {
-        write(*piece, positions, 0, submesh.vertexCount());
-    } else if (submesh.springCount() > 0) {
-        return badArgument("the submesh belongs to another model");
-    }
-    return {};
 }
 
 Bounds SpringSystem::bounds() const noexcept {

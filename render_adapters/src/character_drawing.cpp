@@ -302,7 +302,7 @@ Result<void> CharacterDrawing::drawOnCpu(const Call& call, const Seen& character
                               .unitNormals = false};
     SINEW_TRY(skin(call.core, look.submesh, deformationOf(call, character), targets));
     if (const SpringSystem* cloth = character.given->cloth) {
-        SINEW_TRY(cloth->apply(look.submesh, targets.positions));
+        SINEW_TRY(cloth->apply(look.submesh, deformationOf(call, character), targets));
     }
     const DrawOrder order = context_.orderOf(look.shade);
     for (std::size_t index = 0; index < look.part.batchCount; ++index) {

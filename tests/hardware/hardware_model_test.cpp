@@ -1,6 +1,7 @@
 #include "support/allocations.hpp"
 #include "support/assets.hpp"
 #include "support/fixtures.hpp"
+#include "support/playback.hpp"
 #include "support/random_model.hpp"
 #include "support/results.hpp"
 #include "support/vertices.hpp"
@@ -125,7 +126,7 @@ void expectLikePhysique(const CorePointer& core, const HardwareOptions& options,
 }
 
 /// Gives the first submesh of each mesh random collapses, and the second random fixed levels.
-CorePointer randomCoreWithLod(std::uint32_t seed, std::size_t influences) {
+CorePointer randomCoreWithLod(std::uint32_t seed, std::size_t influences, const BakeOptions& options = {}) {
     ModelData data = randomModel(seed, {.bones = 70, .vertices = 60, .maxInfluences = influences, .clips = 1});
     Random random{seed};
     for (MeshData& mesh : data.meshes) {
@@ -138,7 +139,7 @@ CorePointer randomCoreWithLod(std::uint32_t seed, std::size_t influences) {
             std::generate(level.begin(), level.end(), [&] { return random.below(60); });
         }
     }
-    return baked(data);
+    return baked(data, options);
 }
 
 constexpr std::array manyLevels{1.0F, 0.97F, 0.8F, 0.65F, 0.5F, 0.3F, 0.1F, 0.0F, -1.0F, 2.0F};
@@ -152,6 +153,20 @@ TEST(HardwareModel, RandomModelsSkinLikePhysiqueAtEveryLimitAndLevel) {
         expectLikePhysique(core, {.maxBones = 20, .maxVertices = 3 * seed}, manyLevels);
         expectLikePhysique(core, {.maxVertices = 25, .modelPalette = true}, manyLevels);
         expectLikePhysique(core, {.lod = false}, manyLevels);
+    }
+}
+
+TEST(HardwareModel, VerticesSplitAtSeamsChangeNoLevelsTriangles) {
+    const CorePointer whole = randomCoreWithLod(6, 4);
+    const CorePointer split = randomCoreWithLod(6, 4, {.tangentUvSet = 0});
+    ASSERT_GT(Physique{split}.vertexCount(), Physique{whole}.vertexCount());
+    expectLikePhysique(split, {.maxBones = 20}, manyLevels);
+    for (const float level : manyLevels) {
+        std::array physiques{Physique{whole}, Physique{split}};
+        for (Physique& physique : physiques) {
+            physique.setLodLevel(level).value();
+        }
+        EXPECT_EQ(sourceFaces(physiques[1]), sourceFaces(physiques[0])) << level;
     }
 }
 

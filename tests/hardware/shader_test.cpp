@@ -28,14 +28,17 @@ layout(location = 3) in vec4 weights;
 layout(location = 4) in vec4 moreWeights;
 layout(location = 5) in vec4 slots;
 layout(location = 6) in vec4 moreSlots;
+layout(location = 7) in vec3 positionOffset;
+layout(location = 8) in vec3 normalOffset;
+layout(location = 9) in vec3 tangentOffset;
 out vec3 outPosition;
 out vec3 outNormal;
 out vec4 outTangent;
 void main() {
     SinewSkin skin = INFLUENCES == 4 ? sinewBlend(weights, slots) : sinewBlend(weights, slots, moreWeights, moreSlots);
-    outPosition = sinewPosition(skin, position);
-    outNormal = normalize(sinewNormal(skin, normal));
-    outTangent = sinewTangent(skin, tangent);
+    outPosition = sinewPosition(skin, position + positionOffset);
+    outNormal = normalize(sinewNormal(skin, normal + normalOffset));
+    outTangent = sinewTangent(skin, sinewMorphTangent(tangent, tangentOffset, normal, normalOffset));
     outTangent.xyz = normalize(outTangent.xyz);
     gl_Position = vec4(outPosition, 1.0);
 })";
@@ -77,8 +80,25 @@ std::vector<Skinned> skinBatch(const HardwareModel& hardware, const HardwareBatc
     return skinned;
 }
 
-void uploadVertices(const HardwareModel& hardware) {
-    constexpr GLsizei stride = 80;
+/// Each vertex's weighted sums of the offsets of its position, normal and tangent.
+std::vector<std::array<Vector3, 3>> morphOffsets(const HardwareModel& hardware, std::span<const float> weights) {
+    std::vector<std::array<Vector3, 3>> sums(hardware.vertexCount(),
+                                             {Vector3::Zero(), Vector3::Zero(), Vector3::Zero()});
+    for (const HardwareBatch& batch : hardware.batches()) {
+        std::vector<std::array<Vector3, 3>> own(batch.vertexCount);
+        const auto stream = [&](std::size_t kind) { return VertexStream{&own[0][kind], sizeof own[0], own.size()}; };
+        for (const MorphId morph : batch.morphs) {
+            hardware.writeMorph(batch, morph, stream(0), stream(1), stream(2)).value();
+            for (std::size_t at = 0; at < 3 * own.size(); ++at) {
+                sums[batch.baseVertex + at / 3][at % 3] += weights[toIndex(morph)] * own[at / 3][at % 3];
+            }
+        }
+    }
+    return sums;
+}
+
+void uploadVertices(const HardwareModel& hardware, std::span<const float> morphWeights) {
+    constexpr GLsizei stride = 116;
     std::vector<std::byte> vertices(stride * hardware.vertexCount());
     const VertexLayout layout{.stride = stride,
                               .position = 0,
@@ -88,18 +108,24 @@ void uploadVertices(const HardwareModel& hardware) {
                               .tangent = 24,
                               .slotFormat = ComponentFormat::Uint8};
     hardware.writeVertices(vertices, layout).value();
+    const auto offsets = morphOffsets(hardware, morphWeights);
+    for (std::size_t vertex = 0; vertex < offsets.size(); ++vertex) {
+        std::ranges::copy(std::as_bytes(std::span{offsets[vertex]}), &vertices[vertex * stride + 80]);
+    }
     glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(vertices.size()), vertices.data(), GL_STATIC_DRAW);
     GLuint location = 0;
-    for (const std::uintptr_t offset : {0, 12, 24, 40, 56, 72, 76}) {
-        glVertexAttribPointer(location, location < 2 ? 3 : 4, location < 5 ? GL_FLOAT : GL_UNSIGNED_BYTE, GL_FALSE,
-                              stride, reinterpret_cast<const void*>(offset));
+    for (const std::uintptr_t offset : {0, 12, 24, 40, 56, 72, 76, 80, 92, 104}) {
+        glVertexAttribPointer(location, location < 2 || location > 6 ? 3 : 4,
+                              location < 5 || location > 6 ? GL_FLOAT : GL_UNSIGNED_BYTE, GL_FALSE, stride,
+                              reinterpret_cast<const void*>(offset));
         glEnableVertexAttribArray(location++);
     }
 }
 
 void expectLikePhysique(Scaling scaling, PaletteFormat format, std::size_t influences,
-                        const std::optional<Vector3>& someScales = {}) {
-    ModelData data = randomModel(5, {.bones = 40, .maxInfluences = influences, .clips = 1, .scaling = scaling});
+                        const std::optional<Vector3>& someScales = {}, std::size_t morphs = 0) {
+    ModelData data =
+        randomModel(5, {.bones = 40, .maxInfluences = influences, .clips = 1, .scaling = scaling, .morphs = morphs});
     for (Influence& influence : data.meshes[0].submeshes[0].influences) {
         influence.weight *= 0.8F;
     }
@@ -111,6 +137,9 @@ void expectLikePhysique(Scaling scaling, PaletteFormat format, std::size_t influ
     for (std::uint32_t bone = 0; bone < data.bones.size() && someScales; bone += 7) {
         model.overrides().set(BoneId{bone}, {.scale = someScales}).value();
     }
+    for (std::uint32_t morph = 0; morph < morphs; ++morph) {
+        model.morpher().setWeight(MorphId{morph}, 0.6F).value();
+    }
     model.mixer().blendCycle(AnimationId{0}, 1.0F, 0.0F).value();
     model.update(0.0F);
 
@@ -118,7 +147,7 @@ void expectLikePhysique(Scaling scaling, PaletteFormat format, std::size_t influ
                (format == PaletteFormat::DualQuaternion ? "\n#define SINEW_DUAL_QUATERNIONS" : "") +
                (format == PaletteFormat::ScaledDualQuaternion ? "\n#define SINEW_SCALED_DUAL_QUATERNIONS" : "") +
                (hardware->isStretched() ? "\n#define SINEW_STRETCHED\n" : "\n"));
-    uploadVertices(*hardware);
+    uploadVertices(*hardware, model.morpher().weights());
     ASSERT_EQ(glGetError(), static_cast<GLenum>(GL_NO_ERROR));
     for (const HardwareBatch& batch : hardware->batches()) {
         std::vector<Skinned> wanted(batch.submesh->vertexCount());
@@ -181,6 +210,11 @@ TEST_F(GlslSnippet, DualQuaternionSkinningEqualsPhysique) {
     expectLikePhysique(Scaling::Uniform, PaletteFormat::DualQuaternion, 4);
     expectLikePhysique(Scaling::Stretched, PaletteFormat::ScaledDualQuaternion, 8);
     expectLikePhysique(Scaling::Uniform, PaletteFormat::ScaledDualQuaternion, 4, Vector3::Constant(0.05F));
+}
+
+TEST_F(GlslSnippet, MorphedNormalsAndTangentsEqualPhysique) {
+    expectLikePhysique(Scaling::None, PaletteFormat::Rows3x4, 4, {}, 3);
+    expectLikePhysique(Scaling::Stretched, PaletteFormat::ScaledDualQuaternion, 4, {}, 3);
 }
 
 TEST(HlslSnippet, IsTheOtherLanguage) {

@@ -171,6 +171,49 @@ TEST(DualQuaternions, MatchAnIndependentBlendOnEverySimdTarget) {
     }
 }
 
+// Where the bones meet at one joint and stretch about it, the method comes down to a short statement: each bone's
+// stretched point is turned by its rotation q, and the result is the vector part of sum(w q p) / sum(w q).
+TEST(DualQuaternions, BlendEachBonesOwnStretchApartFromTheRotations) {
+    for (std::uint32_t seed = 0; seed < 12; ++seed) {
+        SCOPED_TRACE(seed);
+        const ModelData data = weightedCloud(seed, 2 + seed, 1 + seed / 2);
+        const SubmeshData& submesh = data.meshes[0].submeshes[0];
+        Random random{seed};
+        const Vector3 joint = random.point(2);
+        std::vector<Quaternion> rotations;
+        std::vector<Matrix3x4> stretches;
+        std::vector<Matrix3x4> palette;
+        while (palette.size() < data.bones.size()) {
+            const Quaternion axes = random.rotation();
+            rotations.push_back(random.rotation(88));
+            stretches.push_back(compose(toMatrix({.rotation = axes, .scale = Vector3::Ones() + random.point(0.4F)}),
+                                        toMatrix({.rotation = axes.conjugate()})));
+            palette.push_back(
+                compose(toMatrix({joint, rotations.back()}), compose(stretches.back(), toMatrix({-joint}))));
+        }
+        std::vector<Vector3> expected;
+        for (std::size_t vertex = 0; vertex < submesh.positions.size(); ++vertex) {
+            Quaternion points{0, 0, 0, 0};
+            Quaternion rotation = points;
+            float sum = 0;
+            for (std::uint32_t at = submesh.influenceStarts[vertex]; at < submesh.influenceStarts[vertex + 1]; ++at) {
+                const auto [bone, weight] = submesh.influences[at];
+                const Vector3 point = transformVector(stretches[bone], submesh.positions[vertex] - joint);
+                const Quaternion sided = rotations[bone].w() < 0 ? negated(rotations[bone]) : rotations[bone];
+                points.coeffs() += weight * (sided * Quaternion{0, point.x(), point.y(), point.z()}).coeffs();
+                rotation.coeffs() += weight * sided.coeffs();
+                sum += weight;
+            }
+            expected.emplace_back(sum * (joint + (points * rotation.inverse()).vec()));
+        }
+        const Physique physique{baked(data)};
+        onEverySimdTarget([&](std::string_view) {
+            EXPECT_TRUE(
+                allNear(skinWith(physique, palette, SkinningMethod::DualQuaternion).positions, expected, 2e-5F));
+        });
+    }
+}
+
 TEST(DualQuaternions, SeamsStayClosedHoweverFarApartTheBonesTurn) {
     // The second mesh has the first's vertices among others, so the baker groups them differently.
     ModelData data = weightedCloud(1, 9, 5);

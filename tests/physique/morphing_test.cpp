@@ -74,6 +74,93 @@ TEST(Morphing, AnyNumberOfTargetsOverAnyNumberOfVerticesMatchesTheReference) {
     }
 }
 
+Vertices shadedAt(Model& model, std::span<const float> weights) {
+    for (std::uint32_t morph = 0; morph < weights.size(); ++morph) {
+        model.morpher().setWeight(MorphId{morph}, weights[morph]).value();
+    }
+    model.pose();
+    Vertices vertices{model.physique().vertexCount()};
+    vertices.tangents.resize(vertices.positions.size());
+    model.skin(vertices.targets()).value();
+    return vertices;
+}
+
+TEST(Morphing, GeneratedNormalsAndTangentsTurnWithTheSurface) {
+    const Quaternion lift = turn(70, {1, 2, 3});
+    SubmeshData lid = submeshOf({{0, 0, 0}, {1, 0, 0}, {0, 1, 0}});
+    lid.normals.clear();
+    lid.uvSets = {{{0, 0}, {1, 0}, {0, 1}}};
+    lid.morphTargets = {
+        {.vertices = {1, 2},
+         .positions = {lift * Vector3::UnitX() - Vector3::UnitX(), lift * Vector3::UnitY() - Vector3::UnitY()}}};
+    ModelData data = boneChain(1);
+    data.morphs = {{"blink"}};
+    data.meshes = {{.bone = 0, .submeshes = {lid}}};
+    Model model{baked(data, {.tangentUvSet = 0})};
+    onEverySimdTarget([&](std::string_view) {
+        const Vertices vertices = shadedAt(model, std::array{1.0F});
+        for (std::size_t vertex = 0; vertex < 3; ++vertex) {
+            EXPECT_TRUE(isNear(vertices.normals[vertex], lift * Vector3::UnitZ()));
+            EXPECT_TRUE(isNear(Vector3{vertices.tangents[vertex].head<3>()}, lift * Vector3::UnitX()));
+        }
+    });
+}
+
+TEST(Morphing, TangentsTakeTheirOffsetsAndStayUnitAndPerpendicularAtAnyWeights) {
+    // Enough vertices for several chunks. Morph 0 spins the tangents in the surface, and the others tilt it.
+    constexpr std::uint32_t count = 1003;
+    Random random{1};
+    SubmeshData skin = submeshOf({count, Vector3::Zero()});
+    skin.morphTargets = {{0}, {1}, {2}};
+    for (std::uint32_t vertex = 0; vertex < count; ++vertex) {
+        const Vector3 normal = skin.normals[vertex] = random.direction();
+        const Vector3 tangent = normal.unitOrthogonal();
+        skin.tangents.emplace_back(tangent.x(), tangent.y(), tangent.z(), vertex % 2 == 0 ? 1.0F : -1.0F);
+        for (MorphTargetData& target : skin.morphTargets) {
+            if (vertex < count / 2 && random.chance(0.6F)) {
+                const Quaternion change = target.morph == 0 ? turn(40, normal) : random.rotation(50);
+                target.vertices.push_back(vertex);
+                target.positions.emplace_back(Vector3::Zero());
+                target.normals.push_back(target.morph == 0 ? Vector3::Zero() : Vector3{change * normal - normal});
+                target.tangents.resize(target.morph < 2 ? target.vertices.size() : 0, change * tangent - tangent);
+            }
+        }
+    }
+    ModelData data = boneChain(1);
+    data.morphs.resize(3);
+    data.meshes = {{.bone = 0, .submeshes = {skin}}};
+    Model model{baked(data)};
+    const std::span<const std::uint32_t> sources = model.core().mesh(MeshId{0}).submesh(0).sourceVertices();
+    onEverySimdTarget([&](std::string_view) {
+        for (std::uint32_t morph = 0; morph < 3; ++morph) {
+            std::array<float, 3> weights{};
+            weights[morph] = 1;
+            const Vertices vertices = shadedAt(model, weights);
+            const MorphTargetData& target = skin.morphTargets[morph];
+            for (std::size_t vertex = 0; vertex < count; ++vertex) {
+                const Vector3& normal = skin.normals[sources[vertex]];
+                Vector3 expected = skin.tangents[sources[vertex]].head<3>();
+                const auto entry = std::ranges::find(target.vertices, sources[vertex]) - target.vertices.begin();
+                if (entry < std::ssize(target.vertices) && morph < 2) {
+                    expected += target.tangents[entry];
+                } else if (entry < std::ssize(target.vertices)) {
+                    // Without offsets of its own, it takes the normal's shortest rotation.
+                    const Vector3 to = normal + target.normals[entry];
+                    const Vector3 axis = normal.cross(to);
+                    expected = Quaternion{1 + normal.dot(to), axis.x(), axis.y(), axis.z()}.normalized() * expected;
+                }
+                ASSERT_TRUE(isNear(Vector3{vertices.tangents[vertex].head<3>()}, expected)) << morph;
+            }
+        }
+        const Vertices mixed = shadedAt(model, std::array{0.7F, 0.4F, -0.6F});
+        for (std::size_t vertex = 0; vertex < count; ++vertex) {
+            const Vector3 tangent = mixed.tangents[vertex].head<3>();
+            ASSERT_TRUE(isNear(Vector3{tangent.norm(), tangent.dot(mixed.normals[vertex]), mixed.tangents[vertex].w()},
+                               {1, 0, skin.tangents[sources[vertex]].w()}));
+        }
+    });
+}
+
 TEST(Morphing, AFadeRunsOnWhileItsMeshIsDetached) {
     ModelData data = randomModel(1, {.clips = 0, .morphs = 1});
     Model model{baked(data)};

@@ -4,6 +4,7 @@
 #include "support/simd_targets.hpp"
 
 #include <sinew/instance/crowd_world.hpp>
+#include <sinew/instance/scene.hpp>
 #include <sinew/physique/hardware_model.hpp>
 
 namespace sinew::test {
@@ -114,6 +115,24 @@ TEST(Winding, AMemberOfACrowdIsMirroredByItsClip) {
     world.pose(Camera{}).value();
     EXPECT_TRUE(member.isMirrored(MeshId{1}, 0));
     EXPECT_FALSE(member.isMirrored(MeshId{0}, 0));
+}
+
+TEST(Winding, InADrawListTheMirrorsOfTheWorldAndOfThePoseCancel) {
+    Scene scene;
+    const Matrix3x4 mirror = toMatrix({.translation = {0, 0, -9}, .scale = {-1, 1, 1}});
+    const AssetData asset{.model = baked(facingTriangles())};
+    must(scene.addMesh(must(scene.addGeometry(AssetMesh{asset})), {.local = mirror}));
+    Model& model = *must(scene.model(must(scene.addModel(asset, {.local = mirror}))));
+    scaleBone(model, 1, {-1, 1, 1});
+    DrawList list;
+    must(scene.query({}, list));
+    ASSERT_EQ(list.items().size(), 2U);
+    EXPECT_TRUE(list.items()[0].isMirrored({}));
+    std::string marks;
+    for (const MeshPart& part : model.physique().parts()) {
+        marks += list.items()[1].isMirrored(part) ? 'M' : '-';
+    }
+    EXPECT_EQ(marks, "MM---");
 }
 
 } // namespace

@@ -31,12 +31,15 @@ void poseWith(Model& model, std::span<const Layer> layers) {
 Vertices inSourceOrder(const Physique& physique, const Vertices& bakedOrder) {
     const auto reorder = [&](const auto& values) {
         auto reordered = values;
+        std::size_t first = 0;
         for (const MeshPart& part : physique.parts()) {
             const std::span<const std::uint32_t> sources = part.submesh->sourceVertices();
             for (std::size_t vertex = 0; vertex < part.vertexCount && !values.empty(); ++vertex) {
-                reordered.at(part.firstVertex + sources[vertex]) = values.at(part.firstVertex + vertex);
+                reordered.at(first + sources[vertex]) = values.at(part.firstVertex + vertex);
             }
+            first += part.submesh->sourceVertexCount();
         }
+        reordered.resize(std::min(first, values.size()));
         return reordered;
     };
     Vertices sourceOrder;

@@ -17,7 +17,8 @@ Transform sampled(const CoreModel& core, float time, LayerMode mode = LayerMode:
 /// Puts the model in the pose of these layers, whatever its mixer holds.
 void poseWith(Model& model, std::span<const Layer> layers);
 
-/// What the physique wrote at full detail, in the order of the ModelData. Empty attributes stay empty.
+/// What the physique wrote at full detail, in the order of the ModelData, with any one copy of a vertex that was
+/// split. Empty attributes stay empty.
 Vertices inSourceOrder(const Physique& physique, const Vertices& bakedOrder);
 
 /// The attached meshes' vertices, in the order of the ModelData.

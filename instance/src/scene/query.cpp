@@ -148,6 +148,10 @@ private:
     Frustum narrowed_;
 };
 
+bool DrawItem::isMirrored(const MeshPart& part) const noexcept {
+    return isMirror(world) != (model != nullptr && model->isMirrored(part));
+}
+
 Result<void> Scene::query(const Camera& camera, DrawList& list, const QueryOptions& options) {
     SINEW_TRY(validate(camera));
     if (options.room) {

@@ -254,8 +254,9 @@ private:
         std::vector<MorphId> moving;
         for (const MorphTarget& target : submesh.morphTargets) {
             if (std::any_of(vertices.begin(), vertices.end(), [&](std::uint32_t vertex) {
-                    return morphOffset(submesh, target, vertex, 0) != Vector3::Zero() ||
-                           morphOffset(submesh, target, vertex, 3) != Vector3::Zero();
+                    return morphOffset(submesh, target, vertex, MorphedAttribute::Position) != Vector3::Zero() ||
+                           morphOffset(submesh, target, vertex, MorphedAttribute::Normal) != Vector3::Zero() ||
+                           morphOffset(submesh, target, vertex, MorphedAttribute::Tangent) != Vector3::Zero();
                 })) {
                 moving.push_back(static_cast<MorphId>(target.morph));
             }
@@ -284,10 +285,8 @@ private:
     std::vector<std::uint32_t> entries_;
 };
 
-} // namespace
-
-Result<std::shared_ptr<const HardwareModel>> HardwareModel::create(std::shared_ptr<const CoreModel> core,
-                                                                   const HardwareOptions& options) {
+Result<std::shared_ptr<const HardwareModel>> buildHardwareModel(std::shared_ptr<const CoreModel> core,
+                                                                const HardwareOptions& options) {
     SINEW_TRY(checkOptions(core.get(), options));
     HardwareBuilder builder{*core, options};
     for (std::size_t index = 0; index < core->meshCount(); ++index) {
@@ -300,6 +299,13 @@ Result<std::shared_ptr<const HardwareModel>> HardwareModel::create(std::shared_p
     SINEW_TRY(model);
     (*model)->coreModel = std::move(core);
     return *model;
+}
+
+} // namespace
+
+Result<std::shared_ptr<const HardwareModel>> HardwareModel::create(std::shared_ptr<const CoreModel> core,
+                                                                   const HardwareOptions& options) {
+    return catchOutOfMemory("a hardware model", [&] { return buildHardwareModel(std::move(core), options); });
 }
 
 } // namespace sinew

@@ -146,7 +146,7 @@ Result<void> checkBatch(const BakedHardwareModel& model, const HardwareBatch& ba
     return {};
 }
 
-void writeOffsets(const HardwareBatch& batch, MorphId morph, std::size_t firstRow, const VertexStream& stream) {
+void writeOffsets(const HardwareBatch& batch, MorphId morph, MorphedAttribute attribute, const VertexStream& stream) {
     const BakedSubmesh& submesh = baked(*batch.submesh);
     // A submesh may list a morph several times, and then the offsets add up.
     std::span<const MorphTarget> targets = submesh.morphTargets;
@@ -160,7 +160,7 @@ void writeOffsets(const HardwareBatch& batch, MorphId morph, std::size_t firstRo
         Vector3 offset = Vector3::Zero();
         for (const MorphTarget& target : targets) {
             if (target.morph == toIndex(morph)) {
-                offset += morphOffset(submesh, target, batch.bakedVertices[vertex], firstRow);
+                offset += morphOffset(submesh, target, batch.bakedVertices[vertex], attribute);
             }
         }
         std::memcpy(elementOf(stream, vertex), offset.data(), sizeof(offset));
@@ -251,13 +251,15 @@ Result<bool> HardwareModel::isMirrored(const HardwareBatch& batch, std::span<con
 }
 
 Result<void> HardwareModel::writeMorph(const HardwareBatch& batch, MorphId morph, const VertexStream& positions,
-                                       const VertexStream& normals) const {
+                                       const VertexStream& normals, const VertexStream& tangents) const {
     SINEW_TRY(checkBatch(baked(*this), batch));
     SINEW_TRY(checkId("morph", morph, core().morphCount()));
     SINEW_TRY(checkStream("the stream of positions", positions, sizeof(Vector3), batch.bakedVertices.size()));
     SINEW_TRY(checkStream("the stream of normals", normals, sizeof(Vector3), batch.bakedVertices.size()));
-    writeOffsets(batch, morph, 0, positions);
-    writeOffsets(batch, morph, 3, normals);
+    SINEW_TRY(checkStream("the stream of tangents", tangents, sizeof(Vector3), batch.bakedVertices.size()));
+    writeOffsets(batch, morph, MorphedAttribute::Position, positions);
+    writeOffsets(batch, morph, MorphedAttribute::Normal, normals);
+    writeOffsets(batch, morph, MorphedAttribute::Tangent, tangents);
     return {};
 }
 

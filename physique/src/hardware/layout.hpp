@@ -39,16 +39,22 @@ inline std::size_t stageAt(const SubmeshLayout& submesh, float level) {
     return submesh.collapses.empty() ? cut.indices.size() / 3 : cut.keptSourceVertices;
 }
 
-/// A target's offset of one vertex: of its position from row 0, of its normal from row 3.
+enum class MorphedAttribute : std::uint8_t { Position, Normal, Tangent };
+
+/// A target's offset of one vertex.
 inline Vector3 morphOffset(const SubmeshLayout& submesh, const MorphTarget& target, std::size_t vertex,
-                           std::size_t firstRow) {
+                           MorphedAttribute attribute) {
     const std::size_t lane = laneOfVertex(vertex, submesh.source.size());
     const auto end = submesh.morphBlocks.begin() + target.end;
     const auto found = std::lower_bound(submesh.morphBlocks.begin() + target.first, end, lane / laneCount);
     if (found == end || *found != lane / laneCount) {
         return Vector3::Zero();
     }
-    return readVector(submesh.morphOffsets.subspan(found - submesh.morphBlocks.begin(), 1), lane % laneCount, firstRow);
+    const std::size_t at = static_cast<std::size_t>(found - submesh.morphBlocks.begin()) * laneCount + lane % laneCount;
+    if (attribute == MorphedAttribute::Tangent) {
+        return submesh.morphTangents.empty() ? Vector3::Zero() : readVector(submesh.morphTangents, at);
+    }
+    return readVector(submesh.morphOffsets, at, attribute == MorphedAttribute::Normal ? 3 : 0);
 }
 
 } // namespace sinew::detail

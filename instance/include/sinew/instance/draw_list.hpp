@@ -11,6 +11,7 @@ namespace sinew {
 
 class CoreModel;
 class Model;
+struct MeshPart;
 
 namespace detail {
 class SceneQuery;
@@ -34,7 +35,7 @@ public:
 };
 
 /// One object that may be in sight. Just one of `core`, `model` and `host` is set.
-struct DrawItem {
+struct SINEW_API DrawItem {
     NodeId node{};
     Matrix3x4 world = Matrix3x4::Identity();
     Bounds bounds;           ///< In the node's space.
@@ -42,12 +43,15 @@ struct DrawItem {
 
     const std::shared_ptr<const CoreModel>* core = nullptr; ///< Whose `mesh` it is, in the rest pose.
     MeshId mesh{};
-    /// A part's triangles have clockwise fronts if just one of isMirror(world) and Model::isMirrored() is true.
     const Model* model = nullptr;
     const HostGeometry* host = nullptr;
 
     GeometryId geometry{};    ///< Unless it is a model.
     std::string_view texture; ///< As MeshNode::texture.
+
+    /// Whether the fronts of its triangles are their clockwise sides in the world: `world` mirrors them, or the pose
+    /// does, but not both. `part` is one of the model's; without a model it is ignored.
+    [[nodiscard]] bool isMirrored(const MeshPart& part) const noexcept;
 };
 
 /// What Scene::query() found. It points into the Scene, so draw it before the Scene is edited or queried again. Keep

@@ -119,7 +119,8 @@ enum class PaletteFormat : std::uint8_t {
 /// frame. Writing never allocates, and fails, writing nothing, if a buffer is too small.
 class SINEW_API HardwareModel {
 public:
-    /// Fails with ErrorCode::LimitExceeded, naming the limit needed, if `maxBones` is too small.
+    /// Fails with ErrorCode::LimitExceeded, naming the limit needed, if `maxBones` is too small, and with OutOfMemory
+    /// if the allocator or operator new runs out.
     static Result<std::shared_ptr<const HardwareModel>> create(std::shared_ptr<const CoreModel> core,
                                                                const HardwareOptions& options = {});
     HardwareModel(const HardwareModel&) = delete;
@@ -160,9 +161,10 @@ public:
     Result<bool> isMirrored(const HardwareBatch& batch, std::span<const Matrix3x4> palette) const;
 
     /// Writes one morph's offsets at weight 1, as three floats for each of the batch's vertices; zeros for those it
-    /// leaves still. Add them, times the weight, before skinning.
+    /// leaves still. Add them, times the weight, before skinning: those of tangents with the snippets'
+    /// sinewMorphTangent(), which keeps them perpendicular to the normal.
     Result<void> writeMorph(const HardwareBatch& batch, MorphId morph, const VertexStream& positions,
-                            const VertexStream& normals = {}) const;
+                            const VertexStream& normals = {}, const VertexStream& tangents = {}) const;
 
 protected:
     HardwareModel() = default;

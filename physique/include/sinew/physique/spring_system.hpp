@@ -43,7 +43,7 @@ struct ClothCollider {
     Vector3 offset = Vector3::Zero();
     std::optional<BoneId> endBone; ///< May be `bone` again.
     Vector3 endOffset = Vector3::Zero();
-    float radius = 0.0F; ///< In model units.
+    float radius = 0.0F; ///< In model units at rest. It grows and shrinks with `bone`.
 };
 
 enum class ClothStart : std::uint8_t {
@@ -52,7 +52,8 @@ enum class ClothStart : std::uint8_t {
 };
 
 /// The cloth and hair of one character: every submesh that has springs. It starts from the pose of its first
-/// update. Separate systems may be used on separate threads. Only create(), setColliders() and setCore() allocate.
+/// update, and its springs follow the scale of their bones.
+/// Separate systems may be used on separate threads. Only create(), setColliders() and setCore() allocate.
 class SINEW_API SpringSystem {
 public:
     /// Fails if `core` is null, an option is out of range or memory runs out.
@@ -90,11 +91,19 @@ public:
     Result<void> update(float seconds, const Physique& physique, const Deformation& deformation,
                         std::span<const Matrix3x4> bones = {});
 
-    /// Call after Physique::skin(): replaces the positions of the free vertices, at the physique's LOD level.
-    /// Cloth that is waiting for its first update keeps its skinned positions.
-    Result<void> apply(const Physique& physique, const VertexStream& positions) const;
+    /// Call after Physique::skin(), with the same arguments. It replaces the positions of the free vertices, and the
+    /// normals and tangents of those and of the pins beside them, at the physique's LOD level. Cloth that is waiting
+    /// for its first update stays as it was skinned.
+    Result<void> apply(const Physique& physique, const Deformation& deformation, const SkinTargets& targets) const;
     /// The same after skin() of one submesh at full detail. One without springs is left alone.
-    Result<void> apply(const CoreSubmesh& submesh, const VertexStream& positions) const;
+    Result<void> apply(const CoreSubmesh& submesh, const Deformation& deformation, const SkinTargets& targets) const;
+    /// For vertices that are not lit, as in a shadow map, positions alone need no deformation.
+    Result<void> apply(const Physique& physique, const VertexStream& positions) const {
+        return apply(physique, {}, {.positions = positions});
+    }
+    Result<void> apply(const CoreSubmesh& submesh, const VertexStream& positions) const {
+        return apply(submesh, {}, {.positions = positions});
+    }
 
     /// Of the free vertices that apply() writes, in model space.
     [[nodiscard]] Bounds bounds() const noexcept;
