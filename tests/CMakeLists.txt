@@ -43,9 +43,13 @@ target_link_libraries(sinew_test_heap_counter PRIVATE sinew_test_support)
 
 add_subdirectory(core)
 sinew_add_tests(cloth
-    SOURCES instance/cloth_test.cpp instance/crowd_world_test.cpp instance/host_memory_test.cpp
-        physique/spring_system_test.cpp
+    SOURCES instance/cloth_surface_test.cpp instance/cloth_test.cpp instance/crowd_world_test.cpp
+        instance/heap_exhaustion_test.cpp instance/host_memory_test.cpp physique/spring_system_test.cpp
     LIBRARIES sinew_runtime_test_support sinew_test_heap_counter)
+if(SINEW_BUILD_IO)
+    target_link_libraries(sinew_cloth_tests PRIVATE sinew::io)
+    target_compile_definitions(sinew_cloth_tests PRIVATE SINEW_HAS_IO)
+endif()
 sinew_add_tests(mixer
     SOURCES mixer/bone_overrides_test.cpp mixer/mixer_test.cpp mixer/morpher_test.cpp mixer/playhead_test.cpp
         mixer/sampling_test.cpp
@@ -64,7 +68,9 @@ sinew_add_tests(instance
     SOURCES instance/pipeline_test.cpp instance/scene_geometry_test.cpp instance/scene_test.cpp
         instance/shortcuts_test.cpp instance/visibility_test.cpp
     LIBRARIES sinew_runtime_test_support sinew_test_heap_counter)
-sinew_add_tests(c_api SOURCES bindings/c_api_test.cpp LIBRARIES sinew_runtime_test_support sinew::c)
+sinew_add_tests(c_api
+    SOURCES bindings/c_api_test.cpp bindings/c_deformation_test.cpp
+    LIBRARIES sinew_runtime_test_support sinew_test_heap_counter sinew::c)
 target_compile_definitions(sinew_c_api_tests PRIVATE $<$<BOOL:${SINEW_BUILD_IO}>:SINEW_HAS_IO>)
 add_subdirectory(cooked)
 add_subdirectory(hardware)

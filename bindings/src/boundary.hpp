@@ -82,6 +82,21 @@ inline Result<void> checkCount(const char* what, std::size_t count, std::size_t 
                                  std::to_string(most));
 }
 
+/// A negative limit would lift it. SIZE_MAX, which is -1 too, is the usual way to ask for just that.
+inline Result<void> checkLimits(std::initializer_list<std::pair<const char*, std::size_t>> limits) {
+    for (const auto& [what, limit] : limits) {
+        SINEW_TRY(checkCount(what, limit != SIZE_MAX ? limit : 0, PTRDIFF_MAX));
+    }
+    return {};
+}
+
+inline Result<SkinningMethod> skinningMethodOf(int32_t method) {
+    if (method != SINEW_SKIN_LINEAR && method != SINEW_SKIN_DUAL_QUATERNION) {
+        return wrong("there is no skinning method " + std::to_string(method));
+    }
+    return method == SINEW_SKIN_LINEAR ? SkinningMethod::Linear : SkinningMethod::DualQuaternion;
+}
+
 inline Result<void> checkCapacity(const char* what, const void* buffer, std::size_t capacity, std::size_t needed) {
     SINEW_TRY(checkCount(what, capacity));
     if (buffer == nullptr && needed > 0) {

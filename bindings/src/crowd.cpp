@@ -80,6 +80,14 @@ sinew_status sinew_crowd_set_lod_level(sinew_crowd* crowd, float level) {
     return withCrowd(crowd, [&](Crowd& own) { return own.setLodLevel(level); });
 }
 
+sinew_status sinew_crowd_set_skinning_method(sinew_crowd* crowd, int32_t method) {
+    return withCrowd(crowd, [&](Crowd& own) -> Result<void> {
+        const Result<SkinningMethod> chosen = skinningMethodOf(method);
+        SINEW_TRY(chosen);
+        return own.setSkinningMethod(*chosen);
+    });
+}
+
 sinew_status sinew_crowd_advance(sinew_crowd* crowd, float seconds) {
     return withCrowd(crowd, [&](Crowd& own) -> Result<void> {
         SINEW_TRY(checkSeconds(seconds));

@@ -8,14 +8,22 @@ using namespace sinew::c;
 namespace {
 
 template <typename Call>
-sinew_status withBatch(const sinew_hardware* hardware, size_t batch, const float* palette, size_t floats,
-                       const Call& call) {
+sinew_status withBatch(const sinew_hardware* hardware, size_t batch, const Call& call) {
     return guarded([&]() -> Result<void> {
         SINEW_NEED(hardware);
-        const auto matrices = paletteOf(palette, floats);
-        SINEW_TRY(matrices);
         SINEW_TRY(checkBelow("batch", batch, hardware->model->batches().size()));
-        return call(hardware->model->batches()[batch], *matrices);
+        return call(hardware->model->batches()[batch]);
+    });
+}
+
+sinew_status writePaletteAs(PaletteFormat format, const sinew_hardware* hardware, size_t batch, const float* palette,
+                            size_t paletteFloats, float* out, size_t outFloats) {
+    return withBatch(hardware, batch, [&](const HardwareBatch& own) -> Result<void> {
+        const auto matrices = paletteOf(palette, paletteFloats);
+        SINEW_TRY(matrices);
+        SINEW_NEED(out);
+        SINEW_TRY(checkCount("out_floats", outFloats));
+        return hardware->model->writePalette(own, *matrices, {out, outFloats}, format);
     });
 }
 
@@ -28,6 +36,7 @@ sinew_status sinew_hardware_create(const sinew_core* core, const sinew_hardware_
         const sinew_hardware_options defaults{sizeof defaults};
         const sinew_hardware_options& own = options != nullptr ? *options : defaults;
         SINEW_TRY(checkSize(own, "sinew_hardware_options"));
+        SINEW_TRY(checkLimits({{"max_bones", own.max_bones}, {"max_vertices", own.max_vertices}}));
         const auto limit = [](std::size_t most) { return most != 0 ? std::optional{most} : std::nullopt; };
         Result<Owned<sinew_hardware>> made = makeHandle<sinew_hardware>(core->host.hooks());
         SINEW_TRY(made);
@@ -102,24 +111,45 @@ sinew_status sinew_hardware_write_indices(const sinew_hardware* hardware, uint32
 
 sinew_status sinew_hardware_write_palette(const sinew_hardware* hardware, size_t batch, const float* palette,
                                           size_t paletteFloats, float* out, size_t outFloats) {
-    return withBatch(hardware, batch, palette, paletteFloats,
-                     [&](const HardwareBatch& own, std::span<const Matrix3x4> matrices) -> Result<void> {
-                         SINEW_NEED(out);
-                         SINEW_TRY(checkCount("out_floats", outFloats));
-                         return hardware->model->writePalette(own, matrices, {out, outFloats});
-                     });
+    return writePaletteAs(PaletteFormat::Rows3x4, hardware, batch, palette, paletteFloats, out, outFloats);
+}
+
+sinew_status sinew_hardware_write_dual_quaternions(const sinew_hardware* hardware, size_t batch, const float* palette,
+                                                   size_t paletteFloats, float* out, size_t outFloats) {
+    return writePaletteAs(PaletteFormat::ScaledDualQuaternion, hardware, batch, palette, paletteFloats, out, outFloats);
+}
+
+sinew_status sinew_hardware_morphs(const sinew_hardware* hardware, size_t batch, uint32_t* morphs, size_t capacity,
+                                   size_t* count) {
+    return withBatch(hardware, batch, [&](const HardwareBatch& own) -> Result<void> {
+        SINEW_NEED(count);
+        return writeList(own.morphs, "morphs", morphs, capacity, *count,
+                         [](MorphId morph) { return static_cast<uint32_t>(morph); });
+    });
+}
+
+sinew_status sinew_hardware_write_morph(const sinew_hardware* hardware, size_t batch, uint32_t morph,
+                                        const sinew_targets* offsets) {
+    return withBatch(hardware, batch, [&](const HardwareBatch& own) -> Result<void> {
+        SINEW_NEED(offsets);
+        const Result<SkinTargets> streams = targetsOf(*offsets);
+        SINEW_TRY(streams);
+        return hardware->model->writeMorph(own, MorphId{morph}, streams->positions, streams->normals,
+                                           streams->tangents);
+    });
 }
 
 sinew_status sinew_hardware_is_mirrored(const sinew_hardware* hardware, size_t batch, const float* palette,
                                         size_t paletteFloats, int32_t* mirrored) {
-    return withBatch(hardware, batch, palette, paletteFloats,
-                     [&](const HardwareBatch& own, std::span<const Matrix3x4> matrices) -> Result<void> {
-                         SINEW_NEED(mirrored);
-                         const Result<bool> found = hardware->model->isMirrored(own, matrices);
-                         SINEW_TRY(found);
-                         *mirrored = *found ? 1 : 0;
-                         return {};
-                     });
+    return withBatch(hardware, batch, [&](const HardwareBatch& own) -> Result<void> {
+        const auto matrices = paletteOf(palette, paletteFloats);
+        SINEW_TRY(matrices);
+        SINEW_NEED(mirrored);
+        const Result<bool> found = hardware->model->isMirrored(own, *matrices);
+        SINEW_TRY(found);
+        *mirrored = *found ? 1 : 0;
+        return {};
+    });
 }
 
 const char* sinew_glsl_skinning() {

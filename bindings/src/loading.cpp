@@ -20,6 +20,11 @@ Result<void> loadCore(const sinew_load_options* given, sinew_core*& core, const 
     const sinew_load_options& options = given != nullptr ? *given : defaults;
     SINEW_TRY(checkSize(options, "sinew_load_options"));
     SINEW_TRY(checkFlags(options.flags, 2 * SINEW_LOAD_FLIP_WINDING - 1));
+    SINEW_TRY(checkLimits({{"max_file_bytes", options.max_file_bytes},
+                           {"max_data_bytes", options.max_data_bytes},
+                           {"max_bones", options.max_bones},
+                           {"max_vertices", options.max_vertices},
+                           {"max_nesting", options.max_nesting}}));
     Result<Owned<sinew_core>> made = makeHandle<sinew_core>(Host::read(options.host));
     SINEW_TRY(made);
     Loaded loaded = load(options, (*made)->host);

@@ -126,6 +126,14 @@ sinew_status sinew_model_bounds(const sinew_model* model, float* low, float* hig
     });
 }
 
+sinew_status sinew_model_set_skinning_method(sinew_model* model, int32_t method) {
+    return withModel(model, [&](Model& own) -> Result<void> {
+        const Result<SkinningMethod> chosen = skinningMethodOf(method);
+        SINEW_TRY(chosen);
+        return own.setSkinningMethod(*chosen);
+    });
+}
+
 sinew_status sinew_model_set_cloth(sinew_model* model, int32_t enabled) {
     return enabled != 0 ? withModel(model, [](Model& own) { return own.enableCloth(); })
                         : withModel(model, [](Model& own) { own.disableCloth(); });

@@ -1,3 +1,4 @@
+#include "bindings/statuses.hpp"
 #include "support/allocations.hpp"
 #include "support/fixtures.hpp"
 #include "support/results.hpp"
@@ -48,19 +49,6 @@ struct CallerHost {
                      2};
     sinew_load_options load{sizeof load, &hooks};
 };
-
-void ok(sinew_status status) {
-    if (status != SINEW_OK) {
-        throw std::runtime_error{sinew_error_message()};
-    }
-}
-
-::testing::AssertionResult isRefused(sinew_status status, std::string_view phrase,
-                                     sinew_status expected = SINEW_INVALID_ARGUMENT) {
-    const std::string message = sinew_error_message();
-    return ::testing::AssertionResult{status == expected && message.find(phrase) != std::string::npos} << status << ": "
-                                                                                                       << message;
-}
 
 class CApi : public ::testing::Test {
 protected:
@@ -417,6 +405,13 @@ TEST_F(CApi, NegativeAndAbsurdStridesSizesAndCountsAreErrors) {
     EXPECT_TRUE(isRefused(sinew_hardware_write_indices(hardware, &index, minus), "-6"));
     EXPECT_TRUE(isRefused(sinew_hardware_write_palette(hardware, 0, palettes.data(), minus, floats.data(), 12), "-6"));
     EXPECT_TRUE(isRefused(sinew_hardware_write_palette(hardware, 0, palettes.data(), 36, floats.data(), minus), "-6"));
+    const sinew_hardware_options limits{sizeof limits, minus};
+    const sinew_load_options loading{.size = sizeof loading, .max_data_bytes = minus};
+    EXPECT_TRUE(isRefused(sinew_hardware_create(core, &limits, &hardware), "-6"));
+    EXPECT_TRUE(isRefused(sinew_core_load_memory(bytes.data(), bytes.size(), &loading, &noCore), "-6"));
+    EXPECT_TRUE(isRefused(sinew_hardware_morphs(hardware, 0, &index, minus, &count), "-6"));
+    const sinew_targets backwards{sizeof backwards, {}, {}, {floats.data(), minus, 3}};
+    EXPECT_TRUE(isRefused(sinew_hardware_write_morph(hardware, 0, 0, &backwards), "-6"));
     EXPECT_THAT(floats, ::testing::Each(0));
     sinew_crowd_destroy(crowd);
     sinew_hardware_destroy(hardware);

@@ -106,7 +106,7 @@ typedef struct sinew_load_options {
     int32_t (*read_file)(void* user, const char* path, sinew_text* contents);
     /** Is told, after a load that succeeds, of each thing that was skipped or repaired. */
     void (*warn)(void* user, const char* message);
-    size_t max_file_bytes; /**< 0 for the default, as in the next four. */
+    size_t max_file_bytes; /**< 0 for the default and SIZE_MAX for no limit, as in the next four. */
     size_t max_data_bytes;
     size_t max_bones;
     size_t max_vertices;
@@ -253,6 +253,11 @@ SINEW_C_API sinew_status sinew_model_set_lod_level(sinew_model* model, float lev
 SINEW_C_API sinew_status sinew_model_set_material_set(sinew_model* model, uint32_t material_set);
 SINEW_C_API sinew_status sinew_model_lod_level(const sinew_model* model, float* level);
 SINEW_C_API sinew_status sinew_model_material_set(const sinew_model* model, uint32_t* material_set);
+
+enum { SINEW_SKIN_LINEAR = 0, SINEW_SKIN_DUAL_QUATERNION = 1 };
+
+/** Linear at first. */
+SINEW_C_API sinew_status sinew_model_set_skinning_method(sinew_model* model, int32_t method);
 /** With the default options. */
 SINEW_C_API sinew_status sinew_model_set_cloth(sinew_model* model, int32_t enabled);
 
@@ -352,6 +357,7 @@ SINEW_C_API sinew_status sinew_crowd_mixer(sinew_crowd* crowd, size_t member, si
 SINEW_C_API sinew_status sinew_crowd_physique(const sinew_crowd* crowd, const sinew_physique** physique);
 SINEW_C_API sinew_status sinew_crowd_set_attached(sinew_crowd* crowd, uint32_t mesh, int32_t attached);
 SINEW_C_API sinew_status sinew_crowd_set_lod_level(sinew_crowd* crowd, float level);
+SINEW_C_API sinew_status sinew_crowd_set_skinning_method(sinew_crowd* crowd, int32_t method);
 SINEW_C_API sinew_status sinew_crowd_advance(sinew_crowd* crowd, float seconds);
 SINEW_C_API sinew_status sinew_crowd_pose(sinew_crowd* crowd, const sinew_poses* poses);
 SINEW_C_API sinew_status sinew_crowd_skin(sinew_crowd* crowd, const sinew_poses* poses, const sinew_targets* targets);
@@ -419,6 +425,16 @@ SINEW_C_API sinew_status sinew_hardware_write_indices(const sinew_hardware* hard
 SINEW_C_API sinew_status sinew_hardware_write_palette(const sinew_hardware* hardware, size_t batch,
                                                       const float* palette, size_t palette_floats, float* out,
                                                       size_t out_floats);
+/** The same as 16 floats a bone, for a shader that defines SINEW_SCALED_DUAL_QUATERNIONS. */
+SINEW_C_API sinew_status sinew_hardware_write_dual_quaternions(const sinew_hardware* hardware, size_t batch,
+                                                               const float* palette, size_t palette_floats, float* out,
+                                                               size_t out_floats);
+/** The morphs that move a batch, ascending. They are listed as sinew_mixer_events() lists its events. */
+SINEW_C_API sinew_status sinew_hardware_morphs(const sinew_hardware* hardware, size_t batch, uint32_t* morphs,
+                                               size_t capacity, size_t* count);
+/** One morph's offsets at weight 1, for each of a batch's vertices. Here a tangent too is three floats. */
+SINEW_C_API sinew_status sinew_hardware_write_morph(const sinew_hardware* hardware, size_t batch, uint32_t morph,
+                                                    const sinew_targets* offsets);
 /** Gives 1 if a whole palette turns the batch inside out, so that its triangles' fronts are their clockwise sides. */
 SINEW_C_API sinew_status sinew_hardware_is_mirrored(const sinew_hardware* hardware, size_t batch, const float* palette,
                                                     size_t palette_floats, int32_t* mirrored);
