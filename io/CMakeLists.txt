@@ -69,6 +69,7 @@ sinew_add_library(io
     src/mdm/simple.cpp
     src/mdm/texture_animation.cpp
     src/mdm/tween.cpp
+    src/morph_meter.cpp
     src/paths.cpp
     src/playback_settings.cpp
     src/prune.cpp

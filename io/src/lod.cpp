@@ -1,16 +1,22 @@
 #include <sinew/io/lod.hpp>
 
+#include "morph_meter.hpp"
+
+#include <core/buckets.hpp>
+#include <core/out_of_memory.hpp>
+
 #include <fmt/format.h>
 #include <meshoptimizer.h>
 
 #include <algorithm>
 #include <map>
-#include <new>
 #include <span>
 
 namespace sinew {
 namespace {
 
+using detail::Buckets;
+using detail::MorphMeter;
 using Indices = std::vector<std::uint32_t>;
 
 /// A palette that turns every joint a little about its own origin. In the bind pose a straight limb could lose the
@@ -66,6 +72,17 @@ std::vector<Vector3> posedPositions(const SubmeshData& submesh, std::span<const 
     return posed;
 }
 
+Vector3 facingOf(const SubmeshData& submesh, std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+    return (submesh.positions[b] - submesh.positions[a]).cross(submesh.positions[c] - submesh.positions[a]);
+}
+
+template <typename Numbers>
+std::array<float, 4> keyOf(const Numbers& numbers) {
+    std::array<float, 4> key{};
+    std::copy(numbers.begin(), numbers.end(), key.begin());
+    return key;
+}
+
 /// Sorts vertices into classes, which each attribute divides further.
 class Welding {
 public:
@@ -73,22 +90,18 @@ public:
 
     [[nodiscard]] std::uint32_t classOf(std::uint32_t vertex) const { return classes_[vertex]; }
 
-    /// `values` belong to the listed vertices, or else to all in turn.
+    /// `values` has one for each vertex, or is empty.
     template <typename Value>
-    void divideBy(const std::vector<Value>& values, std::span<const std::uint32_t> vertices = {}) {
-        divide(values.size(), vertices, [&](std::size_t at) {
-            std::array<float, 4> key{};
-            std::copy(values[at].begin(), values[at].end(), key.begin());
-            return key;
-        });
+    void divideBy(const std::vector<Value>& values) {
+        divide(values.size(), [&](std::size_t vertex) { return keyOf(values[vertex]); });
     }
 
-    template <typename KeyOf>
-    void divide(std::size_t count, std::span<const std::uint32_t> vertices, const KeyOf& keyOf) {
-        std::map<std::pair<std::uint32_t, decltype(keyOf(0))>, std::uint32_t> fresh;
-        for (std::size_t at = 0; at < count; ++at) {
-            std::uint32_t& current = classes_[vertices.empty() ? at : vertices[at]];
-            const auto [entry, isNew] = fresh.try_emplace({current, keyOf(at)}, count_);
+    template <typename KeyAt>
+    void divide(std::size_t count, const KeyAt& keyAt) {
+        std::map<std::pair<std::uint32_t, decltype(keyAt(0))>, std::uint32_t> fresh;
+        for (std::size_t vertex = 0; vertex < count; ++vertex) {
+            std::uint32_t& current = classes_[vertex];
+            const auto [entry, isNew] = fresh.try_emplace({current, keyAt(vertex)}, count_);
             count_ += isNew ? 1 : 0;
             current = entry->second;
         }
@@ -100,26 +113,73 @@ private:
 };
 
 /// Joins vertices that differ in nothing but normal and tangent.
-Welding weldIgnoringShading(const SubmeshData& submesh) {
-    Welding welding{submesh.positions.size()};
+Welding weldIgnoringShading(const SubmeshData& submesh, const MorphMeter& meter) {
+    const std::size_t count = submesh.positions.size();
+    Welding welding{count};
     welding.divideBy(submesh.positions);
     welding.divideBy(submesh.colors);
     for (const std::vector<Vector2>& uvs : submesh.uvSets) {
         welding.divideBy(uvs);
     }
-    welding.divide(submesh.positions.size(), {}, [&](std::size_t vertex) { return influencesOf(submesh, vertex); });
-    for (const MorphTargetData& target : submesh.morphTargets) {
-        welding.divideBy(target.positions, target.vertices);
+    for (const AttributeData& attribute : submesh.attributes) {
+        welding.divide(count, [&](std::size_t vertex) {
+            return keyOf(std::span{attribute.values}.subspan(vertex * attribute.width, attribute.width));
+        });
     }
+    welding.divide(count, [&](std::size_t vertex) { return influencesOf(submesh, vertex); });
+    welding.divide(count, [&](std::size_t vertex) { return meter.offsetsOf(vertex); });
     return welding;
 }
 
+/// Each vertex's triangles as one area normal. Unlike the submesh's own normals, these exist and face as it is wound.
+std::vector<Vector3> facingsOf(const SubmeshData& submesh) {
+    std::vector<Vector3> sums(submesh.positions.size(), Vector3::Zero());
+    for (std::size_t first = 0; first < submesh.indices.size(); first += 3) {
+        const auto corners = std::span{submesh.indices}.subspan(first, 3);
+        const Vector3 facing = facingOf(submesh, corners[0], corners[1], corners[2]);
+        std::ranges::for_each(corners, [&](std::uint32_t vertex) { sums[vertex] += facing; });
+    }
+    std::ranges::for_each(sums, [](Vector3& sum) { sum.stableNormalize(); });
+    return sums;
+}
+
+/// Whether the first UV set shows its image mirrored on a triangle.
+bool isMirroredInUv(const SubmeshData& submesh, const std::uint32_t* corners) {
+    if (submesh.uvSets.empty()) {
+        return false;
+    }
+    const std::vector<Vector2>& uvs = submesh.uvSets[0];
+    const Vector2 first = uvs[corners[1]] - uvs[corners[0]];
+    const Vector2 second = uvs[corners[2]] - uvs[corners[0]];
+    return first.x() * second.y() - second.x() * first.y() < -1e-6F * first.norm() * second.norm();
+}
+
+/// A level as meshoptimizer is shown it. That takes any two points in one place for a seam, used or not, so there is
+/// one point for each class of vertices.
+struct WeldedLevel {
+    std::vector<Vector3> points;
+    std::vector<Indices> members; // by point
+    Indices triangles;
+    std::vector<bool> pinned; // by point
+
+    /// Tells whether that is new. No point moves from a place that three share.
+    bool pin(std::uint32_t point) {
+        if (pinned[point]) {
+            return false;
+        }
+        points.insert(points.end(), 2, Vector3{points[point]});
+        pinned[point] = true;
+        return true;
+    }
+};
+
 class Simplifier {
 public:
-    Simplifier(const SubmeshData& submesh, std::span<const Matrix3x4> palette, const LodOptions& options)
-        : submesh_(submesh), options_(options), posed_(posedPositions(submesh, palette)),
-          loose_(weldIgnoringShading(submesh)), strict_(loose_) {
-        strict_.divideBy(submesh.normals);
+    Simplifier(const SubmeshData& submesh, std::span<const Matrix3x4> palette, std::span<const float> greatestWeights,
+               const LodOptions& options)
+        : submesh_(submesh), options_(options), posed_(posedPositions(submesh, palette)), facings_(facingsOf(submesh)),
+          meter_(submesh, greatestWeights), loose_(weldIgnoringShading(submesh, meter_)), strict_(loose_) {
+        strict_.divideBy(submesh.normals.empty() ? facings_ : submesh.normals);
         strict_.divideBy(submesh.tangents);
     }
 
@@ -131,10 +191,10 @@ public:
             const auto target = 3 * static_cast<std::size_t>(static_cast<float>(triangles) * options_.ratio);
             // A level has to get this far to be worth its memory.
             const std::size_t worthwhile = finer.size() - (finer.size() - target) / 5;
-            Indices coarser = simplify(finer, strict_, target);
+            Indices coarser = simplify(weld(finer, strict_), target);
             // Where hard edges hold the simplifier back, as they do everywhere under flat shading, they give way.
             if (coarser.size() > target + (finer.size() - target) / 5) {
-                if (Indices softer = simplify(finer, loose_, target); softer.size() < coarser.size()) {
+                if (Indices softer = simplify(weld(finer, loose_), target); softer.size() < coarser.size()) {
                     coarser = std::move(softer);
                 }
             }
@@ -147,59 +207,136 @@ public:
     }
 
 private:
-    [[nodiscard]] Indices simplify(const Indices& finer, const Welding& welding, std::size_t target) const {
-        // meshoptimizer takes any two vertices in one place for a seam, used or not, so it gets one for each class.
-        Indices used = finer;
-        std::sort(used.begin(), used.end());
-        used.erase(std::unique(used.begin(), used.end()), used.end());
-        std::map<std::uint32_t, std::uint32_t> pointOfClass;
-        Indices pointOfVertex(posed_.size());
-        std::vector<Vector3> points;
-        std::vector<Indices> members;
-        for (const std::uint32_t vertex : used) {
-            const auto [entry, isNew] = pointOfClass.try_emplace(welding.classOf(vertex), points.size());
-            if (isNew) {
-                points.emplace_back(posed_[vertex] + Vector3::Zero()); // it compares bits, so -0 becomes 0
-                members.emplace_back();
+    [[nodiscard]] WeldedLevel weld(const Indices& finer, const Welding& welding) const {
+        WeldedLevel level{.triangles = Indices(finer.size())};
+        std::map<std::pair<std::uint32_t, bool>, std::uint32_t> pointOfClass;
+        const Buckets cornersAt{finer, posed_.size()};
+        for (std::uint32_t vertex = 0; vertex < posed_.size(); ++vertex) {
+            for (const std::uint32_t corner : cornersAt[vertex]) {
+                // Where the texture folds back on itself, it has a seam although the UVs agree.
+                const bool mirrored = &welding == &strict_ && isMirroredInUv(submesh_, &finer[corner - corner % 3]);
+                const auto [entry, isNew] =
+                    pointOfClass.try_emplace({welding.classOf(vertex), mirrored}, level.points.size());
+                if (isNew) {
+                    level.points.emplace_back(posed_[vertex] + Vector3::Zero()); // it compares bits, so -0 becomes 0
+                    level.members.emplace_back();
+                }
+                level.triangles[corner] = entry->second;
+                if (Indices& members = level.members[entry->second]; members.empty() || members.back() != vertex) {
+                    members.push_back(vertex);
+                }
             }
-            pointOfVertex[vertex] = entry->second;
-            members[entry->second].push_back(vertex);
         }
-        Indices welded(finer.size());
-        std::transform(finer.begin(), finer.end(), welded.begin(),
-                       [&](std::uint32_t vertex) { return pointOfVertex[vertex]; });
+        level.pinned.resize(level.points.size());
+        return level;
+    }
 
-        Indices coarser(finer.size());
-        coarser.resize(meshopt_simplify(coarser.data(), welded.data(), welded.size(), points.front().data(),
-                                        points.size(), sizeof(Vector3), target, options_.maxError,
-                                        meshopt_SimplifyLockBorder, nullptr));
+    /// meshoptimizer sees one shape only, so it is run again with the points pinned that the morphs turn out to need.
+    [[nodiscard]] Indices simplify(WeldedLevel level, std::size_t target) const {
+        Indices coarser;
+        std::size_t round = 0;
+        do {
+            coarser.resize(level.triangles.size());
+            coarser.resize(meshopt_simplify(coarser.data(), level.triangles.data(), level.triangles.size(),
+                                            level.points.front().data(), level.points.size(), sizeof(Vector3), target,
+                                            options_.maxError, meshopt_SimplifyLockBorder, nullptr));
+        } while (meter_.hasMorphs() && !coarser.empty() && pinForMorphs(level, coarser, round++));
         for (std::size_t first = 0; first < coarser.size(); first += 3) {
-            const auto place = [&](std::size_t corner) {
-                return submesh_.positions[members[coarser[first + corner]].front()];
-            };
-            const Vector3 facing = (place(1) - place(0)).cross(place(2) - place(0));
+            const auto vertexAt = [&](std::size_t corner) { return level.members[coarser[first + corner]].front(); };
+            const Vector3 facing = facingOf(submesh_, vertexAt(0), vertexAt(1), vertexAt(2));
             for (std::uint32_t& corner : std::span{coarser}.subspan(first, 3)) {
-                corner = bestFacing(members[corner], facing);
+                corner = bestFacing(level.members[corner], facing);
             }
         }
         return coarser;
     }
 
-    /// The one whose normal suits a triangle best.
+    /// Tells whether it pinned any point. At first each triangle gets back only its worst, which is often enough for
+    /// the others too; later rounds take more, so that there are few.
+    bool pinForMorphs(WeldedLevel& level, const Indices& coarser, std::size_t round) const {
+        constexpr std::size_t sparingRounds = 8;
+        constexpr std::size_t mostRounds = 24;
+        std::vector<bool> kept = level.pinned;
+        Indices triangles;
+        triangles.reserve(coarser.size());
+        for (const std::uint32_t point : coarser) {
+            kept[point] = true;
+            triangles.push_back(level.members[point].front());
+        }
+        Indices dropped;
+        Indices pointOfVertex(posed_.size());
+        for (std::uint32_t point = 0; point < kept.size(); ++point) {
+            if (!kept[point]) {
+                dropped.push_back(level.members[point].front());
+                pointOfVertex[dropped.back()] = point;
+            }
+        }
+        const double tolerance = double{options_.maxError} *
+                                 meshopt_simplifyScale(level.points.front().data(), kept.size(), sizeof(Vector3));
+        std::vector<MorphMeter::Loss> losses =
+            meter_.losses(dropped, triangles, round < sparingRounds ? tolerance : tolerance / 2);
+        std::ranges::stable_sort(losses, std::greater{}, &MorphMeter::Loss::error);
+        if (losses.empty() || losses.front().error <= tolerance) {
+            return false;
+        }
+        if (round >= mostRounds) {
+            return pinAllThatMorphs(level);
+        }
+        std::vector<bool> served(triangles.size() / 3);
+        for (const MorphMeter::Loss& loss : losses) {
+            if (!served[loss.triangle]) {
+                level.pin(pointOfVertex[loss.vertex]);
+            }
+            served[loss.triangle] = round < sparingRounds;
+        }
+        return true;
+    }
+
+    /// Keeps every triangle that a morph changes, and tells whether that pinned any point.
+    bool pinAllThatMorphs(WeldedLevel& level) const {
+        const auto moves = [&](std::uint32_t point) { return !meter_.offsetsOf(level.members[point].front()).empty(); };
+        bool pinned = false;
+        for (std::size_t first = 0; first < level.triangles.size(); first += 3) {
+            if (const auto corners = std::span{level.triangles}.subspan(first, 3);
+                std::ranges::any_of(corners, moves)) {
+                std::ranges::for_each(corners, [&](std::uint32_t point) { pinned = level.pin(point) || pinned; });
+            }
+        }
+        return pinned;
+    }
+
+    /// The one whose shading suits a triangle best.
     [[nodiscard]] std::uint32_t bestFacing(std::span<const std::uint32_t> vertices, const Vector3& facing) const {
         constexpr std::size_t mostTried = 256; // the tip of a cone would otherwise take quadratic time
-        vertices = vertices.first(std::min(vertices.size(), submesh_.normals.empty() ? 1 : mostTried));
-        return *std::max_element(vertices.begin(), vertices.end(), [&](std::uint32_t a, std::uint32_t b) {
-            return submesh_.normals[a].dot(facing) < submesh_.normals[b].dot(facing);
-        });
+        return std::ranges::max(vertices.first(std::min(vertices.size(), mostTried)), {},
+                                [&](std::uint32_t vertex) { return facings_[vertex].dot(facing); });
     }
 
     const SubmeshData& submesh_;
     const LodOptions& options_;
     std::vector<Vector3> posed_;
+    std::vector<Vector3> facings_;
+    MorphMeter meter_;
     Welding loose_;
     Welding strict_;
 };
+
+/// By morph: 1, unless its default or a clip takes it further.
+std::vector<float> greatestWeightsOf(const ModelData& data) {
+    std::vector<float> weights;
+    weights.reserve(data.morphs.size());
+    for (const MorphData& morph : data.morphs) {
+        weights.push_back(std::max(1.0F, std::abs(morph.defaultWeight)));
+    }
+    for (const AnimationData& clip : data.animations) {
+        for (const MorphTrackData& track : clip.morphTracks) {
+            for (const float time : track.weight.times) {
+                weights[track.morph] = std::max(weights[track.morph], std::abs(evaluate(track.weight, time)));
+            }
+        }
+    }
+    return weights;
+}
 
 bool wantsLod(const SubmeshData& submesh) {
     return !submesh.indices.empty() && submesh.collapses.empty() && submesh.lodIndices.empty() &&
@@ -209,6 +346,7 @@ bool wantsLod(const SubmeshData& submesh) {
 void addLevels(ModelData& data, const LodOptions& options) {
     // Held back until all are made, because a call that fails changes nothing.
     std::vector<std::pair<SubmeshData*, std::vector<Indices>>> made;
+    const std::vector<float> greatestWeights = greatestWeightsOf(data);
     std::vector<Matrix3x4> palette;
     std::int32_t paletteSkin = -1;
     for (MeshData& mesh : data.meshes) {
@@ -217,7 +355,7 @@ void addLevels(ModelData& data, const LodOptions& options) {
         }
         for (SubmeshData& submesh : mesh.submeshes) {
             if (wantsLod(submesh)) {
-                made.emplace_back(&submesh, Simplifier{submesh, palette, options}.levels());
+                made.emplace_back(&submesh, Simplifier{submesh, palette, greatestWeights, options}.levels());
             }
         }
     }
@@ -229,21 +367,19 @@ void addLevels(ModelData& data, const LodOptions& options) {
 } // namespace
 
 Result<void> generateLod(ModelData& data, const LodOptions& options) {
-    if (!(options.ratio > 0.0F && options.ratio < 1.0F)) {
-        return Error{ErrorCode::InvalidArgument,
-                     fmt::format("the LOD ratio is {}, but must be above 0 and below 1", options.ratio)};
-    }
-    if (!(options.maxError >= 0.0F)) {
-        return Error{ErrorCode::InvalidArgument,
-                     fmt::format("the LOD maxError is {}, but must be 0 or more", options.maxError)};
-    }
-    try {
+    return detail::catchOutOfMemory(data.file, [&]() -> Result<void> {
+        if (!(options.ratio > 0.0F && options.ratio < 1.0F)) {
+            return Error{ErrorCode::InvalidArgument,
+                         fmt::format("the LOD ratio is {}, but must be above 0 and below 1", options.ratio)};
+        }
+        if (!(options.maxError >= 0.0F)) {
+            return Error{ErrorCode::InvalidArgument,
+                         fmt::format("the LOD maxError is {}, but must be 0 or more", options.maxError)};
+        }
         SINEW_TRY(validate(data, options.limits));
         addLevels(data, options);
         return {};
-    } catch (const std::bad_alloc&) {
-        return Error{ErrorCode::OutOfMemory, "out of memory while generating LOD"};
-    }
+    });
 }
 
 } // namespace sinew

@@ -1,5 +1,8 @@
 #include "support/fixtures.hpp"
+#include "support/heap_failure.hpp"
+#include "support/random_model.hpp"
 #include "support/results.hpp"
+#include "support/surfaces.hpp"
 
 #include <sinew/io/load.hpp>
 #include <sinew/io/lod.hpp>
@@ -130,6 +133,126 @@ TEST(GeneratedLod, NoTriangleSpansTwoUvIslands) {
             ASSERT_EQ(islands.uvSets[0][level[at]].x(), islands.uvSets[0][level[at - at % 3]].x());
         }
     }
+}
+
+/// A bump of radius 0.25 and height 1 around `centre`.
+float bump(const Vector3& at, const Vector3& centre) {
+    return 0.5F + 0.5F * std::cos(std::numbers::pi_v<float> * std::min(4.0F * (at - centre).norm(), 1.0F));
+}
+
+/// How far a level moves any vertex's place on a square sheet from where the target takes that vertex.
+float worstMorphError(const SubmeshData& sheet, const Indices& level, const MorphTargetData& target) {
+    float worst = 0.0F;
+    for (std::size_t first = 0; first < level.size(); first += 3) {
+        Eigen::Matrix3f places;
+        Eigen::Matrix3f offsets;
+        for (int corner = 0; corner < 3; ++corner) {
+            places.col(corner) = sheet.positions[level[first + corner]] + Vector3::UnitZ();
+            offsets.col(corner) = target.positions[level[first + corner]];
+        }
+        const Eigen::Matrix3f toShares = places.inverse();
+        for (std::size_t vertex = 0; vertex < sheet.positions.size() && places.determinant() > 1e-6F; ++vertex) {
+            if (const Vector3 shares = toShares * (sheet.positions[vertex] + Vector3::UnitZ());
+                shares.minCoeff() > -1e-5F) {
+                worst = std::max(worst, (offsets * shares - target.positions[vertex]).norm());
+            }
+        }
+    }
+    return worst;
+}
+
+TEST(GeneratedLod, EveryMorphKeepsItsShapeAndTheMeshStillShrinks) {
+    Random random{1};
+    for (int round = 0; round < 4; ++round) {
+        SCOPED_TRACE(round);
+        SubmeshData sheet = squareSheet(32);
+        const Vector3 centre{random.between(0.3F, 0.7F), random.between(0.3F, 0.7F), 0};
+        // The first two cancel each other, and the third slides within the surface.
+        for (const Vector3& peak : {Vector3{0, 0, 0.2F}, Vector3{0, 0, -0.2F}, Vector3{0.1F, 0, 0}}) {
+            const auto morph = static_cast<std::uint32_t>(sheet.morphTargets.size());
+            const Vector3 middle = morph < 2 ? centre : Vector3{centre.y(), 1 - centre.x(), 0};
+            sheet.morphTargets.push_back(
+                targetOf(sheet, morph, [&](const Vector3& at) -> Vector3 { return bump(at, middle) * peak; }));
+        }
+        ModelData data = carriedByABone(sheet, 0.0F);
+        ASSERT_TRUE(succeeds(generateLod(data)));
+        const std::vector<Indices>& levels = data.meshes[0].submeshes[0].lodIndices;
+        ASSERT_GE(levels.size(), 2U);
+        EXPECT_LT(levels.back().size(), sheet.indices.size() / 3);
+        for (std::size_t level = 0; level < levels.size(); ++level) {
+            for (const MorphTargetData& target : sheet.morphTargets) {
+                EXPECT_LE(worstMorphError(sheet, levels[level], target), 0.01F * static_cast<float>(level + 1))
+                    << level;
+            }
+        }
+    }
+}
+
+TEST(GeneratedLod, AMorphCountsAtTheGreatestWeightThatAClipGivesIt) {
+    SubmeshData sheet = squareSheet(24);
+    sheet.morphTargets = {targetOf(sheet, 0, [](const Vector3& at) {
+        return Vector3{0, 0, 0.003F * bump(at, {0.5F, 0.5F, 0})};
+    })};
+    ModelData data = carriedByABone(sheet, 0.0F);
+    data.animations = {{.duration = 1, .morphTracks = {{0, {{0, 1}, {0, -100}}}}}};
+    ASSERT_TRUE(succeeds(generateLod(data)));
+    EXPECT_LE(100 * worstMorphError(sheet, data.meshes[0].submeshes[0].lodIndices.back(), sheet.morphTargets[0]),
+              0.04F);
+}
+
+TEST(GeneratedLod, NoTriangleSpansAMirroredSeamOrAJumpInAnAttribute) {
+    SubmeshData marked = squareSheet(16);
+    marked.attributes = {{"_SIDE", 1, {}}};
+    const std::vector<Vector3> places = std::exchange(marked.positions, {});
+    for (std::size_t corner = 0; corner < marked.indices.size(); ++corner) {
+        marked.positions.push_back(places[std::exchange(marked.indices[corner], corner)]);
+        marked.attributes[0].values.push_back(corner / 6 % 16 < 8 ? 0.0F : 1.0F);
+    }
+    marked.normals.clear();
+    marked.uvSets.clear();
+    for (const SubmeshData& sheet : {mirroredSheet(16), marked}) {
+        ModelData data = carriedByABone(sheet);
+        ASSERT_TRUE(succeeds(generateLod(data, {.levels = 2})));
+        const std::vector<DrawnTriangle> triangles = drawnTriangles(baked(data), 0.0F);
+        EXPECT_LE(triangles.size(), 128U);
+        for (const DrawnTriangle& triangle : triangles) {
+            const auto [left, right] =
+                std::minmax({triangle[0].position.x(), triangle[1].position.x(), triangle[2].position.x()});
+            EXPECT_FALSE(left < 0.5F && right > 0.5F);
+        }
+    }
+}
+
+TEST(GeneratedLod, FlatShadingWithoutNormalsKeepsEachFaceItsOwn) {
+    // Two sheets at right angles, with no vertex shared between triangles.
+    SubmeshData roof{.flatShaded = true};
+    const SubmeshData sheet = squareSheet(16);
+    for (const std::uint32_t vertex : sheet.indices) {
+        const Vector3& at = sheet.positions[vertex];
+        roof.indices.push_back(static_cast<std::uint32_t>(roof.positions.size()));
+        roof.positions.emplace_back(at.x(), at.y(), std::abs(at.x() - 0.5F));
+    }
+    ModelData data = carriedByABone(roof);
+    ASSERT_TRUE(succeeds(generateLod(data, {.levels = 2})));
+    const std::vector<DrawnTriangle> triangles = drawnTriangles(baked(data), 0.0F);
+    EXPECT_LE(triangles.size(), 128U);
+    for (const DrawnTriangle& triangle : triangles) {
+        for (const DrawnVertex& corner : triangle) {
+            EXPECT_TRUE(
+                isNear(corner.normal, Vector3{centreOf(triangle).x() < 0.5F ? 1.0F : -1.0F, 0, 1}.normalized()));
+        }
+    }
+}
+
+TEST(GeneratedLod, GivesOutOfMemoryAndFreesEverything) {
+    SubmeshData sheet = squareSheet(4);
+    sheet.morphTargets = {{0, {12}, {{0, 0, 1}}}};
+    ModelData data = carriedByABone(sheet);
+    expectCleanWhenHeapRunsOut([&] {
+        Result<void> result = generateLod(data, {.levels = 1});
+        data.meshes[0].submeshes[0].lodIndices = std::vector<Indices>{};
+        return result;
+    });
 }
 
 TEST(GeneratedLod, LeavesClothOwnLevelsAndTinyMeshesAlone) {

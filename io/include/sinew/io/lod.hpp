@@ -9,7 +9,7 @@ struct LodOptions {
     std::size_t levels = 4;
     /// The share of the level before's triangles that each level aims for, above 0 and below 1.
     float ratio = 0.5F;
-    /// How far each level may stray from the one before, as a fraction of the submesh's size.
+    /// How far each level may stray from the one before, as a fraction of the submesh's size. Morphs may lose as much.
     float maxError = 0.01F;
     Limits limits;
 };
