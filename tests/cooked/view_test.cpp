@@ -130,7 +130,8 @@ TEST(Cooked, TakesAllItsMemoryFromTheAllocatorAndSurvivesEachRefusal) {
 
 TEST(Cooked, DropsImagePathsAndTakesItsOptions) {
     ModelData data = sampleModel();
-    data.images[0] = {.name = "dot", .path = "/home/artist/dot.png"};
+    data.images[0] = {.name = "/home/artist/dot.png", .path = "/home/artist/dot.png"};
+    data.materials[1].maps[0].name = R"(C:\artist\dot.png)";
     const auto core = baked(data);
     const Bytes bytes = cook(*core).value();
     EXPECT_EQ(std::string_view(reinterpret_cast<const char*>(bytes.data()), bytes.size()).find("artist"),
@@ -140,6 +141,7 @@ TEST(Cooked, DropsImagePathsAndTakesItsOptions) {
     const auto viewed = viewCooked(other).value();
     EXPECT_EQ(viewed->upAxis(), UpAxis::Y);
     EXPECT_EQ(viewed->images()[0].bytes.size(), 3U);
+    EXPECT_EQ(viewed->materials()[1].maps[0].name, "dot.png");
     EXPECT_TRUE(failsWith(cook(*core, {.images = std::vector<ImageData>(2)}), ErrorCode::InvalidArgument));
     EXPECT_TRUE(failsWith(cook(*core, {.limits = {.maxBones = 1}}), ErrorCode::LimitExceeded, {"cannot be cooked"}));
 }

@@ -6,6 +6,8 @@
 #include "validate_animation.hpp"
 #include "validate_bindings.hpp"
 
+#include <core/shipped_name.hpp>
+
 namespace sinew {
 namespace {
 
@@ -19,28 +21,38 @@ void visitImage(Archive& archive, Image& image) {
     archive(image.name, image.mimeType, image.bytes);
 }
 
-std::vector<std::byte> cookBindings(const BakedModel& model, UpAxis up) {
-    std::vector<std::byte> bytes{model.storage.bytes.begin(), model.storage.bytes.end()};
-    bytes.at(0) = static_cast<std::byte>(up); // the first field of a BindingsLayout
-    return bytes;
+/// The model's names and lists as they go into the file.
+ModelData shippedShell(const BakedModel& model, const CookOptions& options) {
+    ModelData shell = shellOf(model);
+    shell.up = options.up.value_or(shell.up);
+    for (MaterialData& material : shell.materials) {
+        std::ranges::for_each(material.maps, [](MapData& map) { map.name = shippedName(map.name); });
+    }
+    for (std::size_t index = 0; index < options.images.size(); ++index) {
+        if (!options.images[index].extras.empty()) {
+            shell.images[index].extras = options.images[index].extras;
+        }
+    }
+    return shell;
+}
+
+std::vector<std::byte> cookBindings(const BakedModel& model, const ModelData& shell) {
+    BindingsLayout layout = static_cast<const BindingsLayout&>(model);
+    layout.up = shell.up;
+    std::vector<std::vector<std::uint32_t>> skinSlots;
+    for (const Skin& skin : model.skins) {
+        skinSlots.emplace_back(skin.slots.begin(), skin.slots.end());
+    }
+    return writeBindings(layout, shell, skinSlots);
 }
 
 template <typename Image>
 std::vector<std::byte> cookImage(const Image& image) {
-    const CoreImage stored{.name = image.name, .mimeType = image.mimeType, .bytes = image.bytes};
+    const std::string name = shippedName(image.name);
+    const CoreImage stored{.name = name, .mimeType = image.mimeType, .bytes = image.bytes};
     Writer writer;
     visitImage(writer, stored);
     return writer.take();
-}
-
-std::vector<std::byte> cookMetadata(const BakedModel& model, std::span<const ImageData> images) {
-    ModelData shell = shellOf(model);
-    for (std::size_t index = 0; index < images.size(); ++index) {
-        if (!images[index].extras.empty()) {
-            shell.images[index].extras = images[index].extras;
-        }
-    }
-    return writeMetadata(shell, &model);
 }
 
 Result<void> checkRestRotations(const BakedSkeleton& skeleton) {
@@ -238,7 +250,8 @@ Result<std::vector<std::byte>> cookSections(const CoreModel& model, const CookOp
             return badArgument("the up axis cannot change: the root motion of \"", clip->title, "\" turns about it");
         }
     }
-    const std::vector<std::byte> bindings = cookBindings(parts, options.up.value_or(parts.up));
+    const ModelData shell = shippedShell(parts, options);
+    const std::vector<std::byte> bindings = cookBindings(parts, shell);
     std::vector<Section> sections{{SectionKind::Skeleton, parts.rig->storage.bytes}, {SectionKind::Bindings, bindings}};
     const bool hasAnnexes =
         std::ranges::any_of(parts.meshes, [](const auto& mesh) { return !mesh->annex.bytes.empty(); });
@@ -262,7 +275,7 @@ Result<std::vector<std::byte>> cookSections(const CoreModel& model, const CookOp
         images[index] = options.images.empty() ? cookImage(parts.imageList[index]) : cookImage(options.images[index]);
         sections.push_back({SectionKind::Image, images[index]});
     }
-    const std::vector<std::byte> metadata = cookMetadata(parts, options.images);
+    const std::vector<std::byte> metadata = writeMetadata(shell, &parts);
     if (!metadata.empty()) {
         sections.push_back({SectionKind::Metadata, metadata});
     }
