@@ -148,19 +148,24 @@ private:
 
     [[nodiscard]] std::size_t sharers(std::uint32_t edge) const { return cornersOfEdge_[edge].size(); }
 
+    /// Neighbours run along their edge in opposite ways. Where more than two meet, they pair off in their order.
     void joinAcrossEdges() {
         std::iota(leaders_.begin(), leaders_.end(), 0U);
+        std::array<std::vector<std::uint32_t>, 2> ways;
         for (std::uint32_t edge = 0; edge < edges_.size(); ++edge) {
-            std::array<std::optional<std::uint32_t>, 2> firstOfSide;
+            std::ranges::for_each(ways, [](std::vector<std::uint32_t>& way) { way.clear(); });
             for (const std::uint32_t corner : cornersOfEdge_[edge]) {
-                if (handedness_[corner / 3] == 0) {
-                    continue;
+                if (handedness_[corner / 3] != 0) {
+                    ways[pointAt(corner) == pointAt(edge) ? 0 : 1].push_back(corner);
                 }
-                std::optional<std::uint32_t>& first = firstOfSide[handedness_[corner / 3] > 0 ? 1 : 0];
-                first = first.value_or(corner);
-                const bool sameWay = pointAt(corner) == pointAt(*first);
-                unite(corner, sameWay ? *first : nextCorner(*first));
-                unite(nextCorner(corner), sameWay ? nextCorner(*first) : *first);
+            }
+            for (std::size_t pair = 0; pair < std::min(ways[0].size(), ways[1].size()); ++pair) {
+                const std::uint32_t forth = ways[0][pair];
+                const std::uint32_t back = ways[1][pair];
+                if (handedness_[forth / 3] == handedness_[back / 3]) {
+                    unite(forth, nextCorner(back));
+                    unite(nextCorner(forth), back);
+                }
             }
         }
     }
