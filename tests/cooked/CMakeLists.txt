@@ -4,7 +4,7 @@ target_link_libraries(sinew_cooked_test_support PUBLIC sinew_runtime_test_suppor
 # These tests damage single fields, so they know the baked layouts.
 target_include_directories(sinew_cooked_test_support PUBLIC ${PROJECT_SOURCE_DIR}/core/src)
 
-sinew_add_tests(cooked SOURCES damage_test.cpp determinism_test.cpp view_test.cpp
+sinew_add_tests(cooked SOURCES annex_test.cpp damage_test.cpp determinism_test.cpp view_test.cpp
     LIBRARIES sinew_cooked_test_support sinew_test_heap_counter)
 target_compile_definitions(sinew_cooked_tests PRIVATE SINEW_FIXTURE_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 if(TARGET sinew_io)

@@ -11,7 +11,8 @@
 namespace sinew::test {
 namespace {
 
-constexpr std::size_t imageEntry = 32 + 48 * 6; // after the skeleton, the bindings, two meshes and two clips
+// After the skeleton, the bindings, two meshes with their annexes, and two clips.
+constexpr std::size_t imageEntry = 32 + 48 * 8;
 
 template <typename T>
 Bytes changed(Bytes bytes, std::size_t offset, const T& value) {
@@ -47,7 +48,7 @@ TEST(CookedContainer, WhatIsNewerIsUnsupportedByNameUnlessItMayBeSkipped) {
     const Bytes bytes = cookedSample();
     EXPECT_TRUE(failsWith(viewCooked(changed(bytes, 16, 2U)), ErrorCode::Unsupported, {"version 2"}));
     EXPECT_TRUE(failsWith(viewCooked(changed(bytes, imageEntry + 8, "file-9")), ErrorCode::Unsupported,
-                          {"section 6", "\"image\"", "\"file-9\""}));
+                          {"section 8", "\"image\"", "\"file-9\""}));
     EXPECT_TRUE(failsWith(viewCooked(changed(bytes, imageEntry + 24, 2U)), ErrorCode::Unsupported, {"flags 2"}));
     const std::size_t clipEntry = imageEntry - 48;
     const Bytes unknown = changed(bytes, clipEntry, "sound");
@@ -61,7 +62,7 @@ TEST(CookedContainer, SectionsMustBeAlignedApartAndInside) {
     const auto offset = readAt<std::uint64_t>(bytes, imageEntry + 32);
     for (const std::uint64_t wrong : {offset - 64, offset + 4, std::uint64_t{0}, ~std::uint64_t{63}}) {
         EXPECT_TRUE(
-            failsWith(viewCooked(changed(bytes, imageEntry + 32, wrong)), ErrorCode::InvalidAsset, {"section 6"}));
+            failsWith(viewCooked(changed(bytes, imageEntry + 32, wrong)), ErrorCode::InvalidAsset, {"section 8"}));
     }
 }
 
@@ -86,7 +87,7 @@ protected:
         return failsWith(viewCooked(changed(bytes, offset, value)), ErrorCode::InvalidAsset, {cause});
     }
 
-    Bytes bytes = cookedSample();
+    Bytes bytes = cook(*baked(annotatedModel())).value();
     std::shared_ptr<const CoreModel> core = viewCooked(bytes).value();
     const detail::BakedModel& model = detail::baked(*core);
 };
@@ -136,6 +137,23 @@ TEST_F(CookedField, MeshesThatWouldMisleadTheSkinnerAreRefused) {
     EXPECT_TRUE(refuses(model.meshes[1]->boxes[0].slot, 9, "box 0"));
     EXPECT_TRUE(refuses(model.slotBones[0], -1, "no bone"));
     EXPECT_TRUE(refuses(model.materialSets[1].materials[0], 2, "material set 1"));
+}
+
+TEST_F(CookedField, AnnexesAndMetadataThatDoNotFitTheirModelAreRefused) {
+    const detail::BakedSubmesh& progressive = model.meshes[2]->submeshes[0];
+    EXPECT_TRUE(refuses(progressive.firstCopies[9], 13, "first copies"));
+    EXPECT_TRUE(refuses(progressive.firstCopies[1], 0, "first copies"));
+    EXPECT_TRUE(refuses(progressive.origins[0], 9, "origins"));
+    EXPECT_TRUE(refuses(progressive.origins[0], (progressive.origins[0] + 1) % 9, "copies of its origin"));
+    EXPECT_TRUE(refuses(progressive.collapses[2], {0, 0, progressive.collapses[2].trianglesLeft}, "parts the copies"));
+    EXPECT_TRUE(refuses(progressive.morphTangents[0][0][0], notANumber, "tangent offsets"));
+    const detail::BakedSubmesh& cloth = model.meshes[2]->submeshes[1];
+    EXPECT_TRUE(refuses(cloth.clothCopies[0].copy, 12, "cloth copy 0"));
+    EXPECT_TRUE(refuses(cloth.clothCopies[0].original, cloth.clothCopies[1].original, "cloth copy 0"));
+    EXPECT_TRUE(refuses(model.meshes[0]->submeshes[0].turnedTargets[0], 1, "turned targets"));
+    EXPECT_TRUE(refuses(model.meshes[0]->attributes[0].values[0], infinity, "\"_WIND\""));
+    EXPECT_TRUE(refuses(model.metadata.bones.ends[0], 99, "metadata"));
+    EXPECT_TRUE(refuses(model.metadata.minFilters[0], 7, "unknown filter"));
 }
 
 void buildForHardware(const std::shared_ptr<const CoreModel>& core) {
@@ -204,14 +222,15 @@ TEST(CookedDamage, WhateverLoadsWithARepairedChecksumIsSafeToUse) {
                                        .scaling = Scaling::Stretched,
                                        .morphs = 2});
     addStripCollapses(varied.meshes[1].submeshes[0], 16);
-    const std::array originals{cookedSample(), cook(*baked(varied, {.tolerance = 0.02F, .tangentUvSet = 0})).value()};
+    const std::array originals{cook(*baked(varied, {.tolerance = 0.02F, .tangentUvSet = 0})).value(), cookedSample(),
+                               cook(*baked(annotatedModel())).value(), cookedSample()};
     Random random{1};
     onEverySimdTarget([&](std::string_view) {
         int accepted = 0;
         constexpr int tries = 4000;
         Bytes sound;
         for (int round = 0; round < tries && !::testing::Test::HasFailure(); ++round) {
-            sound = round % 20 == 0 ? originals[round % 80 == 0 ? 1 : 0] : sound;
+            sound = round % 20 == 0 ? originals[round / 20 % originals.size()] : sound;
             Bytes bytes = sound;
             damage(bytes, random);
             repairChecksum(bytes);

@@ -3,6 +3,9 @@
 #include "cooked/checksum.hpp"
 #include "support/fixtures.hpp"
 #include "support/playback.hpp"
+#include "support/surfaces.hpp"
+
+#include <numeric>
 
 namespace sinew::test {
 namespace {
@@ -43,6 +46,19 @@ MeshData flagMesh() {
     flag.clothWeights = {0, 0, 2};
     flag.springs = {{0, 2, 500, 1}, {1, 2, 500, std::sqrt(2.0F)}};
     return {.name = "flag", .bone = 1, .submeshes = {flag}};
+}
+
+/// Each of its submeshes has vertices that the baker splits.
+MeshData seamsMesh() {
+    SubmeshData progressive = mirroredSheet(2);
+    progressive.tangentUvSet = 0;
+    SubmeshData cloth = progressive;
+    progressive.indices = {0, 1, 4, 0, 4, 3, 1, 2, 5, 1, 5, 4, 3, 7, 6, 3, 4, 7, 4, 8, 7, 4, 5, 8};
+    progressive.collapses = {{3, 1}, {4, 2}, {5, 1}};
+    progressive.morphTargets = {{0, {4}, {{0, 0.25F, 0}}}};
+    cloth.clothWeights = {0, 0, 0, 0, 1, 0, 0, 1, 0};
+    cloth.springs = {{1, 4, 500, 0.5F}, {4, 7, 500, 0.5F}};
+    return {.name = "seams", .bone = 0, .submeshes = {progressive, cloth, flatShadedCube()}};
 }
 
 /// Packed rotations that end at different times and have a seam, constant translations, and scales at rest.
@@ -109,6 +125,29 @@ ModelData sampleModel() {
 
 Bytes cookedSample() {
     return cook(*baked(sampleModel())).value();
+}
+
+ModelData annotatedModel() {
+    ModelData data = sampleModel();
+    data.name = "Stage";
+    data.copyright = "CC-BY Ada";
+    data.extras = R"({"level":3})";
+    data.bones[1].extras = R"("bone")";
+    data.skins[0].extras = R"("skin")";
+    data.animations[1].extras = R"("clip")";
+    data.materials[1].extras = R"("material")";
+    data.materials[1].maps[0].binding.minFilter = MinFilter::NearestMipmapLinear;
+    data.images[0].extras = R"("image")";
+    data.meshes[0].extras = R"("mesh")";
+    data.meshes[0].geometryName = "torso";
+    SubmeshData& levelled = data.meshes[0].submeshes[1];
+    levelled.extras = R"("submesh")";
+    levelled.attributes = {{"_WIND", 2, std::vector<float>(24)}};
+    std::iota(levelled.attributes[0].values.begin(), levelled.attributes[0].values.end(), 0.0F);
+    levelled.tangents.assign(12, {1, 0, 0, 1});
+    levelled.morphTargets = {{1, {5}, {{0, 0, 0}}, {}, {{-1, 1, 0}}}};
+    data.meshes.push_back(seamsMesh());
+    return data;
 }
 
 std::vector<float> playEverything(const std::shared_ptr<const CoreModel>& core) {

@@ -11,6 +11,8 @@ using Bytes = std::vector<std::byte>;
 /// A small model with something in every array of the format. version1.sinew was cooked from it.
 ModelData sampleModel();
 Bytes cookedSample();
+/// The same with something in every field of the annex and the metadata. annex1.sinew was cooked from it.
+ModelData annotatedModel();
 
 /// Blends every clip, then skins, simulates and indexes every mesh by both methods at several LOD levels, and gives
 /// all the numbers that came out. Throws if a call fails or an index is outside its part.
