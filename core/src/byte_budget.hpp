@@ -2,18 +2,23 @@
 
 #include <core/limit_errors.hpp>
 
+#include <algorithm>
+
 namespace sinew::detail {
 
 /// Counts baked data against Limits::maxDataBytes. A stage that takes one by value counts what it will lead to, so
 /// that it stops before it makes more than could be kept.
 class ByteBudget {
 public:
-    explicit ByteBudget(const Limits& limits) : most_(limits.maxDataBytes) {}
+    /// Work may go `leeway` bytes beyond the limit, so that a refusal at its end can tell the whole size needed.
+    explicit ByteBudget(const Limits& limits, std::size_t leeway = 0)
+        : limit_(limits.maxDataBytes), most_(limit_ + std::min(leeway, ~limit_)) {}
 
     [[nodiscard]] std::size_t left() const { return most_ - spent_; }
+    [[nodiscard]] bool isOverdrawn() const { return spent_ > limit_; }
 
     [[nodiscard]] Error refusal(std::uint64_t bytes) const {
-        return limitExceeded("the baked data exceeds", dataBytesLimit, {.maxDataBytes = most_}, spent_ + bytes);
+        return limitExceeded("the baked data exceeds", dataBytesLimit, {.maxDataBytes = limit_}, spent_ + bytes);
     }
 
     Result<void> spend(std::uint64_t bytes) {
@@ -25,6 +30,7 @@ public:
     }
 
 private:
+    std::size_t limit_;
     std::size_t most_;
     std::size_t spent_ = 0;
 };

@@ -90,6 +90,16 @@ TEST(Annotations, AModelWithoutThemGetsNoSectionsForThem) {
     EXPECT_EQ(readAt<std::uint32_t>(cook(*baked(plain)).value(), 20), 7U);
 }
 
+TEST(DataLimit, TheSizeThatARefusalNamesIsJustEnough) {
+    const ModelData data = annotatedModel();
+    const auto refused = bake(data, {.limits = {.maxDataBytes = 500}});
+    ASSERT_TRUE(failsWith(refused, ErrorCode::LimitExceeded, {"mesh \"body\"", "at least ", "--max-data-bytes"}));
+    const std::string& message = refused.error().message;
+    const std::size_t needed = std::stoul(message.substr(message.find("at least ") + 9));
+    EXPECT_TRUE(succeeds(bake(data, {.limits = {.maxDataBytes = needed}})));
+    EXPECT_TRUE(failsWith(bake(data, {.limits = {.maxDataBytes = needed - 1}}), ErrorCode::LimitExceeded));
+}
+
 TEST(Annex1, KeepsItsAnnotationsAndSplitVertices) {
     const auto core = fixture();
     expectAnnotations(*core);

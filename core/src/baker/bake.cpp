@@ -15,6 +15,9 @@ namespace {
 
 using namespace detail;
 
+/// More than most whole models take.
+constexpr std::size_t leewayBytes = std::size_t{16} << 20;
+
 /// Slots are only ever added, so meshes that were baked earlier stay right.
 class PaletteBuilder {
 public:
@@ -70,7 +73,8 @@ class ModelBaker {
 public:
     ModelBaker(const ModelData& data, const BakedModel* base, const BakeOptions& options)
         : data_(data), base_(base), options_(options),
-          allocator_(options.allocator != nullptr ? *options.allocator : defaultAllocator()), budget_(options.limits) {}
+          allocator_(options.allocator != nullptr ? *options.allocator : defaultAllocator()),
+          budget_(options.limits, leewayBytes) {}
 
     Result<std::shared_ptr<const CoreModel>> bake() {
         if (!(options_.tolerance > 0.0F && options_.tolerance <= 1.0F) ||
@@ -101,6 +105,9 @@ public:
         auto metadata = store(writeMetadata(data_, base_));
         SINEW_TRY(metadata);
         SINEW_TRY(viewMetadata(*model_, *metadata));
+        if (budget_.isOverdrawn()) {
+            return prefixed(overdrawnAt_, budget_.refusal(0));
+        }
         model_->fingerprint = fingerprintOf(*model_);
         if (options_.warnings != nullptr) {
             options_.warnings->insert(options_.warnings->end(), std::move_iterator{warnings_.begin()},
@@ -121,9 +128,12 @@ private:
     }
 
     /// No bytes take no storage.
-    Result<Storage> store(const std::vector<std::byte>& bytes) {
+    Result<Storage> store(const std::vector<std::byte>& bytes, const std::string& place = {}) {
+        if (!budget_.isOverdrawn()) {
+            overdrawnAt_ = place.empty() ? filePrefix(data_.file) : place;
+        }
         if (const Result<void> spent = budget_.spend(bytes.size()); !spent) {
-            return prefixed(filePrefix(data_.file), spent.error());
+            return prefixed(overdrawnAt_, spent.error());
         }
         if (bytes.size() > std::numeric_limits<std::uint32_t>::max()) { // baked arrays have 32-bit counts
             return makeError(ErrorCode::Unsupported, filePrefix(data_.file), "one part bakes to ", bytes.size(),
@@ -179,6 +189,7 @@ private:
         SINEW_TRY(next);
         std::size_t vertices = 0;
         for (const MeshData& mesh : data_.meshes) {
+            const std::string place = placeOf("mesh", mesh);
             MeshBinding binding;
             binding.rigidSlot = hasRigidVertices(mesh) ? palette_.findOrAppend(mesh.bone, Matrix3x4::Identity()) : 0;
             binding.skinSlots = mesh.skin < 0 ? std::span<const std::uint32_t>{} : skinSlots_[mesh.skin];
@@ -187,11 +198,11 @@ private:
             binding.restBones = restBones_;
             const Result<MeshBytes> bytes = bakeMesh(mesh, binding, options_.tangentUvSet, budget_);
             if (!bytes) {
-                return prefixed(placeOf("mesh", mesh), bytes.error());
+                return prefixed(place, bytes.error());
             }
-            auto storage = store(bytes->mesh);
+            auto storage = store(bytes->mesh, place);
             SINEW_TRY(storage);
-            auto annex = store(bytes->annex);
+            auto annex = store(bytes->annex, place);
             SINEW_TRY(annex);
             auto viewed = viewMesh(*storage, *annex, allocator_);
             SINEW_TRY(viewed);
@@ -219,7 +230,7 @@ private:
             if (!bytes) {
                 return prefixed(place, bytes.error());
             }
-            auto storage = store(*bytes);
+            auto storage = store(*bytes, place);
             SINEW_TRY(storage);
             auto cues = store(writeCues(clip));
             SINEW_TRY(cues);
@@ -275,6 +286,7 @@ private:
     const BakeOptions& options_;
     Allocator& allocator_;
     ByteBudget budget_;
+    std::string overdrawnAt_; // the place of the last part that began within the limit
     std::size_t done_ = 0;
     std::shared_ptr<BakedModel> model_;
     std::vector<Matrix3x4> restBones_;
