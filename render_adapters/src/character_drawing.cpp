@@ -254,13 +254,13 @@ DrawInstance CharacterDrawing::instanceOf(const Call& call, Seen& character, con
         instance.world = compose(instance.world, character.palette[*piece.rigidSlot]);
     } else if (character.firstBone) {
         instance.firstBone = *character.firstBone;
+    } else if (call.prepared.sharesPalette()) {
+        palettes.insert(palettes.end(), character.palette.begin(), character.palette.end());
+        character.firstBone = instance.firstBone;
     } else {
         palettes.resize(palettes.size() + batch.slots.size());
         const std::span out{palettes[instance.firstBone].data(), 12 * batch.slots.size()};
         call.prepared.hardware().writePalette(batch, character.palette, out).value();
-        if (call.prepared.sharesPalette()) {
-            character.firstBone = instance.firstBone;
-        }
     }
     for (const MorphId morph : batch.morphs) {
         weights.push_back(character.morphWeights[toIndex(morph)]);
