@@ -193,5 +193,27 @@ TEST_P(Conformance, NormalsThatTheBakerMadeFollowAMorph) {
     }
 }
 
+TEST_P(Conformance, ClothIsLitAsItHangs) {
+    must(renderer.setAmbient(Vector3::Zero()));
+    must(renderer.addLight({.direction = -Vector3::UnitZ()}));
+    SubmeshData cloth = quadSubmesh({-0.25F, -0.25F, 0.25F, 0.5F}, {{0, 1.0F}});
+    cloth.clothWeights = {1.0F, 1.0F, 0.0F, 0.0F};
+    cloth.springs = {{3, 0, 0.0F, 0.75F}, {2, 1, 0.0F, 0.75F}};
+    ModelData data{.bones = std::vector<BoneData>(1),
+                   .animations = {scalingClip(Vector3::Ones(), {0}), scalingClip(acrossX, {0})}};
+    data.skins = {restPoseSkin(data.bones)};
+    data.meshes = {{.skin = 0, .submeshes = {cloth}}};
+    for (const std::uint32_t clip : {0U, 1U}) {
+        Model model{baked(data)};
+        must(model.mixer().blendCycle(AnimationId{clip}, 1.0F, 0.0F));
+        must(model.enableCloth({.gravity = Vector3{0.0F, -30.0F, 40.0F}, .damping = 0.3F}));
+        for (int step = 0; step < 200; ++step) {
+            model.update(1.0F / 60.0F);
+        }
+        must(renderer.draw(model));
+        EXPECT_TRUE(finish().has(16, 12, gray(153), 2)) << clip; // it hangs along (0, -0.6, 0.8)
+    }
+}
+
 } // namespace
 } // namespace sinew::test

@@ -1,6 +1,7 @@
 """The contract of `sinew render`: render_test.py SINEW ADAPTER..."""
 
 import json
+import math
 import subprocess
 import sys
 import tempfile
@@ -78,6 +79,25 @@ class Render(unittest.TestCase):
                 self.assertAlmostEqual(before, after, delta=1)
             behind = [word.replace("0,0,4", "0,0,-4") for word in CAMERA]
             self.assertIsNone(box_of(self.render(*behind, "--adapter", adapter, "--clip", "mirror", "--unlit")))
+
+    def test_an_obj_has_the_files_vertices_and_faces_that_agree_with_their_normals(self) -> None:
+        write_roof(self.folder / "roof.gltf")
+        (self.folder / "mirrored.xml").write_text("""<sinew-scene version="1"><asset><file path="roof.gltf"/></asset>
+            <geometry asset="0" mesh="0"/><node matrix="-1 0 0 0  0 1 0 0  0 0 1 0"><mesh><level geometry="0"/></mesh></node>
+            </sinew-scene>""")
+        for arguments in (["roof.gltf"], ["roof.gltf", "--clip", "mirror"], ["mirrored.xml"]):
+            self.sinew("pose", *arguments, "-o", "roof.obj")
+            rows = [line.split() for line in (self.folder / "roof.obj").read_text().splitlines()]
+            points, normals = ([[float(word) for word in row[1:]] for row in rows if row[0] == kind] for kind in ("v", "vn"))
+            faces = [[[int(number) - 1 for number in corner.split("/")] for corner in row[1:]] for row in rows if row[0] == "f"]
+            info = json.loads(subprocess.check_output([SINEW, "info", arguments[0], "--json"], cwd=self.folder))
+            self.assertEqual((len(points), info["vertices"], len(faces)), (8, 8, 4), arguments)
+            for face in faces:
+                a, b, c = (points[corner[0]] for corner in face)
+                self.assertGreater((b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0]), 0, arguments)
+                outwards = [(a[0] + b[0] + c[0]) * math.sqrt(0.5), 0, math.sqrt(0.5)]
+                for corner in face:
+                    self.assertLess(math.dist(normals[corner[2]], outwards), 1e-3, arguments)
 
     def test_edges_are_smoothed_unless_nearest(self) -> None:
         half_a_pixel = (*CAMERA, "--unlit", "--clip", "0", "--time", "0.0125")
