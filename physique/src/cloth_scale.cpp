@@ -45,16 +45,25 @@ ClothScale::Stretch ClothScale::stretchOf(const Matrix3x4& matrix) noexcept {
 
 std::span<const ClothLink> ClothScale::scaledLinks(const SubmeshLayout& submesh,
                                                    std::span<const Matrix3x4> palette) noexcept {
-    const Stretch none = stretchOf(Matrix3x4::Identity());
+    const float firstSquare = bones_.empty() ? 1.0F : stretchOf(palette[bones_[0].slot])[0];
     Stretch mean = Stretch::Zero();
-    bool scaled = false;
+    float flaw = 0.0F;
     for (const Bone& bone : bones_) {
         const Stretch own = stretchOf(palette[bone.slot]);
-        scaled = scaled || (own - none).cwiseAbs().maxCoeff() > scaleSlack;
+        flaw = std::max(
+            {flaw, (own.head<3>().array() - firstSquare).abs().maxCoeff(), own.segment<3>(3).cwiseAbs().maxCoeff()});
         mean += bone.weight * own;
     }
-    if (!scaled) [[likely]] {
-        return submesh.clothLinks;
+    // Mostly all bones have one uniform scale, and mostly that is 1.
+    if (flaw <= scaleSlack * firstSquare) [[likely]] {
+        if (std::abs(firstSquare - 1.0F) <= scaleSlack) {
+            return submesh.clothLinks;
+        }
+        std::ranges::transform(submesh.clothLinks, links_.begin(), [scale = std::sqrt(firstSquare)](ClothLink link) {
+            link.restLength *= scale;
+            return link;
+        });
+        return links_;
     }
     mean /= float{mean[6]};
     std::fill(stretches_.begin(), stretches_.end(), Stretch::Zero());

@@ -182,7 +182,7 @@ TEST(ClothScale, ASpringIsAsMuchLongerAsItsBonesStretchIt) {
     SubmeshData& cloth = data.meshes[0].submeshes[0];
     cloth.influences.pop_back();
     cloth.influenceStarts.back() = 1;
-    EXPECT_NEAR(hangingLength(data, {0.5F, 0.5F, 0.5F}), 2.5F, 1e-3F) << "a vertex on no bone follows its pins";
+    EXPECT_NEAR(hangingLength(data, {1, -4, 1.25F}), 13, 1e-3F) << "a vertex on no bone follows its pins";
 }
 
 TEST(ClothScale, OnlyTheSpringsOfAScaledBoneChangeAndOnlyWhileItIs) {
