@@ -44,9 +44,9 @@ else()
     list(APPEND pc_libraries hwy)
     list(APPEND debian_packages libhwy-dev)
     if(TARGET sinew_io)
-        list(APPEND cmake_packages fmt meshoptimizer pugixml)
-        list(APPEND pc_libraries fmt meshoptimizer pugixml)
-        list(APPEND debian_packages libfmt-dev libmeshoptimizer-dev libpugixml-dev)
+        list(APPEND cmake_packages fmt meshoptimizer pugixml utf8proc)
+        list(APPEND pc_libraries fmt meshoptimizer pugixml utf8proc)
+        list(APPEND debian_packages libfmt-dev libmeshoptimizer-dev libpugixml-dev libutf8proc-dev)
         get_target_property(io_libraries sinew_io LINK_LIBRARIES)
         if(draco::draco IN_LIST io_libraries)
             list(APPEND cmake_packages draco)
@@ -69,7 +69,7 @@ configure_file(cmake/sinew-config.cmake.in sinew-config.cmake @ONLY)
 # What works with one release works with every later one.
 write_basic_package_version_file(sinew-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/sinew-config.cmake ${PROJECT_BINARY_DIR}/sinew-config-version.cmake
-    DESTINATION ${package_folder})
+    cmake/Findutf8proc.cmake DESTINATION ${package_folder})
 
 # Paths count from the file itself, so that an installation can be moved.
 file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})

@@ -2,6 +2,8 @@ sinew_find(fmt::fmt fmt 9)
 sinew_find(meshoptimizer::meshoptimizer meshoptimizer)
 sinew_find(nlohmann_json::nlohmann_json nlohmann_json 3.11)
 sinew_find(pugixml::pugixml pugixml 1.11)
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+find_package(utf8proc REQUIRED)
 find_path(SINEW_STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 
 sinew_add_library(io
@@ -9,9 +11,11 @@ sinew_add_library(io
     src/cal3d/binary_animation.cpp
     src/cal3d/binary_mesh.cpp
     src/cal3d/config.cpp
+    src/cal3d/config_notes.cpp
     src/cal3d/convert_animation.cpp
     src/cal3d/convert_material.cpp
     src/cal3d/convert_mesh.cpp
+    src/cal3d/fit.cpp
     src/cal3d/model.cpp
     src/cal3d/write.cpp
     src/cal3d/write_binary.cpp
@@ -19,7 +23,6 @@ sinew_add_library(io
     src/cal3d/write_rig.cpp
     src/cal3d/write_xml.cpp
     src/cal3d/xml_parts.cpp
-    src/cooked/mapped_file.cpp
     src/cooked/read.cpp
     src/cooked/write.cpp
     src/file_system.cpp
@@ -49,6 +52,7 @@ sinew_add_library(io
     src/gltf/write_material.cpp
     src/gltf/write_mesh.cpp
     src/gltf/write_placement.cpp
+    src/image/formats.cpp
     src/image/image.cpp
     src/image/legacy.cpp
     src/image/png_writer.cpp
@@ -74,22 +78,28 @@ sinew_add_library(io
     src/playback_settings.cpp
     src/prune.cpp
     src/read_model.cpp
+    src/references.cpp
+    src/save/check_loading.cpp
     src/save/context.cpp
     src/save/curves.cpp
     src/save/output_file.cpp
     src/save/save.cpp
+    src/save/side_files.cpp
     src/save/surfaces.cpp
     src/scene/asset_options.cpp
+    src/scene/labels.cpp
     src/scene/load.cpp
     src/scene/read_xml.cpp
+    src/scene/renumbering.cpp
     src/scene/write_xml.cpp
     src/scene/xml_format.cpp
+    src/system.cpp
     src/text.cpp
     src/xml.cpp)
 # Sums in stb overflow on damaged images.
 set_source_files_properties(src/image/stb.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang>:-fwrapv>)
 target_include_directories(sinew_io SYSTEM PRIVATE ${SINEW_STB_INCLUDE_DIR})
-target_link_libraries(sinew_io PUBLIC sinew_core PRIVATE fmt::fmt pugixml::pugixml)
+target_link_libraries(sinew_io PUBLIC sinew_core PRIVATE fmt::fmt pugixml::pugixml utf8proc::utf8proc)
 target_link_libraries(sinew_io PRIVATE meshoptimizer::meshoptimizer $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 option(SINEW_USE_DRACO "Read Draco-compressed glTF, if the library is found" ON)

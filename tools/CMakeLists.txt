@@ -2,6 +2,7 @@ option(SINEW_BUILD_VIEWER "Build `sinew view`, which needs SDL2 and Dear ImGui" 
 
 find_package(CLI11 2.1 REQUIRED)
 find_package(fmt 9 REQUIRED)
+find_package(Threads REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
 sinew_add_executable(sinew_tool
@@ -13,12 +14,13 @@ sinew_add_executable(sinew_tool
     obj.cpp
     options.cpp
     output.cpp
-    pose.cpp)
+    pose.cpp
+    signals.cpp)
 set_target_properties(sinew_tool PROPERTIES OUTPUT_NAME sinew)
 target_compile_definitions(sinew_tool PRIVATE SINEW_VERSION_TEXT="${PROJECT_VERSION}")
-target_include_directories(sinew_tool PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(sinew_tool PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/core/internal)
 target_link_libraries(sinew_tool PRIVATE
-    sinew::instance sinew::io CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+    sinew::instance sinew::io CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 
 if(NOT SINEW_BUILD_RENDER)
     return()

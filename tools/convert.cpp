@@ -9,7 +9,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <csignal>
 #include <set>
 
 namespace sinew::tools {
@@ -50,28 +49,13 @@ Result<void> checkSourcesSurvive(std::span<const OutputFile> files, const std::s
     return {};
 }
 
-volatile std::sig_atomic_t heldSignal = 0;
-
-/// Ctrl-C waits until the files are in place, so that it leaves neither temporary files nor a mix of old and new.
-Result<void> writeUninterrupted(std::span<const OutputFile> files) {
-    const auto hold = [](int signal) { heldSignal = signal; };
-    const auto onInterrupt = std::signal(SIGINT, hold);
-    const auto onTerminate = std::signal(SIGTERM, hold);
-    Result<void> written = writeFiles(files);
-    std::signal(SIGINT, onInterrupt);
-    std::signal(SIGTERM, onTerminate);
-    if (heldSignal != 0) {
-        std::raise(heldSignal);
-    }
-    return written;
-}
-
 SaveOptions toSaveOptions(const ConvertArguments& arguments) {
     SaveOptions options{.closeLoops = arguments.closeLoops,
                         .limits = arguments.input.limits,
                         .progress = ProgressLines{"converted", "images, meshes and clips"},
                         .cal3d = {.xml = arguments.xml}};
     options.up = arguments.up;
+    options.root = arguments.input.root;
     return options;
 }
 
@@ -175,7 +159,7 @@ Result<void> runConvert(const ConvertArguments& arguments) {
     const Result<std::vector<OutputFile>> files = encode(*input, arguments, warnings, report);
     SINEW_TRY(files);
     SINEW_TRY(checkSourcesSurvive(*files, sources));
-    SINEW_TRY(writeUninterrupted(*files));
+    SINEW_TRY(writeFiles(*files));
     printWarnings(warnings);
     for (const OutputFile& file : *files) {
         report += fmt::format("{:>10} bytes  {}\n", file.bytes.size(), printable(file.path.string()));

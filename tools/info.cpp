@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <sstream>
 
 namespace sinew::tools {
 namespace {
@@ -34,7 +35,7 @@ Counts countsOf(std::span<const MeshData> meshes) {
 Counts countsOf(const CoreMesh& mesh) {
     Counts counts;
     for (std::size_t submesh = 0; submesh < mesh.submeshCount(); ++submesh) {
-        counts.vertices += mesh.submesh(submesh).vertexCount();
+        counts.vertices += mesh.submesh(submesh).sourceVertexCount();
         counts.triangles += mesh.submesh(submesh).indices().size() / 3;
     }
     return counts;
@@ -43,7 +44,11 @@ Counts countsOf(const CoreMesh& mesh) {
 Counts countsOf(const SceneData& scene, const NodeData& node) {
     if (const auto* held = std::get_if<ModelNode>(&node.content)) {
         const Physique worn{scene.assets[held->asset].model};
-        return {worn.vertexCount(), worn.indexCount() / 3};
+        Counts counts{.triangles = worn.indexCount() / 3};
+        for (const MeshPart& part : worn.parts()) {
+            counts.vertices += part.submesh->sourceVertexCount();
+        }
+        return counts;
     }
     const auto* mesh = std::get_if<MeshNode>(&node.content);
     const GeometryData* geometry = mesh != nullptr ? &scene.geometries[mesh->levels[0].geometry] : nullptr;
@@ -61,6 +66,24 @@ Counts countsOf(const SceneData& scene) {
         const Counts own = countsOf(scene, node);
         total.vertices += own.vertices;
         total.triangles += own.triangles;
+    }
+    return total;
+}
+
+/// The plain data of a cooked model also has the copies of the vertices that the baker split.
+Counts countsOf(const Input& input, std::size_t mesh) {
+    Counts counts = countsOf({&input.model.meshes[mesh], 1});
+    if (input.cooked) {
+        counts.vertices = countsOf(input.cooked->mesh(static_cast<MeshId>(mesh))).vertices;
+    }
+    return counts;
+}
+
+Counts countsOf(const Input& input) {
+    Counts total = countsOf(input.model.meshes);
+    total.vertices = 0;
+    for (std::size_t mesh = 0; mesh < input.model.meshes.size(); ++mesh) {
+        total.vertices += countsOf(input, mesh).vertices;
     }
     return total;
 }
@@ -145,10 +168,10 @@ Json toJson(const NodeData& node) {
 
 Json toJson(const Input& input, const Furniture& furniture) {
     const ModelData& model = input.model;
-    const Counts total = model.meshes.empty() ? furniture.counts : countsOf(model.meshes);
+    const Counts total = model.meshes.empty() ? furniture.counts : countsOf(input);
     Json meshes = Json::array();
     for (const MeshData& mesh : model.meshes) {
-        const Counts counts = countsOf({&mesh, 1});
+        const Counts counts = countsOf(input, meshes.size());
         meshes.push_back({{"name", mesh.name},
                           {"submeshes", mesh.submeshes.size()},
                           {"vertices", counts.vertices},
@@ -193,6 +216,8 @@ Json toJson(const Input& input, const Furniture& furniture) {
         morphNames.push_back(morph.name);
     }
     return {{"up", upAxis(model)},
+            {"copyright", model.copyright},
+            {"extras", model.extras},
             {"bones", realBoneCount(model) + furniture.modelBones},
             {"vertices", total.vertices},
             {"triangles", total.triangles},
@@ -226,11 +251,19 @@ std::string table(const char* heading, const std::vector<Part>& parts, Describe 
     return text;
 }
 
-std::string toText(const ModelData& model, const Furniture& furniture) {
-    const Counts total = model.meshes.empty() ? furniture.counts : countsOf(model.meshes);
+std::string toText(const Input& input, const Furniture& furniture) {
+    const ModelData& model = input.model;
+    const Counts total = model.meshes.empty() ? furniture.counts : countsOf(input);
     std::string text = fmt::format(
         "up axis    {}\nbones      {}\nvertices   {}\ntriangles  {}\nmorphs     {}\nsprings    {}\n", upAxis(model),
         realBoneCount(model) + furniture.modelBones, total.vertices, total.triangles, total.morphs, total.springs);
+    std::istringstream credits{model.copyright};
+    for (std::string line; std::getline(credits, line);) {
+        text += fmt::format("copyright  {}\n", printable(line));
+    }
+    if (!model.extras.empty()) {
+        text += fmt::format("extras     {}\n", printable(model.extras));
+    }
     if (!furniture.nodes.empty()) {
         text += fmt::format("rooms      {}\nportals    {}\ndummies    {}\nlights     {}\n", furniture.count<RoomNode>(),
                             furniture.count<PortalNode>(), furniture.count<Dummy>(), furniture.count<Light>());
@@ -243,8 +276,8 @@ std::string toText(const ModelData& model, const Furniture& furniture) {
     });
     text += table("clips", furniture.modelClips,
                   [](const AnimationData& clip) { return fmt::format("{:8.3f} s", clip.duration); });
-    text += table("meshes", model.meshes, [](const MeshData& mesh) {
-        const Counts counts = countsOf({&mesh, 1});
+    text += table("meshes", model.meshes, [&](const MeshData& mesh) {
+        const Counts counts = countsOf(input, &mesh - model.meshes.data());
         return fmt::format("{:6} vertices  {:6} triangles", counts.vertices, counts.triangles);
     });
     text += table("morphs", model.morphs,
@@ -274,7 +307,7 @@ Result<void> runInfo(const InfoArguments& arguments) {
     SINEW_TRY(input);
     const Result<Furniture> furniture = furnitureOf(*input, arguments.input);
     SINEW_TRY(furniture);
-    return arguments.json ? printJson(toJson(*input, *furniture)) : printResult(toText(input->model, *furniture));
+    return arguments.json ? printJson(toJson(*input, *furniture)) : printResult(toText(*input, *furniture));
 }
 
 } // namespace sinew::tools

@@ -1,5 +1,6 @@
 #include "input.hpp"
 
+#include "core/copyright.hpp"
 #include "output.hpp"
 
 #include <fmt/core.h>
@@ -27,8 +28,10 @@ ModelData looksOf(const SceneData& scene) {
     ModelData looks{.file = scene.library.file,
                     .up = scene.library.up,
                     .materials = scene.library.materials,
-                    .images = scene.library.images};
+                    .images = scene.library.images,
+                    .copyright = scene.library.copyright};
     for (const AssetData& asset : scene.assets) {
+        detail::addCopyright(looks.copyright, asset.model->copyright());
         for (const CoreImage& image : asset.model->images()) {
             looks.images.push_back({.path = std::string{image.path}});
         }
@@ -80,7 +83,9 @@ Result<Input> loadInput(const InputArguments& arguments, const FileSystem* fileS
     if (files.size() == 1 && !arguments.prune && identifyFile(arguments.files[0]) == FileFormat::Cooked) {
         const Result<std::shared_ptr<const CoreModel>> core = loadCoreModel(files, options);
         SINEW_TRY(core);
-        Input input{.model = (*core)->toData(), .cooked = *core};
+        Result<ModelData> data = (*core)->tryToData();
+        SINEW_TRY(data);
+        Input input{.model = std::move(*data), .cooked = *core};
         input.model.file = arguments.files[0];
         return input;
     }

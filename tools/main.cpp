@@ -1,5 +1,6 @@
 #include "options.hpp"
 #include "output.hpp"
+#include "signals.hpp"
 
 #include <cstdlib>
 
@@ -48,6 +49,7 @@ int run(int argc, char** argv) {
         std::cerr << app.help();
         return badUsage;
     }
+    sendSignalsToThisThread(app.get_subcommands()[0]->get_name() == "view");
     const Result<void> result = commands.at(app.get_subcommands()[0])();
     if (!result) {
         printError(result.error().message);

@@ -17,7 +17,7 @@ void printWarnings(const Warnings& warnings);
 /// Writes to standard output, which may be a full disk.
 Result<void> printResult(std::string_view text);
 
-/// Writes under a temporary name and then renames, so that a failure leaves any older file as it was.
+/// writeFiles() for one file of text.
 Result<void> writeFile(const std::filesystem::path& path, std::string_view contents);
 
 } // namespace sinew::tools

@@ -2,6 +2,7 @@
 
 #include "core/limit_errors.hpp"
 #include "core/out_of_memory.hpp"
+#include "paths.hpp"
 
 #include <fmt/core.h>
 
@@ -47,18 +48,27 @@ T orFail(Result<T> result) {
 /// Calls a function that returns a Result. This is where exceptions end: ours, the standard library's, and those of
 /// the caller's FileSystem or callback. `name` is blamed for those that name nothing themselves.
 template <typename Function>
-auto guarded(std::string_view name, Function function) -> decltype(function()) {
-    try {
-        return function();
-    } catch (const Failure& failure) {
-        return failure.error();
-    } catch (const std::bad_alloc&) {
-        return detail::heapExhausted(name);
-    } catch (const std::exception& exception) {
-        return Error{ErrorCode::Io, fmt::format("{}: {}", name, exception.what())};
-    } catch (...) {
-        return Error{ErrorCode::Io, fmt::format("{}: the file system or a callback threw an exception", name)};
-    }
+auto guarded(std::string_view name, const Function& function) -> decltype(function()) {
+    // Making the error takes memory too.
+    return detail::catchOutOfMemory(name, [&]() -> decltype(function()) {
+        try {
+            return function();
+        } catch (const Failure& failure) {
+            return failure.error();
+        } catch (const std::bad_alloc&) {
+            throw;
+        } catch (const std::exception& exception) {
+            return Error{ErrorCode::Io, fmt::format("{}: {}", name, exception.what())};
+        } catch (...) {
+            return Error{ErrorCode::Io, fmt::format("{}: the file system or a callback threw an exception", name)};
+        }
+    });
+}
+
+/// As guarded(), where the name is still to be made from a path.
+template <typename Function>
+auto guardedFor(const std::filesystem::path& file, const Function& function) -> decltype(function()) {
+    return guarded("a file", [&] { return guarded(toUtf8(file), function); });
 }
 
 } // namespace sinew::io

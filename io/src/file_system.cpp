@@ -2,11 +2,9 @@
 
 #include "failure.hpp"
 #include "paths.hpp"
+#include "system.hpp"
 
 #include <fmt/core.h>
-
-#include <cerrno>
-#include <fstream>
 
 namespace sinew {
 namespace {
@@ -45,10 +43,9 @@ Result<std::vector<std::byte>> DiskFileSystem::read(const std::string& path, std
         return detail::fileTooLarge(size, maxBytes);
     }
     std::vector<std::byte> bytes(size);
-    errno = 0;
-    std::ifstream stream{file, std::ios::binary};
-    if (!stream.read(reinterpret_cast<char*>(bytes.data()), static_cast<std::streamsize>(size))) {
-        return Error{ErrorCode::Io, "cannot be read: " + std::generic_category().message(errno != 0 ? errno : EIO)};
+    io::SystemFile stream;
+    if ((error = stream.open(file, io::SystemFile::Mode::Read)) || (error = stream.read(bytes))) {
+        return Error{ErrorCode::Io, "cannot be read: " + error.message()};
     }
     return bytes;
 }
@@ -59,13 +56,7 @@ bool DiskFileSystem::isFile(const std::string& path) const {
 }
 
 std::vector<std::string> DiskFileSystem::list(const std::string& folder) const {
-    std::vector<std::string> names;
-    std::error_code error;
-    for (fs::directory_iterator entry{diskPath(folder), error}; !error && entry != fs::directory_iterator{};
-         entry.increment(error)) {
-        names.push_back(io::toUtf8(entry->path().filename()));
-    }
-    return names;
+    return io::listFolder(diskPath(folder));
 }
 
 std::string DiskFileSystem::canonical(const std::string& path) const {

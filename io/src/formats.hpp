@@ -26,6 +26,10 @@ ModelData read(std::span<const SourceFile> files, const LoadOptions& options, Lo
 /// The model, in a copy of the bytes unless they have an owner. Throws Failure, also if an option would change it.
 std::shared_ptr<const CoreModel> view(const MemoryFile& file, std::shared_ptr<const void> owner,
                                       const LoadOptions& options);
+
+/// Reads a cooked file from the disk straight into the memory that its model keeps. Null if it is no such file or
+/// cannot be read, which the usual way of loading then explains.
+std::shared_ptr<const CoreModel> readInPlace(const std::filesystem::path& path, const LoadOptions& options);
 } // namespace cooked
 
 } // namespace sinew::io

@@ -1,7 +1,6 @@
 #include <sinew/io/load.hpp>
 
 #include "absent_files.hpp"
-#include "cooked/mapped_file.hpp"
 #include "loading.hpp"
 
 #include <sinew/core/cooked.hpp>
@@ -19,20 +18,6 @@ auto loadFromMemory(const MemoryFile& file, const LoadOptions& options, const Re
         SourceFile source = context.given(std::string{file.name});
         source.bytes.assign(file.bytes.begin(), file.bytes.end());
         return read(std::span<const SourceFile>{&source, 1}, options, context);
-    });
-}
-
-/// Null unless it is a lone cooked file on the disk.
-Result<std::shared_ptr<const CoreModel>> mapCooked(std::span<const std::filesystem::path> files,
-                                                   const LoadOptions& options) {
-    const bool onDisk =
-        options.fileSystem == nullptr || dynamic_cast<const DiskFileSystem*>(options.fileSystem) != nullptr;
-    if (files.size() != 1 || !onDisk) {
-        return nullptr;
-    }
-    return guarded(toUtf8(files[0]), [&]() -> Result<std::shared_ptr<const CoreModel>> {
-        std::optional<MappedFile> mapped = mapFile(files[0], options.limits.maxFileBytes, isCooked);
-        return mapped ? cooked::view({mapped->bytes, toUtf8(files[0])}, std::move(mapped->owner), options) : nullptr;
     });
 }
 
@@ -56,8 +41,17 @@ Result<ModelData> loadModelData(const MemoryFile& file, const LoadOptions& optio
 
 Result<std::shared_ptr<const CoreModel>> loadCoreModel(std::span<const std::filesystem::path> files,
                                                        const LoadOptions& options) {
-    Result<std::shared_ptr<const CoreModel>> mapped = mapCooked(files, options);
-    return mapped && *mapped == nullptr ? loadFiles(files, options, readCoreModel) : mapped;
+    const bool onDisk =
+        options.fileSystem == nullptr || dynamic_cast<const DiskFileSystem*>(options.fileSystem) != nullptr;
+    if (files.size() == 1 && onDisk) {
+        auto model = guardedFor(files[0], [&]() -> Result<std::shared_ptr<const CoreModel>> {
+            return cooked::readInPlace(files[0], options);
+        });
+        if (!model || *model != nullptr) {
+            return model;
+        }
+    }
+    return loadFiles(files, options, readCoreModel);
 }
 
 Result<std::shared_ptr<const CoreModel>> loadCoreModel(const std::filesystem::path& file, const LoadOptions& options) {

@@ -10,16 +10,6 @@ namespace sinew::io {
 namespace {
 
 constexpr std::size_t mostWarnings = 1000;
-constexpr std::size_t longestReference = 4096;
-
-/// Both are canonical.
-bool isUnder(std::string_view path, const std::string& root) {
-    if (root.empty()) {
-        return !path.starts_with('/') && path != ".." && !path.starts_with("../");
-    }
-    const std::string prefix = joinPath(root, "");
-    return path == root || (path.starts_with(prefix) && isUnder(path.substr(prefix.size()), ""));
-}
 
 } // namespace
 
@@ -27,6 +17,13 @@ void checkFileSize(std::string_view file, std::size_t size, const Limits& limits
     if (size > limits.maxFileBytes) {
         failLimit(detail::fileBytesLimit, limits, size, "{}: {} bytes exceed", file, size);
     }
+}
+
+std::optional<std::string> decodeWithin(const SourceFile& file, const Limits& limits) {
+    if (file.bytes.size() > limits.maxDataBytes) {
+        failLimit(detail::dataBytesLimit, limits, file.bytes.size(), "{}: its text exceeds", file.name);
+    }
+    return decodeText(file.bytes);
 }
 
 void Budget::checkBones(std::string_view file, std::size_t count) const {
@@ -53,41 +50,7 @@ void Budget::takeBytes(std::string_view file, std::size_t count, std::size_t byt
 }
 
 LoadContext::LoadContext(const FileSystem& fileSystem, std::string root, const Limits& limits)
-    : fileSystem_(fileSystem), root_(std::move(root)), budget_(limits) {}
-
-SourceFile LoadContext::given(const std::string& path) const {
-    const std::string folder = fileSystem_.canonical(folderOf(path));
-    // A file system that keeps ".." in its paths cannot say what lies under the folder above that.
-    const std::string parent = fromUtf8(folder).filename() == ".." ? folder : folderOf(folder);
-    std::string root = root_.empty() ? parent : fileSystem_.canonical(root_);
-    return {.name = path, .path = path, .root = std::move(root)};
-}
-
-Result<SourceFile> LoadContext::find(const SourceFile& from, std::string_view reference) const {
-    if (reference.size() > longestReference || reference.find('\0') != std::string_view::npos) {
-        return Error{ErrorCode::NotFound, fmt::format("\"{}\" is not a file name", excerpt(reference))};
-    }
-    std::string relative{reference};
-    std::replace(relative.begin(), relative.end(), '\\', '/');
-    std::string path = fileSystem_.canonical(joinPath(folderOf(from.path), relative));
-    if (isUnder(path, from.root)) {
-        // Once more, because a link may hide behind another letter case or behind "missing/..".
-        path = fileSystem_.canonical(fileSystem_.isFile(path) ? path : matchCase(from.root, path));
-    }
-    if (!isUnder(path, from.root)) {
-        return Error{ErrorCode::InvalidAsset,
-                     fmt::format("\"{}\" leads outside the root folder \"{}\"; to allow it, widen the root "
-                                 "(LoadOptions::root, or --root)",
-                                 reference, from.root)};
-    }
-    if (!fileSystem_.isFile(path)) {
-        const char* hint = &fileSystem_ == &noFileSystem()
-                               ? "; a MemoryFile follows references only if LoadOptions::fileSystem is set"
-                               : "";
-        return Error{ErrorCode::NotFound, fmt::format("no file \"{}\"{}", reference, hint)};
-    }
-    return SourceFile{.name = tidyPath(joinPath(folderOf(from.name), relative)), .path = path, .root = from.root};
-}
+    : fileSystem_(fileSystem), references_(fileSystem, std::move(root)), budget_(limits) {}
 
 Result<SourceFile> LoadContext::findImage(const SourceFile& from, std::string_view reference) const {
     Result<SourceFile> image = find(from, reference);
@@ -97,25 +60,6 @@ Result<SourceFile> LoadContext::findImage(const SourceFile& from, std::string_vi
         }
     }
     return image;
-}
-
-std::string LoadContext::matchCase(const std::string& root, std::string_view path) const {
-    std::string matched = root;
-    for (const std::string_view name : splitPath(path.substr(root.size()))) {
-        std::vector<std::string> entries = fileSystem_.list(matched);
-        std::sort(entries.begin(), entries.end());
-        auto entry = std::find(entries.begin(), entries.end(), name);
-        if (entry == entries.end()) {
-            const std::string folded = foldCase(name);
-            entry = std::find_if(entries.begin(), entries.end(),
-                                 [&](const std::string& other) { return foldCase(other) == folded; });
-        }
-        if (entry == entries.end()) {
-            return std::string{path};
-        }
-        matched = joinPath(matched, *entry);
-    }
-    return matched;
 }
 
 void LoadContext::read(SourceFile& file) const {

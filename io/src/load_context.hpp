@@ -1,22 +1,17 @@
 #pragma once
 
 #include "failure.hpp"
+#include "references.hpp"
 
 #include <sinew/core/limits.hpp>
 #include <sinew/io/file_system.hpp>
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace sinew::io {
-
-struct SourceFile {
-    std::string name; ///< Its path as the user would write it; for messages and for the names of parts.
-    std::string path; ///< What the FileSystem opens.
-    std::string root; ///< The canonical folder that its references must stay in.
-    std::vector<std::byte> bytes;
-};
 
 /// What one load has used of its Limits. Readers ask before they allocate; a refusal throws Failure.
 class Budget {
@@ -41,15 +36,18 @@ private:
 /// What the readers of one load share: its files, its budget and its warnings.
 class LoadContext {
 public:
-    /// An empty `root` means the parent of each given file's folder.
+    /// An empty `root` means defaultRoot() of each given file's folder.
     LoadContext(const FileSystem& fileSystem, std::string root, const Limits& limits);
 
     /// A file that the caller named, not read yet.
-    [[nodiscard]] SourceFile given(const std::string& path) const;
+    [[nodiscard]] SourceFile given(const std::string& path) const { return references_.given(path); }
 
-    /// The file that `from` refers to, not read yet. Backslashes count as slashes, and other letter case is tried.
-    /// Fails with NotFound, or with InvalidAsset if it lies outside the root. The caller adds the place.
-    [[nodiscard]] Result<SourceFile> find(const SourceFile& from, std::string_view reference) const;
+    /// The file that `from` refers to, not read yet. Backslashes count as slashes, and other letter case and other
+    /// forms of accents are tried. Fails with NotFound, or with InvalidAsset if it lies outside the root or is no
+    /// local file. The caller adds the place.
+    [[nodiscard]] Result<SourceFile> find(const SourceFile& from, std::string_view reference) const {
+        return references_.find(from, reference);
+    }
 
     /// As find(), and then by its bare name: a path from the artist's machine leads nowhere here, but its image often
     /// lies beside the file.
@@ -70,15 +68,17 @@ public:
 
 private:
     void addWarning(std::string warning);
-    [[nodiscard]] std::string matchCase(const std::string& root, std::string_view path) const;
 
     const FileSystem& fileSystem_;
-    std::string root_;
+    mutable ReferenceResolver references_;
     Budget budget_;
     Warnings warnings_;
 };
 
 /// Refuses a file of this size if it is beyond Limits::maxFileBytes.
 void checkFileSize(std::string_view file, std::size_t size, const Limits& limits);
+
+/// As decodeText(), but throws Failure first if the text is beyond Limits::maxDataBytes.
+std::optional<std::string> decodeWithin(const SourceFile& file, const Limits& limits);
 
 } // namespace sinew::io

@@ -28,7 +28,7 @@ auto loadWith(std::string_view name, const FileSystem& fallback, const LoadOptio
 /// Likewise for `read(sources, options, context)`, with at least one source.
 template <typename Read>
 auto loadFiles(std::span<const std::filesystem::path> files, const LoadOptions& options, const Read& read) {
-    return loadWith(files.empty() ? "" : toUtf8(files.front()), DiskFileSystem{}, options, [&](LoadContext& context) {
+    const auto readAll = [&](LoadContext& context) {
         if (files.empty()) {
             fail(ErrorCode::InvalidArgument, "no file was given");
         }
@@ -37,6 +37,9 @@ auto loadFiles(std::span<const std::filesystem::path> files, const LoadOptions& 
             context.read(sources.emplace_back(context.given(toUtf8(file))));
         }
         return read(std::span<const SourceFile>{sources}, options, context);
+    };
+    return guarded("a file", [&] {
+        return loadWith(files.empty() ? "" : toUtf8(files.front()), DiskFileSystem{}, options, readAll);
     });
 }
 
@@ -53,6 +56,9 @@ auto bakeLoaded(const Data& data, const LoadOptions& options, LoadContext& conte
     }
     return baked;
 }
+
+/// As identify(), which cannot report that the heap ran out.
+FileFormat recognise(std::span<const std::byte> bytes);
 
 bool isScene(const SourceFile& file);
 

@@ -37,6 +37,10 @@ std::string tidyPath(std::string_view path) {
     return tidy == "." ? "" : tidy;
 }
 
+std::string baseName(std::string_view name) {
+    return std::string{name.substr(name.find_last_of("/\\") + 1)};
+}
+
 std::string folderOf(std::string_view path) {
     return toUtf8(fromUtf8(path).parent_path());
 }

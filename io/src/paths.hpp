@@ -20,6 +20,9 @@ std::string joinPath(std::string_view folder, std::string_view name);
 /// Without `.`, spare slashes, and each `..` that follows a name. The current folder is "".
 std::string tidyPath(std::string_view path);
 
+/// What follows the last slash or backslash.
+std::string baseName(std::string_view name);
+
 std::string folderOf(std::string_view path);
 std::string stemOf(std::string_view path);
 

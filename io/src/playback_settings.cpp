@@ -27,15 +27,20 @@ void allowOnlyKeys(const Json& object, std::initializer_list<std::string_view> k
 template <typename T>
 T orBlame(const Json& place, Result<T> result) {
     if (!result) {
-        place.refuse(result.error().code == ErrorCode::NotFound ? ErrorCode::NotFound : ErrorCode::InvalidAsset,
-                     result.error().message);
+        const ErrorCode code = result.error().code;
+        place.refuse(code == ErrorCode::InvalidArgument ? ErrorCode::InvalidAsset : code, result.error().message);
     }
     return std::move(result).value();
 }
 
 template <typename Part>
 std::uint32_t indexNamed(const std::vector<Part>& parts, std::string_view name, const Json& place, const char* kind) {
-    const auto found = std::find_if(parts.begin(), parts.end(), [&](const Part& part) { return part.name == name; });
+    auto found = std::ranges::find(parts, name, &Part::name);
+    if (found == parts.end()) {
+        // A Cal3D clip is named after its file, whose accents macOS stores apart from their letters.
+        found = std::ranges::find(parts, decomposeAccents(name),
+                                  [](const Part& part) { return decomposeAccents(part.name); });
+    }
     if (found == parts.end()) {
         place.refuse(ErrorCode::NotFound, fmt::format("no {} is named \"{}\"", kind, excerpt(name)));
     }

@@ -22,7 +22,7 @@ const Format* findFormat(std::span<const std::byte> bytes) {
     static constexpr Format khronos{"glTF", gltf::read};
     static constexpr Format mobileDragon{"MDM", mdm::read};
     static constexpr Format cal{"Cal3D", cal3d::read};
-    switch (const FileFormat format = identify(bytes)) {
+    switch (const FileFormat format = recognise(bytes)) {
     case FileFormat::Cooked:
         return &sinew;
     case FileFormat::Gltf:
@@ -69,6 +69,23 @@ void checkCookedIsAlone(std::span<const SourceFile> files) {
 
 } // namespace
 
+FileFormat recognise(std::span<const std::byte> bytes) {
+    if (const std::optional<mdm::FileType> type = mdm::typeOf(bytes)) {
+        return *type == mdm::FileType::Static ? FileFormat::MdmScene : FileFormat::MdmModel;
+    }
+    using Test = std::pair<bool (*)(std::span<const std::byte>), FileFormat>;
+    // Cal3D stays last, because its text forms have no magic number.
+    for (const auto& [recognises, format] :
+         {Test{isCooked, FileFormat::Cooked}, Test{gltf::recognises, FileFormat::Gltf},
+          Test{mdm::looksLikeSections, FileFormat::MdmSettings}, Test{scene_xml::recognises, FileFormat::SceneXml},
+          Test{cal3d::recognises, FileFormat::Cal3d}}) {
+        if (recognises(bytes)) {
+            return format;
+        }
+    }
+    return FileFormat::Unknown;
+}
+
 bool isScene(const SourceFile& file) {
     return mdm::typeOf(file.bytes) == mdm::FileType::Static || scene_xml::recognises(file.bytes);
 }
@@ -114,22 +131,5 @@ std::shared_ptr<const CoreModel> readCoreModel(std::span<const SourceFile> files
 } // namespace sinew::io
 
 sinew::FileFormat sinew::identify(std::span<const std::byte> bytes) noexcept {
-    using namespace io;
-    const auto find = [&]() -> Result<FileFormat> {
-        if (const std::optional<mdm::FileType> type = mdm::typeOf(bytes)) {
-            return *type == mdm::FileType::Static ? FileFormat::MdmScene : FileFormat::MdmModel;
-        }
-        using Test = std::pair<bool (*)(std::span<const std::byte>), FileFormat>;
-        // Cal3D stays last, because its text forms have no magic number.
-        for (const auto& [recognises, format] :
-             {Test{isCooked, FileFormat::Cooked}, Test{gltf::recognises, FileFormat::Gltf},
-              Test{mdm::looksLikeSections, FileFormat::MdmSettings}, Test{scene_xml::recognises, FileFormat::SceneXml},
-              Test{cal3d::recognises, FileFormat::Cal3d}}) {
-            if (recognises(bytes)) {
-                return format;
-            }
-        }
-        return FileFormat::Unknown;
-    };
-    return guarded("", find).value_or(FileFormat::Unknown);
+    return io::guarded("", [&]() -> Result<FileFormat> { return io::recognise(bytes); }).value_or(FileFormat::Unknown);
 }

@@ -1,9 +1,13 @@
 #include "text.hpp"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cstdlib>
 #include <limits>
+#include <memory>
 
 namespace sinew::io {
 namespace {
@@ -80,16 +84,16 @@ char32_t takeUtf16(std::string_view& text, bool bigEndian) {
     return 0x10000 + ((high - 0xD800) << 10) + (low - 0xDC00);
 }
 
-char32_t toLower(char32_t code) {
-    const bool latin = (code >= 'A' && code <= 'Z') || (code >= 0xC0 && code <= 0xDE && code != 0xD7);
-    if (latin || (code >= 0x391 && code <= 0x3AB) || (code >= 0x410 && code <= 0x42F)) {
-        return code + 0x20;
+std::string mapUnicode(std::string_view text, int options) {
+    const std::string valid = toValidUtf8(text);
+    utf8proc_uint8_t* made = nullptr;
+    const utf8proc_ssize_t length = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(valid.data()),
+                                                 std::ssize(valid), &made, static_cast<utf8proc_option_t>(options));
+    const std::unique_ptr<void, void (*)(void*)> owner{made, std::free};
+    if (length < 0) {
+        throw std::bad_alloc{}; // valid text fails in no other way
     }
-    return code >= 0x400 && code < 0x410 ? code + 0x50 : code;
-}
-
-char asciiLower(char letter) {
-    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + ('a' - 'A')) : letter;
+    return {reinterpret_cast<const char*>(made), static_cast<std::size_t>(length)};
 }
 
 } // namespace
@@ -100,6 +104,7 @@ std::optional<std::string> decodeText(std::span<const std::byte> bytes) {
     const bool bigEndian = rest.size() >= 2 && (rest.starts_with("\xFE\xFF") || rest[0] == '\0');
     const bool utf16 = bigEndian || (rest.size() >= 2 && (rest.starts_with("\xFF\xFE") || rest[1] == '\0'));
     std::string text;
+    text.reserve(utf16 ? bytes.size() / 2 : bytes.size());
     bool ended = false;
     for (char32_t previous = 0; !rest.empty();) {
         const char32_t code = utf16 ? takeUtf16(rest, bigEndian) : takeUtf8(rest);
@@ -116,6 +121,17 @@ std::optional<std::string> decodeText(std::span<const std::byte> bytes) {
     return text;
 }
 
+std::string decodeStart(std::span<const std::byte> bytes) {
+    constexpr std::size_t enough = std::size_t{1} << 16;
+    return decodeText(bytes.first(std::min(bytes.size(), enough))).value_or("");
+}
+
+std::string_view takeLine(std::string_view& text) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    return trim(line);
+}
+
 std::string toValidUtf8(std::string_view text) {
     std::string valid;
     while (!text.empty()) {
@@ -124,16 +140,20 @@ std::string toValidUtf8(std::string_view text) {
     return valid;
 }
 
+char asciiLower(char letter) {
+    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + ('a' - 'A')) : letter;
+}
+
 bool isAsciiAlphanumeric(char c) {
     return (asciiLower(c) >= 'a' && asciiLower(c) <= 'z') || (c >= '0' && c <= '9');
 }
 
+std::string decomposeAccents(std::string_view text) {
+    return mapUnicode(text, UTF8PROC_DECOMPOSE);
+}
+
 std::string foldCase(std::string_view text) {
-    std::string folded;
-    while (!text.empty()) {
-        appendUtf8(folded, toLower(takeUtf8(text)));
-    }
-    return folded;
+    return mapUnicode(text, UTF8PROC_DECOMPOSE | UTF8PROC_CASEFOLD);
 }
 
 bool sameWord(std::string_view first, std::string_view second) {

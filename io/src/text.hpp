@@ -12,12 +12,21 @@ namespace sinew::io {
 /// Reads UTF-8, and UTF-16 in either byte order; a byte that is not valid UTF-8 counts as Windows-1252.
 std::optional<std::string> decodeText(std::span<const std::byte> bytes);
 
+/// As much of the text as it takes to tell its format; empty if the bytes are not text.
+std::string decodeStart(std::span<const std::byte> bytes);
+
+/// Removes the first line from the text, and gives it trimmed.
+std::string_view takeLine(std::string_view& text);
+
 /// Bytes that are not valid UTF-8 count as Windows-1252.
 std::string toValidUtf8(std::string_view text);
 
+char asciiLower(char letter);
 bool isAsciiAlphanumeric(char c);
 
-/// For comparing names whatever their case. Folds ASCII and the basic Latin-1, Greek and Cyrillic letters.
+/// For comparing names whether an accent is part of its letter or, as macOS stores it, follows it.
+std::string decomposeAccents(std::string_view text);
+/// Likewise, and whatever their case.
 std::string foldCase(std::string_view text);
 
 /// Whether two words are equal but for the case of ASCII letters.

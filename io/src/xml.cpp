@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 #include <limits>
+#include <set>
 
 namespace sinew::io {
 namespace {
@@ -18,6 +19,49 @@ bool isElement(pugi::xml_node node, std::string_view name) {
 float toFloat(double number) {
     const bool fits = std::abs(number) <= std::numeric_limits<float>::max();
     return fits ? static_cast<float>(number) : std::numeric_limits<float>::quiet_NaN();
+}
+
+/// At least what the parser will find. It has no budget of its own, short of a hook for the whole process.
+struct Markup {
+    std::uint64_t textBytes = 0; ///< In UTF-8.
+    std::uint64_t nodes = 0;
+    std::uint64_t blankRuns = 0; ///< They become nodes only where a comment or CDATA may cut a value in two.
+    std::uint64_t attributes = 0;
+    bool hasComments = false;
+
+    /// The text is kept for its line numbers, and pugixml has a copy. Each node may be listed as an XmlElement.
+    [[nodiscard]] std::uint64_t memory() const {
+        return 2 * textBytes + (8 * sizeof(void*) + sizeof(XmlElement)) * (nodes + (hasComments ? blankRuns : 0)) +
+               5 * sizeof(void*) * attributes;
+    }
+};
+
+/// Works on the bytes as they are in the file. Skipping zeros makes UTF-16's markup read as ASCII.
+Markup surveyMarkup(std::span<const std::byte> bytes) {
+    Markup markup{.textBytes = bytes.size(), .nodes = 1};
+    unsigned char previous = '>';
+    bool blank = true;   // since the last '>'
+    bool opened = false; // a '<' came since then, so that the next '>' may end a tag
+    for (const std::byte byte : bytes) {
+        const auto letter = std::to_integer<unsigned char>(byte);
+        if (letter == 0) {
+            continue;
+        }
+        markup.textBytes += letter >= 0x80 ? 2 : 0;
+        markup.attributes += letter == '=' ? 1 : 0;
+        if (previous == '<') {
+            markup.nodes += letter != '/' ? 1 : 0;
+            markup.hasComments |= letter == '!';
+        }
+        if (letter == '<') {
+            markup.nodes += blank ? 0 : 1;
+            markup.blankRuns += blank && previous != '>' ? 1 : 0;
+            opened = true;
+        }
+        blank = letter == '>' ? std::exchange(opened, false) : blank && letter <= ' ';
+        previous = letter;
+    }
+    return markup;
 }
 
 } // namespace
@@ -155,6 +199,18 @@ std::vector<XmlElement> XmlElement::children(std::string_view name) const {
     return found;
 }
 
+std::optional<std::string> XmlElement::findRepeatedAttribute() const {
+    std::set<std::string> seen;
+    for (const pugi::xml_attribute attribute : node_.attributes()) {
+        std::string name = attribute.name();
+        std::ranges::transform(name, name.begin(), asciiLower);
+        if (!seen.insert(std::move(name)).second) {
+            return attribute.name();
+        }
+    }
+    return std::nullopt;
+}
+
 std::optional<XmlElement> XmlElement::findChild(std::string_view name) const {
     const pugi::xml_node child = node_.find_child([&](pugi::xml_node node) { return isElement(node, name); });
     return child.empty() ? std::nullopt : std::optional{XmlElement{*document_, child}};
@@ -205,11 +261,22 @@ void XmlElement::reject(std::string_view cause) const {
     fail(ErrorCode::InvalidAsset, "{}: {}", place(), cause);
 }
 
-XmlDocument::XmlDocument(std::string_view file, std::string_view text, const Limits& limits)
-    : file_(file), text_(text) {
-    const pugi::xml_parse_result parsed =
-        document_.load_buffer(text.data(), text.size(),
-                              pugi::parse_default | pugi::parse_fragment | pugi::parse_ws_pcdata, pugi::encoding_utf8);
+void checkXmlSize(std::string_view file, std::span<const std::byte> bytes, const Limits& limits) {
+    if (const std::uint64_t needed = surveyMarkup(bytes).memory(); needed > limits.maxDataBytes) {
+        failLimit(detail::dataBytesLimit, limits, needed, "{}: the memory for parsing its XML exceeds", file);
+    }
+}
+
+XmlDocument::XmlDocument(const SourceFile& file, const Limits& limits) : file_(file.name) {
+    checkXmlSize(file.name, file.bytes, limits);
+    std::optional<std::string> decoded = decodeText(file.bytes);
+    if (!decoded) {
+        fail(ErrorCode::InvalidAsset, "{}: starts as XML, but holds bytes that are not text", file.name);
+    }
+    const std::string_view text = text_ = std::move(*decoded);
+    const unsigned blanks = text.find("<!") != std::string_view::npos ? pugi::parse_ws_pcdata : 0U;
+    const pugi::xml_parse_result parsed = document_.load_buffer(
+        text.data(), text.size(), pugi::parse_default | pugi::parse_fragment | blanks, pugi::encoding_utf8);
     if (parsed.status == pugi::status_out_of_memory) {
         throw std::bad_alloc{};
     }
@@ -223,10 +290,12 @@ XmlDocument::XmlDocument(std::string_view file, std::string_view text, const Lim
 
 void XmlDocument::checkNesting(const Limits& limits) const {
     std::size_t depth = 1;
+    std::size_t mostDepth = 0;
+    pugi::xml_node deepest;
     for (pugi::xml_node node = document_.first_child(); !node.empty();) {
-        if (depth > limits.maxNesting && node.type() == pugi::node_element) {
-            fail(ErrorCode::LimitExceeded, "{}: elements nest beyond the limit maxNesting ({})",
-                 place(node.offset_debug()), limits.maxNesting);
+        if (node.type() == pugi::node_element) {
+            deepest = depth > mostDepth ? node : deepest;
+            mostDepth = std::max(mostDepth, depth);
         }
         if (!node.first_child().empty()) {
             node = node.first_child();
@@ -238,10 +307,13 @@ void XmlDocument::checkNesting(const Limits& limits) const {
         }
         node = node.next_sibling();
     }
+    if (mostDepth > limits.maxNesting) {
+        failLimit(detail::nestingLimit, limits, mostDepth, "{}: elements nest beyond", place(deepest.offset_debug()));
+    }
 }
 
 std::string XmlDocument::place(std::ptrdiff_t offset) const {
-    const std::string_view before = text_.substr(0, std::max<std::ptrdiff_t>(offset, 0));
+    const std::string_view before = std::string_view{text_}.substr(0, std::max<std::ptrdiff_t>(offset, 0));
     return fmt::format("{}: line {}", file_, std::count(before.begin(), before.end(), '\n') + 1);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "failure.hpp"
+#include "references.hpp"
 
 #include <sinew/core/limits.hpp>
 
@@ -66,6 +67,8 @@ public:
     void allowOnly(std::initializer_list<std::string_view> names) const;
     /// Likewise. Those of XML itself, or with a namespace, may be there too.
     void allowOnlyAttributes(std::span<const std::string_view> names) const;
+    /// The first attribute whose name an earlier one has.
+    [[nodiscard]] std::optional<std::string> findRepeatedAttribute() const;
     [[nodiscard]] std::optional<XmlElement> findChild(std::string_view name) const;
     [[nodiscard]] std::optional<XmlValue> findAttribute(std::string_view name) const;
     [[nodiscard]] XmlValue attribute(std::string_view name) const;
@@ -87,8 +90,8 @@ private:
 /// Takes several root elements, and loose text around them. Entities are never fetched or expanded.
 class XmlDocument {
 public:
-    /// `text` comes from decodeText, and must outlive the document, as must `file`.
-    XmlDocument(std::string_view file, std::string_view text, const Limits& limits);
+    /// Refuses, before it allocates, a file whose tree would be beyond Limits::maxDataBytes. `file` must outlive it.
+    XmlDocument(const SourceFile& file, const Limits& limits);
 
     /// Its children are the root elements.
     [[nodiscard]] XmlElement top() const { return {*this, document_.root()}; }
@@ -101,8 +104,11 @@ private:
     void checkNesting(const Limits& limits) const;
 
     std::string_view file_;
-    std::string_view text_;
+    std::string text_;
     pugi::xml_document document_;
 };
+
+/// Throws Failure if an XmlDocument of these bytes would be beyond Limits::maxDataBytes.
+void checkXmlSize(std::string_view file, std::span<const std::byte> bytes, const Limits& limits);
 
 } // namespace sinew::io

@@ -4,6 +4,7 @@
 #include "support/playback.hpp"
 #include "support/results.hpp"
 
+#include <sinew/io/image.hpp>
 #include <sinew/io/load.hpp>
 #include <sinew/io/save.hpp>
 
@@ -75,13 +76,14 @@ TEST_F(CookedFiles, WhatWouldNeedBakingAgainIsRefused) {
 TEST_F(CookedFiles, SavingEmbedsTexturesAndWarnsOfMissingOnes) {
     ModelData data = sampleModel();
     data.images = {{.name = "here", .path = "here.png"}, {.name = "gone", .path = "gone.png"}};
-    files.add("here.png", "pixels");
+    const Bytes png = encodePng({1, 1, {1, 2, 3, 4}}).value();
+    files.add("here.png", png);
     Warnings warnings;
     ASSERT_TRUE(
         succeeds(saveModel(*baked(data), path, {.up = UpAxis::Y, .fileSystem = &files, .warnings = &warnings})));
     EXPECT_THAT(warnings, ElementsAre(HasSubstr("gone.png")));
     const auto core = loadCoreModel(path).value();
-    EXPECT_TRUE(sameBits(core->images()[0].bytes, std::string_view{"pixels"}));
+    EXPECT_TRUE(sameBits(core->images()[0].bytes, png));
     EXPECT_TRUE(core->images()[1].bytes.empty() && core->images()[1].path.empty());
     EXPECT_EQ(core->upAxis(), UpAxis::Y);
     EXPECT_EQ(core->skeleton().restTransform(BoneId{1}).translation, Vector3(0, 1, 0));

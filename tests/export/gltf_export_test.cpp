@@ -196,15 +196,17 @@ TEST(Save, ImagesKeepClearOfThePreviewAndLooseOnesAreNamed) {
 
 TEST(Save, FurtherCopiesOfOneImageFileCountAgainstTheLimit) {
     std::vector<std::byte> png = encodePng({1, 1, {1, 2, 3, 4}}).value();
-    png.resize(10'000);
+    png.resize(100'000);
     MemoryFileSystem memory;
     memory.add("skin.png", png);
-    const SaveOptions options{.fileSystem = &memory, .limits = {.maxDataBytes = 5000}};
+    const SaveOptions options{.fileSystem = &memory, .limits = {.maxDataBytes = 150'000}};
     for (const char* file : {"a.glb", "a.cfg"}) {
         ModelData model{.materials = {{.maps = {{.binding = {.image = 0}}}}}, .images = {{.path = "skin.png"}}};
         EXPECT_TRUE(succeeds(encodeModel(model, file, options)));
-        model.materials.push_back({.maps = {{.binding = {.image = 1}}}});
-        model.images.push_back({.path = "skin.png"});
+        for (const std::int32_t image : {1, 2}) {
+            model.materials.push_back({.maps = {{.binding = {.image = image}}}});
+            model.images.push_back({.path = "skin.png"});
+        }
         EXPECT_TRUE(failsWith(encodeModel(model, file, options), ErrorCode::LimitExceeded, {"maxDataBytes"}));
     }
 }
@@ -243,8 +245,8 @@ TEST(Save, AFailureAtTheLastFilePutsTheOthersBack) {
 
     fs::remove(folder.path / "a.gltf");
     ASSERT_TRUE(succeeds(saveModel(texturedModel(), folder.path / "a.gltf")));
-    EXPECT_NE(textOf(folder.path / "a.bin"), "old");
-    EXPECT_EQ(std::distance(fs::directory_iterator{folder.path}, {}), 4); // with two images
+    EXPECT_EQ(textOf(folder.path / "a.bin"), "old");
+    EXPECT_EQ(std::distance(fs::directory_iterator{folder.path}, {}), 5); // with a_2.bin and two images
 }
 
 void expectKhronosAccepts(const fs::path& folder) {

@@ -83,8 +83,8 @@ TEST_F(Cal3dBinary, MorphAnimationDrivesTheMorphOfThatName) {
     EXPECT_THAT(track.weight.times, ElementsAre(0, 1));
     EXPECT_THAT(track.weight.values, ElementsAre(0, 1.5F));
 
-    EXPECT_TRUE(
-        load({skeletonFile(), meshFile(), morphAnimationFile(919, false)}).animations.at(0).morphTracks.empty());
+    files.add("smile.cpf", morphAnimationFile(919, false));
+    EXPECT_TRUE(load({skeletonFile(), meshFile(), "morphanim=smile.cpf"}).animations.at(0).morphTracks.empty());
     EXPECT_THAT(warnings, ElementsAre(HasSubstr("\"smile.Clamped\", which matches no morph")));
 }
 

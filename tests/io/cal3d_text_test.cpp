@@ -261,9 +261,9 @@ TEST_F(Cal3dConfig, BlendMeshIsRepairedAsAnyMeshIs) {
 }
 
 TEST_F(Cal3dConfig, AFileListedAgainCountsAsData) {
-    files.add("game/hero/padded.xrf", materialXml + std::string(60'000, ' '));
+    files.add("game/hero/padded.crf", materialFile() + std::string(60'000, ' '));
     options.limits.maxDataBytes = 100'000;
-    const std::string line = "material=padded.xrf\n";
+    const std::string line = "material=padded.crf\n";
     EXPECT_TRUE(succeeds(config(line + line)));
     EXPECT_TRUE(failsWith(config(line + line + line), ErrorCode::LimitExceeded, {"line 3", "maxDataBytes"}));
 }

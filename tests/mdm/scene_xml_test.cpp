@@ -188,7 +188,7 @@ TEST_F(SceneXml, AnAssetThatIsListedAgainIsLoadedOnce) {
 
 TEST_F(SceneXml, DamageIsNamedByItsLine) {
     files.add("outside.mdm", Mdm{Mdm::Static}.bytes);
-    EXPECT_TRUE(refuses({"<sinew-scene version=\"2\"/>"}, {"line 1", "version 2"}, ErrorCode::Unsupported));
+    EXPECT_TRUE(refuses({"<sinew-scene version=\"3\"/>"}, {"line 1", "version 3"}, ErrorCode::Unsupported));
     EXPECT_TRUE(refuses({"<sinew-scene version=\"1\">\n<node"}, {"line 2", "truncated"}));
     EXPECT_TRUE(refuses({wrapped("<node parent=\"1\"/>")}, {"line 2", "there are 1"}));
     EXPECT_TRUE(refuses({wrapped("<node name=\"x\" parent=\"0\"/>")}, {"0.mdm", "\"x\"", "never reaches a root"}));
@@ -204,6 +204,7 @@ TEST_F(SceneXml, DamageIsNamedByItsLine) {
         refuses({wrapped("<asset kind=\"scene\"><file path=\"0.mdm\"/></asset>")}, {"line 2", "not a static MDM"}));
     EXPECT_TRUE(refuses({wrapped("<asset><file path=\"0.mdm\"/></asset>")}, {"line 2", "is a scene"}));
     EXPECT_TRUE(refuses({wrapped("<node matix=\"1\"/>")}, {"line 2", "matix"}));
+    EXPECT_TRUE(refuses({wrapped(R"(<node name="a" name="b"/>)")}, {"line 2", "name is given twice"}));
 }
 
 } // namespace

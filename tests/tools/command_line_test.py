@@ -1,6 +1,8 @@
 """The contract of the sinew command, on a model small enough to pose by hand: command_line_test.py SINEW"""
 
 import json
+import os
+import signal
 import struct
 import subprocess
 import sys
@@ -134,14 +136,44 @@ class CommandLine(unittest.TestCase):
         for line, victim in (
             ("arm.cfg -o ./arm.cfg", "arm.cfg"),
             ("link.cfg -o arm.cfg", "arm.cfg"),
-            ("list.cfg --xml -o arm.cfg", "arm.xsf"),
             ("copy.gltf -o b.gltf", "b.bin"),
-            ("arm.cfg paint.xrf -o a.gltf", "a_skin.png"),
             ("b.sinew --tolerance 0.1 -o b.sinew", "b.sinew"),
         ):
             self.assertIn(f"{victim}: is part of the input", self.sinew("convert", *line.split(), status=1)[1])
             self.assertEqual(contents(), before)
-        self.sinew("convert", "b.gltf", "-o", "b.cfg")  # copies the texture onto itself
+        for line in ("b.gltf -o b.cfg", "arm.cfg paint.xrf -o a.gltf", "list.cfg --xml -o arm.cfg"):
+            self.sinew("convert", *line.split())
+        self.assertEqual({name for name, old in before.items() if contents()[name] != old}, {"arm.cfg", "link.cfg"})
+
+    def test_info_shows_the_copyright_and_the_scale_of_a_cfg(self) -> None:
+        (self.folder / "b.cfg").write_text("# Copyright: Ada\nscale=0.5\n" + FILES["arm.cfg"])
+        self.assertIn("scale", self.sinew("convert", "b.cfg", "-o", "b.sinew")[1])
+        self.assertRegex(self.sinew("info", "b.sinew")[0], r"copyright +Ada\n")
+        self.assertEqual(json.loads(self.json("info", "b.sinew")["extras"]), {"cfg": {"scale": 0.5}})
+
+    @unittest.skipUnless(os.name == "posix", "needs signals and pipes")
+    def test_a_signal_leaves_no_temporary_file(self) -> None:
+        (self.folder / "many.cfg").write_text(FILES["arm.cfg"] + "animation=turn.xaf\n" * 300)
+        for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
+            out = self.folder / number.name
+            out.mkdir()
+            command = [SINEW, "convert", "many.cfg", "-o", out / "a.cfg"]
+            with subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
+                while run.poll() is None and not any(out.iterdir()):
+                    pass
+                run.send_signal(number)
+            self.assertEqual(list(out.glob(".*")), [])
+            self.assertEqual(len(self.json("info", str(out / "a.cfg"))["clips"]), 302)
+
+    @unittest.skipUnless(os.name == "posix", "needs links")
+    def test_an_output_may_be_a_link_to_standard_output(self) -> None:
+        (self.folder / "out.obj").symlink_to("/dev/stdout")
+        self.assertIn("\nf 1/1/1 ", self.sinew("pose", "arm.cfg", "-o", "out.obj")[0])
+        with (self.folder / "log").open("w") as log:
+            log.write("# before\n")
+            log.flush()
+            subprocess.run([SINEW, "pose", "arm.cfg", "-o", "out.obj"], cwd=self.folder, stdout=log, check=True)
+        self.assertRegex((self.folder / "log").read_text(), r"^# before\no arm\n")
 
     def test_a_lone_part_has_no_bones_and_warns_on_standard_error(self) -> None:
         out, err = self.sinew("info", "arm.xmf", "--json")

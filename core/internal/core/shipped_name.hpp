@@ -26,4 +26,13 @@ inline std::string shippedName(std::string_view name) {
     return std::string{tag}.append(path.substr(slash + 1));
 }
 
+/// Some exporters name a material after its texture's absolute path. Any other name is the game's to look up, and
+/// stays.
+inline std::string shippedMaterialName(std::string_view name) {
+    const std::size_t first = name.find_first_of("/\\");
+    const std::size_t last = name.find_last_of("/\\");
+    const bool isPath = (first == 0 || (first == 2 && name[1] == ':')) && last != first;
+    return std::string{isPath ? name.substr(last + 1) : name};
+}
+
 } // namespace sinew::detail

@@ -26,6 +26,7 @@ ModelData shippedShell(const BakedModel& model, const CookOptions& options) {
     ModelData shell = shellOf(model);
     shell.up = options.up.value_or(shell.up);
     for (MaterialData& material : shell.materials) {
+        material.name = shippedMaterialName(material.name);
         std::ranges::for_each(material.maps, [](MapData& map) { map.name = shippedName(map.name); });
     }
     for (std::size_t index = 0; index < options.images.size(); ++index) {

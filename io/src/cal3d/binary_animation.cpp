@@ -146,7 +146,7 @@ MorphTrack readMorphTrack(ByteReader& reader, const Layout& layout, Budget& budg
     budget.takeBytes(reader.file(), keys, sizeof(MorphKey));
     track.keys.resize(keys);
     for (MorphKey& key : track.keys) {
-        key = {reader.finite("a key's time"), reader.finite("a key's weight")};
+        key = {reader.finite("a key's time"), reader.f32("a key's weight")};
     }
     return track;
 }

@@ -17,11 +17,11 @@ void readVertex(ByteReader& reader, const Layout& layout, bool cloth, Budget& bu
     const std::size_t influences = reader.count("an influence count", 8);
     budget.takeBytes(reader.file(), influences, sizeof(Influence));
     for (std::size_t index = 0; index < influences; ++index) {
-        submesh.influences.push_back({reader.natural("an influence's bone"), reader.finite("an influence's weight")});
+        submesh.influences.push_back({reader.natural("an influence's bone"), reader.f32("an influence's weight")});
     }
     submesh.influenceStarts.push_back(static_cast<std::uint32_t>(submesh.influences.size()));
     if (cloth) {
-        submesh.clothWeights.push_back(reader.finite("a cloth weight"));
+        submesh.clothWeights.push_back(reader.f32("a cloth weight"));
     }
 }
 

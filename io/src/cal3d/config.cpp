@@ -1,5 +1,6 @@
 #include "cal3d/config.hpp"
 
+#include "cal3d/parts.hpp"
 #include "text.hpp"
 
 #include <algorithm>
@@ -12,12 +13,6 @@ struct Setting {
     std::string_view key;
     std::string_view value;
 };
-
-std::string_view takeLine(std::string_view& text) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-    return trim(line);
-}
 
 std::optional<Setting> parseSetting(std::string_view line) {
     const std::size_t equals = line.find('=');
@@ -54,14 +49,54 @@ bool namesPart(std::string_view value) {
            });
 }
 
-/// `path` is a plain prefix, but people leave the slash off a folder.
-Result<SourceFile> findListed(const SourceFile& config, std::string_view prefix, std::string_view name,
-                              const LoadContext& context) {
-    Result<SourceFile> file = context.find(config, fmt::format("{}{}", prefix, name));
-    if (file || prefix.empty() || prefix.ends_with('/') || prefix.ends_with('\\')) {
+/// Finds the files that follow a `path` line.
+class Prefix {
+public:
+    Prefix() = default;
+    Prefix(std::string_view text, std::string place) : text_(text), place_(std::move(place)) {}
+
+    Result<SourceFile> find(const SourceFile& config, std::string_view name, LoadContext& context) {
+        Result<SourceFile> file = findAfter(text_, config, name, context);
+        // Viewers count it from the folder that they run in, so it may start with the way to the .cfg's own.
+        constexpr int mostFolders = 8;
+        std::string_view rest = text_;
+        for (int dropped = 1; !file && !rest.empty(); ++dropped) {
+            const std::size_t slash = dropped < mostFolders ? rest.find_first_of("/\\") : std::string_view::npos;
+            rest = slash != std::string_view::npos ? rest.substr(slash + 1) : "";
+            if (Result<SourceFile> nearer = findAfter(rest, config, name, context)) {
+                if (!std::exchange(warned_, true)) {
+                    context.warn("{}: path \"{}\" does not lead to {} from the .cfg's folder; {} is used", place_,
+                                 excerpt(text_), excerpt(name), nearer->name);
+                }
+                return nearer;
+            }
+        }
         return file;
     }
-    return context.find(config, fmt::format("{}/{}", prefix, name));
+
+private:
+    /// It is a plain prefix, but people leave the slash off a folder.
+    static Result<SourceFile> findAfter(std::string_view prefix, const SourceFile& config, std::string_view name,
+                                        const LoadContext& context) {
+        Result<SourceFile> file = context.find(config, fmt::format("{}{}", prefix, name));
+        if (file || prefix.empty() || prefix.ends_with('/') || prefix.ends_with('\\')) {
+            return file;
+        }
+        return context.find(config, fmt::format("{}/{}", prefix, name));
+    }
+
+    std::string_view text_;
+    std::string place_;
+    bool warned_ = false;
+};
+
+void addValue(const Setting& setting, const std::string& place, ConfigValues& values, LoadContext& context) {
+    context.budget().takeBytes(place, 1, 128 + setting.key.size() + setting.value.size());
+    const auto [known, isNew] = values.try_emplace(sameWord(setting.key, "scale") ? "scale" : std::string{setting.key});
+    if (!isNew && known->second != setting.value) {
+        context.warn("{}: {} is given again, and replaces \"{}\"", place, excerpt(setting.key), excerpt(known->second));
+    }
+    known->second = setting.value;
 }
 
 } // namespace
@@ -75,11 +110,25 @@ bool isConfig(std::string_view text) {
     return false;
 }
 
-std::vector<ConfigEntry> readConfig(const SourceFile& config, std::string_view text, LoadContext& context) {
+bool isApplicationKey(std::string_view key) {
+    const auto isPlain = [](char c) { return isAsciiAlphanumeric(c) || c == '_' || c == '-' || c == '.'; };
+    return !key.empty() && std::ranges::all_of(key, isPlain) && !fileKey(key) && !sameWord(key, "path");
+}
+
+std::vector<ConfigEntry> readConfig(const SourceFile& config, ConfigNotes& notes, LoadContext& context) {
+    const std::optional<std::string> decoded = decodeWithin(config, context.budget().limits());
+    if (!decoded) {
+        fail(ErrorCode::InvalidAsset, "{}: starts as a .cfg, but holds bytes that are not text", config.name);
+    }
+    std::string_view text = *decoded;
     std::vector<ConfigEntry> entries;
-    std::string_view prefix;
+    Prefix prefix;
     for (std::size_t number = 1; !text.empty(); ++number) {
         const std::string_view line = takeLine(text);
+        if (sameWord(line.substr(0, copyrightComment.size()), copyrightComment)) {
+            notes.copyright.append(notes.copyright.empty() ? "" : "\n")
+                .append(trim(line.substr(copyrightComment.size())));
+        }
         if (line.empty() || line.starts_with('#')) {
             continue;
         }
@@ -88,12 +137,12 @@ std::vector<ConfigEntry> readConfig(const SourceFile& config, std::string_view t
         if (!setting) {
             context.warn("{}: skipped \"{}\", which is not key=value", place, excerpt(line));
         } else if (sameWord(setting->key, "path")) {
-            prefix = setting->value;
+            prefix = {setting->value, std::move(place)};
         } else if (const std::optional<ConfigKey> key = fileKey(setting->key)) {
             if (setting->value.empty()) {
                 fail(ErrorCode::InvalidAsset, "{}: {} has no file name after its =", place, setting->key);
             }
-            Result<SourceFile> file = findListed(config, prefix, setting->value, context);
+            Result<SourceFile> file = prefix.find(config, setting->value, context);
             if (!file) {
                 fail(file.error().code, "{}: {}: {}{}", place, setting->key, file.error().message,
                      setting->value.find('#') != std::string_view::npos ? "; a comment needs a line of its own" : "");
@@ -101,12 +150,41 @@ std::vector<ConfigEntry> readConfig(const SourceFile& config, std::string_view t
             context.budget().takeBytes(config.name, 1,
                                        sizeof(ConfigEntry) + place.size() + file->name.size() + file->path.size());
             entries.push_back({*key, std::move(place), std::move(*file)});
-        } else if (namesPart(setting->value)) {
+        } else if (namesPart(setting->value) || !isApplicationKey(setting->key)) {
             context.warn("{}: skipped {}, since \"{}\" is not a known key", place, excerpt(setting->value),
                          excerpt(setting->key));
+        } else {
+            addValue(*setting, place, notes.values, context);
         }
     }
     return entries;
+}
+
+void addWrittenParts(const SourceFile& config, LoadContext& context, std::set<std::string>& names) {
+    const std::string decoded = decodeWithin(config, context.budget().limits()).value_or("");
+    std::string_view text = decoded;
+    if (takeLine(text) != writtenHeading) {
+        return;
+    }
+    std::vector<std::string_view> materials;
+    while (!text.empty()) {
+        const std::optional<Setting> setting = parseSetting(takeLine(text));
+        if (setting && fileKey(setting->key)) {
+            names.emplace(setting->value);
+        }
+        if (setting && fileKey(setting->key) == ConfigKey::Material) {
+            materials.push_back(setting->value);
+        }
+    }
+    for (const std::string_view name : materials) {
+        if (Result<SourceFile> file = context.find(config, name)) {
+            context.read(*file);
+            const Part part = isBinary(file->bytes) ? readBinary(*file, context) : readXml(*file, context);
+            if (const auto* material = std::get_if<MaterialData>(&part)) {
+                std::ranges::transform(material->maps, std::inserter(names, names.end()), &MapData::name);
+            }
+        }
+    }
 }
 
 } // namespace sinew::io::cal3d

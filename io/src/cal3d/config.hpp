@@ -1,8 +1,9 @@
 #pragma once
 
-#include "load_context.hpp"
+#include "cal3d/config_notes.hpp"
 
 #include <cstdint>
+#include <set>
 
 namespace sinew::io::cal3d {
 
@@ -18,6 +19,13 @@ struct ConfigEntry {
 /// Whether some line of the text has such a key.
 bool isConfig(std::string_view text);
 
-std::vector<ConfigEntry> readConfig(const SourceFile& config, std::string_view text, LoadContext& context);
+/// Whether it is a plain word that neither names a file nor says where to find one.
+bool isApplicationKey(std::string_view key);
+
+/// Adds to `notes` what else the file says.
+std::vector<ConfigEntry> readConfig(const SourceFile& config, ConfigNotes& notes, LoadContext& context);
+
+/// If sinew wrote this .cfg, adds the names of the parts that it lists, and of their images.
+void addWrittenParts(const SourceFile& config, LoadContext& context, std::set<std::string>& names);
 
 } // namespace sinew::io::cal3d

@@ -31,6 +31,8 @@ void addBlendMesh(MeshData& mesh, MeshPart part, const std::string& file, std::u
 AnimationData convertAnimation(AnimationPart part, const std::string& file, const ModelData& model,
                                LoadContext& context);
 
+void warnIfForAnotherSkeleton(const AnimationData& clip, const ModelData& model, LoadContext& context);
+
 /// The model has its meshes by now. If it has none, each track gets a morph without targets.
 AnimationData convertMorphAnimation(MorphAnimationPart part, const std::string& file, const ModelData& model,
                                     MorphTable& morphs, LoadContext& context);

@@ -3,6 +3,7 @@
 #include "text.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -18,6 +19,28 @@ bool sortByTime(std::vector<AnyKey>& keys) {
     }
     std::stable_sort(keys.begin(), keys.end(), earlier);
     return true;
+}
+
+/// Nothing before 0 would ever play.
+template <typename AnyPart>
+void moveToStartAtZero(AnyPart& part, const std::string& file, LoadContext& context) {
+    float first = 0.0F;
+    for (const auto& track : part.tracks) {
+        for (const auto& key : track.keys) {
+            first = std::min(first, key.time);
+        }
+    }
+    if (first == 0.0F) {
+        return;
+    }
+    const float end = part.duration;
+    for (auto& track : part.tracks) {
+        for (auto& key : track.keys) {
+            part.duration = std::max(part.duration, std::min(key.time, end) - first);
+            key.time -= first;
+        }
+    }
+    context.warn("{}: its first key is at {} s, so the clip is moved to start there", file, first);
 }
 
 bool usesRestTranslation(const Key& key) {
@@ -88,6 +111,7 @@ std::set<std::uint32_t> morphsDrivenBy(const MorphTrack& track, const std::strin
 
 AnimationData convertAnimation(AnimationPart part, const std::string& file, const ModelData& model,
                                LoadContext& context) {
+    moveToStartAtZero(part, file, context);
     AnimationData animation{.name = stemOf(file), .file = file, .duration = part.duration, .closeLoop = true};
     std::vector<bool> tracked(model.bones.size());
     for (std::size_t index = 0; index < part.tracks.size(); ++index) {
@@ -112,10 +136,14 @@ AnimationData convertAnimation(AnimationPart part, const std::string& file, cons
 
 AnimationData convertMorphAnimation(MorphAnimationPart part, const std::string& file, const ModelData& model,
                                     MorphTable& morphs, LoadContext& context) {
+    moveToStartAtZero(part, file, context);
     AnimationData animation{.name = stemOf(file), .file = file, .duration = part.duration, .closeLoop = true};
     std::map<std::uint32_t, const MorphTrack*> tracked;
     for (std::size_t index = 0; index < part.tracks.size(); ++index) {
         MorphTrack& track = part.tracks[index];
+        if (std::erase_if(track.keys, [](const MorphKey& key) { return !std::isfinite(key.weight); }) > 0) {
+            context.warn("{}: track {}: skipped the keys whose weight is not finite", file, index);
+        }
         if (track.keys.empty()) {
             continue;
         }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace sinew::io::cal3d {
 namespace {
@@ -51,7 +52,35 @@ void repairAttributes(SubmeshData& data, const std::string& place, LoadContext& 
     }
 }
 
+/// Weights that are not finite share what their vertex's others lack of 1, so that the vertex stays with its bones.
+std::size_t fillInWeights(std::span<Influence> influences) {
+    std::size_t unknown = 0;
+    float missing = 1.0F;
+    for (const Influence& influence : influences) {
+        unknown += std::isfinite(influence.weight) ? 0 : 1;
+        missing -= std::isfinite(influence.weight) ? std::max(influence.weight, 0.0F) : 0.0F;
+    }
+    for (Influence& influence : influences) {
+        if (!std::isfinite(influence.weight)) {
+            influence.weight = std::max(missing, 0.0F) / static_cast<float>(unknown);
+        }
+    }
+    return unknown;
+}
+
 void repairWeights(SubmeshData& data, const std::string& place, LoadContext& context) {
+    std::size_t filled = 0;
+    for (std::size_t vertex = 0; vertex < data.positions.size(); ++vertex) {
+        const std::uint32_t first = data.influenceStarts[vertex];
+        filled += fillInWeights(std::span{data.influences}.subspan(first, data.influenceStarts[vertex + 1] - first));
+    }
+    for (float& mass : data.clothWeights) {
+        filled += std::isfinite(mass) ? 0 : 1;
+        mass = std::isfinite(mass) ? mass : 0.0F;
+    }
+    if (filled > 0) {
+        context.warn("{}: replaced {} weights that are not finite", place, filled);
+    }
     std::size_t repaired = 0;
     const auto repair = [&](float& weight) {
         if (weight < 0.0F) {

@@ -15,30 +15,25 @@ namespace {
 
 enum class Form : std::uint8_t { Unknown, Binary, Xml, Config };
 
-struct Content {
-    Form form = Form::Unknown;
-    std::string text;
-};
-
-Content contentOf(std::span<const std::byte> bytes) {
+Form formOf(std::span<const std::byte> bytes) {
     if (isBinary(bytes)) {
-        return {Form::Binary};
+        return Form::Binary;
     }
-    std::string text = decodeText(bytes).value_or("");
+    const std::string text = decodeStart(bytes);
     // A line of XML may start with MATERIAL=, and IMVU allows loose text before the first element.
     if (!trim(text).starts_with('<') && isConfig(text)) {
-        return {Form::Config, std::move(text)};
+        return Form::Config;
     }
-    const Form form = text.find('<') != std::string::npos ? Form::Xml : Form::Unknown;
-    return {form, std::move(text)};
+    return text.find('<') != std::string::npos ? Form::Xml : Form::Unknown;
 }
 
-Part readPart(const SourceFile& file, const Content& content, LoadContext& context) {
-    if (content.form == Form::Binary) {
+Part readPart(const SourceFile& file, LoadContext& context) {
+    const Form form = formOf(file.bytes);
+    if (form == Form::Binary) {
         return readBinary(file, context);
     }
-    if (content.form == Form::Xml) {
-        return readXml(file, content.text, context);
+    if (form == Form::Xml) {
+        return readXml(file, context);
     }
     fail(ErrorCode::InvalidAsset, "{}: {}", file.name,
          file.bytes.empty() ? "the file is empty" : "not a Cal3D skeleton, mesh, animation or material");
@@ -87,12 +82,12 @@ public:
         if (model_.file.empty()) {
             model_.file = file.name;
         }
-        const Content content = contentOf(file.bytes);
-        if (content.form != Form::Config) {
-            add(readPart(file, content, context_), file);
+        if (formOf(file.bytes) != Form::Config) {
+            givenNames_.insert(file.name);
+            add(readPart(file, context_), file);
             return;
         }
-        std::vector<ConfigEntry> entries = readConfig(file, content.text, context_);
+        std::vector<ConfigEntry> entries = readConfig(file, notes_, context_);
         std::map<std::string, std::vector<std::string>> places; // that list each file
         for (const ConfigEntry& entry : entries) {
             places[entry.file.path].push_back(entry.place);
@@ -115,9 +110,9 @@ public:
         for (auto& [file, part] : clips_) {
             if (auto* bones = std::get_if<AnimationPart>(&part)) {
                 model_.animations.push_back(convertAnimation(std::move(*bones), file, model_, context_));
+                warnIfForAnotherSkeleton(model_.animations.back(), model_, context_);
             } else {
-                model_.animations.push_back(convertMorphAnimation(std::get<MorphAnimationPart>(std::move(part)), file,
-                                                                  model_, morphs_, context_));
+                addMorphAnimation(std::get<MorphAnimationPart>(std::move(part)), file);
             }
         }
         if (options_.rotateXAxis && hasSkeleton_) {
@@ -126,12 +121,14 @@ public:
             context_.warn("{}: rotateXAxis has no effect without a skeleton", model_.file);
         }
         warnOfThreadsWithoutMaterial();
+        model_.copyright = std::move(notes_.copyright);
+        model_.extras = toExtras(notes_.values);
         return std::move(model_);
     }
 
 private:
     void addListed(ConfigEntry entry) {
-        Part part = readPart(entry.file, contentOf(entry.file.bytes), context_);
+        Part part = readPart(entry.file, context_);
         if (kindOf(part) != kindOf(entry.key)) {
             fail(ErrorCode::InvalidAsset, "{}: {} is {}, not {}", entry.place, entry.file.name, kindOf(part),
                  kindOf(entry.key));
@@ -164,6 +161,16 @@ private:
             model_.materials.push_back(std::move(*material));
         } else {
             clips_.emplace_back(file.name, std::move(part));
+        }
+    }
+
+    /// One that a .cfg lists only gets its warnings, since the model may be the same without its face.
+    void addMorphAnimation(MorphAnimationPart part, const std::string& file) {
+        const bool hasKeys =
+            std::ranges::any_of(part.tracks, [](const MorphTrack& track) { return !track.keys.empty(); });
+        model_.animations.push_back(convertMorphAnimation(std::move(part), file, model_, morphs_, context_));
+        if (hasKeys && model_.animations.back().morphTracks.empty() && givenNames_.contains(file)) {
+            fail(ErrorCode::InvalidAsset, "{}: it moves nothing, because the meshes have none of its morphs", file);
         }
     }
 
@@ -223,6 +230,8 @@ private:
     ModelData model_{.up = UpAxis::Z};
     MorphTable morphs_{model_.morphs};
     std::vector<std::pair<std::string, Part>> clips_;
+    ConfigNotes notes_;
+    std::set<std::string> givenNames_;
     std::set<std::string> listedPaths_;
     std::map<std::pair<std::size_t, std::string>, std::size_t> blendMeshRepeats_; // by mesh and name
     bool hasSkeleton_ = false;
@@ -231,7 +240,7 @@ private:
 } // namespace
 
 bool recognises(std::span<const std::byte> bytes) {
-    return contentOf(bytes).form != Form::Unknown;
+    return formOf(bytes) != Form::Unknown;
 }
 
 ModelData read(std::span<const SourceFile> files, const LoadOptions& options, LoadContext& context) {

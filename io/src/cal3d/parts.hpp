@@ -114,6 +114,6 @@ inline bool looksLikeNormal(const Vector3& entry) {
 
 bool isBinary(std::span<const std::byte> bytes);
 Part readBinary(const SourceFile& file, LoadContext& context);
-Part readXml(const SourceFile& file, std::string_view text, LoadContext& context);
+Part readXml(const SourceFile& file, LoadContext& context);
 
 } // namespace sinew::io::cal3d

@@ -1,6 +1,7 @@
 #include "cal3d/write.hpp"
 
 #include "byte_writer.hpp"
+#include "cal3d/config_notes.hpp"
 #include "image/codecs.hpp"
 #include "save/curves.hpp"
 #include "save/surfaces.hpp"
@@ -66,7 +67,9 @@ public:
           encoding_(context.options().cal3d.xml ? xmlEncoding : binaryEncoding), addresses_(morphAddresses(model_)) {}
 
     std::vector<std::byte> write() {
-        config_.append("# Cal3D model. Z is up.\n");
+        const ValuesInExtras extras = valuesIn(model_.extras, context_.options().limits);
+        config_.append(toLines({model_.copyright, extras.values}));
+        warnOfExtras(extras.isAll);
         list("skeleton", {}, 's', encoding_.skeleton(rig_));
         const std::vector<std::string> morphNames = uniqueMorphNames(model_);
         for (const MeshData& mesh : model_.meshes) {
@@ -80,6 +83,31 @@ public:
 
 private:
     static std::string_view nameOr(std::string_view name, std::string_view kind) { return name.empty() ? kind : name; }
+
+    void warnOfExtras(bool modelsOwnAreKept) {
+        const std::string problem = "Cal3D cannot hold extras; they are left out";
+        const auto check = [&](const auto& parts, std::string_view kind) {
+            for (const auto& part : parts) {
+                if (!part.extras.empty()) {
+                    context_.warn(problem, kind, part.name);
+                }
+            }
+        };
+        if (!modelsOwnAreKept) {
+            context_.warn(problem, "model", model_.file);
+        }
+        check(model_.bones, "bone");
+        check(model_.skins, "skin");
+        check(model_.meshes, "mesh");
+        check(model_.animations, "clip");
+        check(model_.materials, "material");
+        check(model_.images, "image");
+        for (const MeshData& mesh : model_.meshes) {
+            if (std::ranges::any_of(mesh.submeshes, [](const SubmeshData& part) { return !part.extras.empty(); })) {
+                context_.warn(problem, "mesh", mesh.name);
+            }
+        }
+    }
 
     void list(std::string_view key, std::string_view part, char kind, std::vector<std::byte> bytes) {
         const std::string extension{'.', encoding_.letter, kind, 'f'};
@@ -190,7 +218,7 @@ private:
         const auto [entry, fresh] = imageFiles_.try_emplace(index);
         const ImageData& image = model_.images[index];
         if (std::optional<std::vector<std::byte>> bytes = fresh ? context_.readImage(image) : std::nullopt) {
-            const std::string_view extension = extensionOf(imageFormatOf(*bytes));
+            const std::string_view extension = findImageIn(*bytes).value_or(ImageContent{".img"}).extension;
             entry->second = context_.addImageFile(image, extension, std::move(*bytes));
         }
         return entry->second;
@@ -211,8 +239,14 @@ private:
                               material.name);
                 continue;
             }
-            if (binding.wrapU != TextureWrap::Repeat || binding.wrapV != TextureWrap::Repeat || binding.nearest) {
+            if (binding.wrapU != TextureWrap::Repeat || binding.wrapV != TextureWrap::Repeat || binding.nearest ||
+                binding.minFilter != MinFilter::Default) {
                 context_.warn("Cal3D cannot hold a map's wrap mode or filter", "material", material.name);
+            }
+            if (isColor && material.surface.colorSpace == ColorSpace::Linear &&
+                material.surface.diffuse.head<3>() != Vector3::Ones()) {
+                context_.warn("in Cal3D the colour map replaces the diffuse colour, so its tint does not show",
+                              "material", material.name);
             }
             if (const std::string& name = binding.image < 0 ? map.name : imageFile(binding.image);
                 !trim(name).empty()) {

@@ -1,10 +1,71 @@
 #include "cal3d/write.hpp"
 #include "save/surfaces.hpp"
+#include "text.hpp"
+
+#include <sinew/core/model_editing.hpp>
 
 #include <algorithm>
 
 namespace sinew::io::cal3d {
 namespace {
+
+/// Gives each corner a vertex of its own, in all that Cal3D holds. The copies come after the other vertices.
+void separateTriangles(SubmeshData& submesh, SaveContext& context) {
+    submesh.tangents.clear();
+    submesh.colors.clear();
+    submesh.attributes.clear();
+    submesh.lodIndices.clear();
+    const std::size_t count = submesh.positions.size();
+    std::vector<bool> used(count);
+    std::vector<std::vector<std::uint32_t>> copies(count);
+    for (std::uint32_t& corner : submesh.indices) {
+        const std::uint32_t vertex = corner;
+        if (!used[vertex]) {
+            used[vertex] = true;
+            continue;
+        }
+        const std::span<const Influence> own = influencesOf(submesh, vertex);
+        const std::vector<Influence> influences(own.begin(), own.end());
+        context.takeBytes(1, vertexBytes + submesh.uvSets.size() * sizeof(Vector2) + own.size_bytes());
+        corner = copies[vertex].emplace_back(submesh.positions.size());
+        submesh.positions.push_back(submesh.positions[vertex]);
+        for (std::vector<Vector2>& uvs : submesh.uvSets) {
+            uvs.push_back(uvs[vertex]);
+        }
+        if (!submesh.influenceStarts.empty()) {
+            submesh.influences.insert(submesh.influences.end(), influences.begin(), influences.end());
+            submesh.influenceStarts.push_back(static_cast<std::uint32_t>(submesh.influences.size()));
+        }
+    }
+    for (MorphTargetData& target : submesh.morphTargets) {
+        std::map<std::uint32_t, Vector3> offsets;
+        for (std::size_t at = 0; at < target.vertices.size(); ++at) {
+            context.takeBytes(copies[target.vertices[at]].size(), sizeof(MorphEntry));
+            for (const std::uint32_t copy : copies[target.vertices[at]]) {
+                offsets.emplace(copy, target.positions[at]);
+            }
+        }
+        for (const auto& [vertex, offset] : offsets) {
+            target.vertices.push_back(vertex);
+            target.positions.push_back(offset);
+        }
+        target.normals.clear();
+        target.tangents.clear();
+    }
+}
+
+/// Cal3D needs normals, so they are made as the baker would make them, for the morphs too.
+SubmeshData withNormals(SubmeshData submesh, const std::string& meshName, SaveContext& context) {
+    if (submesh.flatShaded && submesh.clothWeights.empty() && submesh.collapses.empty()) {
+        separateTriangles(submesh, context);
+    } else if (submesh.flatShaded) {
+        context.warn("Cal3D cannot hold flat shading with cloth or progressive LOD; it is smooth", "mesh", meshName);
+    }
+    if (const Result<void> made = generateNormals(submesh, context.options().limits); !made) {
+        fail(made.error().code, "{}: mesh \"{}\": {}", context.name(), excerpt(meshName), made.error().message);
+    }
+    return submesh;
+}
 
 /// Fills in the influences, and returns the matrix that takes each vertex to the bind space.
 std::vector<Matrix3x4> bindVertices(const SubmeshData& source, const MeshData& mesh, const Rig& rig, SubmeshData& out) {
@@ -124,10 +185,17 @@ std::vector<SubmeshData> toSubmeshes(const MeshData& mesh, const Rig& rig, SaveC
     const std::vector<std::uint32_t> morphs = morphsOf(mesh);
     warnIf(!morphs.empty(), "morphs need version 1300, which Cal3D 0.11 does not load");
     std::vector<SubmeshData> submeshes;
-    for (const SubmeshData& source : mesh.submeshes) {
-        warnIf(!source.colors.empty(), "vertex colours are left out, because Cal3D 0.11 cannot hold them");
-        warnIf(!source.tangents.empty(), "Cal3D cannot hold tangents; it makes its own");
-        warnIf(!source.lodIndices.empty(), "Cal3D cannot hold fixed levels of detail; only the finest is written");
+    for (const SubmeshData& given : mesh.submeshes) {
+        warnIf(!given.colors.empty(), "vertex colours are left out, because Cal3D 0.11 cannot hold them");
+        warnIf(!given.tangents.empty(), "Cal3D cannot hold tangents, of vertices or of morphs; it makes its own");
+        warnIf(!given.lodIndices.empty(), "Cal3D cannot hold fixed levels of detail; only the finest is written");
+        for (const AttributeData& attribute : given.attributes) {
+            context.warn(fmt::format("Cal3D cannot hold the attribute {}; it is left out", excerpt(attribute.name)),
+                         "mesh", mesh.name);
+        }
+        std::optional<SubmeshData> shaded;
+        const SubmeshData& source =
+            given.normals.empty() ? shaded.emplace(withNormals(given, mesh.name, context)) : given;
         SubmeshData out{.materialThread = model.materials.empty() ? source.materialThread : materialOf(source, model),
                         .positions = source.positions,
                         .normals = unitNormals(source),

@@ -164,9 +164,14 @@ void Rig::bindSkin(const SkinData& skin, const std::vector<bool>& used, SaveCont
         if (used[joint]) {
             bindings[joint] = {boneWith(bone, inverseBind), exact ? space : compose(rest_[bone], binds[joint])};
             // At once, because each further bone makes the search in boneWith() longer.
-            if (const std::size_t most = context.options().limits.maxBones; bones_.size() > most) {
-                fail(ErrorCode::LimitExceeded,
-                     "{}: the bones that the skins need in Cal3D exceed the limit maxBones ({})", context.name(), most);
+            if (const Limits& limits = context.options().limits; bones_.size() > limits.maxBones) {
+                // At worst, every joint that is still to come needs a bone of its own.
+                std::size_t needed = bones_.size() + binds.size() - joint - 1;
+                for (const SkinData& later : std::span{context.model().skins}.subspan(skins_.size())) {
+                    needed += later.joints.size();
+                }
+                failLimit(detail::bonesLimit, limits, needed, "{}: the bones that the skins need in Cal3D exceed",
+                          context.name());
             }
         } else if (context.model().skins.size() == 1 && !inverseBinds_[bone] && isRigid(inverseBind)) {
             inverseBinds_[bone] = inverseBind; // for meshes that are added later

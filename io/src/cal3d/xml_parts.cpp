@@ -23,6 +23,13 @@ Vector looseVector(const XmlValue& value) {
     return vector;
 }
 
+/// Likewise for weights.
+float looseNumber(const XmlValue& value) {
+    float number = 0.0F;
+    value.floats({&number, 1});
+    return number;
+}
+
 Quaternion rotationOf(const XmlValue& value) {
     if (const std::optional<Quaternion> rotation = fromStored(finiteVector<Vector4>(value))) {
         return *rotation;
@@ -155,7 +162,13 @@ private:
 
     MaterialData material(const XmlElement& body) {
         const auto color = [&](std::string_view element) -> Vector4 {
-            return finiteVector<Vector4>(body.value(element)).array().max(0.0F).min(255.0F).floor() / 255.0F;
+            const Vector4 stored = finiteVector<Vector4>(body.value(element)).cwiseMax(0.0F).cwiseMin(255.0F);
+            // As whole numbers up to 255, these would be a transparent black.
+            if (stored.w() == 1.0F && stored.maxCoeff() <= 1.0F && stored.head<3>().maxCoeff() > 0.0F) {
+                context_.warn("{}: {} is read as from 0 to 1, though Cal3D counts to 255", body.place(), element);
+                return stored;
+            }
+            return stored.array().floor() / 255.0F;
         };
         MaterialData part;
         part.surface.ambient = color("AMBIENT");
@@ -216,7 +229,7 @@ private:
         for (const XmlElement& element : list(body, "TRACK", "NUMTRACKS", sizeof(MorphTrack))) {
             MorphTrack track{.name = name(element.findAttribute("MORPHNAME")), .address = morphAddress(element)};
             for (const XmlElement& frame : list(element, "KEYFRAME", "NUMKEYFRAMES", sizeof(MorphKey))) {
-                track.keys.push_back({frame.attribute("TIME").finite(), frame.value("WEIGHT").finite()});
+                track.keys.push_back({frame.attribute("TIME").finite(), looseNumber(frame.value("WEIGHT"))});
             }
             part.tracks.push_back(std::move(track));
         }
@@ -248,11 +261,11 @@ private:
         data.collapses.push_back({integerOr(element.findValue("COLLAPSEID"), -1),
                                   static_cast<std::uint32_t>(integerOr(element.findValue("COLLAPSECOUNT"), 0))});
         for (const XmlElement& influence : list(element, "INFLUENCE", "NUMINFLUENCES", sizeof(Influence))) {
-            data.influences.push_back({influence.attribute("ID").natural(), influence.value().finite()});
+            data.influences.push_back({influence.attribute("ID").natural(), looseNumber(influence.value())});
         }
         data.influenceStarts.push_back(static_cast<std::uint32_t>(data.influences.size()));
         if (cloth) {
-            data.clothWeights.push_back(element.value("PHYSIQUE").finite());
+            data.clothWeights.push_back(looseNumber(element.value("PHYSIQUE")));
         }
     }
 
@@ -320,8 +333,8 @@ private:
 
 } // namespace
 
-Part readXml(const SourceFile& file, std::string_view text, LoadContext& context) {
-    const XmlDocument document{file.name, text, context.budget().limits()};
+Part readXml(const SourceFile& file, LoadContext& context) {
+    const XmlDocument document{file, context.budget().limits()};
     return XmlPartReader{file.name, context}.read(document.top());
 }
 

@@ -1,10 +1,41 @@
 #include "formats.hpp"
 #include "nested_options.hpp"
+#include "system.hpp"
 
 #include <sinew/core/cooked.hpp>
 
+#include <array>
+
 namespace sinew::io::cooked {
 namespace {
+
+constexpr std::size_t fastestAlignment = 64;
+
+/// Lets the count of a shared_ptr come from an Allocator too, as all that a model keeps must.
+template <typename T>
+struct HostAllocator {
+    using value_type = T;
+
+    explicit HostAllocator(Allocator& from) : allocator(&from) {}
+    template <typename U>
+    HostAllocator(const HostAllocator<U>& other) : allocator(other.allocator) {}
+
+    [[nodiscard]] T* allocate(std::size_t count) const {
+        void* memory = allocator->allocate(count * sizeof(T), fastestAlignment);
+        return memory != nullptr ? static_cast<T*>(memory) : throw std::bad_alloc{};
+    }
+    void deallocate(T* memory, std::size_t count) const {
+        allocator->deallocate(memory, count * sizeof(T), fastestAlignment);
+    }
+    bool operator==(const HostAllocator&) const = default;
+
+    Allocator* allocator;
+};
+
+std::shared_ptr<std::byte> allocateUnfilled(std::size_t size, Allocator& allocator) {
+    const HostAllocator<std::byte> source{allocator};
+    return {source.allocate(size), [source, size](std::byte* memory) { source.deallocate(memory, size); }, source};
+}
 
 bool hasTangents(const CoreModel& model) {
     for (std::size_t index = 0; index < model.meshCount(); ++index) {
@@ -22,7 +53,7 @@ bool hasTangents(const CoreModel& model) {
 
 ModelData read(std::span<const SourceFile> files, const LoadOptions& options, LoadContext& /*context*/) {
     const SourceFile& file = files.front();
-    ModelData data = orFail(viewCooked(file.bytes, {.limits = options.limits, .name = file.name}))->toData();
+    ModelData data = orFail(orFail(viewCooked(file.bytes, {.limits = options.limits, .name = file.name}))->tryToData());
     data.file = file.name;
     return data;
 }
@@ -45,6 +76,23 @@ std::shared_ptr<const CoreModel> view(const MemoryFile& file, std::shared_ptr<co
         }
     }
     return model;
+}
+
+std::shared_ptr<const CoreModel> readInPlace(const std::filesystem::path& path, const LoadOptions& options) {
+    // This fails for a pipe or a device, which must not even be opened.
+    std::error_code error;
+    const std::uintmax_t size = std::filesystem::file_size(path, error);
+    std::array<std::byte, 8> start{};
+    SystemFile file;
+    if (error || size < start.size() || size > options.limits.maxFileBytes || file.open(path, SystemFile::Mode::Read) ||
+        file.read(start) || !isCooked(start)) {
+        return nullptr;
+    }
+    std::shared_ptr<std::byte> memory =
+        allocateUnfilled(size, options.bake.allocator != nullptr ? *options.bake.allocator : defaultAllocator());
+    const std::span<std::byte> bytes{memory.get(), static_cast<std::size_t>(size)};
+    std::ranges::copy(start, bytes.begin());
+    return file.read(bytes.subspan(start.size())) ? nullptr : view({bytes, toUtf8(path)}, std::move(memory), options);
 }
 
 } // namespace sinew::io::cooked

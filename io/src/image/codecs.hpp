@@ -6,6 +6,7 @@
 
 #include <cstdlib>
 #include <memory>
+#include <optional>
 
 // The decoders throw Failure, with a message that their caller puts the image's name before.
 namespace sinew::io {
@@ -16,6 +17,14 @@ ImageFormat imageFormatOf(std::span<const std::byte> bytes);
 
 /// The usual one, with its dot.
 std::string_view extensionOf(ImageFormat format);
+
+struct ImageContent {
+    std::string_view extension;
+    std::size_t size = 0; ///< Without any bytes that follow the image.
+};
+
+/// None unless the file is an image, be it one that sinew cannot decode. A model may name any file as its image.
+std::optional<ImageContent> findImageIn(std::span<const std::byte> bytes);
 
 /// The embedded bytes, or else those of the file.
 std::vector<std::byte> readImageBytes(std::span<const std::byte> embedded, std::string_view path,

@@ -85,7 +85,8 @@ public:
             }
         }
         if (tracks.empty()) {
-            context_.warn("{}: none of its tracks has the number of a part, so it moves nothing", file.name());
+            fail(ErrorCode::InvalidAsset, "{}: none of its tracks has the number of a part in {}, so it moves nothing",
+                 file.name(), assembler_.model().file);
         }
         AnimationData& animation = assembler_.addClip(file);
         for (const auto& [bone, chunk] : tracks) {

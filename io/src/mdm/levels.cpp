@@ -51,9 +51,9 @@ bool areAlike(FileType first, FileType second) {
 } // namespace
 
 LodSettings::LodSettings(const SourceFile& file, std::size_t levels, LoadContext& context) {
-    std::size_t order = 0;
     for (const Section& section : readSections(file, std::array{ValueType::Decimal}, context)) {
-        Rule rule{order++, characterCount(section.name), sortedRadii(section, levels)};
+        Rule rule{headings_.size(), characterCount(section.name), sortedRadii(section, levels)};
+        headings_.push_back(fmt::format("{}: [{}]", section.place, excerpt(section.name)));
         const std::string prefix = section.name.substr(0, section.name.find('?'));
         std::vector<Rule>& rules = byPrefix_[prefix];
         while (!rules.empty() && rules.back().longestName <= rule.longestName) {
@@ -64,7 +64,7 @@ LodSettings::LodSettings(const SourceFile& file, std::size_t levels, LoadContext
     }
 }
 
-const std::vector<float>* LodSettings::radiiOf(std::string_view name) const {
+const LodSettings::Rule* LodSettings::ruleFor(std::string_view name) const {
     const std::size_t length = characterCount(name);
     const Rule* last = nullptr;
     for (auto size = prefixSizes_.begin(); size != prefixSizes_.end() && *size <= name.size(); ++size) {
@@ -78,7 +78,27 @@ const std::vector<float>* LodSettings::radiiOf(std::string_view name) const {
             last = &*rule;
         }
     }
-    return last != nullptr ? &last->radii : nullptr;
+    return last;
+}
+
+const std::vector<float>* LodSettings::radiiOf(std::string_view name) const {
+    const Rule* rule = ruleFor(name);
+    return rule != nullptr ? &rule->radii : nullptr;
+}
+
+void LodSettings::warnOfUnused(const File& finest, LoadContext& context) const {
+    std::vector<bool> used(headings_.size());
+    for (const Chunk& chunk : finest.chunks) {
+        if (const Rule* rule = chunk.tag == Tag::Node ? ruleFor(chunk.name) : nullptr) {
+            used[rule->order] = true;
+        }
+    }
+    for (std::size_t order = 0; order < used.size(); ++order) {
+        if (!used[order]) {
+            context.warn("{} has no effect: it matches no object of {}, or only those that a later section matches",
+                         headings_[order], finest.name());
+        }
+    }
 }
 
 Levels::Levels(std::span<const SourceFile* const> files, const SourceFile* settings, LoadContext& context) {
@@ -98,6 +118,7 @@ Levels::Levels(std::span<const SourceFile* const> files, const SourceFile* setti
             }
         }
     }
+    settings_.warnOfUnused(finest(), context);
     for (std::size_t level = 1; level < files_.size(); ++level) {
         const auto extra = std::count_if(names_[level].begin(), names_[level].end(),
                                          [&](const auto& named) { return !names_[0].contains(named.first); });

@@ -17,6 +17,9 @@ public:
     /// Ascending, with zeros last. Null if no section matches.
     [[nodiscard]] const std::vector<float>* radiiOf(std::string_view name) const;
 
+    /// Warns of each section that none of these objects takes its radii from.
+    void warnOfUnused(const File& finest, LoadContext& context) const;
+
 private:
     struct Rule {
         std::size_t order = 0;
@@ -24,6 +27,9 @@ private:
         std::vector<float> radii;
     };
 
+    [[nodiscard]] const Rule* ruleFor(std::string_view name) const;
+
+    std::vector<std::string> headings_;                              // by order, each with its place
     std::map<std::string, std::vector<Rule>, std::less<>> byPrefix_; // each later one is for shorter names
     std::set<std::size_t> prefixSizes_;
 };

@@ -40,10 +40,6 @@ std::string fingerprintOf(const MaterialData& material) {
 
 } // namespace
 
-std::string baseName(std::string_view name) {
-    return std::string{name.substr(name.find_last_of("/\\") + 1)};
-}
-
 Library::Texture Library::addImage(SourceFile file) {
     const auto [entry, fresh] = images_.try_emplace(file.path, Texture{static_cast<std::int32_t>(data_.images.size())});
     if (fresh) {

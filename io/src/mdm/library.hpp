@@ -40,7 +40,4 @@ private:
     std::map<std::string, std::int32_t> materials_;
 };
 
-/// What follows the last slash or backslash.
-std::string baseName(std::string_view name);
-
 } // namespace sinew::io::mdm

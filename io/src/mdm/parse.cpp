@@ -55,6 +55,7 @@ private:
         take(count, sizeof(float));
         std::int64_t previous = INT32_MIN;
         std::int64_t end = 0;
+        std::int64_t start = 0;
         bool warned = false;
         for (std::size_t key = 0; key < count; ++key) {
             const std::int64_t time = in_.i32("a key's time");
@@ -65,11 +66,15 @@ private:
                 context_.warn("{}: byte {}: key {} lasts until tick {}, but the next is at tick {}; the times are used",
                               in_.file(), in_.offset() - 8, key - 1, end, time);
             }
+            if (key == 0 && time < 0) {
+                start = time;
+                context_.warn("{}: its first key is at tick {}, so the clip is moved to start there", in_.file(), time);
+            }
             end = time + in_.natural("a key's duration");
             previous = time;
-            file_.times.push_back(static_cast<float>(static_cast<double>(time) / ticksPerSecond));
+            file_.times.push_back(static_cast<float>(static_cast<double>(time - start) / ticksPerSecond));
         }
-        file_.duration = static_cast<float>(static_cast<double>(std::max<std::int64_t>(end, 0)) / ticksPerSecond);
+        file_.duration = static_cast<float>(static_cast<double>(end - start) / ticksPerSecond);
     }
 
     void readChunk() {

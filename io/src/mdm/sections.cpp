@@ -158,7 +158,7 @@ std::vector<Section> readSections(const SourceFile& file, std::span<const ValueT
     if (isCompiled(file.bytes)) {
         return readCompiled(file, types, context.budget());
     }
-    const std::optional<std::string> text = decodeText(file.bytes);
+    const std::optional<std::string> text = decodeWithin(file, context.budget().limits());
     if (!text) {
         fail(ErrorCode::InvalidAsset, "{}: byte 0: neither INI text nor compiled settings, which start with {:#X}",
              file.name, sectionMarker);

@@ -23,30 +23,11 @@ std::string plainName(std::string_view text) {
     return name.substr(0, name.find_last_not_of('_') + 1);
 }
 
-/// The user's choice is kept, so that two outputs in one folder share no part, but for what a .cfg line cannot hold.
-std::string listableStem(const std::filesystem::path& file) {
-    std::string stem = toValidUtf8(toUtf8(file.stem()));
-    const auto isUnsafe = [](unsigned char c) { return c < ' ' || c == '\\' || c == ':' || c == '<'; };
-    std::replace_if(stem.begin(), stem.end(), isUnsafe, '_');
-    if (stem.starts_with(' ')) {
-        stem.front() = '_';
-    }
-    return stem;
-}
-
 } // namespace
 
-std::string UniqueNames::take(const std::string& stem, std::string_view ending) {
-    std::string name = stem + std::string{ending};
-    std::size_t& repeats = repeats_[foldCase(name)];
-    while (!taken_.insert(foldCase(name)).second) {
-        name = fmt::format("{}_{}{}", stem, ++repeats + 1, ending);
-    }
-    return name;
-}
-
 SaveContext::SaveContext(const ModelData& model, std::filesystem::path file, const SaveOptions& options)
-    : model_(model), options_(options), file_(std::move(file)), name_(toUtf8(file_)), budget_(options.limits) {}
+    : model_(model), options_(options), file_(std::move(file)), name_(toUtf8(file_)), budget_(options.limits),
+      sideFiles_(file_, options.limits) {}
 
 void SaveContext::reportProgress() {
     ++done_;
@@ -79,31 +60,44 @@ std::optional<std::vector<std::byte>> SaveContext::readImage(const ImageData& im
     try {
         bytes = readImageBytes(image.bytes, image.path, {options_.fileSystem, options_.limits});
     } catch (const Failure& failure) {
+        if (failure.error().code == ErrorCode::OutOfMemory) {
+            throw;
+        }
         warn("left out: " + failure.error().message, "image", image.path.empty() ? image.name : image.path);
         return std::nullopt;
     }
+    if (!image.bytes.empty()) {
+        return bytes;
+    }
+    // A model may name any file as its image, and what is copied here may be published.
+    const std::optional<ImageContent> content = findImageIn(bytes);
+    if (!content) {
+        warn("left out: the file is not an image", "image", image.path);
+        return std::nullopt;
+    }
+    bytes.resize(content->size);
     // Otherwise a short list of images could have one large file copied without end.
-    if (image.bytes.empty() && !imagePaths_.insert(image.path).second) {
+    if (!imagePaths_.insert(image.path).second) {
         takeBytes(bytes.size(), 1);
     }
     return bytes;
 }
 
 std::string SaveContext::addFile(std::string_view part, std::string_view extension, std::vector<std::byte> bytes) {
-    const std::string prefix = listableStem(file_);
+    const std::string prefix = sideFiles_.stem();
     std::string stem = plainName(part);
     if (stem != prefix && !stem.starts_with(prefix + '_')) {
         stem = stem.empty() ? prefix : prefix + '_' + stem;
     }
-    std::string name = fileNames_.take(stem, extension);
-    files_.push_back({file_.parent_path() / fromUtf8(name), std::move(bytes)});
+    std::string name = sideFiles_.take(stem, extension);
+    files_.push_back({sideFiles_.pathOf(name), std::move(bytes)});
     return name;
 }
 
 std::string SaveContext::addImageFile(const ImageData& image, std::string_view extension,
                                       std::vector<std::byte> bytes) {
     const std::string stem = plainName(image.name.substr(0, image.name.rfind('.')));
-    const bool bare = stem.empty() || stem == listableStem(file_);
+    const bool bare = stem.empty() || stem == sideFiles_.stem();
     return addFile(bare ? stem + "_texture" : stem, extension, std::move(bytes));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "load_context.hpp"
+#include "save/side_files.hpp"
 
 #include <sinew/io/image.hpp>
 #include <sinew/io/save.hpp>
@@ -9,17 +10,6 @@
 #include <set>
 
 namespace sinew::io {
-
-/// Hands out names that differ from each other in more than letter case.
-class UniqueNames {
-public:
-    /// Puts a number between the two if it must.
-    std::string take(const std::string& stem, std::string_view ending = {});
-
-private:
-    std::set<std::string> taken_;
-    std::map<std::string, std::size_t> repeats_;
-};
 
 /// What the parts of one writer share: a valid model, the options, and the files and warnings so far.
 class SaveContext {
@@ -40,7 +30,7 @@ public:
     /// Notes that `problem` concerns a part, such as ("mesh", "cape"). One warning covers all the parts that have it.
     void warn(const std::string& problem, std::string_view kind, std::string_view part);
 
-    /// The image's file. If it cannot be read, there is a warning and nothing.
+    /// The image's file. If it cannot be read or is no image, there is a warning and nothing.
     std::optional<std::vector<std::byte>> readImage(const ImageData& image);
 
     /// Adds a file beside the main one, and returns its name, which is safe whatever `part` holds.
@@ -71,9 +61,13 @@ private:
     std::size_t done_ = 0;
     std::vector<Problem> problems_;
     std::set<std::string> imagePaths_;
-    UniqueNames fileNames_;
+    SideFiles sideFiles_;
     std::vector<OutputFile> files_;
 };
+
+/// Throws Failure if the files, of which the main one is last, are beyond the save's limits. Warns if they are only
+/// beyond the default ones.
+void checkLoadsAgain(std::span<const OutputFile> files, const SaveOptions& options, Warnings& warnings);
 
 /// Writes the files that `encode()` gives. If that fails, its warnings are taken back.
 template <typename Encode>

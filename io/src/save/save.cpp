@@ -1,7 +1,10 @@
+#include "cal3d/config_notes.hpp"
+#include "core/shipped_name.hpp"
 #include "paths.hpp"
 #include "save/context.hpp"
 #include "text.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace sinew {
@@ -46,10 +49,45 @@ void warnOfPlaybackData(SaveContext& context) {
     }
 }
 
+void warnOfDisplayScale(SaveContext& context) {
+    const cal3d::ConfigValues values = cal3d::valuesIn(context.model().extras, context.options().limits).values;
+    if (const auto scale = values.find("scale"); scale != values.end() && parseNumber(scale->second) != 1.0) {
+        context.warn("only a Cal3D viewer applies it; it is kept in the extras, and the model keeps its size",
+                     "the .cfg's scale", scale->second);
+    }
+}
+
+/// Calls `visit(name, shipped)` for each name that may hold a path from the artist's machine.
+template <typename Model, typename Visit>
+void forEachPathName(Model& model, const Visit& visit) {
+    for (auto& material : model.materials) {
+        visit(material.name, detail::shippedMaterialName(material.name));
+        for (auto& map : material.maps) {
+            visit(map.name, detail::shippedName(map.name));
+        }
+    }
+    for (auto& image : model.images) {
+        visit(image.name, detail::shippedName(image.name));
+    }
+}
+
+/// A copy without such paths, if the model has any.
+std::optional<ModelData> withoutArtistsPaths(const ModelData& model) {
+    bool hasPaths = false;
+    forEachPathName(model, [&](const std::string& name, const std::string& shipped) { hasPaths |= name != shipped; });
+    if (!hasPaths) {
+        return std::nullopt;
+    }
+    ModelData copy = model;
+    forEachPathName(copy, [](std::string& name, const std::string& shipped) { name = shipped; });
+    return copy;
+}
+
 std::vector<OutputFile> finish(SaveContext& context, std::vector<std::byte> mainFile) {
     std::vector<OutputFile> files = context.takeFiles(std::move(mainFile));
+    Warnings warnings = context.warnings();
+    checkLoadsAgain(files, context.options(), warnings);
     if (Warnings* kept = context.options().warnings) {
-        const Warnings warnings = context.warnings();
         kept->insert(kept->end(), warnings.begin(), warnings.end());
     }
     return files;
@@ -59,12 +97,16 @@ std::vector<OutputFile> finish(SaveContext& context, std::vector<std::byte> main
 
 Result<std::vector<OutputFile>> encodeModel(const ModelData& model, const std::filesystem::path& file,
                                             const SaveOptions& options) {
-    return guarded(toUtf8(file), [&]() -> Result<std::vector<OutputFile>> {
+    return guardedFor(file, [&]() -> Result<std::vector<OutputFile>> {
         const Writer& writer = writerFor(file);
         SINEW_TRY(validate(model, options.limits));
-        SaveContext context{model, file, options};
+        const std::optional<ModelData> shipped = withoutArtistsPaths(model);
+        SaveContext context{shipped ? *shipped : model, file, options};
         if (writer.write != cooked::write) {
             warnOfPlaybackData(context);
+        }
+        if (writer.write != cal3d::writeConfig) {
+            warnOfDisplayScale(context);
         }
         return finish(context, writer.write(context));
     });
@@ -72,15 +114,15 @@ Result<std::vector<OutputFile>> encodeModel(const ModelData& model, const std::f
 
 Result<std::vector<OutputFile>> encodeModel(const CoreModel& model, const std::filesystem::path& file,
                                             const SaveOptions& options) {
-    return guarded(toUtf8(file), [&]() -> Result<std::vector<OutputFile>> {
+    return guardedFor(file, [&]() -> Result<std::vector<OutputFile>> {
         if (writerFor(file).write != cooked::write) {
-            return encodeModel(model.toData(), file, options);
+            return encodeModel(orFail(model.tryToData()), file, options);
         }
         if (options.closeLoops) {
             fail(ErrorCode::InvalidArgument, "{}: closeLoops cannot change baked clips; save the model's toData()",
                  toUtf8(file));
         }
-        ModelData unbaked{.up = model.upAxis()};
+        ModelData unbaked{.up = model.upAxis(), .extras = std::string{model.extras()}};
         for (const CoreImage& image : model.images()) {
             unbaked.images.push_back({std::string{image.name},
                                       std::string{image.path},
@@ -88,6 +130,7 @@ Result<std::vector<OutputFile>> encodeModel(const CoreModel& model, const std::f
                                       {image.bytes.begin(), image.bytes.end()}});
         }
         SaveContext context{unbaked, file, options};
+        warnOfDisplayScale(context);
         return finish(context, cooked::writeBaked(model, context));
     });
 }

@@ -48,7 +48,7 @@ SceneData readStaticFilesAndModel(std::span<const SourceFile> files, const LoadO
     std::vector<const SourceFile*> own;
     std::vector<SourceFile> model;
     for (const SourceFile& file : files) {
-        if (const FileFormat format = identify(file.bytes); isMdm(format) || format == FileFormat::Unknown) {
+        if (const FileFormat format = recognise(file.bytes); isMdm(format) || format == FileFormat::Unknown) {
             own.push_back(&file);
         } else {
             model.push_back(file);
@@ -86,7 +86,7 @@ AssetData io::readAsset(std::span<const SourceFile> files, const LoadOptions& op
             fail(ErrorCode::InvalidArgument, "{}: is a scene, and not a model", file.name);
         }
     }
-    if (!isMdm(identify(files.front().bytes))) {
+    if (!isMdm(recognise(files.front().bytes))) {
         asset.model = readCoreModel(files, options, context);
         return asset;
     }

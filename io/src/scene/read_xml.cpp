@@ -1,6 +1,7 @@
 #include "loading.hpp"
 #include "mdm/read.hpp"
 #include "scene/asset_options.hpp"
+#include "scene/renumbering.hpp"
 #include "scene/xml_format.hpp"
 #include "text.hpp"
 #include "xml.hpp"
@@ -9,6 +10,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 namespace sinew::io::scene_xml {
 namespace {
@@ -145,6 +147,7 @@ void checkAttributes(const XmlElement& root) {
         {"asset", {"kind"}},
         {"file", {"path"}},
         {"option", {"value"}},
+        {"uses", {"mesh", "bone", "part", "name", "rank", "of", "triangles"}},
         {"geometry", {"name", "asset", "mesh", "box"}},
         {"node", {"name", "parent", "bone", "source", "visible", "matrix"}},
         {"mesh", {"texture"}},
@@ -165,6 +168,9 @@ void checkAttributes(const XmlElement& root) {
                 element.allowOnlyAttributes(attributes);
             }
         }
+        if (const std::optional<std::string> repeated = element.findRepeatedAttribute()) {
+            element.reject(fmt::format("the attribute {} is given twice", excerpt(*repeated)));
+        }
         const std::vector<XmlElement> children = element.children();
         left.insert(left.end(), children.rbegin(), children.rend());
     }
@@ -182,6 +188,9 @@ public:
         }
         root.allowOnly({"library", "asset", "geometry", "node"});
         checkAttributes(root);
+        if (const std::vector<XmlElement> libraries = root.children("library"); libraries.size() > 1) {
+            libraries[1].reject("a scene has only one library");
+        }
         if (const std::optional<XmlElement> library = root.findChild("library")) {
             const SourceFile source = open(*library);
             if (!isCooked(source.bytes)) {
@@ -192,7 +201,7 @@ public:
         scene_.library.file = file_.name;
         scene_.library.up = static_cast<UpAxis>(choiceOf(root, "up", {"y", "z"}));
         for (const XmlElement& asset : root.children("asset")) {
-            scene_.assets.push_back(sharedAsset(asset));
+            renumberings_.emplace_back(asset, scene_.assets.emplace_back(sharedAsset(asset)), context_);
         }
         const std::vector<XmlElement> geometries = root.children("geometry");
         context_.budget().takeBytes(file_.name, geometries.size(), sizeof(GeometryData));
@@ -204,6 +213,13 @@ public:
         scene_.nodes.resize(nodes.size());
         for (std::size_t index = 0; index < nodes.size(); ++index) {
             readNode(nodes[index], scene_.nodes[index]);
+        }
+        for (NodeData& node : scene_.nodes) {
+            const auto* holder = node.parent < 0 ? nullptr : std::get_if<ModelNode>(&scene_.nodes[node.parent].content);
+            if (holder != nullptr && node.bone >= 0) {
+                node.bone =
+                    static_cast<std::int32_t>(orFail(renumberings_[holder->asset].find(ItemKind::Bone, node.bone)));
+            }
         }
         return std::move(scene_);
     }
@@ -227,10 +243,12 @@ private:
 
     /// Assets that are spelt out alike are loaded once.
     const AssetData& sharedAsset(const XmlElement& element) {
-        element.allowOnly({"file", "option"});
+        element.allowOnly({"file", "option", "uses"});
         std::vector<std::string> key{textOf(element, "kind")};
         for (const XmlElement& child : element.children()) {
-            key.push_back(child.is("file") ? "file " + locate(child).path : "option " + textOf(child, "value"));
+            if (!child.is("uses")) {
+                key.push_back(child.is("file") ? "file " + locate(child).path : "option " + textOf(child, "value"));
+            }
         }
         const auto known = assets_.find(key);
         return known != assets_.end() ? known->second : assets_.emplace(key, loadAsset(element)).first->second;
@@ -277,11 +295,16 @@ private:
 
     [[nodiscard]] GeometryData readGeometry(const XmlElement& element) const {
         GeometryData geometry{textOf(element, "name"), optionalIndex(element, "asset", scene_.assets.size())};
-        geometry.mesh = optionalIndex(element, "mesh",
-                                      geometry.asset < 0 ? scene_.library.meshes.size()
-                                                         : scene_.assets[geometry.asset].model->meshCount());
+        geometry.mesh = optionalIndex(element, "mesh", geometry.asset < 0 ? scene_.library.meshes.size() : INT32_MAX);
         if (geometry.asset >= 0 && geometry.mesh < 0) {
             element.reject("the geometry has an asset, but no mesh");
+        }
+        if (geometry.asset >= 0) {
+            const std::uint32_t mesh = orFail(renumberings_[geometry.asset].find(ItemKind::Mesh, geometry.mesh));
+            if (const std::size_t count = scene_.assets[geometry.asset].model->meshCount(); mesh >= count) {
+                element.attribute("mesh").reject(fmt::format("there are {}", count));
+            }
+            geometry.mesh = static_cast<std::int32_t>(mesh);
         }
         if (const std::optional<XmlValue> corners = element.findAttribute("box")) {
             readPoints(*corners, geometry.box.emplace().corners);
@@ -359,26 +382,46 @@ private:
             radii->finiteFloats(model.radii);
         }
         if (const std::optional<XmlValue> worn = element.findAttribute("worn")) {
-            worn->indices(model.worn.emplace(worn->wordCount()), INT32_MAX);
+            std::vector<std::uint32_t> saved(worn->wordCount());
+            worn->indices(saved, INT32_MAX);
+            model.worn = findWorn(saved, model.asset);
         }
         return model;
+    }
+
+    /// A level still opens when a character has lost its hat.
+    std::vector<std::uint32_t> findWorn(std::span<const std::uint32_t> saved, std::uint32_t asset) {
+        constexpr std::size_t mostLost = 1000; // finding the line of each is slow
+        std::vector<std::uint32_t> worn;
+        for (const std::uint32_t item : saved) {
+            if (lost_.contains({asset, item})) {
+                continue;
+            }
+            if (const Result<std::uint32_t> now = renumberings_[asset].find(wornKindOf(scene_.assets[asset]), item)) {
+                worn.push_back(*now);
+            } else if (lost_.size() == mostLost) {
+                throw Failure{now.error()};
+            } else {
+                lost_.emplace(asset, item);
+                context_.warn("{}; it is no longer worn", now.error().message);
+            }
+        }
+        return worn;
     }
 
     const SourceFile& file_;
     const LoadOptions& options_;
     LoadContext& context_;
     std::map<std::vector<std::string>, AssetData> assets_;
+    std::vector<Renumbering> renumberings_; // by asset
+    std::set<std::pair<std::uint32_t, std::uint32_t>> lost_;
     SceneData scene_;
 };
 
 } // namespace
 
 SceneData read(const SourceFile& file, const LoadOptions& options, LoadContext& context) {
-    const std::optional<std::string> text = decodeText(file.bytes);
-    if (!text) {
-        fail(ErrorCode::InvalidAsset, "{}: starts as XML, but holds bytes that are not text", file.name);
-    }
-    XmlDocument document{file.name, *text, options.limits};
+    XmlDocument document{file, options.limits};
     document.mayBeTyped = true;
     const std::vector<XmlElement> roots = document.top().children();
     if (roots.size() != 1 || !roots[0].is(rootName)) {

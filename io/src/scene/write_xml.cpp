@@ -1,6 +1,7 @@
 #include "byte_writer.hpp"
 #include "paths.hpp"
 #include "save/context.hpp"
+#include "scene/labels.hpp"
 #include "scene/xml_format.hpp"
 
 #include <sinew/io/scene_files.hpp>
@@ -12,18 +13,19 @@ namespace sinew {
 namespace {
 
 using namespace io;
+using scene_xml::ItemKind;
 
 /// Adds attributes to an element. Numbers get just the digits that read back the same.
 class Attributes {
 public:
-    Attributes(pugi::xml_node parent, const char* name) : node_(parent.append_child(name)) {}
+    Attributes(pugi::xml_node parent, const char* name) : node_(parent.append_child(name)) { check(!node_.empty()); }
 
     [[nodiscard]] pugi::xml_node node() const { return node_; }
 
     template <typename Value>
     Attributes& value(const char* name, const Value& value, bool wanted = true) {
         if (wanted) {
-            node_.append_attribute(name) = fmt::to_string(value).c_str();
+            check(node_.append_attribute(name).set_value(fmt::to_string(value).c_str()));
         }
         return *this;
     }
@@ -45,6 +47,13 @@ public:
     }
 
 private:
+    /// This is how pugixml tells that the heap ran out.
+    static void check(bool added) {
+        if (!added) {
+            throw std::bad_alloc{};
+        }
+    }
+
     pugi::xml_node node_;
 };
 
@@ -119,19 +128,55 @@ void writeNode(pugi::xml_node root, const NodeData& data) {
     }
 }
 
+/// The numbers that a scene uses of one asset, by ItemKind.
+using UsedItems = std::array<std::set<std::uint32_t>, scene_xml::itemWords.size()>;
+
+/// By asset, and lastly for the library.
+std::vector<UsedItems> usedItemsOf(const SceneData& scene) {
+    std::vector<UsedItems> used(scene.assets.size() + 1);
+    for (const GeometryData& geometry : scene.geometries) {
+        if (geometry.mesh >= 0) {
+            (geometry.asset < 0 ? used.back() : used[geometry.asset])[toIndex(ItemKind::Mesh)].insert(geometry.mesh);
+        }
+    }
+    for (const NodeData& node : scene.nodes) {
+        if (const auto* model = std::get_if<ModelNode>(&node.content); model != nullptr && model->worn) {
+            const ItemKind kind = scene_xml::wornKindOf(scene.assets[model->asset]);
+            used[model->asset][toIndex(kind)].insert(model->worn->begin(), model->worn->end());
+        }
+        const auto* holder = node.parent < 0 ? nullptr : std::get_if<ModelNode>(&scene.nodes[node.parent].content);
+        if (holder != nullptr && node.bone >= 0) {
+            used[holder->asset][toIndex(ItemKind::Bone)].insert(node.bone);
+        }
+    }
+    return used;
+}
+
+void writeLabels(pugi::xml_node asset, ItemKind kind, const UsedItems& used, const scene_xml::Labels& labels) {
+    for (const std::uint32_t item : used[toIndex(kind)]) {
+        const scene_xml::Label& label = labels.all()[item];
+        Attributes{asset, "uses"}
+            .value(scene_xml::itemWords[toIndex(kind)], item)
+            .value("name", scene_xml::escapeBytes(label.name))
+            .value("rank", label.rank, label.namesakes > 1)
+            .value("of", label.namesakes, label.namesakes > 1)
+            .value("triangles", label.triangles.value_or(0), label.triangles.has_value());
+    }
+}
+
 class SceneWriter final : private pugi::xml_writer {
 public:
     SceneWriter(const SceneData& scene, const std::filesystem::path& file, const SaveOptions& options)
         : scene_(scene), file_(file), options_(options),
-          fileSystem_(options.fileSystem != nullptr ? *options.fileSystem : disk_),
-          folder_(fileSystem_.canonical(folderOf(toUtf8(file)))) {
+          fileSystem_(options.fileSystem != nullptr ? *options.fileSystem : disk_), sideFiles_(file, options.limits),
+          references_(fileSystem_, toUtf8(options.root)), main_(references_.given(toUtf8(sideFiles_.mainFile()))) {
         options_.warnings = &warnings;
         options_.up.reset();
         options_.closeLoops = false;
         // A file of an earlier save may now be an asset, which this save must not overwrite.
         for (const AssetData& asset : scene.assets) {
             for (const std::string& path : asset.files) {
-                names_.take(toUtf8(fromUtf8(path).filename()));
+                sideFiles_.reserve(baseName(path));
             }
         }
         const bool zIsUp = options.up.value_or(scene.library.up) == UpAxis::Z;
@@ -142,15 +187,19 @@ public:
     }
 
     std::vector<OutputFile> encode() {
-        const bool refersToLibrary = !scene_.libraryFiles.empty();
-        if (!refersToLibrary && !scene_.library.meshes.empty()) {
-            Attributes{root_, "library"}.text("path", cookBeside(scene_.library, "library"));
+        const ModelData& library = scene_.library;
+        const std::vector<std::string> libraryPaths = referencesTo(scene_.libraryFiles);
+        const bool refersToLibrary = !libraryPaths.empty();
+        if (!refersToLibrary && !(library.meshes.empty() && library.copyright.empty() && library.extras.empty())) {
+            Attributes{root_, "library"}.text("path", cookBeside(library, "library"));
         }
-        for (const AssetData& asset : scene_.assets) {
-            writeAsset(asset);
+        const std::vector<UsedItems> used = usedItemsOf(scene_);
+        for (std::size_t asset = 0; asset < scene_.assets.size(); ++asset) {
+            writeAsset(scene_.assets[asset], used[asset]);
         }
         if (refersToLibrary) {
-            writeAsset({.kind = AssetKind::Scene, .files = scene_.libraryFiles});
+            writeLabels(addAsset(AssetKind::Scene, libraryPaths), ItemKind::Mesh, used.back(),
+                        scene_xml::Labels{library.meshes});
         }
         for (const GeometryData& geometry : scene_.geometries) {
             const bool inLastAsset = refersToLibrary && geometry.asset < 0 && geometry.mesh >= 0;
@@ -167,6 +216,7 @@ public:
         }
         document_.save(*this, "  ", pugi::format_default, pugi::encoding_utf8);
         files_.push_back({file_, std::move(text_.bytes)});
+        checkLoadsAgain(files_, options_, warnings);
         return std::move(files_);
     }
 
@@ -179,40 +229,70 @@ private:
 
     template <typename Model>
     std::string cookBeside(const Model& model, std::string_view role) {
-        std::string name = names_.take(fmt::format("{}-{}", toUtf8(file_.stem()), role), ".sinew");
-        for (OutputFile& file : orFail(encodeModel(model, file_.parent_path() / fromUtf8(name), options_))) {
+        std::string name = sideFiles_.take(fmt::format("{}-{}", sideFiles_.stem(), role), ".sinew");
+        for (OutputFile& file : orFail(encodeModel(model, sideFiles_.pathOf(name), options_))) {
             files_.push_back(std::move(file));
         }
         return name;
     }
 
-    std::string referenceTo(const std::string& path) {
-        const std::filesystem::path target = fromUtf8(fileSystem_.canonical(path));
-        const std::filesystem::path relative = target.lexically_relative(fromUtf8(folder_));
-        std::string reference = toUtf8(relative.empty() ? target : relative);
-        if (relative.empty() || reference.starts_with("../../")) {
-            warnings.push_back(fmt::format("{}: {} is not under the parent of its folder, so loading it needs a wider "
-                                           "root (LoadOptions::root, or --root)",
-                                           toUtf8(file_), path));
+    /// Empty unless a load would follow them all. A path that leaves the root also tells of this machine's folders.
+    std::vector<std::string> referencesTo(std::span<const std::string> paths) {
+        const std::filesystem::path folder = fromUtf8(fileSystem_.canonical(folderOf(main_.path)));
+        std::vector<std::string> references;
+        for (const std::string& path : paths) {
+            references.push_back(toUtf8(fromUtf8(fileSystem_.canonical(path)).lexically_relative(folder)));
+            const Result<SourceFile> found = references_.find(main_, references.back());
+            if (references.back().empty() || (!found && found.error().code != ErrorCode::NotFound)) {
+                warnings.push_back(outsideRoot(path) + ", so the scene gets a copy of it");
+                return {};
+            }
         }
-        return reference;
+        return references;
     }
 
-    void writeAsset(const AssetData& asset) {
-        const bool isScene = asset.kind == AssetKind::Scene && !asset.files.empty();
-        const pugi::xml_node element = Attributes{root_, "asset"}.value("kind", isScene ? "scene" : "model").node();
+    [[nodiscard]] std::string outsideRoot(const std::string& path) const {
+        return fmt::format("{}: {} lies outside the root folder \"{}\" (SaveOptions::root, or --root)", toUtf8(file_),
+                           path, main_.root);
+    }
+
+    pugi::xml_node addAsset(AssetKind kind, std::span<const std::string> references) {
+        const pugi::xml_node element =
+            Attributes{root_, "asset"}.value("kind", kind == AssetKind::Scene ? "scene" : "model").node();
+        for (const std::string& reference : references) {
+            Attributes{element, "file"}.text("path", reference);
+        }
+        return element;
+    }
+
+    void writeAsset(const AssetData& asset, const UsedItems& used) {
+        const std::vector<std::string> references = referencesTo(asset.files);
+        if (references.empty()) {
+            writeCopy(asset);
+            return;
+        }
+        const pugi::xml_node element = addAsset(asset.kind, references);
         for (const std::string& word : asset.options) {
             Attributes{element, "option"}.text("value", word);
         }
-        for (const std::string& path : asset.files) {
-            Attributes{element, "file"}.text("path", referenceTo(path));
+        for (const ItemKind kind : {ItemKind::Mesh, ItemKind::Bone, ItemKind::Part}) {
+            if (!used[toIndex(kind)].empty()) {
+                writeLabels(element, kind, used, {asset, kind});
+            }
         }
-        if (asset.files.empty()) {
-            Attributes{element, "file"}.text("path", cookBeside(*asset.model, "model"));
+    }
+
+    void writeCopy(const AssetData& asset) {
+        if (asset.assembly != nullptr && !asset.files.empty()) {
+            fail(ErrorCode::InvalidArgument,
+                 "{}, and a copy would lose its parts; save the scene nearer, or name a root "
+                 "that holds both",
+                 outsideRoot(asset.files.front()));
         }
-        if (asset.files.empty() && asset.assembly != nullptr) {
+        if (asset.assembly != nullptr) {
             warnings.push_back(toUtf8(file_) + ": an assembly that came from no file is saved as its model alone");
         }
+        addAsset(AssetKind::Model, std::array{cookBeside(*asset.model, "model")});
     }
 
     const SceneData& scene_;
@@ -220,8 +300,9 @@ private:
     SaveOptions options_;
     DiskFileSystem disk_;
     const FileSystem& fileSystem_;
-    std::string folder_;
-    UniqueNames names_;
+    SideFiles sideFiles_;
+    ReferenceResolver references_;
+    SourceFile main_;
     pugi::xml_document document_;
     pugi::xml_node root_;
     ByteWriter text_;
@@ -232,7 +313,7 @@ private:
 
 Result<std::vector<OutputFile>> encodeScene(const SceneData& scene, const std::filesystem::path& file,
                                             const SaveOptions& options) {
-    return guarded(toUtf8(file), [&]() -> Result<std::vector<OutputFile>> {
+    return guardedFor(file, [&]() -> Result<std::vector<OutputFile>> {
         SINEW_TRY(validate(scene, options.limits));
         SceneWriter writer{scene, file, options};
         std::vector<OutputFile> files = writer.encode();

@@ -19,7 +19,7 @@ std::optional<char> escapedByte(std::string_view text) {
 } // namespace
 
 bool recognises(std::span<const std::byte> bytes) {
-    const std::string text = decodeText(bytes.first(std::min<std::size_t>(bytes.size(), 1U << 16))).value_or("");
+    const std::string text = decodeStart(bytes);
     std::string_view rest = trim(text);
     while (rest.starts_with("<?") || rest.starts_with("<!")) {
         const std::string_view ending = rest.starts_with("<!--") ? "-->" : ">";

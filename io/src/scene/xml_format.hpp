@@ -9,7 +9,7 @@
 namespace sinew::io::scene_xml {
 
 inline constexpr const char* rootName = "sinew-scene";
-inline constexpr std::int32_t version = 1;
+inline constexpr std::int32_t version = 2;
 
 bool recognises(std::span<const std::byte> bytes);
 /// Loads the assets too. Throws Failure, and leaves validation to its caller.

@@ -23,8 +23,8 @@ public:
 
     [[nodiscard]] virtual bool isFile(const std::string& path) const = 0;
 
-    /// Names of the files and folders directly in `folder`. They let a reference in the wrong letter case find its
-    /// file. By default there are none.
+    /// Names of the files and folders directly in `folder`. They let a reference find its file in another letter
+    /// case, or with its accents encoded otherwise. A load asks once for each folder. By default there are none.
     [[nodiscard]] virtual std::vector<std::string> list(const std::string& folder) const;
 
     /// The one spelling of a path, which need not exist, with links followed. References are checked against the

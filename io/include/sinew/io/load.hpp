@@ -42,7 +42,8 @@ struct LoadOptions {
     /// Null means the disk. Used only during the call.
     const FileSystem* fileSystem = nullptr;
     /// Files may refer only to files under this folder, once links are followed.
-    /// If empty, it is the parent of the folder of each file named in the call.
+    /// If empty, it is the parent of the folder of each file named in the call, without what is hidden there; where
+    /// that parent is or holds the user's home folder, it is the file's own folder.
     std::filesystem::path root;
     Limits limits;
     /// If set, a load that succeeds appends what it skipped or repaired.
@@ -77,9 +78,8 @@ struct MemoryFile {
 [[nodiscard]] SINEW_API Result<ModelData> loadModelData(const MemoryFile& file, const LoadOptions& options = {});
 
 /// loadModelData(), then bake(): the model that instances share.
-/// A .sinew file is never baked again, so `prune`, `generateLod` and tangents that it lacks are refused. From the disk
-/// it is mapped and used in place: while the model lives, the file may be renamed over or removed, but not written to.
-/// From a MemoryFile or another FileSystem it is copied; viewCooked() avoids that.
+/// A .sinew file is never baked again, so `prune`, `generateLod` and tangents that it lacks are refused. It is read
+/// into memory from `bake.allocator`, so the file may change afterwards. viewCooked() uses bytes where they lie.
 [[nodiscard]] SINEW_API Result<std::shared_ptr<const CoreModel>> loadCoreModel(const std::filesystem::path& file,
                                                                                const LoadOptions& options = {});
 [[nodiscard]] SINEW_API Result<std::shared_ptr<const CoreModel>>

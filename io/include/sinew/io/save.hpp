@@ -36,11 +36,15 @@ struct SaveOptions {
     Cal3dSaveOptions cal3d;
     /// For ModelData saved as .sinew. Set the `limits`, `warnings` and `progress` above: others in here are refused.
     BakeOptions bake;
+    /// For a scene: the LoadOptions::root that it will be loaded with. Assets outside it are copied, not referred to.
+    std::filesystem::path root;
 };
 
 /// Validates the model and encodes it in memory, in the format that the extension of `file` names: .glb, .gltf,
 /// .sinew, or .cfg for Cal3D. `file` itself comes last in the result; any others lie in its folder, and their names
-/// start with its stem. Never throws; saves may run on separate threads.
+/// start with its stem. They get a number where the disk has a file of that name, unless an earlier save of `file`
+/// made it. Fails with LimitExceeded if the result would not load under the same limits.
+/// Never throws; saves may run on separate threads.
 [[nodiscard]] SINEW_API Result<std::vector<OutputFile>>
 encodeModel(const ModelData& model, const std::filesystem::path& file, const SaveOptions& options = {});
 

@@ -35,8 +35,8 @@ loadCoreScene(std::initializer_list<std::filesystem::path> files, const LoadOpti
                                                     const LoadOptions& options = {});
 
 /// Validates the scene and encodes it as XML, which refers to its assets by paths from the folder of `file`. Meshes
-/// and models that came from no file become .sinew files in that folder, whose names start with its stem. `file`
-/// itself comes last in the result. SaveOptions::up is recorded, and nothing is turned.
+/// and models that came from no file, or from outside SaveOptions::root, become .sinew files in that folder, named as
+/// encodeModel() names its parts. `file` itself comes last. SaveOptions::up is recorded, and nothing is turned.
 [[nodiscard]] SINEW_API Result<std::vector<OutputFile>>
 encodeScene(const SceneData& scene, const std::filesystem::path& file, const SaveOptions& options = {});
 /// encodeScene(), then writeFiles().

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "load_context.hpp"
+
+#include <map>
+
+// What a .cfg says besides which files it lists: a copyright, and keys that belong to a viewer or a game.
+namespace sinew::io::cal3d {
+
+/// The first line of every .cfg that sinew writes.
+inline constexpr std::string_view writtenHeading = "# Cal3D model. Z is up.";
+/// A comment, because Cal3D's demo refuses a key that it does not know.
+inline constexpr std::string_view copyrightComment = "# Copyright:";
+
+using ConfigValues = std::map<std::string, std::string>;
+
+struct ConfigNotes {
+    std::string copyright;
+    ConfigValues values;
+};
+
+/// ModelData::extras for them: `{"cfg":{"scale":0.5}}`, or empty for none.
+std::string toExtras(const ConfigValues& values);
+
+struct ValuesInExtras {
+    ConfigValues values; ///< Only those that are safe to write as a line of a .cfg.
+    bool isAll = true;   ///< Whether the extras hold nothing else.
+};
+ValuesInExtras valuesIn(std::string_view extras, const Limits& limits);
+
+/// The lines that start a .cfg.
+std::string toLines(const ConfigNotes& notes);
+
+} // namespace sinew::io::cal3d

@@ -1,0 +1,120 @@
+#include "save/side_files.hpp"
+
+#include "cal3d/config.hpp"
+#include "formats.hpp"
+#include "gltf/document.hpp"
+#include "scene/xml_format.hpp"
+#include "system.hpp"
+#include "text.hpp"
+#include "xml.hpp"
+
+#include <algorithm>
+
+namespace sinew::io {
+namespace {
+
+void addPartsOfGltf(const SourceFile& file, LoadContext& context, std::set<std::string>& parts) {
+    const gltf::reading::JsonTree tree{file.name, file.bytes, context};
+    // What another program's file refers to are an artist's originals.
+    if (!tree.root()["asset"]["generator"].text("").starts_with("sinew")) {
+        return;
+    }
+    for (const std::string_view list : {"buffers", "images"}) {
+        for (const gltf::reading::Json item : tree.root()[list]) {
+            parts.insert(gltf::reading::decodePercents(item["uri"].text("")));
+        }
+    }
+}
+
+void addPartsOfScene(const SourceFile& file, const Limits& limits, std::set<std::string>& parts) {
+    const XmlDocument document{file, limits};
+    for (const XmlElement& root : document.top().children()) {
+        for (const XmlElement& part : root.children()) {
+            const std::optional<XmlElement> named = part.is("library") ? part : part.findChild("file");
+            if (named) {
+                parts.insert(scene_xml::unescapeBytes(named->attribute("path").text()));
+            }
+        }
+    }
+}
+
+/// The names by which a file that sinew wrote refers to others. Of a damaged one, those before the damage.
+std::set<std::string> partsOf(const std::filesystem::path& mainFile, const Limits& limits) {
+    std::set<std::string> parts;
+    const DiskFileSystem disk;
+    LoadContext context{disk, "", limits};
+    try {
+        SourceFile file = context.given(toUtf8(mainFile));
+        context.read(file);
+        if (gltf::recognises(file.bytes)) {
+            addPartsOfGltf(file, context, parts);
+        } else if (scene_xml::recognises(file.bytes)) {
+            addPartsOfScene(file, limits, parts);
+        } else {
+            cal3d::addWrittenParts(file, context, parts);
+        }
+    } catch (const Failure& failure) {
+        if (failure.error().code == ErrorCode::OutOfMemory) {
+            throw;
+        }
+    }
+    return parts;
+}
+
+} // namespace
+
+std::string UniqueNames::take(const std::string& stem, std::string_view ending) {
+    std::string name = stem + std::string{ending};
+    std::size_t& repeats = repeats_[foldCase(name)];
+    while (!taken_.insert(foldCase(name)).second) {
+        name = fmt::format("{}_{}{}", stem, ++repeats + 1, ending);
+    }
+    return name;
+}
+
+SideFiles::SideFiles(const std::filesystem::path& mainFile, const Limits& limits)
+    : main_(regularFileBehind(mainFile).value_or(mainFile)), limits_(limits) {
+    reserve(toUtf8(main_.filename()));
+}
+
+std::string SideFiles::stem() const {
+    std::string stem = toValidUtf8(toUtf8(main_.stem()));
+    const auto isUnsafe = [](unsigned char c) { return c < ' ' || c == '\\' || c == ':' || c == '<'; };
+    std::replace_if(stem.begin(), stem.end(), isUnsafe, '_');
+    if (stem.starts_with(' ')) {
+        stem.front() = '_';
+    }
+    return stem;
+}
+
+std::filesystem::path SideFiles::pathOf(std::string_view name) const {
+    return main_.parent_path() / fromUtf8(name);
+}
+
+std::string SideFiles::take(const std::string& stem, std::string_view ending) {
+    std::string name = names_.take(stem, ending);
+    while (!isFree(name)) {
+        name = names_.take(stem, ending);
+    }
+    return name;
+}
+
+bool SideFiles::isFree(const std::string& name) {
+    // Another letter case counts too, or the folder could not be copied to Windows or macOS.
+    if (!neighbours_) {
+        neighbours_.emplace();
+        for (const std::string& neighbour : DiskFileSystem{}.list(toUtf8(main_.parent_path()))) {
+            neighbours_->insert(foldCase(neighbour));
+        }
+    }
+    std::error_code ignored;
+    if (!std::filesystem::exists(std::filesystem::symlink_status(pathOf(name), ignored))) {
+        return !neighbours_->contains(foldCase(name));
+    }
+    if (!earlierParts_) {
+        earlierParts_ = partsOf(main_, limits_);
+    }
+    return earlierParts_->contains(name);
+}
+
+} // namespace sinew::io

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <sinew/core/limits.hpp>
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+namespace sinew::io {
+
+/// Hands out names that differ from each other in more than letter case.
+class UniqueNames {
+public:
+    /// Puts a number between the two if it must.
+    std::string take(const std::string& stem, std::string_view ending = {});
+
+private:
+    std::set<std::string> taken_;
+    std::map<std::string, std::size_t> repeats_;
+};
+
+/// Names the files that go beside a main file. A name that the disk already has is given only if the file of that name
+/// belongs to an earlier save of the same main file.
+class SideFiles {
+public:
+    SideFiles(const std::filesystem::path& mainFile, const Limits& limits);
+
+    /// The main file, or the one that it is a link to.
+    [[nodiscard]] const std::filesystem::path& mainFile() const { return main_; }
+    /// The main file's stem, without what a line of a .cfg cannot hold.
+    [[nodiscard]] std::string stem() const;
+    [[nodiscard]] std::filesystem::path pathOf(std::string_view name) const;
+
+    /// Puts a number between the two if it must.
+    std::string take(const std::string& stem, std::string_view ending);
+    /// Keeps take() from giving this name.
+    void reserve(const std::string& name) { names_.take(name); }
+
+private:
+    bool isFree(const std::string& name);
+
+    std::filesystem::path main_;
+    Limits limits_;
+    UniqueNames names_;
+    std::optional<std::set<std::string>> neighbours_; ///< As foldCase() gives them.
+    std::optional<std::set<std::string>> earlierParts_;
+};
+
+} // namespace sinew::io
