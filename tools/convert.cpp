@@ -32,11 +32,17 @@ private:
     std::set<std::string>& read_;
 };
 
-/// No conversion keeps everything, so the originals must survive it. A texture may be copied onto itself.
+/// No conversion keeps everything, so the originals must survive it. A file may be replaced by the same bytes.
 Result<void> checkSourcesSurvive(std::span<const OutputFile> files, const std::set<std::string>& sources) {
     const DiskFileSystem disk;
     for (const OutputFile& file : files) {
-        if (!sources.contains(disk.canonical(file.path.string()))) {
+        std::error_code error;
+        const auto isSame = [&](const std::string& source) {
+            return std::filesystem::equivalent(source, file.path, error);
+        };
+        const bool hasOtherNames = std::filesystem::hard_link_count(file.path, error) > 1 && !error;
+        if (!sources.contains(disk.canonical(file.path.string())) &&
+            !(hasOtherNames && std::ranges::any_of(sources, isSame))) {
             continue;
         }
         if (const auto old = disk.read(file.path.string(), file.bytes.size()); !old || *old != file.bytes) {

@@ -54,7 +54,7 @@ std::filesystem::path pathOf(std::string_view utf8) {
     return std::u8string{utf8.begin(), utf8.end()};
 }
 
-/// The caller's files, or else the disk's. It is no DiskFileSystem, so cooked files are copied and not mapped.
+/// The caller's files, or else the disk's.
 class CallersFiles final : public FileSystem {
 public:
     explicit CallersFiles(const sinew_load_options& options) : options_(options) {}

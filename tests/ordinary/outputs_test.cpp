@@ -139,6 +139,15 @@ TEST_F(Outputs, AFullDiskAtTheLastFilePutsAllBack) {
     EXPECT_EQ(contents(), before);
 }
 
+TEST_F(Outputs, APartThatHasBecomeALinkIsNotWrittenThrough) {
+    must(saveModel(paintedModel(), at("a.gltf")));
+    put("diary", "private");
+    fs::remove(at("a.bin"));
+    fs::create_symlink("diary", at("a.bin"));
+    must(saveModel(paintedModel(), at("a.gltf")));
+    EXPECT_EQ(get("diary"), "private");
+}
+
 TEST_F(Outputs, AModelSavedThroughALinkLoadsByBothNames) {
     put("store/real.gltf", "");
     fs::create_symlink("store/real.gltf", at("link.gltf"));

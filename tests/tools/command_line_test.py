@@ -132,12 +132,14 @@ class CommandLine(unittest.TestCase):
         (self.folder / "b.bin").write_bytes((self.folder / "b.bin").read_bytes() + b"more")
         (self.folder / "list.cfg").write_text(FILES["arm.cfg"])
         (self.folder / "link.cfg").symlink_to("arm.cfg")
+        os.link(self.folder / "b.sinew", self.folder / "twin.sinew")
         before = contents()
         for line, victim in (
             ("arm.cfg -o ./arm.cfg", "arm.cfg"),
             ("link.cfg -o arm.cfg", "arm.cfg"),
             ("copy.gltf -o b.gltf", "b.bin"),
             ("b.sinew --tolerance 0.1 -o b.sinew", "b.sinew"),
+            ("b.sinew --tolerance 0.1 -o twin.sinew", "twin.sinew"),
         ):
             self.assertIn(f"{victim}: is part of the input", self.sinew("convert", *line.split(), status=1)[1])
             self.assertEqual(contents(), before)

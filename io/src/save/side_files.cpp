@@ -108,13 +108,15 @@ bool SideFiles::isFree(const std::string& name) {
         }
     }
     std::error_code ignored;
-    if (!std::filesystem::exists(std::filesystem::symlink_status(pathOf(name), ignored))) {
+    const std::filesystem::file_status status = std::filesystem::symlink_status(pathOf(name), ignored);
+    if (!std::filesystem::exists(status)) {
         return !neighbours_->contains(foldCase(name));
     }
     if (!earlierParts_) {
         earlierParts_ = partsOf(main_, limits_);
     }
-    return earlierParts_->contains(name);
+    // sinew makes no links, and one may lead to anything.
+    return std::filesystem::is_regular_file(status) && earlierParts_->contains(name);
 }
 
 } // namespace sinew::io
