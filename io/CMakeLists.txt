@@ -87,6 +87,7 @@ sinew_add_library(io
     src/save/side_files.cpp
     src/save/surfaces.cpp
     src/scene/asset_options.cpp
+    src/scene/cooked_scene.cpp
     src/scene/labels.cpp
     src/scene/load.cpp
     src/scene/read_xml.cpp

@@ -65,6 +65,13 @@ SaveOptions toSaveOptions(const ConvertArguments& arguments) {
     return options;
 }
 
+BakeOptions toBakeOptions(const ConvertArguments& arguments) {
+    BakeOptions options{.tangentUvSet = arguments.tangents ? std::optional{0U} : std::nullopt,
+                        .limits = arguments.input.limits};
+    options.tolerance = arguments.tolerance.value_or(options.tolerance);
+    return options;
+}
+
 /// A cooked input is baked again only if an option needs that, since errors add up.
 Result<std::shared_ptr<const CoreModel>> modelToCook(Input& input, const ConvertArguments& arguments,
                                                      Warnings& warnings) {
@@ -78,11 +85,9 @@ Result<std::shared_ptr<const CoreModel>> modelToCook(Input& input, const Convert
     for (AnimationData& clip : input.model.animations) {
         clip.closeLoop = clip.closeLoop || arguments.closeLoops;
     }
-    BakeOptions options{.tangentUvSet = arguments.tangents ? std::optional{0U} : std::nullopt,
-                        .limits = arguments.input.limits,
-                        .warnings = &warnings,
-                        .progress = ProgressLines{"baked", "meshes and clips"}};
-    options.tolerance = arguments.tolerance.value_or(options.tolerance);
+    BakeOptions options = toBakeOptions(arguments);
+    options.warnings = &warnings;
+    options.progress = ProgressLines{"baked", "meshes and clips"};
     return bake(input.model, options);
 }
 
@@ -102,17 +107,13 @@ std::string describeClips(const CoreModel& model) {
     return text;
 }
 
-void warnOfWhatIsLost(const SceneData& scene, const std::string& output, Warnings& warnings) {
-    const auto isKept = [](const NodeData& node) {
+bool hasOnlyMeshes(const SceneData& scene) {
+    return std::ranges::all_of(scene.nodes, [](const NodeData& node) {
         const auto* mesh = std::get_if<MeshNode>(&node.content);
         const bool plain = mesh != nullptr ? mesh->levels.size() == 1 && mesh->levels[0].radius == 0.0F
                                            : std::holds_alternative<GroupNode>(node.content);
         return plain && node.userData.empty();
-    };
-    if (!std::ranges::all_of(scene.nodes, isKept)) {
-        warnings.push_back(output + ": gets the scene's meshes alone, at their finest level and at rest; an .xml "
-                                    "output keeps rooms, lights, dummies, levels of detail, user data and clips");
-    }
+    });
 }
 
 Result<std::vector<OutputFile>> encode(Input& input, const ConvertArguments& arguments, Warnings& warnings,
@@ -124,10 +125,17 @@ Result<std::vector<OutputFile>> encode(Input& input, const ConvertArguments& arg
         SINEW_TRY(scene);
         return encodeScene(*scene, arguments.output, options);
     }
-    if (input.scene) {
-        warnOfWhatIsLost(*input.scene, arguments.output, warnings);
-        SINEW_TRY(flattenInput(input, arguments.input.limits));
+    if (input.scene && !hasOnlyMeshes(*input.scene)) {
+        if (arguments.cook && !arguments.generateLod) {
+            options.bake = toBakeOptions(arguments);
+            return encodeScene(*input.scene, arguments.output, options);
+        }
+        warnings.push_back(
+            arguments.output +
+            ": gets the scene's meshes alone, at their finest level and at rest; an .xml output, or a .sinew one "
+            "without --generate-lod, keeps rooms, lights, dummies, levels of detail, user data and clips");
     }
+    SINEW_TRY(flattenInput(input, arguments.input.limits));
     if (!arguments.cook) {
         return encodeModel(input.model, arguments.output, options);
     }

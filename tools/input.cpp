@@ -41,7 +41,7 @@ ModelData looksOf(const SceneData& scene) {
 
 bool isSceneFile(const std::string& path) {
     const FileFormat format = identifyFile(path);
-    return format == FileFormat::MdmScene || format == FileFormat::SceneXml;
+    return format == FileFormat::MdmScene || format == FileFormat::SceneXml || format == FileFormat::CookedScene;
 }
 
 } // namespace

@@ -24,6 +24,7 @@ const Format* findFormat(std::span<const std::byte> bytes) {
     static constexpr Format cal{"Cal3D", cal3d::read};
     switch (const FileFormat format = recognise(bytes)) {
     case FileFormat::Cooked:
+    case FileFormat::CookedScene:
         return &sinew;
     case FileFormat::Gltf:
         return &khronos;
@@ -76,9 +77,9 @@ FileFormat recognise(std::span<const std::byte> bytes) {
     using Test = std::pair<bool (*)(std::span<const std::byte>), FileFormat>;
     // Cal3D stays last, because its text forms have no magic number.
     for (const auto& [recognises, format] :
-         {Test{isCooked, FileFormat::Cooked}, Test{gltf::recognises, FileFormat::Gltf},
-          Test{mdm::looksLikeSections, FileFormat::MdmSettings}, Test{scene_xml::recognises, FileFormat::SceneXml},
-          Test{cal3d::recognises, FileFormat::Cal3d}}) {
+         {Test{isCookedScene, FileFormat::CookedScene}, Test{isCooked, FileFormat::Cooked},
+          Test{gltf::recognises, FileFormat::Gltf}, Test{mdm::looksLikeSections, FileFormat::MdmSettings},
+          Test{scene_xml::recognises, FileFormat::SceneXml}, Test{cal3d::recognises, FileFormat::Cal3d}}) {
         if (recognises(bytes)) {
             return format;
         }

@@ -1,12 +1,14 @@
 #include "sample.hpp"
 
 #include "support/fixtures.hpp"
+#include "support/heap_failure.hpp"
 #include "support/playback.hpp"
 #include "support/results.hpp"
 
 #include <sinew/io/image.hpp>
 #include <sinew/io/load.hpp>
 #include <sinew/io/save.hpp>
+#include <sinew/io/scene_files.hpp>
 
 #include <gmock/gmock.h>
 
@@ -103,6 +105,36 @@ TEST_F(CookedFiles, SavingPlainDataClosesLoopsReportsProgressAndCanBeCancelled) 
     EXPECT_THAT(left, ElementsAre(4, 3, 2, 1, 0));
     const auto stop = [](const SaveProgress&) -> Result<void> { return Error{ErrorCode::Io, "enough"}; };
     EXPECT_TRUE(failsWith(encodeModel(sampleModel(), path, {.progress = stop}), ErrorCode::Io, {"enough"}));
+}
+
+// The rooms hall and yard, a door between them, and in the hall at x = 5 a wall whose texture is one brown pixel.
+TEST_F(CookedFiles, TheFirstEncodingOfScenesLoadsAndHoldsATextureOnce) {
+    const SceneData scene = must(loadSceneData(SINEW_FIXTURE_DIR "/scene1.sinew"));
+    ASSERT_EQ(scene.nodes.size(), 4U);
+    EXPECT_THAT(std::get<PortalNode>(scene.nodes[2].content).rooms, ElementsAre(0, 1));
+    EXPECT_EQ(scene.nodes[3].local(0, 3), 5.0F);
+    EXPECT_EQ(scene.nodes[3].userData.at(0).key, "health");
+    const CoreImage& texture = scene.assets.at(0).model->images()[0];
+    EXPECT_THAT(must(loadImage(texture)).rgba, ElementsAre(200, 100, 50, 255));
+
+    const Bytes again = must(encodeScene(scene, "a.sinew")).back().bytes;
+    const auto first = std::ranges::search(again, texture.bytes);
+    ASSERT_FALSE(first.empty());
+    EXPECT_TRUE(std::ranges::search(std::ranges::subrange(first.end(), again.end()), texture.bytes).empty());
+    files.add("a.sinew", again);
+    expectCleanWhenHeapRunsOut(
+        [&, name = std::filesystem::path{"a.sinew"}] { return loadSceneData(name, {.fileSystem = &files}); });
+}
+
+// Written when the face's blink and the lashes' were two morphs: the face detached, its blink at 0.25 and its smile at
+// 0.5, and the lashes' curl a quarter into a fade of one second to 1.
+TEST_F(CookedFiles, ASnapshotThatListsAMorphForEachMeshRestores) {
+    Model model{must(loadCoreModel(SINEW_FIXTURE_DIR "/twins.gltf"))};
+    must(model.restoreSnapshot(must(DiskFileSystem{}.read(SINEW_FIXTURE_DIR "/twins.snapshot", SIZE_MAX))));
+    model.update(0.5F);
+    EXPECT_THAT(model.morpher().weights(), ElementsAre(0.25F, 0.5F, 0.75F));
+    EXPECT_FALSE(model.physique().isAttached(MeshId{0}));
+    EXPECT_TRUE(model.physique().isAttached(MeshId{1}));
 }
 
 } // namespace

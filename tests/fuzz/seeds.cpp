@@ -191,7 +191,8 @@ std::vector<std::string> cookedSeeds() {
     large.skins.clear();
     large.animations = {clipOf(1, {turnTrack({0, 1}, {0, 9}, 259), slideTrack({0, 0.3F}, {0, 1})})};
     seeds.push_back(textOf(must(cook(*baked(large)))));
-    for (const char* file : {SINEW_FIXTURE_DIR "/version1.sinew", SINEW_FIXTURE_DIR "/cues1.sinew"}) {
+    for (const char* file : {SINEW_FIXTURE_DIR "/version1.sinew", SINEW_FIXTURE_DIR "/cues1.sinew",
+                             SINEW_FIXTURE_DIR "/annex1.sinew", SINEW_FIXTURE_DIR "/scene1.sinew"}) {
         seeds.push_back(textOf(must(DiskFileSystem{}.read(file, Limits{}.maxFileBytes))));
     }
     return seeds;

@@ -118,6 +118,9 @@ bool runCooked(std::string_view input) {
         accepted(extend(**core, {.animations = {clipOf(1, {})}}, {.limits = fuzzLimits}));
         accepted(encodeModel(**core, "out.glb", {.fileSystem = &referredFiles(), .limits = fuzzLimits}));
     }
+    if (isCookedScene(bytes)) {
+        runScene({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+    }
     return core.has_value();
 }
 

@@ -133,6 +133,37 @@ TEST_F(SceneXml, AllKindsOfNodeLoadBackTheSame) {
     EXPECT_EQ(describe(savedAndLoaded(loaded)), describe(loaded));
 }
 
+TEST_F(SceneXml, ACookedSceneNeedsNoOtherFile) {
+    SceneData data = everything().toData();
+    warnings.clear();
+    const std::vector<OutputFile> saved =
+        must(encodeScene(data, "a.sinew", {.fileSystem = &files, .warnings = &warnings}));
+    ASSERT_EQ(saved.size(), 1U);
+    EXPECT_EQ(identify(std::span{saved[0].bytes}.first(80)), FileFormat::CookedScene);
+    EXPECT_THAT(warnings, ::testing::ElementsAre(::testing::HasSubstr("an assembly is saved as its model alone")));
+    MemoryFileSystem elsewhere;
+    elsewhere.add("b", saved[0].bytes);
+    for (AssetData& asset : data.assets) {
+        asset.files.clear();
+        asset.options.clear();
+    }
+    EXPECT_EQ(describe(Scene{must(loadCoreScene("b", {.fileSystem = &elsewhere}))}), describe(Scene{must(bake(data))}));
+    EXPECT_EQ(must(loadCoreModel("b", {.fileSystem = &elsewhere}))->meshCount(), must(flatten(data)).meshes.size());
+}
+
+TEST_F(SceneXml, AModelSavedWithoutItsAssemblyWearsTheSameParts) {
+    const auto level = [](float size) {
+        return Mdm{Mdm::Parts}.mesh({1, "a"}, {.size = size}, moved(0, 0), {{2, moved(30, 0)}}).mesh({2, "b"}).bytes;
+    };
+    Scene scene{must(loadCoreScene(store({level(1), level(2), "[a]\nf_1=5\nf_2=0\n[b]\nf_1=5\nf_2=0"}), options))};
+    must(must(scene.assembly(scene.nodes().front()))->remove(PartId{0}));
+    const MeshId worn = scene.toData().assets[0].assembly->parts[1].levels[0].mesh;
+    ASSERT_NE(toIndex(worn), 1U) << "the test needs a part whose number is not its mesh's";
+    files.add("a.sinew", must(encodeScene(scene.toData(), "a.sinew", {.fileSystem = &files})).back().bytes);
+    const SceneData loaded = must(loadSceneData("a.sinew", options));
+    EXPECT_THAT(*std::get<ModelNode>(loaded.nodes[0].content).worn, ::testing::ElementsAre(toIndex(worn)));
+}
+
 TEST_F(SceneXml, GroupsOfFilesAndFittedPartsSurvive) {
     const auto level = [](const char* name, float size) {
         return Mdm{Mdm::Static}.mesh({1, name}, {.size = size}).bytes;

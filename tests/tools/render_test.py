@@ -53,10 +53,12 @@ class Render(unittest.TestCase):
         write_corridor(self.folder / "hall.xml")
         self.sinew("convert", "hall.xml", "-o", "copy.xml")
         self.assertIn("meshes alone", self.sinew("convert", "copy.xml", "-o", "flat.glb"))
-        info = json.loads(subprocess.check_output([SINEW, "info", "copy.xml", "--json"], cwd=self.folder))
-        counts = [info[key] for key in ("rooms", "portals", "dummies", "vertices", "triangles", "bones")]
-        self.assertEqual(counts, [2, 1, 1, 12, 4, 3])
-        self.assertEqual(info["nodes"][4]["userData"], [{"key": "hp", "value": 7}])
+        self.assertNotIn("warning", self.sinew("convert", "copy.xml", "-o", "whole.sinew", "--tangents"))
+        for file in ("copy.xml", "whole.sinew"):
+            info = json.loads(subprocess.check_output([SINEW, "info", file, "--json"], cwd=self.folder))
+            counts = [info[key] for key in ("rooms", "portals", "dummies", "vertices", "triangles", "bones")]
+            self.assertEqual(counts, [2, 1, 1, 12, 4, 3])
+            self.assertEqual(info["nodes"][4]["userData"], [{"key": "hp", "value": 7}])
         for file in ("hall.xml", "flat.glb"):
             self.sinew("pose", file, "-o", "hall.obj")
             lines = (self.folder / "hall.obj").read_text().splitlines()

@@ -39,6 +39,7 @@ constexpr std::size_t checkedFrom = offsetof(Header, version);
 struct Format {
     std::string_view kind;
     std::string_view encoding;
+    std::uint64_t flags = 0;
 };
 
 /// By SectionKind. A released encoding never changes: a new layout gets a new name, and the old one stays readable.
@@ -50,7 +51,8 @@ constexpr std::array<Format, sectionKindCount> formats{{{"skeleton", "bones-1"},
                                                         {"cues", "keys-1"},
                                                         {"mask", "lanes8-1"},
                                                         {"annex", "blocks8-1"},
-                                                        {"metadata", "texts-1"}}};
+                                                        {"metadata", "texts-1"},
+                                                        {"scene", "files-1", maySkip}}};
 
 template <std::size_t Size>
 std::array<char, Size> padded(std::string_view text) {
@@ -126,7 +128,8 @@ std::vector<std::byte> writeContainer(std::span<const Section> sections) {
     for (const Section& section : sections) {
         const Format& format = formats[static_cast<std::size_t>(section.kind)];
         const std::size_t offset = (end + sectionAlignment - 1) / sectionAlignment * sectionAlignment;
-        entries.push_back({padded<8>(format.kind), padded<16>(format.encoding), 0, offset, section.bytes.size()});
+        entries.push_back(
+            {padded<8>(format.kind), padded<16>(format.encoding), format.flags, offset, section.bytes.size()});
         end = offset + section.bytes.size();
     }
     std::vector<std::byte> bytes(end);
@@ -148,6 +151,11 @@ std::vector<std::byte> writeContainer(std::span<const Section> sections) {
 bool startsLikeContainer(std::span<const std::byte> bytes) noexcept {
     // The rest of the magic number is left to open(), which can say what happened to it.
     return bytes.size() >= 4 && std::memcmp(bytes.data(), magic.data(), 4) == 0;
+}
+
+bool startsWithSection(std::span<const std::byte> bytes, SectionKind kind) noexcept {
+    return startsLikeContainer(bytes) && bytes.size() >= placeOfEntry(1) &&
+           holds(readAt<Entry>(bytes, placeOfEntry(0)), formats[static_cast<std::size_t>(kind)]);
 }
 
 Result<Container> Container::open(std::span<const std::byte> bytes, const Limits& limits) {

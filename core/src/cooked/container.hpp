@@ -11,8 +11,8 @@
 
 namespace sinew::detail {
 
-enum class SectionKind : std::uint8_t { Skeleton, Bindings, Mesh, Clip, Image, Cues, Mask, Annex, Metadata };
-inline constexpr std::size_t sectionKindCount = 9;
+enum class SectionKind : std::uint8_t { Skeleton, Bindings, Mesh, Clip, Image, Cues, Mask, Annex, Metadata, Scene };
+inline constexpr std::size_t sectionKindCount = 10;
 
 struct Section {
     SectionKind kind;
@@ -22,6 +22,9 @@ struct Section {
 std::vector<std::byte> writeContainer(std::span<const Section> sections);
 
 bool startsLikeContainer(std::span<const std::byte> bytes) noexcept;
+
+/// Nothing else is checked, and the rest of the file need not be there.
+bool startsWithSection(std::span<const std::byte> bytes, SectionKind kind) noexcept;
 
 /// A file whose header, checksum and section table are sound.
 class Container {

@@ -280,6 +280,9 @@ Result<std::vector<std::byte>> cookSections(const CoreModel& model, const CookOp
     if (!metadata.empty()) {
         sections.push_back({SectionKind::Metadata, metadata});
     }
+    if (!options.sceneSection.empty()) {
+        sections.insert(sections.begin(), {SectionKind::Scene, options.sceneSection});
+    }
     std::vector<std::byte> bytes = writeContainer(sections);
     // Huge numbers can overflow in the baker. Better to hear of that now than when the file is needed.
     SINEW_TRY(viewCooked(bytes, {.limits = options.limits, .name = "the model cannot be cooked"}));
@@ -300,6 +303,21 @@ Result<std::shared_ptr<const CoreModel>> viewCooked(std::span<const std::byte> b
         }
         return model;
     });
+}
+
+Result<std::span<const std::byte>> viewSceneSection(std::span<const std::byte> bytes, const ViewOptions& options) {
+    return catchOutOfMemory(options.name, [&]() -> Result<std::span<const std::byte>> {
+        Result<Container> container = Container::open(bytes, options.limits);
+        if (!container) {
+            return prefixed(filePrefix(std::string{options.name}), container.error());
+        }
+        return container->count(SectionKind::Scene) == 0 ? std::span<const std::byte>{}
+                                                         : container->next(SectionKind::Scene);
+    });
+}
+
+bool isCookedScene(std::span<const std::byte> bytes) noexcept {
+    return startsWithSection(bytes, SectionKind::Scene);
 }
 
 bool isCooked(std::span<const std::byte> bytes) noexcept {

@@ -41,7 +41,7 @@ std::optional<Error> refusalOf(std::span<const OutputFile> files, const SaveOpti
         }
         const std::vector<std::byte>& bytes = files.back().bytes;
         const FileFormat format = recognise(bytes);
-        if (format == FileFormat::Cooked) {
+        if (isCooked(bytes)) {
             // cook() has held it to the save's own limits.
             if (limits != options.limits) {
                 orFail(viewCooked(bytes, {.limits = limits, .name = toUtf8(files.back().path)}));

@@ -1,8 +1,10 @@
 #include "loading.hpp"
 #include "mdm/read.hpp"
 #include "scene/asset_options.hpp"
+#include "scene/cooked_scene.hpp"
 #include "scene/xml_format.hpp"
 
+#include <sinew/core/cooked.hpp>
 #include <sinew/io/scene_files.hpp>
 
 #include <algorithm>
@@ -110,6 +112,8 @@ SceneData io::readScene(std::span<const SourceFile> files, const LoadOptions& op
     SceneData scene;
     if (scene_xml::recognises(files.front().bytes)) {
         scene = scene_xml::read(files.front(), options, context);
+    } else if (files.size() == 1 && isCookedScene(files.front().bytes)) {
+        scene = cooked_scene::read(files.front(), options, context);
     } else if (std::any_of(files.begin(), files.end(), isScene)) {
         scene = readStaticFilesAndModel(files, options, context);
     } else {

@@ -1,8 +1,10 @@
 #include "byte_writer.hpp"
 #include "paths.hpp"
 #include "save/context.hpp"
+#include "scene/cooked_scene.hpp"
 #include "scene/labels.hpp"
 #include "scene/xml_format.hpp"
+#include "text.hpp"
 
 #include <sinew/io/scene_files.hpp>
 
@@ -212,7 +214,7 @@ public:
             }
         }
         for (const NodeData& node : scene_.nodes) {
-            writeNode(root_, node);
+            writeNode(root_, withPartsAsMeshes(node).value_or(node));
         }
         document_.save(*this, "  ", pugi::format_default, pugi::encoding_utf8);
         files_.push_back({file_, std::move(text_.bytes)});
@@ -290,9 +292,27 @@ private:
                  outsideRoot(asset.files.front()));
         }
         if (asset.assembly != nullptr) {
-            warnings.push_back(toUtf8(file_) + ": an assembly that came from no file is saved as its model alone");
+            warnings.push_back(toUtf8(file_) + ": an assembly is saved as its model alone, without its parts");
+            disassembled_.insert(&asset);
         }
         addAsset(AssetKind::Model, std::array{cookBeside(*asset.model, "model")});
+    }
+
+    /// Without its assembly, a model wears meshes.
+    [[nodiscard]] std::optional<NodeData> withPartsAsMeshes(const NodeData& node) const {
+        const auto* model = std::get_if<ModelNode>(&node.content);
+        if (model == nullptr || !model->worn || !disassembled_.contains(&scene_.assets[model->asset])) {
+            return std::nullopt;
+        }
+        NodeData copy = node;
+        std::vector<std::uint32_t>& meshes = std::get<ModelNode>(copy.content).worn.emplace();
+        for (const std::uint32_t part : *model->worn) {
+            if (const std::vector<PartLevel>& levels = scene_.assets[model->asset].assembly->parts[part].levels;
+                !levels.empty()) {
+                meshes.push_back(static_cast<std::uint32_t>(levels.front().mesh));
+            }
+        }
+        return copy;
     }
 
     const SceneData& scene_;
@@ -307,6 +327,7 @@ private:
     pugi::xml_node root_;
     ByteWriter text_;
     std::vector<OutputFile> files_;
+    std::set<const AssetData*> disassembled_;
 };
 
 } // namespace
@@ -315,6 +336,11 @@ Result<std::vector<OutputFile>> encodeScene(const SceneData& scene, const std::f
                                             const SaveOptions& options) {
     return guardedFor(file, [&]() -> Result<std::vector<OutputFile>> {
         SINEW_TRY(validate(scene, options.limits));
+        if (sameWord(toUtf8(file.extension()), ".sinew")) {
+            std::vector<OutputFile> files;
+            files.push_back(cooked_scene::write(scene, file, options));
+            return files;
+        }
         SceneWriter writer{scene, file, options};
         std::vector<OutputFile> files = writer.encode();
         if (options.warnings != nullptr) {

@@ -14,6 +14,8 @@ struct CookOptions {
     std::span<const ImageData> images;
     /// A model that viewCooked() would refuse under these is not cooked.
     Limits limits;
+    /// Stored beside the model, unread. saveScene() keeps here what a scene has beyond its meshes.
+    std::span<const std::byte> sceneSection;
 };
 
 /// The same model always gives the same bytes. Image paths are dropped, so only embedded images keep their pixels;
@@ -40,5 +42,13 @@ struct ViewOptions {
 
 /// Whether the bytes start as a cooked model does, be it sound or damaged. The first 8 are enough.
 [[nodiscard]] SINEW_API bool isCooked(std::span<const std::byte> bytes) noexcept;
+
+/// Whether they start as a cooked model with a CookOptions::sceneSection does. The first 80 are enough.
+[[nodiscard]] SINEW_API bool isCookedScene(std::span<const std::byte> bytes) noexcept;
+
+/// The part of `bytes` that was CookOptions::sceneSection, or nothing. Of the options, only the limits and the name
+/// count.
+[[nodiscard]] SINEW_API Result<std::span<const std::byte>> viewSceneSection(std::span<const std::byte> bytes,
+                                                                            const ViewOptions& options = {});
 
 } // namespace sinew

@@ -89,7 +89,18 @@ loadCoreModel(std::initializer_list<std::filesystem::path> files, const LoadOpti
 [[nodiscard]] SINEW_API Result<std::shared_ptr<const CoreModel>> loadCoreModel(const MemoryFile& file,
                                                                                const LoadOptions& options = {});
 
-enum class FileFormat : std::uint8_t { Unknown, Cooked, Gltf, Cal3d, MdmModel, MdmScene, MdmSettings, SceneXml };
+/// A CookedScene is a .sinew file that loads as a model too.
+enum class FileFormat : std::uint8_t {
+    Unknown,
+    Cooked,
+    Gltf,
+    Cal3d,
+    MdmModel,
+    MdmScene,
+    MdmSettings,
+    SceneXml,
+    CookedScene
+};
 
 /// What the bytes start as, be they sound or damaged. The first 64 KiB of a file are enough.
 [[nodiscard]] SINEW_API FileFormat identify(std::span<const std::byte> bytes) noexcept;

@@ -8,9 +8,9 @@
 // None of these functions throws, and all may run on separate threads.
 namespace sinew {
 
-/// Reads and validates one scene: a scene XML file, or static MDM files. Those that are followed by LOD settings are
-/// levels of detail, finest first; others lie side by side. The files of one model, alone or among them, add a node
-/// that holds it. Models are loaded as by loadAsset().
+/// Reads and validates one scene: a scene XML or .sinew file, or static MDM files. Those that are followed by LOD
+/// settings are levels of detail, finest first; others lie side by side. The files of one model, alone or among them,
+/// add a node that holds it. Models are loaded as by loadAsset().
 [[nodiscard]] SINEW_API Result<SceneData> loadSceneData(const std::filesystem::path& file,
                                                         const LoadOptions& options = {});
 [[nodiscard]] SINEW_API Result<SceneData> loadSceneData(std::span<const std::filesystem::path> files,
@@ -37,6 +37,7 @@ loadCoreScene(std::initializer_list<std::filesystem::path> files, const LoadOpti
 /// Validates the scene and encodes it as XML, which refers to its assets by paths from the folder of `file`. Meshes
 /// and models that came from no file, or from outside SaveOptions::root, become .sinew files in that folder, named as
 /// encodeModel() names its parts. `file` itself comes last. SaveOptions::up is recorded, and nothing is turned.
+/// If `file` ends in .sinew, it is the only file, and holds copies of all the assets.
 [[nodiscard]] SINEW_API Result<std::vector<OutputFile>>
 encodeScene(const SceneData& scene, const std::filesystem::path& file, const SaveOptions& options = {});
 /// encodeScene(), then writeFiles().
