@@ -60,7 +60,8 @@ Result<void> restoreSnapshot(std::span<const std::byte> bytes, const CoreModel& 
     if (checksum != xxh64(bytes.subspan(checkedFrom))) {
         return invalid("the snapshot is damaged, or is not given at its own size: its checksum is wrong");
     }
-    if (fingerprint != baked(core).fingerprint) {
+    const MorphListing morphs = fingerprint == baked(core).fingerprint ? MorphListing::Once : MorphListing::ByMesh;
+    if (morphs == MorphListing::ByMesh && fingerprint != fingerprintOf(baked(core), morphs)) {
         return badArgument("the snapshot belongs to another core model");
     }
     if (found != kind) {
@@ -68,7 +69,7 @@ Result<void> restoreSnapshot(std::span<const std::byte> bytes, const CoreModel& 
     }
     for (const bool commits : {false, true}) {
         StateReader in{bytes.subspan(checkedFrom + sizeof fingerprint), commits};
-        const Result<void> read = restore(in);
+        const Result<void> read = restore(in, morphs);
         if (!read && read.error().code == ErrorCode::OutOfMemory) {
             return read.error();
         }
@@ -166,10 +167,10 @@ struct detail::InstanceState {
     }
 
     /// `fresh` holds new cloth from the first run to the second.
-    static Result<void> restore(Model& model, StateReader& in, Buffer<Model::Cloth>& fresh) {
+    static Result<void> restore(Model& model, StateReader& in, MorphListing morphs, Buffer<Model::Cloth>& fresh) {
         SINEW_TRY(restoreCloth(model, in, fresh));
         SINEW_TRY(MixerState::restore(model.mixer_, in));
-        SINEW_TRY(MixerState::restore(model.morpher_, in));
+        SINEW_TRY(MixerState::restore(model.morpher_, model.core(), morphs, in));
         SINEW_TRY(MixerState::restore(model.overrides_, in));
         SINEW_TRY(MixerState::restore(model.ik_, in));
         SINEW_TRY(restorePose(model.skeleton_.pose_, in));
@@ -261,8 +262,9 @@ Result<std::size_t> Model::saveSnapshot(std::span<std::byte> bytes) const {
 Result<void> Model::restoreSnapshot(std::span<const std::byte> bytes) {
     SINEW_TRY(checkOwnMixer(mixer_, core()));
     Buffer<Cloth> fresh;
-    return sinew::restoreSnapshot(bytes, core(), SnapshotOf::Model,
-                                  [&](StateReader& in) { return InstanceState::restore(*this, in, fresh); });
+    return sinew::restoreSnapshot(bytes, core(), SnapshotOf::Model, [&](StateReader& in, MorphListing morphs) {
+        return InstanceState::restore(*this, in, morphs, fresh);
+    });
 }
 
 std::size_t Crowd::snapshotSize(std::size_t member) const noexcept {
@@ -280,8 +282,9 @@ Result<std::size_t> Crowd::saveSnapshot(std::size_t member, std::span<std::byte>
 Result<void> Crowd::restoreSnapshot(std::size_t member, std::span<const std::byte> bytes) {
     SINEW_TRY(checkId("member", member, size()));
     SINEW_TRY(checkOwnMixer(mixer(member), core()));
-    return sinew::restoreSnapshot(bytes, core(), SnapshotOf::CrowdMember,
-                                  [&](StateReader& in) { return InstanceState::restore(*this, member, in); });
+    return sinew::restoreSnapshot(
+        bytes, core(), SnapshotOf::CrowdMember,
+        [&](StateReader& in, MorphListing /*morphs*/) { return InstanceState::restore(*this, member, in); });
 }
 
 std::size_t CrowdMember::snapshotSize() const noexcept {
@@ -297,8 +300,9 @@ Result<std::size_t> CrowdMember::saveSnapshot(std::span<std::byte> bytes) const 
 
 Result<void> CrowdMember::restoreSnapshot(std::span<const std::byte> bytes) {
     SINEW_TRY(checkOwnMixer(mixer_, core()));
-    return sinew::restoreSnapshot(bytes, core(), SnapshotOf::CrowdMember,
-                                  [&](StateReader& in) { return InstanceState::restore(*this, in); });
+    return sinew::restoreSnapshot(
+        bytes, core(), SnapshotOf::CrowdMember,
+        [&](StateReader& in, MorphListing /*morphs*/) { return InstanceState::restore(*this, in); });
 }
 
 } // namespace sinew

@@ -181,19 +181,22 @@ void MixerState::save(const Morpher& morpher, StateWriter& out) noexcept {
     }
 }
 
-Result<void> MixerState::restore(Morpher& morpher, StateReader& in) {
-    for (std::size_t morph = 0; morph < morpher.fades_.size(); ++morph) {
+Result<void> MixerState::restore(Morpher& morpher, const CoreModel& core, MorphListing listing, StateReader& in) {
+    bool usable = true;
+    std::uint32_t next = 0;
+    forEachListedMorph(baked(core), listing, [&](std::uint32_t morph) {
         Morpher::Fade fade;
         float weight = 0.0F;
         in(fade.weight, fade.target, fade.secondsLeft, weight);
-        SINEW_TRY(
-            require(isUsable(Vector3{fade.weight, fade.target, weight}) && isAmount(fade.secondsLeft), "a morph"));
-        if (in.commits()) {
+        usable = usable && isUsable(Vector3{fade.weight, fade.target, weight}) && isAmount(fade.secondsLeft);
+        // Of several entries for one morph the first counts, as that is the one that findMorph() gave.
+        if (in.commits() && morph >= next) {
             morpher.fades_[morph] = fade;
             morpher.weights_[morph] = weight;
+            next = morph + 1;
         }
-    }
-    return {};
+    });
+    return require(usable, "a morph");
 }
 
 void MixerState::save(const BoneOverrides& overrides, StateWriter& out) noexcept {

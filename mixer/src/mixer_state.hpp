@@ -1,5 +1,6 @@
 #pragma once
 
+#include "baked/model.hpp"
 #include "state_stream.hpp"
 
 #include <sinew/mixer/bone_overrides.hpp>
@@ -27,7 +28,7 @@ struct MixerState {
     static void save(const IkGoals& goals, StateWriter& out) noexcept;
 
     static Result<void> restore(Mixer& mixer, StateReader& in);
-    static Result<void> restore(Morpher& morpher, StateReader& in);
+    static Result<void> restore(Morpher& morpher, const CoreModel& core, MorphListing listing, StateReader& in);
     static Result<void> restore(BoneOverrides& overrides, StateReader& in);
     static Result<void> restore(IkGoals& goals, StateReader& in);
 

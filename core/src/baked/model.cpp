@@ -187,7 +187,7 @@ ModelData CoreModel::toData() const {
     return data;
 }
 
-std::uint64_t detail::fingerprintOf(const BakedModel& model) noexcept {
+std::uint64_t detail::fingerprintOf(const BakedModel& model, MorphListing morphs) noexcept {
     std::uint64_t hash = 0;
     const auto add = [&](std::string_view name, std::uint64_t number) {
         const std::array words{hash, xxh64(std::as_bytes(std::span{name})), number};
@@ -210,9 +210,7 @@ std::uint64_t detail::fingerprintOf(const BakedModel& model) noexcept {
             add(mesh->title, submesh.sourceVertexCount());
         }
     }
-    for (const Morph& morph : model.morphs) {
-        add(morph.name, 0);
-    }
+    forEachListedMorph(model, morphs, [&](std::uint32_t morph) { add(model.morphs[morph].name, 0); });
     for (std::size_t mask = 0; mask < model.masks.size(); ++mask) {
         for (std::uint32_t bone = 0; bone < model.rig->bones.size(); ++bone) {
             add(bone == 0 ? model.masks[mask].name : "",

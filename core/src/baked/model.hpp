@@ -73,8 +73,30 @@ inline const BakedModel& baked(const CoreModel& core) {
 bool extends(const BakedModel& newer, const BakedModel& older);
 Result<void> checkExtends(const CoreModel* newer, const CoreModel& older);
 
+/// Stored snapshots may list a morph for each mesh that has it, as glTF files do and as sinew once loaded them.
+enum class MorphListing : std::uint8_t { Once, ByMesh };
+
+template <typename Visit>
+void forEachListedMorph(const BakedModel& model, MorphListing listing, const Visit& visit) {
+    if (listing == MorphListing::Once) {
+        for (std::uint32_t morph = 0; morph < model.morphs.size(); ++morph) {
+            visit(morph);
+        }
+        return;
+    }
+    for (const auto& mesh : model.meshes) {
+        std::span<const MorphTarget> longest;
+        for (const BakedSubmesh& submesh : mesh->submeshes) {
+            longest = submesh.morphTargets.size() > longest.size() ? submesh.morphTargets : longest;
+        }
+        for (const MorphTarget& target : longest) {
+            visit(target.morph);
+        }
+    }
+}
+
 /// Of the names and counts that a snapshot depends on. It leaves out what the baker chooses, which may change.
-std::uint64_t fingerprintOf(const BakedModel& model) noexcept;
+std::uint64_t fingerprintOf(const BakedModel& model, MorphListing morphs = MorphListing::Once) noexcept;
 
 /// `shell` gives the morphs, materials and sets, and the names of the skins whose slots are in `skinSlots`.
 std::vector<std::byte> writeBindings(BindingsLayout layout, const ModelData& shell,
