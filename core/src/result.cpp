@@ -1,3 +1,4 @@
+#include <core/out_of_memory.hpp>
 #include <sinew/core/ids.hpp>
 #include <sinew/core/result.hpp>
 
@@ -9,6 +10,10 @@ namespace sinew::detail {
 void abortWith(const Error& error) noexcept {
     std::fprintf(stderr, "sinew: unchecked error: %s\n", error.message.c_str());
     std::abort();
+}
+
+Error passOn(const Error& error) noexcept {
+    return catchOutOfMemory({}, [&] { return error; });
 }
 
 void abortWithIndex(const char* kind, std::size_t index, std::size_t count) noexcept {

@@ -33,6 +33,12 @@ using Warnings = std::vector<std::string>;
 
 namespace detail {
 [[noreturn]] SINEW_API void abortWith(const Error& error) noexcept;
+
+/// The error for the next caller. One that there is no memory to copy becomes OutOfMemory.
+SINEW_API Error passOn(const Error& error) noexcept;
+inline Error passOn(Error&& error) noexcept {
+    return std::move(error);
+}
 } // namespace detail
 
 /// A value or an Error, shaped like std::expected. A call that fails changes nothing.
@@ -60,13 +66,14 @@ public:
     const T* operator->() const noexcept { return &value(); }
 
     /// Aborts if the call succeeded.
-    [[nodiscard]] const Error& error() const noexcept {
+    [[nodiscard]] const Error& error() const& noexcept {
         const Error* failure = std::get_if<1>(&state_);
         if (failure == nullptr) {
             detail::abortWith({ErrorCode::InvalidArgument, "error() of a Result that holds a value"});
         }
         return *failure;
     }
+    [[nodiscard]] Error error() && noexcept { return std::move(const_cast<Error&>(error())); }
 
 private:
     template <typename Self>
@@ -99,12 +106,13 @@ public:
     }
 
     /// Aborts if the call succeeded.
-    [[nodiscard]] const Error& error() const noexcept {
+    [[nodiscard]] const Error& error() const& noexcept {
         if (!error_) {
             detail::abortWith({ErrorCode::InvalidArgument, "error() of a Result that succeeded"});
         }
         return *error_;
     }
+    [[nodiscard]] Error error() && noexcept { return std::move(const_cast<Error&>(error())); }
 
 private:
     std::optional<Error> error_;
@@ -115,7 +123,7 @@ private:
 /// Returns the error of a failed Result from the enclosing function.
 #define SINEW_TRY(...)                                                                                                 \
     do {                                                                                                               \
-        if (const auto& sinewTried = (__VA_ARGS__); !sinewTried) {                                                     \
-            return sinewTried.error();                                                                                 \
+        if (auto&& sinewTried = (__VA_ARGS__); !sinewTried) {                                                          \
+            return ::sinew::detail::passOn(static_cast<decltype(sinewTried)>(sinewTried).error());                     \
         }                                                                                                              \
     } while (false)
