@@ -99,6 +99,10 @@ TEST_F(GltfImport, PointersToANodesPropertiesAreOrdinaryTracks) {
     ASSERT_THAT(clip.morphTracks, SizeIs(1));
     EXPECT_EQ(clip.morphTracks[0].morph, 1U);
     EXPECT_THAT(clip.morphTracks[0].weight.values, ElementsAre(0.25F, 0.75F));
+    const Sketch shared = file.with("/nodes/1/mesh", "0").with("/nodes/2/mesh", "0").with("/nodes/1/weights", "[0, 0]");
+    const AnimationData ofMesh = load({shared.with(firstTarget, pointerTo("/meshes/0/weights/0")).glb()}).animations[0];
+    ASSERT_THAT(ofMesh.morphTracks, SizeIs(2));
+    EXPECT_EQ(ofMesh.morphTracks[1].morph, 4U) << "the first of node 2, as node 1 has weights of its own";
     load({file.with(firstTarget, pointerTo("/materials/0/alphaCutoff")).glb()});
     EXPECT_TRUE(warned("animates /materials/0/alphaCutoff"));
     EXPECT_TRUE(failsWith(tryLoad({file.with(firstTarget, pointerTo("/nodes/7/scale")).glb()}), ErrorCode::InvalidAsset,
@@ -166,6 +170,7 @@ TEST_F(GltfImport, OnlyWhatLooksLikeABufferIsReadAsOne) {
         files.add(path, file.buffer());
     }
     files.add("home/models/letters.txt", file.buffer() + "and a good deal more");
+    files.add("home/keys/wallet.bin", file.buffer() + "and a good deal more");
     const auto loadWith = [&](const std::string& uri) {
         files.add("home/models/hero.gltf", file.with("/buffers/0/uri", '"' + uri + '"').json());
         return loadModelData("home/models/hero.gltf", options);
@@ -173,9 +178,21 @@ TEST_F(GltfImport, OnlyWhatLooksLikeABufferIsReadAsOne) {
     for (const char* uri : {"data", "sub/data.raw", "../shared/data.BIN"}) {
         EXPECT_TRUE(succeeds(loadWith(uri)));
     }
-    for (const char* uri : {"../keys/id", ".env", ".ssh/id", "letters.txt"}) {
+    for (const char* uri : {"../keys/id", ".env", ".ssh/id", "letters.txt", "../keys/wallet.bin"}) {
         EXPECT_TRUE(failsWith(loadWith(uri), ErrorCode::InvalidAsset, {"buffers[0]", uri, ".bin"}));
     }
+}
+
+TEST_F(GltfImport, AViewOfAnotherFileIsAnImageOnlyIfItHoldsOne) {
+    const std::vector<std::byte> png = encodePng({1, 1, {1, 2, 3, 255}}).value();
+    file.set("/images/0/bufferView", file.addView("the user's own secret"))
+        .set("/images/1/bufferView", file.addView(png));
+    files.add("data.bin", file.buffer());
+    files.add("hero.gltf", file.with("/buffers/0/uri", R"("data.bin")").json());
+    const ModelData model = must(loadModelData("hero.gltf", options));
+    ASSERT_THAT(model.images, SizeIs(1));
+    EXPECT_EQ(model.images[0].bytes, png);
+    EXPECT_TRUE(warned("images[0].bufferView: holds no image"));
 }
 
 TEST_F(GltfImport, VertexColoursWithoutAMaterialAreLinear) {
@@ -308,6 +325,44 @@ TEST_F(GltfImport, AClipFileThatRestsInMidPoseIsNotTakenForOneInOtherUnits) {
     const Sketch crouched =
         walker(1, 1).with("/nodes/2/translation", "[0, 0.4, 0]").with("/nodes/2/rotation", "[1, 0, 0, 0]");
     EXPECT_TRUE(near(footOf(load({walker(1, 1).glb(), crouched.glb()})), {0, 1, 0}));
+}
+
+TEST_F(GltfImport, ALoneOffsetTellsTheUnitsOnlyIfItFitsOne) {
+    file.set("/nodes/0", "{}").set("/skins", "null").set("/nodes/1/mesh", 0).set("/nodes/2/translation", "null");
+    for (const auto& [rest, scale] : {std::pair{"0.16", 1.0F}, {"24", 1.0F}, {"200", 0.01F}, {"78.74", 0.0254F}}) {
+        const Sketch clips = file.with("/nodes/1/translation", std::string{"["} + rest + ", 0, 0]");
+        const TrackData track = load({file.glb(), clips.glb()}).animations.at(1).tracks.at(0);
+        EXPECT_TRUE(near(track.translation.values.back() / scale, {2, 0, 4}, 1e-4F)) << rest;
+    }
+}
+
+TEST_F(GltfImport, AClipWhoseBonesAreAllZUpIsConvertedDownTheChain) {
+    // Its armature is turned upright, and nothing below turns back: each offset is in the file's Z-up axes.
+    Sketch clips = walker(100, 0.01F, true).with("/nodes/2/rotation", "null");
+    clips.set("/nodes/1/translation", "[0, 0, -50]").set("/nodes/4/translation", "[0, 0, -50]");
+    clips.set("/nodes/5/translation", "[0, -25, 0]");
+    const float h = std::sqrt(0.5F);
+    clips.set("/animations/0/samplers/1/output", clips.add<float>("VEC4", {h, 0, 0, h}));
+    clips.set("/animations/0/samplers/2/output", clips.add<float>("VEC3", {0, 0, -50}));
+    EXPECT_TRUE(near(footOf(load({clips.glb()})), {0, 1, 0}, 1e-4F));
+    EXPECT_TRUE(near(footOf(load({walker(1, 1).glb(), clips.glb()})), {0, 1, 0}, 1e-4F));
+    EXPECT_THAT(warnings, IsEmpty());
+    load({walker(1, 1).glb(), clips.with("/nodes/1/rotation", "[0.5, 0, 0, 0.866]").glb()});
+    EXPECT_TRUE(warned("its bones have other axes"));
+}
+
+TEST_F(GltfImport, WhatAFurtherFileHoldsBesideItsClipsIsKeptOrNamed) {
+    file.set("/asset/copyright", R"("Ann")").set("/nodes/2/extras", "1");
+    Sketch clips = file.with("/asset/copyright", R"("Bob")").with("/asset/extras", R"({"licence": "CC-BY"})");
+    clips.set("/nodes/1/extras", "2").set("/cameras", "[{}]").set("/nodes/0/name", R"("hat")");
+    clips.set("/animations/0/extras", "3");
+    const ModelData model = load({file.glb(), clips.glb()});
+    EXPECT_EQ(model.copyright, "Ann\nBob");
+    EXPECT_EQ(model.animations.at(1).extras, "3");
+    for (const char* loss : {"CC-BY", "the nodes \"tip\"", "cameras", "the meshes \"hat\""}) {
+        EXPECT_TRUE(warned(loss));
+    }
+    EXPECT_FALSE(warned("\"root\""));
 }
 
 using GltfMeaning = AssetTest;

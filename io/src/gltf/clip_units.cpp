@@ -3,6 +3,8 @@
 #include "text.hpp"
 
 #include <algorithm>
+#include <numbers>
+#include <numeric>
 #include <set>
 
 // Exporters put a change of units or of up axis on the nodes above a skeleton, here called wrappers, or apply it to the
@@ -37,7 +39,7 @@ std::vector<bool> findWrappers(const ModelData& model) {
 /// How a bone's space lies in its file's, as far as conventions go.
 struct Frame {
     double unit = 1.0;
-    Quaternion axes = Quaternion::Identity(); ///< Only a wrapper's.
+    Quaternion axes = Quaternion::Identity();
     bool isWrapper = true;
 };
 
@@ -62,6 +64,9 @@ struct Conversion {
     Quaternion rotation = Quaternion::Identity();
 };
 
+/// Which bones have other axes in the clips' file than in the model.
+enum class Turned : std::uint8_t { None, Wrappers, All };
+
 class ClipFitter {
 public:
     ClipFitter(const ModelData& clips, const ModelData& model, std::span<const std::int32_t> matches)
@@ -85,13 +90,13 @@ public:
             }
         }
         size_ = findSize();
-        turned_ = restError(true) < restError(false) / 2.0F - 0.1F;
+        turned_ = findTurned();
     }
 
     void fit(TrackData& track) const {
         const Conversion above = ofParent(track.bone, turned_);
         const Conversion own = between(track.bone, matches_[track.bone], turned_);
-        if (above.scale == 1.0F && own.scale == 1.0F && !turned_) {
+        if (above.scale == 1.0F && own.scale == 1.0F && turned_ == Turned::None) {
             return;
         }
         // All three are linear, so they suit a spline's tangents too.
@@ -114,17 +119,25 @@ public:
                std::abs(*ratio - std::log(size_)) > 0.1;
     }
 
+    /// Whether, for all that has been converted, most limbs point another way from their parents.
+    [[nodiscard]] bool differsInAxes() const {
+        const auto astray =
+            std::ranges::count_if(limbs_, [&](std::uint32_t bone) { return offsetError(bone, turned_) > 0.5F; });
+        return astray >= 3 && 2 * astray > std::ssize(limbs_);
+    }
+
 private:
-    [[nodiscard]] Conversion between(std::int64_t from, std::int64_t to, bool turned) const {
+    [[nodiscard]] Conversion between(std::int64_t from, std::int64_t to, Turned turned) const {
         const Frame& source = fromFrames_[from + 1];
         const Frame& target = toFrames_[to + 1];
         const double scale = size_ * source.unit / target.unit;
         return {std::abs(scale - 1.0) < 1e-4 ? 1.0F : static_cast<float>(scale),
-                turned && source.isWrapper && target.isWrapper ? Quaternion{target.axes.conjugate() * source.axes}
-                                                               : Quaternion{Quaternion::Identity()}};
+                turned == Turned::All || (turned == Turned::Wrappers && source.isWrapper && target.isWrapper)
+                    ? Quaternion{target.axes.conjugate() * source.axes}
+                    : Quaternion{Quaternion::Identity()}};
     }
 
-    [[nodiscard]] Conversion ofParent(std::uint32_t bone, bool turned) const {
+    [[nodiscard]] Conversion ofParent(std::uint32_t bone, Turned turned) const {
         return between(from_[bone].parent, to_[matches_[bone]].parent, turned);
     }
 
@@ -154,29 +167,54 @@ private:
         const double median = ratios[ratios.size() / 2];
         const std::uint32_t bone = roots_.empty() ? limbs_.back() : roots_.front();
         const double unchanged = toFrames_[matches_[bone] + 1].unit / fromFrames_[bone + 1].unit;
-        const double usual = std::ranges::min({unchanged, 1.0, 100.0, 0.01, 1000.0, 0.001}, {},
-                                              [&](double size) { return std::abs(std::log(size) - median); });
-        const auto agreeing = static_cast<std::size_t>(
-            std::ranges::count_if(ratios, [&](double ratio) { return std::abs(ratio - median) < sameRatio; }));
-        // One skeleton in inches, or at twice the size, has one ratio throughout. Another character has not.
-        const bool measured = agreeing >= 2 && 4 * agreeing >= 3 * ratios.size();
-        return measured && std::abs(std::log(usual) - median) > sameRatio ? std::exp(median) : usual;
+        const auto mostAreNear = [&](double ratio, double slack) {
+            const auto count = std::ranges::count_if(ratios, [&](double own) { return std::abs(own - ratio) < slack; });
+            return 4 * count >= 3 * std::ssize(ratios);
+        };
+        const auto nearest = [&](std::initializer_list<double> sizes) {
+            return std::ranges::min(sizes, {}, [&](double size) { return std::abs(std::log(size) - median); });
+        };
+        const double metric = nearest({unchanged, 1.0, 100.0, 0.01, 1000.0, 0.001});
+        if (const double usual = nearest({metric, 0.0254, 1.0 / 0.0254}); mostAreNear(std::log(usual), sameRatio)) {
+            return usual;
+        }
+        // One skeleton at another size has one ratio throughout, and another character roughly one. A lone offset that
+        // fits no unit tells only that the file rests in mid-pose.
+        if (ratios.size() >= 2 && mostAreNear(median, sameRatio)) {
+            return std::exp(median);
+        }
+        return ratios.size() >= 3 && mostAreNear(std::log(metric), std::numbers::ln2) ? metric : 1.0;
     }
 
-    /// Radians by which the roots' rest poses differ between the files, for each root.
-    [[nodiscard]] float restError(bool turned) const {
-        float sum = 0.0F;
-        for (const std::uint32_t bone : roots_) {
-            const Quaternion turn = ofParent(bone, turned).rotation;
-            const Transform& target = to_[matches_[bone]].rest;
-            sum += target.rotation.angularDistance(turn * from_[bone].rest.rotation);
-            if (sizeBy(bone)) {
-                const Vector3 offset = turn * from_[bone].rest.translation.normalized();
-                const Vector3 wanted = target.translation.normalized();
-                sum += std::atan2(offset.cross(wanted).norm(), offset.dot(wanted));
-            }
+    /// Radians between the bone's offsets from its parent in the two files; 0 if it sits on its parent.
+    [[nodiscard]] float offsetError(std::uint32_t bone, Turned turned) const {
+        if (!sizeBy(bone)) {
+            return 0.0F;
         }
-        return sum / static_cast<float>(std::max<std::size_t>(roots_.size(), 1));
+        const Vector3 offset = ofParent(bone, turned).rotation * from_[bone].rest.translation.normalized();
+        const Vector3 wanted = to_[matches_[bone]].rest.translation.normalized();
+        return std::atan2(offset.cross(wanted).norm(), offset.dot(wanted));
+    }
+
+    [[nodiscard]] Turned findTurned() const {
+        const auto mean = [](const std::vector<std::uint32_t>& bones, const auto& errorOf) {
+            return std::transform_reduce(bones.begin(), bones.end(), 0.0F, std::plus{}, errorOf) /
+                   static_cast<float>(std::max<std::size_t>(bones.size(), 1));
+        };
+        const auto limbError = [&](Turned turned) {
+            return mean(limbs_, [&](std::uint32_t bone) { return offsetError(bone, turned); });
+        };
+        const auto rootError = [&](Turned turned) {
+            return mean(roots_, [&](std::uint32_t bone) {
+                const Quaternion rest{ofParent(bone, turned).rotation * from_[bone].rest.rotation};
+                return to_[matches_[bone]].rest.rotation.angularDistance(rest) + offsetError(bone, turned);
+            });
+        };
+        // The same figure stands in both files, but its bones give their children's places in other axes.
+        if (limbError(Turned::All) < 0.02F && limbError(Turned::None) > 0.1F) {
+            return Turned::All;
+        }
+        return rootError(Turned::Wrappers) < rootError(Turned::None) / 2.0F - 0.1F ? Turned::Wrappers : Turned::None;
     }
 
     const std::vector<BoneData>& from_;
@@ -187,7 +225,7 @@ private:
     std::vector<std::uint32_t> roots_; ///< The matched bones right below the wrappers.
     std::vector<std::uint32_t> limbs_; ///< Those further down, ascending.
     double size_ = 1.0;                ///< Of the model, over that of the skeleton in the clips' file.
-    bool turned_ = false;              ///< Whether the wrappers' rotations stand for other axes.
+    Turned turned_ = Turned::None;
 };
 
 } // namespace
@@ -205,6 +243,11 @@ void fitClipsToModel(ModelData& clips, const ModelData& model, std::span<const s
                 }
             }
         }
+    }
+    if (fitter.differsInAxes()) {
+        context.warn("{}: its bones have other axes than in {}, and it rests in another pose, so its clips will twist "
+                     "the model; retarget them",
+                     clips.file, model.file);
     }
     // A few may only have been saved in mid-pose.
     if (stretched.size() > 2) {

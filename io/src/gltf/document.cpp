@@ -162,6 +162,12 @@ Bytes Document::view(std::uint32_t index) {
     return *bytes;
 }
 
+bool Document::isExternal(std::uint32_t view) const {
+    const Json item = (*this)["bufferViews"].at(view);
+    const Json packed = item.extension(meshoptExtension);
+    return externalBuffers_.contains((packed ? packed : item)["buffer"].indexIn((*this)["buffers"]));
+}
+
 Bytes Document::range(const Json& object) {
     const Json buffers = (*this)["buffers"];
     const std::uint32_t index = object["buffer"].indexIn(buffers);
@@ -190,11 +196,13 @@ Bytes Document::fetch(std::uint32_t buffer) {
     if (!found) {
         uri.refuse(found.error().code, found.error().message);
     }
-    const bool plainlyBuffer = hasBufferEnding(found->path);
-    if (!plainlyBuffer && !liesOpenlyUnder(found->path, context_.canonical(folderOf(file_.path)))) {
+    const bool namedAsBuffer = hasBufferEnding(found->path);
+    const bool liesWithModel = liesOpenlyUnder(found->path, context_.canonical(folderOf(file_.path)));
+    if (!namedAsBuffer && !liesWithModel) {
         uri.reject("\"{}\" is hidden or outside the model's folder, where a buffer must be a .bin file",
                    excerpt(uri.text()));
     }
+    externalBuffers_.insert(buffer);
     const auto [entry, isNew] = externalFiles_.try_emplace(found->path);
     if (isNew) {
         context_.read(*found);
@@ -202,8 +210,9 @@ Bytes Document::fetch(std::uint32_t buffer) {
         heldBytes_ += entry->second.size();
     }
     if (const Json length = (*this)["buffers"].at(buffer)["byteLength"];
-        !plainlyBuffer && entry->second.size() > length.natural() + 3) {
-        length.reject("is not the size of \"{}\", which is no .bin file either; if it is a buffer, rename it",
+        !(namedAsBuffer && liesWithModel) && entry->second.size() > length.natural() + 3) {
+        length.reject("is not the size of \"{}\", which is no .bin file in the model's folder either; if it is a "
+                      "buffer, make it one",
                       excerpt(uri.text()));
     }
     return entry->second;

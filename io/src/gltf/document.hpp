@@ -23,6 +23,9 @@ public:
     /// Exactly the view's `byteLength` bytes, valid as long as the document.
     Bytes view(std::uint32_t index);
 
+    /// Whether bytes that view() gave come from another file, which may be any of the user's.
+    [[nodiscard]] bool isExternal(std::uint32_t view) const;
+
     /// Counts memory against Limits::maxDataBytes. Call it before allocating.
     void take(std::size_t count, std::size_t bytesEach) const;
 
@@ -66,6 +69,7 @@ private:
     std::vector<std::optional<Bytes>> views_;
     std::vector<std::vector<std::byte>> decoded_;
     std::map<std::string, std::vector<std::byte>> externalFiles_; ///< By path, as many buffers can name one.
+    std::set<std::uint32_t> externalBuffers_;
     std::size_t heldBytes_ = 0; ///< Of the file, its buffers and its decompressed views.
     std::size_t forgivenBytes_ = 0;
 };

@@ -137,20 +137,40 @@ std::vector<std::string_view> rebind(Import& further, std::vector<Track> Animati
     return names;
 }
 
-void warnOfOwnMeshes(const Import& first, const Import& further) {
+/// What the model has already is no loss.
+void warnOfOwnContent(const Import& first, const Import& further, std::span<const std::int32_t> bones) {
+    const auto warnOf = [&](std::string_view what) {
+        further.document.context().warn("{}: a further file gives only its clips, so this is left out: {}",
+                                        further.model.file, what);
+    };
     std::set<std::string_view> known;
     for (const MeshData& mesh : first.model.meshes) {
         known.insert(mesh.name);
     }
-    std::vector<std::string_view> lost;
+    std::vector<std::string_view> meshes;
     for (const Json node : further.document["nodes"]) {
         if (node["mesh"] && !known.contains(meshNameOf(node, further.document))) {
-            lost.push_back(meshNameOf(node, further.document));
+            meshes.push_back(meshNameOf(node, further.document));
         }
     }
-    if (!lost.empty()) {
-        further.document.context().warn("{}: a further file gives only its clips, so its meshes are left out: {}",
-                                        further.model.file, quotedList(lost));
+    if (!meshes.empty()) {
+        warnOf("the meshes " + quotedList(meshes));
+    }
+    std::vector<std::string_view> annotated;
+    for (std::size_t bone = 0; bone < bones.size(); ++bone) {
+        const BoneData& own = further.model.bones[bone];
+        if (!own.extras.empty() && (bones[bone] < 0 || own.extras != first.model.bones[bones[bone]].extras)) {
+            annotated.push_back(own.name);
+        }
+    }
+    if (!annotated.empty()) {
+        warnOf("the extras of the nodes " + quotedList(annotated));
+    }
+    if (!further.model.extras.empty() && further.model.extras != first.model.extras) {
+        warnOf("asset.extras, " + excerpt(further.model.extras));
+    }
+    if (further.document["cameras"].size() > 0) {
+        warnOf("its cameras");
     }
 }
 
@@ -185,7 +205,7 @@ void addClips(Import& first, Import& further) {
                          kind, lacking->size() == 1 ? "" : "s", quotedList(*lacking));
         }
     }
-    warnOfOwnMeshes(first, further);
+    warnOfOwnContent(first, further, bones);
     detail::addCopyright(model.copyright, part.copyright);
     std::ranges::move(part.animations, std::back_inserter(model.animations));
 }

@@ -21,6 +21,7 @@ void nameClipsAfterFile(ModelData& model, bool unnamedToo) {
 void readClips(Import& import, bool isFurther) {
     import.model.file = import.document.file().name;
     import.model.copyright = import.document.copy(import.document["asset"]["copyright"].text(""));
+    import.model.extras = import.document.extrasOf(import.document["asset"]);
     readNodes(import);
     readAnimations(import);
     applyVisibility(import);
@@ -30,7 +31,6 @@ void readClips(Import& import, bool isFurther) {
 ModelData readFiles(std::span<const SourceFile> files, LoadContext& context) {
     Import first{files.front(), context};
     readClips(first, false);
-    first.model.extras = first.document.extrasOf(first.document["asset"]);
     readMaterials(first);
     readMeshes(first);
     restoreQuantizedUvs(first);

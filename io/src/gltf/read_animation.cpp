@@ -115,7 +115,38 @@ private:
 
     void readChannel(const Json& channel, const Json& sampler) {
         std::vector<float> times = readTimes(sampler["input"]);
-        const auto [index, property] = targetOf(channel["target"], nodes_);
+        const ChannelTarget target = targetOf(channel["target"], nodes_);
+        const std::vector<ChannelTarget> users = weightUsersOf(target);
+        for (const ChannelTarget& user : users) {
+            import_.document.take(times.size(), sizeof(float));
+            readTarget(user, channel, sampler, times);
+        }
+        if (users.empty()) {
+            readTarget(target, channel, sampler, std::move(times));
+        }
+    }
+
+    /// A mesh's weights are those of each of its nodes that has none of its own.
+    [[nodiscard]] std::vector<ChannelTarget> weightUsersOf(const ChannelTarget& target) const {
+        std::vector<ChannelTarget> users;
+        std::string_view rest = target.property;
+        const std::optional<std::uint32_t> mesh = target.node ? std::nullopt : takeIndex(rest, "/meshes/");
+        if (!mesh || !rest.starts_with("/weights")) {
+            return users;
+        }
+        import_.document.take(nodes_.size(), sizeof(ChannelTarget));
+        for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
+            const Json item = nodes_.at(node);
+            if (import_.nodes[node].morphs > 0 && item["mesh"].natural() == *mesh && !item["weights"]) {
+                users.push_back({node, rest.substr(1)});
+            }
+        }
+        return users;
+    }
+
+    void readTarget(const ChannelTarget& target, const Json& channel, const Json& sampler, std::vector<float> times) {
+        const std::optional<std::uint32_t> index = target.node;
+        const std::string_view property = target.property;
         const auto skip = [&](const std::string& cause) {
             channel.warn("{}, and is skipped", cause);
             channel.settle();

@@ -1,5 +1,6 @@
 #include "read.hpp"
 
+#include "image/codecs.hpp"
 #include "sampler_codes.hpp"
 #include "specular_glossiness.hpp"
 #include "text.hpp"
@@ -26,7 +27,16 @@ ImageLink readImage(const Json& item, Import& import) {
     ImageLink link{.name = image.name};
     const Json uri = item["uri"];
     if (const Json view = item["bufferView"]) {
-        const Bytes bytes = document.view(view.indexIn(document["bufferViews"]));
+        const std::uint32_t index = view.indexIn(document["bufferViews"]);
+        Bytes bytes = document.view(index);
+        if (document.isExternal(index)) {
+            const std::optional<ImageContent> content = findImageIn(bytes);
+            if (!content) {
+                view.warn("holds no image; it is left out");
+                return link;
+            }
+            bytes = bytes.first(content->size);
+        }
         document.take(bytes.size(), 1);
         image.bytes.assign(bytes.begin(), bytes.end());
     } else if (!uri) {

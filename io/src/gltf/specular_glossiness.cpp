@@ -89,7 +89,8 @@ bool lieAlike(const TextureBinding& one, const TextureBinding& other) {
 } // namespace
 
 SpecularGlossinessConverter::SpecularGlossinessConverter(const Document& document, std::vector<ImageData>& images)
-    : document_(document), images_(images), bytesLeft_(document.context().budget().limits().maxDataBytes) {}
+    : document_(document), images_(images),
+      allowedBytes_(std::min(document.context().budget().limits().maxDataBytes, SIZE_MAX / 2)) {}
 
 void SpecularGlossinessConverter::convert(MaterialData& material, const Json& place) {
     Surface& surface = material.surface;
@@ -203,7 +204,7 @@ Result<Image> SpecularGlossinessConverter::decode(std::int32_t image) {
         return Image{1, 1, {255, 255, 255, 255}};
     }
     const Limits& limits = document_.context().budget().limits();
-    if (bytesLeft_ == 0) {
+    if (decodedBytes_ >= allowedBytes_) {
         return Error{ErrorCode::LimitExceeded, "the textures converted before it have used up maxDataBytes"};
     }
     Result<Image> pixels = guarded(images_[image].name, [&] {
@@ -211,13 +212,20 @@ Result<Image> SpecularGlossinessConverter::decode(std::int32_t image) {
         if (images_[image].bytes.empty()) {
             document_.context().read(file);
         }
-        return decodeImage(images_[image].bytes.empty() ? file.bytes : images_[image].bytes, limits);
+        const Bytes bytes = images_[image].bytes.empty() ? file.bytes : images_[image].bytes;
+        // A real texture pays for its pixels, so a model may have any number. One that is used again does not.
+        constexpr std::size_t pixelBytesPerByte = 256;
+        if (paid_.insert(std::hash<std::string_view>{}({reinterpret_cast<const char*>(bytes.data()), bytes.size()}))
+                .second) {
+            allowedBytes_ += bytes.size() * pixelBytesPerByte;
+        }
+        return decodeImage(bytes, limits);
     });
     if (!pixels && pixels.error().code == ErrorCode::OutOfMemory) {
         throw Failure{pixels.error()};
     }
     // A damaged image can take as long as a sound one.
-    bytesLeft_ -= std::min(bytesLeft_, pixels ? pixels->rgba.size() : limits.maxDataBytes / 16);
+    decodedBytes_ += pixels ? pixels->rgba.size() : limits.maxDataBytes / 16;
     return pixels;
 }
 
