@@ -43,7 +43,8 @@ Float3 unitLength(const Float3& vector) {
 
 } // namespace
 
-float disagreement(const Rig& rig, const Output& ours, const Output& theirs, bool normaliseTheirs) {
+float disagreement(const Rig& rig, const Output& ours, const Output& theirs, bool normaliseTheirs,
+                   bool simulatesCloth) {
     if (ours.localTransforms.size() != theirs.localTransforms.size() || ours.palette.size() != theirs.palette.size() ||
         ours.vertices.size() != theirs.vertices.size() ||
         (ours.localTransforms.empty() && ours.palette.empty() && ours.vertices.empty())) {
@@ -63,8 +64,10 @@ float disagreement(const Rig& rig, const Output& ours, const Output& theirs, boo
         const Vertex& our = ours.vertices[index];
         const Vertex& their = theirs.vertices[index];
         const Float3 normal = normaliseTheirs ? unitLength(their.normal) : their.normal;
-        worst = std::max(
-            {worst, pointDistance(our.position, their.position), axisLength * pointDistance(our.normal, normal)});
+        worst = std::max(worst, pointDistance(our.position, their.position));
+        if (!simulatesCloth || !rig.vertices[index].isCloth) {
+            worst = std::max(worst, axisLength * pointDistance(our.normal, normal));
+        }
     }
     return worst / rig.height;
 }

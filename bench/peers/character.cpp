@@ -108,6 +108,7 @@ void addVertices(Rig& rig, const ModelData& data, const MeshData& mesh, const Su
             const PaletteSlot rigid = mesh.bone < 0 ? PaletteSlot{} : PaletteSlot{static_cast<BoneId>(mesh.bone)};
             vertex.influences.push_back({findSlot(rig, rigid), 1.0F});
         }
+        vertex.isCloth = !submesh.springs.empty();
         rig.vertices.push_back(std::move(vertex));
     }
 }

@@ -40,6 +40,7 @@ struct RigVertex {
     Float3 position{};
     Float3 normal{};
     std::vector<RigInfluence> influences; ///< At least one.
+    bool isCloth = false;                 ///< Its submesh has springs.
 };
 
 template <typename T>

@@ -56,7 +56,8 @@ void checkOutputs(const Workload& workload, const Rig& rig, std::span<Entrant> e
             for (Entrant& peer : entrants.subspan(1)) {
                 const bool normalise = workload.playback.unitNormals && !peer.accuracy.normalises;
                 peer.result.disagreement =
-                    std::max(peer.result.disagreement, disagreement(rig, ours, peer.runner->output(member), normalise));
+                    std::max(peer.result.disagreement,
+                             disagreement(rig, ours, peer.runner->output(member), normalise, workload.playback.cloth));
             }
         }
     }
@@ -85,7 +86,7 @@ std::span<const Workload> workloads() {
 
 std::optional<double> targetRatio(const Workload& workload, std::string_view model, std::string_view peer) {
     if (workload.playback.cloth && model != "paladin") {
-        return std::nullopt; // no other has cloth
+        return std::nullopt; // the others have little or no cloth
     }
     const double target = peer == "cal3d" ? workload.cal3dTarget : workload.ozzTarget;
     if (model != "Humanoid.glb" || workload.playback.layering != Layering::Mixed) {
