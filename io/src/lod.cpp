@@ -83,7 +83,7 @@ std::array<float, 4> keyOf(const Numbers& numbers) {
     return key;
 }
 
-/// Sorts vertices into classes, which each attribute divides further.
+/// Sorts vertices, or triangles, into classes, which each attribute divides further.
 class Welding {
 public:
     explicit Welding(std::size_t vertices) : classes_(vertices) {}
@@ -127,7 +127,7 @@ Welding weldIgnoringShading(const SubmeshData& submesh, const MorphMeter& meter)
         });
     }
     welding.divide(count, [&](std::size_t vertex) { return influencesOf(submesh, vertex); });
-    welding.divide(count, [&](std::size_t vertex) { return meter.offsetsOf(vertex); });
+    welding.divide(count, [&](std::size_t vertex) { return meter.keyOf(vertex); });
     return welding;
 }
 
@@ -143,12 +143,8 @@ std::vector<Vector3> facingsOf(const SubmeshData& submesh) {
     return sums;
 }
 
-/// Whether the first UV set shows its image mirrored on a triangle.
-bool isMirroredInUv(const SubmeshData& submesh, const std::uint32_t* corners) {
-    if (submesh.uvSets.empty()) {
-        return false;
-    }
-    const std::vector<Vector2>& uvs = submesh.uvSets[0];
+/// Whether a UV set shows its image mirrored on a triangle.
+bool isMirroredIn(const std::vector<Vector2>& uvs, const std::uint32_t* corners) {
     const Vector2 first = uvs[corners[1]] - uvs[corners[0]];
     const Vector2 second = uvs[corners[2]] - uvs[corners[0]];
     return first.x() * second.y() - second.x() * first.y() < -1e-6F * first.norm() * second.norm();
@@ -209,14 +205,18 @@ public:
 private:
     [[nodiscard]] WeldedLevel weld(const Indices& finer, const Welding& welding) const {
         WeldedLevel level{.triangles = Indices(finer.size())};
-        std::map<std::pair<std::uint32_t, bool>, std::uint32_t> pointOfClass;
+        // Where a texture folds back on itself, it has a seam although the UVs agree.
+        Welding sides{finer.size() / 3};
+        for (const std::vector<Vector2>& uvs : submesh_.uvSets) {
+            sides.divide(finer.size() / 3,
+                         [&](std::size_t triangle) { return isMirroredIn(uvs, &finer[3 * triangle]); });
+        }
+        std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> pointOfClass;
         const Buckets cornersAt{finer, posed_.size()};
         for (std::uint32_t vertex = 0; vertex < posed_.size(); ++vertex) {
             for (const std::uint32_t corner : cornersAt[vertex]) {
-                // Where the texture folds back on itself, it has a seam although the UVs agree.
-                const bool mirrored = &welding == &strict_ && isMirroredInUv(submesh_, &finer[corner - corner % 3]);
                 const auto [entry, isNew] =
-                    pointOfClass.try_emplace({welding.classOf(vertex), mirrored}, level.points.size());
+                    pointOfClass.try_emplace({welding.classOf(vertex), sides.classOf(corner / 3)}, level.points.size());
                 if (isNew) {
                     level.points.emplace_back(posed_[vertex] + Vector3::Zero()); // it compares bits, so -0 becomes 0
                     level.members.emplace_back();
@@ -294,7 +294,7 @@ private:
 
     /// Keeps every triangle that a morph changes, and tells whether that pinned any point.
     bool pinAllThatMorphs(WeldedLevel& level) const {
-        const auto moves = [&](std::uint32_t point) { return !meter_.offsetsOf(level.members[point].front()).empty(); };
+        const auto moves = [&](std::uint32_t point) { return meter_.changes(level.members[point].front()); };
         bool pinned = false;
         for (std::size_t first = 0; first < level.triangles.size(); first += 3) {
             if (const auto corners = std::span{level.triangles}.subspan(first, 3);

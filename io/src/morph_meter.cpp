@@ -3,6 +3,7 @@
 #include <unsupported/Eigen/BVH>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -10,6 +11,7 @@ namespace sinew::detail {
 namespace {
 
 using Eigen::Vector3d;
+using Changes = Eigen::Matrix3f; // an Offset's numbers: a column each for position, normal and tangent
 using Triangle = std::array<Vector3d, 3>;
 
 Vector3d pointAt(const Triangle& corners, const Vector3d& shares) {
@@ -47,7 +49,7 @@ public:
     using Scalar = double;
 
     Search(const MorphMeter& meter, std::span<const std::uint32_t> triangles, double tolerance)
-        : meter_(meter), triangles_(triangles), tolerance_(tolerance), errors_(meter.morphs_, Vector3d::Zero()) {
+        : meter_(meter), triangles_(triangles), tolerance_(tolerance), errors_(meter.morphs_, Eigen::Matrix3d::Zero()) {
         std::vector<std::uint32_t> numbers(triangles.size() / 3);
         std::iota(numbers.begin(), numbers.end(), 0U);
         std::vector<Eigen::AlignedBox3d> boxes(numbers.size());
@@ -76,7 +78,9 @@ public:
         const Vector3d shares = nearestShares(corners);
         const double distance = pointAt(corners, shares).squaredNorm();
         if (distance < leastCost_) {
-            const double error = squaredError(vertices, shares);
+            const double reach =
+                std::min({corners[0].squaredNorm(), corners[1].squaredNorm(), corners[2].squaredNorm()});
+            const double error = squaredErrors(vertices, shares).dot(Vector3d{1.0, reach, reach});
             // The cap keeps the search near the vertex.
             if (const double cost = distance + std::min(error, tolerance_ * tolerance_); cost < leastCost_) {
                 leastCost_ = cost;
@@ -90,28 +94,30 @@ public:
 private:
     [[nodiscard]] Vector3d placeOf(std::uint32_t vertex) const { return meter_.positions_[vertex].cast<double>(); }
 
-    double squaredError(const std::uint32_t* corners, const Vector3d& shares) {
+    /// Of the position, the normal and the tangent.
+    Vector3d squaredErrors(const std::uint32_t* corners, const Vector3d& shares) {
         const std::array<std::pair<std::uint32_t, double>, 4> terms{
             {{corners[0], shares[0]}, {corners[1], shares[1]}, {corners[2], shares[2]}, {best_.vertex, -1.0}}};
         for (const auto& [vertex, share] : terms) {
             for (const auto& [morph, offset] : meter_.offsets_[vertex]) {
-                errors_[morph] += share * Vector3d{offset[0], offset[1], offset[2]};
+                errors_[morph] += share * Eigen::Map<const Changes>{offset.data()}.cast<double>();
             }
         }
-        double sum = 0.0;
+        Vector3d sums = Vector3d::Zero();
         for (const auto& term : terms) {
             for (const Offset& offset : meter_.offsets_[term.first]) {
-                sum += std::exchange(errors_[offset.first], Vector3d::Zero()).squaredNorm();
+                sums += errors_[offset.first].colwise().squaredNorm().transpose();
+                errors_[offset.first].setZero();
             }
         }
-        return sum;
+        return sums;
     }
 
     const MorphMeter& meter_;
     std::span<const std::uint32_t> triangles_;
     double tolerance_;
     Eigen::KdBVH<double, 3, std::uint32_t> tree_;
-    std::vector<Vector3d> errors_; // by morph; zero between uses
+    std::vector<Eigen::Matrix3d> errors_; // by morph; zero between uses
     Loss best_{};
     double leastCost_ = 0.0;
 };
@@ -124,19 +130,37 @@ MorphMeter::MorphMeter(const SubmeshData& submesh, std::span<const float> greate
         targets.push_back(&target);
     }
     std::ranges::stable_sort(targets, {}, &MorphTargetData::morph);
+    const bool flat = submesh.flatShaded && submesh.normals.empty(); // the baker then replaces the normal offsets
     for (const MorphTargetData* target : targets) {
         for (std::size_t entry = 0; entry < target->vertices.size(); ++entry) {
-            if (target->positions[entry] == Vector3::Zero()) {
+            Changes changes;
+            changes.col(0) = target->positions[entry];
+            changes.col(1) = target->normals.empty() || flat ? Vector3::Zero() : target->normals[entry];
+            changes.col(2) = target->tangents.empty() ? Vector3::Zero() : target->tangents[entry];
+            if (changes == Changes::Zero()) {
                 continue;
             }
             std::vector<Offset>& list = offsets_[target->vertices[entry]];
             if (list.empty() || list.back().first != target->morph) { // two targets of one morph add up
                 list.push_back({target->morph, {}});
             }
-            Eigen::Map<Vector3>{list.back().second.data()} += greatestWeights[target->morph] * target->positions[entry];
+            Eigen::Map<Changes>{list.back().second.data()} += greatestWeights[target->morph] * changes;
             morphs_ = std::size_t{target->morph} + 1;
         }
     }
+}
+
+std::vector<MorphMeter::Offset> MorphMeter::keyOf(std::size_t vertex) const {
+    // The faces at a hard edge never turn quite alike, and must not all become seams.
+    constexpr float stepsPerRadian = 4.0F;
+    std::vector<Offset> key = offsets_[vertex];
+    for (Offset& offset : key) {
+        for (float& number : std::span{offset.second}.subspan(3)) {
+            number = std::round(stepsPerRadian * number);
+        }
+    }
+    std::erase_if(key, [](const Offset& offset) { return offset.second == Offset{}.second; });
+    return key;
 }
 
 std::vector<MorphMeter::Loss> MorphMeter::losses(std::span<const std::uint32_t> dropped,

@@ -10,8 +10,8 @@ namespace sinew::detail {
 /// Measures how much of a submesh's morphs a coarser list of its triangles loses.
 class MorphMeter {
 public:
-    /// A morph, and how far it moves one vertex.
-    using Offset = std::pair<std::uint32_t, std::array<float, 3>>;
+    /// A morph, and what it adds to one vertex's position, normal and tangent.
+    using Offset = std::pair<std::uint32_t, std::array<float, 9>>;
 
     /// A vertex that the coarser triangles lack.
     struct Loss {
@@ -24,11 +24,13 @@ public:
     MorphMeter(const SubmeshData& submesh, std::span<const float> greatestWeights);
 
     [[nodiscard]] bool hasMorphs() const { return morphs_ > 0; }
-    /// In the order of the morphs and without zeros, so vertices that move alike have equal lists.
-    [[nodiscard]] const std::vector<Offset>& offsetsOf(std::size_t vertex) const { return offsets_[vertex]; }
+    [[nodiscard]] bool changes(std::size_t vertex) const { return !offsets_[vertex].empty(); }
+    /// Equal for vertices that every morph moves alike, and shades roughly alike.
+    [[nodiscard]] std::vector<Offset> keyOf(std::size_t vertex) const;
 
     /// Those of `dropped` whose offsets differ by more than `tolerance` from those of the triangles that replace them.
     /// Morphs are played together, so their errors are added as independent ones are: by their squares.
+    /// A wrong normal or tangent counts as the height that such a slope gains on the way to the nearest corner.
     [[nodiscard]] std::vector<Loss> losses(std::span<const std::uint32_t> dropped,
                                            std::span<const std::uint32_t> triangles, double tolerance) const;
 
@@ -36,7 +38,7 @@ private:
     class Search;
 
     std::span<const Vector3> positions_;
-    std::vector<std::vector<Offset>> offsets_; // by vertex
+    std::vector<std::vector<Offset>> offsets_; // by vertex, in the order of the morphs
     std::size_t morphs_ = 0;                   // above the greatest in any list
 };
 

@@ -223,6 +223,57 @@ TEST(GeneratedLod, NoTriangleSpansAMirroredSeamOrAJumpInAnAttribute) {
     }
 }
 
+TEST(GeneratedLod, ByDefaultNoLevelSpansAMirroredSeamInAnyUvSet) {
+    for (const auto& [cells, height] : {std::pair{24U, 0.0F}, {24U, 0.2F}, {32U, 0.0F}, {32U, 0.3F}}) {
+        for (const std::size_t set : {0U, 1U}) {
+            SubmeshData dome = squareSheet(cells);
+            dome.normals.clear();
+            dome.uvSets.resize(2, dome.uvSets[0]);
+            dome.uvSets[set] = mirroredSheet(cells).uvSets[0];
+            for (Vector3& at : dome.positions) {
+                at.z() = 16 * height * at.x() * (1 - at.x()) * at.y() * (1 - at.y());
+            }
+            ModelData data = carriedByABone(dome);
+            ASSERT_TRUE(succeeds(generateLod(data)));
+            const std::vector<Indices>& levels = data.meshes[0].submeshes[0].lodIndices;
+            EXPECT_LT(levels.back().size(), dome.indices.size() / 5);
+            for (const Indices& level : levels) {
+                for (std::size_t first = 0; first < level.size(); first += 3) {
+                    const auto x = [&](std::size_t corner) { return dome.positions[level[first + corner]].x(); };
+                    const auto [left, right] = std::minmax({x(0), x(1), x(2)});
+                    ASSERT_FALSE(left < 0.5F && right > 0.5F) << cells << " cells, UV set " << set;
+                }
+            }
+        }
+    }
+}
+
+TEST(GeneratedLod, AMorphThatChangesOnlyNormalsOrTangentsKeepsItsWrinkle) {
+    for (const std::uint32_t cells : {24U, 64U}) {
+        for (const auto list : {&MorphTargetData::normals, &MorphTargetData::tangents}) {
+            SubmeshData sheet = squareSheet(cells);
+            sheet.tangents.assign(sheet.positions.size(), {1, 0, 0, -1});
+            MorphTargetData wrinkle = targetOf(sheet, 0, [](const Vector3& at) {
+                return Vector3{0, (at - Vector3{0.5F, 0.5F, 0}).norm() < 0.1F ? 1.0F : 0.0F, 0};
+            });
+            const MorphTargetData asHeights = wrinkle;
+            wrinkle.*list = std::exchange(wrinkle.positions, {sheet.positions.size(), Vector3::Zero()});
+            sheet.morphTargets = {wrinkle};
+            ModelData data = carriedByABone(sheet);
+            ASSERT_TRUE(succeeds(generateLod(data)));
+            const Indices& coarsest = data.meshes[0].submeshes[0].lodIndices.back();
+            EXPECT_LT(coarsest.size(), sheet.indices.size() / 3);
+            // The mean offset over the sheet is the wrinkle's area.
+            float area = 0.0F;
+            for (std::size_t corner = 0; corner < coarsest.size(); ++corner) {
+                const auto at = [&](std::size_t own) { return sheet.positions[coarsest[corner - corner % 3 + own]]; };
+                area += (at(1) - at(0)).cross(at(2) - at(0)).z() / 6 * asHeights.positions[coarsest[corner]].y();
+            }
+            EXPECT_NEAR(area, 0.01F * std::numbers::pi_v<float>, 0.01F) << cells;
+        }
+    }
+}
+
 TEST(GeneratedLod, FlatShadingWithoutNormalsKeepsEachFaceItsOwn) {
     // Two sheets at right angles, with no vertex shared between triangles.
     SubmeshData roof{.flatShaded = true};
