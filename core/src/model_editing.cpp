@@ -1,7 +1,11 @@
 #include <sinew/core/model_editing.hpp>
 
+#include "surface/morph_offsets.hpp"
 #include "surface/normals.hpp"
+#include "surface/shading.hpp"
 #include "validate_common.hpp"
+
+#include <core/rest_mirrors.hpp>
 
 #include <algorithm>
 
@@ -49,6 +53,54 @@ void scaleSubmesh(SubmeshData& submesh, float factor) {
     }
 }
 
+/// What grows when shading is made.
+std::uint64_t shadedBytes(const SubmeshData& submesh) {
+    std::uint64_t entries = submesh.positions.size();
+    for (const MorphTargetData& target : submesh.morphTargets) {
+        entries += target.vertices.size();
+    }
+    return entries * bytesPerOffset;
+}
+
+/// Replaces each wanted submesh by what shade(submesh, mirrored, budget) gives, or none if any of that fails.
+template <typename Wanted, typename Shade>
+Result<void> replaceSubmeshes(ModelData& data, const Limits& limits, const Wanted& wanted, const Shade& shade) {
+    return catchOutOfMemory(data.file, [&]() -> Result<void> {
+        SINEW_TRY(validate(data, limits));
+        const RestMirrors mirrors{data};
+        ByteBudget budget{limits};
+        std::vector<std::pair<SubmeshData*, SubmeshData>> made;
+        for (MeshData& mesh : data.meshes) {
+            for (SubmeshData& submesh : mesh.submeshes) {
+                if (!wanted(submesh)) {
+                    continue;
+                }
+                Result<SubmeshData> shaded = shade(submesh, mirrors.mirror(mesh, submesh), budget);
+                const Result<void> spent = shaded ? budget.spend(shadedBytes(*shaded)) : Result<void>{shaded.error()};
+                SINEW_TRY(
+                    within(spent, filePrefix(mesh.file.empty() ? data.file : mesh.file), "mesh \"", mesh.name, "\""));
+                made.emplace_back(&submesh, std::move(*shaded));
+            }
+        }
+        for (auto& [submesh, shaded] : made) {
+            *submesh = std::move(shaded);
+        }
+        return {};
+    });
+}
+
+Result<SubmeshData> withTangents(const SubmeshData& submesh, bool mirrored, ByteBudget budget) {
+    Result<ShadedSubmesh> shaded = completeShading(submesh, {.mirrored = mirrored}, budget);
+    SINEW_TRY(shaded);
+    if (shaded->firstCopies.empty()) {
+        return std::move(*shaded->changed);
+    }
+    if (!submesh.springs.empty() || !submesh.collapses.empty()) {
+        return submesh;
+    }
+    return withCopiesLast(*shaded->changed, shaded->firstCopies);
+}
+
 } // namespace
 
 Result<MorphId> addMorphTarget(ModelData& data, MeshId mesh, const MeshData& shape, const std::string& name) {
@@ -89,8 +141,22 @@ Result<MorphId> addMorphTarget(ModelData& data, MeshId mesh, const MeshData& sha
 Result<void> generateNormals(SubmeshData& submesh, const Limits& limits) {
     return catchOutOfMemory({}, [&]() -> Result<void> {
         SINEW_TRY(validateShape(submesh));
-        return addNormals(submesh, ByteBudget{limits});
+        return addNormals(submesh, false, ByteBudget{limits});
     });
+}
+
+Result<void> generateNormals(ModelData& data, const Limits& limits) {
+    const auto wanted = [](const SubmeshData& submesh) { return submesh.normals.empty(); };
+    return replaceSubmeshes(data, limits, wanted,
+                            [](SubmeshData submesh, bool mirrored, ByteBudget budget) -> Result<SubmeshData> {
+                                SINEW_TRY(addNormals(submesh, mirrored, budget));
+                                return submesh;
+                            });
+}
+
+Result<void> generateTangents(ModelData& data, const Limits& limits) {
+    const auto wanted = [](const SubmeshData& submesh) { return submesh.tangentUvSet && submesh.tangents.empty(); };
+    return replaceSubmeshes(data, limits, wanted, withTangents);
 }
 
 Result<void> scaleModel(ModelData& data, float factor) {

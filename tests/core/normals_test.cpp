@@ -81,6 +81,12 @@ TEST(GeneratedNormals, FaceOutwardsWhereTheRestPoseMirrors) {
             ModelData data = carriedByABone(cube);
             data.meshes[0].skin = skinned ? 0 : -1;
             data.bones[0].rest.scale = {-1, 1, 1};
+            ModelData smoothed = data;
+            ASSERT_TRUE(succeeds(generateNormals(smoothed)));
+            for (const DrawnTriangle& triangle : drawnTriangles(baked(smoothed))) {
+                EXPECT_GT(triangle[0].normal.dot(triangle[0].position.normalized()), 0.5F);
+                EXPECT_LT(triangle[0].normal.dot(frontOf(triangle)), 0.99F);
+            }
             for (const auto& core : {baked(data), baked(baked(data)->toData())}) {
                 for (const DrawnTriangle& triangle : drawnTriangles(core)) {
                     EXPECT_GT(frontOf(triangle).dot(centreOf(triangle)), 0.5F);

@@ -27,6 +27,45 @@ TEST(HeapExhaustion, ExtendingCookingAndUnbaking) {
     expectCleanWhenHeapRunsOut([&] { return Pose::create(*core); });
 }
 
+TEST(HeapExhaustion, MakingNormalsAndTangents) {
+    SubmeshData sheet = mirroredSheet(2);
+    sheet.normals.clear();
+    sheet.tangentUvSet = 0;
+    const ModelData original = carriedByABone(sheet);
+    for (const bool tangents : {false, true}) {
+        for (std::size_t successes = 0;; ++successes) {
+            ModelData data = original;
+            failHeapAfter(successes, true);
+            const Result<void> result = tangents ? generateTangents(data) : generateNormals(data);
+            const bool refused = restoreHeap();
+            ASSERT_EQ(data.meshes[0].submeshes[0].normals.empty(), refused);
+            if (!refused) {
+                break;
+            }
+            ASSERT_TRUE(!result && result.error().code == ErrorCode::OutOfMemory) << successes;
+        }
+    }
+}
+
+TEST(HeapExhaustion, PassingAnErrorOn) {
+    const Error cause{ErrorCode::NotFound, "a message that is too long to be stored without the heap"};
+    Result<int> named = cause;
+    const auto copy = [&]() -> Result<void> {
+        SINEW_TRY(named);
+        return {};
+    };
+    const auto take = [&]() -> Result<void> {
+        SINEW_TRY(std::move(named));
+        return {};
+    };
+    failHeapAfter(0, true);
+    const Result<void> copied = copy();
+    const Result<void> taken = take();
+    restoreHeap();
+    EXPECT_EQ(copied.error().code, ErrorCode::OutOfMemory);
+    EXPECT_EQ(taken.error().message, cause.message);
+}
+
 TEST(HeapExhaustion, Scenes) {
     const SceneData scene{.library = {.meshes = {{.submeshes = {flatShadedCube()}}}},
                           .assets = {{.files = {"a file name that needs the heap"}, .model = baked(annotatedModel())}},

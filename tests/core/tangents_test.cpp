@@ -14,7 +14,9 @@ namespace {
 const BakeOptions withTangents{.tangentUvSet = 0};
 
 SubmeshData afterBaking(const SubmeshData& submesh) {
-    return baked(carriedByABone(submesh), withTangents)->toData().meshes[0].submeshes[0];
+    ModelData data = baked(carriedByABone(submesh), withTangents)->toData();
+    EXPECT_TRUE(succeeds(generateTangents(data)));
+    return data.meshes[0].submeshes[0];
 }
 
 /// v rises along y, so cross(normal, tangent) * w has to point along -y on both halves.
@@ -34,6 +36,59 @@ TEST(GeneratedTangents, AMirroredSeamIsSplitAndNothingElse) {
     expectMirroredTangents(core);
     expectMirroredTangents(baked(core->toData()));
     EXPECT_EQ(afterBaking(squareSheet(4)).positions.size(), 25U);
+}
+
+TEST(GeneratedTangents, ToDataGivesTheSourcesOwnVertices) {
+    const ModelData source = carriedByABone(mirroredSheet(2));
+    const auto core = baked(source, withTangents);
+    ModelData back = core->toData();
+    EXPECT_EQ(back.meshes[0].submeshes[0].positions, mirroredSheet(2).positions);
+    EXPECT_EQ(back.meshes[0].submeshes[0].indices, mirroredSheet(2).indices);
+
+    const Model before{core};
+    std::vector<std::byte> snapshot(before.snapshotSize());
+    before.saveSnapshot(snapshot).value();
+    Model after{baked(back)};
+    EXPECT_TRUE(succeeds(after.restoreSnapshot(snapshot)));
+    EXPECT_TRUE(succeeds(addMorphTarget(back, MeshId{0}, source.meshes[0], "same")));
+}
+
+TEST(GeneratedTangents, OnPlainDataAreThoseThatTheBakerMakes) {
+    Random random{4};
+    for (int round = 0; round < 6; ++round) {
+        SCOPED_TRACE(round);
+        SubmeshData sheet = mirroredSheet(4);
+        sheet.morphTargets = {targetOf(sheet, 0, [&](const Vector3&) { return random.point(0.05F); })};
+        sheet.normals.resize(round % 3 == 0 ? 25 : 0);
+        sheet.flatShaded = round % 3 == 1;
+        sheet.tangentUvSet = 0;
+        ModelData data = carriedByABone(sheet, 0.7F);
+        data.bones[0].rest.scale.x() = round < 3 ? 1.0F : -1.0F;
+        const auto core = baked(data);
+        const std::vector<DrawnTriangle> expected = drawnTriangles(core);
+        for (ModelData form : {data, core->toData()}) {
+            ASSERT_TRUE(succeeds(generateTangents(form)));
+            EXPECT_EQ(form.meshes[0].submeshes[0].tangents.size(), core->mesh({}).submesh(0).vertexCount());
+            const std::vector<DrawnTriangle> actual = drawnTriangles(baked(form));
+            for (std::size_t corner = 0; corner < 3 * expected.size(); ++corner) {
+                const DrawnVertex& wanted = expected[corner / 3][corner % 3];
+                ASSERT_TRUE(isNear(actual.at(corner / 3)[corner % 3].normal, wanted.normal));
+                ASSERT_LT((actual[corner / 3][corner % 3].tangent - wanted.tangent).norm(), 1e-5F);
+            }
+        }
+    }
+}
+
+TEST(GeneratedTangents, RefuseBadDataAndLeaveItAlone) {
+    SubmeshData sheet = mirroredSheet(2);
+    sheet.tangentUvSet = 0;
+    ModelData data = carriedByABone(sheet);
+    data.meshes.push_back({.name = "second", .submeshes = {sheet}});
+    EXPECT_TRUE(failsWith(generateTangents(data, {.maxDataBytes = 500}), ErrorCode::LimitExceeded,
+                          {"second", "--max-data-bytes"}));
+    data.meshes[1].submeshes[0].indices[0] = 99;
+    EXPECT_TRUE(failsWith(generateTangents(data), ErrorCode::InvalidAsset, {"second", "99"}));
+    EXPECT_TRUE(data.meshes[0].submeshes[0].tangents.empty());
 }
 
 TEST(GeneratedTangents, CornersCountByTheirAngleAndNotTheirAreaOrScale) {
@@ -98,7 +153,9 @@ TEST(GeneratedTangents, CopiesCarryAllThatTheirVertexDoes) {
     data.morphs = {{"lift", 1.0F}};
     data.meshes = {{.skin = 0, .submeshes = {sheet}}};
     const auto core = baked(data, withTangents);
-    const SubmeshData back = core->toData().meshes[0].submeshes[0];
+    ModelData split = core->toData();
+    ASSERT_TRUE(succeeds(generateTangents(split)));
+    const SubmeshData& back = split.meshes[0].submeshes[0];
     ASSERT_EQ(back.positions.size(), 12U);
     EXPECT_TRUE(std::equal(sheet.positions.begin(), sheet.positions.end(), back.positions.begin()));
     for (std::size_t vertex = 0; vertex < 12; ++vertex) {
@@ -215,6 +272,58 @@ TEST(MorphTangents, GeneratedOnesAreThoseOfTheMorphedShape) {
                       1e-4F);
         }
     }
+}
+
+/// A sheet without normals under linear morphs stays flat, so its triangles tell what its shading has to be.
+void expectShadingOfThePlane(const std::vector<Eigen::Matrix3f>& shapes, float weight) {
+    SubmeshData sheet = squareSheet(2);
+    sheet.normals.clear();
+    for (const Eigen::Matrix3f& shape : shapes) {
+        const auto morph = static_cast<std::uint32_t>(sheet.morphTargets.size());
+        sheet.morphTargets.push_back(
+            targetOf(sheet, morph, [&](const Vector3& at) -> Vector3 { return shape * at - at; }));
+    }
+    const std::vector<DrawnTriangle> triangles = drawnTriangles(baked(carriedByABone(sheet, weight), withTangents));
+    const Vector3 alongU = (triangles[0][1].position - triangles[0][0].position).normalized();
+    for (const DrawnTriangle& triangle : triangles) {
+        for (const DrawnVertex& corner : triangle) {
+            ASSERT_TRUE(isNear(corner.normal, frontOf(triangle), 1e-4F)) << "at weight " << weight;
+            ASSERT_TRUE(isNear(Vector3{corner.tangent.head<3>()}, alongU, 1e-4F)) << "at weight " << weight;
+        }
+    }
+}
+
+Eigen::Matrix3f slope(float alongX, float alongY) {
+    Eigen::Matrix3f shape = Eigen::Matrix3f::Identity();
+    shape.row(2) << alongX, alongY, 1;
+    return shape;
+}
+
+TEST(MorphShading, ADisplacementInOneDirectionIsRightAtEveryWeight) {
+    for (const float weight : {-1.0F, 0.25F, 0.5F, 1.0F, 2.0F}) {
+        expectShadingOfThePlane({slope(2, 0)}, weight);
+        expectShadingOfThePlane({slope(4, -3)}, weight);
+        expectShadingOfThePlane({slope(2, 0), slope(-1, 3), slope(0.1F, 0)}, weight);
+    }
+}
+
+TEST(MorphShading, ATurnIsRightAtEveryWeightWhetherOrNotItGrows) {
+    for (const float degrees : {60.0F, 90.0F, 170.0F}) {
+        for (const float weight : {0.25F, 0.4F, 0.75F, 1.0F}) {
+            for (const float scale : {0.5F, 1.0F, 3.0F}) {
+                expectShadingOfThePlane({scale * turn(degrees, Vector3::UnitY()).matrix()}, weight);
+            }
+        }
+    }
+    for (const float weight : {0.25F, 0.75F, 1.0F}) {
+        expectShadingOfThePlane({turn(180, Vector3::UnitY()).matrix()}, weight);
+    }
+}
+
+TEST(MorphShading, MorphsThatShrinkOrGrowASurfaceDoNotReverseIt) {
+    expectShadingOfThePlane({Vector3{0.3F, 1, 1}.asDiagonal(), Vector3{1, 0.3F, 1}.asDiagonal()}, 1.0F);
+    expectShadingOfThePlane({1.8F * Eigen::Matrix3f::Identity()}, -1.0F);
+    expectShadingOfThePlane({Eigen::Matrix3f::Zero()}, 0.5F);
 }
 
 /// A square with tangents of its own, which a morph turns.

@@ -192,13 +192,6 @@ Result<std::shared_ptr<const BakedMesh>> viewMesh(Storage storage, Storage annex
 /// The first joint of one skin that uses each palette slot.
 using JointOfSlot = std::unordered_map<std::uint32_t, std::uint32_t>;
 
-/// Whether toMeshData() joins the submesh's copies again, and leaves its shading to the next bake. Plain data cannot
-/// say that copies move or collapse as one.
-inline bool comesBackWhole(const SubmeshLayout& submesh) {
-    return submesh.flatShaded ||
-           (!submesh.firstCopies.empty() && (!submesh.springs.empty() || !submesh.collapses.empty()));
-}
-
 MeshData toMeshData(const BakedMesh& mesh, const JointOfSlot& joints);
 
 } // namespace sinew::detail

@@ -130,10 +130,10 @@ SubmeshData toSubmeshData(const BakedSubmesh& submesh, const JointOfSlot& joints
         data.tangents.clear();
         data.tangentUvSet = submesh.tangentUvSet;
     }
-    if (submesh.firstCopies.empty()) {
-        return data;
+    if (!submesh.firstCopies.empty()) {
+        return joinCopies(data, submesh.firstCopies);
     }
-    return comesBackWhole(submesh) ? joinCopies(data, submesh.firstCopies) : withCopiesLast(data, submesh.firstCopies);
+    return data;
 }
 
 } // namespace

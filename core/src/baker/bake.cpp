@@ -188,14 +188,14 @@ private:
         auto next = inherit(&BakedModel::meshes, data_.meshes.size());
         SINEW_TRY(next);
         std::size_t vertices = 0;
+        const RestMirrors mirrors{data_};
         for (const MeshData& mesh : data_.meshes) {
             const std::string place = placeOf("mesh", mesh);
             MeshBinding binding;
             binding.rigidSlot = hasRigidVertices(mesh) ? palette_.findOrAppend(mesh.bone, Matrix3x4::Identity()) : 0;
             binding.skinSlots = mesh.skin < 0 ? std::span<const std::uint32_t>{} : skinSlots_[mesh.skin];
             binding.inverseBinds = palette_.inverseBinds;
-            binding.slotBones = palette_.bones;
-            binding.restBones = restBones_;
+            binding.mirrors = &mirrors;
             const Result<MeshBytes> bytes = bakeMesh(mesh, binding, options_.tangentUvSet, budget_);
             if (!bytes) {
                 return prefixed(place, bytes.error());

@@ -44,21 +44,6 @@ std::vector<SlotBox> measure(const MeshData& mesh, const std::vector<SlotWeights
     return boxes;
 }
 
-/// Whether the rest pose mirrors most of the submesh.
-bool restsMirrored(const SlotWeights& weights, std::size_t vertices, const MeshBinding& binding) {
-    double side = 0.0;
-    for (std::size_t vertex = 0; vertex < vertices; ++vertex) {
-        const std::span<const std::uint32_t> slots = weights.slots(vertex);
-        for (std::size_t index = 0; index < slots.size(); ++index) {
-            const std::int32_t bone = binding.slotBones[slots[index]];
-            const bool mirrors =
-                (bone >= 0 && isMirror(binding.restBones[bone])) != isMirror(binding.inverseBinds[slots[index]]);
-            side += (mirrors ? -1.0 : 1.0) * weights.weight(vertex, index);
-        }
-    }
-    return side < 0.0;
-}
-
 std::vector<std::byte> writeAnnex(const MeshData& mesh, const std::vector<SubmeshAnnex>& parts) {
     if (mesh.geometryName.empty() && mesh.extras.empty() && std::ranges::all_of(parts, &SubmeshAnnex::empty)) {
         return {};
@@ -112,7 +97,8 @@ Result<MeshBytes> bakeMesh(const MeshData& mesh, const MeshBinding& binding, std
     std::vector<SubmeshAnnex> annexes;
     for (std::size_t index = 0; index < weights.size(); ++index) {
         const SubmeshData& source = mesh.submeshes[index];
-        const bool mirrored = source.normals.empty() && restsMirrored(weights[index], source.positions.size(), binding);
+        const bool mirrored =
+            (source.normals.empty() || !source.lodIndices.empty()) && binding.mirrors->mirror(mesh, source);
         const Result<ShadedSubmesh> shaded = completeShading(source, {tangentUvSet, mirrored}, budget);
         SINEW_TRY(shaded);
         if (!shaded->firstCopies.empty()) {

@@ -3,6 +3,8 @@
 #include "baked/mesh.hpp"
 #include "byte_budget.hpp"
 
+#include <core/rest_mirrors.hpp>
+
 namespace sinew::detail {
 
 /// How one mesh's vertices reach the palette.
@@ -10,8 +12,7 @@ struct MeshBinding {
     std::span<const std::uint32_t> skinSlots; // by joint
     std::uint32_t rigidSlot = 0;              // for vertices without influences
     std::span<const Matrix3x4> inverseBinds;  // by slot
-    std::span<const std::int32_t> slotBones;
-    std::span<const Matrix3x4> restBones; // in model space
+    const RestMirrors* mirrors = nullptr;
 };
 
 /// Whether some vertex has no influence with any weight.

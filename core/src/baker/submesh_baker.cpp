@@ -148,8 +148,6 @@ public:
             .visit(writer);
     }
 
-    [[nodiscard]] std::span<const CollapseStep> collapses() const { return collapses_; }
-
     /// Those parts of it that depend on the baked order.
     SubmeshAnnex takeAnnex() {
         SubmeshAnnex annex{.morphTangents = std::move(morphTangents_),
@@ -328,11 +326,8 @@ SubmeshAnnex bakeSubmesh(const SubmeshData& source, const ShadedSubmesh& shaded,
     annex.sourceCollapses = static_cast<std::uint32_t>(shaded.firstCopies.empty() ? 0 : source.collapses.size());
     annex.flatShaded = isFlatShaded(source);
     annex.extras = source.extras;
-    if (shaded.tangentUvSet && !source.positions.empty() &&
-        comesBackWhole({.collapses = baker.collapses(),
-                        .springs = source.springs,
-                        .firstCopies = shaded.firstCopies,
-                        .flatShaded = annex.flatShaded})) {
+    // toData() joins copies again and leaves flat normals out, so it cannot give these tangents.
+    if (shaded.tangentUvSet && !source.positions.empty() && (annex.flatShaded || !shaded.firstCopies.empty())) {
         annex.tangentUvSet =
             static_cast<std::int32_t>(std::min<std::size_t>(*shaded.tangentUvSet, source.uvSets.size()));
     }

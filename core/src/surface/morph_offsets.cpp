@@ -4,6 +4,22 @@
 
 namespace sinew::detail {
 
+Wide offsetThrough(const Wide& rest, const Wide& halfway, const Wide& full) {
+    // The direction halfway is rest + length * full, so the length is the ratio of halfway's parts along the two.
+    const double cosine = wideDot(rest, full);
+    const double alongRest = wideDot(halfway, rest) - cosine * wideDot(halfway, full);
+    const double alongFull = wideDot(halfway, full) - cosine * wideDot(halfway, rest);
+    if (rest == Wide::Zero() || cosine * cosine > 1.0 - 1e-10 || std::max(alongRest, alongFull) <= 0.0) {
+        return full - rest;
+    }
+    // A small turn gains little from a length other than 1, and morphs that each shorten a normal could together
+    // reverse it. So the bounds close in as the turn shrinks.
+    const double slack = 1.0 + wideLength(full - rest);
+    const double longest = slack * slack * slack;
+    const double length = alongRest > 0.0 ? alongFull / alongRest : longest;
+    return std::clamp(length, 1.0 / (slack * slack), longest) * full - rest;
+}
+
 void DirectionOffsets::add(std::uint32_t vertex, const Wide& offset) {
     if (offset.cwiseAbs().maxCoeff() > 2e-6) {
         offsets_.emplace_back(vertex, offset.cast<float>());
@@ -89,16 +105,16 @@ Wide MorphedSurface::offset(OffsetList list, std::uint32_t vertex) const {
     return listed ? Wide{offsetAt(*target_, list, entry).cast<double>()} : Wide::Zero();
 }
 
-WideTriangle MorphedSurface::corners(std::size_t triangle) const {
+WideTriangle MorphedSurface::corners(std::size_t triangle, double weight) const {
     WideTriangle places = restTriangle(data_, data_.indices, triangle);
     for (std::size_t corner = 0; corner < 3; ++corner) {
-        places[corner] += offset(&MorphTargetData::positions, data_.indices[3 * triangle + corner]);
+        places[corner] += weight * offset(&MorphTargetData::positions, data_.indices[3 * triangle + corner]);
     }
     return places;
 }
 
-Wide MorphedSurface::normal(std::uint32_t vertex) const {
-    return unitOrZero(data_.normals[vertex].cast<double>() + offset(&MorphTargetData::normals, vertex));
+Wide MorphedSurface::normal(std::uint32_t vertex, double weight) const {
+    return unitOrZero(data_.normals[vertex].cast<double>() + weight * offset(&MorphTargetData::normals, vertex));
 }
 
 } // namespace sinew::detail

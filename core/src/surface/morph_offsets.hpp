@@ -29,7 +29,17 @@ inline bool changesVertex(const MorphTargetData& target, std::size_t entry) {
            offsetAt(target, &MorphTargetData::tangents, entry) != Vector3::Zero();
 }
 
-/// How unit vectors change, by vertex.
+/// What to add to the unit vector `rest` so that it points along the unit vector `full` at weight 1, and as nearly as
+/// it can along `halfway` at weight 0.5.
+Wide offsetThrough(const Wide& rest, const Wide& halfway, const Wide& full);
+
+/// A sum over the morphed surface, at the two weights that offsetThrough() needs.
+struct MorphedSum {
+    Wide halfway;
+    Wide full;
+};
+
+/// How directions change, by vertex.
 class DirectionOffsets {
 public:
     /// Each vertex at most once. A change that is only rounding is left out.
@@ -59,7 +69,7 @@ private:
 
 WideTriangle restTriangle(const SubmeshData& data, std::span<const std::uint32_t> indices, std::size_t triangle);
 
-/// A submesh under one target at a time, at weight 1.
+/// A submesh under one target at a time.
 class MorphedSurface {
 public:
     MorphedSurface(const SubmeshData& data, ByteBudget budget);
@@ -70,9 +80,9 @@ public:
 
     /// Those with a corner that the target changes.
     [[nodiscard]] std::span<const std::uint32_t> triangles() const { return triangles_.items(); }
-    [[nodiscard]] WideTriangle corners(std::size_t triangle) const;
+    [[nodiscard]] WideTriangle corners(std::size_t triangle, double weight) const;
     /// Of unit length, or zero. The submesh must have normals.
-    [[nodiscard]] Wide normal(std::uint32_t vertex) const;
+    [[nodiscard]] Wide normal(std::uint32_t vertex, double weight) const;
 
 private:
     [[nodiscard]] Wide offset(OffsetList list, std::uint32_t vertex) const;

@@ -3,6 +3,8 @@
 #include "cooked/checksum.hpp"
 #include "surface/morph_offsets.hpp"
 
+#include <algorithm>
+
 namespace sinew::detail {
 namespace {
 
@@ -23,7 +25,7 @@ Result<std::vector<MorphTargetData>> targetsWithNormals(const SubmeshData& data,
     std::vector<MorphTargetData> targets;
     MorphedSurface surface{data, budget};
     IndexSet turned{sums.size()};
-    std::vector<Wide> morphedSums(sums.size());
+    std::vector<MorphedSum> morphedSums(sums.size());
     for (const MorphTargetData& target : data.morphTargets) {
         if (data.normals.empty() && !data.flatShaded && !target.normals.empty()) {
             targets.push_back(target);
@@ -33,22 +35,37 @@ Result<std::vector<MorphTargetData>> targetsWithNormals(const SubmeshData& data,
         SINEW_TRY(surface.select(moves));
         turned.clear();
         for (const std::size_t triangle : surface.triangles()) {
-            const Wide change =
-                areaNormal(surface.corners(triangle)) - areaNormal(restTriangle(data, data.indices, triangle));
+            const Wide rest = areaNormal(restTriangle(data, data.indices, triangle));
+            const Wide halfway = areaNormal(surface.corners(triangle, 0.5));
+            const Wide full = areaNormal(surface.corners(triangle, 1.0));
             for (const std::uint32_t vertex : std::span{data.indices}.subspan(3 * triangle, 3)) {
-                morphedSums[vertex] = (turned.insert(vertex) ? sums[vertex] : morphedSums[vertex]) + change;
+                if (turned.insert(vertex)) {
+                    morphedSums[vertex] = {sums[vertex], sums[vertex]};
+                }
+                morphedSums[vertex].halfway += halfway - rest;
+                morphedSums[vertex].full += full - rest;
             }
         }
         DirectionOffsets offsets;
         for (const std::uint32_t vertex : turned.items()) {
             // Where the target shrinks the triangles to nothing, the normal stays.
-            const Wide normal = unitOrZero(morphedSums[vertex], 1e-9 * wideLength(sums[vertex]));
-            offsets.add(vertex, normal == Wide::Zero() ? normal : Wide{normal - unitOrZero(sums[vertex])});
+            const auto& [halfway, full] = morphedSums[vertex];
+            if (const Wide normal = unitOrZero(full, 1e-9 * wideLength(sums[vertex])); normal != Wide::Zero()) {
+                offsets.add(vertex, offsetThrough(unitOrZero(sums[vertex]), halfway, normal));
+            }
         }
         targets.push_back(std::move(offsets).mergedInto(moves, &MorphTargetData::normals));
         SINEW_TRY(budget.spend(targets.back().vertices.size() * bytesPerOffset));
     }
     return targets;
+}
+
+void turnNormalsRound(SubmeshData& data) {
+    const auto negate = [](Vector3& normal) { normal = Vector3::Zero() - normal; };
+    std::ranges::for_each(data.normals, negate);
+    for (MorphTargetData& target : data.morphTargets) {
+        std::ranges::for_each(target.normals, negate);
+    }
 }
 
 /// A triangle's direction to within about 0.01 degrees, which hides the rounding in a flat face; 0 if it has no area.
@@ -63,7 +80,7 @@ std::uint64_t facingOf(const WideTriangle& triangle) {
 
 } // namespace
 
-Result<void> addNormals(SubmeshData& data, ByteBudget budget) {
+Result<void> addNormals(SubmeshData& data, bool mirrored, ByteBudget budget) {
     const std::vector<Wide> sums = sumAreaNormals(data);
     std::vector<Vector3> normals;
     normals.reserve(sums.size());
@@ -77,6 +94,9 @@ Result<void> addNormals(SubmeshData& data, ByteBudget budget) {
     }
     data.normals = std::move(normals);
     data.flatShaded = false;
+    if (mirrored) {
+        turnNormalsRound(data);
+    }
     return {};
 }
 
@@ -91,7 +111,7 @@ Result<std::vector<CornerLabel>> labelCreases(const SubmeshData& data, ByteBudge
     for (std::uint64_t target = 0; target < data.morphTargets.size(); ++target) {
         SINEW_TRY(surface.select(data.morphTargets[target]));
         for (const std::uint32_t triangle : surface.triangles()) {
-            if (const std::uint64_t facing = facingOf(surface.corners(triangle)); facing != atRest[triangle]) {
+            if (const std::uint64_t facing = facingOf(surface.corners(triangle, 1.0)); facing != atRest[triangle]) {
                 const std::array words{ofTriangles[triangle], target, facing};
                 ofTriangles[triangle] = xxh64(std::as_bytes(std::span{words}));
             }

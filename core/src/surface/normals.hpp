@@ -4,8 +4,8 @@
 
 namespace sinew::detail {
 
-/// generateNormals() of a valid submesh. On failure nothing changes.
-Result<void> addNormals(SubmeshData& data, ByteBudget budget);
+/// generateNormals() of a valid submesh. With `mirrored` they point the other way. On failure nothing changes.
+Result<void> addNormals(SubmeshData& data, bool mirrored, ByteBudget budget);
 
 /// Triangles get one label if they face the same way, at rest and under every morph target.
 Result<std::vector<CornerLabel>> labelCreases(const SubmeshData& data, ByteBudget budget);

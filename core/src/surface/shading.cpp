@@ -77,14 +77,6 @@ private:
     std::vector<std::uint32_t> origins_;
 };
 
-void turnNormalsRound(SubmeshData& data) {
-    const auto negate = [](Vector3& normal) { normal = Vector3::Zero() - normal; };
-    std::ranges::for_each(data.normals, negate);
-    for (MorphTargetData& target : data.morphTargets) {
-        std::ranges::for_each(target.normals, negate);
-    }
-}
-
 } // namespace
 
 Result<ShadedSubmesh> completeShading(const SubmeshData& source, const ShadingOptions& options, ByteBudget budget) {
@@ -103,10 +95,7 @@ Result<ShadedSubmesh> completeShading(const SubmeshData& source, const ShadingOp
     Result<SubmeshData> copied = applySplit(source, split, budget);
     SINEW_TRY(copied);
     SubmeshData& data = shaded.changed.emplace(std::move(*copied));
-    SINEW_TRY(data.normals.empty() ? addNormals(data, budget) : Result<void>{});
-    if (source.normals.empty() && options.mirrored) {
-        turnNormalsRound(data);
-    }
+    SINEW_TRY(data.normals.empty() ? addNormals(data, options.mirrored, budget) : Result<void>{});
     if (shaded.tangentUvSet) {
         const Result<std::vector<std::uint32_t>> seams = addTangents(data, *shaded.tangentUvSet, budget);
         SINEW_TRY(seams);

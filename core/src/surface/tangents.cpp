@@ -68,23 +68,23 @@ public:
         for (const std::uint32_t group : changed_.items()) {
             SINEW_TRY(budget_.spend(members_[group].size() * bytesPerOffset));
             for (const std::uint32_t vertex : members_[group]) {
-                const Wide normal = surface_.normal(vertex);
+                const Wide normal = surface_.normal(vertex, 1.0);
                 const Wide before = restTangent(data_, vertex);
-                const Wide after = tangentOf(sums_[group], normal);
-                offsets.add(
-                    vertex,
-                    (after != Wide::Zero() ? after : turnWithNormal(before, restNormal(data_, vertex), normal)) -
-                        before);
+                const Wide halfway = tangentOf(sums_[group].halfway, surface_.normal(vertex, 0.5));
+                const Wide after = tangentOf(sums_[group].full, normal);
+                offsets.add(vertex, after != Wide::Zero()
+                                        ? offsetThrough(unitOrZero(before), halfway, after)
+                                        : Wide{turnWithNormal(before, restNormal(data_, vertex), normal) - before});
             }
         }
         return std::move(offsets).mergedInto(target, &MorphTargetData::tangents);
     }
 
 private:
-    Wide& sumAt(std::uint32_t vertex) {
+    MorphedSum& sumAt(std::uint32_t vertex) {
         const std::uint32_t group = groupOfVertex_[vertex];
         if (changed_.insert(group)) {
-            sums_[group] = groups_[group].sum;
+            sums_[group] = {groups_[group].sum, groups_[group].sum};
         }
         return sums_[group];
     }
@@ -92,12 +92,17 @@ private:
     void replaceCorners(std::size_t triangle) {
         const std::uint32_t* vertices = &data_.indices[3 * triangle];
         const WideTriangle before = restTriangle(data_, data_.indices, triangle);
-        const WideTriangle after = surface_.corners(triangle);
+        const WideTriangle halfway = surface_.corners(triangle, 0.5);
+        const WideTriangle after = surface_.corners(triangle, 1.0);
         const Wide alongBefore = mapping_.alongU(vertices, before);
+        const Wide alongHalfway = mapping_.alongU(vertices, halfway);
         const Wide alongAfter = mapping_.alongU(vertices, after);
         for (std::size_t corner = 0; corner < 3; ++corner) {
-            sumAt(vertices[corner]) += cornerTangent(alongAfter, after, corner, surface_.normal(vertices[corner])) -
-                                       cornerTangent(alongBefore, before, corner, restNormal(data_, vertices[corner]));
+            const std::uint32_t vertex = vertices[corner];
+            const Wide old = cornerTangent(alongBefore, before, corner, restNormal(data_, vertex));
+            MorphedSum& sum = sumAt(vertex);
+            sum.halfway += cornerTangent(alongHalfway, halfway, corner, surface_.normal(vertex, 0.5)) - old;
+            sum.full += cornerTangent(alongAfter, after, corner, surface_.normal(vertex, 1.0)) - old;
         }
     }
 
@@ -109,7 +114,7 @@ private:
     MorphedSurface surface_;
     ByteBudget budget_;
     IndexSet changed_;
-    std::vector<Wide> sums_; // by group; only those that are changed mean anything
+    std::vector<MorphedSum> sums_; // by group; only those that are changed mean anything
 };
 
 } // namespace

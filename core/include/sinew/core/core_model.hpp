@@ -74,10 +74,10 @@ public:
     [[nodiscard]] std::string_view extras(AnimationId id) const noexcept;
     [[nodiscard]] std::string_view extras(MaterialId id) const noexcept;
 
-    /// Plain data again: meshes exactly and in their original vertex order, clips as they were baked. Smooth normals
-    /// and tangents that the baker made come too, with the copies of split vertices after the others. A submesh that
-    /// is flat-shaded, or is split and has springs or collapses, comes back whole instead: its `flatShaded` and
-    /// `tangentUvSet` tell the next bake what to make again.
+    /// Plain data again: meshes exactly, with their original vertices in their original order, and clips as they were
+    /// baked. Smooth normals and tangents that the baker made come too, but a submesh that is flat-shaded or was split
+    /// at a seam has `flatShaded` or `tangentUvSet` in their place. These tell the next bake, or generateTangents(),
+    /// what to make again.
     [[nodiscard]] Result<ModelData> tryToData() const;
     /// The same, but where the heap runs out it throws std::bad_alloc, as copying a vector does.
     [[nodiscard]] ModelData toData() const;

@@ -12,11 +12,22 @@ namespace sinew {
 /// Only the vertices that differ are kept.
 SINEW_API Result<MorphId> addMorphTarget(ModelData& data, MeshId mesh, const MeshData& shape, const std::string& name);
 
-/// Gives each vertex the mean normal of its triangles, weighted by area, or zero if none uses it. Each morph target
-/// gets the normal offsets that make shading follow its shape; only if the submesh had neither normals nor `flatShaded`
-/// does a target keep its own. No vertex is split, so `flatShaded` is cleared. Fails if the positions, triangles or
-/// targets are invalid, or if the offsets would exceed `limits`.
+/// Gives smooth normals to every submesh that has none, flat-shaded ones too. Each vertex gets the mean normal of its
+/// triangles, weighted by area, or zero if none uses it; they point outwards even where the rest pose mirrors the mesh.
+/// Each morph target gets the normal offsets that make shading follow its shape, unless it has its own and the submesh
+/// is not `flatShaded`. No vertex is split, and `flatShaded` is cleared. Fails if `data` is invalid, or if the offsets
+/// would exceed `limits`.
+SINEW_API Result<void> generateNormals(ModelData& data, const Limits& limits = {});
+
+/// The same for one submesh, whose normals and their offsets are replaced if it has any. It knows no bones, so they
+/// point to the side from which the stored triangles are counter-clockwise: inwards, if the rest pose mirrors the mesh.
 SINEW_API Result<void> generateNormals(SubmeshData& submesh, const Limits& limits = {});
+
+/// Gives every submesh that has a `tangentUvSet` but no tangents those that the baker would, and its normals if it
+/// lacks them. The copies of split vertices come after the others. A submesh with springs or collapses is left as it is
+/// if it would be split, because only the baker can keep its copies together. Fails if `data` is invalid, or if the
+/// result would exceed `limits`.
+SINEW_API Result<void> generateTangents(ModelData& data, const Limits& limits = {});
 
 /// Multiplies every length by `factor`, which must be above 0: bones, skins, keys, vertices, morphs and springs.
 SINEW_API Result<void> scaleModel(ModelData& data, float factor);
