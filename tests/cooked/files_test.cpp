@@ -118,9 +118,12 @@ TEST_F(CookedFiles, TheFirstEncodingOfScenesLoadsAndHoldsATextureOnce) {
     EXPECT_THAT(must(loadImage(texture)).rgba, ElementsAre(200, 100, 50, 255));
 
     const Bytes again = must(encodeScene(scene, "a.sinew")).back().bytes;
-    const auto first = std::ranges::search(again, texture.bytes);
-    ASSERT_FALSE(first.empty());
-    EXPECT_TRUE(std::ranges::search(std::ranges::subrange(first.end(), again.end()), texture.bytes).empty());
+    const auto findFrom = [&](auto start) {
+        return std::search(start, again.end(), texture.bytes.begin(), texture.bytes.end());
+    };
+    const auto first = findFrom(again.begin());
+    ASSERT_NE(first, again.end());
+    EXPECT_EQ(findFrom(first + 1), again.end());
     files.add("a.sinew", again);
     expectCleanWhenHeapRunsOut(
         [&, name = std::filesystem::path{"a.sinew"}] { return loadSceneData(name, {.fileSystem = &files}); });

@@ -351,6 +351,13 @@ TEST_F(GltfImport, AClipWhoseBonesAreAllZUpIsConvertedDownTheChain) {
     EXPECT_TRUE(warned("its bones have other axes"));
 }
 
+TEST_F(GltfImport, AZUpClipThatNoArmatureTurnsIsStoodUpright) {
+    Sketch clips = walker(1, 1, true).with("/nodes/3/rotation", "null");
+    clips.set("/animations/0/samplers/4/output", clips.add<float>("VEC4", {0, 0, 0, 1}));
+    EXPECT_TRUE(near(footOf(load({clips.glb()})), {0, 0, 1}, 1e-4F));
+    EXPECT_TRUE(near(footOf(load({walker(1, 1).glb(), clips.glb()})), {0, 1, 0}, 1e-4F));
+}
+
 TEST_F(GltfImport, WhatAFurtherFileHoldsBesideItsClipsIsKeptOrNamed) {
     file.set("/asset/copyright", R"("Ann")").set("/nodes/2/extras", "1");
     Sketch clips = file.with("/asset/copyright", R"("Bob")").with("/asset/extras", R"({"licence": "CC-BY"})");

@@ -185,6 +185,12 @@ TEST(GltfRoundTrip, WhateverAFileHoldsIsKeptOrNamedInAWarning) {
     }
 }
 
+TEST(GltfRoundTrip, NumbersInExtrasKeepTheirDigits) {
+    const std::string extras = "[12345678901234567890123,-9007199254740993,1.0]";
+    const std::string text = R"({"asset": {"version": "2.0", "extras": )" + extras + "}}";
+    EXPECT_EQ(convert(text, {"a.sinew", "a.gltf"}).model.extras, extras);
+}
+
 TEST(GltfRoundTrip, AFileWithoutNormalsStaysFlatAndAModelWithoutThemStaysSmooth) {
     const Tree::json_pointer normals{primitive0 + "/attributes/NORMAL"};
     const Converted flat = convert(Sketch{}.glb(), {"a.sinew", "a.gltf"});

@@ -90,7 +90,7 @@ public:
             }
         }
         size_ = findSize();
-        turned_ = findTurned();
+        turned_ = standUpright() ? Turned::Wrappers : findTurned();
     }
 
     void fit(TrackData& track) const {
@@ -172,7 +172,7 @@ private:
             return 4 * count >= 3 * std::ssize(ratios);
         };
         const auto nearest = [&](std::initializer_list<double> sizes) {
-            return std::ranges::min(sizes, {}, [&](double size) { return std::abs(std::log(size) - median); });
+            return *std::ranges::min_element(sizes, {}, [&](double size) { return std::abs(std::log(size) - median); });
         };
         const double metric = nearest({unchanged, 1.0, 100.0, 0.01, 1000.0, 0.001});
         if (const double usual = nearest({metric, 0.0254, 1.0 / 0.0254}); mostAreNear(std::log(usual), sameRatio)) {
@@ -196,6 +196,33 @@ private:
         return std::atan2(offset.cross(wanted).norm(), offset.dot(wanted));
     }
 
+    [[nodiscard]] float restError(std::uint32_t bone, Turned turned) const {
+        const Quaternion rest{ofParent(bone, turned).rotation * from_[bone].rest.rotation};
+        return to_[matches_[bone]].rest.rotation.angularDistance(rest) + offsetError(bone, turned);
+    }
+
+    /// An exporter may leave a figure Z-up, with no wrapper to turn it. No pose lays a figure down by just a right
+    /// angle and leaves every limb at rest. True if it has turned the frames of the clips' file to make up for that.
+    bool standUpright() {
+        const auto allAgree = [&](const std::vector<std::uint32_t>& bones, Turned turned) {
+            return std::ranges::all_of(bones, [&](std::uint32_t bone) { return restError(bone, turned) < 0.01F; });
+        };
+        if (limbs_.size() < 3 || !allAgree(limbs_, Turned::None) || allAgree(roots_, Turned::None)) {
+            return false;
+        }
+        const std::vector<Frame> given = fromFrames_;
+        for (const float half : {std::numbers::sqrt2_v<float> / 2.0F, -std::numbers::sqrt2_v<float> / 2.0F}) {
+            for (Frame& frame : fromFrames_) {
+                frame.axes = Quaternion{std::abs(half), half, 0.0F, 0.0F} * frame.axes;
+            }
+            if (allAgree(roots_, Turned::Wrappers)) {
+                return true;
+            }
+            fromFrames_ = given;
+        }
+        return false;
+    }
+
     [[nodiscard]] Turned findTurned() const {
         const auto mean = [](const std::vector<std::uint32_t>& bones, const auto& errorOf) {
             return std::transform_reduce(bones.begin(), bones.end(), 0.0F, std::plus{}, errorOf) /
@@ -205,10 +232,7 @@ private:
             return mean(limbs_, [&](std::uint32_t bone) { return offsetError(bone, turned); });
         };
         const auto rootError = [&](Turned turned) {
-            return mean(roots_, [&](std::uint32_t bone) {
-                const Quaternion rest{ofParent(bone, turned).rotation * from_[bone].rest.rotation};
-                return to_[matches_[bone]].rest.rotation.angularDistance(rest) + offsetError(bone, turned);
-            });
+            return mean(roots_, [&](std::uint32_t bone) { return restError(bone, turned); });
         };
         // The same figure stands in both files, but its bones give their children's places in other axes.
         if (limbError(Turned::All) < 0.02F && limbError(Turned::None) > 0.1F) {

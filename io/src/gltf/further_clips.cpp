@@ -101,7 +101,7 @@ Bindings bindMorphs(const Import& first, const Import& further) {
 
 std::string quotedList(const std::vector<std::string_view>& names) {
     std::string list;
-    for (const std::string_view name : names) {
+    for (const std::string_view name : std::set<std::string_view>{names.begin(), names.end()}) {
         list += fmt::format("{}\"{}\"", list.empty() ? "" : ", ", excerpt(name));
     }
     return excerpt(list);
@@ -131,6 +131,7 @@ std::vector<std::string_view> rebind(Import& further, std::vector<Track> Animati
         }
     }
     std::vector<std::string_view> names;
+    names.reserve(unbound.size());
     for (const std::uint32_t part : unbound) {
         names.push_back(parts[part].name);
     }

@@ -52,7 +52,11 @@ public:
     bool boolean(bool value) override { return add({.number = value ? 1.0 : 0.0, .kind = Kind::Boolean}); }
     bool number_integer(std::int64_t value) override { return addNumber(value); }
     bool number_unsigned(std::uint64_t value) override { return addNumber(value); }
-    bool number_float(double value, const std::string& /*text*/) override { return addNumber(value); }
+    bool number_float(double value, const std::string& text) override {
+        // An integer beyond 64 bits comes here too. The text of other numbers has the locale's decimal point.
+        const bool keepsDigits = inExtras() && text.find_first_not_of("-0123456789") == std::string::npos;
+        return keepsDigits ? add({.number = value, .content = keep(text), .kind = Kind::Number}) : addNumber(value);
+    }
     bool string(std::string& text) override { return add({.content = keep(text), .kind = Kind::String}); }
     bool binary(binary_t& /*bytes*/) override { return false; }
     bool start_object(std::size_t /*size*/) override { return open(Kind::Object); }

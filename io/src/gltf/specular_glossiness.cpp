@@ -40,7 +40,7 @@ Metal toMetal(const Vector3& diffuse, const Vector3& specular) {
 }
 
 std::uint8_t toByte(float value) {
-    return static_cast<std::uint8_t>(std::clamp(value, 0.0F, 1.0F) * 255.0F + 0.5F);
+    return static_cast<std::uint8_t>(std::lrint(std::clamp(value, 0.0F, 1.0F) * 255.0F));
 }
 
 /// Between linear numbers and sRGB bytes, by table.
@@ -67,7 +67,7 @@ public:
     }
 
     [[nodiscard]] std::uint8_t encode(float value) const {
-        return encoded_[static_cast<std::size_t>(std::clamp(value, 0.0F, 1.0F) * 4095.0F + 0.5F)];
+        return encoded_[static_cast<std::size_t>(std::lrint(std::clamp(value, 0.0F, 1.0F) * 4095.0F))];
     }
 
 private:
