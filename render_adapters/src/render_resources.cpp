@@ -47,7 +47,7 @@ Result<TextureId> RenderResources::textureOf(PreparedModel& model, const Texture
         return TextureId{};
     }
     const auto index = static_cast<std::size_t>(binding->image);
-    const TextureId id = textures_.entryFor({model.hardware().core().images()[index], model.owner});
+    const TextureId id = textures_.entryFor(model.hardware().core().images()[index], model.owner);
     TextureCache::Entry& entry = textures_.entries_.at(id);
     const Result<void> uploaded = textures_.upload(entry);
     if (!entry.failure) {
@@ -96,7 +96,7 @@ void RenderResources::replaceMaterial(PreparedModel& model, MaterialId id, const
         // It may be another model's file, which this one then keeps loaded.
         if (const auto found = textures_.entries_.find(map->texture);
             found != textures_.entries_.end() && !found->second.name.empty()) {
-            textures_.addUser(map->texture, {.model = model.owner});
+            textures_.addUser(map->texture, model.owner);
         }
     }
     const CoreMaterial& source = model.hardware().core().materials()[toIndex(id)];

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <filesystem>
 
 namespace sinew {
 
@@ -67,7 +68,8 @@ Result<void> checkTextureName(std::string_view name) {
 } // namespace
 
 TextureCache::TextureCache(RenderAdapter& adapter, TextureLoader loader)
-    : adapter_(&adapter), loader_(loader ? std::move(loader) : loadTextureByDefault) {}
+    : adapter_(&adapter), hasOwnLoader_(static_cast<bool>(loader)),
+      loader_(loader ? std::move(loader) : loadTextureByDefault) {}
 
 std::optional<TextureId> TextureCache::find(std::string_view name) const noexcept {
     const auto found = names_.find(name);
@@ -83,6 +85,10 @@ Result<TextureId> TextureCache::load(std::string_view name, const TextureOptions
         SINEW_TRY(checkTextureName(name));
         const TextureId id = entryFor(name, options);
         Entry& entry = entries_.at(id);
+        if (isOffDisk(entry) && entry.failure) {
+            entry.failure.reset(); // it was refused to a model, but the program may name any file
+            ++revision_;
+        }
         entry.pinned = true;
         SINEW_TRY(upload(entry));
         return id;
@@ -94,19 +100,21 @@ TextureId TextureCache::entryFor(std::string_view name, const TextureOptions& op
     return found != names_.end() ? found->second : store({.name = std::string{name}, .options = options});
 }
 
-TextureId TextureCache::entryFor(const User& user) {
+TextureId TextureCache::entryFor(const CoreImage& image, const User& user) {
     const auto sameBytes = [&](const auto& known) {
-        const std::vector<User>& users = known.second.users;
-        const auto alive = std::ranges::find_if(users, [](const User& one) { return !one.model.expired(); });
-        return known.second.name.empty() && alive != users.end() &&
-               std::ranges::equal(alive->image.bytes, user.image.bytes);
+        return known.second.name.empty() && std::ranges::equal(known.second.embedded.bytes, image.bytes);
     };
     TextureId id{};
-    if (user.image.bytes.empty() && !user.image.path.empty()) {
-        id = entryFor(user.image.path, {});
+    if (image.bytes.empty() && !image.path.empty()) {
+        id = entryFor(image.path, TextureOptions{});
+    } else if (const auto found = std::ranges::find_if(entries_, sameBytes); found != entries_.end()) {
+        id = found->first;
     } else {
-        const auto found = std::ranges::find_if(entries_, sameBytes);
-        id = found != entries_.end() ? found->first : store({});
+        id = store({.embedded = {std::string{image.name},
+                                 std::string{image.path},
+                                 std::string{image.mimeType},
+                                 {image.bytes.begin(), image.bytes.end()},
+                                 std::string{image.extras}}});
     }
     addUser(id, user);
     return id;
@@ -114,7 +122,7 @@ TextureId TextureCache::entryFor(const User& user) {
 
 void TextureCache::addUser(TextureId id, const User& user) {
     std::vector<User>& users = entries_.at(id).users;
-    if (std::ranges::none_of(users, [&](const User& one) { return one.model.lock() == user.model.lock(); })) {
+    if (std::ranges::none_of(users, [&](const User& one) { return one.lock() == user.lock(); })) {
         users.push_back(user);
     }
 }
@@ -223,12 +231,22 @@ Result<AdapterTexture> TextureCache::resolve(TextureId id) {
     return entry.handle;
 }
 
+// A load from the disk makes its paths absolute. So a model's relative path is one in an archive, and whatever the
+// working directory has under that name is another file.
+bool TextureCache::isOffDisk(const Entry& entry) const {
+    return !hasOwnLoader_ && !entry.pinned && !entry.name.empty() &&
+           !std::filesystem::path{std::u8string{entry.name.begin(), entry.name.end()}}.is_absolute();
+}
+
 Result<Image> TextureCache::decode(const Entry& entry) const {
-    const auto user = std::ranges::find_if(entry.users, [](const User& one) { return !one.model.expired(); });
-    if (entry.name.empty() && user == entry.users.end()) {
-        return makeError(ErrorCode::NotFound, "the model that held a texture is gone");
+    if (isOffDisk(entry)) {
+        return makeError(ErrorCode::NotFound, entry.name,
+                         ": this path is relative, so its model was not loaded from the disk; set "
+                         "RendererOptions::loadTexture to read from the model's FileSystem");
     }
-    const CoreImage source = entry.name.empty() ? user->image : CoreImage{entry.name, entry.name};
+    const Embedded& own = entry.embedded;
+    const CoreImage source = entry.name.empty() ? CoreImage{own.name, own.path, own.mimeType, own.bytes, own.extras}
+                                                : CoreImage{entry.name, entry.name};
     Result<Image> decoded = loader_(source);
     SINEW_TRY(decoded);
     SINEW_TRY(checkImage(*decoded, source.name));
@@ -283,7 +301,7 @@ void TextureCache::destroyUnused() {
     for (auto next = entries_.begin(); next != entries_.end();) {
         const auto own = next++;
         Entry& entry = own->second;
-        std::erase_if(entry.users, [](const User& user) { return user.model.expired(); });
+        std::erase_if(entry.users, [](const User& user) { return user.expired(); });
         if (entry.pinned || !entry.users.empty()) {
             continue;
         }

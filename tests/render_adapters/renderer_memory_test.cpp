@@ -191,5 +191,53 @@ TEST(DefaultTextureLoader, DecodesEmbeddedImagesAndFilesOrSaysWhyNot) {
 #endif
 }
 
+#ifdef SINEW_HAS_IO
+TEST(DefaultTextureLoader, DoesNotTakeALocalFileForOneOfAnArchive) {
+    Warnings warnings;
+    SpyAdapter spy;
+    Renderer renderer{spy, {.warnings = &warnings}};
+    const std::vector<std::byte> png = must(encodePng(imageOf(1, {blue})));
+    const std::string file = ::testing::TempDir() + "sinew-local-" + std::to_string(std::random_device{}());
+    std::ofstream{file, std::ios::binary}.write(reinterpret_cast<const char*>(png.data()), std::ssize(png));
+    const std::string path = std::filesystem::relative(file).generic_string();
+    const auto core = baked(texturedModel({{.path = path}}));
+    must(renderer.drawMesh(core, MeshId{0}));
+    must(renderer.flush());
+    EXPECT_EQ(Picture{spy}.count(blue), 0);
+    EXPECT_TRUE(warnings.size() == 1 && warnings[0].find("loadTexture") != std::string::npos);
+
+    must(renderer.textures().load(path)); // the program's own choice
+    must(renderer.drawMesh(core, MeshId{0}));
+    must(renderer.flush());
+    std::filesystem::remove(file);
+    EXPECT_GT(Picture{spy}.count(blue), 0);
+}
+#endif
+
+TEST(EmbeddedTextures, OutliveAModelThatIsDestroyedWhileTheyAreDecoded) {
+    const std::vector<std::byte> bytes(4096, std::byte{7});
+    auto first = baked(texturedModel({{.bytes = bytes}}));
+    const auto second = baked(texturedModel({{.bytes = bytes}}));
+    const std::byte* firstBytes = first->images()[0].bytes.data();
+    int loads = 0;
+    const auto load = [&](const CoreImage& image) -> Result<Image> {
+        if (++loads == 2) {
+            first.reset(); // as a streaming thread may
+            EXPECT_NE(image.bytes.data(), firstBytes);
+        }
+        EXPECT_TRUE(std::ranges::equal(image.bytes, bytes));
+        return imageOf(1, {blue});
+    };
+    SpyAdapter spy;
+    Renderer renderer{spy, {.loadTexture = load}};
+    must(renderer.drawMesh(first, MeshId{0}));
+    must(renderer.flush());
+    spy.textures = spy.geometries = 0; // lost with the context
+    renderer.rebuild();
+    must(renderer.drawMesh(second, MeshId{0}));
+    must(renderer.flush());
+    EXPECT_EQ(loads, 2);
+}
+
 } // namespace
 } // namespace sinew::test

@@ -22,7 +22,8 @@ enum class TextureId : std::uint32_t {};
 using TextureLoader = std::function<Result<Image>(const CoreImage& image)>;
 
 /// A Renderer's loader unless it is given another: io's loadImage(), which decodes the image's bytes or else the file
-/// on disk at its path. If sinew was built without io, it fails with ErrorCode::Unsupported.
+/// on disk at its path. If sinew was built without io, it fails with ErrorCode::Unsupported. A Renderer that has no
+/// loader of its own opens a model's path only if that is absolute, as those of a model from the disk are.
 [[nodiscard]] SINEW_API Result<Image> loadTextureByDefault(const CoreImage& image);
 
 struct TextureOptions {
@@ -62,15 +63,22 @@ public:
 private:
     friend class detail::RenderResources;
 
-    /// A model that uses a texture. The image is good while that lives.
-    struct User {
-        CoreImage image;
-        std::weak_ptr<const void> model;
+    /// A model that uses a texture. It only tells whether that lives, and cannot keep it alive.
+    using User = std::weak_ptr<const void>;
+
+    /// A copy of a model's image, since another thread may destroy the model at any time.
+    struct Embedded {
+        std::string name;
+        std::string path;
+        std::string mimeType;
+        std::vector<std::byte> bytes;
+        std::string extras;
     };
 
     struct Entry {
-        std::string name; // empty for an embedded image, which the loader finds in a user
-        Image pixels;     // unless the loader gives them
+        std::string name; // empty for an embedded image
+        Embedded embedded;
+        Image pixels; // unless the loader gives them
         TextureOptions options;
         std::vector<TextureFrame> frames;
         bool loop = true;
@@ -85,12 +93,13 @@ private:
     TextureCache(RenderAdapter& adapter, TextureLoader loader);
 
     TextureId entryFor(std::string_view name, const TextureOptions& options);
-    TextureId entryFor(const User& user);
+    TextureId entryFor(const CoreImage& image, const User& user);
     void addUser(TextureId id, const User& user);
     void expose(TextureId id) const noexcept;
     TextureId store(Entry entry);
     void retire(Entry& entry);
     Result<AdapterTexture> resolve(TextureId id);
+    [[nodiscard]] bool isOffDisk(const Entry& entry) const;
     Result<Image> decode(const Entry& entry) const;
     Result<void> upload(Entry& entry);
     // These destroy at once, so no draw may be queued.
@@ -101,6 +110,7 @@ private:
     void forgetHandles() noexcept;
 
     RenderAdapter* adapter_;
+    bool hasOwnLoader_;
     TextureLoader loader_;
     std::map<TextureId, Entry> entries_;
     std::map<std::string, TextureId, std::less<>> names_;
