@@ -1,5 +1,6 @@
 #include "cloth_surface.hpp"
 
+#include "cloth_seams.hpp"
 #include "ordered_math.hpp"
 #include "skin_kernels.hpp"
 #include "surface/directions.hpp"
@@ -7,11 +8,52 @@
 namespace sinew::detail {
 namespace {
 
-/// False for a direction that has vanished or overflowed.
-bool makeUnit(Vector3& direction) {
-    const float squared = orderedDot(direction, direction);
-    direction *= 1.0F / std::sqrt(squared);
-    return squared > 1e-36F && squared < 1e36F;
+// Four vertices are finished at once, one in each lane, since three roots and a division cost the same for one.
+using Quad = Eigen::Array4f;
+using Triples = std::array<Quad, 3>;
+using Four = Eigen::Matrix4f; // a padded vector in each column
+
+inline Triples triplesOf(Four vectors) {
+    vectors.transposeInPlace();
+    return {vectors.col(0), vectors.col(1), vectors.col(2)};
+}
+
+inline Triples cross(const Triples& a, const Triples& b) {
+    return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
+inline Triples mixed(const Quad& ofA, const Triples& a, const Quad& ofB, const Triples& b) {
+    return {ofA * a[0] + ofB * b[0], ofA * a[1] + ofB * b[1], ofA * a[2] + ofB * b[2]};
+}
+
+inline Quad squaresOf(const Triples& a) {
+    return a[0] * a[0] + a[1] * a[1] + a[2] * a[2];
+}
+
+/// Eigen's own roots are approximate, and differ between processors.
+inline Quad roots(Quad squares) {
+    for (float& value : squares) {
+        value = std::sqrt(value);
+    }
+    return squares;
+}
+
+/// Calls visit(lane, xyz) with each direction at unit length, but for those that have vanished or overflowed.
+template <typename Visit>
+inline void forEachUnit(const Triples& directions, std::ptrdiff_t lanes, const Visit& visit) {
+    const Quad squares = squaresOf(directions);
+    const Quad shrink = roots(squares).inverse();
+    Four units;
+    for (int axis = 0; axis < 3; ++axis) {
+        units.col(axis) = directions[axis] * shrink;
+    }
+    units.col(3) = squares;
+    units.transposeInPlace();
+    for (int lane = 0; lane < lanes; ++lane) {
+        if (units(3, lane) > 1e-36F && units(3, lane) < 1e36F) {
+            visit(lane, units.col(lane).data());
+        }
+    }
 }
 
 template <typename T>
@@ -32,6 +74,7 @@ public:
         SINEW_TRY(allocate(nextCorners_, allocator, submesh_.triangles.size(), "cloth"));
         SINEW_TRY(allocate(edges_, allocator, 2 * submesh_.triangles.size(), "cloth"));
         SINEW_TRY(allocate(frames_, allocator, count_, "cloth"));
+        SINEW_TRY(findSeamOwners(submesh_, owners_, allocator));
         linkCorners();
         for (std::uint32_t vertex = 0; vertex < count_; ++vertex) {
             if (fans_[vertex].moves) {
@@ -52,7 +95,6 @@ private:
 
     /// The triangles round a vertex.
     struct Fan {
-        std::uint32_t owner = 0; // copies with one normal share a fan, or their seam would show
         std::uint32_t firstCorner = none;
         std::uint32_t firstEdge = 0;
         std::uint32_t endEdge = 0;
@@ -65,14 +107,8 @@ private:
     }
 
     void linkCorners() {
-        for (std::uint32_t vertex = 0; vertex < count_; ++vertex) {
-            fans_[vertex].owner = vertex;
-        }
-        for (const auto& [copy, original] : submesh_.clothCopies) {
-            fans_[copy].owner = restVector(copy, 3) == restVector(original, 3) ? original : copy;
-        }
         for (std::uint32_t corner = 0; corner < submesh_.triangles.size(); ++corner) {
-            Fan& fan = fans_[fans_[submesh_.triangles[corner]].owner];
+            Fan& fan = fans_[owners_[submesh_.triangles[corner]]];
             nextCorners_[corner] = std::exchange(fan.firstCorner, corner);
             for (const std::uint32_t vertex : submesh_.triangles.subspan(corner - corner % 3, 3)) {
                 fan.moves = fan.moves || submesh_.clothWeights[vertex] > 0.0F;
@@ -106,7 +142,7 @@ private:
         Fan& fan = fans_[vertex];
         fan.firstEdge = edgeCount_;
         const auto add = [&](std::uint32_t neighbour, std::uint32_t opposite, double gain) {
-            neighbour = fans_[neighbour].owner;
+            neighbour = owners_[neighbour];
             std::uint32_t& edge = fans_[neighbour].lastEdgeTo;
             if (edge < fan.firstEdge || edge >= edgeCount_ || edges_[edge].neighbour != neighbour) {
                 edge = edgeCount_++;
@@ -126,11 +162,11 @@ private:
     }
 
     void addFrame(std::uint32_t vertex) {
-        const Fan& fan = fans_[fans_[vertex].owner];
+        const Fan& fan = fans_[owners_[vertex]];
         Wide u = Wide::Zero();
         Wide v = Wide::Zero();
         for (std::uint32_t edge = fan.firstEdge; edge < fan.endEdge; ++edge) {
-            const Wide along = restVector(edges_[edge].neighbour) - restVector(vertex);
+            const Wide along = restVector(edges_[edge].neighbour) - restVector(owners_[vertex]);
             u += double{edges_[edge].u} * along;
             v += double{edges_[edge].v} * along;
         }
@@ -143,8 +179,8 @@ private:
         const Wide up = u.cross(v);
         const Wide normal = unitOrZero(restVector(vertex, 3));
         Frame& frame = frames_[frameCount_++];
-        frame = {vertex, fan.firstEdge, fan.endEdge,
-                 Wide{wideDot(normal, u), wideDot(normal, v), wideDot(normal, up)}.cast<float>()};
+        frame = {vertex, owners_[vertex], fan.firstEdge, fan.endEdge,
+                 Eigen::Vector4d{wideDot(normal, u), wideDot(normal, v), wideDot(normal, up), 0.0}.cast<float>()};
         if (!submesh_.tangents.empty()) {
             const std::size_t lane = laneOfVertex(vertex, count_);
             const Wide tangent = unitOrZero(readVector(submesh_.tangents, lane).cast<double>());
@@ -156,6 +192,7 @@ private:
 
     const SubmeshLayout& submesh_;
     std::size_t count_;
+    Buffer<std::uint32_t> owners_; // whose fan each vertex shares
     Buffer<Fan> fans_;
     Buffer<std::uint32_t> nextCorners_; // of the same fan
     Buffer<Edge> edges_;
@@ -176,34 +213,49 @@ void ClothSurface::write(std::span<const Vector4> points, bool mirrored, const S
     const VertexStream tangents = targets.tangents;
     const Edge* edges = edges_.data();
     const float side = mirrored ? -1.0F : 1.0F;
-    for (const Frame& frame : frames_) {
-        if (frame.vertex >= count) {
-            break;
+    const Frame* end = std::ranges::lower_bound(frames_, count, {}, &Frame::vertex);
+    for (const Frame* first = frames_.begin(); first < end; first += std::min<std::ptrdiff_t>(4, end - first)) {
+        const std::ptrdiff_t lanes = std::min<std::ptrdiff_t>(4, end - first);
+        const auto frameAt = [&](std::ptrdiff_t lane) -> const Frame& { return first[std::min(lane, lanes - 1)]; };
+        Four alongU;
+        Four alongV;
+        Four rest;
+        for (int lane = 0; lane < 4; ++lane) {
+            const Frame& frame = frameAt(lane);
+            const Eigen::Vector4f centre = points[frame.centre];
+            Eigen::Vector4f sumU = Eigen::Vector4f::Zero();
+            Eigen::Vector4f sumV = Eigen::Vector4f::Zero();
+            for (const Edge& edge : std::span{edges + frame.firstEdge, edges + frame.endEdge}) {
+                const Eigen::Vector4f along = points[edge.neighbour] - centre;
+                sumU += edge.u * along;
+                sumV += edge.v * along;
+            }
+            alongU.col(lane) = sumU;
+            alongV.col(lane) = sumV;
+            rest.col(lane) = frame.normal;
         }
-        const Vector4 centre = points[frame.vertex];
-        Vector4 paddedU = Vector4::Zero();
-        Vector4 paddedV = Vector4::Zero();
-        for (const Edge& edge : std::span{edges + frame.firstEdge, edges + frame.endEdge}) {
-            const Vector4 along = points[edge.neighbour] - centre;
-            paddedU += edge.u * along;
-            paddedV += edge.v * along;
+        const Triples u = triplesOf(alongU);
+        const Triples v = triplesOf(alongV);
+        const Triples up = cross(u, v);
+        const Quad size = roots(roots(squaresOf(up)));
+        if (normals.data != nullptr) {
+            const Triples own = triplesOf(rest);
+            const Triples bent = cross(up, mixed(own[1], u, -own[0], v));
+            forEachUnit(mixed(Quad::Ones(), bent, side * own[2] * size, up), lanes, [&](int lane, const float* normal) {
+                std::memcpy(elementOf(normals, firstVertex + first[lane].vertex), normal, sizeof(Vector3));
+            });
         }
-        const Vector3 u = paddedU.head<3>();
-        const Vector3 v = paddedV.head<3>();
-        const Vector3 up = u.cross(v);
-        const float size = std::sqrt(std::sqrt(orderedDot(up, up)));
-        Vector3 normal =
-            up.cross(Vector3{frame.normal.y() * u - frame.normal.x() * v}) + (side * frame.normal.z() * size) * up;
-        if (normals.data != nullptr && makeUnit(normal)) {
-            std::memcpy(elementOf(normals, firstVertex + frame.vertex), normal.data(), sizeof(normal));
-        }
-        if (tangents.data == nullptr) {
-            continue;
-        }
-        Vector3 tangent = size * (frame.tangent.x() * u + frame.tangent.y() * v) + (side * frame.tangent.z()) * up;
-        if (makeUnit(tangent)) {
-            const Vector4 whole{tangent.x(), tangent.y(), tangent.z(), side * frame.tangent.w()};
-            std::memcpy(elementOf(tangents, firstVertex + frame.vertex), whole.data(), sizeof(whole));
+        if (tangents.data != nullptr) {
+            for (int lane = 0; lane < 4; ++lane) {
+                rest.col(lane) = frameAt(lane).tangent;
+            }
+            const Triples own = triplesOf(rest);
+            forEachUnit(mixed(size, mixed(own[0], u, own[1], v), side * own[2], up), lanes,
+                        [&](int lane, const float* tangent) {
+                            const Vector4 whole{tangent[0], tangent[1], tangent[2], side * first[lane].tangent.w()};
+                            std::memcpy(elementOf(tangents, firstVertex + first[lane].vertex), whole.data(),
+                                        sizeof(whole));
+                        });
         }
     }
 }

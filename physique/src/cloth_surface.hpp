@@ -31,9 +31,10 @@ private:
 
     struct Frame {
         std::uint32_t vertex = 0;
+        std::uint32_t centre = 0; // where its edges start
         std::uint32_t firstEdge = 0;
         std::uint32_t endEdge = 0;
-        Vector3 normal = Vector3::Zero();  // its products with u, v and their unit normal
+        Vector4 normal = Vector4::Zero();  // its products with u, v and their unit normal
         Vector4 tangent = Vector4::Zero(); // its coordinates along those, and its handedness
     };
 

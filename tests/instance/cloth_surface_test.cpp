@@ -258,6 +258,38 @@ TEST(ClothSeams, SplitVerticesMoveAndAreShadedAsOneAndShareTheirSnapshots) {
     expectAlike();
 }
 
+/// A cone that is modelled almost level, and pinned at its waist. Its first and last columns rest in one place, but
+/// for rounding.
+SubmeshData skirt(bool sewn) {
+    SubmeshData cone = clothSheet(8);
+    for (std::size_t vertex = 0; vertex < cone.positions.size(); ++vertex) {
+        const Quaternion around = turn(360 * cone.positions[vertex].x());
+        const float down = cone.positions[vertex].y();
+        cone.positions[vertex] = around * Vector3{0.3F + down, 0, -0.2F * down};
+        cone.normals[vertex] = around * Vector3{0.2F, 0, 1}.normalized();
+    }
+    for (std::uint32_t row = 1; sewn && row < 9; ++row) {
+        cone.springs.push_back({9 * row, 9 * row + 8});
+    }
+    for (auto& [first, second, stiffness, restLength] : cone.springs) {
+        restLength = (cone.positions[first] - cone.positions[second]).norm();
+    }
+    return cone;
+}
+
+TEST(ClothSeams, TheSourcesOwnSeamIsShadedAsOneUnlessItIsASlit) {
+    for (const bool sewn : {true, false}) {
+        Model model{baked(clothModel({skirt(sewn)}))};
+        model.enableCloth({.gravity = Vector3{0, 3, -9}}).value();
+        play(model, 200);
+        const std::vector<Vector3> normals = skinInSourceOrder(model).normals;
+        for (std::size_t row = 0; row < (sewn ? 9 : 1); ++row) {
+            EXPECT_TRUE(isNear(normals[9 * row], normals[9 * row + 8], 1e-4F)) << row;
+        }
+        EXPECT_EQ(static_cast<bool>(isNear(normals[72], normals[80], 0.01F)), sewn);
+    }
+}
+
 TEST(ClothSeams, FlatShadedClothDoesNotTearOnACollider) {
     ModelData data = seamedSheet();
     SubmeshData& sheet = data.meshes[0].submeshes[0];
