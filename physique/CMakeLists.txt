@@ -25,6 +25,7 @@ sinew_add_runtime_library(physique
     src/palette.cpp
     src/palette_kernels.cpp
     src/physique.cpp
+    src/shared_stretch.cpp
     src/skin_kernels.cpp
     src/skin_plain.cpp
     src/skinning.cpp

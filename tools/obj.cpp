@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <iterator>
 
 namespace sinew::tools {
@@ -32,10 +31,9 @@ struct ObjLines {
 };
 
 /// A vertex that the baker split is one vertex again, with a further `vn` for each copy that has another normal.
-void appendPart(std::string& text, const CoreSubmesh& submesh, std::span<const Vertex> baked, bool mirrored,
-                ObjLines& written) {
+void appendPart(std::string& text, const CoreSubmesh& submesh, std::span<const Vertex> baked,
+                std::span<const std::uint32_t> indices, std::size_t firstVertex, ObjLines& written) {
     const std::span<const std::uint32_t> source = submesh.sourceVertices();
-    const std::span<const std::uint32_t> indices = submesh.indices();
     std::vector<const Vertex*> vertices(submesh.sourceVertexCount());
     std::vector<std::size_t> normalOf(baked.size());
     std::vector<Vector3> moreNormals;
@@ -61,12 +59,10 @@ void appendPart(std::string& text, const CoreSubmesh& submesh, std::span<const V
         appendNormal(normal);
     }
     std::ranges::for_each(moreNormals, appendNormal);
-    // OBJ's fronts are always counter-clockwise.
-    const std::array<std::size_t, 3> corners{0, mirrored ? 2U : 1U, mirrored ? 1U : 2U};
     for (std::size_t at = 0; at < indices.size(); at += 3) {
         text += 'f';
-        for (const std::size_t corner : corners) {
-            const std::uint32_t index = indices[at + corner];
+        for (const std::uint32_t corner : indices.subspan(at, 3)) {
+            const std::size_t index = corner - firstVertex;
             fmt::format_to(out, " {0}/{0}/{1}", written.vertices + source[index] + 1,
                            written.normals + normalOf[index] + 1);
         }
@@ -87,6 +83,8 @@ Result<std::string> toObj(const Model& model) {
     const auto stream = [&](void* first) { return VertexStream{first, sizeof(Vertex), vertices.size()}; };
     SINEW_TRY(model.skin({.positions = stream(&vertices[0].position), .normals = stream(&vertices[0].normal)}));
     SINEW_TRY(model.physique().writeUvs(stream(&vertices[0].uv)));
+    std::vector<std::uint32_t> indices(model.physique().indexCount());
+    SINEW_TRY(model.physique().writePosedIndices(model.skeleton().palette(), indices));
     std::optional<MeshId> mesh;
     ObjLines written;
     for (const MeshPart& part : model.physique().parts()) {
@@ -95,7 +93,7 @@ Result<std::string> toObj(const Model& model) {
             text += fmt::format("o {}\n", objName(model.core().mesh(part.mesh).name()));
         }
         appendPart(text, *part.submesh, std::span{vertices}.subspan(part.firstVertex, part.vertexCount),
-                   model.isMirrored(part), written);
+                   std::span{indices}.subspan(part.firstIndex, part.indexCount), part.firstVertex, written);
     }
     return text;
 }

@@ -109,6 +109,18 @@ sinew_status sinew_hardware_write_indices(const sinew_hardware* hardware, uint32
     });
 }
 
+sinew_status sinew_hardware_write_posed_indices(const sinew_hardware* hardware, const float* palette,
+                                                size_t paletteFloats, uint32_t* indices, size_t count) {
+    return guarded([&]() -> Result<void> {
+        SINEW_NEED(hardware);
+        const auto matrices = paletteOf(palette, paletteFloats);
+        SINEW_TRY(matrices);
+        SINEW_TRY(checkCapacity("palette", palette, paletteFloats, 12 * hardware->model->core().paletteSize()));
+        SINEW_TRY(checkCapacity("indices", indices, count, hardware->model->indexCount()));
+        return hardware->model->writeIndices(std::span{indices, count}, {.absoluteFrom = 0, .palette = *matrices});
+    });
+}
+
 sinew_status sinew_hardware_write_palette(const sinew_hardware* hardware, size_t batch, const float* palette,
                                           size_t paletteFloats, float* out, size_t outFloats) {
     return writePaletteAs(PaletteFormat::Rows3x4, hardware, batch, palette, paletteFloats, out, outFloats);

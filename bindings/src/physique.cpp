@@ -44,6 +44,17 @@ sinew_status sinew_physique_write_indices(const sinew_physique* physique, uint32
     });
 }
 
+sinew_status sinew_physique_write_posed_indices(const sinew_physique* physique, const float* palette,
+                                                size_t paletteFloats, uint32_t* indices, size_t count) {
+    return guarded([&]() -> Result<void> {
+        SINEW_NEED(physique);
+        const auto matrices = paletteOf(palette, paletteFloats);
+        SINEW_TRY(matrices);
+        SINEW_TRY(checkCapacity("indices", indices, count, unwrap(physique).indexCount()));
+        return unwrap(physique).writePosedIndices(*matrices, std::span{indices, count});
+    });
+}
+
 sinew_status sinew_physique_write_uvs(const sinew_physique* physique, const sinew_stream* uvs, size_t set) {
     return guarded([&]() -> Result<void> {
         SINEW_NEED(physique, uvs);

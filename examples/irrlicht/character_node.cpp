@@ -36,6 +36,14 @@ CharacterNode::~CharacterNode() {
     }
 }
 
+void CharacterNode::writeIndices() {
+    model_.physique().writePosedIndices(model_.skeleton().palette(), indices_).value();
+    for (std::size_t first = 0; first < indices_.size(); first += 3) {
+        std::swap(indices_[first + 1], indices_[first + 2]);
+    }
+    mirrored_ = sinew::mirrorsAnyBone(model_.core(), model_.skeleton().palette()).value();
+}
+
 void CharacterNode::meshesChanged() {
     const sinew::Physique& physique = model_.physique();
     const std::size_t count = physique.vertexCount();
@@ -44,10 +52,7 @@ void CharacterNode::meshesChanged() {
     indices_.resize(physique.indexCount());
     physique.writeUvs({&vertices_[0].TCoords, sizeof(video::S3DVertex), count}).value();
     physique.writeColors({colors.data(), sizeof(sinew::Vector4), count}).value();
-    physique.writeIndices(indices_).value();
-    for (std::size_t first = 0; first < indices_.size(); first += 3) {
-        std::swap(indices_[first + 1], indices_[first + 2]);
-    }
+    writeIndices();
 
     materials_.clear();
     for (const sinew::MeshPart& part : physique.parts()) {
@@ -140,17 +145,15 @@ void CharacterNode::render() {
                .normals = {&vertices_[0].Normal, sizeof(video::S3DVertex), count},
                .unitNormals = false})
         .value();
+    // A clip's negative scale reverses triangles, so the indices follow the pose while there is one.
+    if (mirrored_ || sinew::mirrorsAnyBone(model_.core(), model_.skeleton().palette()).value()) {
+        writeIndices();
+    }
     video::IVideoDriver& driver = *SceneManager->getVideoDriver();
     driver.setTransform(video::ETS_WORLD, AbsoluteTransformation * irrlichtMatrix(toIrrlicht_));
     auto material = materials_.begin();
     for (const sinew::MeshPart& part : model_.physique().parts()) {
-        video::SMaterial shown = *material++;
-        if (model_.isMirrored(part)) { // a clip's negative scale has reversed its triangles
-            const bool back = shown.BackfaceCulling;
-            shown.BackfaceCulling = shown.FrontfaceCulling;
-            shown.FrontfaceCulling = back;
-        }
-        driver.setMaterial(shown);
+        driver.setMaterial(*material++);
         driver.drawVertexPrimitiveList(vertices_.data(), static_cast<u32>(count), indices_.data() + part.firstIndex,
                                        static_cast<u32>(part.indexCount / 3), video::EVT_STANDARD, scene::EPT_TRIANGLES,
                                        video::EIT_32BIT);

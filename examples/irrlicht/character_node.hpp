@@ -38,11 +38,13 @@ public:
 
 private:
     irr::video::ITexture* textureOf(const sinew::CoreMaterial& material);
+    void writeIndices();
 
     sinew::Model model_;
     sinew::Matrix3x4 toIrrlicht_;
     std::vector<irr::video::S3DVertex> vertices_;
     std::vector<std::uint32_t> indices_;
+    bool mirrored_ = false;                        // the pose that those were written for
     std::vector<irr::video::SMaterial> materials_; // one for each part
     std::vector<std::pair<sinew::Socket, irr::scene::IDummyTransformationSceneNode*>> sockets_;
     irr::core::aabbox3df box_;

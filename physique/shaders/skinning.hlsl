@@ -12,7 +12,7 @@
 //     SINEW_STRETCHED                keeps normals perpendicular under non-uniform scale
 
 #if defined(SINEW_SCALED_DUAL_QUATERNIONS)
-#define SINEW_BONE_SIZE 4
+#define SINEW_BONE_SIZE 6
 #elif defined(SINEW_DUAL_QUATERNIONS)
 #define SINEW_BONE_SIZE 2
 #else
@@ -74,22 +74,22 @@ void sinewAddRows(inout SinewSum sum, float weight, SinewSkin bone) {
 
 #endif
 
-#if SINEW_BONE_SIZE == 4
+#if SINEW_BONE_SIZE == 6
 
 float4 sinewSizes(float slot) {
     SinewSkin bone = sinewBone(slot);
     float squares = dot(bone.x.xyz, bone.x.xyz) + dot(bone.y.xyz, bone.y.xyz) + dot(bone.z.xyz, bone.z.xyz);
-    float thickness = sinewHandedness(bone) * length(SINEW_PALETTE(4 * int(slot) + 3));
+    float thickness = sinewHandedness(bone) * length(SINEW_PALETTE(6 * int(slot) + 3));
     return float4(1.0, sqrt(squares / 3.0), thickness, squares / 3.0);
 }
 
 void sinewAdd(inout SinewSum sum, float weight, float slot) {
     SinewSkin bone = sinewBone(slot);
-    float4 q = SINEW_PALETTE(4 * int(slot) + 3);
+    float4 q = SINEW_PALETTE(6 * int(slot) + 3);
     // A bone that is nearly flat, or mirrored unlike the rest, has no rotation to share and is blended linearly.
     float thickness = sinewSizes(slot).z;
     float least = min(sign(sum.sizes.z) * thickness * sum.sizes.x, abs(sum.sizes.z));
-    float turned = weight * clamp(4.0 * least * sum.sizes.y / max(sum.sizes.w * sum.sizes.x, 1e-30), 0.0, 1.0);
+    float turned = weight * clamp(16.0 * least * sum.sizes.y / max(sum.sizes.w * sum.sizes.x, 1e-30), 0.0, 1.0);
     sinewAddRows(sum, weight - turned, bone);
     q *= sinewSide(sum, q) * turned / max(abs(thickness), 1e-30);
     sum.rotation += q;
@@ -100,13 +100,20 @@ void sinewAdd(inout SinewSum sum, float weight, float slot) {
     sum.pointsW -= q.x * bone.x + q.y * bone.y + q.z * bone.z;
 }
 
-SinewSkin sinewFinish(SinewSum sum) {
+SinewSkin sinewFinish(SinewSum sum, float slot) {
     float4 q = sum.rotation * (sum.weight / max(dot(sum.rotation, sum.rotation), 1e-30));
     SinewSkin skin = sum.rows;
     skin.x += q.w * sum.points.x - q.x * sum.pointsW + q.y * sum.points.z - q.z * sum.points.y;
     skin.y += q.w * sum.points.y - q.y * sum.pointsW + q.z * sum.points.x - q.x * sum.points.z;
     skin.z += q.w * sum.points.z - q.z * sum.pointsW + q.x * sum.points.y - q.y * sum.points.x;
-    return skin;
+    // The stretch of the whole character comes last. Every slot has a copy.
+    float4 along = SINEW_PALETTE(6 * int(slot) + 4);
+    float4 across = SINEW_PALETTE(6 * int(slot) + 5);
+    SinewSkin stretched;
+    stretched.x = along.x * skin.x + across.x * skin.y + across.z * skin.z;
+    stretched.y = across.x * skin.x + along.y * skin.y + across.y * skin.z;
+    stretched.z = across.z * skin.x + across.y * skin.y + along.z * skin.z;
+    return stretched;
 }
 
 #elif SINEW_BONE_SIZE == 2
@@ -124,7 +131,7 @@ void sinewAdd(inout SinewSum sum, float weight, float slot) {
     sum.points.y += share * SINEW_PALETTE(first + 1);
 }
 
-SinewSkin sinewFinish(SinewSum sum) {
+SinewSkin sinewFinish(SinewSum sum, float slot) {
     float4 q = sum.rotation * (sum.weight / max(dot(sum.rotation, sum.rotation), 1e-30));
     float4 p = sum.points.x;
     float4 d = sum.points.y;
@@ -144,7 +151,7 @@ void sinewAdd(inout SinewSum sum, float weight, float slot) {
     sinewAddRows(sum, weight, sinewBone(slot));
 }
 
-SinewSkin sinewFinish(SinewSum sum) {
+SinewSkin sinewFinish(SinewSum sum, float slot) {
     return sum.rows;
 }
 
@@ -156,7 +163,7 @@ SinewSum sinewStart() {
 }
 
 void sinewMeasureFour(inout SinewSum sum, float4 weights, float4 slots) {
-#if SINEW_BONE_SIZE == 4
+#if SINEW_BONE_SIZE == 6
     sum.sizes += weights.x * sinewSizes(slots.x) + weights.y * sinewSizes(slots.y) +
                  weights.z * sinewSizes(slots.z) + weights.w * sinewSizes(slots.w);
 #endif
@@ -173,7 +180,7 @@ SinewSkin sinewBlend(float4 weights, float4 slots) {
     SinewSum sum = sinewStart();
     sinewMeasureFour(sum, weights, slots);
     sinewAddFour(sum, weights, slots);
-    return sinewFinish(sum);
+    return sinewFinish(sum, slots.x);
 }
 
 // For eight influences.
@@ -183,7 +190,7 @@ SinewSkin sinewBlend(float4 weights, float4 slots, float4 moreWeights, float4 mo
     sinewMeasureFour(sum, moreWeights, moreSlots);
     sinewAddFour(sum, weights, slots);
     sinewAddFour(sum, moreWeights, moreSlots);
-    return sinewFinish(sum);
+    return sinewFinish(sum, slots.x);
 }
 
 float3 sinewDirection(SinewSkin skin, float3 direction) {

@@ -9,6 +9,7 @@
 #include "baked/mesh.hpp"
 #include "dual_quaternion_blend.hpp"
 #include "kernels/vectors-inl.hpp"
+#include "shared_stretch.hpp"
 
 #include <sinew/physique/dual_quaternion.hpp>
 
@@ -120,7 +121,8 @@ HWY_INLINE Vec addRotation(Vecs<4>& sum, const Vecs<4>& rotation, Vec weight) {
 /// The share of each bone's weight that is blended by rotation, and not linearly.
 class RotationShares {
 public:
-    HWY_INLINE RotationShares(const DualQuaternion* motions, const BlockBones& bones, std::size_t lane) {
+    template <typename Palette>
+    HWY_INLINE RotationShares(Palette& palette, const BlockBones& bones, std::size_t lane) {
         Vec weightSum = splat(0.0F);
         Vec size = weightSum;
         Vec squaredSize = weightSum;
@@ -128,10 +130,11 @@ public:
         for (std::size_t bone = 0; bone < bones.count; ++bone) {
             const Vec weight = load(bones.weights[bone], lane);
             weightSum = weightSum + weight;
-            const Vec own = splat(motions[bones.slots[bone]].size);
+            const DualQuaternion& motion = palette.motion(bones.slots[bone]);
+            const Vec own = splat(motion.size);
             size = hn::MulAdd(weight, own, size);
             squaredSize = hn::MulAdd(weight * own, own, squaredSize);
-            thickness = hn::MulAdd(weight, splat(motions[bones.slots[bone]].thickness), thickness);
+            thickness = hn::MulAdd(weight, splat(motion.thickness), thickness);
         }
         const Vec gain = splat(thinRatio) * size / hn::Max(squaredSize * weightSum, splat(1e-30F));
         perThickness_ = hn::CopySign(gain * weightSum, thickness);
@@ -148,15 +151,14 @@ private:
 };
 
 /// See dual_quaternion_blend.hpp. With r = w q / sum(w q), the vector part of y r is r.w y + y x r.xyz.
-static HWY_NOINLINE HWY_MAYBE_UNUSED void blendScaledDualQuaternions(const Matrix3x4* palette,
-                                                                     const DualQuaternion* motions, BlockBones bones,
-                                                                     std::size_t lane, Vecs<12>& out) {
+template <typename Palette>
+HWY_INLINE Vecs<12> blendAnyScale(Palette& palette, const BlockBones& bones, std::size_t lane) {
     const Vec zero = splat(0.0F);
-    const RotationShares shares{motions, bones, lane};
+    const RotationShares shares{palette, bones, lane};
     Vecs<4> sum{zero, zero, zero, zero};
     Vec turnedWeight = zero;
     for (std::size_t bone = 0; bone < bones.count; ++bone) {
-        const DualQuaternion& motion = motions[bones.slots[bone]];
+        const DualQuaternion& motion = palette.motion(bones.slots[bone]);
         const Vec turned = load(bones.weights[bone], lane) * shares.of(motion);
         addRotation(sum, splatRotation(motion.real), turned);
         turnedWeight = turnedWeight + turned;
@@ -165,7 +167,7 @@ static HWY_NOINLINE HWY_MAYBE_UNUSED void blendScaledDualQuaternions(const Matri
     Vecs<12> matrix{zero, zero, zero, zero, zero, zero, zero, zero, zero, zero, zero, zero};
     sum = {zero, zero, zero, zero}; // again, for the signs
     for (std::size_t bone = 0; bone < bones.count; ++bone) {
-        const DualQuaternion& motion = motions[bones.slots[bone]];
+        const DualQuaternion& motion = palette.motion(bones.slots[bone]);
         const Vec weight = load(bones.weights[bone], lane);
         const Vec turned = weight * shares.of(motion);
         const Vecs<4> q = splatRotation(motion.real);
@@ -175,7 +177,7 @@ static HWY_NOINLINE HWY_MAYBE_UNUSED void blendScaledDualQuaternions(const Matri
         for (std::size_t row = 0; row < 3; ++row) {
             axis[row] = sided * hn::MulAdd(divisor[3], q[row], hn::NegMulAdd(q[3], divisor[row], axis[row]));
         }
-        const float* own = elementsOf(palette[bones.slots[bone]]);
+        const float* own = elementsOf(palette.matrix(bones.slots[bone]));
         for (std::size_t column = 0; column < 4; ++column) {
             const Vecs<3> y{splat(own[column]), splat(own[4 + column]), splat(own[8 + column])};
             for (std::size_t row = 0; row < 3; ++row) {
@@ -187,25 +189,42 @@ static HWY_NOINLINE HWY_MAYBE_UNUSED void blendScaledDualQuaternions(const Matri
             }
         }
     }
+    return matrix;
+}
+
+static HWY_NOINLINE HWY_MAYBE_UNUSED void blendScaledDualQuaternions(ConvertedPalette palette,
+                                                                     UnstretchedPalette* unstretched, BlockBones bones,
+                                                                     std::size_t lane, Vecs<12>& out) {
+    if (unstretched == nullptr) {
+        const Vecs<12> matrix = blendAnyScale(palette, bones, lane);
+        for (std::size_t element = 0; element < 12; ++element) {
+            out[element] = matrix[element];
+        }
+        return;
+    }
+    const Vecs<12> matrix = blendAnyScale(*unstretched, bones, lane);
     for (std::size_t element = 0; element < 12; ++element) {
-        out[element] = matrix[element];
+        const std::size_t column = element % 4;
+        const float* row = unstretched->stretch().data() + (element - column);
+        out[element] = dot(Vecs<3>{splat(row[0]), splat(row[1]), splat(row[2])},
+                           Vecs<3>{matrix[column], matrix[4 + column], matrix[8 + column]});
     }
 }
 
 /// Each lane's blend of the block's dual quaternions.
 HWY_INLINE Vecs<12> blendDualQuaternions(const Matrix3x4* palette, const DualQuaternion* motions,
-                                         const BlockBones& bones, std::size_t lane) {
+                                         UnstretchedPalette* unstretched, const BlockBones& bones, std::size_t lane) {
     const Vec zero = splat(0.0F);
     Vecs<4> real{zero, zero, zero, zero};
     Vecs<4> dual = real;
     Vec scale = zero;
     Vec weightSum = zero;
-    const float firstScale = motions[bones.slots[0]].exactScale;
+    const float firstScale = unstretched == nullptr ? motions[bones.slots[0]].exactScale : 0.0F;
     for (std::size_t bone = 0; bone < bones.count; ++bone) {
         const DualQuaternion& motion = motions[bones.slots[bone]];
         if (!(std::abs(motion.exactScale - firstScale) < roundingFlaw * firstScale)) [[unlikely]] {
             Vecs<12> general{};
-            blendScaledDualQuaternions(palette, motions, bones, lane, general);
+            blendScaledDualQuaternions({palette, motions}, unstretched, bones, lane, general);
             Vecs<12> copy{}; // whose address is never taken, so that the usual path keeps it in registers
             for (std::size_t element = 0; element < 12; ++element) {
                 copy[element] = general[element];

@@ -61,36 +61,41 @@ struct Disagreement {
 };
 
 /// Bones can share a vertex only where their unposed boxes overlap. None if there are too many pairs to try.
-std::optional<Disagreement> findDisagreement(const BakedMesh& mesh, const Deformation& deformation, float reach) {
+std::optional<Disagreement> findDisagreement(const BakedMesh& mesh, const Deformation& deformation,
+                                             const std::optional<SharedStretch>& stretch, float reach) {
     struct Region {
         Vector3 min;
         Vector3 max;
+        Quaternion rotation;
         std::uint32_t slot;
     };
     std::array<Region, 256> regions; // NOLINT(*-member-init): filled before use, and clearing costs more than the rest
     if (mesh.boxes.size() > regions.size()) {
         return std::nullopt;
     }
+    const auto unstretched = [&](const Matrix3x4& matrix) {
+        return stretch ? compose(stretch->inverse, matrix) : matrix;
+    };
     Disagreement most;
     std::size_t count = 0;
     for (const SlotBox& box : mesh.boxes) {
-        const DualQuaternion& motion = deformation.dualQuaternions[box.slot];
+        const Quaternion rotation = stretch ? toDualQuaternion(unstretched(deformation.palette[box.slot])).real
+                                            : deformation.dualQuaternions[box.slot].real;
         const Vector3 centre = box.frame.col(3);
         Vector3 half = halfSize(box.frame);
         half.array() += rounding * (centre.cwiseAbs() + half).maxCoeff();
-        const Region own{centre - half, centre + half, box.slot};
+        const Region own{centre - half, centre + half, rotation, box.slot};
         for (const Region& other : std::span{regions}.first(count)) {
             const Vector3 low = own.min.cwiseMax(other.min);
             const Vector3 high = own.max.cwiseMin(other.max);
             if ((high - low).minCoeff() < 0.0F) {
                 continue;
             }
-            const Matrix3x4 apart = deformation.palette[own.slot] - deformation.palette[other.slot];
+            const Matrix3x4 apart = unstretched(deformation.palette[own.slot] - deformation.palette[other.slot]);
             const Vector3 distance = transformPoint(apart, (low + high) / 2.0F).cwiseAbs() +
                                      transformVector(apart.cwiseAbs(), ((high - low) / 2.0F).array() + reach);
-            const DualQuaternion& otherMotion = deformation.dualQuaternions[other.slot];
             most.distance = std::max(most.distance, length(distance));
-            most.cosine = std::min(most.cosine, std::abs(orderedDot(motion.real, otherMotion.real)));
+            most.cosine = std::min(most.cosine, std::abs(orderedDot(own.rotation, other.rotation)));
         }
         regions[count++] = own;
     }
@@ -100,18 +105,21 @@ std::optional<Disagreement> findDisagreement(const BakedMesh& mesh, const Deform
 // If its bones take a vertex to the points y with the rotations q, whose weighted means are Y and Q, dual quaternions
 // take it to Y + mean((y - Y)(q - Q)) / Q. By Cauchy and Schwarz that is no further from Y, where linear skinning
 // puts it, than the points' standard deviation times sqrt(1 / |Q|^2 - 1). Weight that passes to linear blending
-// only brings it nearer.
-float dualQuaternionMargin(const Bounds& linear, const BakedMesh& mesh, const Deformation& deformation, float reach) {
+// only brings it nearer. Under a shared stretch, all this holds before that is applied.
+Vector3 dualQuaternionMargin(const Bounds& linear, const BakedMesh& mesh, const Deformation& deformation,
+                             const std::optional<SharedStretch>& stretch, float reach) {
     float greatestScale = 0.0F;
     float furthest = 0.0F;
     for (const SlotBox& box : mesh.boxes) {
         greatestScale = std::max(greatestScale, deformation.dualQuaternions[box.slot].exactScale);
         furthest = std::max(furthest, reach + length(halfSize(box.frame) + box.frame.col(3).cwiseAbs()));
     }
-    const float diagonal = length(linear.max - linear.min);
-    const Disagreement most = mesh.mostInfluences <= 1
-                                  ? Disagreement{}
-                                  : findDisagreement(mesh, deformation, reach).value_or(Disagreement{diagonal, 0.0F});
+    const Vector3 sides = linear.max - linear.min;
+    const float diagonal = length(stretch ? transformVector(stretch->inverse.cwiseAbs(), sides) : sides);
+    const Disagreement most =
+        mesh.mostInfluences <= 1
+            ? Disagreement{}
+            : findDisagreement(mesh, deformation, stretch, reach).value_or(Disagreement{diagonal, 0.0F});
     // The kernel for bones of one scale overlooks small flaws, which moves the points.
     const float shift = 5.0F * roundingFlaw * greatestScale * furthest;
     // Equal weights are the worst case. This much of their products is between different bones.
@@ -120,7 +128,11 @@ float dualQuaternionMargin(const Bounds& linear, const BakedMesh& mesh, const De
     // Three bones that are turned 120 degrees apart have no signs on which every pair agrees.
     const float cosine = mesh.mostInfluences == 2 || most.cosine > 0.501F ? most.cosine - rounding : 0.0F;
     const float lost = mixed * std::max(1.0F - cosine, 0.0F); // 1 - |Q|^2
-    return shift + deviation * std::sqrt(lost / (1.0F - lost));
+    Vector3 margin = Vector3::Constant(shift + deviation * std::sqrt(lost / (1.0F - lost)));
+    for (int row = 0; row < 3 && stretch; ++row) {
+        margin[row] *= length(stretch->matrix.row(row).head<3>());
+    }
+    return margin;
 }
 
 } // namespace
@@ -132,7 +144,9 @@ void detail::extendByMesh(Bounds& all, const BakedModel& model, const BakedMesh&
     const float reach = model.morphs.empty() ? 0.0F : morphReach(mesh, withDefaults(model, deformation).morphWeights);
     Bounds own = movedBoxes(mesh, deformation.palette, reach);
     if (!deformation.dualQuaternions.empty()) {
-        const Vector3 margin = Vector3::Constant(dualQuaternionMargin(own, mesh, deformation, reach));
+        const std::optional<SharedStretch> stretch =
+            mesh.mostInfluences > 1 ? findSharedStretch(model, deformation) : std::nullopt;
+        const Vector3 margin = dualQuaternionMargin(own, mesh, deformation, stretch, reach);
         own = {own.min - margin, own.max + margin};
     }
     // Weights that do not sum to 1 scale a vertex about the origin.

@@ -8,6 +8,8 @@
 // bone's weight passes over to linear blending as it gets thin beside the vertex's mean size, and stays there while it
 // is mirrored otherwise than the vertex's mean. That mean size is weighted by the sizes too: a plain mean shrinks with
 // the thin bone, and would leave the change to the last moment.
+//
+// A stretch that comes after the rotations would bend them out of shape, so it is taken out first: see SharedStretch.
 
 namespace sinew::detail {
 
@@ -20,6 +22,6 @@ inline constexpr float toleratedFlaw = 1e-3F;
 inline constexpr float roundingFlaw = 2e-5F;
 
 /// A bone starts to pass to linear blending when it is this many times thinner than the vertex's mean size.
-inline constexpr float thinRatio = 4.0F;
+inline constexpr float thinRatio = 16.0F;
 
 } // namespace sinew::detail

@@ -2,6 +2,7 @@
 
 #include "lod.hpp"
 #include "skin_kernels.hpp"
+#include "winding.hpp"
 
 namespace sinew {
 
@@ -24,6 +25,19 @@ Result<void> writeIndicesAs(const Physique& physique, std::span<Index> indices, 
                        [&](std::uint32_t vertex) {
                            return static_cast<Index>(baseVertex + part.firstVertex + collapse(submesh, cut, vertex));
                        });
+    }
+    return {};
+}
+
+template <typename Index>
+Result<void> writePosedIndicesAs(const Physique& physique, std::span<const Matrix3x4> palette, std::span<Index> indices,
+                                 std::size_t baseVertex) {
+    SINEW_TRY(checkRoom("the palette", palette.size(), physique.core().paletteSize()));
+    SINEW_TRY(writeIndicesAs(physique, indices, baseVertex));
+    for (const MeshPart& part : physique.parts()) {
+        Winding{baked(physique.core()), part.mesh, part.submeshIndex, palette}.orient(
+            indices.subspan(part.firstIndex, part.indexCount),
+            [&](Index index) { return static_cast<std::uint32_t>(index - baseVertex - part.firstVertex); });
     }
     return {};
 }
@@ -147,6 +161,16 @@ Result<void> Physique::writeIndices(std::span<std::uint32_t> indices, std::size_
     return writeIndicesAs(*this, indices, baseVertex);
 }
 
+Result<void> Physique::writePosedIndices(std::span<const Matrix3x4> palette, std::span<std::uint16_t> indices,
+                                         std::size_t baseVertex) const {
+    return writePosedIndicesAs(*this, palette, indices, baseVertex);
+}
+
+Result<void> Physique::writePosedIndices(std::span<const Matrix3x4> palette, std::span<std::uint32_t> indices,
+                                         std::size_t baseVertex) const {
+    return writePosedIndicesAs(*this, palette, indices, baseVertex);
+}
+
 Result<void> Physique::writeUvs(const VertexStream& uvs, std::size_t set) const {
     return writeAttribute(*this, "the stream of UVs", uvs, Vector2{0.0F, 0.0F},
                           [&](const CoreSubmesh& submesh) { return submesh.uvs(set); });
@@ -170,7 +194,6 @@ Result<void> Physique::skin(const Deformation& deformation, const SkinTargets& t
     SINEW_TRY(checkTargets(targets));
     SINEW_TRY(checkDeformation(model, deformation));
     const Deformation complete = withDefaults(model, deformation);
-    const SkinJob job{complete, targets};
     // Characters come in many small submeshes, so they go to the kernel in batches.
     std::array<SkinRange, 64> ranges;
     const bool fullDetail = lodLevel_ == 1.0F;
@@ -185,12 +208,12 @@ Result<void> Physique::skin(const Deformation& deformation, const SkinTargets& t
             ranges[queued++] = {&submesh, firstVertex, vertices};
             firstVertex += vertices;
             if (queued == ranges.size()) {
-                runSkin(job, {ranges.data(), std::exchange(queued, 0)});
+                runSkin(model, complete, targets, {ranges.data(), std::exchange(queued, 0)});
             }
         }
     }
     if (queued > 0) {
-        runSkin(job, {ranges.data(), queued});
+        runSkin(model, complete, targets, {ranges.data(), queued});
     }
     return {};
 }

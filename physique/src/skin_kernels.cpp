@@ -89,8 +89,8 @@ private:
 
     HWY_INLINE Skinner(const SkinJob& job, std::size_t firstVertex, LineStreamer::Room& room)
         : palette_(job.deformation.palette.data()), motions_(job.deformation.dualQuaternions.data()),
-          stretched_(job.deformation.stretched), unit_(job.targets.unitNormals), positions_(job.targets.positions),
-          normals_(job.targets.normals), tangents_(job.targets.tangents),
+          unstretched_(job.unstretched), stretched_(job.deformation.stretched), unit_(job.targets.unitNormals),
+          positions_(job.targets.positions), normals_(job.targets.normals), tangents_(job.targets.tangents),
           fetchDistance_(job.targets.destination == Destination::Cached ? 768 : 3072),
           streamer_(room, positions_.ahead(firstVertex)) {
         if constexpr (Shape != Layout::Streamed) {
@@ -174,7 +174,7 @@ private:
 
     [[nodiscard]] HWY_INLINE Vecs<12> nextMatrix(const BlockBones& bones, std::size_t lane) const {
         if (How == Method::DualQuaternion && bones.count != rigidBlock) {
-            return blendDualQuaternions(palette_, motions_, bones, lane);
+            return blendDualQuaternions(palette_, motions_, unstretched_, bones, lane);
         }
         return blendMatrices(palette_, bones, lane);
     }
@@ -212,6 +212,7 @@ private:
 
     const Matrix3x4* palette_;
     const DualQuaternion* motions_;
+    UnstretchedPalette* unstretched_;
     bool stretched_;
     bool unit_;
     bool startsUnit_ = false; // the present range's normals do
@@ -276,7 +277,7 @@ HWY_NOINLINE void skinFewVertices(const SkinJob& job, const SkinRange& range) {
         next += size;
     }
     const SkinRange whole{range.submesh, 0, laneCount};
-    skinRanges({job.deformation, staged}, {&whole, 1});
+    skinRanges({job.deformation, staged, job.unstretched}, {&whole, 1});
     for (const auto& [stream, size] : attributes) {
         for (std::size_t vertex = 0; vertex < range.vertexCount && (job.targets.*stream).data != nullptr; ++vertex) {
             std::memcpy(elementOf(job.targets.*stream, range.firstVertex + vertex), elementOf(staged.*stream, vertex),
@@ -298,7 +299,7 @@ namespace sinew::detail {
 
 HWY_EXPORT(skinRanges);
 
-void runSkin(const SkinJob& job, std::span<const SkinRange> ranges) {
+void runSkinKernel(const SkinJob& job, std::span<const SkinRange> ranges) {
     HWY_DYNAMIC_DISPATCH(skinRanges)(job, ranges);
 }
 

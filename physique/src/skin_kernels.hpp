@@ -1,6 +1,7 @@
 #pragma once
 
 #include "baked/model.hpp"
+#include "shared_stretch.hpp"
 
 #include <sinew/physique/skinning.hpp>
 
@@ -17,6 +18,7 @@ struct SkinRange {
 struct SkinJob {
     const Deformation& deformation; // completed by withDefaults()
     const SkinTargets& targets;
+    UnstretchedPalette* unstretched = nullptr; // what dual quaternions blend, if the bones share a stretch
 };
 
 /// Adds what the model knows: its own stretch, and its default morph weights.
@@ -62,8 +64,12 @@ inline Result<void> checkStream(const char* name, const VertexStream& stream, st
 Result<void> checkStreams(const SkinTargets& targets, std::size_t vertices, bool hasTangents);
 Result<void> checkDeformation(const BakedModel& model, const Deformation& deformation);
 
-/// Goes to the best kernel for this CPU. There is at least one range, and each starts where the last one ends.
-void runSkin(const SkinJob& job, std::span<const SkinRange> ranges);
+/// The deformation is complete. There is at least one range, and each starts where the last one ends.
+void runSkin(const BakedModel& model, const Deformation& deformation, const SkinTargets& targets,
+             std::span<const SkinRange> ranges);
+
+/// Goes to the best kernel for this CPU.
+void runSkinKernel(const SkinJob& job, std::span<const SkinRange> ranges);
 
 /// The same in plain C++: the fallback, and the tests' reference.
 namespace plain {

@@ -31,14 +31,15 @@ Matrix3x4 blendMatrices(std::span<const Matrix3x4> palette, const Influences& bo
 }
 
 /// See dual_quaternion_blend.hpp.
-Matrix3x4 blendDualQuaternions(const Deformation& deformation, const Influences& bones) {
+template <typename Palette>
+Matrix3x4 blendDualQuaternions(Palette& palette, const Influences& bones) {
     float weightSum = 0.0F;
     float size = 0.0F;
     float squaredSize = 0.0F;
     float thickness = 0.0F;
     for (std::size_t bone = 0; bone < bones.count; ++bone) {
         const float weight = bones.weights[bone][bones.lane];
-        const DualQuaternion& motion = deformation.dualQuaternions[bones.slots[bone]];
+        const DualQuaternion& motion = palette.motion(bones.slots[bone]);
         weightSum += weight;
         size += weight * motion.size;
         squaredSize += weight * motion.size * motion.size;
@@ -50,8 +51,8 @@ Matrix3x4 blendDualQuaternions(const Deformation& deformation, const Influences&
     std::array<Quaternion, 4> columns{rotation, rotation, rotation, rotation};
     float turnedWeight = 0.0F;
     for (std::size_t bone = 0; bone < bones.count; ++bone) {
-        const DualQuaternion& motion = deformation.dualQuaternions[bones.slots[bone]];
-        const Matrix3x4& own = deformation.palette[bones.slots[bone]];
+        const DualQuaternion& motion = palette.motion(bones.slots[bone]);
+        const Matrix3x4& own = palette.matrix(bones.slots[bone]);
         const float weight = bones.weights[bone][bones.lane];
         const float least = std::min(std::copysign(weightSum, thickness) * motion.thickness, std::abs(thickness));
         const float turned = weight * std::clamp(gain * least, 0.0F, 1.0F);
@@ -71,9 +72,15 @@ Matrix3x4 blendDualQuaternions(const Deformation& deformation, const Influences&
     return matrix;
 }
 
-Matrix3x4 skinningMatrix(const Deformation& deformation, const Influences& bones) {
-    return deformation.dualQuaternions.empty() || bones.count == rigidBlock ? blendMatrices(deformation.palette, bones)
-                                                                            : blendDualQuaternions(deformation, bones);
+Matrix3x4 skinningMatrix(const SkinJob& job, const Influences& bones) {
+    if (job.deformation.dualQuaternions.empty() || bones.count == rigidBlock) {
+        return blendMatrices(job.deformation.palette, bones);
+    }
+    if (job.unstretched != nullptr) {
+        return compose(job.unstretched->stretch(), blendDualQuaternions(*job.unstretched, bones));
+    }
+    const ConvertedPalette palette{job.deformation.palette.data(), job.deformation.dualQuaternions.data()};
+    return blendDualQuaternions(palette, bones);
 }
 
 /// Adds one block's `offsets`, which lie beside the submesh's morphBlocks, to its first rows.
@@ -127,7 +134,7 @@ void skinRange(const SkinJob& job, const SkinRange& range) {
         const std::span<const VertexBlock> vertices{&morphed, 1};
         bones.count = submesh.boneCounts[block];
         for (bones.lane = 0; vertex < verticesInBlocks(block + 1, submesh.source.size()); ++bones.lane, ++vertex) {
-            const Matrix3x4 matrix = skinningMatrix(job.deformation, bones);
+            const Matrix3x4 matrix = skinningMatrix(job, bones);
             const Vector3 normal = readVector(vertices, bones.lane, 3);
             write(targets.positions, range.firstVertex + vertex,
                   transformPoint(matrix, readVector(vertices, bones.lane)));

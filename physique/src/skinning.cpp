@@ -53,6 +53,16 @@ Result<void> detail::checkDeformation(const BakedModel& model, const Deformation
     return {};
 }
 
+void detail::runSkin(const BakedModel& model, const Deformation& deformation, const SkinTargets& targets,
+                     std::span<const SkinRange> ranges) {
+    if (const std::optional<SharedStretch> stretch = findSharedStretch(model, deformation)) {
+        UnstretchedPalette unstretched{*stretch, deformation.palette};
+        runSkinKernel({deformation, targets, &unstretched}, ranges);
+    } else {
+        runSkinKernel({deformation, targets}, ranges);
+    }
+}
+
 Result<void> skin(const CoreModel& core, const CoreSubmesh& submesh, const Deformation& deformation,
                   const SkinTargets& targets) {
     const BakedModel& model = baked(core);
@@ -65,7 +75,7 @@ Result<void> skin(const CoreModel& core, const CoreSubmesh& submesh, const Defor
     const SkinRange range{wanted, 0, wanted->source.size()};
     SINEW_TRY(checkStreams(targets, range.vertexCount, submesh.hasTangents()));
     SINEW_TRY(checkDeformation(model, deformation));
-    runSkin({withDefaults(model, deformation), targets}, {&range, 1});
+    runSkin(model, withDefaults(model, deformation), targets, {&range, 1});
     return {};
 }
 

@@ -1,3 +1,5 @@
+#include "winding.hpp"
+
 #include "ordered_math.hpp"
 #include "skin_kernels.hpp"
 
@@ -22,12 +24,15 @@ bool mirrorsAtRest(const BoneRecord& bone) {
     return ((scale.x() < 0.0F) != (scale.y() < 0.0F)) != (scale.z() < 0.0F);
 }
 
+bool anyBoneMirrorsAtRest(const BakedModel& model) {
+    return model.rig->scaled && std::ranges::any_of(model.rig->bones, mirrorsAtRest);
+}
+
 /// Which palette slots are mirrored, at rest and in one pose.
 class SlotMirrors {
 public:
-    SlotMirrors(const BakedModel& model, std::span<const Matrix3x4> palette)
-        : model_(model), palette_(palette),
-          bonesMirror_(model.rig->scaled && std::ranges::any_of(model.rig->bones, mirrorsAtRest)) {}
+    SlotMirrors(const BakedModel& model, std::span<const Matrix3x4> palette, bool bonesMirror)
+        : model_(model), palette_(palette), bonesMirror_(bonesMirror) {}
 
     [[nodiscard]] bool atRest(std::size_t slot) const {
         bool mirrored = handednessOf(model_.inverseBinds[slot]) < 0;
@@ -44,26 +49,6 @@ public:
         return handedness != 0 && (handedness < 0) != atRest(slot);
     }
 
-    /// Whether most of the submesh's weight is mirrored in just one of the two poses.
-    [[nodiscard]] bool reversesMostOf(const SubmeshLayout& submesh) const {
-        double restSide = 0.0;
-        double posedSide = 0.0;
-        std::uint32_t known = ~0U;
-        double restSign = 0.0;
-        double posedSign = 0.0;
-        forEachInfluence(submesh, [&](std::size_t /*vertex*/, std::uint32_t slot, float weight) {
-            if (std::exchange(known, slot) != slot) {
-                // Cloth that follows no bone goes where its pins take it.
-                const bool abstains = model_.slotBones[slot] < 0 && !submesh.springs.empty();
-                restSign = abstains ? 0.0 : (atRest(slot) ? -1.0 : 1.0);
-                posedSign = isReversed(slot) ? -restSign : restSign;
-            }
-            restSide += restSign * weight;
-            posedSide += posedSign * weight;
-        });
-        return (restSide < 0.0) != (posedSide < 0.0);
-    }
-
 private:
     const BakedModel& model_;
     std::span<const Matrix3x4> palette_;
@@ -72,6 +57,81 @@ private:
 
 } // namespace
 
+// NOLINTNEXTLINE(*-member-init): clearing the tables would cost more than the rest
+Winding::Winding(const BakedModel& model, MeshId mesh, std::size_t submesh, std::span<const Matrix3x4> palette)
+    : model_(model), submesh_(model.meshes[toIndex(mesh)]->submeshes[submesh]), palette_(palette),
+      bonesMirror_(anyBoneMirrorsAtRest(model)) {
+    const std::span<const SlotBox> boxes = model.meshes[toIndex(mesh)]->boxes;
+    const SlotMirrors mirrors{model, palette, bonesMirror_};
+    const auto reversed = static_cast<std::size_t>(
+        std::ranges::count_if(boxes, [&](const SlotBox& box) { return mirrors.isReversed(box.slot); }));
+    most_ = reversed > 0;
+    if (reversed == 0 || reversed == boxes.size()) {
+        return;
+    }
+    signs_.fill({~0U, 0, 0});
+    Sides all;
+    bool anyKept = false;
+    bool anyReversed = false;
+    forEachInfluence(submesh_, [&](std::size_t /*vertex*/, std::uint32_t slot, float weight) {
+        add(all, slot, weight);
+        const Signs& signs = signs_[slot % signs_.size()];
+        anyKept = anyKept || signs.rest * signs.posed > 0;
+        anyReversed = anyReversed || signs.rest * signs.posed < 0;
+    });
+    most_ = all.differ();
+    mixed_ = anyKept && anyReversed;
+    blocksPerPlace_ = submesh_.blocks.size() / places_.size() + 1;
+    Place place{0, 0};
+    for (std::size_t block = 0; mixed_ && block < submesh_.blocks.size(); ++block) {
+        if (block % blocksPerPlace_ == 0) {
+            places_[block / blocksPerPlace_] = place;
+        }
+        place = after(place, block);
+    }
+}
+
+Winding::Place Winding::after(Place place, std::size_t block) const {
+    const std::uint32_t bones = submesh_.boneCounts[block];
+    return {place.slot + std::max(bones, 1U), place.weight + bones};
+}
+
+void Winding::add(Sides& sides, std::uint32_t slot, float weight) {
+    Signs& signs = signs_[slot % signs_.size()];
+    if (signs.slot != slot) {
+        const SlotMirrors mirrors{model_, palette_, bonesMirror_};
+        // Cloth that follows no bone goes where its pins take it.
+        const bool abstains = model_.slotBones[slot] < 0 && !submesh_.springs.empty();
+        const int rest = abstains ? 0 : (mirrors.atRest(slot) ? -1 : 1);
+        signs = {slot, static_cast<std::int8_t>(rest),
+                 static_cast<std::int8_t>(mirrors.isReversed(slot) ? -rest : rest)};
+    }
+    sides.rest += double{weight} * signs.rest;
+    sides.posed += double{weight} * signs.posed;
+}
+
+bool Winding::reverses(const std::array<std::uint32_t, 3>& corners) {
+    if (!mixed_) {
+        return most_;
+    }
+    Sides sides;
+    for (const std::uint32_t vertex : corners) {
+        const std::size_t lane = laneOfVertex(vertex, submesh_.source.size());
+        const std::size_t block = lane / laneCount;
+        Place place = places_[block / blocksPerPlace_];
+        for (std::size_t before = block - block % blocksPerPlace_; before < block; ++before) {
+            place = after(place, before);
+        }
+        if (submesh_.boneCounts[block] == rigidBlock) {
+            add(sides, submesh_.slots[place.slot], 1.0F);
+        }
+        for (std::size_t bone = 0; bone < submesh_.boneCounts[block]; ++bone) {
+            add(sides, submesh_.slots[place.slot + bone], submesh_.weights[place.weight + bone][lane % laneCount]);
+        }
+    }
+    return sides.rest == 0.0 && sides.posed == 0.0 ? most_ : sides.differ();
+}
+
 Result<bool> isMirrored(const CoreModel& core, MeshId mesh, std::size_t submeshIndex,
                         std::span<const Matrix3x4> palette) {
     const BakedModel& model = baked(core);
@@ -79,16 +139,13 @@ Result<bool> isMirrored(const CoreModel& core, MeshId mesh, std::size_t submeshI
     const BakedMesh& own = *model.meshes[toIndex(mesh)];
     SINEW_TRY(checkId("submesh", submeshIndex, own.submeshes.size()));
     SINEW_TRY(checkRoom("the palette", palette.size(), model.slotBones.size()));
-    const SlotMirrors mirrors{model, palette};
-    const auto reversed = static_cast<std::size_t>(
-        std::ranges::count_if(own.boxes, [&](const SlotBox& box) { return mirrors.isReversed(box.slot); }));
-    return reversed > 0 && (reversed == own.boxes.size() || mirrors.reversesMostOf(own.submeshes[submeshIndex]));
+    return Winding{model, mesh, submeshIndex, palette}.reversesMost();
 }
 
 Result<bool> mirrorsAnyBone(const CoreModel& core, std::span<const Matrix3x4> palette) {
     const BakedModel& model = baked(core);
     SINEW_TRY(checkRoom("the palette", palette.size(), model.slotBones.size()));
-    const SlotMirrors mirrors{model, palette};
+    const SlotMirrors mirrors{model, palette, anyBoneMirrorsAtRest(model)};
     for (std::size_t slot = 0; slot < model.slotBones.size(); ++slot) {
         if (mirrors.isReversed(slot)) {
             return true;

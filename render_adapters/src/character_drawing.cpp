@@ -91,6 +91,7 @@ Result<void> CharacterDrawing::draw(const std::shared_ptr<const CoreModel>& core
     const Result<PreparedModel*> prepared = context_.resources.prepare(core);
     SINEW_TRY(prepared);
     const Call call{*core, **prepared, options};
+    converted_ = nullptr;
     SINEW_TRY(findSeen(call, characters));
     context_.syncView();
     return drawSeen(call);
@@ -100,7 +101,9 @@ Deformation CharacterDrawing::deformationOf(const Call& call, const Seen& charac
     Deformation deformation{character.palette, character.morphWeights, {}, call.options.stretched};
     if (call.options.skinning == SkinningMethod::DualQuaternion) {
         dualQuaternions_.resize(character.palette.size());
-        toDualQuaternions(character.palette, dualQuaternions_).value();
+        if (std::exchange(converted_, character.palette.data()) != character.palette.data()) {
+            toDualQuaternions(character.palette, dualQuaternions_).value();
+        }
         deformation.dualQuaternions = dualQuaternions_;
     }
     return deformation;
@@ -216,20 +219,28 @@ Result<void> CharacterDrawing::drawSubmesh(const Call& call, std::span<Seen> gro
                .onCpu = part.needsCpu || swings || call.options.skinning == SkinningMethod::DualQuaternion,
                .recipe = recipe.reducedFor(submesh)},
               *shade};
-    const auto isMirrored = [&](const Seen& one) {
-        return one.mirrored != (one.mirrorsBones && sinew::isMirrored(call.core, mesh, index, one.palette).value());
-    };
-    // A draw has one winding. Where the order does not matter, the queue joins the runs that have the same.
-    for (auto first = group.begin(), end = first; first != group.end(); first = end) {
-        look.mirrored = isMirrored(*first);
-        if (look.key.onCpu) {
-            end = first + 1;
-            SINEW_TRY(drawOnCpu(call, *first, look));
-            continue;
-        }
-        const auto differs = [&](const Seen& other) { return isMirrored(other) != look.mirrored; };
-        end = first->mirrorsBones ? std::find_if(first + 1, group.end(), differs) : group.end();
-        SINEW_TRY(drawOnAdapter(call, {first, end}, look));
+    if (!group[0].mirrorsBones) [[likely]] {
+        look.mirrored = group[0].mirrored;
+        return drawRun(call, group, look);
+    }
+    // A draw has one winding. Where the order does not matter, the queue joins the characters that have the same.
+    const bool onCpu = look.key.onCpu;
+    for (Seen& character : group) {
+        Winding winding{baked(call.core), mesh, index, character.palette};
+        const bool mixed = winding.isMixed() && !look.key.wireframe;
+        look.key.onCpu = onCpu || mixed;
+        look.mirrored = character.mirrored != (!mixed && winding.reversesMost());
+        SINEW_TRY(mixed ? drawOnCpu(call, character, look, &winding) : drawRun(call, {&character, 1}, look));
+    }
+    return {};
+}
+
+Result<void> CharacterDrawing::drawRun(const Call& call, std::span<Seen> group, Look& look) {
+    if (!look.key.onCpu) {
+        return drawOnAdapter(call, group, look);
+    }
+    for (const Seen& character : group) {
+        SINEW_TRY(drawOnCpu(call, character, look, nullptr));
     }
     return {};
 }
@@ -293,16 +304,17 @@ Result<void> CharacterDrawing::drawOnAdapter(const Call& call, std::span<Seen> g
     return {};
 }
 
-Result<void> CharacterDrawing::drawOnCpu(const Call& call, const Seen& character, Look& look) {
+Result<void> CharacterDrawing::drawOnCpu(const Call& call, const Seen& character, Look& look, Winding* mixed) {
     const std::size_t count = look.submesh.vertexCount();
     skinned_.positions.resize(count);
     skinned_.normals.resize(count);
     const SkinTargets targets{.positions = {skinned_.positions.data(), sizeof(Vector3), count},
                               .normals = {skinned_.normals.data(), sizeof(Vector3), count},
                               .unitNormals = false};
-    SINEW_TRY(skin(call.core, look.submesh, deformationOf(call, character), targets));
+    const Deformation deformation = deformationOf(call, character);
+    SINEW_TRY(skin(call.core, look.submesh, deformation, targets));
     if (const SpringSystem* cloth = character.given->cloth) {
-        SINEW_TRY(cloth->apply(look.submesh, deformationOf(call, character), targets));
+        SINEW_TRY(cloth->apply(look.submesh, deformation, targets));
     }
     const DrawOrder order = context_.orderOf(look.shade);
     for (std::size_t index = 0; index < look.part.batchCount; ++index) {
@@ -318,6 +330,12 @@ Result<void> CharacterDrawing::drawOnCpu(const Call& call, const Seen& character
         GeometrySource source = piece.fixedArrays.source();
         source.positions = gathered_.positions;
         source.normals = gathered_.normals;
+        if (mixed != nullptr) {
+            gathered_.indices = piece.fixedArrays.indices;
+            mixed->orient(std::span{gathered_.indices},
+                          [&](std::uint32_t vertex) { return piece.bakedVertices[vertex]; });
+            source.indices = gathered_.indices;
+        }
         const Result<AdapterGeometry> geometry = context_.resources.transient(source);
         SINEW_TRY(geometry);
         const MeshId mesh = call.prepared.hardware().batches()[look.key.batch].mesh;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "draw_context.hpp"
+#include "winding.hpp"
 
 #include <sinew/physique/physique.hpp>
 
@@ -60,8 +61,10 @@ private:
     Result<void> findSeen(const Call& call, std::span<const CharacterInstance> characters);
     Result<void> drawSeen(const Call& call);
     Result<void> drawSubmesh(const Call& call, std::span<Seen> group, MeshId mesh, std::size_t index);
+    Result<void> drawRun(const Call& call, std::span<Seen> group, Look& look);
     Result<void> drawOnAdapter(const Call& call, std::span<Seen> group, Look& look);
-    Result<void> drawOnCpu(const Call& call, const Seen& character, Look& look);
+    /// `mixed` is null unless the pose reverses only some of the triangles.
+    Result<void> drawOnCpu(const Call& call, const Seen& character, Look& look, Winding* mixed);
     DrawInstance instanceOf(const Call& call, Seen& character, const HardwareBatch& batch, const Piece& piece);
     [[nodiscard]] float distanceOf(const Call& call, std::span<const Seen> group, MeshId mesh, DrawOrder order);
 
@@ -71,6 +74,7 @@ private:
     std::vector<Seen> seen_;
     std::vector<DrawInstance> instances_;
     std::vector<DualQuaternion> dualQuaternions_;
+    const Matrix3x4* converted_ = nullptr; // the palette that those are of, during one draw()
     GeometryArrays skinned_;
     GeometryArrays gathered_;
 };

@@ -332,6 +332,18 @@ TEST_F(CApi, TellsWhatAMirrorTurnsInsideOut) {
         ok(sinew_physique_mirrored_parts(physique, palette.data(), palette.size(), &mirrored[1], 1));
         ok(sinew_hardware_is_mirrored(hardware, 0, palette.data(), palette.size(), &mirrored[2]));
         EXPECT_THAT(mirrored, ::testing::Each(x < 0 ? 1 : 0));
+        std::array<uint32_t, 3> expected{};
+        std::array<uint32_t, 3> posed{};
+        ok(sinew_physique_write_indices(physique, expected.data(), 3));
+        std::swap(expected[1], expected[x < 0 ? 2 : 1]);
+        ok(sinew_physique_write_posed_indices(physique, palette.data(), palette.size(), posed.data(), 3));
+        EXPECT_EQ(posed, expected);
+        ok(sinew_hardware_write_indices(hardware, expected.data(), 3));
+        std::swap(expected[1], expected[x < 0 ? 2 : 1]);
+        ok(sinew_hardware_write_posed_indices(hardware, palette.data(), palette.size(), posed.data(), 3));
+        EXPECT_EQ(posed, expected);
+        EXPECT_TRUE(
+            isRefused(sinew_hardware_write_posed_indices(hardware, palette.data(), 0, posed.data(), 3), "palette"));
         EXPECT_TRUE(isRefused(sinew_model_mirrored_parts(model, mirrored.data(), 0), "room"));
         EXPECT_TRUE(isRefused(sinew_model_mirrored_parts(model, nullptr, 1), "null"));
         EXPECT_TRUE(

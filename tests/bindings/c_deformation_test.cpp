@@ -66,12 +66,12 @@ TEST_F(CDeformation, DualQuaternionsKeepAStretchedWristRound) {
     EXPECT_TRUE(isRefused(sinew_model_set_skinning_method(model, 256), "skinning method 256"));
     EXPECT_TRUE(isRefused(sinew_crowd_set_skinning_method(crowd, -1), "skinning method -1"));
 
-    std::array<float, 32> entries{};
-    ok(sinew_hardware_write_dual_quaternions(hardware, 0, palette.data(), 24, entries.data(), 32));
-    EXPECT_TRUE(sameBits(std::span{entries}.subspan(16, 12), std::span{palette}.subspan(12)));
-    EXPECT_TRUE(isNear(Quaternion{&entries[28]}.normalized(), turn(120, Vector3::UnitY()), 1e-3F));
+    std::array<float, 48> entries{};
+    ok(sinew_hardware_write_dual_quaternions(hardware, 0, palette.data(), 24, entries.data(), 48));
+    EXPECT_TRUE(sameBits(std::span{entries}.subspan(24, 12), std::span{palette}.subspan(12)));
+    EXPECT_TRUE(isNear(Quaternion{&entries[36]}.normalized(), turn(120, Vector3::UnitY()), 1e-3F));
     EXPECT_TRUE(
-        isRefused(sinew_hardware_write_dual_quaternions(hardware, 0, palette.data(), 24, entries.data(), 31), "32"));
+        isRefused(sinew_hardware_write_dual_quaternions(hardware, 0, palette.data(), 24, entries.data(), 47), "48"));
 }
 
 TEST_F(CDeformation, AMorphTurnsTangentsOnTheCpuAndGivesItsOffsetsForTheGpu) {

@@ -362,9 +362,9 @@ TEST(HardwarePalette, EachFormatHasItsOrder) {
     const float root = std::sqrt(3.0F);
     EXPECT_THAT(written(PaletteFormat::DualQuaternion),
                 Pointwise(FloatNear(1e-5F), std::vector<float>{0, 0, 1, root, 2 * root, -2, 0, 0}));
-    EXPECT_THAT(
-        written(PaletteFormat::ScaledDualQuaternion),
-        Pointwise(FloatNear(1e-5F), std::vector<float>{1, -root, 0, 4, root, 1, 0, 0, 0, 0, 2, 0, 0, 0, 1, root}));
+    EXPECT_THAT(written(PaletteFormat::ScaledDualQuaternion),
+                Pointwise(FloatNear(1e-5F), std::vector<float>{1, -root, 0, 4,    root, 1, 0, 0, 0, 0, 2, 0,
+                                                               0, 0,     1, root, 1,    1, 1, 0, 0, 0, 0, 0}));
 
     std::array<float, 12> floats{};
     EXPECT_FALSE(hardware->writePalette(batch, std::span{palette}.first(1), floats));
@@ -385,8 +385,8 @@ TEST(HardwarePalette, EightFloatsCannotHoldABoneThatIsTinyBesideItsNeighbour) {
             .value();
         return fallbacks;
     };
-    EXPECT_EQ(fallbacksAt(0.3F, 0.01F), 0U);
-    EXPECT_EQ(fallbacksAt(0.2F, 1), 1U);
+    EXPECT_EQ(fallbacksAt(0.07F, 0.01F), 0U);
+    EXPECT_EQ(fallbacksAt(0.06F, 1), 1U);
 }
 
 TEST(HardwareMorphs, EachBatchListsAndWritesItsOwnOffsets) {

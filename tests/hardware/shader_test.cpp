@@ -146,7 +146,7 @@ void expectLikePhysique(Scaling scaling, PaletteFormat format, std::size_t influ
     useProgram("#define INFLUENCES " + std::to_string(influences) +
                (format == PaletteFormat::DualQuaternion ? "\n#define SINEW_DUAL_QUATERNIONS" : "") +
                (format == PaletteFormat::ScaledDualQuaternion ? "\n#define SINEW_SCALED_DUAL_QUATERNIONS" : "") +
-               (hardware->isStretched() ? "\n#define SINEW_STRETCHED\n" : "\n"));
+               (hardware->isStretched() || model.deformation().stretched ? "\n#define SINEW_STRETCHED\n" : "\n"));
     uploadVertices(*hardware, model.morpher().weights());
     ASSERT_EQ(glGetError(), static_cast<GLenum>(GL_NO_ERROR));
     for (const HardwareBatch& batch : hardware->batches()) {
@@ -210,6 +210,7 @@ TEST_F(GlslSnippet, DualQuaternionSkinningEqualsPhysique) {
     expectLikePhysique(Scaling::Uniform, PaletteFormat::DualQuaternion, 4);
     expectLikePhysique(Scaling::Stretched, PaletteFormat::ScaledDualQuaternion, 8);
     expectLikePhysique(Scaling::Uniform, PaletteFormat::ScaledDualQuaternion, 4, Vector3::Constant(0.05F));
+    expectLikePhysique(Scaling::None, PaletteFormat::ScaledDualQuaternion, 4, Vector3{1.5F, 1, 0.8F});
 }
 
 TEST_F(GlslSnippet, MorphedNormalsAndTangentsEqualPhysique) {

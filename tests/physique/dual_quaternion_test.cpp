@@ -131,16 +131,22 @@ Eigen::Matrix<double, 3, 4> blendedMotion(std::span<const Influence> influences,
 TEST(DualQuaternions, MatchAnIndependentBlendOnEverySimdTarget) {
     for (std::uint32_t seed = 0; seed < 12; ++seed) {
         SCOPED_TRACE(seed);
-        const ModelData data = weightedCloud(seed, 2 + 2 * seed, 1 + seed);
-        const Physique physique{baked(data)};
+        ModelData data = weightedCloud(seed, 2 + 9 * seed, 1 + seed);
         Random random{seed};
         // All within 180 degrees of each other, where it does not matter which one the others take their side from.
         const Quaternion common = random.rotation();
-        // A mesh may be bound under any scale, and the whole body may then be scaled or mirrored.
+        // A mesh may be bound under any scale, and the whole body may then be scaled, stretched or mirrored.
         const Matrix3x4 before =
             toMatrix({.scale = seed % 3 == 0 ? Vector3::Ones() : Vector3{0.5F, seed % 3 == 1 ? 2.0F : -2.0F, 1}});
-        const Matrix3x4 after = toMatrix(
+        for (JointData& joint : data.skins[0].joints) {
+            joint.inverseBind = before;
+        }
+        const Physique physique{baked(data)};
+        const Matrix3x4 size = toMatrix(
             {.scale = std::array{1.0F, 0.01F, 2.0F, 1.0F}[seed % 4] * Vector3{seed % 4 < 2 ? 1.0F : -1.0F, 1, 1}});
+        const bool widened = seed >= 6;
+        const Matrix3x4 after =
+            widened ? compose(size, toMatrix({.rotation = random.rotation(), .scale = {1.5F, 0.5F, 1}})) : size;
         std::vector<Transform> motions;
         std::vector<Matrix3x4> palette;
         while (motions.size() < data.bones.size()) {
@@ -151,14 +157,14 @@ TEST(DualQuaternions, MatchAnIndependentBlendOnEverySimdTarget) {
         std::map<std::string_view, Vertices> results;
         onEverySimdTarget([&](std::string_view target) {
             const Vertices& actual = results[target] =
-                skinWith(physique, palette, SkinningMethod::DualQuaternion, seed % 3 != 0);
+                skinWith(physique, palette, SkinningMethod::DualQuaternion, widened || seed % 3 != 0);
             for (std::size_t vertex = 0; vertex < submesh.positions.size(); ++vertex) {
                 const std::span influences{submesh.influences.data() + submesh.influenceStarts[vertex],
                                            submesh.influences.data() + submesh.influenceStarts[vertex + 1]};
                 const Matrix3x4 matrix =
                     compose(after, compose(blendedMotion(influences, motions).cast<float>(), before));
                 ASSERT_TRUE(isNear(actual.positions[vertex], transformPoint(matrix, submesh.positions[vertex]), 2e-5F));
-                ASSERT_TRUE(isNear(actual.normals[vertex], matrix.col(2).normalized()));
+                ASSERT_TRUE(isNear(actual.normals[vertex], invert(matrix).row(2).head<3>().transpose().normalized()));
                 ASSERT_TRUE(isNear(Vector3{actual.tangents[vertex].head<3>()}, matrix.col(0).normalized()));
                 ASSERT_EQ(actual.tangents[vertex].w(), isMirror(matrix) ? 1 : -1);
             }
@@ -295,7 +301,7 @@ std::vector<Vector3> skinScaled(Model& limb, std::uint32_t bone, const Vector3& 
 TEST(DualQuaternions, ATwistedLimbKeepsItsThicknessWhileItStretchesOrSwells) {
     onEverySimdTarget([&](std::string_view) {
         Model model = twistedLimb();
-        for (const float stretch : {1.0002F, 1.005F, 0.5F, 3.0F}) {
+        for (const float stretch : {1.0002F, 1.005F, 0.5F, 3.0F, 12.0F, 0.1F, 0.05F}) {
             for (const Vector3& position : skinScaled(model, 1, {1, stretch, 1})) {
                 ASSERT_NEAR(radiusOf(position), 0.5F, 2e-5F) << stretch;
             }
@@ -305,14 +311,57 @@ TEST(DualQuaternions, ATwistedLimbKeepsItsThicknessWhileItStretchesOrSwells) {
     });
 }
 
+TEST(DualQuaternions, AWidenedCharacterIsTheWidenedPose) {
+    onEverySimdTarget([&](std::string_view) {
+        for (const Vector3& width : std::vector<Vector3>{{2, 1, 1}, {1.01F, 1, 1}, {0.2F, 3, -1}}) {
+            for (const Vector3& own : std::vector<Vector3>{{1, 1, 1}, {1, 8, 1}, {2, 2, 2}}) {
+                Model model = twistedLimb();
+                model.overrides().set(BoneId{1}, {.rotation = turn(120, {1, 3, 0}), .scale = own}).value();
+                model.pose();
+                std::vector<Vector3> expected = skinInSourceOrder(model).positions;
+                for (Vector3& point : expected) {
+                    point = point.cwiseProduct(width);
+                }
+                model.overrides().set(BoneId{0}, {.scale = width}).value();
+                model.pose();
+                EXPECT_TRUE(allNear(skinInSourceOrder(model).positions, expected, 1e-4F))
+                    << width.transpose() << ", " << own.transpose();
+                EXPECT_LT(boundsSlack(model), infinity);
+            }
+        }
+    });
+}
+
+TEST(DualQuaternions, AStretchThatOnlyTheTopBoneHasLeavesOtherJointsRound) {
+    ModelData data = limb();
+    data.bones.insert(data.bones.begin(), BoneData{});
+    data.bones[1].parent = 0;
+    data.bones[2].parent = 1;
+    data.skins = {restPoseSkin(data.bones)};
+    for (Influence& influence : data.meshes[0].submeshes[0].influences) {
+        ++influence.joint;
+    }
+    data.meshes.push_back({.skin = 0, .submeshes = {submeshOf({Vector3::Zero()}, {{{0, 0.5F}, {1, 0.5F}}})}});
+    Model model{baked(data)};
+    model.setSkinningMethod(SkinningMethod::DualQuaternion).value();
+    model.overrides().set(BoneId{0}, {.scale = Vector3{2, 1, 1}}).value();
+    model.overrides().set(BoneId{1}, {.scale = Vector3{0.5F, 1, 1}}).value();
+    model.overrides().set(BoneId{2}, {.rotation = turn(120, Vector3::UnitY())}).value();
+    model.pose();
+    const std::vector<Vector3> points = skinInSourceOrder(model).positions;
+    for (const Vector3& point : std::span{points}.first(rings * around)) {
+        ASSERT_NEAR(radiusOf(point), 0.5F, 2e-5F);
+    }
+}
+
 TEST(DualQuaternions, NothingJumpsAsAScalePassesThroughZeroIntoAMirror) {
     onEverySimdTarget([&](std::string_view) {
         for (const std::uint32_t bone : {0, 1}) {
             for (const Vector3& axes : std::vector<Vector3>{{1, 0, 0}, {0, 1, 0}, {1, 0, 1}, {1, 1, 1}}) {
                 Model model = twistedLimb();
                 std::vector<Vector3> before;
-                for (int step = 288; step >= -288; --step) {
-                    const float change = static_cast<float>(step) / 1024 - 1;
+                for (int step = 512; step >= -512; --step) {
+                    const float change = static_cast<float>(step) / 4096 - 1;
                     const std::vector<Vector3> now = skinScaled(model, bone, Vector3::Ones() + change * axes);
                     ASSERT_TRUE(allNear(now, before.empty() ? now : before, 0.012F))
                         << bone << ", " << axes.transpose() << ", " << step;

@@ -1,11 +1,14 @@
 #include "support/fixtures.hpp"
 #include "support/playback.hpp"
+#include "support/random_model.hpp"
 #include "support/results.hpp"
 #include "support/simd_targets.hpp"
 
 #include <sinew/instance/crowd_world.hpp>
 #include <sinew/instance/scene.hpp>
 #include <sinew/physique/hardware_model.hpp>
+
+#include <numeric>
 
 namespace sinew::test {
 namespace {
@@ -68,6 +71,62 @@ TEST(Winding, APartIsMirroredWhenMostOfItsWeightIs) {
     EXPECT_TRUE(failsWith(isMirrored(*core, MeshId{2}, 0, palette), ErrorCode::InvalidArgument, {"mesh 2"}));
     EXPECT_TRUE(failsWith(isMirrored(*core, MeshId{0}, 0, {}), ErrorCode::InvalidArgument, {"palette"}));
     EXPECT_TRUE(failsWith(mirrorsAnyBone(*core, {}), ErrorCode::InvalidArgument, {"palette"}));
+}
+
+/// Loose triangles that face +z, each on one of four bones, or mostly so.
+ModelData scatteredTriangles(std::uint32_t count) {
+    Random random{count};
+    std::vector<Vector3> positions;
+    std::vector<std::vector<Influence>> influences;
+    for (std::uint32_t triangle = 0; triangle < count; ++triangle) {
+        const Vector3 place = random.point(1);
+        positions.insert(positions.end(), {place, place + Vector3::UnitX(), place + Vector3::UnitY()});
+        const float other = random.chance(0.5F) ? 0.2F : 0;
+        influences.insert(influences.end(), 3, {{random.below(4), 1 - other}, {random.below(4), other}});
+    }
+    SubmeshData submesh = submeshOf(positions, influences);
+    submesh.indices.resize(positions.size());
+    std::iota(submesh.indices.begin(), submesh.indices.end(), 0U);
+    ModelData data = boneChain(4);
+    data.meshes = {{.skin = 0, .submeshes = {facingTriangle(1), submesh}}};
+    return data;
+}
+
+TEST(Winding, PosedIndicesKeepEveryFrontInFrontWhereOnlySomeBonesMirror) {
+    for (const std::uint32_t count : {1U, 30U, 6000U}) {
+        const auto core = baked(scatteredTriangles(count));
+        const auto hardware = HardwareModel::create(core, {.maxVertices = 999}).value();
+        for (std::uint32_t bone = 0; bone < 4; ++bone) {
+            Model model{core};
+            scaleBone(model, bone, {-1, 1, 1});
+            const std::span<const Matrix3x4> palette = model.skeleton().palette();
+            Vertices vertices{model.physique().vertexCount()};
+            model.skin(vertices.targets()).value();
+            const auto countBacks = [&](std::span<const std::uint32_t> indices) {
+                int backs = 0;
+                for (std::size_t at = 0; at < indices.size(); at += 3) {
+                    const auto corner = [&](std::size_t which) { return vertices.positions[indices[at + which] - 5]; };
+                    backs += (corner(1) - corner(0)).cross(corner(2) - corner(0)).z() > 0 ? 0 : 1;
+                }
+                return backs;
+            };
+            std::vector<std::uint32_t> indices(model.physique().indexCount());
+            ASSERT_TRUE(succeeds(model.physique().writePosedIndices(palette, indices, 5)));
+            EXPECT_EQ(countBacks(indices), 0) << count << ", " << bone;
+
+            ASSERT_TRUE(succeeds(hardware->writeIndices(indices, {.absoluteFrom = 9, .palette = palette})));
+            for (const HardwareBatch& batch : hardware->batches()) {
+                for (std::uint32_t& index : std::span{indices}.subspan(batch.firstIndex, batch.indexCount)) {
+                    index = 5 + (batch.submeshIndex == 0 ? 0 : 3) + batch.bakedVertices[index - 9 - batch.baseVertex];
+                }
+            }
+            EXPECT_EQ(countBacks(indices), 0) << count << ", " << bone;
+            EXPECT_TRUE(
+                failsWith(model.physique().writePosedIndices({}, indices), ErrorCode::InvalidArgument, {"palette"}));
+            EXPECT_TRUE(failsWith(hardware->writeIndices(indices, {.palette = palette.first(1)}),
+                                  ErrorCode::InvalidArgument, {"palette"}));
+        }
+    }
 }
 
 TEST(Winding, AMirrorOfTheRestPoseDoesNotCountButItsEndDoes) {

@@ -73,6 +73,31 @@ TEST_P(Conformance, APoseThatMirrorsKeepsFrontsInFrontAndLit) {
     }
 }
 
+TEST_P(Conformance, AHandThatIsMirroredWithinItsBodysSubmeshKeepsItsFront) {
+    lightFromTheFront(renderer);
+    ModelData data = twoTiles({scalingClip(acrossX, {2}), scalingClip(acrossX, {0, 1}), scalingClip(acrossZ, {2})});
+    SubmeshData& body = data.meshes[0].submeshes[0];
+    const SubmeshData hand = quadSubmesh({-0.25F, -0.5F, 0.25F, 0.0F});
+    body = {.positions = body.positions, .indices = body.indices};
+    body.positions.insert(body.positions.end(), hand.positions.begin(), hand.positions.end());
+    std::ranges::transform(hand.indices, std::back_inserter(body.indices),
+                           [](std::uint32_t index) { return index + 4; });
+    body.influenceStarts = {0, 1, 2, 3, 4, 5, 6, 7, 8};
+    body.influences.assign(4, {0, 1.0F});
+    body.influences.resize(8, {2, 1.0F});
+    data.meshes.pop_back();
+    Model model{baked(data)};
+    for (std::uint32_t clip = 0; clip < 3; ++clip) {
+        show(model, clip);
+        for (const Vector3& place : {Vector3::Ones().eval(), acrossX}) {
+            must(renderer.draw(model, toMatrix({.scale = place})));
+            const Picture picture = finish();
+            EXPECT_TRUE(picture.hasOnly(white, 12, 8, 20, clip == 2 ? 16 : 24)) << clip;
+            EXPECT_EQ(picture.count(red), 0) << clip;
+        }
+    }
+}
+
 TEST_P(Conformance, EachMemberOfACrowdIsMirroredInItsOwnParts) {
     lightFromTheFront(renderer);
     const auto core = baked(twoTiles({scalingClip(acrossX, {0, 1}), scalingClip(acrossX, {2})}));
@@ -119,6 +144,8 @@ TEST_P(Conformance, AModelInASceneIsMirroredByItsOverridesAndItsNode) {
 /// Draws what Model::skin() gives, with nothing left for the adapter to deform.
 void drawSkinnedOnCpu(Renderer& renderer, const Model& model, const Material& material, const Matrix3x4& world) {
     using enum VertexFormat;
+    std::vector<std::uint32_t> indices(model.physique().indexCount());
+    must(model.physique().writePosedIndices(model.skeleton().palette(), indices));
     for (const MeshPart& part : model.physique().parts()) {
         const std::size_t count = part.vertexCount;
         VertexBuffer buffer = must(VertexBuffer::create({Position | Normal | Indices, count, part.indexCount}));
@@ -126,10 +153,8 @@ void drawSkinnedOnCpu(Renderer& renderer, const Model& model, const Material& ma
             const VertexBuffer::WriteLock lock = buffer.write();
             must(model.skin(*part.submesh, {{lock.positions().data(), sizeof(Vector3), count},
                                             {lock.normals().data(), sizeof(Vector3), count}}));
-            std::ranges::copy(part.submesh->indices(), lock.indices().begin());
-            if (model.isMirrored(part)) {
-                std::ranges::reverse(lock.indices());
-            }
+            std::ranges::transform(std::span{indices}.subspan(part.firstIndex, part.indexCount), lock.indices().begin(),
+                                   [&](std::uint32_t index) { return index - part.firstVertex; });
         }
         must(renderer.draw(buffer, material, world));
     }

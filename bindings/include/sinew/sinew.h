@@ -330,6 +330,9 @@ SINEW_C_API sinew_status sinew_physique_mirrored_parts(const sinew_physique* phy
 /** The same for the model's own parts, as last posed. */
 SINEW_C_API sinew_status sinew_model_mirrored_parts(const sinew_model* model, int32_t* mirrored, size_t capacity);
 SINEW_C_API sinew_status sinew_physique_write_indices(const sinew_physique* physique, uint32_t* indices, size_t count);
+/** The same with every front counter-clockwise, even where a whole palette mirrors only some of a part's triangles. */
+SINEW_C_API sinew_status sinew_physique_write_posed_indices(const sinew_physique* physique, const float* palette,
+                                                            size_t palette_floats, uint32_t* indices, size_t count);
 /** Zeros where a submesh lacks that set. */
 SINEW_C_API sinew_status sinew_physique_write_uvs(const sinew_physique* physique, const sinew_stream* uvs, size_t set);
 SINEW_C_API sinew_status sinew_physique_write_colors(const sinew_physique* physique, const sinew_stream* colors);
@@ -421,11 +424,14 @@ SINEW_C_API sinew_status sinew_hardware_write_vertices(const sinew_hardware* har
                                                        const sinew_vertex_layout* layout);
 /** They count from the start of the vertex buffer. */
 SINEW_C_API sinew_status sinew_hardware_write_indices(const sinew_hardware* hardware, uint32_t* indices, size_t count);
+/** The same with every front counter-clockwise, even where a whole palette mirrors only some of a batch's triangles. */
+SINEW_C_API sinew_status sinew_hardware_write_posed_indices(const sinew_hardware* hardware, const float* palette,
+                                                            size_t palette_floats, uint32_t* indices, size_t count);
 /** A batch's matrices, out of a model's or a member's whole palette. */
 SINEW_C_API sinew_status sinew_hardware_write_palette(const sinew_hardware* hardware, size_t batch,
                                                       const float* palette, size_t palette_floats, float* out,
                                                       size_t out_floats);
-/** The same as 16 floats a bone, for a shader that defines SINEW_SCALED_DUAL_QUATERNIONS. */
+/** The same as 24 floats a bone, for a shader that defines SINEW_SCALED_DUAL_QUATERNIONS. */
 SINEW_C_API sinew_status sinew_hardware_write_dual_quaternions(const sinew_hardware* hardware, size_t batch,
                                                                const float* palette, size_t palette_floats, float* out,
                                                                size_t out_floats);

@@ -2,6 +2,7 @@
 #include "hardware/layout.hpp"
 #include "palette_kernels.hpp"
 #include "skin_kernels.hpp"
+#include "winding.hpp"
 
 #include <sinew/physique/dual_quaternion.hpp>
 
@@ -32,6 +33,9 @@ Result<void> checkIndices(const HardwareModel& model, std::span<Index> indices, 
     if (!options.ranges.empty()) {
         SINEW_TRY(checkRoom("the span of index ranges", options.ranges.size(), model.batches().size()));
     }
+    if (!options.palette.empty()) {
+        SINEW_TRY(checkRoom("the palette", options.palette.size(), model.core().paletteSize()));
+    }
     constexpr std::size_t most = std::numeric_limits<Index>::max();
     if (const auto& from = options.absoluteFrom; from && (*from > most || model.vertexCount() > most - *from)) {
         return badArgument(model.vertexCount(), " vertices from ", *from, " on do not fit ", 8 * sizeof(Index),
@@ -58,6 +62,10 @@ Result<void> writeIndicesAs(const BakedHardwareModel& model, std::span<Index> in
                 indices[written++] = static_cast<Index>(base + corner);
             }
         });
+        if (const HardwareBatch& own = model.batchList[batch]; !options.palette.empty()) {
+            Winding{baked(model.core()), own.mesh, own.submeshIndex, options.palette}.orient(
+                indices.subspan(first, written - first), [&](Index index) { return own.bakedVertices[index - base]; });
+        }
         if (!options.ranges.empty()) {
             options.ranges[batch] = {first, written - first};
         }
@@ -79,15 +87,17 @@ void writeMatrices(std::span<const std::uint32_t> slots, const Matrix3x4* palett
     }
 }
 
-/// Calls visit(matrix, dualQuaternion) for each slot in turn.
+/// Calls visit(matrix, dualQuaternion) for each slot in turn, without the stretch.
 template <typename Visit>
-void forEachDualQuaternion(std::span<const std::uint32_t> slots, const Matrix3x4* palette, const Visit& visit) {
+void forEachDualQuaternion(std::span<const std::uint32_t> slots, const Matrix3x4* palette,
+                           const std::optional<SharedStretch>& stretch, const Visit& visit) {
     std::array<Matrix3x4, 32> matrices;
     std::array<DualQuaternion, matrices.size()> motions;
     for (std::size_t first = 0; first < slots.size(); first += matrices.size()) {
         const std::size_t count = std::min(matrices.size(), slots.size() - first);
         for (std::size_t index = 0; index < count; ++index) {
-            matrices[index] = palette[slots[first + index]];
+            const Matrix3x4& matrix = palette[slots[first + index]];
+            matrices[index] = stretch ? compose(stretch->inverse, matrix) : matrix;
         }
         runToDualQuaternions(std::span{matrices}.first(count), motions.data());
         for (std::size_t index = 0; index < count; ++index) {
@@ -118,22 +128,29 @@ std::size_t writeDualQuaternions(const CoreModel& core, const HardwareBatch& bat
     std::size_t fallbacks = 0;
     float least = std::numeric_limits<float>::infinity();
     float greatest = 0.0F;
-    forEachDualQuaternion(batch.slots, palette, [&](const Matrix3x4& /*matrix*/, const DualQuaternion& motion) {
-        fallbacks += motion.fallsBack() ? 1 : 0;
-        least = std::min(least, motion.size);
-        greatest = std::max(greatest, motion.size);
-        Eigen::Map<Vector4>{out} = std::max(motion.size, leastScale) * motion.real.coeffs();
-        Eigen::Map<Vector4>{out + 4} = std::max(motion.size, leastScale) * motion.dual.coeffs();
-        out += 8;
-    });
+    forEachDualQuaternion(batch.slots, palette, std::nullopt,
+                          [&](const Matrix3x4& /*matrix*/, const DualQuaternion& motion) {
+                              fallbacks += motion.fallsBack() ? 1 : 0;
+                              least = std::min(least, motion.size);
+                              greatest = std::max(greatest, motion.size);
+                              Eigen::Map<Vector4>{out} = std::max(motion.size, leastScale) * motion.real.coeffs();
+                              Eigen::Map<Vector4>{out + 4} = std::max(motion.size, leastScale) * motion.dual.coeffs();
+                              out += 8;
+                          });
     return fallbacks + (thinRatio * least < greatest ? countShrunken(baked(core.mesh(batch.mesh)), batch, palette) : 0);
 }
 
-void writeScaledDualQuaternions(std::span<const std::uint32_t> slots, const Matrix3x4* palette, float* out) {
-    forEachDualQuaternion(slots, palette, [&](const Matrix3x4& matrix, const DualQuaternion& motion) {
+void writeScaledDualQuaternions(const BakedModel& model, std::span<const std::uint32_t> slots,
+                                std::span<const Matrix3x4> palette, float* out) {
+    const std::optional<SharedStretch> stretch = findSharedStretch(model, palette);
+    const Matrix3x4 shared = stretch ? stretch->matrix : Matrix3x4{Matrix3x4::Identity()};
+    const std::array packed{shared(0, 0), shared(1, 1), shared(2, 2), 0.0F,
+                            shared(0, 1), shared(1, 2), shared(2, 0), 0.0F};
+    forEachDualQuaternion(slots, palette.data(), stretch, [&](const Matrix3x4& matrix, const DualQuaternion& motion) {
         std::memcpy(out, matrix.data(), sizeof(matrix));
         Eigen::Map<Vector4>{out + 12} = std::abs(motion.thickness) * motion.real.coeffs();
-        out += 16;
+        std::ranges::copy(packed, out + 16);
+        out += 24;
     });
 }
 
@@ -236,7 +253,7 @@ Result<void> HardwareModel::writePalette(const HardwareBatch& batch, std::span<c
         approximated = writeDualQuaternions(core(), batch, palette.data(), out.data());
         break;
     case PaletteFormat::ScaledDualQuaternion:
-        writeScaledDualQuaternions(batch.slots, palette.data(), out.data());
+        writeScaledDualQuaternions(baked(core()), batch.slots, palette, out.data());
         break;
     }
     if (fallbacks != nullptr) {

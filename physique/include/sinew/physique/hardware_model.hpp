@@ -91,6 +91,9 @@ struct IndexOptions {
     /// Indices count from their batch's base vertex. For an API that cannot draw so, set this to the place of the
     /// model's first vertex in your buffer, and they count from the buffer's start.
     std::optional<std::size_t> absoluteFrom;
+    /// Unless empty, a whole palette. Two corners are then swapped in each triangle that it turns inside out, so that
+    /// all fronts are counter-clockwise. That changes nothing unless mirrorsAnyBone() is true.
+    std::span<const Matrix3x4> palette;
 };
 
 /// Matrices transform column vectors.
@@ -102,14 +105,18 @@ enum class PaletteFormat : std::uint8_t {
     /// The real part's x, y, z, w, then the dual part's. Both are multiplied by the bone's uniform scale, and it has
     /// no room for any other.
     DualQuaternion,
-    /// Dual quaternions under any scale, shear or mirror: Rows3x4, and then the x, y, z, w of DualQuaternion::real,
-    /// multiplied by the absolute value of DualQuaternion::thickness.
+    /// Dual quaternions under any scale, shear or mirror. The bone's matrix is split as S M, where S is the symmetric
+    /// stretch that the whole character has. First comes M as Rows3x4; then the x, y, z, w of its DualQuaternion::real,
+    /// times the absolute value of its DualQuaternion::thickness; then S as xx, yy, zz, 0, xy, yz, zx, 0.
     ScaledDualQuaternion,
 };
 
 [[nodiscard]] constexpr std::size_t floatsPerBone(PaletteFormat format) noexcept {
     if (format == PaletteFormat::DualQuaternion) {
         return 8;
+    }
+    if (format == PaletteFormat::ScaledDualQuaternion) {
+        return 24;
     }
     return format == PaletteFormat::Rows3x4 || format == PaletteFormat::Columns3x4 ? 12 : 16;
 }

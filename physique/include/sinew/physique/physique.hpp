@@ -75,6 +75,12 @@ public:
     /// which restarts a primitive in some APIs.
     Result<void> writeIndices(std::span<std::uint16_t> indices, std::size_t baseVertex = 0) const;
     Result<void> writeIndices(std::span<std::uint32_t> indices, std::size_t baseVertex = 0) const;
+    /// As writeIndices(), but with two corners swapped in each triangle that the palette turns inside out, so that all
+    /// fronts are counter-clockwise. They differ from writeIndices()'s only while mirrorsAnyBone() is true.
+    Result<void> writePosedIndices(std::span<const Matrix3x4> palette, std::span<std::uint16_t> indices,
+                                   std::size_t baseVertex = 0) const;
+    Result<void> writePosedIndices(std::span<const Matrix3x4> palette, std::span<std::uint32_t> indices,
+                                   std::size_t baseVertex = 0) const;
     /// Two floats; zeros for a submesh without that set.
     Result<void> writeUvs(const VertexStream& uvs, std::size_t set = 0) const;
     /// Four floats; white for a submesh without colours.

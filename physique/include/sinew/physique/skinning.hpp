@@ -38,8 +38,8 @@ struct Deformation {
     std::span<const float> morphWeights;
     /// The palette after toDualQuaternions(), to skin with those; empty for linear skinning.
     std::span<const DualQuaternion> dualQuaternions;
-    /// Set this if you gave bones a non-uniform scale yourself, so that normals stay perpendicular to the surface.
-    /// Such scale in the model's own rest pose, skins and clips is known already.
+    /// Set this if you gave bones a non-uniform scale yourself, so that normals stay perpendicular to the surface
+    /// and dual quaternions allow for it. Such scale in the model's own rest pose, skins and clips is known already.
     bool stretched = false;
 };
 
@@ -51,6 +51,7 @@ SINEW_API Result<void> skin(const CoreModel& core, const CoreSubmesh& submesh, c
 /// Whether the palette turns a submesh inside out: it mirrors most of the submesh's weight and the rest pose does not,
 /// or the other way round. The fronts of its triangles are then their clockwise sides. Normals and tangents need no
 /// correction. Does not allocate, and looks at no vertex unless only some of the mesh's bones are mirrored.
+/// Where they share a submesh with the others, only Physique::writePosedIndices() is right for every triangle.
 /// Fails for an unknown submesh or a short palette.
 SINEW_API Result<bool> isMirrored(const CoreModel& core, MeshId mesh, std::size_t submeshIndex,
                                   std::span<const Matrix3x4> palette);
