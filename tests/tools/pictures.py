@@ -16,11 +16,12 @@ def write_gltf(path: Path, arrays: list[tuple[str, list[float]]], document: dict
     data = b""
     views, accessors = [], []
     for kind, numbers in arrays:
-        component, shape, letter = (5125, "SCALAR", "I") if kind == "INDEX" else (5126, kind, "f")
+        component, shape, letter = {"INDEX": (5125, "SCALAR", "I"), "JOINTS": (5123, "VEC4", "H")}.get(kind, (5126, kind, "f"))
         accessors.append({"bufferView": len(views), "componentType": component, "type": shape})
-        accessors[-1]["count"] = len(numbers) // (3 if kind == "VEC3" else 1)
-        views.append({"buffer": 0, "byteOffset": len(data), "byteLength": 4 * len(numbers)})
-        data += struct.pack(f"<{len(numbers)}{letter}", *numbers)
+        accessors[-1]["count"] = len(numbers) // {"VEC3": 3, "VEC4": 4}.get(shape, 1)
+        packed = struct.pack(f"<{len(numbers)}{letter}", *numbers)
+        views.append({"buffer": 0, "byteOffset": len(data), "byteLength": len(packed)})
+        data += packed
     buffer = {"byteLength": len(data), "uri": "data:;base64," + base64.b64encode(data).decode()}
     frame = {"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "buffers": [buffer], "bufferViews": views, "accessors": accessors}
     path.write_text(json.dumps(frame | document))
@@ -59,6 +60,25 @@ def write_roof(path: Path) -> None:
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1, "material": 0}] * 2}],
         "materials": [{"pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 1]}}],
         "animations": [{"name": "mirror", "samplers": [{"input": 2, "output": 3}], "channels": [channel]}],
+    }
+    write_gltf(path, arrays, document)
+
+
+def write_hands(path: Path) -> None:
+    """One primitive of three triangles that face +z. Its clip "mirror" negates x in the bone of the last."""
+    arrays = [
+        ("VEC3", [number for y in range(3) for number in (0, y, 0, 1, y, 0, 0, y + 1, 0)]),
+        ("JOINTS", [0, 0, 0, 0] * 6 + [1, 0, 0, 0] * 3),
+        ("VEC4", [1, 0, 0, 0] * 9),
+        ("SCALAR", [0, 9]),
+        ("VEC3", [-1, 1, 1, -1, 1, 1]),
+    ]
+    channel = {"sampler": 0, "target": {"node": 1, "path": "scale"}}
+    document = {
+        "nodes": [{"children": [1, 2]}, {}, {"mesh": 0, "skin": 0}],
+        "skins": [{"joints": [0, 1]}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "JOINTS_0": 1, "WEIGHTS_0": 2}}]}],
+        "animations": [{"name": "mirror", "samplers": [{"input": 3, "output": 4}], "channels": [channel]}],
     }
     write_gltf(path, arrays, document)
 

@@ -9,7 +9,7 @@ import unittest
 from pathlib import Path
 
 from PIL import Image, ImageSequence
-from pictures import box_of, is_bone, write_corridor, write_panel, write_roof
+from pictures import box_of, is_bone, write_corridor, write_hands, write_panel, write_roof
 
 SINEW = Path(sys.argv[1]).resolve()
 ADAPTERS = sys.argv[2:]
@@ -100,6 +100,15 @@ class Render(unittest.TestCase):
                 outwards = [(a[0] + b[0] + c[0]) * math.sqrt(0.5), 0, math.sqrt(0.5)]
                 for corner in face:
                     self.assertLess(math.dist(normals[corner[2]], outwards), 1e-3, arguments)
+
+    def test_an_obj_keeps_the_fronts_of_a_primitive_that_is_mirrored_in_part(self) -> None:
+        write_hands(self.folder / "hands.gltf")
+        self.sinew("pose", "hands.gltf", "--clip", "mirror", "-o", "hands.obj")
+        rows = [line.split() for line in (self.folder / "hands.obj").read_text().splitlines()]
+        points = [[float(word) for word in row[1:]] for row in rows if row[0] == "v"]
+        faces = [[points[int(corner.split("/")[0]) - 1] for corner in row[1:]] for row in rows if row[0] == "f"]
+        self.assertAlmostEqual(min(point[0] for point in points), -1, 3)
+        self.assertEqual([round((b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])) for a, b, c in faces], [1, 1, 1])
 
     def test_edges_are_smoothed_unless_nearest(self) -> None:
         half_a_pixel = (*CAMERA, "--unlit", "--clip", "0", "--time", "0.0125")
