@@ -201,6 +201,23 @@ TEST(GltfRoundTrip, AFileWithoutNormalsStaysFlatAndAModelWithoutThemStaysSmooth)
     EXPECT_TRUE(near(must(loadModelData(MemoryFile{bytes})).meshes[0].submeshes[0].normals.at(1), {0, 0, 1}));
 }
 
+TEST(GltfRoundTrip, TangentsThatTheBakerMadeAtAMirroredSeamAreWritten) {
+    // Two triangles of cloth in the plane z = 0, on either side of the y axis, with u = |x|.
+    SubmeshData sheet{.positions = {{0, 0, 0}, {0, 1, 0}, {1, 0, 0}, {-1, 0, 0}},
+                      .uvSets = {{{0, 1}, {0, 0}, {1, 1}, {1, 1}}},
+                      .indices = {0, 2, 1, 0, 1, 3}};
+    sheet.springs = {{.first = 0, .second = 2, .restLength = 1}};
+    sheet.clothWeights = {0, 0, 1, 0};
+    const auto core = must(bake({.meshes = {{.submeshes = {sheet}}}}, {.tangentUvSet = 0}));
+    const std::vector<std::byte> bytes = must(encodeModel(*core, "a.glb")).back().bytes;
+    const SubmeshData copy = must(loadModelData(MemoryFile{bytes})).meshes.at(0).submeshes.at(0);
+    ASSERT_EQ(copy.tangents.size(), 6U);
+    for (std::size_t corner = 0; corner < 6; ++corner) {
+        const float side = corner < 3 ? 1.0F : -1.0F;
+        EXPECT_TRUE(copy.tangents[copy.indices.at(corner)].isApprox(Vector4{side, 0, 0, side})) << corner;
+    }
+}
+
 TEST(GltfRoundTrip, MeshesKeepTheirNamesAndHideNoOthers) {
     ModelData model = convert(Sketch{}.with("/nodes/2/mesh", "0").with("/nodes/1/mesh", "0").glb(), {"a.gltf"}).model;
     ASSERT_EQ(model.meshes.size(), 3U);

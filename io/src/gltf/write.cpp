@@ -74,6 +74,22 @@ std::string toUri(std::string_view fileName) {
 }
 
 Document::Document(SaveContext& saving, bool glb) : context(saving), model(saving.model()), binary(glb) {
+    for (MeshData& mesh : model.meshes) {
+        for (SubmeshData& submesh : mesh.submeshes) {
+            // These go first, as they would keep vertices from being split for their tangents.
+            if (!submesh.springs.empty()) {
+                context.warn("glTF cannot hold springs; cloth is written as plain geometry", "mesh", mesh.name);
+            }
+            if (!submesh.collapses.empty() || !submesh.lodIndices.empty()) {
+                context.warn("glTF cannot hold levels of detail; only the finest is written", "mesh", mesh.name);
+            }
+            submesh.springs.clear();
+            submesh.clothWeights.clear();
+            submesh.collapses.clear();
+            submesh.lodIndices.clear();
+        }
+    }
+    orFail(generateTangents(model, context.options().limits));
     reverseMirroredTriangles(model);
     for (MeshData& mesh : model.meshes) {
         for (SubmeshData& submesh : mesh.submeshes) {

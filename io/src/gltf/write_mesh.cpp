@@ -69,9 +69,6 @@ public:
                 mesh["primitives"].append(primitive(submesh));
             }
             warnIf(submesh.indices.empty(), "a submesh without triangles is left out");
-            warnIf(!submesh.springs.empty(), "glTF cannot hold springs; cloth is written as plain geometry");
-            warnIf(!submesh.collapses.empty() || !submesh.lodIndices.empty(),
-                   "glTF cannot hold levels of detail; only the finest is written");
         }
         if (!mesh.contains("primitives")) {
             warnIf(true, "a mesh without triangles is left out");

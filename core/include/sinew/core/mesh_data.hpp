@@ -34,7 +34,7 @@ struct SpringData {
     std::uint32_t first = 0;
     std::uint32_t second = 0;
     float coefficient = 0.0F; ///< Kept for export; the simulation does not use it.
-    float restLength = 0.0F; ///< In the mesh's units, so it scales with the bones.
+    float restLength = 0.0F;  ///< In the mesh's units, so it scales with the bones.
 };
 
 /// How a vertex leaves a progressive mesh.
