@@ -45,6 +45,7 @@ sinew_add_runtime_library(core
     src/scene/baked_scene.cpp
     src/scene/core_scene.cpp
     src/scene/flatten.cpp
+    src/scene/flatten_losses.cpp
     src/scene/mesh_gatherer.cpp
     src/scene/validate_scene.cpp
     src/shapes.cpp

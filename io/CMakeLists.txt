@@ -86,6 +86,7 @@ sinew_add_library(io
     src/save/save.cpp
     src/save/side_files.cpp
     src/save/surfaces.cpp
+    src/scene/asset_copy.cpp
     src/scene/asset_options.cpp
     src/scene/cooked_scene.cpp
     src/scene/labels.cpp

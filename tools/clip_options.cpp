@@ -1,5 +1,6 @@
 #include "clip_options.hpp"
 
+#include "core/copyright.hpp"
 #include "output.hpp"
 
 #include <sinew/io/playback_settings.hpp>
@@ -83,6 +84,10 @@ Result<std::string> addRetargeted(ModelData& target, const ConvertArguments& arg
             made->name += " (retargeted)";
         }
         target.animations.push_back(std::move(*made));
+    }
+    detail::addCopyright(target.copyright, source.copyright);
+    if (!source.extras.empty() && source.extras != target.extras) {
+        printWarnings({source.file + ": only its clips and copyright are taken; its own extras are left out"});
     }
     return describe(*map, source, target);
 }

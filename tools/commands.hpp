@@ -20,6 +20,7 @@ struct InputArguments {
     bool rotateXAxis = false;
     bool invertV = false;
     bool flipWinding = false;
+    bool smoothNormals = false;
     bool prune = false;
     std::vector<std::string> keep;
     std::vector<std::uint32_t> parts;

@@ -107,13 +107,9 @@ std::string describeClips(const CoreModel& model) {
     return text;
 }
 
-bool hasOnlyMeshes(const SceneData& scene) {
-    return std::ranges::all_of(scene.nodes, [](const NodeData& node) {
-        const auto* mesh = std::get_if<MeshNode>(&node.content);
-        const bool plain = mesh != nullptr ? mesh->levels.size() == 1 && mesh->levels[0].radius == 0.0F
-                                           : std::holds_alternative<GroupNode>(node.content);
-        return plain && node.userData.empty();
-    });
+bool holdsModel(const SceneData& scene) {
+    return std::ranges::any_of(scene.nodes,
+                               [](const NodeData& node) { return std::holds_alternative<ModelNode>(node.content); });
 }
 
 Result<std::vector<OutputFile>> encode(Input& input, const ConvertArguments& arguments, Warnings& warnings,
@@ -125,17 +121,17 @@ Result<std::vector<OutputFile>> encode(Input& input, const ConvertArguments& arg
         SINEW_TRY(scene);
         return encodeScene(*scene, arguments.output, options);
     }
-    if (input.scene && !hasOnlyMeshes(*input.scene)) {
-        if (arguments.cook && !arguments.generateLod) {
-            options.bake = toBakeOptions(arguments);
-            return encodeScene(*input.scene, arguments.output, options);
-        }
-        warnings.push_back(
-            arguments.output +
-            ": gets the scene's meshes alone, at their finest level and at rest; an .xml output, or a .sinew one "
-            "without --generate-lod, keeps rooms, lights, dummies, levels of detail, user data and clips");
+    Warnings losses;
+    SINEW_TRY(flattenInput(input, arguments.input.limits, &losses));
+    if (input.scene && arguments.cook && !arguments.generateLod && (!losses.empty() || holdsModel(*input.scene))) {
+        options.bake = toBakeOptions(arguments);
+        return encodeScene(*input.scene, arguments.output, options);
     }
-    SINEW_TRY(flattenInput(input, arguments.input.limits));
+    if (!losses.empty()) {
+        warnings.insert(warnings.end(), losses.begin(), losses.end());
+        warnings.push_back(arguments.output +
+                           ": an .xml output, or a .sinew one without --generate-lod, keeps the whole scene");
+    }
     if (!arguments.cook) {
         return encodeModel(input.model, arguments.output, options);
     }

@@ -21,7 +21,8 @@ LoadOptions toLoadOptions(const InputArguments& arguments, const FileSystem* fil
                       .invertV = arguments.invertV,
                       .flipWinding = arguments.flipWinding},
             .mdm = {.parts = arguments.parts},
-            .prune = {.enabled = arguments.prune, .keep = arguments.keep}};
+            .prune = {.enabled = arguments.prune, .keep = arguments.keep},
+            .smoothNormals = arguments.smoothNormals};
 }
 
 ModelData looksOf(const SceneData& scene) {
@@ -56,9 +57,9 @@ FileFormat identifyFile(const std::string& path) {
     return identify(std::as_bytes(std::span{start}));
 }
 
-Result<void> flattenInput(Input& input, const Limits& limits) {
+Result<void> flattenInput(Input& input, const Limits& limits, Warnings* losses) {
     if (input.scene) {
-        Result<ModelData> flat = flatten(*input.scene, limits);
+        Result<ModelData> flat = flatten(*input.scene, limits, losses);
         SINEW_TRY(flat);
         input.model = std::move(*flat);
     }
@@ -80,7 +81,8 @@ Result<Input> loadInput(const InputArguments& arguments, const FileSystem* fileS
     }
     const LoadOptions options = toLoadOptions(arguments, fileSystem, &warnings);
     const std::vector<std::filesystem::path> files{arguments.files.begin(), arguments.files.end()};
-    if (files.size() == 1 && !arguments.prune && identifyFile(arguments.files[0]) == FileFormat::Cooked) {
+    if (files.size() == 1 && !arguments.prune && !arguments.smoothNormals &&
+        identifyFile(arguments.files[0]) == FileFormat::Cooked) {
         const Result<std::shared_ptr<const CoreModel>> core = loadCoreModel(files, options);
         SINEW_TRY(core);
         Result<ModelData> data = (*core)->tryToData();

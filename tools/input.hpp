@@ -23,7 +23,7 @@ FileFormat identifyFile(const std::string& path);
 Result<Input> loadInput(const InputArguments& arguments, const FileSystem* fileSystem = nullptr);
 
 /// Gives a scene's `model` all its meshes. A model stays as it is.
-Result<void> flattenInput(Input& input, const Limits& limits);
+Result<void> flattenInput(Input& input, const Limits& limits, Warnings* losses = nullptr);
 
 /// As loadInput(), but a model too becomes a scene, which holds it. Prints nothing.
 Result<SceneData> loadAsScene(const InputArguments& arguments, const FileSystem* fileSystem, Warnings* warnings);

@@ -112,6 +112,8 @@ void addInputOptions(CLI::App& command, InputArguments& input) {
         ->check(wholeNumber())
         ->type_name("N,N")
         ->group("Input");
+    command.add_flag("--smooth-normals", input.smoothNormals, "Shade meshes without normals smoothly, not flat")
+        ->group("Input");
     CLI::Option* prune = command.add_flag("--prune", input.prune, "Drop bones that move no vertex")->group("Input");
     command.add_option("--keep", input.keep, "A bone that --prune must keep; may be repeated")
         ->needs(prune)

@@ -36,7 +36,7 @@ private:
 /// What the readers of one load share: its files, its budget and its warnings.
 class LoadContext {
 public:
-    /// An empty `root` means defaultRoot() of each given file's folder.
+    /// An empty `root` means the parent of each given file's folder.
     LoadContext(const FileSystem& fileSystem, std::string root, const Limits& limits);
 
     /// A file that the caller named, not read yet.

@@ -93,6 +93,11 @@ bool isScene(const SourceFile& file) {
 
 void finishModel(ModelData& model, const LoadOptions& options) {
     orFail(validate(model, options.limits));
+    if (options.smoothNormals) {
+        for (MeshData& mesh : model.meshes) {
+            std::ranges::for_each(mesh.submeshes, [](SubmeshData& submesh) { submesh.flatShaded = false; });
+        }
+    }
     if (options.prune.enabled) {
         orFail(pruneBones(model, options.prune.keep));
     }
@@ -106,13 +111,11 @@ ModelData readModel(std::span<const SourceFile> files, const LoadOptions& option
     ModelData model;
     if (std::any_of(files.begin(), files.end(), isScene)) {
         const SceneData scene = readScene(files, options, context);
-        for (const AssetData& asset : scene.assets) {
-            if (asset.model->animationCount() > 0) {
-                context.warn("{}: as part of a scene it is kept in its rest pose, without bones or clips",
-                             asset.files.front());
-            }
+        Warnings losses;
+        model = orFail(flatten(scene, options.limits, &losses));
+        for (const std::string& loss : losses) {
+            context.warn("{}", loss);
         }
-        model = orFail(flatten(scene, options.limits));
     } else {
         checkCookedIsAlone(files);
         model = formatOf(files).read(files, options, context);

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
 namespace sinew::io {
@@ -47,6 +48,42 @@ bool isDeviceName(std::string_view name) {
     return isOneOf(stem, {"CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"});
 }
 
+/// Whether a word of the name says that the folder holds assets. Photos and documents have folders of other names, in
+/// every language, so those cannot be listed instead.
+bool namesAssetFolder(std::string_view name) {
+    static const std::set<std::string_view> words{"anim", "animation", "art",    "asset",    "buffer", "character",
+                                                  "clip", "img",       "level",  "lightmap", "map",    "material",
+                                                  "mesh", "meshe",     "model",  "prop",     "scene",  "skeleton",
+                                                  "skin", "tex",       "texture"};
+    std::string folded = foldCase(name);
+    std::ranges::replace_if(
+        folded, [](char c) { return c < 'a' || c > 'z'; }, '/');
+    return std::ranges::any_of(splitPath(folded), [](std::string_view word) {
+        return words.contains(word.substr(0, word.size() - (word.ends_with('s') ? 1 : 0)));
+    });
+}
+
+/// Whether the path, which is under the root, keeps out of a person's own files.
+bool avoidsPersonalFiles(const SourceFile& from, const std::string& path) {
+    if (from.ownFolder.empty() || isUnder(path, from.ownFolder)) {
+        return true;
+    }
+    const std::vector<std::string_view> names = splitPath(std::string_view{path}.substr(from.root.size()));
+    return names.size() > 1 && namesAssetFolder(names.front());
+}
+
+/// As the parent of ~/Downloads or of /tmp does. An archive, which has no working folder, has no home.
+bool holdsHome(const FileSystem& fileSystem, const std::string& folder) {
+    if (!fromUtf8(fileSystem.canonical(".")).is_absolute()) {
+        return false;
+    }
+    return !fromUtf8(folder).has_relative_path() ||
+           std::ranges::any_of(std::array{"HOME", "USERPROFILE"}, [&](const char* variable) {
+               const char* home = std::getenv(variable);
+               return home != nullptr && *home != '\0' && isUnder(fileSystem.canonical(home), folder);
+           });
+}
+
 } // namespace
 
 bool namesNoLocalFile(std::string_view reference) {
@@ -68,28 +105,14 @@ bool isUnder(std::string_view path, const std::string& root) {
     return path == root || (path.starts_with(prefix) && isUnder(path.substr(prefix.size()), ""));
 }
 
-std::string defaultRoot(const FileSystem& fileSystem, const std::string& folder) {
-    // A file system that keeps ".." in its paths cannot say what lies under the folder above that.
-    if (fromUtf8(folder).filename() == "..") {
-        return folder;
-    }
-    // The parent of ~/Downloads, or of /tmp, is no project. An archive, which has no working folder, has no home.
-    const std::string parent = folderOf(folder);
-    if (!fromUtf8(fileSystem.canonical(".")).is_absolute()) {
-        return parent;
-    }
-    bool holdsHome = !fromUtf8(parent).has_relative_path();
-    for (const char* variable : {"HOME", "USERPROFILE"}) {
-        const char* home = std::getenv(variable);
-        holdsHome = holdsHome || (home != nullptr && *home != '\0' && isUnder(fileSystem.canonical(home), parent));
-    }
-    return holdsHome ? folder : parent;
-}
-
 SourceFile ReferenceResolver::given(const std::string& path) {
-    return {.name = path,
-            .path = path,
-            .root = root_.empty() ? defaultRoot(fileSystem_, canonicalOnce(folderOf(path))) : canonicalOnce(root_)};
+    if (!root_.empty()) {
+        return {.name = path, .path = path, .root = canonicalOnce(root_)};
+    }
+    const std::string& folder = canonicalOnce(folderOf(path));
+    // A file system that keeps ".." in its paths cannot say what lies under the folder above that.
+    const std::string root = fromUtf8(folder).filename() == ".." ? folder : folderOf(folder);
+    return {.name = path, .path = path, .root = root, .ownFolder = holdsHome(fileSystem_, root) ? folder : ""};
 }
 
 Result<SourceFile> ReferenceResolver::find(const SourceFile& from, std::string_view reference) {
@@ -115,7 +138,8 @@ Result<SourceFile> ReferenceResolver::find(const SourceFile& from, std::string_v
 }
 
 bool ReferenceResolver::mayReach(const SourceFile& from, const std::string& folder, const std::string& path) const {
-    return isUnder(path, from.root) && !(root_.empty() && entersHiddenNeighbour(folder, path));
+    return isUnder(path, from.root) && avoidsPersonalFiles(from, path) &&
+           !(root_.empty() && entersHiddenNeighbour(folder, path));
 }
 
 Result<SourceFile> ReferenceResolver::findBeside(const SourceFile& from, const std::string& relative,
@@ -134,12 +158,13 @@ Result<SourceFile> ReferenceResolver::findBeside(const SourceFile& from, const s
         allowed = mayReach(from, folder, path);
     }
     if (!allowed) {
-        const bool hidden = !namesForeignDrive(relative) && isUnder(path, from.root);
+        const bool inRoot = !namesForeignDrive(relative) && isUnder(path, from.root);
+        const bool personal = inRoot && !avoidsPersonalFiles(from, path);
+        const char* where = personal ? "to what may be personal files in" : "to something hidden in";
         return Error{ErrorCode::InvalidAsset,
                      fmt::format("\"{}\" leads {} the root folder \"{}\"; to allow it, {} the root "
                                  "(LoadOptions::root, or --root)",
-                                 reference, hidden ? "to something hidden in" : "outside", from.root,
-                                 hidden ? "name" : "widen")};
+                                 reference, inRoot ? where : "outside", from.root, inRoot ? "name" : "widen")};
     }
     if (!fileSystem_.isFile(path)) {
         const char* hint = &fileSystem_ == &noFileSystem()
@@ -147,7 +172,10 @@ Result<SourceFile> ReferenceResolver::findBeside(const SourceFile& from, const s
                                : "";
         return Error{ErrorCode::NotFound, fmt::format("no file \"{}\"{}", reference, hint)};
     }
-    return SourceFile{.name = tidyPath(joinPath(folderOf(from.name), relative)), .path = path, .root = from.root};
+    return SourceFile{.name = tidyPath(joinPath(folderOf(from.name), relative)),
+                      .path = path,
+                      .root = from.root,
+                      .ownFolder = from.ownFolder};
 }
 
 const std::string& ReferenceResolver::canonicalOnce(const std::string& path) {

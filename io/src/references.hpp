@@ -14,6 +14,9 @@ struct SourceFile {
     std::string path; ///< What the FileSystem opens.
     std::string root; ///< The canonical folder that its references must stay in.
     std::vector<std::byte> bytes;
+    /// Set if the root is a default one that holds a person's own files: the folder of the file that the caller named.
+    /// Of the rest of the root, only folders with a name such as `textures` are then within reach.
+    std::string ownFolder;
 };
 
 /// Whether the text names a network share, a URL or a device. On Windows, merely asking about one opens it.
@@ -22,13 +25,10 @@ bool namesNoLocalFile(std::string_view reference);
 /// Both are canonical.
 bool isUnder(std::string_view path, const std::string& root);
 
-/// What the files in a canonical folder may refer to if the load names no root.
-std::string defaultRoot(const FileSystem& fileSystem, const std::string& folder);
-
 /// Leads from the names in a file to other files. It remembers the folders that it has seen, so it serves one load.
 class ReferenceResolver {
 public:
-    /// An empty `root` means defaultRoot().
+    /// An empty `root` means the parent of each given file's folder.
     ReferenceResolver(const FileSystem& fileSystem, std::string root)
         : fileSystem_(fileSystem), root_(std::move(root)) {}
 

@@ -125,5 +125,31 @@ TEST_F(Cal3dAssets, TheClassicModelsNeedNoRepair) {
     }
 }
 
+TEST_F(Cal3dAssets, EveryClipIsQuietOnItsOwnSkeletonAlone) {
+    // The folder balazar has two exports, whose bones have other axes: one binary and one XML.
+    const std::array<std::filesystem::path, 8> skeletons{
+        "cally/cally.csf",     "paladin/paladin.csf", "skeleton/skeleton.csf",   "marine/Skeleton.csf",
+        "balazar/balazar.csf", "balazar/balazar.xsf", "balazar-700/balazar.csf", "dokuro/dokuro.csf"};
+    for (const std::string folder : {"cally", "paladin", "skeleton", "marine", "balazar", "balazar-700", "dokuro",
+                                     "delta3d-xml", "imvu-918", "converter-xml"}) {
+        for (const std::filesystem::path clip : std::filesystem::directory_iterator{assetPath("cal3d/" + folder)}) {
+            const std::string ending = clip.extension().string();
+            for (const std::filesystem::path& skeleton : skeletons) {
+                if (ending != ".caf" && ending != ".xaf" && ending != ".XAF") {
+                    break;
+                }
+                const bool own = skeleton.parent_path() == folder && skeleton.extension().string()[1] == ending[1];
+                warnings.clear();
+                const bool loads =
+                    loadModelData({assetPath("cal3d") / skeleton, clip}, {.warnings = &warnings}).has_value();
+                const auto isForeign = [](const std::string& line) {
+                    return line.find("another skeleton") != std::string::npos;
+                };
+                EXPECT_EQ(loads && std::ranges::none_of(warnings, isForeign), own) << clip << " on " << skeleton;
+            }
+        }
+    }
+}
+
 } // namespace
 } // namespace sinew::test

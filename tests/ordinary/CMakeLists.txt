@@ -9,4 +9,5 @@ add_dependencies(sinew_ordinary_tests sinew_german_locale)
 
 sinew_add_tests(files
     SOURCES full_heap_test.cpp losses_test.cpp outputs_test.cpp references_test.cpp reexport_test.cpp
+        saved_scenes_test.cpp
     LIBRARIES sinew_export_test_support sinew_io_test_support sinew_mdm_test_support sinew_test_heap_counter)

@@ -115,6 +115,30 @@ TEST_F(Cal3dLosses, AClipForAnotherModelDoesNotLoadQuietly) {
                           ErrorCode::InvalidAsset, {"part2", "moves nothing"}));
 }
 
+TEST_F(Cal3dLosses, AClipIsToldForeignByTwinRootsOrByRotationsAlone) {
+    const auto bone = [](const std::string& parent) {
+        return "<BONE NAME='b'><TRANSLATION>0 1 0</TRANSLATION><ROTATION>0 0 0 1</ROTATION><LOCALTRANSLATION>0 0 0"
+               "</LOCALTRANSLATION><LOCALROTATION>0 0 0 1</LOCALROTATION><PARENTID>" +
+               parent + "</PARENTID></BONE>";
+    };
+    const std::string skeleton =
+        "<SKELETON>" + bone("-1") + bone("-1") + bone("1") + bone("2") + bone("3") + "</SKELETON>";
+    const std::string away = "<TRANSLATION>5 0 0</TRANSLATION><ROTATION>0 0 0 1</ROTATION>";
+    for (const auto& [bones, key, foreign] : std::initializer_list<std::tuple<std::string, std::string, bool>>{
+             {"0", away, true},
+             {"01", away, false},
+             {"234", "<ROTATION>1 0 0 0</ROTATION>", true},
+             {"234", "<ROTATION>1 0 0 1</ROTATION>", false}}) {
+        std::string clip = "<ANIMATION DURATION='1'>";
+        for (const char id : bones) {
+            clip += std::string{"<TRACK BONEID='"} + id + "'><KEYFRAME TIME='0'>" + key + "</KEYFRAME></TRACK>";
+        }
+        warnings.clear();
+        load({skeleton, clip + "</ANIMATION>"});
+        EXPECT_EQ(warnings.size(), foreign ? 1U : 0U) << bones << key;
+    }
+}
+
 TEST_F(Cal3dLosses, XmlIsHeldToTheDataLimitAndTheErrorGivesOneThatWillDo) {
     std::string padding;
     for (int element = 0; element < 10'000; ++element) {

@@ -132,10 +132,11 @@ TEST_F(Outputs, AFullDiskAtTheLastFilePutsAllBack) {
     const auto handler = std::signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &small);
     const Result<void> written = writeFiles(
-        std::array{fileOf(at("part"), "new"), fileOf(at("more"), "new"), fileOf(at("main"), std::string(200, 'x'))});
+        std::array{fileOf(at("part"), "new"), fileOf(at("more/x"), "new"), fileOf(at("main"), std::string(200, 'x'))});
     setrlimit(RLIMIT_FSIZE, &usual);
     std::signal(SIGXFSZ, handler);
     EXPECT_TRUE(failsWith(written, ErrorCode::Io, {"main: "}));
+    EXPECT_FALSE(fs::exists(at("more")));
     EXPECT_EQ(contents(), before);
 }
 
@@ -155,6 +156,19 @@ TEST_F(Outputs, AModelSavedThroughALinkLoadsByBothNames) {
     for (const char* name : {"link.gltf", "store/real.gltf"}) {
         EXPECT_TRUE(succeeds(loadImage(must(loadModelData(at(name))).images.at(0)))) << name;
     }
+}
+
+TEST_F(Outputs, APipeGetsNoFilesBesideIt) {
+    for (const char* name : {"p.gltf", "p.cfg", "p.xml", "p.glb", "p.sinew"}) {
+        ASSERT_EQ(mkfifo(at(name).c_str(), 0600), 0);
+    }
+    const SceneData scene{.assets = {{.model = must(bake(paintedModel()))}}};
+    for (const auto& files : {encodeModel(paintedModel(), at("p.gltf")), encodeModel(paintedModel(), at("p.cfg")),
+                              encodeScene(scene, at("p.xml"))}) {
+        EXPECT_TRUE(failsWith(files, ErrorCode::InvalidArgument, {"is a pipe", ".glb"}));
+    }
+    EXPECT_EQ(must(encodeModel(paintedModel(), at("p.glb"))).size(), 1U);
+    EXPECT_EQ(must(encodeScene(scene, at("p.sinew"))).size(), 1U);
 }
 
 TEST_F(Outputs, APipeIsWrittenIntoAndAClosedOneIsAnError) {

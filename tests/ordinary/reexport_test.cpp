@@ -12,6 +12,8 @@ using namespace ::testing;
 struct Piece {
     std::string name;
     std::size_t triangles = 1;
+    float size = 1.0F;
+    float x = 0.0F;
 };
 
 class Reexport : public MdmTest {
@@ -20,10 +22,12 @@ protected:
     void exportKit(const std::vector<Piece>& pieces) {
         ModelData kit;
         for (const Piece& piece : pieces) {
-            kit.bones.push_back({.name = piece.name});
-            kit.meshes.push_back(
-                {.name = piece.name,
-                 .submeshes = {submeshOf(std::vector<Vector3>(piece.triangles + 2, Vector3::Ones()))}});
+            std::vector<Vector3> positions(piece.triangles + 2, Vector3::Zero());
+            positions[1].x() = piece.size;
+            kit.bones.push_back({.name = piece.name, .rest = {.translation = {piece.x, 0, 0}}});
+            kit.meshes.push_back({.name = piece.name,
+                                  .bone = static_cast<std::int32_t>(kit.meshes.size()),
+                                  .submeshes = {submeshOf(positions)}});
         }
         files.add("data/kit.sinew", must(encodeModel(kit, "kit.sinew")).back().bytes);
     }
@@ -72,6 +76,46 @@ TEST_F(Reexport, NamesakesAreToldApartByTheirTrianglesOrRefused) {
     EXPECT_TRUE(failsWith(reload(), ErrorCode::NotFound, {"a.xml: line", "3 were named \"rock\" and now 4"}));
     exportKit({{"stone"}});
     EXPECT_TRUE(failsWith(reload(), ErrorCode::NotFound, {"none is named \"rock\""}));
+}
+
+TEST_F(Reexport, ANamesakeThatNothingTellsIsRefused) {
+    exportKit({{"", 5, 10}, {"", 3, 1}});
+    saveUsing(0);
+    for (const Piece& other : {Piece{"", 6, 10}, Piece{"", 1, 1}, Piece{"", 5, 1}}) {
+        exportKit({{"", 3, 1}, other});
+        EXPECT_TRUE(failsWith(reload(), ErrorCode::NotFound, {"mesh 0", "of 5 triangles", "a name of its own"}));
+    }
+    exportKit({{"", 3, 1}, {"", 5, 11}});
+    EXPECT_EQ(must(reload()).geometries[0].mesh, 1);
+}
+
+TEST_F(Reexport, NamesakesOfOneCountAreToldApartByShapeAndPlace) {
+    std::mt19937 random{2};
+    std::vector<Piece> kit{{"", 5, 10, 1}, {"", 5, 10, 2}, {"", 5, 10.5F, 3}, {"", 5, 1, 4}};
+    for (int round = 0; round < 12; ++round) {
+        exportKit(kit);
+        const float used = kit[round % 4].x;
+        saveUsing(round % 4);
+        std::shuffle(kit.begin(), kit.end(), random);
+        exportKit(kit);
+        EXPECT_THAT(itemsOf(must(reload())), Each(std::ranges::find(kit, used, &Piece::x) - kit.begin()));
+    }
+    exportKit({{"", 5, 10}, {"", 5, 10.5F}});
+    saveUsing(0);
+    exportKit({{"", 5, 10.5F}, {"", 5, 10}});
+    EXPECT_EQ(must(reload()).geometries[0].mesh, 1);
+    exportKit({{"", 5, 10.5F}, {"", 5, 10.2F}});
+    EXPECT_TRUE(failsWith(reload(), ErrorCode::NotFound, {"mesh 0"}));
+}
+
+TEST_F(Reexport, AStoredShapeStaysReadable) {
+    exportKit({{"", 1, 2}, {"", 1, 3}});
+    files.add("data/a.xml", R"(<sinew-scene version="2">
+  <asset><file path="kit.sinew" /><uses mesh="0" name="" rank="0" of="2" shape="5b3c8f6e4927ff88" /></asset>
+  <geometry asset="0" mesh="0" />
+  <made path="gone.sinew" fingerprint="0123456789abcdef" />
+</sinew-scene>)");
+    EXPECT_EQ(must(reload()).geometries[0].mesh, 1);
 }
 
 TEST_F(Reexport, Version2StaysReadable) {

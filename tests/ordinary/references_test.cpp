@@ -113,15 +113,59 @@ TEST_F(References, AFileIsCopiedOnlyIfItIsAnImage) {
 }
 
 TEST_F(References, AnArtistsFolderIsShippedInNoFormat) {
-    for (const std::string folder : {"/home/ada/art/", R"(C:\Users\ada\)", R"(\\nas\ada\)", "file:///home/ada/"}) {
+    for (const std::string folder :
+         {"/home/ada/art/", R"(C:\Users\ada\)", R"(\\nas\ada\)", "file:///home/ada/", R"(..\ada\)", "c/Users/ada/"}) {
         ModelData model = paintedModel();
         model.file = model.meshes[0].file = folder + "hero.cfg";
         model.images[0].name = model.materials[0].maps[0].name = folder + "skin.png";
         model.materials[0].maps.push_back({.name = folder + "lost.png", .binding = {.usage = TextureUsage::Other}});
-        model.materials.push_back({.name = folder.starts_with("file") ? "plain" : folder + "wood.png"});
+        model.materials.push_back({.name = folder.find_first_of("fc.") == 0 ? "plain" : folder + "wood.png"});
         EXPECT_THAT(everythingWritten(model, {}), AllOf(Not(HasSubstr("ada")), HasSubstr("lost.png"))) << folder;
     }
 }
+
+TEST_F(References, ACfgsOwnKeysShipNoArtistsFolder) {
+    watched.files.add("a/b/hero.csf", skeletonFile());
+    for (const std::string value : {"/home/ada", R"(C:\Users\ada\h.max)", "~/ada/x", R"(run "D:\ada\my art" -x)",
+                                    "sounds;../../ada", "file:///ada/x"}) {
+        warnings.clear();
+        const ModelData model =
+            must(load("skeleton=hero.csf\nsound=sfx/a.wav\nsite=https://example.org/a\nratio=1 / 2\nsource=" + value));
+        EXPECT_EQ(model.extras, R"({"cfg":{"ratio":"1 / 2","site":"https://example.org/a","sound":"sfx/a.wav"}})");
+        EXPECT_THAT(warnings, ElementsAre(HasSubstr("line 5: skipped source")));
+    }
+}
+
+#ifndef _WIN32
+TEST_F(References, BesidePersonalFilesOnlyFoldersOfAssetsAreInReach) {
+    struct Machine final : FileSystem {
+        [[nodiscard]] Result<std::vector<std::byte>> read(const std::string& path, std::size_t most) const override {
+            return files.read(path, most);
+        }
+        [[nodiscard]] bool isFile(const std::string& path) const override { return files.isFile(path); }
+        [[nodiscard]] std::string canonical(const std::string& path) const override {
+            return path == "." ? "/" : files.canonical(path);
+        }
+        MemoryFileSystem files;
+    } machine;
+    const char* home = std::getenv("HOME");
+    for (const std::string& top : {std::string{"/"}, home != nullptr ? home + std::string{"/"} : "/"}) {
+        for (const auto& [name, found] : {std::pair{"textures/a.png", true},
+                                          {"Hero_Textures/big/a.png", true},
+                                          {"hero/own/a.png", true},
+                                          {"Pictures/a.png", false},
+                                          {"Bilder/textures/a.png", false},
+                                          {".textures/a.png", false},
+                                          {"textures/.cache/a.png", false},
+                                          {"texture.png", false}}) {
+            machine.files.add(top + name, "");
+            machine.files.add(top + "hero/m.crf", materialFile(1000, std::string{"../"} + name));
+            EXPECT_EQ(must(loadModelData(top + "hero/m.crf", {.fileSystem = &machine})).images.size(), found ? 1U : 0U)
+                << top << name;
+        }
+    }
+}
+#endif
 
 TEST_F(References, ASceneCopiesAnAssetThatLiesOutsideItsRoot) {
     watched.files.add("home/ada/hero.glb", must(encodeModel(paintedModel(), "hero.glb")).back().bytes);

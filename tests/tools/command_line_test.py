@@ -1,5 +1,6 @@
 """The contract of the sinew command, on a model small enough to pose by hand: command_line_test.py SINEW"""
 
+import base64
 import json
 import os
 import signal
@@ -336,6 +337,51 @@ class CommandLine(unittest.TestCase):
         tip = json.loads(self.sinew("pose", "long.sinew", "--clip", "turn", "--time", "1", "--json")[0])["bones"][1]
         for got, expected in zip(tip["matrix"][12:15], (0, 6, 12)):
             self.assertAlmostEqual(got, expected, delta=1e-2)
+
+    def test_a_retargeted_clip_keeps_its_credit_and_extras(self) -> None:
+        self.sinew("convert", "arm.cfg", "-o", "source.gltf")
+        source = json.loads((self.folder / "source.gltf").read_text())
+        source["asset"] |= {"copyright": "Ada", "extras": 1}
+        source["animations"][1]["extras"] = {"gait": "turn"}
+        (self.folder / "source.gltf").write_text(json.dumps(source))
+        pairs = ("--map", "root=root", "--map", "hand=hand")
+        self.assertIn("extras", self.sinew("convert", "arm.xsf", "--retarget", "source.gltf", *pairs, "-o", "out.gltf")[1])
+        result = json.loads((self.folder / "out.gltf").read_text())
+        self.assertEqual((result["asset"]["copyright"], result["animations"][1]["extras"]), ("Ada", {"gait": "turn"}))
+
+    def test_a_scene_of_meshes_names_what_a_model_file_loses(self) -> None:
+        (self.folder / "level.xml").write_text(
+            '<sinew-scene version="1"><asset><file path="arm.cfg"/></asset><geometry asset="0" mesh="0"/>'
+            '<node><mesh><level geometry="0"/></mesh></node></sinew-scene>'
+        )
+        self.assertIn('clips such as "idle"', self.sinew("convert", "level.xml", "-o", "flat.glb")[1])
+        self.assertEqual(self.sinew("convert", "level.xml", "-o", "whole.sinew")[1], "")
+        self.assertEqual(len(self.json("info", "whole.sinew")["clips"]), 2)
+
+    def test_smooth_normals_keep_the_vertices_of_a_mesh_without_normals(self) -> None:
+        # Two walls at a right angle share the edge along X.
+        data = struct.pack("<12f6H", 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 2, 0, 3, 1)
+        walls = {
+            "asset": {"version": "2.0"},
+            "buffers": [{"byteLength": 60, "uri": "data:application/octet-stream;base64," + base64.b64encode(data).decode()}],
+            "bufferViews": [{"buffer": 0, "byteLength": 60}],
+            "accessors": [
+                {"bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3"},
+                {"bufferView": 0, "byteOffset": 48, "componentType": 5123, "count": 6, "type": "SCALAR"},
+            ],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1}]}],
+            "nodes": [{"mesh": 0}],
+        }
+        (self.folder / "walls.gltf").write_text(json.dumps(walls))
+        self.sinew("convert", "walls.gltf", "-o", "flat.sinew")
+        self.sinew("convert", "walls.gltf", "-o", "flat.xml")
+        self.sinew("convert", "walls.gltf", "--smooth-normals", "-o", "smooth.xml")
+        self.sinew("convert", "walls.gltf", "--smooth-normals", "-o", "smooth.glb")
+        for line in ("walls.gltf", "flat.sinew", "flat.xml", "smooth.xml", "smooth.glb"):
+            self.sinew("pose", line, *([] if line.startswith("smooth") else ["--smooth-normals"]), "-o", "a.obj")
+            normals = [row.split()[1:] for row in (self.folder / "a.obj").read_text().splitlines() if row.startswith("vn ")]
+            self.assertEqual(len(normals), 4, line)
+            self.assert_near([float(number) for number in normals[0]], [0, 0.5**0.5, 0.5**0.5])
 
 
 if __name__ == "__main__":

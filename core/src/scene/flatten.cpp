@@ -1,10 +1,13 @@
 #include "baker/rest_bounds.hpp"
 #include "hierarchy.hpp"
+#include "scene/flatten_losses.hpp"
 #include "scene/mesh_gatherer.hpp"
 #include "validate_common.hpp"
 
 #include <core/limit_errors.hpp>
-#include <sinew/core/scene_data.hpp>
+#include <sinew/core/core_assembly.hpp>
+
+#include <algorithm>
 
 namespace sinew {
 
@@ -36,13 +39,6 @@ std::vector<Placement> placeNodes(const SceneData& data) {
     return places;
 }
 
-/// One mesh where one node has it.
-struct MeshCopy {
-    const ModelData* from;
-    std::size_t mesh;
-    std::size_t node;
-};
-
 /// A few nodes can ask for many copies, so each is counted before any is made.
 class CopyList {
 public:
@@ -53,6 +49,7 @@ public:
         const auto [size, isNew] = sizes_.try_emplace(&mesh);
         if (isNew) {
             size->second = sizeOf(mesh);
+            size->second.bytes += mesh.bone < 0 ? 0 : copy.from->bones[mesh.bone].extras.size();
         }
         total_.vertices += size->second.vertices;
         total_.bytes += size->second.bytes;
@@ -103,6 +100,26 @@ private:
     std::vector<MeshCopy> copies_;
 };
 
+std::vector<std::size_t> wornMeshes(const ModelNode& node, const CoreAssembly* assembly, const ModelData& model) {
+    std::vector<std::size_t> meshes;
+    for (std::size_t index = 0; !node.worn && index < model.meshes.size(); ++index) {
+        if (model.meshes[index].attached) {
+            meshes.push_back(index);
+        }
+    }
+    for (const std::uint32_t item : node.worn.value_or(std::vector<std::uint32_t>{})) {
+        if (assembly == nullptr) {
+            meshes.push_back(item);
+        } else if (const std::vector<PartLevel>& levels = assembly->parts[item].levels;
+                   !levels.empty() && toIndex(levels.front().mesh) < model.meshes.size()) {
+            meshes.push_back(toIndex(levels.front().mesh));
+        }
+    }
+    std::ranges::sort(meshes);
+    meshes.erase(std::unique(meshes.begin(), meshes.end()), meshes.end());
+    return meshes;
+}
+
 void listMeshesOf(const SceneData& data, std::size_t node, MeshGatherer& gatherer, CopyList& list) {
     if (const auto* mesh = std::get_if<MeshNode>(&data.nodes[node].content)) {
         const GeometryData& geometry = data.geometries[mesh->levels[0].geometry];
@@ -113,17 +130,15 @@ void listMeshesOf(const SceneData& data, std::size_t node, MeshGatherer& gathere
         }
     } else if (const auto* model = std::get_if<ModelNode>(&data.nodes[node].content)) {
         const ModelData& from = gatherer.dataOf(*data.assets[model->asset].model);
-        for (std::size_t index = 0; index < from.meshes.size(); ++index) {
-            if (from.meshes[index].attached) {
-                list.add({&from, index, node});
-            }
+        for (const std::size_t worn : wornMeshes(*model, data.assets[model->asset].assembly.get(), from)) {
+            list.add({&from, worn, node});
         }
     }
 }
 
 } // namespace
 
-Result<ModelData> flatten(const SceneData& data, const Limits& limits) {
+Result<ModelData> flatten(const SceneData& data, const Limits& limits, Warnings* warnings) {
     return catchOutOfMemory(data.library.file, [&]() -> Result<ModelData> {
         SINEW_TRY(validate(data, limits));
         const std::vector<Placement> places = placeNodes(data);
@@ -143,11 +158,30 @@ Result<ModelData> flatten(const SceneData& data, const Limits& limits) {
         for (const MeshCopy& copy : list.copies()) {
             const NodeData& node = data.nodes[copy.node];
             MeshData& mesh = gatherer.add(*copy.from, copy.mesh, places[copy.node].world);
+            if (const std::int32_t bone = copy.from->meshes[copy.mesh].bone; bone >= 0 && mesh.extras.empty()) {
+                mesh.extras = copy.from->bones[bone].extras;
+            }
             if (std::holds_alternative<MeshNode>(node.content) && !node.name.empty()) {
                 mesh.name = node.name;
             }
         }
+        // What one model says of itself, such as a .cfg's scale, may be wrong for another.
+        const auto isOfFirst = [&](const MeshCopy& copy) {
+            const ModelData* first = list.copies().front().from;
+            return copy.from == first || copy.from->extras == first->extras;
+        };
+        if (flat.extras.empty() && !list.copies().empty() && std::ranges::all_of(list.copies(), isOfFirst)) {
+            flat.extras = list.copies().front().from->extras;
+        }
         SINEW_TRY(validate(flat, limits));
+        if (warnings != nullptr) {
+            std::vector<bool> shown(places.size());
+            std::transform(places.begin(), places.end(), shown.begin(), [](const Placement& at) { return at.shown; });
+            Warnings losses;
+            warnOfFlatteningLosses(data, shown, list.copies(), flat, losses);
+            warnings->reserve(warnings->size() + losses.size());
+            std::ranges::move(losses, std::back_inserter(*warnings));
+        }
         return flat;
     });
 }

@@ -1,6 +1,7 @@
 #include "cal3d/config.hpp"
 
 #include "cal3d/parts.hpp"
+#include "core/shipped_name.hpp"
 #include "text.hpp"
 
 #include <algorithm>
@@ -90,6 +91,21 @@ private:
     bool warned_ = false;
 };
 
+/// Whether any word of the value is a path that tells of the artist's machine. A web address does not.
+bool holdsMachinePath(std::string_view value) {
+    while (!value.empty()) {
+        const std::string_view word = value.substr(0, value.find_first_of(" \t,;=|()\"'"));
+        const bool isWeb = word.starts_with("http://") || word.starts_with("https://");
+        // With a slash at its end, since the word may name a folder.
+        if (!isWeb && word.find_first_of("/\\") != std::string_view::npos &&
+            std::ranges::any_of(word, isAsciiAlphanumeric) && detail::tellsOfMachine(std::string{word} + '/')) {
+            return true;
+        }
+        value.remove_prefix(std::min(word.size() + 1, value.size()));
+    }
+    return false;
+}
+
 void addValue(const Setting& setting, const std::string& place, ConfigValues& values, LoadContext& context) {
     context.budget().takeBytes(place, 1, 128 + setting.key.size() + setting.value.size());
     const auto [known, isNew] = values.try_emplace(sameWord(setting.key, "scale") ? "scale" : std::string{setting.key});
@@ -152,6 +168,9 @@ std::vector<ConfigEntry> readConfig(const SourceFile& config, ConfigNotes& notes
             entries.push_back({*key, std::move(place), std::move(*file)});
         } else if (namesPart(setting->value) || !isApplicationKey(setting->key)) {
             context.warn("{}: skipped {}, since \"{}\" is not a known key", place, excerpt(setting->value),
+                         excerpt(setting->key));
+        } else if (holdsMachinePath(setting->value)) {
+            context.warn("{}: skipped {}, since its value is a path on the artist's machine", place,
                          excerpt(setting->key));
         } else {
             addValue(*setting, place, notes.values, context);

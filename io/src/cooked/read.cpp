@@ -4,6 +4,7 @@
 
 #include <sinew/core/cooked.hpp>
 
+#include <algorithm>
 #include <array>
 
 namespace sinew::io::cooked {
@@ -49,6 +50,12 @@ bool hasTangents(const CoreModel& model) {
     return true;
 }
 
+bool hasFlatShading(const CoreModel& model) {
+    return std::ranges::any_of(orFail(model.tryToData()).meshes, [](const MeshData& mesh) {
+        return std::ranges::any_of(mesh.submeshes, &SubmeshData::flatShaded);
+    });
+}
+
 } // namespace
 
 ModelData read(std::span<const SourceFile> files, const LoadOptions& options, LoadContext& /*context*/) {
@@ -69,6 +76,7 @@ std::shared_ptr<const CoreModel> view(const MemoryFile& file, std::shared_ptr<co
                                                                             .name = file.name}));
     for (const auto& [wanted, change] : {std::pair{options.prune.enabled, "pruning"},
                                          {options.generateLod.has_value(), "generating LOD"},
+                                         {options.smoothNormals && hasFlatShading(*model), "smoothing normals"},
                                          {options.bake.tangentUvSet && !hasTangents(*model), "adding tangents"}}) {
         if (wanted) {
             fail(ErrorCode::InvalidArgument,

@@ -64,7 +64,8 @@ Library::Texture Library::findTexture(const MeshUse& use) {
     const std::string reference = name + ".pcx";
     Result<SourceFile> found = context_.find(scene, "../" + reference);
     if (!found) {
-        found = context_.find({.path = joinPath(scene.root, "scene"), .root = scene.root}, reference);
+        found = context_.find({.path = joinPath(scene.root, "scene"), .root = scene.root, .ownFolder = scene.ownFolder},
+                              reference);
     }
     if (!found) {
         found = context_.findImage(scene, reference);

@@ -65,8 +65,8 @@ private:
     std::vector<OutputFile> files_;
 };
 
-/// Throws Failure if the files, of which the main one is last, are beyond the save's limits. Warns if they are only
-/// beyond the default ones.
+/// Throws Failure if the files, of which the main one is last, would not load under the save's limits. Warns if they
+/// are only beyond the default ones, or if the cause may lie in a scene's assets.
 void checkLoadsAgain(std::span<const OutputFile> files, const SaveOptions& options, Warnings& warnings);
 
 /// Writes the files that `encode()` gives. If that fails, its warnings are taken back.

@@ -33,8 +33,12 @@ public:
         isStream_ = !real;
         target_ = real.value_or(file.path);
         folder_ = target_.parent_path();
-        if (!existed_ && !folder_.empty() && !fs::is_directory(folder_, error)) {
-            refuse(fmt::format("the folder \"{}\" is missing", toUtf8(folder_)));
+    }
+
+    /// Only a folder directly in that of the main file may be missing.
+    void checkFolder(const Replacement& main) const {
+        if (lacksFolder() && (main.lacksFolder() || folder_.parent_path() != main.folder_)) {
+            refuse(fmt::format("the folder \"{}\" is missing", toUtf8(main.lacksFolder() ? main.folder_ : folder_)));
         }
     }
 
@@ -46,6 +50,11 @@ public:
     void prepare(const Replacement& main, bool mayBeUndone) {
         if (isStream_) {
             return;
+        }
+        if (lacksFolder()) {
+            std::error_code error;
+            madeFolder_ = fs::create_directory(folder_, error);
+            check(error);
         }
         if (!writeFresh(main)) {
             removeTemporaries();
@@ -100,6 +109,13 @@ public:
         }
     }
 
+    /// After undo() and settle() of all the files, which leave it empty.
+    void removeMadeFolder() const noexcept {
+        if (std::error_code ignored; madeFolder_) {
+            fs::remove(folder_, ignored);
+        }
+    }
+
     void writeIfStream() const {
         if (isStream_) {
             check(writeToStream(target_, file_.bytes));
@@ -107,6 +123,11 @@ public:
     }
 
 private:
+    [[nodiscard]] bool lacksFolder() const {
+        std::error_code ignored;
+        return !existed_ && !folder_.empty() && !fs::is_directory(folder_, ignored);
+    }
+
     /// False if the old file has something that a new one would lack: other names, or an owner that cannot be given.
     bool writeFresh(const Replacement& main) {
         std::error_code error;
@@ -173,6 +194,7 @@ private:
     bool existed_ = false;
     bool isStream_ = false;
     bool committed_ = false;
+    bool madeFolder_ = false;
 };
 
 /// Takes back what has been committed if the step fails.
@@ -185,6 +207,9 @@ void allOrNothing(std::deque<Replacement>& replacements, const Step& step) {
             replacement.undo();
             replacement.settle(nullptr);
         }
+        for (const Replacement& replacement : replacements) {
+            replacement.removeMadeFolder();
+        }
         throw;
     }
 }
@@ -194,6 +219,9 @@ void allOrNothing(std::deque<Replacement>& replacements, const Step& step) {
 Result<void> writeFiles(std::span<const OutputFile> files) {
     return guarded("the output", [&]() -> Result<void> {
         std::deque<Replacement> replacements(files.begin(), files.end());
+        for (const Replacement& replacement : replacements) {
+            replacement.checkFolder(replacements.back());
+        }
         {
             const std::shared_ptr<void> held = holdSignals();
             allOrNothing(replacements, [&] {

@@ -1,6 +1,7 @@
 #include "save/side_files.hpp"
 
 #include "cal3d/config.hpp"
+#include "core/fingerprint.hpp"
 #include "formats.hpp"
 #include "gltf/document.hpp"
 #include "scene/xml_format.hpp"
@@ -26,13 +27,20 @@ void addPartsOfGltf(const SourceFile& file, LoadContext& context, std::set<std::
     }
 }
 
+/// A scene may be written by hand, and a copy may since have been replaced, so only what is as sinew made it counts.
 void addPartsOfScene(const SourceFile& file, const Limits& limits, std::set<std::string>& parts) {
     const XmlDocument document{file, limits};
     for (const XmlElement& root : document.top().children()) {
-        for (const XmlElement& part : root.children()) {
-            const std::optional<XmlElement> named = part.is("library") ? part : part.findChild("file");
-            if (named) {
-                parts.insert(scene_xml::unescapeBytes(named->attribute("path").text()));
+        for (const XmlElement& made : root.children("made")) {
+            const std::string name = scene_xml::unescapeBytes(made.attribute("path").text());
+            if (namesNoLocalFile(name) || name.find_first_of(":\\") != std::string::npos ||
+                !isUnder(tidyPath(name), "")) {
+                continue;
+            }
+            const Result<std::vector<std::byte>> bytes =
+                DiskFileSystem{}.read(joinPath(folderOf(file.path), name), limits.maxFileBytes);
+            if (bytes && detail::Fingerprint{}.add(*bytes).text() == made.attribute("fingerprint").text()) {
+                parts.insert(name);
             }
         }
     }
@@ -73,7 +81,7 @@ std::string UniqueNames::take(const std::string& stem, std::string_view ending) 
 }
 
 SideFiles::SideFiles(const std::filesystem::path& mainFile, const Limits& limits)
-    : main_(regularFileBehind(mainFile).value_or(mainFile)), limits_(limits) {
+    : main_(regularFileBehind(mainFile).value_or(mainFile)), isStream_(!regularFileBehind(mainFile)), limits_(limits) {
     reserve(toUtf8(main_.filename()));
 }
 
@@ -92,14 +100,29 @@ std::filesystem::path SideFiles::pathOf(std::string_view name) const {
 }
 
 std::string SideFiles::take(const std::string& stem, std::string_view ending) {
+    return takeFree(stem, ending, false);
+}
+
+std::string SideFiles::takeFolder(const std::string& stem) {
+    return takeFree(stem, {}, true);
+}
+
+std::string SideFiles::takeFree(const std::string& stem, std::string_view ending, bool folder) {
+    // Whoever reads the stream would not get them, and no later save could tell that they are its own.
+    if (isStream_) {
+        fail(ErrorCode::InvalidArgument,
+             "{}: is a pipe or a device, and this output needs further files beside it; write a .glb or a .sinew, "
+             "which is one file",
+             toUtf8(main_));
+    }
     std::string name = names_.take(stem, ending);
-    while (!isFree(name)) {
+    while (!isFree(name, folder)) {
         name = names_.take(stem, ending);
     }
     return name;
 }
 
-bool SideFiles::isFree(const std::string& name) {
+bool SideFiles::isFree(const std::string& name, bool folder) {
     // Another letter case counts too, or the folder could not be copied to Windows or macOS.
     if (!neighbours_) {
         neighbours_.emplace();
@@ -112,11 +135,22 @@ bool SideFiles::isFree(const std::string& name) {
     if (!std::filesystem::exists(status)) {
         return !neighbours_->contains(foldCase(name));
     }
+    if (!folder) {
+        return isEarlierPart(name);
+    }
+    const std::vector<std::string> inside = DiskFileSystem{}.list(toUtf8(pathOf(name)));
+    return std::filesystem::is_directory(status) && !inside.empty() &&
+           std::ranges::all_of(inside, [&](const std::string& file) { return isEarlierPart(name + '/' + file); });
+}
+
+bool SideFiles::isEarlierPart(const std::string& name) {
     if (!earlierParts_) {
         earlierParts_ = partsOf(main_, limits_);
     }
     // sinew makes no links, and one may lead to anything.
-    return std::filesystem::is_regular_file(status) && earlierParts_->contains(name);
+    std::error_code ignored;
+    return earlierParts_->contains(name) &&
+           std::filesystem::is_regular_file(std::filesystem::symlink_status(pathOf(name), ignored));
 }
 
 } // namespace sinew::io

@@ -34,15 +34,20 @@ public:
     [[nodiscard]] std::string stem() const;
     [[nodiscard]] std::filesystem::path pathOf(std::string_view name) const;
 
-    /// Puts a number between the two if it must.
+    /// Puts a number between the two if it must. Throws Failure if the main file is a pipe or a device.
     std::string take(const std::string& stem, std::string_view ending);
+    /// Likewise for a folder. One that is there is given only if all in it belongs to the earlier save.
+    std::string takeFolder(const std::string& stem);
     /// Keeps take() from giving this name.
     void reserve(const std::string& name) { names_.take(name); }
 
 private:
-    bool isFree(const std::string& name);
+    std::string takeFree(const std::string& stem, std::string_view ending, bool folder);
+    bool isFree(const std::string& name, bool folder);
+    bool isEarlierPart(const std::string& name);
 
     std::filesystem::path main_;
+    bool isStream_;
     Limits limits_;
     UniqueNames names_;
     std::optional<std::set<std::string>> neighbours_; ///< As foldCase() gives them.

@@ -7,9 +7,10 @@ namespace {
 
 template <typename Options>
 auto switchesOf(Options& options) {
-    return std::array{
-        std::pair{"rotate-x-axis", &options.cal3d.rotateXAxis}, std::pair{"invert-v", &options.cal3d.invertV},
-        std::pair{"flip-winding", &options.cal3d.flipWinding}, std::pair{"prune", &options.prune.enabled}};
+    return std::array{std::pair{"rotate-x-axis", &options.cal3d.rotateXAxis},
+                      std::pair{"invert-v", &options.cal3d.invertV},
+                      std::pair{"flip-winding", &options.cal3d.flipWinding},
+                      std::pair{"smooth-normals", &options.smoothNormals}, std::pair{"prune", &options.prune.enabled}};
 }
 
 } // namespace

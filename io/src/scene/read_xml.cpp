@@ -147,7 +147,8 @@ void checkAttributes(const XmlElement& root) {
         {"asset", {"kind"}},
         {"file", {"path"}},
         {"option", {"value"}},
-        {"uses", {"mesh", "bone", "part", "name", "rank", "of", "triangles"}},
+        {"uses", {"mesh", "bone", "part", "name", "rank", "of", "shape", "triangles", "size"}},
+        {"made", {"path", "fingerprint"}},
         {"geometry", {"name", "asset", "mesh", "box"}},
         {"node", {"name", "parent", "bone", "source", "visible", "matrix"}},
         {"mesh", {"texture"}},
@@ -186,7 +187,7 @@ public:
             fail(ErrorCode::Unsupported, "{}: the scene has version {}, but this build reads up to {}", root.place(),
                  found, version);
         }
-        root.allowOnly({"library", "asset", "geometry", "node"});
+        root.allowOnly({"library", "asset", "geometry", "node", "made"});
         checkAttributes(root);
         if (const std::vector<XmlElement> libraries = root.children("library"); libraries.size() > 1) {
             libraries[1].reject("a scene has only one library");
@@ -201,7 +202,7 @@ public:
         scene_.library.file = file_.name;
         scene_.library.up = static_cast<UpAxis>(choiceOf(root, "up", {"y", "z"}));
         for (const XmlElement& asset : root.children("asset")) {
-            renumberings_.emplace_back(asset, scene_.assets.emplace_back(sharedAsset(asset)), context_);
+            renumberings_.emplace_back(asset, scene_.assets.emplace_back(sharedAsset(asset)), labels_, context_);
         }
         const std::vector<XmlElement> geometries = root.children("geometry");
         context_.budget().takeBytes(file_.name, geometries.size(), sizeof(GeometryData));
@@ -258,7 +259,10 @@ private:
         if (std::any_of(files.begin(), files.end(), isScene)) {
             element.reject("a model's file is a scene; a static MDM scene needs kind=\"scene\"");
         }
-        LoadOptions own{.limits = options_.limits, .generateLod = options_.generateLod, .bake = options_.bake};
+        LoadOptions own{.limits = options_.limits,
+                        .generateLod = options_.generateLod,
+                        .bake = options_.bake,
+                        .smoothNormals = options_.smoothNormals};
         for (const XmlElement& option : element.children("option")) {
             if (!applyOptionWord(textOf(option, "value"), own)) {
                 option.attribute("value").reject("it is not a known option");
@@ -413,6 +417,7 @@ private:
     const LoadOptions& options_;
     LoadContext& context_;
     std::map<std::vector<std::string>, AssetData> assets_;
+    KnownLabels labels_;
     std::vector<Renumbering> renumberings_; // by asset
     std::set<std::pair<std::uint32_t, std::uint32_t>> lost_;
     SceneData scene_;

@@ -12,14 +12,19 @@ Label readLabel(const XmlElement& element) {
         const std::optional<XmlValue> value = element.findAttribute(name);
         return value ? std::optional<std::size_t>{value->natural()} : std::nullopt;
     };
-    return {unescapeBytes(element.attribute("name").text()), number("rank").value_or(0), number("of").value_or(1),
-            number("triangles")};
+    const std::optional<XmlValue> shape = element.findAttribute("shape");
+    const std::optional<XmlValue> size = element.findAttribute("size");
+    return {.name = unescapeBytes(element.attribute("name").text()),
+            .rank = number("rank").value_or(0),
+            .namesakes = number("of").value_or(1),
+            .shape = shape ? shape->text() : "",
+            .triangles = number("triangles"),
+            .size = size ? std::optional{size->finite()} : std::nullopt};
 }
 
 } // namespace
 
-Renumbering::Renumbering(const XmlElement& element, const AssetData& asset, LoadContext& context) {
-    std::array<std::optional<Labels>, itemWords.size()> labels;
+Renumbering::Renumbering(const XmlElement& element, const AssetData& asset, KnownLabels& known, LoadContext& context) {
     for (const XmlElement& use : element.children("uses")) {
         const auto isGiven = [&](const char* word) { return use.findAttribute(word).has_value(); };
         if (std::ranges::count_if(itemWords, isGiven) != 1) {
@@ -27,13 +32,10 @@ Renumbering::Renumbering(const XmlElement& element, const AssetData& asset, Load
         }
         const std::size_t word = std::ranges::find_if(itemWords, isGiven) - itemWords.begin();
         const auto kind = static_cast<ItemKind>(word);
-        if (!labels[word]) {
-            // A short scene may list one large asset many times.
-            context.budget().takeBytes(asset.files.front(), labels[word].emplace(asset, kind).all().size(),
-                                       sizeof(Label));
-        }
+        const auto [labels, isNew] = known.try_emplace({asset.model.get(), kind}, asset, kind);
+        context.budget().takeBytes(asset.files.front(), isNew ? labels->second.count() : 0, sizeof(Label));
         const std::pair key{kind, use.attribute(itemWords[word]).natural()};
-        if (!items_.emplace(key, Item{use, labels[word]->find(readLabel(use))}).second) {
+        if (!items_.emplace(key, Item{use, labels->second.find(readLabel(use))}).second) {
             use.reject(fmt::format("{} {} has a name already", itemWords[word], key.second));
         }
     }

@@ -1,6 +1,8 @@
 #include "byte_writer.hpp"
+#include "core/shipped_name.hpp"
 #include "paths.hpp"
 #include "save/context.hpp"
+#include "scene/asset_copy.hpp"
 #include "scene/cooked_scene.hpp"
 #include "scene/labels.hpp"
 #include "scene/xml_format.hpp"
@@ -10,6 +12,8 @@
 
 #include <fmt/format.h>
 #include <pugixml.hpp>
+
+#include <algorithm>
 
 namespace sinew {
 namespace {
@@ -63,7 +67,8 @@ struct ContentWriter {
     void operator()(const GroupNode& /*group*/) const {}
     void operator()(const RoomNode& /*room*/) const { Attributes{node, "room"}; }
     void operator()(const MeshNode& mesh) const {
-        const pugi::xml_node levels = Attributes{node, "mesh"}.text("texture", mesh.texture).node();
+        const pugi::xml_node levels =
+            Attributes{node, "mesh"}.text("texture", detail::shippedTextureName(mesh.texture)).node();
         for (const LevelData& level : mesh.levels) {
             Attributes{levels, "level"}
                 .value("geometry", level.geometry)
@@ -154,15 +159,17 @@ std::vector<UsedItems> usedItemsOf(const SceneData& scene) {
     return used;
 }
 
-void writeLabels(pugi::xml_node asset, ItemKind kind, const UsedItems& used, const scene_xml::Labels& labels) {
+void writeLabels(pugi::xml_node asset, ItemKind kind, const UsedItems& used, scene_xml::Labels labels) {
     for (const std::uint32_t item : used[toIndex(kind)]) {
-        const scene_xml::Label& label = labels.all()[item];
+        const scene_xml::Label label = labels.of(item);
         Attributes{asset, "uses"}
             .value(scene_xml::itemWords[toIndex(kind)], item)
             .value("name", scene_xml::escapeBytes(label.name))
             .value("rank", label.rank, label.namesakes > 1)
             .value("of", label.namesakes, label.namesakes > 1)
-            .value("triangles", label.triangles.value_or(0), label.triangles.has_value());
+            .text("shape", label.shape)
+            .value("triangles", label.triangles.value_or(0), label.triangles.has_value())
+            .value("size", label.size.value_or(0.0F), label.size.has_value());
     }
 }
 
@@ -179,6 +186,7 @@ public:
         for (const AssetData& asset : scene.assets) {
             for (const std::string& path : asset.files) {
                 sideFiles_.reserve(baseName(path));
+                sideFiles_.reserve(baseName(folderOf(path)));
             }
         }
         const bool zIsUp = options.up.value_or(scene.library.up) == UpAxis::Z;
@@ -201,7 +209,7 @@ public:
         }
         if (refersToLibrary) {
             writeLabels(addAsset(AssetKind::Scene, libraryPaths), ItemKind::Mesh, used.back(),
-                        scene_xml::Labels{library.meshes});
+                        scene_xml::Labels{library});
         }
         for (const GeometryData& geometry : scene_.geometries) {
             const bool inLastAsset = refersToLibrary && geometry.asset < 0 && geometry.mesh >= 0;
@@ -215,6 +223,12 @@ public:
         }
         for (const NodeData& node : scene_.nodes) {
             writeNode(root_, withPartsAsMeshes(node).value_or(node));
+        }
+        for (const OutputFile& part : files_) {
+            Attributes{root_, "made"}
+                .text("path", toUtf8(part.path.lexically_normal().lexically_relative(
+                                  sideFiles_.pathOf(".").lexically_normal())))
+                .value("fingerprint", detail::Fingerprint{}.add(part.bytes).text());
         }
         document_.save(*this, "  ", pugi::format_default, pugi::encoding_utf8);
         files_.push_back({file_, std::move(text_.bytes)});
@@ -246,16 +260,26 @@ private:
             references.push_back(toUtf8(fromUtf8(fileSystem_.canonical(path)).lexically_relative(folder)));
             const Result<SourceFile> found = references_.find(main_, references.back());
             if (references.back().empty() || (!found && found.error().code != ErrorCode::NotFound)) {
-                warnings.push_back(outsideRoot(path) + ", so the scene gets a copy of it");
+                warnings.push_back(fmt::format("{}: {} lies outside the root folder \"{}\" (SaveOptions::root, or "
+                                               "--root), so the scene gets a copy of it",
+                                               toUtf8(file_), path,
+                                               main_.ownFolder.empty() ? main_.root : main_.ownFolder));
                 return {};
             }
         }
         return references;
     }
 
-    [[nodiscard]] std::string outsideRoot(const std::string& path) const {
-        return fmt::format("{}: {} lies outside the root folder \"{}\" (SaveOptions::root, or --root)", toUtf8(file_),
-                           path, main_.root);
+    /// A .sinew file cannot hold an assembly, so its own files are copied.
+    std::vector<std::string> copyIntoFolder(const AssetData& asset) {
+        const std::string folder = sideFiles_.takeFolder(sideFiles_.stem() + "-model") + '/';
+        for (OutputFile& file : copyFilesOf(asset, fileSystem_, options_.limits, warnings)) {
+            files_.push_back({sideFiles_.pathOf(folder + toUtf8(file.path)), std::move(file.bytes)});
+        }
+        std::vector<std::string> references(asset.files.size());
+        std::ranges::transform(asset.files, references.begin(),
+                               [&](const std::string& path) { return folder + baseName(path); });
+        return references;
     }
 
     pugi::xml_node addAsset(AssetKind kind, std::span<const std::string> references) {
@@ -268,7 +292,10 @@ private:
     }
 
     void writeAsset(const AssetData& asset, const UsedItems& used) {
-        const std::vector<std::string> references = referencesTo(asset.files);
+        std::vector<std::string> references = referencesTo(asset.files);
+        if (references.empty() && asset.assembly != nullptr && !asset.files.empty()) {
+            references = copyIntoFolder(asset);
+        }
         if (references.empty()) {
             writeCopy(asset);
             return;
@@ -285,12 +312,6 @@ private:
     }
 
     void writeCopy(const AssetData& asset) {
-        if (asset.assembly != nullptr && !asset.files.empty()) {
-            fail(ErrorCode::InvalidArgument,
-                 "{}, and a copy would lose its parts; save the scene nearer, or name a root "
-                 "that holds both",
-                 outsideRoot(asset.files.front()));
-        }
         if (asset.assembly != nullptr) {
             warnings.push_back(toUtf8(file_) + ": an assembly is saved as its model alone, without its parts");
             disassembled_.insert(&asset);

@@ -61,7 +61,11 @@ public:
 
     [[nodiscard]] AnimationData run(const AnimationData& clip, const RetargetOptions& options) const {
         const std::vector<float> times = evenTimes(clip.duration, options.keysPerSecond);
-        AnimationData result{.name = clip.name, .file = clip.file, .duration = clip.duration, .markers = clip.markers};
+        AnimationData result{.name = clip.name,
+                             .file = clip.file,
+                             .duration = clip.duration,
+                             .markers = clip.markers,
+                             .extras = clip.extras};
         for (const std::uint32_t bone : paired_) {
             result.tracks.push_back({.bone = bone, .rotation = {times}});
         }

@@ -131,7 +131,10 @@ struct SceneData {
 SINEW_API Result<void> validate(const SceneData& data, const Limits& limits = {});
 
 /// All that is drawn, as one model without bones, in the scene's space: a mesh for each visible mesh node, at its
-/// finest level and with the node's name, and the meshes that each model starts with, in its rest pose.
-[[nodiscard]] SINEW_API Result<ModelData> flatten(const SceneData& data, const Limits& limits = {});
+/// finest level and with the node's name, and the meshes that each model wears, in its rest pose.
+/// A mesh without extras takes those of its bone, and the result takes those that all the models share. If `warnings`
+/// is set, it is told of all else that the scene or its models have.
+[[nodiscard]] SINEW_API Result<ModelData> flatten(const SceneData& data, const Limits& limits = {},
+                                                  Warnings* warnings = nullptr);
 
 } // namespace sinew

@@ -42,8 +42,8 @@ struct LoadOptions {
     /// Null means the disk. Used only during the call.
     const FileSystem* fileSystem = nullptr;
     /// Files may refer only to files under this folder, once links are followed.
-    /// If empty, it is the parent of the folder of each file named in the call, without what is hidden there; where
-    /// that parent is or holds the user's home folder, it is the file's own folder.
+    /// If empty, it is the parent of the folder of each file named in the call, without what is hidden there. Where
+    /// that parent is or holds the user's home folder, only its folders with a name such as `textures` count.
     std::filesystem::path root;
     Limits limits;
     /// If set, a load that succeeds appends what it skipped or repaired.
@@ -55,6 +55,8 @@ struct LoadOptions {
     std::optional<LodOptions> generateLod;
     /// For loadCoreModel. Set the `limits` and `warnings` above: others in here are refused.
     BakeOptions bake;
+    /// Clears SubmeshData::flatShaded, so that glTF meshes without normals get smooth ones and keep their vertices.
+    bool smoothNormals = false;
 };
 
 /// A file that is already in memory. It can refer to other files only if LoadOptions::fileSystem is set.
@@ -78,8 +80,9 @@ struct MemoryFile {
 [[nodiscard]] SINEW_API Result<ModelData> loadModelData(const MemoryFile& file, const LoadOptions& options = {});
 
 /// loadModelData(), then bake(): the model that instances share.
-/// A .sinew file is never baked again, so `prune`, `generateLod` and tangents that it lacks are refused. It is read
-/// into memory from `bake.allocator`, so the file may change afterwards. viewCooked() uses bytes where they lie.
+/// A .sinew file is never baked again, so `prune`, `generateLod`, and tangents or smooth normals that it lacks are
+/// refused. It is read into memory from `bake.allocator`, so the file may change afterwards. viewCooked() uses bytes
+/// where they lie.
 [[nodiscard]] SINEW_API Result<std::shared_ptr<const CoreModel>> loadCoreModel(const std::filesystem::path& file,
                                                                                const LoadOptions& options = {});
 [[nodiscard]] SINEW_API Result<std::shared_ptr<const CoreModel>>

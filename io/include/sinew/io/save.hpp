@@ -43,7 +43,7 @@ struct SaveOptions {
 /// Validates the model and encodes it in memory, in the format that the extension of `file` names: .glb, .gltf,
 /// .sinew, or .cfg for Cal3D. `file` itself comes last in the result; any others lie in its folder, and their names
 /// start with its stem. They get a number where the disk has a file of that name, unless an earlier save of `file`
-/// made it. Fails with LimitExceeded if the result would not load under the same limits.
+/// made it. Fails if the result would not load under the same limits, or if a pipe would need files beside it.
 /// Never throws; saves may run on separate threads.
 [[nodiscard]] SINEW_API Result<std::vector<OutputFile>>
 encodeModel(const ModelData& model, const std::filesystem::path& file, const SaveOptions& options = {});

@@ -36,7 +36,8 @@ loadCoreScene(std::initializer_list<std::filesystem::path> files, const LoadOpti
 
 /// Validates the scene and encodes it as XML, which refers to its assets by paths from the folder of `file`. Meshes
 /// and models that came from no file, or from outside SaveOptions::root, become .sinew files in that folder, named as
-/// encodeModel() names its parts. `file` itself comes last. SaveOptions::up is recorded, and nothing is turned.
+/// encodeModel() names its parts; an MDM model from outside is copied into a folder there, with its textures.
+/// `file` itself comes last. SaveOptions::up is recorded, and nothing is turned.
 /// If `file` ends in .sinew, it is the only file, and holds copies of all the assets.
 [[nodiscard]] SINEW_API Result<std::vector<OutputFile>>
 encodeScene(const SceneData& scene, const std::filesystem::path& file, const SaveOptions& options = {});
