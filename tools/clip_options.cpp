@@ -87,7 +87,8 @@ Result<std::string> addRetargeted(ModelData& target, const ConvertArguments& arg
     }
     detail::addCopyright(target.copyright, source.copyright);
     if (!source.extras.empty() && source.extras != target.extras) {
-        printWarnings({source.file + ": only its clips and copyright are taken; its own extras are left out"});
+        printWarnings({fmt::format("{}: only its clips and copyright are taken; its extras are left out: {:.300}",
+                                   source.file, source.extras)});
     }
     return describe(*map, source, target);
 }

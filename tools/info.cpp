@@ -43,6 +43,18 @@ Counts countsOf(const CoreMesh& mesh) {
 
 Counts countsOf(const SceneData& scene, const NodeData& node) {
     if (const auto* held = std::get_if<ModelNode>(&node.content)) {
+        if (const AssetData& asset = scene.assets[held->asset]; held->worn) {
+            Counts counts;
+            for (const std::uint32_t item : *held->worn) {
+                if (asset.assembly == nullptr || !asset.assembly->parts[item].levels.empty()) {
+                    const Counts own = countsOf(asset.model->mesh(
+                        asset.assembly == nullptr ? MeshId{item} : asset.assembly->parts[item].levels.front().mesh));
+                    counts.vertices += own.vertices;
+                    counts.triangles += own.triangles;
+                }
+            }
+            return counts;
+        }
         const Physique worn{scene.assets[held->asset].model};
         Counts counts{.triangles = worn.indexCount() / 3};
         for (const MeshPart& part : worn.parts()) {

@@ -24,6 +24,18 @@ TEST_F(Cal3dLosses, ACfgsOwnKeysAndCopyrightComeThroughOtherFormats) {
     }
 }
 
+TEST_F(Cal3dLosses, PartsKeepTheirNames) {
+    ModelData model = paintedModel();
+    model.meshes[0].name = " \"cape\"\nmesh=x %41";
+    model.animations = {{.name = "Metarig|Walk", .duration = 1}};
+    const ModelData copy = roundTrip(model, "m.cfg");
+    EXPECT_THAT(copy.meshes, ElementsAre(Field(&MeshData::name, model.meshes[0].name)));
+    EXPECT_EQ(copy.animations.at(0).name, "Metarig|Walk");
+    EXPECT_EQ(copy.materials.at(0).name, "paint");
+    files.add("run.caf", animationFile());
+    EXPECT_EQ(load({"# Name: walk.caf is \"Walk\"\nanimation=run.caf"}).animations.at(0).name, "run");
+}
+
 TEST_F(Cal3dLosses, ExtrasCannotMakeACfgListAFile) {
     ModelData model = triangleModel();
     model.copyright = "Ada\nmesh=one\rmesh=two";

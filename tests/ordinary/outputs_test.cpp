@@ -57,6 +57,17 @@ TEST_F(Outputs, ThePartsOfAnotherProgramsFileAreNotReplaced) {
     EXPECT_EQ(get("hero.csf"), "master");
 }
 
+TEST_F(Outputs, APartThatWasEditedSinceIsNotReplaced) {
+    for (const std::string stem : {"a", "b"}) {
+        const fs::path file = at(stem + (stem == "a" ? ".gltf" : ".cfg"));
+        must(saveModel(paintedModel(), file));
+        put(stem + "_texture.png", "repainted");
+        fs::last_write_time(at(stem + "_texture.png"), fs::last_write_time(file) + std::chrono::seconds{1});
+        must(saveModel(paintedModel(), file));
+        EXPECT_EQ(get(stem + "_texture.png"), "repainted");
+    }
+}
+
 TEST_F(Outputs, AWriteProtectedFileIsRefusedBeforeAnythingChanges) {
     put("a", "old");
     put("b", "old");

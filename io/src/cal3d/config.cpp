@@ -1,7 +1,7 @@
 #include "cal3d/config.hpp"
 
-#include "cal3d/parts.hpp"
 #include "core/shipped_name.hpp"
+#include "scene/xml_format.hpp"
 #include "text.hpp"
 
 #include <algorithm>
@@ -106,6 +106,15 @@ bool holdsMachinePath(std::string_view value) {
     return false;
 }
 
+/// What a comment calls the part in that file. It names the file too, in case the line after it has been edited.
+std::optional<std::string> nameIn(std::string_view comment, std::string_view file) {
+    const std::string start = fmt::format("{}{} is \"", nameComment, file);
+    if (comment.size() <= start.size() || !comment.starts_with(start) || !comment.ends_with('"')) {
+        return std::nullopt;
+    }
+    return scene_xml::unescapeBytes(comment.substr(start.size(), comment.size() - start.size() - 1));
+}
+
 void addValue(const Setting& setting, const std::string& place, ConfigValues& values, LoadContext& context) {
     context.budget().takeBytes(place, 1, 128 + setting.key.size() + setting.value.size());
     const auto [known, isNew] = values.try_emplace(sameWord(setting.key, "scale") ? "scale" : std::string{setting.key});
@@ -139,6 +148,7 @@ std::vector<ConfigEntry> readConfig(const SourceFile& config, ConfigNotes& notes
     std::string_view text = *decoded;
     std::vector<ConfigEntry> entries;
     Prefix prefix;
+    std::string_view comment;
     for (std::size_t number = 1; !text.empty(); ++number) {
         const std::string_view line = takeLine(text);
         if (sameWord(line.substr(0, copyrightComment.size()), copyrightComment)) {
@@ -146,6 +156,7 @@ std::vector<ConfigEntry> readConfig(const SourceFile& config, ConfigNotes& notes
                 .append(trim(line.substr(copyrightComment.size())));
         }
         if (line.empty() || line.starts_with('#')) {
+            comment = line.empty() ? comment : line;
             continue;
         }
         std::string place = fmt::format("{}: line {}", config.name, number);
@@ -165,7 +176,8 @@ std::vector<ConfigEntry> readConfig(const SourceFile& config, ConfigNotes& notes
             }
             context.budget().takeBytes(config.name, 1,
                                        sizeof(ConfigEntry) + place.size() + file->name.size() + file->path.size());
-            entries.push_back({*key, std::move(place), std::move(*file)});
+            entries.push_back(
+                {*key, std::move(place), std::move(*file), nameIn(std::exchange(comment, {}), setting->value)});
         } else if (namesPart(setting->value) || !isApplicationKey(setting->key)) {
             context.warn("{}: skipped {}, since \"{}\" is not a known key", place, excerpt(setting->value),
                          excerpt(setting->key));
@@ -179,31 +191,17 @@ std::vector<ConfigEntry> readConfig(const SourceFile& config, ConfigNotes& notes
     return entries;
 }
 
-void addWrittenParts(const SourceFile& config, LoadContext& context, std::set<std::string>& names) {
-    const std::string decoded = decodeWithin(config, context.budget().limits()).value_or("");
-    std::string_view text = decoded;
-    if (takeLine(text) != writtenHeading) {
-        return;
-    }
-    std::vector<std::string_view> materials;
-    while (!text.empty()) {
-        const std::optional<Setting> setting = parseSetting(takeLine(text));
-        if (setting && fileKey(setting->key)) {
-            names.emplace(setting->value);
-        }
-        if (setting && fileKey(setting->key) == ConfigKey::Material) {
-            materials.push_back(setting->value);
+std::map<std::string, std::string> madeFilesOf(const SourceFile& config, const Limits& limits) {
+    const std::string decoded = decodeWithin(config, limits).value_or("");
+    std::map<std::string, std::string> fingerprints;
+    for (std::string_view text = decoded; !text.empty();) {
+        const std::string_view line = takeLine(text);
+        const std::size_t space = line.find(' ', madeComment.size());
+        if (line.starts_with(madeComment) && space != std::string_view::npos) {
+            fingerprints.emplace(line.substr(space + 1), line.substr(madeComment.size(), space - madeComment.size()));
         }
     }
-    for (const std::string_view name : materials) {
-        if (Result<SourceFile> file = context.find(config, name)) {
-            context.read(*file);
-            const Part part = isBinary(file->bytes) ? readBinary(*file, context) : readXml(*file, context);
-            if (const auto* material = std::get_if<MaterialData>(&part)) {
-                std::ranges::transform(material->maps, std::inserter(names, names.end()), &MapData::name);
-            }
-        }
-    }
+    return fingerprints;
 }
 
 } // namespace sinew::io::cal3d

@@ -3,7 +3,6 @@
 #include "cal3d/config_notes.hpp"
 
 #include <cstdint>
-#include <set>
 
 namespace sinew::io::cal3d {
 
@@ -12,8 +11,9 @@ enum class ConfigKey : std::uint8_t { Skeleton, Mesh, BlendMesh, Animation, Mate
 
 struct ConfigEntry {
     ConfigKey key = ConfigKey::Skeleton;
-    std::string place; ///< "file: line 12"
-    SourceFile file;   ///< Found, but not read.
+    std::string place;               ///< "file: line 12"
+    SourceFile file;                 ///< Found, but not read.
+    std::optional<std::string> name; ///< Of the part, if a comment gives one.
 };
 
 /// Whether some line of the text has such a key.
@@ -25,7 +25,7 @@ bool isApplicationKey(std::string_view key);
 /// Adds to `notes` what else the file says.
 std::vector<ConfigEntry> readConfig(const SourceFile& config, ConfigNotes& notes, LoadContext& context);
 
-/// If sinew wrote this .cfg, adds the names of the parts that it lists, and of their images.
-void addWrittenParts(const SourceFile& config, LoadContext& context, std::set<std::string>& names);
+/// The fingerprint of each file that sinew made for this .cfg, by the file's name.
+std::map<std::string, std::string> madeFilesOf(const SourceFile& config, const Limits& limits);
 
 } // namespace sinew::io::cal3d

@@ -11,6 +11,10 @@ namespace sinew::io::cal3d {
 inline constexpr std::string_view writtenHeading = "# Cal3D model. Z is up.";
 /// A comment, because Cal3D's demo refuses a key that it does not know.
 inline constexpr std::string_view copyrightComment = "# Copyright:";
+/// Before a part's line, as in `# Name: hero_Walk.caf is "Walk"`, since a Cal3D part has no name but its file's.
+inline constexpr std::string_view nameComment = "# Name: ";
+/// Before the fingerprint and the name of a file that the save made.
+inline constexpr std::string_view madeComment = "# Made: ";
 
 using ConfigValues = std::map<std::string, std::string>;
 

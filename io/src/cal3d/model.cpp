@@ -73,6 +73,12 @@ void turnToYUp(ModelData& model) {
     model.up = UpAxis::Y;
 }
 
+struct WaitingClip {
+    std::string file;
+    Part part;
+    std::string name;
+};
+
 /// Takes the parts in any order. Clips wait until the end, because they need the bones and the morphs.
 class Assembler {
 public:
@@ -84,7 +90,7 @@ public:
         }
         if (formOf(file.bytes) != Form::Config) {
             givenNames_.insert(file.name);
-            add(readPart(file, context_), file);
+            add(readPart(file, context_), file, stemOf(file.name));
             return;
         }
         std::vector<ConfigEntry> entries = readConfig(file, notes_, context_);
@@ -107,13 +113,14 @@ public:
         if (!hasSkeleton_) {
             addPlaceholderBones();
         }
-        for (auto& [file, part] : clips_) {
+        for (auto& [file, part, name] : clips_) {
             if (auto* bones = std::get_if<AnimationPart>(&part)) {
                 model_.animations.push_back(convertAnimation(std::move(*bones), file, model_, context_));
                 warnIfForAnotherSkeleton(model_.animations.back(), model_, context_);
             } else {
                 addMorphAnimation(std::get<MorphAnimationPart>(std::move(part)), file);
             }
+            model_.animations.back().name = std::move(name);
         }
         if (options_.rotateXAxis && hasSkeleton_) {
             turnToYUp(model_);
@@ -134,7 +141,7 @@ private:
                  kindOf(entry.key));
         }
         if (entry.key != ConfigKey::BlendMesh) {
-            add(std::move(part), entry.file);
+            add(std::move(part), entry.file, entry.name.value_or(stemOf(entry.file.name)));
         } else if (model_.meshes.empty()) {
             fail(ErrorCode::InvalidAsset, "{}: blendmesh needs a mesh before it", entry.place);
         } else {
@@ -144,7 +151,7 @@ private:
         }
     }
 
-    void add(Part part, const SourceFile& file) {
+    void add(Part part, const SourceFile& file, std::string name) {
         if (auto* skeleton = std::get_if<SkeletonPart>(&part)) {
             if (hasSkeleton_) {
                 fail(ErrorCode::InvalidAsset, "{}: a model has one skeleton, and {} came first", file.name,
@@ -155,22 +162,32 @@ private:
             setSkeleton(std::move(*skeleton));
         } else if (auto* mesh = std::get_if<MeshPart>(&part)) {
             model_.meshes.push_back(convertMesh(std::move(*mesh), file.name, options_, morphs_, context_));
+            model_.meshes.back().name = std::move(name);
         } else if (auto* material = std::get_if<MaterialData>(&part)) {
-            material->name = stemOf(file.name);
+            material->name = std::move(name);
             bindMaps(*material, file, model_.images, context_);
             model_.materials.push_back(std::move(*material));
         } else {
-            clips_.emplace_back(file.name, std::move(part));
+            clips_.push_back({file.name, std::move(part), std::move(name)});
         }
     }
 
     /// One that a .cfg lists only gets its warnings, since the model may be the same without its face.
     void addMorphAnimation(MorphAnimationPart part, const std::string& file) {
-        const bool hasKeys =
-            std::ranges::any_of(part.tracks, [](const MorphTrack& track) { return !track.keys.empty(); });
+        const auto keyed =
+            std::ranges::find_if(part.tracks, [](const MorphTrack& track) { return !track.keys.empty(); });
+        std::string wanted;
+        if (keyed != part.tracks.end()) {
+            wanted =
+                keyed->address
+                    ? fmt::format("morph {} of mesh {}, and the {} meshes given are numbered from 0 in their order",
+                                  keyed->address->target, keyed->address->mesh, model_.meshes.size())
+                    : fmt::format("\"{}\"", excerpt(keyed->name));
+        }
         model_.animations.push_back(convertMorphAnimation(std::move(part), file, model_, morphs_, context_));
-        if (hasKeys && model_.animations.back().morphTracks.empty() && givenNames_.contains(file)) {
-            fail(ErrorCode::InvalidAsset, "{}: it moves nothing, because the meshes have none of its morphs", file);
+        if (!wanted.empty() && model_.animations.back().morphTracks.empty() && givenNames_.contains(file)) {
+            fail(ErrorCode::InvalidAsset,
+                 "{}: it moves nothing, because the meshes have none of its morphs; the first is {}", file, wanted);
         }
     }
 
@@ -202,7 +219,7 @@ private:
             }
         }
         for (const auto& clip : clips_) {
-            if (const auto* animation = std::get_if<AnimationPart>(&clip.second)) {
+            if (const auto* animation = std::get_if<AnimationPart>(&clip.part)) {
                 for (const Track& track : animation->tracks) {
                     bones = std::max(bones, std::size_t{track.bone} + 1);
                 }
@@ -229,7 +246,7 @@ private:
     LoadContext& context_;
     ModelData model_{.up = UpAxis::Z};
     MorphTable morphs_{model_.morphs};
-    std::vector<std::pair<std::string, Part>> clips_;
+    std::vector<WaitingClip> clips_;
     ConfigNotes notes_;
     std::set<std::string> givenNames_;
     std::set<std::string> listedPaths_;

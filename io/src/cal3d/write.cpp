@@ -2,9 +2,11 @@
 
 #include "byte_writer.hpp"
 #include "cal3d/config_notes.hpp"
+#include "core/fingerprint.hpp"
 #include "image/codecs.hpp"
 #include "save/curves.hpp"
 #include "save/surfaces.hpp"
+#include "scene/xml_format.hpp"
 #include "text.hpp"
 
 #include <algorithm>
@@ -78,6 +80,10 @@ public:
         }
         writeClips();
         writeMaterials();
+        for (const OutputFile& file : context_.addedFiles()) {
+            config_.append(fmt::format("{}{} {}\n", madeComment, detail::Fingerprint{}.add(file.bytes).text(),
+                                       toUtf8(file.path.filename())));
+        }
         return std::move(config_.bytes);
     }
 
@@ -111,7 +117,11 @@ private:
 
     void list(std::string_view key, std::string_view part, char kind, std::vector<std::byte> bytes) {
         const std::string extension{'.', encoding_.letter, kind, 'f'};
-        config_.append(fmt::format("{}={}\n", key, context_.addFile(part, extension, std::move(bytes))));
+        const std::string file = context_.addFile(part, extension, std::move(bytes));
+        if (!part.empty()) {
+            config_.append(fmt::format("{}{} is \"{}\"\n", nameComment, file, scene_xml::escapeBytes(part)));
+        }
+        config_.append(fmt::format("{}={}\n", key, file));
     }
 
     /// The morph halves of split clips come last, so that the model's clips keep their numbers.

@@ -187,7 +187,8 @@ std::vector<SubmeshData> toSubmeshes(const MeshData& mesh, const Rig& rig, SaveC
     std::vector<SubmeshData> submeshes;
     for (const SubmeshData& given : mesh.submeshes) {
         warnIf(!given.colors.empty(), "vertex colours are left out, because Cal3D 0.11 cannot hold them");
-        warnIf(!given.tangents.empty(), "Cal3D cannot hold tangents, of vertices or of morphs; it makes its own");
+        warnIf(!given.tangents.empty() || given.tangentUvSet,
+               "Cal3D cannot hold tangents, of vertices or of morphs; it makes its own");
         warnIf(!given.lodIndices.empty(), "Cal3D cannot hold fixed levels of detail; only the finest is written");
         for (const AttributeData& attribute : given.attributes) {
             context.warn(fmt::format("Cal3D cannot hold the attribute {}; it is left out", excerpt(attribute.name)),

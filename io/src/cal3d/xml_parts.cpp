@@ -162,7 +162,7 @@ private:
 
     MaterialData material(const XmlElement& body) {
         const auto color = [&](std::string_view element) -> Vector4 {
-            const Vector4 stored = finiteVector<Vector4>(body.value(element)).cwiseMax(0.0F).cwiseMin(255.0F);
+            Vector4 stored = finiteVector<Vector4>(body.value(element)).cwiseMax(0.0F).cwiseMin(255.0F);
             // As whole numbers up to 255, these would be a transparent black.
             if (stored.w() == 1.0F && stored.maxCoeff() <= 1.0F && stored.head<3>().maxCoeff() > 0.0F) {
                 context_.warn("{}: {} is read as from 0 to 1, though Cal3D counts to 255", body.place(), element);

@@ -42,6 +42,7 @@ public:
     /// For the formats that hold only the images that materials use.
     void warnOfLooseImages();
 
+    [[nodiscard]] std::span<const OutputFile> addedFiles() const { return files_; }
     /// The files, with the main one last.
     std::vector<OutputFile> takeFiles(std::vector<std::byte> mainFile);
     [[nodiscard]] Warnings warnings() const;

@@ -14,7 +14,7 @@
 namespace sinew::io {
 namespace {
 
-void addPartsOfGltf(const SourceFile& file, LoadContext& context, std::set<std::string>& parts) {
+void addPartsOfGltf(const SourceFile& file, LoadContext& context, std::map<std::string, std::string>& parts) {
     const gltf::reading::JsonTree tree{file.name, file.bytes, context};
     // What another program's file refers to are an artist's originals.
     if (!tree.root()["asset"]["generator"].text("").starts_with("sinew")) {
@@ -22,33 +22,26 @@ void addPartsOfGltf(const SourceFile& file, LoadContext& context, std::set<std::
     }
     for (const std::string_view list : {"buffers", "images"}) {
         for (const gltf::reading::Json item : tree.root()[list]) {
-            parts.insert(gltf::reading::decodePercents(item["uri"].text("")));
+            parts.try_emplace(gltf::reading::decodePercents(item["uri"].text("")));
         }
     }
 }
 
-/// A scene may be written by hand, and a copy may since have been replaced, so only what is as sinew made it counts.
-void addPartsOfScene(const SourceFile& file, const Limits& limits, std::set<std::string>& parts) {
+std::map<std::string, std::string> madeFilesOfScene(const SourceFile& file, const Limits& limits) {
+    std::map<std::string, std::string> fingerprints;
     const XmlDocument document{file, limits};
     for (const XmlElement& root : document.top().children()) {
         for (const XmlElement& made : root.children("made")) {
-            const std::string name = scene_xml::unescapeBytes(made.attribute("path").text());
-            if (namesNoLocalFile(name) || name.find_first_of(":\\") != std::string::npos ||
-                !isUnder(tidyPath(name), "")) {
-                continue;
-            }
-            const Result<std::vector<std::byte>> bytes =
-                DiskFileSystem{}.read(joinPath(folderOf(file.path), name), limits.maxFileBytes);
-            if (bytes && detail::Fingerprint{}.add(*bytes).text() == made.attribute("fingerprint").text()) {
-                parts.insert(name);
-            }
+            fingerprints.emplace(scene_xml::unescapeBytes(made.attribute("path").text()),
+                                 made.attribute("fingerprint").text());
         }
     }
+    return fingerprints;
 }
 
-/// The names by which a file that sinew wrote refers to others. Of a damaged one, those before the damage.
-std::set<std::string> partsOf(const std::filesystem::path& mainFile, const Limits& limits) {
-    std::set<std::string> parts;
+/// The files that sinew made for this one, each with its fingerprint, which is empty in glTF.
+std::map<std::string, std::string> partsOf(const std::filesystem::path& mainFile, const Limits& limits) {
+    std::map<std::string, std::string> parts;
     const DiskFileSystem disk;
     LoadContext context{disk, "", limits};
     try {
@@ -57,9 +50,9 @@ std::set<std::string> partsOf(const std::filesystem::path& mainFile, const Limit
         if (gltf::recognises(file.bytes)) {
             addPartsOfGltf(file, context, parts);
         } else if (scene_xml::recognises(file.bytes)) {
-            addPartsOfScene(file, limits, parts);
+            parts = madeFilesOfScene(file, limits);
         } else {
-            cal3d::addWrittenParts(file, context, parts);
+            parts = cal3d::madeFilesOf(file, limits);
         }
     } catch (const Failure& failure) {
         if (failure.error().code == ErrorCode::OutOfMemory) {
@@ -147,10 +140,23 @@ bool SideFiles::isEarlierPart(const std::string& name) {
     if (!earlierParts_) {
         earlierParts_ = partsOf(main_, limits_);
     }
-    // sinew makes no links, and one may lead to anything.
+    namespace fs = std::filesystem;
+    const fs::path path = pathOf(name);
+    const auto made = earlierParts_->find(name);
     std::error_code ignored;
-    return earlierParts_->contains(name) &&
-           std::filesystem::is_regular_file(std::filesystem::symlink_status(pathOf(name), ignored));
+    // sinew makes no links, and one may lead to anything.
+    if (made == earlierParts_->end() || !fs::is_regular_file(fs::symlink_status(path, ignored))) {
+        return false;
+    }
+    // One that has been edited since is the user's. The main file was written last.
+    if (made->second.empty()) {
+        return fs::last_write_time(path, ignored) <= fs::last_write_time(main_, ignored);
+    }
+    const Result<std::vector<std::byte>> bytes = DiskFileSystem{}.read(toUtf8(path), limits_.maxFileBytes);
+    if (!bytes && bytes.error().code == ErrorCode::OutOfMemory) {
+        throw Failure{bytes.error()};
+    }
+    return bytes && detail::Fingerprint{}.add(*bytes).text() == made->second;
 }
 
 } // namespace sinew::io

@@ -23,7 +23,7 @@ private:
 };
 
 /// Names the files that go beside a main file. A name that the disk already has is given only if the file of that name
-/// belongs to an earlier save of the same main file.
+/// belongs to an earlier save of the same main file, and has not been changed since.
 class SideFiles {
 public:
     SideFiles(const std::filesystem::path& mainFile, const Limits& limits);
@@ -50,8 +50,8 @@ private:
     bool isStream_;
     Limits limits_;
     UniqueNames names_;
-    std::optional<std::set<std::string>> neighbours_; ///< As foldCase() gives them.
-    std::optional<std::set<std::string>> earlierParts_;
+    std::optional<std::set<std::string>> neighbours_;                ///< As foldCase() gives them.
+    std::optional<std::map<std::string, std::string>> earlierParts_; ///< Their fingerprints, by name.
 };
 
 } // namespace sinew::io

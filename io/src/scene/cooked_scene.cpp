@@ -124,6 +124,12 @@ OutputFile write(const SceneData& scene, const std::filesystem::path& file, cons
     own.root.clear();
     // No folder has the output's name, so the names do not depend on what lies on the disk.
     const std::vector<OutputFile> parts = orFail(encodeScene(whole, file / "scene.xml", own));
+    // The parts are no files of their own, so their warnings name the output.
+    for (std::string& warning : warnings) {
+        if (const std::string name = toUtf8(file); warning.starts_with(name + '/')) {
+            warning.erase(name.size(), warning.find(": ", name.size()) - name.size());
+        }
+    }
     ByteWriter section;
     section.u32(parts.size());
     for (const OutputFile& part : parts) {
