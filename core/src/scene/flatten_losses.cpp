@@ -18,7 +18,7 @@ public:
         constexpr std::size_t longest = 60;
         if (lost && kinds_.insert(kind).second) {
             text_.append(text_.empty() ? "" : ", ").append(kind);
-            text_.append(name.empty() ? "" : concat(" such as \"", name.substr(0, longest), '"'));
+            text_.append(name.empty() ? "" : concat(" such as \"", name.substr(0, longest), "\""));
         }
     }
 
