@@ -89,6 +89,14 @@ TEST_F(Cal3dLosses, FlatShadingStaysFlatUnderAMorphToo) {
     }
 }
 
+TEST_F(Cal3dLosses, NormalsMadeForAMirroredMeshFaceItsFront) {
+    // The mirror in x makes these corners counter-clockwise from +Z.
+    ModelData model{.up = UpAxis::Z, .bones = {{.rest = {.scale = {-1, 1, 1}}}}};
+    model.meshes = {{.bone = 0, .submeshes = {{.positions = {{0, 0, 0}, {0, 1, 0}, {1, 0, 0}}, .indices = {0, 1, 2}}}}};
+    const SubmeshData copy = roundTrip(model, "m.cfg").meshes.at(0).submeshes.at(0);
+    EXPECT_TRUE(near(copy.normals.at(0), Vector3::UnitZ()));
+}
+
 TEST_F(Cal3dLosses, WeightsThatAreNotFiniteTakeWhatTheOthersLeave) {
     for (const std::string& mesh :
          {meshFile({.weight = std::nanf("")}), replaced(meshXml, ">0.25</INF", ">-1.#IND</INF")}) {

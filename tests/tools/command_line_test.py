@@ -131,6 +131,7 @@ class CommandLine(unittest.TestCase):
         self.sinew("convert", "arm.cfg", "-o", "b.sinew")
         (self.folder / "copy.gltf").write_bytes((self.folder / "b.gltf").read_bytes())
         (self.folder / "b.bin").write_bytes((self.folder / "b.bin").read_bytes() + b"more")
+        (self.folder / "b.gltf").touch()  # so that its buffer does not count as edited since
         (self.folder / "list.cfg").write_text(FILES["arm.cfg"])
         (self.folder / "link.cfg").symlink_to("arm.cfg")
         os.link(self.folder / "b.sinew", self.folder / "twin.sinew")

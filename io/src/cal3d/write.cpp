@@ -65,7 +65,7 @@ bool changesScale(const Keys<Vector3>& scale, const Vector3& rest) {
 class ModelWriter {
 public:
     explicit ModelWriter(SaveContext& context)
-        : context_(context), model_(context.model()), rig_(context),
+        : context_(context), model_(context.model()), rig_(context), mirrors_(model_),
           encoding_(context.options().cal3d.xml ? xmlEncoding : binaryEncoding), addresses_(morphAddresses(model_)) {}
 
     std::vector<std::byte> write() {
@@ -75,7 +75,8 @@ public:
         list("skeleton", {}, 's', encoding_.skeleton(rig_));
         const std::vector<std::string> morphNames = uniqueMorphNames(model_);
         for (const MeshData& mesh : model_.meshes) {
-            list("mesh", nameOr(mesh.name, "mesh"), 'm', encoding_.mesh(toSubmeshes(mesh, rig_, context_), morphNames));
+            list("mesh", nameOr(mesh.name, "mesh"), 'm',
+                 encoding_.mesh(toSubmeshes(mesh, rig_, mirrors_, context_), morphNames));
             context_.reportProgress();
         }
         writeClips();
@@ -293,6 +294,7 @@ private:
     SaveContext& context_;
     const ModelData& model_;
     Rig rig_;
+    detail::RestMirrors mirrors_;
     const Encoding& encoding_;
     std::vector<std::vector<MorphAddress>> addresses_;
     std::map<std::int32_t, std::string> imageFiles_;

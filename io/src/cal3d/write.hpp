@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cal3d/parts.hpp"
+#include "core/rest_mirrors.hpp"
 #include "save/context.hpp"
 
 // From ModelData to what the files hold, and from that to bytes. Rotations stay in the usual convention until then.
@@ -48,7 +49,8 @@ private:
 };
 
 /// Submeshes in the rig's bind space, with bone ids for joints, a material for a thread, and all of the mesh's morphs.
-std::vector<SubmeshData> toSubmeshes(const MeshData& mesh, const Rig& rig, SaveContext& context);
+std::vector<SubmeshData> toSubmeshes(const MeshData& mesh, const Rig& rig, const detail::RestMirrors& mirrors,
+                                     SaveContext& context);
 
 /// One way to store the parts. Each is in the oldest version that holds it.
 struct Encoding {

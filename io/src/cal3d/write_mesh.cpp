@@ -55,14 +55,20 @@ void separateTriangles(SubmeshData& submesh, SaveContext& context) {
 }
 
 /// Cal3D needs normals, so they are made as the baker would make them, for the morphs too.
-SubmeshData withNormals(SubmeshData submesh, const std::string& meshName, SaveContext& context) {
+SubmeshData withNormals(SubmeshData submesh, bool mirrored, const std::string& meshName, SaveContext& context) {
     if (submesh.flatShaded && submesh.clothWeights.empty() && submesh.collapses.empty()) {
         separateTriangles(submesh, context);
     } else if (submesh.flatShaded) {
         context.warn("Cal3D cannot hold flat shading with cloth or progressive LOD; it is smooth", "mesh", meshName);
     }
+    if (mirrored) {
+        reverseTriangles(submesh);
+    }
     if (const Result<void> made = generateNormals(submesh, context.options().limits); !made) {
         fail(made.error().code, "{}: mesh \"{}\": {}", context.name(), excerpt(meshName), made.error().message);
+    }
+    if (mirrored) {
+        reverseTriangles(submesh);
     }
     return submesh;
 }
@@ -174,7 +180,8 @@ bool protectWinding(SubmeshData& submesh) {
 
 } // namespace
 
-std::vector<SubmeshData> toSubmeshes(const MeshData& mesh, const Rig& rig, SaveContext& context) {
+std::vector<SubmeshData> toSubmeshes(const MeshData& mesh, const Rig& rig, const detail::RestMirrors& mirrors,
+                                     SaveContext& context) {
     const ModelData& model = context.model();
     const auto warnIf = [&](bool condition, const char* problem) {
         if (condition) {
@@ -196,7 +203,8 @@ std::vector<SubmeshData> toSubmeshes(const MeshData& mesh, const Rig& rig, SaveC
         }
         std::optional<SubmeshData> shaded;
         const SubmeshData& source =
-            given.normals.empty() ? shaded.emplace(withNormals(given, mesh.name, context)) : given;
+            given.normals.empty() ? shaded.emplace(withNormals(given, mirrors.mirror(mesh, given), mesh.name, context))
+                                  : given;
         SubmeshData out{.materialThread = model.materials.empty() ? source.materialThread : materialOf(source, model),
                         .positions = source.positions,
                         .normals = unitNormals(source),
