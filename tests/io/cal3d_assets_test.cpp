@@ -132,7 +132,9 @@ TEST_F(Cal3dAssets, EveryClipIsQuietOnItsOwnSkeletonAlone) {
         "balazar/balazar.csf", "balazar/balazar.xsf", "balazar-700/balazar.csf", "dokuro/dokuro.csf"};
     for (const std::string folder : {"cally", "paladin", "skeleton", "marine", "balazar", "balazar-700", "dokuro",
                                      "delta3d-xml", "imvu-918", "converter-xml"}) {
-        for (const std::filesystem::path clip : std::filesystem::directory_iterator{assetPath("cal3d/" + folder)}) {
+        for (const std::filesystem::directory_entry& entry :
+             std::filesystem::directory_iterator{assetPath("cal3d/" + folder)}) {
+            const std::filesystem::path& clip = entry.path();
             const std::string ending = clip.extension().string();
             for (const std::filesystem::path& skeleton : skeletons) {
                 if (ending != ".caf" && ending != ".xaf" && ending != ".XAF") {
