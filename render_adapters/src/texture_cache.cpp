@@ -167,11 +167,9 @@ Result<TextureId> TextureCache::addAnimation(std::string_view name, std::span<co
                 return badArgument("texture animation \"", name, "\" has a frame of ", frame.seconds, " seconds");
             }
         }
-        return store({.name = std::string{name},
-                      .frames = {frames.begin(), frames.end()},
-                      .loop = loop,
-                      .pinned = true,
-                      .loaded = true});
+        Entry entry{.name = std::string{name}, .loop = loop, .pinned = true, .loaded = true};
+        entry.frames.assign(frames.begin(), frames.end());
+        return store(std::move(entry));
     });
 }
 
@@ -244,7 +242,7 @@ Result<Image> TextureCache::decode(const Entry& entry) const {
                          ": this path is relative, so its model was not loaded from the disk; set "
                          "RendererOptions::loadTexture to read from the model's FileSystem");
     }
-    const Embedded& own = entry.embedded;
+    const ImageData& own = entry.embedded;
     const CoreImage source = entry.name.empty() ? CoreImage{own.name, own.path, own.mimeType, own.bytes, own.extras}
                                                 : CoreImage{entry.name, entry.name};
     Result<Image> decoded = loader_(source);

@@ -2,6 +2,7 @@
 
 #include <sinew/core/core_material.hpp>
 #include <sinew/core/image.hpp>
+#include <sinew/core/material_data.hpp>
 #include <sinew/render_adapters/render_adapter.hpp>
 
 #include <functional>
@@ -66,19 +67,10 @@ private:
     /// A model that uses a texture. It only tells whether that lives, and cannot keep it alive.
     using User = std::weak_ptr<const void>;
 
-    /// A copy of a model's image, since another thread may destroy the model at any time.
-    struct Embedded {
-        std::string name;
-        std::string path;
-        std::string mimeType;
-        std::vector<std::byte> bytes;
-        std::string extras;
-    };
-
     struct Entry {
-        std::string name; // empty for an embedded image
-        Embedded embedded;
-        Image pixels; // unless the loader gives them
+        std::string name;   // empty for an embedded image
+        ImageData embedded; // a copy, since another thread may destroy the model at any time
+        Image pixels;       // unless the loader gives them
         TextureOptions options;
         std::vector<TextureFrame> frames;
         bool loop = true;
