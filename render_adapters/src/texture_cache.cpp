@@ -1,6 +1,7 @@
 #include <sinew/render_adapters/texture_cache.hpp>
 
 #include "core/out_of_memory.hpp"
+#include "core/shipped_name.hpp"
 #include "message.hpp"
 
 #include <algorithm>
@@ -72,7 +73,10 @@ TextureCache::TextureCache(RenderAdapter& adapter, TextureLoader loader)
       loader_(loader ? std::move(loader) : loadTextureByDefault) {}
 
 std::optional<TextureId> TextureCache::find(std::string_view name) const noexcept {
-    const auto found = names_.find(name);
+    auto found = names_.find(name);
+    if (const auto full = found == names_.end() ? fullNames_.find(name) : fullNames_.end(); full != fullNames_.end()) {
+        found = names_.find(full->second);
+    }
     if (found == names_.end() || !entries_.at(found->second).loaded) {
         return std::nullopt;
     }
@@ -175,15 +179,23 @@ Result<TextureId> TextureCache::addAnimation(std::string_view name, std::span<co
 
 void TextureCache::remove(std::string_view name) {
     if (const auto found = names_.find(name); found != names_.end()) {
-        retire(entries_.at(found->second));
-        entries_.erase(found->second);
-        names_.erase(found);
+        const TextureId id = found->second;
+        retire(entries_.at(id));
+        forgetName(name);
+        entries_.erase(id);
         ++revision_;
     }
 }
 
 void TextureCache::setTime(double seconds) noexcept {
     time_ = std::isfinite(seconds) ? seconds : time_;
+}
+
+void TextureCache::forgetName(std::string_view name) {
+    std::erase_if(fullNames_, [&](const auto& names) { return names.second == name; });
+    if (const auto found = names_.find(name); found != names_.end()) {
+        names_.erase(found);
+    }
 }
 
 TextureId TextureCache::store(Entry entry) {
@@ -198,6 +210,9 @@ TextureId TextureCache::store(Entry entry) {
     const TextureId id{lastId_ + 1};
     decltype(entries_) added;
     if (const std::string& name = added.emplace(id, std::move(entry)).first->second.name; !name.empty()) {
+        if (std::string shipped = detail::shippedTextureName(name); shipped != name) {
+            fullNames_.emplace(std::move(shipped), name);
+        }
         names_.emplace(name, id);
     }
     entries_.merge(added);
@@ -306,7 +321,7 @@ void TextureCache::destroyUnused() {
         destroy(entry);
         // The name is enough to load a file again, should the program draw with its id.
         if (!entry.exposed || entry.name.empty()) {
-            names_.erase(entry.name);
+            forgetName(entry.name);
             entries_.erase(own);
         }
     }

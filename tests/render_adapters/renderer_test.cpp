@@ -1,3 +1,4 @@
+#include "core/shipped_name.hpp"
 #include "spy_adapter.hpp"
 #include "support/allocations.hpp"
 #include "support/random_model.hpp"
@@ -59,6 +60,15 @@ TEST_F(RendererTest, NoTextureIsLoadedTwiceNotEvenOneThatFails) {
     EXPECT_FALSE(cache.find("missing"));
     EXPECT_EQ(loads, (std::map<std::string, int>{{"a", 1}, {"inside", 1}, {"missing", 1}}));
     EXPECT_EQ(warnings, Warnings{"missing: no such file"});
+}
+
+TEST_F(RendererTest, ATextureIsFoundByTheNameThatASavedSceneHasForItsPath) {
+    const std::string saved = detail::shippedTextureName("/home/ada/t.png");
+    must(renderer.textures().add("/home/bo/t.png", imageOf(1, {blue})));
+    const TextureId id = must(renderer.textures().add("/home/ada/t.png", imageOf(1, {red})));
+    EXPECT_EQ(renderer.textures().find(saved), id);
+    renderer.textures().remove("/home/ada/t.png");
+    EXPECT_EQ(renderer.textures().find(saved), std::nullopt);
 }
 
 TEST_F(RendererTest, QueuedDrawsKeepWhatIsReplacedOrDestroyedMeanwhile) {

@@ -89,6 +89,7 @@ private:
     void addUser(TextureId id, const User& user);
     void expose(TextureId id) const noexcept;
     TextureId store(Entry entry);
+    void forgetName(std::string_view name);
     void retire(Entry& entry);
     Result<AdapterTexture> resolve(TextureId id);
     [[nodiscard]] bool isOffDisk(const Entry& entry) const;
@@ -106,7 +107,8 @@ private:
     TextureLoader loader_;
     std::map<TextureId, Entry> entries_;
     std::map<std::string, TextureId, std::less<>> names_;
-    std::vector<AdapterTexture> retired_; // queued draws may use them
+    std::map<std::string, std::string, std::less<>> fullNames_; // by the name that a saved scene has for a path
+    std::vector<AdapterTexture> retired_;                       // queued draws may use them
     std::uint32_t lastId_ = 0;
     std::uint64_t revision_ = 0; // changes when models must look their textures up again
     double time_ = 0.0;
