@@ -97,7 +97,8 @@ class Fetched(unittest.TestCase):
         self.assertIn("sinew_model_update", names)
         owners = [re.sub(r"^(vtable|typeinfo|typeinfo name) for ", "", name) for name in names]
         private = [name for name in owners if not name.startswith("sinew") or name.startswith("sinew::detail")]
-        self.assertEqual(sorted(name.split("(")[0] for name in private), ["sinew::detail::abortWith", "sinew::detail::abortWithIndex"])
+        self.assertEqual(sorted(name.split("(")[0] for name in private), ["sinew::detail::abortWith", "sinew::detail::abortWithIndex",
+                                                                           "sinew::detail::passOn"])
 
 
 if __name__ == "__main__":
