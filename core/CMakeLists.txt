@@ -50,6 +50,8 @@ sinew_add_runtime_library(core
     src/scene/validate_scene.cpp
     src/shapes.cpp
     src/simd.cpp
+    src/surface/cloth_seams.cpp
+    src/surface/cloth_surface.cpp
     src/surface/morph_offsets.cpp
     src/surface/normals.cpp
     src/surface/shading.cpp

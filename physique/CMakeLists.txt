@@ -12,10 +12,9 @@ sinew_add_runtime_library(physique
     src/cloth_checks.cpp
     src/cloth_output.cpp
     src/cloth_scale.cpp
-    src/cloth_seams.cpp
+    src/cloth_shading.cpp
     src/cloth_solver.cpp
     src/cloth_state.cpp
-    src/cloth_surface.cpp
     src/dual_quaternion.cpp
     src/dual_quaternion_kernel.cpp
     src/hardware/builder.cpp

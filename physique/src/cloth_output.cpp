@@ -1,6 +1,7 @@
 #include <sinew/physique/spring_system.hpp>
 
 #include "cloth_checks.hpp"
+#include "cloth_shading.hpp"
 #include "cloth_solver.hpp"
 #include "lod.hpp"
 #include "skin_kernels.hpp"
@@ -35,7 +36,8 @@ void writePiece(const ClothPiece& piece, const Deformation& deformation, const S
         }
     }
     if (wantsShading(targets)) {
-        piece.surface.write(shown, piece.scale.mirrors(deformation.palette), targets, firstVertex, count);
+        writeClothShading(piece.submesh->clothSurface, shown, piece.scale.mirrors(deformation.palette), targets,
+                          firstVertex, count);
     }
 }
 

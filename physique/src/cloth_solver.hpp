@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cloth_scale.hpp"
-#include "cloth_surface.hpp"
 
 #include <sinew/core/allocator.hpp>
 #include <sinew/core/ids.hpp>
@@ -37,7 +36,6 @@ struct ClothPiece {
     Bounds bounds;
 
     ClothScale scale;
-    ClothSurface surface;
     std::span<const ClothLink> links; // at their lengths for this update
     /// The submesh's, but 0 for the copies of a split vertex: those are not simulated, and are shown where it is.
     Buffer<float> weights;

@@ -33,10 +33,7 @@ Result<void> preparePiece(ClothPiece& piece, const BakedModel& model, const Bake
     }
     Result<ClothScale> scale = ClothScale::create(model, submesh, allocator);
     SINEW_TRY(scale);
-    Result<ClothSurface> surface = ClothSurface::create(submesh, allocator);
-    SINEW_TRY(surface);
     piece.scale = std::move(*scale);
-    piece.surface = std::move(*surface);
     piece.submesh = &submesh;
     return {};
 }

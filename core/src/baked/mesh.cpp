@@ -109,7 +109,7 @@ Result<void> viewAnnex(BakedMesh& mesh, Allocator& allocator) {
 
 } // namespace
 
-Result<std::shared_ptr<const BakedMesh>> viewMesh(Storage storage, Storage annex, Allocator& allocator) {
+Result<std::shared_ptr<BakedMesh>> viewMesh(Storage storage, Storage annex, Allocator& allocator) {
     auto made = makeShared<BakedMesh>(allocator);
     SINEW_TRY(made);
     BakedMesh& mesh = **made;

@@ -2,6 +2,7 @@
 
 #include "baked/block_layout.hpp"
 #include "baked/storage.hpp"
+#include "surface/cloth_surface.hpp"
 
 #include <sinew/core/core_mesh.hpp>
 #include <sinew/core/mesh_data.hpp>
@@ -119,7 +120,9 @@ inline std::size_t collapsesAt(const SubmeshLayout& submesh, float level) {
     return firsts.empty() ? taken : firsts.back() - firsts[firsts.size() - 1 - taken];
 }
 
-struct BakedSubmesh : CoreSubmesh, SubmeshLayout {};
+struct BakedSubmesh : CoreSubmesh, SubmeshLayout {
+    ClothSurface clothSurface; // found, not stored
+};
 
 /// Followed in the bytes by the number of submeshes, and each of them.
 struct MeshLayout {
@@ -187,7 +190,8 @@ void forEachInfluence(const SubmeshLayout& submesh, const Visit& visit) {
     }
 }
 
-Result<std::shared_ptr<const BakedMesh>> viewMesh(Storage storage, Storage annex, Allocator& allocator);
+/// Once it is known to be sound, it still needs addClothSurfaces().
+Result<std::shared_ptr<BakedMesh>> viewMesh(Storage storage, Storage annex, Allocator& allocator);
 
 /// The first joint of one skin that uses each palette slot.
 using JointOfSlot = std::unordered_map<std::uint32_t, std::uint32_t>;

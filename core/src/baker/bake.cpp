@@ -206,6 +206,7 @@ private:
             SINEW_TRY(annex);
             auto viewed = viewMesh(*storage, *annex, allocator_);
             SINEW_TRY(viewed);
+            SINEW_TRY(addClothSurfaces(**viewed, allocator_));
             for (const BakedSubmesh& submesh : (*viewed)->submeshes) {
                 vertices += submesh.vertexCount();
             }

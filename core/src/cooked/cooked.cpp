@@ -183,8 +183,8 @@ private:
     Result<void> addMesh(std::size_t index) {
         auto viewed = viewMesh(next(SectionKind::Mesh), nextIfAny(SectionKind::Annex), allocator_);
         SINEW_TRY(viewed);
+        BakedMesh& mesh = **viewed;
         model_.meshes[index] = *std::move(viewed);
-        const BakedMesh& mesh = *model_.meshes[index];
         std::size_t largest = 0;
         for (const BakedSubmesh& submesh : mesh.submeshes) {
             vertices_ += submesh.source.size();
@@ -194,7 +194,8 @@ private:
         if (largest > scratch_.size()) {
             SINEW_TRY(allocate(scratch_, allocator_, largest, "checking a mesh"));
         }
-        return within(checkBakedMesh(mesh, model_, scratch_), "\"", mesh.title, "\"");
+        SINEW_TRY(within(checkBakedMesh(mesh, model_, scratch_), "\"", mesh.title, "\""));
+        return addClothSurfaces(mesh, allocator_);
     }
 
     Result<void> addClip(std::size_t index) {

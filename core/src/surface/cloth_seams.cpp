@@ -1,7 +1,6 @@
-#include "cloth_seams.hpp"
+#include "surface/cloth_seams.hpp"
 
 #include "ordered_math.hpp"
-#include "skin_kernels.hpp"
 
 #include <numeric>
 
