@@ -1,6 +1,8 @@
 #include <sinew/instance/model.hpp>
 
+#include "cloth_state.hpp"
 #include "instance_settings.hpp"
+#include "prefetch.hpp"
 
 namespace sinew {
 
@@ -144,6 +146,12 @@ Result<void> Model::pose(std::span<const Layer> layers) {
 }
 
 Result<void> Model::poseLayers(const CoreModel& clips, std::span<const Layer> layers) {
+    // Among many characters this memory is cold, and it can arrive while the clips are blended.
+    if (!cloth_.empty()) {
+        prefetchBytes(skeleton_.bones_.data(), skeleton_.bones_.size() * sizeof(Matrix3x4));
+        prefetchBytes(skeleton_.palette_.data(), skeleton_.palette_.size() * sizeof(Matrix3x4));
+        ClothState::prefetch(*cloth_[0].springs);
+    }
     SINEW_TRY(blendLayers(clips, layers, skeleton_.pose_));
     finishPose();
     if (!morpher_.weights().empty()) {

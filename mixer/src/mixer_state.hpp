@@ -1,6 +1,7 @@
 #pragma once
 
 #include "baked/model.hpp"
+#include "prefetch.hpp"
 #include "state_stream.hpp"
 
 #include <sinew/mixer/bone_overrides.hpp>
@@ -8,16 +9,7 @@
 #include <sinew/mixer/mixer.hpp>
 #include <sinew/mixer/morpher.hpp>
 
-#include <hwy/cache_control.h>
-
 namespace sinew::detail {
-
-inline void prefetchBytes(const void* first, std::size_t count) noexcept {
-    const auto start = reinterpret_cast<std::uintptr_t>(first);
-    for (std::uintptr_t line = start & ~std::uintptr_t{63}; line < start + count; line += 64) {
-        hwy::Prefetch(reinterpret_cast<const char*>(line));
-    }
-}
 
 /// What instances need of this library's private state: its parts of a snapshot (see state_stream.hpp), and where it
 /// lies.

@@ -2,6 +2,7 @@
 
 #include "cloth_checks.hpp"
 #include "cloth_solver.hpp"
+#include "prefetch.hpp"
 
 namespace sinew::detail {
 namespace {
@@ -68,6 +69,13 @@ Result<void> restorePiece(ClothPiece& piece, StateReader& in) {
 }
 
 } // namespace
+
+void ClothState::prefetch(const SpringSystem& cloth) noexcept {
+    for (const ClothPiece& piece : cloth.pieces_) {
+        prefetchBytes(piece.memory.data(), piece.memory.size() * sizeof(Vector4));
+        prefetchBytes(piece.weights.data(), piece.weights.size() * sizeof(float));
+    }
+}
 
 void ClothState::save(const SpringSystem& cloth, StateWriter& out) noexcept {
     out(static_cast<std::uint32_t>(cloth.colliders_.size()));
