@@ -338,7 +338,8 @@ SubmeshData turningLid(const Quaternion& rotation) {
 void expectTangents(const ModelData& data, const Vector3& expected) {
     SceneData scene{.assets = {{.files = {"lid.glb"}, .model = baked(data)}}, .nodes = {{.content = ModelNode{}}}};
     for (const ModelData& form : {data, baked(data)->toData(), must(flatten(scene))}) {
-        for (const DrawnVertex& corner : drawnTriangles(baked(form)).at(0)) {
+        const auto triangles = drawnTriangles(baked(form));
+        for (const DrawnVertex& corner : triangles.at(0)) {
             EXPECT_TRUE(isNear(Vector3{corner.tangent.head<3>()}, expected));
         }
     }
