@@ -240,6 +240,9 @@ TEST_F(GlesHost, TheHostsStateNeitherChangesNorMatters) {
     }
     EXPECT_EQ(hostState(), before);
     EXPECT_EQ(glGetError(), GLenum{GL_NO_ERROR});
+    if (isEs3()) {
+        glEndTransformFeedback(); // or Mesa never frees its program
+    }
 }
 
 TEST_F(GlesHost, AnSrgbTargetGetsTheSameBytesWhateverItsReadBuffer) {
