@@ -37,7 +37,7 @@ std::vector<std::byte> write(SaveContext& context) {
     BakeOptions options = context.options().bake;
     options.limits = context.options().limits;
     options.warnings = &warnings;
-    // No exception may pass through the baker, which is built without them.
+    // The baker is cancelled by an error, and not by an exception.
     options.progress = [&](const BakeProgress& /*progress*/) {
         return guarded(context.name(), [&] {
             context.reportProgress();
