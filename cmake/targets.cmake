@@ -66,6 +66,14 @@ function(sinew_add_shared_library)
     set_property(GLOBAL APPEND PROPERTY SINEW_INSTALLED_TARGETS sinew_shared)
 endfunction()
 
+# sinew_use_internals(<target> <library>...) lets it include what those libraries share with the project, but not with
+# users. Nothing includes from another library's src/.
+function(sinew_use_internals target)
+    foreach(library IN LISTS ARGN)
+        target_include_directories(${target} PRIVATE ${sinew_SOURCE_DIR}/${library}/internal)
+    endforeach()
+endfunction()
+
 # sinew_add_library(<folder> <sources>...) makes sinew::<folder>, with its public headers in include/. Parts link each
 # other as sinew_<folder>.
 function(sinew_add_library name)
@@ -94,15 +102,14 @@ function(sinew_add_library name)
     # A host's -ffast-math would remove every check for NaN.
     target_compile_options(sinew_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-fast-math>
         $<$<BOOL:${SINEW_BUILD_FUZZER}>:-fsanitize=fuzzer-no-link>)
-    target_include_directories(sinew_${name} PUBLIC ${headers}
-        PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/src ${sinew_SOURCE_DIR}/core/internal)
+    target_include_directories(sinew_${name} PUBLIC ${headers} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/src)
+    sinew_use_internals(sinew_${name} core)
 endfunction()
 
-# A runtime library also sees core's baked layouts, and fuses a multiply-add only where the source says so. It
+# A runtime library fuses a multiply-add only where the source says so. It
 # throws nothing, but is built with exceptions so that std::bad_alloc frees what a call has allocated.
 function(sinew_add_runtime_library name)
     sinew_add_library(${name} ${ARGN})
-    target_include_directories(sinew_${name} PRIVATE ${PROJECT_SOURCE_DIR}/core/src)
     target_link_libraries(sinew_${name} PRIVATE hwy::hwy)
     # Kernels keep vectors in arrays, which scalable ones cannot be; SSSE3 would gain little over the plain path.
     target_compile_definitions(sinew_${name} PRIVATE

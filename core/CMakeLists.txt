@@ -1,64 +1,64 @@
 sinew_add_runtime_library(core
-    src/allocator.cpp
+    src/bake/bake.cpp
+    src/bake/cloth_baker.cpp
+    src/bake/joining.cpp
+    src/bake/mesh_baker.cpp
+    src/bake/rest_bounds.cpp
+    src/bake/skeleton_baker.cpp
+    src/bake/submesh_baker.cpp
+    src/bake/surface/cloth_seams.cpp
+    src/bake/surface/cloth_surface.cpp
+    src/bake/surface/morph_offsets.cpp
+    src/bake/surface/normals.cpp
+    src/bake/surface/shading.cpp
+    src/bake/surface/tangent_groups.cpp
+    src/bake/surface/tangents.cpp
+    src/bake/surface/vertex_split.cpp
+    src/bake/vertex_order.cpp
     src/baked/bindings.cpp
-    src/baked/clip.cpp
-    src/baked/cues.cpp
     src/baked/mask.cpp
     src/baked/mesh.cpp
     src/baked/mesh_to_data.cpp
     src/baked/metadata.cpp
     src/baked/model.cpp
+    src/baked/pose.cpp
     src/baked/shortcuts.cpp
     src/baked/skeleton.cpp
-    src/baker/bake.cpp
-    src/baker/clip_baker.cpp
-    src/baker/clip_source.cpp
-    src/baker/cloth_baker.cpp
-    src/baker/error_meter.cpp
-    src/baker/joining.cpp
-    src/baker/mesh_baker.cpp
-    src/baker/rest_bounds.cpp
-    src/baker/skeleton_baker.cpp
-    src/baker/stream_fitter.cpp
-    src/baker/submesh_baker.cpp
-    src/baker/vertex_order.cpp
-    src/camera.cpp
-    src/clip_editing/additive.cpp
-    src/clip_editing/masks.cpp
-    src/clip_editing/root_extraction.cpp
+    src/base/allocator.cpp
+    src/base/checksum.cpp
+    src/base/executor.cpp
+    src/base/result.cpp
+    src/base/simd.cpp
+    src/clip/checks.cpp
+    src/clip/cues.cpp
+    src/clip/decoder.cpp
+    src/clip/encoder.cpp
+    src/clip/error_meter.cpp
+    src/clip/source.cpp
+    src/clip/stream_fitter.cpp
     src/cooked/check_annex.cpp
-    src/cooked/check_clip.cpp
     src/cooked/check_lod.cpp
     src/cooked/check_mesh.cpp
-    src/cooked/checksum.cpp
     src/cooked/container.cpp
     src/cooked/cooked.cpp
     src/cooked/ranges.cpp
-    src/executor.cpp
-    src/hierarchy.cpp
-    src/keys.cpp
-    src/math.cpp
-    src/mesh_transform.cpp
-    src/model_editing.cpp
-    src/pose.cpp
-    src/result.cpp
+    src/data/clip_editing/additive.cpp
+    src/data/clip_editing/masks.cpp
+    src/data/clip_editing/root_extraction.cpp
+    src/data/hierarchy.cpp
+    src/data/keys.cpp
+    src/data/mesh_transform.cpp
+    src/data/model_editing.cpp
+    src/data/validate.cpp
+    src/data/validate_mesh.cpp
+    src/math/camera.cpp
+    src/math/math.cpp
+    src/math/shapes.cpp
+    src/math/travel.cpp
     src/scene/baked_scene.cpp
     src/scene/core_scene.cpp
     src/scene/flatten.cpp
     src/scene/flatten_losses.cpp
     src/scene/mesh_gatherer.cpp
-    src/scene/validate_scene.cpp
-    src/shapes.cpp
-    src/simd.cpp
-    src/surface/cloth_seams.cpp
-    src/surface/cloth_surface.cpp
-    src/surface/morph_offsets.cpp
-    src/surface/normals.cpp
-    src/surface/shading.cpp
-    src/surface/tangent_groups.cpp
-    src/surface/tangents.cpp
-    src/surface/vertex_split.cpp
-    src/travel.cpp
-    src/validate.cpp
-    src/validate_mesh.cpp)
+    src/scene/validate_scene.cpp)
 target_link_libraries(sinew_core PUBLIC Eigen3::Eigen PRIVATE Threads::Threads)

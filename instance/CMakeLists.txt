@@ -1,7 +1,13 @@
 sinew_add_runtime_library(instance
-    src/assembly.cpp
-    src/crowd.cpp
-    src/model.cpp
+    src/crowd/crowd.cpp
+    src/crowd/crowd_world.cpp
+    src/crowd/kind.cpp
+    src/crowd/member.cpp
+    src/crowd/world_posing.cpp
+    src/model/assembly.cpp
+    src/model/model.cpp
+    src/model/skeleton.cpp
+    src/model/snapshot.cpp
     src/scene/contents.cpp
     src/scene/geometry.cpp
     src/scene/instancing.cpp
@@ -9,13 +15,6 @@ sinew_add_runtime_library(instance
     src/scene/rooms.cpp
     src/scene/state.cpp
     src/scene/to_data.cpp
-    src/scene/tree.cpp
-    src/skeleton.cpp
-    src/snapshot.cpp
-    src/world/crowd_world.cpp
-    src/world/kind.cpp
-    src/world/member.cpp
-    src/world/posing.cpp)
-# Snapshots are made of the other libraries' state.
-target_include_directories(sinew_instance PRIVATE ${PROJECT_SOURCE_DIR}/mixer/src ${PROJECT_SOURCE_DIR}/physique/src)
+    src/scene/tree.cpp)
+sinew_use_internals(sinew_instance mixer physique)
 target_link_libraries(sinew_instance PUBLIC sinew_mixer sinew_physique)

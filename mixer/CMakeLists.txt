@@ -1,25 +1,26 @@
 sinew_add_runtime_library(mixer
-    src/blend_kernels.cpp
-    src/blend_plain.cpp
-    src/blend_space.cpp
-    src/bone_overrides.cpp
-    src/events.cpp
-    src/ik/aim.cpp
-    src/ik/checks.cpp
-    src/ik/feet.cpp
-    src/ik/goals.cpp
-    src/ik/ragdoll.cpp
-    src/ik/two_bone.cpp
-    src/mixer.cpp
-    src/mixer_advance.cpp
-    src/mixer_state.cpp
-    src/mixer_storage.cpp
-    src/morpher.cpp
-    src/playhead.cpp
+    src/animator/mixer_state.cpp
+    src/blend/blend_kernels.cpp
+    src/blend/blend_plain.cpp
+    src/blend/morpher.cpp
+    src/blend/sampling.cpp
+    src/modifiers/bone_overrides.cpp
+    src/modifiers/ik/aim.cpp
+    src/modifiers/ik/checks.cpp
+    src/modifiers/ik/feet.cpp
+    src/modifiers/ik/goals.cpp
+    src/modifiers/ik/ragdoll.cpp
+    src/modifiers/ik/two_bone.cpp
+    src/playback/advance.cpp
+    src/playback/blend_space.cpp
+    src/playback/events.cpp
+    src/playback/mixer.cpp
+    src/playback/playhead.cpp
+    src/playback/root_motion.cpp
+    src/playback/storage.cpp
+    src/playback/sync_warp.cpp
     src/retarget/bone_roles.cpp
     src/retarget/retarget.cpp
-    src/retarget/soles.cpp
-    src/root_blending.cpp
-    src/sampling.cpp
-    src/sync_warp.cpp)
+    src/retarget/soles.cpp)
+sinew_use_internals(sinew_mixer mixer)
 target_link_libraries(sinew_mixer PUBLIC sinew_core)

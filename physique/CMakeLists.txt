@@ -6,28 +6,29 @@ endforeach()
 configure_file(src/hardware/shaders.cpp.in shaders.cpp @ONLY)
 
 sinew_add_runtime_library(physique
-    src/batch_kernel.cpp
-    src/bounds.cpp
     ${CMAKE_CURRENT_BINARY_DIR}/shaders.cpp
-    src/cloth_checks.cpp
-    src/cloth_output.cpp
-    src/cloth_scale.cpp
-    src/cloth_shading.cpp
-    src/cloth_solver.cpp
-    src/cloth_state.cpp
-    src/dual_quaternion.cpp
-    src/dual_quaternion_kernel.cpp
+    src/cloth/checks.cpp
+    src/cloth/output.cpp
+    src/cloth/scale.cpp
+    src/cloth/shading.cpp
+    src/cloth/solver.cpp
+    src/cloth/spring_system.cpp
+    src/cloth/state.cpp
     src/hardware/builder.cpp
     src/hardware/hardware_model.cpp
     src/hardware/splitter.cpp
     src/hardware/vertex_writer.cpp
-    src/palette.cpp
-    src/palette_kernels.cpp
-    src/physique.cpp
-    src/shared_stretch.cpp
-    src/skin_kernels.cpp
-    src/skin_plain.cpp
-    src/skinning.cpp
-    src/spring_system.cpp
-    src/winding.cpp)
+    src/palette/batch_kernel.cpp
+    src/palette/dual_quaternion.cpp
+    src/palette/dual_quaternion_kernel.cpp
+    src/palette/palette.cpp
+    src/palette/palette_kernels.cpp
+    src/skin/bounds.cpp
+    src/skin/physique.cpp
+    src/skin/shared_stretch.cpp
+    src/skin/skin_kernels.cpp
+    src/skin/skin_plain.cpp
+    src/skin/skinning.cpp
+    src/skin/winding.cpp)
+sinew_use_internals(sinew_physique physique)
 target_link_libraries(sinew_physique PUBLIC sinew_core)

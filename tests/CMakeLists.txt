@@ -58,7 +58,6 @@ sinew_add_tests(layers
     SOURCES instance/snapshot_test.cpp instance/wild_numbers_test.cpp mixer/events_test.cpp mixer/ik_test.cpp
         mixer/layers_test.cpp mixer/transitions_test.cpp
     LIBRARIES sinew_runtime_test_support sinew_test_heap_counter)
-target_include_directories(sinew_layers_tests PRIVATE ${PROJECT_SOURCE_DIR}/core/src)
 target_compile_definitions(sinew_layers_tests PRIVATE SINEW_FIXTURE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/cooked")
 sinew_add_tests(physique
     SOURCES physique/dual_quaternion_test.cpp physique/layout_test.cpp physique/lod_test.cpp physique/morphing_test.cpp

@@ -6,27 +6,28 @@ find_package(Threads REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
 sinew_add_executable(sinew_tool
-    clip_options.cpp
-    convert.cpp
-    info.cpp
-    input.cpp
-    main.cpp
-    obj.cpp
-    options.cpp
-    output.cpp
-    pose.cpp
-    signals.cpp)
+    cli/clip_options.cpp
+    cli/convert.cpp
+    cli/info.cpp
+    cli/input.cpp
+    cli/main.cpp
+    cli/obj.cpp
+    cli/options.cpp
+    cli/output.cpp
+    cli/pose.cpp
+    cli/signals.cpp)
 set_target_properties(sinew_tool PROPERTIES OUTPUT_NAME sinew)
 target_compile_definitions(sinew_tool PRIVATE SINEW_VERSION_TEXT="${PROJECT_VERSION}")
-target_include_directories(sinew_tool PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/core/internal)
+target_include_directories(sinew_tool PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+sinew_use_internals(sinew_tool core)
 target_link_libraries(sinew_tool PRIVATE
     sinew::instance sinew::io CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 
 if(NOT SINEW_BUILD_RENDER)
     return()
 endif()
-add_subdirectory(stage)
-target_sources(sinew_tool PRIVATE picture_options.cpp render.cpp show.cpp subject.cpp)
+add_subdirectory(app)
+target_sources(sinew_tool PRIVATE cli/picture_options.cpp cli/render.cpp cli/show.cpp cli/subject.cpp)
 target_compile_definitions(sinew_tool PRIVATE SINEW_HAS_RENDER)
 target_link_libraries(sinew_tool PRIVATE sinew_stage)
 
@@ -45,7 +46,7 @@ if(NOT SINEW_BUILD_VIEWER OR NOT SINEW_VIEWER_FOUND)
 endif()
 
 # Shared with the demo. It is not part of the API.
-add_library(sinew_window STATIC viewer/interface.cpp viewer/window.cpp)
+add_library(sinew_window STATIC app/interface.cpp app/window.cpp)
 sinew_configure_target(sinew_window)
 target_link_libraries(sinew_window PUBLIC sinew_stage PkgConfig::SINEW_VIEWER)
 if(TARGET sinew_render_gles)

@@ -1,10 +1,10 @@
 // The software adapter against Mesa's two rasterisers, which draw the same frames through the OpenGL ES adapter.
 
+#include "app/pictures.hpp"
 #include "peers/or_throw.hpp"
 #include "peers/program.hpp"
 #include "peers/timing.hpp"
 #include "render/parade.hpp"
-#include "stage/pictures.hpp"
 
 #include <sinew/io/load.hpp>
 

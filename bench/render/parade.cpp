@@ -1,7 +1,7 @@
 #include "render/parade.hpp"
 
+#include "app/pictures.hpp"
 #include "peers/or_throw.hpp"
-#include "stage/pictures.hpp"
 
 #include <sinew/render_adapters/headless_context.hpp>
 

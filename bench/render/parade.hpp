@@ -1,7 +1,7 @@
 #pragma once
 
-#include "stage/canvas.hpp"
-#include "stage/stage.hpp"
+#include "app/canvas.hpp"
+#include "app/stage.hpp"
 
 #include <sinew/instance/crowd.hpp>
 

@@ -1,6 +1,6 @@
-#include "core/limit_errors.hpp"
 #include "handles.hpp"
 
+#include <core/base/limit_errors.hpp>
 #include <sinew/core/cooked.hpp>
 #ifdef SINEW_HAS_IO
 #include <sinew/io/file_system.hpp>

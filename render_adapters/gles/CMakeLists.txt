@@ -29,7 +29,8 @@ sinew_add_runtime_library(render_gles
     src/pass.cpp
     src/programs.cpp
     src/textures.cpp)
-target_include_directories(sinew_render_gles PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ../src)
+target_include_directories(sinew_render_gles PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+sinew_use_internals(sinew_render_gles render_adapters)
 target_include_directories(sinew_render_gles SYSTEM PRIVATE ${SINEW_GLES_INCLUDE_DIR})
 target_link_libraries(sinew_render_gles PUBLIC sinew_render_adapters)
 

@@ -1,8 +1,6 @@
 add_library(sinew_cooked_test_support STATIC sample.cpp)
 sinew_configure_target(sinew_cooked_test_support)
 target_link_libraries(sinew_cooked_test_support PUBLIC sinew_runtime_test_support)
-# These tests damage single fields, so they know the baked layouts.
-target_include_directories(sinew_cooked_test_support PUBLIC ${PROJECT_SOURCE_DIR}/core/src)
 
 sinew_add_tests(cooked SOURCES annex_test.cpp damage_test.cpp determinism_test.cpp view_test.cpp
     LIBRARIES sinew_cooked_test_support sinew_test_heap_counter)

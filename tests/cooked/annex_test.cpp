@@ -1,9 +1,9 @@
 #include "sample.hpp"
 
-#include "baked/model.hpp"
 #include "support/results.hpp"
 #include "support/surfaces.hpp"
 
+#include <core/baked/model.hpp>
 #include <sinew/core/scene_data.hpp>
 
 #include <gmock/gmock.h>

@@ -1,11 +1,11 @@
 #include "sample.hpp"
 
-#include "baked/model.hpp"
 #include "support/fixtures.hpp"
 #include "support/random_model.hpp"
 #include "support/results.hpp"
 #include "support/simd_targets.hpp"
 
+#include <core/baked/model.hpp>
 #include <sinew/physique/hardware_model.hpp>
 
 namespace sinew::test {

@@ -1,9 +1,9 @@
-#include "cooked/checksum.hpp"
 #include "sample.hpp"
 #include "support/fixtures.hpp"
 #include "support/results.hpp"
 #include "support/simd_targets.hpp"
 
+#include <core/base/checksum.hpp>
 #include <sinew/instance/crowd.hpp>
 
 #include <fstream>

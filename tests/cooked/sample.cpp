@@ -1,9 +1,10 @@
 #include "sample.hpp"
 
-#include "cooked/checksum.hpp"
 #include "support/fixtures.hpp"
 #include "support/playback.hpp"
 #include "support/surfaces.hpp"
+
+#include <core/base/checksum.hpp>
 
 #include <numeric>
 

@@ -1,13 +1,14 @@
 #include "sample.hpp"
 
-#include "baked/model.hpp"
-#include "cooked/checksum.hpp"
 #include "support/allocations.hpp"
 #include "support/fixtures.hpp"
 #include "support/playback.hpp"
 #include "support/random_model.hpp"
 #include "support/results.hpp"
 #include "support/simd_targets.hpp"
+
+#include <core/baked/model.hpp>
+#include <core/base/checksum.hpp>
 
 #include <gmock/gmock.h>
 

@@ -1,12 +1,12 @@
 #include "targets.hpp"
 
-#include "cooked/checksum.hpp"
 #include "exercise.hpp"
 #include "seeds.hpp"
 #include "support/busy_character.hpp"
 #include "support/fixtures.hpp"
 #include "support/results.hpp"
 
+#include <core/base/checksum.hpp>
 #include <sinew/core/cooked.hpp>
 #include <sinew/instance/crowd.hpp>
 #include <sinew/instance/crowd_world.hpp>

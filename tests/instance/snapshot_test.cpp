@@ -1,4 +1,3 @@
-#include "cooked/checksum.hpp"
 #include "support/allocations.hpp"
 #include "support/busy_character.hpp"
 #include "support/cloth.hpp"
@@ -6,6 +5,7 @@
 #include "support/random_model.hpp"
 #include "support/results.hpp"
 
+#include <core/base/checksum.hpp>
 #include <sinew/core/clip_editing.hpp>
 #include <sinew/core/cooked.hpp>
 #include <sinew/instance/crowd.hpp>

@@ -1,7 +1,8 @@
 // What a scene keeps and ships when it is saved or flattened, and what it may replace.
-#include "core/shipped_name.hpp"
 #include "mdm/writer.hpp"
 #include "ordinary/disk_test.hpp"
+
+#include <core/data/shipped_name.hpp>
 
 namespace sinew::test {
 namespace {

@@ -1,8 +1,8 @@
-#include "core/shipped_name.hpp"
 #include "spy_adapter.hpp"
 #include "support/allocations.hpp"
 #include "support/random_model.hpp"
 
+#include <core/data/shipped_name.hpp>
 #include <sinew/instance/crowd.hpp>
 
 namespace sinew::test {

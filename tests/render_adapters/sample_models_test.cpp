@@ -1,6 +1,6 @@
+#include "app/pictures.hpp"
+#include "app/stage.hpp"
 #include "easel.hpp"
-#include "stage/pictures.hpp"
-#include "stage/stage.hpp"
 #include "support/assets.hpp"
 
 #include <sinew/io/load.hpp>

@@ -1,6 +1,6 @@
+#include "app/pictures.hpp"
+#include "app/scenery.hpp"
 #include "easel.hpp"
-#include "stage/pictures.hpp"
-#include "stage/scenery.hpp"
 #include "support/assets.hpp"
 #include "support/random_model.hpp"
 

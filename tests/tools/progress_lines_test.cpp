@@ -1,4 +1,4 @@
-#include "progress_lines.hpp"
+#include "cli/progress_lines.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stage/stage.hpp"
+#include "app/stage.hpp"
 
 namespace sinew::viewer {
 

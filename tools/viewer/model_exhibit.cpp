@@ -1,6 +1,6 @@
 #include "model_exhibit.hpp"
 
-#include "output.hpp"
+#include "cli/output.hpp"
 #include "panels.hpp"
 
 #include <SDL.h>

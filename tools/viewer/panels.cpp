@@ -1,6 +1,6 @@
 #include "panels.hpp"
 
-#include "output.hpp"
+#include "cli/output.hpp"
 
 #include <fmt/core.h>
 

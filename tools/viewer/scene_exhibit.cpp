@@ -1,8 +1,8 @@
 #include "scene_exhibit.hpp"
 
-#include "output.hpp"
+#include "app/scenery.hpp"
+#include "cli/output.hpp"
 #include "panels.hpp"
-#include "stage/scenery.hpp"
 
 #include <SDL.h>
 

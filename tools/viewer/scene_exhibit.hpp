@@ -1,7 +1,7 @@
 #pragma once
 
+#include "cli/show.hpp"
 #include "exhibit.hpp"
-#include "show.hpp"
 
 namespace sinew::viewer {
 

@@ -1,11 +1,11 @@
-#include "input.hpp"
-#include "interface.hpp"
+#include "app/interface.hpp"
+#include "app/pictures.hpp"
+#include "app/window.hpp"
+#include "cli/input.hpp"
+#include "cli/output.hpp"
 #include "model_exhibit.hpp"
-#include "output.hpp"
 #include "panels.hpp"
 #include "scene_exhibit.hpp"
-#include "stage/pictures.hpp"
-#include "window.hpp"
 
 #include <SDL.h>
 #include <imgui.h>

@@ -1,7 +1,8 @@
 #include "baked/archive.hpp"
-#include "baked/model.hpp"
 #include "baked/shortcuts.hpp"
-#include "validate_common.hpp"
+
+#include <core/baked/model.hpp>
+#include <core/data/validate_common.hpp>
 
 namespace sinew::detail {
 namespace {

@@ -1,7 +1,8 @@
-#include "baked/mask.hpp"
+#include <core/baked/mask.hpp>
 
 #include "baked/archive.hpp"
-#include "validate_common.hpp"
+
+#include <core/data/validate_common.hpp>
 
 namespace sinew::detail {
 

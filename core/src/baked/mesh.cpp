@@ -1,8 +1,9 @@
-#include "baked/mesh.hpp"
+#include <core/baked/mesh.hpp>
 
 #include "baked/archive.hpp"
 #include "baked/shortcuts.hpp"
-#include "validate_common.hpp"
+
+#include <core/data/validate_common.hpp>
 
 namespace sinew {
 

@@ -1,5 +1,6 @@
-#include "baked/mesh.hpp"
-#include "surface/vertex_split.hpp"
+#include "bake/surface/vertex_split.hpp"
+
+#include <core/baked/mesh.hpp>
 
 #include <numeric>
 

@@ -1,8 +1,9 @@
-#include "baked/metadata.hpp"
+#include <core/baked/metadata.hpp>
 
 #include "baked/archive.hpp"
-#include "baked/model.hpp"
-#include "validate_common.hpp"
+
+#include <core/baked/model.hpp>
+#include <core/data/validate_common.hpp>
 
 namespace sinew::detail {
 namespace {

@@ -1,8 +1,8 @@
-#include "baked/model.hpp"
+#include <core/baked/model.hpp>
 
-#include "cooked/checksum.hpp"
+#include <core/base/checksum.hpp>
 
-#include <core/out_of_memory.hpp>
+#include <core/base/out_of_memory.hpp>
 
 #include <bit>
 

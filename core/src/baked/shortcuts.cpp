@@ -1,6 +1,6 @@
 #include "baked/shortcuts.hpp"
 
-#include "cooked/checksum.hpp"
+#include <core/base/checksum.hpp>
 
 namespace sinew::detail {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "baked/model.hpp"
+#include <core/baked/model.hpp>
 
 // What lets the kernels skip work. It is found when baked data is viewed, so it is no part of the stored format. That
 // happens before the data is checked, so nothing here trusts an index.

@@ -1,7 +1,8 @@
-#include "baked/skeleton.hpp"
+#include <core/baked/skeleton.hpp>
 
 #include "baked/archive.hpp"
-#include "validate_common.hpp"
+
+#include <core/data/validate_common.hpp>
 
 namespace sinew {
 

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "baked/model.hpp"
 #include "cooked/ranges.hpp"
-#include "validate_common.hpp"
+
+#include <core/baked/model.hpp>
+#include <core/data/validate_common.hpp>
 
 // Code that reads baked data trusts it. These checks establish, for data from a file, all that the baker guarantees
 // and that safety or running time rests on. Each takes time proportional to the size of its part.

@@ -1,9 +1,9 @@
 #include "cooked/container.hpp"
 
-#include "cooked/checksum.hpp"
-#include "message.hpp"
+#include <core/base/checksum.hpp>
+#include <core/base/message.hpp>
 
-#include <core/limit_errors.hpp>
+#include <core/base/limit_errors.hpp>
 
 #include <algorithm>
 #include <cstring>

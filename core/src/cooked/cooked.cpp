@@ -3,10 +3,11 @@
 #include "baked/archive.hpp"
 #include "cooked/checks.hpp"
 #include "cooked/container.hpp"
-#include "validate_animation.hpp"
-#include "validate_bindings.hpp"
+#include "data/validate_bindings.hpp"
 
-#include <core/shipped_name.hpp>
+#include <core/data/validate_animation.hpp>
+
+#include <core/data/shipped_name.hpp>
 
 namespace sinew {
 namespace {

@@ -1,6 +1,6 @@
 #include "cooked/ranges.hpp"
 
-#include "message.hpp"
+#include <core/base/message.hpp>
 
 #include <algorithm>
 #include <limits>

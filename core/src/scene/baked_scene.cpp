@@ -1,4 +1,4 @@
-#include "scene/baked_scene.hpp"
+#include <core/scene/baked_scene.hpp>
 
 namespace sinew::detail {
 namespace {

@@ -1,6 +1,6 @@
-#include "baker/rest_bounds.hpp"
-#include "scene/baked_scene.hpp"
-#include "validate_common.hpp"
+#include <core/bake/rest_bounds.hpp>
+#include <core/data/validate_common.hpp>
+#include <core/scene/baked_scene.hpp>
 
 #include <map>
 

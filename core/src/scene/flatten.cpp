@@ -1,10 +1,11 @@
-#include "baker/rest_bounds.hpp"
-#include "hierarchy.hpp"
+#include "data/hierarchy.hpp"
 #include "scene/flatten_losses.hpp"
-#include "scene/mesh_gatherer.hpp"
-#include "validate_common.hpp"
 
-#include <core/limit_errors.hpp>
+#include <core/bake/rest_bounds.hpp>
+#include <core/data/validate_common.hpp>
+#include <core/scene/mesh_gatherer.hpp>
+
+#include <core/base/limit_errors.hpp>
 #include <sinew/core/core_assembly.hpp>
 
 #include <algorithm>

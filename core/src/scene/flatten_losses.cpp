@@ -1,7 +1,6 @@
 #include "scene/flatten_losses.hpp"
 
-#include "message.hpp"
-
+#include <core/base/message.hpp>
 #include <sinew/core/core_assembly.hpp>
 
 #include <algorithm>

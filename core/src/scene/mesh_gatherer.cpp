@@ -1,9 +1,9 @@
-#include "scene/mesh_gatherer.hpp"
+#include <core/scene/mesh_gatherer.hpp>
 
-#include "mesh_transform.hpp"
-#include "surface/tangents.hpp"
+#include "bake/surface/tangents.hpp"
+#include "data/mesh_transform.hpp"
 
-#include <core/copyright.hpp>
+#include <core/data/copyright.hpp>
 #include <sinew/core/model_editing.hpp>
 
 namespace sinew::detail {

@@ -1,8 +1,8 @@
-#include "scene/validate_scene.hpp"
+#include <core/scene/validate_scene.hpp>
 
-#include "hierarchy.hpp"
-#include "validate_common.hpp"
+#include "data/hierarchy.hpp"
 
+#include <core/data/validate_common.hpp>
 #include <sinew/core/core_assembly.hpp>
 
 namespace sinew {

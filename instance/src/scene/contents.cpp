@@ -1,5 +1,6 @@
 #include "scene/state.hpp"
-#include "scene/validate_scene.hpp"
+
+#include <core/scene/validate_scene.hpp>
 
 // The calls of Scene that make, read and change what nodes hold.
 namespace sinew {

@@ -1,8 +1,9 @@
-#include "baker/rest_bounds.hpp"
-#include "scene/mesh_gatherer.hpp"
 #include "scene/state.hpp"
-#include "scene/validate_scene.hpp"
-#include "validate_common.hpp"
+
+#include <core/bake/rest_bounds.hpp>
+#include <core/data/validate_common.hpp>
+#include <core/scene/mesh_gatherer.hpp>
+#include <core/scene/validate_scene.hpp>
 
 // The calls of Scene for the geometry that its nodes share.
 namespace sinew {

@@ -1,6 +1,7 @@
-#include "detail_levels.hpp"
+#include "model/detail_levels.hpp"
 #include "scene/rooms.hpp"
-#include "validate_common.hpp"
+
+#include <core/data/validate_common.hpp>
 
 namespace sinew {
 

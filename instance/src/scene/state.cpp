@@ -1,6 +1,6 @@
 #include "scene/state.hpp"
 
-#include "scene/validate_scene.hpp"
+#include <core/scene/validate_scene.hpp>
 
 namespace sinew::detail {
 

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "scene/baked_scene.hpp"
-#include "slot_pool.hpp"
-
+#include <core/base/slot_pool.hpp>
+#include <core/scene/baked_scene.hpp>
 #include <sinew/instance/scene.hpp>
 
 namespace sinew::detail {

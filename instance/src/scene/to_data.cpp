@@ -1,6 +1,7 @@
-#include "baked/model.hpp"
-#include "scene/mesh_gatherer.hpp"
 #include "scene/state.hpp"
+
+#include <core/baked/model.hpp>
+#include <core/scene/mesh_gatherer.hpp>
 
 namespace sinew {
 

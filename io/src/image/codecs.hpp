@@ -1,6 +1,6 @@
 #pragma once
 
-#include "failure.hpp"
+#include "support/failure.hpp"
 
 #include <sinew/io/image.hpp>
 

@@ -1,5 +1,5 @@
-#include "absent_files.hpp"
 #include "image/codecs.hpp"
+#include "pipeline/absent_files.hpp"
 
 #include <sinew/core/core_material.hpp>
 

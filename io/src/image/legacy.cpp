@@ -1,6 +1,6 @@
 // The formats of old games that stb does not read.
-#include "byte_reader.hpp"
 #include "image/codecs.hpp"
+#include "support/byte_reader.hpp"
 
 #include <algorithm>
 #include <array>

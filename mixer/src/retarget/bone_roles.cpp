@@ -1,6 +1,6 @@
 #include "retarget/bone_roles.hpp"
 
-#include "validate_animation.hpp"
+#include <core/data/validate_animation.hpp>
 
 #include <set>
 

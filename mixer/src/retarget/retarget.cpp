@@ -1,8 +1,9 @@
-#include "clip_editing/sample_times.hpp"
-#include "ik/turns.hpp"
 #include "retarget/bone_roles.hpp"
 #include "retarget/soles.hpp"
-#include "validate_animation.hpp"
+
+#include <core/data/sample_times.hpp>
+#include <core/data/validate_animation.hpp>
+#include <mixer/turns.hpp>
 
 // Everything is compared in model space. A paired bone takes its source's turn since the rest pose, on top of a
 // correction that makes the two rest poses alike.

@@ -1,9 +1,9 @@
-#include "dual_quaternion_blend.hpp"
 #include "hardware/layout.hpp"
-#include "palette_kernels.hpp"
-#include "skin_kernels.hpp"
-#include "winding.hpp"
+#include "skin/dual_quaternion_blend.hpp"
+#include "skin/skin_kernels.hpp"
 
+#include <physique/palette_kernels.hpp>
+#include <physique/winding.hpp>
 #include <sinew/physique/dual_quaternion.hpp>
 
 namespace sinew {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "baked/model.hpp"
 #include "hardware/splitter.hpp"
-#include "lod.hpp"
+#include "skin/lod.hpp"
 
+#include <core/baked/model.hpp>
 #include <sinew/physique/hardware_model.hpp>
 
 namespace sinew::detail {

@@ -1,5 +1,5 @@
 #include "hardware/layout.hpp"
-#include "skin_kernels.hpp"
+#include "skin/skin_kernels.hpp"
 
 #include <numeric>
 

@@ -1,5 +1,6 @@
-#include "core/out_of_memory.hpp"
 #include "pass.hpp"
+
+#include <core/base/out_of_memory.hpp>
 
 namespace sinew::gles {
 namespace {

@@ -1,6 +1,6 @@
 #include "driver.hpp"
 
-#include "message.hpp"
+#include <core/base/message.hpp>
 
 namespace sinew::gles {
 namespace {

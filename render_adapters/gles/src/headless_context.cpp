@@ -1,8 +1,9 @@
 #include <sinew/render_adapters/headless_context.hpp>
 
-#include "core/out_of_memory.hpp"
 #include "driver.hpp"
-#include "message.hpp"
+
+#include <core/base/message.hpp>
+#include <core/base/out_of_memory.hpp>
 
 #define EGL_NO_X11
 #include <EGL/egl.h>

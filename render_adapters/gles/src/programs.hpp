@@ -1,7 +1,8 @@
 #pragma once
 
 #include "bindings.hpp"
-#include "table.hpp"
+
+#include <render_adapters/table.hpp>
 
 #include <compare>
 

@@ -1,6 +1,6 @@
 #include "textures.hpp"
 
-#include "filtering.hpp"
+#include <render_adapters/filtering.hpp>
 
 #include <bit>
 #include <cstring>

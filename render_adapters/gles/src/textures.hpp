@@ -1,8 +1,9 @@
 #pragma once
 
-#include "adapter_checks.hpp"
 #include "bindings.hpp"
-#include "table.hpp"
+
+#include <render_adapters/adapter_checks.hpp>
+#include <render_adapters/table.hpp>
 
 // Whatever uploads here binds to the active unit, and needs a HostPixelStore.
 namespace sinew::gles {

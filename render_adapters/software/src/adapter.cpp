@@ -1,12 +1,13 @@
 #include <sinew/render_adapters/software_adapter.hpp>
 
-#include "adapter_checks.hpp"
 #include "batch.hpp"
-#include "core/out_of_memory.hpp"
 #include "quantize.hpp"
 #include "stages.hpp"
-#include "table.hpp"
 #include "vector_painter.hpp"
+
+#include <core/base/out_of_memory.hpp>
+#include <render_adapters/adapter_checks.hpp>
+#include <render_adapters/table.hpp>
 
 namespace sinew::software {
 namespace {

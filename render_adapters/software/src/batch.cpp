@@ -1,7 +1,8 @@
 #include "batch.hpp"
 
 #include "arena.hpp"
-#include "table.hpp"
+
+#include <render_adapters/table.hpp>
 
 namespace sinew::software {
 namespace {

@@ -1,6 +1,7 @@
 #include "conversion.hpp"
-#include "geometry_math.hpp"
 #include "quantize.hpp"
+
+#include <render_adapters/geometry_math.hpp>
 
 #include <numbers>
 

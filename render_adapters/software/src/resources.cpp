@@ -2,7 +2,8 @@
 
 #include "arena.hpp"
 #include "quantize.hpp"
-#include "table.hpp"
+
+#include <render_adapters/table.hpp>
 
 #include <cstring>
 

@@ -1,8 +1,9 @@
 #include "conversion.hpp"
-#include "filtering.hpp"
-#include "geometry_math.hpp"
 #include "quantize.hpp"
-#include "srgb.hpp"
+
+#include <render_adapters/filtering.hpp>
+#include <render_adapters/geometry_math.hpp>
+#include <render_adapters/srgb.hpp>
 
 namespace sinew::software {
 namespace {

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <core/baked/skeleton.hpp>
+
+namespace sinew::detail {
+
+struct Mask {
+    std::string_view name;
+    std::span<const Lanes> weights; // by group and lane, as a pose is
+    Storage storage;
+};
+
+std::vector<std::byte> writeMask(const MaskData& mask, const BakedSkeleton& skeleton);
+Result<Mask> viewMask(Storage storage, const BakedSkeleton& skeleton);
+
+} // namespace sinew::detail

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <core/baked/skeleton.hpp>
+#include <core/clip/cues.hpp>
+#include <core/clip/layout.hpp>
+#include <core/data/keys.hpp>
+#include <sinew/core/core_animation.hpp>
+
+namespace sinew::detail {
+
+/// Of one group. Where two clips have the same key, and it is not `moves`, they hold the same values at all times.
+struct StillKeys {
+    static constexpr std::uint64_t moves = 0;
+
+    std::uint64_t rotation;
+    std::uint64_t translationAndScale;
+};
+
+struct BakedClip : CoreAnimation, ClipLayout {
+    const BakedSkeleton* skeleton = nullptr; // every model that holds the clip holds this too
+    Buffer<StillKeys> stillKeys;
+    Cues cues;
+    Storage storage;
+};
+
+inline const BakedClip& baked(const CoreAnimation& animation) {
+    return static_cast<const BakedClip&>(animation);
+}
+
+inline KeysView<float> keysOf(const ClipLayout& clip, const MorphTrack& track) {
+    const auto interpolation = static_cast<Interpolation>(track.interpolation);
+    const std::size_t values = std::size_t{track.keys} * (interpolation == Interpolation::CubicSpline ? 3 : 1);
+    return {clip.morphNumbers.subspan(track.offset, track.keys),
+            clip.morphNumbers.subspan(std::size_t{track.offset} + track.keys, values), interpolation};
+}
+
+Result<std::shared_ptr<const BakedClip>> viewClip(Storage storage, Storage cues, const BakedSkeleton& skeleton,
+                                                  UpAxis up, Allocator& allocator);
+
+AnimationData toAnimationData(const BakedClip& clip);
+
+} // namespace sinew::detail

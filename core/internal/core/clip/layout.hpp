@@ -1,0 +1,132 @@
+#pragma once
+
+#include <core/math/lanes.hpp>
+
+#include <algorithm>
+#include <span>
+#include <string_view>
+
+// A clip has one stream for each channel of each group of eight bones. The eight share their key times, so one
+// lookup serves them all, and it goes through a table, so any time costs the same and instances need no cursor.
+// The baker adds keys until plain linear interpolation is within tolerance; a jump is two keys at one time.
+
+namespace sinew::detail {
+
+enum class StreamKind : std::uint8_t {
+    Rest,     // nothing stored
+    Constant, // one Lanes for each component
+    Packed,   // a PackedHeader, a Lanes of offsets for each component, then the keys
+    Float,    // for each key, one Lanes for each component
+};
+
+/// A lane's value is offset + step * n, where n takes 2, 1 or no bytes as its range needs. A key is one row for
+/// each component, holding the lanes' bytes back to back, and a single byte shuffle spreads a row over the lanes.
+struct PackedHeader {
+    static constexpr std::uint8_t noByte = 0x80;
+    static constexpr std::size_t rowReach = 16; // a row is loaded whole, so this much must be readable
+
+    std::array<std::uint8_t, 4 * laneCount> shuffle;
+    Lanes step;
+};
+
+struct Stream {
+    std::uint32_t offset = 0; // into the payload, in Lanes
+    std::uint32_t timeline = 0;
+    StreamKind kind = StreamKind::Rest;
+    std::uint8_t rowBytes = 0;
+    std::uint16_t unused = 0;
+};
+
+struct ClipGroup {
+    std::array<Stream, 3> streams;
+    std::uint32_t tracks = 0; // a bit for each lane that the clip takes part in
+};
+
+/// Keys 0 to lastHeld play the clip once. A cycle past seamStart plays seamFirst to lastKey instead, which lead
+/// back to the start. Each run has two keys or more, and its last two are at different times.
+struct Timeline {
+    std::uint32_t firstTime;
+    std::uint32_t lastHeld;
+    std::uint32_t seamFirst;
+    std::uint32_t lastKey;
+    float seamStart; // infinite without a seam
+    std::uint32_t firstBucket;
+    float lastBucket;
+    float bucketsPerSecond; // a bucket names a key at or before every time that falls in it
+};
+
+struct MorphTrack {
+    std::uint32_t morph;
+    std::uint32_t offset; // into morphNumbers: the times, then the values
+    std::uint32_t keys;
+    std::uint16_t interpolation;
+    std::uint16_t zeroOutsideKeys;
+};
+
+struct ClipLayout {
+    std::span<const ClipGroup> groups;
+    std::span<const Timeline> timelines;
+    std::span<const float> times;
+    std::span<const std::uint16_t> buckets;
+    std::span<const Lanes> payload;
+    float seconds = 0.0F;
+    bool scaled = false;    // some scale is not the rest pose's
+    bool stretched = false; // and not uniform
+    bool closeLoop = false;
+    float error = 0.0F;
+    std::span<const MorphTrack> morphTracks; // in order of their morphs
+    std::span<const float> morphNumbers;
+    std::span<const float> trackEnds; // by bone and channel, to give the keys back; empty if all end together
+    std::string_view title;
+
+    template <typename Archive>
+    void visit(Archive& archive) {
+        archive(title, seconds, error, closeLoop, scaled, stretched, groups, timelines, times, buckets, payload,
+                trackEnds, morphTracks, morphNumbers);
+    }
+};
+
+/// Between `key` and the next.
+struct KeyCursor {
+    std::size_t key;
+    float share;
+};
+
+inline std::uint32_t bucketOf(const Timeline& timeline, float time) {
+    return static_cast<std::uint32_t>(
+        static_cast<std::int32_t>(std::min(timeline.lastBucket, time * timeline.bucketsPerSecond)));
+}
+
+/// The last key from `first` up to but not including `last` that is not after `time`.
+[[gnu::noinline]] inline std::size_t searchKeys(const float* times, std::size_t first, std::size_t last, float time) {
+    return static_cast<std::size_t>(std::upper_bound(times + first + 1, times + last, time) - times) - 1;
+}
+
+/// `time` is within the clip. `seamTime` is the same for a cycle, and negative for an action.
+[[gnu::always_inline]] inline KeyCursor findKey(const ClipLayout& clip, const Timeline& timeline, float time,
+                                                float seamTime) {
+    const float* times = clip.times.data() + timeline.firstTime;
+    std::size_t key = 0;
+    if (seamTime > timeline.seamStart) [[unlikely]] {
+        key = searchKeys(times, timeline.seamFirst, timeline.lastKey, time);
+    } else {
+        // One step without a branch settles evenly spaced keys; only crowded ones need the search.
+        const std::size_t lastInterval = timeline.lastHeld - 1;
+        key = clip.buckets[timeline.firstBucket + bucketOf(timeline, time)];
+        key = std::min(key + static_cast<std::size_t>(times[key + 1] <= time), lastInterval);
+        if (times[key + 1] <= time && key < lastInterval) [[unlikely]] {
+            key = searchKeys(times, key, timeline.lastHeld, time);
+        }
+    }
+    return {key, std::min(1.0F, (time - times[key]) / (times[key + 1] - times[key]))};
+}
+
+/// The plain decoder: a stream's components between two keys. `rest` is the same channel of the rest pose.
+void decodeStream(const ClipLayout& clip, const Stream& stream, std::size_t components, KeyCursor cursor,
+                  const Lanes* rest, Lanes* out);
+
+/// All three channels of one group, plainly.
+void decodeGroup(const ClipLayout& clip, std::size_t group, float time, float seamTime, const PoseGroup& rest,
+                 PoseGroup& out);
+
+} // namespace sinew::detail

@@ -1,0 +1,151 @@
+#include "clip/error_meter.hpp"
+
+namespace sinew::detail {
+namespace {
+
+// In doubles, so that a model far from its origin is not charged for the meter's own rounding.
+using Column = Eigen::Matrix<double, 4, 1, Eigen::DontAlign>; // the fourth number is 0, and lets it vectorise
+using Frame = std::array<Column, 4>;
+
+Frame localFrame(const PoseGroup& group, std::size_t lane) {
+    const auto at = [&](std::size_t row) { return static_cast<double>(group.rows[row][lane]); };
+    const double x = at(0);
+    const double y = at(1);
+    const double z = at(2);
+    const double w = at(3);
+    const double k = 2.0 / (x * x + y * y + z * z + w * w);
+    return {at(7) * Column{1.0 - k * (y * y + z * z), k * (x * y + w * z), k * (x * z - w * y), 0.0},
+            at(8) * Column{k * (x * y - w * z), 1.0 - k * (x * x + z * z), k * (y * z + w * x), 0.0},
+            at(9) * Column{k * (x * z + w * y), k * (y * z - w * x), 1.0 - k * (x * x + y * y), 0.0},
+            Column{at(4), at(5), at(6), 0.0}};
+}
+
+void toModelSpace(const BakedSkeleton& skeleton, std::span<const PoseGroup> pose, std::vector<Frame>& frames) {
+    for (std::size_t bone = 0; bone < frames.size(); ++bone) {
+        const std::uint32_t lane = skeleton.bones[bone].lane;
+        frames[bone] = localFrame(pose[lane / laneCount], lane % laneCount);
+    }
+    for (const BoneLink& link : skeleton.links) {
+        const Frame& parent = frames[link.parent];
+        for (Column& column : frames[link.bone]) {
+            column = Column{column.x() * parent[0] + column.y() * parent[1] + column.z() * parent[2]};
+        }
+        frames[link.bone][3] += parent[3];
+    }
+}
+
+double squaredErrorAtAxes(const Frame& off, double length) {
+    double worst = 0.0;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        worst = std::max(worst, length * (length * off[axis].squaredNorm() + 2.0 * std::abs(off[axis].dot(off[3]))));
+    }
+    return worst + off[3].squaredNorm();
+}
+
+double squaredErrorAtCorners(const Frame& off, const Bounds& box) {
+    double worst = 0.0;
+    for (const double x : {box.min.x(), box.max.x()}) {
+        for (const double y : {box.min.y(), box.max.y()}) {
+            const Column edge = off[3] + x * off[0] + y * off[1];
+            worst = std::max({worst, (edge + double{box.min.z()} * off[2]).squaredNorm(),
+                              (edge + double{box.max.z()} * off[2]).squaredNorm()});
+        }
+    }
+    return worst;
+}
+
+float longestMorph(const BakedMesh& mesh) {
+    float reach = 0.0F;
+    for (const BakedSubmesh& submesh : mesh.submeshes) {
+        for (const MorphTarget& target : submesh.morphTargets) {
+            reach = std::max(reach, target.reach);
+        }
+    }
+    return reach;
+}
+
+} // namespace
+
+ErrorMeter::ErrorMeter(const BakedModel& model, float axisLength)
+    : skeleton_(*model.rig), bones_(skeleton_.bones.size()) {
+    addSkin(model);
+    findLeverage(axisLength);
+}
+
+void ErrorMeter::addSkin(const BakedModel& model) {
+    for (const auto& mesh : model.meshes) {
+        greatestWeightSum_ = std::max(greatestWeightSum_, mesh->greatestWeightSum);
+        const float morphReach = longestMorph(*mesh);
+        for (const SlotBox& box : mesh->boxes) {
+            if (const std::int32_t bone = model.slotBones[box.slot]; bone >= 0) {
+                const Matrix3x4& inverseBind = model.inverseBinds[box.slot];
+                const Matrix3x4 frame = compose(inverseBind, box.frame);
+                const Vector3 half = frame.leftCols<3>().cwiseAbs().rowwise().sum() +
+                                     morphReach * inverseBind.leftCols<3>().rowwise().norm();
+                bones_[bone].skin.extend(frame.col(3) - half);
+                bones_[bone].skin.extend(frame.col(3) + half);
+            }
+        }
+    }
+}
+
+void ErrorMeter::findLeverage(float axisLength) {
+    // A scale of 0 in the rest pose hides a part that some clip shows, most likely at scale 1.
+    const auto ownScale = [&](std::size_t bone) {
+        const float largest = skeleton_.bones[bone].rest.scale.cwiseAbs().maxCoeff();
+        return largest > 1e-8F ? largest : 1.0F;
+    };
+    std::vector<float> scales(bones_.size());
+    for (const std::uint32_t bone : skeleton_.order) {
+        const std::int32_t parent = skeleton_.bones[bone].parent;
+        bones_[bone].leverage[TranslationChannel] = parent < 0 ? 1.0F : scales[parent];
+        scales[bone] = std::clamp(bones_[bone].leverage[TranslationChannel] * ownScale(bone), 1e-15F, 1e15F);
+        bones_[bone].axis = axisLength / scales[bone];
+    }
+    for (std::size_t index = skeleton_.order.size(); index-- > 0;) {
+        const std::uint32_t bone = skeleton_.order[index];
+        Probes& probes = bones_[bone];
+        const Bounds& skin = probes.skin;
+        const float skinReach = skin.empty() ? 0.0F : skin.min.cwiseAbs().cwiseMax(skin.max.cwiseAbs()).norm();
+        float& reach = probes.leverage[RotationChannel];
+        reach = std::max({reach, axisLength, skinReach * scales[bone]});
+        probes.leverage[ScaleChannel] = reach / ownScale(bone);
+        if (const BoneRecord& record = skeleton_.bones[bone]; record.parent >= 0) {
+            float& parentReach = bones_[record.parent].leverage[RotationChannel];
+            parentReach = std::max(parentReach, reach + record.rest.translation.norm() * scales[record.parent]);
+        }
+    }
+}
+
+void ErrorMeter::measure(const ClipLayout& clip, std::span<const StreamSource> sources, std::span<const float> times,
+                         bool seam, std::span<float> errors) const {
+    std::vector<PoseGroup> exactPose(skeleton_.rest.size());
+    std::vector<PoseGroup> bakedPose(exactPose.size());
+    std::vector<Frame> exact(bones_.size());
+    std::vector<Frame> decoded(bones_.size());
+    for (const float time : times) {
+        for (std::size_t group = 0; group < exactPose.size(); ++group) {
+            decodeGroup(clip, group, time, seam ? time : -1.0F, skeleton_.rest[group], bakedPose[group]);
+            for (const Channel channel : allChannels) {
+                const StreamValue value = sources[3 * group + channel].at(time, seam);
+                std::copy_n(value.begin(), componentsOf(channel), exactPose[group].channel(channel));
+            }
+        }
+        toModelSpace(skeleton_, exactPose, exact);
+        toModelSpace(skeleton_, bakedPose, decoded);
+        for (std::size_t bone = 0; bone < bones_.size(); ++bone) {
+            Frame off = decoded[bone];
+            for (std::size_t column = 0; column < off.size(); ++column) {
+                off[column] -= exact[bone][column];
+            }
+            double squared = squaredErrorAtAxes(off, bones_[bone].axis);
+            if (!bones_[bone].skin.empty()) {
+                const double weight = greatestWeightSum_;
+                squared = std::max(squared, weight * weight * squaredErrorAtCorners(off, bones_[bone].skin));
+            }
+            errors[bone] = std::max(errors[bone], static_cast<float>(std::min(std::sqrt(squared), 1e18)));
+        }
+    }
+}
+
+} // namespace sinew::detail

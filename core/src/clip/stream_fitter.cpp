@@ -1,0 +1,374 @@
+#include "clip/stream_fitter.hpp"
+
+#include <bit>
+
+namespace sinew::detail {
+namespace {
+
+// How a lane's allowance is shared out. Dropping keys afterwards uses whatever these two left.
+constexpr float interpolationShare = 0.6F;
+constexpr float quantisationShare = 0.5F;
+
+// An interval is halved at most this often. The more of them there are, the nearer the lower bound, which keeps the
+// baked data in proportion to the source.
+constexpr int deepestSplit = 14;
+constexpr int shallowestLimit = 8;
+constexpr float floatNoise = 4e-7F; // relative
+
+struct Sample {
+    float time = 0.0F;
+    bool isKey = false; // the others only check the keys around them
+    StreamValue value{};
+};
+
+Lanes dot(const StreamValue& a, const StreamValue& b) {
+    Lanes sum{};
+    for (std::size_t row = 0; row < 4; ++row) {
+        for (std::size_t lane = 0; lane < laneCount; ++lane) {
+            sum[lane] += a[row][lane] * b[row][lane];
+        }
+    }
+    return sum;
+}
+
+/// a + factor * b, lane by lane.
+StreamValue addScaled(StreamValue a, const Lanes& factor, const StreamValue& b) {
+    for (std::size_t row = 0; row < 4; ++row) {
+        for (std::size_t lane = 0; lane < laneCount; ++lane) {
+            a[row][lane] += factor[lane] * b[row][lane];
+        }
+    }
+    return a;
+}
+
+Lanes filled(float number) {
+    Lanes lanes{};
+    lanes.fill(number);
+    return lanes;
+}
+
+StreamValue difference(const StreamValue& a, const StreamValue& b) {
+    return addScaled(a, filled(-1.0F), b);
+}
+
+class Fitter {
+public:
+    Fitter(const StreamSource& source, const Lanes& allowance, std::size_t maxBytes)
+        : source_(source), isRotation_(source.channel() == RotationChannel),
+          components_(componentsOf(source.channel())), allowance_(allowance), maxSamples_(maxBytes / sizeof(Sample)) {}
+
+    std::optional<FittedStream> fit() {
+        raiseAllowanceToNoise();
+        std::vector<std::size_t> runEnds;
+        for (const Run& run : source_.runs()) {
+            if (!sampleRun(run)) {
+                return std::nullopt;
+            }
+            runEnds.push_back(samples_.size());
+        }
+        if (samples_.empty()) {
+            samples_.push_back({0.0F, true, source_.at(0.0F, false)});
+        }
+        noteStretch();
+        chooseEncoding();
+        if (out_.kind == StreamKind::Constant) {
+            out_.payload.assign(offset_.begin(), offset_.begin() + components_);
+        } else if (out_.kind != StreamKind::Rest) {
+            keepKeys(runEnds);
+        }
+        return std::move(out_);
+    }
+
+private:
+    /// Asking for less than the floats' own rounding would split every interval without end.
+    void raiseAllowanceToNoise() {
+        Lanes largest = dot(source_.at(0.0F, false), source_.at(0.0F, false));
+        for (const Run& run : isRotation_ ? std::span<const Run>{} : source_.runs()) {
+            float previous = run.start;
+            for (const float time : source_.keyTimes(run)) {
+                // A spline can swing far beyond its keys.
+                for (const float at : {interpolate(std::exchange(previous, time), time, probeShares[0]), time}) {
+                    const StreamValue value = source_.at(at, run.seam);
+                    const Lanes squared = dot(value, value);
+                    std::transform(squared.begin(), squared.end(), largest.begin(), largest.begin(),
+                                   [](float a, float b) { return std::max(a, b); });
+                }
+            }
+        }
+        out_.atPrecisionLimit = true;
+        for (std::size_t lane = 0; lane < laneCount; ++lane) {
+            const float noise = floatNoise * (isRotation_ ? 4.0F : std::sqrt(largest[lane]));
+            out_.atPrecisionLimit = out_.atPrecisionLimit && allowance_[lane] <= noise;
+            allowance_[lane] = std::max(allowance_[lane], noise);
+        }
+    }
+
+    /// For rotations, the angle is twice the part of `value` at right angles to `exact`, whatever their signs.
+    [[nodiscard]] bool isNear(const StreamValue& value, const StreamValue& exact, float share) const {
+        Lanes along = filled(-1.0F);
+        Lanes scale = filled(1.0F);
+        if (isRotation_) {
+            along = dot(value, exact);
+            for (std::size_t lane = 0; lane < laneCount; ++lane) {
+                scale[lane] = along[lane] * along[lane] / 4.0F;
+                along[lane] = -along[lane];
+            }
+        }
+        const StreamValue off = addScaled(value, along, exact);
+        const Lanes squared = dot(off, off);
+        int far = 0;
+        for (std::size_t lane = 0; lane < laneCount; ++lane) {
+            const float allowed = share * allowance_[lane];
+            far += squared[lane] > allowed * allowed * scale[lane] ? 1 : 0;
+        }
+        return far == 0;
+    }
+
+    /// Between keys far apart, nlerp passes close to length 0, where quantisation would swamp it.
+    [[nodiscard]] bool canJoin(const StreamValue& from, const StreamValue& to) const {
+        const Lanes cosine = dot(from, to);
+        return !isRotation_ || *std::min_element(cosine.begin(), cosine.end()) > 0.5F;
+    }
+
+    [[nodiscard]] StreamValue alignedWith(const StreamValue& previous, const StreamValue& value) const {
+        if (!isRotation_) {
+            return value;
+        }
+        Lanes sign = dot(previous, value);
+        std::transform(sign.begin(), sign.end(), sign.begin(),
+                       [](float cosine) { return cosine < 0.0F ? -1.0F : 1.0F; });
+        return addScaled({}, sign, value);
+    }
+
+    void addKey(float time, const StreamValue& value) {
+        samples_.push_back({time, true, alignedWith(samples_.empty() ? source_.rest() : samples_.back().value, value)});
+    }
+
+    /// Adds samples from the last one up to `end`, halving the interval until a straight line follows the source.
+    bool sampleUpTo(const Sample& end, bool seam, int splitLimit) {
+        struct Pending {
+            Sample end;
+            int depth;
+        };
+        std::array<Pending, deepestSplit + 1> pending;
+        std::size_t count = 0;
+        pending[count++] = {end, 0};
+        while (count > 0 && samples_.size() <= maxSamples_) {
+            const Sample from = samples_.back();
+            Pending& top = pending[count - 1];
+            const StreamValue to = alignedWith(from.value, top.end.value);
+            const StreamValue change = difference(to, from.value);
+            const float span = top.end.time - from.time;
+            const std::size_t mark = samples_.size();
+            bool follows = canJoin(from.value, to);
+            for (const float share : probeShares) {
+                const float time = from.time + share * span;
+                if (time > from.time && time < top.end.time) {
+                    samples_.push_back({time, false, alignedWith(from.value, source_.at(time, seam))});
+                    const StreamValue line = addScaled(from.value, filled((time - from.time) / span), change);
+                    follows = follows && isNear(line, samples_.back().value, interpolationShare);
+                }
+            }
+            const float middle = from.time + 0.5F * span;
+            if (follows || top.depth == splitLimit || middle <= from.time || middle >= top.end.time) {
+                samples_.push_back({top.end.time, true, to});
+                --count;
+            } else {
+                samples_.resize(mark);
+                const int depth = ++top.depth;
+                pending[count++] = {{middle, true, source_.at(middle, seam)}, depth};
+            }
+        }
+        return count == 0;
+    }
+
+    bool sampleRun(const Run& run) {
+        addKey(run.start, source_.at(run.start, run.seam));
+        const std::vector<float> times = source_.keyTimes(run);
+        const int splitLimit =
+            std::max(deepestSplit - static_cast<int>(std::bit_width(times.size() / 4)), shallowestLimit);
+        for (const float time : std::span{times}.subspan(1)) {
+            const StreamValue after = source_.at(time, run.seam);
+            const StreamValue before = source_.mayJump() ? source_.at(time, run.seam, Side::Before) : after;
+            if (!sampleUpTo({time, true, before}, run.seam, splitLimit)) {
+                return false;
+            }
+            if (before != after) {
+                addKey(time, after);
+            }
+        }
+        return true;
+    }
+
+    void noteStretch() {
+        for (const Sample& sample : source_.channel() == ScaleChannel ? std::span{samples_} : std::span<Sample>{}) {
+            for (std::size_t lane = 0; lane < laneCount; ++lane) {
+                const StreamValue& scale = sample.value;
+                out_.stretched = out_.stretched || isStretched({scale[0][lane], scale[1][lane], scale[2][lane]});
+            }
+        }
+    }
+
+    /// Gives each lane the fewest bytes that its range allows, and falls back to floats if two are too few.
+    void chooseEncoding() {
+        StreamValue low = samples_[0].value;
+        StreamValue high = low;
+        bool atRest = true;
+        for (const Sample& sample : samples_) {
+            atRest = atRest && isNear(source_.rest(), sample.value, quantisationShare / 4.0F);
+            for (std::size_t row = 0; row < components_; ++row) {
+                for (std::size_t lane = 0; lane < laneCount; ++lane) {
+                    low[row][lane] = std::min(low[row][lane], sample.value[row][lane]);
+                    high[row][lane] = std::max(high[row][lane], sample.value[row][lane]);
+                }
+            }
+        }
+        const StreamValue ranges = difference(high, low);
+        const Lanes diagonals = dot(ranges, ranges);
+        header_.shuffle.fill(PackedHeader::noByte);
+        offset_ = low;
+        bool needsFloats = false;
+        for (std::size_t lane = 0; lane < laneCount; ++lane) {
+            const float allowed = quantisationShare * allowance_[lane] / (isRotation_ ? 2.0F : 1.0F);
+            const float range = std::max({ranges[0][lane], ranges[1][lane], ranges[2][lane], ranges[3][lane]});
+            const float widestStep = 2.0F * allowed / std::sqrt(3.0F);
+            if (std::sqrt(diagonals[lane]) / 2.0F <= allowed) {
+                for (std::size_t row = 0; row < components_; ++row) {
+                    offset_[row][lane] += ranges[row][lane] / 2.0F;
+                }
+                continue;
+            }
+            const bool oneByte = range / 255.0F <= widestStep;
+            header_.step[lane] = range / (oneByte ? 255.0F : 65535.0F);
+            // Floats double the whole stream and allowances start out cautious, so two bytes get the benefit of the
+            // doubt. If the measured error is too large, the allowance comes back smaller.
+            needsFloats = needsFloats || header_.step[lane] > 4.0F * widestStep || !std::isnormal(header_.step[lane]);
+            for (std::size_t byte = 0; byte < (oneByte ? 1 : 2); ++byte) {
+                header_.shuffle[4 * lane + byte] = out_.rowBytes++;
+            }
+        }
+        if (atRest) {
+            out_.kind = StreamKind::Rest;
+        } else if (out_.rowBytes == 0) {
+            out_.kind = StreamKind::Constant;
+        } else {
+            out_.kind = needsFloats ? StreamKind::Float : StreamKind::Packed;
+        }
+        out_.rowBytes = out_.kind == StreamKind::Packed ? out_.rowBytes : 0;
+    }
+
+    [[nodiscard]] float stepsOf(const StreamValue& value, std::size_t row, std::size_t lane) const {
+        if (header_.step[lane] == 0.0F) {
+            return 0.0F;
+        }
+        const float most = header_.shuffle[4 * lane + 1] == PackedHeader::noByte ? 255.0F : 65535.0F;
+        const float steps = (value[row][lane] - offset_[row][lane]) / header_.step[lane];
+        return static_cast<float>(static_cast<int>(std::clamp(steps + 0.5F, 0.0F, most)));
+    }
+
+    /// What the decoder will make of a key.
+    [[nodiscard]] StreamValue stored(StreamValue value) const {
+        for (std::size_t row = 0; row < components_ && out_.kind == StreamKind::Packed; ++row) {
+            for (std::size_t lane = 0; lane < laneCount; ++lane) {
+                value[row][lane] = offset_[row][lane] + header_.step[lane] * stepsOf(value, row, lane);
+            }
+        }
+        return value;
+    }
+
+    [[nodiscard]] bool canSkipBetween(std::size_t first, std::size_t last) const {
+        const StreamValue from = stored(samples_[first].value);
+        const StreamValue to = stored(samples_[last].value);
+        const StreamValue change = difference(to, from);
+        const float span = samples_[last].time - samples_[first].time;
+        bool follows = canJoin(from, to);
+        for (std::size_t index = first + 1; index < last && follows; ++index) {
+            const float share = span > 0.0F ? (samples_[index].time - samples_[first].time) / span : 0.0F;
+            follows = isNear(addScaled(from, filled(share), change), samples_[index].value, 1.0F);
+        }
+        return follows;
+    }
+
+    /// From each kept key, reaches as far as it can by doubling and then halving the stride: n log n in all.
+    void keepRun(std::size_t first, std::size_t end, bool sharesFirstKey) {
+        std::vector<std::size_t> keys;
+        for (std::size_t index = first; index < end; ++index) {
+            if (samples_[index].isKey) {
+                keys.push_back(index);
+            }
+        }
+        if (!sharesFirstKey) {
+            keep(samples_[first].time, samples_[first].value);
+        }
+        float previous = samples_[first].time;
+        for (std::size_t from = 0; from + 1 < keys.size();) {
+            std::size_t to = from + 1;
+            bool growing = true;
+            for (std::size_t stride = 1; stride > 0; stride = growing ? 2 * stride : stride / 2) {
+                const bool reaches = to + stride < keys.size() && canSkipBetween(keys[from], keys[to + stride]);
+                to += reaches ? stride : 0;
+                growing = growing && reaches;
+            }
+            previous = samples_[keys[from]].time;
+            keep(samples_[keys[to]].time, samples_[keys[to]].value);
+            from = to;
+        }
+        // A run's last interval needs some length, or the decoder would divide by 0.
+        if (const float last = out_.times.back(); last == previous) {
+            keep(std::max(last + 1e-6F, std::nextafter(last, 2.0F * last)), samples_[end - 1].value);
+        }
+    }
+
+    void keep(float time, const StreamValue& value) {
+        out_.times.push_back(time);
+        if (out_.kind == StreamKind::Float) {
+            out_.payload.insert(out_.payload.end(), value.begin(), value.begin() + components_);
+            return;
+        }
+        for (std::size_t row = 0; row < components_; ++row) {
+            for (std::size_t lane = 0; lane < laneCount; ++lane) {
+                const auto steps = static_cast<unsigned>(stepsOf(value, row, lane));
+                for (std::size_t byte = 0; header_.shuffle[4 * lane + byte] != PackedHeader::noByte; ++byte) {
+                    rows_.push_back(static_cast<std::uint8_t>(steps >> (8 * byte)));
+                }
+            }
+        }
+    }
+
+    void keepKeys(const std::vector<std::size_t>& runEnds) {
+        const std::size_t heldEnd = runEnds[0];
+        keepRun(0, heldEnd, false);
+        out_.lastHeld = static_cast<std::uint32_t>(out_.times.size() - 1);
+        if (runEnds.size() > 1) {
+            const bool joined = out_.times.back() == samples_[heldEnd].time;
+            out_.seamFirst = out_.lastHeld + (joined ? 0 : 1);
+            keepRun(heldEnd, runEnds[1], joined);
+        }
+        if (out_.kind == StreamKind::Packed) {
+            constexpr std::size_t headerLanes = sizeof(PackedHeader) / sizeof(Lanes);
+            out_.payload.resize(headerLanes + components_ + (rows_.size() + sizeof(Lanes) - 1) / sizeof(Lanes));
+            std::memcpy(static_cast<void*>(out_.payload.data()), &header_, sizeof(header_));
+            std::copy_n(offset_.begin(), components_, &out_.payload[headerLanes]);
+            std::memcpy(static_cast<void*>(&out_.payload[headerLanes + components_]), rows_.data(), rows_.size());
+        }
+    }
+
+    const StreamSource& source_;
+    bool isRotation_;
+    std::size_t components_;
+    Lanes allowance_;
+    std::size_t maxSamples_;
+    std::vector<Sample> samples_;
+    PackedHeader header_{};
+    StreamValue offset_{};
+    std::vector<std::uint8_t> rows_;
+    FittedStream out_;
+};
+
+} // namespace
+
+std::optional<FittedStream> fitStream(const StreamSource& source, const Lanes& allowance, std::size_t maxBytes) {
+    return Fitter{source, allowance, maxBytes}.fit();
+}
+
+} // namespace sinew::detail

@@ -1,0 +1,106 @@
+#include "pipeline/formats.hpp"
+#include "pipeline/nested_options.hpp"
+#include "support/system.hpp"
+
+#include <sinew/core/cooked.hpp>
+
+#include <algorithm>
+#include <array>
+
+namespace sinew::io::cooked {
+namespace {
+
+constexpr std::size_t fastestAlignment = 64;
+
+/// Lets the count of a shared_ptr come from an Allocator too, as all that a model keeps must.
+template <typename T>
+struct HostAllocator {
+    using value_type = T;
+
+    explicit HostAllocator(Allocator& from) : allocator(&from) {}
+    template <typename U>
+    HostAllocator(const HostAllocator<U>& other) : allocator(other.allocator) {}
+
+    [[nodiscard]] T* allocate(std::size_t count) const {
+        void* memory = allocator->allocate(count * sizeof(T), fastestAlignment);
+        return memory != nullptr ? static_cast<T*>(memory) : throw std::bad_alloc{};
+    }
+    void deallocate(T* memory, std::size_t count) const {
+        allocator->deallocate(memory, count * sizeof(T), fastestAlignment);
+    }
+    bool operator==(const HostAllocator&) const = default;
+
+    Allocator* allocator;
+};
+
+std::shared_ptr<std::byte> allocateUnfilled(std::size_t size, Allocator& allocator) {
+    const HostAllocator<std::byte> source{allocator};
+    return {source.allocate(size), [source, size](std::byte* memory) { source.deallocate(memory, size); }, source};
+}
+
+bool hasTangents(const CoreModel& model) {
+    for (std::size_t index = 0; index < model.meshCount(); ++index) {
+        const CoreMesh& mesh = model.mesh(static_cast<MeshId>(index));
+        for (std::size_t submesh = 0; submesh < mesh.submeshCount(); ++submesh) {
+            if (!mesh.submesh(submesh).hasTangents()) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+bool hasFlatShading(const CoreModel& model) {
+    return std::ranges::any_of(orFail(model.tryToData()).meshes, [](const MeshData& mesh) {
+        return std::ranges::any_of(mesh.submeshes, &SubmeshData::flatShaded);
+    });
+}
+
+} // namespace
+
+ModelData read(std::span<const SourceFile> files, const LoadOptions& options, LoadContext& /*context*/) {
+    const SourceFile& file = files.front();
+    ModelData data = orFail(orFail(viewCooked(file.bytes, {.limits = options.limits, .name = file.name}))->tryToData());
+    data.file = file.name;
+    return data;
+}
+
+std::shared_ptr<const CoreModel> view(const MemoryFile& file, std::shared_ptr<const void> owner,
+                                      const LoadOptions& options) {
+    checkNestedBake(options);
+    const bool copy = owner == nullptr;
+    std::shared_ptr<const CoreModel> model = orFail(viewCooked(file.bytes, {.owner = std::move(owner),
+                                                                            .copy = copy,
+                                                                            .allocator = options.bake.allocator,
+                                                                            .limits = options.limits,
+                                                                            .name = file.name}));
+    for (const auto& [wanted, change] : {std::pair{options.prune.enabled, "pruning"},
+                                         {options.generateLod.has_value(), "generating LOD"},
+                                         {options.smoothNormals && hasFlatShading(*model), "smoothing normals"},
+                                         {options.bake.tangentUvSet && !hasTangents(*model), "adding tangents"}}) {
+        if (wanted) {
+            fail(ErrorCode::InvalidArgument,
+                 "{}: a cooked model is used as it is, so {} must be done when it is cooked", file.name, change);
+        }
+    }
+    return model;
+}
+
+std::shared_ptr<const CoreModel> readInPlace(const std::filesystem::path& path, const LoadOptions& options) {
+    // This fails for a pipe or a device, which must not even be opened.
+    std::error_code error;
+    const std::uintmax_t size = std::filesystem::file_size(path, error);
+    std::array<std::byte, 8> start{};
+    SystemFile file;
+    if (error || size < start.size() || size > options.limits.maxFileBytes || file.open(path, SystemFile::Mode::Read) ||
+        file.read(start) || !isCooked(start)) {
+        return nullptr;
+    }
+    std::shared_ptr<std::byte> memory =
+        allocateUnfilled(size, options.bake.allocator != nullptr ? *options.bake.allocator : defaultAllocator());
+    const std::span<std::byte> bytes{memory.get(), static_cast<std::size_t>(size)};
+    std::ranges::copy(start, bytes.begin());
+    return file.read(bytes.subspan(start.size())) ? nullptr : view({bytes, toUtf8(path)}, std::move(memory), options);
+}
+
+} // namespace sinew::io::cooked

@@ -1,0 +1,73 @@
+#include "formats/gltf/json_value.hpp"
+
+#include "formats/gltf/json_text.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace sinew::io::gltf::writer {
+
+Json::Json(std::string_view text) : value_(quoteJson(text)) {}
+
+Json::Json(float number) : value_(fmt::format("{}", number)) {}
+
+Json Json::verbatim(std::string text) {
+    Json made;
+    made.value_ = std::move(text);
+    return made;
+}
+
+Json& Json::operator[](std::string_view key) {
+    if (std::holds_alternative<std::string>(value_)) {
+        value_ = Members{};
+    }
+    return std::get<Members>(value_)[std::string{key}];
+}
+
+bool Json::contains(std::string_view key) const {
+    const Members* members = std::get_if<Members>(&value_);
+    return members != nullptr && members->contains(key);
+}
+
+std::size_t Json::append(Json item) {
+    if (std::holds_alternative<std::string>(value_)) {
+        value_ = std::vector<Json>{};
+    }
+    auto& items = std::get<std::vector<Json>>(value_);
+    items.push_back(std::move(item));
+    return items.size() - 1;
+}
+
+std::string Json::toText(bool indented) const {
+    std::string text;
+    write(text, indented ? "\n" : "");
+    return text;
+}
+
+void Json::write(std::string& text, const std::string& lineStart) const {
+    if (const std::string* own = std::get_if<std::string>(&value_)) {
+        text += own->empty() ? std::string_view{"{}"} : *own;
+        return;
+    }
+    const std::string inner = lineStart.empty() ? "" : lineStart + "  ";
+    auto startItem = [&, first = true]() mutable { (text += std::exchange(first, false) ? "" : ",") += inner; };
+    if (const Members* members = std::get_if<Members>(&value_)) {
+        text += '{';
+        for (const auto& [key, member] : *members) {
+            startItem();
+            (text += quoteJson(key)) += inner.empty() ? ":" : ": ";
+            member.write(text, inner);
+        }
+        (text += lineStart) += '}';
+    } else {
+        text += '[';
+        for (const Json& item : std::get<std::vector<Json>>(value_)) {
+            startItem();
+            item.write(text, inner);
+        }
+        (text += lineStart) += ']';
+    }
+}
+
+} // namespace sinew::io::gltf::writer

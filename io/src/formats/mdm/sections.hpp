@@ -1,0 +1,32 @@
+#pragma once
+
+#include "pipeline/load_context.hpp"
+
+#include <span>
+
+// The container of LOD settings and texture animations: INI text, or the .dat that is compiled from it.
+namespace sinew::io::mdm {
+
+/// The compiled form stores no types, so the reader must know them.
+enum class ValueType : std::uint8_t { Decimal, Integer, Text };
+
+struct SectionValue {
+    std::string place; ///< The file, and the line or byte.
+    double number = 0.0;
+    std::string text;
+};
+
+struct Section {
+    std::string place;
+    std::string name;
+    std::vector<SectionValue> values;
+};
+
+/// Whether the bytes start as either form does.
+bool looksLikeSections(std::span<const std::byte> bytes);
+
+/// Every section's values repeat `types`, though the last round may be cut short. There is at least one section.
+/// Throws Failure.
+std::vector<Section> readSections(const SourceFile& file, std::span<const ValueType> types, LoadContext& context);
+
+} // namespace sinew::io::mdm

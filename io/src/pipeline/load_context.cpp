@@ -1,0 +1,85 @@
+#include "pipeline/load_context.hpp"
+
+#include "pipeline/absent_files.hpp"
+#include "support/paths.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+
+namespace sinew::io {
+namespace {
+
+constexpr std::size_t mostWarnings = 1000;
+
+} // namespace
+
+void checkFileSize(std::string_view file, std::size_t size, const Limits& limits) {
+    if (size > limits.maxFileBytes) {
+        failLimit(detail::fileBytesLimit, limits, size, "{}: {} bytes exceed", file, size);
+    }
+}
+
+std::optional<std::string> decodeWithin(const SourceFile& file, const Limits& limits) {
+    if (file.bytes.size() > limits.maxDataBytes) {
+        failLimit(detail::dataBytesLimit, limits, file.bytes.size(), "{}: its text exceeds", file.name);
+    }
+    return decodeText(file.bytes);
+}
+
+void Budget::checkBones(std::string_view file, std::size_t count) const {
+    if (count > limits_.maxBones) {
+        failLimit(detail::bonesLimit, limits_, count, "{}: {} bones exceed", file, count);
+    }
+}
+
+void Budget::takeVertices(std::string_view file, std::size_t count) {
+    if (count > limits_.maxVertices - vertices_) {
+        failLimit(detail::verticesLimit, limits_, vertices_ + count, "{}: {} vertices in the model exceed", file,
+                  vertices_ + count);
+    }
+    vertices_ += count;
+}
+
+void Budget::takeBytes(std::string_view file, std::size_t count, std::size_t bytesEach) {
+    if (bytesEach != 0 && count > (limits_.maxDataBytes - bytes_) / bytesEach) {
+        const std::size_t countable = std::min(count, (SIZE_MAX - bytes_) / bytesEach);
+        failLimit(detail::dataBytesLimit, limits_, bytes_ + countable * bytesEach, "{}: the model's data exceeds",
+                  file);
+    }
+    bytes_ += count * bytesEach;
+}
+
+LoadContext::LoadContext(const FileSystem& fileSystem, std::string root, const Limits& limits)
+    : fileSystem_(fileSystem), references_(fileSystem, std::move(root)), budget_(limits) {}
+
+Result<SourceFile> LoadContext::findImage(const SourceFile& from, std::string_view reference) const {
+    Result<SourceFile> image = find(from, reference);
+    if (const std::size_t slash = reference.find_last_of("/\\"); !image && slash != std::string_view::npos) {
+        if (Result<SourceFile> beside = find(from, reference.substr(slash + 1))) {
+            return beside;
+        }
+    }
+    return image;
+}
+
+void LoadContext::read(SourceFile& file) const {
+    Result<std::vector<std::byte>> bytes = fileSystem_.read(file.path, budget_.limits().maxFileBytes);
+    if (!bytes) {
+        fail(bytes.error().code, "{}: {}", file.name, bytes.error().message);
+    }
+    checkFileSize(file.name, bytes->size(), budget_.limits());
+    if (isLfsPointer(*bytes)) {
+        fail(ErrorCode::InvalidAsset, "{}: {}", file.name, lfsPointerCause);
+    }
+    file.bytes = std::move(*bytes);
+}
+
+void LoadContext::addWarning(std::string warning) {
+    if (warnings_.size() < mostWarnings) {
+        warnings_.push_back(std::move(warning));
+    } else if (warnings_.size() == mostWarnings) {
+        warnings_.emplace_back("further warnings are left out");
+    }
+}
+
+} // namespace sinew::io

@@ -1,0 +1,178 @@
+#include "pipeline/morph_meter.hpp"
+
+#include <unsupported/Eigen/BVH>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace sinew::detail {
+namespace {
+
+using Eigen::Vector3d;
+using Changes = Eigen::Matrix3f; // an Offset's numbers: a column each for position, normal and tangent
+using Triangle = std::array<Vector3d, 3>;
+
+Vector3d pointAt(const Triangle& corners, const Vector3d& shares) {
+    return shares[0] * corners[0] + shares[1] * corners[1] + shares[2] * corners[2];
+}
+
+/// The barycentric coordinates of the triangle's point that is nearest to the origin.
+Vector3d nearestShares(const Triangle& corners) {
+    const Vector3d normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
+    const Vector3d areas{normal.dot(corners[1].cross(corners[2])), normal.dot(corners[2].cross(corners[0])),
+                         normal.dot(corners[0].cross(corners[1]))};
+    if (areas.minCoeff() >= 0.0 && areas.sum() > 0.0) {
+        return areas / areas.sum();
+    }
+    Vector3d best = Vector3d::UnitX();
+    for (int from = 0; from < 3; ++from) {
+        const int to = (from + 1) % 3;
+        const Vector3d edge = corners[to] - corners[from];
+        Vector3d shares = Vector3d::Zero();
+        shares[to] = edge.isZero(0.0) ? 0.0 : std::clamp(-corners[from].dot(edge) / edge.squaredNorm(), 0.0, 1.0);
+        shares[from] = 1.0 - shares[to];
+        if (pointAt(corners, shares).squaredNorm() < pointAt(corners, best).squaredNorm()) {
+            best = shares;
+        }
+    }
+    return best;
+}
+
+} // namespace
+
+/// Finds the triangle that stands in for a vertex. Where surfaces touch, as closed lips do, the nearest may belong to
+/// the other one, so moving differently counts as distance too. The names are those that Eigen::BVMinimize calls.
+class MorphMeter::Search {
+public:
+    using Scalar = double;
+
+    Search(const MorphMeter& meter, std::span<const std::uint32_t> triangles, double tolerance)
+        : meter_(meter), triangles_(triangles), tolerance_(tolerance), errors_(meter.morphs_, Eigen::Matrix3d::Zero()) {
+        std::vector<std::uint32_t> numbers(triangles.size() / 3);
+        std::iota(numbers.begin(), numbers.end(), 0U);
+        std::vector<Eigen::AlignedBox3d> boxes(numbers.size());
+        for (std::size_t corner = 0; corner < triangles.size(); ++corner) {
+            boxes[corner / 3].extend(placeOf(triangles[corner]));
+        }
+        tree_.init(numbers.begin(), numbers.end(), boxes.begin(), boxes.end());
+    }
+
+    Loss lossAt(std::uint32_t vertex) {
+        best_ = {vertex, 0, 0.0};
+        leastCost_ = std::numeric_limits<double>::infinity();
+        Eigen::BVMinimize(tree_, *this);
+        return best_;
+    }
+
+    [[nodiscard]] double minimumOnVolume(const Eigen::AlignedBox3d& box) const {
+        return box.squaredExteriorDistance(placeOf(best_.vertex));
+    }
+
+    double minimumOnObject(std::uint32_t triangle) {
+        const std::uint32_t* vertices = &triangles_[3 * std::size_t{triangle}];
+        const Vector3d origin = placeOf(best_.vertex);
+        const Triangle corners{placeOf(vertices[0]) - origin, placeOf(vertices[1]) - origin,
+                               placeOf(vertices[2]) - origin};
+        const Vector3d shares = nearestShares(corners);
+        const double distance = pointAt(corners, shares).squaredNorm();
+        if (distance < leastCost_) {
+            const double reach =
+                std::min({corners[0].squaredNorm(), corners[1].squaredNorm(), corners[2].squaredNorm()});
+            const double error = squaredErrors(vertices, shares).dot(Vector3d{1.0, reach, reach});
+            // The cap keeps the search near the vertex.
+            if (const double cost = distance + std::min(error, tolerance_ * tolerance_); cost < leastCost_) {
+                leastCost_ = cost;
+                best_.triangle = triangle;
+                best_.error = std::sqrt(error);
+            }
+        }
+        return leastCost_;
+    }
+
+private:
+    [[nodiscard]] Vector3d placeOf(std::uint32_t vertex) const { return meter_.positions_[vertex].cast<double>(); }
+
+    /// Of the position, the normal and the tangent.
+    Vector3d squaredErrors(const std::uint32_t* corners, const Vector3d& shares) {
+        const std::array<std::pair<std::uint32_t, double>, 4> terms{
+            {{corners[0], shares[0]}, {corners[1], shares[1]}, {corners[2], shares[2]}, {best_.vertex, -1.0}}};
+        for (const auto& [vertex, share] : terms) {
+            for (const auto& [morph, offset] : meter_.offsets_[vertex]) {
+                errors_[morph] += share * Eigen::Map<const Changes>{offset.data()}.cast<double>();
+            }
+        }
+        Vector3d sums = Vector3d::Zero();
+        for (const auto& term : terms) {
+            for (const Offset& offset : meter_.offsets_[term.first]) {
+                sums += errors_[offset.first].colwise().squaredNorm().transpose();
+                errors_[offset.first].setZero();
+            }
+        }
+        return sums;
+    }
+
+    const MorphMeter& meter_;
+    std::span<const std::uint32_t> triangles_;
+    double tolerance_;
+    Eigen::KdBVH<double, 3, std::uint32_t> tree_;
+    std::vector<Eigen::Matrix3d> errors_; // by morph; zero between uses
+    Loss best_{};
+    double leastCost_ = 0.0;
+};
+
+MorphMeter::MorphMeter(const SubmeshData& submesh, std::span<const float> greatestWeights)
+    : positions_(submesh.positions), offsets_(submesh.positions.size()) {
+    std::vector<const MorphTargetData*> targets;
+    targets.reserve(submesh.morphTargets.size());
+    for (const MorphTargetData& target : submesh.morphTargets) {
+        targets.push_back(&target);
+    }
+    std::ranges::stable_sort(targets, {}, &MorphTargetData::morph);
+    const bool flat = submesh.flatShaded && submesh.normals.empty(); // the baker then replaces the normal offsets
+    for (const MorphTargetData* target : targets) {
+        for (std::size_t entry = 0; entry < target->vertices.size(); ++entry) {
+            Changes changes;
+            changes.col(0) = target->positions[entry];
+            changes.col(1) = target->normals.empty() || flat ? Vector3::Zero() : target->normals[entry];
+            changes.col(2) = target->tangents.empty() ? Vector3::Zero() : target->tangents[entry];
+            if (changes == Changes::Zero()) {
+                continue;
+            }
+            std::vector<Offset>& list = offsets_[target->vertices[entry]];
+            if (list.empty() || list.back().first != target->morph) { // two targets of one morph add up
+                list.push_back({target->morph, {}});
+            }
+            Eigen::Map<Changes>{list.back().second.data()} += greatestWeights[target->morph] * changes;
+            morphs_ = std::size_t{target->morph} + 1;
+        }
+    }
+}
+
+std::vector<MorphMeter::Offset> MorphMeter::keyOf(std::size_t vertex) const {
+    // The faces at a hard edge never turn quite alike, and must not all become seams.
+    constexpr float stepsPerRadian = 4.0F;
+    std::vector<Offset> key = offsets_[vertex];
+    for (Offset& offset : key) {
+        for (float& number : std::span{offset.second}.subspan(3)) {
+            number = std::round(stepsPerRadian * number);
+        }
+    }
+    std::erase_if(key, [](const Offset& offset) { return offset.second == Offset{}.second; });
+    return key;
+}
+
+std::vector<MorphMeter::Loss> MorphMeter::losses(std::span<const std::uint32_t> dropped,
+                                                 std::span<const std::uint32_t> triangles, double tolerance) const {
+    std::vector<Loss> found;
+    Search search{*this, triangles, tolerance};
+    for (const std::uint32_t vertex : dropped) {
+        if (const Loss loss = search.lossAt(vertex); loss.error > tolerance) {
+            found.push_back(loss);
+        }
+    }
+    return found;
+}
+
+} // namespace sinew::detail

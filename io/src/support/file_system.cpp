@@ -1,0 +1,105 @@
+#include <sinew/io/file_system.hpp>
+
+#include "support/failure.hpp"
+#include "support/paths.hpp"
+#include "support/system.hpp"
+
+#include <fmt/core.h>
+
+namespace sinew {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path diskPath(const std::string& path) {
+    return io::fromUtf8(path.empty() ? "." : path);
+}
+
+} // namespace
+
+std::vector<std::string> FileSystem::list(const std::string& /*folder*/) const {
+    return {};
+}
+
+std::string FileSystem::canonical(const std::string& path) const {
+    return io::tidyPath(path);
+}
+
+Result<std::vector<std::byte>> DiskFileSystem::read(const std::string& path, std::size_t maxBytes) const {
+    const fs::path file = io::fromUtf8(path);
+    std::error_code error;
+    const fs::file_status status = fs::status(file, error);
+    if (status.type() == fs::file_type::not_found) {
+        return Error{ErrorCode::NotFound, "no such file"};
+    }
+    if (!error && !fs::is_regular_file(status)) {
+        return Error{ErrorCode::Io, fs::is_directory(status) ? "is a folder, not a file" : "is not a regular file"};
+    }
+    const std::uintmax_t size = fs::file_size(file, error);
+    if (error) {
+        return Error{ErrorCode::Io, "cannot be read: " + error.message()};
+    }
+    if (size > maxBytes) {
+        return detail::fileTooLarge(size, maxBytes);
+    }
+    std::vector<std::byte> bytes(size);
+    io::SystemFile stream;
+    if ((error = stream.open(file, io::SystemFile::Mode::Read)) || (error = stream.read(bytes))) {
+        return Error{ErrorCode::Io, "cannot be read: " + error.message()};
+    }
+    return bytes;
+}
+
+bool DiskFileSystem::isFile(const std::string& path) const {
+    std::error_code error;
+    return fs::is_regular_file(diskPath(path), error);
+}
+
+std::vector<std::string> DiskFileSystem::list(const std::string& folder) const {
+    return io::listFolder(diskPath(folder));
+}
+
+std::string DiskFileSystem::canonical(const std::string& path) const {
+    std::error_code error;
+    const fs::path absolute = fs::absolute(diskPath(path), error);
+    const fs::path real = fs::weakly_canonical(absolute, error);
+    return io::tidyPath(io::toUtf8(error ? absolute : real));
+}
+
+void MemoryFileSystem::add(const std::string& path, std::span<const std::byte> contents) {
+    files_[canonical(path)].assign(contents.begin(), contents.end());
+}
+
+void MemoryFileSystem::add(const std::string& path, std::string_view contents) {
+    add(path, std::as_bytes(std::span{contents}));
+}
+
+Result<std::vector<std::byte>> MemoryFileSystem::read(const std::string& path, std::size_t maxBytes) const {
+    const auto file = files_.find(canonical(path));
+    if (file == files_.end()) {
+        return Error{ErrorCode::NotFound, "no such file"};
+    }
+    if (file->second.size() > maxBytes) {
+        return detail::fileTooLarge(file->second.size(), maxBytes);
+    }
+    return file->second;
+}
+
+bool MemoryFileSystem::isFile(const std::string& path) const {
+    return files_.contains(canonical(path));
+}
+
+std::vector<std::string> MemoryFileSystem::list(const std::string& folder) const {
+    const std::string prefix = io::joinPath(canonical(folder), "");
+    std::vector<std::string> names;
+    for (auto file = files_.lower_bound(prefix); file != files_.end() && file->first.starts_with(prefix); ++file) {
+        const std::size_t end = file->first.find('/', prefix.size());
+        std::string name = file->first.substr(0, end).substr(prefix.size());
+        if (names.empty() || names.back() != name) {
+            names.push_back(std::move(name));
+        }
+    }
+    return names;
+}
+
+} // namespace sinew

@@ -1,0 +1,52 @@
+#include "support/paths.hpp"
+
+#include <algorithm>
+
+namespace sinew::io {
+
+std::string toUtf8(const std::filesystem::path& path) {
+    const std::u8string text = path.generic_u8string();
+    return {text.begin(), text.end()};
+}
+
+std::filesystem::path fromUtf8(std::string_view path) {
+    return std::u8string{path.begin(), path.end()};
+}
+
+std::vector<std::string_view> splitPath(std::string_view path) {
+    std::vector<std::string_view> names;
+    for (std::size_t start = 0; start < path.size();) {
+        const std::size_t end = std::min(path.find('/', start), path.size());
+        if (end > start) {
+            names.push_back(path.substr(start, end - start));
+        }
+        start = end + 1;
+    }
+    return names;
+}
+
+std::string joinPath(std::string_view folder, std::string_view name) {
+    return toUtf8(fromUtf8(folder) / fromUtf8(name));
+}
+
+std::string tidyPath(std::string_view path) {
+    std::string tidy = toUtf8(fromUtf8(path).lexically_normal());
+    if (tidy.size() > 1 && tidy.back() == '/') {
+        tidy.pop_back();
+    }
+    return tidy == "." ? "" : tidy;
+}
+
+std::string baseName(std::string_view name) {
+    return std::string{name.substr(name.find_last_of("/\\") + 1)};
+}
+
+std::string folderOf(std::string_view path) {
+    return toUtf8(fromUtf8(path).parent_path());
+}
+
+std::string stemOf(std::string_view path) {
+    return toUtf8(fromUtf8(path).stem());
+}
+
+} // namespace sinew::io

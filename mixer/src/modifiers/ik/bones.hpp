@@ -1,0 +1,136 @@
+#pragma once
+
+#include <core/baked/skeleton.hpp>
+#include <core/data/validate_common.hpp>
+#include <mixer/turns.hpp>
+#include <sinew/mixer/ik.hpp>
+
+namespace sinew::detail::ik {
+
+/// Stands for the parent of a root.
+inline constexpr BoneId modelSpace{~std::uint32_t{0}};
+
+inline BoneId parentOf(const CoreSkeleton& skeleton, BoneId bone) {
+    return static_cast<BoneId>(baked(skeleton).bones[toIndex(bone)].parent);
+}
+
+inline std::uint32_t depthOf(const CoreSkeleton& skeleton, BoneId bone) {
+    std::uint32_t depth = 0;
+    for (; bone != modelSpace; bone = parentOf(skeleton, bone)) {
+        ++depth;
+    }
+    return depth;
+}
+
+/// Reads and writes single bones of a pose, whose ids the caller has checked.
+class Bones {
+public:
+    explicit Bones(Pose& pose)
+        : records_(baked(pose.skeleton()).bones.data()), groups_(PoseAccess::groups(pose)),
+          scaled_(PoseAccess::scaled(pose)) {}
+
+    [[nodiscard]] bool scaled() const { return scaled_; }
+    [[nodiscard]] BoneId parent(BoneId bone) const { return static_cast<BoneId>(records_[toIndex(bone)].parent); }
+    [[nodiscard]] const Transform& rest(BoneId bone) const { return records_[toIndex(bone)].rest; }
+
+    /// The rotation is as stored, at any length.
+    [[nodiscard]] Transform local(BoneId bone) const {
+        return {{at(bone, 4), at(bone, 5), at(bone, 6)},
+                {at(bone, 3), at(bone, 0), at(bone, 1), at(bone, 2)},
+                scaled_ ? Vector3{at(bone, 7), at(bone, 8), at(bone, 9)} : Vector3::Ones()};
+    }
+
+    /// From the space of `bone` to that of `above`, which is the bone itself, an ancestor or modelSpace.
+    [[nodiscard]] Matrix3x4 matrix(BoneId bone, BoneId above = modelSpace) const {
+        if (bone == above) {
+            return Matrix3x4::Identity();
+        }
+        Matrix3x4 product = toMatrix(local(bone));
+        for (bone = parent(bone); bone != above; bone = parent(bone)) {
+            product = compose(toMatrix(local(bone)), product);
+        }
+        return product;
+    }
+
+    /// The same for one point, which costs less.
+    [[nodiscard]] Vector3 point(Vector3 point, BoneId bone, BoneId above = modelSpace) const {
+        for (; bone != above; bone = parent(bone)) {
+            const Transform step = local(bone);
+            point = step.translation + turned(step.rotation, step.scale.cwiseProduct(point));
+        }
+        return point;
+    }
+
+    /// The rotation in a product of this pose's matrices.
+    [[nodiscard]] Quaternion rotationIn(const Matrix3x4& product) const {
+        return scaled_ ? toTransform(product).rotation
+                       : rotationFromAxes({product.col(0), product.col(1), product.col(2)});
+    }
+
+    // A value that is not usable is dropped.
+    void setRotation(BoneId bone, const Quaternion& rotation) {
+        const float squared = orderedDot(rotation, rotation);
+        if (squared > 1e-12F && squared < largestNumber) {
+            const float toUnit = 1.0F / std::sqrt(squared);
+            for (int row = 0; row < 4; ++row) {
+                at(bone, row) = toUnit * rotation.coeffs()[row];
+            }
+        }
+    }
+    void setTranslation(BoneId bone, const Vector3& translation) {
+        for (int axis = 0; axis < 3 && isUsable(translation); ++axis) {
+            at(bone, 4 + axis) = translation[axis];
+        }
+    }
+
+    /// Adds a turn in the parent's space.
+    void turn(BoneId bone, const Quaternion& turn) { setRotation(bone, orderedProduct(turn, local(bone).rotation)); }
+    /// Moves that share of the way to a local rotation.
+    void turnTo(BoneId bone, const Quaternion& rotation, float share) {
+        setRotation(bone, share == 1.0F ? rotation : blend(local(bone), {.rotation = rotation}, share).rotation);
+    }
+
+private:
+    [[nodiscard]] float& at(BoneId bone, int row) const {
+        const std::uint32_t lane = records_[toIndex(bone)].lane;
+        return groups_[lane / laneCount].rows[row][lane % laneCount];
+    }
+
+    const BoneRecord* records_;
+    PoseGroup* groups_;
+    bool scaled_;
+};
+
+Result<void> check(const CoreSkeleton& skeleton, const TwoBoneIk& goal);
+Result<void> check(const CoreSkeleton& skeleton, const AimIk& goal);
+Result<void> check(const CoreSkeleton& skeleton, const FootPlacement& feet);
+Result<void> check(const CoreSkeleton& skeleton, std::span<const RagdollBone> ragdoll, float weight);
+
+/// From the space that goals are given in to model space.
+struct GoalSpace {
+    Matrix3x4 toModel = Matrix3x4::Identity();
+    Quaternion turnToModel = Quaternion::Identity();
+};
+
+// The solvers, for goals that have passed their check.
+void solve(Bones& bones, const TwoBoneIk& goal);
+void solve(Bones& bones, const AimIk& goal);
+void solve(Bones& bones, const FootPlacement& feet, const Ground& ground, UpAxis upAxis);
+void solve(Bones& bones, std::span<const RagdollBone> ragdoll, float weight, const GoalSpace& space);
+
+/// The two turns of a limb, with the target and the pole in the space of its start's parent.
+void reach(Bones& bones, const TwoBoneIk& goal);
+
+inline bool hasLowerId(const RagdollBone& a, const RagdollBone& b) {
+    return a.bone < b.bone;
+}
+
+} // namespace sinew::detail::ik
+
+namespace sinew::detail {
+
+/// The local transform that has this translation and rotation in model space, under `parent`.
+Transform placedInModelSpace(const Matrix3x4& parent, const Transform& local, const Vector3& translation,
+                             const Quaternion& rotation);
+
+} // namespace sinew::detail

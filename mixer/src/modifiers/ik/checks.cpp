@@ -1,0 +1,115 @@
+#include "modifiers/ik/bones.hpp"
+
+namespace sinew::detail::ik {
+namespace {
+
+constexpr float halfTurn = std::numbers::pi_v<float>;
+
+Result<void> checkRange(const char* what, float value, float most = 1.0F) {
+    if (!(value >= 0.0F && value <= most)) [[unlikely]] {
+        return badArgument("the ", what, " is ", value, ", but must be from 0 to ", most);
+    }
+    return {};
+}
+
+Result<void> checkPoint(const char* what, const Vector3& point) {
+    if (!isUsable(point)) [[unlikely]] {
+        return badArgument("the ", what, " is not finite, or is beyond 1e18");
+    }
+    return {};
+}
+
+Result<void> checkDirection(const char* what, const Vector3& direction) {
+    if (!isUsable(direction) || !(orderedDot(direction, direction) > 1e-30F)) [[unlikely]] {
+        return badArgument("the ", what, " is not finite, or has length 0");
+    }
+    return {};
+}
+
+/// `above` has been checked.
+Result<void> checkDescent(const CoreSkeleton& skeleton, BoneId above, BoneId below) {
+    SINEW_TRY(checkId("bone", below, baked(skeleton).bones.size()));
+    for (BoneId bone = parentOf(skeleton, below); bone != above; bone = parentOf(skeleton, bone)) {
+        if (bone == modelSpace) [[unlikely]] {
+            return badArgument("bone ", toIndex(below), " \"", skeleton.name(below), "\" is not a descendant of bone ",
+                               toIndex(above), " \"", skeleton.name(above), "\"");
+        }
+    }
+    return {};
+}
+
+Result<void> checkLimb(const CoreSkeleton& skeleton, const Limb& limb) {
+    SINEW_TRY(checkId("bone", limb.start, baked(skeleton).bones.size()));
+    SINEW_TRY(checkDescent(skeleton, limb.start, limb.middle));
+    SINEW_TRY(checkDescent(skeleton, limb.middle, limb.end));
+    return limb.hinge ? checkDirection("hinge", *limb.hinge) : Result<void>{};
+}
+
+} // namespace
+
+Result<void> check(const CoreSkeleton& skeleton, const TwoBoneIk& goal) {
+    SINEW_TRY(checkLimb(skeleton, goal.limb));
+    SINEW_TRY(checkPoint("target", goal.target));
+    SINEW_TRY(checkPoint("pole", goal.pole.value_or(goal.target)));
+    if (goal.endRotation && !isRotation(*goal.endRotation)) {
+        return badArgument("the end rotation is not finite, or has length 0");
+    }
+    SINEW_TRY(checkRange("softness", goal.softness));
+    return checkRange("weight", goal.weight);
+}
+
+Result<void> check(const CoreSkeleton& skeleton, const AimIk& goal) {
+    if (goal.chain.empty()) {
+        return badArgument("the chain to aim has no joints");
+    }
+    SINEW_TRY(checkId("bone", goal.chain[0].bone, baked(skeleton).bones.size()));
+    for (std::size_t joint = 0; joint < goal.chain.size(); ++joint) {
+        if (joint > 0) {
+            SINEW_TRY(checkDescent(skeleton, goal.chain[joint - 1].bone, goal.chain[joint].bone));
+        }
+        SINEW_TRY(checkRange("limit of a joint, in radians,", goal.chain[joint].limit, halfTurn));
+    }
+    SINEW_TRY(checkPoint("target", goal.target));
+    SINEW_TRY(checkPoint("offset", goal.offset));
+    SINEW_TRY(checkDirection("forward axis", goal.forward));
+    SINEW_TRY(checkDirection("up axis", goal.up.value_or(goal.forward)));
+    SINEW_TRY(checkDirection("upright direction",
+                             goal.up || goal.upright != Vector3::Zero() ? goal.upright : Vector3::UnitY()));
+    return checkRange("weight", goal.weight);
+}
+
+Result<void> check(const CoreSkeleton& skeleton, const FootPlacement& feet) {
+    SINEW_TRY(checkId("bone", feet.pelvis, baked(skeleton).bones.size()));
+    if (feet.legs.size() > FootPlacement::maxLegs) {
+        return badArgument("there are ", feet.legs.size(), " legs, but the most is ", FootPlacement::maxLegs);
+    }
+    for (const Leg& leg : feet.legs) {
+        SINEW_TRY(checkLimb(skeleton, leg.limb));
+        SINEW_TRY(checkDescent(skeleton, feet.pelvis, leg.limb.start));
+        SINEW_TRY(checkRange("weight of a leg", leg.weight));
+    }
+    SINEW_TRY(checkPoint("floor", Vector3::Constant(feet.floor)));
+    SINEW_TRY(checkRange("maxStep", feet.maxStep.value_or(0.0F), largestNumber));
+    SINEW_TRY(checkRange("maxTilt, in radians,", feet.maxTilt, halfTurn / 2.0F));
+    return checkRange("weight", feet.weight);
+}
+
+Result<void> check(const CoreSkeleton& skeleton, std::span<const RagdollBone> ragdoll, float weight) {
+    bool ascends = true;
+    for (auto one = ragdoll.begin(); one != ragdoll.end(); ++one) {
+        SINEW_TRY(checkId("bone", one->bone, baked(skeleton).bones.size()));
+        if (!isUsable(one->translation) || !isRotation(one->rotation)) {
+            return badArgument("the ragdoll's bone ", toIndex(one->bone),
+                               " is not finite, or its rotation has length 0");
+        }
+        SINEW_TRY(checkRange("weight of a ragdoll's bone", one->weight));
+        ascends = ascends && (one == ragdoll.begin() || hasLowerId(one[-1], *one));
+        const auto isSame = [&](const RagdollBone& other) { return other.bone == one->bone; };
+        if (!ascends && std::any_of(ragdoll.begin(), one, isSame)) {
+            return badArgument("the ragdoll lists bone ", toIndex(one->bone), " twice");
+        }
+    }
+    return checkRange("weight", weight);
+}
+
+} // namespace sinew::detail::ik

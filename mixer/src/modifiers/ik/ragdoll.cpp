@@ -1,0 +1,75 @@
+#include "modifiers/ik/bones.hpp"
+
+// A bone's place under its parent in the full ragdoll depends only on the nearest listed ancestor, the animated bones
+// in between and scale. Blending changes none of those, so it needs no order and no second pose.
+
+namespace sinew {
+namespace detail::ik {
+namespace {
+
+const RagdollBone* findRagdollBone(std::span<const RagdollBone> ragdoll, bool sorted, BoneId bone) {
+    const auto found =
+        sorted ? std::lower_bound(ragdoll.begin(), ragdoll.end(), RagdollBone{.bone = bone}, hasLowerId)
+               : std::find_if(ragdoll.begin(), ragdoll.end(), [&](const RagdollBone& one) { return one.bone == bone; });
+    return found != ragdoll.end() && found->bone == bone ? &*found : nullptr;
+}
+
+Transform inModelSpace(const RagdollBone& body, const GoalSpace& space) {
+    return {transformPoint(space.toModel, body.translation),
+            orderedProduct(space.turnToModel, normalised(body.rotation))};
+}
+
+/// Of the bone's parent, with the ragdoll at full weight.
+Matrix3x4 limpParent(const Bones& bones, std::span<const RagdollBone> ragdoll, bool sorted, BoneId bone,
+                     const GoalSpace& space) {
+    for (BoneId above = bones.parent(bone); above != modelSpace; above = bones.parent(above)) {
+        const RagdollBone* body = findRagdollBone(ragdoll, sorted, above);
+        if (body == nullptr) {
+            continue;
+        }
+        Transform placed = inModelSpace(*body, space);
+        if (bones.scaled()) {
+            const Transform local = bones.local(above);
+            const Matrix3x4 unscaled =
+                compose(bones.matrix(bones.parent(above)), toMatrix({.rotation = local.rotation}));
+            placed.scale = toTransform(unscaled).scale.cwiseProduct(local.scale);
+        }
+        return compose(toMatrix(placed), bones.matrix(bones.parent(bone), above));
+    }
+    return bones.matrix(bones.parent(bone));
+}
+
+} // namespace
+
+void solve(Bones& bones, std::span<const RagdollBone> ragdoll, float weight, const GoalSpace& space) {
+    const bool sorted = std::is_sorted(ragdoll.begin(), ragdoll.end(), hasLowerId);
+    for (const RagdollBone& body : ragdoll) {
+        const float share = weight * body.weight;
+        if (share == 0.0F) {
+            continue;
+        }
+        const Matrix3x4 parent = limpParent(bones, ragdoll, sorted, body.bone, space);
+        const Transform animated = bones.local(body.bone);
+        Transform limp = inModelSpace(body, space);
+        if (bones.scaled()) {
+            limp = placedInModelSpace(parent, animated, limp.translation, limp.rotation);
+        } else {
+            const Quaternion back = inverseOf(bones.rotationIn(parent));
+            limp = {turned(back, limp.translation - parent.col(3)), orderedProduct(back, limp.rotation)};
+        }
+        const Transform shown = share == 1.0F ? limp : blend(animated, limp, share);
+        bones.setTranslation(body.bone, shown.translation);
+        bones.setRotation(body.bone, shown.rotation);
+    }
+}
+
+} // namespace detail::ik
+
+Result<void> blendRagdoll(Pose& pose, std::span<const RagdollBone> bones, float weight) {
+    SINEW_TRY(detail::ik::check(pose.skeleton(), bones, weight));
+    detail::ik::Bones own{pose};
+    detail::ik::solve(own, bones, weight, {});
+    return {};
+}
+
+} // namespace sinew

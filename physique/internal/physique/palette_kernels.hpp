@@ -1,0 +1,40 @@
+#pragma once
+
+#include <core/baked/model.hpp>
+#include <sinew/physique/dual_quaternion.hpp>
+
+namespace sinew::detail {
+
+/// One bone's matrix in each of eight characters.
+using BatchBone = std::array<Lanes, 12>;
+
+/// Eight characters of one model.
+struct PoseBatch {
+    std::array<const PoseGroup*, laneCount> poses{};
+    BatchBone* bones = nullptr;    // scratch, one for each
+    Matrix3x4* palettes = nullptr; // one after another
+    bool scaled = false;           // then all have current scales
+};
+
+/// Whether this CPU has a kernel for batches, and should use it.
+bool runBatchesPay(bool streamed);
+/// Only then: the palettes that runLocalToPalette() gives.
+void runBatchToPalettes(const BakedModel& model, const PoseBatch& batch);
+
+// Each goes to the best kernel for this CPU.
+void runLocalToModel(const BakedSkeleton& skeleton, const PoseGroup* pose, bool scaled, Matrix3x4* bones);
+void runBuildPalette(const BindingsLayout& model, const Matrix3x4* bones, Matrix3x4* palette, bool streamed);
+void runLocalToPalette(const BakedModel& model, const PoseGroup* pose, bool scaled, Matrix3x4* bones,
+                       Matrix3x4* palette, bool streamed);
+void runToDualQuaternions(std::span<const Matrix3x4> palette, DualQuaternion* out);
+
+/// The same in plain C++: the fallback, and the tests' reference.
+namespace plain {
+void localToModel(const BakedSkeleton& skeleton, const PoseGroup* pose, bool scaled, Matrix3x4* bones);
+void buildPalette(const BindingsLayout& model, const Matrix3x4* bones, Matrix3x4* palette, bool streamed);
+void localToPalette(const BakedModel& model, const PoseGroup* pose, bool scaled, Matrix3x4* bones, Matrix3x4* palette,
+                    bool streamed);
+void toDualQuaternions(std::span<const Matrix3x4> palette, DualQuaternion* out);
+} // namespace plain
+
+} // namespace sinew::detail

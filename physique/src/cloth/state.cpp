@@ -1,0 +1,129 @@
+#include <physique/cloth_state.hpp>
+
+#include "cloth/checks.hpp"
+#include "cloth/solver.hpp"
+
+#include <core/base/prefetch.hpp>
+
+namespace sinew::detail {
+namespace {
+
+const auto visitOptions = [](auto& stream, auto& options) {
+    stream(options.gravity, options.wind, options.inertia, options.damping, options.passes, options.stepSeconds,
+           options.maxSteps, options.teleportDistance);
+};
+const auto visitCollider = [](auto& stream, auto& collider) {
+    stream(collider.bone, collider.offset, collider.endBone, collider.endOffset, collider.radius);
+};
+
+/// What the next update reads. It fills `posed` anew.
+template <typename Piece>
+auto lastingArrays(Piece& piece) {
+    return std::array{piece.lastPosed, piece.points, piece.lastPoints, piece.shown};
+}
+
+void savePiece(const ClothPiece& piece, StateWriter& out) {
+    out(piece.running);
+    if (!piece.running) {
+        return;
+    }
+    out(piece.bounds.min, piece.bounds.max);
+    // In the file's order and without copies, which does not depend on the baker.
+    const std::span<const std::uint32_t> sources = piece.submesh->sourceVertices();
+    for (const std::span<Vector4> array : lastingArrays(piece)) {
+        const std::size_t start = out.size();
+        const auto put = [&](std::size_t vertex) {
+            out.overwrite(start + sizeof(Vector3) * sources[vertex], array[vertex].data(), sizeof(Vector3));
+        };
+        for (std::size_t vertex = 0; vertex < array.size(); ++vertex) {
+            put(vertex);
+        }
+        for (const ClothCopy& copy : piece.submesh->clothCopies) {
+            put(copy.original);
+        }
+        out.skip(sizeof(Vector3) * piece.submesh->sourceVertexCount());
+    }
+}
+
+/// Cloth that is not finite starts again at its next update, so its points need no check.
+Result<void> restorePiece(ClothPiece& piece, StateReader& in) {
+    bool running = false;
+    Bounds bounds;
+    in(running);
+    if (running) {
+        in(bounds.min, bounds.max);
+    }
+    const std::span<const std::uint32_t> sources = piece.submesh->sourceVertices();
+    for (const std::span<Vector4> array : lastingArrays(piece)) {
+        const std::span<const std::byte> bytes =
+            in.take(running ? sizeof(Vector3) * piece.submesh->sourceVertexCount() : 0);
+        for (std::size_t vertex = 0; vertex < array.size() && running && in.commits(); ++vertex) {
+            array[vertex].setZero();
+            std::memcpy(array[vertex].data(), &bytes[sizeof(Vector3) * sources[vertex]], sizeof(Vector3));
+        }
+    }
+    if (in.commits()) {
+        piece.running = running;
+        piece.bounds = bounds;
+    }
+    return bounds.min.hasNaN() || bounds.max.hasNaN() ? invalid("the cloth's bounds are not numbers") : Result<void>{};
+}
+
+} // namespace
+
+void ClothState::prefetch(const SpringSystem& cloth) noexcept {
+    for (const ClothPiece& piece : cloth.pieces_) {
+        prefetchBytes(piece.memory.data(), piece.memory.size() * sizeof(Vector4));
+        prefetchBytes(piece.weights.data(), piece.weights.size() * sizeof(float));
+    }
+}
+
+void ClothState::save(const SpringSystem& cloth, StateWriter& out) noexcept {
+    out(static_cast<std::uint32_t>(cloth.colliders_.size()));
+    visitOptions(out, cloth.options_);
+    out(cloth.capsulesPlaced_, cloth.secondsSinceStep_, cloth.worldGiven_, cloth.world_, cloth.lastWorld_, cloth.lag_);
+    for (std::size_t index = 0; index < cloth.colliders_.size(); ++index) {
+        const MovingCapsule& capsule = cloth.capsules_[index];
+        visitCollider(out, cloth.colliders_[index]);
+        out(capsule.posed.start, capsule.posed.end, capsule.stepped.start, capsule.stepped.end);
+    }
+    for (const ClothPiece& piece : cloth.pieces_) {
+        savePiece(piece, out);
+    }
+}
+
+Result<void> ClothState::restore(SpringSystem& cloth, StateReader& in) {
+    const std::uint32_t count = in.count(sizeof(Segment));
+    if (in.commits() && count != cloth.colliders_.size()) {
+        Buffer<MovingCapsule> capsules;
+        SINEW_TRY(allocate(capsules, *cloth.allocator_, count, "colliders"));
+        SINEW_TRY(allocate(cloth.colliders_, *cloth.allocator_, count, "colliders"));
+        cloth.capsules_ = std::move(capsules);
+    }
+    SpringSystem unused;
+    SpringSystem& own = in.commits() ? cloth : unused;
+    visitOptions(in, own.options_);
+    in(own.capsulesPlaced_, own.secondsSinceStep_, own.worldGiven_, own.world_, own.lastWorld_, own.lag_);
+    SINEW_TRY(checkClothOptions(own.options_));
+    if (!(own.secondsSinceStep_ >= 0.0 && own.secondsSinceStep_ <= own.options_.stepSeconds) || !isUsable(own.world_) ||
+        !isUsable(own.lastWorld_)) {
+        return invalid("the cloth's clock or its place in the world cannot be as it says");
+    }
+    for (std::size_t index = 0; index < count; ++index) {
+        ClothCollider collider;
+        MovingCapsule capsule;
+        visitCollider(in, collider);
+        in(capsule.posed.start, capsule.posed.end, capsule.stepped.start, capsule.stepped.end);
+        SINEW_TRY(checkCollider(collider, index, cloth.core_->skeleton().boneCount()));
+        if (in.commits()) {
+            cloth.colliders_[index] = collider;
+            cloth.capsules_[index] = capsule;
+        }
+    }
+    for (ClothPiece& piece : cloth.pieces_) {
+        SINEW_TRY(restorePiece(piece, in));
+    }
+    return {};
+}
+
+} // namespace sinew::detail

@@ -1,0 +1,147 @@
+#include <physique/palette_kernels.hpp>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "palette/batch_kernel.cpp"
+#include <hwy/foreach_target.h>
+
+#include "palette/local_matrices-inl.hpp"
+#include "skin/prefetching-inl.hpp"
+#include "skin/vertex_stores-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace sinew::detail::HWY_NAMESPACE {
+
+#if SINEW_SIMD
+namespace {
+
+// Here a lane is a character, and not a bone. A product of matrices is then nothing but multiply-adds, and a bone never
+// waits long for its parent. The sums are those of localToPalette(), in the same order, so the bits are too.
+
+/// Asks for the next characters' palettes a few lines at a time, since a burst of requests would stall.
+class Lookahead {
+public:
+    HWY_INLINE Lookahead(const Matrix3x4* palettes, std::size_t slots)
+        : palettes_(palettes), at_(vectorWidth * slots * sizeof(Matrix3x4)) {}
+
+    /// A third of one slot's share: there is a call for each bone in each of the three passes.
+    HWY_INLINE void step() {
+        constexpr std::size_t bytes = vectorWidth * sizeof(Matrix3x4) / 3;
+        prefetchAhead<bytes / 64>(palettes_, std::exchange(at_, at_ + bytes));
+    }
+
+private:
+    const Matrix3x4* palettes_;
+    std::size_t at_;
+};
+
+/// Four bones of one row of the poses: vector i holds bone i of every character.
+HWY_INLINE Vecs<4> gatherBones(const PoseGroup* const* poses, std::size_t lane, std::size_t row) {
+    Vecs<4> quads{};
+    for (std::size_t index = 0; index < 4; ++index) {
+        const auto quad = [&](std::size_t character) HWY_ATTR {
+            return hn::LoadU(QuadTag{}, poses[character][lane / laneCount].rows[row].data() + lane % laneCount);
+        };
+        quads[index] = joinQuads(quad(index), quad(index + vectorWidth - 4));
+    }
+    return transposed(quads[0], quads[1], quads[2], quads[3]);
+}
+
+template <bool Scaled>
+HWY_INLINE void writeLocals(const BakedSkeleton& skeleton, const PoseGroup* const* poses, BatchBone* bones,
+                            Lookahead& ahead) {
+    for (std::size_t first = 0, count = skeleton.bones.size(); first < count; first += 4) {
+        alignas(64) std::array<PoseGroup, 4> four;
+        HWY_UNROLL(10)
+        for (std::size_t row = 0; row < (Scaled ? 10 : 7); ++row) {
+            const Vecs<4> gathered = gatherBones(poses, first, row);
+            for (std::size_t index = 0; index < 4; ++index) {
+                store(gathered[index], four[index].rows[row], 0);
+            }
+        }
+        for (std::size_t index = 0; index < std::min<std::size_t>(4, count - first); ++index) {
+            ahead.step();
+            const Vecs<12> local = localMatrices(four[index], 0, Scaled);
+            storeRows(local, bones[skeleton.laneBones[first + index]].data(), 0);
+        }
+    }
+}
+
+HWY_INLINE Vecs<4> rowTimes(const Lanes* row, const Vecs<12>& inner) {
+    Vecs<4> sums{splat(0.0F), splat(0.0F), splat(0.0F), load(row[3], 0)};
+    for (std::size_t term = 0; term < 3; ++term) {
+        for (std::size_t column = 0; column < 4; ++column) {
+            sums[column] = hn::MulAdd(load(row[term], 0), inner[4 * term + column], sums[column]);
+        }
+    }
+    return sums;
+}
+
+HWY_INLINE void writePalettes(const BindingsLayout& model, const BatchBone* bones, Matrix3x4* palettes,
+                              Lookahead& ahead) {
+    static constexpr Lanes ones{1, 1, 1, 1, 1, 1, 1, 1};
+    static constexpr BatchBone identity{ones, {}, {}, {}, {}, ones, {}, {}, {}, {}, ones, {}};
+    const std::size_t slots = model.slotBones.size();
+    for (std::size_t slot = 0; slot < slots; ++slot) {
+        const BatchBone& bone = HWY_UNLIKELY(model.slotBones[slot] < 0) ? identity : bones[model.slotBones[slot]];
+        Vecs<12> inverseBind{};
+        for (std::size_t element = 0; element < 12; ++element) {
+            inverseBind[element] = splat(model.inverseBinds[slot].data()[element]);
+        }
+        ahead.step();
+        auto* out = reinterpret_cast<std::byte*>(palettes + slot);
+        for (std::size_t row = 0; row < 3; ++row) {
+            storeQuads(rowTimes(&bone[4 * row], inverseBind), out + 16 * row, slots * sizeof(Matrix3x4));
+        }
+    }
+}
+
+} // namespace
+
+bool batchesPay(bool streamed) {
+    // Streamed stores to so many places at once would leave in part-filled lines.
+    return !streamed || prefersFetching();
+}
+
+void batchToPalettes(const BakedModel& model, const PoseBatch& batch) {
+    for (std::size_t first = 0; first < laneCount; first += vectorWidth) {
+        Matrix3x4* palettes = batch.palettes + first * model.slotBones.size();
+        Lookahead ahead{palettes, model.slotBones.size()};
+        batch.scaled ? writeLocals<true>(*model.rig, &batch.poses[first], batch.bones, ahead)
+                     : writeLocals<false>(*model.rig, &batch.poses[first], batch.bones, ahead);
+        for (const BoneLink link : model.rig->links) {
+            ahead.step();
+            const Vecs<12> local = loadRows<12>(batch.bones[link.bone].data(), 0);
+            for (std::size_t row = 0; row < 12; row += 4) {
+                storeRows(rowTimes(&batch.bones[link.parent][row], local), &batch.bones[link.bone][row], 0);
+            }
+        }
+        writePalettes(model, batch.bones, palettes, ahead);
+    }
+}
+#else
+bool batchesPay(bool /*streamed*/) {
+    return false;
+}
+
+void batchToPalettes(const BakedModel& /*model*/, const PoseBatch& /*batch*/) {}
+#endif
+
+} // namespace sinew::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace sinew::detail {
+
+HWY_EXPORT(batchesPay);
+HWY_EXPORT(batchToPalettes);
+
+bool runBatchesPay(bool streamed) {
+    return HWY_DYNAMIC_DISPATCH(batchesPay)(streamed);
+}
+
+void runBatchToPalettes(const BakedModel& model, const PoseBatch& batch) {
+    HWY_DYNAMIC_DISPATCH(batchToPalettes)(model, batch);
+}
+
+} // namespace sinew::detail
+#endif

@@ -1,0 +1,222 @@
+#include <physique/palette_kernels.hpp>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "palette/palette_kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include "palette/local_matrices-inl.hpp"
+#include "skin/prefetching-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace sinew::detail::HWY_NAMESPACE {
+
+#if SINEW_SIMD
+namespace {
+
+template <int Column, typename D>
+HWY_INLINE hn::Vec<D> spreadColumn(D tag, hn::Vec<D> rows) {
+    return hn::BitCast(tag, hn::Broadcast<Column>(hn::BitCast(hn::RebindToUnsigned<D>{}, rows)));
+}
+
+/// As many rows of a product as fit in a vector. Each quad of `inner` holds the same row.
+template <typename D>
+HWY_INLINE hn::Vec<D> multiplyRows(D tag, hn::Vec<D> rows, hn::Vec<D> inner0, hn::Vec<D> inner1, hn::Vec<D> inner2) {
+    alignas(16) static constexpr std::array<std::uint32_t, 4> lastColumn{0, 0, 0, ~0U};
+    auto sum = hn::And(rows, hn::BitCast(tag, hn::LoadDup128(hn::RebindToUnsigned<D>{}, lastColumn.data())));
+    sum = hn::MulAdd(spreadColumn<0>(tag, rows), inner0, sum);
+    sum = hn::MulAdd(spreadColumn<1>(tag, rows), inner1, sum);
+    return hn::MulAdd(spreadColumn<2>(tag, rows), inner2, sum);
+}
+
+/// A matrix in registers. It is loaded in the shape that it was stored in, so that the stores are forwarded.
+struct Rows {
+    static constexpr std::size_t upperCount = 8 / vectorWidth;
+
+    static HWY_INLINE Rows load(const float* from) {
+        Rows rows{{}, hn::LoadU(QuadTag{}, from + 8)};
+        for (std::size_t at = 0; at < upperCount; ++at) {
+            rows.upper[at] = hn::LoadU(Tag{}, from + at * vectorWidth);
+        }
+        return rows;
+    }
+
+    template <bool Streamed = false>
+    HWY_INLINE void store(float* to) const {
+        for (std::size_t at = 0; at < upperCount; ++at) {
+            if constexpr (Streamed) {
+                for (std::size_t quad = 0; quad < quadsPerVector; ++quad) {
+                    hn::Stream(quadOf(upper[at], quad), QuadTag{}, to + at * vectorWidth + 4 * quad);
+                }
+            } else {
+                hn::StoreU(upper[at], Tag{}, to + at * vectorWidth);
+            }
+        }
+        Streamed ? hn::Stream(last, QuadTag{}, to + 8) : hn::StoreU(last, QuadTag{}, to + 8);
+    }
+
+    [[nodiscard]] HWY_INLINE Rows times(const float* inner, std::size_t rowStride = 4) const {
+        const Vec inner0 = hn::LoadDup128(Tag{}, inner);
+        const Vec inner1 = hn::LoadDup128(Tag{}, inner + rowStride);
+        const Vec inner2 = hn::LoadDup128(Tag{}, inner + 2 * rowStride);
+        Rows product{{}, multiplyRows(QuadTag{}, last, quadOf(inner0, 0), quadOf(inner1, 0), quadOf(inner2, 0))};
+        for (std::size_t at = 0; at < upperCount; ++at) {
+            product.upper[at] = multiplyRows(Tag{}, upper[at], inner0, inner1, inner2);
+        }
+        return product;
+    }
+
+    Vecs<upperCount> upper;
+    Quad last;
+};
+
+constexpr std::array<float, 12> identity{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0};
+
+/// Quad q of vector i of a row belongs to lane 4q + i.
+HWY_INLINE std::array<Vecs<4>, 3> localRows(const PoseGroup& group, std::size_t lane, bool scaled) {
+    const Vecs<12> m = localMatrices(group, lane, scaled);
+    return {transposed(m[0], m[1], m[2], m[3]), transposed(m[4], m[5], m[6], m[7]),
+            transposed(m[8], m[9], m[10], m[11])};
+}
+
+HWY_INLINE void writeLocalMatrices(const PoseGroup& group, std::size_t lane, bool scaled,
+                                   const std::uint32_t* laneBones, std::size_t count, Matrix3x4* bones) {
+    const std::array<Vecs<4>, 3> rows = localRows(group, lane, scaled);
+    HWY_UNROLL(8)
+    for (std::size_t index = 0; index < vectorWidth; ++index) {
+        if (index < count) {
+            float* matrix = bones[laneBones[index]].data();
+            for (std::size_t row = 0; row < 3; ++row) {
+                hn::StoreU(quadOf(rows[row][index % 4], index / 4), QuadTag{}, matrix + 4 * row);
+            }
+        }
+    }
+}
+
+template <bool Streamed>
+HWY_INLINE void multiplySlot(std::int32_t bone, const Matrix3x4* bones, const Matrix3x4& inverseBind, Matrix3x4& out) {
+    Rows::load(HWY_UNLIKELY(bone < 0) ? identity.data() : bones[bone].data())
+        .times(inverseBind.data())
+        .store<Streamed>(out.data());
+}
+
+template <bool Streamed>
+HWY_INLINE void multiplySlots(const BindingsLayout& model, const Matrix3x4* bones, Matrix3x4* palette) {
+    const Matrix3x4* inverseBind = model.inverseBinds.data();
+    for (const std::int32_t bone : model.slotBones) {
+        multiplySlot<Streamed>(bone, bones, *inverseBind++, *palette++);
+    }
+}
+
+HWY_INLINE void placeBone(const PaletteStep& step, const float* locals, float* bones) {
+    if (HWY_LIKELY(step.parent != PaletteStep::none)) {
+        Rows::load(bones + step.parent).times(locals + step.local, PaletteStep::rowStride).store(bones + step.bone);
+        return;
+    }
+    const auto row = [&](std::size_t index)
+                         HWY_ATTR { return hn::Load(QuadTag{}, locals + step.local + index * PaletteStep::rowStride); };
+    Rows root{{joinQuads(row(0), row(1))}, row(2)};
+    if constexpr (Rows::upperCount == 2) {
+        root.upper[Rows::upperCount - 1] = joinQuads(row(1), row(1));
+    }
+    root.store(bones + step.bone);
+}
+
+/// A bone waits for its parent, so the palette matrix of one a few steps back is made in that time.
+template <bool Fetches>
+HWY_INLINE void takeSteps(const BakedModel& model, const PoseGroup* pose, bool scaled, float* bones, float* palette) {
+    alignas(64) std::array<float, 12 * PaletteStep::mostBones> locals;
+    for (std::size_t lane = 0, count = model.steps.size(); lane < count; lane += vectorWidth) {
+        const std::array<Vecs<4>, 3> rows = localRows(pose[lane / laneCount], lane % laneCount, scaled);
+        float* first = locals.data() + PaletteStep::localOf(lane);
+        HWY_UNROLL(12)
+        for (std::size_t at = 0; at < 12; ++at) {
+            hn::Store(rows[at / 4][at % 4], Tag{}, first + at * laneCount);
+        }
+    }
+    const std::span<const PaletteStep> steps = model.steps;
+    const auto* inverseBinds = reinterpret_cast<const float*>(model.inverseBinds.data());
+    const std::size_t paletteBytes = model.inverseBinds.size_bytes();
+    const auto finish = [&](const PaletteStep& step) HWY_ATTR {
+        if (const std::size_t slot = step.slot; HWY_LIKELY(slot != PaletteStep::none)) {
+            Rows::load(bones + step.bone).times(inverseBinds + slot).store(palette + slot);
+            if constexpr (Fetches) {
+                prefetchAhead<1>(palette + slot, paletteBytes); // the next character's
+            }
+        }
+    };
+    const std::size_t lag = std::min<std::size_t>(steps.size(), 4);
+    for (const PaletteStep& step : steps.first(lag)) {
+        placeBone(step, locals.data(), bones);
+    }
+    for (std::size_t index = lag; index < steps.size(); ++index) {
+        placeBone(steps[index], locals.data(), bones);
+        finish(steps[index - lag]);
+    }
+    for (const PaletteStep& step : steps.last(lag)) {
+        finish(step);
+    }
+}
+
+} // namespace
+
+void localToModel(const BakedSkeleton& skeleton, const PoseGroup* pose, bool scaled, Matrix3x4* bones) {
+    const std::uint32_t* laneBones = skeleton.laneBones.data();
+    for (std::size_t lane = 0, count = skeleton.bones.size(); lane < count; lane += vectorWidth) {
+        writeLocalMatrices(pose[lane / laneCount], lane % laneCount, scaled, laneBones + lane, count - lane, bones);
+    }
+    for (const BoneLink link : skeleton.links) {
+        Rows::load(bones[link.parent].data()).times(bones[link.bone].data()).store(bones[link.bone].data());
+    }
+}
+
+void buildPalette(const BindingsLayout& model, const Matrix3x4* bones, Matrix3x4* palette, bool streamed) {
+    streamed ? multiplySlots<true>(model, bones, palette) : multiplySlots<false>(model, bones, palette);
+}
+
+void localToPalette(const BakedModel& model, const PoseGroup* pose, bool scaled, Matrix3x4* bones, Matrix3x4* palette,
+                    bool streamed) {
+    // Streaming needs the palette's own order.
+    if (model.steps.empty() || (streamed && !prefersFetching())) {
+        localToModel(*model.rig, pose, scaled, bones);
+        buildPalette(model, bones, palette, streamed);
+        return;
+    }
+    auto* boneFloats = reinterpret_cast<float*>(bones);
+    auto* paletteFloats = reinterpret_cast<float*>(palette);
+    streamed ? takeSteps<true>(model, pose, scaled, boneFloats, paletteFloats)
+             : takeSteps<false>(model, pose, scaled, boneFloats, paletteFloats);
+    for (const std::uint32_t slot : model.otherSlots) {
+        multiplySlot<false>(model.slotBones[slot], bones, model.inverseBinds[slot], palette[slot]);
+    }
+}
+#else
+using plain::buildPalette;
+using plain::localToModel;
+using plain::localToPalette;
+#endif
+
+} // namespace sinew::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace sinew::detail {
+
+HWY_EXPORT(localToModel);
+HWY_EXPORT(buildPalette);
+HWY_EXPORT(localToPalette);
+
+void runLocalToModel(const BakedSkeleton& skeleton, const PoseGroup* pose, bool scaled, Matrix3x4* bones) {
+    HWY_DYNAMIC_DISPATCH(localToModel)(skeleton, pose, scaled, bones);
+}
+
+void runLocalToPalette(const BakedModel& model, const PoseGroup* pose, bool scaled, Matrix3x4* bones,
+                       Matrix3x4* palette, bool streamed) {
+    HWY_DYNAMIC_DISPATCH(localToPalette)(model, pose, scaled, bones, palette, streamed);
+}
+
+void runBuildPalette(const BindingsLayout& model, const Matrix3x4* bones, Matrix3x4* palette, bool streamed) {
+    HWY_DYNAMIC_DISPATCH(buildPalette)(model, bones, palette, streamed);
+}
+
+} // namespace sinew::detail
+#endif

@@ -1,0 +1,76 @@
+#include "skin/shared_stretch.hpp"
+
+#include "skin/dual_quaternion_blend.hpp"
+
+#include <core/math/ordered_math.hpp>
+
+namespace sinew::detail {
+namespace {
+
+/// The stretch counts in full unless some bone is this many times nearer to uniform than the top one.
+constexpr float sharingRatio = 4.0F;
+/// It fades once it is this many times thinner than its size, since a flat one could not be undone.
+constexpr float flatRatio = 8.0F;
+
+/// Calls visit(slot) for the bones of all meshes that blend.
+template <typename Visit>
+void forEachBlendedSlot(const BakedModel& model, const Visit& visit) {
+    for (const auto& mesh : model.meshes) {
+        for (const SlotBox& box : mesh->boxes) {
+            if (mesh->mostInfluences > 1 && model.slotBones[box.slot] >= 0) {
+                visit(box.slot);
+            }
+        }
+    }
+}
+
+/// 0 under uniform scale, whatever the rotation, and NaN for a bone that is scaled to nothing.
+float unevennessOf(const Matrix3x4& bone) {
+    const Vector3 x = bone.row(0).head<3>();
+    const Vector3 y = bone.row(1).head<3>();
+    const Vector3 z = bone.row(2).head<3>();
+    const Vector3 squares{orderedDot(x, x), orderedDot(y, y), orderedDot(z, z)};
+    const float mean = orderedDot(squares, Vector3::Ones()) / 3.0F;
+    const Vector3 along = squares / mean - Vector3::Ones();
+    const Vector3 across = Vector3{orderedDot(x, y), orderedDot(y, z), orderedDot(z, x)} / mean;
+    return std::sqrt(orderedDot(along, along) + 2.0F * orderedDot(across, across));
+}
+
+} // namespace
+
+std::optional<SharedStretch> findSharedStretch(const BakedModel& model, std::span<const Matrix3x4> palette) {
+    // The scale that a mesh was bound under comes before the rotations, and is no part of this.
+    const auto boneOf = [&](std::uint32_t slot) { return compose(palette[slot], invert(model.inverseBinds[slot])); };
+    std::optional<std::uint32_t> topSlot;
+    forEachBlendedSlot(model, [&](std::uint32_t slot) {
+        topSlot = topSlot && model.slotBones[*topSlot] <= model.slotBones[slot] ? *topSlot : slot;
+    });
+    if (!topSlot) {
+        return std::nullopt;
+    }
+    const Matrix3x4 top = boneOf(*topSlot);
+    const float unevenness = unevennessOf(top);
+    if (!(unevenness > toleratedFlaw)) {
+        return std::nullopt;
+    }
+    float least = unevenness;
+    forEachBlendedSlot(model, [&](std::uint32_t slot) { least = std::min(least, unevennessOf(boneOf(slot))); });
+    const DualQuaternion parts = toDualQuaternion(top);
+    const float flatness = std::max(1.0F - flatRatio * std::abs(parts.thickness) / parts.size, 0.0F);
+    const float share = std::min(sharingRatio * least / unevenness, 1.0F) * (1.0F - flatness * flatness);
+    if (!(share > toleratedFlaw)) {
+        return std::nullopt;
+    }
+    const Eigen::Matrix3f own = compose(top, toMatrix({.rotation = parts.real.conjugate()})).leftCols<3>();
+    Matrix3x4 matrix = (1.0F - share) * Matrix3x4::Identity();
+    matrix.leftCols<3>() += std::copysign(0.5F * share / parts.size, parts.thickness) * (own + own.transpose());
+    return SharedStretch{matrix, invert(matrix)};
+}
+
+void UnstretchedPalette::convert(std::uint32_t slot, Entry& entry) const {
+    entry.slot = slot;
+    entry.matrix = compose(stretch_.inverse, palette_[slot]);
+    entry.motion = toDualQuaternion(entry.matrix);
+}
+
+} // namespace sinew::detail

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <core/baked/model.hpp>
+#include <sinew/physique/skinning.hpp>
+
+namespace sinew::detail {
+
+/// The non-uniform scale that a whole character has from its top bone or from above. Beneath it the bones rotate in
+/// the ordinary way, so dual quaternions are blended without it, and it is applied to their blend.
+struct SharedStretch {
+    Matrix3x4 matrix; // symmetric, of a size near 1, and without translation
+    Matrix3x4 inverse;
+};
+
+/// None for the usual character. It is continuous in the palette, and the same for all meshes, so seams stay closed.
+std::optional<SharedStretch> findSharedStretch(const BakedModel& model, std::span<const Matrix3x4> palette);
+
+/// None unless it skins with dual quaternions. Costs nothing where no bone has non-uniform scale.
+inline std::optional<SharedStretch> findSharedStretch(const BakedModel& model, const Deformation& deformation) {
+    if (deformation.dualQuaternions.empty() || !(deformation.stretched || model.stretched)) {
+        return std::nullopt;
+    }
+    return findSharedStretch(model, deformation.palette);
+}
+
+/// A palette without its shared stretch. Skinning may not allocate, so slots are converted on demand, into a cache.
+class UnstretchedPalette {
+public:
+    UnstretchedPalette(const SharedStretch& stretch, std::span<const Matrix3x4> palette)
+        : stretch_(stretch), palette_(palette) {}
+
+    /// Both are good until another slot is asked for.
+    const Matrix3x4& matrix(std::uint32_t slot) { return entry(slot).matrix; }
+    const DualQuaternion& motion(std::uint32_t slot) { return entry(slot).motion; }
+
+    [[nodiscard]] const Matrix3x4& stretch() const { return stretch_.matrix; }
+
+private:
+    struct Entry {
+        std::uint32_t slot = ~0U;
+        Matrix3x4 matrix = Matrix3x4::Zero();
+        DualQuaternion motion;
+    };
+
+    const Entry& entry(std::uint32_t slot) {
+        Entry& own = entries_[slot % entries_.size()];
+        if (own.slot != slot) [[unlikely]] {
+            convert(slot, own);
+        }
+        return own;
+    }
+    void convert(std::uint32_t slot, Entry& entry) const;
+
+    SharedStretch stretch_;
+    std::span<const Matrix3x4> palette_;
+    std::array<Entry, 64> entries_;
+};
+
+/// The same interface for a palette that is used as it is.
+struct ConvertedPalette {
+    const Matrix3x4* matrices;
+    const DualQuaternion* motions;
+
+    [[nodiscard]] const Matrix3x4& matrix(std::uint32_t slot) const { return matrices[slot]; }
+    [[nodiscard]] const DualQuaternion& motion(std::uint32_t slot) const { return motions[slot]; }
+};
+
+} // namespace sinew::detail

@@ -1,0 +1,82 @@
+#include "skin/skin_kernels.hpp"
+
+namespace sinew {
+
+using namespace detail;
+
+namespace {
+
+/// Of two streams with one stride, which are the usual mistake; others pass.
+bool overlap(VertexStream first, std::size_t firstBytes, VertexStream second, std::size_t secondBytes,
+             std::size_t vertices) {
+    if (first.data == nullptr || second.data == nullptr || first.stride != second.stride) {
+        return false;
+    }
+    if (std::less{}(second.data, first.data)) {
+        std::swap(first, second);
+        std::swap(firstBytes, secondBytes);
+    }
+    const std::size_t gap =
+        reinterpret_cast<std::uintptr_t>(second.data) - reinterpret_cast<std::uintptr_t>(first.data);
+    const std::size_t vertex = gap < first.stride ? 0 : gap / first.stride;
+    const std::size_t within = gap - vertex * first.stride;
+    return (vertex < vertices && within < firstBytes) || (vertex + 1 < vertices && within + secondBytes > first.stride);
+}
+
+} // namespace
+
+Result<void> detail::checkStreams(const SkinTargets& targets, std::size_t vertices, bool hasTangents) {
+    SINEW_TRY(checkStream("the stream of positions", targets.positions, sizeof(Vector3), vertices));
+    SINEW_TRY(checkStream("the stream of normals", targets.normals, sizeof(Vector3), vertices));
+    SINEW_TRY(checkStream("the stream of tangents", targets.tangents, sizeof(Vector4), vertices));
+    if (overlap(targets.positions, sizeof(Vector3), targets.normals, sizeof(Vector3), vertices) ||
+        overlap(targets.positions, sizeof(Vector3), targets.tangents, sizeof(Vector4), vertices) ||
+        overlap(targets.normals, sizeof(Vector3), targets.tangents, sizeof(Vector4), vertices)) {
+        return badArgument("two streams overlap; a stride is the size of a whole vertex");
+    }
+    if (targets.tangents.data != nullptr && !hasTangents) {
+        return badArgument(
+            "a submesh has no tangents; ask for them when the model is baked (BakeOptions::tangentUvSet)");
+    }
+    return {};
+}
+
+Result<void> detail::checkDeformation(const BakedModel& model, const Deformation& deformation) {
+    SINEW_TRY(checkRoom("the palette", deformation.palette.size(), model.slotBones.size()));
+    if (!deformation.dualQuaternions.empty()) {
+        SINEW_TRY(
+            checkRoom("the span of dual quaternions", deformation.dualQuaternions.size(), model.slotBones.size()));
+    }
+    if (!deformation.morphWeights.empty()) {
+        SINEW_TRY(checkRoom("the span of morph weights", deformation.morphWeights.size(), model.morphs.size()));
+    }
+    return {};
+}
+
+void detail::runSkin(const BakedModel& model, const Deformation& deformation, const SkinTargets& targets,
+                     std::span<const SkinRange> ranges) {
+    if (const std::optional<SharedStretch> stretch = findSharedStretch(model, deformation)) {
+        UnstretchedPalette unstretched{*stretch, deformation.palette};
+        runSkinKernel({deformation, targets, &unstretched}, ranges);
+    } else {
+        runSkinKernel({deformation, targets}, ranges);
+    }
+}
+
+Result<void> skin(const CoreModel& core, const CoreSubmesh& submesh, const Deformation& deformation,
+                  const SkinTargets& targets) {
+    const BakedModel& model = baked(core);
+    const BakedSubmesh* wanted = &baked(submesh);
+    if (std::none_of(model.meshes.begin(), model.meshes.end(), [&](const auto& mesh) {
+            return !std::less{}(wanted, mesh->submeshes.begin()) && std::less{}(wanted, mesh->submeshes.end());
+        })) {
+        return badArgument("the submesh belongs to another model");
+    }
+    const SkinRange range{wanted, 0, wanted->source.size()};
+    SINEW_TRY(checkStreams(targets, range.vertexCount, submesh.hasTangents()));
+    SINEW_TRY(checkDeformation(model, deformation));
+    runSkin(model, withDefaults(model, deformation), targets, {&range, 1});
+    return {};
+}
+
+} // namespace sinew

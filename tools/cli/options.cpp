@@ -1,0 +1,195 @@
+#include "cli/options.hpp"
+
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+
+namespace sinew::tools {
+namespace {
+
+CLI::Validator finiteNumber() {
+    const auto check = [](const std::string& text) {
+        return std::isfinite(std::strtof(text.c_str(), nullptr)) ? std::string{} : text + " is not a finite number";
+    };
+    return {check, ""};
+}
+
+/// CLI11 alone would wrap a negative number round to a huge one.
+CLI::Validator wholeNumber() {
+    const auto check = [](const std::string& text) {
+        std::size_t number = 0;
+        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+        return error == std::errc{} && *end == '\0' ? std::string{} : text + " is not a whole number from 0 up";
+    };
+    return {check, ""};
+}
+
+template <typename Count>
+void addLimit(CLI::App& command, const char* name, Count& limit, const char* description) {
+    command.add_option(name, limit, description)
+        ->check(wholeNumber())
+        ->capture_default_str()
+        ->type_name("N")
+        ->group("Limits");
+}
+
+/// Options for one format are refused with any other. This runs once the output is known.
+void checkOutputFormat(const CLI::App& command, ConvertArguments& arguments) {
+    const auto endsIn = [&](const std::string& extension) {
+        return hasExtension({extension})(std::as_const(arguments.output)).empty();
+    };
+    const auto require = [&](const char* option, const std::string& extension) {
+        if (command.count(option) > 0 && !endsIn(extension)) {
+            throw CLI::ValidationError{option, "needs an output that ends in " + extension};
+        }
+    };
+    require("--xml", ".cfg");
+    for (const char* option : {"--tolerance", "--tangents", "--generate-lod", "--settings"}) {
+        require(option, ".sinew");
+    }
+    arguments.cook = endsIn(".sinew");
+    arguments.scene = endsIn(".xml");
+}
+
+void addCookingOptions(CLI::App& command, ConvertArguments& arguments) {
+    const auto checkTolerance = [](const std::string& text) {
+        const float tolerance = std::strtof(text.c_str(), nullptr);
+        return tolerance > 0.0F && tolerance <= 1.0F ? std::string{} : text + " is not above 0 and at most 1";
+    };
+    command.add_option("--tolerance", arguments.tolerance, ".sinew: error allowed, of the diagonal (default: 0.0001)")
+        ->check(CLI::Validator{checkTolerance, ""})
+        ->type_name("FRACTION");
+    command.add_flag("--tangents", arguments.tangents, ".sinew: make missing tangents from the first UV set");
+    command.add_flag("--generate-lod", arguments.generateLod, ".sinew: make LOD levels for meshes without any");
+    command.add_option("--settings", arguments.settings, ".sinew: markers, masks, additive clips and root motion")
+        ->type_name("FILE.json");
+}
+
+void addRetargetOptions(CLI::App& command, ConvertArguments& arguments) {
+    const auto addList = [&](const char* name, std::vector<std::string>& values, const char* kind,
+                             const char* description) {
+        return command.add_option(name, values, description)
+            ->allow_extra_args(false)
+            ->type_name(kind)
+            ->group("Retargeting");
+    };
+    const auto checkPair = [](const std::string& text) {
+        return text.find('=') != std::string::npos ? std::string{} : text + " is not SOURCE=TARGET";
+    };
+    CLI::Option* source =
+        addList("--retarget", arguments.retarget, "FILE", "Add the clips of another model; repeat for its parts");
+    addList("--retarget-clip", arguments.retargetClips, "NAME|INDEX", "Only this clip; may be repeated")->needs(source);
+    addList("--map", arguments.bonePairs, "SOURCE=TARGET", "Pair two bones, in place of the guess; may be repeated")
+        ->needs(source)
+        ->check(CLI::Validator{checkPair, ""});
+}
+
+} // namespace
+
+CLI::Validator hasExtension(const std::vector<std::string>& extensions) {
+    const auto check = [extensions](const std::string& path) {
+        const std::string extension = CLI::detail::to_lower(std::filesystem::path{path}.extension().string());
+        const bool known = std::find(extensions.begin(), extensions.end(), extension) != extensions.end();
+        return known ? std::string{} : path + " must end in " + CLI::detail::join(extensions, " or ");
+    };
+    return {check, ""};
+}
+
+void addInputOptions(CLI::App& command, InputArguments& input) {
+    command.add_option("FILE", input.files, "A model or scene (.glb, .gltf, .cfg, .mdm, .sinew, .xml), or its parts")
+        ->required()
+        ->type_name("");
+    command.add_option("--root", input.root, "Folder that references may not leave (default: above the model's own)")
+        ->check(CLI::ExistingDirectory.description(""))
+        ->type_name("FOLDER")
+        ->group("Input");
+    command.add_flag("--rotate-x-axis", input.rotateXAxis, "Cal3D: turn Z-up into Y-up")->group("Input");
+    command.add_flag("--invert-v", input.invertV, "Cal3D: replace v by 1 - v")->group("Input");
+    command.add_flag("--flip-winding", input.flipWinding, "Cal3D: make binary meshes clockwise")->group("Input");
+    command.add_option("--parts", input.parts, "MDM: the part numbers to take from joint collections (default: all)")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(wholeNumber())
+        ->type_name("N,N")
+        ->group("Input");
+    command.add_flag("--smooth-normals", input.smoothNormals, "Shade meshes without normals smoothly, not flat")
+        ->group("Input");
+    CLI::Option* prune = command.add_flag("--prune", input.prune, "Drop bones that move no vertex")->group("Input");
+    command.add_option("--keep", input.keep, "A bone that --prune must keep; may be repeated")
+        ->needs(prune)
+        ->allow_extra_args(false)
+        ->type_name("NAME")
+        ->group("Input");
+    addLimit(command, "--max-file-bytes", input.limits.maxFileBytes, "Size of one file");
+    addLimit(command, "--max-data-bytes", input.limits.maxDataBytes, "Size of the decoded or baked model");
+    addLimit(command, "--max-bones", input.limits.maxBones, "Bones in the model");
+    addLimit(command, "--max-vertices", input.limits.maxVertices, "Vertices in the model");
+    addLimit(command, "--max-nesting", input.limits.maxNesting, "Depth of XML or JSON");
+}
+
+void addClipAndTime(CLI::App& command, std::optional<std::string>& clip, float& time, const char* timeDescription) {
+    CLI::Option* chosen = command.add_option("--clip", clip, "A name, or a number from 0 (default: the rest pose)")
+                              ->type_name("NAME|INDEX");
+    command.add_option("--time", time, timeDescription)->check(finiteNumber())->needs(chosen)->type_name("SECONDS");
+}
+
+void addUpAxis(CLI::App& command, std::optional<UpAxis>& up) {
+    const auto store = [&up](const std::string& axis) { up = axis == "z" ? UpAxis::Z : UpAxis::Y; };
+    command
+        .add_option_function<std::string>("--up", store,
+                                          "Which axis of the input is up (default: z for unrotated Cal3D, else y)")
+        ->transform(CLI::IsMember({"y", "z"}, CLI::ignore_case).description(""))
+        ->type_name("y|z");
+}
+
+void addImageLimit(CLI::App& command, InputArguments& input) {
+    addLimit(command, "--max-image-side", input.limits.maxImageSide, "Width or height of a texture");
+}
+
+CLI::App* addInfo(CLI::App& app, InfoArguments& arguments) {
+    CLI::App* command = app.add_subcommand("info", "Describe a model, a scene or a lone part");
+    command->add_flag("--json", arguments.json, "Print JSON in place of text");
+    addInputOptions(*command, arguments.input);
+    command->footer("Examples:\n"
+                    "  sinew info cally.cfg\n"
+                    "  sinew info hero.csf body.cmf walk.caf --json");
+    return command;
+}
+
+CLI::App* addPose(CLI::App& app, PoseArguments& arguments) {
+    CLI::App* command = app.add_subcommand("pose", "Evaluate one clip at one time; print the bones or write the mesh");
+    addClipAndTime(*command, arguments.clip, arguments.time, "Seconds into the clip, which does not loop (default: 0)");
+    command->add_flag("--json", arguments.json, "Print each bone's model-space matrix as JSON");
+    command->add_option("-o,--output", arguments.output, "Write the deformed mesh")
+        ->check(hasExtension({".obj"}))
+        ->type_name("OUT.obj");
+    addInputOptions(*command, arguments.input);
+    command->footer("Examples:\n"
+                    "  sinew pose cally.cfg --clip cally_walk --time 0.5 -o step.obj\n"
+                    "  sinew pose hero.csf walk.caf --clip 0 --json");
+    return command;
+}
+
+CLI::App* addConvert(CLI::App& app, ConvertArguments& arguments) {
+    CLI::App* command = app.add_subcommand("convert", "Write a model or a scene in another format");
+    command->add_option("-o,--output", arguments.output, ".glb, .gltf, .sinew, .cfg, or .xml for a scene")
+        ->required()
+        ->check(hasExtension({".glb", ".gltf", ".sinew", ".cfg", ".xml"}))
+        ->type_name("OUT");
+    addUpAxis(*command, arguments.up);
+    command->add_flag("--close-loops", arguments.closeLoops, "Return tracks that end early to their first key");
+    command->add_flag("--xml", arguments.xml, "Cal3D: write XML in place of binary");
+    addCookingOptions(*command, arguments);
+    addRetargetOptions(*command, arguments);
+    command->callback([command, &arguments] { checkOutputFormat(*command, arguments); });
+    addInputOptions(*command, arguments.input);
+    addImageLimit(*command, arguments.input);
+    command->footer("Examples:\n"
+                    "  sinew convert cally.cfg --close-loops -o cally.glb\n"
+                    "  sinew convert knight.glb --tolerance 0.0005 -o knight.sinew\n"
+                    "  sinew convert knight.glb --retarget cally.cfg -o knight_walks.glb\n"
+                    "  sinew convert knight.glb --xml -o out/knight.cfg");
+    return command;
+}
+
+} // namespace sinew::tools

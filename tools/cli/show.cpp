@@ -1,0 +1,93 @@
+#include "cli/show.hpp"
+
+#include "app/scenery.hpp"
+
+#include <fmt/core.h>
+
+namespace sinew::tools {
+namespace {
+
+Result<void> checkFound(const Matches& matches, const std::string& file, const char* kind, const std::string& wanted) {
+    if (!matches.indices.empty()) {
+        return {};
+    }
+    return Error{ErrorCode::NotFound, fmt::format("{}: no {} \"{}\"{}{}", file, kind, wanted,
+                                                  matches.choices.empty() ? "" : "; there are ", matches.choices)};
+}
+
+Result<void> chooseMaterialSet(Model& model, const std::string& wanted, const std::string& file) {
+    const CoreModel& core = model.core();
+    const Matches sets = match(wanted, core.materialSetCount(),
+                               [&](std::size_t index) { return core.materialSetName(MaterialSetId(index)); });
+    SINEW_TRY(checkFound(sets, file, "material set", wanted));
+    return model.setMaterialSet(MaterialSetId(sets.indices[0]));
+}
+
+std::vector<Vector3> cornersOf(const Bounds& bounds) {
+    std::vector<Vector3> points;
+    for (const Vector3& corner : Box{bounds.max - bounds.min}.corners) {
+        points.emplace_back(bounds.center() + corner);
+    }
+    return bounds.empty() ? std::vector<Vector3>{} : points;
+}
+
+} // namespace
+
+Result<Model> modelToShow(const std::shared_ptr<const CoreModel>& core, const ShowArguments& arguments,
+                          const std::string& file) {
+    if (const Bounds box = core->restBounds(); core->meshCount() == 0 && (box.empty() || box.min == box.max)) {
+        return Error{ErrorCode::InvalidAsset, fmt::format("{}: has neither a mesh nor a skeleton to show", file)};
+    }
+    Result<Model> model = Model::create(core);
+    SINEW_TRY(model);
+    for (const std::string& name : arguments.hidden) {
+        const Matches meshes =
+            match(name, core->meshCount(), [&](std::size_t index) { return core->mesh(MeshId(index)).name(); });
+        SINEW_TRY(checkFound(meshes, file, "mesh", name));
+        for (const std::size_t mesh : meshes.indices) {
+            SINEW_TRY(model->detachMesh(MeshId(mesh)));
+        }
+    }
+    if (arguments.materialSet) {
+        SINEW_TRY(chooseMaterialSet(*model, *arguments.materialSet, file));
+    }
+    return model;
+}
+
+Result<ShownScene> sceneToShow(const Input& input, const ShowArguments& arguments,
+                               const std::optional<std::string>& clip, const Limits& limits) {
+    const std::string& file = input.model.file;
+    const auto core = bake(*input.scene, {.limits = limits});
+    SINEW_TRY(core);
+    Result<Scene> scene = Scene::create(*core);
+    SINEW_TRY(scene);
+    ShownScene shown{std::move(*scene)};
+    shown.points = cornersOf(shown.scene.bounds());
+    const std::vector<NodeId> nodes = shown.scene.nodes();
+    for (const std::string& name : arguments.hidden) {
+        const Matches found =
+            match(name, nodes.size(), [&](std::size_t index) { return shown.scene.info(nodes[index])->name; });
+        SINEW_TRY(checkFound(found, file, "node", name));
+        for (const std::size_t node : found.indices) {
+            SINEW_TRY(shown.scene.setVisible(nodes[node], false));
+        }
+    }
+    const std::vector<NodeId> models = stage::nodesOfKind(shown.scene, NodeKind::Model);
+    if (models.empty() && (clip || arguments.materialSet)) {
+        return Error{ErrorCode::NotFound, file + ": the scene holds no model, so it has no clips or material sets"};
+    }
+    shown.model = models.empty() ? nullptr : *shown.scene.model(models.front());
+    if (clip) {
+        const CoreModel& own = shown.model->core();
+        const Matches found = match(*clip, own.animationCount(),
+                                    [&](std::size_t index) { return own.animation(AnimationId(index)).name(); });
+        SINEW_TRY(checkFound(found, file, "clip", *clip));
+        shown.clip = AnimationId(found.indices[0]);
+    }
+    if (arguments.materialSet) {
+        SINEW_TRY(chooseMaterialSet(*shown.model, *arguments.materialSet, file));
+    }
+    return shown;
+}
+
+} // namespace sinew::tools
