@@ -195,7 +195,7 @@ void CrowdWorld::advance(float seconds) noexcept {
     world.host.executor->parallelFor(world.blocks.size(), [&](std::size_t index, std::size_t /*worker*/) {
         MemberBlock& block = world.blocks[index][0];
         const auto fetch = [](const CrowdMember& member, int depth) {
-            depth == 0 ? prefetchBytes(&member, sizeof member) : MixerState::prefetch(member.mixer(), depth - 1);
+            depth == 0 ? prefetchBytes(&member, sizeof member) : member.mixer().prefetch(depth - 1);
         };
         block.forEachFetching<3>(block.used, 3, fetch,
                                  [&](CrowdMember& member) { WorldState::advance(member, seconds); });

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <core/baked/model.hpp>
 #include <core/baked/skeleton.hpp>
-#include <mixer/mixer_state.hpp>
+#include <core/base/prefetch.hpp>
+#include <core/base/state_stream.hpp>
 #include <sinew/instance/crowd.hpp>
 #include <sinew/mixer/morpher.hpp>
 #include <sinew/physique/palette.hpp>
@@ -28,7 +30,7 @@ inline void blendMember(const CoreModel& core, const Mixer& mixer, MemberControl
     if (controls != nullptr) [[unlikely]] {
         // They fail only if they were replaced by another model's.
         static_cast<void>(controls->overrides.apply(pose));
-        static_cast<void>(MixerState::apply(controls->ik, pose, world));
+        static_cast<void>(controls->ik.apply(pose, world));
         controls->stretched = PoseAccess::stretched(pose);
     }
     if (!morphWeights.empty()) {

@@ -102,7 +102,7 @@ private:
                 prefetchBytes(&member, sizeof member);
             } else if (!member.controls_.empty()) {
                 depth == 1 ? prefetchBytes(member.controls_.data(), sizeof(MemberControls))
-                           : MixerState::prefetch(member.controls_[0].ik, depth - 2);
+                           : member.controls_[0].ik.prefetch(depth - 2);
             }
         };
         block.forEachFetching<5>(block.posed, 1, fetch,

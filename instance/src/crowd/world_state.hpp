@@ -2,8 +2,10 @@
 
 #include "crowd/member_posing.hpp"
 
+#include <core/baked/model.hpp>
 #include <core/base/list.hpp>
-#include <mixer/mixer_state.hpp>
+#include <core/base/prefetch.hpp>
+#include <core/base/state_stream.hpp>
 #include <mixer/turns.hpp>
 #include <sinew/instance/crowd_world.hpp>
 

@@ -3,7 +3,6 @@
 #include "model/instance_settings.hpp"
 
 #include <core/base/prefetch.hpp>
-#include <physique/cloth_state.hpp>
 
 namespace sinew {
 
@@ -151,7 +150,7 @@ Result<void> Model::poseLayers(const CoreModel& clips, std::span<const Layer> la
     if (!cloth_.empty()) {
         prefetchBytes(skeleton_.bones_.data(), skeleton_.bones_.size() * sizeof(Matrix3x4));
         prefetchBytes(skeleton_.palette_.data(), skeleton_.palette_.size() * sizeof(Matrix3x4));
-        ClothState::prefetch(*cloth_[0].springs);
+        cloth_[0].springs->prefetch();
     }
     SINEW_TRY(blendLayers(clips, layers, skeleton_.pose_));
     finishPose();

@@ -2,8 +2,8 @@
 
 #include <core/baked/model.hpp>
 #include <core/base/checksum.hpp>
-#include <mixer/mixer_state.hpp>
-#include <physique/cloth_state.hpp>
+#include <core/base/prefetch.hpp>
+#include <core/base/state_stream.hpp>
 #include <sinew/instance/crowd_member.hpp>
 #include <sinew/instance/model.hpp>
 
@@ -114,20 +114,20 @@ Result<void> restorePose(Pose& pose, StateReader& in) {
 }
 
 void saveMember(const Mixer& mixer, MaterialSetId set, const MemberControls* controls, StateWriter& out) {
-    MixerState::save(mixer, out);
+    mixer.save(out);
     out(set);
     if (controls == nullptr) {
         out(std::uint32_t{0}, false); // as empty ones are saved
         return;
     }
-    MixerState::save(controls->overrides, out);
-    MixerState::save(controls->ik, out);
+    controls->overrides.save(out);
+    controls->ik.save(out);
 }
 
 template <typename MakeControls>
 Result<void> restoreMember(Mixer& mixer, MaterialSetId& materialSet, bool hasControls, const MakeControls& makeControls,
                            StateReader& in) {
-    SINEW_TRY(MixerState::restore(mixer, in));
+    SINEW_TRY(mixer.restore(in));
     MaterialSetId set{};
     in(set);
     SINEW_TRY(checkId("material set", set, mixer.core().materialSetCount()));
@@ -142,8 +142,8 @@ Result<void> restoreMember(Mixer& mixer, MaterialSetId& materialSet, bool hasCon
     }
     const Result<MemberControls*> controls = makeControls();
     SINEW_TRY(controls);
-    SINEW_TRY(MixerState::restore((*controls)->overrides, in));
-    return MixerState::restore((*controls)->ik, in);
+    SINEW_TRY((*controls)->overrides.restore(in));
+    return (*controls)->ik.restore(in);
 }
 
 } // namespace
@@ -152,13 +152,13 @@ struct detail::InstanceState {
     static void save(const Model& model, StateWriter& out) noexcept {
         out(!model.cloth_.empty());
         for (const Model::Cloth& cloth : model.cloth_) {
-            ClothState::save(*cloth.springs, out);
+            cloth.springs->save(out);
             out(cloth.secondsDue);
         }
-        MixerState::save(model.mixer_, out);
-        MixerState::save(model.morpher_, out);
-        MixerState::save(model.overrides_, out);
-        MixerState::save(model.ik_, out);
+        model.mixer_.save(out);
+        model.morpher_.save(out);
+        model.overrides_.save(out);
+        model.ik_.save(out);
         savePose(model.skeleton_.pose_, out);
         out(model.materialSet_, model.physique_.lodLevel());
         for (std::uint32_t mesh = 0; mesh < model.core().meshCount(); ++mesh) {
@@ -169,10 +169,10 @@ struct detail::InstanceState {
     /// `fresh` holds new cloth from the first run to the second.
     static Result<void> restore(Model& model, StateReader& in, MorphListing morphs, Buffer<Model::Cloth>& fresh) {
         SINEW_TRY(restoreCloth(model, in, fresh));
-        SINEW_TRY(MixerState::restore(model.mixer_, in));
-        SINEW_TRY(MixerState::restore(model.morpher_, model.core(), morphs, in));
-        SINEW_TRY(MixerState::restore(model.overrides_, in));
-        SINEW_TRY(MixerState::restore(model.ik_, in));
+        SINEW_TRY(model.mixer_.restore(in));
+        SINEW_TRY(model.morpher_.restore(model.core(), morphs, in));
+        SINEW_TRY(model.overrides_.restore(in));
+        SINEW_TRY(model.ik_.restore(in));
         SINEW_TRY(restorePose(model.skeleton_.pose_, in));
         MaterialSetId set{};
         float lodLevel = 0.0F;
@@ -238,7 +238,7 @@ private:
             fresh[0].springs = std::move(*springs);
         }
         Model::Cloth& cloth = fresh.empty() ? model.cloth_[0] : fresh[0];
-        SINEW_TRY(ClothState::restore(*cloth.springs, in));
+        SINEW_TRY(cloth.springs->restore(in));
         float secondsDue = 0.0F;
         in(secondsDue);
         if (in.commits()) {

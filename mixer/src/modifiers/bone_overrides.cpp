@@ -1,16 +1,18 @@
 #include <sinew/mixer/bone_overrides.hpp>
 
 #include "modifiers/ik/bones.hpp"
-#include "modifiers/override_checks.hpp"
 #include "playback/fade.hpp"
 
 #include <core/baked/model.hpp>
+#include <core/base/state_stream.hpp>
 
 namespace sinew {
 
 using namespace detail;
 
-Result<void> detail::checkOverride(const CoreSkeleton& skeleton, BoneId bone, const BoneOverride& change) {
+namespace {
+
+Result<void> checkOverride(const CoreSkeleton& skeleton, BoneId bone, const BoneOverride& change) {
     SINEW_TRY(checkId("bone", bone, skeleton.boneCount()));
     const Transform none;
     if (!isUsable(Transform{change.translation.value_or(none.translation), change.rotation.value_or(none.rotation),
@@ -23,7 +25,12 @@ Result<void> detail::checkOverride(const CoreSkeleton& skeleton, BoneId bone, co
     return {};
 }
 
-namespace {
+template <typename Stream, typename Item>
+void visitOverride(Stream& stream, Item& entry) {
+    auto& change = entry.change;
+    stream(entry.bone, entry.share, entry.secondsLeft, change.translation, change.rotation, change.scale, change.mode,
+           change.space, change.weight);
+}
 
 Transform changed(Transform transform, const BoneOverride& change) {
     const bool adds = change.mode == OverrideMode::Add;
@@ -198,6 +205,33 @@ Result<void> BoneOverrides::apply(Pose& pose) const {
         }
         SINEW_TRY(pose.setTransform(bone, shown));
     }
+    return {};
+}
+
+void BoneOverrides::save(StateWriter& out) const noexcept {
+    out(static_cast<std::uint32_t>(count_));
+    for (const Entry& entry : entries()) {
+        visitOverride(out, entry);
+    }
+}
+
+Result<void> BoneOverrides::restore(StateReader& in) {
+    const std::uint32_t count = in.count(16);
+    SINEW_TRY(reserve(count));
+    std::pair<std::uint32_t, BoneId> last{};
+    for (std::uint32_t index = 0; index < count; ++index) {
+        Entry unused;
+        Entry& entry = in.commits() ? entries_[index] : unused;
+        visitOverride(in, entry);
+        SINEW_TRY(checkOverride(*skeleton_, entry.bone, entry.change));
+        entry.depth = ik::depthOf(*skeleton_, entry.bone);
+        const std::pair rank{entry.depth, entry.bone};
+        SINEW_TRY(require(std::exchange(last, rank) <= rank && entry.share >= 0.0F && entry.share <= 1.0F &&
+                              isAmount(entry.secondsLeft) && entry.change.mode <= OverrideMode::Add &&
+                              entry.change.space <= BoneSpace::Model,
+                          "an override"));
+    }
+    count_ = in.commits() ? count : count_;
     return {};
 }
 

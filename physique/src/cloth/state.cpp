@@ -1,11 +1,13 @@
-#include <physique/cloth_state.hpp>
-
 #include "cloth/checks.hpp"
 #include "cloth/solver.hpp"
 
 #include <core/base/prefetch.hpp>
+#include <core/base/state_stream.hpp>
 
-namespace sinew::detail {
+namespace sinew {
+
+using namespace detail;
+
 namespace {
 
 const auto visitOptions = [](auto& stream, auto& options) {
@@ -71,37 +73,37 @@ Result<void> restorePiece(ClothPiece& piece, StateReader& in) {
 
 } // namespace
 
-void ClothState::prefetch(const SpringSystem& cloth) noexcept {
-    for (const ClothPiece& piece : cloth.pieces_) {
+void SpringSystem::prefetch() const noexcept {
+    for (const ClothPiece& piece : pieces_) {
         prefetchBytes(piece.memory.data(), piece.memory.size() * sizeof(Vector4));
         prefetchBytes(piece.weights.data(), piece.weights.size() * sizeof(float));
     }
 }
 
-void ClothState::save(const SpringSystem& cloth, StateWriter& out) noexcept {
-    out(static_cast<std::uint32_t>(cloth.colliders_.size()));
-    visitOptions(out, cloth.options_);
-    out(cloth.capsulesPlaced_, cloth.secondsSinceStep_, cloth.worldGiven_, cloth.world_, cloth.lastWorld_, cloth.lag_);
-    for (std::size_t index = 0; index < cloth.colliders_.size(); ++index) {
-        const MovingCapsule& capsule = cloth.capsules_[index];
-        visitCollider(out, cloth.colliders_[index]);
+void SpringSystem::save(StateWriter& out) const noexcept {
+    out(static_cast<std::uint32_t>(colliders_.size()));
+    visitOptions(out, options_);
+    out(capsulesPlaced_, secondsSinceStep_, worldGiven_, world_, lastWorld_, lag_);
+    for (std::size_t index = 0; index < colliders_.size(); ++index) {
+        const MovingCapsule& capsule = capsules_[index];
+        visitCollider(out, colliders_[index]);
         out(capsule.posed.start, capsule.posed.end, capsule.stepped.start, capsule.stepped.end);
     }
-    for (const ClothPiece& piece : cloth.pieces_) {
+    for (const ClothPiece& piece : pieces_) {
         savePiece(piece, out);
     }
 }
 
-Result<void> ClothState::restore(SpringSystem& cloth, StateReader& in) {
+Result<void> SpringSystem::restore(StateReader& in) {
     const std::uint32_t count = in.count(sizeof(Segment));
-    if (in.commits() && count != cloth.colliders_.size()) {
+    if (in.commits() && count != colliders_.size()) {
         Buffer<MovingCapsule> capsules;
-        SINEW_TRY(allocate(capsules, *cloth.allocator_, count, "colliders"));
-        SINEW_TRY(allocate(cloth.colliders_, *cloth.allocator_, count, "colliders"));
-        cloth.capsules_ = std::move(capsules);
+        SINEW_TRY(allocate(capsules, *allocator_, count, "colliders"));
+        SINEW_TRY(allocate(colliders_, *allocator_, count, "colliders"));
+        capsules_ = std::move(capsules);
     }
     SpringSystem unused;
-    SpringSystem& own = in.commits() ? cloth : unused;
+    SpringSystem& own = in.commits() ? *this : unused;
     visitOptions(in, own.options_);
     in(own.capsulesPlaced_, own.secondsSinceStep_, own.worldGiven_, own.world_, own.lastWorld_, own.lag_);
     SINEW_TRY(checkClothOptions(own.options_));
@@ -114,16 +116,16 @@ Result<void> ClothState::restore(SpringSystem& cloth, StateReader& in) {
         MovingCapsule capsule;
         visitCollider(in, collider);
         in(capsule.posed.start, capsule.posed.end, capsule.stepped.start, capsule.stepped.end);
-        SINEW_TRY(checkCollider(collider, index, cloth.core_->skeleton().boneCount()));
+        SINEW_TRY(checkCollider(collider, index, core_->skeleton().boneCount()));
         if (in.commits()) {
-            cloth.colliders_[index] = collider;
-            cloth.capsules_[index] = capsule;
+            colliders_[index] = collider;
+            capsules_[index] = capsule;
         }
     }
-    for (ClothPiece& piece : cloth.pieces_) {
+    for (ClothPiece& piece : pieces_) {
         SINEW_TRY(restorePiece(piece, in));
     }
     return {};
 }
 
-} // namespace sinew::detail
+} // namespace sinew

@@ -91,5 +91,60 @@ private:
     Allocator* allocator_ = nullptr;
 };
 
+/// One owned object from an Allocator, or none. It is the size of a pointer, and its object never moves.
+template <typename T>
+class Boxed {
+public:
+    Boxed() noexcept = default;
+    Boxed(const Boxed&) = delete;
+    Boxed(Boxed&& other) noexcept : block_(std::exchange(other.block_, nullptr)) {}
+    Boxed& operator=(Boxed other) noexcept {
+        std::swap(block_, other.block_);
+        return *this;
+    }
+    ~Boxed() {
+        if (block_ != nullptr) {
+            Allocator& allocator = *block_->allocator;
+            std::destroy_at(block_);
+            allocator.deallocate(block_, sizeof(Block), alignment);
+        }
+    }
+
+    /// Replaces the object with one made from `arguments`. On failure nothing changes.
+    template <typename... Arguments>
+    [[nodiscard]] bool emplace(Allocator& allocator, Arguments&&... arguments) noexcept {
+        void* memory = allocator.allocate(sizeof(Block), alignment);
+        if (memory == nullptr) {
+            return false;
+        }
+        Boxed fresh;
+        fresh.block_ = std::construct_at(static_cast<Block*>(memory), allocator, std::forward<Arguments>(arguments)...);
+        *this = std::move(fresh);
+        return true;
+    }
+
+    explicit operator bool() const noexcept { return block_ != nullptr; }
+    [[nodiscard]] T* get() noexcept { return block_ != nullptr ? &block_->object : nullptr; }
+    [[nodiscard]] const T* get() const noexcept { return block_ != nullptr ? &block_->object : nullptr; }
+    T& operator*() noexcept { return block_->object; }
+    const T& operator*() const noexcept { return block_->object; }
+    T* operator->() noexcept { return &block_->object; }
+    const T* operator->() const noexcept { return &block_->object; }
+
+private:
+    static constexpr std::size_t alignment = 64; // a cache line, as for a Buffer
+
+    struct Block {
+        template <typename... Arguments>
+        explicit Block(Allocator& from, Arguments&&... arguments)
+            : object(std::forward<Arguments>(arguments)...), allocator(&from) {}
+
+        T object;
+        Allocator* allocator;
+    };
+
+    Block* block_ = nullptr;
+};
+
 } // namespace detail
 } // namespace sinew

@@ -8,7 +8,9 @@ namespace sinew {
 namespace detail {
 struct PoseGroup;
 struct PoseAccess;
-struct MixerState;
+class StateReader;
+class StateWriter;
+enum class MorphListing : std::uint8_t;
 struct InstanceState;
 } // namespace detail
 

@@ -60,6 +60,14 @@ Result<void> allocate(Buffer<T>& buffer, Allocator& allocator, std::size_t count
     return {};
 }
 
+template <typename T, typename... Arguments>
+Result<void> allocate(Boxed<T>& box, Allocator& allocator, const char* purpose, Arguments&&... arguments) {
+    if (!box.emplace(allocator, std::forward<Arguments>(arguments)...)) {
+        return outOfMemory(sizeof(T), purpose);
+    }
+    return {};
+}
+
 inline Result<Storage> copyToStorage(std::span<const std::byte> bytes, Allocator& allocator) {
     auto made = makeShared<Buffer<std::byte>>(allocator);
     SINEW_TRY(made);

@@ -140,4 +140,9 @@ private:
     bool intact_ = true;
 };
 
+/// Refuses a part of a snapshot that the public calls could not have produced.
+inline Result<void> require(bool sound, const char* part) {
+    return sound ? Result<void>{} : invalid(part, " cannot be as it says");
+}
+
 } // namespace sinew::detail

@@ -54,9 +54,12 @@ public:
     /// Parents first, whatever order they were set in. Fails if the pose is for another skeleton.
     Result<void> apply(Pose& pose) const;
 
-private:
-    friend struct detail::MixerState;
+    /// @cond INTERNAL
+    void save(detail::StateWriter& out) const noexcept;
+    Result<void> restore(detail::StateReader& in);
+    /// @endcond
 
+private:
     /// A bone's entries are faded over each other in turn; one that has arrived drops those before it.
     struct Entry {
         BoneId bone{};

@@ -39,16 +39,22 @@ public:
 
     /// Feet, then aims, then two-bone goals, then the ragdoll. Goals of one kind go parents first, whatever order they
     /// were set in. Fails if the pose is for another skeleton. Does not allocate.
-    Result<void> apply(Pose& pose) const { return applyIn(pose, nullptr); }
+    /// `world`, unless null, stands in for the transform of setWorldTransform(), and must be as valid.
+    Result<void> apply(Pose& pose, const Transform* world = nullptr) const;
+
+    /// @cond INTERNAL
+    void save(detail::StateWriter& out) const noexcept;
+    Result<void> restore(detail::StateReader& in);
+    /// Asks for what the goals point to, or with a depth of up to 2 for what that points to.
+    void prefetch(int depth) const noexcept;
+    /// @endcond
 
 private:
-    friend struct detail::MixerState;
     struct Lists;
 
     [[nodiscard]] bool hasGoals() const noexcept;
     Result<void> makeLists();
-    /// With null, in the world that was set.
-    Result<void> applyIn(Pose& pose, const Transform* world) const;
+    Result<void> restoreAims(detail::StateReader& in);
 
     std::shared_ptr<const CoreSkeleton> skeleton_;
     Allocator* allocator_;

@@ -182,11 +182,17 @@ public:
     /// Whether every action of that clip has finished or locked. Also true if it never ran.
     [[nodiscard]] bool hasActionEnded(AnimationId clip) const noexcept;
 
+    /// @cond INTERNAL
+    void save(detail::StateWriter& out) const noexcept;
+    Result<void> restore(detail::StateReader& in);
+    /// Asks for what the mixer points to, or with depth 1 for what that points to.
+    void prefetch(int depth) const noexcept;
+    /// @endcond
+
 private:
     friend class EventRange;
     friend class detail::MixerStep;
     friend class detail::SyncWarp;
-    friend struct detail::MixerState;
     using Clock = detail::Clock;
 
     static constexpr std::size_t inlineCapacity = 4;

@@ -36,8 +36,12 @@ public:
     /// Takes over the state of the morphs that both have, as when moving to an extended model.
     void copyStateFrom(const Morpher& other) noexcept;
 
+    /// @cond INTERNAL
+    void save(detail::StateWriter& out) const noexcept;
+    Result<void> restore(const CoreModel& core, detail::MorphListing listing, detail::StateReader& in);
+    /// @endcond
+
 private:
-    friend struct detail::MixerState;
     struct Fade {
         float weight = 0.0F;
         float target = 0.0F;

@@ -168,7 +168,7 @@ void IkGoals::clearAll() noexcept {
     clearRagdoll();
 }
 
-Result<void> IkGoals::applyIn(Pose& pose, const Transform* world) const {
+Result<void> IkGoals::apply(Pose& pose, const Transform* world) const {
     if (&pose.skeleton() != skeleton_.get()) {
         return badArgument("the pose belongs to another skeleton");
     }

@@ -8,8 +8,9 @@ namespace sinew {
 
 namespace detail {
 struct ClothPiece;
-struct ClothState;
 struct MovingCapsule;
+class StateReader;
+class StateWriter;
 } // namespace detail
 
 /// "World" is the space that SpringSystem::setWorldTransform() leads to; without that call it is model space.
@@ -108,8 +109,15 @@ public:
     /// Of the free vertices that apply() writes, in model space.
     [[nodiscard]] Bounds bounds() const noexcept;
 
+    /// @cond INTERNAL
+    void save(detail::StateWriter& out) const noexcept;
+    /// Unlike the other parts, it may run out of memory as it commits. It has then changed nothing, so it goes first.
+    Result<void> restore(detail::StateReader& in);
+    /// Asks for the memory that the next update needs.
+    void prefetch() const noexcept;
+    /// @endcond
+
 private:
-    friend struct detail::ClothState;
     SpringSystem() noexcept;
     [[nodiscard]] float teleportDistance() const noexcept;
     [[nodiscard]] bool worldJumped() const noexcept;
