@@ -1,4 +1,4 @@
-#include "cooked/sample.hpp"
+#include "support/cooked_sample.hpp"
 #include "support/heap_failure.hpp"
 #include "support/surfaces.hpp"
 

@@ -1,4 +1,5 @@
 #include "support/allocations.hpp"
+#include "support/assets.hpp"
 #include "support/busy_character.hpp"
 #include "support/cloth.hpp"
 #include "support/playback.hpp"
@@ -165,7 +166,7 @@ TEST(Snapshots, AMemberOfACrowdMovesToAnother) {
 }
 
 std::vector<std::byte> fixture(const char* name) {
-    std::ifstream file{std::string{SINEW_FIXTURE_DIR "/"} + name, std::ios::binary};
+    std::ifstream file{storedPath(name), std::ios::binary};
     const std::string text{std::istreambuf_iterator<char>{file}, {}};
     const std::span bytes = std::as_bytes(std::span{text});
     return {bytes.begin(), bytes.end()};

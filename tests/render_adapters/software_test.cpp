@@ -1,7 +1,7 @@
 #include "arithmetic.hpp"
-#include "easel.hpp"
 #include "support/allocations.hpp"
 #include "support/random_model.hpp"
+#include "support/render/easel.hpp"
 #include "support/simd_targets.hpp"
 
 namespace sinew::test {

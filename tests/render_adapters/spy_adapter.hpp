@@ -1,6 +1,6 @@
 #pragma once
 
-#include "easel.hpp"
+#include "support/render/easel.hpp"
 
 namespace sinew::test {
 

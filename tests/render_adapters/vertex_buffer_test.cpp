@@ -1,5 +1,5 @@
-#include "easel.hpp"
 #include "support/random_model.hpp"
+#include "support/render/easel.hpp"
 
 namespace sinew::test {
 namespace {

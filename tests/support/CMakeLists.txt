@@ -1,0 +1,41 @@
+set(SINEW_GLTF_VALIDATOR_DIR "${PROJECT_BINARY_DIR}/gltf-validator"
+    CACHE PATH "Folder whose node_modules has the npm package gltf-validator")
+
+# Holds the flags and the precompiled header of every test.
+add_library(sinew_test_base STATIC assets.cpp)
+sinew_configure_target(sinew_test_base)
+target_include_directories(sinew_test_base PUBLIC ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/core/internal)
+target_link_libraries(sinew_test_base PUBLIC sinew::instance GTest::gmock GTest::gtest rapidcheck)
+target_compile_definitions(sinew_test_base PUBLIC $<$<TARGET_EXISTS:sinew_io>:SINEW_HAS_IO>)
+# Tests compile in half the time at -O1; the libraries under test keep their own flags.
+target_compile_options(sinew_test_base PUBLIC $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang>>:-O1>)
+target_precompile_headers(sinew_test_base PRIVATE <Eigen/Geometry> <gmock/gmock.h> <rapidcheck/gtest.h> <filesystem>
+    <fstream> <random> <thread>)
+set_property(SOURCE assets.cpp PROPERTY COMPILE_DEFINITIONS
+    SINEW_ASSETS_DIR="${SINEW_ASSETS_DIR}" SINEW_GLTF_VALIDATOR_DIR="${SINEW_GLTF_VALIDATOR_DIR}"
+    SINEW_TEST_SOURCE_DIR="${PROJECT_SOURCE_DIR}/tests" SINEW_TEST_BUILD_DIR="${PROJECT_BINARY_DIR}/tests")
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/(assets|heap_counter)\\.cpp$")
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP support)
+add_library(sinew_test_support STATIC ${sources})
+sinew_configure_test_target(sinew_test_support)
+target_link_libraries(sinew_test_support PRIVATE hwy::hwy)
+
+add_library(sinew_test_heap_counter OBJECT heap_counter.cpp)
+sinew_configure_test_target(sinew_test_heap_counter)
+
+if(TARGET sinew_io)
+    find_package(nlohmann_json 3.11 REQUIRED)
+    find_package(meshoptimizer REQUIRED)
+    sinew_add_test_library(sinew_io_test_support FOLDER io
+        LIBRARIES sinew::sinew nlohmann_json::nlohmann_json meshoptimizer::meshoptimizer)
+endif()
+
+if(TARGET sinew_render_software)
+    sinew_add_test_library(sinew_render_test_support FOLDER render LIBRARIES sinew::render_software)
+    if(TARGET sinew_render_egl)
+        target_link_libraries(sinew_render_test_support PUBLIC sinew::render_egl)
+        target_compile_definitions(sinew_render_test_support PUBLIC SINEW_HAS_EGL)
+    endif()
+endif()
