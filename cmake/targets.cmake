@@ -124,6 +124,12 @@ function(sinew_add_executable name)
     sinew_configure_target(${name})
 endfunction()
 
+# sinew_limit_optimization(<target> <0|1>) is for programs and their helpers, where compiling takes longer than running.
+# Level 0 suits code that runs once, such as a command line's parser. Eigen is unusably slow below level 1.
+function(sinew_limit_optimization target level)
+    target_compile_options(${target} PRIVATE $<$<AND:$<NOT:$<CONFIG:Debug>>,$<CXX_COMPILER_ID:GNU,Clang>>:-O${level}>)
+endfunction()
+
 # After this long a test counts as hung. Under a sanitizer, Eigen is up to a hundred times slower.
 set(sinew_test_seconds 600)
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize)

@@ -48,5 +48,5 @@ function(sinew_add_tests name)
     sinew_add_test_executable(sinew_${name}_tests ${sources})
     target_link_libraries(sinew_${name}_tests PRIVATE GTest::gtest_main ${arg_LIBRARIES})
     gtest_discover_tests(sinew_${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-        PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT ${sinew_test_seconds})
+        PROPERTIES TIMEOUT ${sinew_test_seconds})
 endfunction()
