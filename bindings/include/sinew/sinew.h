@@ -4,7 +4,7 @@
 /**
  * @file
  * sinew for C99, and for other languages through their foreign-function interfaces. Unless it says otherwise, a
- * function does what the C++ one of the same name does. docs/c-api.md is the guide.
+ * function does what the C++ one of the same name does. docs/integration.md is the guide.
  *
  * - A call that fails changes nothing, and no exception leaves it. Null, an unknown id, a flag that is
  *   for another call, a number that is not finite, a negative stride, size or count, or a short buffer is an

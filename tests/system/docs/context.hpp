@@ -33,6 +33,7 @@ extern sinew::FileSystem& files;
 extern sinew::AnimationId idle, walk, jog, run, wave, swing, lean, die, blink;
 extern sinew::BoneId hips, spine, neck, head, shoulder, elbow, hand;
 extern sinew::BoneId leftHip, leftKnee, leftAnkle, rightHip, rightKnee, rightAnkle;
+extern sinew::MorphId smile;
 extern sinew::MeshId body, helmet, axe;
 extern sinew::GeometryId fine, coarse;
 extern sinew::NodeId torch;
