@@ -1,4 +1,4 @@
-// Everything that a renderer needs for skinning in a shader. docs/gpu-skinning.md adds the OpenGL calls.
+// Everything that a renderer needs for skinning in a shader. docs/skinning.md adds the OpenGL calls.
 
 #include <sinew/sinew.hpp>
 

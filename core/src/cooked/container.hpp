@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-// The frame of a .sinew file, as docs/cooked-format.md describes it. It knows nothing of what sections hold.
+// The frame of a .sinew file, as docs/sinew-formats.md describes it. It knows nothing of what sections hold.
 
 namespace sinew::detail {
 

@@ -5,7 +5,7 @@
 namespace sinew {
 
 /// Gives a model the masks, markers, additive clips and root motion that a JSON file describes: see
-/// docs/playback-settings.md. A call that fails changes nothing. Never throws.
+/// docs/sinew-formats.md. A call that fails changes nothing. Never throws.
 SINEW_API Result<void> applyPlaybackSettings(ModelData& model, const std::filesystem::path& file,
                                              const LoadOptions& options = {});
 

@@ -11,7 +11,7 @@
 
 #include <algorithm>
 
-// docs/cooked-format.md describes the bytes.
+// docs/sinew-formats.md describes the bytes.
 namespace sinew::io::cooked_scene {
 namespace {
 

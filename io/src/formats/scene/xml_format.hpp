@@ -5,7 +5,7 @@
 #include <sinew/core/scene_data.hpp>
 #include <sinew/io/load.hpp>
 
-// Scene XML, as docs/scene-files.md describes it.
+// Scene XML, as docs/sinew-formats.md describes it.
 namespace sinew::io::scene_xml {
 
 inline constexpr const char* rootName = "sinew-scene";
