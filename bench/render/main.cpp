@@ -38,10 +38,10 @@ void checkAgreement(Parade& peer, const Subject& subject, const MesaDriver& driv
     if (peer.driver().find(driver.name) == std::string::npos) {
         throw std::runtime_error{fmt::format("asked for {}, but got {}", driver.name, peer.driver())};
     }
-    Parade own{subject.core, subject.walk, subject.side, stage::AdapterKind::Software};
+    Parade own{subject.core, subject.walk, subject.side, app::AdapterKind::Software};
     own.drawFrame();
     peer.drawFrame();
-    const stage::Likeness likeness = stage::compare(own.picture(), peer.picture(), paradeBackground);
+    const app::ImageDiff likeness = app::compare(own.picture(), peer.picture(), paradeBackground);
     if (likeness.overlap < 0.98 || likeness.meanDifference >= 6.0) {
         throw std::runtime_error{fmt::format("{} draws another picture: overlap {:.4f}, mean difference {:.2f}",
                                              driver.label, likeness.overlap, likeness.meanDifference)};
@@ -89,7 +89,7 @@ private:
         setenv("LP_NUM_THREADS", "0", 1);
         setenv("MESA_GLES_VERSION_OVERRIDE", driver.version, 1);
         try {
-            Parade parade{subject.core, subject.walk, subject.side, stage::AdapterKind::Gles};
+            Parade parade{subject.core, subject.walk, subject.side, app::AdapterKind::Gles};
             checkAgreement(parade, subject, driver);
             for (char request = 0; recv(socket_, &request, 1, 0) == 1;) {
                 const double milliseconds = parade.drawFrame();
@@ -111,8 +111,8 @@ void compareOn(const Subject& subject, const Record& named, const Options& optio
         peers.push_back(std::make_unique<MesaProcess>(subject, driver));
     }
     ThreadPool pool{2};
-    Parade own{subject.core, subject.walk, subject.side, stage::AdapterKind::Software};
-    Parade tiled{subject.core, subject.walk, subject.side, stage::AdapterKind::Software, &pool};
+    Parade own{subject.core, subject.walk, subject.side, app::AdapterKind::Software};
+    Parade tiled{subject.core, subject.walk, subject.side, app::AdapterKind::Software, &pool};
     for (int frame = 0; frame < 2; ++frame) { // as many as Mesa has drawn
         own.drawFrame();
         tiled.drawFrame();
@@ -130,7 +130,7 @@ void compareOn(const Subject& subject, const Record& named, const Options& optio
         const Image picture = own.picture();
         fmt::print("{} of {}: {} triangles cover {:.0f}% of the picture\n  {:<13}{:9.2f} ms; {:.2f} on two threads\n",
                    named.workload, named.model, own.counters().triangles,
-                   100.0 * stage::compare(picture, picture, paradeBackground).covered, "sinew", alone,
+                   100.0 * app::compare(picture, picture, paradeBackground).covered, "sinew", alone,
                    median(times.back()));
     }
     for (std::size_t peer = 0; peer < peers.size(); ++peer) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/canvas.hpp"
-#include "app/stage.hpp"
+#include "app/model_preview.hpp"
+#include "app/offscreen_target.hpp"
 
 #include <sinew/instance/crowd.hpp>
 
@@ -12,7 +12,7 @@ inline constexpr std::array<std::uint8_t, 3> paradeBackground{40, 52, 73};
 /// Lit, textured characters that walk on the spot in a square, filling a picture of 640 x 480.
 class Parade {
 public:
-    Parade(const std::shared_ptr<const CoreModel>& core, AnimationId walk, std::size_t side, stage::AdapterKind kind,
+    Parade(const std::shared_ptr<const CoreModel>& core, AnimationId walk, std::size_t side, app::AdapterKind kind,
            Executor* executor = nullptr);
 
     /// Animates and draws one frame to its last pixel, and gives the milliseconds of wall time that the drawing took.
@@ -23,7 +23,7 @@ public:
     [[nodiscard]] std::string driver() const;
 
 private:
-    stage::Canvas canvas_;
+    app::OffscreenTarget target_;
     Renderer renderer_;
     Crowd crowd_;
     std::vector<Matrix3x4> palettes_;

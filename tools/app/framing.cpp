@@ -1,6 +1,6 @@
 #include "app/framing.hpp"
 
-namespace sinew::stage {
+namespace sinew::app {
 
 Vector3 upVector(UpAxis up) {
     return up == UpAxis::Z ? Vector3::UnitZ() : Vector3::UnitY();
@@ -8,6 +8,11 @@ Vector3 upVector(UpAxis up) {
 
 Vector3 frontVector(UpAxis up) {
     return Vector3::UnitX().cross(upVector(up));
+}
+
+void Orbit::rotate(const Vector2& radians) {
+    yaw -= radians.x();
+    pitch = std::clamp(pitch + radians.y(), -1.5F, 1.5F);
 }
 
 Vector3 Orbit::eye() const {
@@ -78,4 +83,4 @@ Orbit frame(Orbit orbit, std::span<const Vector3> points, float aspect) {
     return orbit;
 }
 
-} // namespace sinew::stage
+} // namespace sinew::app

@@ -4,7 +4,7 @@
 #include <sinew/instance/model.hpp>
 
 // Where the tools put the camera. Everything stays in the file's own frame.
-namespace sinew::stage {
+namespace sinew::app {
 
 [[nodiscard]] Vector3 upVector(UpAxis up);
 /// Where characters face: +z with y up, and -y with z up.
@@ -21,6 +21,9 @@ struct Orbit {
     float distance = 1.0F;
     float verticalFov = defaultFov;
 
+    /// Radians to the right and downwards, as a mouse moves. It stops short of the poles.
+    void rotate(const Vector2& radians);
+
     [[nodiscard]] Vector3 eye() const;
     /// Its near and far planes are set round `extent`.
     [[nodiscard]] Camera camera(float aspect, const Bounds& extent) const;
@@ -31,7 +34,7 @@ struct Orbit {
     return {.up = up, .pitch = 0.62F};
 }
 
-/// As Orbit::camera(), from any place.
+/// A camera at `eye` that faces `target`, with its near and far planes set round `extent`.
 [[nodiscard]] Camera cameraAt(const Vector3& eye, const Vector3& target, UpAxis up, float verticalFov, float aspect,
                               const Bounds& extent);
 
@@ -42,4 +45,4 @@ void appendPoints(const Model& model, std::vector<Vector3>& points);
 /// Keeps the orbit's angles, and sets its target and distance so that the points fill the picture.
 [[nodiscard]] Orbit frame(Orbit orbit, std::span<const Vector3> points, float aspect);
 
-} // namespace sinew::stage
+} // namespace sinew::app

@@ -1,31 +1,31 @@
-#include "app/palette.hpp"
+#include "app/gif_palette.hpp"
 #include "app/pictures.hpp"
 
 #include <sinew/io/output_file.hpp>
 
 #include <gif_lib.h>
 
-namespace sinew::stage {
+namespace sinew::app {
 namespace {
 
 /// Counts no colour more than a few times in a picture's worth, so that a backdrop does not crowd out the model.
-Result<Palette> choosePalette(std::size_t frameCount, const FrameSource& frames) {
-    constexpr std::size_t mostFrames = 8;
-    constexpr std::uint8_t mostRepeats = 64;
+Result<GifPalette> choosePalette(std::size_t frameCount, const FrameSource& frames) {
+    constexpr std::size_t maxFrames = 8;
+    constexpr std::uint8_t maxRepeats = 64;
     std::vector<Rgb> samples;
     std::vector<std::uint8_t> repeats(std::size_t{1} << 24);
-    for (std::size_t frame = 0; frame < frameCount; frame += (frameCount + mostFrames - 1) / mostFrames) {
+    for (std::size_t frame = 0; frame < frameCount; frame += (frameCount + maxFrames - 1) / maxFrames) {
         const Result<Image> image = frames(frame);
         SINEW_TRY(image);
         for (std::size_t at = 0; at < image->rgba.size(); at += 4) {
             const Rgb color{image->rgba[at], image->rgba[at + 1], image->rgba[at + 2]};
-            if (std::uint8_t& seen = repeats[color[0] << 16 | color[1] << 8 | color[2]]; seen < mostRepeats) {
+            if (std::uint8_t& seen = repeats[color[0] << 16 | color[1] << 8 | color[2]]; seen < maxRepeats) {
                 ++seen;
                 samples.push_back(color);
             }
         }
     }
-    return Palette{std::move(samples)};
+    return GifPalette{std::move(samples)};
 }
 
 int appendBytes(GifFileType* gif, const GifByteType* bytes, int count) {
@@ -35,7 +35,7 @@ int appendBytes(GifFileType* gif, const GifByteType* bytes, int count) {
     return count;
 }
 
-bool putHeader(GifFileType* gif, const Image& first, const Palette& palette) {
+bool putHeader(GifFileType* gif, const Image& first, const GifPalette& palette) {
     std::array<GifColorType, 256> colors{};
     std::ranges::transform(palette.colors(), colors.begin(), [](const Rgb& color) {
         return GifColorType{color[0], color[1], color[2]};
@@ -50,7 +50,7 @@ bool putHeader(GifFileType* gif, const Image& first, const Palette& palette) {
 }
 
 /// `shown` is what the frames so far have left. A pixel that stays is written as transparent, which compresses well.
-bool putFrame(GifFileType* gif, const Image& image, Palette& palette, int centiseconds,
+bool putFrame(GifFileType* gif, const Image& image, GifPalette& palette, int centiseconds,
               std::vector<GifPixelType>& shown) {
     constexpr GifPixelType unchanged = 255;
     const GraphicsControlBlock control{DISPOSE_DO_NOT, false, centiseconds,
@@ -77,7 +77,7 @@ bool putFrame(GifFileType* gif, const Image& image, Palette& palette, int centis
 
 Result<void> writeGif(const std::filesystem::path& path, std::size_t frameCount, double seconds,
                       const FrameSource& frames) {
-    Result<Palette> palette = choosePalette(frameCount, frames);
+    Result<GifPalette> palette = choosePalette(frameCount, frames);
     SINEW_TRY(palette);
     OutputFile file{path};
     std::vector<GifPixelType> shown;
@@ -100,4 +100,4 @@ Result<void> writeGif(const std::filesystem::path& path, std::size_t frameCount,
     return writeFiles({&file, 1});
 }
 
-} // namespace sinew::stage
+} // namespace sinew::app

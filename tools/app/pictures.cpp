@@ -3,7 +3,7 @@
 #include <sinew/io/image.hpp>
 #include <sinew/io/output_file.hpp>
 
-namespace sinew::stage {
+namespace sinew::app {
 
 Result<Image> capture(RenderAdapter& adapter, std::uint32_t samples) {
     const auto width = static_cast<std::uint32_t>(adapter.targetSize().width);
@@ -28,7 +28,7 @@ Result<Image> capture(RenderAdapter& adapter, std::uint32_t samples) {
     return image;
 }
 
-Likeness compare(const Image& first, const Image& second, const std::array<std::uint8_t, 3>& background) {
+ImageDiff compare(const Image& first, const Image& second, const std::array<std::uint8_t, 3>& background) {
     double inFirst = 0.0;
     double inBoth = 0.0;
     double inEither = 0.0;
@@ -54,13 +54,10 @@ Result<void> writePng(const std::filesystem::path& path, const Image& image) {
     return writeFiles({&file, 1});
 }
 
-std::string unusedPngName(const std::string& stem) {
-    std::string name = stem + ".png";
-    std::error_code error;
-    for (int number = 2; std::filesystem::exists(std::filesystem::symlink_status(name, error)); ++number) {
-        name = stem + "-" + std::to_string(number) + ".png";
-    }
-    return name;
+Result<void> writePng(const std::filesystem::path& path, RenderAdapter& adapter, std::uint32_t samples) {
+    const Result<Image> image = capture(adapter, samples);
+    SINEW_TRY(image);
+    return writePng(path, *image);
 }
 
-} // namespace sinew::stage
+} // namespace sinew::app

@@ -7,22 +7,22 @@
 #include <functional>
 
 // From an adapter's target to files, which are written under a temporary name and renamed.
-namespace sinew::stage {
+namespace sinew::app {
 
 /// The target, made opaque. Each pixel is the mean of `samples` x `samples` of the target's.
 Result<Image> capture(RenderAdapter& adapter, std::uint32_t samples = 1);
 
 /// How two pictures of one size agree, where each shows something on the same flat background.
-struct Likeness {
-    double covered = 0.0;        ///< The share of the picture that the first one's silhouette takes.
+struct ImageDiff {
+    double covered = 0.0;        ///< The fraction of the picture that the first one's silhouette takes.
     double overlap = 0.0;        ///< Pixels in both silhouettes, over those in either.
     double meanDifference = 0.0; ///< Inside both, of 255, in the channel that differs most.
 };
-[[nodiscard]] Likeness compare(const Image& first, const Image& second, const std::array<std::uint8_t, 3>& background);
+[[nodiscard]] ImageDiff compare(const Image& first, const Image& second, const std::array<std::uint8_t, 3>& background);
 
 Result<void> writePng(const std::filesystem::path& path, const Image& image);
-/// The first of STEM.png, STEM-2.png, STEM-3.png and so on that is not in the current folder.
-[[nodiscard]] std::string unusedPngName(const std::string& stem);
+/// Writes what capture() gives.
+Result<void> writePng(const std::filesystem::path& path, RenderAdapter& adapter, std::uint32_t samples = 1);
 
 /// Gives frames of one size. It may be asked for one twice.
 using FrameSource = std::function<Result<Image>(std::size_t frame)>;
@@ -30,4 +30,4 @@ using FrameSource = std::function<Result<Image>(std::size_t frame)>;
 Result<void> writeGif(const std::filesystem::path& path, std::size_t frameCount, double seconds,
                       const FrameSource& frames);
 
-} // namespace sinew::stage
+} // namespace sinew::app

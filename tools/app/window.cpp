@@ -2,7 +2,7 @@
 
 #include <SDL.h>
 
-namespace sinew::viewer {
+namespace sinew::app {
 namespace {
 
 Error sdlFailure(const std::string& what) {
@@ -23,12 +23,12 @@ Result<void> startVideo() {
 }
 
 SDL_Window* createWindow(const TargetSize& size, Uint32 flags) {
-    constexpr TargetSize least{720, 400}; // for the panels, and something beside them
+    constexpr TargetSize minSize{720, 400}; // for the panels, and something beside them
     SDL_Window* window =
-        SDL_CreateWindow("sinew", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, std::max(size.width, least.width),
-                         std::max(size.height, least.height), SDL_WINDOW_RESIZABLE | flags);
+        SDL_CreateWindow("sinew", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, std::max(size.width, minSize.width),
+                         std::max(size.height, minSize.height), SDL_WINDOW_RESIZABLE | flags);
     if (window != nullptr) {
-        SDL_SetWindowMinimumSize(window, least.width, least.height);
+        SDL_SetWindowMinimumSize(window, minSize.width, minSize.height);
     }
     return window;
 }
@@ -37,22 +37,22 @@ SDL_Window* createWindow(const TargetSize& size, Uint32 flags) {
 
 Result<std::unique_ptr<Window>> Window::open(const TargetSize& size, const RendererOptions& options,
                                              std::size_t threads) {
-    std::unique_ptr<Window> made{new Window{threads}};
+    std::unique_ptr<Window> window{new Window{threads}};
     SINEW_TRY(startVideo());
-    if (const Result<void> opened = made->openGles(size, options); !opened) {
-        made->glesFailure_ = opened.error().message;
-        SDL_GL_DeleteContext(std::exchange(made->context_, nullptr));
-        SDL_DestroyWindow(made->window_);
-        made->window_ = createWindow(size, 0);
+    if (const Result<void> opened = window->openGles(size, options); !opened) {
+        window->glesFailure_ = opened.error().message;
+        SDL_GL_DeleteContext(std::exchange(window->context_, nullptr));
+        SDL_DestroyWindow(window->window_);
+        window->window_ = createWindow(size, 0);
     }
-    if (made->window_ == nullptr) {
+    if (window->window_ == nullptr) {
         return sdlFailure("no window could be opened");
     }
-    auto software = SoftwareAdapter::create({1, 1}, {.executor = &made->pool_});
+    auto software = SoftwareAdapter::create({1, 1}, {.executor = &window->pool_});
     SINEW_TRY(software);
-    made->software_ = std::move(*software);
-    made->softwareRenderer_.emplace(*made->software_, options);
-    return made;
+    window->software_ = std::move(*software);
+    window->softwareRenderer_.emplace(*window->software_, options);
+    return window;
 }
 
 Result<void> Window::openGles([[maybe_unused]] const TargetSize& size,
@@ -95,11 +95,11 @@ void Window::setTitle(const std::string& title) {
     }
 }
 
-Result<Renderer*> Window::beginFrame(bool gles) {
+Result<Renderer*> Window::beginFrame(AdapterKind adapter) {
     TargetSize size;
     SDL_GetWindowSize(window_, &size.width, &size.height);
     size = {std::clamp(size.width, 1, 8192), std::clamp(size.height, 1, 8192)};
-    usesGles_ = gles && hasGles();
+    usesGles_ = adapter == AdapterKind::Gles && hasGles();
     if (hasGles()) {
         SINEW_TRY(gles_->setTarget({size.width, size.height}));
     }
@@ -150,4 +150,4 @@ Result<void> Window::present() {
     return {};
 }
 
-} // namespace sinew::viewer
+} // namespace sinew::app

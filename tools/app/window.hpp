@@ -1,14 +1,15 @@
 #pragma once
 
-#include "app/stage.hpp"
+#include "app/adapter_kind.hpp"
 
 #include <sinew/core/executor.hpp>
 #include <sinew/render_adapters/gles_adapter.hpp>
+#include <sinew/render_adapters/renderer.hpp>
 #include <sinew/render_adapters/software_adapter.hpp>
 
 struct SDL_Window;
 
-namespace sinew::viewer {
+namespace sinew::app {
 
 /// An SDL window that either adapter can draw in. Where there is no OpenGL ES, it has the software adapter alone.
 class Window {
@@ -28,7 +29,7 @@ public:
     void setTitle(const std::string& title);
 
     /// Gives the renderer for this frame, whose target has the window's size.
-    Result<Renderer*> beginFrame(bool gles);
+    Result<Renderer*> beginFrame(AdapterKind adapter);
     /// Waits until all is drawn, for timing.
     void finish() const;
     Result<void> present();
@@ -50,4 +51,4 @@ private:
     std::optional<Renderer> glesRenderer_;
 };
 
-} // namespace sinew::viewer
+} // namespace sinew::app

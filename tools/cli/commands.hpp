@@ -1,12 +1,16 @@
 #pragma once
 
+#include "app/adapter_kind.hpp"
+
 #include <sinew/core/limits.hpp>
 #include <sinew/core/model_data.hpp>
 #include <sinew/core/result.hpp>
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 // These are filled from the command line, so that the commands need not compile CLI11.
@@ -57,7 +61,7 @@ struct ConvertArguments {
 };
 
 /// How `render` and `view` set the model up.
-struct ShowArguments {
+struct PreviewArguments {
     std::optional<UpAxis> up; ///< None for the model's own.
     std::vector<std::string> hidden;
     std::optional<std::string> materialSet;
@@ -65,12 +69,12 @@ struct ShowArguments {
 
 struct RenderArguments {
     InputArguments input;
-    ShowArguments show;
+    PreviewArguments preview;
     std::string output;
     bool animated = false; ///< The output is a GIF.
     std::optional<std::string> clip;
     float time = 0.0F;
-    bool gles = false;
+    std::optional<app::AdapterKind> adapter; ///< If none, software.
     std::array<std::int32_t, 2> size{640, 480};
     std::int32_t samples = 1; ///< Along each side of a pixel.
     std::optional<std::array<float, 3>> eye;
@@ -84,12 +88,22 @@ struct RenderArguments {
 
 struct ViewArguments {
     InputArguments input;
-    ShowArguments show;
+    PreviewArguments preview;
     std::optional<std::string> clip;
-    std::optional<bool> gles; ///< If none, OpenGL ES where the window can have it.
+    std::optional<app::AdapterKind> adapter; ///< If none, OpenGL ES where the window can have it.
     std::array<std::int32_t, 2> size{1180, 760};
     std::string screenshot; ///< Empty for a new file each time.
 };
+
+/// A subcommand with its arguments bound.
+struct Command {
+    std::string name;
+    std::string firstFile;
+    std::function<Result<void>()> run;
+};
+
+/// The command, or else the exit status, once the help or the mistake has been printed.
+[[nodiscard]] std::variant<Command, int> parseCommandLine(int argc, char** argv);
 
 Result<void> runConvert(const ConvertArguments& arguments);
 Result<void> runInfo(const InfoArguments& arguments);

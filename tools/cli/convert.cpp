@@ -1,5 +1,5 @@
-#include "cli/clip_options.hpp"
-#include "cli/output.hpp"
+#include "app/console.hpp"
+#include "cli/edit_clips.hpp"
 #include "cli/progress_lines.hpp"
 
 #include <sinew/io/file_system.hpp>
@@ -14,10 +14,10 @@
 namespace sinew::tools {
 namespace {
 
-/// Notes which files a load reads.
-class WatchedDisk final : public FileSystem {
+/// Records which files a load reads.
+class RecordingFileSystem final : public FileSystem {
 public:
-    explicit WatchedDisk(std::set<std::string>& read) : read_(read) {}
+    explicit RecordingFileSystem(std::set<std::string>& read) : read_(read) {}
 
     [[nodiscard]] Result<std::vector<std::byte>> read(const std::string& path, std::size_t maxBytes) const override {
         read_.insert(disk_.canonical(path));
@@ -102,7 +102,7 @@ std::string describeClips(const CoreModel& model) {
     for (std::size_t index = 0; index < model.animationCount(); ++index) {
         const CoreAnimation& clip = model.animation(static_cast<AnimationId>(index));
         text += fmt::format("{:4} {:10} {:12.2e} {:12.2e}  {}\n", index, clip.byteSize(), clip.worstError(),
-                            clip.worstError() / diagonal, printable(clip.name()));
+                            clip.worstError() / diagonal, app::printable(clip.name()));
     }
     return text;
 }
@@ -149,7 +149,7 @@ Result<std::vector<OutputFile>> encode(Input& input, const ConvertArguments& arg
 
 Result<void> runConvert(const ConvertArguments& arguments) {
     std::set<std::string> sources;
-    const WatchedDisk disk{sources};
+    const RecordingFileSystem disk{sources};
     Result<Input> input = loadInput(arguments.input, &disk);
     SINEW_TRY(input);
     const ModelData& model = input->model;
@@ -170,11 +170,11 @@ Result<void> runConvert(const ConvertArguments& arguments) {
     SINEW_TRY(files);
     SINEW_TRY(checkSourcesSurvive(*files, sources));
     SINEW_TRY(writeFiles(*files));
-    printWarnings(warnings);
+    app::printWarnings(warnings);
     for (const OutputFile& file : *files) {
-        report += fmt::format("{:>10} bytes  {}\n", file.bytes.size(), printable(file.path.string()));
+        report += fmt::format("{:>10} bytes  {}\n", file.bytes.size(), app::printable(file.path.string()));
     }
-    return printResult(report);
+    return app::printResult(report);
 }
 
 } // namespace sinew::tools

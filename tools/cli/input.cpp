@@ -1,6 +1,6 @@
 #include "cli/input.hpp"
 
-#include "cli/output.hpp"
+#include "app/console.hpp"
 
 #include <core/data/copyright.hpp>
 
@@ -26,19 +26,19 @@ LoadOptions toLoadOptions(const InputArguments& arguments, const FileSystem* fil
             .smoothNormals = arguments.smoothNormals};
 }
 
-ModelData looksOf(const SceneData& scene) {
-    ModelData looks{.file = scene.library.file,
-                    .up = scene.library.up,
-                    .materials = scene.library.materials,
-                    .images = scene.library.images,
-                    .copyright = scene.library.copyright};
+ModelData materialsOf(const SceneData& scene) {
+    ModelData materials{.file = scene.library.file,
+                        .up = scene.library.up,
+                        .materials = scene.library.materials,
+                        .images = scene.library.images,
+                        .copyright = scene.library.copyright};
     for (const AssetData& asset : scene.assets) {
-        detail::addCopyright(looks.copyright, asset.model->copyright());
+        detail::addCopyright(materials.copyright, asset.model->copyright());
         for (const CoreImage& image : asset.model->images()) {
-            looks.images.push_back({.path = std::string{image.path}});
+            materials.images.push_back({.path = std::string{image.path}});
         }
     }
-    return looks;
+    return materials;
 }
 
 bool isSceneFile(const std::string& path) {
@@ -77,8 +77,8 @@ Result<Input> loadInput(const InputArguments& arguments, const FileSystem* fileS
     if (std::ranges::any_of(arguments.files, isSceneFile)) {
         Result<SceneData> scene = loadAsScene(arguments, fileSystem, &warnings);
         SINEW_TRY(scene);
-        printWarnings(warnings);
-        return Input{.model = looksOf(*scene), .warnings = std::move(warnings), .scene = std::move(*scene)};
+        app::printWarnings(warnings);
+        return Input{.model = materialsOf(*scene), .warnings = std::move(warnings), .scene = std::move(*scene)};
     }
     const LoadOptions options = toLoadOptions(arguments, fileSystem, &warnings);
     const std::vector<std::filesystem::path> files{arguments.files.begin(), arguments.files.end()};
@@ -94,7 +94,7 @@ Result<Input> loadInput(const InputArguments& arguments, const FileSystem* fileS
     }
     Result<ModelData> model = loadModelData(files, options);
     SINEW_TRY(model);
-    printWarnings(warnings);
+    app::printWarnings(warnings);
     return Input{std::move(*model), std::move(warnings)};
 }
 
@@ -104,14 +104,14 @@ Matches match(const std::string& nameOrIndex, std::size_t count,
     const char* last = nameOrIndex.data() + nameOrIndex.size();
     const auto [end, error] = std::from_chars(nameOrIndex.data(), last, number);
     const bool isIndex = error == std::errc{} && end == last && number < count;
-    constexpr std::size_t mostChoices = 80;
+    constexpr std::size_t maxChoices = 80;
     Matches matches;
     for (std::size_t index = 0; index < count; ++index) {
         if (isIndex ? index == number : nameOf(index) == nameOrIndex) {
             matches.indices.push_back(index);
         }
-        if (index <= mostChoices) {
-            matches.choices += index < mostChoices
+        if (index <= maxChoices) {
+            matches.choices += index < maxChoices
                                    ? fmt::format("{}{}: \"{}\"", index == 0 ? "" : ", ", index, nameOf(index))
                                    : ", and more";
         }
@@ -143,7 +143,7 @@ Result<std::shared_ptr<const CoreModel>> bakeInput(const Input& input, const Lim
     }
     Warnings warnings;
     auto core = bake(data, {.limits = limits, .warnings = &warnings});
-    printWarnings(warnings);
+    app::printWarnings(warnings);
     return core;
 }
 

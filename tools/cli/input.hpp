@@ -47,7 +47,7 @@ struct BakedClip {
 
 /// Bakes the model with all its clips, and prints the warnings.
 Result<std::shared_ptr<const CoreModel>> bakeInput(const Input& input, const Limits& limits);
-/// The same with only the chosen clip, if any, since baking the others would be wasted.
+/// Bakes only the chosen clip, if any, since baking the others would be wasted.
 Result<BakedClip> bakeWithClip(Input& input, const std::optional<std::string>& nameOrIndex, const Limits& limits);
 
 } // namespace sinew::tools

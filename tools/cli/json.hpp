@@ -1,18 +1,14 @@
 #pragma once
 
-#include "cli/output.hpp"
+#include "cli/summary.hpp"
 
-#include <nlohmann/json.hpp>
+#include <sinew/instance/skeleton.hpp>
 
+// All the JSON that the command prints. It is ASCII, and ends in a new line. Names in files may be any bytes; those
+// that are not UTF-8 become U+FFFD.
 namespace sinew::tools {
 
-/// Keeps keys in order, and prints a float with only the digits that it needs.
-using Json =
-    nlohmann::basic_json<nlohmann::ordered_map, std::vector, std::string, bool, std::int64_t, std::uint64_t, float>;
-
-/// Prints ASCII only. Names in files may be any bytes; those that are not UTF-8 become U+FFFD.
-inline Result<void> printJson(const Json& json) {
-    return printResult(json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n');
-}
+[[nodiscard]] std::string infoJson(const Input& input, const SceneContents& contents);
+[[nodiscard]] std::string poseJson(const Skeleton& skeleton, std::span<const BoneId> bones);
 
 } // namespace sinew::tools

@@ -1,6 +1,6 @@
 #include "cli/obj.hpp"
 
-#include "cli/output.hpp"
+#include "app/console.hpp"
 
 #include <fmt/core.h>
 
@@ -18,7 +18,7 @@ struct Vertex {
 
 /// One word. In OBJ a `#` starts a comment, and a backslash joins the next line.
 std::string objName(std::string_view name) {
-    std::string word = name.empty() ? "mesh" : printable(name);
+    std::string word = name.empty() ? "mesh" : app::printable(name);
     std::replace_if(
         word.begin(), word.end(), [](char c) { return c == ' ' || c == '#' || c == '\\'; }, '_');
     return word;

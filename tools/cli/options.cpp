@@ -1,5 +1,7 @@
 #include "cli/options.hpp"
 
+#include "app/console.hpp"
+
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
@@ -146,8 +148,8 @@ void addImageLimit(CLI::App& command, InputArguments& input) {
     addLimit(command, "--max-image-side", input.limits.maxImageSide, "Width or height of a texture");
 }
 
-CLI::App* addInfo(CLI::App& app, InfoArguments& arguments) {
-    CLI::App* command = app.add_subcommand("info", "Describe a model, a scene or a lone part");
+CLI::App* addInfo(CLI::App& program, InfoArguments& arguments) {
+    CLI::App* command = program.add_subcommand("info", "Describe a model, a scene or a lone part");
     command->add_flag("--json", arguments.json, "Print JSON in place of text");
     addInputOptions(*command, arguments.input);
     command->footer("Examples:\n"
@@ -156,8 +158,9 @@ CLI::App* addInfo(CLI::App& app, InfoArguments& arguments) {
     return command;
 }
 
-CLI::App* addPose(CLI::App& app, PoseArguments& arguments) {
-    CLI::App* command = app.add_subcommand("pose", "Evaluate one clip at one time; print the bones or write the mesh");
+CLI::App* addPose(CLI::App& program, PoseArguments& arguments) {
+    CLI::App* command =
+        program.add_subcommand("pose", "Evaluate one clip at one time; print the bones or write the mesh");
     addClipAndTime(*command, arguments.clip, arguments.time, "Seconds into the clip, which does not loop (default: 0)");
     command->add_flag("--json", arguments.json, "Print each bone's model-space matrix as JSON");
     command->add_option("-o,--output", arguments.output, "Write the deformed mesh")
@@ -170,8 +173,8 @@ CLI::App* addPose(CLI::App& app, PoseArguments& arguments) {
     return command;
 }
 
-CLI::App* addConvert(CLI::App& app, ConvertArguments& arguments) {
-    CLI::App* command = app.add_subcommand("convert", "Write a model or a scene in another format");
+CLI::App* addConvert(CLI::App& program, ConvertArguments& arguments) {
+    CLI::App* command = program.add_subcommand("convert", "Write a model or a scene in another format");
     command->add_option("-o,--output", arguments.output, ".glb, .gltf, .sinew, .cfg, or .xml for a scene")
         ->required()
         ->check(hasExtension({".glb", ".gltf", ".sinew", ".cfg", ".xml"}))
@@ -190,6 +193,44 @@ CLI::App* addConvert(CLI::App& app, ConvertArguments& arguments) {
                     "  sinew convert knight.glb --retarget cally.cfg -o knight_walks.glb\n"
                     "  sinew convert knight.glb --xml -o out/knight.cfg");
     return command;
+}
+
+std::variant<Command, int> parseCommandLine(int argc, char** argv) {
+    constexpr int badUsage = 2;
+    CLI::App program{"Inspect, pose, convert and show animated characters.", "sinew"};
+    program.set_version_flag("--version", "sinew " SINEW_VERSION_TEXT);
+    program.require_subcommand(0, 1);
+    program.get_formatter()->column_width(34);
+    std::map<const CLI::App*, std::function<Command()>> binders;
+    const auto add = [&]<typename Arguments>(CLI::App* (*declare)(CLI::App&, Arguments&), auto run) {
+        const auto arguments = std::make_shared<Arguments>();
+        CLI::App* command = declare(program, *arguments);
+        binders[command] = [=] {
+            return Command{command->get_name(), arguments->input.files.at(0), [=] { return run(*arguments); }};
+        };
+    };
+    add(addInfo, runInfo);
+    add(addPose, runPose);
+    add(addConvert, runConvert);
+#ifdef SINEW_HAS_RENDER
+    add(addRender, runRender);
+    add(addView, runView);
+#endif
+    program.footer("Run 'sinew SUBCOMMAND --help' for its options and examples.\n"
+                   "Exit status: 0 done, 1 bad input, 2 bad usage.");
+    try {
+        program.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+        return program.exit(request);
+    } catch (const CLI::ParseError& error) {
+        app::printError(std::string{error.what()} + "; run with --help for the options");
+        return badUsage;
+    }
+    if (program.get_subcommands().empty()) {
+        std::cerr << program.help();
+        return badUsage;
+    }
+    return binders.at(program.get_subcommands()[0])();
 }
 
 } // namespace sinew::tools

@@ -13,10 +13,10 @@ void addUpAxis(CLI::App& command, std::optional<UpAxis>& up);
 void addImageLimit(CLI::App& command, InputArguments& input);
 
 // Each adds a subcommand that fills in the arguments.
-CLI::App* addInfo(CLI::App& app, InfoArguments& arguments);
-CLI::App* addPose(CLI::App& app, PoseArguments& arguments);
-CLI::App* addConvert(CLI::App& app, ConvertArguments& arguments);
-CLI::App* addRender(CLI::App& app, RenderArguments& arguments);
-CLI::App* addView(CLI::App& app, ViewArguments& arguments);
+CLI::App* addInfo(CLI::App& program, InfoArguments& arguments);
+CLI::App* addPose(CLI::App& program, PoseArguments& arguments);
+CLI::App* addConvert(CLI::App& program, ConvertArguments& arguments);
+CLI::App* addRender(CLI::App& program, RenderArguments& arguments);
+CLI::App* addView(CLI::App& program, ViewArguments& arguments);
 
 } // namespace sinew::tools

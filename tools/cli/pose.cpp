@@ -1,9 +1,10 @@
-#include "cli/commands.hpp"
+#include "app/console.hpp"
 #include "cli/input.hpp"
 #include "cli/json.hpp"
 #include "cli/obj.hpp"
 
 #include <sinew/io/load.hpp>
+#include <sinew/io/output_file.hpp>
 
 #include <fmt/core.h>
 
@@ -37,24 +38,12 @@ std::vector<BoneId> realBones(const ModelData& data) {
     return bones;
 }
 
-Json toJson(const Skeleton& skeleton, std::span<const BoneId> bones) {
-    Json list = Json::array();
-    for (const BoneId bone : bones) {
-        Eigen::Matrix4f matrix = Eigen::Matrix4f::Identity();
-        matrix.topRows<3>() = skeleton.modelTransform(bone);
-        list.push_back({{"name", skeleton.core().name(bone)},
-                        {"source", skeleton.core().source(bone)},
-                        {"matrix", std::vector<float>(matrix.data(), matrix.data() + matrix.size())}});
-    }
-    return {{"bones", list}};
-}
-
 std::string toText(const Skeleton& skeleton, std::span<const BoneId> bones) {
     std::string text = fmt::format("{:>4} {:>12} {:>12} {:>12}  name\n", "bone", "x", "y", "z");
     for (const BoneId bone : bones) {
         const Vector3 origin = skeleton.modelTransform(bone).col(3);
         text += fmt::format("{:4} {:12.4f} {:12.4f} {:12.4f}  {}\n", skeleton.core().source(bone), origin.x(),
-                            origin.y(), origin.z(), printable(skeleton.core().name(bone)));
+                            origin.y(), origin.z(), app::printable(skeleton.core().name(bone)));
     }
     return text;
 }
@@ -78,7 +67,9 @@ Result<void> runPose(const PoseArguments& arguments) {
             return Error{ErrorCode::InvalidAsset,
                          fmt::format("{}: the model has no vertices to write", input->model.file)};
         }
-        SINEW_TRY(writeFile(arguments.output, *obj));
+        const auto bytes = std::as_bytes(std::span{*obj});
+        const OutputFile file{arguments.output, {bytes.begin(), bytes.end()}};
+        SINEW_TRY(writeFiles({&file, 1}));
     }
     const std::vector<BoneId> bones = realBones(input->model);
     if (bones.empty() && !input->model.bones.empty() && arguments.output.empty()) {
@@ -87,9 +78,9 @@ Result<void> runPose(const PoseArguments& arguments) {
             fmt::format("{}: has no bones to show without its skeleton; name that file too", input->model.file)};
     }
     if (arguments.json) {
-        return printJson(toJson(model->skeleton(), bones));
+        return app::printResult(poseJson(model->skeleton(), bones));
     }
-    return arguments.output.empty() ? printResult(toText(model->skeleton(), bones)) : Result<void>{};
+    return arguments.output.empty() ? app::printResult(toText(model->skeleton(), bones)) : Result<void>{};
 }
 
 } // namespace sinew::tools

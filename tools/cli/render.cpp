@@ -1,11 +1,11 @@
-#include "app/canvas.hpp"
+#include "app/console.hpp"
+#include "app/model_preview.hpp"
+#include "app/offscreen_target.hpp"
 #include "app/pictures.hpp"
-#include "app/stage.hpp"
 #include "cli/commands.hpp"
-#include "cli/input.hpp"
-#include "cli/output.hpp"
+#include "cli/preview.hpp"
 #include "cli/progress_lines.hpp"
-#include "cli/subject.hpp"
+#include "cli/render_source.hpp"
 
 #include <numbers>
 
@@ -13,19 +13,19 @@ namespace sinew::tools {
 namespace {
 
 constexpr double gifFramesPerSecond = 25.0;
-constexpr double mostGifFrames = 250.0;
+constexpr double maxGifFrames = 250.0;
 constexpr double turntableSeconds = 3.0;
 
 /// One clip, or the rest pose, as it goes by in a picture or a GIF.
-class Shot {
+class Sequence {
 public:
-    Shot(Subject& subject, const RenderArguments& arguments) : subject_(subject), arguments_(arguments) {
+    Sequence(RenderSource& source, const RenderArguments& arguments) : source_(source), arguments_(arguments) {
         if (arguments.animated) {
-            seconds_ = subject.clipSeconds();
-            turns_ = seconds_ == 0.0;
-            seconds_ = turns_ ? turntableSeconds : seconds_;
+            seconds_ = source.clipSeconds();
+            turntable_ = seconds_ == 0.0;
+            seconds_ = turntable_ ? turntableSeconds : seconds_;
             frameCount_ =
-                static_cast<std::size_t>(std::clamp(std::round(seconds_ * gifFramesPerSecond), 1.0, mostGifFrames));
+                static_cast<std::size_t>(std::clamp(std::round(seconds_ * gifFramesPerSecond), 1.0, maxGifFrames));
         }
     }
 
@@ -35,25 +35,25 @@ public:
     /// Finds a camera that keeps the model in view from start to end.
     Result<void> frame() {
         std::vector<Vector3> points;
-        for (std::size_t index = 0; index < (turns_ ? 1 : frameCount_); index += 1 + frameCount_ / 16) {
+        for (std::size_t index = 0; index < (turntable_ ? 1 : frameCount_); index += 1 + frameCount_ / 16) {
             SINEW_TRY(pose(index));
-            subject_.appendPoints(points);
+            source_.appendPoints(points);
         }
-        extent_ = stage::boundsOf(points);
-        stage::Orbit start = subject_.firstView();
-        start.up = arguments_.show.up.value_or(start.up);
+        extent_ = app::boundsOf(points);
+        app::Orbit start = source_.defaultOrbit();
+        start.up = arguments_.preview.up.value_or(start.up);
         start.verticalFov = arguments_.fov ? *arguments_.fov * degree : start.verticalFov;
-        if (!turns_) {
-            orbit_ = stage::frame(start, points, aspect());
+        if (!turntable_) {
+            orbit_ = app::frame(start, points, aspect());
         } else {
             // As it goes round, the model must fit from every side.
             const Vector3 center = extent_.center();
             for (std::size_t index = 0, count = points.size(); index < 7 * count; ++index) {
-                points.emplace_back(center + Eigen::AngleAxisf{45.0F * degree, stage::upVector(start.up)} *
+                points.emplace_back(center + Eigen::AngleAxisf{45.0F * degree, app::upVector(start.up)} *
                                                  (points[index] - center));
             }
-            orbit_ = stage::frame(start, points, aspect());
-            const Vector3 up = stage::upVector(start.up);
+            orbit_ = app::frame(start, points, aspect());
+            const Vector3 up = app::upVector(start.up);
             orbit_.target = center + up.dot(orbit_.target - center) * up;
         }
         return {};
@@ -66,23 +66,23 @@ public:
         if (eye == target) {
             return Error{ErrorCode::InvalidArgument, "the eye is at its target, so it looks nowhere"};
         }
-        if (turns_) {
-            const float angle = -360.0F * degree * static_cast<float>(shareOf(index));
-            eye = target + Eigen::AngleAxisf{angle, stage::upVector(orbit_.up)} * (eye - target);
+        if (turntable_) {
+            const float angle = -360.0F * degree * static_cast<float>(fractionOf(index));
+            eye = target + Eigen::AngleAxisf{angle, app::upVector(orbit_.up)} * (eye - target);
         }
-        stage::Look look{
+        app::PreviewOptions options{
             .up = orbit_.up, .unlit = arguments_.unlit, .nearest = arguments_.nearest, .skeleton = arguments_.skeleton};
         if (arguments_.background) {
-            look.background = Eigen::Vector3i{arguments_.background->data()}.cast<float>() / 255.0F;
+            options.background = Eigen::Vector3i{arguments_.background->data()}.cast<float>() / 255.0F;
         }
-        Camera camera = stage::cameraAt(eye, target, orbit_.up, orbit_.verticalFov, aspect(), extent_);
-        if (const std::optional<Camera> own = subject_.ownCamera();
-            own && !arguments_.eye && !arguments_.target && !turns_) {
+        Camera camera = app::cameraAt(eye, target, orbit_.up, orbit_.verticalFov, aspect(), extent_);
+        if (const std::optional<Camera> own = source_.embeddedCamera();
+            own && !arguments_.eye && !arguments_.target && !turntable_) {
             camera = *own;
             camera.aspect = aspect();
             camera.verticalFov = arguments_.fov ? orbit_.verticalFov : own->verticalFov;
         }
-        return subject_.draw(renderer, camera, extent_, look);
+        return source_.draw(renderer, camera, extent_, options);
     }
 
 private:
@@ -91,51 +91,51 @@ private:
     [[nodiscard]] float aspect() const {
         return static_cast<float>(arguments_.size[0]) / static_cast<float>(arguments_.size[1]);
     }
-    [[nodiscard]] double shareOf(std::size_t index) const {
+    [[nodiscard]] double fractionOf(std::size_t index) const {
         return static_cast<double>(index) / static_cast<double>(frameCount_);
     }
 
     Result<void> pose(std::size_t index) {
         double time = arguments_.time;
-        if (arguments_.animated && !turns_) {
-            time += seconds_ * shareOf(index);
+        if (arguments_.animated && !turntable_) {
+            time += seconds_ * fractionOf(index);
             time -= seconds_ * std::floor(time / seconds_);
         }
-        return subject_.pose(static_cast<float>(time));
+        return source_.pose(static_cast<float>(time));
     }
 
-    Subject& subject_;
+    RenderSource& source_;
     const RenderArguments& arguments_;
     std::size_t frameCount_ = 1;
     double seconds_ = 0.0;
-    bool turns_ = false;
+    bool turntable_ = false;
     Bounds extent_;
-    stage::Orbit orbit_;
+    app::Orbit orbit_;
 };
 
-Result<void> writeShot(Shot& shot, const RenderArguments& arguments, Warnings& warnings) {
-    SINEW_TRY(shot.frame());
+Result<void> writeSequence(Sequence& sequence, const RenderArguments& arguments, Warnings& warnings) {
+    SINEW_TRY(sequence.frame());
     ThreadPool pool;
     const std::int32_t samples = arguments.samples;
-    const auto canvas = stage::Canvas::create(arguments.gles ? stage::AdapterKind::Gles : stage::AdapterKind::Software,
-                                              samples * arguments.size[0], samples * arguments.size[1], &pool);
-    SINEW_TRY(canvas);
-    Renderer renderer{*canvas->adapter, stage::rendererOptions(&warnings, {.limits = arguments.input.limits})};
+    const auto target = app::OffscreenTarget::create(arguments.adapter.value_or(app::AdapterKind::Software),
+                                                     samples * arguments.size[0], samples * arguments.size[1], &pool);
+    SINEW_TRY(target);
+    Renderer renderer{*target->adapter, rendererOptions(arguments.input.limits, warnings)};
     ProgressLines progress{"drew", "frames"};
     const auto frames = [&](std::size_t index) -> Result<Image> {
         struct {
             std::size_t done, total;
-        } const now{index, shot.frameCount()};
+        } const now{index, sequence.frameCount()};
         SINEW_TRY(progress(now));
-        SINEW_TRY(shot.draw(renderer, index));
-        return stage::capture(*canvas->adapter, samples);
+        SINEW_TRY(sequence.draw(renderer, index));
+        return app::capture(*target->adapter, samples);
     };
     if (arguments.animated) {
-        return stage::writeGif(arguments.output, shot.frameCount(), shot.seconds(), frames);
+        return app::writeGif(arguments.output, sequence.frameCount(), sequence.seconds(), frames);
     }
     const Result<Image> image = frames(0);
     SINEW_TRY(image);
-    return stage::writePng(arguments.output, *image);
+    return app::writePng(arguments.output, *image);
 }
 
 Result<void> checkIsNoTexture(const ModelData& model, const std::string& output) {
@@ -153,12 +153,12 @@ Result<void> runRender(const RenderArguments& arguments) {
     Result<Input> input = loadInput(arguments.input);
     SINEW_TRY(input);
     SINEW_TRY(checkIsNoTexture(input->model, arguments.output));
-    const auto subject = Subject::create(*input, arguments);
-    SINEW_TRY(subject);
-    Shot shot{**subject, arguments};
+    const auto source = RenderSource::create(*input, arguments);
+    SINEW_TRY(source);
+    Sequence sequence{**source, arguments};
     Warnings warnings;
-    Result<void> written = writeShot(shot, arguments, warnings);
-    printWarnings(warnings);
+    Result<void> written = writeSequence(sequence, arguments, warnings);
+    app::printWarnings(warnings);
     return written;
 }
 

@@ -1,13 +1,13 @@
-#include "playback.hpp"
+#include "viewer/playback.hpp"
 
 namespace sinew::viewer {
 
-Playback::Playback(Model shown, std::optional<AnimationId> firstCycle, UpAxis up)
-    : model(std::move(shown)), weights(model.core().animationCount()), look{.up = up}, orbit{.up = up} {
+Playback::Playback(Model viewed, std::optional<AnimationId> firstCycle, UpAxis up)
+    : model(std::move(viewed)), weights(model.core().animationCount()), options{.up = up}, orbit{.up = up} {
     for (const MeshPart& part : model.physique().parts()) {
         hasCloth = hasCloth || part.submesh->springCount() > 0;
     }
-    look.skeleton = model.physique().vertexCount() == 0;
+    options.skeleton = model.physique().vertexCount() == 0;
     if (firstCycle) {
         setWeight(*firstCycle, 1.0F, 0.0F);
     }
@@ -28,7 +28,7 @@ void Playback::setWeight(AnimationId clip, float weight, float fadeSeconds) {
     model.mixer().blendCycle(clip, weights[toIndex(clip)], fadeSeconds).value();
 }
 
-void Playback::act(AnimationId clip) {
+void Playback::playAction(AnimationId clip) {
     const float fade = std::min(0.15F, 0.25F * model.core().animation(clip).duration());
     model.mixer().executeAction(clip, {.fadeIn = fade, .fadeOut = fade, .play = actions}).value();
     playing = true;
@@ -36,7 +36,7 @@ void Playback::act(AnimationId clip) {
 
 void Playback::update(float seconds) {
     model.update(playing ? speed * seconds : 0.0F);
-    travelled = chain(travelled, model.mixer().rootMotion(), model.core().upAxis());
+    rootMotion = chain(rootMotion, model.mixer().rootMotion(), model.core().upAxis());
     for (const Event& event : model.mixer().events()) {
         lastEvent = event.name;
     }
@@ -44,7 +44,7 @@ void Playback::update(float seconds) {
 
 void Playback::frame(float aspect) {
     std::vector<Vector3> points;
-    stage::appendPoints(model, points);
+    app::appendPoints(model, points);
     Model ahead{model.physique().sharedCore()};
     ahead.mixer() = model.mixer();
     for (std::size_t index = 0; index < model.core().meshCount(); ++index) {
@@ -54,10 +54,10 @@ void Playback::frame(float aspect) {
     constexpr int samples = 12;
     for (int sample = 1; sample < samples; ++sample) {
         ahead.update(static_cast<float>(model.mixer().animationDuration() / samples));
-        stage::appendPoints(ahead, points);
+        app::appendPoints(ahead, points);
     }
-    extent = stage::boundsOf(points);
-    orbit = stage::frame(orbit, points, aspect);
+    extent = app::boundsOf(points);
+    orbit = app::frame(orbit, points, aspect);
     orbit.distance *= 1.1F; // room for other clips
 }
 

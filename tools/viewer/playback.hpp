@@ -1,17 +1,17 @@
 #pragma once
 
-#include "app/stage.hpp"
+#include "app/model_preview.hpp"
 
 namespace sinew::viewer {
 
-/// The model on show, and all that the user has set.
+/// The model that is viewed, and all that the user has set.
 struct Playback {
-    Playback(Model shown, std::optional<AnimationId> firstCycle, UpAxis up);
+    Playback(Model viewed, std::optional<AnimationId> firstCycle, UpAxis up);
 
     /// Fades to that clip alone, or with none to the rest pose.
     void solo(std::optional<AnimationId> clip);
     void setWeight(AnimationId clip, float weight, float fadeSeconds);
-    void act(AnimationId clip);
+    void playAction(AnimationId clip);
     void update(float seconds);
     /// Aims the camera at the model, all through the cycles that play.
     void frame(float aspect);
@@ -21,11 +21,11 @@ struct Playback {
     bool playing = true;
     float speed = 1.0F;
     PlayOptions actions; ///< The blend and the mask of the next action.
-    RootMotion travelled;
+    RootMotion rootMotion;
     std::string lastEvent;
     bool hasCloth = false;
-    stage::Look look;
-    stage::Orbit orbit;
+    app::PreviewOptions options;
+    app::Orbit orbit;
     Bounds extent;
 };
 

@@ -1,5 +1,5 @@
+#include "app/model_preview.hpp"
 #include "app/pictures.hpp"
-#include "app/stage.hpp"
 #include "support/assets.hpp"
 #include "support/render/easel.hpp"
 
@@ -20,20 +20,20 @@ protected:
         }
         must(model.pose({&layer, 1}));
         std::vector<Vector3> points;
-        stage::appendPoints(model, points);
-        const Bounds extent = stage::boundsOf(points);
-        const Camera camera = stage::frame({.up = core->upAxis()}, points, 4.0F / 3.0F).camera(4.0F / 3.0F, extent);
+        app::appendPoints(model, points);
+        const Bounds extent = app::boundsOf(points);
+        const Camera camera = app::frame({.up = core->upAxis()}, points, 4.0F / 3.0F).camera(4.0F / 3.0F, extent);
 
         std::vector<Image> images;
         for (const AdapterKind kind : {AdapterKind::Software, AdapterKind::Gles}) {
             const Easel easel{kind, 640, 480};
             Warnings warnings;
-            Renderer renderer{*easel.adapter, stage::rendererOptions(&warnings)};
-            must(stage::drawPicture(renderer, model, camera, extent, {.background = Vector3{1.0F, 0.0F, 1.0F}}));
+            Renderer renderer{*easel.adapter, {.warnings = &warnings}};
+            must(app::drawModelPreview(renderer, model, camera, extent, {.background = Vector3{1.0F, 0.0F, 1.0F}}));
             EXPECT_EQ(warnings, Warnings{});
-            images.push_back(must(stage::capture(*easel.adapter)));
+            images.push_back(must(app::capture(*easel.adapter)));
         }
-        const stage::Likeness likeness = stage::compare(images[0], images[1], {255, 0, 255});
+        const app::ImageDiff likeness = app::compare(images[0], images[1], {255, 0, 255});
         std::printf("overlap %.5f, mean difference %.3f\n", likeness.overlap, likeness.meanDifference);
         EXPECT_GT(likeness.covered, 0.03);
         EXPECT_GE(likeness.overlap, 0.98);
@@ -62,8 +62,8 @@ TEST_F(GlesAndSoftware, AgreeOnRobotExpressive) {
 }
 
 TEST(Likeness, CountsSilhouettesAndTheWorstChannel) {
-    const stage::Likeness likeness = stage::compare(imageOf(5, {black, red, red, red, black}),
-                                                    imageOf(5, {black, black, red, {245, 4, 0, 255}, red}), {0, 0, 0});
+    const app::ImageDiff likeness = app::compare(imageOf(5, {black, red, red, red, black}),
+                                                 imageOf(5, {black, black, red, {245, 4, 0, 255}, red}), {0, 0, 0});
     EXPECT_EQ(std::tuple(likeness.covered, likeness.overlap, likeness.meanDifference), std::tuple(0.6, 0.5, 5.0));
 }
 

@@ -1,5 +1,5 @@
 #include "app/pictures.hpp"
-#include "app/scenery.hpp"
+#include "app/scene_preview.hpp"
 #include "support/assets.hpp"
 #include "support/random_model.hpp"
 #include "support/render/easel.hpp"
@@ -32,11 +32,11 @@ protected:
         must(renderer.setModes({.nearest = true, .lighting = false}));
         must(renderer.draw(list));
         must(renderer.flush());
-        return must(stage::capture(*easel.adapter));
+        return must(app::capture(*easel.adapter));
     }
 
     void expectReference(Scene& scene, const std::string& name, const Camera& camera, float seconds = 0.0F) {
-        for (const NodeId node : stage::nodesOfKind(scene, NodeKind::Model)) {
+        for (const NodeId node : app::nodesOfKind(scene, NodeKind::Model)) {
             must(must(scene.model(node))->pose(std::array{Layer{.time = seconds}}));
         }
         const Image drawn = draw(scene, camera);
@@ -53,7 +53,7 @@ protected:
     }
 
     Easel easel{GetParam(), 320, 240};
-    Renderer renderer{*easel.adapter, stage::rendererOptions(nullptr)};
+    Renderer renderer{*easel.adapter};
     DrawList list;
 };
 

@@ -1,4 +1,4 @@
-#include "app/interface.hpp"
+#include "app/imgui_layer.hpp"
 
 #include <SDL.h>
 #include <imgui.h>
@@ -8,7 +8,7 @@
 #include <backends/imgui_impl_sdl.h>
 #endif
 
-namespace sinew::viewer {
+namespace sinew::app {
 namespace {
 
 void setStyle(ImGuiStyle& style) {
@@ -49,7 +49,7 @@ Result<void> clipTo(Renderer& renderer, const ImVec4& area) {
 
 } // namespace
 
-Interface::Interface(SDL_Window* window) {
+ImGuiLayer::ImGuiLayer(SDL_Window* window) {
     ImGui::CreateContext();
     ImGui::GetIO().IniFilename = nullptr;
     setStyle(ImGui::GetStyle());
@@ -62,12 +62,12 @@ Interface::Interface(SDL_Window* window) {
         static_cast<std::uint32_t>(width), static_cast<std::uint32_t>(height), {pixels, pixels + 4 * width * height}};
 }
 
-Interface::~Interface() {
+ImGuiLayer::~ImGuiLayer() {
     ImGui_ImplSDL2_Shutdown();
     ImGui::DestroyContext();
 }
 
-std::vector<SDL_Event> Interface::takeEvents() {
+std::vector<SDL_Event> ImGuiLayer::takeEvents() {
     std::vector<SDL_Event> events;
     for (SDL_Event event; SDL_PollEvent(&event) != 0;) {
         ImGui_ImplSDL2_ProcessEvent(&event);
@@ -80,7 +80,7 @@ std::vector<SDL_Event> Interface::takeEvents() {
     return events;
 }
 
-void Interface::beginFrame() {
+void ImGuiLayer::beginFrame() {
     ImGui_ImplSDL2_NewFrame();
 #if IMGUI_VERSION_NUM < 18700
     // That backend asks for the pointer's place on the desktop, which SDL does not update when a program moves it.
@@ -92,7 +92,7 @@ void Interface::beginFrame() {
     ImGui::NewFrame();
 }
 
-Result<void> Interface::draw(Renderer& renderer) {
+Result<void> ImGuiLayer::draw(Renderer& renderer) {
     ImGui::Render();
     const std::optional<TextureId> known = renderer.textures().find("interface font");
     const Result<TextureId> font =
@@ -120,4 +120,4 @@ Result<void> Interface::draw(Renderer& renderer) {
     return renderer.flush();
 }
 
-} // namespace sinew::viewer
+} // namespace sinew::app

@@ -1,6 +1,6 @@
-#include "cli/clip_options.hpp"
+#include "cli/edit_clips.hpp"
 
-#include "cli/output.hpp"
+#include "app/console.hpp"
 
 #include <core/data/copyright.hpp>
 #include <sinew/io/playback_settings.hpp>
@@ -21,12 +21,12 @@ Result<BoneId> boneNamed(const ModelData& model, const std::string& name) {
     return static_cast<BoneId>(found.indices[0]);
 }
 
-Result<BoneMap> mapBones(const ModelData& source, const ModelData& target, const std::vector<std::string>& wishes) {
+Result<BoneMap> mapBones(const ModelData& source, const ModelData& target, const std::vector<std::string>& pairs) {
     std::vector<BonePair> given;
-    for (const std::string& wish : wishes) {
-        const Result<BoneId> from = boneNamed(source, wish.substr(0, wish.find('=')));
+    for (const std::string& pair : pairs) {
+        const Result<BoneId> from = boneNamed(source, pair.substr(0, pair.find('=')));
         SINEW_TRY(from);
-        const Result<BoneId> to = boneNamed(target, wish.substr(wish.find('=') + 1));
+        const Result<BoneId> to = boneNamed(target, pair.substr(pair.find('=') + 1));
         SINEW_TRY(to);
         given.push_back({*from, *to});
     }
@@ -42,13 +42,13 @@ Result<BoneMap> mapBones(const ModelData& source, const ModelData& target, const
 std::string describe(const BoneMap& map, const ModelData& source, const ModelData& target) {
     std::string text;
     for (const BonePair& pair : map.pairs) {
-        text += fmt::format("{:>28} -> {}\n", printable(source.bones[toIndex(pair.source)].name),
-                            printable(target.bones[toIndex(pair.target)].name));
+        text += fmt::format("{:>28} -> {}\n", app::printable(source.bones[toIndex(pair.source)].name),
+                            app::printable(target.bones[toIndex(pair.target)].name));
     }
     const auto list = [&](const char* side, const ModelData& model, const std::vector<BoneId>& bones) {
         text += fmt::format("left out of the {}:{}", side, bones.empty() ? " none" : "");
         for (const BoneId& bone : bones) {
-            text += (&bone == bones.data() ? " " : ", ") + printable(model.bones[toIndex(bone)].name);
+            text += (&bone == bones.data() ? " " : ", ") + app::printable(model.bones[toIndex(bone)].name);
         }
         text += '\n';
     };
@@ -87,8 +87,8 @@ Result<std::string> addRetargeted(ModelData& target, const ConvertArguments& arg
     }
     detail::addCopyright(target.copyright, source.copyright);
     if (!source.extras.empty() && source.extras != target.extras) {
-        printWarnings({fmt::format("{}: only its clips and copyright are taken; its extras are left out: {:.300}",
-                                   source.file, source.extras)});
+        app::printWarnings({fmt::format("{}: only its clips and copyright are taken; its extras are left out: {:.300}",
+                                        source.file, source.extras)});
     }
     return describe(*map, source, target);
 }
@@ -114,7 +114,7 @@ Result<std::string> editClips(Input& input, const ConvertArguments& arguments, c
         SINEW_TRY(applyPlaybackSettings(
             input.model, arguments.settings,
             {.fileSystem = &fileSystem, .limits = arguments.input.limits, .warnings = &warnings}));
-        printWarnings(warnings);
+        app::printWarnings(warnings);
     }
     return report;
 }

@@ -1,6 +1,6 @@
-#include "cli/show.hpp"
+#include "cli/preview.hpp"
 
-#include "app/scenery.hpp"
+#include <sinew/io/image.hpp>
 
 #include <fmt/core.h>
 
@@ -33,8 +33,13 @@ std::vector<Vector3> cornersOf(const Bounds& bounds) {
 
 } // namespace
 
-Result<Model> modelToShow(const std::shared_ptr<const CoreModel>& core, const ShowArguments& arguments,
-                          const std::string& file) {
+RendererOptions rendererOptions(const Limits& limits, Warnings& warnings) {
+    return {.loadTexture = [limits](const CoreImage& image) { return loadImage(image, {.limits = limits}); },
+            .warnings = &warnings};
+}
+
+Result<Model> makePreviewModel(const std::shared_ptr<const CoreModel>& core, const PreviewArguments& arguments,
+                               const std::string& file) {
     if (const Bounds box = core->restBounds(); core->meshCount() == 0 && (box.empty() || box.min == box.max)) {
         return Error{ErrorCode::InvalidAsset, fmt::format("{}: has neither a mesh nor a skeleton to show", file)};
     }
@@ -54,40 +59,40 @@ Result<Model> modelToShow(const std::shared_ptr<const CoreModel>& core, const Sh
     return model;
 }
 
-Result<ShownScene> sceneToShow(const Input& input, const ShowArguments& arguments,
-                               const std::optional<std::string>& clip, const Limits& limits) {
+Result<app::PreviewScene> makePreviewScene(const Input& input, const PreviewArguments& arguments,
+                                           const std::optional<std::string>& clip, const Limits& limits) {
     const std::string& file = input.model.file;
     const auto core = bake(*input.scene, {.limits = limits});
     SINEW_TRY(core);
     Result<Scene> scene = Scene::create(*core);
     SINEW_TRY(scene);
-    ShownScene shown{std::move(*scene)};
-    shown.points = cornersOf(shown.scene.bounds());
-    const std::vector<NodeId> nodes = shown.scene.nodes();
+    app::PreviewScene preview{std::move(*scene)};
+    preview.points = cornersOf(preview.scene.bounds());
+    const std::vector<NodeId> nodes = preview.scene.nodes();
     for (const std::string& name : arguments.hidden) {
         const Matches found =
-            match(name, nodes.size(), [&](std::size_t index) { return shown.scene.info(nodes[index])->name; });
+            match(name, nodes.size(), [&](std::size_t index) { return preview.scene.info(nodes[index])->name; });
         SINEW_TRY(checkFound(found, file, "node", name));
         for (const std::size_t node : found.indices) {
-            SINEW_TRY(shown.scene.setVisible(nodes[node], false));
+            SINEW_TRY(preview.scene.setVisible(nodes[node], false));
         }
     }
-    const std::vector<NodeId> models = stage::nodesOfKind(shown.scene, NodeKind::Model);
+    const std::vector<NodeId> models = app::nodesOfKind(preview.scene, NodeKind::Model);
     if (models.empty() && (clip || arguments.materialSet)) {
         return Error{ErrorCode::NotFound, file + ": the scene holds no model, so it has no clips or material sets"};
     }
-    shown.model = models.empty() ? nullptr : *shown.scene.model(models.front());
+    preview.model = models.empty() ? nullptr : *preview.scene.model(models.front());
     if (clip) {
-        const CoreModel& own = shown.model->core();
+        const CoreModel& own = preview.model->core();
         const Matches found = match(*clip, own.animationCount(),
                                     [&](std::size_t index) { return own.animation(AnimationId(index)).name(); });
         SINEW_TRY(checkFound(found, file, "clip", *clip));
-        shown.clip = AnimationId(found.indices[0]);
+        preview.clip = AnimationId(found.indices[0]);
     }
     if (arguments.materialSet) {
-        SINEW_TRY(chooseMaterialSet(*shown.model, *arguments.materialSet, file));
+        SINEW_TRY(chooseMaterialSet(*preview.model, *arguments.materialSet, file));
     }
-    return shown;
+    return preview;
 }
 
 } // namespace sinew::tools

@@ -5,15 +5,15 @@
 struct SDL_Window;
 union SDL_Event;
 
-namespace sinew::viewer {
+namespace sinew::app {
 
 /// Dear ImGui, fed by SDL and drawn through a Renderer, so that it works on either adapter.
-class Interface {
+class ImGuiLayer {
 public:
-    explicit Interface(SDL_Window* window);
-    Interface(const Interface&) = delete;
-    Interface& operator=(const Interface&) = delete;
-    ~Interface();
+    explicit ImGuiLayer(SDL_Window* window);
+    ImGuiLayer(const ImGuiLayer&) = delete;
+    ImGuiLayer& operator=(const ImGuiLayer&) = delete;
+    ~ImGuiLayer();
 
     /// This frame's events, which ImGui has seen.
     static std::vector<SDL_Event> takeEvents();
@@ -25,4 +25,4 @@ private:
     std::vector<ColoredVertex> vertices_;
 };
 
-} // namespace sinew::viewer
+} // namespace sinew::app

@@ -1,18 +1,18 @@
-#include "app/stage.hpp"
+#include "app/model_preview.hpp"
 
 #include <numbers>
 
-namespace sinew::stage {
+namespace sinew::app {
 namespace {
 
-/// The way to a light, by how far it is to the camera's right, above, and towards the camera.
-Vector3 besideCamera(const Camera& camera, UpAxis up, float right, float above, float towards) {
+/// The direction to a light, by how far it is to the camera's right, above, and towards the camera.
+Vector3 lightDirection(const Camera& camera, UpAxis up, float right, float above, float towards) {
     const Vector3 side = camera.view().row(0).head<3>();
     return (right * side + above * upVector(up) + towards * side.cross(upVector(up))).normalized();
 }
 
 Vector3 toKeyLight(const Camera& camera, UpAxis up) {
-    return besideCamera(camera, up, -0.55F, 0.95F, 0.75F);
+    return lightDirection(camera, up, -0.55F, 0.95F, 0.75F);
 }
 
 /// Rings round the origin of the xy plane, each with a radius and a colour.
@@ -72,20 +72,20 @@ Result<void> drawFloor(Renderer& renderer, const Model& model, const Camera& cam
     const Vector3 slant = toLight / toLight.dot(up);
     Matrix3x4 flatten;
     flatten << Eigen::Matrix3f::Identity() - slant * up.transpose(), level * slant;
-    const Material unseen{.opacity = 0.0F, .twoSided = true, .unlit = true};
+    const Material invisible{.opacity = 0.0F, .twoSided = true, .unlit = true};
     SINEW_TRY(renderer.setModes({.depth = false, .stencil = StencilMode::Write, .stencilValue = 1}));
-    SINEW_TRY(renderer.draw(model, flatten, {.material = &unseen}));
+    SINEW_TRY(renderer.draw(model, flatten, {.material = &invisible}));
     SINEW_TRY(renderer.setModes({.depth = false, .stencil = StencilMode::Equal, .stencilValue = 1}));
     return renderer.draw(Primitive::Triangles, shade, {.blend = Blend::Alpha}, floor);
 }
 
 /// Two pyramids on one base, shaded by hand, since loose vertices are not lit.
-void appendBone(const BoneLine& bone, float thickest, const Vector3& toLight, std::vector<ColoredVertex>& vertices) {
+void appendBone(const BoneLine& bone, float maxRadius, const Vector3& toLight, std::vector<ColoredVertex>& vertices) {
     const Vector3 along = bone.child - bone.parent;
-    if (!(along.norm() > 1e-3F * thickest) || !along.allFinite()) {
+    if (!(along.norm() > 1e-3F * maxRadius) || !along.allFinite()) {
         return;
     }
-    const Vector3 across = std::min(0.12F * along.norm(), thickest) * along.unitOrthogonal();
+    const Vector3 across = std::min(0.12F * along.norm(), maxRadius) * along.unitOrthogonal();
     const Vector3 other = along.normalized().cross(across);
     const Vector3 waist = bone.parent + 0.18F * along;
     const std::array<Vector3, 5> ring{waist + across, waist + other, waist - across, waist - other, waist + across};
@@ -102,10 +102,6 @@ void appendBone(const BoneLine& bone, float thickest, const Vector3& toLight, st
 
 } // namespace
 
-RendererOptions rendererOptions(Warnings* warnings, const ImageOptions& images) {
-    return {.loadTexture = [images](const CoreImage& image) { return loadImage(image, images); }, .warnings = warnings};
-}
-
 Result<void> drawBackground(Renderer& renderer, const std::optional<Vector3>& color) {
     SINEW_TRY(renderer.clear({.stencil = true, .colorValue = color.value_or(Vector3::Zero()).homogeneous()}));
     return color ? Result<void>{} : drawBackdrop(renderer);
@@ -114,8 +110,8 @@ Result<void> drawBackground(Renderer& renderer, const std::optional<Vector3>& co
 Result<void> setStudioLights(Renderer& renderer, const Camera& camera, UpAxis up) {
     const std::array lights{
         Light{.color = {0.7F, 0.66F, 0.6F}, .direction = -toKeyLight(camera, up)},
-        Light{.color = {0.2F, 0.23F, 0.28F}, .direction = -besideCamera(camera, up, 0.9F, 0.05F, 0.6F)},
-        Light{.color = {0.4F, 0.43F, 0.5F}, .direction = -besideCamera(camera, up, 0.7F, 0.5F, -0.9F)}};
+        Light{.color = {0.2F, 0.23F, 0.28F}, .direction = -lightDirection(camera, up, 0.9F, 0.05F, 0.6F)},
+        Light{.color = {0.4F, 0.43F, 0.5F}, .direction = -lightDirection(camera, up, 0.7F, 0.5F, -0.9F)}};
     SINEW_TRY(renderer.setAmbient({0.36F, 0.37F, 0.4F}));
     return renderer.setLights(lights);
 }
@@ -132,22 +128,22 @@ Result<void> drawSkeleton(Renderer& renderer, const Model& model, const Bounds& 
     return renderer.draw(Primitive::Triangles, vertices);
 }
 
-Result<void> drawPicture(Renderer& renderer, const Model& model, const Camera& camera, const Bounds& extent,
-                         const Look& look) {
-    const UpAxis up = look.up.value_or(model.core().upAxis());
-    SINEW_TRY(drawBackground(renderer, look.background));
+Result<void> drawModelPreview(Renderer& renderer, const Model& model, const Camera& camera, const Bounds& extent,
+                              const PreviewOptions& options) {
+    const UpAxis up = options.up.value_or(model.core().upAxis());
+    SINEW_TRY(drawBackground(renderer, options.background));
     SINEW_TRY(renderer.setCamera(camera));
-    if (!look.background) {
+    if (!options.background) {
         SINEW_TRY(drawFloor(renderer, model, camera, extent, up));
     }
-    SINEW_TRY(renderer.setModes({.nearest = look.nearest, .lighting = !look.unlit}));
+    SINEW_TRY(renderer.setModes({.nearest = options.nearest, .lighting = !options.unlit}));
     SINEW_TRY(setStudioLights(renderer, camera, up));
     const Material wires{.ambient = {1.0F, 1.2F, 1.4F}, .diffuse = {0.75F, 0.88F, 1.0F}, .wireframe = true};
-    SINEW_TRY(renderer.draw(model, Matrix3x4::Identity(), {.material = look.wireframe ? &wires : nullptr}));
-    if (look.skeleton) {
+    SINEW_TRY(renderer.draw(model, Matrix3x4::Identity(), {.material = options.wireframe ? &wires : nullptr}));
+    if (options.skeleton) {
         SINEW_TRY(drawSkeleton(renderer, model, extent));
     }
     return renderer.flush();
 }
 
-} // namespace sinew::stage
+} // namespace sinew::app

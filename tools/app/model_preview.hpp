@@ -2,14 +2,10 @@
 
 #include "app/framing.hpp"
 
-#include <sinew/io/image.hpp>
 #include <sinew/render_adapters/renderer.hpp>
 
 // How the tools show a model: lit, on a floor, before a backdrop.
-namespace sinew::stage {
-
-/// Options for a Renderer that decodes textures with io. `warnings` may be null.
-[[nodiscard]] RendererOptions rendererOptions(Warnings* warnings, const ImageOptions& images = {});
+namespace sinew::app {
 
 /// Clears the viewport to a colour, or with none to a soft glow. Set the camera and the modes afterwards.
 Result<void> drawBackground(Renderer& renderer, const std::optional<Vector3>& color);
@@ -18,7 +14,7 @@ Result<void> setStudioLights(Renderer& renderer, const Camera& camera, UpAxis up
 /// The bones, over everything drawn so far.
 Result<void> drawSkeleton(Renderer& renderer, const Model& model, const Bounds& extent);
 
-struct Look {
+struct PreviewOptions {
     std::optional<UpAxis> up;          ///< If not the model's own.
     std::optional<Vector3> background; ///< A flat colour, with no floor and no shadow.
     bool unlit = false;
@@ -29,7 +25,7 @@ struct Look {
 
 /// A whole picture in the viewport, flushed. The floor lies under `extent`, which holds the model in all the poses to
 /// be shown.
-Result<void> drawPicture(Renderer& renderer, const Model& model, const Camera& camera, const Bounds& extent,
-                         const Look& look = {});
+Result<void> drawModelPreview(Renderer& renderer, const Model& model, const Camera& camera, const Bounds& extent,
+                              const PreviewOptions& options = {});
 
-} // namespace sinew::stage
+} // namespace sinew::app

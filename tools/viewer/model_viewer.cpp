@@ -1,10 +1,11 @@
-#include "model_exhibit.hpp"
+#include "viewer/model_viewer.hpp"
 
-#include "cli/output.hpp"
-#include "panels.hpp"
+#include "app/console.hpp"
+#include "viewer/widgets.hpp"
 
 #include <SDL.h>
 #include <fmt/core.h>
+#include <imgui.h>
 
 namespace sinew::viewer {
 namespace {
@@ -17,13 +18,13 @@ std::string shortened(std::string label) {
     return label.size() > longest ? label.replace(7, label.size() - longest + 2, "..") : label;
 }
 
-void showLook(Playback& playback) {
+void showDisplayOptions(Playback& playback) {
     Model& model = playback.model;
-    ImGui::Checkbox("Skeleton", &playback.look.skeleton);
+    ImGui::Checkbox("Skeleton", &playback.options.skeleton);
     ImGui::SameLine(110.0F);
-    ImGui::Checkbox("Wireframe", &playback.look.wireframe);
+    ImGui::Checkbox("Wireframe", &playback.options.wireframe);
     ImGui::SameLine(220.0F);
-    ImGui::Checkbox("Unlit", &playback.look.unlit);
+    ImGui::Checkbox("Unlit", &playback.options.unlit);
     ImGui::SetNextItemWidth(-1.0F);
     if (float level = model.physique().lodLevel();
         ImGui::SliderFloat("##lod", &level, 0.0F, 1.0F, "Level of detail %.2f", ImGuiSliderFlags_NoInput)) {
@@ -33,7 +34,7 @@ void showLook(Playback& playback) {
         if (!on) {
             model.disableCloth();
         } else if (const Result<void> enabled = model.enableCloth(); !enabled) {
-            tools::printError(enabled.error().message);
+            app::printError(enabled.error().message);
         }
     }
 }
@@ -58,7 +59,7 @@ void showClip(Playback& playback, std::size_t index) {
     }
     ImGui::SameLine();
     if (ImGui::Button("Act")) {
-        playback.act(clip);
+        playback.playAction(clip);
     }
 }
 
@@ -114,10 +115,10 @@ void showMixing(Playback& playback) {
             playback.actions.mask = on ? mask : noMask;
         }
     });
-    const Vector3& way = playback.travelled.translation;
-    ImGui::TextDisabled("root motion %.2f, %.2f, %.2f", way.x(), way.y(), way.z());
+    const Vector3& travel = playback.rootMotion.translation;
+    ImGui::TextDisabled("root motion %.2f, %.2f, %.2f", travel.x(), travel.y(), travel.z());
     ImGui::TextDisabled("last marker: %s",
-                        playback.lastEvent.empty() ? "none" : tools::printable(playback.lastEvent).c_str());
+                        playback.lastEvent.empty() ? "none" : app::printable(playback.lastEvent).c_str());
 }
 
 void showTimeline(Playback& playback) {
@@ -143,36 +144,39 @@ void showTimeline(Playback& playback) {
 
 } // namespace
 
-void ModelExhibit::pressKey(std::int32_t key) {
-    wantsFraming_ = wantsFraming_ || key == SDLK_f;
+ModelViewer::ModelViewer(std::string_view name, Playback playback)
+    : Viewer(name, "Drag: orbit   Right drag: pan   Wheel: zoom   F: frame   F12: screenshot"),
+      playback_(std::move(playback)) {}
+
+void ModelViewer::onKey(std::int32_t key) {
+    needsFraming_ = needsFraming_ || key == SDLK_f;
     playback_.playing = playback_.playing != (key == SDLK_SPACE);
     if (key == SDLK_r) {
         playback_.solo({});
     }
 }
 
-void ModelExhibit::drag(const Vector2& moved, bool left) {
-    stage::Orbit& orbit = playback_.orbit;
-    if (left) {
-        orbit.yaw -= 0.008F * moved.x();
-        orbit.pitch = std::clamp(orbit.pitch + 0.008F * moved.y(), -1.5F, 1.5F);
+void ModelViewer::onDrag(const Vector2& pixels, bool leftButton) {
+    app::Orbit& orbit = playback_.orbit;
+    if (leftButton) {
+        orbit.rotate(0.008F * pixels);
         return;
     }
     const Matrix3x4 view = orbit.camera(1.0F, playback_.extent).view();
     const float perPixel = 2.0F * orbit.distance * std::tan(0.5F * orbit.verticalFov) / ImGui::GetIO().DisplaySize.y;
-    orbit.target += perPixel * (moved.y() * view.row(1) - moved.x() * view.row(0)).head<3>().transpose();
+    orbit.target += perPixel * (pixels.y() * view.row(1) - pixels.x() * view.row(0)).head<3>().transpose();
 }
 
-void ModelExhibit::scroll(float steps) {
+void ModelViewer::onScroll(float steps) {
     const float size = (playback_.extent.max - playback_.extent.min).norm();
     playback_.orbit.distance =
         std::clamp(playback_.orbit.distance * std::pow(0.88F, steps), 0.01F * size, 100.0F * size);
 }
 
-void ModelExhibit::showControls() {
+void ModelViewer::showControls() {
     Model& model = playback_.model;
     const CoreModel& core = model.core();
-    showLook(playback_);
+    showDisplayOptions(playback_);
     const auto ifAChoice = [](std::size_t count) { return count > 1 ? count : 0; };
     showList("Material sets", ifAChoice(core.materialSetCount()), false,
              [&](std::size_t at) { showMaterialSet(model, at); });
@@ -182,25 +186,21 @@ void ModelExhibit::showControls() {
     showMixing(playback_);
 }
 
-void ModelExhibit::showBar() {
+void ModelViewer::showBottomBar() {
     showTimeline(playback_);
 }
 
-const char* ModelExhibit::hint() const {
-    return "Drag: orbit   Right drag: pan   Wheel: zoom   F: frame   F12: screenshot";
-}
-
-Result<void> ModelExhibit::update(float seconds) {
+Result<void> ModelViewer::update(float seconds, float /*aspect*/) {
     playback_.update(seconds);
     return {};
 }
 
-Result<void> ModelExhibit::draw(Renderer& renderer) {
-    if (std::exchange(wantsFraming_, false)) {
+Result<void> ModelViewer::draw(Renderer& renderer) {
+    if (std::exchange(needsFraming_, false)) {
         playback_.frame(renderer.aspect());
     }
     const Camera camera = playback_.orbit.camera(renderer.aspect(), playback_.extent);
-    return stage::drawPicture(renderer, playback_.model, camera, playback_.extent, playback_.look);
+    return app::drawModelPreview(renderer, playback_.model, camera, playback_.extent, playback_.options);
 }
 
 } // namespace sinew::viewer

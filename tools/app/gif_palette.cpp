@@ -1,10 +1,10 @@
-#include "app/palette.hpp"
+#include "app/gif_palette.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <span>
 
-namespace sinew::stage {
+namespace sinew::app {
 namespace {
 
 struct Cluster {
@@ -32,7 +32,7 @@ struct Cluster {
 
 } // namespace
 
-Palette::Palette(std::vector<Rgb> samples) : known_(std::size_t{1} << 24, -1) {
+GifPalette::GifPalette(std::vector<Rgb> samples) : nearestCache_(std::size_t{1} << 24, -1) {
     std::vector<Cluster> clusters{Cluster{samples}};
     while (clusters.size() < 255) {
         Cluster& worst = *std::ranges::max_element(clusters, {}, &Cluster::error);
@@ -52,7 +52,7 @@ Palette::Palette(std::vector<Rgb> samples) : known_(std::size_t{1} << 24, -1) {
     }
 }
 
-std::uint8_t Palette::indexAt(const Rgb& color, std::size_t x, std::size_t y) {
+std::uint8_t GifPalette::indexAt(const Rgb& color, std::size_t x, std::size_t y) {
     if (const std::uint8_t index = nearest(color); colors_[index] == color) {
         return index;
     }
@@ -63,8 +63,8 @@ std::uint8_t Palette::indexAt(const Rgb& color, std::size_t x, std::size_t y) {
     return nearest({moved(color[0]), moved(color[1]), moved(color[2])});
 }
 
-std::uint8_t Palette::nearest(const Rgb& color) {
-    std::int16_t& known = known_[color[0] << 16 | color[1] << 8 | color[2]];
+std::uint8_t GifPalette::nearest(const Rgb& color) {
+    std::int16_t& known = nearestCache_[color[0] << 16 | color[1] << 8 | color[2]];
     if (known < 0) {
         const auto distance = [&](const Rgb& entry) {
             const auto squared = [&](std::size_t at) { return (entry[at] - color[at]) * (entry[at] - color[at]); };
@@ -75,4 +75,4 @@ std::uint8_t Palette::nearest(const Rgb& color) {
     return static_cast<std::uint8_t>(known);
 }
 
-} // namespace sinew::stage
+} // namespace sinew::app

@@ -1,8 +1,8 @@
-#include "app/scenery.hpp"
+#include "app/scene_preview.hpp"
 
 #include <numbers>
 
-namespace sinew::stage {
+namespace sinew::app {
 namespace {
 
 /// Textures of scenes tend to have their light painted in, so this only gives some shape.
@@ -96,22 +96,22 @@ std::optional<Camera> firstCamera(const Scene& scene) {
     return cameraAt(largest.center(), largest.center() + ahead, scene.upAxis(), walkingFov, 1.0F, scene.bounds());
 }
 
-Result<void> drawScenePicture(Renderer& renderer, Scene& scene, DrawList& list, const Camera& camera,
-                              const Bounds& extent, const Look& look, QueryOptions query) {
+Result<void> drawScenePreview(Renderer& renderer, Scene& scene, DrawList& list, const Camera& camera,
+                              const Bounds& extent, const PreviewOptions& options, QueryOptions query) {
     query.portals = query.portals && (extent.min.array() <= camera.position.array()).all() &&
                     (camera.position.array() <= extent.max.array()).all();
     SINEW_TRY(scene.query(camera, list, query));
-    SINEW_TRY(drawBackground(renderer, look.background));
+    SINEW_TRY(drawBackground(renderer, options.background));
     SINEW_TRY(renderer.setCamera(camera));
-    SINEW_TRY(renderer.setModes({.nearest = look.nearest, .lighting = !look.unlit}));
+    SINEW_TRY(renderer.setModes({.nearest = options.nearest, .lighting = !options.unlit}));
     if (list.lights().empty()) {
-        SINEW_TRY(setDaylight(renderer, look.up.value_or(scene.upAxis())));
+        SINEW_TRY(setDaylight(renderer, options.up.value_or(scene.upAxis())));
     } else {
         SINEW_TRY(renderer.setAmbient(Vector3::Constant(0.3F)));
         SINEW_TRY(renderer.setLights(list.lights()));
     }
     SINEW_TRY(renderer.draw(list));
-    if (look.skeleton) {
+    if (options.skeleton) {
         Outlines outlines;
         for (const NodeId node : scene.nodes()) {
             outlines.add(scene, node, 0.005F * (extent.max - extent.min).norm());
@@ -122,4 +122,4 @@ Result<void> drawScenePicture(Renderer& renderer, Scene& scene, DrawList& list, 
     return renderer.flush();
 }
 
-} // namespace sinew::stage
+} // namespace sinew::app
