@@ -1,4 +1,4 @@
-if(TARGET sinew_stage)
+if(TARGET sinew_app)
     add_subdirectory(hero_and_dragon)
 endif()
 
@@ -20,7 +20,7 @@ if(TARGET sinew_render_software)
     target_link_libraries(sinew_scene PRIVATE sinew::sinew sinew::render_software)
 endif()
 
-# Half a second in, the flag's outer metre has turned by 60 degrees: x = 1 + cos 60, y = sin 60.
+# Half a second in, the flag's outer metre has rotated by 60 degrees: x = 1 + cos 60, y = sin 60.
 sinew_add_example_test(GettingStartedSkinsTheFlag "6 vertices reach x = 1\\.50, y = 0\\.87" sinew_getting_started)
 string(CONCAT mixed
     "2.10 high, and the foot 0.42 ahead.*leans 0.25.*run 0.25, walk 0.75.*run 0.25, walk 0.75.*"

@@ -1,10 +1,9 @@
 // Whole frames of the demo through OpenGL ES, on the driver that EGL finds. docs/performance.md has the method.
 
+#include "view/battle_renderer.hpp"
 #include "view/cameras.hpp"
-#include "view/painter.hpp"
 
 #include <sinew/render_adapters/headless_context.hpp>
-#include <stage/stage.hpp>
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
@@ -23,7 +22,7 @@ double medianOf(std::vector<double> values) {
 }
 
 void timeShot(Shot shot, int frames, Battle& battle, sinew::Renderer& renderer) {
-    Painter painter;
+    BattleRenderer battleRenderer;
     std::vector<double> simulating;
     std::vector<double> submitting;
     std::vector<double> waiting;
@@ -34,7 +33,7 @@ void timeShot(Shot shot, int frames, Battle& battle, sinew::Renderer& renderer) 
         Stopwatch watch;
         battle.step(stepSeconds, camera);
         simulating.push_back(watch.lap());
-        painter.draw(renderer, battle, camera).value();
+        battleRenderer.draw(renderer, battle, camera).value();
         submitting.push_back(watch.lap());
         sinew::HeadlessContext::finish();
         waiting.push_back(watch.lap());
@@ -61,11 +60,11 @@ int main(int argc, char** argv) {
     const auto adapter =
         sinew::GlesAdapter::create(sinew::HeadlessContext::loader, (*context)->target(), {.keepCopies = false}).value();
     CountingAllocator memory;
-    sinew::Warnings notes;
-    const Cast cast = assembleCast({}, {}, memory, notes).value();
+    sinew::Warnings warnings;
+    const Archetypes archetypes = loadArchetypes({}, {}, memory, warnings).value();
     sinew::ThreadPool pool{1};
-    const auto battle = Battle::create(cast, options, pool, notes).value();
-    sinew::Renderer renderer{*adapter, sinew::stage::rendererOptions(&notes)};
+    const auto battle = Battle::create(archetypes, options, pool, warnings).value();
+    sinew::Renderer renderer{*adapter, {.warnings = &warnings}};
 
     fmt::print("{}\nmilliseconds a frame\nshot      simulate  submit    wait   draws   triangles\n",
                (*context)->description());

@@ -14,15 +14,15 @@ using namespace demo;
 constexpr float stepSeconds = 1.0F / 30.0F;
 constexpr int framesInTurn = 15;
 
-struct Contender {
-    Contender(const Cast& cast, std::size_t heroes, std::size_t threads, const sinew::CrowdView& how)
+struct Variant {
+    Variant(const Archetypes& archetypes, std::size_t heroes, std::size_t threads, const sinew::CrowdView& how)
         : pool(threads), view(how) {
-        sinew::Warnings notes;
-        battle = Battle::create(cast, {.heroes = heroes, .dragons = 100}, pool, notes).value();
+        sinew::Warnings warnings;
+        battle = Battle::create(archetypes, {.heroes = heroes, .dragons = 100}, pool, warnings).value();
     }
 
     /// The median frame of one turn, in nanoseconds for each member.
-    double takeTurn(Shot shot, int turn) {
+    double runTurn(Shot shot, int turn) {
         std::array<double, framesInTurn> times{};
         for (int frame = 0; frame < framesInTurn; ++frame) {
             const sinew::Camera camera =
@@ -55,22 +55,22 @@ int main(int argc, char** argv) {
         return 2;
     }
     CountingAllocator memory;
-    sinew::Warnings notes;
-    const Cast cast = assembleCast({}, {}, memory, notes).value();
+    sinew::Warnings warnings;
+    const Archetypes archetypes = loadArchetypes({}, {}, memory, warnings).value();
     auto everyFrame = sinew::defaultDetailSteps;
     std::ranges::for_each(everyFrame, [](sinew::DetailStep& step) { step.interval = 1; });
-    std::array<Contender, 4> contenders{{{cast, 10'000, 1, {}},
-                                         {cast, 10'000, 1, {.cull = false, .steps = everyFrame}},
-                                         {cast, 10'000, 2, {}},
-                                         {cast, 100'000, 1, {}}}};
+    std::array<Variant, 4> variants{{{archetypes, 10'000, 1, {}},
+                                     {archetypes, 10'000, 1, {.cull = false, .steps = everyFrame}},
+                                     {archetypes, 10'000, 2, {}},
+                                     {archetypes, 100'000, 1, {}}}};
 
     fmt::print("shot    ns/member  posing everyone  two threads  100,000 / 10,000\n");
     std::array<double, 4> overall{};
     for (std::size_t shot = 0; shot < shotNames.size(); ++shot) {
         std::array<double, 4> means{};
         for (int turn = 0; turn < turns; ++turn) {
-            for (std::size_t index = 0; index < contenders.size(); ++index) {
-                means[index] += contenders[index].takeTurn(static_cast<Shot>(shot), turn) / turns;
+            for (std::size_t index = 0; index < variants.size(); ++index) {
+                means[index] += variants[index].runTurn(static_cast<Shot>(shot), turn) / turns;
             }
         }
         printRow(shotNames[shot], means);

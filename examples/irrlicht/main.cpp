@@ -1,8 +1,8 @@
 // A sinew character among Irrlicht's own nodes, with an Irrlicht mesh in his right hand.
 // sinew_irrlicht [SCREENSHOT.png [MODEL CLIP BONE]]: with a file's name, it saves one frame and stops.
 
-#include "cast/cast.hpp"
 #include "character_node.hpp"
+#include "models/models.hpp"
 
 #include <cstdio>
 

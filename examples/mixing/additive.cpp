@@ -9,5 +9,5 @@ void examples::additive() {
     model.mixer().blendCycle(idle, 1.0F, 0.0F).value();
     model.mixer().executeAction(bow, {.weight = 0.5F}).value();
     model.update(0.5F);
-    std::printf("additive: the head leans %.2f forward\n", placeOf(model, "Head").z());
+    std::printf("additive: the head leans %.2f forward\n", positionOf(model, "Head").z());
 }

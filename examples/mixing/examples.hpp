@@ -20,7 +20,7 @@ inline constexpr AnimationId wave{3};
 inline constexpr AnimationId bow{4};
 
 BoneId boneOf(const Model& model, std::string_view name);
-Vector3 placeOf(const Model& model, std::string_view bone);
+Vector3 positionOf(const Model& model, std::string_view bone);
 
 void layers();
 void additive();

@@ -3,7 +3,7 @@
 namespace examples {
 namespace {
 
-Quaternion turnBy(float degrees, const Vector3& axis) {
+Quaternion rotationBy(float degrees, const Vector3& axis) {
     return Quaternion{Eigen::AngleAxisf{degrees * 0.01745329F, axis}};
 }
 
@@ -15,7 +15,7 @@ std::uint32_t indexOf(const ModelData& data, std::string_view name) {
 TrackData swing(std::uint32_t bone, float seconds, const Vector3& axis, float first, float second) {
     return {.bone = bone,
             .rotation = {{0.0F, seconds / 2.0F, seconds},
-                         {turnBy(first, axis), turnBy(second, axis), turnBy(first, axis)}}};
+                         {rotationBy(first, axis), rotationBy(second, axis), rotationBy(first, axis)}}};
 }
 
 AnimationData stride(const ModelData& data, const char* name, float seconds, float distance, float degrees) {
@@ -66,7 +66,7 @@ BoneId boneOf(const Model& model, std::string_view name) {
     return model.core().skeleton().findBone(name).value();
 }
 
-Vector3 placeOf(const Model& model, std::string_view bone) {
+Vector3 positionOf(const Model& model, std::string_view bone) {
     return model.skeleton().modelTransform(boneOf(model, bone)).col(3);
 }
 

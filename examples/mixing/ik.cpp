@@ -32,6 +32,6 @@ void examples::inverseKinematics() {
         .value();
 
     model.pose();
-    std::printf("ik: the foot is %.2f high, and the hand %.2f ahead\n", placeOf(model, "LeftFoot").y(),
-                placeOf(model, "RightHand").z());
+    std::printf("ik: the foot is %.2f high, and the hand %.2f ahead\n", positionOf(model, "LeftFoot").y(),
+                positionOf(model, "RightHand").z());
 }

@@ -13,6 +13,6 @@ void examples::layers() {
                        {.fadeIn = 0.2F, .fadeOut = 0.2F, .play = {.blend = LayerBlend::Override, .mask = upperBody}})
         .value();
     model.update(0.5F);
-    std::printf("layers: the hand is %.2f high, and the foot %.2f ahead\n", placeOf(model, "LeftHand").y(),
-                placeOf(model, "LeftFoot").z());
+    std::printf("layers: the hand is %.2f high, and the foot %.2f ahead\n", positionOf(model, "LeftHand").y(),
+                positionOf(model, "LeftFoot").z());
 }

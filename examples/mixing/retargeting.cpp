@@ -11,5 +11,5 @@ void examples::retargeting() {
     model.mixer().executeAction(AnimationId{0}, {.autoLock = true}).value();
     model.update(1.0F);
     std::printf("retargeting: %zu bones left out, and a stride of %.2f\n", map.unmappedTargets.size(),
-                placeOf(model, "Hips").z());
+                positionOf(model, "Hips").z());
 }

@@ -9,10 +9,10 @@ namespace demo {
 class Dragons {
 public:
     /// All that is given must outlive it.
-    Dragons(sinew::CrowdWorld& world, const Actor& actor, const HeightMap& ground, const Layout& layout,
+    Dragons(sinew::CrowdWorld& world, const Archetype& archetype, const HeightMap& ground, const Layout& layout,
             std::size_t count, std::uint64_t seed);
 
-    /// Answers the events of the world's last advance, and steers.
+    /// Handles the events of the world's last advance, and steers.
     void update(float seconds, Fire& fire);
 
     [[nodiscard]] sinew::KindId kind() const { return kind_; }
@@ -23,7 +23,7 @@ private:
     enum class State : std::uint8_t { Circling, Diving, Landing, Walking, Dead };
 
     struct Dragon {
-        Dice dice;
+        Random random;
         sinew::MemberId id{};
         State state = State::Circling;
         bool lands = false;
@@ -37,20 +37,20 @@ private:
         float bank = 0.0F;
         float ceiling = 0.0F;
         float timer = 0.0F;
-        float aim = 0.0F;
+        float aimWeight = 0.0F;
         float size = 1.0F;
     };
 
-    void hatch(Dragon& dragon, std::size_t index);
-    [[nodiscard]] Vector2 somewhere(Dice& dice) const;
+    void spawn(Dragon& dragon, std::size_t index);
+    [[nodiscard]] Vector2 randomPoint(Random& random) const;
     void decide(Dragon& dragon, sinew::Mixer& mixer);
     void fly(Dragon& dragon, sinew::Mixer& mixer, float seconds) const;
     void walk(Dragon& dragon, const sinew::CrowdMember& body, float seconds) const;
-    void place(const Dragon& dragon, sinew::CrowdMember& body) const;
+    void updatePlacement(const Dragon& dragon, sinew::CrowdMember& body) const;
     std::optional<Vector2> burn(Dragon& dragon, sinew::CrowdMember& body, float seconds, Fire& fire);
 
     sinew::CrowdWorld& world_;
-    const Actor& actor_;
+    const Archetype& archetype_;
     const HeightMap& ground_;
     Vector2 range_;
     sinew::KindId kind_;

@@ -6,12 +6,12 @@ void Fire::breathe(const Vector3& before, const Vector3& mouth, const Vector3& t
     constexpr float perSecond = 170.0F;
     constexpr float jetSpeed = 34.0F;
     const Vector3 jet = jetSpeed * (target - mouth).normalized();
-    for (float due = perSecond * seconds + dice_.between(-0.5F, 0.5F); due > 0.5F; --due) {
-        const float ago = dice_.between(0.0F, 1.0F);
-        const Vector3 velocity = jet + Vector3{dice_.between(-2, 2), dice_.between(-2, 2), dice_.between(-2, 2)};
-        const float life = dice_.chance(0.15F) ? dice_.between(1.8F, 2.8F) : dice_.between(0.9F, 1.4F);
+    for (float due = perSecond * seconds + random_.between(-0.5F, 0.5F); due > 0.5F; --due) {
+        const float ago = random_.between(0.0F, 1.0F);
+        const Vector3 velocity = jet + Vector3{random_.between(-2, 2), random_.between(-2, 2), random_.between(-2, 2)};
+        const float life = random_.chance(0.15F) ? random_.between(1.8F, 2.8F) : random_.between(0.9F, 1.4F);
         flames_.push_back(
-            {mouth + ago * (before - mouth + seconds * velocity), velocity, dice_.between(-3, 3), 0.0F, life});
+            {mouth + ago * (before - mouth + seconds * velocity), velocity, random_.between(-3, 3), 0.0F, life});
     }
 }
 
@@ -26,7 +26,7 @@ void Fire::update(float seconds, const HeightMap& ground) {
             flame.position.y() < floor) {
             flame.position.y() = floor;
             flame.velocity = 0.18F * flame.velocity.cwiseProduct(Vector3{1, -0.5F, 1}) +
-                             Vector3{dice_.between(-5, 5), 0.5F, dice_.between(-5, 5)};
+                             Vector3{random_.between(-5, 5), 0.5F, random_.between(-5, 5)};
         }
     }
     std::erase_if(flames_, [](const Flame& flame) { return flame.age >= 1.0F; });

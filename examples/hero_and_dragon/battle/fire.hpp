@@ -1,7 +1,7 @@
 #pragma once
 
-#include "dice.hpp"
 #include "field/height_map.hpp"
+#include "random.hpp"
 
 #include <vector>
 
@@ -18,7 +18,7 @@ struct Flame {
 
 class Fire {
 public:
-    explicit Fire(std::uint64_t seed) : dice_(seed, ~std::uint64_t{0}) {}
+    explicit Fire(std::uint64_t seed) : random_(seed, ~std::uint64_t{0}) {}
 
     /// The flames of one step, from a mouth that was at `before` when it began.
     void breathe(const Vector3& before, const Vector3& mouth, const Vector3& target, float seconds);
@@ -27,7 +27,7 @@ public:
     [[nodiscard]] const std::vector<Flame>& flames() const { return flames_; }
 
 private:
-    Dice dice_;
+    Random random_;
     std::vector<Flame> flames_;
 };
 

@@ -1,12 +1,11 @@
 #pragma once
 
-#include "actor.hpp"
-#include "cast/animator.hpp"
+#include "characters/archetype.hpp"
 
 // On the ground, a Vector2 is x and z. A heading is in radians from +z towards +x.
 namespace demo {
 
-inline Vector2 level(const Vector3& point) {
+inline Vector2 xz(const Vector3& point) {
     return {point.x(), point.z()};
 }
 
@@ -24,13 +23,14 @@ inline float approach(float value, float target, float step) {
 }
 
 /// Turns a member's head towards a point in the world, or with weight 0 lets it go.
-inline void lookAt(sinew::CrowdMember& member, const Actor& actor, const Vector3& target, float weight) {
-    if (actor.neck.empty()) {
+inline void lookAt(sinew::CrowdMember& member, const Archetype& archetype, const Vector3& target, float weight) {
+    if (archetype.neck.empty()) {
         return;
     }
     sinew::IkGoals& goals = *member.ik().value();
     if (weight > 0.0F) {
-        goals.setAim({.chain = actor.neck, .target = target, .forward = actor.gaze, .weight = weight}).value();
+        goals.setAim({.chain = archetype.neck, .target = target, .forward = archetype.aimAxis, .weight = weight})
+            .value();
     } else {
         goals.clearAll();
     }

@@ -1,6 +1,6 @@
-#include "actor.hpp"
-#include "cast/animator.hpp"
+#include "characters/archetype.hpp"
 #include "field.hpp"
+#include "math.hpp"
 
 #include <numeric>
 
@@ -20,8 +20,8 @@ sinew::Bounds mainFloor(std::vector<Triangle> floors) {
             return (floor[0][axis] + floor[1][axis] + floor[2][axis]) / 3.0F;
         };
         std::ranges::sort(floors, {}, middleOf);
-        const auto quantile = [&](float share) {
-            float left = share * total;
+        const auto quantile = [&](float fraction) {
+            float left = fraction * total;
             return middleOf(*std::find_if(floors.begin(), floors.end() - 1,
                                           [&](const Triangle& floor) { return (left -= areaOf(floor)) <= 0.0F; }));
         };
@@ -33,17 +33,17 @@ sinew::Bounds mainFloor(std::vector<Triangle> floors) {
 
 } // namespace
 
-Result<Field> loadArena(std::span<const std::filesystem::path> files, const Layout& layout, sinew::Warnings& notes) {
-    const Result<sinew::SceneData> data = sinew::loadSceneData(files, {.warnings = &notes});
+Result<Field> loadArena(std::span<const std::filesystem::path> files, const Layout& layout, sinew::Warnings& warnings) {
+    const Result<sinew::SceneData> data = sinew::loadSceneData(files, {.warnings = &warnings});
     SINEW_TRY(data);
     Result<sinew::ModelData> flat = sinew::flatten(*data);
     SINEW_TRY(flat);
-    const sinew::Matrix3x4 upright =
-        sinew::toMatrix({.rotation = turned({flat->up == sinew::UpAxis::Z ? -90.0F : 0.0F, 0, 0})});
+    const sinew::Matrix3x4 toYUp =
+        sinew::toMatrix({.rotation = fromEuler({flat->up == sinew::UpAxis::Z ? -90.0F : 0.0F, 0, 0})});
     std::vector<Triangle> floors;
     for (sinew::MeshData& mesh : flat->meshes) {
-        if (!mentions(mesh.name, "sky")) {
-            sinew::transformMesh(mesh, upright);
+        if (!nameContains(mesh.name, "sky")) {
+            sinew::transformMesh(mesh, toYUp);
             findFloors(mesh, floors);
         }
     }
@@ -67,7 +67,7 @@ Result<Field> loadArena(std::span<const std::filesystem::path> files, const Layo
     const auto core = sinew::bake(*data);
     SINEW_TRY(core);
     Field field{.ground = {floors, reach + 60.0F}, .arena = sinew::Scene{}};
-    SINEW_TRY(field.arena->addScene(*core, {.local = sinew::compose(fit, upright)}));
+    SINEW_TRY(field.arena->addScene(*core, {.local = sinew::compose(fit, toYUp)}));
     const sinew::Bounds all = field.arena->bounds();
     field.radius = std::max(all.min.cwiseAbs().cwiseMax(all.max.cwiseAbs()).norm(), 400.0F);
     return field;

@@ -21,6 +21,6 @@ struct Field {
 [[nodiscard]] Field makeValley(const Layout& layout);
 /// Scales a scene so that its largest floor holds the armies.
 sinew::Result<Field> loadArena(std::span<const std::filesystem::path> files, const Layout& layout,
-                               sinew::Warnings& notes);
+                               sinew::Warnings& warnings);
 
 } // namespace demo

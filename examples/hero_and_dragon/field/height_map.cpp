@@ -28,38 +28,38 @@ void HeightMap::cover(const Triangle& floor) {
     });
     Eigen::Matrix2f edges;
     edges << corners[1] - corners[0], corners[2] - corners[0];
-    const Eigen::Matrix2f toShares = edges.inverse();
+    const Eigen::Matrix2f toBarycentric = edges.inverse();
     const Eigen::Vector2i low =
         corners[0].cwiseMin(corners[1]).cwiseMin(corners[2]).cwiseMax(0.0F).cwiseMin(float{side}).cast<int>();
     const Eigen::Vector2i high =
         corners[0].cwiseMax(corners[1]).cwiseMax(corners[2]).cwiseMax(-1.0F).cwiseMin(side - 1.0F).cast<int>();
     for (int row = low.y(); row <= high.y(); ++row) {
         for (int column = low.x(); column <= high.x(); ++column) {
-            const Vector2 shares = toShares * (Eigen::Vector2i{column, row}.cast<float>() - corners[0]);
+            const Vector2 barycentric = toBarycentric * (Eigen::Vector2i{column, row}.cast<float>() - corners[0]);
             const float height =
-                floor[0].y() + shares.dot(Vector2{floor[1].y() - floor[0].y(), floor[2].y() - floor[0].y()});
+                floor[0].y() + barycentric.dot(Vector2{floor[1].y() - floor[0].y(), floor[2].y() - floor[0].y()});
             float& known = heights_[row * side + column];
-            if (shares.minCoeff() > -1e-3F && shares.sum() < 1.001F && std::abs(height) < std::abs(known)) {
+            if (barycentric.minCoeff() > -1e-3F && barycentric.sum() < 1.001F && std::abs(height) < std::abs(known)) {
                 known = height;
             }
         }
     }
 }
 
-Vector3 HeightMap::pointAt(const Vector2& place) const {
-    const Vector2 at = toGrid(place).cwiseMax(0.0F).cwiseMin(side - 1.001F);
+Vector3 HeightMap::pointAt(const Vector2& position) const {
+    const Vector2 at = toGrid(position).cwiseMax(0.0F).cwiseMin(side - 1.001F);
     const Eigen::Vector2i cell = at.cast<int>();
-    const Vector2 share = at - cell.cast<float>();
+    const Vector2 fraction = at - cell.cast<float>();
     const auto alongRow = [&](int row) {
         const float* heights = &heights_[row * side + cell.x()];
-        return heights[0] + share.x() * (heights[1] - heights[0]);
+        return heights[0] + fraction.x() * (heights[1] - heights[0]);
     };
-    return {place.x(), std::lerp(alongRow(cell.y()), alongRow(cell.y() + 1), share.y()), place.y()};
+    return {position.x(), std::lerp(alongRow(cell.y()), alongRow(cell.y() + 1), fraction.y()), position.y()};
 }
 
-Vector2 HeightMap::slopeAt(const Vector2& place) const {
-    return Vector2{pointAt(place + Vector2::UnitX()).y(), pointAt(place + Vector2::UnitY()).y()}.array() -
-           pointAt(place).y();
+Vector2 HeightMap::slopeAt(const Vector2& position) const {
+    return Vector2{pointAt(position + Vector2::UnitX()).y(), pointAt(position + Vector2::UnitY()).y()}.array() -
+           pointAt(position).y();
 }
 
 } // namespace demo

@@ -1,14 +1,13 @@
 #pragma once
 
+#include "math.hpp"
+
 #include <sinew/core/mesh_data.hpp>
 
 #include <array>
 #include <span>
 
 namespace demo {
-
-using sinew::Vector2;
-using sinew::Vector3;
 
 using Triangle = std::array<Vector3, 3>;
 
@@ -22,16 +21,16 @@ public:
     HeightMap(std::span<const Triangle> floors, float halfSide);
 
     /// At an x and a z. Beyond the grid, its edge goes on.
-    [[nodiscard]] Vector3 pointAt(const Vector2& place) const;
+    [[nodiscard]] Vector3 pointAt(const Vector2& position) const;
     /// The rise for each metre along x and z.
-    [[nodiscard]] Vector2 slopeAt(const Vector2& place) const;
+    [[nodiscard]] Vector2 slopeAt(const Vector2& position) const;
 
 private:
     static constexpr int side = 512;
 
     void cover(const Triangle& floor);
-    [[nodiscard]] Vector2 toGrid(const Vector2& place) const {
-        return (place.array() + halfSide_) * ((side - 1) / (2.0F * halfSide_));
+    [[nodiscard]] Vector2 toGrid(const Vector2& position) const {
+        return (position.array() + halfSide_) * ((side - 1) / (2.0F * halfSide_));
     }
 
     float halfSide_;

@@ -6,8 +6,8 @@ namespace demo {
 
 sinew::Camera shotCamera(const Battle& battle, Shot shot, float seconds, float aspect) {
     const Field& field = battle.field();
-    const auto above = [&](const Vector2& place, float height) {
-        return Vector3{field.ground.pointAt(place) + Vector3{0, height, 0}};
+    const auto above = [&](const Vector2& position, float height) {
+        return Vector3{field.ground.pointAt(position) + Vector3{0, height, 0}};
     };
     Vector3 eye = above({-21.0F + 0.5F * seconds, -9.0F}, 4.2F);
     Vector3 target = above({8.0F, 9.0F}, 5.7F);

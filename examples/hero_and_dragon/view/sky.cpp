@@ -1,7 +1,6 @@
 #include "sky.hpp"
 
-#include "battle/dice.hpp"
-#include "cast/animator.hpp"
+#include "random.hpp"
 
 namespace demo {
 namespace {
@@ -38,16 +37,16 @@ std::vector<sinew::ColoredVertex> makeDome() {
 /// On a sphere of radius 1.
 std::vector<sinew::Sprite> makeClouds() {
     std::vector<sinew::Sprite> puffs;
-    Dice dice{7, 0};
+    Random random{7, 0};
     for (int cloud = 0; cloud < 26; ++cloud) {
-        const float around = (static_cast<float>(cloud) + dice.between(0, 1)) / 26.0F;
-        const float up = dice.between(0.035F, 0.1F);
+        const float around = (static_cast<float>(cloud) + random.between(0, 1)) / 26.0F;
+        const float up = random.between(0.035F, 0.1F);
         for (int puff = 0; puff < 7; ++puff) {
-            const float lit = dice.between(0, 1);
+            const float lit = random.between(0, 1);
             const Vector3 color = rgb(0xE0BCB4) + lit * (rgb(0xFFF6E6) - rgb(0xE0BCB4));
             puffs.push_back({.center = (1.0F - 0.01F * lit) *
-                                       skyDirection(around + dice.between(-0.018F, 0.018F), up + 0.005F * lit),
-                             .size = dice.between(0.6F, 1.2F) * sinew::Vector2{0.2F, 0.055F},
+                                       skyDirection(around + random.between(-0.018F, 0.018F), up + 0.005F * lit),
+                             .size = random.between(0.6F, 1.2F) * sinew::Vector2{0.2F, 0.055F},
                              .color = rgba(color, 0.6F)});
         }
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cast/sculptor.hpp"
+#include "math.hpp"
 
 #include <sinew/render_adapters/renderer.hpp>
 

@@ -1,26 +1,26 @@
-#include "cast/cast.hpp"
+#include "app/offscreen_target.hpp"
+#include "app/pictures.hpp"
+#include "models/models.hpp"
 #include "support/assets.hpp"
 #include "support/fixtures.hpp"
 #include "support/playback.hpp"
 #include "support/results.hpp"
+#include "view/battle_renderer.hpp"
 #include "view/cameras.hpp"
-#include "view/painter.hpp"
-
-#include <app/canvas.hpp>
-#include <app/pictures.hpp>
 
 #include <set>
 
 namespace sinew::test {
 namespace {
 
-using demo::Role;
+using demo::ClipSlot;
 
-struct Staging {
-    Staging(const demo::BattleOptions& options, std::size_t threads,
-            const std::vector<std::filesystem::path>& hero = {}, const std::vector<std::filesystem::path>& dragon = {})
-        : pool(threads), cast(must(demo::assembleCast(hero, dragon, memory, notes))),
-          battle(must(demo::Battle::create(cast, options, pool, notes))) {}
+struct BattleFixture {
+    BattleFixture(const demo::BattleOptions& options, std::size_t threads,
+                  const std::vector<std::filesystem::path>& hero = {},
+                  const std::vector<std::filesystem::path>& dragon = {})
+        : pool(threads), archetypes(must(demo::loadArchetypes(hero, dragon, memory, warnings))),
+          battle(must(demo::Battle::create(archetypes, options, pool, warnings))) {}
 
     void play(int frames, const CrowdView& view = {}) {
         for (int frame = 0; frame < frames; ++frame) {
@@ -29,26 +29,26 @@ struct Staging {
         }
     }
 
-    std::pair<Image, RenderCounters> shoot(stage::AdapterKind adapter) {
-        const stage::Canvas canvas = must(stage::Canvas::create(adapter, 320, 180, &pool));
-        Renderer renderer{*canvas.adapter};
-        must(demo::Painter{}.draw(renderer, *battle, camera));
-        return {must(stage::capture(*canvas.adapter)), renderer.counters()};
+    std::pair<Image, RenderCounters> render(app::AdapterKind adapter) {
+        const app::OffscreenTarget target = must(app::OffscreenTarget::create(adapter, 320, 180, &pool));
+        Renderer renderer{*target.adapter};
+        must(demo::BattleRenderer{}.draw(renderer, *battle, camera));
+        return {must(app::capture(*target.adapter)), renderer.counters()};
     }
 
     demo::CountingAllocator memory;
-    Warnings notes;
+    Warnings warnings;
     ThreadPool pool;
-    demo::Cast cast;
+    demo::Archetypes archetypes;
     std::unique_ptr<demo::Battle> battle;
     Camera camera;
 };
 
 TEST(Battle, TheSameSeedGivesTheSameFrameOnOneAndTwoThreads) {
     const auto frameOf = [](std::uint64_t seed, std::size_t threads) {
-        Staging staging{{.heroes = 700, .dragons = 5, .seed = seed}, threads};
-        staging.play(240);
-        return staging.shoot(stage::AdapterKind::Software).first.rgba;
+        BattleFixture fixture{{.heroes = 700, .dragons = 5, .seed = seed}, threads};
+        fixture.play(240);
+        return fixture.render(app::AdapterKind::Software).first.rgba;
     };
     const std::vector<std::uint8_t> alone = frameOf(3, 1);
     EXPECT_TRUE(sameBits(frameOf(3, 2), alone));
@@ -56,8 +56,8 @@ TEST(Battle, TheSameSeedGivesTheSameFrameOnOneAndTwoThreads) {
 }
 
 TEST(Battle, IsFoughtAlikeWhateverIsPosedAndKeepsItsNumbers) {
-    Staging culled{{.heroes = 301, .dragons = 6}, 1};
-    Staging whole{{.heroes = 301, .dragons = 6}, 2};
+    BattleFixture culled{{.heroes = 301, .dragons = 6}, 1};
+    BattleFixture whole{{.heroes = 301, .dragons = 6}, 2};
     culled.play(1800);
     whole.play(1800, {.cull = false, .steps = std::array{DetailStep{}}});
     EXPECT_EQ(whole.battle->world().counters().posed, 307U);
@@ -74,20 +74,20 @@ TEST(Battle, IsFoughtAlikeWhateverIsPosedAndKeepsItsNumbers) {
 
 #ifdef SINEW_HAS_EGL
 TEST(Battle, TenThousandTakeFewerThan200DrawsOnGles3) {
-    Staging staging{{.heroes = 10'000, .dragons = 100}, 2};
-    staging.play(200);
+    BattleFixture fixture{{.heroes = 10'000, .dragons = 100}, 2};
+    fixture.play(200);
     for (const demo::Shot shot : {demo::Shot::Front, demo::Shot::Ranks, demo::Shot::Dragon, demo::Shot::Crane}) {
-        staging.camera = demo::shotCamera(*staging.battle, shot, 5.0F, 16.0F / 9.0F);
-        staging.battle->step(0.0F, staging.camera);
-        const std::size_t draws = staging.shoot(stage::AdapterKind::Gles).second.draws;
-        std::printf("%zu in sight, %zu draws\n", staging.battle->world().counters().visible, draws);
-        EXPECT_GT(staging.battle->world().counters().visible, 1000U);
+        fixture.camera = demo::shotCamera(*fixture.battle, shot, 5.0F, 16.0F / 9.0F);
+        fixture.battle->step(0.0F, fixture.camera);
+        const std::size_t draws = fixture.render(app::AdapterKind::Gles).second.draws;
+        std::printf("%zu in sight, %zu draws\n", fixture.battle->world().counters().visible, draws);
+        EXPECT_GT(fixture.battle->world().counters().visible, 1000U);
         EXPECT_LT(draws, 200U);
     }
 }
 #endif
 
-TEST(BuiltInCast, HasThreeLevelsAndCyclesThatCloseWithAFootPlanted) {
+TEST(BuiltInModels, HaveThreeLevelsAndCyclesThatCloseWithAFootPlanted) {
     for (const auto& [data, foot] : {std::pair{demo::makeHero(), "foot_l"}, {demo::makeDragon(), "hind_3_l"}}) {
         Model model{baked(data)};
         std::size_t finer = SIZE_MAX;
@@ -110,43 +110,46 @@ TEST(BuiltInCast, HasThreeLevelsAndCyclesThatCloseWithAFootPlanted) {
     }
 }
 
-TEST(Casting, AModelWithoutClipsOrFamiliarNamesStillPlays) {
+TEST(Archetypes, AModelWithoutClipsOrFamiliarNamesStillPlays) {
     ModelData data = boneChain(2);
     demo::CountingAllocator memory;
-    Warnings notes;
-    EXPECT_TRUE(failsWith(demo::castAs(demo::Part::Hero, data, memory, notes), ErrorCode::InvalidAsset, {"mesh"}));
+    Warnings warnings;
+    EXPECT_TRUE(failsWith(demo::makeArchetype(demo::CharacterType::Hero, data, memory, warnings),
+                          ErrorCode::InvalidAsset, {"mesh"}));
     data.meshes = {{.skin = 0, .submeshes = {submeshOf({{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, {3, {{1, 1.0F}}})}}};
-    const demo::Cast cast{must(demo::castAs(demo::Part::Hero, data, memory, notes)),
-                          must(demo::castAs(demo::Part::Dragon, data, memory, notes))};
-    EXPECT_EQ(notes.size(), 13U) << "one for each role";
-    const auto battle = must(demo::Battle::create(cast, {.heroes = 20, .dragons = 2}, serialExecutor(), notes));
+    const demo::Archetypes archetypes{must(demo::makeArchetype(demo::CharacterType::Hero, data, memory, warnings)),
+                                      must(demo::makeArchetype(demo::CharacterType::Dragon, data, memory, warnings))};
+    EXPECT_EQ(warnings.size(), 13U) << "one for each slot";
+    const auto battle =
+        must(demo::Battle::create(archetypes, {.heroes = 20, .dragons = 2}, serialExecutor(), warnings));
     for (int frame = 0; frame < 600; ++frame) {
         battle->step(0.05F, demo::cinematicCamera(*battle, 1.0F));
     }
     EXPECT_GT(battle->armies().strikes(), 0U);
 }
 
-using RealCasting = AssetTest;
+using RealArchetypes = AssetTest;
 
-TEST_F(RealCasting, ClipsAreGuessedByNameAndCallyBorrowsWhatSheLacks) {
-    Staging knights{{.heroes = 60, .dragons = 2}, 1, {assetPath("gltf/Knight.glb")}, {assetPath("gltf/Dragon.glb")}};
-    const auto nameOf = [](const demo::Actor& actor, Role role) {
-        return actor.core->animation(actor.clip(role)).name();
+TEST_F(RealArchetypes, ClipsAreGuessedByNameAndCallyBorrowsWhatSheLacks) {
+    BattleFixture knights{
+        {.heroes = 60, .dragons = 2}, 1, {assetPath("gltf/Knight.glb")}, {assetPath("gltf/Dragon.glb")}};
+    const auto nameOf = [](const demo::Archetype& archetype, ClipSlot slot) {
+        return archetype.core->animation(archetype.clip(slot)).name();
     };
-    EXPECT_EQ(nameOf(knights.cast.hero, Role::Idle), "Idle");
-    EXPECT_EQ(nameOf(knights.cast.hero, Role::Run), "Running_A");
-    EXPECT_EQ(nameOf(knights.cast.hero, Role::Attack), "1H_Melee_Attack_Chop");
-    EXPECT_EQ(nameOf(knights.cast.dragon, Role::Fly), "Fly Flap");
-    EXPECT_EQ(nameOf(knights.cast.dragon, Role::Glide), "Fly Glide");
-    Staging callies{{.heroes = 60, .dragons = 0, .arena = {assetPath("mdm/Arena-01/arena-01_h.MDM")}},
-                    1,
-                    {assetPath("cal3d/cally/cally.cfg")}};
-    EXPECT_EQ(nameOf(callies.cast.hero, Role::Walk), "cally_walk");
-    EXPECT_EQ(nameOf(callies.cast.hero, Role::Death), "death");
-    for (Staging* staging : {&knights, &callies}) {
-        staging->play(450);
-        EXPECT_GT(staging->battle->armies().strikes(), 0U);
-        EXPECT_GT(staging->shoot(stage::AdapterKind::Software).second.triangles, 1000U);
+    EXPECT_EQ(nameOf(knights.archetypes.hero, ClipSlot::Idle), "Idle");
+    EXPECT_EQ(nameOf(knights.archetypes.hero, ClipSlot::Run), "Running_A");
+    EXPECT_EQ(nameOf(knights.archetypes.hero, ClipSlot::Attack), "1H_Melee_Attack_Chop");
+    EXPECT_EQ(nameOf(knights.archetypes.dragon, ClipSlot::Fly), "Fly Flap");
+    EXPECT_EQ(nameOf(knights.archetypes.dragon, ClipSlot::Glide), "Fly Glide");
+    BattleFixture callies{{.heroes = 60, .dragons = 0, .arena = {assetPath("mdm/Arena-01/arena-01_h.MDM")}},
+                          1,
+                          {assetPath("cal3d/cally/cally.cfg")}};
+    EXPECT_EQ(nameOf(callies.archetypes.hero, ClipSlot::Walk), "cally_walk");
+    EXPECT_EQ(nameOf(callies.archetypes.hero, ClipSlot::Death), "death");
+    for (BattleFixture* fixture : {&knights, &callies}) {
+        fixture->play(450);
+        EXPECT_GT(fixture->battle->armies().strikes(), 0U);
+        EXPECT_GT(fixture->render(app::AdapterKind::Software).second.triangles, 1000U);
     }
 }
 

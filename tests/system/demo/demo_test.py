@@ -58,7 +58,7 @@ class Demo(unittest.TestCase):
             with Image.open(self.folder / f"cast/{name}.png") as sheet:
                 self.assertEqual(sheet.height * 8, sheet.width * (len(clips) + 1))
         swapped = ("--hero", "cast/hero.glb", "--dragon", "cast/dragon.glb")
-        self.assertNotIn("note", self.demo("--no-render", "--heroes", 20, *swapped))
+        self.assertNotIn("warning", self.demo("--no-render", "--heroes", 20, *swapped))
 
     def test_mistakes_are_named(self) -> None:
         (self.folder / "file").write_text("not a model")

@@ -5,13 +5,13 @@
 namespace demo {
 
 /// SplitMix64. Each lane and dragon has its own, so no result depends on the order in which threads run.
-class Dice {
+class Random {
 public:
-    Dice(std::uint64_t seed, std::uint64_t stream) : state_(seed) { state_ = next() + stream * 0xD1B54A32D192ED03U; }
+    Random(std::uint64_t seed, std::uint64_t stream) : state_(seed) { state_ = next() + stream * 0xD1B54A32D192ED03U; }
 
     std::size_t below(std::size_t count) { return next() % count; }
     float between(float low, float high) { return low + (high - low) * static_cast<float>(next() >> 40U) * 0x1p-24F; }
-    bool chance(float share) { return between(0.0F, 1.0F) < share; }
+    bool chance(float fraction) { return between(0.0F, 1.0F) < fraction; }
 
 private:
     std::uint64_t next() {

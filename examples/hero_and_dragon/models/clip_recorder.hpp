@@ -1,23 +1,12 @@
 #pragma once
 
+#include "math.hpp"
+
 #include <sinew/sinew.hpp>
 
 #include <functional>
-#include <numbers>
 
 namespace demo {
-
-using sinew::Vector3;
-
-inline constexpr float pi = std::numbers::pi_v<float>;
-
-/// Degrees about x (nodding forward), y (to the left) and z. Characters face +z, with y up.
-[[nodiscard]] sinew::Quaternion turned(const Vector3& degrees);
-
-/// A sine of `cycles` whole turns.
-[[nodiscard]] inline float wave(float cycles) {
-    return std::sin(2.0F * pi * cycles);
-}
 
 using CurveKeys = std::vector<std::pair<float, float>>;
 /// A smooth curve through times and values. It eases where it turns round, and never overshoots.
@@ -26,7 +15,7 @@ using CurveKeys = std::vector<std::pair<float, float>>;
 /// How a foot moves in a cycle that plays in place.
 struct Stride {
     float length = 0.0F;  ///< The distance that one cycle covers.
-    float contact = 0.5F; ///< The share of the cycle that it is on the ground, from phase 0.
+    float contact = 0.5F; ///< The fraction of the cycle that it is on the ground, from phase 0.
     float lift = 0.0F;
 
     /// From its middle. On the ground it goes back evenly, so that root motion holds it still.
@@ -37,27 +26,29 @@ struct Stride {
 struct Joint {
     std::string name;
     std::int32_t parent;
-    Vector3 place;
+    Vector3 position;
 };
 
 /// With one skin over all the bones.
 [[nodiscard]] sinew::ModelData makeSkeleton(const std::vector<Joint>& joints);
 
 /// Poses a skeleton with sinew's own IK, and records the poses as clips.
-class Animator {
+class ClipRecorder {
 public:
-    explicit Animator(const sinew::ModelData& model);
+    explicit ClipRecorder(const sinew::ModelData& model);
 
-    void turn(std::uint32_t bone, const Vector3& degrees);
-    void shift(std::uint32_t bone, const Vector3& fromRest);
+    void rotate(std::uint32_t bone, const Vector3& degrees);
+    void translate(std::uint32_t bone, const Vector3& fromRest);
     /// Where a point of the rest pose is now, if it is fixed to that bone.
-    [[nodiscard]] Vector3 carried(std::uint32_t bone, const Vector3& restPoint);
+    [[nodiscard]] Vector3 transformRestPoint(std::uint32_t bone, const Vector3& restPoint);
     [[nodiscard]] sinew::Quaternion rotation(std::uint32_t bone);
-    /// Of the limb whose three bones start at `first`.
-    void reach(std::uint32_t first, const Vector3& target, const Vector3& pole, const sinew::Quaternion& endRotation);
+    /// Two-bone IK for the limb whose three bones start at `first`.
+    void solveLimb(std::uint32_t first, const Vector3& target, const Vector3& pole,
+                   const sinew::Quaternion& endRotation);
 
-    /// Calls `act` with each key's time, from the rest pose.
-    [[nodiscard]] sinew::AnimationData record(std::string name, float seconds, const std::function<void(float)>& act);
+    /// Calls `animate` with each key's time, from the rest pose.
+    [[nodiscard]] sinew::AnimationData record(std::string name, float seconds,
+                                              const std::function<void(float)>& animate);
 
 private:
     const sinew::Matrix3x4& matrix(std::uint32_t bone);
@@ -68,6 +59,6 @@ private:
 };
 
 /// Root motion straight ahead, along `velocity`, for a clip that plays in place.
-void giveVelocity(sinew::AnimationData& clip, const Vector3& velocity, std::int32_t rootBone);
+void setRootVelocity(sinew::AnimationData& clip, const Vector3& velocity, std::int32_t rootBone);
 
 } // namespace demo

@@ -1,4 +1,4 @@
-#include "painter.hpp"
+#include "battle_renderer.hpp"
 
 #include "battle/steering.hpp"
 #include "sky.hpp"
@@ -9,12 +9,11 @@ namespace {
 using sinew::Matrix3x4;
 using sinew::StencilMode;
 
-constexpr std::size_t mostFireLights = 3;
+constexpr std::size_t maxFireLights = 3;
 
 /// Along the sun's rays, onto the plane that the ground has where the shadow of `point` falls.
-Matrix3x4 flattenOnto(const HeightMap& ground, const Vector3& point) {
-    const Vector2 landing =
-        level(point - towardsSun * ((point.y() - ground.pointAt(level(point)).y()) / towardsSun.y()));
+Matrix3x4 shadowProjection(const HeightMap& ground, const Vector3& point) {
+    const Vector2 landing = xz(point - towardsSun * ((point.y() - ground.pointAt(xz(point)).y()) / towardsSun.y()));
     const Vector2 slope = ground.slopeAt(landing).cwiseMax(-0.25F).cwiseMin(0.25F);
     const Vector3 normal{-slope.x(), 1.0F, -slope.y()};
     const Vector3 ray = towardsSun / normal.dot(towardsSun);
@@ -34,7 +33,7 @@ sinew::Vector4 flameColor(float age) {
 
 } // namespace
 
-Result<void> Painter::draw(sinew::Renderer& renderer, Battle& battle, const sinew::Camera& camera) {
+Result<void> BattleRenderer::draw(sinew::Renderer& renderer, Battle& battle, const sinew::Camera& camera) {
     Field& field = battle.field();
     SINEW_TRY(renderer.setCamera(camera));
     SINEW_TRY(renderer.setAmbient({0.40F, 0.42F, 0.52F}));
@@ -63,7 +62,7 @@ Result<void> Painter::draw(sinew::Renderer& renderer, Battle& battle, const sine
 }
 
 // The members are drawn a second time from the same palettes, flattened and at their coarsest.
-Result<void> Painter::markShadows(sinew::Renderer& renderer, const Battle& battle, const sinew::Camera& camera) {
+Result<void> BattleRenderer::markShadows(sinew::Renderer& renderer, const Battle& battle, const sinew::Camera& camera) {
     const sinew::Material plain{.opacity = battle.field().arena ? 0.0F : 1.0F, .twoSided = true, .unlit = true};
     SINEW_TRY(renderer.setModes({.stencil = StencilMode::Write, .stencilValue = 1}));
     for (const auto& [kind, reach] : {std::pair{battle.armies().kind(), 75.0F}, {battle.dragons().kind(), 250.0F}}) {
@@ -71,7 +70,7 @@ Result<void> Painter::markShadows(sinew::Renderer& renderer, const Battle& battl
         for (const sinew::CrowdMember* member : battle.world().visible(kind)) {
             const sinew::Transform& placement = member->placement();
             if ((placement.translation - camera.position).norm() < reach && !member->meshes().empty()) {
-                const Matrix3x4 world = sinew::compose(flattenOnto(battle.field().ground, placement.translation),
+                const Matrix3x4 world = sinew::compose(shadowProjection(battle.field().ground, placement.translation),
                                                        sinew::toMatrix(placement));
                 shadows_.push_back({.palette = member->deformation().palette,
                                     .world = world,
@@ -85,30 +84,30 @@ Result<void> Painter::markShadows(sinew::Renderer& renderer, const Battle& battl
     return {};
 }
 
-Result<void> Painter::drawGround(sinew::Renderer& renderer, const Field& field, StencilMode stencil) {
+Result<void> BattleRenderer::drawGround(sinew::Renderer& renderer, const Field& field, StencilMode stencil) {
     SINEW_TRY(renderer.setLights(std::span{lights_}.subspan(stencil == StencilMode::NotEqual ? 0 : 1)));
     SINEW_TRY(renderer.setModes({.fog = true, .stencil = stencil, .stencilValue = 1}));
     return field.arena ? renderer.draw(arena_) : renderer.drawMesh(field.valley, sinew::MeshId{0});
 }
 
-void Painter::findLights(const Battle& battle, const sinew::Camera& camera) {
+void BattleRenderer::findLights(const Battle& battle, const sinew::Camera& camera) {
     lights_ = {{.color = {1.0F, 0.84F, 0.62F}, .direction = -towardsSun},
                {.color = {0.16F, 0.19F, 0.26F}, .direction = {-0.6F, -0.5F, -0.6F}}};
     const std::size_t daylight = lights_.size();
     for (const Threat& threat : battle.dragons().threats()) {
-        if (threat.blaze) {
+        if (threat.fireImpact) {
             lights_.push_back({.kind = sinew::LightKind::Point,
                                .color = {1.7F, 0.65F, 0.12F},
-                               .position = battle.field().ground.pointAt(*threat.blaze) + Vector3{0, 3.5F, 0},
+                               .position = battle.field().ground.pointAt(*threat.fireImpact) + Vector3{0, 3.5F, 0},
                                .radius = 17.0F});
         }
     }
     std::ranges::stable_sort(std::span{lights_}.subspan(daylight), {},
                              [&](const sinew::Light& light) { return (light.position - camera.position).norm(); });
-    lights_.resize(std::min(lights_.size(), daylight + mostFireLights));
+    lights_.resize(std::min(lights_.size(), daylight + maxFireLights));
 }
 
-Result<void> Painter::drawFire(sinew::Renderer& renderer, const Fire& fire, const Vector3& eye) {
+Result<void> BattleRenderer::drawFire(sinew::Renderer& renderer, const Fire& fire, const Vector3& eye) {
     const Result<sinew::TextureId> puff = puffTexture(renderer);
     SINEW_TRY(puff);
     smoke_.clear();

@@ -1,15 +1,8 @@
-#include "animator.hpp"
+#include "clip_recorder.hpp"
 
 namespace demo {
 
 using sinew::BoneId;
-
-sinew::Quaternion turned(const Vector3& degrees) {
-    const Vector3 radians = degrees * (pi / 180.0F);
-    return sinew::Quaternion{Eigen::AngleAxisf{radians.y(), Vector3::UnitY()} *
-                             Eigen::AngleAxisf{radians.x(), Vector3::UnitX()} *
-                             Eigen::AngleAxisf{radians.z(), Vector3::UnitZ()}};
-}
 
 float curve(const CurveKeys& keys, float time) {
     sinew::Keys<float> spline{.interpolation = sinew::Interpolation::CubicSpline};
@@ -41,57 +34,57 @@ Vector3 Stride::at(float phase) const {
 
 sinew::ModelData makeSkeleton(const std::vector<Joint>& joints) {
     sinew::ModelData model;
-    for (const auto& [name, parent, place] : joints) {
-        model.bones.push_back({name, parent, {parent < 0 ? place : Vector3{place - joints[parent].place}}});
+    for (const auto& [name, parent, position] : joints) {
+        model.bones.push_back({name, parent, {parent < 0 ? position : Vector3{position - joints[parent].position}}});
     }
     model.skins = {sinew::restPoseSkin(model.bones)};
     return model;
 }
 
-Animator::Animator(const sinew::ModelData& model)
+ClipRecorder::ClipRecorder(const sinew::ModelData& model)
     : rest_(sinew::restMatrices(model.bones)), bones_(rest_), pose_(*sinew::bake({.bones = model.bones}).value()) {}
 
-void Animator::turn(std::uint32_t bone, const Vector3& degrees) {
+void ClipRecorder::rotate(std::uint32_t bone, const Vector3& degrees) {
     sinew::Transform local = pose_.transform(BoneId{bone});
-    local.rotation = local.rotation * turned(degrees);
+    local.rotation = local.rotation * fromEuler(degrees);
     pose_.setTransform(BoneId{bone}, local).value();
 }
 
-void Animator::shift(std::uint32_t bone, const Vector3& fromRest) {
+void ClipRecorder::translate(std::uint32_t bone, const Vector3& fromRest) {
     sinew::Transform local = pose_.transform(BoneId{bone});
     local.translation += fromRest;
     pose_.setTransform(BoneId{bone}, local).value();
 }
 
-const sinew::Matrix3x4& Animator::matrix(std::uint32_t bone) {
+const sinew::Matrix3x4& ClipRecorder::matrix(std::uint32_t bone) {
     sinew::localToModel(pose_, bones_).value();
     return bones_[bone];
 }
 
-Vector3 Animator::carried(std::uint32_t bone, const Vector3& restPoint) {
+Vector3 ClipRecorder::transformRestPoint(std::uint32_t bone, const Vector3& restPoint) {
     return sinew::transformPoint(matrix(bone), restPoint - rest_[bone].col(3));
 }
 
-sinew::Quaternion Animator::rotation(std::uint32_t bone) {
+sinew::Quaternion ClipRecorder::rotation(std::uint32_t bone) {
     return sinew::toTransform(matrix(bone)).rotation;
 }
 
-void Animator::reach(std::uint32_t first, const Vector3& target, const Vector3& pole,
-                     const sinew::Quaternion& endRotation) {
+void ClipRecorder::solveLimb(std::uint32_t first, const Vector3& target, const Vector3& pole,
+                             const sinew::Quaternion& endRotation) {
     const sinew::Limb limb{BoneId{first}, BoneId{first + 1}, BoneId{first + 2}};
     sinew::solveTwoBone(pose_,
                         {.limb = limb, .target = target, .pole = pole, .endRotation = endRotation, .softness = 0.02F})
         .value();
 }
 
-sinew::AnimationData Animator::record(std::string name, float seconds, const std::function<void(float)>& act) {
+sinew::AnimationData ClipRecorder::record(std::string name, float seconds, const std::function<void(float)>& animate) {
     sinew::AnimationData clip{.name = std::move(name), .duration = seconds};
     clip.tracks.resize(rest_.size());
     const auto steps = static_cast<int>(std::round(30.0F * seconds));
     for (int step = 0; step <= steps; ++step) {
         const float time = seconds * (static_cast<float>(step) / static_cast<float>(steps));
         pose_.setToRest();
-        act(time);
+        animate(time);
         for (std::uint32_t bone = 0; bone < rest_.size(); ++bone) {
             sinew::TrackData& track = clip.tracks[bone];
             track.bone = bone;
@@ -104,7 +97,7 @@ sinew::AnimationData Animator::record(std::string name, float seconds, const std
     return clip;
 }
 
-void giveVelocity(sinew::AnimationData& clip, const Vector3& velocity, std::int32_t rootBone) {
+void setRootVelocity(sinew::AnimationData& clip, const Vector3& velocity, std::int32_t rootBone) {
     clip.rootMotion = {.translation = {{0.0F, clip.duration}, {Vector3::Zero(), clip.duration * velocity}},
                        .bone = rootBone};
 }

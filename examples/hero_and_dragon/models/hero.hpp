@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sculptor.hpp"
+#include "mesh_builder.hpp"
 
 // What the hero's files share. He is modelled in centimetres.
 namespace demo::hero {

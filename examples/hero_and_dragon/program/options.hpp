@@ -1,6 +1,11 @@
 #pragma once
 
-#include "battle/battle.hpp"
+#include "app/adapter_kind.hpp"
+#include "battle/battle_options.hpp"
+
+#include <array>
+#include <optional>
+#include <variant>
 
 namespace demo {
 
@@ -10,11 +15,11 @@ struct Options {
     std::vector<std::filesystem::path> dragon;
     std::optional<std::size_t> frames;
     std::size_t threads = 0;
-    std::optional<bool> gles;
+    std::optional<sinew::app::AdapterKind> adapter;
     std::array<std::int32_t, 2> size{1280, 720};
     std::optional<std::filesystem::path> out;
     bool noRender = false;
-    bool exportCast = false;
+    bool exportModels = false;
     bool contactSheets = false;
 };
 

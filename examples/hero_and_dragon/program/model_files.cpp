@@ -1,17 +1,15 @@
-#include "cast/cast.hpp"
+#include "app/model_preview.hpp"
+#include "app/offscreen_target.hpp"
+#include "app/pictures.hpp"
+#include "models/models.hpp"
 #include "modes.hpp"
 
 #include <sinew/io/save.hpp>
-#include <stage/canvas.hpp>
-#include <stage/pictures.hpp>
-#include <stage/stage.hpp>
 
 #include <fmt/core.h>
 
 namespace demo {
 namespace {
-
-namespace stage = sinew::stage;
 
 constexpr std::int32_t sheetColumns = 8;
 constexpr std::int32_t cellSide = 480; // before it is halved
@@ -32,20 +30,20 @@ void keepFinestLevel(sinew::SubmeshData& submesh) {
     }
 }
 
-/// The `look`-th choice of each kind of equipment, and material set.
-Result<void> dress(sinew::Model& model, const Actor& actor, std::size_t look) {
-    for (const std::vector<sinew::MeshId>& choice : actor.choices) {
+/// That variant of each slot of equipment, and of the material set.
+Result<void> equip(sinew::Model& model, const Archetype& archetype, std::size_t variant) {
+    for (const std::vector<sinew::MeshId>& choice : archetype.equipmentSlots) {
         for (std::size_t index = 0; index < choice.size(); ++index) {
-            SINEW_TRY(index == look % choice.size() ? model.attachMesh(choice[index])
-                                                    : model.detachMesh(choice[index]));
+            SINEW_TRY(index == variant % choice.size() ? model.attachMesh(choice[index])
+                                                       : model.detachMesh(choice[index]));
         }
     }
-    return model.setMaterialSet(static_cast<sinew::MaterialSetId>(look % actor.core->materialSetCount()));
+    return model.setMaterialSet(static_cast<sinew::MaterialSetId>(variant % archetype.core->materialSetCount()));
 }
 
 } // namespace
 
-Result<void> exportCast(const std::filesystem::path& folder) {
+Result<void> exportModels(const std::filesystem::path& folder) {
     for (auto [name, model] : {std::pair{"hero.glb", makeHero()}, {"dragon.glb", makeDragon()}}) {
         // glTF would show all the spare equipment at once.
         std::erase_if(model.meshes, [](const sinew::MeshData& mesh) { return !mesh.attached; });
@@ -58,40 +56,38 @@ Result<void> exportCast(const std::filesystem::path& folder) {
     return {};
 }
 
-Result<void> writeContactSheet(const Actor& actor, const std::filesystem::path& file) {
-    const auto clips = static_cast<std::int32_t>(actor.core->animationCount());
-    Result<stage::Canvas> canvas =
-        stage::Canvas::create(stage::AdapterKind::Software, sheetColumns * cellSide, (clips + 1) * cellSide);
-    SINEW_TRY(canvas);
-    sinew::Renderer renderer{*canvas->adapter, stage::rendererOptions(nullptr)};
-    sinew::Model model{actor.core};
+Result<void> writeContactSheet(const Archetype& archetype, const std::filesystem::path& file) {
+    const auto clips = static_cast<std::int32_t>(archetype.core->animationCount());
+    Result<app::OffscreenTarget> target =
+        app::OffscreenTarget::create(app::AdapterKind::Software, sheetColumns * cellSide, (clips + 1) * cellSide);
+    SINEW_TRY(target);
+    sinew::Renderer renderer{*target->adapter};
+    sinew::Model model{archetype.core};
     const std::int32_t cells = (clips + 1) * sheetColumns;
     const auto poseFor = [&](std::int32_t cell) -> Result<void> {
         const std::int32_t row = cell / sheetColumns;
         const std::int32_t column = cell % sheetColumns;
         const auto clip = static_cast<sinew::AnimationId>(row % clips);
         const float time =
-            row < clips ? actor.core->animation(clip).duration() * static_cast<float>(column) / sheetColumns : 0.0F;
-        SINEW_TRY(dress(model, actor, row < clips ? 0 : column));
+            row < clips ? archetype.core->animation(clip).duration() * static_cast<float>(column) / sheetColumns : 0.0F;
+        SINEW_TRY(equip(model, archetype, row < clips ? 0 : column));
         SINEW_TRY(model.setLodLevel(row < clips ? 1.0F : 0.5F * static_cast<float>(sheetColumns - 1 - column)));
         return model.pose(std::array{sinew::Layer{clip, time}});
     };
     std::vector<Vector3> points;
     for (std::int32_t cell = 0; cell < clips * sheetColumns; ++cell) {
         SINEW_TRY(poseFor(cell));
-        stage::appendPoints(model, points);
+        app::appendPoints(model, points);
     }
-    const stage::Orbit orbit = stage::frame({.up = actor.core->upAxis(), .yaw = -0.95F, .pitch = 0.2F}, points, 1.0F);
-    const sinew::Bounds extent = stage::boundsOf(points);
+    const app::Orbit orbit = app::frame({.up = archetype.core->upAxis(), .yaw = -0.95F, .pitch = 0.2F}, points, 1.0F);
+    const sinew::Bounds extent = app::boundsOf(points);
     for (std::int32_t cell = 0; cell < cells; ++cell) {
         SINEW_TRY(poseFor(cell));
         SINEW_TRY(renderer.setViewport(
             sinew::Viewport{cell % sheetColumns * cellSide, cell / sheetColumns * cellSide, cellSide, cellSide}));
-        SINEW_TRY(stage::drawPicture(renderer, model, orbit.camera(1.0F, extent), actor.core->restBounds()));
+        SINEW_TRY(app::drawModelPreview(renderer, model, orbit.camera(1.0F, extent), archetype.core->restBounds()));
     }
-    const Result<sinew::Image> sheet = stage::capture(*canvas->adapter, 2);
-    SINEW_TRY(sheet);
-    SINEW_TRY(stage::writePng(file, *sheet));
+    SINEW_TRY(app::writePng(file, *target->adapter, 2));
     fmt::print("{}\n", file.string());
     return {};
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sculptor.hpp"
+#include "mesh_builder.hpp"
 
 // What the dragon's files share. It is modelled in centimetres.
 namespace demo::dragon {

@@ -2,7 +2,7 @@
 
 #include <sinew/core/model_data.hpp>
 
-// The built-in cast, in metres, facing +z with y up.
+// The built-in models, in metres, facing +z with y up.
 namespace demo {
 
 [[nodiscard]] sinew::ModelData makeHero();

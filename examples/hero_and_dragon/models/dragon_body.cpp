@@ -1,6 +1,6 @@
-#include "animator.hpp"
-#include "cast.hpp"
+#include "clip_recorder.hpp"
 #include "dragon.hpp"
+#include "models.hpp"
 
 namespace demo {
 namespace dragon {
@@ -23,7 +23,7 @@ const std::array<Vector3, 3> hindleg{{{58, 175, -100}, {80, 104, -38}, {80, 28, 
 
 /// From the tail's tip to the skull. `swell` fills the throat.
 std::vector<Ring> spine(float swell) {
-    const auto joint = [](std::uint32_t a, std::uint32_t b) { return Pull{a, b, 0.5F}; };
+    const auto joint = [](std::uint32_t a, std::uint32_t b) { return SkinWeights{a, b, 0.5F}; };
     return {{{0, 128, -715}, 4, 4, {Tail + 5}},
             {{0, 128, -630}, 9, 10, joint(Tail + 4, Tail + 5)},
             {{0, 132, -550}, 13, 15, joint(Tail + 3, Tail + 4)},
@@ -42,15 +42,15 @@ std::vector<Ring> spine(float swell) {
             {{0, 380, 402}, 26, 28, joint(Neck + 3, Head)}};
 }
 
-void carveSpine(Sculptor& s, Detail detail, float swell) {
+void buildSpine(MeshBuilder& mesh, Detail detail, float swell) {
     std::vector<Ring> rings = spine(swell);
     for (std::size_t index = 0; index < rings.size(); index += 2) {
         rings[index].color = 0xE4E4E4;
     }
-    s.use(Hide);
-    s.tube(rings, {.sides = pick(detail, 10, 6, 4)});
-    s.use(Horn);
-    s.plate({{0, 128, -800}, {36, 128, -715}, {0, 128, -690}, {-36, 128, -715}}, {Tail + 5}, soot);
+    mesh.setMaterial(Hide);
+    mesh.tube(rings, {.sides = pick(detail, 10, 6, 4)});
+    mesh.setMaterial(Horn);
+    mesh.plate({{0, 128, -800}, {36, 128, -715}, {0, 128, -690}, {-36, 128, -715}}, {Tail + 5}, soot);
     // Belly plates: a paler tube that shows only beneath.
     std::vector<Ring> belly{rings.begin() + 3, rings.end()};
     for (std::size_t index = 0; index < belly.size(); ++index) {
@@ -61,76 +61,77 @@ void carveSpine(Sculptor& s, Detail detail, float swell) {
         if (detail != Detail::Coarse) {
             const Vector3 root = ring.center + 0.9F * ring.depth * up;
             const float size = 16.0F + 0.32F * rings[index + 3].width;
-            s.tube({{root, 0.16F * size, 0.7F * size, ring.pull, soot},
-                    {root + size * (1.35F * up - 0.7F * along), 0, 0, ring.pull}},
-                   {.sides = 4, .edged = true, .capped = false});
+            mesh.tube({{root, 0.16F * size, 0.7F * size, ring.weights, soot},
+                       {root + size * (1.35F * up - 0.7F * along), 0, 0, ring.weights}},
+                      {.sides = 4, .edged = true, .capped = false});
         }
-        ring = {ring.center - 0.42F * ring.depth * up, 0.74F * ring.width, 0.68F * ring.depth, ring.pull,
+        ring = {ring.center - 0.42F * ring.depth * up, 0.74F * ring.width, 0.68F * ring.depth, ring.weights,
                 index % 2 == 0 ? 0xE6C27AU : 0xD2A75EU};
     }
-    s.tube(belly, {.sides = pick(detail, 8, 4, 3)});
+    mesh.tube(belly, {.sides = pick(detail, 8, 4, 3)});
 }
 
-void carveFace(Sculptor& s, Detail detail) {
-    s.use(Horn);
-    s.tube({{{19, 402, 418}, 10, 10, {Head}, 0xB8A47C},
-            {{29, 428, 376}, 8, 8, {Head}, ivory},
-            {{35, 438, 328}, 5, 5, {Head}, ivory},
-            {{33, 462, 282}, 0, 0, {Head}}},
-           {.sides = pick(detail, 6, 4, 3), .capped = false});
+void buildFace(MeshBuilder& mesh, Detail detail) {
+    mesh.setMaterial(Horn);
+    mesh.tube({{{19, 402, 418}, 10, 10, {Head}, 0xB8A47C},
+               {{29, 428, 376}, 8, 8, {Head}, ivory},
+               {{35, 438, 328}, 5, 5, {Head}, ivory},
+               {{33, 462, 282}, 0, 0, {Head}}},
+              {.sides = pick(detail, 6, 4, 3), .capped = false});
     if (detail == Detail::Coarse) {
         return;
     }
-    s.spike({28, 382, 410}, {58, 390, 358}, 7, {Head}, ivory);
-    s.spike({22, 358, 420}, {44, 346, 378}, 6, {Jaw}, ivory);
-    s.boss({{33.5F, 393, 436}, {30, 401, 446}, {25, 391, 464}, {31, 386, 450}}, {33, 394, 451}, {Head}, 0xFFE84A);
-    s.spike({24, 400, 464}, {37, 413, 418}, 7, {Head}, soot);
+    mesh.spike({28, 382, 410}, {58, 390, 358}, 7, {Head}, ivory);
+    mesh.spike({22, 358, 420}, {44, 346, 378}, 6, {Jaw}, ivory);
+    mesh.pyramid({{33.5F, 393, 436}, {30, 401, 446}, {25, 391, 464}, {31, 386, 450}}, {33, 394, 451}, {Head}, 0xFFE84A);
+    mesh.spike({24, 400, 464}, {37, 413, 418}, 7, {Head}, soot);
     for (int tooth = 0; tooth < pick(detail, 5, 0, 0); ++tooth) {
         const auto along = static_cast<float>(tooth);
         const Vector3 gum{20 - 2.2F * along, 366, 462 + 15 * along};
-        s.spike(gum, gum - Vector3{0, tooth == 3 ? 20.0F : 12.0F, 0}, 3.2F, {Head}, white, 3);
-        s.spike(gum + Vector3{-3, -9, -7}, gum + Vector3{-3, 3, -7}, 2.8F, {Jaw}, white, 3);
+        mesh.spike(gum, gum - Vector3{0, tooth == 3 ? 20.0F : 12.0F, 0}, 3.2F, {Head}, white, 3);
+        mesh.spike(gum + Vector3{-3, -9, -7}, gum + Vector3{-3, 3, -7}, 2.8F, {Jaw}, white, 3);
     }
 }
 
-void carveHead(Sculptor& s, Detail detail) {
+void buildHead(MeshBuilder& mesh, Detail detail) {
     constexpr Color maw = 0x602020;
     const int sides = pick(detail, 8, 6, 4);
-    s.use(Hide);
-    s.tube({{{0, 382, 392}, 24, 24, {Head}},
-            {{0, 385, 428}, 34, 27, {Head}, white, maw},
-            {{0, 381, 464}, 25, 19, {Head}, white, maw},
-            {{0, 376, 505}, 18, 13, {Head}, dusk, maw},
-            {{0, 375, 528}, 16, 13, {Head}, dusk},
-            {{0, 371, 542}, 8, 7, {Head}, dusk}},
-           {.sides = sides, .facing = -Vector3::UnitY()});
-    s.tube({{{0, 362, 408}, 24, 15, {Jaw}, dusk, maw},
-            {{0, 354, 456}, 22, 11, {Jaw}, dusk, maw},
-            {{0, 354, 528}, 10, 6, {Jaw}, dusk}},
-           {.sides = sides, .facing = Vector3::UnitY()});
-    s.use(Horn);
-    s.spike({0, 384, 520}, {0, 408, 514}, 6, {Head}, ivory, 3);
+    mesh.setMaterial(Hide);
+    mesh.tube({{{0, 382, 392}, 24, 24, {Head}},
+               {{0, 385, 428}, 34, 27, {Head}, white, maw},
+               {{0, 381, 464}, 25, 19, {Head}, white, maw},
+               {{0, 376, 505}, 18, 13, {Head}, dusk, maw},
+               {{0, 375, 528}, 16, 13, {Head}, dusk},
+               {{0, 371, 542}, 8, 7, {Head}, dusk}},
+              {.sides = sides, .facing = -Vector3::UnitY()});
+    mesh.tube({{{0, 362, 408}, 24, 15, {Jaw}, dusk, maw},
+               {{0, 354, 456}, 22, 11, {Jaw}, dusk, maw},
+               {{0, 354, 528}, 10, 6, {Jaw}, dusk}},
+              {.sides = sides, .facing = Vector3::UnitY()});
+    mesh.setMaterial(Horn);
+    mesh.spike({0, 384, 520}, {0, 408, 514}, 6, {Head}, ivory, 3);
 }
 
-void carveLimb(Sculptor& s, Detail detail, const std::array<Vector3, 3>& joints, std::uint32_t first, float girth) {
-    const Pull onFoot{first + 2};
+void buildLimb(MeshBuilder& mesh, Detail detail, const std::array<Vector3, 3>& joints, std::uint32_t first,
+               float girth) {
+    const SkinWeights onFoot{first + 2};
     const Vector3 sole{joints[2].x(), 12, joints[2].z()};
-    s.use(Hide);
-    s.tube({{joints[0] + Vector3{-14, 36, 0}, 0.4F * girth, 0.6F * girth, {first}},
-            {joints[0].eval() + 0.15F * (joints[1] - joints[0]), 0.75F * girth, 1.1F * girth, {first}},
-            {joints[1], 0.45F * girth, 0.55F * girth, {first, first + 1, 0.5F}, dusk},
-            {joints[2], 13, 14, {first + 1, first + 2, 0.5F}}},
-           {.sides = pick(detail, 7, 5, 3)});
+    mesh.setMaterial(Hide);
+    mesh.tube({{joints[0] + Vector3{-14, 36, 0}, 0.4F * girth, 0.6F * girth, {first}},
+               {joints[0].eval() + 0.15F * (joints[1] - joints[0]), 0.75F * girth, 1.1F * girth, {first}},
+               {joints[1], 0.45F * girth, 0.55F * girth, {first, first + 1, 0.5F}, dusk},
+               {joints[2], 13, 14, {first + 1, first + 2, 0.5F}}},
+              {.sides = pick(detail, 7, 5, 3)});
     if (detail == Detail::Coarse) {
         return;
     }
-    s.tube({{sole + Vector3{0, 4, -16}, 11, 13, onFoot, dusk},
-            {sole + Vector3{0, 3, 12}, 20, 15, onFoot, dusk},
-            {sole + Vector3{0, -4, 38}, 22, 8, onFoot, dusk}},
-           {.sides = pick(detail, 6, 4, 3)});
-    s.use(Horn);
+    mesh.tube({{sole + Vector3{0, 4, -16}, 11, 13, onFoot, dusk},
+               {sole + Vector3{0, 3, 12}, 20, 15, onFoot, dusk},
+               {sole + Vector3{0, -4, 38}, 22, 8, onFoot, dusk}},
+              {.sides = pick(detail, 6, 4, 3)});
+    mesh.setMaterial(Horn);
     for (const float toe : {-15.0F, 0.0F, 15.0F}) {
-        s.spike(sole + Vector3{toe, -3, 36}, sole + Vector3{1.4F * toe, -12, 62}, 6, onFoot, ivory, 3);
+        mesh.spike(sole + Vector3{toe, -3, 36}, sole + Vector3{1.4F * toe, -12, 62}, 6, onFoot, ivory, 3);
     }
 }
 
@@ -141,60 +142,60 @@ struct Spar {
 };
 
 /// Skin between two spars, which sags, and is scalloped at its trailing edge.
-void carveWeb(Sculptor& s, Detail detail, const Spar& inner, const Spar& outer) {
+void buildWeb(MeshBuilder& mesh, Detail detail, const Spar& inner, const Spar& outer) {
     const int columns = pick(detail, 4, 2, 1);
     const int rows = pick(detail, 3, 2, 1);
     const auto at = [&](int column, int row) {
         const float across = static_cast<float>(column) / static_cast<float>(columns);
         const float slack = 4.0F * across * (1.0F - across);
         const float back = static_cast<float>(row) / static_cast<float>(rows) * (1.0F - 0.2F * slack);
-        const Vector3 place = (1 - across) * (inner.root + back * (inner.tip - inner.root)) +
-                              across * (outer.root + back * (outer.tip - outer.root));
-        return Corner{place + Vector3{0, 20.0F * slack * back, 0}, {inner.bone, outer.bone, across}};
+        const Vector3 position = (1 - across) * (inner.root + back * (inner.tip - inner.root)) +
+                                 across * (outer.root + back * (outer.tip - outer.root));
+        return Vertex{position + Vector3{0, 20.0F * slack * back, 0}, {inner.bone, outer.bone, across}};
     };
     for (int row = 0; row < rows; ++row) {
         for (int column = 0; column < columns; ++column) {
             const float shade = 0.72F + 0.28F * (static_cast<float>(row) + 0.5F) / static_cast<float>(rows) +
                                 (column == 0 || column == 3 ? -0.06F : 0.04F);
-            s.face(std::array{at(column, row), at(column + 1, row), at(column + 1, row + 1), at(column, row + 1)},
-                   Vector3::Constant(shade));
+            mesh.face(std::array{at(column, row), at(column + 1, row), at(column + 1, row + 1), at(column, row + 1)},
+                      Vector3::Constant(shade));
         }
     }
 }
 
-void carveWing(Sculptor& s, Detail detail, std::uint32_t arm) {
+void buildWing(MeshBuilder& mesh, Detail detail, std::uint32_t arm) {
     const std::array<Spar, 5> spars{{{shoulder, {42, 222, -130}, Body},
                                      {elbow, {225, 240, -165}, arm},
                                      {wrist, fingertips[2], arm + 5},
                                      {wrist, fingertips[1], arm + 4},
                                      {wrist, fingertips[0], arm + 3}}};
-    s.use(Membrane);
+    mesh.setMaterial(Membrane);
     for (std::size_t spar = 1; spar < spars.size(); ++spar) {
-        carveWeb(s, detail, spars[spar - 1], spars[spar]);
+        buildWeb(mesh, detail, spars[spar - 1], spars[spar]);
     }
-    s.use(Hide);
-    s.tube({{shoulder - Vector3{20, 12, 0}, 26, 34, {Chest, arm, 0.5F}},
-            {0.6F * shoulder + 0.4F * elbow, 20, 25, {arm}},
-            {elbow, 13, 15, {arm, arm + 1, 0.5F}},
-            {wrist, 11, 12, {arm + 1, arm + 2, 0.5F}}},
-           {.sides = pick(detail, 6, 4, 3), .across = Vector3::UnitY()});
+    mesh.setMaterial(Hide);
+    mesh.tube({{shoulder - Vector3{20, 12, 0}, 26, 34, {Chest, arm, 0.5F}},
+               {0.6F * shoulder + 0.4F * elbow, 20, 25, {arm}},
+               {elbow, 13, 15, {arm, arm + 1, 0.5F}},
+               {wrist, 11, 12, {arm + 1, arm + 2, 0.5F}}},
+              {.sides = pick(detail, 6, 4, 3), .across = Vector3::UnitY()});
     for (const Spar& spar : std::span{spars}.subspan(pick(detail, 1, 1, 4))) {
-        s.spike(spar.root, spar.root + 1.04F * (spar.tip - spar.root), 9, {spar.bone}, dusk, pick(detail, 4, 3, 3));
+        mesh.spike(spar.root, spar.root + 1.04F * (spar.tip - spar.root), 9, {spar.bone}, dusk, pick(detail, 4, 3, 3));
     }
-    s.use(Horn);
-    s.spike(wrist, wrist + Vector3{6, 10, 52}, 9, {arm + 2}, ivory, 3);
+    mesh.setMaterial(Horn);
+    mesh.spike(wrist, wrist + Vector3{6, 10, 52}, 9, {arm + 2}, ivory, 3);
 }
 
-sinew::MeshData sculptDragon(float swell) {
-    return sculpt("dragon", true, [&](Sculptor& s, Detail detail) {
-        carveSpine(s, detail, swell);
-        carveHead(s, detail);
+sinew::MeshData buildDragon(float swell) {
+    return buildLods("dragon", true, [&](MeshBuilder& mesh, Detail detail) {
+        buildSpine(mesh, detail, swell);
+        buildHead(mesh, detail);
         for (const bool right : {false, true}) {
-            s.mirror(right);
-            carveFace(s, detail);
-            carveWing(s, detail, right ? RightWing : LeftWing);
-            carveLimb(s, detail, foreleg, right ? RightFore : LeftFore, 32);
-            carveLimb(s, detail, hindleg, right ? RightHind : LeftHind, 44);
+            mesh.mirror(right);
+            buildFace(mesh, detail);
+            buildWing(mesh, detail, right ? RightWing : LeftWing);
+            buildLimb(mesh, detail, foreleg, right ? RightFore : LeftFore, 32);
+            buildLimb(mesh, detail, hindleg, right ? RightHind : LeftHind, 44);
         }
     });
 }
@@ -203,10 +204,10 @@ std::vector<Joint> joints() {
     const std::vector<Ring> rings = spine(0);
     std::vector<Joint> all{{"body", -1, rings[8].center}, {"chest", Body, {0, 195, 90}}};
     const auto addChain = [&](std::int32_t parent, const std::vector<std::string>& names,
-                              std::span<const Vector3> places, float side) {
+                              std::span<const Vector3> positions, float side) {
         for (std::size_t index = 0; index < names.size(); ++index) {
             all.push_back({names[index], index == 0 ? parent : static_cast<std::int32_t>(all.size()) - 1,
-                           places[index].cwiseProduct(Vector3{side, 1, 1})});
+                           positions[index].cwiseProduct(Vector3{side, 1, 1})});
         }
     };
     addChain(Chest, {"neck_1", "neck_2", "neck_3", "neck_4", "head", "jaw"},
@@ -242,18 +243,18 @@ sinew::ModelData makeDragon() {
     using namespace dragon;
     sinew::ModelData model = makeSkeleton(joints());
     model.file = "the built-in dragon";
-    model.meshes = {sculptDragon(0)};
-    sinew::addMorphTarget(model, sinew::MeshId{0}, sculptDragon(1), "throat").value();
+    model.meshes = {buildDragon(0)};
+    sinew::addMorphTarget(model, sinew::MeshId{0}, buildDragon(1), "throat").value();
     model.animations = makeClips(model);
-    model.materials = {paint("horn", white, 0.1F)};
+    model.materials = {makeMaterial("horn", white, 0.1F)};
     for (const auto& [name, hide, membrane] :
          {std::tuple{"ember", 0xA82420U, 0xF0803CU}, {"moss", 0x3C7A3AU, 0xC8C050U}, {"night", 0x40365CU, 0xB05890U}}) {
         const auto first = static_cast<std::int32_t>(model.materials.size());
         model.materialSets.push_back({name, {first, first + 1, 0}});
-        model.materials.push_back(paint(std::string{name} + " hide", hide, 0.15F));
+        model.materials.push_back(makeMaterial(std::string{name} + " hide", hide, 0.15F));
         // Light comes through a wing.
-        model.materials.emplace_back(paint(std::string{name} + " membrane", membrane, 0.0F, true)).surface.emissive =
-            0.25F * rgb(membrane);
+        model.materials.emplace_back(makeMaterial(std::string{name} + " membrane", membrane, 0.0F, true))
+            .surface.emissive = 0.25F * rgb(membrane);
     }
     sinew::scaleModel(model, 0.01F).value();
     return model;

@@ -5,7 +5,7 @@
 namespace demo {
 
 /// Draws a battle through any adapter.
-class Painter {
+class BattleRenderer {
 public:
     /// A whole picture, flushed, of the battle as it was last posed for that camera.
     Result<void> draw(sinew::Renderer& renderer, Battle& battle, const sinew::Camera& camera);

@@ -8,17 +8,16 @@
 namespace demo {
 
 /// Milliseconds of wall time.
-struct StageTimes {
+struct StepTimes {
     double tactics = 0.0;
     double advance = 0.0;
     double pose = 0.0;
-    double draw = 0.0;
 
     [[nodiscard]] double animation() const { return advance + pose; }
-    /// Moves towards `other` by that share.
-    void follow(const StageTimes& other, double share) {
-        for (const auto stage : {&StageTimes::tactics, &StageTimes::advance, &StageTimes::pose, &StageTimes::draw}) {
-            this->*stage += share * (other.*stage - this->*stage);
+    /// Moves towards `other` by that fraction.
+    void blendTowards(const StepTimes& other, double fraction) {
+        for (const auto stage : {&StepTimes::tactics, &StepTimes::advance, &StepTimes::pose}) {
+            this->*stage += fraction * (other.*stage - this->*stage);
         }
     }
 };
