@@ -82,7 +82,7 @@ if(SINEW_OZZ_ROOT)
 endif()
 
 # These judge no time. They show that the programs run, and that the peers still compute what sinew does.
-if(SINEW_BUILD_TESTS)
+if(SINEW_BUILD_TESTS AND SINEW_TEST_ALL)
     add_test(NAME Benchmarks.MicrobenchmarksRun
         COMMAND sinew_bench --benchmark_min_time=0.001 --benchmark_filter=-members:10000)
     add_test(NAME Benchmarks.ScalingRuns COMMAND sinew_bench_scaling --factor 1)

@@ -1,5 +1,5 @@
 # Debian's cross compiler, with tests run by qemu-user. SINEW_ARM64_ROOT in the environment is a folder that the arm64
-# packages of Highway, GoogleTest and RapidCheck have been unpacked in, as `./run test --all` does.
+# packages of Highway and GoogleTest have been unpacked in, as `./run test --all` does.
 set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
 set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)

@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Checks C++ sources with clang-format and clang-tidy.
+"""Checks C++ sources with clang-format and clang-tidy, the direction of includes, and Python with flake8 and mypy.
 
-clang-tidy spends about ten seconds on Eigen and GoogleTest in each unit, whatever the file holds. So sources with
-the same flags are included into one unit, and a source that passed is not checked again until it, a project header
-that it includes, its flags or the configuration changes. Passes are kept in ~/.cache/sinew/lint, for all checkouts.
+clang-tidy spends about ten seconds on Eigen and GoogleTest in each unit, whatever the file holds. So the sources of
+a top-level folder share their flags and are included into a few units, and a source that passed is not checked again
+until it, a project header that it includes, its flags or the configuration changes. Passes are kept in
+~/.cache/sinew/lint, for all checkouts.
 """
 
 from __future__ import annotations
@@ -24,11 +25,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from lint_includes import check_includes
+from lint_python import check_python
+
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "sinew" / "lint"
 CACHE_DAYS = 30
-SUFFIXES = {".c", ".cpp", ".h", ".hpp"}
-SOURCES_PER_UNIT = 16
+SUFFIXES = {".c", ".cpp", ".h", ".hpp", ".py"}
+SOURCES_PER_UNIT = 100
 
 INCLUDE = re.compile(r'^\s*#\s*include\s*([<"])([^>"]+)[>"]', re.MULTILINE)
 DIAGNOSTIC = re.compile(r"^(/[^:\n]+):\d+:\d+: (?:fatal error|error|warning):", re.MULTILINE)
@@ -42,6 +46,7 @@ class Source:
     path: Path
     flags: tuple[str, ...]
     files: frozenset[Path]  # itself and the project headers that it reaches
+    batch: Path  # the file that the build compiles it in, whose sources are known to go together
 
     def key(self) -> str:
         flags = [flag.replace(str(ROOT), "") for flag in self.flags]
@@ -49,14 +54,17 @@ class Source:
         return digest(tool_key("clang-tidy"), os.path.relpath(self.path, ROOT), *flags, *contents)
 
     def needs_own_unit(self) -> bool:
-        """Highway kernels include themselves, and a single-header library is compiled where its macro says."""
-        return any("foreach_target.h" in read(file) for file in self.files) or bool(
-            re.search(r"^#define \w+_IMPLEMENTATION", read(self.path), re.MULTILINE)
-        )
+        """A single-header library is compiled where its macro says."""
+        return bool(re.search(r"^#define \w+_IMPLEMENTATION", read(self.path), re.MULTILINE))
+
+    def is_kernel(self) -> bool:
+        """A Highway kernel includes itself for each CPU, which only the first source of a unit can do."""
+        return any("foreach_target.h" in read(file) for file in self.files)
 
     def names(self) -> set[str]:
         """A guess at the names it declares. A miss costs only time, since a unit that does not compile is split."""
-        return {*TYPE_NAME.findall(read(self.path)), *OTHER_NAME.findall(read(self.path))}
+        names = {*TYPE_NAME.findall(read(self.path)), *OTHER_NAME.findall(read(self.path))} - {"main"}
+        return names | ({"HWY_TARGET_INCLUDE"} if self.is_kernel() else set())
 
 
 @dataclass
@@ -155,9 +163,7 @@ def parsing_flags(command: str) -> tuple[str, ...]:
     for previous, word in zip(words, words[1:]):
         if previous == "-isystem":
             kept.append(f"-isystem{word}")
-        elif word == "-mgeneral-regs-only":
-            continue  # with it, Clang 14 rejects the standard library's declarations of long double
-        elif word.startswith(("-I", "-D", "-U", "-std=", "-m", "-fno-exceptions", "-fno-rtti")):
+        elif word.startswith(("-I", "-D", "-U", "-std=")):
             kept.append(word)
     return tuple(kept)
 
@@ -173,12 +179,22 @@ def compiled_sources(build: Path) -> dict[Path, Source]:
     database = build / "compile_commands.json"
     if not database.is_file():
         sys.exit(f"lint: no {database}; run `cmake --preset default` first")
-    sources: dict[Path, Source] = {}
+    entries = []
+    shared: dict[tuple[str, str], dict[str, None]] = {}  # for each top-level folder and language, all its flags in order
     for entry in json.loads(read(database)):
-        for path in sources_in(Path(entry["file"]).resolve()):
+        batch, flags = Path(entry["file"]).resolve(), parsing_flags(entry["command"])
+        output = Path(entry["directory"], re.search(r" -o (\S+)", entry["command"])[1]).resolve()
+        for path in sources_in(batch):
             if path.is_file() and ROOT in path.parents and build not in path.parents:
-                flags = parsing_flags(entry["command"])
-                sources.setdefault(path, Source(path, flags, reached_files(path, flags)))
+                area = shared.setdefault((output.relative_to(build).parts[0], path.suffix), {})
+                area.update(dict.fromkeys(flags))
+                entries.append((path, batch, flags, area))
+    sources: dict[Path, Source] = {}
+    for path, batch, flags, area in entries:
+        files = reached_files(path, flags)
+        # Another target's include paths may hide one of this one's headers.
+        flags = tuple(area) if reached_files(path, tuple(area)) == files else flags
+        sources.setdefault(path, Source(path, flags, files, batch))
     return sources
 
 
@@ -196,24 +212,34 @@ def sources_covering(files: list[Path], compiled: dict[Path, Source]) -> list[So
 
 
 def pack(sources: list[Source]) -> list[list[Source]]:
-    """Groups sources that have the same flags and declare different names. The largest groups come first."""
+    """Joins the build's batches where they have the same flags and declare different names. The largest come first."""
     alone = [[source] for source in sources if source.needs_own_unit()]
-    units: dict[tuple[str, ...], list[Unit]] = {}
+    batches: dict[tuple[Path, tuple[str, ...]], list[Source]] = {}
     for source in sources:
         if not source.needs_own_unit():
-            names, candidates = source.names(), units.setdefault(source.flags, [])
-            unit = next((u for u in candidates if len(u.sources) < SOURCES_PER_UNIT and not u.names & names), None)
-            if unit is None:
-                candidates.append(unit := Unit())
-            unit.sources.append(source)
-            unit.names |= names
-    return sorted([unit.sources for group in units.values() for unit in group] + alone, key=len, reverse=True)
+            batches.setdefault((source.batch, source.flags), []).append(source)
+    units: dict[tuple[str, ...], list[Unit]] = {}
+    for (_, flags), batch in batches.items():
+        names, candidates = set().union(*(source.names() for source in batch)), units.setdefault(flags, [])
+        room = SOURCES_PER_UNIT - len(batch)
+        unit = next((u for u in candidates if len(u.sources) <= room and not u.names & names), None)
+        if unit is None:
+            candidates.append(unit := Unit())
+        unit.sources += batch
+        unit.names |= names
+    joined = [sorted(unit.sources, key=lambda s: not s.is_kernel()) for group in units.values() for unit in group]
+    return sorted(joined + alone, key=len, reverse=True)
+
+
+def unit_text(sources: list[Source]) -> str:
+    """Each program's main() gets a name of its own."""
+    return "".join(f'#undef main\n#define main main{n}\n#include "{s.path}"\n' for n, s in enumerate(sources))
 
 
 def run_tidy(sources: list[Source], *options: str) -> subprocess.CompletedProcess[str]:
     with tempfile.TemporaryDirectory() as folder:
         unit = Path(folder, f"unit{sources[0].path.suffix}")
-        unit.write_text("".join(f'#include "{source.path}"\n' for source in sources), encoding="utf-8")
+        unit.write_text(unit_text(sources), encoding="utf-8")
         own_files = "^" + re.sub(r"([][.^$*+?(){}|\\])", r"\\\1", str(ROOT)) + "/"
         command = [tool("clang-tidy"), "--quiet", f"--config-file={ROOT / '.clang-tidy'}", *options]
         command += [f"--header-filter={own_files}", str(unit if len(sources) > 1 else sources[0].path)]
@@ -227,6 +253,8 @@ def tidy(sources: list[Source]) -> bool:
     blamed = {Path(name).resolve() for name in DIAGNOSTIC.findall(result.stdout)}
     compiled = "[clang-diagnostic-error" not in result.stdout and (result.returncode == 0 or bool(blamed))
     if not compiled and len(sources) > 1:
+        cause = re.search(r".*\[clang-diagnostic-error.*|$", result.stdout)[0]
+        print(f"lint: {len(sources)} sources do not compile as one, so they are split: {cause}", flush=True)
         first = [source for source in sources if source.path in blamed]
         if len(first) in (0, len(sources)):
             first = sources[: len(sources) // 2]
@@ -268,6 +296,8 @@ def main() -> int:
         if not path.exists():
             parser.error(f"no such file: {path}")
         files += files_under(path) if path.is_dir() else [path] if path.suffix in SUFFIXES else []
+    scripts = [file for file in files if file.suffix == ".py"]
+    files = [file for file in files if file.suffix != ".py"]
     if arguments.fix_format and files:
         subprocess.run([tool("clang-format"), "-i", *files], check=True)
 
@@ -281,10 +311,12 @@ def main() -> int:
     stale = [source for source in sources if not has_passed(source.key())]
     units = pack(stale)
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        passed = all([*pool.map(check_format, files), *pool.map(tidy, units)])
+        quick = [pool.submit(check_includes, ROOT, files), pool.submit(check_python, ROOT, scripts, CACHE.parent / "mypy")]
+        results = [*pool.map(check_format, files), *pool.map(tidy, units)]
+        passed = all([*results, *(check.result() for check in quick)])
     forget_old_passes()
     print(
-        f"lint: {'clean' if passed else 'FAILED'}: {len(files)} files; clang-tidy ran on {len(stale)} of "
+        f"lint: {'clean' if passed else 'FAILED'}: {len(files) + len(scripts)} files; clang-tidy ran on {len(stale)} of "
         f"{len(sources)} sources, in {len(units)} units; {time.monotonic() - started:.0f} s"
     )
     return 0 if passed else 1

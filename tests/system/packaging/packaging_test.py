@@ -9,7 +9,7 @@ import unittest
 from projects import *
 
 ALL_TARGETS = "targets: sinew;core;mixer;physique;instance;io;c;render_adapters;render_software"
-ONLY_FOR_DEVELOPERS = ["GTest", "rapidcheck", "benchmark", "CLI11", "GIF", "Python3", "PkgConfig", "TBB", "Doxygen"]
+ONLY_FOR_DEVELOPERS = ["GTest", "benchmark", "CLI11", "GIF", "Python3", "PkgConfig", "TBB", "Doxygen"]
 ONLY_FOR_FILES = ["fmt", "pugixml", "nlohmann_json", "meshoptimizer", "draco", "utf8proc"]
 
 

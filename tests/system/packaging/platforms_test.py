@@ -82,7 +82,7 @@ class Sanitized(unittest.TestCase):
 
 class Threads(unittest.TestCase):
     def test_what_uses_threads_passes_under_tsan(self) -> None:
-        programs = tuple(f"sinew_{name}_tests" for name in ("core", "mixer", "physique", "instance", "renderer", "system"))
+        programs = tuple(f"sinew_{name}_tests" for name in ("core", "physique", "instance", "renderer", "system"))
         check_preset("threads", "-R", THREADED, targets=programs)
 
 
