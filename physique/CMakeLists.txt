@@ -25,7 +25,7 @@ sinew_add_runtime_library(physique
     src/palette/palette_kernels.cpp
     src/skin/bounds.cpp
     src/skin/physique.cpp
-    src/skin/shared_stretch.cpp
+    src/skin/shared_scale.cpp
     src/skin/skin_kernels.cpp
     src/skin/skin_plain.cpp
     src/skin/skinning.cpp

@@ -3,11 +3,14 @@
 #include "bake/joining.hpp"
 #include "bake/mesh_baker.hpp"
 #include "bake/skeleton_baker.hpp"
+#include "bake/surface/cloth_surface.hpp"
+#include "baked/parts.hpp"
+#include "clip/codec.hpp"
 #include "clip/encoder.hpp"
 #include "data/validate_bindings.hpp"
+#include "data/validate_keys.hpp"
 
-#include <core/bake/rest_bounds.hpp>
-#include <core/data/validate_animation.hpp>
+#include <core/baked/rest_bounds.hpp>
 
 #include <map>
 
@@ -17,7 +20,7 @@ namespace {
 using namespace detail;
 
 /// More than most whole models take.
-constexpr std::size_t leewayBytes = std::size_t{16} << 20;
+constexpr std::size_t marginBytes = std::size_t{16} << 20;
 
 /// Slots are only ever added, so meshes that were baked earlier stay right.
 class PaletteBuilder {
@@ -50,7 +53,7 @@ private:
     std::map<Key, std::uint32_t> known_;
 };
 
-bool isStretchedOrSheared(const Matrix3x4& matrix) {
+bool hasNonUniformScaleOrShear(const Matrix3x4& matrix) {
     const Eigen::Matrix3d linear = matrix.leftCols<3>().cast<double>();
     const Eigen::Matrix3d products = linear.transpose() * linear;
     const double mean = products.trace() / 3.0;
@@ -75,7 +78,7 @@ public:
     ModelBaker(const ModelData& data, const BakedModel* base, const BakeOptions& options)
         : data_(data), base_(base), options_(options),
           allocator_(options.allocator != nullptr ? *options.allocator : defaultAllocator()),
-          budget_(options.limits, leewayBytes) {}
+          budget_(options.limits, marginBytes) {}
 
     Result<std::shared_ptr<const CoreModel>> bake() {
         if (!(options_.tolerance > 0.0F && options_.tolerance <= 1.0F) ||
@@ -99,15 +102,15 @@ public:
         SINEW_TRY(addClips());
         SINEW_TRY(addMasks());
         SINEW_TRY(addImages());
-        model_->stretched = hasStretch();
+        model_->nonUniformScale = hasNonUniformScale();
         auto bindings = store(writeBindings(*model_, data_, skinSlots_));
         SINEW_TRY(bindings);
         SINEW_TRY(viewBindings(*model_, *bindings, allocator_));
         auto metadata = store(writeMetadata(data_, base_));
         SINEW_TRY(metadata);
         SINEW_TRY(viewMetadata(*model_, *metadata));
-        if (budget_.isOverdrawn()) {
-            return prefixed(overdrawnAt_, budget_.refusal(0));
+        if (budget_.isExceeded()) {
+            return prefixed(exceededAt_, budget_.limitError(0));
         }
         model_->fingerprint = fingerprintOf(*model_);
         if (options_.warnings != nullptr) {
@@ -130,11 +133,11 @@ private:
 
     /// No bytes take no storage.
     Result<Storage> store(const std::vector<std::byte>& bytes, const std::string& place = {}) {
-        if (!budget_.isOverdrawn()) {
-            overdrawnAt_ = place.empty() ? filePrefix(data_.file) : place;
+        if (!budget_.isExceeded()) {
+            exceededAt_ = place.empty() ? filePrefix(data_.file) : place;
         }
         if (const Result<void> spent = budget_.spend(bytes.size()); !spent) {
-            return prefixed(overdrawnAt_, spent.error());
+            return prefixed(exceededAt_, spent.error());
         }
         if (bytes.size() > std::numeric_limits<std::uint32_t>::max()) { // baked arrays have 32-bit counts
             return makeError(ErrorCode::Unsupported, filePrefix(data_.file), "one part bakes to ", bytes.size(),
@@ -228,7 +231,7 @@ private:
         const ErrorMeter meter{*model_, options_.axisLength * diagonal};
         for (const AnimationData& clip : data_.animations) {
             const std::string place = placeOf("animation", clip);
-            const Result<std::vector<std::byte>> bytes = bakeClip(clip, meter, tolerance, budget_);
+            const Result<std::vector<std::byte>> bytes = encodeClip(clip, meter, tolerance, budget_);
             if (!bytes) {
                 return prefixed(place, bytes.error());
             }
@@ -275,12 +278,12 @@ private:
         return {};
     }
 
-    [[nodiscard]] bool hasStretch() const {
+    [[nodiscard]] bool hasNonUniformScale() const {
         return std::any_of(data_.bones.begin(), data_.bones.end(),
-                           [](const BoneData& bone) { return isStretched(bone.rest.scale); }) ||
-               std::any_of(palette_.inverseBinds.begin(), palette_.inverseBinds.end(), isStretchedOrSheared) ||
+                           [](const BoneData& bone) { return isNonUniform(bone.rest.scale); }) ||
+               std::any_of(palette_.inverseBinds.begin(), palette_.inverseBinds.end(), hasNonUniformScaleOrShear) ||
                std::any_of(model_->clips.begin(), model_->clips.end(),
-                           [](const auto& clip) { return clip->stretched; });
+                           [](const auto& clip) { return clip->nonUniformScale; });
     }
 
     const ModelData& data_;
@@ -288,7 +291,7 @@ private:
     const BakeOptions& options_;
     Allocator& allocator_;
     ByteBudget budget_;
-    std::string overdrawnAt_; // the place of the last part that began within the limit
+    std::string exceededAt_; // the place of the last part that began within the limit
     std::size_t done_ = 0;
     std::shared_ptr<BakedModel> model_;
     std::vector<Matrix3x4> restBones_;

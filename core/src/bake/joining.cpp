@@ -1,4 +1,5 @@
 #include "bake/joining.hpp"
+#include "baked/parts.hpp"
 
 #include <core/data/copyright.hpp>
 
@@ -12,7 +13,7 @@ void appendAll(std::vector<T>& list, const std::vector<T>& more) {
     list.insert(list.end(), more.begin(), more.end());
 }
 
-bool restsAlike(const BoneData& one, const BoneData& other) {
+bool haveSameRestPose(const BoneData& one, const BoneData& other) {
     const Matrix3x4 rest = toMatrix(one.rest);
     const Matrix3x4 difference = rest - toMatrix(other.rest);
     return difference.leftCols<3>().norm() <= 1e-3F * rest.leftCols<3>().norm() &&
@@ -26,7 +27,7 @@ Result<void> checkFitsBase(const ModelData& base, const ModelData& whole, const 
         return badArgument(filePrefix(whole.file),
                            "its bones are not the model's; load the new parts together with the model's skeleton");
     }
-    if (whole.up != base.up || !std::ranges::equal(base.bones, whole.bones, restsAlike)) {
+    if (whole.up != base.up || !std::ranges::equal(base.bones, whole.bones, haveSameRestPose)) {
         return badArgument(
             filePrefix(whole.file),
             "its up axis or rest pose is not the model's; load and scale both alike, or retarget its clips");
@@ -68,7 +69,7 @@ void renumber(ModelData& joined, const ModelData& whole) {
 } // namespace
 
 Result<ModelData> join(const BakedModel& base, const ModelData& additions, const Limits& limits) {
-    ModelData joined = shellOf(base);
+    ModelData joined = toDataWithoutPayloads(base);
     joined.file = additions.file;
     addCopyright(joined.copyright, additions.copyright);
     if (joined.name.empty()) {

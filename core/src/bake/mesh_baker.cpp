@@ -11,7 +11,7 @@ namespace {
 std::vector<SlotBox> measure(const MeshData& mesh, const std::vector<SlotWeights>& weights, const MeshBinding& binding,
                              MeshLayout& layout) {
     struct Extent {
-        Matrix3x4 turn; // only the bone's rotation, which can always be undone
+        Matrix3x4 rotation; // only the bone's rotation, which can always be undone
         Bounds bounds;
     };
     std::map<std::uint32_t, Extent> extents;
@@ -24,14 +24,14 @@ std::vector<SlotBox> measure(const MeshData& mesh, const std::vector<SlotWeights
                 const auto [found, isNew] = extents.try_emplace(slots[index]);
                 Extent& extent = found->second;
                 if (isNew) {
-                    extent.turn = toMatrix({.rotation = toTransform(binding.inverseBinds[slots[index]]).rotation});
+                    extent.rotation = toMatrix({.rotation = toTransform(binding.inverseBinds[slots[index]]).rotation});
                 }
-                extent.bounds.extend(transformVector(extent.turn, positions[vertex]));
+                extent.bounds.extend(transformVector(extent.rotation, positions[vertex]));
                 sum += weights[submesh].weight(vertex, index);
             }
-            layout.mostInfluences = std::max(layout.mostInfluences, static_cast<std::uint32_t>(slots.size()));
-            layout.leastWeightSum = std::min(layout.leastWeightSum, sum);
-            layout.greatestWeightSum = std::max(layout.greatestWeightSum, sum);
+            layout.maxInfluences = std::max(layout.maxInfluences, static_cast<std::uint32_t>(slots.size()));
+            layout.minWeightSum = std::min(layout.minWeightSum, sum);
+            layout.maxWeightSum = std::max(layout.maxWeightSum, sum);
         }
     }
     std::vector<SlotBox> boxes;
@@ -39,7 +39,7 @@ std::vector<SlotBox> measure(const MeshData& mesh, const std::vector<SlotWeights
         const Bounds& bounds = extent.bounds;
         const Matrix3x4 box =
             toMatrix({.translation = (bounds.min + bounds.max) / 2.0F, .scale = (bounds.max - bounds.min) / 2.0F});
-        boxes.push_back({slot, compose(invert(extent.turn), box)});
+        boxes.push_back({slot, compose(invert(extent.rotation), box)});
     }
     return boxes;
 }
@@ -87,7 +87,7 @@ Result<MeshBytes> bakeMesh(const MeshData& mesh, const MeshBinding& binding, std
     for (const SubmeshData& submesh : mesh.submeshes) {
         weights.emplace_back(submesh, binding);
     }
-    MeshLayout layout{.title = mesh.name, .skin = mesh.skin, .bone = mesh.bone, .attached = mesh.attached};
+    MeshLayout layout{.nameText = mesh.name, .skin = mesh.skin, .bone = mesh.bone, .attached = mesh.attached};
     const std::vector<SlotBox> boxes = measure(mesh, weights, binding, layout);
     layout.boxes = boxes;
 

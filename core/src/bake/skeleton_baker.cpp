@@ -10,14 +10,14 @@ namespace {
 
 /// How much a bone moves over all the clips.
 struct Activity {
-    std::size_t slides = 0; // clips in which it translates or scales
-    double turning = 0.0;
+    std::size_t translates = 0; // clips in which it translates or scales
+    double rotation = 0.0;
 };
 
-bool varies(const Keys<Vector3>& keys, float slack) {
+bool varies(const Keys<Vector3>& keys, float tolerance) {
     const KeysView<Vector3> view = viewOf(keys);
     for (std::size_t key = 1; key < keys.times.size(); ++key) {
-        if ((view.value(key) - view.value(0)).norm() > slack) {
+        if ((view.value(key) - view.value(0)).norm() > tolerance) {
             return true;
         }
     }
@@ -25,7 +25,7 @@ bool varies(const Keys<Vector3>& keys, float slack) {
 }
 
 /// Grows as the number of keys that the rotation needs does: with the root of its second differences.
-double turning(const Keys<Quaternion>& keys) {
+double rotationComplexity(const Keys<Quaternion>& keys) {
     const KeysView<Quaternion> view = viewOf(keys);
     const auto step = [&](std::size_t key) -> Vector4 {
         const Vector4 to = normalised(view.value(key)).coeffs();
@@ -43,9 +43,9 @@ double turning(const Keys<Quaternion>& keys) {
 }
 
 /// A scale that is 1 but for rounding becomes 1, so that most skeletons need no scale arithmetic at all.
-Transform tidied(const Transform& rest) {
+Transform cleanedUp(const Transform& rest) {
     const bool isUnscaled = (rest.scale - Vector3::Ones()).cwiseAbs().maxCoeff() < 2e-6F;
-    return {withoutNoise(rest.translation), Quaternion{withoutNoise(normalised(rest.rotation).coeffs())},
+    return {flushTinyComponents(rest.translation), Quaternion{flushTinyComponents(normalised(rest.rotation).coeffs())},
             isUnscaled ? Vector3::Ones() : rest.scale};
 }
 
@@ -58,15 +58,15 @@ std::vector<std::uint32_t> laneOrder(const ModelData& data) {
     std::vector<Activity> activity(data.bones.size());
     for (const AnimationData& clip : data.animations) {
         for (const TrackData& track : clip.tracks) {
-            const bool slides = varies(track.translation, 1e-4F * longestBone) || varies(track.scale, 1e-4F);
-            activity[track.bone].slides += slides ? 1 : 0;
-            activity[track.bone].turning += turning(track.rotation);
+            const bool translates = varies(track.translation, 1e-4F * longestBone) || varies(track.scale, 1e-4F);
+            activity[track.bone].translates += translates ? 1 : 0;
+            activity[track.bone].rotation += rotationComplexity(track.rotation);
         }
     }
     std::vector<std::uint32_t> order = parentsFirst(data.bones);
     std::stable_sort(order.begin(), order.end(), [&](std::uint32_t a, std::uint32_t b) {
-        return std::pair{activity[a].slides > 0, activity[a].turning} >
-               std::pair{activity[b].slides > 0, activity[b].turning};
+        return std::pair{activity[a].translates > 0, activity[a].rotation} >
+               std::pair{activity[b].translates > 0, activity[b].rotation};
     });
     return order;
 }
@@ -81,7 +81,7 @@ std::vector<std::byte> bakeSkeleton(const ModelData& data) {
         records.push_back({.parent = bone.parent,
                            .source = bone.source < 0 ? static_cast<std::int32_t>(records.size()) : bone.source,
                            .nameEnd = static_cast<std::uint32_t>(names.size()),
-                           .rest = tidied(bone.rest)});
+                           .rest = cleanedUp(bone.rest)});
     }
     std::uint32_t lane = 0;
     for (const std::uint32_t bone : laneOrder(data)) {

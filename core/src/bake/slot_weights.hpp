@@ -1,16 +1,9 @@
 #pragma once
 
 #include "bake/mesh_baker.hpp"
+#include <core/data/influences.hpp>
 
 namespace sinew::detail {
-
-inline std::span<const Influence> influencesOf(const SubmeshData& data, std::size_t vertex) {
-    if (data.influenceStarts.empty()) {
-        return {};
-    }
-    return std::span{data.influences}.subspan(data.influenceStarts[vertex],
-                                              data.influenceStarts[vertex + 1] - data.influenceStarts[vertex]);
-}
 
 /// Each vertex's palette slots, ascending and without repeats or zero weights. Every vertex has at least one.
 class SlotWeights {

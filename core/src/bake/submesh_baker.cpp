@@ -305,7 +305,7 @@ std::size_t SubmeshAnnex::byteSize() const {
 
 void SubmeshAnnex::write(Writer& writer) const {
     SubmeshLayout{.morphTangents = morphTangents,
-                  .turnedTargets = turnedTargets,
+                  .derivedTangentTargets = derivedTangentTargets,
                   .origins = origins,
                   .firstCopies = firstCopies,
                   .clothCopies = clothCopies,
@@ -322,7 +322,7 @@ SubmeshAnnex bakeSubmesh(const SubmeshData& source, const ShadedSubmesh& shaded,
     SubmeshBaker baker{shaded.changed ? *shaded.changed : source, weights, shaded.firstCopies};
     baker.write(writer);
     SubmeshAnnex annex = baker.takeAnnex();
-    annex.turnedTargets = shaded.turnedTargets;
+    annex.derivedTangentTargets = shaded.derivedTangentTargets;
     annex.sourceCollapses = static_cast<std::uint32_t>(shaded.firstCopies.empty() ? 0 : source.collapses.size());
     annex.flatShaded = isFlatShaded(source);
     annex.extras = source.extras;

@@ -9,7 +9,7 @@ namespace sinew::detail {
 /// What a submesh adds to its mesh's annex, in baked order.
 struct SubmeshAnnex {
     std::vector<TangentOffsetBlock> morphTangents;
-    std::vector<std::uint32_t> turnedTargets;
+    std::vector<std::uint32_t> derivedTangentTargets;
     std::vector<std::uint32_t> origins;
     std::vector<std::uint32_t> firstCopies;
     std::vector<ClothCopy> clothCopies;

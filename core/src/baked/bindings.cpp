@@ -1,4 +1,5 @@
 #include "baked/archive.hpp"
+#include "baked/parts.hpp"
 #include "baked/shortcuts.hpp"
 
 #include <core/baked/model.hpp>
@@ -39,36 +40,36 @@ Result<void> readList(Reader& reader, Buffer<T>& list, std::size_t leastBytes, A
 
 } // namespace
 
-std::vector<std::byte> writeBindings(BindingsLayout layout, const ModelData& shell,
+std::vector<std::byte> writeBindings(BindingsLayout layout, const ModelData& data,
                                      const std::vector<std::vector<std::uint32_t>>& skinSlots) {
     Writer writer;
     layout.visit(writer);
-    writer(word(shell.skins.size()));
-    for (std::size_t skin = 0; skin < shell.skins.size(); ++skin) {
-        writer(std::string_view{shell.skins[skin].name}, std::span{skinSlots[skin]});
+    writer(word(data.skins.size()));
+    for (std::size_t skin = 0; skin < data.skins.size(); ++skin) {
+        writer(std::string_view{data.skins[skin].name}, std::span{skinSlots[skin]});
     }
-    writer(word(shell.morphs.size()));
-    for (const MorphData& morph : shell.morphs) {
+    writer(word(data.morphs.size()));
+    for (const MorphData& morph : data.morphs) {
         writer(std::string_view{morph.name}, morph.defaultWeight, morph.blend);
     }
     std::size_t maps = 0;
-    for (const MaterialData& material : shell.materials) {
+    for (const MaterialData& material : data.materials) {
         maps += material.maps.size();
     }
     writer(word(maps));
-    for (const MaterialData& material : shell.materials) {
+    for (const MaterialData& material : data.materials) {
         for (const MapData& map : material.maps) {
             writer(std::string_view{map.name}, std::string_view{map.type});
             visitBinding(writer, map.binding);
         }
     }
-    writer(word(shell.materials.size()));
-    for (const MaterialData& material : shell.materials) {
+    writer(word(data.materials.size()));
+    for (const MaterialData& material : data.materials) {
         writer(std::string_view{material.name}, word(material.maps.size()));
         visitSurface(writer, material.surface);
     }
-    writer(word(shell.materialSets.size()));
-    for (const MaterialSetData& set : shell.materialSets) {
+    writer(word(data.materialSets.size()));
+    for (const MaterialSetData& set : data.materialSets) {
         writer(std::string_view{set.name}, std::span{set.materials});
     }
     return writer.take();
@@ -123,7 +124,7 @@ Result<CoreImage> viewImage(const Storage& storage) {
     return image;
 }
 
-ModelData shellOf(const BakedModel& model) {
+ModelData toDataWithoutPayloads(const BakedModel& model) {
     ModelData data{.up = model.up,
                    .copyright = std::string{model.metadata.copyright},
                    .extras = std::string{model.metadata.extras},

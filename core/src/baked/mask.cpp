@@ -1,3 +1,4 @@
+#include "baked/parts.hpp"
 #include <core/baked/mask.hpp>
 
 #include "baked/archive.hpp"

@@ -1,3 +1,4 @@
+#include "baked/parts.hpp"
 #include <core/baked/mesh.hpp>
 
 #include "baked/archive.hpp"
@@ -71,11 +72,11 @@ std::string_view CoreSubmesh::extras() const noexcept {
 }
 
 std::string_view CoreMesh::name() const noexcept {
-    return baked(*this).title;
+    return baked(*this).nameText;
 }
 
 std::string_view CoreMesh::geometryName() const noexcept {
-    return baked(*this).geometryTitle;
+    return baked(*this).geometryNameText;
 }
 
 std::size_t CoreMesh::submeshCount() const noexcept {
@@ -91,7 +92,7 @@ namespace {
 
 Result<void> viewAnnex(BakedMesh& mesh, Allocator& allocator) {
     Reader reader{mesh.annex.bytes};
-    reader(mesh.geometryTitle, mesh.extrasText);
+    reader(mesh.geometryNameText, mesh.extrasText);
     SINEW_TRY(allocate(mesh.attributes, allocator, reader.count(12), "a mesh"));
     for (CoreAttribute& attribute : mesh.attributes) {
         reader(attribute.name, attribute.width, attribute.values);

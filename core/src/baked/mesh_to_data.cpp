@@ -1,4 +1,5 @@
 #include "bake/surface/vertex_split.hpp"
+#include "baked/parts.hpp"
 
 #include <core/baked/mesh.hpp>
 
@@ -70,7 +71,7 @@ void readInfluences(const BakedSubmesh& submesh, const JointOfSlot& joints, Subm
 MorphTargetData readMorphTarget(const BakedSubmesh& submesh, std::uint32_t index) {
     const MorphTarget& target = submesh.morphTargets[index];
     const bool hasTangents = !submesh.morphTangents.empty() && submesh.tangentUvSet < 0 &&
-                             !std::ranges::binary_search(submesh.turnedTargets, index);
+                             !std::ranges::binary_search(submesh.derivedTangentTargets, index);
     std::vector<std::pair<std::uint32_t, std::size_t>> moved; // source vertex, lane of morphOffsets
     for (std::size_t entry = target.first; entry < target.end; ++entry) {
         const std::size_t first = verticesInBlocks(submesh.morphBlocks[entry], submesh.source.size());
@@ -140,12 +141,12 @@ SubmeshData toSubmeshData(const BakedSubmesh& submesh, const JointOfSlot& joints
 } // namespace
 
 MeshData toMeshData(const BakedMesh& mesh, const JointOfSlot& joints) {
-    MeshData data{.name = std::string{mesh.title},
+    MeshData data{.name = std::string{mesh.nameText},
                   .skin = mesh.skin,
                   .bone = mesh.bone,
                   .attached = mesh.attached,
                   .extras = std::string{mesh.extrasText},
-                  .geometryName = std::string{mesh.geometryTitle}};
+                  .geometryName = std::string{mesh.geometryNameText}};
     for (const BakedSubmesh& submesh : mesh.submeshes) {
         data.submeshes.push_back(toSubmeshData(submesh, joints));
     }

@@ -1,3 +1,4 @@
+#include "baked/parts.hpp"
 #include <core/baked/metadata.hpp>
 
 #include "baked/archive.hpp"
@@ -45,13 +46,13 @@ bool hasTextsFor(const TextList& list, std::size_t parts) {
 
 } // namespace
 
-std::vector<std::byte> writeMetadata(const ModelData& shell, const BakedModel* base) {
+std::vector<std::byte> writeMetadata(const ModelData& data, const BakedModel* base) {
     std::array<TextListBuilder, 5> lists;
     for (std::size_t clip = 0; base != nullptr && clip < base->clips.size(); ++clip) {
         lists[2].add(base->metadata.clips[clip]);
     }
     std::vector<std::uint8_t> minFilters;
-    for (const MaterialData& material : shell.materials) {
+    for (const MaterialData& material : data.materials) {
         for (const MapData& map : material.maps) {
             minFilters.push_back(static_cast<std::uint8_t>(map.binding.minFilter));
         }
@@ -59,14 +60,14 @@ std::vector<std::byte> writeMetadata(const ModelData& shell, const BakedModel* b
     if (std::ranges::count(minFilters, static_cast<std::uint8_t>(MinFilter::Default)) == std::ssize(minFilters)) {
         minFilters.clear();
     }
-    Metadata metadata{shell.name,
-                      shell.copyright,
-                      shell.extras,
-                      lists[0].withExtrasOf(shell.bones),
-                      lists[1].withExtrasOf(shell.skins),
-                      lists[2].withExtrasOf(shell.animations),
-                      lists[3].withExtrasOf(shell.materials),
-                      lists[4].withExtrasOf(shell.images),
+    Metadata metadata{data.name,
+                      data.copyright,
+                      data.extras,
+                      lists[0].withExtrasOf(data.bones),
+                      lists[1].withExtrasOf(data.skins),
+                      lists[2].withExtrasOf(data.animations),
+                      lists[3].withExtrasOf(data.materials),
+                      lists[4].withExtrasOf(data.images),
                       minFilters};
     Writer writer;
     visitMetadata(writer, metadata);

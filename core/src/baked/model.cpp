@@ -1,3 +1,5 @@
+#include "baked/parts.hpp"
+#include "clip/codec.hpp"
 #include <core/baked/model.hpp>
 
 #include <core/base/checksum.hpp>
@@ -161,7 +163,7 @@ Result<ModelData> CoreModel::tryToData() const {
 
 ModelData CoreModel::toData() const {
     const detail::BakedModel& model = baked(*this);
-    ModelData data = shellOf(model);
+    ModelData data = toDataWithoutPayloads(model);
     std::vector<detail::JointOfSlot> joints(model.skins.size() + 1); // the first is for meshes without a skin
     for (std::size_t skin = 0; skin < model.skins.size(); ++skin) {
         for (std::uint32_t joint = 0; joint < model.skins[skin].slots.size(); ++joint) {
@@ -199,7 +201,7 @@ std::uint64_t detail::fingerprintOf(const BakedModel& model, MorphListing morphs
         add({reinterpret_cast<const char*>(bone.rest.translation.data()), sizeof(Vector3)}, 0);
     }
     for (const auto& clip : model.clips) {
-        add(clip->title, std::bit_cast<std::uint32_t>(clip->seconds));
+        add(clip->nameText, std::bit_cast<std::uint32_t>(clip->seconds));
         add("", (clip->cues.additive ? 1U : 0U) | (clip->cues.hasRootMotion() ? 2U : 0U));
         for (const Marker& marker : clip->cues.markers) {
             add(marker.name, std::uint64_t{std::bit_cast<std::uint32_t>(marker.time)} << 1U | (marker.sync ? 1U : 0U));
@@ -207,7 +209,7 @@ std::uint64_t detail::fingerprintOf(const BakedModel& model, MorphListing morphs
     }
     for (const auto& mesh : model.meshes) {
         for (const BakedSubmesh& submesh : mesh->submeshes) {
-            add(mesh->title, submesh.sourceVertexCount());
+            add(mesh->nameText, submesh.sourceVertexCount());
         }
     }
     forEachListedMorph(model, morphs, [&](std::uint32_t morph) { add(model.morphs[morph].name, 0); });

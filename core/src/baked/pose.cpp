@@ -37,7 +37,7 @@ Result<void> Pose::setTransform(BoneId bone, const Transform& transform) {
     }
     if (transform.scale != Vector3::Ones()) {
         PoseAccess::enableScale(*this);
-        stretched_ = stretched_ || isStretched(transform.scale);
+        nonUniformScale_ = nonUniformScale_ || isNonUniform(transform.scale);
     }
     const std::uint32_t lane = baked(*skeleton_).bones[toIndex(bone)].lane;
     writeLane(groups_[lane / laneCount], lane % laneCount,
@@ -57,7 +57,7 @@ Result<void> Pose::assign(const Pose& other) {
     }
     if (this != &other) {
         std::copy(other.groups_.begin(), other.groups_.end(), groups_.begin());
-        PoseAccess::setFlags(*this, other.scaled_, other.stretched_);
+        PoseAccess::setFlags(*this, other.scaled_, other.nonUniformScale_);
     }
     return {};
 }

@@ -6,8 +6,6 @@
 // happens before the data is checked, so nothing here trusts an index.
 namespace sinew::detail {
 
-Result<void> findStillKeys(BakedClip& clip, Allocator& allocator);
-
 bool hasUnitNormals(const SubmeshLayout& submesh);
 
 Result<void> planPaletteSteps(BakedModel& model, Allocator& allocator);

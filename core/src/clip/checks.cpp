@@ -1,6 +1,6 @@
-#include "cooked/checks.hpp"
-
-#include <core/data/validate_animation.hpp>
+#include "clip/codec.hpp"
+#include "data/ranges.hpp"
+#include "data/validate_keys.hpp"
 
 #include <functional>
 
@@ -13,7 +13,7 @@ static_assert(sizeof(ClipGroup) == 40 && sizeof(Timeline) == 32 && sizeof(MorphT
 
 /// Of a rotation's components. Blending multiplies two squared lengths, which must stay finite.
 constexpr float largestComponent = 2.0F;
-constexpr float mostBuckets = 16777216.0F; // as far as a float counts
+constexpr float maxBuckets = 16777216.0F; // as far as a float counts
 
 Result<void> checkRun(std::span<const float> times) {
     if (!isOrdered(times, std::less_equal{}) || times[times.size() - 2] == times.back()) {
@@ -54,7 +54,7 @@ Result<void> checkTimeline(const ClipLayout& clip, const Timeline& timeline, std
         timeline.lastHeld == 0 || timeline.lastHeld > timeline.lastKey) {
         return invalid("its keys are too few, or are not the next of the clip's times");
     }
-    if (timeline.firstBucket != bucketsUsed || !(timeline.lastBucket >= 0.0F && timeline.lastBucket < mostBuckets) ||
+    if (timeline.firstBucket != bucketsUsed || !(timeline.lastBucket >= 0.0F && timeline.lastBucket < maxBuckets) ||
         static_cast<std::size_t>(timeline.lastBucket) >= clip.buckets.size() - bucketsUsed ||
         !isAmount(timeline.bucketsPerSecond)) {
         return invalid("its buckets have no valid rate, or are not the next of the clip's");

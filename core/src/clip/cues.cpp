@@ -1,3 +1,4 @@
+#include "clip/codec.hpp"
 #include <core/clip/cues.hpp>
 
 #include "baked/archive.hpp"
@@ -16,8 +17,8 @@ Eigen::Vector3d inDoubles(const Vector3& vector) {
 }
 
 /// In doubles, since a frame's motion is the small difference of two of these.
-template <typename Wide, typename T>
-Wide evaluateWide(const KeysView<T>& keys, double time) {
+template <typename Precise, typename T>
+Precise evaluateInDoubles(const KeysView<T>& keys, double time) {
     const auto next =
         static_cast<std::size_t>(std::upper_bound(keys.times.begin(), keys.times.end(), time) - keys.times.begin());
     if (next == 0 || next == keys.times.size() || keys.interpolation == Interpolation::Step) {
@@ -25,19 +26,14 @@ Wide evaluateWide(const KeysView<T>& keys, double time) {
     }
     const double span = double{keys.times[next]} - keys.times[next - 1];
     const double s = (time - keys.times[next - 1]) / span;
-    const Wide from = inDoubles(keys.value(next - 1));
-    const Wide step = inDoubles(keys.value(next)) - from;
+    const Precise from = inDoubles(keys.value(next - 1));
+    const Precise step = inDoubles(keys.value(next)) - from;
     if (keys.interpolation == Interpolation::Linear) {
         return from + s * step;
     }
     return from + (s * s * (3.0 - 2.0 * s)) * step +
            (span * s * (s - 1.0) * (s - 1.0)) * inDoubles(keys.values[3 * next - 1]) +
            (span * s * s * (s - 1.0)) * inDoubles(keys.values[3 * next]);
-}
-
-template <typename T>
-Keys<T> ownedKeys(const KeysView<T>& keys) {
-    return {{keys.times.begin(), keys.times.end()}, {keys.values.begin(), keys.values.end()}, keys.interpolation};
 }
 
 Result<void> findSyncTimes(Cues& cues, double duration, Allocator& allocator) {
@@ -105,10 +101,10 @@ void copyCues(const Cues& cues, AnimationData& clip) {
 Travel rootAt(const Cues& cues, double time) noexcept {
     Travel place;
     if (!cues.rootTranslation.times.empty()) {
-        place.translation = evaluateWide<Eigen::Vector3d>(cues.rootTranslation, time);
+        place.translation = evaluateInDoubles<Eigen::Vector3d>(cues.rootTranslation, time);
     }
     if (!cues.rootYaw.times.empty()) {
-        place.yaw = evaluateWide<double>(cues.rootYaw, time);
+        place.yaw = evaluateInDoubles<double>(cues.rootYaw, time);
     }
     return place;
 }
@@ -132,7 +128,7 @@ Travel rootTravel(const Cues& cues, double duration, double from, double to) noe
         return rootAt(cues, std::clamp(time - loop * duration, 0.0, duration));
     };
     const auto between = [&](const Travel& start, const Travel& end) {
-        return Travel{turned(end.translation - start.translation, -start.yaw, cues.up), end.yaw - start.yaw};
+        return Travel{rotateByYaw(end.translation - start.translation, -start.yaw, cues.up), end.yaw - start.yaw};
     };
     const double firstLoop = loopOf(from);
     const double lastLoop = loopOf(to);

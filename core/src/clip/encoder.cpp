@@ -9,7 +9,7 @@
 namespace sinew::detail {
 namespace {
 
-constexpr int mostRounds = 12;
+constexpr int maxRounds = 12;
 /// Errors are measured at a few times between each two keys; this much is kept back for the times between those.
 constexpr float measuredShare = 0.93F;
 /// Each bone's first allowance, as a share of the tolerance. Errors along a chain add up, but seldom in line.
@@ -18,9 +18,9 @@ constexpr float firstShare = 0.5F;
 constexpr std::size_t freeMeasurements = std::size_t{1} << 20;
 
 /// Joins fitted streams into the arrays of a ClipLayout.
-class ClipAssembly {
+class ClipBuilder {
 public:
-    ClipAssembly(std::span<const FittedStream> streams, std::span<const TrackData* const> tracks)
+    ClipBuilder(std::span<const FittedStream> streams, std::span<const TrackData* const> tracks)
         : groups_(streams.size() / 3) {
         for (std::size_t index = 0; index < streams.size(); ++index) {
             const FittedStream& fitted = streams[index];
@@ -30,7 +30,7 @@ public:
                                                      .rowBytes = fitted.rowBytes};
             payload_.insert(payload_.end(), fitted.payload.begin(), fitted.payload.end());
             scaled_ = scaled_ || (index % 3 == ScaleChannel && fitted.kind != StreamKind::Rest);
-            stretched_ = stretched_ || fitted.stretched;
+            nonUniformScale_ = nonUniformScale_ || fitted.nonUniformScale;
         }
         payload_.resize(payload_.size() + (timelines_.empty() ? 0 : 1)); // see PackedHeader::rowReach
         for (std::size_t lane = 0; lane < tracks.size(); ++lane) {
@@ -45,7 +45,7 @@ public:
                 .buckets = buckets_,
                 .payload = payload_,
                 .scaled = scaled_,
-                .stretched = stretched_};
+                .nonUniformScale = nonUniformScale_};
     }
 
 private:
@@ -55,8 +55,8 @@ private:
         if (!isNew) {
             return known->second;
         }
-        constexpr std::uint32_t mostBuckets = 1U << 17; // a bucket cannot name a key past 65535 anyway
-        const std::uint32_t buckets = std::min(2 * fitted.lastHeld, mostBuckets);
+        constexpr std::uint32_t maxBuckets = 1U << 17; // a bucket cannot name a key past 65535 anyway
+        const std::uint32_t buckets = std::min(2 * fitted.lastHeld, maxBuckets);
         const Timeline timeline{
             .firstTime = static_cast<std::uint32_t>(times_.size()),
             .lastHeld = fitted.lastHeld,
@@ -84,15 +84,15 @@ private:
     std::vector<std::uint16_t> buckets_;
     std::vector<Lanes> payload_;
     bool scaled_ = false;
-    bool stretched_ = false;
+    bool nonUniformScale_ = false;
     std::map<std::tuple<std::vector<float>, std::uint32_t, std::optional<std::uint32_t>>, std::uint32_t> known_;
 };
 
 /// Fits every stream to its bones' allowances, measures the result through the hierarchy, and tightens the
 /// allowances along the chains that miss, until none does.
-class ClipBaker {
+class ClipEncoder {
 public:
-    ClipBaker(const AnimationData& clip, const ErrorMeter& meter, float tolerance, ByteBudget budget)
+    ClipEncoder(const AnimationData& clip, const ErrorMeter& meter, float tolerance, ByteBudget budget)
         : clip_(clip), meter_(meter), skeleton_(meter.skeleton()), tolerance_(tolerance), budget_(budget),
           tracks_(skeleton_.rest.size() * laneCount), shares_(skeleton_.bones.size(), firstShare),
           streams_(3 * skeleton_.rest.size()), stale_(skeleton_.rest.size(), true) {
@@ -107,24 +107,24 @@ public:
         }
     }
 
-    Result<std::vector<std::byte>> bake() {
+    Result<std::vector<std::byte>> encode() {
         float previousWorst = std::numeric_limits<float>::infinity();
         for (int round = 1;; ++round) {
             SINEW_TRY(fitStaleGroups());
-            const ClipAssembly assembly{streams_, tracks_};
+            const ClipBuilder built{streams_, tracks_};
             std::vector<float> errors(skeleton_.bones.size());
             float goal = measuredShare * tolerance_;
             for (const bool seam : {false, true}) {
                 std::vector<float> times = probeTimes(seam);
-                goal = thinOut(times) ? measuredShare * tolerance_ / 2.0F : goal;
-                meter_.measure(assembly.layout(), sources_, times, seam, errors);
+                goal = subsample(times) ? measuredShare * tolerance_ / 2.0F : goal;
+                meter_.measure(built.layout(), sources_, times, seam, errors);
             }
             const float worst = errors.empty() ? 0.0F : *std::max_element(errors.begin(), errors.end());
             // Far from the goal, a round that gains nothing shows that the splits or the floats have run out.
             const bool stuck = worst > 8.0F * goal && worst > 0.9F * previousWorst;
             previousWorst = worst;
-            if (round == mostRounds || stuck || !tighten(errors, goal)) {
-                return write(assembly.layout(), worst);
+            if (round == maxRounds || stuck || !tighten(errors, goal)) {
+                return write(built.layout(), worst);
             }
         }
     }
@@ -136,7 +136,7 @@ private:
             if (stale_[index / 3]) {
                 std::optional<FittedStream> fitted = fitStream(sources_[index], allowance(index), budget_.left());
                 if (!fitted) {
-                    return budget_.refusal(std::uint64_t{budget_.left()} + 1);
+                    return budget_.limitError(std::uint64_t{budget_.left()} + 1);
                 }
                 streams_[index] = std::move(*fitted);
             }
@@ -190,7 +190,7 @@ private:
 
     /// With many bones on key times of their own, every bone at every time would be quadratic work. Then an even
     /// sample is measured, against a stricter goal; each stream was still fitted at all its own keys.
-    bool thinOut(std::vector<float>& times) const {
+    bool subsample(std::vector<float>& times) const {
         std::size_t keys = 0;
         for (const FittedStream& stream : streams_) {
             keys += laneCount * stream.times.size();
@@ -259,7 +259,7 @@ private:
         std::stable_sort(morphTracks.begin(), morphTracks.end(),
                          [](const MorphTrack& a, const MorphTrack& b) { return a.morph < b.morph; });
         const std::vector<float> ends = trackEnds();
-        layout.title = clip_.name;
+        layout.nameText = clip_.name;
         layout.seconds = clip_.duration;
         layout.closeLoop = clip_.closeLoop;
         layout.error = error;
@@ -285,9 +285,9 @@ private:
 
 } // namespace
 
-Result<std::vector<std::byte>> bakeClip(const AnimationData& clip, const ErrorMeter& meter, float tolerance,
-                                        ByteBudget budget) {
-    return ClipBaker{clip, meter, tolerance, budget}.bake();
+Result<std::vector<std::byte>> encodeClip(const AnimationData& clip, const ErrorMeter& meter, float tolerance,
+                                          ByteBudget budget) {
+    return ClipEncoder{clip, meter, tolerance, budget}.encode();
 }
 
 } // namespace sinew::detail

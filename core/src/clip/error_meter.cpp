@@ -58,7 +58,7 @@ float longestMorph(const BakedMesh& mesh) {
     float reach = 0.0F;
     for (const BakedSubmesh& submesh : mesh.submeshes) {
         for (const MorphTarget& target : submesh.morphTargets) {
-            reach = std::max(reach, target.reach);
+            reach = std::max(reach, target.maxOffset);
         }
     }
     return reach;
@@ -74,7 +74,7 @@ ErrorMeter::ErrorMeter(const BakedModel& model, float axisLength)
 
 void ErrorMeter::addSkin(const BakedModel& model) {
     for (const auto& mesh : model.meshes) {
-        greatestWeightSum_ = std::max(greatestWeightSum_, mesh->greatestWeightSum);
+        maxWeightSum_ = std::max(maxWeightSum_, mesh->maxWeightSum);
         const float morphReach = longestMorph(*mesh);
         for (const SlotBox& box : mesh->boxes) {
             if (const std::int32_t bone = model.slotBones[box.slot]; bone >= 0) {
@@ -140,7 +140,7 @@ void ErrorMeter::measure(const ClipLayout& clip, std::span<const StreamSource> s
             }
             double squared = squaredErrorAtAxes(off, bones_[bone].axis);
             if (!bones_[bone].skin.empty()) {
-                const double weight = greatestWeightSum_;
+                const double weight = maxWeightSum_;
                 squared = std::max(squared, weight * weight * squaredErrorAtCorners(off, bones_[bone].skin));
             }
             errors[bone] = std::max(errors[bone], static_cast<float>(std::min(std::sqrt(squared), 1e18)));

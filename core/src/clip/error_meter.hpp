@@ -35,7 +35,7 @@ private:
 
     const BakedSkeleton& skeleton_;
     std::vector<Probes> bones_;
-    float greatestWeightSum_ = 1.0F;
+    float maxWeightSum_ = 1.0F;
 };
 
 } // namespace sinew::detail

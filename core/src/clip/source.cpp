@@ -21,7 +21,7 @@ void setLane(StreamValue& value, std::size_t lane, const Vector4& components) {
     }
 }
 
-bool holdsStill(const Keys<Vector4>& keys) {
+bool isConstant(const Keys<Vector4>& keys) {
     const KeysView<Vector4> view = viewOf(keys);
     for (std::size_t index = 0; index < keys.values.size() && keys.times.size() > 1; ++index) {
         const bool isTangent = keys.interpolation == Interpolation::CubicSpline && index % 3 != 1;
@@ -62,41 +62,42 @@ void StreamSource::addLane(std::size_t lane, const Keys<T>& keys, const Animatio
     }
     const bool isRotation = channel_ == RotationChannel;
     const bool isSpline = keys.interpolation == Interpolation::CubicSpline;
-    Mover mover{.lane = lane, .held = {.times = keys.times, .interpolation = keys.interpolation}};
+    AnimatedLane animated{.lane = lane, .held = {.times = keys.times, .interpolation = keys.interpolation}};
     for (const T& value : keys.values) {
-        mover.held.values.push_back(isRotation && !isSpline ? unit(widen(value)) : widen(value));
+        animated.held.values.push_back(isRotation && !isSpline ? unit(widen(value)) : widen(value));
     }
     if (isRotation) {
-        alignSigns(mover.held);
+        alignSigns(animated.held);
     }
-    const KeysView<Vector4> held = viewOf(mover.held);
-    if (holdsStill(mover.held)) {
-        setLane(still_, lane, withoutNoise(isRotation ? unit(held.value(0)) : held.value(0)));
+    const KeysView<Vector4> held = viewOf(animated.held);
+    if (isConstant(animated.held)) {
+        setLane(constants_, lane, flushTinyComponents(isRotation ? unit(held.value(0)) : held.value(0)));
         return;
     }
     if (clip.closeLoop && keys.times.back() < clip.duration && (isSpline || held.value(0) != held.values.back())) {
-        mover.closed = mover.held;
-        mover.closed.times.push_back(clip.duration);
-        mover.closed.values.insert(mover.closed.values.end(), held.values.begin(),
-                                   held.values.begin() + (isSpline ? 3 : 1));
+        animated.closed = animated.held;
+        animated.closed.times.push_back(clip.duration);
+        animated.closed.values.insert(animated.closed.values.end(), held.values.begin(),
+                                      held.values.begin() + (isSpline ? 3 : 1));
         if (isRotation) {
-            alignSigns(mover.closed);
+            alignSigns(animated.closed);
         }
     }
     // Only now, since the sign of such a number decides which way a half turn goes.
-    for (Keys<Vector4>* variant : {&mover.held, &mover.closed}) {
-        std::transform(variant->values.begin(), variant->values.end(), variant->values.begin(), withoutNoise<Vector4>);
+    for (Keys<Vector4>* variant : {&animated.held, &animated.closed}) {
+        std::transform(variant->values.begin(), variant->values.end(), variant->values.begin(),
+                       flushTinyComponents<Vector4>);
     }
     mayJump_ = mayJump_ || keys.interpolation == Interpolation::Step ||
                std::adjacent_find(keys.times.begin(), keys.times.end()) != keys.times.end();
-    movers_.push_back(std::move(mover));
+    animatedLanes_.push_back(std::move(animated));
 }
 
 StreamSource::StreamSource(const AnimationData& clip, std::span<const TrackData* const, laneCount> tracks,
                            Channel channel, const PoseGroup& rest)
     : channel_(channel), duration_(clip.duration) {
     std::copy_n(rest.channel(channel), componentsOf(channel), rest_.begin());
-    still_ = rest_;
+    constants_ = rest_;
     for (std::size_t lane = 0; lane < laneCount; ++lane) {
         if (tracks[lane] != nullptr && channel == RotationChannel) {
             addLane(lane, tracks[lane]->rotation, clip);
@@ -106,12 +107,12 @@ StreamSource::StreamSource(const AnimationData& clip, std::span<const TrackData*
     }
     Run held;
     Run seam{clip.duration, clip.duration, true};
-    for (const Mover& mover : movers_) {
-        const float end = std::clamp(mover.held.times.back(), 0.0F, clip.duration);
+    for (const AnimatedLane& animated : animatedLanes_) {
+        const float end = std::clamp(animated.held.times.back(), 0.0F, clip.duration);
         held.end = std::max(held.end, end);
-        seam.start = mover.closed.times.empty() ? seam.start : std::min(seam.start, end);
+        seam.start = animated.closed.times.empty() ? seam.start : std::min(seam.start, end);
     }
-    if (!movers_.empty()) {
+    if (!animatedLanes_.empty()) {
         runs_.push_back(held);
     }
     if (seam.start < seam.end) {
@@ -121,8 +122,8 @@ StreamSource::StreamSource(const AnimationData& clip, std::span<const TrackData*
 
 std::vector<float> StreamSource::keyTimes(const Run& run) const {
     std::vector<float> times{run.start, run.end};
-    for (const Mover& mover : movers_) {
-        std::copy_if(mover.held.times.begin(), mover.held.times.end(), std::back_inserter(times),
+    for (const AnimatedLane& animated : animatedLanes_) {
+        std::copy_if(animated.held.times.begin(), animated.held.times.end(), std::back_inserter(times),
                      [&](float time) { return time > run.start && time < run.end; });
     }
     std::sort(times.begin(), times.end());
@@ -131,20 +132,20 @@ std::vector<float> StreamSource::keyTimes(const Run& run) const {
 }
 
 std::optional<float> StreamSource::endOf(std::size_t lane) const {
-    for (const Mover& mover : movers_) {
-        if (mover.lane == lane) {
-            const bool holds = mover.held.interpolation == Interpolation::Step;
-            return holds ? duration_ : std::clamp(mover.held.times.back(), 0.0F, runs_[0].end);
+    for (const AnimatedLane& animated : animatedLanes_) {
+        if (animated.lane == lane) {
+            const bool holds = animated.held.interpolation == Interpolation::Step;
+            return holds ? duration_ : std::clamp(animated.held.times.back(), 0.0F, runs_[0].end);
         }
     }
     return std::nullopt;
 }
 
 StreamValue StreamSource::at(float time, bool seam, Side side) const {
-    StreamValue value = still_;
-    for (const Mover& mover : movers_) {
-        const KeysView<Vector4> keys = viewOf(seam && !mover.closed.times.empty() ? mover.closed : mover.held);
-        setLane(value, mover.lane,
+    StreamValue value = constants_;
+    for (const AnimatedLane& animated : animatedLanes_) {
+        const KeysView<Vector4> keys = viewOf(seam && !animated.closed.times.empty() ? animated.closed : animated.held);
+        setLane(value, animated.lane,
                 channel_ == RotationChannel ? unit(evaluateKeys(keys, time, side, slerp))
                                             : evaluateKeys(keys, time, side));
     }

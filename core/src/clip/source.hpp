@@ -8,7 +8,7 @@ namespace sinew::detail {
 /// One channel's components for eight bones. A fourth row that the channel does not use is zero.
 using StreamValue = std::array<Lanes, 4>;
 
-/// A stretch of a clip's time: played once from 0, or as a cycle through the loop's seam.
+/// A span of a clip's time: played once from 0, or as a cycle through the loop's seam.
 struct Run {
     float start = 0.0F;
     float end = 0.0F;
@@ -36,7 +36,7 @@ public:
     [[nodiscard]] StreamValue at(float time, bool seam, Side side = Side::After) const;
 
 private:
-    struct Mover {
+    struct AnimatedLane {
         std::size_t lane = 0;
         Keys<Vector4> held;
         Keys<Vector4> closed; // with the loop's closing key; empty if it needs none
@@ -48,8 +48,8 @@ private:
     Channel channel_;
     float duration_;
     StreamValue rest_{};
-    StreamValue still_{};
-    std::vector<Mover> movers_;
+    StreamValue constants_{};
+    std::vector<AnimatedLane> animatedLanes_;
     std::vector<Run> runs_;
     bool mayJump_ = false;
 };

@@ -13,7 +13,7 @@ constexpr float quantisationShare = 0.5F;
 // baked data in proportion to the source.
 constexpr int deepestSplit = 14;
 constexpr int shallowestLimit = 8;
-constexpr float floatNoise = 4e-7F; // relative
+constexpr float floatEpsilon = 4e-7F; // relative
 
 struct Sample {
     float time = 0.0F;
@@ -58,7 +58,7 @@ public:
           components_(componentsOf(source.channel())), allowance_(allowance), maxSamples_(maxBytes / sizeof(Sample)) {}
 
     std::optional<FittedStream> fit() {
-        raiseAllowanceToNoise();
+        clampAllowanceToPrecision();
         std::vector<std::size_t> runEnds;
         for (const Run& run : source_.runs()) {
             if (!sampleRun(run)) {
@@ -69,7 +69,7 @@ public:
         if (samples_.empty()) {
             samples_.push_back({0.0F, true, source_.at(0.0F, false)});
         }
-        noteStretch();
+        findNonUniformScale();
         chooseEncoding();
         if (out_.kind == StreamKind::Constant) {
             out_.payload.assign(offset_.begin(), offset_.begin() + components_);
@@ -81,7 +81,7 @@ public:
 
 private:
     /// Asking for less than the floats' own rounding would split every interval without end.
-    void raiseAllowanceToNoise() {
+    void clampAllowanceToPrecision() {
         Lanes largest = dot(source_.at(0.0F, false), source_.at(0.0F, false));
         for (const Run& run : isRotation_ ? std::span<const Run>{} : source_.runs()) {
             float previous = run.start;
@@ -97,7 +97,7 @@ private:
         }
         out_.atPrecisionLimit = true;
         for (std::size_t lane = 0; lane < laneCount; ++lane) {
-            const float noise = floatNoise * (isRotation_ ? 4.0F : std::sqrt(largest[lane]));
+            const float noise = floatEpsilon * (isRotation_ ? 4.0F : std::sqrt(largest[lane]));
             out_.atPrecisionLimit = out_.atPrecisionLimit && allowance_[lane] <= noise;
             allowance_[lane] = std::max(allowance_[lane], noise);
         }
@@ -200,11 +200,12 @@ private:
         return true;
     }
 
-    void noteStretch() {
+    void findNonUniformScale() {
         for (const Sample& sample : source_.channel() == ScaleChannel ? std::span{samples_} : std::span<Sample>{}) {
             for (std::size_t lane = 0; lane < laneCount; ++lane) {
                 const StreamValue& scale = sample.value;
-                out_.stretched = out_.stretched || isStretched({scale[0][lane], scale[1][lane], scale[2][lane]});
+                out_.nonUniformScale =
+                    out_.nonUniformScale || isNonUniform({scale[0][lane], scale[1][lane], scale[2][lane]});
             }
         }
     }

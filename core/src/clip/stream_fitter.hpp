@@ -17,7 +17,7 @@ struct FittedStream {
     std::vector<float> times;
     std::uint32_t lastHeld = 0;
     std::optional<std::uint32_t> seamFirst;
-    bool stretched = false;
+    bool nonUniformScale = false;
     bool atPrecisionLimit = false; // no smaller allowance would change it
 };
 

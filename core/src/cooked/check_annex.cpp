@@ -1,4 +1,5 @@
 #include "cooked/checks.hpp"
+#include "data/validate_mesh.hpp"
 
 #include <functional>
 
@@ -65,10 +66,10 @@ Result<void> checkMorphTangents(const SubmeshLayout& submesh) {
         (submesh.morphTangents.size() != submesh.morphOffsets.size() || submesh.tangents.empty())) {
         return invalid("its tangent offsets do not match its morph offsets and tangents");
     }
-    if (!isOrdered(submesh.turnedTargets, std::less{})) {
+    if (!isOrdered(submesh.derivedTangentTargets, std::less{})) {
         return invalid("its turned targets are out of order");
     }
-    SINEW_TRY(checkBelow(submesh.turnedTargets, submesh.morphTargets.size(), "turned targets"));
+    SINEW_TRY(checkBelow(submesh.derivedTangentTargets, submesh.morphTargets.size(), "turned targets"));
     return checkUsable(submesh.morphTangents, "tangent offsets");
 }
 

@@ -1,4 +1,5 @@
 #include "cooked/checks.hpp"
+#include "data/validate_mesh.hpp"
 
 #include <functional>
 
@@ -76,7 +77,7 @@ Result<void> checkMorphTargets(const SubmeshLayout& submesh, std::size_t morphs)
     std::size_t used = 0;
     for (std::size_t index = 0; index < submesh.morphTargets.size(); ++index) {
         const MorphTarget& target = submesh.morphTargets[index];
-        if (target.morph >= morphs || !isFiniteAmount(target.reach)) {
+        if (target.morph >= morphs || !isFiniteAmount(target.maxOffset)) {
             return invalid("morph target ", index, " has an unknown morph, or a reach that is negative or not finite");
         }
         if (target.first != used || target.end < used || target.end > submesh.morphBlocks.size() ||
@@ -133,7 +134,7 @@ Result<void> checkBakedMesh(const BakedMesh& mesh, const BakedModel& model, std:
     if (!isOptionalIndex(mesh.skin, model.skins.size()) || !isOptionalIndex(mesh.bone, model.rig->bones.size())) {
         return invalid("its skin ", mesh.skin, " or its bone ", mesh.bone, " is unknown");
     }
-    if (!isFiniteAmount(mesh.leastWeightSum) || !isFiniteAmount(mesh.greatestWeightSum) || mesh.mostInfluences == 0) {
+    if (!isFiniteAmount(mesh.minWeightSum) || !isFiniteAmount(mesh.maxWeightSum) || mesh.maxInfluences == 0) {
         return invalid("its weight sums are negative or not finite, or it claims no influences");
     }
     for (std::size_t index = 0; index < mesh.boxes.size(); ++index) {

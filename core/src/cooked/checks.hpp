@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cooked/ranges.hpp"
+#include "data/ranges.hpp"
 
 #include <core/baked/model.hpp>
 #include <core/data/validate_common.hpp>
@@ -9,24 +9,6 @@
 // and that safety or running time rests on. Each takes time proportional to the size of its part.
 
 namespace sinew::detail {
-
-/// For numbers that the baker copies from its input.
-template <typename Item, std::size_t Extent>
-Result<void> checkUsable(std::span<const Item, Extent> items, const char* what) {
-    return checkBetween(flatten<float>(items), -largestNumber, largestNumber, what);
-}
-
-template <typename Item>
-Result<void> checkAmounts(std::span<const Item> items, const char* what) {
-    return checkBetween(flatten<float>(items), 0.0F, largestNumber, what);
-}
-
-/// For numbers that it works out, which may be larger.
-inline bool isFiniteAmount(float number) {
-    return number >= 0.0F && std::isfinite(number);
-}
-
-Result<void> checkBakedClip(const BakedClip& clip, std::size_t morphs);
 
 /// `model` has its skeleton and bindings. `scratch` has room for a word for each vertex of any one submesh.
 Result<void> checkBakedMesh(const BakedMesh& mesh, const BakedModel& model, std::span<std::uint32_t> scratch);

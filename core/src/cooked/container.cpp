@@ -1,7 +1,7 @@
 #include "cooked/container.hpp"
 
 #include <core/base/checksum.hpp>
-#include <core/base/message.hpp>
+#include <core/data/validate_common.hpp>
 
 #include <core/base/limit_errors.hpp>
 
@@ -80,21 +80,16 @@ bool holds(const Entry& entry, const Format& format) {
     return textOf(entry.kind) == format.kind && textOf(entry.encoding) == format.encoding && entry.flags <= maySkip;
 }
 
-template <typename... Parts>
-Error damaged(Parts... parts) {
-    return makeError(ErrorCode::InvalidAsset, parts...);
-}
-
 Result<Header> readHeader(std::span<const std::byte> bytes) {
     if (!startsLikeContainer(bytes)) {
-        return damaged("not a cooked model");
+        return invalid("not a cooked model");
     }
     if (bytes.size() < sizeof(Header)) {
-        return damaged("the file is truncated: ", bytes.size(), " bytes do not hold its header");
+        return invalid("the file is truncated: ", bytes.size(), " bytes do not hold its header");
     }
     const auto header = readAt<Header>(bytes, 0);
     if (header.magic != padded<8>(magic)) {
-        return damaged("its first bytes are damaged; it may have been copied as text");
+        return invalid("its first bytes are damaged; it may have been copied as text");
     }
     if (header.version != currentVersion) {
         return makeError(header.version > currentVersion ? ErrorCode::Unsupported : ErrorCode::InvalidAsset,
@@ -102,14 +97,14 @@ Result<Header> readHeader(std::span<const std::byte> bytes) {
                          currentVersion);
     }
     if (header.fileSize != bytes.size()) {
-        return damaged(header.fileSize > bytes.size() ? "the file is truncated" : "the file is too long", ": it has ",
+        return invalid(header.fileSize > bytes.size() ? "the file is truncated" : "the file is too long", ": it has ",
                        bytes.size(), " bytes, but its header says ", header.fileSize);
     }
     if (header.checksum != xxh64(bytes.subspan(checkedFrom))) {
-        return damaged("the file is damaged: its checksum does not match");
+        return invalid("the file is damaged: its checksum does not match");
     }
     if (header.sections > (bytes.size() - sizeof(Header)) / sizeof(Entry)) {
-        return damaged("a table of ", header.sections, " sections does not fit the file");
+        return invalid("a table of ", header.sections, " sections does not fit the file");
     }
     return header;
 }
@@ -169,7 +164,7 @@ Result<Container> Container::open(std::span<const std::byte> bytes, const Limits
         const auto entry = readAt<Entry>(bytes, placeOfEntry(index));
         if (entry.offset % sectionAlignment != 0 || entry.offset < end || entry.offset > bytes.size() ||
             entry.size > bytes.size() - entry.offset) {
-            return damaged("section ", index, ": its ", entry.size, " bytes at ", entry.offset,
+            return invalid("section ", index, ": its ", entry.size, " bytes at ", entry.offset,
                            " are not aligned, overlap what comes before, or leave the file");
         }
         end = entry.offset + entry.size;

@@ -1,11 +1,13 @@
 #include <sinew/core/cooked.hpp>
 
+#include "bake/surface/cloth_surface.hpp"
 #include "baked/archive.hpp"
+#include "baked/parts.hpp"
+#include "clip/codec.hpp"
 #include "cooked/checks.hpp"
 #include "cooked/container.hpp"
 #include "data/validate_bindings.hpp"
-
-#include <core/data/validate_animation.hpp>
+#include "data/validate_keys.hpp"
 
 #include <core/data/shipped_name.hpp>
 
@@ -23,29 +25,29 @@ void visitImage(Archive& archive, Image& image) {
 }
 
 /// The model's names and lists as they go into the file.
-ModelData shippedShell(const BakedModel& model, const CookOptions& options) {
-    ModelData shell = shellOf(model);
-    shell.up = options.up.value_or(shell.up);
-    for (MaterialData& material : shell.materials) {
+ModelData dataToCook(const BakedModel& model, const CookOptions& options) {
+    ModelData data = toDataWithoutPayloads(model);
+    data.up = options.up.value_or(data.up);
+    for (MaterialData& material : data.materials) {
         material.name = shippedMaterialName(material.name);
         std::ranges::for_each(material.maps, [](MapData& map) { map.name = shippedName(map.name); });
     }
     for (std::size_t index = 0; index < options.images.size(); ++index) {
         if (!options.images[index].extras.empty()) {
-            shell.images[index].extras = options.images[index].extras;
+            data.images[index].extras = options.images[index].extras;
         }
     }
-    return shell;
+    return data;
 }
 
-std::vector<std::byte> cookBindings(const BakedModel& model, const ModelData& shell) {
+std::vector<std::byte> cookBindings(const BakedModel& model, const ModelData& data) {
     BindingsLayout layout = static_cast<const BindingsLayout&>(model);
-    layout.up = shell.up;
+    layout.up = data.up;
     std::vector<std::vector<std::uint32_t>> skinSlots;
     for (const Skin& skin : model.skins) {
         skinSlots.emplace_back(skin.slots.begin(), skin.slots.end());
     }
-    return writeBindings(layout, shell, skinSlots);
+    return writeBindings(layout, data, skinSlots);
 }
 
 template <typename Image>
@@ -195,7 +197,7 @@ private:
         if (largest > scratch_.size()) {
             SINEW_TRY(allocate(scratch_, allocator_, largest, "checking a mesh"));
         }
-        SINEW_TRY(within(checkBakedMesh(mesh, model_, scratch_), "\"", mesh.title, "\""));
+        SINEW_TRY(within(checkBakedMesh(mesh, model_, scratch_), "\"", mesh.nameText, "\""));
         return addClothSurfaces(mesh, allocator_);
     }
 
@@ -205,7 +207,7 @@ private:
         SINEW_TRY(viewed);
         model_.clips[index] = *std::move(viewed);
         const BakedClip& clip = *model_.clips[index];
-        return within(checkBakedClip(clip, model_.morphs.size()), "\"", clip.title, "\"");
+        return within(checkBakedClip(clip, model_.morphs.size()), "\"", clip.nameText, "\"");
     }
 
     Result<void> addMask(std::size_t index) {
@@ -250,11 +252,11 @@ Result<std::vector<std::byte>> cookSections(const CoreModel& model, const CookOp
     for (const auto& clip : parts.clips) {
         hasCues = hasCues || !clip->cues.storage.bytes.empty();
         if (options.up.value_or(parts.up) != parts.up && !clip->cues.rootYaw.times.empty()) {
-            return badArgument("the up axis cannot change: the root motion of \"", clip->title, "\" turns about it");
+            return badArgument("the up axis cannot change: the root motion of \"", clip->nameText, "\" turns about it");
         }
     }
-    const ModelData shell = shippedShell(parts, options);
-    const std::vector<std::byte> bindings = cookBindings(parts, shell);
+    const ModelData data = dataToCook(parts, options);
+    const std::vector<std::byte> bindings = cookBindings(parts, data);
     std::vector<Section> sections{{SectionKind::Skeleton, parts.rig->storage.bytes}, {SectionKind::Bindings, bindings}};
     const bool hasAnnexes =
         std::ranges::any_of(parts.meshes, [](const auto& mesh) { return !mesh->annex.bytes.empty(); });
@@ -278,7 +280,7 @@ Result<std::vector<std::byte>> cookSections(const CoreModel& model, const CookOp
         images[index] = options.images.empty() ? cookImage(parts.imageList[index]) : cookImage(options.images[index]);
         sections.push_back({SectionKind::Image, images[index]});
     }
-    const std::vector<std::byte> metadata = writeMetadata(shell, &parts);
+    const std::vector<std::byte> metadata = writeMetadata(data, &parts);
     if (!metadata.empty()) {
         sections.push_back({SectionKind::Metadata, metadata});
     }

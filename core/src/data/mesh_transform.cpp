@@ -1,26 +1,14 @@
 #include "data/mesh_transform.hpp"
+#include <core/math/cofactors.hpp>
 
 #include <sinew/core/model_editing.hpp>
 
 namespace sinew {
-namespace {
-
-/// By the cofactors, which exist even where the matrix flattens space.
-Vector3 turnNormal(const Matrix3x4& matrix, const Vector3& normal) {
-    const Vector3 x = matrix.col(0);
-    const Vector3 y = matrix.col(1);
-    const Vector3 z = matrix.col(2);
-    const Vector3 turned =
-        (normal.x() * y.cross(z) + normal.y() * z.cross(x) + normal.z() * x.cross(y)).stableNormalized();
-    return isMirror(matrix) ? Vector3{-turned} : turned;
-}
-
-} // namespace
 
 void detail::transformVertex(SubmeshData& submesh, std::size_t vertex, const Matrix3x4& matrix) {
     submesh.positions[vertex] = transformPoint(matrix, submesh.positions[vertex]);
     if (vertex < submesh.normals.size()) {
-        submesh.normals[vertex] = turnNormal(matrix, submesh.normals[vertex]);
+        submesh.normals[vertex] = transformNormal(matrix, submesh.normals[vertex]).stableNormalized();
     }
     if (vertex < submesh.tangents.size()) {
         Vector4& tangent = submesh.tangents[vertex];

@@ -3,6 +3,7 @@
 #include "bake/surface/morph_offsets.hpp"
 #include "bake/surface/normals.hpp"
 #include "bake/surface/shading.hpp"
+#include "data/validate_mesh.hpp"
 
 #include <core/data/validate_common.hpp>
 

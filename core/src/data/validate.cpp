@@ -1,4 +1,6 @@
 #include "data/validate_bindings.hpp"
+#include "data/validate_keys.hpp"
+#include "data/validate_mesh.hpp"
 
 #include <core/data/validate_animation.hpp>
 

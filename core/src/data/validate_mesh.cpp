@@ -1,3 +1,4 @@
+#include "data/validate_mesh.hpp"
 #include <core/data/validate_common.hpp>
 
 #include <algorithm>

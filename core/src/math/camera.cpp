@@ -1,8 +1,8 @@
 #include <sinew/core/camera.hpp>
 
 #include <core/data/validate_common.hpp>
-#include <core/math/ordered_math.hpp>
-#include <core/math/travel.hpp>
+#include <core/math/rotations.hpp>
+#include <core/math/trigonometry.hpp>
 
 #include <numbers>
 
@@ -14,15 +14,8 @@ float cotangentOfHalf(float angle) {
     return static_cast<float>(cosine / sine);
 }
 
-/// Zero for a vector that has no direction.
-Vector3 directionOf(const Vector3& vector) {
-    const Vector3 scaled = vector / vector.cwiseAbs().maxCoeff();
-    const Vector3 unit = scaled / std::sqrt(detail::orderedDot(scaled, scaled));
-    return unit.allFinite() ? unit : Vector3::Zero();
-}
-
 Vector4 withUnitNormal(const Vector4& plane) {
-    const float length = std::sqrt(detail::orderedDot(Vector3{plane.head<3>()}, Vector3{plane.head<3>()}));
+    const float length = detail::lengthOf(plane.head<3>());
     return length > 0.0F ? Vector4{plane / length} : plane;
 }
 
@@ -45,14 +38,14 @@ Containment classifyAround(const std::array<Vector4, 6>& planes, const Vector3& 
 } // namespace
 
 void Camera::lookAt(const Vector3& target, const Vector3& up) noexcept {
-    const Vector3 back = directionOf(position - target);
+    const Vector3 back = detail::stableUnitOrZero(position - target);
     if (back == Vector3::Zero()) {
         return;
     }
-    for (const Vector3& guess : {directionOf(up), Vector3{0.0F, 0.0F, -1.0F}, Vector3{0.0F, 1.0F, 0.0F}}) {
+    for (const Vector3& guess : {detail::stableUnitOrZero(up), Vector3{0.0F, 0.0F, -1.0F}, Vector3{0.0F, 1.0F, 0.0F}}) {
         const Vector3 side = guess.cross(back);
         if (detail::orderedDot(side, side) > 1e-8F) {
-            const Vector3 top = directionOf(back.cross(side));
+            const Vector3 top = detail::stableUnitOrZero(back.cross(side));
             orientation = detail::rotationFromAxes({top.cross(back), top, back});
             return;
         }

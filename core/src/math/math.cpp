@@ -1,6 +1,6 @@
 #include <sinew/core/math.hpp>
 
-#include <core/math/ordered_math.hpp>
+#include <core/math/rotations.hpp>
 
 namespace sinew {
 
@@ -8,19 +8,19 @@ using namespace detail;
 
 namespace {
 
-/// Makes `axis` a unit vector at right angles to the axes that are already `settled`, if anything of it is left.
-bool settleAxis(std::array<Vector3, 3>& axes, const std::array<bool, 3>& settled, int axis) {
+/// Makes `axis` a unit vector at right angles to the axes that are already `done`, if anything of it is left.
+bool orthonormaliseAxis(std::array<Vector3, 3>& axes, const std::array<bool, 3>& done, int axis) {
     const float largest = axes[axis].cwiseAbs().maxCoeff();
     if (!(largest > 0.0F)) {
         return false;
     }
     axes[axis] /= largest;
     for (int other = 0; other < 3; ++other) {
-        if (settled[other]) {
+        if (done[other]) {
             axes[axis] -= orderedDot(axes[axis], axes[other]) * axes[other];
         }
     }
-    const float length = std::sqrt(orderedDot(axes[axis], axes[axis]));
+    const float length = lengthOf(axes[axis]);
     if (!(length > 1e-4F)) {
         return false;
     }
@@ -61,16 +61,16 @@ Matrix3x4 toMatrix(const Transform& transform) noexcept {
 
 Transform toTransform(const Matrix3x4& matrix) noexcept {
     std::array<Vector3, 3> axes{matrix.col(0), matrix.col(1), matrix.col(2)};
-    std::array<bool, 3> settled{};
+    std::array<bool, 3> done{};
     for (int axis = 0; axis < 3; ++axis) {
-        settled[axis] = settleAxis(axes, settled, axis);
+        done[axis] = orthonormaliseAxis(axes, done, axis);
     }
     // An axis scaled to nothing takes any direction that completes the frame.
-    const std::array<bool, 3> given = settled;
+    const std::array<bool, 3> given = done;
     for (int axis = 0; axis < 3; ++axis) {
-        for (int guess = 0; guess < 3 && !settled[axis]; ++guess) {
+        for (int guess = 0; guess < 3 && !done[axis]; ++guess) {
             axes[axis] = Vector3::Unit((axis + guess) % 3);
-            settled[axis] = settleAxis(axes, settled, axis);
+            done[axis] = orthonormaliseAxis(axes, done, axis);
         }
     }
     if (orderedDot(axes[0].cross(axes[1]), axes[2]) < 0.0F) {
@@ -89,9 +89,9 @@ Transform blend(const Transform& from, const Transform& to, float share) noexcep
     const float fitA = slerpFitA[0] + c * (slerpFitA[1] + c * (slerpFitA[2] + c * slerpFitA[3]));
     const float fitB = slerpFitB[0] + c * (slerpFitB[1] + c * slerpFitB[2]);
     const float offCentre = share - 0.5F;
-    const float bent = share + share * offCentre * (share - 1.0F) * (fitA * offCentre * offCentre + fitB);
+    const float corrected = share + share * offCentre * (share - 1.0F) * (fitA * offCentre * offCentre + fitB);
     Quaternion rotation;
-    rotation.coeffs() = (1.0F - bent) * a.coeffs() + std::copysign(bent, cosine) * b.coeffs();
+    rotation.coeffs() = (1.0F - corrected) * a.coeffs() + std::copysign(corrected, cosine) * b.coeffs();
     return {(1.0F - share) * from.translation + share * to.translation, normalised(rotation),
             from.scale + share * (to.scale - from.scale)};
 }

@@ -23,10 +23,8 @@ MeshData makeBox(const Box& box) {
     for (std::uint32_t face = 0; face < faces.size(); ++face) {
         const auto at = [&](int corner) { return box.corners[faces[face][corner]]; };
         // The diagonals give the mean normal of a face that is no longer flat.
-        Vector3 normal = (at(2) - at(0)).cross(at(3) - at(1));
-        normal /= normal.cwiseAbs().maxCoeff();
-        normal /= std::sqrt(detail::orderedDot(normal, normal));
-        if (!normal.allFinite()) {
+        Vector3 normal = detail::stableUnitOrZero((at(2) - at(0)).cross(at(3) - at(1)));
+        if (detail::isZero(normal)) {
             normal = (face % 2 == 0 ? 1.0F : -1.0F) * Vector3::Unit(face / 2);
         }
         for (int corner = 0; corner < 4; ++corner) {

@@ -2,39 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 namespace sinew {
 namespace detail {
-namespace {
-
-/// The same turn, from -pi to pi.
-double withinHalfTurn(double radians) {
-    constexpr double turn = 2.0 * std::numbers::pi;
-    if (std::abs(radians) <= std::numbers::pi) {
-        return radians;
-    }
-    return std::isfinite(radians) ? std::remainder(radians, turn) : 0.0; // exact, so the same everywhere
-}
-
-} // namespace
-
-SineCosine sineCosine(double radians) noexcept {
-    // Taylor series of a quarter of the angle, doubled twice.
-    const double x = withinHalfTurn(radians) / 4.0;
-    const double square = x * x;
-    SineCosine of{1.0, 1.0};
-#pragma GCC unroll 8
-    for (int term = 16; term > 0; term -= 2) {
-        of.sine = 1.0 - of.sine * (square * (1.0 / (term * (term + 1))));
-        of.cosine = 1.0 - of.cosine * (square * (1.0 / (term * (term - 1))));
-    }
-    of.sine *= x;
-    for (int doubling = 0; doubling < 2; ++doubling) {
-        of = {2.0 * of.sine * of.cosine, 1.0 - 2.0 * of.sine * of.sine};
-    }
-    return of;
-}
 
 RootMotion Travel::rounded() const noexcept {
     constexpr double largest = std::numeric_limits<float>::max();
@@ -42,7 +12,7 @@ RootMotion Travel::rounded() const noexcept {
             static_cast<float>(std::clamp(yaw, -largest, largest))};
 }
 
-Eigen::Vector3d turned(const Eigen::Vector3d& vector, double yaw, UpAxis up) noexcept {
+Eigen::Vector3d rotateByYaw(const Eigen::Vector3d& vector, double yaw, UpAxis up) noexcept {
     if (yaw == 0.0) {
         return vector;
     }
@@ -56,14 +26,14 @@ Eigen::Vector3d turned(const Eigen::Vector3d& vector, double yaw, UpAxis up) noe
 }
 
 Travel chain(const Travel& first, const Travel& second, UpAxis up) noexcept {
-    return {first.translation + turned(second.translation, first.yaw, up), first.yaw + second.yaw};
+    return {first.translation + rotateByYaw(second.translation, first.yaw, up), first.yaw + second.yaw};
 }
 
 Travel repeated(const Travel& travel, double count, UpAxis up) noexcept {
     // The steps are equal chords of a circle, and so is their sum.
-    const double half = withinHalfTurn(travel.yaw) / 2.0;
+    const double half = wrapAngle(travel.yaw) / 2.0;
     const double chords = std::abs(half) > 1e-100 ? sineCosine(count * half).sine / sineCosine(half).sine : count;
-    Eigen::Vector3d translation = chords * turned(travel.translation, (count - 1.0) * half, up);
+    Eigen::Vector3d translation = chords * rotateByYaw(travel.translation, (count - 1.0) * half, up);
     const int height = up == UpAxis::Y ? 1 : 2;
     translation[height] = count * travel.translation[height];
     return {translation, count * travel.yaw};

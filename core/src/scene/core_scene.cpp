@@ -1,4 +1,4 @@
-#include <core/bake/rest_bounds.hpp>
+#include <core/baked/rest_bounds.hpp>
 #include <core/data/validate_common.hpp>
 #include <core/scene/baked_scene.hpp>
 

@@ -1,7 +1,7 @@
 #include "data/hierarchy.hpp"
 #include "scene/flatten_losses.hpp"
 
-#include <core/bake/rest_bounds.hpp>
+#include <core/baked/rest_bounds.hpp>
 #include <core/data/validate_common.hpp>
 #include <core/scene/mesh_gatherer.hpp>
 
@@ -60,7 +60,7 @@ public:
     }
 
     /// A scene far beyond the limits is not counted to its end.
-    [[nodiscard]] bool isHopeless() const { return total_.bytes / 64 > limits_.maxDataBytes; }
+    [[nodiscard]] bool isFarOverLimit() const { return total_.bytes / 64 > limits_.maxDataBytes; }
 
     [[nodiscard]] Result<void> check() const {
         const std::string what = filePrefix(file_) + "the meshes of all nodes together exceed";
@@ -150,7 +150,7 @@ Result<ModelData> flatten(const SceneData& data, const Limits& limits, Warnings*
                        .name = data.library.name};
         MeshGatherer gatherer{flat};
         CopyList list{data.library.file, limits};
-        for (std::size_t node = 0; node < places.size() && !list.isHopeless(); ++node) {
+        for (std::size_t node = 0; node < places.size() && !list.isFarOverLimit(); ++node) {
             if (places[node].shown) {
                 listMeshesOf(data, node, gatherer, list);
             }

@@ -11,8 +11,8 @@ namespace {
 
 void applyDefaultMorphs(const ModelData& model, SubmeshData& submesh) {
     for (MorphTargetData& target : submesh.morphTargets) {
-        if (model.morphs[target.morph].defaultWeight != 0.0F && leavesTangentsBehind(submesh, target)) {
-            target = withTurnedTangents(submesh, target);
+        if (model.morphs[target.morph].defaultWeight != 0.0F && needsTangentOffsets(submesh, target)) {
+            target = withRotatedTangents(submesh, target);
         }
     }
     for (const MorphTargetData& target : submesh.morphTargets) {
@@ -107,11 +107,11 @@ MeshData MeshGatherer::atRest(const ModelData& from, const MeshData& source) {
 }
 
 MeshData& MeshGatherer::add(const ModelData& from, std::size_t mesh, const Matrix3x4& world) {
-    const auto [still, isNew] = stills_.try_emplace(&from.meshes[mesh]);
+    const auto [rest, isNew] = restMeshes_.try_emplace(&from.meshes[mesh]);
     if (isNew) {
-        still->second = atRest(from, from.meshes[mesh]);
+        rest->second = atRest(from, from.meshes[mesh]);
     }
-    MeshData& copy = into_.meshes.emplace_back(still->second);
+    MeshData& copy = into_.meshes.emplace_back(rest->second);
     transformMesh(copy, world);
     return copy;
 }

@@ -95,7 +95,7 @@ Result<void> checkSceneNode(const NodeData& node, const SceneData& data) {
 }
 
 /// Every node has passed checkSceneNode().
-Result<void> checkHanging(const NodeData& node, const SceneData& data) {
+Result<void> checkBoneAttachment(const NodeData& node, const SceneData& data) {
     if (node.bone == -1) {
         return {};
     }
@@ -209,7 +209,7 @@ Result<void> validate(const SceneData& data, const Limits& limits) {
         }
         SINEW_TRY(checkSceneParts(data.geometries, "geometry", data, checkGeometry));
         SINEW_TRY(checkSceneParts(data.nodes, "node", data, checkSceneNode));
-        SINEW_TRY(checkSceneParts(data.nodes, "node", data, checkHanging));
+        SINEW_TRY(checkSceneParts(data.nodes, "node", data, checkBoneAttachment));
         std::vector<bool> reachesRoot(data.nodes.size());
         for (const std::uint32_t node : orderParentsFirst(data.nodes)) {
             reachesRoot[node] = true;

@@ -20,7 +20,7 @@ public:
 
     [[nodiscard]] Pose& pose(std::size_t index) { return *poses_[index]; }
 
-    /// Only where runBatchesPay().
+    /// Only where prefersBatches().
     void writePalettes(const CoreModel& core, std::span<Matrix3x4> palettes) {
         PoseBatch batch{.bones = bones_.data(), .palettes = palettes.data()};
         batch.scaled = std::ranges::any_of(poses_, [](const auto& own) { return PoseAccess::scaled(*own); });

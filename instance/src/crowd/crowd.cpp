@@ -232,7 +232,7 @@ void Crowd::poseMembers(std::size_t first, std::size_t count, const Work& work, 
     for (std::size_t member = first; member < first + count && work.seconds; ++member) {
         advanceMember(member, *work.seconds);
     }
-    const bool together = count == BatchPoser::size && runBatchesPay(destination == Destination::Streamed);
+    const bool together = count == BatchPoser::size && prefersBatches(destination == Destination::Streamed);
     for (std::size_t member = first; member < first + count; ++member) {
         Pose& pose = together ? posers_[worker].pose(member - first) : *scratch_[worker].pose;
         blendMember(*core_, members_[member].mixer, controlsOf(member), pose,

@@ -31,7 +31,7 @@ inline void blendMember(const CoreModel& core, const Mixer& mixer, MemberControl
         // They fail only if they were replaced by another model's.
         static_cast<void>(controls->overrides.apply(pose));
         static_cast<void>(controls->ik.apply(pose, world));
-        controls->stretched = PoseAccess::stretched(pose);
+        controls->stretched = PoseAccess::nonUniformScale(pose);
     }
     if (!morphWeights.empty()) {
         std::copy_n(core.defaultMorphWeights().begin(), morphWeights.size(), morphWeights.begin());

@@ -6,7 +6,7 @@
 #include <core/base/list.hpp>
 #include <core/base/prefetch.hpp>
 #include <core/base/state_stream.hpp>
-#include <mixer/turns.hpp>
+#include <core/math/rotations.hpp>
 #include <sinew/instance/crowd_world.hpp>
 
 #include <bit>
@@ -15,7 +15,7 @@ namespace sinew::detail {
 
 /// Cheaper than making the matrix. The rotation has unit length.
 inline Vector3 placedPoint(const Transform& placement, const Vector3& point) {
-    return placement.translation + ik::turned(placement.rotation, placement.scale.cwiseProduct(point));
+    return placement.translation + rotate(placement.rotation, placement.scale.cwiseProduct(point));
 }
 
 /// Cloth that the nearest members take turns with.

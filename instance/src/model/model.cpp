@@ -185,7 +185,7 @@ void Model::calculateBones() noexcept {
 }
 
 Deformation Model::deformation() const noexcept {
-    return {skeleton_.palette(), morpher_.weights(), dualQuaternions_, PoseAccess::stretched(skeleton_.pose_)};
+    return {skeleton_.palette(), morpher_.weights(), dualQuaternions_, PoseAccess::nonUniformScale(skeleton_.pose_)};
 }
 
 Result<void> Model::skin(const SkinTargets& targets) const {

@@ -86,7 +86,7 @@ Result<void> checkOwnMixer(const Mixer& mixer, const CoreModel& core) {
 }
 
 void savePose(const Pose& pose, StateWriter& out) {
-    out(PoseAccess::scaled(pose), PoseAccess::stretched(pose));
+    out(PoseAccess::scaled(pose), PoseAccess::nonUniformScale(pose));
     for (const BoneRecord& bone : baked(pose.skeleton()).bones) {
         out(readLane(PoseAccess::groups(pose)[bone.lane / laneCount], bone.lane % laneCount, PoseAccess::scaled(pose)));
     }

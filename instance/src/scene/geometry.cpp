@@ -1,6 +1,6 @@
 #include "scene/state.hpp"
 
-#include <core/bake/rest_bounds.hpp>
+#include <core/baked/rest_bounds.hpp>
 #include <core/data/validate_common.hpp>
 #include <core/scene/mesh_gatherer.hpp>
 #include <core/scene/validate_scene.hpp>

@@ -58,8 +58,8 @@ HWY_INLINE void startAtRest(const BlendJob& job, Chunk chunk, PoseGroup* pose, L
 
 /// Whether the next layer holds just what is there already. If not, what is there no longer has a key.
 HWY_INLINE bool staysStill(std::uint64_t& held, std::uint64_t next) {
-    held = held == next ? held : StillKeys::moves;
-    return held != StillKeys::moves;
+    held = held == next ? held : ConstantIds::animated;
+    return held != ConstantIds::animated;
 }
 
 template <Channel Which>
@@ -98,15 +98,15 @@ struct Turn {
 /// Fingers, and the translations of most bones, are often the same in every clip. Those are not blended at all.
 template <bool Scaled, bool Layered>
 HWY_INLINE void foldIn(const ClipReader& reader, const LaneWeights<Layered>& own, bool takesWhatIsLeft, Chunk chunk,
-                       PoseGroup* pose, Lanes* weights, StillKeys* held) {
+                       PoseGroup* pose, Lanes* weights, ConstantIds* held) {
     std::array<Turn, chunkGroups * laneCount / vectorWidth> begun;
     Turn* next = begun.data();
     for (std::size_t index = 0; index < chunk.count; ++index) {
         if (!reader.moves(index)) {
             continue;
         }
-        const bool turns = !staysStill(held[index].rotation, reader.stillKeys(index).rotation);
-        const bool slides = !staysStill(held[index].translationAndScale, reader.stillKeys(index).translationAndScale);
+        const bool turns = !staysStill(held[index].rotation, reader.constantIds(index).rotation);
+        const bool slides = !staysStill(held[index].translationAndScale, reader.constantIds(index).translationAndScale);
         for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
             const Vec before = load(weights[index], lane);
             Vec weight = own.of(reader, index, lane);
@@ -135,9 +135,9 @@ HWY_INLINE void foldIn(const ClipReader& reader, const LaneWeights<Layered>& own
 
 template <bool Scaled, bool Layered>
 HWY_INLINE void startWith(const ClipReader& reader, const LaneWeights<Layered>& own, Chunk chunk, PoseGroup* pose,
-                          Lanes* weights, StillKeys* held) {
+                          Lanes* weights, ConstantIds* held) {
     for (std::size_t index = 0; index < chunk.count; ++index) {
-        held[index] = reader.stillKeys(index);
+        held[index] = reader.constantIds(index);
         for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
             reader.read<Scaled>(index, lane).store(pose[index], lane);
             store(own.of(reader, index, lane), weights[index], lane);
@@ -150,7 +150,7 @@ template <bool Scaled, bool Layered>
 HWY_NOINLINE void foldLayers(const BlendJob& job, Tier tier, Chunk chunk, PoseGroup* pose, Lanes* weights) {
     constexpr std::size_t atOnce = 4;
     std::array<Cursors, atOnce> cursors;
-    std::array<StillKeys, chunkGroups> held;
+    std::array<ConstantIds, chunkGroups> held;
     bool isFirst = true;
     for (auto layer = job.layers.begin(); layer != job.layers.end();) {
         std::array<const Layer*, atOnce> found{};

@@ -27,12 +27,6 @@ inline LayerBlend blendOf(const BakedModel& model, const Layer& layer) {
     return model.clips[toIndex(layer.clip)]->cues.additive ? LayerBlend::Additive : layer.blend;
 }
 
-/// The two times that findKey() takes.
-struct ClipTime {
-    float time;
-    float seamTime;
-};
-
 inline ClipTime placeInClip(const ClipLayout& clip, float time, LayerMode mode) {
     if (time < 0.0F || time >= clip.seconds) [[unlikely]] {
         if (mode == LayerMode::Cycle && clip.seconds > 0.0F) {

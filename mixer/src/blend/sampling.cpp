@@ -61,7 +61,7 @@ Result<void> blendPoses(Pose& pose, const Pose& other, float share) {
         PoseAccess::enableScale(pose);
     }
     const bool scaled = PoseAccess::scaled(pose);
-    PoseAccess::setFlags(pose, scaled, PoseAccess::stretched(pose) || PoseAccess::stretched(other));
+    PoseAccess::setFlags(pose, scaled, PoseAccess::nonUniformScale(pose) || PoseAccess::nonUniformScale(other));
     runBlendPoses({PoseAccess::groups(pose), baked(pose.skeleton()).rest.size()}, PoseAccess::groups(other), share,
                   scaled, PoseAccess::scaled(other));
     return {};

@@ -53,14 +53,6 @@ struct Transforms {
     Vecs<3> scale;
 };
 
-template <std::size_t Count>
-HWY_INLINE Vecs<Count> lerp(Vecs<Count> from, const Vecs<Count>& to, Vec share) {
-    for (std::size_t row = 0; row < Count; ++row) {
-        from[row] = hn::MulAdd(to[row] - from[row], share, from[row]);
-    }
-    return from;
-}
-
 /// The first half of a blend of two rotations of any length: its one root and one division.
 struct Arc {
     static HWY_INLINE Arc between(const Vecs<4>& from, const Vecs<4>& to) {

@@ -123,10 +123,10 @@ private:
         forEachShare(from, [&](const Passage& passage, double share) {
             const BakedClip& clip = clipOf(passage);
             const Travel own = rootTravel(clip.cues, clip.seconds, timeAt(passage, from), timeAt(passage, to));
-            sum.translation += share * turned(own.translation, -0.5 * own.yaw, model_.up);
+            sum.translation += share * rotateByYaw(own.translation, -0.5 * own.yaw, model_.up);
             sum.yaw += share * own.yaw;
         });
-        return {turned(sum.translation, 0.5 * sum.yaw, model_.up), sum.yaw};
+        return {rotateByYaw(sum.translation, 0.5 * sum.yaw, model_.up), sum.yaw};
     }
 
     const Mixer& mixer_;

@@ -3,7 +3,7 @@
 
 #include <core/data/sample_times.hpp>
 #include <core/data/validate_animation.hpp>
-#include <mixer/turns.hpp>
+#include <core/math/rotations.hpp>
 
 // Everything is compared in model space. A paired bone takes its source's turn since the rest pose, on top of a
 // correction that makes the two rest poses alike.
@@ -18,7 +18,7 @@ Quaternion rotationOf(const Matrix3x4& matrix) {
 }
 
 Quaternion swingBetween(const Vector3& from, const Vector3& to) {
-    return normalised(ik::turnBetween(ik::directionOf(from), ik::directionOf(to), Vector3::UnitX()));
+    return normalised(shortestArc(unitOrZero(from), unitOrZero(to), Vector3::UnitX()));
 }
 
 Vector3 upOf(const ModelData& model) {

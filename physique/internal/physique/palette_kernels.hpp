@@ -17,7 +17,7 @@ struct PoseBatch {
 };
 
 /// Whether this CPU has a kernel for batches, and should use it.
-bool runBatchesPay(bool streamed);
+bool prefersBatches(bool streamed);
 /// Only then: the palettes that runLocalToPalette() gives.
 void runBatchToPalettes(const BakedModel& model, const PoseBatch& batch);
 

@@ -12,7 +12,7 @@ Result<void> checkSameCore(const Physique& physique, const CoreModel& core) {
 }
 
 Result<void> checkClothOptions(const ClothOptions& options) {
-    constexpr std::uint32_t mostRepeats = 1000;
+    constexpr std::uint32_t maxRepeats = 1000;
     if (!options.wind.allFinite() || (options.gravity && !options.gravity->allFinite())) {
         return badArgument("the cloth's gravity and wind must be finite");
     }
@@ -22,8 +22,8 @@ Result<void> checkClothOptions(const ClothOptions& options) {
         }
     }
     for (const auto& [name, count] : {std::pair{"passes", options.passes}, {"maxSteps", options.maxSteps}}) {
-        if (count < 1 || count > mostRepeats) {
-            return badArgument("the cloth's ", name, " is ", count, ", but must be from 1 to ", mostRepeats);
+        if (count < 1 || count > maxRepeats) {
+            return badArgument("the cloth's ", name, " is ", count, ", but must be from 1 to ", maxRepeats);
         }
     }
     if (!(options.stepSeconds > 0.0F) || !std::isfinite(options.stepSeconds)) {
@@ -42,7 +42,7 @@ Result<void> checkCollider(const ClothCollider& collider, std::size_t index, std
         }
     }
     if (!collider.offset.allFinite() || !collider.endOffset.allFinite() ||
-        !(collider.radius > 0.0F && collider.radius < farthestCloth)) {
+        !(collider.radius > 0.0F && collider.radius < maxClothCoordinate)) {
         return badArgument("collider ", index, " needs finite offsets and a finite radius above 0; its radius is ",
                            collider.radius);
     }

@@ -5,7 +5,7 @@
 namespace sinew::detail {
 
 /// Beyond this a squared distance is no longer finite.
-inline constexpr float farthestCloth = 1e18F;
+inline constexpr float maxClothCoordinate = 1e18F;
 
 Result<void> checkSameCore(const Physique& physique, const CoreModel& core);
 Result<void> checkClothOptions(const ClothOptions& options);

@@ -7,12 +7,12 @@
 // How a character's moves in the world look to cloth, which is simulated in model space.
 namespace sinew::detail {
 
-inline bool isSamePlace(const Transform& a, const Transform& b) {
+inline bool isSameTransform(const Transform& a, const Transform& b) {
     return a.translation == b.translation && a.rotation.coeffs() == b.rotation.coeffs() && a.scale == b.scale;
 }
 
-inline Transform placeBetween(const Transform& from, const Transform& to, float share) {
-    if (share >= 1.0F || isSamePlace(from, to)) {
+inline Transform transformBetween(const Transform& from, const Transform& to, float share) {
+    if (share >= 1.0F || isSameTransform(from, to)) {
         return to;
     }
     Transform world = blend(from, to, share);
@@ -26,14 +26,14 @@ inline Matrix3x4 directionsToModel(const Transform& world) {
 
 /// Adds to `lag` what a move of the character does to the model-space coordinates of a point that stays behind.
 inline void addMotion(std::optional<Matrix3x4>& lag, const Transform& from, const Transform& to) {
-    if (!isSamePlace(from, to)) {
+    if (!isSameTransform(from, to)) {
         const Matrix3x4 motion =
             compose(directionsToModel(to), toMatrix({from.translation - to.translation, from.rotation, from.scale}));
         lag = lag ? compose(motion, *lag) : motion;
     }
 }
 
-inline Matrix3x4 feltShare(const Matrix3x4& motion, float inertia) {
+inline Matrix3x4 scaledByInertia(const Matrix3x4& motion, float inertia) {
     return Matrix3x4::Identity() + inertia * (motion - Matrix3x4::Identity());
 }
 

@@ -6,7 +6,7 @@ namespace sinew::detail {
 namespace {
 
 /// Squared lengths that differ by less are the rounding of a long chain of bones, or an exporter's.
-constexpr float scaleSlack = 1e-3F;
+constexpr float scaleTolerance = 1e-3F;
 
 } // namespace
 
@@ -19,7 +19,7 @@ Result<ClothScale> ClothScale::create(const BakedModel& model, const SubmeshLayo
     const auto used = std::ranges::count_if(weights, [](float weight) { return weight > 0.0F; });
     ClothScale scale;
     SINEW_TRY(allocate(scale.bones_, allocator, static_cast<std::size_t>(used), "cloth"));
-    SINEW_TRY(allocate(scale.stretches_, allocator, submesh.source.size(), "cloth"));
+    SINEW_TRY(allocate(scale.metrics_, allocator, submesh.source.size(), "cloth"));
     SINEW_TRY(allocate(scale.links_, allocator, submesh.clothLinks.size(), "cloth"));
     Bone* bone = scale.bones_.begin();
     for (std::uint32_t slot = 0; slot < weights.size(); ++slot) {
@@ -30,7 +30,7 @@ Result<ClothScale> ClothScale::create(const BakedModel& model, const SubmeshLayo
     return scale;
 }
 
-ClothScale::Stretch ClothScale::stretchOf(const Matrix3x4& matrix) noexcept {
+ClothScale::Metric ClothScale::metricOf(const Matrix3x4& matrix) noexcept {
     const Vector3 x = matrix.col(0);
     const Vector3 y = matrix.col(1);
     const Vector3 z = matrix.col(2);
@@ -45,18 +45,18 @@ ClothScale::Stretch ClothScale::stretchOf(const Matrix3x4& matrix) noexcept {
 
 std::span<const ClothLink> ClothScale::scaledLinks(const SubmeshLayout& submesh,
                                                    std::span<const Matrix3x4> palette) noexcept {
-    const float firstSquare = bones_.empty() ? 1.0F : stretchOf(palette[bones_[0].slot])[0];
-    Stretch mean = Stretch::Zero();
-    float flaw = 0.0F;
+    const float firstSquare = bones_.empty() ? 1.0F : metricOf(palette[bones_[0].slot])[0];
+    Metric mean = Metric::Zero();
+    float deviation = 0.0F;
     for (const Bone& bone : bones_) {
-        const Stretch own = stretchOf(palette[bone.slot]);
-        flaw = std::max(
-            {flaw, (own.head<3>().array() - firstSquare).abs().maxCoeff(), own.segment<3>(3).cwiseAbs().maxCoeff()});
+        const Metric own = metricOf(palette[bone.slot]);
+        deviation = std::max({deviation, (own.head<3>().array() - firstSquare).abs().maxCoeff(),
+                              own.segment<3>(3).cwiseAbs().maxCoeff()});
         mean += bone.weight * own;
     }
     // Mostly all bones have one uniform scale, and mostly that is 1.
-    if (flaw <= scaleSlack * firstSquare) [[likely]] {
-        if (std::abs(firstSquare - 1.0F) <= scaleSlack) {
+    if (deviation <= scaleTolerance * firstSquare) [[likely]] {
+        if (std::abs(firstSquare - 1.0F) <= scaleTolerance) {
             return submesh.clothLinks;
         }
         std::ranges::transform(submesh.clothLinks, links_.begin(), [scale = std::sqrt(firstSquare)](ClothLink link) {
@@ -66,20 +66,20 @@ std::span<const ClothLink> ClothScale::scaledLinks(const SubmeshLayout& submesh,
         return links_;
     }
     mean /= float{mean[6]};
-    std::fill(stretches_.begin(), stretches_.end(), Stretch::Zero());
+    std::fill(metrics_.begin(), metrics_.end(), Metric::Zero());
     std::uint32_t known = ~0U;
-    Stretch stretch = mean;
+    Metric metric = mean;
     forEachInfluence(submesh, [&](std::size_t vertex, std::uint32_t slot, float weight) {
         if (std::exchange(known, slot) != slot) {
-            stretch = std::ranges::binary_search(bones_, slot, {}, &Bone::slot) ? stretchOf(palette[slot]) : mean;
+            metric = std::ranges::binary_search(bones_, slot, {}, &Bone::slot) ? metricOf(palette[slot]) : mean;
         }
-        stretches_[vertex] += weight * stretch;
+        metrics_[vertex] += weight * metric;
     });
     const auto restPoint = [&](std::uint32_t vertex) {
-        return readVector(submesh.blocks, laneOfVertex(vertex, stretches_.size()));
+        return readVector(submesh.blocks, laneOfVertex(vertex, metrics_.size()));
     };
     std::ranges::transform(submesh.clothLinks, links_.begin(), [&](ClothLink link) {
-        const Stretch both = stretches_[link.free] + stretches_[link.other];
+        const Metric both = metrics_[link.free] + metrics_[link.other];
         const Vector3 along = restPoint(link.other) - restPoint(link.free);
         // A spring between two vertices in one place has no direction, and takes the mean of the axes.
         const Vector3 squares = orderedDot(along, along) > 0.0F ? Vector3{along.cwiseAbs2()} : Vector3::Ones();
@@ -99,7 +99,7 @@ bool ClothScale::mirrors(std::span<const Matrix3x4> palette) const noexcept {
     return side < 0.0F;
 }
 
-float thickening(const BakedSkeleton& skeleton, BoneId bone, const Matrix3x4& posed) noexcept {
+float radiusScale(const BakedSkeleton& skeleton, BoneId bone, const Matrix3x4& posed) noexcept {
     Matrix3x4 rest = Matrix3x4::Identity();
     for (auto above = static_cast<std::int32_t>(bone); skeleton.scaled && above >= 0;
          above = skeleton.bones[above].parent) {
@@ -112,7 +112,7 @@ float thickening(const BakedSkeleton& skeleton, BoneId bone, const Matrix3x4& po
     }
     const auto [x, y, z] = squares;
     const float median = std::max(std::min(x, y), std::min(std::max(x, y), z));
-    return std::abs(median - 1.0F) > scaleSlack ? std::sqrt(median) : 1.0F;
+    return std::abs(median - 1.0F) > scaleTolerance ? std::sqrt(median) : 1.0F;
 }
 
 } // namespace sinew::detail

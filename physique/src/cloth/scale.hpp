@@ -9,7 +9,7 @@ class ClothScale {
 public:
     static Result<ClothScale> create(const BakedModel& model, const SubmeshLayout& submesh, Allocator& allocator);
 
-    /// The submesh's links, each as much longer as its vertices' bones stretch its direction. A vertex on no bone takes
+    /// The submesh's links, each as much longer as its vertices' bones scale its direction. A vertex on no bone takes
     /// the mean of the submesh's bones. They are valid until the next call.
     std::span<const ClothLink> scaledLinks(const SubmeshLayout& submesh, std::span<const Matrix3x4> palette) noexcept;
 
@@ -22,17 +22,17 @@ private:
         float weight = 0.0F; // of all vertices together
     };
 
-    /// The products xx, yy, zz, xy, yz and zx of a matrix's columns, which tell how it changes any length, and then a
-    /// weight. Unlike the matrices, these blend without shrinking at a bent joint.
-    using Stretch = Eigen::Matrix<float, 7, 1>;
-    static Stretch stretchOf(const Matrix3x4& matrix) noexcept;
+    /// A metric tensor: the products xx, yy, zz, xy, yz and zx of a matrix's columns, which tell how it changes any
+    /// length. Then comes a weight. Unlike the matrices, these blend without shrinking at a bent joint.
+    using Metric = Eigen::Matrix<float, 7, 1>;
+    static Metric metricOf(const Matrix3x4& matrix) noexcept;
 
-    Buffer<Bone> bones_;        // by ascending slot
-    Buffer<Stretch> stretches_; // by vertex
+    Buffer<Bone> bones_;     // by ascending slot
+    Buffer<Metric> metrics_; // by vertex
     Buffer<ClothLink> links_;
 };
 
-/// How much thicker a bone is in this model-space transform than at rest. A stretch along one axis does not count.
-float thickening(const BakedSkeleton& skeleton, BoneId bone, const Matrix3x4& posed) noexcept;
+/// How much thicker a bone is in this model-space transform than at rest. Scale along one axis does not count.
+float radiusScale(const BakedSkeleton& skeleton, BoneId bone, const Matrix3x4& posed) noexcept;
 
 } // namespace sinew::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <core/bake/cloth_surface.hpp>
+#include <core/baked/cloth_surface.hpp>
 #include <sinew/physique/skinning.hpp>
 
 namespace sinew::detail {

@@ -10,6 +10,7 @@ namespace {
 /// Of a collider's radius. Cloth that lay no deeper needs no second look.
 constexpr float deepShare = 0.02F;
 
+/// orderedDot() of padded points, whose products take one instruction. Its bits are the same.
 float dot(const Vector4& a, const Vector4& b) {
     const Vector4 product = a.cwiseProduct(b);
     return product.x() + product.y() + product.z();
@@ -26,7 +27,7 @@ float clampedShare(float part, float whole) {
 
 // Springs wait for one another, so what counts is latency. Writing rest / length as rest / length^2 * length lets
 // the division and the square root run side by side.
-[[gnu::always_inline]] inline void pull(const ClothLink& link, Vector4* points) {
+[[gnu::always_inline]] inline void solveSpring(const ClothLink& link, Vector4* points) {
     const Vector4 free = points[link.free];
     const Vector4 other = points[link.other];
     const Vector4 apart = other - free;
@@ -74,7 +75,7 @@ public:
     }
 
     /// The move that takes a point to the surface, if it is inside. `before` is where it was earlier.
-    [[nodiscard]] std::optional<Vector4> wayOut(const Vector4& point, const Vector4& before) const {
+    [[nodiscard]] std::optional<Vector4> depenetration(const Vector4& point, const Vector4& before) const {
         const float share = nearestOnAxis(point);
         const Vector4 offset = point - (start_ + share * along_);
         if (!(dot(offset, offset) < radius_ * radius_)) {
@@ -84,13 +85,13 @@ public:
         const Vector4 offsetBefore = before - pointAlong(earlier_.start, earlier_.end, share);
         Vector4 outwards = dot(offset, offsetBefore) <= 0.0F ? offsetBefore : offset;
         if (!(dot(outwards, outwards) > 1e-12F * radius_ * radius_)) {
-            outwards = anyWayAcross();
+            outwards = anyPerpendicular();
         }
         return Vector4{outwards * (radius_ / std::sqrt(dot(outwards, outwards))) - offset};
     }
 
 private:
-    [[nodiscard]] Vector4 anyWayAcross() const {
+    [[nodiscard]] Vector4 anyPerpendicular() const {
         const Vector4 across{-along_.y(), along_.x(), 0.0F, 0.0F};
         return dot(across, across) > 0.0F ? across : Vector4::UnitX();
     }
@@ -118,7 +119,7 @@ float pushOut(const ClothPiece& piece, const Capsule& capsule, std::span<Vector4
         }
         const float share = capsule.nearestOnEdge(a, b);
         if (const auto move =
-                capsule.wayOut(pointAlong(a, b, share), pointAlong(before[first], before[second], share))) {
+                capsule.depenetration(pointAlong(a, b, share), pointAlong(before[first], before[second], share))) {
             const float firstLever = weights[first] > 0.0F ? 1.0F - share : 0.0F;
             const float secondLever = weights[second] > 0.0F ? share : 0.0F;
             // The floor keeps a contact beside a pin from flinging the far end.
@@ -130,7 +131,7 @@ float pushOut(const ClothPiece& piece, const Capsule& capsule, std::span<Vector4
     }
     for (std::size_t vertex = 0; vertex < points.size(); ++vertex) {
         if (weights[vertex] > 0.0F && capsule.isNear(points[vertex], points[vertex])) {
-            if (const auto move = capsule.wayOut(points[vertex], before[vertex])) {
+            if (const auto move = capsule.depenetration(points[vertex], before[vertex])) {
                 points[vertex] += *move;
                 furthestSquared = std::max(furthestSquared, dot(*move, *move));
             }
@@ -141,7 +142,7 @@ float pushOut(const ClothPiece& piece, const Capsule& capsule, std::span<Vector4
 
 } // namespace
 
-void carry(const ClothPiece& piece, const Matrix3x4& motion, std::span<Vector4> points) {
+void transformFreePoints(const ClothPiece& piece, const Matrix3x4& motion, std::span<Vector4> points) {
     const std::array<Vector4, 4> columns{padded(motion.col(0)), padded(motion.col(1)), padded(motion.col(2)),
                                          padded(motion.col(3))};
     for (std::size_t vertex = 0; vertex < points.size(); ++vertex) {
@@ -160,7 +161,7 @@ void integrate(ClothPiece& piece, const StepForces& forces, float shareLeft) {
         Vector4& next = piece.points[vertex];
         if (weights[vertex] > 0.0F) {
             const Vector4& point = piece.lastPoints[vertex];
-            next = point + (forces.keptSpeed * (point - next) +
+            next = point + (forces.velocityRetention * (point - next) +
                             (forces.gravity + forces.wind / weights[vertex]) * forces.secondsSquared);
         } else {
             next = stepBack(piece.posed[vertex], piece.lastPosed[vertex], shareLeft);
@@ -177,14 +178,14 @@ void relax(std::span<ClothPiece> pieces) {
         Vector4* points = piece.points.data();
         const std::size_t both = std::min(links.size(), waiting.size());
         for (std::size_t index = 0; index < both; ++index) {
-            pull(waiting[index], waitingPoints);
-            pull(links[index], points);
+            solveSpring(waiting[index], waitingPoints);
+            solveSpring(links[index], points);
         }
         waitingPoints = links.size() > both ? points : waitingPoints;
         waiting = (links.size() > both ? links : waiting).subspan(both);
     }
     for (const ClothLink& link : waiting) {
-        pull(link, waitingPoints);
+        solveSpring(link, waitingPoints);
     }
 }
 

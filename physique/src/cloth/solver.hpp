@@ -52,7 +52,7 @@ struct ClothPiece {
 struct StepForces {
     Vector4 gravity;
     Vector4 wind;
-    float keptSpeed;
+    float velocityRetention;
     float secondsSquared;
 };
 
@@ -61,10 +61,9 @@ inline Vector4 stepBack(const Vector4& now, const Vector4& before, float shareLe
     return now + shareLeft * (before - now);
 }
 
-/// Transforms the free vertices.
-void carry(const ClothPiece& piece, const Matrix3x4& motion, std::span<Vector4> points);
+void transformFreePoints(const ClothPiece& piece, const Matrix3x4& motion, std::span<Vector4> points);
 
-/// Puts the pins in their place for this step, and lets the free vertices fly.
+/// Puts the pins in their place for this step, and moves the free vertices by Verlet integration.
 void integrate(ClothPiece& piece, const StepForces& forces, float shareLeft);
 
 /// One pass over the springs of the pieces that are running.

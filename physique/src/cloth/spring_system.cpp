@@ -17,7 +17,7 @@ constexpr float gravityPerSize = 9.81F / 1.8F;
 /// Of collision, where the result can be seen.
 constexpr int finalRounds = 4;
 /// In steps. Rounding must not make 1/20 s fall just short of three steps of 1/60 s.
-constexpr double stepSlack = 1e-4;
+constexpr double stepTolerance = 1e-4;
 
 Result<void> preparePiece(ClothPiece& piece, const BakedModel& model, const BakedSubmesh& submesh,
                           Allocator& allocator) {
@@ -77,7 +77,7 @@ void measure(ClothPiece& piece) {
         }
     }
     piece.bounds = {low.head<3>(), high.head<3>()};
-    piece.running = (magnitude.array() < farthestCloth).all();
+    piece.running = (magnitude.array() < maxClothCoordinate).all();
 }
 
 /// Puts the piece at rest where `posed` is.
@@ -228,7 +228,7 @@ float SpringSystem::teleportDistance() const noexcept {
 }
 
 bool SpringSystem::worldJumped() const noexcept {
-    if (isSamePlace(world_, lastWorld_)) {
+    if (isSameTransform(world_, lastWorld_)) {
         return false;
     }
     constexpr float cosineOfEighthTurn = 0.70710678F; // a quaternion holds half the angle
@@ -280,7 +280,7 @@ void SpringSystem::placeColliders(std::span<const Matrix3x4> bones) noexcept {
         const Vector3 move = (axis.start - capsule.posed.start).head<3>();
         const bool continues = capsulesPlaced_ && orderedDot(move, move) <= teleportDistance() * teleportDistance();
         const float radius =
-            collider.radius * thickening(*baked(*core_).rig, collider.bone, bones[toIndex(collider.bone)]);
+            collider.radius * radiusScale(*baked(*core_).rig, collider.bone, bones[toIndex(collider.bone)]);
         capsule = {axis, continues ? capsule.posed : axis, continues ? capsule.stepped : axis, {}, radius};
     }
     capsulesPlaced_ = true;
@@ -292,14 +292,14 @@ void SpringSystem::takeSteps(double seconds) noexcept {
     // The character comes along unfelt for the time that is dropped, so that it does not seem to move faster.
     Transform from = worldJumped() ? world_ : lastWorld_;
     if (kept < seconds) {
-        from = placeBetween(from, world_, static_cast<float>(1.0 - kept / seconds));
+        from = transformBetween(from, world_, static_cast<float>(1.0 - kept / seconds));
     }
     const double total = secondsSinceStep_ + kept;
-    const auto steps = std::min(options_.maxSteps, static_cast<std::uint32_t>(total / step + stepSlack));
+    const auto steps = std::min(options_.maxSteps, static_cast<std::uint32_t>(total / step + stepTolerance));
     Transform reached = from;
     for (std::uint32_t taken = 1; taken <= steps; ++taken) {
         const auto shareLeft = static_cast<float>(std::clamp((total - taken * step) / kept, 0.0, 1.0));
-        const Transform world = placeBetween(from, world_, 1.0F - shareLeft);
+        const Transform world = transformBetween(from, world_, 1.0F - shareLeft);
         addMotion(lag_, std::exchange(reached, world), world);
         takeStep(shareLeft, world);
         lag_.reset();
@@ -315,7 +315,7 @@ void SpringSystem::takeStep(float shareLeft, const Transform& world) noexcept {
         padded(options_.gravity ? transformVector(toModel, *options_.gravity) : gravityPerSize * size_ * down),
         padded(transformVector(toModel, options_.wind)), 1.0F - options_.damping,
         options_.stepSeconds * options_.stepSeconds};
-    const Matrix3x4 motion = lag_ ? feltShare(*lag_, options_.inertia) : Matrix3x4::Identity();
+    const Matrix3x4 motion = lag_ ? scaledByInertia(*lag_, options_.inertia) : Matrix3x4::Identity();
     for (MovingCapsule& capsule : capsules_) {
         capsule.lastStepped = lag_ ? transformed(motion, capsule.stepped) : capsule.stepped;
         capsule.stepped = {stepBack(capsule.posed.start, capsule.lastPosed.start, shareLeft),
@@ -326,8 +326,8 @@ void SpringSystem::takeStep(float shareLeft, const Transform& world) noexcept {
             continue;
         }
         if (lag_) {
-            carry(piece, motion, piece.points);
-            carry(piece, motion, piece.lastPoints);
+            transformFreePoints(piece, motion, piece.points);
+            transformFreePoints(piece, motion, piece.lastPoints);
         }
         integrate(piece, forces, shareLeft);
     }
@@ -353,9 +353,9 @@ void SpringSystem::show() noexcept {
                                       : piece.posed[vertex];
         }
         if (lag_) {
-            carry(piece, feltShare(*lag_, options_.inertia), piece.shown);
+            transformFreePoints(piece, scaledByInertia(*lag_, options_.inertia), piece.shown);
         }
-        if (ahead > stepSlack) {
+        if (ahead > stepTolerance) {
             collide(piece, capsules_, Moment::Shown, finalRounds);
         }
         for (const auto& [copy, original] : piece.submesh->clothCopies) {

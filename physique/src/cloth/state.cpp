@@ -20,7 +20,7 @@ const auto visitCollider = [](auto& stream, auto& collider) {
 
 /// What the next update reads. It fills `posed` anew.
 template <typename Piece>
-auto lastingArrays(Piece& piece) {
+auto persistentArrays(Piece& piece) {
     return std::array{piece.lastPosed, piece.points, piece.lastPoints, piece.shown};
 }
 
@@ -32,7 +32,7 @@ void savePiece(const ClothPiece& piece, StateWriter& out) {
     out(piece.bounds.min, piece.bounds.max);
     // In the file's order and without copies, which does not depend on the baker.
     const std::span<const std::uint32_t> sources = piece.submesh->sourceVertices();
-    for (const std::span<Vector4> array : lastingArrays(piece)) {
+    for (const std::span<Vector4> array : persistentArrays(piece)) {
         const std::size_t start = out.size();
         const auto put = [&](std::size_t vertex) {
             out.overwrite(start + sizeof(Vector3) * sources[vertex], array[vertex].data(), sizeof(Vector3));
@@ -56,7 +56,7 @@ Result<void> restorePiece(ClothPiece& piece, StateReader& in) {
         in(bounds.min, bounds.max);
     }
     const std::span<const std::uint32_t> sources = piece.submesh->sourceVertices();
-    for (const std::span<Vector4> array : lastingArrays(piece)) {
+    for (const std::span<Vector4> array : persistentArrays(piece)) {
         const std::span<const std::byte> bytes =
             in.take(running ? sizeof(Vector3) * piece.submesh->sourceVertexCount() : 0);
         for (std::size_t vertex = 0; vertex < array.size() && running && in.commits(); ++vertex) {

@@ -124,11 +124,11 @@ std::optional<std::vector<LodTriangle>> listTriangles(const SubmeshLayout& subme
     // Exported meshes have a handful of forms for each face, but one long chain could give a quadratic number.
     // Only small meshes get much leeway, or a large one would take gigabytes before it is refused.
     const std::size_t size = triangles.size() + submesh.collapses.size();
-    const std::size_t mostForms = std::min(256 * size, 16 * size + (std::size_t{1} << 20));
+    const std::size_t maxForms = std::min(256 * size, 16 * size + (std::size_t{1} << 20));
     std::vector<LodTriangle> forms;
     for (std::size_t face = 0; face < triangles.size(); ++face) {
         appendForms(submesh, triangles[face], face, forms);
-        if (forms.size() > mostForms) {
+        if (forms.size() > maxForms) {
             return std::nullopt;
         }
     }
@@ -170,7 +170,7 @@ public:
         const std::size_t needed = maxBones < 3 * options_.maxInfluences ? bonesNeeded(*triangles, influences) : 0;
         if (needed > std::max(maxBones, bonesNeeded_)) {
             bonesNeeded_ = needed;
-            neediest_ = place();
+            worstSubmesh_ = place();
         }
         // After a failure the other submeshes are still measured, so that the limit named suits them all.
         if (bonesNeeded_ == 0) {
@@ -184,7 +184,7 @@ public:
 
     Result<std::shared_ptr<BakedHardwareModel>> finish(Allocator& allocator) const {
         if (bonesNeeded_ > 0) {
-            return makeError(ErrorCode::LimitExceeded, neediest_, "a triangle needs a maxBones of ", bonesNeeded_,
+            return makeError(ErrorCode::LimitExceeded, worstSubmesh_, "a triangle needs a maxBones of ", bonesNeeded_,
                              ", not ", *options_.maxBones);
         }
         auto made = makeShared<BakedHardwareModel>(allocator);
@@ -270,7 +270,7 @@ private:
     const HardwareOptions& options_;
     std::size_t width_;
     std::size_t bonesNeeded_ = 0; // above 0 only if that is more than the limit
-    std::string neediest_;
+    std::string worstSubmesh_;
 
     std::vector<HardwareBatch> batches_;
     std::vector<DroppedInfluences> dropped_;

@@ -183,9 +183,9 @@ void writeSurface(const BakedSubmesh& submesh, std::size_t vertex, const VertexL
 
 Result<void> HardwareModel::writeVertices(std::span<std::byte> vertices, const VertexLayout& layout) const {
     const BakedHardwareModel& model = baked(*this);
-    if (layout.stride == 0 || layout.stride > greatestStride) {
+    if (layout.stride == 0 || layout.stride > maxStride) {
         return badArgument("the vertex layout has a stride of ", static_cast<std::ptrdiff_t>(layout.stride),
-                           ", but it must be from 1 to ", greatestStride);
+                           ", but it must be from 1 to ", maxStride);
     }
     SINEW_TRY(checkPlaces(layout, model.influencesPerVertex));
     SINEW_TRY(checkRoom("the vertex buffer", vertices.size() / layout.stride, vertexCount()));

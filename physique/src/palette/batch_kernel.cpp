@@ -5,8 +5,7 @@
 #include <hwy/foreach_target.h>
 
 #include "palette/local_matrices-inl.hpp"
-#include "skin/prefetching-inl.hpp"
-#include "skin/vertex_stores-inl.hpp"
+#include "palette/stores-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sinew::detail::HWY_NAMESPACE {
@@ -97,9 +96,9 @@ HWY_INLINE void writePalettes(const BindingsLayout& model, const BatchBone* bone
 
 } // namespace
 
-bool batchesPay(bool streamed) {
+bool batchesAreFaster(bool streamed) {
     // Streamed stores to so many places at once would leave in part-filled lines.
-    return !streamed || prefersFetching();
+    return !streamed || prefersPrefetching();
 }
 
 void batchToPalettes(const BakedModel& model, const PoseBatch& batch) {
@@ -119,7 +118,7 @@ void batchToPalettes(const BakedModel& model, const PoseBatch& batch) {
     }
 }
 #else
-bool batchesPay(bool /*streamed*/) {
+bool batchesAreFaster(bool /*streamed*/) {
     return false;
 }
 
@@ -132,11 +131,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sinew::detail {
 
-HWY_EXPORT(batchesPay);
+HWY_EXPORT(batchesAreFaster);
 HWY_EXPORT(batchToPalettes);
 
-bool runBatchesPay(bool streamed) {
-    return HWY_DYNAMIC_DISPATCH(batchesPay)(streamed);
+bool prefersBatches(bool streamed) {
+    return HWY_DYNAMIC_DISPATCH(batchesAreFaster)(streamed);
 }
 
 void runBatchToPalettes(const BakedModel& model, const PoseBatch& batch) {

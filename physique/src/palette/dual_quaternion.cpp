@@ -1,7 +1,9 @@
 #include <sinew/physique/dual_quaternion.hpp>
 
-#include "skin/dual_quaternion_blend.hpp"
+#include "palette/dual_quaternion_blend.hpp"
 
+#include <core/math/cofactors.hpp>
+#include <core/math/rotations.hpp>
 #include <physique/palette_kernels.hpp>
 
 namespace sinew {
@@ -10,25 +12,15 @@ using namespace detail;
 
 namespace {
 
-/// Doubles hold the products of floats exactly, which the cofactors of a flat matrix need.
-using WideAxes = std::array<Eigen::Vector3d, 3>;
-
-double wideDot(const Eigen::Vector3d& a, const Eigen::Vector3d& b) {
-    return a.x() * b.x() + a.y() * b.y() + a.z() * b.z();
-}
-
-double meanLength(const WideAxes& axes) {
-    return std::sqrt((wideDot(axes[0], axes[0]) + wideDot(axes[1], axes[1]) + wideDot(axes[2], axes[2])) / 3.0);
-}
-
-WideAxes cofactorsOf(const WideAxes& axes) {
-    return {axes[1].cross(axes[2]), axes[2].cross(axes[0]), axes[0].cross(axes[1])};
+double meanLength(const Axes3d& axes) {
+    return std::sqrt((orderedDot(axes[0], axes[0]) + orderedDot(axes[1], axes[1]) + orderedDot(axes[2], axes[2])) /
+                     3.0);
 }
 
 /// The polar decomposition's rotation, by Newton's iteration with Frobenius scaling. The determinant is above 0.
-Quaternion nearestRotation(WideAxes axes) {
+Quaternion nearestRotation(Axes3d axes) {
     for (int round = 0; round < 4; ++round) {
-        const WideAxes cofactors = cofactorsOf(axes);
+        const Axes3d cofactors = cofactorsOf(axes);
         const double ownShare = 0.5 / meanLength(axes);
         const double otherShare = 0.5 / meanLength(cofactors);
         for (std::size_t axis = 0; axis < axes.size(); ++axis) {
@@ -39,14 +31,14 @@ Quaternion nearestRotation(WideAxes axes) {
 }
 
 /// All but the dual part.
-DualQuaternion splitStretched(const Matrix3x4& matrix) {
-    const WideAxes axes{matrix.col(0).cast<double>(), matrix.col(1).cast<double>(), matrix.col(2).cast<double>()};
-    const WideAxes cofactors = cofactorsOf(axes);
-    const double determinant = wideDot(axes[0], cofactors[0]);
+DualQuaternion splitNonUniform(const Matrix3x4& matrix) {
+    const Axes3d axes{matrix.col(0).cast<double>(), matrix.col(1).cast<double>(), matrix.col(2).cast<double>()};
+    const Axes3d cofactors = cofactorsOf(axes);
+    const double determinant = orderedDot(axes[0], cofactors[0]);
     DualQuaternion result{.scale = 0.0F, .exactScale = 0.0F, .size = static_cast<float>(meanLength(axes))};
     if (std::abs(determinant) > 0.0) {
         result.thickness = static_cast<float>(determinant / meanLength(cofactors));
-        result.real = nearestRotation(determinant > 0.0 ? axes : WideAxes{-axes[0], -axes[1], -axes[2]});
+        result.real = nearestRotation(determinant > 0.0 ? axes : Axes3d{-axes[0], -axes[1], -axes[2]});
     } else {
         result.thickness = 0.0F;
         result.real = toTransform(matrix).rotation;
@@ -60,16 +52,17 @@ DualQuaternion toDualQuaternion(const Matrix3x4& matrix) noexcept {
     const std::array<Vector3, 3> axes{matrix.col(0), matrix.col(1), matrix.col(2)};
     const auto& [x, y, z] = axes;
     const float squared = (orderedDot(x, x) + orderedDot(y, y) + orderedDot(z, z)) / 3.0F;
-    const float flaw = std::max({std::abs(orderedDot(x, x) - squared), std::abs(orderedDot(y, y) - squared),
-                                 std::abs(orderedDot(x, y)), std::abs(orderedDot(y, z)), std::abs(orderedDot(z, x))});
+    const float deviation =
+        std::max({std::abs(orderedDot(x, x) - squared), std::abs(orderedDot(y, y) - squared),
+                  std::abs(orderedDot(x, y)), std::abs(orderedDot(y, z)), std::abs(orderedDot(z, x))});
     DualQuaternion result;
-    if (flaw < toleratedFlaw * squared && orderedDot(x.cross(y), z) > 0.0F) {
+    if (deviation < uniformScaleTolerance * squared && orderedDot(x.cross(y), z) > 0.0F) {
         result.scale = result.size = result.thickness = std::sqrt(squared);
-        result.exactScale = flaw < roundingFlaw * squared ? result.scale : 0.0F;
+        result.exactScale = deviation < exactScaleTolerance * squared ? result.scale : 0.0F;
         const float shrink = 1.0F / result.scale;
         result.real = rotationFromAxes({shrink * x, shrink * y, shrink * z});
     } else {
-        result = splitStretched(matrix);
+        result = splitNonUniform(matrix);
     }
     result.dual = orderedProduct({0.0F, 0.5F * matrix(0, 3), 0.5F * matrix(1, 3), 0.5F * matrix(2, 3)}, result.real);
     return result;

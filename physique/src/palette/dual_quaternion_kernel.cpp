@@ -1,4 +1,4 @@
-#include "skin/dual_quaternion_blend.hpp"
+#include "palette/dual_quaternion_blend.hpp"
 
 #include <physique/palette_kernels.hpp>
 
@@ -50,11 +50,11 @@ HWY_INLINE void convertMatrices(const Matrix3x4* matrices, std::size_t count, Du
     const Vecs<3> z = gatherColumn(matrices, count, 2);
     const Vecs<3> half = scaled(gatherColumn(matrices, count, 3), splat(0.5F));
     const Vec squared = (dot(x, x) + dot(y, y) + dot(z, z)) / splat(3.0F);
-    Vec flaw = hn::Abs(dot(x, x) - squared);
+    Vec deviation = hn::Abs(dot(x, x) - squared);
     for (const Vec product : {dot(y, y) - squared, dot(x, y), dot(y, z), dot(z, x)}) {
-        flaw = hn::Max(flaw, hn::Abs(product));
+        deviation = hn::Max(deviation, hn::Abs(product));
     }
-    const auto isUniform = hn::And(flaw<splat(toleratedFlaw) * squared, dot(cross(x, y), z)> splat(0.0F));
+    const auto isUniform = hn::And(deviation<splat(uniformScaleTolerance) * squared, dot(cross(x, y), z)> splat(0.0F));
     const Vec scale = hn::Sqrt(squared);
     const Vecs<4> real = rotationsFromAxes(x, y, z, scale);
     const Vecs<3> axis{real[0], real[1], real[2]};
@@ -64,7 +64,7 @@ HWY_INLINE void convertMatrices(const Matrix3x4* matrices, std::size_t count, Du
                                      hn::MulAdd(half[2], real[3], across[2]), hn::Neg(dot(half, axis)));
     static_assert(offsetof(DualQuaternion, thickness) == offsetof(DualQuaternion, scale) + 3 * sizeof(float));
     const Vecs<4> scales =
-        transposed(scale, hn::IfThenElseZero(flaw < splat(roundingFlaw) * squared, scale), scale, scale);
+        transposed(scale, hn::IfThenElseZero(deviation < splat(exactScaleTolerance) * squared, scale), scale, scale);
     HWY_UNROLL(8)
     for (std::size_t index = 0; index < vectorWidth; ++index) {
         if (index < count) {

@@ -5,7 +5,7 @@
 #include <hwy/foreach_target.h>
 
 #include "palette/local_matrices-inl.hpp"
-#include "skin/prefetching-inl.hpp"
+#include "palette/stores-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sinew::detail::HWY_NAMESPACE {
@@ -122,9 +122,9 @@ HWY_INLINE void placeBone(const PaletteStep& step, const float* locals, float* b
 }
 
 /// A bone waits for its parent, so the palette matrix of one a few steps back is made in that time.
-template <bool Fetches>
+template <bool Prefetches>
 HWY_INLINE void takeSteps(const BakedModel& model, const PoseGroup* pose, bool scaled, float* bones, float* palette) {
-    alignas(64) std::array<float, 12 * PaletteStep::mostBones> locals;
+    alignas(64) std::array<float, 12 * PaletteStep::maxBones> locals;
     for (std::size_t lane = 0, count = model.steps.size(); lane < count; lane += vectorWidth) {
         const std::array<Vecs<4>, 3> rows = localRows(pose[lane / laneCount], lane % laneCount, scaled);
         float* first = locals.data() + PaletteStep::localOf(lane);
@@ -139,7 +139,7 @@ HWY_INLINE void takeSteps(const BakedModel& model, const PoseGroup* pose, bool s
     const auto finish = [&](const PaletteStep& step) HWY_ATTR {
         if (const std::size_t slot = step.slot; HWY_LIKELY(slot != PaletteStep::none)) {
             Rows::load(bones + step.bone).times(inverseBinds + slot).store(palette + slot);
-            if constexpr (Fetches) {
+            if constexpr (Prefetches) {
                 prefetchAhead<1>(palette + slot, paletteBytes); // the next character's
             }
         }
@@ -176,7 +176,7 @@ void buildPalette(const BindingsLayout& model, const Matrix3x4* bones, Matrix3x4
 void localToPalette(const BakedModel& model, const PoseGroup* pose, bool scaled, Matrix3x4* bones, Matrix3x4* palette,
                     bool streamed) {
     // Streaming needs the palette's own order.
-    if (model.steps.empty() || (streamed && !prefersFetching())) {
+    if (model.steps.empty() || (streamed && !prefersPrefetching())) {
         localToModel(*model.rig, pose, scaled, bones);
         buildPalette(model, bones, palette, streamed);
         return;

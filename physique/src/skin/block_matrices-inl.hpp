@@ -6,8 +6,8 @@
 #define SINEW_BLOCK_MATRICES_INL
 #endif
 
-#include "skin/dual_quaternion_blend.hpp"
-#include "skin/shared_stretch.hpp"
+#include "palette/dual_quaternion_blend.hpp"
+#include "skin/shared_scale.hpp"
 
 #include <core/baked/mesh.hpp>
 #include <core/math/vectors-inl.hpp>
@@ -44,13 +44,13 @@ HWY_INLINE Vec mirrorSign(const Vecs<12>& m) {
 }
 
 /// By the inverse transpose, scaled so that it stays finite where the matrix flattens space.
-HWY_INLINE Vecs<3> stretchNormal(const Vecs<12>& m, const Vecs<3>& normal) {
+HWY_INLINE Vecs<3> transformNormal(const Vecs<12>& m, const Vecs<3>& normal) {
     const Vecs<3> row0{m[0], m[1], m[2]};
     const Vecs<3> row1{m[4], m[5], m[6]};
     const Vecs<3> row2{m[8], m[9], m[10]};
     const Vecs<3> cofactors0 = cross(row1, row2);
     const Vec sign = mirrorSign(m);
-    // (r2 x r0) . n and (r0 x r1) . n, turned round so that they share one cross product.
+    // (r2 x r0) . n and (r0 x r1) . n, rearranged so that they share one cross product.
     const Vecs<3> across = cross(row0, normal);
     return {hn::Xor(dot(cofactors0, normal), sign), hn::Xor(dot(row2, across), sign),
             hn::Xor(hn::Neg(dot(row1, across)), sign)};
@@ -67,7 +67,7 @@ HWY_INLINE bool isOrthonormal(const Matrix3x4& matrix) {
         squares = hn::MulAdd(elements, elements, squares);
         products = hn::MulAdd(elements, next, products);
     }
-    const auto isExact = hn::Abs(squares) + hn::Abs(products) < hn::Set(tag, unitSlack);
+    const auto isExact = hn::Abs(squares) + hn::Abs(products) < hn::Set(tag, unitLengthTolerance);
     return hn::AllTrue(tag, hn::Or(isExact, hn::Not(hn::FirstN(tag, 3))));
 }
 
@@ -108,14 +108,14 @@ HWY_INLINE Vecs<4> splatRotation(const Quaternion& rotation) {
     return {splat(rotation.x()), splat(rotation.y()), splat(rotation.z()), splat(rotation.w())};
 }
 
-/// Adds a rotation, turned to the side of the sum so far, and gives its weight with that sign. A bone at weight 0 has
+/// Adds a rotation, flipped to the side of the sum so far, and gives its weight with that sign. A bone at weight 0 has
 /// no say in the sum, so a vertex does not depend on its neighbours in the block.
 HWY_INLINE Vec addRotation(Vecs<4>& sum, const Vecs<4>& rotation, Vec weight) {
-    const Vec sided = hn::IfThenElse(dot(sum, rotation) < splat(0.0F), hn::Neg(weight), weight);
+    const Vec signedWeight = hn::IfThenElse(dot(sum, rotation) < splat(0.0F), hn::Neg(weight), weight);
     for (std::size_t row = 0; row < 4; ++row) {
-        sum[row] = hn::MulAdd(sided, rotation[row], sum[row]);
+        sum[row] = hn::MulAdd(signedWeight, rotation[row], sum[row]);
     }
-    return sided;
+    return signedWeight;
 }
 
 /// The share of each bone's weight that is blended by rotation, and not linearly.
@@ -156,26 +156,26 @@ HWY_INLINE Vecs<12> blendAnyScale(Palette& palette, const BlockBones& bones, std
     const Vec zero = splat(0.0F);
     const RotationShares shares{palette, bones, lane};
     Vecs<4> sum{zero, zero, zero, zero};
-    Vec turnedWeight = zero;
+    Vec rotatedWeight = zero;
     for (std::size_t bone = 0; bone < bones.count; ++bone) {
         const DualQuaternion& motion = palette.motion(bones.slots[bone]);
-        const Vec turned = load(bones.weights[bone], lane) * shares.of(motion);
-        addRotation(sum, splatRotation(motion.real), turned);
-        turnedWeight = turnedWeight + turned;
+        const Vec rotated = load(bones.weights[bone], lane) * shares.of(motion);
+        addRotation(sum, splatRotation(motion.real), rotated);
+        rotatedWeight = rotatedWeight + rotated;
     }
-    const Vecs<4> divisor = scaled(sum, turnedWeight / hn::Max(dot(sum, sum), splat(1e-30F)));
+    const Vecs<4> divisor = scaled(sum, rotatedWeight / hn::Max(dot(sum, sum), splat(1e-30F)));
     Vecs<12> matrix{zero, zero, zero, zero, zero, zero, zero, zero, zero, zero, zero, zero};
     sum = {zero, zero, zero, zero}; // again, for the signs
     for (std::size_t bone = 0; bone < bones.count; ++bone) {
         const DualQuaternion& motion = palette.motion(bones.slots[bone]);
         const Vec weight = load(bones.weights[bone], lane);
-        const Vec turned = weight * shares.of(motion);
+        const Vec rotated = weight * shares.of(motion);
         const Vecs<4> q = splatRotation(motion.real);
-        const Vec sided = addRotation(sum, q, turned);
-        const Vec along = hn::MulAdd(sided, dot(q, divisor), weight - turned);
+        const Vec signedWeight = addRotation(sum, q, rotated);
+        const Vec along = hn::MulAdd(signedWeight, dot(q, divisor), weight - rotated);
         Vecs<3> axis = cross({divisor[0], divisor[1], divisor[2]}, {q[0], q[1], q[2]});
         for (std::size_t row = 0; row < 3; ++row) {
-            axis[row] = sided * hn::MulAdd(divisor[3], q[row], hn::NegMulAdd(q[3], divisor[row], axis[row]));
+            axis[row] = signedWeight * hn::MulAdd(divisor[3], q[row], hn::NegMulAdd(q[3], divisor[row], axis[row]));
         }
         const float* own = elementsOf(palette.matrix(bones.slots[bone]));
         for (std::size_t column = 0; column < 4; ++column) {
@@ -193,19 +193,19 @@ HWY_INLINE Vecs<12> blendAnyScale(Palette& palette, const BlockBones& bones, std
 }
 
 static HWY_NOINLINE HWY_MAYBE_UNUSED void blendScaledDualQuaternions(ConvertedPalette palette,
-                                                                     UnstretchedPalette* unstretched, BlockBones bones,
+                                                                     UnscaledPalette* unscaled, BlockBones bones,
                                                                      std::size_t lane, Vecs<12>& out) {
-    if (unstretched == nullptr) {
+    if (unscaled == nullptr) {
         const Vecs<12> matrix = blendAnyScale(palette, bones, lane);
         for (std::size_t element = 0; element < 12; ++element) {
             out[element] = matrix[element];
         }
         return;
     }
-    const Vecs<12> matrix = blendAnyScale(*unstretched, bones, lane);
+    const Vecs<12> matrix = blendAnyScale(*unscaled, bones, lane);
     for (std::size_t element = 0; element < 12; ++element) {
         const std::size_t column = element % 4;
-        const float* row = unstretched->stretch().data() + (element - column);
+        const float* row = unscaled->sharedScale().data() + (element - column);
         out[element] = dot(Vecs<3>{splat(row[0]), splat(row[1]), splat(row[2])},
                            Vecs<3>{matrix[column], matrix[4 + column], matrix[8 + column]});
     }
@@ -213,18 +213,18 @@ static HWY_NOINLINE HWY_MAYBE_UNUSED void blendScaledDualQuaternions(ConvertedPa
 
 /// Each lane's blend of the block's dual quaternions.
 HWY_INLINE Vecs<12> blendDualQuaternions(const Matrix3x4* palette, const DualQuaternion* motions,
-                                         UnstretchedPalette* unstretched, const BlockBones& bones, std::size_t lane) {
+                                         UnscaledPalette* unscaled, const BlockBones& bones, std::size_t lane) {
     const Vec zero = splat(0.0F);
     Vecs<4> real{zero, zero, zero, zero};
     Vecs<4> dual = real;
     Vec scale = zero;
     Vec weightSum = zero;
-    const float firstScale = unstretched == nullptr ? motions[bones.slots[0]].exactScale : 0.0F;
+    const float firstScale = unscaled == nullptr ? motions[bones.slots[0]].exactScale : 0.0F;
     for (std::size_t bone = 0; bone < bones.count; ++bone) {
         const DualQuaternion& motion = motions[bones.slots[bone]];
-        if (!(std::abs(motion.exactScale - firstScale) < roundingFlaw * firstScale)) [[unlikely]] {
+        if (!(std::abs(motion.exactScale - firstScale) < exactScaleTolerance * firstScale)) [[unlikely]] {
             Vecs<12> general{};
-            blendScaledDualQuaternions({palette, motions}, unstretched, bones, lane, general);
+            blendScaledDualQuaternions({palette, motions}, unscaled, bones, lane, general);
             Vecs<12> copy{}; // whose address is never taken, so that the usual path keeps it in registers
             for (std::size_t element = 0; element < 12; ++element) {
                 copy[element] = general[element];
@@ -232,9 +232,9 @@ HWY_INLINE Vecs<12> blendDualQuaternions(const Matrix3x4* palette, const DualQua
             return copy;
         }
         const Vec weight = load(bones.weights[bone], lane);
-        const Vec sided = addRotation(real, splatRotation(motion.real), weight);
+        const Vec signedWeight = addRotation(real, splatRotation(motion.real), weight);
         for (int row = 0; row < 4; ++row) {
-            dual[row] = hn::MulAdd(sided, splat(motion.dual.coeffs()[row]), dual[row]);
+            dual[row] = hn::MulAdd(signedWeight, splat(motion.dual.coeffs()[row]), dual[row]);
         }
         scale = hn::MulAdd(weight, splat(motion.scale), scale);
         weightSum = weightSum + weight;

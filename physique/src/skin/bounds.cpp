@@ -1,6 +1,6 @@
 #include <sinew/physique/physique.hpp>
 
-#include "skin/dual_quaternion_blend.hpp"
+#include "palette/dual_quaternion_blend.hpp"
 #include "skin/skin_kernels.hpp"
 
 #include <core/math/ordered_math.hpp>
@@ -24,15 +24,11 @@ float morphReach(const BakedMesh& mesh, std::span<const float> weights) {
     for (const BakedSubmesh& submesh : mesh.submeshes) {
         float reach = 0.0F;
         for (const MorphTarget& target : submesh.morphTargets) {
-            reach += std::abs(weights[target.morph]) * target.reach;
+            reach += std::abs(weights[target.morph]) * target.maxOffset;
         }
         furthest = std::max(furthest, reach);
     }
     return furthest;
-}
-
-float length(const Vector3& vector) {
-    return std::sqrt(orderedDot(vector, vector));
 }
 
 /// Of the axis-aligned box around a SlotBox's frame.
@@ -47,7 +43,7 @@ Bounds movedBoxes(const BakedMesh& mesh, std::span<const Matrix3x4> palette, flo
         const Matrix3x4 frame = compose(matrix, box.frame);
         Vector3 half = halfSize(frame);
         for (int row = 0; row < 3 && reach > 0.0F; ++row) {
-            half[row] += reach * length(matrix.row(row).head<3>());
+            half[row] += reach * lengthOf(matrix.row(row).head<3>());
         }
         bounds.extend(frame.col(3) - half);
         bounds.extend(frame.col(3) + half);
@@ -56,14 +52,14 @@ Bounds movedBoxes(const BakedMesh& mesh, std::span<const Matrix3x4> palette, flo
 }
 
 /// The most that two bones which share a vertex differ by.
-struct Disagreement {
+struct BoneDivergence {
     float distance = 0.0F; // between the places they would take it to
     float cosine = 1.0F;   // between their quaternions
 };
 
 /// Bones can share a vertex only where their unposed boxes overlap. None if there are too many pairs to try.
-std::optional<Disagreement> findDisagreement(const BakedMesh& mesh, const Deformation& deformation,
-                                             const std::optional<SharedStretch>& stretch, float reach) {
+std::optional<BoneDivergence> findDivergence(const BakedMesh& mesh, const Deformation& deformation,
+                                             const std::optional<SharedScale>& sharedScale, float reach) {
     struct Region {
         Vector3 min;
         Vector3 max;
@@ -74,14 +70,14 @@ std::optional<Disagreement> findDisagreement(const BakedMesh& mesh, const Deform
     if (mesh.boxes.size() > regions.size()) {
         return std::nullopt;
     }
-    const auto unstretched = [&](const Matrix3x4& matrix) {
-        return stretch ? compose(stretch->inverse, matrix) : matrix;
+    const auto unscaled = [&](const Matrix3x4& matrix) {
+        return sharedScale ? compose(sharedScale->inverse, matrix) : matrix;
     };
-    Disagreement most;
+    BoneDivergence most;
     std::size_t count = 0;
     for (const SlotBox& box : mesh.boxes) {
-        const Quaternion rotation = stretch ? toDualQuaternion(unstretched(deformation.palette[box.slot])).real
-                                            : deformation.dualQuaternions[box.slot].real;
+        const Quaternion rotation = sharedScale ? toDualQuaternion(unscaled(deformation.palette[box.slot])).real
+                                                : deformation.dualQuaternions[box.slot].real;
         const Vector3 centre = box.frame.col(3);
         Vector3 half = halfSize(box.frame);
         half.array() += rounding * (centre.cwiseAbs() + half).maxCoeff();
@@ -92,10 +88,10 @@ std::optional<Disagreement> findDisagreement(const BakedMesh& mesh, const Deform
             if ((high - low).minCoeff() < 0.0F) {
                 continue;
             }
-            const Matrix3x4 apart = unstretched(deformation.palette[own.slot] - deformation.palette[other.slot]);
+            const Matrix3x4 apart = unscaled(deformation.palette[own.slot] - deformation.palette[other.slot]);
             const Vector3 distance = transformPoint(apart, (low + high) / 2.0F).cwiseAbs() +
                                      transformVector(apart.cwiseAbs(), ((high - low) / 2.0F).array() + reach);
-            most.distance = std::max(most.distance, length(distance));
+            most.distance = std::max(most.distance, lengthOf(distance));
             most.cosine = std::min(most.cosine, std::abs(orderedDot(own.rotation, other.rotation)));
         }
         regions[count++] = own;
@@ -106,32 +102,32 @@ std::optional<Disagreement> findDisagreement(const BakedMesh& mesh, const Deform
 // If its bones take a vertex to the points y with the rotations q, whose weighted means are Y and Q, dual quaternions
 // take it to Y + mean((y - Y)(q - Q)) / Q. By Cauchy and Schwarz that is no further from Y, where linear skinning
 // puts it, than the points' standard deviation times sqrt(1 / |Q|^2 - 1). Weight that passes to linear blending
-// only brings it nearer. Under a shared stretch, all this holds before that is applied.
+// only brings it nearer. Under a shared scale, all this holds before that is applied.
 Vector3 dualQuaternionMargin(const Bounds& linear, const BakedMesh& mesh, const Deformation& deformation,
-                             const std::optional<SharedStretch>& stretch, float reach) {
-    float greatestScale = 0.0F;
+                             const std::optional<SharedScale>& sharedScale, float reach) {
+    float maxScale = 0.0F;
     float furthest = 0.0F;
     for (const SlotBox& box : mesh.boxes) {
-        greatestScale = std::max(greatestScale, deformation.dualQuaternions[box.slot].exactScale);
-        furthest = std::max(furthest, reach + length(halfSize(box.frame) + box.frame.col(3).cwiseAbs()));
+        maxScale = std::max(maxScale, deformation.dualQuaternions[box.slot].exactScale);
+        furthest = std::max(furthest, reach + lengthOf(halfSize(box.frame) + box.frame.col(3).cwiseAbs()));
     }
     const Vector3 sides = linear.max - linear.min;
-    const float diagonal = length(stretch ? transformVector(stretch->inverse.cwiseAbs(), sides) : sides);
-    const Disagreement most =
-        mesh.mostInfluences <= 1
-            ? Disagreement{}
-            : findDisagreement(mesh, deformation, stretch, reach).value_or(Disagreement{diagonal, 0.0F});
-    // The kernel for bones of one scale overlooks small flaws, which moves the points.
-    const float shift = 5.0F * roundingFlaw * greatestScale * furthest;
+    const float diagonal = lengthOf(sharedScale ? transformVector(sharedScale->inverse.cwiseAbs(), sides) : sides);
+    const BoneDivergence most =
+        mesh.maxInfluences <= 1
+            ? BoneDivergence{}
+            : findDivergence(mesh, deformation, sharedScale, reach).value_or(BoneDivergence{diagonal, 0.0F});
+    // The kernel for bones of one scale overlooks small deviations, which moves the points.
+    const float shift = 5.0F * exactScaleTolerance * maxScale * furthest;
     // Equal weights are the worst case. This much of their products is between different bones.
-    const float mixed = 1.0F - 1.0F / static_cast<float>(std::max(mesh.mostInfluences, 1U));
+    const float mixed = 1.0F - 1.0F / static_cast<float>(std::max(mesh.maxInfluences, 1U));
     const float deviation = shift + std::min(most.distance * std::sqrt(mixed / 2.0F), diagonal / 2.0F);
-    // Three bones that are turned 120 degrees apart have no signs on which every pair agrees.
-    const float cosine = mesh.mostInfluences == 2 || most.cosine > 0.501F ? most.cosine - rounding : 0.0F;
+    // Three bones that are rotated 120 degrees apart have no signs on which every pair agrees.
+    const float cosine = mesh.maxInfluences == 2 || most.cosine > 0.501F ? most.cosine - rounding : 0.0F;
     const float lost = mixed * std::max(1.0F - cosine, 0.0F); // 1 - |Q|^2
     Vector3 margin = Vector3::Constant(shift + deviation * std::sqrt(lost / (1.0F - lost)));
-    for (int row = 0; row < 3 && stretch; ++row) {
-        margin[row] *= length(stretch->matrix.row(row).head<3>());
+    for (int row = 0; row < 3 && sharedScale; ++row) {
+        margin[row] *= lengthOf(sharedScale->matrix.row(row).head<3>());
     }
     return margin;
 }
@@ -145,13 +141,13 @@ void detail::extendByMesh(Bounds& all, const BakedModel& model, const BakedMesh&
     const float reach = model.morphs.empty() ? 0.0F : morphReach(mesh, withDefaults(model, deformation).morphWeights);
     Bounds own = movedBoxes(mesh, deformation.palette, reach);
     if (!deformation.dualQuaternions.empty()) {
-        const std::optional<SharedStretch> stretch =
-            mesh.mostInfluences > 1 ? findSharedStretch(model, deformation) : std::nullopt;
-        const Vector3 margin = dualQuaternionMargin(own, mesh, deformation, stretch, reach);
+        const std::optional<SharedScale> sharedScale =
+            mesh.maxInfluences > 1 ? findSharedScale(model, deformation) : std::nullopt;
+        const Vector3 margin = dualQuaternionMargin(own, mesh, deformation, sharedScale, reach);
         own = {own.min - margin, own.max + margin};
     }
     // Weights that do not sum to 1 scale a vertex about the origin.
-    for (const float weightSum : {mesh.leastWeightSum, mesh.greatestWeightSum}) {
+    for (const float weightSum : {mesh.minWeightSum, mesh.maxWeightSum}) {
         all.extend(weightSum * own.min);
         all.extend(weightSum * own.max);
     }

@@ -61,20 +61,20 @@ HWY_NOINLINE std::span<const Block> morphBlocks(const SubmeshLayout& submesh, co
 /// Offsets that are summed leave a tangent out of the morphed surface. This moves it back, along the line halfway
 /// between the old normal and the new. A tangent without offsets thereby takes the normal's shortest rotation, and one
 /// that no morph touches keeps its bits.
-HWY_INLINE Vecs<3> turnTangents(const Vecs<3>& tangent, const Vecs<3>& normal, const Vecs<3>& restTangent,
-                                const Vecs<3>& restNormal) {
+HWY_INLINE Vecs<3> rotateTangents(const Vecs<3>& tangent, const Vecs<3>& normal, const Vecs<3>& restTangent,
+                                  const Vecs<3>& restNormal) {
     const Vec ratio = hn::Sqrt(dot(normal, normal) / hn::Max(dot(restNormal, restNormal), splat(1e-30F)));
     Vecs<3> halfway{};
     for (std::size_t row = 0; row < 3; ++row) {
         halfway[row] = hn::MulAdd(restNormal[row], ratio, normal[row]);
     }
     const Vec excess = dot(normal, tangent) - dot(restNormal, restTangent);
-    const Vec share = excess / hn::Max(dot(normal, halfway), splat(leastAlignment));
-    Vecs<3> turned{};
+    const Vec share = excess / hn::Max(dot(normal, halfway), splat(minAlignment));
+    Vecs<3> rotated{};
     for (std::size_t row = 0; row < 3; ++row) {
-        turned[row] = hn::NegMulAdd(halfway[row], share, tangent[row]);
+        rotated[row] = hn::NegMulAdd(halfway[row], share, tangent[row]);
     }
-    return turned;
+    return rotated;
 }
 
 /// The tangents for `blocks`, which morphBlocks() gave from `first` on.
@@ -92,9 +92,9 @@ morphTangents(const SubmeshLayout& submesh, std::span<const float> weights, std:
                                            .data();
     for (std::size_t block = 0; block < blocks.size(); ++block) {
         for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
-            storeRows(turnTangents(loadRows<3>(summed[block].data(), lane), loadRows<3>(&blocks[block][3], lane),
-                                   loadRows<3>(rest[block].data(), lane),
-                                   loadRows<3>(&submesh.blocks[first + block][3], lane)),
+            storeRows(rotateTangents(loadRows<3>(summed[block].data(), lane), loadRows<3>(&blocks[block][3], lane),
+                                     loadRows<3>(rest[block].data(), lane),
+                                     loadRows<3>(&submesh.blocks[first + block][3], lane)),
                       chunk[block].data(), lane);
         }
         chunk[block][3] = rest[block][3];

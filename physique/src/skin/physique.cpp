@@ -60,19 +60,19 @@ Result<void> writeAttribute(const Physique& physique, const char* name, const Ve
 } // namespace
 
 Physique::PartIterator::PartIterator(const Physique& physique) noexcept : physique_(&physique) {
-    settle();
+    skipToAttached();
 }
 
 Physique::PartIterator& Physique::PartIterator::operator++() noexcept {
     part_.firstVertex += part_.vertexCount;
     part_.firstIndex += part_.indexCount;
     ++part_.submeshIndex;
-    settle();
+    skipToAttached();
     return *this;
 }
 
 // Moves on to the first attached submesh from where the iterator stands.
-void Physique::PartIterator::settle() noexcept {
+void Physique::PartIterator::skipToAttached() noexcept {
     const BakedModel& model = baked(*physique_->core_);
     for (std::size_t mesh = toIndex(part_.mesh); mesh < model.meshes.size(); ++mesh, part_.submeshIndex = 0) {
         if (physique_->attached_[mesh] && part_.submeshIndex < model.meshes[mesh]->submeshes.size()) {

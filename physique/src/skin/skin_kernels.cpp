@@ -4,10 +4,10 @@
 #define HWY_TARGET_INCLUDE "skin/skin_kernels.cpp"
 #include <hwy/foreach_target.h>
 
+#include "palette/stores-inl.hpp"
 #include "skin/block_matrices-inl.hpp"
 #include "skin/line_streamer-inl.hpp"
 #include "skin/morphing-inl.hpp"
-#include "skin/prefetching-inl.hpp"
 #include "skin/vertex_stores-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -17,18 +17,18 @@ namespace sinew::detail::HWY_NAMESPACE {
 namespace {
 
 enum class Layout : std::uint8_t {
-    Packed,   // position, normal, and nothing between vertices
-    Streamed, // the same, past the cache
-    Fetched,  // the same, through the cache, which is asked for the lines ahead
-    Adjacent, // position, normal, at any stride
+    Packed,     // position, normal, and nothing between vertices
+    Streamed,   // the same, past the cache
+    Prefetched, // the same, through the cache, which is asked for the lines ahead
+    Adjacent,   // position, normal, at any stride
     Apart,
 };
-enum class Method : std::uint8_t { Linear, Stretched, DualQuaternion };
+enum class Method : std::uint8_t { Linear, NonUniform, DualQuaternion };
 
 constexpr std::size_t packedStride = 2 * sizeof(Vector3);
 
 constexpr bool isPacked(Layout shape) {
-    return shape == Layout::Packed || shape == Layout::Streamed || shape == Layout::Fetched;
+    return shape == Layout::Packed || shape == Layout::Streamed || shape == Layout::Prefetched;
 }
 
 /// Where the next vertex's attribute goes. One that is not wanted has a null pointer and a stride of 0.
@@ -89,9 +89,9 @@ private:
 
     HWY_INLINE Skinner(const SkinJob& job, std::size_t firstVertex, LineStreamer::Room& room)
         : palette_(job.deformation.palette.data()), motions_(job.deformation.dualQuaternions.data()),
-          unstretched_(job.unstretched), stretched_(job.deformation.stretched), unit_(job.targets.unitNormals),
+          unscaled_(job.unscaled), nonUniformScale_(job.deformation.stretched), unit_(job.targets.unitNormals),
           positions_(job.targets.positions), normals_(job.targets.normals), tangents_(job.targets.tangents),
-          fetchDistance_(job.targets.destination == Destination::Cached ? 768 : 3072),
+          prefetchDistance_(job.targets.destination == Destination::Cached ? 768 : 3072),
           streamer_(room, positions_.ahead(firstVertex)) {
         if constexpr (Shape != Layout::Streamed) {
             advance(firstVertex);
@@ -148,13 +148,13 @@ private:
     HWY_INLINE void skinBlock(const VertexBlock& block, const TangentBlock* tangents, BlockBones& bones,
                               std::size_t count) {
         // Each submesh is a short run, too short for the processor's own prefetcher to get going.
-        if constexpr (Shape != Layout::Fetched) {
+        if constexpr (Shape != Layout::Prefetched) {
             prefetchAhead<3>(&block, 4 * sizeof(block));
         }
         if constexpr (Shape == Layout::Adjacent || Shape == Layout::Apart) {
             prefetchAhead<4>(positions_.at, 2048, 2 * positions_.stride);
-        } else if constexpr (Shape == Layout::Fetched) {
-            prefetchAhead<3>(positions_.at, fetchDistance_);
+        } else if constexpr (Shape == Layout::Prefetched) {
+            prefetchAhead<3>(positions_.at, prefetchDistance_);
         }
         const bool normalises = unit_ && !(count == rigidBlock && startsUnit_ && keepsLengths(bones.slots[0]));
         for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
@@ -174,7 +174,7 @@ private:
 
     [[nodiscard]] HWY_INLINE Vecs<12> nextMatrix(const BlockBones& bones, std::size_t lane) const {
         if (How == Method::DualQuaternion && bones.count != rigidBlock) {
-            return blendDualQuaternions(palette_, motions_, unstretched_, bones, lane);
+            return blendDualQuaternions(palette_, motions_, unscaled_, bones, lane);
         }
         return blendMatrices(palette_, bones, lane);
     }
@@ -186,12 +186,12 @@ private:
         const Vecs<3> position = transform<true>(matrix, loadRows<3>(block.data(), lane));
         Vecs<3> normal = loadRows<3>(&block[3], lane);
         if (Shape != Layout::Apart || normals_.at != nullptr) {
-            const bool stretched = How == Method::DualQuaternion ? stretched_ : How == Method::Stretched;
-            normal = stretched ? stretchNormal(matrix, normal) : transform<false>(matrix, normal);
+            const bool nonUniformScale = How == Method::DualQuaternion ? nonUniformScale_ : How == Method::NonUniform;
+            normal = nonUniformScale ? transformNormal(matrix, normal) : transform<false>(matrix, normal);
             normal = normalises ? normalised(normal) : normal;
         }
-        if constexpr (Shape == Layout::Packed || Shape == Layout::Fetched) {
-            storePacked<Shape == Layout::Fetched ? 3 : 0>(position, normal, positions_.at + lane * packedStride);
+        if constexpr (Shape == Layout::Packed || Shape == Layout::Prefetched) {
+            storePacked<Shape == Layout::Prefetched ? 3 : 0>(position, normal, positions_.at + lane * packedStride);
         } else if constexpr (Shape == Layout::Streamed) {
             streamer_.flush();
             storePacked<6>(position, normal, streamer_.next() + lane * packedStride);
@@ -212,8 +212,8 @@ private:
 
     const Matrix3x4* palette_;
     const DualQuaternion* motions_;
-    UnstretchedPalette* unstretched_;
-    bool stretched_;
+    UnscaledPalette* unscaled_;
+    bool nonUniformScale_;
     bool unit_;
     bool startsUnit_ = false; // the present range's normals do
     bool lastKeepsLengths_ = false;
@@ -221,7 +221,7 @@ private:
     Output positions_;
     Output normals_;
     Output tangents_;
-    std::size_t fetchDistance_; // in bytes; memory takes longer to answer than a cache
+    std::size_t prefetchDistance_; // in bytes; memory takes longer to answer than a cache
     LineStreamer streamer_;
 };
 
@@ -235,8 +235,8 @@ void skinRangesBy(const SkinJob& job, std::span<const SkinRange> ranges) {
     } else if (How == Method::DualQuaternion || !adjacent || targets.positions.stride != packedStride) {
         (adjacent ? Skinner<Layout::Adjacent, How, false>::run : Skinner<Layout::Apart, How, false>::run)(job, ranges);
     } else if constexpr (How != Method::DualQuaternion) { // which is too slow for the stores to matter
-        if (prefersFetching()) {
-            Skinner<Layout::Fetched, How, false>::run(job, ranges);
+        if (prefersPrefetching()) {
+            Skinner<Layout::Prefetched, How, false>::run(job, ranges);
         } else if (targets.destination == Destination::Cached) {
             Skinner<Layout::Packed, How, false>::run(job, ranges);
         } else {
@@ -251,7 +251,7 @@ void skinRanges(const SkinJob& job, std::span<const SkinRange> ranges) {
     if (!job.deformation.dualQuaternions.empty()) {
         skinRangesBy<Method::DualQuaternion>(job, ranges);
     } else if (job.deformation.stretched) {
-        skinRangesBy<Method::Stretched>(job, ranges);
+        skinRangesBy<Method::NonUniform>(job, ranges);
     } else {
         skinRangesBy<Method::Linear>(job, ranges);
     }
@@ -277,7 +277,7 @@ HWY_NOINLINE void skinFewVertices(const SkinJob& job, const SkinRange& range) {
         next += size;
     }
     const SkinRange whole{range.submesh, 0, laneCount};
-    skinRanges({job.deformation, staged, job.unstretched}, {&whole, 1});
+    skinRanges({job.deformation, staged, job.unscaled}, {&whole, 1});
     for (const auto& [stream, size] : attributes) {
         for (std::size_t vertex = 0; vertex < range.vertexCount && (job.targets.*stream).data != nullptr; ++vertex) {
             std::memcpy(elementOf(job.targets.*stream, range.firstVertex + vertex), elementOf(staged.*stream, vertex),

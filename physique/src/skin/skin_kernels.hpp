@@ -1,6 +1,6 @@
 #pragma once
 
-#include "skin/shared_stretch.hpp"
+#include "skin/shared_scale.hpp"
 
 #include <core/baked/model.hpp>
 #include <sinew/physique/skinning.hpp>
@@ -18,13 +18,13 @@ struct SkinRange {
 struct SkinJob {
     const Deformation& deformation; // completed by withDefaults()
     const SkinTargets& targets;
-    UnstretchedPalette* unstretched = nullptr; // what dual quaternions blend, if the bones share a stretch
+    UnscaledPalette* unscaled = nullptr; // what dual quaternions blend, if the bones share a non-uniform scale
 };
 
-/// Adds what the model knows: its own stretch, and its default morph weights.
+/// Adds what the model knows: its own non-uniform scale, and its default morph weights.
 inline Deformation withDefaults(const BakedModel& model, const Deformation& given) {
     return {given.palette, given.morphWeights.empty() ? model.morphWeights : given.morphWeights, given.dualQuaternions,
-            given.stretched || model.stretched};
+            given.stretched || model.nonUniformScale};
 }
 
 inline std::byte* elementOf(const VertexStream& stream, std::size_t vertex) {
@@ -37,21 +37,20 @@ inline std::size_t firstMorphEntry(const SubmeshLayout& submesh, const MorphTarg
     return static_cast<std::size_t>(std::lower_bound(blocks + target.first, blocks + target.end, block) - blocks);
 }
 
-/// Guards the division by which a morphed tangent is turned, where the normal has vanished or is reversed.
-inline constexpr float leastAlignment = 1e-6F;
+/// Guards the division by which a morphed tangent is rotated, where the normal has vanished or is reversed.
+inline constexpr float minAlignment = 1e-6F;
 
 /// No vertex is larger, nor any row of a texture. A negative number of 32 or 64 bits is beyond it.
-inline constexpr std::size_t greatestStride = std::size_t{1} << 24;
+inline constexpr std::size_t maxStride = std::size_t{1} << 24;
 
 inline Result<void> checkStream(const char* name, const VertexStream& stream, std::size_t elementBytes,
                                 std::size_t vertices) {
     if (stream.data == nullptr) {
         return {};
     }
-    if (stream.stride < elementBytes || stream.stride > greatestStride) {
+    if (stream.stride < elementBytes || stream.stride > maxStride) {
         return badArgument(name, " has a stride of ", static_cast<std::ptrdiff_t>(stream.stride),
-                           " bytes, but it must be from ", elementBytes, ", the size of one element, to ",
-                           greatestStride);
+                           " bytes, but it must be from ", elementBytes, ", the size of one element, to ", maxStride);
     }
     // In doubles, where it cannot overflow and needs no division.
     if (static_cast<double>(stream.count) * static_cast<double>(stream.stride) >= static_cast<double>(PTRDIFF_MAX)) {

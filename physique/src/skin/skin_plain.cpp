@@ -1,19 +1,11 @@
-#include "skin/dual_quaternion_blend.hpp"
+#include "palette/dual_quaternion_blend.hpp"
 #include "skin/skin_kernels.hpp"
 
+#include <core/math/cofactors.hpp>
 #include <core/math/ordered_math.hpp>
 
 namespace sinew::detail::plain {
 namespace {
-
-/// By the inverse transpose, scaled so that it stays finite where the matrix flattens space.
-Vector3 stretchNormal(const Matrix3x4& matrix, const Vector3& normal) {
-    const Vector3 x = matrix.col(0);
-    const Vector3 y = matrix.col(1);
-    const Vector3 z = matrix.col(2);
-    const Vector3 turned = normal.x() * y.cross(z) + normal.y() * z.cross(x) + normal.z() * x.cross(y);
-    return isMirror(matrix) ? Vector3{-turned} : turned;
-}
 
 /// One vertex's bones, among those of its block.
 struct Influences {
@@ -31,7 +23,7 @@ Matrix3x4 blendMatrices(std::span<const Matrix3x4> palette, const Influences& bo
     return matrix;
 }
 
-/// See dual_quaternion_blend.hpp.
+/// Under any scale, as palette/dual_quaternion_blend.hpp explains.
 template <typename Palette>
 Matrix3x4 blendDualQuaternions(Palette& palette, const Influences& bones) {
     float weightSum = 0.0F;
@@ -50,25 +42,25 @@ Matrix3x4 blendDualQuaternions(Palette& palette, const Influences& bones) {
     Matrix3x4 matrix = Matrix3x4::Zero();
     Quaternion rotation{0.0F, 0.0F, 0.0F, 0.0F};
     std::array<Quaternion, 4> columns{rotation, rotation, rotation, rotation};
-    float turnedWeight = 0.0F;
+    float rotatedWeight = 0.0F;
     for (std::size_t bone = 0; bone < bones.count; ++bone) {
         const DualQuaternion& motion = palette.motion(bones.slots[bone]);
         const Matrix3x4& own = palette.matrix(bones.slots[bone]);
         const float weight = bones.weights[bone][bones.lane];
         const float least = std::min(std::copysign(weightSum, thickness) * motion.thickness, std::abs(thickness));
-        const float turned = weight * std::clamp(gain * least, 0.0F, 1.0F);
-        const float sided = rotation.dot(motion.real) < 0.0F ? -turned : turned;
-        rotation.coeffs() += sided * motion.real.coeffs();
+        const float rotated = weight * std::clamp(gain * least, 0.0F, 1.0F);
+        const float signedWeight = rotation.dot(motion.real) < 0.0F ? -rotated : rotated;
+        rotation.coeffs() += signedWeight * motion.real.coeffs();
         for (int column = 0; column < 4; ++column) {
             const Quaternion point{0.0F, own(0, column), own(1, column), own(2, column)};
-            columns[column].coeffs() += sided * (point * motion.real).coeffs();
+            columns[column].coeffs() += signedWeight * (point * motion.real).coeffs();
         }
-        matrix += (weight - turned) * own;
-        turnedWeight += turned;
+        matrix += (weight - rotated) * own;
+        rotatedWeight += rotated;
     }
     for (int column = 0; column < 4; ++column) {
         matrix.col(column) +=
-            turnedWeight / std::max(rotation.squaredNorm(), 1e-30F) * (columns[column] * rotation.conjugate()).vec();
+            rotatedWeight / std::max(rotation.squaredNorm(), 1e-30F) * (columns[column] * rotation.conjugate()).vec();
     }
     return matrix;
 }
@@ -77,8 +69,8 @@ Matrix3x4 skinningMatrix(const SkinJob& job, const Influences& bones) {
     if (job.deformation.dualQuaternions.empty() || bones.count == rigidBlock) {
         return blendMatrices(job.deformation.palette, bones);
     }
-    if (job.unstretched != nullptr) {
-        return compose(job.unstretched->stretch(), blendDualQuaternions(*job.unstretched, bones));
+    if (job.unscaled != nullptr) {
+        return compose(job.unscaled->sharedScale(), blendDualQuaternions(*job.unscaled, bones));
     }
     const ConvertedPalette palette{job.deformation.palette.data(), job.deformation.dualQuaternions.data()};
     return blendDualQuaternions(palette, bones);
@@ -102,13 +94,13 @@ Block morphedBlock(Block vertices, std::span<const Offsets> offsets, const Subme
     return vertices;
 }
 
-/// See turnTangents() in morphing-inl.hpp.
-Vector3 turnedTangent(const Vector3& tangent, const Vector3& normal, const Vector3& restTangent,
+/// Moves a morphed tangent back into the surface, along the line halfway between the old normal and the new.
+Vector3 rotateTangent(const Vector3& tangent, const Vector3& normal, const Vector3& restTangent,
                       const Vector3& restNormal) {
     const Vector3 halfway = normal + restNormal * std::sqrt(orderedDot(normal, normal) /
                                                             std::max(orderedDot(restNormal, restNormal), 1e-30F));
     const float excess = orderedDot(normal, tangent) - orderedDot(restNormal, restTangent);
-    return tangent - halfway * (excess / std::max(orderedDot(normal, halfway), leastAlignment));
+    return tangent - halfway * (excess / std::max(orderedDot(normal, halfway), minAlignment));
 }
 
 template <typename Value>
@@ -139,13 +131,14 @@ void skinRange(const SkinJob& job, const SkinRange& range) {
             const Vector3 normal = readVector(vertices, bones.lane, 3);
             write(targets.positions, range.firstVertex + vertex,
                   transformPoint(matrix, readVector(vertices, bones.lane)));
-            write(targets.normals, range.firstVertex + vertex,
-                  finish(job.deformation.stretched ? stretchNormal(matrix, normal) : transformVector(matrix, normal)));
+            write(
+                targets.normals, range.firstVertex + vertex,
+                finish(job.deformation.stretched ? transformNormal(matrix, normal) : transformVector(matrix, normal)));
             if (targets.tangents.data != nullptr) {
-                const Vector3 turned = turnedTangent(readVector(std::span{&tangents, 1}, bones.lane), normal,
-                                                     readVector(submesh.tangents.subspan(block), bones.lane),
-                                                     readVector(submesh.blocks.subspan(block), bones.lane, 3));
-                const Vector3 tangent = finish(transformVector(matrix, turned));
+                const Vector3 rotated = rotateTangent(readVector(std::span{&tangents, 1}, bones.lane), normal,
+                                                      readVector(submesh.tangents.subspan(block), bones.lane),
+                                                      readVector(submesh.blocks.subspan(block), bones.lane, 3));
+                const Vector3 tangent = finish(transformVector(matrix, rotated));
                 const float side = submesh.tangents[block][3][bones.lane];
                 write(targets.tangents, range.firstVertex + vertex,
                       Vector4{tangent.x(), tangent.y(), tangent.z(), isMirror(matrix) ? -side : side});

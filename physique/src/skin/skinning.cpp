@@ -55,9 +55,9 @@ Result<void> detail::checkDeformation(const BakedModel& model, const Deformation
 
 void detail::runSkin(const BakedModel& model, const Deformation& deformation, const SkinTargets& targets,
                      std::span<const SkinRange> ranges) {
-    if (const std::optional<SharedStretch> stretch = findSharedStretch(model, deformation)) {
-        UnstretchedPalette unstretched{*stretch, deformation.palette};
-        runSkinKernel({deformation, targets, &unstretched}, ranges);
+    if (const std::optional<SharedScale> sharedScale = findSharedScale(model, deformation)) {
+        UnscaledPalette unscaled{*sharedScale, deformation.palette};
+        runSkinKernel({deformation, targets, &unscaled}, ranges);
     } else {
         runSkinKernel({deformation, targets}, ranges);
     }

@@ -6,7 +6,7 @@
 #define SINEW_VERTEX_STORES_INL
 #endif
 
-#include <core/math/vectors-inl.hpp>
+#include "palette/stores-inl.hpp"
 
 #include <cstring>
 
@@ -15,22 +15,6 @@
 #if SINEW_SIMD
 HWY_BEFORE_NAMESPACE();
 namespace sinew::detail::HWY_NAMESPACE {
-
-HWY_INLINE void storeQuad(Vec value, std::size_t quad, std::byte* to) {
-    const hn::Full128<std::uint8_t> bytes;
-    hn::StoreU(hn::BitCast(bytes, quadOf(value, quad)), bytes, reinterpret_cast<std::uint8_t*>(to));
-}
-
-/// The same in one instruction. For the upper quad GCC would extract and then store, which takes a shuffle more.
-HWY_INLINE void storeQuadDirectly(Vec value, std::size_t quad, std::byte* to) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2 && HWY_COMPILER_GCC_ACTUAL
-    if (quad == 1) {
-        asm("vextractf128 $1, %1, %0" : "=m"(*reinterpret_cast<std::byte(*)[16]>(to)) : "x"(value.raw));
-        return;
-    }
-#endif
-    storeQuad(value, quad, to);
-}
 
 /// One float (float) or two (double) of a quad; compilers make this a single extracting store.
 template <typename Unit>
@@ -55,14 +39,6 @@ HWY_INLINE void storeTriples(const Vecs<3>& values, std::byte* to, std::size_t s
     }
     storePairs(values[0], values[1], to, stride);
     storePairs(values[1], values[2], to + sizeof(float), stride);
-}
-
-HWY_INLINE void storeQuads(const Vecs<4>& values, std::byte* to, std::size_t stride) {
-    const Vecs<4> quads = transposed(values[0], values[1], values[2], values[3]);
-    HWY_UNROLL(8)
-    for (std::size_t vertex = 0; vertex < vectorWidth; ++vertex) {
-        storeQuadDirectly(quads[vertex % 4], vertex / 4, to + vertex * stride);
-    }
 }
 
 /// A position and then its normal, at any stride.

@@ -102,8 +102,8 @@ void Winding::add(Sides& sides, std::uint32_t slot, float weight) {
     if (signs.slot != slot) {
         const SlotMirrors mirrors{model_, palette_, bonesMirror_};
         // Cloth that follows no bone goes where its pins take it.
-        const bool abstains = model_.slotBones[slot] < 0 && !submesh_.springs.empty();
-        const int rest = abstains ? 0 : (mirrors.atRest(slot) ? -1 : 1);
+        const bool isIgnored = model_.slotBones[slot] < 0 && !submesh_.springs.empty();
+        const int rest = isIgnored ? 0 : (mirrors.atRest(slot) ? -1 : 1);
         signs = {slot, static_cast<std::int8_t>(rest),
                  static_cast<std::int8_t>(mirrors.isReversed(slot) ? -rest : rest)};
     }

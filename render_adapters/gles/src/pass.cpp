@@ -1,7 +1,7 @@
 #include "pass.hpp"
 
+#include <core/math/srgb.hpp>
 #include <render_adapters/geometry_math.hpp>
-#include <render_adapters/srgb.hpp>
 
 #include <bit>
 #include <cmath>

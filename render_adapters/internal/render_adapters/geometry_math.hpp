@@ -1,23 +1,13 @@
 #pragma once
 
 #include <core/base/message.hpp>
+#include <core/math/cofactors.hpp>
 #include <sinew/render_adapters/render_state.hpp>
 
 #include <algorithm>
 #include <span>
 
 namespace sinew::detail {
-
-using Linear = Eigen::Matrix<double, 3, 3, Eigen::RowMajor | Eigen::DontAlign>;
-
-/// For normals. These are the cofactors, which exist even where the matrix flattens space.
-inline Linear inverseTransposeUpToScale(const Linear& matrix) {
-    Linear cofactors;
-    for (int row = 0; row < 3; ++row) {
-        cofactors.row(row) = matrix.row((row + 1) % 3).cross(matrix.row((row + 2) % 3));
-    }
-    return matrix.row(0).dot(cofactors.row(0)) < 0.0 ? Linear{-cofactors} : cofactors;
-}
 
 constexpr std::size_t cornersOf(Primitive primitive) {
     return primitive == Primitive::Triangles ? 3 : (primitive == Primitive::Lines ? 2 : 1);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <core/base/memory.hpp>
 #include <core/base/message.hpp>
 #include <sinew/core/allocator.hpp>
 

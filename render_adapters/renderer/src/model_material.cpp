@@ -1,7 +1,7 @@
 #include "model_material.hpp"
 
 #include <core/data/validate_common.hpp>
-#include <render_adapters/srgb.hpp>
+#include <core/math/srgb.hpp>
 
 namespace sinew::detail {
 namespace {

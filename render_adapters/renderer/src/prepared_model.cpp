@@ -65,7 +65,7 @@ Result<PreparedModel> PreparedModel::create(const std::shared_ptr<const CoreMode
         if (atRest->physique().isAttached(static_cast<MeshId>(mesh))) {
             prepared.defaultMeshes.push_back(static_cast<MeshId>(mesh));
         }
-        if (baked(*core).meshes[mesh]->mostInfluences > 4 && can.maxInfluences >= 8) {
+        if (baked(*core).meshes[mesh]->maxInfluences > 4 && can.maxInfluences >= 8) {
             prepared.influences_ = 8;
         }
     }

@@ -13,7 +13,7 @@ using namespace detail;
 namespace {
 
 /// Of any scale; a vector without a direction gives 0.
-Vector3 unitOrZero(const Eigen::Vector3d& vector) {
+Vector3 toUnitNormal(const Eigen::Vector3d& vector) {
     const double length = vector.norm();
     return length > 0.0 && std::isfinite(length) ? Vector3{(vector / length).cast<float>()} : Vector3::Zero();
 }
@@ -83,7 +83,7 @@ Result<void> VertexBuffer::transform(const Matrix3x4& matrix) {
         const Linear forNormals = inverseTransposeUpToScale(matrix.leftCols<3>().cast<double>());
         for (const std::span<Vector3> normals : {lock.normals(), lock.faceNormals()}) {
             for (Vector3& normal : normals) {
-                normal = unitOrZero(forNormals * normal.cast<double>());
+                normal = toUnitNormal(forNormals * normal.cast<double>());
             }
         }
         if (isMirror(matrix) && primitive() == Primitive::Triangles) {
@@ -114,13 +114,13 @@ Result<void> VertexBuffer::recomputeNormals() {
             };
             const Eigen::Vector3d area = (point(1) - point(0)).cross(point(2) - point(0));
             if (!lock.faceNormals().empty()) {
-                lock.faceNormals()[face] = unitOrZero(area);
+                lock.faceNormals()[face] = toUnitNormal(area);
             }
             for (std::size_t corner = 0; corner < 3 && !sums.empty() && area.allFinite(); ++corner) {
                 sums[vertex(corner)] += area;
             }
         }
-        std::transform(sums.begin(), sums.end(), lock.normals().begin(), unitOrZero);
+        std::transform(sums.begin(), sums.end(), lock.normals().begin(), toUnitNormal);
         return {};
     });
 }

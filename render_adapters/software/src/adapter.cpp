@@ -5,6 +5,7 @@
 #include "stages.hpp"
 #include "vector_painter.hpp"
 
+#include <core/base/memory.hpp>
 #include <core/base/out_of_memory.hpp>
 #include <render_adapters/adapter_checks.hpp>
 #include <render_adapters/table.hpp>

@@ -1,9 +1,9 @@
 #include "conversion.hpp"
 #include "quantize.hpp"
 
+#include <core/math/srgb.hpp>
 #include <render_adapters/filtering.hpp>
 #include <render_adapters/geometry_math.hpp>
-#include <render_adapters/srgb.hpp>
 
 namespace sinew::software {
 namespace {

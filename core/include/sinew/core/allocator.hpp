@@ -19,10 +19,11 @@ public:
 
     /// Null on failure, which the caller sees as ErrorCode::OutOfMemory. `alignment` is a power of two, at most 64.
     [[nodiscard]] virtual void* allocate(std::size_t bytes, std::size_t alignment) noexcept = 0;
+    /// Gets back a block from allocate(), with the size and alignment that were asked for. Never given null.
     virtual void deallocate(void* memory, std::size_t bytes, std::size_t alignment) noexcept = 0;
 };
 
-/// Uses operator new.
+/// Uses operator new. It is thread-safe and never destroyed, so static objects may use it too.
 [[nodiscard]] SINEW_API Allocator& defaultAllocator() noexcept;
 
 namespace detail {

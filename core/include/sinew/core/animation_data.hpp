@@ -8,6 +8,7 @@
 
 namespace sinew {
 
+/// How a value gets from one key to the next.
 enum class Interpolation : std::uint8_t {
     Step,        ///< Holds the earlier key.
     Linear,      ///< Rotations take the shorter arc at constant speed.
@@ -26,16 +27,17 @@ struct Keys {
 
 /// Keys replace the bone's rest transform. A property without keys keeps its rest value.
 struct TrackData {
-    std::uint32_t bone = 0;
+    std::uint32_t bone = 0; ///< Index into ModelData::bones.
     Keys<Vector3> translation;
     Keys<Quaternion> rotation;
     Keys<Vector3> scale;
 };
 
+/// One morph's weight over time.
 struct MorphTrackData {
     std::uint32_t morph = 0; ///< Index into ModelData::morphs.
     Keys<float> weight;
-    bool zeroOutsideKeys = false; ///< As in Cal3D's morph animations, in place of holding the nearest key.
+    bool zeroOutsideKeys = false; ///< The weight is 0 before the first key and after the last, as in Cal3D.
 };
 
 /// A named moment of a clip, which the mixer reports as it passes.
@@ -45,7 +47,7 @@ struct MarkerData {
     bool sync = false; ///< Also lines up with the sync markers of that name in other cycles: a footfall.
 };
 
-/// Where the character as a whole is over time, in model space: turned by the yaw, then translated. Either may have
+/// Where the character as a whole is over time, in model space: rotated by the yaw, then translated. Either may have
 /// no keys. extractRootMotion() fills it from a bone's track.
 struct RootMotionData {
     Keys<Vector3> translation;
@@ -57,6 +59,7 @@ struct RootMotionData {
     [[nodiscard]] bool empty() const noexcept { return translation.times.empty() && yaw.times.empty(); }
 };
 
+/// One clip as plain, editable keys. bake() compresses it into a CoreAnimation.
 struct AnimationData {
     std::string name;
     std::string file;      ///< Where it came from, for messages.
@@ -71,7 +74,7 @@ struct AnimationData {
     bool additive = false;
     std::vector<MarkerData> markers; ///< In any order.
     RootMotionData rootMotion;
-    std::string extras; ///< As ModelData::extras.
+    std::string extras; ///< JSON text that an artist or a tool attached to it, or empty.
 };
 
 /// The exact value of valid keys, of which there is at least one. For tools; playback uses the baked clip.
@@ -79,7 +82,8 @@ struct AnimationData {
 [[nodiscard]] SINEW_API Vector3 evaluate(const Keys<Vector3>& keys, float time) noexcept;
 [[nodiscard]] SINEW_API Quaternion evaluate(const Keys<Quaternion>& keys, float time) noexcept;
 
-/// The track as a cycle plays it with `closeLoop`, and otherwise as it is. What it has no keys for comes from `rest`.
+/// A bone's exact local transform at `time` seconds. If the clip has `closeLoop`, keys that end early return to the
+/// first by the clip's end. A property without keys comes from `rest`.
 [[nodiscard]] SINEW_API Transform evaluate(const AnimationData& clip, const TrackData& track, const Transform& rest,
                                            float time) noexcept;
 

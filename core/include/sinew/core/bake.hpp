@@ -7,9 +7,10 @@
 
 namespace sinew {
 
+/// What BakeOptions::progress is told.
 struct BakeProgress {
-    std::size_t done = 0; ///< Meshes and clips baked so far.
-    std::size_t total = 0;
+    std::size_t done = 0;  ///< Meshes and clips baked so far.
+    std::size_t total = 0; ///< Meshes and clips in all.
 };
 
 struct BakeOptions {
@@ -21,6 +22,7 @@ struct BakeOptions {
     /// If set, submeshes without tangents get them from this UV set; those without the set get arbitrary ones.
     /// They follow MikkTSpace's conventions, so vertices are split where the texture is mirrored.
     std::optional<std::uint32_t> tangentUvSet;
+    /// Data beyond these is refused with ErrorCode::LimitExceeded.
     Limits limits;
     /// Holds the result; null for the default. The baker's working memory comes from operator new.
     Allocator* allocator = nullptr;
@@ -30,7 +32,8 @@ struct BakeOptions {
     std::function<Result<void>(const BakeProgress&)> progress;
 };
 
-/// Validates `data` and builds the shared, immutable form of it.
+/// Validates `data` and builds the shared, immutable form of it. The model keeps no reference to `data`, and separate
+/// bakes may run on separate threads.
 SINEW_API Result<std::shared_ptr<const CoreModel>> bake(const ModelData& data, const BakeOptions& options = {});
 
 /// A new model with more parts, which shares the baked data of `base` and keeps all its ids. It has the copyright of

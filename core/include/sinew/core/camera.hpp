@@ -18,7 +18,7 @@ struct SINEW_API Camera {
     float verticalFov = 1.0471976F;                  ///< Radians, above 0 and below pi; 60 degrees at first.
     float aspect = 1.0F;                             ///< Width over height.
     float nearPlane = 0.1F;                          ///< Distances along the view axis: 0 < nearPlane < farPlane.
-    float farPlane = 1000.0F;
+    float farPlane = 1000.0F;                        ///< Nothing further along the view axis is seen.
 
     /// Turns to face `target`. If that lies straight along `up`, another axis serves; if it is the camera's own
     /// position, nothing changes.
@@ -33,13 +33,14 @@ struct SINEW_API Camera {
 /// Fails if a number is not finite or is outside its range. The matrices of such a camera mean nothing.
 SINEW_API Result<void> validate(const Camera& camera);
 
+/// Where a shape lies with respect to a Frustum.
 enum class Containment : std::uint8_t { Outside, Crossing, Inside };
 
 /// The six planes around what a camera sees. Outside and Inside are certain; a shape that is outside but near an
 /// edge may be called Crossing, as is one with a number that is NaN.
 class SINEW_API Frustum {
 public:
-    /// In world space.
+    /// The planes are in world space. The camera must be one that validate() accepts.
     explicit Frustum(const Camera& camera) noexcept;
     /// In the space that `toClip` starts from: world space for projection times view. The projection may be any.
     explicit Frustum(const Matrix4& toClip) noexcept;
@@ -48,6 +49,7 @@ public:
     [[nodiscard]] Containment classify(const Bounds& box) const noexcept;
     /// The box as `transform` places it, which is tighter than an axis-aligned box around it.
     [[nodiscard]] Containment classify(const Bounds& box, const Matrix3x4& transform) const noexcept;
+    /// A sphere. The sign of `radius` is ignored.
     [[nodiscard]] Containment classify(const Vector3& center, float radius) const noexcept;
 
 private:

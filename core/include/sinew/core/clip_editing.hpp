@@ -9,6 +9,7 @@
 
 namespace sinew {
 
+/// Bones to give one weight in a mask.
 struct MaskPart {
     std::string bone;        ///< Every bone of this name.
     float weight = 1.0F;     ///< From 0 to 1.
@@ -31,7 +32,7 @@ struct RootMotionOptions {
     std::optional<BoneId> bone;
     /// Which of the model's x, y and z are taken. By default the two that are not up.
     std::optional<std::array<bool, 3>> axes;
-    /// Whether turning about the up axis is taken.
+    /// Whether rotation about the up axis is taken.
     bool yaw = true;
 };
 

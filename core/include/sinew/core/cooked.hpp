@@ -8,7 +8,7 @@
 namespace sinew {
 
 struct CookOptions {
-    /// Recorded in place of the model's up axis. Nothing is turned.
+    /// Recorded in place of the model's up axis. Nothing is rotated.
     std::optional<UpAxis> up;
     /// If not empty, one for each of the model's images, stored in its place. One without extras keeps the old.
     std::span<const ImageData> images;
@@ -29,6 +29,7 @@ struct ViewOptions {
     bool copy = false;
     /// Holds the copy and the model's small tables; null for the default.
     Allocator* allocator = nullptr;
+    /// A model beyond these is refused with ErrorCode::LimitExceeded.
     Limits limits;
     /// Stands for the file in messages.
     std::string_view name;
@@ -43,7 +44,7 @@ struct ViewOptions {
 /// Whether the bytes start as a cooked model does, be it sound or damaged. The first 8 are enough.
 [[nodiscard]] SINEW_API bool isCooked(std::span<const std::byte> bytes) noexcept;
 
-/// Whether they start as a cooked model with a CookOptions::sceneSection does. The first 80 are enough.
+/// Whether the bytes start as a cooked model with a CookOptions::sceneSection does. The first 80 are enough.
 [[nodiscard]] SINEW_API bool isCookedScene(std::span<const std::byte> bytes) noexcept;
 
 /// The part of `bytes` that was CookOptions::sceneSection, or nothing. Of the options, only the limits and the name

@@ -8,7 +8,8 @@ namespace sinew {
 /// An index into CoreAssembly::parts.
 enum class PartId : std::uint32_t {};
 
-/// One level of detail of a part. The radius is as in LevelData.
+/// One level of detail of a part. It is drawn while the camera is nearer than `radius` along each axis, unless an
+/// earlier level is; 0 is unlimited.
 struct PartLevel {
     MeshId mesh{};
     float radius = 0.0F;
@@ -19,14 +20,14 @@ struct PartSocket {
     BoneId child{}; ///< The bone of the parts that go there.
     /// Set if the parts of this bone disagree on the place: a bone between the two, which takes `transform`.
     std::optional<BoneId> mount;
-    Transform transform;
+    Transform transform; ///< Where the socket is, on the part that has it.
 };
 
 /// A piece of a model. Parts of the same bone take each other's place.
 struct PartData {
     std::string name;
-    std::string file;
-    BoneId bone{};
+    std::string file;   ///< Where it came from.
+    BoneId bone{};      ///< The bone that carries it.
     bool fitted = true; ///< Whether a new Assembly starts with it.
     /// In the bone's space: the point that its distance from the camera is measured to.
     Vector3 center = Vector3::Zero();

@@ -9,10 +9,11 @@
 
 namespace sinew {
 
-/// The baked twin of AttributeData. Its views live as long as the mesh.
+/// Numbers for each vertex that sinew passes on without using them, such as a second colour. Its views live as long as
+/// the mesh.
 struct CoreAttribute {
     std::string_view name;
-    std::uint32_t width = 1;
+    std::uint32_t width = 1;       ///< From 1 to 4.
     std::span<const float> values; ///< `width` numbers for each baked vertex.
 };
 
@@ -32,24 +33,24 @@ public:
     [[nodiscard]] std::span<const std::uint32_t> indices() const noexcept;
 
     [[nodiscard]] std::size_t uvSetCount() const noexcept;
-    /// Empty if there is no such set.
+    /// One for each baked vertex, with v = 0 at the image's top row; empty if there is no such set.
     [[nodiscard]] std::span<const Vector2> uvs(std::size_t set) const noexcept;
     /// RGBA; empty if the source had none.
     [[nodiscard]] std::span<const Vector4> colors() const noexcept;
-    /// See SubmeshData::attributes.
+    /// The custom vertex attributes, in the source's order; often none.
     [[nodiscard]] std::span<const CoreAttribute> attributes() const noexcept;
-    /// The first attribute of that name.
+    /// The first attribute of that name, or ErrorCode::NotFound.
     [[nodiscard]] Result<CoreAttribute> findAttribute(std::string_view name) const;
 
-    /// Whether the source had them, or BakeOptions::tangentUvSet made them.
+    /// Whether skinning can give tangents: the source had them, or BakeOptions::tangentUvSet made them.
     [[nodiscard]] bool hasTangents() const noexcept;
     /// More than 0 for cloth.
     [[nodiscard]] std::size_t springCount() const noexcept;
     [[nodiscard]] std::size_t morphTargetCount() const noexcept;
 
-    /// For CoreModel::material(); -1 for none.
+    /// The number that CoreModel::material() turns into a material of the chosen set; -1 for none.
     [[nodiscard]] std::int32_t materialThread() const noexcept;
-    /// See ModelData::extras.
+    /// JSON text that an artist or a tool attached to it, or empty.
     [[nodiscard]] std::string_view extras() const noexcept;
 
 protected:
@@ -57,7 +58,7 @@ protected:
     ~CoreSubmesh() = default;
 };
 
-/// The unit that an instance attaches and detaches.
+/// The unit that an instance attaches and detaches. Its CoreModel owns it; it never changes, so any thread may read it.
 class SINEW_API CoreMesh {
 public:
     CoreMesh(const CoreMesh&) = delete;
@@ -67,7 +68,7 @@ public:
     /// The name of the glTF mesh, where name() is that of the node that shows it; otherwise empty.
     [[nodiscard]] std::string_view geometryName() const noexcept;
     [[nodiscard]] std::size_t submeshCount() const noexcept;
-    /// `index` must be below submeshCount().
+    /// Aborts, with a message, unless `index` is below submeshCount().
     [[nodiscard]] const CoreSubmesh& submesh(std::size_t index) const noexcept;
 
 protected:

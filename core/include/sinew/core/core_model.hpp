@@ -27,7 +27,7 @@ public:
 
     [[nodiscard]] const CoreSkeleton& skeleton() const noexcept;
     [[nodiscard]] UpAxis upAxis() const noexcept;
-    /// Of the skinned meshes in the rest pose, or of the bones if there is no vertex.
+    /// The model-space box around all the meshes in the rest pose, or around the bones if there is no vertex.
     [[nodiscard]] Bounds restBounds() const noexcept;
 
     [[nodiscard]] std::size_t animationCount() const noexcept;
@@ -37,6 +37,7 @@ public:
     [[nodiscard]] std::size_t maskCount() const noexcept;
     [[nodiscard]] std::string_view maskName(MaskId id) const noexcept;
     [[nodiscard]] Result<MaskId> findMask(std::string_view name) const;
+    /// From 0 to 1: what a layer's weight is multiplied by at that bone.
     [[nodiscard]] float maskWeight(MaskId id, BoneId bone) const noexcept;
 
     [[nodiscard]] std::size_t meshCount() const noexcept;
@@ -46,12 +47,12 @@ public:
     [[nodiscard]] std::size_t morphCount() const noexcept;
     [[nodiscard]] std::string_view morphName(MorphId id) const noexcept;
     [[nodiscard]] Result<MorphId> findMorph(std::string_view name) const;
-    /// By MorphId.
+    /// The weights that a new instance starts with, by MorphId.
     [[nodiscard]] std::span<const float> defaultMorphWeights() const noexcept;
 
     [[nodiscard]] std::span<const CoreMaterial> materials() const noexcept;
     [[nodiscard]] std::span<const CoreImage> images() const noexcept;
-    /// At least 1.
+    /// How many looks the model has; at least 1.
     [[nodiscard]] std::size_t materialSetCount() const noexcept;
     [[nodiscard]] std::string_view materialSetName(MaterialSetId id) const noexcept;
     [[nodiscard]] Result<MaterialSetId> findMaterialSet(std::string_view name) const;
@@ -63,7 +64,7 @@ public:
     [[nodiscard]] std::size_t paletteSize() const noexcept;
     [[nodiscard]] PaletteSlot paletteSlot(std::size_t slot) const noexcept;
 
-    /// Of the file's scene; often empty.
+    /// The name of the file's scene; often empty.
     [[nodiscard]] std::string_view name() const noexcept;
     /// The credit that the model's licence may ask for; often empty.
     [[nodiscard]] std::string_view copyright() const noexcept;
@@ -79,7 +80,7 @@ public:
     /// at a seam has `flatShaded` or `tangentUvSet` in their place. These tell the next bake, or generateTangents(),
     /// what to make again.
     [[nodiscard]] Result<ModelData> tryToData() const;
-    /// The same, but where the heap runs out it throws std::bad_alloc, as copying a vector does.
+    /// The model as plain data, like tryToData(). Where the heap runs out it throws std::bad_alloc, as a vector does.
     [[nodiscard]] ModelData toData() const;
 
 protected:

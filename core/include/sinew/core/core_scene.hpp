@@ -22,7 +22,8 @@ protected:
     ~CoreScene() = default;
 };
 
-/// Validates `data` and builds the shared, immutable form of it.
+/// Validates `data` and builds the shared, immutable form of it. The scene shares the models of its assets, and keeps
+/// no other reference to `data`.
 SINEW_API Result<std::shared_ptr<const CoreScene>> bake(const SceneData& data, const BakeOptions& options = {});
 
 } // namespace sinew

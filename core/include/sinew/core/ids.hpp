@@ -2,8 +2,6 @@
 
 #include <sinew/export.h>
 
-#include <sinew/export.h>
-
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -22,6 +20,7 @@ enum class MaskId : std::uint16_t {};
 /// In place of a mask: every bone at full weight.
 inline constexpr MaskId noMask{0xFFFF};
 
+/// The index that an id stands for, to look it up in an array.
 template <typename Id>
 [[nodiscard]] constexpr std::size_t toIndex(Id id) noexcept {
     static_assert(std::is_enum_v<Id>);

@@ -5,6 +5,7 @@
 
 namespace sinew {
 
+/// Decoded pixels, 8 bits to a channel.
 struct Image {
     std::uint32_t width = 0;
     std::uint32_t height = 0;

@@ -9,9 +9,11 @@
 
 namespace sinew {
 
+/// Mask drops the pixels whose alpha is below Surface::alphaCutoff; Blend mixes by alpha.
 enum class AlphaMode : std::uint8_t { Opaque, Mask, Blend };
+/// How a Surface's colours are encoded.
 enum class ColorSpace : std::uint8_t { Srgb, Linear };
-/// A Lightmap multiplies the colour.
+/// What a map is for, with glTF's meanings. A Lightmap multiplies the colour.
 enum class TextureUsage : std::uint8_t { BaseColor, Normal, MetallicRoughness, Occlusion, Emissive, Other, Lightmap };
 enum class TextureWrap : std::uint8_t { Repeat, Clamp, Mirror };
 /// How a texture is sampled where it is drawn smaller than it is, with OpenGL's names.
@@ -58,17 +60,19 @@ struct TextureBinding {
     MinFilter minFilter = MinFilter::Default;
 };
 
+/// One texture of a material.
 struct MapData {
     std::string name; ///< The file's own text. It may be any path, so never open it unchecked.
     std::string type; ///< The file's word for the map's purpose, such as "Opacity"; often empty.
     TextureBinding binding;
 };
 
+/// A material as plain, editable data.
 struct MaterialData {
     std::string name;
     Surface surface;
     std::vector<MapData> maps;
-    std::string extras; ///< As ModelData::extras.
+    std::string extras; ///< JSON text that an artist or a tool attached to it, or empty.
 };
 
 /// An image that has not been decoded: embedded in `bytes`, or else a file at `path`.
@@ -77,7 +81,7 @@ struct ImageData {
     std::string path; ///< Checked against the load's root, and ready for its FileSystem.
     std::string mimeType;
     std::vector<std::byte> bytes;
-    std::string extras; ///< As ModelData::extras.
+    std::string extras; ///< JSON text that an artist or a tool attached to it, or empty.
 };
 
 /// One look of a model. A submesh names a thread, and the chosen set says which material that is.

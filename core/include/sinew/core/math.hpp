@@ -29,7 +29,7 @@ struct Bounds {
     Vector3 max = Vector3::Constant(-std::numeric_limits<float>::infinity());
 
     [[nodiscard]] bool empty() const noexcept { return min.x() > max.x(); }
-    /// Of a box that is not empty.
+    /// The box must not be empty.
     [[nodiscard]] Vector3 center() const noexcept { return 0.5F * min + 0.5F * max; }
     void extend(const Vector3& point) noexcept { merge({point, point}); }
     void merge(const Bounds& other) noexcept {
@@ -38,7 +38,7 @@ struct Bounds {
     }
 };
 
-/// The rotation need not have unit length.
+/// The matrix that scales, rotates and then translates. The rotation need not have unit length.
 [[nodiscard]] SINEW_API Matrix3x4 toMatrix(const Transform& transform) noexcept;
 
 /// Splits a matrix, dropping any shear. A mirror becomes a negative x scale. Finite even where a scale is 0.
@@ -51,16 +51,18 @@ struct Bounds {
 /// The transform that applies `inner` first.
 [[nodiscard]] SINEW_API Matrix3x4 compose(const Matrix3x4& outer, const Matrix3x4& inner) noexcept;
 
-/// A matrix that flattens space has no inverse; it gives the zero matrix.
+/// The inverse, or the zero matrix for one that flattens space and so has none.
 [[nodiscard]] SINEW_API Matrix3x4 invert(const Matrix3x4& matrix) noexcept;
 
+/// Applies the whole matrix, with its translation.
 [[nodiscard]] SINEW_API Vector3 transformPoint(const Matrix3x4& matrix, const Vector3& point) noexcept;
+/// Applies the matrix without its translation. Under non-uniform scale this is not right for a normal.
 [[nodiscard]] SINEW_API Vector3 transformVector(const Matrix3x4& matrix, const Vector3& vector) noexcept;
 
 /// The axis-aligned box around `box` as the matrix places it; empty if `box` is.
 [[nodiscard]] SINEW_API Bounds transformBounds(const Matrix3x4& matrix, const Bounds& box) noexcept;
 
-/// Whether it turns a right hand into a left one.
+/// Whether the matrix turns a right hand into a left one: its determinant is negative.
 [[nodiscard]] SINEW_API bool isMirror(const Matrix3x4& matrix) noexcept;
 
 } // namespace sinew

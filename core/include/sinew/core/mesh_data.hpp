@@ -9,6 +9,7 @@
 
 namespace sinew {
 
+/// How much one joint moves one vertex.
 struct Influence {
     std::uint32_t joint = 0; ///< Index into the joints of the mesh's skin.
     float weight = 0.0F;     ///< Not negative. Used as it is, even if a vertex's weights do not sum to 1.
@@ -19,8 +20,9 @@ struct MorphTargetData {
     std::uint32_t morph = 0;             ///< Index into ModelData::morphs.
     std::vector<std::uint32_t> vertices; ///< Ascending.
     std::vector<Vector3> positions;      ///< An offset for each listed vertex.
-    std::vector<Vector3> normals;        ///< Likewise, or empty.
-    std::vector<Vector3> tangents;       ///< Likewise, or empty to turn with the normals. Needs the submesh's own.
+    std::vector<Vector3> normals;        ///< A normal offset for each listed vertex, or empty.
+    /// A tangent offset for each listed vertex, if the submesh has tangents. If empty, they rotate with the normals.
+    std::vector<Vector3> tangents;
 };
 
 /// Numbers for each vertex that sinew passes on without using them, such as a second colour or a sway in the wind.
@@ -30,6 +32,7 @@ struct AttributeData {
     std::vector<float> values; ///< Vertex after vertex.
 };
 
+/// A spring of cloth, between two vertices of a submesh.
 struct SpringData {
     std::uint32_t first = 0;
     std::uint32_t second = 0;
@@ -47,7 +50,7 @@ struct Collapse {
 struct SubmeshData {
     std::int32_t materialThread = -1;
     std::vector<Vector3> positions;
-    std::vector<Vector3> normals;  ///< The baker makes them if this is empty: see `flatShaded`.
+    std::vector<Vector3> normals;  ///< If empty, the baker makes them: smooth, or flat with `flatShaded`.
     std::vector<Vector4> tangents; ///< w is the handedness, +1 or -1.
     std::vector<Vector4> colors;
     std::vector<std::vector<Vector2>> uvSets;
@@ -69,7 +72,7 @@ struct SubmeshData {
     std::vector<std::vector<std::uint32_t>> lodIndices;
 
     std::vector<AttributeData> attributes;
-    std::string extras; ///< As ModelData::extras.
+    std::string extras; ///< JSON text that an artist or a tool attached to it, or empty.
 
     /// Counts only if `normals` is empty. The baker then gives each triangle its own normal, which faces its front in
     /// the rest pose, and splits the vertices on creases. Otherwise it makes smooth normals, as generateNormals() does.
@@ -87,7 +90,7 @@ struct MeshData {
     std::int32_t bone = -1;
     bool attached = true; ///< Whether a new instance starts with it.
     std::vector<SubmeshData> submeshes;
-    std::string extras; ///< As ModelData::extras.
+    std::string extras; ///< JSON text that an artist or a tool attached to it, or empty.
     /// The name of the glTF mesh, where `name` is that of the node that shows it; otherwise empty.
     std::string geometryName;
 };

@@ -13,18 +13,21 @@
 
 namespace sinew {
 
+/// Which of a model's axes points up. Importers record it, and rotate nothing.
 enum class UpAxis : std::uint8_t { Y, Z };
 
+/// One bone of a skeleton.
 struct BoneData {
     std::string name;         ///< May be empty or repeat.
     std::int32_t parent = -1; ///< Any other bone, earlier or later; -1 for a root.
     Transform rest;           ///< Relative to the parent.
     std::int32_t source = -1; ///< The bone's id in its file; -1 stands for its index here.
-    std::string extras;       ///< As ModelData::extras.
+    std::string extras;       ///< JSON text that an artist or a tool attached to it, or empty.
 };
 
+/// A bone as one skin uses it.
 struct JointData {
-    std::uint32_t bone = 0;
+    std::uint32_t bone = 0;                        ///< Index into ModelData::bones.
     Matrix3x4 inverseBind = Matrix3x4::Identity(); ///< From the mesh's space to the bone's.
 };
 
@@ -32,16 +35,16 @@ struct JointData {
 struct SkinData {
     std::string name;
     std::vector<JointData> joints;
-    std::string extras; ///< As ModelData::extras.
+    std::string extras; ///< JSON text that an artist or a tool attached to it, or empty.
 };
 
 /// How the tracks of several playing clips combine on one morph.
 enum class MorphBlend : std::uint8_t {
     LikeBones, ///< By relative weight, actions before cycles; the result replaces the weight set by hand.
     Additive,  ///< Each value times its clip's weight is added to the weight set by hand.
-    Clamped,   ///< As Additive, up to 1.
+    Clamped,   ///< Each value times its clip's weight is added to the weight set by hand, up to 1.
     Average,   ///< The weighted mean is added to the weight set by hand.
-    Exclusive, ///< As Average, but a newer action pushes the other clips out as it fades in.
+    Exclusive, ///< The weighted mean is added, but a newer action pushes the other clips out as it fades in.
 };
 
 /// One weight, which may move several submeshes.
@@ -76,7 +79,7 @@ struct ModelData {
     /// What an artist or a tool attached for the game to read: one JSON value, as glTF's `extras`, or empty. Bones,
     /// skins, meshes, submeshes, clips, materials and images have their own. sinew only passes it on.
     std::string extras;
-    std::string name; ///< Of the file's scene; often empty.
+    std::string name; ///< The name of the file's scene; often empty.
 };
 
 /// Checks every count, index, link and number. The error names the file, the place and the cause.

@@ -19,7 +19,7 @@ SINEW_API Result<MorphId> addMorphTarget(ModelData& data, MeshId mesh, const Mes
 /// would exceed `limits`.
 SINEW_API Result<void> generateNormals(ModelData& data, const Limits& limits = {});
 
-/// The same for one submesh, whose normals and their offsets are replaced if it has any. It knows no bones, so they
+/// Gives one submesh smooth normals and their morph offsets, replacing any that it has. It knows no bones, so they
 /// point to the side from which the stored triangles are counter-clockwise: inwards, if the rest pose mirrors the mesh.
 SINEW_API Result<void> generateNormals(SubmeshData& submesh, const Limits& limits = {});
 

@@ -20,6 +20,7 @@ class SINEW_API Pose {
 public:
     /// The rest pose. Aborts if memory runs out; create() reports that instead.
     explicit Pose(const CoreModel& core);
+    /// The rest pose, in memory from `allocator`, which must outlive it.
     static Result<Pose> create(const CoreModel& core, Allocator& allocator = defaultAllocator());
 
     Pose(Pose&& other) noexcept;
@@ -28,13 +29,15 @@ public:
 
     [[nodiscard]] const CoreSkeleton& skeleton() const noexcept { return *skeleton_; }
 
-    /// The rotation has unit length. `bone` must be below the skeleton's boneCount().
+    /// Relative to the parent, with a rotation of unit length. Aborts, with a message, for an unknown bone.
     [[nodiscard]] Transform transform(BoneId bone) const noexcept;
-    /// Fails for an unknown bone, a number that is not finite, or a rotation of length 0.
+    /// Replaces one bone's transform, relative to its parent. Fails for an unknown bone, a number that is not finite,
+    /// or a rotation of length 0.
     Result<void> setTransform(BoneId bone, const Transform& transform);
 
+    /// Puts every bone back in the rest pose. Does not allocate.
     void setToRest() noexcept;
-    /// Fails if `other` belongs to another skeleton. Does not allocate.
+    /// Copies every bone from `other`. Fails if that belongs to another skeleton. Does not allocate.
     Result<void> assign(const Pose& other);
 
 private:
@@ -43,8 +46,8 @@ private:
 
     std::shared_ptr<const CoreSkeleton> skeleton_;
     detail::Buffer<detail::PoseGroup> groups_;
-    bool scaled_ = false;    // while false, every scale is 1 and the stored ones are stale
-    bool stretched_ = false; // a non-uniform scale was set by hand
+    bool scaled_ = false;          // while false, every scale is 1 and the stored ones are stale
+    bool nonUniformScale_ = false; // one was set by hand
 };
 
 } // namespace sinew

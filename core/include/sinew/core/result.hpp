@@ -12,6 +12,7 @@
 
 namespace sinew {
 
+/// The kind of a failure, for code to act on.
 enum class ErrorCode : std::uint8_t {
     InvalidArgument, ///< The call was wrong: an unknown id, a number that is not finite, a small buffer.
     InvalidAsset,    ///< A file or hand-built data is truncated or inconsistent.
@@ -22,6 +23,7 @@ enum class ErrorCode : std::uint8_t {
     OutOfMemory,     ///< The Allocator returned null, or working memory ran out.
 };
 
+/// Why a call failed.
 struct Error {
     ErrorCode code = ErrorCode::InvalidArgument;
     /// Names the file, the place and the cause. May quote a file's bytes, so escape it for its destination.
@@ -88,6 +90,7 @@ private:
     std::variant<T, Error> state_;
 };
 
+/// Success or an Error, for a call that has no value to give. A call that fails changes nothing.
 template <>
 class [[nodiscard]] Result<void> {
 public:

@@ -13,7 +13,8 @@ struct RootMotion {
 /// `first`, and then `second` from where that ends. Like all root motion, it has the same bits on every CPU.
 [[nodiscard]] SINEW_API RootMotion chain(const RootMotion& first, const RootMotion& second, UpAxis up) noexcept;
 
-/// To move a character: `placement = compose(placement, toMatrix(toTransform(motion, up)))`.
+/// The motion as a transform. To move a character:
+/// `placement = compose(placement, toMatrix(toTransform(motion, up)))`.
 [[nodiscard]] SINEW_API Transform toTransform(const RootMotion& motion, UpAxis up) noexcept;
 
 } // namespace sinew

@@ -49,23 +49,26 @@ struct GeometryData {
 /// One level of detail. It is drawn while the distance is below `radius`, unless an earlier level is; 0 is unlimited.
 /// The distance is the largest of |x|, |y| and |z| from the camera to the centre of the finest level's bounds.
 struct LevelData {
-    std::uint32_t geometry = 0;
+    std::uint32_t geometry = 0; ///< Index into SceneData::geometries.
     float radius = 0.0F;
 };
 
 /// Holds nothing but its children.
 struct GroupNode {};
 
+/// Draws static geometry.
 struct MeshNode {
     std::vector<LevelData> levels; ///< At least one, finest first. Beyond the last, nothing is drawn.
     /// A texture or texture animation in the Renderer's cache, to show in place of the materials' own; or empty.
     std::string texture;
 };
 
+/// Holds an animated model.
 struct ModelNode {
-    std::uint32_t asset = 0;
-    /// Of its levels of detail, as in LevelData; empty if it has none. Two or more share out Model::setLodLevel()
-    /// evenly from 1 down to 0. The parts of an assembly switch by their own radii as well.
+    std::uint32_t asset = 0; ///< Index into SceneData::assets.
+    /// The distance from the camera up to which each level of detail is drawn, finest first; empty if it has none. Two
+    /// or more share out Model::setLodLevel() evenly from 1 down to 0. The parts of an assembly switch by their own
+    /// radii as well.
     std::vector<float> radii;
     /// The fitted parts of its assembly, or without one its attached meshes. If none, those that it starts with.
     std::optional<std::vector<std::uint32_t>> worn;
@@ -102,6 +105,7 @@ struct GroundNode {
 using NodeContent =
     std::variant<GroupNode, MeshNode, ModelNode, Light, Camera, Dummy, RoomNode, PortalNode, GroundNode>;
 
+/// One node of a scene's tree.
 struct NodeData {
     std::string name;         ///< May be empty or repeat.
     std::int32_t parent = -1; ///< Any other node, earlier or later; -1 for a root.

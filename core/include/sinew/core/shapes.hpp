@@ -20,15 +20,15 @@ struct PlaneOptions {
     /// Cells along x and z, each kept from 1 to 1,024. Lighting by the vertex needs many.
     std::uint32_t columns = 1;
     std::uint32_t rows = 1;
-    Vector2 uvRepeats = Vector2::Ones();
+    Vector2 uvRepeats = Vector2::Ones(); ///< How often the texture repeats along x and z.
 };
 
-// Both give one submesh with normals, one UV set and material thread 0.
-
-/// Each face has four vertices of its own, a flat normal and the whole texture. They face +x, -x, +y, -y, +z, -z.
+/// One submesh with normals, one UV set and material thread 0. Each face has four vertices of its own, a flat normal
+/// and the whole texture. They face +x, -x, +y, -y, +z, -z.
 [[nodiscard]] SINEW_API MeshData makeBox(const Box& box);
 
-/// Centred on the origin and facing +y, with the top of the texture towards -z.
+/// One submesh with normals, one UV set and material thread 0. It is centred on the origin and faces +y, with the top
+/// of the texture towards -z.
 [[nodiscard]] SINEW_API MeshData makePlane(const PlaneOptions& options = {});
 
 } // namespace sinew

@@ -10,7 +10,4 @@ struct Mask {
     Storage storage;
 };
 
-std::vector<std::byte> writeMask(const MaskData& mask, const BakedSkeleton& skeleton);
-Result<Mask> viewMask(Storage storage, const BakedSkeleton& skeleton);
-
 } // namespace sinew::detail

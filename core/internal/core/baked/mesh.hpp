@@ -1,12 +1,10 @@
 #pragma once
 
-#include <core/bake/cloth_surface.hpp>
 #include <core/baked/block_layout.hpp>
-#include <core/base/memory.hpp>
+#include <core/baked/cloth_surface.hpp>
+#include <core/baked/storage.hpp>
 #include <sinew/core/core_mesh.hpp>
 #include <sinew/core/mesh_data.hpp>
-
-#include <unordered_map>
 
 namespace sinew::detail {
 
@@ -15,7 +13,7 @@ struct MorphTarget {
     std::uint32_t morph;
     std::uint32_t first;
     std::uint32_t end;
-    float reach; // the longest position offset
+    float maxOffset; // the longest position offset
 };
 
 /// A vertex that a progressive mesh can drop. Vertex numbers are the source's, in which the last goes first.
@@ -48,7 +46,7 @@ struct ClothCopy {
 };
 
 /// How far a squared length may be from 1 and still count as 1: a few roundings.
-inline constexpr float unitSlack = 4e-6F;
+inline constexpr float unitLengthTolerance = 4e-6F;
 
 struct SubmeshLayout {
     std::span<const VertexBlock> blocks;
@@ -81,8 +79,8 @@ struct SubmeshLayout {
     std::span<const ClothEdge> clothEdges; // what collides; empty without springs
 
     // The rest lies in the mesh's annex, which most meshes lack.
-    std::span<const TangentOffsetBlock> morphTangents; // beside morphOffsets, or empty
-    std::span<const std::uint32_t> turnedTargets;      // whose tangent offsets the source did not have; ascending
+    std::span<const TangentOffsetBlock> morphTangents;    // beside morphOffsets, or empty
+    std::span<const std::uint32_t> derivedTangentTargets; // whose tangent offsets the source did not have; ascending
 
     // These are empty unless a vertex was split. Its copies then have consecutive numbers in `source`.
     std::span<const std::uint32_t> origins;     // by baked vertex: its index in the SubmeshData
@@ -106,7 +104,7 @@ struct SubmeshLayout {
     template <typename Archive>
     void visitAnnex(Archive& archive) {
         archive(extrasText, flatShaded, tangentUvSet, origins, firstCopies, sourceCollapses, clothCopies, morphTangents,
-                turnedTargets);
+                derivedTangentTargets);
     }
 };
 
@@ -125,18 +123,18 @@ struct BakedSubmesh : CoreSubmesh, SubmeshLayout {
 
 /// Followed in the bytes by the number of submeshes, and each of them.
 struct MeshLayout {
-    std::string_view title;
+    std::string_view nameText;
     std::int32_t skin = -1;
     std::int32_t bone = -1;
     bool attached = true;
     std::span<const SlotBox> boxes;
-    float leastWeightSum = 1.0F; // of any vertex
-    float greatestWeightSum = 1.0F;
-    std::uint32_t mostInfluences = 1;
+    float minWeightSum = 1.0F; // of any vertex
+    float maxWeightSum = 1.0F;
+    std::uint32_t maxInfluences = 1;
 
     template <typename Archive>
     void visit(Archive& archive) {
-        archive(title, skin, bone, attached, leastWeightSum, greatestWeightSum, mostInfluences, boxes);
+        archive(nameText, skin, bone, attached, minWeightSum, maxWeightSum, maxInfluences, boxes);
     }
 };
 
@@ -145,7 +143,7 @@ struct BakedMesh : CoreMesh, MeshLayout {
     Storage storage;
     /// The two texts below, the list of all attributes, and each submesh's part. Empty if it would hold nothing.
     Storage annex;
-    std::string_view geometryTitle;
+    std::string_view geometryNameText;
     std::string_view extrasText;
     Buffer<CoreAttribute> attributes;
 };
@@ -188,13 +186,5 @@ void forEachInfluence(const SubmeshLayout& submesh, const Visit& visit) {
         weights += bones;
     }
 }
-
-/// Once it is known to be sound, it still needs addClothSurfaces().
-Result<std::shared_ptr<BakedMesh>> viewMesh(Storage storage, Storage annex, Allocator& allocator);
-
-/// The first joint of one skin that uses each palette slot.
-using JointOfSlot = std::unordered_map<std::uint32_t, std::uint32_t>;
-
-MeshData toMeshData(const BakedMesh& mesh, const JointOfSlot& joints);
 
 } // namespace sinew::detail

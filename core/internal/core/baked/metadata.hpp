@@ -1,11 +1,9 @@
 #pragma once
 
-#include <core/base/memory.hpp>
+#include <core/baked/storage.hpp>
 #include <sinew/core/model_data.hpp>
 
 namespace sinew::detail {
-
-struct BakedModel;
 
 /// A text for each part of one kind. It is empty if all of them are.
 struct TextList {
@@ -31,11 +29,5 @@ struct Metadata {
     std::span<const std::uint8_t> minFilters; // by map, or empty
     Storage storage;                          // empty for a model that has none of this
 };
-
-/// `shell` gives all but the extras of the clips that come before its own, which are those of `base`.
-std::vector<std::byte> writeMetadata(const ModelData& shell, const BakedModel* base);
-
-/// `model` has all its other parts.
-Result<void> viewMetadata(BakedModel& model, Storage storage);
 
 } // namespace sinew::detail

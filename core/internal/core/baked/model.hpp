@@ -33,11 +33,11 @@ struct BindingsLayout {
     std::span<const Matrix3x4> inverseBinds;
     Bounds bounds;
     UpAxis up = UpAxis::Y;
-    bool stretched = false; // some palette may have non-uniform scale or shear
+    bool nonUniformScale = false; // some palette may have non-uniform scale or shear
 
     template <typename Archive>
     void visit(Archive& archive) {
-        archive(up, stretched, bounds, slotBones, inverseBinds);
+        archive(up, nonUniformScale, bounds, slotBones, inverseBinds);
     }
 };
 
@@ -96,16 +96,5 @@ void forEachListedMorph(const BakedModel& model, MorphListing listing, const Vis
 
 /// Of the names and counts that a snapshot depends on. It leaves out what the baker chooses, which may change.
 std::uint64_t fingerprintOf(const BakedModel& model, MorphListing morphs = MorphListing::Once) noexcept;
-
-/// `shell` gives the morphs, materials and sets, and the names of the skins whose slots are in `skinSlots`.
-std::vector<std::byte> writeBindings(BindingsLayout layout, const ModelData& shell,
-                                     const std::vector<std::vector<std::uint32_t>>& skinSlots);
-Result<void> viewBindings(BakedModel& model, Storage storage, Allocator& allocator);
-
-std::vector<std::byte> writeImage(const ImageData& image);
-Result<CoreImage> viewImage(const Storage& storage);
-
-/// The model as plain data, without meshes, animations, masks or the images' bytes.
-ModelData shellOf(const BakedModel& model);
 
 } // namespace sinew::detail

@@ -7,7 +7,7 @@ namespace sinew::detail {
 /// One bone on the way from a pose to a palette. All are offsets in floats, so the kernel does no arithmetic on them.
 struct PaletteStep {
     /// Their local matrices lie on the stack.
-    static constexpr std::size_t mostBones = 256;
+    static constexpr std::size_t maxBones = 256;
     static constexpr std::uint16_t none = 0xFFFF;
     static constexpr std::size_t rowStride = 4 * laneCount;
 

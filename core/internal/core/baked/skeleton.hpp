@@ -1,6 +1,6 @@
 #pragma once
 
-#include <core/base/memory.hpp>
+#include <core/baked/storage.hpp>
 #include <core/math/lanes.hpp>
 #include <sinew/core/core_skeleton.hpp>
 #include <sinew/core/pose.hpp>
@@ -43,14 +43,12 @@ inline const BakedSkeleton& baked(const CoreSkeleton& skeleton) {
     return static_cast<const BakedSkeleton&>(skeleton);
 }
 
-Result<std::shared_ptr<const BakedSkeleton>> viewSkeleton(Storage storage, Allocator& allocator);
-
 /// The rotation is as stored, at any length.
 Transform readLane(const PoseGroup& group, std::size_t lane, bool scaled);
 void writeLane(PoseGroup& group, std::size_t lane, const Transform& transform);
 
 /// Whether the axes differ in length enough to tilt a normal.
-inline bool isStretched(const Vector3& scale) {
+inline bool isNonUniform(const Vector3& scale) {
     return scale.cwiseAbs().minCoeff() < 0.999F * scale.cwiseAbs().maxCoeff();
 }
 
@@ -58,10 +56,10 @@ struct PoseAccess {
     static PoseGroup* groups(Pose& pose) { return pose.groups_.data(); }
     static const PoseGroup* groups(const Pose& pose) { return pose.groups_.data(); }
     static bool scaled(const Pose& pose) { return pose.scaled_; }
-    static bool stretched(const Pose& pose) { return pose.stretched_; }
-    static void setFlags(Pose& pose, bool scaled, bool stretched) {
+    static bool nonUniformScale(const Pose& pose) { return pose.nonUniformScale_; }
+    static void setFlags(Pose& pose, bool scaled, bool nonUniformScale) {
         pose.scaled_ = scaled;
-        pose.stretched_ = stretched;
+        pose.nonUniformScale_ = nonUniformScale;
     }
     /// Makes the stored scales current.
     static void enableScale(Pose& pose);

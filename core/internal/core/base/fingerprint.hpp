@@ -8,7 +8,7 @@
 
 namespace sinew::detail {
 
-/// FNV-1a. Scene files store it, so it must never change.
+/// FNV-1a. Scene and .cfg files store it, so it must never change; anything new should use the faster xxh64().
 class Fingerprint {
 public:
     Fingerprint& add(std::span<const std::byte> bytes) {

@@ -18,13 +18,7 @@ public:
     }
 
     Result<void> reserve(Allocator& allocator, std::size_t count, const char* purpose) {
-        if (count > items_.size()) {
-            Buffer<T> larger;
-            SINEW_TRY(allocate(larger, allocator, std::max(count, items_.size() + items_.size() / 2), purpose));
-            std::move(items_.begin(), items_.end(), larger.begin());
-            items_ = std::move(larger);
-        }
-        return {};
+        return grow(items_, allocator, count, purpose);
     }
 
     // These stay within the room that was reserved.

@@ -7,13 +7,14 @@
 #include <memory>
 #include <span>
 
+// Memory that is kept comes from an Allocator, through these. `purpose` names it in the error.
+
 namespace sinew::detail {
 
-/// The bytes of one baked part, and whatever keeps them alive.
-struct Storage {
-    std::span<const std::byte> bytes;
-    std::shared_ptr<const void> owner;
-};
+/// The error for an Allocator that returned null. catchOutOfMemory() covers operator new.
+inline Error outOfMemory(std::size_t bytes, const char* purpose) {
+    return makeError(ErrorCode::OutOfMemory, "the allocator refused ", bytes, " bytes for ", purpose);
+}
 
 /// Hands std::allocate_shared a block that was allocated beforehand, when failure could still be reported.
 template <typename T>
@@ -60,6 +61,19 @@ Result<void> allocate(Buffer<T>& buffer, Allocator& allocator, std::size_t count
     return {};
 }
 
+/// Makes the buffer at least `count` long, keeping its items. It grows by half or more, so that growing one by one
+/// takes linear time. On failure nothing changes.
+template <typename T>
+Result<void> grow(Buffer<T>& buffer, Allocator& allocator, std::size_t count, const char* purpose) {
+    if (count > buffer.size()) {
+        Buffer<T> larger;
+        SINEW_TRY(allocate(larger, allocator, std::max(count, buffer.size() + buffer.size() / 2), purpose));
+        std::move(buffer.begin(), buffer.end(), larger.begin());
+        buffer = std::move(larger);
+    }
+    return {};
+}
+
 template <typename T, typename... Arguments>
 Result<void> allocate(Boxed<T>& box, Allocator& allocator, const char* purpose, Arguments&&... arguments) {
     if (!box.emplace(allocator, std::forward<Arguments>(arguments)...)) {
@@ -68,13 +82,17 @@ Result<void> allocate(Boxed<T>& box, Allocator& allocator, const char* purpose, 
     return {};
 }
 
-inline Result<Storage> copyToStorage(std::span<const std::byte> bytes, Allocator& allocator) {
-    auto made = makeShared<Buffer<std::byte>>(allocator);
+/// Shared bytes, aligned to 64, for a caller that is about to fill them: clearing a whole file's worth takes time.
+inline Result<std::shared_ptr<std::byte>> allocateUninitialised(std::size_t size, Allocator& allocator,
+                                                                const char* purpose) {
+    struct Byte {
+        Byte() noexcept {} // a defaulted constructor would clear it
+        std::byte value;
+    };
+    const Result<std::shared_ptr<Buffer<Byte>>> made = makeShared<Buffer<Byte>>(allocator);
     SINEW_TRY(made);
-    Buffer<std::byte>& buffer = **made;
-    SINEW_TRY(allocate(buffer, allocator, bytes.size(), "baked data"));
-    std::copy(bytes.begin(), bytes.end(), buffer.begin());
-    return Storage{buffer, *made};
+    SINEW_TRY(allocate(**made, allocator, size, purpose));
+    return std::shared_ptr<std::byte>{*made, reinterpret_cast<std::byte*>((*made)->data())};
 }
 
 } // namespace sinew::detail

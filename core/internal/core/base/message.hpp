@@ -41,10 +41,6 @@ Error badArgument(Parts... parts) {
     return makeError(ErrorCode::InvalidArgument, parts...);
 }
 
-inline Error outOfMemory(std::size_t bytes, const char* purpose) {
-    return makeError(ErrorCode::OutOfMemory, "the allocator refused ", bytes, " bytes for ", purpose);
-}
-
 template <typename Id, typename NameOf>
 Result<Id> findByName(const char* kind, std::string_view name, std::size_t count, const NameOf& nameOf) {
     for (std::size_t index = 0; index < count; ++index) {

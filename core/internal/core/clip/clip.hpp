@@ -2,15 +2,16 @@
 
 #include <core/baked/skeleton.hpp>
 #include <core/clip/cues.hpp>
-#include <core/clip/layout.hpp>
+#include <core/clip/decoder.hpp>
 #include <core/data/keys.hpp>
 #include <sinew/core/core_animation.hpp>
 
 namespace sinew::detail {
 
-/// Of one group. Where two clips have the same key, and it is not `moves`, they hold the same values at all times.
-struct StillKeys {
-    static constexpr std::uint64_t moves = 0;
+/// Hashes of one group's constant streams. Where two clips have the same id, and it is not `animated`, they hold the
+/// same values at all times, and need no blending.
+struct ConstantIds {
+    static constexpr std::uint64_t animated = 0;
 
     std::uint64_t rotation;
     std::uint64_t translationAndScale;
@@ -18,7 +19,7 @@ struct StillKeys {
 
 struct BakedClip : CoreAnimation, ClipLayout {
     const BakedSkeleton* skeleton = nullptr; // every model that holds the clip holds this too
-    Buffer<StillKeys> stillKeys;
+    Buffer<ConstantIds> constantIds;
     Cues cues;
     Storage storage;
 };
@@ -33,10 +34,5 @@ inline KeysView<float> keysOf(const ClipLayout& clip, const MorphTrack& track) {
     return {clip.morphNumbers.subspan(track.offset, track.keys),
             clip.morphNumbers.subspan(std::size_t{track.offset} + track.keys, values), interpolation};
 }
-
-Result<std::shared_ptr<const BakedClip>> viewClip(Storage storage, Storage cues, const BakedSkeleton& skeleton,
-                                                  UpAxis up, Allocator& allocator);
-
-AnimationData toAnimationData(const BakedClip& clip);
 
 } // namespace sinew::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <core/base/memory.hpp>
+#include <core/baked/storage.hpp>
 #include <core/data/keys.hpp>
 #include <core/math/travel.hpp>
 #include <sinew/core/core_animation.hpp>
@@ -31,13 +31,9 @@ struct Cues : CuesLayout {
     [[nodiscard]] bool hasRootMotion() const { return !rootTranslation.times.empty() || !rootYaw.times.empty(); }
 };
 
-std::vector<std::byte> writeCues(const AnimationData& clip);
-Result<void> viewCues(Cues& cues, Storage storage, float duration, UpAxis up, Allocator& allocator);
-void copyCues(const Cues& cues, AnimationData& clip);
-
 /// Where the root is at a time within the clip.
 Travel rootAt(const Cues& cues, double time) noexcept;
-/// Between two times within a clip whose root has keys of translation, and does not turn.
+/// Between two times within a clip whose root has keys of translation, and has no yaw.
 Eigen::Vector3d straightTravel(const Cues& cues, double from, double to) noexcept;
 /// CoreAnimation::rootMotion() before it is rounded.
 Travel rootTravel(const Cues& cues, double duration, double from, double to) noexcept;

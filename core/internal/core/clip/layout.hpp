@@ -70,63 +70,25 @@ struct ClipLayout {
     std::span<const std::uint16_t> buckets;
     std::span<const Lanes> payload;
     float seconds = 0.0F;
-    bool scaled = false;    // some scale is not the rest pose's
-    bool stretched = false; // and not uniform
+    bool scaled = false;          // some scale is not the rest pose's
+    bool nonUniformScale = false; // and not uniform
     bool closeLoop = false;
     float error = 0.0F;
     std::span<const MorphTrack> morphTracks; // in order of their morphs
     std::span<const float> morphNumbers;
     std::span<const float> trackEnds; // by bone and channel, to give the keys back; empty if all end together
-    std::string_view title;
+    std::string_view nameText;
 
     template <typename Archive>
     void visit(Archive& archive) {
-        archive(title, seconds, error, closeLoop, scaled, stretched, groups, timelines, times, buckets, payload,
-                trackEnds, morphTracks, morphNumbers);
+        archive(nameText, seconds, error, closeLoop, scaled, nonUniformScale, groups, timelines, times, buckets,
+                payload, trackEnds, morphTracks, morphNumbers);
     }
-};
-
-/// Between `key` and the next.
-struct KeyCursor {
-    std::size_t key;
-    float share;
 };
 
 inline std::uint32_t bucketOf(const Timeline& timeline, float time) {
     return static_cast<std::uint32_t>(
         static_cast<std::int32_t>(std::min(timeline.lastBucket, time * timeline.bucketsPerSecond)));
 }
-
-/// The last key from `first` up to but not including `last` that is not after `time`.
-[[gnu::noinline]] inline std::size_t searchKeys(const float* times, std::size_t first, std::size_t last, float time) {
-    return static_cast<std::size_t>(std::upper_bound(times + first + 1, times + last, time) - times) - 1;
-}
-
-/// `time` is within the clip. `seamTime` is the same for a cycle, and negative for an action.
-[[gnu::always_inline]] inline KeyCursor findKey(const ClipLayout& clip, const Timeline& timeline, float time,
-                                                float seamTime) {
-    const float* times = clip.times.data() + timeline.firstTime;
-    std::size_t key = 0;
-    if (seamTime > timeline.seamStart) [[unlikely]] {
-        key = searchKeys(times, timeline.seamFirst, timeline.lastKey, time);
-    } else {
-        // One step without a branch settles evenly spaced keys; only crowded ones need the search.
-        const std::size_t lastInterval = timeline.lastHeld - 1;
-        key = clip.buckets[timeline.firstBucket + bucketOf(timeline, time)];
-        key = std::min(key + static_cast<std::size_t>(times[key + 1] <= time), lastInterval);
-        if (times[key + 1] <= time && key < lastInterval) [[unlikely]] {
-            key = searchKeys(times, key, timeline.lastHeld, time);
-        }
-    }
-    return {key, std::min(1.0F, (time - times[key]) / (times[key + 1] - times[key]))};
-}
-
-/// The plain decoder: a stream's components between two keys. `rest` is the same channel of the rest pose.
-void decodeStream(const ClipLayout& clip, const Stream& stream, std::size_t components, KeyCursor cursor,
-                  const Lanes* rest, Lanes* out);
-
-/// All three channels of one group, plainly.
-void decodeGroup(const ClipLayout& clip, std::size_t group, float time, float seamTime, const PoseGroup& rest,
-                 PoseGroup& out);
 
 } // namespace sinew::detail

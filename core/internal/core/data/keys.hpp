@@ -30,6 +30,11 @@ KeysView<T> viewOf(const Keys<T>& keys) {
     return {keys.times, keys.values, keys.interpolation};
 }
 
+template <typename T>
+Keys<T> ownedKeys(const KeysView<T>& keys) {
+    return {{keys.times.begin(), keys.times.end()}, {keys.values.begin(), keys.values.end()}, keys.interpolation};
+}
+
 /// Exact shortest-arc slerp. It uses trigonometry, so it is for baking and never for a frame.
 Quaternion interpolate(const Quaternion& from, const Quaternion& to, float share);
 

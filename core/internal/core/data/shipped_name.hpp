@@ -9,7 +9,7 @@
 namespace sinew::detail {
 
 /// Whether a path is absolute, a URL, leaves its folder, or passes through the folder of all users' homes.
-inline bool tellsOfMachine(std::string_view path) {
+inline bool revealsLocalPath(std::string_view path) {
     std::string folders{path.substr(0, path.find_last_of("/\\") + 1)};
     if (folders.empty()) {
         return false;
@@ -23,16 +23,16 @@ inline bool tellsOfMachine(std::string_view path) {
            passesUser("/home/") || passesUser("/users/") || passesUser("/documents and settings/");
 }
 
-/// The name of a map or an image as it may go into a file. A path that tellsOfMachine() is cut down to the file's name.
-/// osgCal's tag, as in "NormalMap:", stays before it.
+/// The name of a map or an image as it may go into a file. A path that revealsLocalPath() is cut down to the file's
+/// name. osgCal's tag, as in "NormalMap:", stays before it.
 inline std::string shippedName(std::string_view name) {
     constexpr auto none = std::string_view::npos;
     const std::size_t colon = name.find_first_of(":/\\");
     const bool tagged = colon != none && name.substr(0, colon + 1).ends_with("Map:");
     const std::string_view tag = name.substr(0, tagged ? colon + 1 : 0);
     const std::string_view path = name.substr(tag.size());
-    return tellsOfMachine(path) ? std::string{tag}.append(path.substr(path.find_last_of("/\\") + 1))
-                                : std::string{name};
+    return revealsLocalPath(path) ? std::string{tag}.append(path.substr(path.find_last_of("/\\") + 1))
+                                  : std::string{name};
 }
 
 /// The name of a scene node's texture as it may go into a file. It is the key of a texture that the program loads, so

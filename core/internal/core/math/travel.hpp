@@ -1,16 +1,9 @@
 #pragma once
 
+#include <core/math/trigonometry.hpp>
 #include <sinew/core/root_motion.hpp>
 
 namespace sinew::detail {
-
-struct SineCosine {
-    double sine;
-    double cosine;
-};
-
-/// Within 1e-15 for moderate angles and, unlike the C library's, the same on every platform.
-SineCosine sineCosine(double radians) noexcept;
 
 /// RootMotion in doubles, for sums over many steps or loops.
 struct Travel {
@@ -20,7 +13,8 @@ struct Travel {
     [[nodiscard]] RootMotion rounded() const noexcept;
 };
 
-[[nodiscard]] Eigen::Vector3d turned(const Eigen::Vector3d& vector, double yaw, UpAxis up) noexcept;
+/// Anticlockwise about the up axis, in radians.
+[[nodiscard]] Eigen::Vector3d rotateByYaw(const Eigen::Vector3d& vector, double yaw, UpAxis up) noexcept;
 [[nodiscard]] Travel chain(const Travel& first, const Travel& second, UpAxis up) noexcept;
 /// `count` is a whole number of either sign. The cost does not grow with it.
 [[nodiscard]] Travel repeated(const Travel& travel, double count, UpAxis up) noexcept;

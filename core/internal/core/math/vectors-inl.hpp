@@ -91,6 +91,14 @@ HWY_INLINE Vecs<Count> scaled(Vecs<Count> values, Vec factor) {
     return values;
 }
 
+template <std::size_t Count>
+HWY_INLINE Vecs<Count> lerp(Vecs<Count> from, const Vecs<Count>& to, Vec share) {
+    for (std::size_t row = 0; row < Count; ++row) {
+        from[row] = hn::MulAdd(to[row] - from[row], share, from[row]);
+    }
+    return from;
+}
+
 /// Never quite 0, so that it can be divided by.
 template <std::size_t Count>
 HWY_INLINE Vec squaredLength(const Vecs<Count>& values, float least = 1e-37F) {

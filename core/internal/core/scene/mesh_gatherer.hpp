@@ -27,7 +27,7 @@ private:
     MeshData atRest(const ModelData& from, const MeshData& source);
 
     ModelData& into_;
-    std::map<const MeshData*, MeshData> stills_;
+    std::map<const MeshData*, MeshData> restMeshes_;
     std::map<const CoreModel*, ModelData> unbaked_;
     std::map<const ModelData*, std::vector<Matrix3x4>> restBones_;
     std::map<Part, std::int32_t> materials_;

@@ -1,39 +1,13 @@
 #include "bake/surface/cloth_seams.hpp"
+#include "base/disjoint_sets.hpp"
 
 #include <core/math/ordered_math.hpp>
-
-#include <numeric>
 
 namespace sinew::detail {
 namespace {
 
 /// What an exporter's rounding leaves between equal normals, and between equal points as a share of the mean spring.
-constexpr float seamSlack = 1e-3F;
-
-/// Disjoint sets of vertices, each named by its lowest.
-class VertexSets {
-public:
-    explicit VertexSets(std::span<std::uint32_t> parents) : parents_(parents) {
-        std::iota(parents.begin(), parents.end(), 0U);
-    }
-
-    std::uint32_t find(std::uint32_t vertex) {
-        while (parents_[vertex] != vertex) {
-            parents_[vertex] = parents_[parents_[vertex]];
-            vertex = parents_[vertex];
-        }
-        return vertex;
-    }
-
-    void join(std::uint32_t a, std::uint32_t b) {
-        a = find(a);
-        b = find(b);
-        parents_[std::max(a, b)] = std::min(a, b);
-    }
-
-private:
-    std::span<std::uint32_t> parents_;
-};
+constexpr float seamTolerance = 1e-3F;
 
 /// A vector of one vertex, which may be joined only with those of its group.
 struct Candidate {
@@ -43,12 +17,12 @@ struct Candidate {
     Vector3 vector = Vector3::Zero();
 };
 
-bool isWithin(const Vector3& a, const Vector3& b, float slack) {
-    return (a - b).cwiseAbs().maxCoeff() <= slack;
+bool isWithin(const Vector3& a, const Vector3& b, float tolerance) {
+    return (a - b).cwiseAbs().maxCoeff() <= tolerance;
 }
 
 /// Sorted along a direction that no grid follows, near vectors lie side by side, so a few comparisons each will do.
-void joinNear(std::span<Candidate> candidates, float slack, VertexSets& sets) {
+void joinNear(std::span<Candidate> candidates, float tolerance, DisjointSets& sets) {
     constexpr std::size_t window = 8;
     for (Candidate& one : candidates) {
         const float key = orderedDot(one.vector, Vector3{0.2718F, 0.3141F, 0.4142F});
@@ -58,7 +32,7 @@ void joinNear(std::span<Candidate> candidates, float slack, VertexSets& sets) {
     for (std::size_t at = 0; at < candidates.size(); ++at) {
         const Candidate& own = candidates[at];
         for (const Candidate& other : candidates.first(at).last(std::min(at, window))) {
-            if (own.group == other.group && isWithin(own.vector, other.vector, slack)) {
+            if (own.group == other.group && isWithin(own.vector, other.vector, tolerance)) {
                 sets.join(own.vertex, other.vertex);
             }
         }
@@ -75,17 +49,17 @@ Result<void> findSeamOwners(const SubmeshLayout& submesh, Buffer<std::uint32_t>&
     const auto restVector = [&](std::uint32_t vertex, std::size_t firstRow = 0) {
         return readVector(submesh.blocks, laneOfVertex(vertex, count), firstRow);
     };
-    float slack = 0.0F;
+    float tolerance = 0.0F;
     for (const SpringData& spring : submesh.springs) {
-        slack += seamSlack * spring.restLength / static_cast<float>(submesh.springs.size());
+        tolerance += seamTolerance * spring.restLength / static_cast<float>(submesh.springs.size());
     }
 
-    VertexSets places{owners};
+    DisjointSets places{owners};
     for (const auto& [copy, original] : submesh.clothCopies) {
         places.join(copy, original);
     }
     for (const ClothLink& link : submesh.clothLinks) {
-        if (link.restLength <= slack && isWithin(restVector(link.free), restVector(link.other), slack)) {
+        if (link.restLength <= tolerance && isWithin(restVector(link.free), restVector(link.other), tolerance)) {
             places.join(link.free, link.other);
         }
     }
@@ -96,17 +70,17 @@ Result<void> findSeamOwners(const SubmeshLayout& submesh, Buffer<std::uint32_t>&
     forEachInfluence(submesh, [&](std::size_t vertex, std::uint32_t slot, float weight) {
         const std::uint64_t mixed = (slot + std::uint64_t{1}) * 0x9E3779B97F4A7C15U;
         candidates[vertex].group +=
-            (mixed ^ (mixed >> 29)) * static_cast<std::uint64_t>(std::llround(weight / seamSlack));
+            (mixed ^ (mixed >> 29)) * static_cast<std::uint64_t>(std::llround(weight / seamTolerance));
     });
     Candidate* pinsEnd = std::remove_if(candidates.begin(), candidates.end(),
                                         [&](const Candidate& one) { return submesh.clothWeights[one.vertex] > 0.0F; });
-    joinNear({candidates.begin(), pinsEnd}, slack, places);
+    joinNear({candidates.begin(), pinsEnd}, tolerance, places);
 
     for (std::uint32_t vertex = 0; vertex < count; ++vertex) {
         candidates[vertex] = {.group = places.find(vertex), .vertex = vertex, .vector = restVector(vertex, 3)};
     }
-    VertexSets fans{owners};
-    joinNear(candidates, seamSlack, fans);
+    DisjointSets fans{owners};
+    joinNear(candidates, seamTolerance, fans);
     for (std::uint32_t vertex = 0; vertex < count; ++vertex) {
         owners[vertex] = fans.find(vertex);
     }

@@ -1,9 +1,7 @@
-#include <core/bake/cloth_surface.hpp>
+#include "bake/surface/cloth_surface.hpp"
+#include <core/math/ordered_math.hpp>
 
 #include "bake/surface/cloth_seams.hpp"
-#include "bake/surface/directions.hpp"
-
-#include <core/baked/mesh.hpp>
 
 namespace sinew::detail {
 namespace {
@@ -52,7 +50,7 @@ private:
         bool moves = false;
     };
 
-    [[nodiscard]] Wide restVector(std::uint32_t vertex, std::size_t firstRow = 0) const {
+    [[nodiscard]] Vector3d restVector(std::uint32_t vertex, std::size_t firstRow = 0) const {
         return readVector(submesh_.blocks, laneOfVertex(vertex, count_), firstRow).cast<double>();
     }
 
@@ -78,17 +76,17 @@ private:
 
     /// The weights give the mean, by area, of the triangles' derivatives along two axes of the fan's plane.
     void addEdges(std::uint32_t vertex) {
-        Wide sum = Wide::Zero();
-        forEachTriangle(vertex, [&](std::uint32_t /*first*/, std::uint32_t /*second*/, const Wide& normal) {
-            sum += wideDot(sum, normal) < 0.0 ? Wide{-normal} : normal; // a back side must not cancel the front
+        Vector3d sum = Vector3d::Zero();
+        forEachTriangle(vertex, [&](std::uint32_t /*first*/, std::uint32_t /*second*/, const Vector3d& normal) {
+            sum += orderedDot(sum, normal) < 0.0 ? Vector3d{-normal} : normal; // a back side must not cancel the front
         });
-        const double area = wideLength(sum);
+        const double area = lengthOf(sum);
         if (!(area > 0.0)) {
             return;
         }
-        const Wide up = sum / area;
-        const Wide alongU = unitOrZero(up.cross(std::abs(up.x()) < 0.7 ? Wide::UnitX() : Wide::UnitY()));
-        const Wide alongV = up.cross(alongU);
+        const Vector3d up = sum / area;
+        const Vector3d alongU = unitOrZero(up.cross(std::abs(up.x()) < 0.7 ? Vector3d::UnitX() : Vector3d::UnitY()));
+        const Vector3d alongV = up.cross(alongU);
         Fan& fan = fans_[vertex];
         fan.firstEdge = edgeCount_;
         const auto add = [&](std::uint32_t neighbour, std::uint32_t opposite, double gain) {
@@ -98,12 +96,12 @@ private:
                 edge = edgeCount_++;
                 edges_[edge] = {neighbour, 0.0F, 0.0F};
             }
-            const Wide across = restVector(opposite) - restVector(vertex);
-            edges_[edge].u += static_cast<float>(gain * wideDot(across, alongV));
-            edges_[edge].v -= static_cast<float>(gain * wideDot(across, alongU));
+            const Vector3d across = restVector(opposite) - restVector(vertex);
+            edges_[edge].u += static_cast<float>(gain * orderedDot(across, alongV));
+            edges_[edge].v -= static_cast<float>(gain * orderedDot(across, alongU));
         };
-        forEachTriangle(vertex, [&](std::uint32_t first, std::uint32_t second, const Wide& normal) {
-            if (const double facing = wideDot(normal, up); facing != 0.0) {
+        forEachTriangle(vertex, [&](std::uint32_t first, std::uint32_t second, const Vector3d& normal) {
+            if (const double facing = orderedDot(normal, up); facing != 0.0) {
                 add(first, second, std::copysign(1.0 / area, facing));
                 add(second, first, -std::copysign(1.0 / area, facing));
             }
@@ -113,30 +111,32 @@ private:
 
     void addFrame(std::uint32_t vertex) {
         const Fan& fan = fans_[owners_[vertex]];
-        Wide u = Wide::Zero();
-        Wide v = Wide::Zero();
+        Vector3d u = Vector3d::Zero();
+        Vector3d v = Vector3d::Zero();
         for (std::uint32_t edge = fan.firstEdge; edge < fan.endEdge; ++edge) {
-            const Wide along = restVector(edges_[edge].neighbour) - restVector(owners_[vertex]);
+            const Vector3d along = restVector(edges_[edge].neighbour) - restVector(owners_[vertex]);
             u += double{edges_[edge].u} * along;
             v += double{edges_[edge].v} * along;
         }
-        const double area = wideLength(u.cross(v));
+        const double area = lengthOf(u.cross(v));
         if (!(area > 0.0 && std::isfinite(area))) {
             return;
         }
         u /= std::sqrt(area);
         v /= std::sqrt(area);
-        const Wide up = u.cross(v);
-        const Wide normal = unitOrZero(restVector(vertex, 3));
+        const Vector3d up = u.cross(v);
+        const Vector3d normal = unitOrZero(restVector(vertex, 3));
         ClothSurface::Frame& frame = frames_[frameCount_++];
-        frame = {vertex, owners_[vertex], fan.firstEdge, fan.endEdge,
-                 Eigen::Vector4d{wideDot(normal, u), wideDot(normal, v), wideDot(normal, up), 0.0}.cast<float>()};
+        frame = {
+            vertex, owners_[vertex], fan.firstEdge, fan.endEdge,
+            Eigen::Vector4d{orderedDot(normal, u), orderedDot(normal, v), orderedDot(normal, up), 0.0}.cast<float>()};
         if (!submesh_.tangents.empty()) {
             const std::size_t lane = laneOfVertex(vertex, count_);
-            const Wide tangent = unitOrZero(readVector(submesh_.tangents, lane).cast<double>());
-            frame.tangent = {
-                static_cast<float>(wideDot(tangent, v.cross(up))), static_cast<float>(wideDot(tangent, up.cross(u))),
-                static_cast<float>(wideDot(tangent, up)), submesh_.tangents[lane / laneCount][3][lane % laneCount]};
+            const Vector3d tangent = unitOrZero(readVector(submesh_.tangents, lane).cast<double>());
+            frame.tangent = {static_cast<float>(orderedDot(tangent, v.cross(up))),
+                             static_cast<float>(orderedDot(tangent, up.cross(u))),
+                             static_cast<float>(orderedDot(tangent, up)),
+                             submesh_.tangents[lane / laneCount][3][lane % laneCount]};
         }
     }
 

@@ -4,23 +4,23 @@
 
 namespace sinew::detail {
 
-Wide offsetThrough(const Wide& rest, const Wide& halfway, const Wide& full) {
+Vector3d offsetThrough(const Vector3d& rest, const Vector3d& halfway, const Vector3d& full) {
     // The direction halfway is rest + length * full, so the length is the ratio of halfway's parts along the two.
-    const double cosine = wideDot(rest, full);
-    const double alongRest = wideDot(halfway, rest) - cosine * wideDot(halfway, full);
-    const double alongFull = wideDot(halfway, full) - cosine * wideDot(halfway, rest);
-    if (rest == Wide::Zero() || cosine * cosine > 1.0 - 1e-10 || std::max(alongRest, alongFull) <= 0.0) {
+    const double cosine = orderedDot(rest, full);
+    const double alongRest = orderedDot(halfway, rest) - cosine * orderedDot(halfway, full);
+    const double alongFull = orderedDot(halfway, full) - cosine * orderedDot(halfway, rest);
+    if (rest == Vector3d::Zero() || cosine * cosine > 1.0 - 1e-10 || std::max(alongRest, alongFull) <= 0.0) {
         return full - rest;
     }
-    // A small turn gains little from a length other than 1, and morphs that each shorten a normal could together
-    // reverse it. So the bounds close in as the turn shrinks.
-    const double slack = 1.0 + wideLength(full - rest);
+    // A small rotation gains little from a length other than 1, and morphs that each shorten a normal could together
+    // reverse it. So the bounds close in as the rotation shrinks.
+    const double slack = 1.0 + lengthOf(full - rest);
     const double longest = slack * slack * slack;
     const double length = alongRest > 0.0 ? alongFull / alongRest : longest;
     return std::clamp(length, 1.0 / (slack * slack), longest) * full - rest;
 }
 
-void DirectionOffsets::add(std::uint32_t vertex, const Wide& offset) {
+void DirectionOffsets::add(std::uint32_t vertex, const Vector3d& offset) {
     if (offset.cwiseAbs().maxCoeff() > 2e-6) {
         offsets_.emplace_back(vertex, offset.cast<float>());
     }
@@ -73,8 +73,8 @@ void IndexSet::clear() {
     items_.clear();
 }
 
-WideTriangle restTriangle(const SubmeshData& data, std::span<const std::uint32_t> indices, std::size_t triangle) {
-    const auto at = [&](std::size_t corner) -> Wide {
+Triangle3d restTriangle(const SubmeshData& data, std::span<const std::uint32_t> indices, std::size_t triangle) {
+    const auto at = [&](std::size_t corner) -> Vector3d {
         return data.positions[indices[3 * triangle + corner]].cast<double>();
     };
     return {at(0), at(1), at(2)};
@@ -99,21 +99,21 @@ Result<void> MorphedSurface::select(const MorphTargetData& target) {
     return budget_.spend(triangles().size() * bytesPerOffset / 3);
 }
 
-Wide MorphedSurface::offset(OffsetList list, std::uint32_t vertex) const {
+Vector3d MorphedSurface::offset(OffsetList list, std::uint32_t vertex) const {
     const std::uint32_t entry = entries_[vertex];
     const bool listed = entry < target_->vertices.size() && target_->vertices[entry] == vertex;
-    return listed ? Wide{offsetAt(*target_, list, entry).cast<double>()} : Wide::Zero();
+    return listed ? Vector3d{offsetAt(*target_, list, entry).cast<double>()} : Vector3d::Zero();
 }
 
-WideTriangle MorphedSurface::corners(std::size_t triangle, double weight) const {
-    WideTriangle places = restTriangle(data_, data_.indices, triangle);
+Triangle3d MorphedSurface::corners(std::size_t triangle, double weight) const {
+    Triangle3d places = restTriangle(data_, data_.indices, triangle);
     for (std::size_t corner = 0; corner < 3; ++corner) {
         places[corner] += weight * offset(&MorphTargetData::positions, data_.indices[3 * triangle + corner]);
     }
     return places;
 }
 
-Wide MorphedSurface::normal(std::uint32_t vertex, double weight) const {
+Vector3d MorphedSurface::normal(std::uint32_t vertex, double weight) const {
     return unitOrZero(data_.normals[vertex].cast<double>() + weight * offset(&MorphTargetData::normals, vertex));
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "bake/surface/directions.hpp"
 #include "base/byte_budget.hpp"
 
 #include <core/base/buckets.hpp>
+#include <core/math/rotations.hpp>
 #include <sinew/core/mesh_data.hpp>
 
 // Works out what a morph target does to a surface, at a cost that depends only on how much of it the target touches.
@@ -31,19 +31,19 @@ inline bool changesVertex(const MorphTargetData& target, std::size_t entry) {
 
 /// What to add to the unit vector `rest` so that it points along the unit vector `full` at weight 1, and as nearly as
 /// it can along `halfway` at weight 0.5.
-Wide offsetThrough(const Wide& rest, const Wide& halfway, const Wide& full);
+Vector3d offsetThrough(const Vector3d& rest, const Vector3d& halfway, const Vector3d& full);
 
 /// A sum over the morphed surface, at the two weights that offsetThrough() needs.
 struct MorphedSum {
-    Wide halfway;
-    Wide full;
+    Vector3d halfway;
+    Vector3d full;
 };
 
 /// How directions change, by vertex.
 class DirectionOffsets {
 public:
     /// Each vertex at most once. A change that is only rounding is left out.
-    void add(std::uint32_t vertex, const Wide& offset);
+    void add(std::uint32_t vertex, const Vector3d& offset);
 
     /// The target with these as one of its lists, and without the vertices that it does not change.
     [[nodiscard]] MorphTargetData mergedInto(const MorphTargetData& target, OffsetList list) &&;
@@ -67,7 +67,7 @@ private:
     std::vector<std::uint32_t> items_;
 };
 
-WideTriangle restTriangle(const SubmeshData& data, std::span<const std::uint32_t> indices, std::size_t triangle);
+Triangle3d restTriangle(const SubmeshData& data, std::span<const std::uint32_t> indices, std::size_t triangle);
 
 /// A submesh under one target at a time.
 class MorphedSurface {
@@ -80,12 +80,12 @@ public:
 
     /// Those with a corner that the target changes.
     [[nodiscard]] std::span<const std::uint32_t> triangles() const { return triangles_.items(); }
-    [[nodiscard]] WideTriangle corners(std::size_t triangle, double weight) const;
+    [[nodiscard]] Triangle3d corners(std::size_t triangle, double weight) const;
     /// Of unit length, or zero. The submesh must have normals.
-    [[nodiscard]] Wide normal(std::uint32_t vertex, double weight) const;
+    [[nodiscard]] Vector3d normal(std::uint32_t vertex, double weight) const;
 
 private:
-    [[nodiscard]] Wide offset(OffsetList list, std::uint32_t vertex) const;
+    [[nodiscard]] Vector3d offset(OffsetList list, std::uint32_t vertex) const;
 
     const SubmeshData& data_;
     ByteBudget budget_;

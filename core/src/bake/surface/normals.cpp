@@ -10,10 +10,10 @@ namespace sinew::detail {
 namespace {
 
 /// By vertex: the sum of its triangles' area normals.
-std::vector<Wide> sumAreaNormals(const SubmeshData& data) {
-    std::vector<Wide> sums(data.positions.size(), Wide::Zero());
+std::vector<Vector3d> sumAreaNormals(const SubmeshData& data) {
+    std::vector<Vector3d> sums(data.positions.size(), Vector3d::Zero());
     for (std::size_t triangle = 0; triangle < data.indices.size() / 3; ++triangle) {
-        const Wide normal = areaNormal(restTriangle(data, data.indices, triangle));
+        const Vector3d normal = areaNormal(restTriangle(data, data.indices, triangle));
         for (const std::uint32_t vertex : std::span{data.indices}.subspan(3 * triangle, 3)) {
             sums[vertex] += normal;
         }
@@ -21,11 +21,11 @@ std::vector<Wide> sumAreaNormals(const SubmeshData& data) {
     return sums;
 }
 
-Result<std::vector<MorphTargetData>> targetsWithNormals(const SubmeshData& data, std::span<const Wide> sums,
+Result<std::vector<MorphTargetData>> targetsWithNormals(const SubmeshData& data, std::span<const Vector3d> sums,
                                                         ByteBudget budget) {
     std::vector<MorphTargetData> targets;
     MorphedSurface surface{data, budget};
-    IndexSet turned{sums.size()};
+    IndexSet changed{sums.size()};
     std::vector<MorphedSum> morphedSums(sums.size());
     for (const MorphTargetData& target : data.morphTargets) {
         if (data.normals.empty() && !data.flatShaded && !target.normals.empty()) {
@@ -34,13 +34,13 @@ Result<std::vector<MorphTargetData>> targetsWithNormals(const SubmeshData& data,
         }
         const MorphTargetData moves{target.morph, target.vertices, target.positions, {}, target.tangents};
         SINEW_TRY(surface.select(moves));
-        turned.clear();
+        changed.clear();
         for (const std::size_t triangle : surface.triangles()) {
-            const Wide rest = areaNormal(restTriangle(data, data.indices, triangle));
-            const Wide halfway = areaNormal(surface.corners(triangle, 0.5));
-            const Wide full = areaNormal(surface.corners(triangle, 1.0));
+            const Vector3d rest = areaNormal(restTriangle(data, data.indices, triangle));
+            const Vector3d halfway = areaNormal(surface.corners(triangle, 0.5));
+            const Vector3d full = areaNormal(surface.corners(triangle, 1.0));
             for (const std::uint32_t vertex : std::span{data.indices}.subspan(3 * triangle, 3)) {
-                if (turned.insert(vertex)) {
+                if (changed.insert(vertex)) {
                     morphedSums[vertex] = {sums[vertex], sums[vertex]};
                 }
                 morphedSums[vertex].halfway += halfway - rest;
@@ -48,10 +48,10 @@ Result<std::vector<MorphTargetData>> targetsWithNormals(const SubmeshData& data,
             }
         }
         DirectionOffsets offsets;
-        for (const std::uint32_t vertex : turned.items()) {
+        for (const std::uint32_t vertex : changed.items()) {
             // Where the target shrinks the triangles to nothing, the normal stays.
             const auto& [halfway, full] = morphedSums[vertex];
-            if (const Wide normal = unitOrZero(full, 1e-9 * wideLength(sums[vertex])); normal != Wide::Zero()) {
+            if (const Vector3d normal = unitOrZero(full, 1e-9 * lengthOf(sums[vertex])); normal != Vector3d::Zero()) {
                 offsets.add(vertex, offsetThrough(unitOrZero(sums[vertex]), halfway, normal));
             }
         }
@@ -61,7 +61,7 @@ Result<std::vector<MorphTargetData>> targetsWithNormals(const SubmeshData& data,
     return targets;
 }
 
-void turnNormalsRound(SubmeshData& data) {
+void flipNormals(SubmeshData& data) {
     const auto negate = [](Vector3& normal) { normal = Vector3::Zero() - normal; };
     std::ranges::for_each(data.normals, negate);
     for (MorphTargetData& target : data.morphTargets) {
@@ -70,8 +70,8 @@ void turnNormalsRound(SubmeshData& data) {
 }
 
 /// A triangle's direction to within about 0.01 degrees, which hides the rounding in a flat face; 0 if it has no area.
-std::uint64_t facingOf(const WideTriangle& triangle) {
-    const Wide normal = unitOrZero(areaNormal(triangle));
+std::uint64_t facingOf(const Triangle3d& triangle) {
+    const Vector3d normal = unitOrZero(areaNormal(triangle));
     std::uint64_t facing = 0;
     for (const double component : normal) {
         facing = facing << 16U | static_cast<std::uint16_t>(std::lround(4096.0 * component));
@@ -82,10 +82,10 @@ std::uint64_t facingOf(const WideTriangle& triangle) {
 } // namespace
 
 Result<void> addNormals(SubmeshData& data, bool mirrored, ByteBudget budget) {
-    const std::vector<Wide> sums = sumAreaNormals(data);
+    const std::vector<Vector3d> sums = sumAreaNormals(data);
     std::vector<Vector3> normals;
     normals.reserve(sums.size());
-    for (const Wide& sum : sums) {
+    for (const Vector3d& sum : sums) {
         normals.emplace_back(unitOrZero(sum).cast<float>());
     }
     if (!data.morphTargets.empty()) {
@@ -96,7 +96,7 @@ Result<void> addNormals(SubmeshData& data, bool mirrored, ByteBudget budget) {
     data.normals = std::move(normals);
     data.flatShaded = false;
     if (mirrored) {
-        turnNormalsRound(data);
+        flipNormals(data);
     }
     return {};
 }

@@ -26,12 +26,12 @@ public:
         }
     }
 
-    void matchLevels(const TextureMapping& mapping, bool wrongSideOut) {
+    void matchLevels(const TextureMapping& mapping, bool mirrored) {
         for (std::vector<std::uint32_t>& level : data_.lodIndices) {
             for (std::size_t triangle = 0; triangle < level.size() / 3; ++triangle) {
                 const std::span<std::uint32_t> vertices = std::span{level}.subspan(3 * triangle, 3);
-                const WideTriangle places = restTriangle(data_, level, triangle);
-                Frame wanted{(wrongSideOut ? -1.0 : 1.0) * unitOrZero(areaNormal(places))};
+                const Triangle3d places = restTriangle(data_, level, triangle);
+                Frame wanted{(mirrored ? -1.0 : 1.0) * unitOrZero(areaNormal(places))};
                 const auto choose = [&](std::uint32_t& vertex) { vertex = bestCopy(vertex, wanted); };
                 std::ranges::for_each(vertices, choose); // by normal first, on which the handedness depends
                 wanted.tangent = unitOrZero(mapping.alongU(vertices.data(), places));
@@ -43,8 +43,8 @@ public:
 
 private:
     struct Frame {
-        Wide normal;
-        Wide tangent = Wide::Zero();
+        Vector3d normal;
+        Vector3d tangent = Vector3d::Zero();
         double handedness = 0.0;
     };
 
@@ -54,16 +54,16 @@ private:
     }
 
     [[nodiscard]] std::uint32_t bestCopy(std::uint32_t vertex, const Frame& wanted) const {
-        constexpr std::uint32_t mostTried = 256; // the tip of a cone would otherwise take quadratic time
+        constexpr std::uint32_t maxTried = 256; // the tip of a cone would otherwise take quadratic time
         const std::uint32_t first = firstCopies_[origins_[vertex]];
-        const std::uint32_t count = std::min(firstCopies_[origins_[vertex] + 1] - first, mostTried);
+        const std::uint32_t count = std::min(firstCopies_[origins_[vertex] + 1] - first, maxTried);
         std::uint32_t best = first;
         double bestScore = -std::numeric_limits<double>::infinity();
         for (std::uint32_t copy = first; copy < first + count; ++copy) {
-            // A wrong normal shows most, then a mirrored bump, then a turned one.
+            // A wrong normal shows most, then a mirrored bump, then a rotated one.
             const Frame own = frameOf(copy);
-            const double score = 16.0 * wideDot(own.normal, wanted.normal) + 2.0 * own.handedness * wanted.handedness +
-                                 wideDot(own.tangent, wanted.tangent);
+            const double score = 16.0 * orderedDot(own.normal, wanted.normal) +
+                                 2.0 * own.handedness * wanted.handedness + orderedDot(own.tangent, wanted.tangent);
             if (score > bestScore) {
                 best = copy;
                 bestScore = score;
@@ -85,7 +85,7 @@ Result<ShadedSubmesh> completeShading(const SubmeshData& source, const ShadingOp
         shaded.tangentUvSet = source.tangentUvSet ? source.tangentUvSet : options.tangentUvSet;
     }
     if (!source.normals.empty() && !shaded.tangentUvSet &&
-        std::ranges::none_of(source.morphTargets, [&](const auto& own) { return leavesTangentsBehind(source, own); })) {
+        std::ranges::none_of(source.morphTargets, [&](const auto& own) { return needsTangentOffsets(source, own); })) {
         return shaded;
     }
     const bool flat = isFlatShaded(source);
@@ -102,9 +102,9 @@ Result<ShadedSubmesh> completeShading(const SubmeshData& source, const ShadingOp
         std::ranges::for_each(split.firstCopies, [&](std::uint32_t& first) { first = (*seams)[first]; });
     }
     for (std::uint32_t index = 0; index < data.morphTargets.size(); ++index) {
-        if (MorphTargetData& target = data.morphTargets[index]; leavesTangentsBehind(data, target)) {
-            target = withTurnedTangents(data, target);
-            shaded.turnedTargets.push_back(index);
+        if (MorphTargetData& target = data.morphTargets[index]; needsTangentOffsets(data, target)) {
+            target = withRotatedTangents(data, target);
+            shaded.derivedTangentTargets.push_back(index);
         }
     }
     if (split.addsCopies()) {

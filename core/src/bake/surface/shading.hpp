@@ -16,7 +16,8 @@ struct ShadedSubmesh {
     std::optional<SubmeshData> changed;        // none if the source has it all
     std::vector<std::uint32_t> firstCopies;    // as in VertexSplit; empty if no vertex was split
     std::optional<std::uint32_t> tangentUvSet; // if the tangents were made
-    std::vector<std::uint32_t> turnedTargets;  // those whose tangent offsets were made for the source's own tangents
+    std::vector<std::uint32_t>
+        derivedTangentTargets; // those whose tangent offsets were made for the source's own tangents
 };
 
 inline bool isFlatShaded(const SubmeshData& data) {

@@ -1,24 +1,13 @@
 #include "bake/surface/tangent_groups.hpp"
+#include <core/math/trigonometry.hpp>
 
 #include "bake/surface/morph_offsets.hpp"
+#include "base/disjoint_sets.hpp"
 
 #include <algorithm>
-#include <numbers>
 
 namespace sinew::detail {
 namespace {
-
-/// To 2e-8 (Abramowitz and Stegun, 4.4.46). The C library's differs between platforms.
-double arcCosine(double cosine) {
-    const double x = std::min(std::abs(cosine), 1.0);
-    double sum = 0.0;
-    for (const double factor : {-0.0012624911, 0.0066700901, -0.0170881256, 0.0308918810, -0.0501743046, 0.0889789874,
-                                -0.2145988016, 1.5707963050}) {
-        sum = sum * x + factor;
-    }
-    const double angle = sum * std::sqrt(1.0 - x);
-    return cosine < 0.0 ? std::numbers::pi - angle : angle;
-}
 
 /// A triangle's edges from its first corner, in the texture.
 struct UvEdges {
@@ -37,7 +26,7 @@ struct UvEdges {
     Eigen::Vector2d second;
 };
 
-bool hasCoincidentCorners(const WideTriangle& places) {
+bool hasCoincidentCorners(const Triangle3d& places) {
     return places[0] == places[1] || places[1] == places[2] || places[2] == places[0];
 }
 
@@ -62,9 +51,9 @@ public:
     CornerGrouper(const SubmeshData& data, std::size_t uvSet)
         : data_(data), mapping_(data, uvSet), points_(weldVertices()), edges_(findEdges()),
           cornersOfEdge_(edges_, edges_.size()), handedness_(data.indices.size() / 3), collapsed_(handedness_.size()),
-          leaders_(data.indices.size()) {
+          parents_(data.indices.size()), groups_(parents_) {
         for (std::size_t triangle = 0; triangle < handedness_.size(); ++triangle) {
-            const WideTriangle places = restTriangle(data, data.indices, triangle);
+            const Triangle3d places = restTriangle(data, data.indices, triangle);
             collapsed_[triangle] = hasCoincidentCorners(places);
             handedness_[triangle] = collapsed_[triangle] ? 0 : mapping_.handedness(&data.indices[3 * triangle], places);
         }
@@ -73,24 +62,24 @@ public:
     }
 
     TangentGroups sumGroups() {
-        TangentGroups found{{TangentGroup{}}, std::vector<CornerLabel>(leaders_.size()), {}};
+        TangentGroups found{{TangentGroup{}}, std::vector<CornerLabel>(parents_.size()), {}};
         for (std::uint32_t triangle = 0; triangle < handedness_.size(); ++triangle) {
-            const WideTriangle places = restTriangle(data_, data_.indices, triangle);
-            const Wide alongU = mapping_.alongU(&data_.indices[3 * triangle], places);
+            const Triangle3d places = restTriangle(data_, data_.indices, triangle);
+            const Vector3d alongU = mapping_.alongU(&data_.indices[3 * triangle], places);
             for (std::uint32_t corner = 3 * triangle; corner < 3 * triangle + 3; ++corner) {
-                if (leaderOf(corner) == corner) {
+                if (groups_.find(corner) == corner) {
                     found.ofCorner[corner] = found.groups.size();
                     found.groups.push_back({.handedness = handedness_[triangle]});
                 }
-                found.ofCorner[corner] = found.ofCorner[leaderOf(corner)];
-                const Wide normal = unitOrZero(data_.normals[data_.indices[corner]].cast<double>());
+                found.ofCorner[corner] = found.ofCorner[groups_.find(corner)];
+                const Vector3d normal = unitOrZero(data_.normals[data_.indices[corner]].cast<double>());
                 found.groups[found.ofCorner[corner]].sum += cornerTangent(alongU, places, corner % 3, normal);
             }
         }
         found.spare.resize(points_.size());
-        for (std::uint32_t corner = 0; corner < leaders_.size(); ++corner) {
+        for (std::uint32_t corner = 0; corner < parents_.size(); ++corner) {
             CornerLabel& group = found.ofCorner[corner];
-            group = wideLength(found.groups[group].sum) > tangentNoise ? group : anyCopy;
+            group = lengthOf(found.groups[group].sum) > tangentEpsilon ? group : anyCopy;
             std::uint32_t& spare = found.spare[pointAt(corner)];
             spare = spare != 0 ? spare : static_cast<std::uint32_t>(group);
         }
@@ -150,7 +139,6 @@ private:
 
     /// Neighbours run along their edge in opposite ways. Where more than two meet, they pair off in their order.
     void joinAcrossEdges() {
-        std::iota(leaders_.begin(), leaders_.end(), 0U);
         std::array<std::vector<std::uint32_t>, 2> ways;
         for (std::uint32_t edge = 0; edge < edges_.size(); ++edge) {
             std::ranges::for_each(ways, [](std::vector<std::uint32_t>& way) { way.clear(); });
@@ -163,24 +151,11 @@ private:
                 const std::uint32_t forth = ways[0][pair];
                 const std::uint32_t back = ways[1][pair];
                 if (handedness_[forth / 3] == handedness_[back / 3]) {
-                    unite(forth, nextCorner(back));
-                    unite(nextCorner(forth), back);
+                    groups_.join(forth, nextCorner(back));
+                    groups_.join(nextCorner(forth), back);
                 }
             }
         }
-    }
-
-    /// The first corner of its group.
-    std::uint32_t leaderOf(std::uint32_t corner) {
-        while (leaders_[corner] != corner) {
-            corner = leaders_[corner] = leaders_[leaders_[corner]];
-        }
-        return corner;
-    }
-
-    void unite(std::uint32_t one, std::uint32_t other) {
-        const auto [first, later] = std::minmax({leaderOf(one), leaderOf(other)});
-        leaders_[later] = first;
     }
 
     const SubmeshData& data_;
@@ -190,7 +165,8 @@ private:
     Buckets cornersOfEdge_;
     std::vector<int> handedness_; // by triangle
     std::vector<bool> collapsed_;
-    std::vector<std::uint32_t> leaders_; // by corner
+    std::vector<std::uint32_t> parents_;
+    DisjointSets groups_; // of corners
 };
 
 } // namespace
@@ -198,28 +174,28 @@ private:
 TextureMapping::TextureMapping(const SubmeshData& data, std::size_t uvSet)
     : normals_(data.normals), uvs_(uvSet < data.uvSets.size() ? data.uvSets[uvSet] : std::span<const Vector2>{}) {}
 
-Wide TextureMapping::alongU(const std::uint32_t* vertices, const WideTriangle& places) const {
+Vector3d TextureMapping::alongU(const std::uint32_t* vertices, const Triangle3d& places) const {
     const UvEdges edges{*this, vertices};
     const double sign = hasCoincidentCorners(places) ? 0 : edges.winding();
     return sign * ((places[1] - places[0]) * edges.second.y() - (places[2] - places[0]) * edges.first.y());
 }
 
-int TextureMapping::handedness(const std::uint32_t* vertices, const WideTriangle& places) const {
+int TextureMapping::handedness(const std::uint32_t* vertices, const Triangle3d& places) const {
     // A mesh that its bones mirror is wound against its normals.
-    const Wide facing = areaNormal(places);
+    const Vector3d facing = areaNormal(places);
     const bool reversed = std::all_of(vertices, vertices + 3, [&](std::uint32_t vertex) {
-        return wideDot(facing, normals_[vertex].cast<double>()) < 0.0;
+        return orderedDot(facing, normals_[vertex].cast<double>()) < 0.0;
     });
     return UvEdges{*this, vertices}.winding() * (reversed ? 1 : -1);
 }
 
-Wide cornerTangent(const Wide& alongU, const WideTriangle& places, std::size_t corner, const Wide& normal) {
-    const auto flattened = [&](const Wide& vector) {
-        return unitOrZero(inPlane(vector, normal), tangentNoise * wideLength(vector));
+Vector3d cornerTangent(const Vector3d& alongU, const Triangle3d& places, std::size_t corner, const Vector3d& normal) {
+    const auto flattened = [&](const Vector3d& vector) {
+        return unitOrZero(projectOntoPlane(vector, normal), tangentEpsilon * lengthOf(vector));
     };
-    const Wide toNext = flattened(places[(corner + 1) % 3] - places[corner]);
-    const Wide toPrevious = flattened(places[(corner + 2) % 3] - places[corner]);
-    return arcCosine(wideDot(toNext, toPrevious)) * flattened(alongU);
+    const Vector3d toNext = flattened(places[(corner + 1) % 3] - places[corner]);
+    const Vector3d toPrevious = flattened(places[(corner + 2) % 3] - places[corner]);
+    return arcCosine(orderedDot(toNext, toPrevious)) * flattened(alongU);
 }
 
 TangentGroups groupCorners(const SubmeshData& data, std::size_t uvSet) {

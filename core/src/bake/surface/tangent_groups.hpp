@@ -1,7 +1,7 @@
 #pragma once
 
-#include "bake/surface/directions.hpp"
 #include "bake/surface/vertex_split.hpp"
+#include <core/math/rotations.hpp>
 
 // Normal maps are baked with MikkTSpace's tangents, so these follow its conventions (Mikkelsen, "Simulation of Wrinkled
 // Surfaces Revisited"). The corners around a point share a tangent if they agree in position, normal and UV, and if
@@ -15,10 +15,10 @@ public:
     TextureMapping(const SubmeshData& data, std::size_t uvSet);
 
     /// The way that u rises over a triangle, at any length. Zero if its UVs have no area, or two corners coincide.
-    [[nodiscard]] Wide alongU(const std::uint32_t* vertices, const WideTriangle& places) const;
+    [[nodiscard]] Vector3d alongU(const std::uint32_t* vertices, const Triangle3d& places) const;
     /// A tangent's w, which follows glTF: cross(normal, tangent) * w points up the image, towards lower v. It is 0 if
     /// the UVs have no area.
-    [[nodiscard]] int handedness(const std::uint32_t* vertices, const WideTriangle& places) const;
+    [[nodiscard]] int handedness(const std::uint32_t* vertices, const Triangle3d& places) const;
     [[nodiscard]] Vector2 uv(std::uint32_t vertex) const { return uvs_.empty() ? Vector2::Zero() : uvs_[vertex]; }
 
 private:
@@ -28,13 +28,13 @@ private:
 
 /// What one corner adds to its group: the triangle's tangent in the plane of the unit normal, as long as the corner's
 /// angle in that plane.
-Wide cornerTangent(const Wide& alongU, const WideTriangle& places, std::size_t corner, const Wide& normal);
+Vector3d cornerTangent(const Vector3d& alongU, const Triangle3d& places, std::size_t corner, const Vector3d& normal);
 
 /// A sum of corner tangents that is shorter than this has no direction.
-inline constexpr double tangentNoise = 1e-12;
+inline constexpr double tangentEpsilon = 1e-12;
 
 struct TangentGroup {
-    Wide sum = Wide::Zero();
+    Vector3d sum = Vector3d::Zero();
     int handedness = 1;
 };
 

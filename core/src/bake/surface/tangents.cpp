@@ -19,13 +19,14 @@ std::vector<std::uint32_t> groupsOfVertices(const SubmeshData& data, const Textu
             groups[data.indices[corner]] = static_cast<std::uint32_t>(found.ofCorner[corner]);
         }
     }
-    const std::vector<std::uint32_t> lenders = groups;
+    const std::vector<std::uint32_t> neighbourGroups = groups;
     std::vector<bool> leftHanded(groups.size());
     for (std::size_t corner = 0; corner < data.indices.size(); ++corner) {
         const std::uint32_t vertex = data.indices[corner];
         if (groups[vertex] == 0) {
             const std::uint32_t* others = &data.indices[corner - corner % 3];
-            groups[vertex] = std::max({lenders[others[0]], lenders[others[1]], lenders[others[2]]});
+            groups[vertex] =
+                std::max({neighbourGroups[others[0]], neighbourGroups[others[1]], neighbourGroups[others[2]]});
             leftHanded[vertex] = mapping.handedness(others, restTriangle(data, data.indices, corner / 3)) < 0;
         }
     }
@@ -38,16 +39,16 @@ std::vector<std::uint32_t> groupsOfVertices(const SubmeshData& data, const Textu
     return groups;
 }
 
-Wide restNormal(const SubmeshData& data, std::uint32_t vertex) {
+Vector3d restNormal(const SubmeshData& data, std::uint32_t vertex) {
     return unitOrZero(data.normals[vertex].cast<double>());
 }
 
-Wide restTangent(const SubmeshData& data, std::uint32_t vertex) {
+Vector3d restTangent(const SubmeshData& data, std::uint32_t vertex) {
     return data.tangents[vertex].head<3>().cast<double>();
 }
 
-Wide tangentOf(const Wide& sum, const Wide& normal) {
-    return unitOrZero(inPlane(sum, normal), tangentNoise);
+Vector3d tangentOf(const Vector3d& sum, const Vector3d& normal) {
+    return unitOrZero(projectOntoPlane(sum, normal), tangentEpsilon);
 }
 
 /// Sums the corners again where a target changes them.
@@ -68,13 +69,14 @@ public:
         for (const std::uint32_t group : changed_.items()) {
             SINEW_TRY(budget_.spend(members_[group].size() * bytesPerOffset));
             for (const std::uint32_t vertex : members_[group]) {
-                const Wide normal = surface_.normal(vertex, 1.0);
-                const Wide before = restTangent(data_, vertex);
-                const Wide halfway = tangentOf(sums_[group].halfway, surface_.normal(vertex, 0.5));
-                const Wide after = tangentOf(sums_[group].full, normal);
-                offsets.add(vertex, after != Wide::Zero()
-                                        ? offsetThrough(unitOrZero(before), halfway, after)
-                                        : Wide{turnWithNormal(before, restNormal(data_, vertex), normal) - before});
+                const Vector3d normal = surface_.normal(vertex, 1.0);
+                const Vector3d before = restTangent(data_, vertex);
+                const Vector3d halfway = tangentOf(sums_[group].halfway, surface_.normal(vertex, 0.5));
+                const Vector3d after = tangentOf(sums_[group].full, normal);
+                offsets.add(vertex,
+                            after != Vector3d::Zero()
+                                ? offsetThrough(unitOrZero(before), halfway, after)
+                                : Vector3d{rotateWithNormal(before, restNormal(data_, vertex), normal) - before});
             }
         }
         return std::move(offsets).mergedInto(target, &MorphTargetData::tangents);
@@ -91,15 +93,15 @@ private:
 
     void replaceCorners(std::size_t triangle) {
         const std::uint32_t* vertices = &data_.indices[3 * triangle];
-        const WideTriangle before = restTriangle(data_, data_.indices, triangle);
-        const WideTriangle halfway = surface_.corners(triangle, 0.5);
-        const WideTriangle after = surface_.corners(triangle, 1.0);
-        const Wide alongBefore = mapping_.alongU(vertices, before);
-        const Wide alongHalfway = mapping_.alongU(vertices, halfway);
-        const Wide alongAfter = mapping_.alongU(vertices, after);
+        const Triangle3d before = restTriangle(data_, data_.indices, triangle);
+        const Triangle3d halfway = surface_.corners(triangle, 0.5);
+        const Triangle3d after = surface_.corners(triangle, 1.0);
+        const Vector3d alongBefore = mapping_.alongU(vertices, before);
+        const Vector3d alongHalfway = mapping_.alongU(vertices, halfway);
+        const Vector3d alongAfter = mapping_.alongU(vertices, after);
         for (std::size_t corner = 0; corner < 3; ++corner) {
             const std::uint32_t vertex = vertices[corner];
-            const Wide old = cornerTangent(alongBefore, before, corner, restNormal(data_, vertex));
+            const Vector3d old = cornerTangent(alongBefore, before, corner, restNormal(data_, vertex));
             MorphedSum& sum = sumAt(vertex);
             sum.halfway += cornerTangent(alongHalfway, halfway, corner, surface_.normal(vertex, 0.5)) - old;
             sum.full += cornerTangent(alongAfter, after, corner, surface_.normal(vertex, 1.0)) - old;
@@ -132,10 +134,10 @@ Result<std::vector<std::uint32_t>> addTangents(SubmeshData& data, std::size_t uv
     data.tangents.resize(groups.size());
     for (std::uint32_t vertex = 0; vertex < groups.size(); ++vertex) {
         const TangentGroup& group = found.groups[groups[vertex]];
-        const Wide normal = restNormal(data, vertex);
-        Wide tangent = tangentOf(group.sum, normal);
-        if (tangent == Wide::Zero()) {
-            tangent = normal == Wide::Zero() ? Wide::UnitX() : normal.unitOrthogonal();
+        const Vector3d normal = restNormal(data, vertex);
+        Vector3d tangent = tangentOf(group.sum, normal);
+        if (tangent == Vector3d::Zero()) {
+            tangent = normal == Vector3d::Zero() ? Vector3d::UnitX() : normal.unitOrthogonal();
         }
         data.tangents[vertex].head<3>() = tangent.cast<float>();
         data.tangents[vertex].w() = static_cast<float>(group.handedness);
@@ -151,18 +153,18 @@ Result<std::vector<std::uint32_t>> addTangents(SubmeshData& data, std::size_t uv
     return std::move(split.firstCopies);
 }
 
-bool leavesTangentsBehind(const SubmeshData& data, const MorphTargetData& target) {
+bool needsTangentOffsets(const SubmeshData& data, const MorphTargetData& target) {
     return !data.tangents.empty() && !data.normals.empty() && target.tangents.empty() && !target.normals.empty();
 }
 
-MorphTargetData withTurnedTangents(const SubmeshData& data, const MorphTargetData& target) {
+MorphTargetData withRotatedTangents(const SubmeshData& data, const MorphTargetData& target) {
     DirectionOffsets offsets;
     for (std::size_t entry = 0; entry < target.vertices.size(); ++entry) {
         if (const std::uint32_t vertex = target.vertices[entry]; target.normals[entry] != Vector3::Zero()) {
-            const Wide normal = data.normals[vertex].cast<double>();
-            const Wide tangent = restTangent(data, vertex);
+            const Vector3d normal = data.normals[vertex].cast<double>();
+            const Vector3d tangent = restTangent(data, vertex);
             offsets.add(vertex,
-                        turnWithNormal(tangent, normal, normal + target.normals[entry].cast<double>()) - tangent);
+                        rotateWithNormal(tangent, normal, normal + target.normals[entry].cast<double>()) - tangent);
         }
     }
     return std::move(offsets).mergedInto(target, &MorphTargetData::tangents);

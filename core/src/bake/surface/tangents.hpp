@@ -8,10 +8,10 @@ namespace sinew::detail {
 /// split where their corners disagree; the result is that split's firstCopies.
 Result<std::vector<std::uint32_t>> addTangents(SubmeshData& data, std::size_t uvSet, ByteBudget budget);
 
-/// Whether the target turns normals but says nothing of the submesh's tangents.
-bool leavesTangentsBehind(const SubmeshData& data, const MorphTargetData& target);
+/// Whether the target changes normals but says nothing of the submesh's tangents.
+bool needsTangentOffsets(const SubmeshData& data, const MorphTargetData& target);
 
-/// The target with offsets that turn each tangent as its normal turns.
-MorphTargetData withTurnedTangents(const SubmeshData& data, const MorphTargetData& target);
+/// The target with offsets that rotate each tangent with its normal.
+MorphTargetData withRotatedTangents(const SubmeshData& data, const MorphTargetData& target);
 
 } // namespace sinew::detail

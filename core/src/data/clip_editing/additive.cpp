@@ -26,9 +26,9 @@ void rewrite(Keys<T>& keys, const T& rest, const Change& change) {
 
 /// So that the keys differ from `rest` as they did from `reference`.
 void rebase(TrackData& track, const Transform& rest, const Transform& reference) {
-    const Quaternion turn = orderedProduct(normalised(rest.rotation), normalised(reference.rotation).conjugate());
+    const Quaternion rotation = orderedProduct(normalised(rest.rotation), normalised(reference.rotation).conjugate());
     rewrite(track.rotation, rest.rotation,
-            [&](const Quaternion& key, bool /*tangent*/) { return orderedProduct(turn, key); });
+            [&](const Quaternion& key, bool /*tangent*/) { return orderedProduct(rotation, key); });
     rewrite(track.translation, rest.translation, [&](const Vector3& key, bool tangent) {
         return tangent ? key : Vector3{key + (rest.translation - reference.translation)};
     });

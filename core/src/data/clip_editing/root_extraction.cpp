@@ -23,7 +23,7 @@ public:
     RootExtractor(const ModelData& data, const AnimationData& clip)
         : data_(data), clip_(clip), tracks_(tracksByBone(clip, data.bones.size())), up_(data.up == UpAxis::Z ? 2 : 1) {}
 
-    [[nodiscard]] std::optional<BoneId> findCarrier() const {
+    [[nodiscard]] std::optional<BoneId> findRootBone() const {
         std::vector<std::size_t> below(data_.bones.size(), 1);
         const std::vector<std::uint32_t> order = parentsFirst(data_.bones);
         std::optional<BoneId> best;
@@ -57,8 +57,8 @@ public:
             const Transform local = localAt(bone, time);
             const Matrix3x4 placed = compose(parent, toMatrix(local));
             root.yaw = options.yaw ? yawBetween(start, placed, root.yaw) : 0.0F;
-            const Vector3 turnedStart = turned(start.col(3).cast<double>(), root.yaw, data_.up).cast<float>();
-            root.translation = taken.cwiseProduct(placed.col(3) - turnedStart);
+            const Vector3 rotatedStart = rotateByYaw(start.col(3).cast<double>(), root.yaw, data_.up).cast<float>();
+            root.translation = taken.cwiseProduct(placed.col(3) - rotatedStart);
             const Matrix3x4 change =
                 compose(invert(parent), compose(invert(toMatrix(toTransform(root, data_.up))), parent));
             track.translation.values.push_back(transformPoint(change, local.translation));
@@ -66,9 +66,9 @@ public:
             motion.translation.values.push_back(root.translation);
             motion.yaw.values.push_back(root.yaw);
         }
-        const bool turns = std::any_of(motion.yaw.values.begin(), motion.yaw.values.end(),
-                                       [](float yaw) { return std::abs(yaw) > 1e-6F; });
-        motion.yaw = turns ? Keys<float>{times, std::move(motion.yaw.values)} : Keys<float>{};
+        const bool rotates = std::any_of(motion.yaw.values.begin(), motion.yaw.values.end(),
+                                         [](float yaw) { return std::abs(yaw) > 1e-6F; });
+        motion.yaw = rotates ? Keys<float>{times, std::move(motion.yaw.values)} : Keys<float>{};
     }
 
 private:
@@ -88,8 +88,8 @@ private:
 
     /// The twist about the up axis, by whole turns nearest to `last`.
     [[nodiscard]] float yawBetween(const Matrix3x4& from, const Matrix3x4& to, float last) const {
-        const Quaternion turn = orderedProduct(toTransform(to).rotation, toTransform(from).rotation.conjugate());
-        const double yaw = 2.0 * std::atan2(double{turn.coeffs()[up_]}, double{turn.w()});
+        const Quaternion rotation = orderedProduct(toTransform(to).rotation, toTransform(from).rotation.conjugate());
+        const double yaw = 2.0 * std::atan2(double{rotation.coeffs()[up_]}, double{rotation.w()});
         return static_cast<float>(last + std::remainder(yaw - last, 2.0 * std::numbers::pi));
     }
 
@@ -126,7 +126,7 @@ Result<void> extractRootMotion(ModelData& data, AnimationId clip, const RootMoti
             return badArgument("\"", source.name, source.additive ? "\" is additive" : "\" has root motion already");
         }
         const RootExtractor extractor{data, source};
-        const std::optional<BoneId> bone = options.bone ? options.bone : extractor.findCarrier();
+        const std::optional<BoneId> bone = options.bone ? options.bone : extractor.findRootBone();
         if (!bone) {
             return badArgument("\"", source.name, "\" moves no bone, so it has no root motion");
         }

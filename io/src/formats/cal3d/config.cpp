@@ -99,7 +99,7 @@ bool holdsMachinePath(std::string_view value) {
         const bool isWeb = word.starts_with("http://") || word.starts_with("https://");
         // With a slash at its end, since the word may name a folder.
         if (!isWeb && word.find_first_of("/\\") != std::string_view::npos &&
-            std::ranges::any_of(word, isAsciiAlphanumeric) && detail::tellsOfMachine(std::string{word} + '/')) {
+            std::ranges::any_of(word, isAsciiAlphanumeric) && detail::revealsLocalPath(std::string{word} + '/')) {
             return true;
         }
         value.remove_prefix(std::min(word.size() + 1, value.size()));

@@ -1,5 +1,7 @@
 #include "pipeline/save/surfaces.hpp"
 
+#include <core/math/srgb.hpp>
+
 #include <cmath>
 #include <map>
 #include <set>
@@ -93,10 +95,9 @@ std::int32_t materialOf(const SubmeshData& submesh, const ModelData& model, std:
 Vector4 convertColor(const Vector4& color, ColorSpace from, ColorSpace to) {
     Vector4 converted = color.cwiseMax(0.0F).cwiseMin(1.0F);
     for (int channel = 0; channel < 3 && from != to; ++channel) {
-        const double c = converted[channel];
-        const double linear = c <= 0.04045 ? c / 12.92 : std::pow((c + 0.055) / 1.055, 2.4);
-        const double encoded = c <= 0.0031308 ? c * 12.92 : 1.055 * std::pow(c, 1.0 / 2.4) - 0.055;
-        converted[channel] = static_cast<float>(to == ColorSpace::Linear ? linear : encoded);
+        const double given = converted[channel];
+        converted[channel] =
+            static_cast<float>(to == ColorSpace::Linear ? detail::srgbToLinear(given) : detail::linearToSrgb(given));
     }
     return converted;
 }

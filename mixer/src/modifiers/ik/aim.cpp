@@ -19,18 +19,18 @@ struct Sight {
 
 Quaternion finalTurn(const Sight& sight, const Vector3& joint, bool rolls) {
     const Vector3 origin = sight.origin - joint;
-    const Vector3 forward = directionOf(sight.forward);
+    const Vector3 forward = unitOrZero(sight.forward);
     const Vector3 target = sight.target - joint;
     // The point on the ray that is as far from the joint as the target is.
     const float ahead = orderedDot(origin, forward);
     const float squared = ahead * ahead - orderedDot(origin, origin) + orderedDot(target, target);
     const float along = std::max(std::sqrt(std::max(squared, 0.0F)) - ahead, 0.0F);
-    const Vector3 aim = directionOf(target);
-    Quaternion swing = turnBetween(directionOf(origin + along * forward), aim, sight.up);
+    const Vector3 aim = unitOrZero(target);
+    Quaternion swing = shortestArc(unitOrZero(origin + along * forward), aim, sight.up);
     if (!rolls) {
         return swing;
     }
-    return orderedProduct(turnAbout(aim, turned(swing, directionOf(sight.up)), directionOf(sight.upright)), swing);
+    return orderedProduct(rotationAbout(aim, rotate(swing, unitOrZero(sight.up)), unitOrZero(sight.upright)), swing);
 }
 
 } // namespace
@@ -55,21 +55,22 @@ void solve(Bones& bones, const AimIk& goal) {
     for (std::size_t index = 0; index + 1 < goal.chain.size(); ++index) {
         const auto [bone, limit] = goal.chain[index];
         const Quaternion missing =
-            turnBetween(directionOf(sight.forward), directionOf(sight.target - sight.origin), sight.up);
-        const Quaternion turn = limited(partOf(missing, limit < limitsLeft ? limit / limitsLeft : 1.0F), limit);
+            shortestArc(unitOrZero(sight.forward), unitOrZero(sight.target - sight.origin), sight.up);
+        const Quaternion turn =
+            clampAngle(partialRotation(missing, limit < limitsLeft ? limit / limitsLeft : 1.0F), limit);
         limitsLeft -= limit;
 
         const Matrix3x4 down = invert(bones.matrix(bones.parent(goal.chain[index + 1].bone), bones.parent(bone)));
         const Vector3 joint = bones.local(bone).translation;
         sight = {transformPoint(down, sight.origin), transformVector(down, sight.forward),
                  transformVector(down, sight.up),
-                 transformPoint(down, joint + turned(inverseOf(turn), sight.target - joint)),
-                 transformVector(down, turned(inverseOf(turn), sight.upright))};
-        bones.turn(bone, partOf(turn, goal.weight));
+                 transformPoint(down, joint + rotate(conjugate(turn), sight.target - joint)),
+                 transformVector(down, rotate(conjugate(turn), sight.upright))};
+        bones.turn(bone, partialRotation(turn, goal.weight));
     }
     const auto [bone, limit] = goal.chain.back();
-    const Quaternion turn = limited(finalTurn(sight, bones.local(bone).translation, goal.up.has_value()), limit);
-    bones.turn(bone, partOf(turn, goal.weight));
+    const Quaternion turn = clampAngle(finalTurn(sight, bones.local(bone).translation, goal.up.has_value()), limit);
+    bones.turn(bone, partialRotation(turn, goal.weight));
 }
 
 } // namespace detail::ik

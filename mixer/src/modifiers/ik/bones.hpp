@@ -2,7 +2,7 @@
 
 #include <core/baked/skeleton.hpp>
 #include <core/data/validate_common.hpp>
-#include <mixer/turns.hpp>
+#include <core/math/rotations.hpp>
 #include <sinew/mixer/ik.hpp>
 
 namespace sinew::detail::ik {
@@ -56,7 +56,7 @@ public:
     [[nodiscard]] Vector3 point(Vector3 point, BoneId bone, BoneId above = modelSpace) const {
         for (; bone != above; bone = parent(bone)) {
             const Transform step = local(bone);
-            point = step.translation + turned(step.rotation, step.scale.cwiseProduct(point));
+            point = step.translation + rotate(step.rotation, step.scale.cwiseProduct(point));
         }
         return point;
     }

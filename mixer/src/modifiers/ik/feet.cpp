@@ -32,13 +32,13 @@ Foothold findFoothold(const Bones& bones, const Leg& leg, const FootPlacement& f
     const Vector3 knee = transformPoint(thigh, bones.local(limb.middle).translation);
     const float maxStep = feet.maxStep ? *feet.maxStep : 0.5F * (lengthOf(knee - hip) + lengthOf(hold.ankle - knee));
     const Vector3 normal = orderedDot(hit->normal, up) < 0.0F ? Vector3{-hit->normal} : hit->normal;
-    const Quaternion tilt = limited(turnBetween(up, directionOf(normal), up), feet.maxTilt);
+    const Quaternion tilt = clampAngle(shortestArc(up, unitOrZero(normal), up), feet.maxTilt);
     // On a slope, the same distance from the ground is a greater height above it.
     const float height = orderedDot(hold.ankle, up) - feet.floor;
     const float cosine = std::max(2.0F * tilt.w() * tilt.w() - 1.0F, 0.25F);
     const float rise = orderedDot(hit->point, up) - feet.floor + (height / cosine - height);
     hold.rise = weight * std::clamp(rise, -maxStep, maxStep);
-    hold.tilt = partOf(tilt, weight);
+    hold.tilt = partialRotation(tilt, weight);
     return hold;
 }
 

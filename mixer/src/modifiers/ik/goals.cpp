@@ -178,7 +178,7 @@ Result<void> IkGoals::apply(Pose& pose, const Transform* world) const {
     const Lists& lists = lists_[0];
     const Transform& placement = world != nullptr ? *world : lists.world;
     const Matrix3x4 toWorld = toMatrix(placement);
-    const ik::GoalSpace space{invert(toWorld), ik::inverseOf(normalised(placement.rotation))};
+    const ik::GoalSpace space{invert(toWorld), conjugate(normalised(placement.rotation))};
     ik::Bones bones{pose};
     if (ground_ != nullptr && !lists.legs.empty()) {
         FootPlacement feet = lists.feet;

@@ -54,8 +54,8 @@ void solve(Bones& bones, std::span<const RagdollBone> ragdoll, float weight, con
         if (bones.scaled()) {
             limp = placedInModelSpace(parent, animated, limp.translation, limp.rotation);
         } else {
-            const Quaternion back = inverseOf(bones.rotationIn(parent));
-            limp = {turned(back, limp.translation - parent.col(3)), orderedProduct(back, limp.rotation)};
+            const Quaternion back = conjugate(bones.rotationIn(parent));
+            limp = {rotate(back, limp.translation - parent.col(3)), orderedProduct(back, limp.rotation)};
         }
         const Transform shown = share == 1.0F ? limp : blend(animated, limp, share);
         bones.setTranslation(body.bone, shown.translation);

@@ -64,24 +64,24 @@ void reach(Bones& bones, const TwoBoneIk& goal) {
         middle.scale.cwiseProduct(bones.point(bones.local(limb.end).translation, bones.parent(limb.end), limb.middle));
     const Vector3 toTarget = goal.target - start.translation;
     const float distance = lengthOf(toTarget);
-    const Vector3 aim = directionOf(toTarget);
-    LimbPlane plane{lengthOf(upper), lengthOf(unturned), directionOf(upper), Vector3::Zero()};
-    const Vector3 lower = directionOf(turned(middle.rotation, unturned));
+    const Vector3 aim = unitOrZero(toTarget);
+    LimbPlane plane{lengthOf(upper), lengthOf(unturned), unitOrZero(upper), Vector3::Zero()};
+    const Vector3 lower = unitOrZero(rotate(middle.rotation, unturned));
     if (!isLength(plane.upper) || !isLength(plane.lower)) [[unlikely]] {
-        const Vector3 end = directionOf(transformVector(toOuter, upper + plane.lower * lower));
-        bones.turn(limb.start, partOf(turnBetween(end, aim, Vector3::Zero()), goal.weight));
+        const Vector3 end = unitOrZero(transformVector(toOuter, upper + plane.lower * lower));
+        bones.turn(limb.start, partialRotation(shortestArc(end, aim, Vector3::Zero()), goal.weight));
         return;
     }
 
     plane.side =
-        directionAcross(limb.hinge ? turned(middle.rotation, *limb.hinge).cross(plane.along) : lower, plane.along);
+        unitPerpendicular(limb.hinge ? rotate(middle.rotation, *limb.hinge).cross(plane.along) : lower, plane.along);
     const bool liesInPlane = !limb.hinge && !isZero(plane.side);
     if (isZero(plane.side)) {
-        plane.side = directionAcross(turned(bones.rest(limb.middle).rotation, unturned), plane.along);
+        plane.side = unitPerpendicular(rotate(bones.rest(limb.middle).rotation, unturned), plane.along);
     }
     if (isZero(plane.side)) {
         const Vector3 awayFromPole = start.translation - goal.pole.value_or(start.translation);
-        plane.side = anyAcross(transformVector(invert(toOuter), awayFromPole), plane.along);
+        plane.side = anyPerpendicular(transformVector(invert(toOuter), awayFromPole), plane.along);
     }
 
     const float scale = bones.scaled() ? lengthOf(transformVector(toOuter, plane.along)) : 1.0F;
@@ -96,21 +96,21 @@ void reach(Bones& bones, const TwoBoneIk& goal) {
         newLower = searchLower(plane, toOuter, wanted);
     }
     const Vector3 hinge = plane.along.cross(plane.side);
-    Quaternion bend = turnAbout(hinge, lower, newLower);
+    Quaternion bend = rotationAbout(hinge, lower, newLower);
     if (!liesInPlane) {
-        bend = orderedProduct(turnBetween(turned(bend, lower), newLower, hinge), bend);
+        bend = orderedProduct(shortestArc(rotate(bend, lower), newLower, hinge), bend);
     }
 
     const Vector3 end = plane.endFor(newLower);
-    Quaternion swing = turnBetween(directionOf(transformVector(toOuter, end)), aim, transformVector(toOuter, hinge));
+    Quaternion swing = shortestArc(unitOrZero(transformVector(toOuter, end)), aim, transformVector(toOuter, hinge));
     if (goal.pole) {
         // Taken from the plane, since the joint itself points nowhere once the limb is straight.
-        const Vector3 joint = directionOf(transformVector(toOuter, end.cross(hinge)));
-        const Quaternion twist = turnAbout(aim, turned(swing, joint), directionOf(*goal.pole - start.translation));
+        const Vector3 joint = unitOrZero(transformVector(toOuter, end.cross(hinge)));
+        const Quaternion twist = rotationAbout(aim, rotate(swing, joint), unitOrZero(*goal.pole - start.translation));
         swing = orderedProduct(twist, swing);
     }
-    bones.turn(limb.middle, partOf(bend, goal.weight));
-    bones.turn(limb.start, partOf(swing, goal.weight));
+    bones.turn(limb.middle, partialRotation(bend, goal.weight));
+    bones.turn(limb.start, partialRotation(swing, goal.weight));
 }
 
 void solve(Bones& bones, const TwoBoneIk& goal) {
@@ -135,7 +135,7 @@ void solve(Bones& bones, const TwoBoneIk& goal) {
         bones.turnTo(end,
                      bones.scaled()
                          ? placedInModelSpace(parent, bones.local(end), Vector3::Zero(), *goal.endRotation).rotation
-                         : orderedProduct(inverseOf(bones.rotationIn(parent)), normalised(*goal.endRotation)),
+                         : orderedProduct(conjugate(bones.rotationIn(parent)), normalised(*goal.endRotation)),
                      goal.weight);
     }
 }

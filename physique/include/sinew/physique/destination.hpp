@@ -15,7 +15,7 @@ enum class Destination : std::uint8_t {
     Streamed,
 };
 
-/// Waits for this thread's streamed stores.
+/// Waits until what this thread wrote with Destination::Streamed can be seen by other threads and by the GPU.
 SINEW_API void finishStreaming() noexcept;
 
 } // namespace sinew

@@ -14,9 +14,10 @@ struct DualQuaternion {
     Quaternion real = Quaternion::Identity();
     Quaternion dual{0.0F, 0.0F, 0.0F, 0.0F}; ///< Half the translation times `real`.
     float scale = 1.0F;                      ///< The uniform scale; 0 if the matrix has other scale, shear or a mirror.
-    float exactScale = 1.0F; ///< The same, but 0 too for the slight stretch that exporters leave behind.
-    float size = 1.0F;       ///< The root mean square of the lengths of its axes.
-    /// As `size` under uniform scale. It passes through 0 as the matrix flattens space, and is negative in a mirror.
+    /// The uniform scale if it is exact but for rounding; 0 even for the slight non-uniformity that exporters leave.
+    float exactScale = 1.0F;
+    float size = 1.0F; ///< The root mean square of the lengths of its axes.
+    /// Equals `size` under uniform scale. It is 0 where the matrix flattens space, and negative in a mirror.
     float thickness = 1.0F;
 
     /// Whether `real`, `dual` and `scale` are too little to stand for the matrix, so that a shader which has only
@@ -24,6 +25,7 @@ struct DualQuaternion {
     [[nodiscard]] bool fallsBack() const noexcept { return scale == 0.0F; }
 };
 
+/// Splits one palette matrix, which may have any scale, shear or mirror.
 [[nodiscard]] SINEW_API DualQuaternion toDualQuaternion(const Matrix3x4& matrix) noexcept;
 
 /// Converts a palette, and gives the number of slots whose fallsBack() is true. Fails if `out` is shorter.

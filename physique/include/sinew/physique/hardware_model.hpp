@@ -28,13 +28,13 @@ struct HardwareBatch {
     MeshId mesh{}; ///< Draw the batch if an instance has this attached.
     std::size_t submeshIndex = 0;
     const CoreSubmesh* submesh = nullptr;
-    std::int32_t materialThread = -1; ///< For CoreModel::material().
-    /// Cloth, which a shader can only skin as if it were stiff. See `bakedVertices`.
+    std::int32_t materialThread = -1; ///< What CoreModel::material() turns into a material; -1 for none.
+    /// Cloth, which a shader can only skin as if it were stiff. Skin it on the CPU; `bakedVertices` maps the vertices.
     bool needsCpu = false;
 
-    std::size_t baseVertex = 0;
+    std::size_t baseVertex = 0; ///< Its first vertex among those that writeVertices() writes.
     std::size_t vertexCount = 0;
-    /// At full detail. The count is 0 for a batch that only coarser levels use.
+    /// Its indices at full detail. The count is 0 for a batch that only coarser levels use.
     std::size_t firstIndex = 0;
     std::size_t indexCount = 0;
 
@@ -78,13 +78,14 @@ struct VertexLayout {
     ComponentFormat colorFormat = ComponentFormat::Float;
 };
 
+/// One batch's part of the index buffer at some LOD level.
 struct IndexRange {
     std::size_t firstIndex = 0;
     std::size_t indexCount = 0; ///< May be 0.
 };
 
 struct IndexOptions {
-    /// As for Physique: 1 is full detail and 0 the least.
+    /// From 1, full detail, down to 0, the least that each submesh offers. NaN is refused.
     float lodLevel = 1.0F;
     /// Unless empty, is given each batch's range at that level.
     std::span<IndexRange> ranges;
@@ -96,7 +97,7 @@ struct IndexOptions {
     std::span<const Matrix3x4> palette;
 };
 
-/// Matrices transform column vectors.
+/// How writePalette() lays out each bone. Matrices transform column vectors.
 enum class PaletteFormat : std::uint8_t {
     Rows3x4,    ///< Three rows of four floats, as the shader snippets expect.
     Columns3x4, ///< Four columns of three: GLSL's mat4x3.
@@ -111,6 +112,7 @@ enum class PaletteFormat : std::uint8_t {
     ScaledDualQuaternion,
 };
 
+/// How many floats writePalette() writes for each entry of a palette.
 [[nodiscard]] constexpr std::size_t floatsPerBone(PaletteFormat format) noexcept {
     if (format == PaletteFormat::DualQuaternion) {
         return 8;
@@ -134,11 +136,11 @@ public:
     HardwareModel& operator=(const HardwareModel&) = delete;
 
     [[nodiscard]] const CoreModel& core() const noexcept;
-    /// In the order of their meshes and submeshes.
+    /// The draw calls, in the order of their meshes and submeshes.
     [[nodiscard]] std::span<const HardwareBatch> batches() const noexcept;
-    /// The same at every LOD level. A vertex counts once for each batch that uses it.
+    /// Vertices in all batches, whatever the LOD level. A vertex counts once for each batch that uses it.
     [[nodiscard]] std::size_t vertexCount() const noexcept;
-    /// Never more than at full detail.
+    /// Indices in all batches at that level, which are never more than at full detail.
     [[nodiscard]] std::size_t indexCount(float lodLevel = 1.0F) const noexcept;
     /// Entries in the largest of the batches' palettes.
     [[nodiscard]] std::size_t largestPalette() const noexcept;
@@ -164,7 +166,7 @@ public:
                               PaletteFormat format = PaletteFormat::Rows3x4, std::size_t* fallbacks = nullptr) const;
 
     /// Whether the palette turns the batch's submesh inside out, so that its triangles' fronts are their clockwise
-    /// sides: see sinew::isMirrored().
+    /// sides. Fails for a batch of another HardwareModel, or a short palette.
     Result<bool> isMirrored(const HardwareBatch& batch, std::span<const Matrix3x4> palette) const;
 
     /// Writes one morph's offsets at weight 1, as three floats for each of the batch's vertices; zeros for those it

@@ -16,7 +16,8 @@ SINEW_API Result<void> localToModel(const Pose& pose, std::span<Matrix3x4> bones
 SINEW_API Result<void> buildPalette(const CoreModel& core, std::span<const Matrix3x4> bones,
                                     std::span<Matrix3x4> palette, Destination destination = Destination::Cached);
 
-/// Both of those, with the same values, and faster. Fails too if the pose is for another skeleton.
+/// Writes the bones' model-space transforms and the palette in one pass. That gives the bits of localToModel() and then
+/// buildPalette(), and is faster. Fails too if the pose is for another skeleton.
 SINEW_API Result<void> localToPalette(const CoreModel& core, const Pose& pose, std::span<Matrix3x4> bones,
                                       std::span<Matrix3x4> palette, Destination destination = Destination::Cached);
 

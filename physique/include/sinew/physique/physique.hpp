@@ -30,6 +30,9 @@ public:
         using value_type = MeshPart;
         using difference_type = std::ptrdiff_t;
 
+        /// At the first attached submesh. Valid until the Physique changes.
+        explicit PartIterator(const Physique& physique) noexcept;
+
         const MeshPart& operator*() const noexcept { return part_; }
         const MeshPart* operator->() const noexcept { return &part_; }
         PartIterator& operator++() noexcept;
@@ -40,9 +43,7 @@ public:
         [[nodiscard]] static std::default_sentinel_t end() noexcept { return {}; }
 
     private:
-        friend class Physique;
-        explicit PartIterator(const Physique& physique) noexcept;
-        void settle() noexcept;
+        void skipToAttached() noexcept;
 
         const Physique* physique_;
         MeshPart part_;
@@ -56,9 +57,10 @@ public:
     [[nodiscard]] const CoreModel& core() const noexcept { return *core_; }
     [[nodiscard]] const std::shared_ptr<const CoreModel>& sharedCore() const noexcept { return core_; }
 
-    /// Fail only for an unknown mesh; repeating one is harmless.
+    /// Add a mesh to the buffers, or take it out. They fail only for an unknown mesh; repeating one is harmless.
     Result<void> attachMesh(MeshId mesh);
     Result<void> detachMesh(MeshId mesh);
+    /// False for an unknown mesh.
     [[nodiscard]] bool isAttached(MeshId mesh) const noexcept;
 
     /// From 1, full detail, down to 0, the least that each submesh offers. A number outside that is clamped, and NaN
@@ -66,31 +68,35 @@ public:
     Result<void> setLodLevel(float level);
     [[nodiscard]] float lodLevel() const noexcept { return lodLevel_; }
 
+    /// What the buffers need room for, with the attached meshes at the present LOD level.
     [[nodiscard]] std::size_t vertexCount() const noexcept { return vertexCount_; }
     [[nodiscard]] std::size_t indexCount() const noexcept { return indexCount_; }
-    /// For a range-based for. Valid until the Physique changes.
+    /// The attached submeshes, for a range-based for. Valid until the Physique changes.
     [[nodiscard]] PartIterator parts() const noexcept { return PartIterator{*this}; }
 
     /// Indices into the whole vertex buffer, plus `baseVertex`. Fails if they would reach the type's largest value,
     /// which restarts a primitive in some APIs.
     Result<void> writeIndices(std::span<std::uint16_t> indices, std::size_t baseVertex = 0) const;
     Result<void> writeIndices(std::span<std::uint32_t> indices, std::size_t baseVertex = 0) const;
-    /// As writeIndices(), but with two corners swapped in each triangle that the palette turns inside out, so that all
+    /// Writes the indices with two corners swapped in each triangle that the palette turns inside out, so that all
     /// fronts are counter-clockwise. They differ from writeIndices()'s only while mirrorsAnyBone() is true.
     Result<void> writePosedIndices(std::span<const Matrix3x4> palette, std::span<std::uint16_t> indices,
                                    std::size_t baseVertex = 0) const;
     Result<void> writePosedIndices(std::span<const Matrix3x4> palette, std::span<std::uint32_t> indices,
                                    std::size_t baseVertex = 0) const;
-    /// Two floats; zeros for a submesh without that set.
+    /// Writes two floats for each vertex; zeros for a submesh without that set.
     Result<void> writeUvs(const VertexStream& uvs, std::size_t set = 0) const;
-    /// Four floats; white for a submesh without colours.
+    /// Writes four floats, RGBA, for each vertex; white for a submesh without colours.
     Result<void> writeColors(const VertexStream& colors) const;
 
+    /// Morphs and skins vertexCount() vertices into the targets, in model space. Fails too if the deformation's spans
+    /// are short, streams overlap, or tangents are asked of a submesh that has none.
     Result<void> skin(const Deformation& deformation, const SkinTargets& targets) const;
     /// Whether skin() would accept these targets, for that many characters one after another.
     Result<void> checkTargets(const SkinTargets& targets, std::size_t characters = 1) const;
 
-    /// Whether the fronts of a part's triangles are their clockwise sides in that pose: see sinew::isMirrored().
+    /// Whether the fronts of a part's triangles are their clockwise sides in that pose, because it mirrors most of the
+    /// part's weight. Fails for an unknown part or a short palette.
     Result<bool> isMirrored(const MeshPart& part, std::span<const Matrix3x4> palette) const {
         return sinew::isMirrored(*core_, part.mesh, part.submeshIndex, palette);
     }

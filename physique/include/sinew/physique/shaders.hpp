@@ -11,6 +11,7 @@ namespace sinew {
 
 /// For GLSL ES 100 and 300 es, and desktop GLSL. It has no `#version` line.
 [[nodiscard]] SINEW_API std::string_view glslSkinning() noexcept;
+/// For HLSL. Unless SINEW_PALETTE is defined, it declares the constant buffer SinewPalette.
 [[nodiscard]] SINEW_API std::string_view hlslSkinning() noexcept;
 
 } // namespace sinew

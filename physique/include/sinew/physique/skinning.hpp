@@ -19,7 +19,8 @@ struct VertexStream {
 struct SkinTargets {
     VertexStream positions; ///< Three floats.
     VertexStream normals;   ///< Three floats.
-    /// Four floats. As in glTF, cross(normal, xyz) * w points towards lower v. See BakeOptions::tangentUvSet.
+    /// Four floats. As in glTF, cross(normal, xyz) * w points towards lower v. The mesh must have tangents, of
+    /// its own or from BakeOptions::tangentUvSet.
     VertexStream tangents;
     /// False leaves normals and tangents at any length, for a shader that normalises. A normal of length 0 stays 0.
     bool unitNormals = true;
@@ -27,12 +28,13 @@ struct SkinTargets {
 };
 
 enum class SkinningMethod : std::uint8_t {
-    Linear,
+    Linear,         ///< Blends the bones' matrices. The fastest; a twisted limb gets thin.
     DualQuaternion, ///< Keeps the volume of twisted limbs, for more work at each joint.
 };
 
 /// What a mesh is deformed by.
 struct Deformation {
+    /// CoreModel::paletteSize() skinning matrices. None of these spans is owned.
     std::span<const Matrix3x4> palette;
     /// By MorphId; empty for the model's default weights. A target at weight 0 costs nothing.
     std::span<const float> morphWeights;

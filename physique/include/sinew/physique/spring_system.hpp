@@ -27,8 +27,9 @@ struct SINEW_API ClothOptions {
     float damping = 0.01F;
     /// Passes over the springs in each step, from 1 to 1,000. More make the cloth stretch less.
     std::uint32_t passes = 2;
+    /// The fixed time step; finite and above 0.
     float stepSeconds = 1.0F / 60.0F;
-    /// From 1 to 1,000. The rest of a longer update is dropped.
+    /// The most steps in one update, from 1 to 1,000. The rest of a longer update is dropped.
     std::uint32_t maxSteps = 8;
     /// A move of more than this many model units in one update is a teleport. If none, it is the model's size;
     /// infinity turns detection off.
@@ -47,6 +48,7 @@ struct ClothCollider {
     float radius = 0.0F; ///< In model units at rest. It grows and shrinks with `bone`.
 };
 
+/// Where SpringSystem::reset() puts the cloth.
 enum class ClothStart : std::uint8_t {
     CurrentPose, ///< Where the next update's pose skins it.
     BindPose,    ///< Where the mesh was modelled, as in Cal3D.
@@ -68,7 +70,7 @@ public:
     Result<void> setCore(std::shared_ptr<const CoreModel> core);
 
     [[nodiscard]] const ClothOptions& options() const noexcept { return options_; }
-    /// Cheap enough to change the wind every frame.
+    /// Replaces the options, cheaply enough to change the wind every frame. Fails if one is out of range.
     Result<void> setOptions(const ClothOptions& options);
     /// Replaces the colliders with a copy of these. Allocates only if their number changes.
     Result<void> setColliders(std::span<const ClothCollider> colliders);
@@ -77,7 +79,8 @@ public:
     /// change, unless that is a teleport or more than a quarter turn. Fails for a scale of 0 or a number that is
     /// not finite.
     Result<void> setWorldTransform(const Transform& world);
-    /// The same, but the cloth comes along and feels nothing.
+    /// Sets the transform from model space to the world, and brings the cloth along so that it feels nothing. Fails for
+    /// a scale of 0 or a number that is not finite.
     Result<void> teleport(const Transform& world);
 
     /// Brings the cloth to rest, for all meshes or for one. An unknown mesh is ignored.
@@ -96,7 +99,7 @@ public:
     /// normals and tangents of those and of the pins beside them, at the physique's LOD level. Cloth that is waiting
     /// for its first update stays as it was skinned.
     Result<void> apply(const Physique& physique, const Deformation& deformation, const SkinTargets& targets) const;
-    /// The same after skin() of one submesh at full detail. One without springs is left alone.
+    /// Puts the cloth into one submesh that skin() has written at full detail. One without springs is left alone.
     Result<void> apply(const CoreSubmesh& submesh, const Deformation& deformation, const SkinTargets& targets) const;
     /// For vertices that are not lit, as in a shadow map, positions alone need no deformation.
     Result<void> apply(const Physique& physique, const VertexStream& positions) const {
@@ -106,7 +109,7 @@ public:
         return apply(submesh, {}, {.positions = positions});
     }
 
-    /// Of the free vertices that apply() writes, in model space.
+    /// The model-space box around the free vertices that apply() writes; empty while no cloth is running.
     [[nodiscard]] Bounds bounds() const noexcept;
 
     /// @cond INTERNAL

@@ -1,13 +1,13 @@
-#include "skin/shared_stretch.hpp"
+#include "skin/shared_scale.hpp"
 
-#include "skin/dual_quaternion_blend.hpp"
+#include "palette/dual_quaternion_blend.hpp"
 
 #include <core/math/ordered_math.hpp>
 
 namespace sinew::detail {
 namespace {
 
-/// The stretch counts in full unless some bone is this many times nearer to uniform than the top one.
+/// The shared scale counts in full unless some bone is this many times nearer to uniform than the top one.
 constexpr float sharingRatio = 4.0F;
 /// It fades once it is this many times thinner than its size, since a flat one could not be undone.
 constexpr float flatRatio = 8.0F;
@@ -17,7 +17,7 @@ template <typename Visit>
 void forEachBlendedSlot(const BakedModel& model, const Visit& visit) {
     for (const auto& mesh : model.meshes) {
         for (const SlotBox& box : mesh->boxes) {
-            if (mesh->mostInfluences > 1 && model.slotBones[box.slot] >= 0) {
+            if (mesh->maxInfluences > 1 && model.slotBones[box.slot] >= 0) {
                 visit(box.slot);
             }
         }
@@ -25,7 +25,7 @@ void forEachBlendedSlot(const BakedModel& model, const Visit& visit) {
 }
 
 /// 0 under uniform scale, whatever the rotation, and NaN for a bone that is scaled to nothing.
-float unevennessOf(const Matrix3x4& bone) {
+float nonUniformityOf(const Matrix3x4& bone) {
     const Vector3 x = bone.row(0).head<3>();
     const Vector3 y = bone.row(1).head<3>();
     const Vector3 z = bone.row(2).head<3>();
@@ -38,7 +38,7 @@ float unevennessOf(const Matrix3x4& bone) {
 
 } // namespace
 
-std::optional<SharedStretch> findSharedStretch(const BakedModel& model, std::span<const Matrix3x4> palette) {
+std::optional<SharedScale> findSharedScale(const BakedModel& model, std::span<const Matrix3x4> palette) {
     // The scale that a mesh was bound under comes before the rotations, and is no part of this.
     const auto boneOf = [&](std::uint32_t slot) { return compose(palette[slot], invert(model.inverseBinds[slot])); };
     std::optional<std::uint32_t> topSlot;
@@ -49,27 +49,27 @@ std::optional<SharedStretch> findSharedStretch(const BakedModel& model, std::spa
         return std::nullopt;
     }
     const Matrix3x4 top = boneOf(*topSlot);
-    const float unevenness = unevennessOf(top);
-    if (!(unevenness > toleratedFlaw)) {
+    const float nonUniformity = nonUniformityOf(top);
+    if (!(nonUniformity > uniformScaleTolerance)) {
         return std::nullopt;
     }
-    float least = unevenness;
-    forEachBlendedSlot(model, [&](std::uint32_t slot) { least = std::min(least, unevennessOf(boneOf(slot))); });
+    float least = nonUniformity;
+    forEachBlendedSlot(model, [&](std::uint32_t slot) { least = std::min(least, nonUniformityOf(boneOf(slot))); });
     const DualQuaternion parts = toDualQuaternion(top);
     const float flatness = std::max(1.0F - flatRatio * std::abs(parts.thickness) / parts.size, 0.0F);
-    const float share = std::min(sharingRatio * least / unevenness, 1.0F) * (1.0F - flatness * flatness);
-    if (!(share > toleratedFlaw)) {
+    const float share = std::min(sharingRatio * least / nonUniformity, 1.0F) * (1.0F - flatness * flatness);
+    if (!(share > uniformScaleTolerance)) {
         return std::nullopt;
     }
     const Eigen::Matrix3f own = compose(top, toMatrix({.rotation = parts.real.conjugate()})).leftCols<3>();
     Matrix3x4 matrix = (1.0F - share) * Matrix3x4::Identity();
     matrix.leftCols<3>() += std::copysign(0.5F * share / parts.size, parts.thickness) * (own + own.transpose());
-    return SharedStretch{matrix, invert(matrix)};
+    return SharedScale{matrix, invert(matrix)};
 }
 
-void UnstretchedPalette::convert(std::uint32_t slot, Entry& entry) const {
+void UnscaledPalette::convert(std::uint32_t slot, Entry& entry) const {
     entry.slot = slot;
-    entry.matrix = compose(stretch_.inverse, palette_[slot]);
+    entry.matrix = compose(sharedScale_.inverse, palette_[slot]);
     entry.motion = toDualQuaternion(entry.matrix);
 }
 

@@ -7,33 +7,33 @@ namespace sinew::detail {
 
 /// The non-uniform scale that a whole character has from its top bone or from above. Beneath it the bones rotate in
 /// the ordinary way, so dual quaternions are blended without it, and it is applied to their blend.
-struct SharedStretch {
+struct SharedScale {
     Matrix3x4 matrix; // symmetric, of a size near 1, and without translation
     Matrix3x4 inverse;
 };
 
 /// None for the usual character. It is continuous in the palette, and the same for all meshes, so seams stay closed.
-std::optional<SharedStretch> findSharedStretch(const BakedModel& model, std::span<const Matrix3x4> palette);
+std::optional<SharedScale> findSharedScale(const BakedModel& model, std::span<const Matrix3x4> palette);
 
 /// None unless it skins with dual quaternions. Costs nothing where no bone has non-uniform scale.
-inline std::optional<SharedStretch> findSharedStretch(const BakedModel& model, const Deformation& deformation) {
-    if (deformation.dualQuaternions.empty() || !(deformation.stretched || model.stretched)) {
+inline std::optional<SharedScale> findSharedScale(const BakedModel& model, const Deformation& deformation) {
+    if (deformation.dualQuaternions.empty() || !(deformation.stretched || model.nonUniformScale)) {
         return std::nullopt;
     }
-    return findSharedStretch(model, deformation.palette);
+    return findSharedScale(model, deformation.palette);
 }
 
-/// A palette without its shared stretch. Skinning may not allocate, so slots are converted on demand, into a cache.
-class UnstretchedPalette {
+/// A palette without its shared scale. Skinning may not allocate, so slots are converted on demand, into a cache.
+class UnscaledPalette {
 public:
-    UnstretchedPalette(const SharedStretch& stretch, std::span<const Matrix3x4> palette)
-        : stretch_(stretch), palette_(palette) {}
+    UnscaledPalette(const SharedScale& sharedScale, std::span<const Matrix3x4> palette)
+        : sharedScale_(sharedScale), palette_(palette) {}
 
     /// Both are good until another slot is asked for.
     const Matrix3x4& matrix(std::uint32_t slot) { return entry(slot).matrix; }
     const DualQuaternion& motion(std::uint32_t slot) { return entry(slot).motion; }
 
-    [[nodiscard]] const Matrix3x4& stretch() const { return stretch_.matrix; }
+    [[nodiscard]] const Matrix3x4& sharedScale() const { return sharedScale_.matrix; }
 
 private:
     struct Entry {
@@ -51,7 +51,7 @@ private:
     }
     void convert(std::uint32_t slot, Entry& entry) const;
 
-    SharedStretch stretch_;
+    SharedScale sharedScale_;
     std::span<const Matrix3x4> palette_;
     std::array<Entry, 64> entries_;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sinew/core/result.hpp>
+#include <core/data/validate_common.hpp>
 
 #include <span>
 
@@ -17,6 +17,22 @@ std::span<const Number> flatten(std::span<const Item, Extent> items) {
 
 Result<void> checkBetween(std::span<const float> numbers, float least, float most, const char* what);
 Result<void> checkBelow(std::span<const std::uint32_t> indices, std::size_t count, const char* what);
+
+/// For numbers that the baker copies from its input.
+template <typename Item, std::size_t Extent>
+Result<void> checkUsable(std::span<const Item, Extent> items, const char* what) {
+    return checkBetween(flatten<float>(items), -largestNumber, largestNumber, what);
+}
+
+template <typename Item>
+Result<void> checkAmounts(std::span<const Item> items, const char* what) {
+    return checkBetween(flatten<float>(items), 0.0F, largestNumber, what);
+}
+
+/// For numbers that it works out, which may be larger.
+inline bool isFiniteAmount(float number) {
+    return number >= 0.0F && std::isfinite(number);
+}
 
 /// Whether `holds` is true of every index below `count`.
 template <typename Holds>

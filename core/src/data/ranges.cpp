@@ -1,4 +1,4 @@
-#include "cooked/ranges.hpp"
+#include "data/ranges.hpp"
 
 #include <core/base/message.hpp>
 

@@ -5,10 +5,8 @@
 
 namespace sinew::detail {
 
-struct BakedMesh;
-
 /// What carries a submesh's own normals and tangents along with its simulated points. Each vertex has two directions in
-/// the surface, which are weighted sums of the edges that leave it. They tell how the surface has turned and stretched
+/// the surface, which are weighted sums of the edges that leave it. They tell how the surface has rotated and deformed
 /// since it was modelled, whatever the triangles' winding. So an artist's normals survive, and no state is kept.
 struct ClothSurface {
     struct Edge {
@@ -29,8 +27,5 @@ struct ClothSurface {
     Buffer<Frame> frames; // of the vertices that share a triangle with a free one, ascending
     Buffer<Edge> edges;
 };
-
-/// The mesh must be sound. All instances share these, as tables of their own would not stay in the cache.
-Result<void> addClothSurfaces(BakedMesh& mesh, Allocator& allocator);
 
 } // namespace sinew::detail

@@ -9,17 +9,18 @@
 // is mirrored otherwise than the vertex's mean. That mean size is weighted by the sizes too: a plain mean shrinks with
 // the thin bone, and would leave the change to the last moment.
 //
-// A stretch that comes after the rotations would bend them out of shape, so it is taken out first: see SharedStretch.
+// A non-uniform scale that comes after the rotations would bend them out of shape, so it is taken out first: see
+// SharedScale.
 
 namespace sinew::detail {
 
 /// How far the products of a matrix's axes may be from a uniform scale's, relative to them, for it to count as one.
 /// Exporters leave scales such as 0.9999 behind.
-inline constexpr float toleratedFlaw = 1e-3F;
+inline constexpr float uniformScaleTolerance = 1e-3F;
 
 /// The same for DualQuaternion::exactScale: what rounding leaves at the end of a long chain of bones. Where exact
 /// scales differ by no more than this, the ordinary blend of dual quaternions gives the same result for less.
-inline constexpr float roundingFlaw = 2e-5F;
+inline constexpr float exactScaleTolerance = 2e-5F;
 
 /// A bone starts to pass to linear blending when it is this many times thinner than the vertex's mean size.
 inline constexpr float thinRatio = 16.0F;

@@ -1,4 +1,4 @@
-#include <core/bake/rest_bounds.hpp>
+#include <core/baked/rest_bounds.hpp>
 
 namespace sinew::detail {
 

@@ -1,0 +1,101 @@
+#include "baked/archive.hpp"
+#include "clip/codec.hpp"
+
+#include <core/base/checksum.hpp>
+#include <core/data/validate_common.hpp>
+
+// A clip's bytes as a CoreAnimation.
+
+namespace sinew {
+namespace detail {
+namespace {
+
+std::uint64_t constantIdOf(const ClipLayout& clip, const ClipGroup& group, Channel channel) {
+    const Stream& stream = group.streams[channel];
+    if (stream.kind == StreamKind::Rest) {
+        return 1;
+    }
+    if (stream.kind != StreamKind::Constant ||
+        std::size_t{stream.offset} + componentsOf(channel) > clip.payload.size()) {
+        return ConstantIds::animated;
+    }
+    return xxh64(std::as_bytes(clip.payload.subspan(stream.offset, componentsOf(channel)))) | 2U;
+}
+
+/// This runs before the clip is checked, so it trusts no offset.
+Result<void> findConstantIds(BakedClip& clip, Allocator& allocator) {
+    SINEW_TRY(allocate(clip.constantIds, allocator, clip.groups.size(), "a clip"));
+    std::ranges::transform(clip.groups, clip.constantIds.begin(), [&](const ClipGroup& group) {
+        const std::array others{constantIdOf(clip, group, TranslationChannel), constantIdOf(clip, group, ScaleChannel)};
+        const bool animated = others[0] == ConstantIds::animated || others[1] == ConstantIds::animated;
+        return ConstantIds{constantIdOf(clip, group, RotationChannel),
+                           animated ? ConstantIds::animated : xxh64(std::as_bytes(std::span{others})) | 2U};
+    });
+    return {};
+}
+
+} // namespace
+
+Result<std::shared_ptr<const BakedClip>> viewClip(Storage storage, Storage cues, const BakedSkeleton& skeleton,
+                                                  UpAxis up, Allocator& allocator) {
+    auto made = makeShared<BakedClip>(allocator);
+    SINEW_TRY(made);
+    BakedClip& clip = **made;
+    Reader reader{storage.bytes};
+    clip.visit(reader);
+    if (!reader.finished() || clip.groups.size() != skeleton.rest.size()) {
+        return mismatchedSizes();
+    }
+    SINEW_TRY(within(viewCues(clip.cues, std::move(cues), clip.seconds, up, allocator), "its cues"));
+    SINEW_TRY(findConstantIds(clip, allocator));
+    clip.skeleton = &skeleton;
+    clip.storage = std::move(storage);
+    return *made;
+}
+
+} // namespace detail
+
+using detail::baked;
+
+std::string_view CoreAnimation::name() const noexcept {
+    return baked(*this).nameText;
+}
+
+float CoreAnimation::duration() const noexcept {
+    return baked(*this).seconds;
+}
+
+bool CoreAnimation::hasTrack(BoneId bone) const noexcept {
+    const detail::BakedClip& clip = baked(*this);
+    if (toIndex(bone) >= clip.skeleton->bones.size()) {
+        return false;
+    }
+    const std::uint32_t lane = clip.skeleton->bones[toIndex(bone)].lane;
+    return ((clip.groups[lane / detail::laneCount].tracks >> (lane % detail::laneCount)) & 1U) != 0;
+}
+
+bool CoreAnimation::isAdditive() const noexcept {
+    return baked(*this).cues.additive;
+}
+
+std::span<const Marker> CoreAnimation::markers() const noexcept {
+    return baked(*this).cues.markers;
+}
+
+bool CoreAnimation::hasRootMotion() const noexcept {
+    return baked(*this).cues.hasRootMotion();
+}
+
+RootMotion CoreAnimation::rootMotion(double fromSeconds, double toSeconds) const noexcept {
+    return hasRootMotion() ? rootTravel(baked(*this).cues, duration(), fromSeconds, toSeconds).rounded() : RootMotion{};
+}
+
+std::size_t CoreAnimation::byteSize() const noexcept {
+    return baked(*this).storage.bytes.size() + baked(*this).cues.storage.bytes.size();
+}
+
+float CoreAnimation::worstError() const noexcept {
+    return baked(*this).error;
+}
+
+} // namespace sinew
