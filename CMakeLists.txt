@@ -89,6 +89,10 @@ elseif(SINEW_BUILD_BENCHMARKS)
     add_subdirectory(bench)
 endif()
 
+if(TARGET sinew_battle AND SINEW_PYTHON_WITH_PILLOW)
+    add_subdirectory(docs/pictures EXCLUDE_FROM_ALL)
+endif()
+
 if(SINEW_INSTALL)
     include(cmake/package.cmake)
 endif()
