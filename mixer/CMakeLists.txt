@@ -14,7 +14,9 @@ sinew_add_runtime_library(mixer
     src/modifiers/ik/two_bone.cpp
     src/playback/advance.cpp
     src/playback/blend_space.cpp
+    src/playback/cross_fade.cpp
     src/playback/events.cpp
+    src/playback/layer_list.cpp
     src/playback/mixer.cpp
     src/playback/playhead.cpp
     src/playback/root_motion.cpp

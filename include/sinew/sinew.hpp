@@ -12,6 +12,7 @@
 #include <sinew/instance/model.hpp>
 #include <sinew/instance/scene.hpp>
 #include <sinew/mixer/blend_space.hpp>
+#include <sinew/mixer/play_options.hpp>
 #include <sinew/mixer/playhead.hpp>
 #include <sinew/mixer/retarget.hpp>
 #include <sinew/physique/hardware_model.hpp>

@@ -1,6 +1,7 @@
 #include <sinew/mixer/playhead.hpp>
 
-#include "playback/fade.hpp"
+#include "playback/arguments.hpp"
+#include "playback/loop_time.hpp"
 
 namespace sinew {
 

@@ -1,8 +1,11 @@
-#include "blend/blend_kernels.hpp"
-#include "playback/journal.hpp"
+#include <sinew/mixer/mixer.hpp>
 
-#include <core/base/prefetch.hpp>
+#include "blend/blend_kernels.hpp"
+#include "playback/step_record.hpp"
+
 #include <core/base/state_stream.hpp>
+
+// A Mixer's part of a snapshot.
 
 namespace sinew {
 
@@ -10,89 +13,149 @@ using namespace detail;
 
 namespace {
 
-template <typename Stream, typename Item>
-void visitLayer(Stream& stream, Item& layer) {
-    stream(layer.clip, layer.time, layer.weight, layer.mode, layer.blend, layer.mask);
-}
-
-Clock readClock(StateReader& in) {
-    Clock clock;
-    std::array<bool, 8> flags{};
-    double time = 0.0;
-    in(time, clock.target, clock.fadeIn, clock.fadeOut, clock.speed, clock.state, clock.easing);
-    for (bool& flag : flags) {
-        in(flag);
+/// A layer and its clock as snapshots store them.
+struct StoredLayer {
+    static StoredLayer of(const Layer& layer, const LayerClock& clock) {
+        return {.layer = layer,
+                .position = clock.position,
+                .targetWeight = clock.targetWeight,
+                .fade = clock.hasRamp() ? std::array{clock.ramp.secondsLeft, clock.ramp.secondsInAll}
+                                        : std::array{clock.envelope.fadeIn, clock.envelope.fadeOut},
+                .speed = clock.speed,
+                .state = clock.state,
+                .easing = clock.easing,
+                .hasRamp = clock.hasRamp(),
+                .autoLock = clock.autoLock,
+                .synchronized = clock.isSynchronized(),
+                .backward = clock.isBackward(),
+                .lifecycleEvents = clock.lifecycleEvents,
+                .started = clock.hasStarted(),
+                .ended = clock.hasEnded(),
+                .independent = clock.timeBase == TimeBase::IndependentLoop};
     }
-    clock.setTime(time);
-    return {clock.timeBits, clock.target, clock.fadeIn, clock.fadeOut, clock.speed, clock.state, clock.easing, flags[0],
-            flags[1],       flags[2],     flags[3],     flags[4],      flags[5],    flags[6],    flags[7]};
-}
 
-bool isSound(const Clock& clock, const Layer& layer, float duration) {
-    const bool isCycle = layer.mode == LayerMode::Cycle;
-    const bool timeFits = clock.synchronized ? std::abs(clock.time()) < 1e150
-                                             : clock.time() >= 0.0 && clock.time() <= (isCycle ? duration : 1e150);
-    return timeFits && isAmount(clock.target) && isAmount(clock.fadeIn) && isAmount(clock.fadeOut) &&
-           isUsable(clock.speed) && clock.state <= PlayState::Locked && clock.easing <= Easing::Out &&
-           (!clock.ramped || clock.fadeIn <= clock.fadeOut) &&
-           (isCycle ? clock.ramped && !clock.backward && !clock.ended : !clock.synchronized);
+    template <typename Stream>
+    void visit(Stream& stream) {
+        stream(layer.clip, layer.time, layer.weight, layer.mode, layer.blend, layer.mask);
+        stream(position, targetWeight, fade[0], fade[1], speed, state, easing);
+        stream(hasRamp, autoLock, synchronized, backward, lifecycleEvents, started, ended, independent);
+    }
+
+    [[nodiscard]] bool isValid(float duration) const {
+        const bool isCycle = layer.mode == LayerMode::Cycle;
+        const bool positionFits =
+            synchronized ? std::abs(position) < 1e150 : position >= 0.0 && position <= (isCycle ? duration : 1e150);
+        const bool flagsFit = isCycle ? hasRamp && !backward && !ended && !(synchronized && independent)
+                                      : !synchronized && !independent && (started || !ended);
+        return positionFits && flagsFit && isAmount(targetWeight) && isAmount(fade[0]) && isAmount(fade[1]) &&
+               (!hasRamp || fade[0] <= fade[1]) && isUsable(speed) && state <= PlayState::Locked &&
+               easing <= Easing::Out;
+    }
+
+    [[nodiscard]] TimeBase timeBase() const {
+        if (layer.mode == LayerMode::Action) {
+            return backward ? TimeBase::Backward : TimeBase::Forward;
+        }
+        if (synchronized) {
+            return TimeBase::Shared;
+        }
+        return independent ? TimeBase::IndependentLoop : TimeBase::OwnLoop;
+    }
+
+    [[nodiscard]] LayerClock clock() const {
+        LayerClock clock{.position = position,
+                         .targetWeight = targetWeight,
+                         .envelope = {fade[0], fade[1]},
+                         .speed = speed,
+                         .timeBase = timeBase(),
+                         .state = state,
+                         .easing = easing,
+                         .progress = ended ? Progress::Ended : (started ? Progress::Playing : Progress::NotStarted),
+                         .autoLock = autoLock,
+                         .lifecycleEvents = lifecycleEvents};
+        if (hasRamp) {
+            clock.fadeKind = FadeKind::Ramp;
+            clock.ramp = {fade[0], fade[1]};
+        }
+        return clock;
+    }
+
+    Layer layer;
+    double position;
+    float targetWeight;
+    std::array<float, 2> fade; // the fields of a Ramp or of an Envelope
+    float speed;
+    PlayState state;
+    Easing easing;
+    bool hasRamp;
+    bool autoLock;
+    bool synchronized;
+    bool backward;
+    bool lifecycleEvents;
+    bool started;
+    bool ended;
+    bool independent;
+};
+
+bool isValid(const SharedClock& clock) {
+    const bool timeFits = clock.phasePending
+                              ? clock.pendingPhase >= 0.0 && clock.pendingPhase <= 1.0 && clock.duration == 0.0
+                              : clock.seconds >= 0.0 && clock.seconds <= largestNumber;
+    return timeFits && (clock.duration == 0.0 || (clock.duration > 1e-150 && clock.duration <= largestNumber)) &&
+           isUsable(clock.timeFactor);
 }
 
 } // namespace
 
-void Mixer::prefetch(int depth) const noexcept {
-    if (reporting_) {
-        depth == 0 ? prefetchBytes(journal_, sizeof(Journal))
-                   : prefetchBytes(journal_->passages.begin(), journal_->passages.size() * sizeof(Passage));
-    }
-}
-
 // Equal states give equal bytes, whatever memory they happen to hold.
 void Mixer::save(StateWriter& out) const noexcept {
-    bool needsJournal = false;
-    for (std::size_t index = 0; index < count_; ++index) {
-        needsJournal = needsJournal || reports(baked(core().animation(layerData()[index].clip)), clockData()[index]);
+    const std::span<const Layer> layers = playing_.layers();
+    const std::span<const LayerClock> clocks = playing_.clocks();
+    bool recorded = false;
+    for (std::size_t index = 0; index < layers.size(); ++index) {
+        recorded = recorded || needsRecord(clipOf(baked(*core_), layers[index]), clocks[index].lifecycleEvents);
     }
-    out(time_, duration_, timeFactor_, speed_, keepsPhase_, phaseWaits_, needsJournal, count_);
-    for (std::size_t index = 0; index < count_; ++index) {
-        const Clock& clock = clockData()[index];
-        visitLayer(out, layerData()[index]);
-        out(clock.time(), clock.target, clock.fadeIn, clock.fadeOut, clock.speed, clock.state, clock.easing);
-        out(bool{clock.ramped}, bool{clock.autoLock}, bool{clock.synchronized}, bool{clock.backward},
-            bool{clock.notices}, bool{clock.started}, bool{clock.ended}, bool{clock.apart});
+    const SharedClock& shared = sharedClock_;
+    out(shared.phasePending ? shared.pendingPhase : shared.seconds, shared.duration, shared.timeFactor, speed_,
+        shared.keepsPhase, shared.phasePending, recorded, static_cast<std::uint32_t>(layers.size()));
+    for (std::size_t index = 0; index < layers.size(); ++index) {
+        StoredLayer::of(layers[index], clocks[index]).visit(out);
     }
 }
 
 Result<void> Mixer::restore(StateReader& in) {
-    Mixer own{core_};
-    bool hasJournal = false;
-    in(own.time_, own.duration_, own.timeFactor_, own.speed_, own.keepsPhase_, own.phaseWaits_, hasJournal);
-    SINEW_TRY(require(own.time_ >= 0.0 && own.time_ <= (own.phaseWaits_ ? 1.0 : largestNumber) &&
-                          own.duration_ >= 0.0 && own.duration_ <= largestNumber &&
-                          (own.duration_ == 0.0 || own.duration_ > 1e-150) && isUsable(own.timeFactor_) &&
-                          isUsable(own.speed_),
-                      "the mixer's clock"));
+    SharedClock shared;
+    double timeOrPhase = 0.0;
+    float speed = 1.0F;
+    bool recorded = false;
+    in(timeOrPhase, shared.duration, shared.timeFactor, speed, shared.keepsPhase, shared.phasePending, recorded);
+    if (shared.phasePending) {
+        shared.pendingPhase = timeOrPhase;
+    } else {
+        shared.seconds = timeOrPhase;
+    }
+    SINEW_TRY(require(isValid(shared) && isUsable(speed), "the mixer's clock"));
     const std::uint32_t count = in.count(sizeof(Layer));
-    SINEW_TRY(reserve(count, hasJournal));
-    for (std::uint32_t index = 0; index < count; ++index) {
-        Layer layer;
-        visitLayer(in, layer);
-        const Clock clock = readClock(in);
-        SINEW_TRY(checkLayer(baked(core()), layer));
-        const BakedClip& clip = baked(core().animation(layer.clip));
-        SINEW_TRY(require(isSound(clock, layer, clip.seconds) && (hasJournal || !reports(clip, clock)), "a layer"));
-        if (in.commits()) {
-            layerData()[index] = layer;
-            clockData()[index] = clock;
+    SINEW_TRY(reserve(count, recorded));
+    if (in.commits()) {
+        sharedClock_ = shared;
+        speed_ = speed;
+        playing_.resize(count);
+        playing_.setRecorded(recorded);
+        if (record_) {
+            record_->clear();
         }
     }
-    if (in.commits()) {
-        own.reporting_ = hasJournal;
-        copyClock(own);
-        count_ = count;
-        if (journal_ != nullptr) {
-            journal_->passages.resize(0);
-            journal_->quietTravel.setZero();
+    for (std::uint32_t index = 0; index < count; ++index) {
+        StoredLayer stored{};
+        stored.visit(in);
+        SINEW_TRY(checkLayer(baked(*core_), stored.layer));
+        const BakedClip& clip = clipOf(baked(*core_), stored.layer);
+        SINEW_TRY(require(stored.isValid(clip.seconds) && (recorded || !needsRecord(clip, stored.lifecycleEvents)),
+                          "a layer"));
+        if (in.commits()) {
+            playing_.layers()[index] = stored.layer;
+            playing_.clocks()[index] = stored.clock();
         }
     }
     return {};

@@ -1,16 +1,16 @@
-#include "playback/journal.hpp"
+#include <sinew/mixer/mixer.hpp>
 
-// How a Mixer keeps its two lists: inline while they are short, and then in one block from its allocator.
+#include "playback/step_record.hpp"
+
+#include <core/base/prefetch.hpp>
+
+// A Mixer's memory: making, copying, moving, reserving and prefetching it.
 
 namespace sinew {
 
 using namespace detail;
 
-namespace {
-
-constexpr std::size_t bytesPerLayer = sizeof(Clock) + sizeof(Layer);
-
-} // namespace
+static_assert(sizeof(Mixer) <= 240, "a plain member of a Crowd must fit in four cache lines");
 
 Mixer::Mixer(std::shared_ptr<const CoreModel> core, Allocator& allocator) noexcept
     : core_(std::move(core)), allocator_(&allocator) {}
@@ -33,113 +33,56 @@ Mixer& Mixer::operator=(const Mixer& other) {
 // The source keeps its core and is left playing nothing, so it stays usable.
 Mixer& Mixer::operator=(Mixer&& other) noexcept {
     if (this != &other) {
-        release();
-        copyClock(other);
+        core_ = other.core_;
         allocator_ = other.allocator_;
-        layers_ = other.layers_;
-        clocks_ = other.clocks_;
-        heap_ = std::exchange(other.heap_, nullptr);
-        journal_ = std::exchange(other.journal_, nullptr);
-        other.reporting_ = false;
-        count_ = std::exchange(other.count_, 0);
-        doublings_ = std::exchange(other.doublings_, 0);
+        record_ = std::move(other.record_);
+        sharedClock_ = other.sharedClock_;
+        speed_ = other.speed_;
+        playing_ = std::move(other.playing_);
     }
     return *this;
 }
 
-Mixer::~Mixer() {
-    release();
-}
+Mixer::~Mixer() = default;
 
 Result<void> Mixer::assign(const Mixer& other) {
     if (this == &other) {
         return {};
     }
-    const Journal none;
-    const Journal& journal = other.journal_ != nullptr ? *other.journal_ : none;
-    SINEW_TRY(reserve(std::max<std::size_t>(other.count_, journal.passages.size()), other.journal_ != nullptr));
-    copyClock(other);
-    count_ = other.count_;
-    std::copy_n(other.layerData(), count_, layerData());
-    std::copy_n(other.clockData(), count_, clockData());
-    if (journal_ != nullptr) {
-        journal_->passages.assign(journal.passages);
-        journal_->quietTravel = journal.quietTravel;
-        journal_->seconds = journal.seconds;
-        journal_->phaseFrom = journal.phaseFrom;
-        journal_->phaseTo = journal.phaseTo;
-    }
-    return {};
-}
-
-void Mixer::copyClock(const Mixer& other) noexcept {
+    const StepRecord none;
+    const StepRecord& record = other.record_ ? *other.record_ : none;
+    SINEW_TRY(reserve(std::max(other.playing_.size(), record.intervals.size()), bool{other.record_}));
     core_ = other.core_;
-    time_ = other.time_;
-    duration_ = other.duration_;
-    timeFactor_ = other.timeFactor_;
+    sharedClock_ = other.sharedClock_;
     speed_ = other.speed_;
-    keepsPhase_ = other.keepsPhase_;
-    phaseWaits_ = other.phaseWaits_;
-    reporting_ = other.reporting_;
-}
-
-void Mixer::release() noexcept {
-    if (heap_ != nullptr) {
-        allocator_->deallocate(heap_, capacity() * bytesPerLayer, alignof(Clock));
+    playing_.assign(other.playing_);
+    if (record_) {
+        record_->intervals.assign(record.intervals);
+        record_->straightTranslation = record.straightTranslation;
+        record_->seconds = record.seconds;
+        record_->phaseFrom = record.phaseFrom;
+        record_->phaseTo = record.phaseTo;
     }
-    if (journal_ != nullptr) {
-        std::destroy_at(journal_);
-        allocator_->deallocate(journal_, sizeof(Journal), alignof(Journal));
-    }
-}
-
-Result<void> Mixer::reserve(std::size_t count, bool needsJournal) {
-    if (needsJournal && journal_ == nullptr) {
-        Journal fresh;
-        SINEW_TRY(fresh.passages.reserve(*allocator_, std::max<std::size_t>(count, count_), "events"));
-        void* memory = allocator_->allocate(sizeof(Journal), alignof(Journal));
-        if (memory == nullptr) {
-            return outOfMemory(sizeof(Journal), "events");
-        }
-        journal_ = std::construct_at(static_cast<Journal*>(memory), std::move(fresh));
-    }
-    SINEW_TRY(journal_ != nullptr ? journal_->passages.reserve(*allocator_, count, "events") : Result<void>{});
-    if (count <= capacity()) {
-        return {};
-    }
-    const std::size_t room = std::bit_ceil(count);
-    const bool countable = room <= std::numeric_limits<std::uint32_t>::max();
-    auto* clocks =
-        static_cast<Clock*>(countable ? allocator_->allocate(room * bytesPerLayer, alignof(Clock)) : nullptr);
-    if (clocks == nullptr) {
-        return outOfMemory(room * bytesPerLayer, "playing clips");
-    }
-    std::uninitialized_copy_n(clockData(), count_, clocks);
-    std::uninitialized_copy_n(layerData(), count_, reinterpret_cast<Layer*>(clocks + room));
-    if (heap_ != nullptr) {
-        allocator_->deallocate(heap_, capacity() * bytesPerLayer, alignof(Clock));
-    }
-    heap_ = clocks;
-    doublings_ = static_cast<std::uint8_t>(std::countr_zero(room / inlineCapacity));
     return {};
 }
 
-Result<void> Mixer::insert(std::size_t index, const Layer& layer, const Clock& clock) {
-    const bool needsJournal = reports(baked(core_->animation(layer.clip)), clock);
-    SINEW_TRY(reserve(std::size_t{count_} + 1, needsJournal));
-    reporting_ = reporting_ || needsJournal;
-    std::copy_backward(layerData() + index, layerData() + count_, layerData() + count_ + 1);
-    std::copy_backward(clockData() + index, clockData() + count_, clockData() + count_ + 1);
-    layerData()[index] = layer;
-    clockData()[index] = clock;
-    ++count_;
-    return {};
+// A record always has room for an interval of each layer, so that advance() need not allocate.
+Result<void> Mixer::reserve(std::size_t count, bool withRecord) {
+    if (record_) {
+        SINEW_TRY(record_->intervals.reserve(*allocator_, count, "events"));
+    } else if (withRecord) {
+        StepRecord fresh;
+        SINEW_TRY(fresh.intervals.reserve(*allocator_, std::max(count, playing_.size()), "events"));
+        SINEW_TRY(allocate(record_, *allocator_, "events", std::move(fresh)));
+    }
+    return playing_.reserve(*allocator_, count);
 }
 
-void Mixer::erase(std::size_t index) noexcept {
-    std::copy(layerData() + index + 1, layerData() + count_, layerData() + index);
-    std::copy(clockData() + index + 1, clockData() + count_, clockData() + index);
-    --count_;
+void Mixer::prefetch(int depth) const noexcept {
+    if (playing_.isRecorded()) {
+        depth == 0 ? prefetchBytes(&*record_, sizeof(StepRecord))
+                   : prefetchBytes(record_->intervals.begin(), record_->intervals.size() * sizeof(LayerInterval));
+    }
 }
 
 } // namespace sinew

@@ -1,11 +1,11 @@
-#include "playback/journal.hpp"
+#include "playback/sync_warp.hpp"
 
 namespace sinew::detail {
 namespace {
 
-/// From one rising line through `count` + 1 points to another.
+/// The piecewise linear map that takes from(i) to to(i), for i from 0 to `count`. Both must rise.
 template <typename From, typename To>
-double mapBetween(double value, std::size_t count, const From& from, const To& to) {
+double mapPiecewise(double value, std::size_t count, const From& from, const To& to) {
     std::size_t first = 0;
     for (std::size_t last = count; last - first > 1;) {
         const std::size_t middle = (first + last) / 2;
@@ -35,20 +35,20 @@ double SyncWarp::markerPhase(std::size_t marker) const noexcept {
     double weights = 0.0;
     double weighted = 0.0;
     const auto add = [&](AnimationId clip, float weight) {
-        if (const BakedClip& other = *baked(mixer_.core()).clips[toIndex(clip)];
+        if (const BakedClip& other = *model_.clips[toIndex(clip)];
             weight > 0.0F && other.cues.syncTimes.size() == count) {
             weights += weight;
             weighted += weight * phaseIn(other);
         }
     };
-    if (journal_ != nullptr) {
-        for (const Passage& passage : journal_->passages) {
-            add(passage.layer.clip, passage.syncWeight);
+    if (record_ != nullptr) {
+        for (const LayerInterval& interval : record_->intervals) {
+            add(interval.layer.clip, interval.syncWeight);
         }
     } else {
-        for (std::size_t index = 0; index < mixer_.count_; ++index) {
-            add(mixer_.layerData()[index].clip,
-                mixer_.clockData()[index].synchronized ? mixer_.layerData()[index].weight : 0.0F);
+        for (std::size_t index = 0; index < playing_->size(); ++index) {
+            const Layer& layer = playing_->layers()[index];
+            add(layer.clip, playing_->clocks()[index].isSynchronized() ? layer.weight : 0.0F);
         }
     }
     return weights > 0.0 ? weighted / weights : phaseIn(clip_);
@@ -56,7 +56,7 @@ double SyncWarp::markerPhase(std::size_t marker) const noexcept {
 
 double SyncWarp::timeAt(double phase) const noexcept {
     const double loop = std::floor(phase);
-    return loop * clip_.seconds + mapBetween(
+    return loop * clip_.seconds + mapPiecewise(
                                       phase - loop, clip_.cues.syncTimes.size(),
                                       [&](std::size_t marker) { return markerPhase(marker); },
                                       [&](std::size_t marker) { return markerTime(marker); });
@@ -64,7 +64,7 @@ double SyncWarp::timeAt(double phase) const noexcept {
 
 double SyncWarp::phaseAt(double time) const noexcept {
     const double loop = std::floor((time - markerTime(0)) / clip_.seconds);
-    return loop + mapBetween(
+    return loop + mapPiecewise(
                       time - loop * clip_.seconds, clip_.cues.syncTimes.size(),
                       [&](std::size_t marker) { return markerTime(marker); },
                       [&](std::size_t marker) { return markerPhase(marker); });

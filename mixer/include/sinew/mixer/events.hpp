@@ -9,18 +9,24 @@ namespace sinew {
 
 class Mixer;
 
+namespace detail {
+struct StepRecord;
+} // namespace detail
+
+/// What an Event tells of. Start, Loop and End come only from clips that are played with PlayOptions::notices.
 enum class EventKind : std::uint8_t {
-    Marker,
-    Start, ///< In a clip's first advance. This and the two below come only from clips played with `notices`.
-    Loop,  ///< A cycle has come round, in either direction.
-    End,   ///< An action has reached its end, or a clip has faded out. removeAction() gives none.
+    Marker, ///< Playback has reached or passed one of the clip's markers.
+    Start,  ///< A clip has had its first advance.
+    Loop,   ///< A cycle has come round, in either direction.
+    End,    ///< An action has reached its end, or a clip has faded out. removeAction() gives none.
 };
 
+/// Something that happened to a playing clip during one Mixer::advance().
 struct Event {
     EventKind kind = EventKind::Marker;
     AnimationId clip{};
-    std::string_view name; ///< A marker's. It lives as long as the clip.
-    float weight = 0.0F;   ///< The clip's during that advance.
+    std::string_view name; ///< The marker's name, which lives as long as the clip; empty for other kinds.
+    float weight = 0.0F;   ///< The clip's mean weight during that advance.
     float seconds = 0.0F;  ///< How far into that advance it came, from 0 up to the step's size.
     /// Whether the clip is the heaviest with markers in its mode, blend and mask: the one whose footfalls to play.
     bool leading = false;
@@ -31,37 +37,49 @@ struct Event {
 /// and stopped while it is read.
 class SINEW_API EventRange {
 public:
+    /// Reads forward only. The Event that it points to lies within it, and changes when it is incremented.
     class SINEW_API Iterator {
     public:
         using value_type = Event;
         using difference_type = std::ptrdiff_t;
 
+        Iterator() noexcept = default;
+        /// @cond INTERNAL
+        Iterator(const Mixer& mixer, const detail::StepRecord& record) noexcept : mixer_(&mixer), record_(&record) {
+            ++*this;
+        }
+        /// @endcond
+
         const Event& operator*() const noexcept { return event_; }
         const Event* operator->() const noexcept { return &event_; }
         Iterator& operator++() noexcept;
         void operator++(int) noexcept { ++*this; }
-        bool operator==(std::default_sentinel_t /*end*/) const noexcept { return mixer_ == nullptr; }
+        bool operator==(std::default_sentinel_t /*end*/) const noexcept { return record_ == nullptr; }
 
     private:
-        friend class EventRange;
-
         const Mixer* mixer_ = nullptr;
-        double tick_ = -1.0;
-        std::size_t passage_ = 0;
-        std::size_t index_ = 0;
+        const detail::StepRecord* record_ = nullptr; // null at the end
+        double tick_ = -1.0;                         // when the event came; negative before the first
+        std::size_t interval_ = 0;                   // which layer's it is
+        std::size_t index_ = 0;                      // among that layer's events
         Event event_;
     };
 
-    [[nodiscard]] Iterator begin() const noexcept;
+    /// @cond INTERNAL
+    EventRange(const Mixer& mixer, const detail::StepRecord* record) noexcept : mixer_(&mixer), record_(record) {}
+    /// @endcond
+
+    [[nodiscard]] Iterator begin() const noexcept {
+        return record_ != nullptr ? Iterator{*mixer_, *record_} : Iterator{};
+    }
     [[nodiscard]] static std::default_sentinel_t end() noexcept { return {}; }
+    /// Counts the events without working each one out.
     [[nodiscard]] std::size_t size() const noexcept;
     [[nodiscard]] bool empty() const noexcept { return size() == 0; }
 
 private:
-    friend class Mixer;
-    explicit EventRange(const Mixer& mixer) noexcept : mixer_(&mixer) {}
-
     const Mixer* mixer_;
+    const detail::StepRecord* record_; // null if no clip has events
 };
 
 } // namespace sinew

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <sinew/mixer/sampling.hpp>
+
+// What a Mixer's calls take and give. A cycle is a clip that loops, and an action is one that plays once.
+
+namespace sinew {
+
+/// The shape of a fade.
+enum class Easing : std::uint8_t {
+    Linear,
+    Smooth, ///< Starts and ends slowly.
+    In,     ///< Starts slowly.
+    Out,    ///< Ends slowly.
+};
+
+/// How one clip plays, as a cycle or as an action.
+struct PlayOptions {
+    float speed = 1.0F;                 ///< Seconds of the clip for each second of the mixer. May be 0 or negative.
+    LayerBlend blend = LayerBlend::Mix; ///< How it joins the other clips. An additive clip is always added.
+    MaskId mask = noMask;               ///< One of the model's masks, which scales the weight bone by bone.
+    Easing easing = Easing::Linear;     ///< The shape of its fades.
+    bool notices = false;               ///< Gives Start, Loop and End events as well as those of its markers.
+};
+
+/// How a cycle plays. Mixer::blendCycle() reads these when it starts a cycle; when it only gives a playing cycle a new
+/// weight, the blend and the mask pick the cycle, the easing shapes the fade, and the rest is ignored.
+struct CycleOptions {
+    /// False plays it from its start at its own pace, apart from the clock that cycles share: a blink over a walk.
+    bool synchronized = true;
+    PlayOptions play;
+};
+
+/// How Mixer::executeAction() plays a clip.
+struct ActionOptions {
+    float fadeIn = 0.0F;   ///< Seconds of the clip from its start.
+    float fadeOut = 0.0F;  ///< Seconds of the clip before its end; the fade-in always completes first.
+    float weight = 1.0F;   ///< The weight between the two fades. Not negative.
+    bool autoLock = false; ///< Holds the last pose at full weight until it is stopped, in place of fading out.
+    PlayOptions play;      ///< With a negative speed it runs from its end to its start.
+};
+
+/// How Mixer::crossFade() plays the clip that it fades to.
+struct CrossFadeOptions {
+    bool loop = true;         ///< False plays it once and holds its last pose, until the next cross-fade.
+    bool restart = false;     ///< A clip that plays once starts again, even if it is the one that is playing.
+    bool synchronized = true; ///< False loops it from its start at its own pace, apart from the cycles' shared clock.
+    PlayOptions play;
+};
+
+/// One cycle of a blend.
+struct WeightedClip {
+    AnimationId clip{};
+    float weight = 0.0F; ///< Not negative. It counts relative to the other cycles' weights.
+};
+
+/// Where a playing clip is in its fades.
+enum class PlayState : std::uint8_t {
+    FadingIn,  ///< An action in its fade-in, or a cycle on its way to a weight above 0.
+    Steady,    ///< At its target weight.
+    FadingOut, ///< On its way to 0, when it will be removed.
+    Locked,    ///< An auto-locked action that has reached its end.
+};
+
+} // namespace sinew
