@@ -5,6 +5,7 @@
 #include <hwy/foreach_target.h>
 
 #include "blend/clip_reader-inl.hpp"
+#include "blend/precedence-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sinew::detail::HWY_NAMESPACE {
@@ -47,7 +48,7 @@ struct LaneWeights {
 };
 
 /// Whether a whole vector can be passed over.
-HWY_INLINE bool skips(Vec weights) {
+HWY_INLINE bool allZero(Vec weights) {
     return hn::AllTrue(Tag{}, weights == hn::Zero(Tag{}));
 }
 
@@ -57,7 +58,7 @@ HWY_INLINE void startAtRest(const BlendJob& job, Chunk chunk, PoseGroup* pose, L
 }
 
 /// Whether the next layer holds just what is there already. If not, what is there no longer has a key.
-HWY_INLINE bool staysStill(std::uint64_t& held, std::uint64_t next) {
+HWY_INLINE bool staysConstant(std::uint64_t& held, std::uint64_t next) {
     held = held == next ? held : ConstantIds::animated;
     return held != ConstantIds::animated;
 }
@@ -71,7 +72,7 @@ HWY_INLINE void lerpChannel(const ClipReader& reader, std::size_t index, std::si
 
 /// A blend of rotations that is half done. A whole one is too long a chain for the processor to overlap it with the
 /// next, so the first halves of all the groups come first.
-struct Turn {
+struct PendingRotation {
     HWY_INLINE void begin(Lanes* rotations, std::size_t firstLane, const Vecs<4>& target, Vec ownShare, Vec ownWeight) {
         rows = rotations;
         lane = firstLane;
@@ -97,30 +98,31 @@ struct Turn {
 
 /// Fingers, and the translations of most bones, are often the same in every clip. Those are not blended at all.
 template <bool Scaled, bool Layered>
-HWY_INLINE void foldIn(const ClipReader& reader, const LaneWeights<Layered>& own, bool takesWhatIsLeft, Chunk chunk,
+HWY_INLINE void foldIn(const ClipReader& reader, const LaneWeights<Layered>& own, bool overrides, Chunk chunk,
                        PoseGroup* pose, Lanes* weights, ConstantIds* held) {
-    std::array<Turn, chunkGroups * laneCount / vectorWidth> begun;
-    Turn* next = begun.data();
+    std::array<PendingRotation, chunkGroups * laneCount / vectorWidth> pending;
+    PendingRotation* next = pending.data();
     for (std::size_t index = 0; index < chunk.count; ++index) {
         if (!reader.moves(index)) {
             continue;
         }
-        const bool turns = !staysStill(held[index].rotation, reader.constantIds(index).rotation);
-        const bool slides = !staysStill(held[index].translationAndScale, reader.constantIds(index).translationAndScale);
+        const bool rotates = !staysConstant(held[index].rotation, reader.constantIds(index).rotation);
+        const bool translatesOrScales =
+            !staysConstant(held[index].translationAndScale, reader.constantIds(index).translationAndScale);
         for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
             const Vec before = load(weights[index], lane);
             Vec weight = own.of(reader, index, lane);
-            weight = Layered && takesWhatIsLeft ? hn::Min(weight, hn::ZeroIfNegative(splat(1.0F) - before)) : weight;
+            weight = Layered && overrides ? countedOverride(weight, before) : weight;
             store(before + weight, weights[index], lane);
-            if ((!turns && !slides) || (Layered && skips(weight))) {
+            if ((!rotates && !translatesOrScales) || (Layered && allZero(weight))) {
                 continue;
             }
-            const Vec share = shareOf(weight, before);
-            if (turns) {
+            const Vec share = relativeShare(weight, before);
+            if (rotates) {
                 (next++)->begin(pose[index].channel(RotationChannel), lane, reader.decode<RotationChannel>(index, lane),
                                 share, weight);
             }
-            if (slides) {
+            if (translatesOrScales) {
                 lerpChannel<TranslationChannel>(reader, index, lane, share, pose[index]);
                 if constexpr (Scaled) {
                     lerpChannel<ScaleChannel>(reader, index, lane, share, pose[index]);
@@ -128,8 +130,8 @@ HWY_INLINE void foldIn(const ClipReader& reader, const LaneWeights<Layered>& own
             }
         }
     }
-    for (const Turn* turn = begun.data(); turn != next; ++turn) {
-        turn->finish<Layered>();
+    for (const PendingRotation* rotation = pending.data(); rotation != next; ++rotation) {
+        rotation->finish<Layered>();
     }
 }
 
@@ -186,10 +188,8 @@ HWY_NOINLINE void addCyclesToActions(const BlendJob& job, Chunk chunk, PoseGroup
     foldLayers<Scaled, Layered>(job, Tier::Cycle, chunk, cycles.data(), cycleWeights.data());
     for (std::size_t index = 0; index < chunk.count; ++index) {
         for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
-            const Vec taken = hn::Min(load(actionWeights[index], lane), splat(1.0F));
-            const Vec left = hn::Min(load(cycleWeights[index], lane), splat(1.0F) - taken);
-            mix(Transforms<Scaled>::load(pose[index], lane), Transforms<Scaled>::load(cycles[index], lane),
-                shareOf(left, taken))
+            const Vec share = cycleShare(load(cycleWeights[index], lane), load(actionWeights[index], lane));
+            mix(Transforms<Scaled>::load(pose[index], lane), Transforms<Scaled>::load(cycles[index], lane), share)
                 .store(pose[index], lane);
         }
     }
@@ -200,10 +200,10 @@ HWY_NOINLINE void applyOverrides(const BlendJob& job, Chunk chunk, PoseGroup* po
     const auto isOverride = [&](const Layer& layer) {
         return tierOf(*job.model, layer) == Tier::Override && layer.weight >= leastWeight;
     };
-    const auto cover = [&](std::size_t index, std::size_t lane, Vec share, const auto& above) HWY_ATTR {
-        if (!skips(share)) {
+    const auto blendOver = [&](std::size_t index, std::size_t lane, Vec weight, const auto& above) HWY_ATTR {
+        if (!allZero(weight)) {
             const auto beneath = Transforms<Scaled>::load(pose[index], lane);
-            beneath.where(share, mix(beneath, above(), hn::Min(share, splat(1.0F)))).store(pose[index], lane);
+            beneath.where(weight, mix(beneath, above(), overrideShare(weight))).store(pose[index], lane);
         }
     };
     if (std::count_if(job.layers.begin(), job.layers.end(), isOverride) == 1) {
@@ -215,8 +215,8 @@ HWY_NOINLINE void applyOverrides(const BlendJob& job, Chunk chunk, PoseGroup* po
         const ClipReader reader{clip, chunk, cursors};
         for (std::size_t index = 0; index < chunk.count; ++index) {
             for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
-                cover(index, lane, own.of(reader, index, lane),
-                      [&]() HWY_ATTR { return reader.read<Scaled>(index, lane); });
+                blendOver(index, lane, own.of(reader, index, lane),
+                          [&]() HWY_ATTR { return reader.read<Scaled>(index, lane); });
             }
         }
         return;
@@ -226,8 +226,8 @@ HWY_NOINLINE void applyOverrides(const BlendJob& job, Chunk chunk, PoseGroup* po
     foldLayers<Scaled, true>(job, Tier::Override, chunk, folded.data(), weights.data());
     for (std::size_t index = 0; index < chunk.count; ++index) {
         for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
-            cover(index, lane, load(weights[index], lane),
-                  [&]() HWY_ATTR { return Transforms<Scaled>::load(folded[index], lane); });
+            blendOver(index, lane, load(weights[index], lane),
+                      [&]() HWY_ATTR { return Transforms<Scaled>::load(folded[index], lane); });
         }
     }
 }
@@ -244,7 +244,7 @@ HWY_NOINLINE void applyAdditive(const BlendJob& job, const Layer& layer, Chunk c
     for (int step = 0; step < steps.count; ++step) {
         for (std::size_t index = 0; index < chunk.count; ++index) {
             for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
-                if (const Vec weight = own.of(reader, index, lane); !skips(weight)) {
+                if (const Vec weight = own.of(reader, index, lane); !allZero(weight)) {
                     const auto beneath = Transforms<Scaled>::load(pose[index], lane);
                     beneath
                         .where(weight, added(beneath, reader.read<Scaled>(index, lane),

@@ -1,13 +1,10 @@
 #pragma once
 
-#include <core/baked/model.hpp>
+#include "blend/precedence.hpp"
+
 #include <core/data/validate_common.hpp>
-#include <sinew/mixer/sampling.hpp>
 
 namespace sinew::detail {
-
-/// Lighter layers are skipped: their shares would be worked out in denormal numbers.
-inline constexpr float leastWeight = 1e-30F;
 
 inline Result<void> checkLayer(const BakedModel& model, const Layer& layer) {
     SINEW_TRY(checkId("animation", layer.clip, model.clips.size()));
@@ -22,11 +19,6 @@ inline Result<void> checkLayer(const BakedModel& model, const Layer& layer) {
     return {};
 }
 
-/// How a checked layer really plays.
-inline LayerBlend blendOf(const BakedModel& model, const Layer& layer) {
-    return model.clips[toIndex(layer.clip)]->cues.additive ? LayerBlend::Additive : layer.blend;
-}
-
 inline ClipTime placeInClip(const ClipLayout& clip, float time, LayerMode mode) {
     if (time < 0.0F || time >= clip.seconds) [[unlikely]] {
         if (mode == LayerMode::Cycle && clip.seconds > 0.0F) {
@@ -38,28 +30,10 @@ inline ClipTime placeInClip(const ClipLayout& clip, float time, LayerMode mode) 
     return {time, mode == LayerMode::Cycle ? time : -1.0F};
 }
 
-/// The order in which layers are combined. The first two are LayerMode's.
-enum class Tier : std::uint8_t { Cycle, Action, Override, Additive };
-
-inline Tier tierOf(const BakedModel& model, const Layer& layer) {
-    const LayerBlend blend = blendOf(model, layer);
-    return blend == LayerBlend::Mix ? static_cast<Tier>(layer.mode) : static_cast<Tier>(toIndex(blend) + 1);
-}
-
 /// Null without a mask.
 inline const Lanes* maskOf(const BakedModel& model, const Layer& layer) {
     return layer.mask != noMask ? model.masks[toIndex(layer.mask)].weights.data() : nullptr;
 }
-
-/// An additive weight above 1 is applied in equal parts, since rotations are blended only up to 1.
-struct AdditiveSteps {
-    explicit AdditiveSteps(float weight)
-        : count(static_cast<int>(std::ceil(std::min(weight, 16.0F)))),
-          each(std::min(weight / static_cast<float>(count), 1.0F)) {}
-
-    int count;
-    float each;
-};
 
 /// Checked layers, of which at least one has weight.
 struct BlendJob {

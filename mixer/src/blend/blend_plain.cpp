@@ -20,12 +20,13 @@ void forEachLane(const BlendJob& job, const Layer& layer, float weight, std::siz
 }
 
 Transform added(const Transform& pose, const Transform& sampled, const Transform& rest, float weight) {
-    const Transform turn = blend({}, {.rotation = orderedProduct(rest.rotation.conjugate(), sampled.rotation)}, weight);
-    const Vector3 growth =
+    const Transform delta =
+        blend({}, {.rotation = orderedProduct(rest.rotation.conjugate(), sampled.rotation)}, weight);
+    const Vector3 scaleChange =
         (rest.scale.array() == 0.0F).select(0.0F, (sampled.scale - rest.scale).cwiseQuotient(rest.scale));
     return {pose.translation + weight * (sampled.translation - rest.translation),
-            orderedProduct(normalised(pose.rotation), turn.rotation),
-            pose.scale + weight * pose.scale.cwiseProduct(growth)};
+            orderedProduct(normalised(pose.rotation), delta.rotation),
+            pose.scale + weight * pose.scale.cwiseProduct(scaleChange)};
 }
 
 void addLayers(const BlendJob& job, std::size_t group, PoseGroup& pose) {
@@ -43,28 +44,28 @@ void addLayers(const BlendJob& job, std::size_t group, PoseGroup& pose) {
     }
 }
 
-/// The layers of one tier, folded for one group.
-struct Fold {
-    Fold(const BlendJob& job, Tier tier, std::size_t group) : pose(job.model->rig->rest[group]) {
-        for (const Layer& layer : job.layers) {
-            if (tierOf(*job.model, layer) != tier || layer.weight < leastWeight) {
-                continue;
-            }
-            forEachLane(job, layer, layer.weight, group, [&](std::size_t lane, const Transform& sampled, float weight) {
-                add(lane, sampled, tier == Tier::Override ? std::min(weight, 1.0F - weights[lane]) : weight);
-            });
+using LanePrecedence = std::array<Precedence<float>, laneCount>;
+
+/// Folds in a transform with `weight`, against what the lane holds with `total`.
+void foldIn(PoseGroup& pose, std::size_t lane, float total, const Transform& transform, float weight) {
+    const float share = weight / (total + weight);
+    writeLane(pose, lane, total == 0.0F ? transform : blend(readLane(pose, lane, true), transform, share));
+}
+
+/// The layers of one tier for one group, with the rest pose where none has weight.
+PoseGroup foldTier(const BlendJob& job, Tier tier, std::size_t group, LanePrecedence& weights) {
+    PoseGroup pose = job.model->rig->rest[group];
+    for (const Layer& layer : job.layers) {
+        if (tierOf(*job.model, layer) != tier || layer.weight < leastWeight) {
+            continue;
         }
+        forEachLane(job, layer, layer.weight, group, [&](std::size_t lane, const Transform& sampled, float weight) {
+            const float before = weights[lane].total(tier);
+            foldIn(pose, lane, before, sampled, weights[lane].add(tier, weight));
+        });
     }
-
-    void add(std::size_t lane, const Transform& transform, float weight) {
-        const float share = weight / (weights[lane] + weight);
-        writeLane(pose, lane, weights[lane] == 0.0F ? transform : blend(readLane(pose, lane, true), transform, share));
-        weights[lane] += weight;
-    }
-
-    PoseGroup pose;
-    Lanes weights{};
-};
+    return pose;
+}
 
 } // namespace
 
@@ -76,21 +77,20 @@ void sampleClip(const BakedClip& clip, ClipTime at, bool /*scaled*/, PoseGroup* 
 
 void blendLayers(const BlendJob& job) {
     for (std::size_t group = 0; group < job.model->rig->rest.size(); ++group) {
-        Fold actions{job, Tier::Action, group};
-        const Fold cycles{job, Tier::Cycle, group};
-        const Fold overrides{job, Tier::Override, group};
+        LanePrecedence weights;
+        PoseGroup pose = foldTier(job, Tier::Action, group, weights);
+        const PoseGroup cycles = foldTier(job, Tier::Cycle, group, weights);
+        const PoseGroup overrides = foldTier(job, Tier::Override, group, weights);
         for (std::size_t lane = 0; lane < laneCount; ++lane) {
-            actions.weights[lane] = std::min(actions.weights[lane], 1.0F);
-            if (const float left = std::min(cycles.weights[lane], 1.0F - actions.weights[lane]); left > 0.0F) {
-                actions.add(lane, readLane(cycles.pose, lane, true), left);
+            if (const float weight = weights[lane].cycleWeight(); weight > 0.0F) {
+                foldIn(pose, lane, weights[lane].actionWeight(), readLane(cycles, lane, true), weight);
             }
-            if (const float share = std::min(overrides.weights[lane], 1.0F); share > 0.0F) {
-                writeLane(actions.pose, lane,
-                          blend(readLane(actions.pose, lane, true), readLane(overrides.pose, lane, true), share));
+            if (const float share = weights[lane].total(Tier::Override); share > 0.0F) {
+                writeLane(pose, lane, blend(readLane(pose, lane, true), readLane(overrides, lane, true), share));
             }
         }
-        addLayers(job, group, actions.pose);
-        job.pose[group] = actions.pose;
+        addLayers(job, group, pose);
+        job.pose[group] = pose;
     }
 }
 

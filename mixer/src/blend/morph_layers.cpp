@@ -11,64 +11,50 @@ namespace {
 /// The tracks that the playing clips have for one morph.
 class MorphSum {
 public:
+    /// Actions must come before cycles.
     void add(const Layer& layer, Tier tier, double value, const Morph& morph) {
-        const MorphBlend blend = morph.blend;
         double weight = layer.weight;
-        if (tier == Tier::Additive) {
-            added_ += std::min(weight, 16.0) * (value - morph.defaultWeight);
-            return;
+        if (morph.blend == MorphBlend::Exclusive && tier < Tier::Override) {
+            weight *= leftByActions_;
+            leftByActions_ *= tier == Tier::Action ? 1.0 - std::min(layer.weight, 1.0F) : 1.0;
         }
-        if (tier == Tier::Override) {
-            weight = std::min(weight, 1.0 - overrides_.weight);
-            overrides_ = {overrides_.weight + weight, overrides_.weighted + weight * value};
-            return;
-        }
-        if (blend == MorphBlend::Exclusive) {
-            weight *= unsuppressed_;
-            unsuppressed_ *= layer.mode == LayerMode::Action ? 1.0 - std::min(layer.weight, 1.0F) : 1.0;
-        }
-        Part& part = layer.mode == LayerMode::Action ? actions_ : cycles_;
-        part.weight += weight;
-        part.weighted += weight * value;
+        sums_[toIndex(tier)] +=
+            weights_.add(tier, weight) * (tier == Tier::Additive ? value - morph.defaultWeight : value);
     }
 
     [[nodiscard]] float applyTo(float base, MorphBlend blend) const {
-        const double mixed = actions_.weight + cycles_.weight > 0.0 ? combine(base, blend) : base;
-        const double all = (1.0 - overrides_.weight) * mixed + overrides_.weighted + added_;
+        const double mixed = weights_.mixWeight() > 0.0 ? mix(base, blend) : base;
+        const double all = weights_.mixShare() * mixed + sum(Tier::Override) + sum(Tier::Additive);
         return static_cast<float>(std::clamp<double>(all, -largestNumber, largestNumber));
     }
 
 private:
-    struct Part {
-        double weight = 0.0;
-        double weighted = 0.0;
+    [[nodiscard]] double sum(Tier tier) const { return sums_[toIndex(tier)]; }
+    [[nodiscard]] double mean(Tier tier) const {
+        return weights_.total(tier) > 0.0 ? sum(tier) / weights_.total(tier) : 0.0;
+    }
 
-        [[nodiscard]] double mean() const { return weight > 0.0 ? weighted / weight : 0.0; }
-    };
-
-    [[nodiscard]] double combine(double base, MorphBlend blend) const {
-        const Part all{actions_.weight + cycles_.weight, actions_.weighted + cycles_.weighted};
+    /// The actions and cycles, of which some have weight. A morph may ask for another way than that of bones.
+    [[nodiscard]] double mix(double base, MorphBlend blend) const {
+        const double both = sum(Tier::Action) + sum(Tier::Cycle);
         switch (blend) {
         case MorphBlend::Additive:
-            return base + all.weighted;
+            return base + both;
         case MorphBlend::Clamped:
-            return std::min(base + all.weighted, 1.0);
+            return std::min(base + both, 1.0);
         case MorphBlend::Average:
         case MorphBlend::Exclusive:
-            return base + all.mean();
+            return base + both / (weights_.total(Tier::Action) + weights_.total(Tier::Cycle));
         case MorphBlend::LikeBones:
             break;
         }
-        const double taken = std::min(actions_.weight, 1.0);
-        const double left = std::min(cycles_.weight, 1.0 - taken);
-        return (taken * actions_.mean() + left * cycles_.mean()) / (taken + left);
+        return (weights_.actionWeight() * mean(Tier::Action) + weights_.cycleWeight() * mean(Tier::Cycle)) /
+               weights_.mixWeight();
     }
 
-    Part actions_;
-    Part cycles_;
-    Part overrides_;
-    double added_ = 0.0;
-    double unsuppressed_ = 1.0;
+    Precedence<double> weights_;
+    std::array<double, 4> sums_{}; // of weight times value, by Tier
+    double leftByActions_ = 1.0;   // for MorphBlend::Exclusive
 };
 
 /// Adds one layer's tracks for the morphs from `first` on that `sums` has room for.
@@ -79,8 +65,8 @@ void addLayer(const BakedModel& model, const Layer& layer, std::size_t first, st
                                       [&](const MorphTrack& earlier) { return earlier.morph < first; });
     for (; track != clip.morphTracks.end() && track->morph < first + sums.size(); ++track) {
         const KeysView<float> keys = keysOf(clip, *track);
-        const bool silent = track->zeroOutsideKeys != 0 && (time < keys.times.front() || time > keys.times.back());
-        sums[track->morph - first].add(layer, tierOf(model, layer), silent ? 0.0F : evaluateKeys(keys, time),
+        const bool zeroed = track->zeroOutsideKeys != 0 && (time < keys.times.front() || time > keys.times.back());
+        sums[track->morph - first].add(layer, tierOf(model, layer), zeroed ? 0.0F : evaluateKeys(keys, time),
                                        model.morphs[track->morph]);
     }
 }
@@ -99,11 +85,9 @@ Result<void> blendMorphLayers(const CoreModel& core, std::span<const Layer> laye
     for (std::size_t first = 0; first < model.morphs.size() && keyed; first += chunkSize) {
         std::array<MorphSum, chunkSize> chunk;
         const std::span<MorphSum> sums = std::span{chunk}.first(std::min(chunkSize, model.morphs.size() - first));
-        for (const LayerMode mode : {LayerMode::Action, LayerMode::Cycle}) {
+        for (const bool actions : {true, false}) {
             for (const Layer& layer : layers) {
-                // Overrides take their shares in list order, whatever their mode.
-                const bool mixes = blendOf(model, layer) == LayerBlend::Mix;
-                if ((mixes ? layer.mode : LayerMode::Cycle) == mode && layer.weight >= leastWeight) {
+                if ((tierOf(model, layer) == Tier::Action) == actions && layer.weight >= leastWeight) {
                     addLayer(model, layer, first, sums);
                 }
             }

@@ -97,11 +97,6 @@ HWY_INLINE Transforms<Scaled> mix(const Transforms<Scaled>& from, const Transfor
             Scaled ? lerp(from.scale, to.scale, share) : from.scale};
 }
 
-/// `part` over `part` plus `rest`, and 0 if both are.
-HWY_INLINE Vec shareOf(Vec part, Vec rest) {
-    return part / hn::Max(part + rest, splat(leastWeight));
-}
-
 HWY_INLINE Vecs<4> multiplied(const Vecs<4>& a, const Vecs<4>& b) {
     return {hn::NegMulAdd(a[2], b[1], hn::MulAdd(a[1], b[2], hn::MulAdd(a[0], b[3], a[3] * b[0]))),
             hn::NegMulAdd(a[0], b[2], hn::MulAdd(a[2], b[0], hn::MulAdd(a[1], b[3], a[3] * b[1]))),
@@ -115,16 +110,16 @@ HWY_INLINE Transforms<Scaled> added(Transforms<Scaled> pose, const Transforms<Sc
     const Vecs<4> fromRest{hn::Neg(rest.rotation[0]), hn::Neg(rest.rotation[1]), hn::Neg(rest.rotation[2]),
                            rest.rotation[3]};
     const Vec zero = hn::Zero(Tag{});
-    const Vecs<4> turn = mixRotations({zero, zero, zero, splat(1.0F)}, multiplied(fromRest, sampled.rotation), weight);
+    const Vecs<4> delta = mixRotations({zero, zero, zero, splat(1.0F)}, multiplied(fromRest, sampled.rotation), weight);
     // Lengths would otherwise shrink with each layer.
-    pose.rotation = multiplied(normalised(pose.rotation), turn);
+    pose.rotation = multiplied(normalised(pose.rotation), delta);
     for (std::size_t row = 0; row < 3; ++row) {
         pose.translation[row] =
             hn::MulAdd(sampled.translation[row] - rest.translation[row], weight, pose.translation[row]);
         if constexpr (Scaled) {
-            const Vec growth =
+            const Vec scaleChange =
                 hn::IfThenZeroElse(rest.scale[row] == zero, (sampled.scale[row] - rest.scale[row]) / rest.scale[row]);
-            pose.scale[row] = hn::MulAdd(pose.scale[row] * growth, weight, pose.scale[row]);
+            pose.scale[row] = hn::MulAdd(pose.scale[row] * scaleChange, weight, pose.scale[row]);
         }
     }
     return pose;

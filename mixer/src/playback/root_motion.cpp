@@ -1,6 +1,6 @@
 #include <sinew/mixer/mixer.hpp>
 
-#include "blend/blend_kernels.hpp"
+#include "blend/precedence.hpp"
 #include "playback/sync_warp.hpp"
 
 namespace sinew {
@@ -72,26 +72,17 @@ private:
         return weighsOnRoot(clip, rootBone_) ? double{layer.weight} * masked : 0.0;
     }
 
-    /// Calls take(interval, share) with each layer's share of the root, by the rules of blendLayers().
+    /// Calls take(interval, share) with each layer's share of the root.
     template <typename Take>
     void forEachShare(double from, const Take& take) const {
-        std::array<double, 4> totals{};
+        Precedence<double> all;
         for (const LayerInterval& interval : record_.intervals) {
-            totals[toIndex(tierOf(model_, interval.layer))] += weightOf(interval, from);
+            all.add(tierOf(model_, interval.layer), weightOf(interval, from));
         }
-        const double actions = std::min(totals[toIndex(Tier::Action)], 1.0);
-        const std::array mixed{std::min(totals[toIndex(Tier::Cycle)], 1.0 - actions), actions};
-        const double beneath = std::max(1.0 - totals[toIndex(Tier::Override)], 0.0);
-        double left = 1.0;
+        Precedence<double> earlier;
         for (const LayerInterval& interval : record_.intervals) {
             const Tier tier = tierOf(model_, interval.layer);
-            double share = weightOf(interval, from);
-            if (tier == Tier::Override) {
-                share = std::min(share, left);
-                left -= share;
-            } else if (tier != Tier::Additive && share > 0.0) {
-                share = share / totals[toIndex(tier)] * beneath * mixed[toIndex(tier)] / (mixed[0] + mixed[1]);
-            }
+            const double share = all.shareOf(tier, earlier.add(tier, weightOf(interval, from)));
             if (share > 0.0 && moves(interval)) {
                 take(interval, share);
             }
