@@ -23,6 +23,7 @@ sinew_add_runtime_library(mixer
     src/playback/state.cpp
     src/playback/storage.cpp
     src/playback/sync_warp.cpp
+    src/retarget/bone_map.cpp
     src/retarget/bone_roles.cpp
     src/retarget/retarget.cpp
     src/retarget/soles.cpp)

@@ -33,7 +33,12 @@ using BoneRoles = std::map<std::pair<BodyPart, BodySide>, std::vector<std::uint3
 /// The bones must be valid. Empty unless they have hips and legs or arms.
 BoneRoles findRoles(const std::vector<BoneData>& bones);
 
+using Words = std::vector<std::string>;
+
+/// A bone's name in lower case, split at punctuation, capitals and digits, and without a namespace.
+Words wordsOf(std::string_view name);
+
+/// A bone counts as its own ancestor.
 bool isAncestor(const std::vector<BoneData>& bones, std::uint32_t above, std::uint32_t below);
-Result<void> checkPairs(const ModelData& source, const ModelData& target, std::span<const BonePair> pairs);
 
 } // namespace sinew::detail

@@ -1,3 +1,4 @@
+#include "retarget/bone_map.hpp"
 #include "retarget/bone_roles.hpp"
 #include "retarget/soles.hpp"
 
@@ -5,7 +6,7 @@
 #include <core/data/validate_animation.hpp>
 #include <core/math/rotations.hpp>
 
-// Everything is compared in model space. A paired bone takes its source's turn since the rest pose, on top of a
+// Everything is compared in model space. A paired bone takes its source's rotation from the rest pose, on top of a
 // correction that makes the two rest poses alike.
 namespace sinew {
 
@@ -31,7 +32,7 @@ bool isLimb(BodyPart part) {
 }
 
 /// One bone of the target.
-struct Follower {
+struct TargetBone {
     std::int32_t source = -1;
     std::optional<BodyPart> part;
     std::int32_t aimsAt = -1; // the paired bone below it, which it points to as its source does
@@ -45,15 +46,16 @@ public:
                std::span<const BonePair> pairs)
         : source_(source), target_(target), tracks_(tracksByBone(clip, source.bones.size())),
           sourceOrder_(parentsFirst(source.bones)), order_(parentsFirst(target.bones)),
-          sourceRest_(restMatrices(source.bones)), rest_(restMatrices(target.bones)), followers_(target.bones.size()) {
+          sourceRest_(restMatrices(source.bones)), rest_(restMatrices(target.bones)),
+          targetBones_(target.bones.size()) {
         for (const BonePair& pair : pairs) {
-            followers_[toIndex(pair.target)].source = static_cast<std::int32_t>(pair.source);
+            targetBones_[toIndex(pair.target)].source = static_cast<std::int32_t>(pair.source);
         }
         std::copy_if(order_.begin(), order_.end(), std::back_inserter(paired_),
-                     [&](std::uint32_t bone) { return followers_[bone].source >= 0; });
+                     [&](std::uint32_t bone) { return targetBones_[bone].source >= 0; });
         findParts();
-        findBody();
-        findFrame();
+        findMotionRoot();
+        alignFrames();
         findAims();
         findScale();
         findOffsets();
@@ -71,7 +73,7 @@ public:
             result.tracks.push_back({.bone = bone, .rotation = {times}});
         }
         Keys<Vector3>& travel =
-            result.tracks[std::ranges::find(paired_, body_) - paired_.begin()].translation = {times};
+            result.tracks[std::ranges::find(paired_, motionRoot_) - paired_.begin()].translation = {times};
 
         std::vector<Matrix3x4> from(source_.bones.size());
         std::vector<Matrix3x4> to(target_.bones.size());
@@ -83,20 +85,20 @@ public:
                     toMatrix(tracks_[index] != nullptr ? evaluate(clip, *tracks_[index], bone.rest, time) : bone.rest);
                 from[index] = bone.parent < 0 ? local : compose(from[bone.parent], local);
             }
-            turnBones(from, locals, to);
+            rotateBones(from, locals, to);
             for (TrackData& track : result.tracks) {
                 track.rotation.values.push_back(locals[track.bone].rotation);
             }
-            travel.values.push_back(placeBody(from, to, options.keepFeetDown));
+            travel.values.push_back(rootTranslation(from, to, options.keepFeetDown));
         }
-        carryRootMotion(clip.rootMotion, result.rootMotion);
-        carryMorphs(clip, result);
+        transferRootMotion(clip.rootMotion, result.rootMotion);
+        transferMorphs(clip, result);
         return result;
     }
 
 private:
-    [[nodiscard]] Vector3 sourceAt(std::span<const Matrix3x4> bones, std::uint32_t follower) const {
-        return frame_ * Vector3{bones[followers_[follower].source].col(3)};
+    [[nodiscard]] Vector3 sourcePosition(std::span<const Matrix3x4> bones, std::uint32_t targetBone) const {
+        return sourceToTarget_ * Vector3{bones[targetBones_[targetBone].source].col(3)};
     }
 
     /// Either skeleton's names will do.
@@ -107,49 +109,50 @@ private:
                           [&, part = role.first](std::uint32_t bone) { sourceParts[bone] = part; });
         }
         for (const std::uint32_t bone : paired_) {
-            followers_[bone].part = sourceParts[followers_[bone].source];
+            targetBones_[bone].part = sourceParts[targetBones_[bone].source];
         }
         for (const auto& [role, chain] : findRoles(target_.bones)) {
             std::for_each(chain.begin(), chain.end(),
-                          [&, part = role.first](std::uint32_t bone) { followers_[bone].part = part; });
+                          [&, part = role.first](std::uint32_t bone) { targetBones_[bone].part = part; });
         }
     }
 
     /// The hips, or else the paired bone with most below it, of those that the clip translates if there are any.
-    void findBody() {
-        std::vector<std::size_t> below(followers_.size());
+    void findMotionRoot() {
+        std::vector<std::size_t> below(targetBones_.size());
         for (auto bone = order_.rbegin(); bone != order_.rend(); ++bone) {
             if (const std::int32_t parent = target_.bones[*bone].parent; parent >= 0) {
-                below[parent] += below[*bone] + (followers_[*bone].source >= 0 ? 1 : 0);
+                below[parent] += below[*bone] + (targetBones_[*bone].source >= 0 ? 1 : 0);
             }
         }
-        body_ = *std::ranges::max_element(paired_, {}, [&](std::uint32_t bone) {
-            const TrackData* track = tracks_[followers_[bone].source];
-            const auto& places = track != nullptr ? track->translation.values : std::vector<Vector3>{};
-            const bool moves = std::ranges::adjacent_find(places, std::not_equal_to{}) != places.end();
-            return std::tuple{followers_[bone].part == BodyPart::Hips, moves, below[bone]};
+        motionRoot_ = *std::ranges::max_element(paired_, {}, [&](std::uint32_t bone) {
+            const TrackData* track = tracks_[targetBones_[bone].source];
+            const auto& positions = track != nullptr ? track->translation.values : std::vector<Vector3>{};
+            const bool moves = std::ranges::adjacent_find(positions, std::not_equal_to{}) != positions.end();
+            return std::tuple{targetBones_[bone].part == BodyPart::Hips, moves, below[bone]};
         });
     }
 
-    /// Stands the source upright in the target's space, and turns it by the quarter turns that best lay its bones on
-    /// their followers. A closer fit would follow the slouch of a rest pose, and skew the walk.
-    void findFrame() {
+    /// Stands the source upright in the target's space, and rotates it by the quarter turns that best lay its bones on
+    /// their targets. A closer fit would follow the slouch of a rest pose, and skew the walk.
+    void alignFrames() {
         const Vector3 up = upOf(target_);
-        frame_ = swingBetween(upOf(source_), up);
+        sourceToTarget_ = swingBetween(upOf(source_), up);
         Vector2 fit = Vector2::Zero();
         for (const std::uint32_t bone : paired_) {
-            const Vector3 from = sourceAt(sourceRest_, bone) - sourceAt(sourceRest_, body_);
-            const Vector3 to = rest_[bone].col(3) - rest_[body_].col(3);
+            const Vector3 from = sourcePosition(sourceRest_, bone) - sourcePosition(sourceRest_, motionRoot_);
+            const Vector3 to = rest_[bone].col(3) - rest_[motionRoot_].col(3);
             fit += Vector2{from.dot(to) - from.dot(up) * to.dot(up), from.cross(to).dot(up)};
         }
         constexpr float quarter = 1.57079633F;
-        frame_ =
-            Quaternion{Eigen::AngleAxisf{quarter * std::round(std::atan2(fit.y(), fit.x()) / quarter), up}} * frame_;
+        sourceToTarget_ =
+            Quaternion{Eigen::AngleAxisf{quarter * std::round(std::atan2(fit.y(), fit.x()) / quarter), up}} *
+            sourceToTarget_;
     }
 
-    [[nodiscard]] std::int32_t pairedAbove(std::uint32_t bone) const {
+    [[nodiscard]] std::int32_t pairedAncestor(std::uint32_t bone) const {
         std::int32_t above = target_.bones[bone].parent;
-        while (above >= 0 && followers_[above].source < 0) {
+        while (above >= 0 && targetBones_[above].source < 0) {
             above = target_.bones[above].parent;
         }
         return above;
@@ -157,12 +160,12 @@ private:
 
     /// Spines, feet and the like slope differently in different bodies, so only limbs and unknown bones are aimed.
     void findAims() {
-        std::vector<std::size_t> children(followers_.size());
+        std::vector<std::size_t> children(targetBones_.size());
         for (const std::uint32_t bone : paired_) {
-            if (const std::int32_t above = pairedAbove(bone); above >= 0) {
-                Follower& parent = followers_[above];
+            if (const std::int32_t above = pairedAncestor(bone); above >= 0) {
+                TargetBone& parent = targetBones_[above];
                 const bool aims = ++children[above] == 1 && (!parent.part || isLimb(*parent.part)) &&
-                                  isAncestor(source_.bones, parent.source, followers_[bone].source);
+                                  isAncestor(source_.bones, parent.source, targetBones_[bone].source);
                 parent.aimsAt = aims ? static_cast<std::int32_t>(bone) : -1;
             }
         }
@@ -172,11 +175,12 @@ private:
     void findScale() {
         std::array<Vector2, 2> lengths{Vector2::Zero(), Vector2::Zero()};
         for (const std::uint32_t bone : paired_) {
-            if (const std::int32_t above = pairedAbove(bone); above >= 0) {
+            if (const std::int32_t above = pairedAncestor(bone); above >= 0) {
                 const bool isLeg =
-                    followers_[above].part == BodyPart::UpperLeg || followers_[above].part == BodyPart::LowerLeg;
-                lengths[isLeg ? 0 : 1] += Vector2{(sourceAt(sourceRest_, bone) - sourceAt(sourceRest_, above)).norm(),
-                                                  (rest_[bone] - rest_[above]).col(3).norm()};
+                    targetBones_[above].part == BodyPart::UpperLeg || targetBones_[above].part == BodyPart::LowerLeg;
+                lengths[isLeg ? 0 : 1] +=
+                    Vector2{(sourcePosition(sourceRest_, bone) - sourcePosition(sourceRest_, above)).norm(),
+                            (rest_[bone] - rest_[above]).col(3).norm()};
             }
         }
         const Vector2& best = lengths[lengths[0].minCoeff() > 0.0F ? 0 : 1];
@@ -186,19 +190,20 @@ private:
 
     void findOffsets() {
         for (const std::uint32_t bone : paired_) {
-            Follower& own = followers_[bone];
-            const bool standsAlone = own.part && (*own.part <= BodyPart::Clavicle || *own.part == BodyPart::Foot);
+            TargetBone& own = targetBones_[bone];
+            const bool ownCorrection = own.part && (*own.part <= BodyPart::Clavicle || *own.part == BodyPart::Foot);
             // A hand goes along with its forearm, and a forearm starts from its upper arm's roll.
-            if (const std::int32_t above = pairedAbove(bone); above >= 0 && !standsAlone) {
-                own.correction = followers_[above].correction;
+            if (const std::int32_t above = pairedAncestor(bone); above >= 0 && !ownCorrection) {
+                own.correction = targetBones_[above].correction;
             }
             if (own.aimsAt >= 0) {
-                own.correction = swingBetween(own.correction * Vector3{(rest_[own.aimsAt] - rest_[bone]).col(3)},
-                                              sourceAt(sourceRest_, own.aimsAt) - sourceAt(sourceRest_, bone)) *
-                                 own.correction;
+                own.correction =
+                    swingBetween(own.correction * Vector3{(rest_[own.aimsAt] - rest_[bone]).col(3)},
+                                 sourcePosition(sourceRest_, own.aimsAt) - sourcePosition(sourceRest_, bone)) *
+                    own.correction;
             }
-            own.offset =
-                (frame_ * rotationOf(sourceRest_[own.source])).conjugate() * own.correction * rotationOf(rest_[bone]);
+            own.offset = (sourceToTarget_ * rotationOf(sourceRest_[own.source])).conjugate() * own.correction *
+                         rotationOf(rest_[bone]);
         }
     }
 
@@ -206,47 +211,46 @@ private:
         std::vector<std::uint32_t> feet;
         std::vector<std::uint32_t> sourceFeet;
         for (const std::uint32_t bone : paired_) {
-            if (followers_[bone].part == BodyPart::Foot || followers_[bone].part == BodyPart::Toe) {
+            if (targetBones_[bone].part == BodyPart::Foot || targetBones_[bone].part == BodyPart::Toe) {
                 feet.push_back(bone);
-                sourceFeet.push_back(followers_[bone].source);
+                sourceFeet.push_back(targetBones_[bone].source);
             }
         }
         soles_ = {target_, feet, upOf(target_)};
         sourceSoles_ = {source_, sourceFeet, upOf(source_)};
     }
 
-    void turnBones(std::span<const Matrix3x4> from, std::span<Transform> locals, std::span<Matrix3x4> to) const {
+    void rotateBones(std::span<const Matrix3x4> from, std::span<Transform> locals, std::span<Matrix3x4> to) const {
         for (const std::uint32_t bone : order_) {
-            const Follower& own = followers_[bone];
+            const TargetBone& own = targetBones_[bone];
             const std::int32_t above = target_.bones[bone].parent;
             const Matrix3x4 parent = above < 0 ? Matrix3x4::Identity() : to[above];
             locals[bone] = target_.bones[bone].rest;
             if (own.source >= 0) {
-                Quaternion turn =
-                    (frame_ * rotationOf(from[own.source]) * own.offset * rotationOf(rest_[bone]).conjugate())
+                Quaternion delta =
+                    (sourceToTarget_ * rotationOf(from[own.source]) * own.offset * rotationOf(rest_[bone]).conjugate())
                         .normalized();
                 if (own.aimsAt >= 0) {
                     // The source may bend or stretch between its paired bones.
-                    turn = swingBetween(turn * Vector3{(rest_[own.aimsAt] - rest_[bone]).col(3)},
-                                        sourceAt(from, own.aimsAt) - sourceAt(from, bone)) *
-                           turn;
+                    delta = swingBetween(delta * Vector3{(rest_[own.aimsAt] - rest_[bone]).col(3)},
+                                         sourcePosition(from, own.aimsAt) - sourcePosition(from, bone)) *
+                            delta;
                 }
                 // As a change to the rest rotation, which holds for mirrored parents too.
                 const Matrix3x4 restParent = above < 0 ? Matrix3x4::Identity() : rest_[above];
-                const Matrix3x4 change = compose(invert(parent), compose(toMatrix({.rotation = turn}), restParent));
+                const Matrix3x4 change = compose(invert(parent), compose(toMatrix({.rotation = delta}), restParent));
                 locals[bone].rotation = (rotationOf(change) * normalised(locals[bone].rotation)).normalized();
             }
             to[bone] = compose(parent, toMatrix(locals[bone]));
         }
     }
 
-    /// Its local translation, which `to` has at rest.
-    [[nodiscard]] Vector3 placeBody(std::span<const Matrix3x4> from, std::span<const Matrix3x4> to,
-                                    bool keepFeetDown) const {
-
+    /// The motion root's local translation, which `to` has at rest.
+    [[nodiscard]] Vector3 rootTranslation(std::span<const Matrix3x4> from, std::span<const Matrix3x4> to,
+                                          bool keepFeetDown) const {
         const Vector3 up = upOf(target_);
-        Vector3 move =
-            scale_ * (sourceAt(from, body_) - sourceAt(sourceRest_, body_)) + (rest_[body_] - to[body_]).col(3);
+        Vector3 move = scale_ * (sourcePosition(from, motionRoot_) - sourcePosition(sourceRest_, motionRoot_)) +
+                       (rest_[motionRoot_] - to[motionRoot_]).col(3);
         if (keepFeetDown && !soles_.empty()) {
             // Feet that sink a little are a flaw of the clip. Deeper ones are a swim or a climb.
             const float clearance = scale_ * sourceSoles_.clearance(from);
@@ -254,22 +258,22 @@ private:
                      up.dot(move)) *
                     up;
         }
-        const BoneData& bone = target_.bones[body_];
+        const BoneData& bone = target_.bones[motionRoot_];
         return bone.rest.translation + (bone.parent < 0 ? move : transformVector(invert(to[bone.parent]), move));
     }
 
-    void carryRootMotion(const RootMotionData& from, RootMotionData& to) const {
+    void transferRootMotion(const RootMotionData& from, RootMotionData& to) const {
         if (from.empty()) {
             return;
         }
         to = from;
-        to.bone = static_cast<std::int32_t>(body_);
+        to.bone = static_cast<std::int32_t>(motionRoot_);
         for (Vector3& key : to.translation.values) {
-            key = scale_ * (frame_ * key);
+            key = scale_ * (sourceToTarget_ * key);
         }
     }
 
-    void carryMorphs(const AnimationData& clip, AnimationData& result) const {
+    void transferMorphs(const AnimationData& clip, AnimationData& result) const {
         std::map<std::string_view, std::uint32_t> named;
         for (std::uint32_t morph = 0; morph < target_.morphs.size(); ++morph) {
             named.try_emplace(target_.morphs[morph].name, morph);
@@ -288,12 +292,12 @@ private:
     std::vector<std::uint32_t> order_;
     std::vector<Matrix3x4> sourceRest_;
     std::vector<Matrix3x4> rest_;
-    std::vector<Follower> followers_;
+    std::vector<TargetBone> targetBones_;
     std::vector<std::uint32_t> paired_; // parents first
-    std::uint32_t body_ = 0;            // the one bone that is translated
+    std::uint32_t motionRoot_ = 0;      // the one bone that is translated
     Soles soles_;
     Soles sourceSoles_;
-    Quaternion frame_ = Quaternion::Identity();
+    Quaternion sourceToTarget_ = Quaternion::Identity();
     float scale_ = 1.0F;
     float legLength_ = 0.0F; // the target's
 };

@@ -37,14 +37,15 @@ void Soles::addVertices(const ModelData& model, const MeshData& mesh, const std:
             for (std::size_t at = skinned ? submesh.influenceStarts[vertex] : 0;
                  skinned && at < submesh.influenceStarts[vertex + 1]; ++at) {
                 const JointData& joint = model.skins[mesh.skin].joints[submesh.influences[at].joint];
-                point.pulls.push_back(
+                point.influences.push_back(
                     {joint.bone, transformPoint(joint.inverseBind, position), submesh.influences[at].weight});
             }
-            if (point.pulls.empty() && mesh.bone >= 0) {
-                point.pulls.push_back({static_cast<std::uint32_t>(mesh.bone), position});
+            if (point.influences.empty() && mesh.bone >= 0) {
+                point.influences.push_back({static_cast<std::uint32_t>(mesh.bone), position});
             }
-            if (std::any_of(point.pulls.begin(), point.pulls.end(),
-                            [&](const Pull& pull) { return isFoot[pull.bone] && pull.weight > 0.0F; })) {
+            if (std::any_of(point.influences.begin(), point.influences.end(), [&](const BoneWeight& influence) {
+                    return isFoot[influence.bone] && influence.weight > 0.0F;
+                })) {
                 points_.push_back(std::move(point));
             }
         }
@@ -53,8 +54,8 @@ void Soles::addVertices(const ModelData& model, const MeshData& mesh, const std:
 
 float Soles::heightOf(const Point& point, std::span<const Matrix3x4> bones) const {
     float height = -point.floor;
-    for (const Pull& pull : point.pulls) {
-        height += pull.weight * up_.dot(transformPoint(bones[pull.bone], pull.local));
+    for (const BoneWeight& influence : point.influences) {
+        height += influence.weight * up_.dot(transformPoint(bones[influence.bone], influence.local));
     }
     return height;
 }

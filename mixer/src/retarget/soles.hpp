@@ -18,13 +18,13 @@ public:
     [[nodiscard]] float clearance(std::span<const Matrix3x4> bones) const;
 
 private:
-    struct Pull {
+    struct BoneWeight {
         std::uint32_t bone = 0;
         Vector3 local;
         float weight = 1.0F;
     };
     struct Point {
-        std::vector<Pull> pulls;
+        std::vector<BoneWeight> influences;
         float floor = 0.0F;
     };
 

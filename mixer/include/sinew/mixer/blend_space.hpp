@@ -12,14 +12,13 @@ struct BlendPoint {
 
 /// The clips that have weight at one input. Their weights sum to 1, and none is listed twice.
 struct SINEW_API BlendWeights {
-
     [[nodiscard]] const WeightedClip* begin() const noexcept { return items.data(); }
     [[nodiscard]] const WeightedClip* end() const noexcept { return items.data() + count; }
-    /// 0 for a clip that is not listed.
+    /// The weight of that clip, or 0 if it is not listed.
     [[nodiscard]] float of(AnimationId clip) const noexcept;
 
     std::array<WeightedClip, 3> items{};
-    std::size_t count = 0;
+    std::size_t count = 0; ///< How many of `items` are in use.
 };
 
 /// Turns an input, such as a speed or a velocity, into weights. Between points they are linear, so the weighted mean of
@@ -29,17 +28,20 @@ class SINEW_API BlendSpace {
 public:
     static constexpr std::size_t maxPoints = 64;
 
-    /// Fails for no points or too many, for two at one place, or for a number that is not finite.
+    /// Copies the points into memory from `allocator`, which must outlive the result. Fails for no points or more than
+    /// maxPoints, for two at one place, or for a number that is not finite.
     static Result<BlendSpace> create(std::span<const BlendPoint> points, Allocator& allocator = defaultAllocator());
 
-    /// A velocity: straight ahead is +y, and `radians` turn it towards +x.
+    /// The input for a speed and a heading: straight ahead is +y, and `radians` turn it towards +x.
     [[nodiscard]] static Vector2 velocity(float speed, float radians) noexcept;
 
-    /// A number that is not finite counts as 0.
+    /// The clips that play at that input, three at most. A number that is not finite counts as 0. Does not allocate.
     [[nodiscard]] BlendWeights weights(const Vector2& input) const noexcept;
     [[nodiscard]] BlendWeights weights(float input) const noexcept { return weights(Vector2{input, 0.0F}); }
 
-    /// Cross-fades to those weights, from whatever is playing. Called every frame, `fadeSeconds` smooths the input.
+    /// Cross-fades the mixer, from whatever is playing, to the weights at that input. Called every frame, `fadeSeconds`
+    /// smooths the input. Fails, changing nothing, for a clip that the mixer's model lacks, a number that is not finite
+    /// or a negative fade time.
     Result<void> apply(Mixer& mixer, const Vector2& input, float fadeSeconds = 0.0F,
                        const CycleOptions& options = {}) const;
     Result<void> apply(Mixer& mixer, float input, float fadeSeconds = 0.0F, const CycleOptions& options = {}) const {

@@ -9,6 +9,7 @@
 
 namespace sinew {
 
+/// A bone of the skeleton that a clip was made for, and the bone of another skeleton that is to follow it.
 struct BonePair {
     BoneId source{};
     BoneId target{};
@@ -16,6 +17,7 @@ struct BonePair {
     bool operator==(const BonePair&) const = default;
 };
 
+/// Which bones of two skeletons correspond.
 struct BoneMap {
     std::vector<BonePair> pairs; ///< No target is in it twice.
     /// The bones that are in no pair. Such a source bone counts only through those below it, and such a target bone
@@ -30,15 +32,16 @@ struct BoneMap {
 SINEW_API Result<BoneMap> guessBoneMap(const ModelData& source, const ModelData& target,
                                        std::span<const BonePair> given = {});
 
+/// How retarget() makes its clip.
 struct RetargetOptions {
-    float keysPerSecond = 60.0F; ///< Above 0.
+    float keysPerSecond = 60.0F; ///< The rate at which the new clip is sampled. Above 0.
     /// Lifts or lowers the body so that its lowest foot is as far from the floor as the source's, to scale. Both
     /// skeletons must stand on their floor in their rest pose.
     bool keepFeetDown = true;
 };
 
 /// A clip for `target` that moves as `clip` moves `source`, whatever their rest poses, proportions, units and up axes.
-/// Arms and legs point as the source's do, other bones turn from their rest pose as the source's do, and the body
+/// Arms and legs point as the source's do, other bones rotate from their rest pose as the source's do, and the body
 /// travels in proportion to its legs. Markers, root motion and morphs of the same name come along.
 /// Fails for invalid data, no pairs, a target paired twice or an additive clip.
 SINEW_API Result<AnimationData> retarget(const ModelData& source, const AnimationData& clip, const ModelData& target,

@@ -4,11 +4,13 @@
 
 #include <span>
 
-// Stateless functions from time to pose, for engines with their own animation graph. None allocates. Each fails,
-// changing nothing, if a pose or clip belongs to another skeleton or a number is not finite.
+// Stateless functions from time to pose, for engines with their own animation graph. None allocates, and threads may
+// call them at once on separate poses. Each fails, changing nothing, if a pose or clip belongs to another skeleton or a
+// number is not finite.
 
 namespace sinew {
 
+/// Whether a layer loops or plays once.
 enum class LayerMode : std::uint8_t {
     Cycle,  ///< Time wraps, and a clip baked with `closeLoop` returns to its first keys. Gets what actions leave.
     Action, ///< Time is clamped to the clip. Actions take their share of a bone first, up to a total weight of 1.
@@ -35,7 +37,8 @@ struct Layer {
     MaskId mask = noMask; ///< Multiplies the weight bone by bone. It has no effect on morph weights.
 };
 
-/// The clip at that time, with the rest pose where it has no track. Any time costs the same.
+/// Writes the clip's local pose at `time`, in seconds, which wraps or is clamped as `mode` says. Bones without a track
+/// get their rest pose. Any time costs the same.
 SINEW_API Result<void> sample(const CoreAnimation& clip, float time, LayerMode mode, Pose& pose);
 
 /// Samples and blends any number of layers. For each bone, the Mix layers of one mode that have a track for it are

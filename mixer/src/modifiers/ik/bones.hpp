@@ -3,7 +3,7 @@
 #include <core/baked/skeleton.hpp>
 #include <core/data/validate_common.hpp>
 #include <core/math/rotations.hpp>
-#include <sinew/mixer/ik.hpp>
+#include <sinew/core/pose.hpp>
 
 namespace sinew::detail::ik {
 
@@ -83,10 +83,12 @@ public:
         }
     }
 
-    /// Adds a turn in the parent's space.
-    void turn(BoneId bone, const Quaternion& turn) { setRotation(bone, orderedProduct(turn, local(bone).rotation)); }
+    /// Adds a rotation in the parent's space.
+    void addRotation(BoneId bone, const Quaternion& delta) {
+        setRotation(bone, orderedProduct(delta, local(bone).rotation));
+    }
     /// Moves that share of the way to a local rotation.
-    void turnTo(BoneId bone, const Quaternion& rotation, float share) {
+    void blendRotation(BoneId bone, const Quaternion& rotation, float share) {
         setRotation(bone, share == 1.0F ? rotation : blend(local(bone), {.rotation = rotation}, share).rotation);
     }
 
@@ -100,30 +102,6 @@ private:
     PoseGroup* groups_;
     bool scaled_;
 };
-
-Result<void> check(const CoreSkeleton& skeleton, const TwoBoneIk& goal);
-Result<void> check(const CoreSkeleton& skeleton, const AimIk& goal);
-Result<void> check(const CoreSkeleton& skeleton, const FootPlacement& feet);
-Result<void> check(const CoreSkeleton& skeleton, std::span<const RagdollBone> ragdoll, float weight);
-
-/// From the space that goals are given in to model space.
-struct GoalSpace {
-    Matrix3x4 toModel = Matrix3x4::Identity();
-    Quaternion turnToModel = Quaternion::Identity();
-};
-
-// The solvers, for goals that have passed their check.
-void solve(Bones& bones, const TwoBoneIk& goal);
-void solve(Bones& bones, const AimIk& goal);
-void solve(Bones& bones, const FootPlacement& feet, const Ground& ground, UpAxis upAxis);
-void solve(Bones& bones, std::span<const RagdollBone> ragdoll, float weight, const GoalSpace& space);
-
-/// The two turns of a limb, with the target and the pole in the space of its start's parent.
-void reach(Bones& bones, const TwoBoneIk& goal);
-
-inline bool hasLowerId(const RagdollBone& a, const RagdollBone& b) {
-    return a.bone < b.bone;
-}
 
 } // namespace sinew::detail::ik
 

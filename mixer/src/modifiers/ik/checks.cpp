@@ -1,13 +1,11 @@
-#include "modifiers/ik/bones.hpp"
+#include "modifiers/ik/solvers.hpp"
 
 namespace sinew::detail::ik {
 namespace {
 
-constexpr float halfTurn = std::numbers::pi_v<float>;
-
-Result<void> checkRange(const char* what, float value, float most = 1.0F) {
-    if (!(value >= 0.0F && value <= most)) [[unlikely]] {
-        return badArgument("the ", what, " is ", value, ", but must be from 0 to ", most);
+Result<void> checkRange(const char* what, float value, float limit = 1.0F) {
+    if (!(value >= 0.0F && value <= limit)) [[unlikely]] {
+        return badArgument("the ", what, " is ", value, ", but must be from 0 to ", limit);
     }
     return {};
 }
@@ -27,7 +25,7 @@ Result<void> checkDirection(const char* what, const Vector3& direction) {
 }
 
 /// `above` has been checked.
-Result<void> checkDescent(const CoreSkeleton& skeleton, BoneId above, BoneId below) {
+Result<void> checkDescendant(const CoreSkeleton& skeleton, BoneId above, BoneId below) {
     SINEW_TRY(checkId("bone", below, baked(skeleton).bones.size()));
     for (BoneId bone = parentOf(skeleton, below); bone != above; bone = parentOf(skeleton, bone)) {
         if (bone == modelSpace) [[unlikely]] {
@@ -40,8 +38,8 @@ Result<void> checkDescent(const CoreSkeleton& skeleton, BoneId above, BoneId bel
 
 Result<void> checkLimb(const CoreSkeleton& skeleton, const Limb& limb) {
     SINEW_TRY(checkId("bone", limb.start, baked(skeleton).bones.size()));
-    SINEW_TRY(checkDescent(skeleton, limb.start, limb.middle));
-    SINEW_TRY(checkDescent(skeleton, limb.middle, limb.end));
+    SINEW_TRY(checkDescendant(skeleton, limb.start, limb.middle));
+    SINEW_TRY(checkDescendant(skeleton, limb.middle, limb.end));
     return limb.hinge ? checkDirection("hinge", *limb.hinge) : Result<void>{};
 }
 
@@ -65,9 +63,9 @@ Result<void> check(const CoreSkeleton& skeleton, const AimIk& goal) {
     SINEW_TRY(checkId("bone", goal.chain[0].bone, baked(skeleton).bones.size()));
     for (std::size_t joint = 0; joint < goal.chain.size(); ++joint) {
         if (joint > 0) {
-            SINEW_TRY(checkDescent(skeleton, goal.chain[joint - 1].bone, goal.chain[joint].bone));
+            SINEW_TRY(checkDescendant(skeleton, goal.chain[joint - 1].bone, goal.chain[joint].bone));
         }
-        SINEW_TRY(checkRange("limit of a joint, in radians,", goal.chain[joint].limit, halfTurn));
+        SINEW_TRY(checkRange("limit of a joint, in radians,", goal.chain[joint].limit, std::numbers::pi_v<float>));
     }
     SINEW_TRY(checkPoint("target", goal.target));
     SINEW_TRY(checkPoint("offset", goal.offset));
@@ -85,12 +83,12 @@ Result<void> check(const CoreSkeleton& skeleton, const FootPlacement& feet) {
     }
     for (const Leg& leg : feet.legs) {
         SINEW_TRY(checkLimb(skeleton, leg.limb));
-        SINEW_TRY(checkDescent(skeleton, feet.pelvis, leg.limb.start));
+        SINEW_TRY(checkDescendant(skeleton, feet.pelvis, leg.limb.start));
         SINEW_TRY(checkRange("weight of a leg", leg.weight));
     }
     SINEW_TRY(checkPoint("floor", Vector3::Constant(feet.floor)));
     SINEW_TRY(checkRange("maxStep", feet.maxStep.value_or(0.0F), largestNumber));
-    SINEW_TRY(checkRange("maxTilt, in radians,", feet.maxTilt, halfTurn / 2.0F));
+    SINEW_TRY(checkRange("maxTilt, in radians,", feet.maxTilt, std::numbers::pi_v<float> / 2.0F));
     return checkRange("weight", feet.weight);
 }
 

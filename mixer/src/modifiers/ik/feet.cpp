@@ -1,79 +1,80 @@
-#include "modifiers/ik/bones.hpp"
+#include "modifiers/ik/solvers.hpp"
 
 namespace sinew {
 namespace detail::ik {
 namespace {
 
 /// In model space, before anything has moved.
-struct Foothold {
-    Matrix3x4 aboveHip;   // the hip's parent
-    Matrix3x4 aboveAnkle; // and the ankle's
+struct FootTarget {
+    Matrix3x4 hipParent;
+    Matrix3x4 ankleParent;
     Vector3 ankle;
     Quaternion tilt;
     float rise;
 };
 
-Foothold findFoothold(const Bones& bones, const Leg& leg, const FootPlacement& feet, const Ground& ground,
-                      const Vector3& up) {
+FootTarget findFootTarget(const Bones& bones, const Leg& leg, const FootPlacement& feet, const Ground& ground,
+                          const Vector3& up) {
     const Limb& limb = leg.limb;
-    const BoneId aboveHip = bones.parent(limb.start);
-    const BoneId aboveKnee = bones.parent(limb.middle);
-    Foothold hold{.aboveHip = bones.matrix(aboveHip), .tilt = Quaternion::Identity(), .rise = 0.0F};
-    const Matrix3x4 thigh = compose(hold.aboveHip, bones.matrix(aboveKnee, aboveHip));
-    hold.aboveAnkle = compose(thigh, bones.matrix(bones.parent(limb.end), aboveKnee));
-    hold.ankle = transformPoint(hold.aboveAnkle, bones.local(limb.end).translation);
+    const BoneId hipParent = bones.parent(limb.start);
+    const BoneId kneeParent = bones.parent(limb.middle);
+    FootTarget foot{.hipParent = bones.matrix(hipParent), .tilt = Quaternion::Identity(), .rise = 0.0F};
+    const Matrix3x4 thigh = compose(foot.hipParent, bones.matrix(kneeParent, hipParent));
+    foot.ankleParent = compose(thigh, bones.matrix(bones.parent(limb.end), kneeParent));
+    foot.ankle = transformPoint(foot.ankleParent, bones.local(limb.end).translation);
 
     const float weight = leg.weight * feet.weight;
-    const std::optional<GroundHit> hit = weight > 0.0F && isUsable(hold.ankle) ? ground.find(hold.ankle) : std::nullopt;
+    const std::optional<GroundHit> hit = weight > 0.0F && isUsable(foot.ankle) ? ground.find(foot.ankle) : std::nullopt;
     if (!hit || !isUsable(hit->point) || !isUsable(hit->normal)) {
-        return hold;
+        return foot;
     }
-    const Vector3 hip = transformPoint(hold.aboveHip, bones.local(limb.start).translation);
+    const Vector3 hip = transformPoint(foot.hipParent, bones.local(limb.start).translation);
     const Vector3 knee = transformPoint(thigh, bones.local(limb.middle).translation);
-    const float maxStep = feet.maxStep ? *feet.maxStep : 0.5F * (lengthOf(knee - hip) + lengthOf(hold.ankle - knee));
+    const float maxStep = feet.maxStep ? *feet.maxStep : 0.5F * (lengthOf(knee - hip) + lengthOf(foot.ankle - knee));
     const Vector3 normal = orderedDot(hit->normal, up) < 0.0F ? Vector3{-hit->normal} : hit->normal;
     const Quaternion tilt = clampAngle(shortestArc(up, unitOrZero(normal), up), feet.maxTilt);
     // On a slope, the same distance from the ground is a greater height above it.
-    const float height = orderedDot(hold.ankle, up) - feet.floor;
+    const float height = orderedDot(foot.ankle, up) - feet.floor;
     const float cosine = std::max(2.0F * tilt.w() * tilt.w() - 1.0F, 0.25F);
     const float rise = orderedDot(hit->point, up) - feet.floor + (height / cosine - height);
-    hold.rise = weight * std::clamp(rise, -maxStep, maxStep);
-    hold.tilt = partialRotation(tilt, weight);
-    return hold;
+    foot.rise = weight * std::clamp(rise, -maxStep, maxStep);
+    foot.tilt = partialRotation(tilt, weight);
+    return foot;
 }
 
 } // namespace
 
 void solve(Bones& bones, const FootPlacement& feet, const Ground& ground, UpAxis upAxis) {
     const Vector3 up = upAxis == UpAxis::Z ? Vector3::UnitZ() : Vector3::UnitY();
-    std::array<Foothold, FootPlacement::maxLegs> holds; // NOLINT(*-member-init): filled before use
-    float drop = 0.0F;
+    std::array<FootTarget, FootPlacement::maxLegs> targets; // NOLINT(*-member-init): filled before use
+    float pelvisRise = 0.0F;
     for (std::size_t leg = 0; leg < feet.legs.size(); ++leg) {
-        holds[leg] = findFoothold(bones, feet.legs[leg], feet, ground, up);
-        drop = leg == 0 ? holds[leg].rise : std::min(drop, holds[leg].rise);
+        targets[leg] = findFootTarget(bones, feet.legs[leg], feet, ground, up);
+        pelvisRise = leg == 0 ? targets[leg].rise : std::min(pelvisRise, targets[leg].rise);
     }
-    if (drop != 0.0F) {
-        const Vector3 move = transformVector(invert(bones.matrix(bones.parent(feet.pelvis))), drop * up);
+    if (pelvisRise != 0.0F) {
+        const Vector3 move = transformVector(invert(bones.matrix(bones.parent(feet.pelvis))), pelvisRise * up);
         bones.setTranslation(feet.pelvis, bones.local(feet.pelvis).translation + move);
     }
     for (std::size_t leg = 0; leg < feet.legs.size(); ++leg) {
         const Limb& limb = feet.legs[leg].limb;
-        const Foothold& hold = holds[leg];
-        if (hold.rise == drop && hold.tilt.coeffs() == Quaternion::Identity().coeffs()) {
+        const FootTarget& foot = targets[leg];
+        if (foot.rise == pelvisRise && foot.tilt.coeffs() == Quaternion::Identity().coeffs()) {
             continue;
         }
-        const Matrix3x4 toAboveHip = invert(hold.aboveHip);
-        if (toAboveHip == Matrix3x4::Zero()) {
+        const Matrix3x4 toHipParent = invert(foot.hipParent);
+        if (toHipParent == Matrix3x4::Zero()) {
             continue;
         }
-        if (hold.rise != drop) {
-            reach(bones, {.limb = limb, .target = transformPoint(toAboveHip, hold.ankle + (hold.rise - drop) * up)});
+        if (foot.rise != pelvisRise) {
+            solveLimb(bones, {.limb = limb,
+                              .target = transformPoint(toHipParent, foot.ankle + (foot.rise - pelvisRise) * up)});
         }
         // The foot keeps its animated direction in the model, whatever the leg did, but for the tilt.
         const Matrix3x4 toParent =
-            compose(invert(bones.matrix(bones.parent(limb.end), bones.parent(limb.start))), toAboveHip);
-        const Matrix3x4 tilted = compose(toMatrix({.rotation = hold.tilt}), hold.aboveAnkle);
-        bones.turn(limb.end, bones.rotationIn(compose(toParent, tilted)));
+            compose(invert(bones.matrix(bones.parent(limb.end), bones.parent(limb.start))), toHipParent);
+        const Matrix3x4 tilted = compose(toMatrix({.rotation = foot.tilt}), foot.ankleParent);
+        bones.addRotation(limb.end, bones.rotationIn(compose(toParent, tilted)));
     }
 }
 

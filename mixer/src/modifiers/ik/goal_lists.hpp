@@ -1,6 +1,6 @@
 #pragma once
 
-#include "modifiers/ik/bones.hpp"
+#include "modifiers/ik/solvers.hpp"
 
 #include <core/base/list.hpp>
 #include <sinew/mixer/ik_goals.hpp>

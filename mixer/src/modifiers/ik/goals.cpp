@@ -197,7 +197,7 @@ Result<void> IkGoals::apply(Pose& pose, const Transform* world) const {
             goal.pole = transformPoint(space.toModel, *goal.pole);
         }
         if (goal.endRotation) {
-            goal.endRotation = orderedProduct(space.turnToModel, *goal.endRotation);
+            goal.endRotation = orderedProduct(space.rotationToModel, *goal.endRotation);
         }
         ik::solve(bones, goal);
     }

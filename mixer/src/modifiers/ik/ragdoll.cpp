@@ -1,7 +1,7 @@
-#include "modifiers/ik/bones.hpp"
+#include "modifiers/ik/solvers.hpp"
 
-// A bone's place under its parent in the full ragdoll depends only on the nearest listed ancestor, the animated bones
-// in between and scale. Blending changes none of those, so it needs no order and no second pose.
+// A bone's transform under its parent in the full ragdoll depends only on the nearest listed ancestor, the animated
+// bones in between and scale. Blending changes none of those, so it needs no order and no second pose.
 
 namespace sinew {
 namespace detail::ik {
@@ -16,12 +16,12 @@ const RagdollBone* findRagdollBone(std::span<const RagdollBone> ragdoll, bool so
 
 Transform inModelSpace(const RagdollBone& body, const GoalSpace& space) {
     return {transformPoint(space.toModel, body.translation),
-            orderedProduct(space.turnToModel, normalised(body.rotation))};
+            orderedProduct(space.rotationToModel, normalised(body.rotation))};
 }
 
 /// Of the bone's parent, with the ragdoll at full weight.
-Matrix3x4 limpParent(const Bones& bones, std::span<const RagdollBone> ragdoll, bool sorted, BoneId bone,
-                     const GoalSpace& space) {
+Matrix3x4 simulatedParent(const Bones& bones, std::span<const RagdollBone> ragdoll, bool sorted, BoneId bone,
+                          const GoalSpace& space) {
     for (BoneId above = bones.parent(bone); above != modelSpace; above = bones.parent(above)) {
         const RagdollBone* body = findRagdollBone(ragdoll, sorted, above);
         if (body == nullptr) {
@@ -48,16 +48,17 @@ void solve(Bones& bones, std::span<const RagdollBone> ragdoll, float weight, con
         if (share == 0.0F) {
             continue;
         }
-        const Matrix3x4 parent = limpParent(bones, ragdoll, sorted, body.bone, space);
+        const Matrix3x4 parent = simulatedParent(bones, ragdoll, sorted, body.bone, space);
         const Transform animated = bones.local(body.bone);
-        Transform limp = inModelSpace(body, space);
+        Transform simulated = inModelSpace(body, space);
         if (bones.scaled()) {
-            limp = placedInModelSpace(parent, animated, limp.translation, limp.rotation);
+            simulated = placedInModelSpace(parent, animated, simulated.translation, simulated.rotation);
         } else {
-            const Quaternion back = conjugate(bones.rotationIn(parent));
-            limp = {rotate(back, limp.translation - parent.col(3)), orderedProduct(back, limp.rotation)};
+            const Quaternion toParent = conjugate(bones.rotationIn(parent));
+            simulated = {rotate(toParent, simulated.translation - parent.col(3)),
+                         orderedProduct(toParent, simulated.rotation)};
         }
-        const Transform shown = share == 1.0F ? limp : blend(animated, limp, share);
+        const Transform shown = share == 1.0F ? simulated : blend(animated, simulated, share);
         bones.setTranslation(body.bone, shown.translation);
         bones.setRotation(body.bone, shown.rotation);
     }

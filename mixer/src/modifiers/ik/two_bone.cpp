@@ -1,8 +1,8 @@
-#include "modifiers/ik/bones.hpp"
+#include "modifiers/ik/solvers.hpp"
 
 // The middle joint bends until the end is as far from the start as the target is, and then the start swings the end
-// onto it. Each turn is worked out in the space of its bone's parent, so no axis of the model plays a part, and scale
-// and mirrors above the limb drop out.
+// onto it. Each rotation is worked out in the space of its bone's parent, so no axis of the model plays a part, and
+// scale and mirrors above the limb drop out.
 
 namespace sinew {
 namespace detail::ik {
@@ -28,7 +28,7 @@ struct LimbPlane {
     [[nodiscard]] Vector3 endFor(const Vector3& lowerDirection) const { return upper * along + lower * lowerDirection; }
 };
 
-float softened(float distance, float longest, float softness) {
+float softenedDistance(float distance, float longest, float softness) {
     const float zone = softness * longest;
     const float excess = distance - (longest - zone);
     if (!(zone > 0.0F && excess > 0.0F)) {
@@ -38,38 +38,39 @@ float softened(float distance, float longest, float softness) {
     return longest - zone + zone * share / std::sqrt(1.0F + share * share);
 }
 
-/// Where the bones between start and middle are stretched, distance is no longer in proportion, so it is searched for.
-Vector3 searchLower(const LimbPlane& plane, const Matrix3x4& toOuter, float distance) {
+/// Where the bones between start and middle have non-uniform scale, distances are out of proportion, so this bisects.
+Vector3 searchLower(const LimbPlane& plane, const Matrix3x4& toStartParent, float distance) {
     float near = std::abs(plane.upper - plane.lower);
     float far = plane.upper + plane.lower;
     for (int step = 0; step < 24; ++step) {
         const float guess = 0.5F * (near + far);
-        (lengthOf(transformVector(toOuter, plane.endFor(plane.lowerFor(guess)))) < distance ? near : far) = guess;
+        (lengthOf(transformVector(toStartParent, plane.endFor(plane.lowerFor(guess)))) < distance ? near : far) = guess;
     }
     return plane.lowerFor(far);
 }
 
 } // namespace
 
-void reach(Bones& bones, const TwoBoneIk& goal) {
+void solveLimb(Bones& bones, const TwoBoneIk& goal) {
     const Limb& limb = goal.limb;
     const Transform start = bones.local(limb.start);
     const Transform middle = bones.local(limb.middle);
-    const BoneId inner = bones.parent(limb.middle);
-    const Matrix3x4 toOuter = bones.matrix(inner, bones.parent(limb.start));
+    const BoneId middleParent = bones.parent(limb.middle);
+    const Matrix3x4 toStartParent = bones.matrix(middleParent, bones.parent(limb.start));
 
-    const Vector3 upper =
-        inner == limb.start ? middle.translation : middle.translation - invert(bones.matrix(inner, limb.start)).col(3);
-    const Vector3 unturned =
+    const Vector3 upper = middleParent == limb.start
+                              ? middle.translation
+                              : middle.translation - invert(bones.matrix(middleParent, limb.start)).col(3);
+    const Vector3 localLower =
         middle.scale.cwiseProduct(bones.point(bones.local(limb.end).translation, bones.parent(limb.end), limb.middle));
     const Vector3 toTarget = goal.target - start.translation;
     const float distance = lengthOf(toTarget);
     const Vector3 aim = unitOrZero(toTarget);
-    LimbPlane plane{lengthOf(upper), lengthOf(unturned), unitOrZero(upper), Vector3::Zero()};
-    const Vector3 lower = unitOrZero(rotate(middle.rotation, unturned));
+    LimbPlane plane{lengthOf(upper), lengthOf(localLower), unitOrZero(upper), Vector3::Zero()};
+    const Vector3 lower = unitOrZero(rotate(middle.rotation, localLower));
     if (!isLength(plane.upper) || !isLength(plane.lower)) [[unlikely]] {
-        const Vector3 end = unitOrZero(transformVector(toOuter, upper + plane.lower * lower));
-        bones.turn(limb.start, partialRotation(shortestArc(end, aim, Vector3::Zero()), goal.weight));
+        const Vector3 end = unitOrZero(transformVector(toStartParent, upper + plane.lower * lower));
+        bones.addRotation(limb.start, partialRotation(shortestArc(end, aim, Vector3::Zero()), goal.weight));
         return;
     }
 
@@ -77,23 +78,23 @@ void reach(Bones& bones, const TwoBoneIk& goal) {
         unitPerpendicular(limb.hinge ? rotate(middle.rotation, *limb.hinge).cross(plane.along) : lower, plane.along);
     const bool liesInPlane = !limb.hinge && !isZero(plane.side);
     if (isZero(plane.side)) {
-        plane.side = unitPerpendicular(rotate(bones.rest(limb.middle).rotation, unturned), plane.along);
+        plane.side = unitPerpendicular(rotate(bones.rest(limb.middle).rotation, localLower), plane.along);
     }
     if (isZero(plane.side)) {
         const Vector3 awayFromPole = start.translation - goal.pole.value_or(start.translation);
-        plane.side = anyPerpendicular(transformVector(invert(toOuter), awayFromPole), plane.along);
+        plane.side = anyPerpendicular(transformVector(invert(toStartParent), awayFromPole), plane.along);
     }
 
-    const float scale = bones.scaled() ? lengthOf(transformVector(toOuter, plane.along)) : 1.0F;
+    const float scale = bones.scaled() ? lengthOf(transformVector(toStartParent, plane.along)) : 1.0F;
     const float longest = scale * (plane.upper + plane.lower);
     if (!isLength(longest)) [[unlikely]] {
         return;
     }
-    const float wanted = softened(distance, longest, goal.softness);
+    const float wanted = softenedDistance(distance, longest, goal.softness);
     Vector3 newLower = plane.lowerFor(wanted / scale);
     if (bones.scaled() && wanted < longest &&
-        std::abs(lengthOf(transformVector(toOuter, plane.endFor(newLower))) - wanted) > 1e-5F * longest) {
-        newLower = searchLower(plane, toOuter, wanted);
+        std::abs(lengthOf(transformVector(toStartParent, plane.endFor(newLower))) - wanted) > 1e-5F * longest) {
+        newLower = searchLower(plane, toStartParent, wanted);
     }
     const Vector3 hinge = plane.along.cross(plane.side);
     Quaternion bend = rotationAbout(hinge, lower, newLower);
@@ -102,15 +103,16 @@ void reach(Bones& bones, const TwoBoneIk& goal) {
     }
 
     const Vector3 end = plane.endFor(newLower);
-    Quaternion swing = shortestArc(unitOrZero(transformVector(toOuter, end)), aim, transformVector(toOuter, hinge));
+    Quaternion swing =
+        shortestArc(unitOrZero(transformVector(toStartParent, end)), aim, transformVector(toStartParent, hinge));
     if (goal.pole) {
         // Taken from the plane, since the joint itself points nowhere once the limb is straight.
-        const Vector3 joint = unitOrZero(transformVector(toOuter, end.cross(hinge)));
+        const Vector3 joint = unitOrZero(transformVector(toStartParent, end.cross(hinge)));
         const Quaternion twist = rotationAbout(aim, rotate(swing, joint), unitOrZero(*goal.pole - start.translation));
         swing = orderedProduct(twist, swing);
     }
-    bones.turn(limb.middle, partialRotation(bend, goal.weight));
-    bones.turn(limb.start, partialRotation(swing, goal.weight));
+    bones.addRotation(limb.middle, partialRotation(bend, goal.weight));
+    bones.addRotation(limb.start, partialRotation(swing, goal.weight));
 }
 
 void solve(Bones& bones, const TwoBoneIk& goal) {
@@ -128,15 +130,15 @@ void solve(Bones& bones, const TwoBoneIk& goal) {
     if (goal.pole) {
         own.pole = transformPoint(toParent, *goal.pole);
     }
-    reach(bones, own);
+    solveLimb(bones, own);
     if (goal.endRotation) {
         const BoneId end = goal.limb.end;
         const Matrix3x4 parent = compose(toModel, bones.matrix(bones.parent(end), above));
-        bones.turnTo(end,
-                     bones.scaled()
-                         ? placedInModelSpace(parent, bones.local(end), Vector3::Zero(), *goal.endRotation).rotation
-                         : orderedProduct(conjugate(bones.rotationIn(parent)), normalised(*goal.endRotation)),
-                     goal.weight);
+        bones.blendRotation(
+            end,
+            bones.scaled() ? placedInModelSpace(parent, bones.local(end), Vector3::Zero(), *goal.endRotation).rotation
+                           : orderedProduct(conjugate(bones.rotationIn(parent)), normalised(*goal.endRotation)),
+            goal.weight);
     }
 }
 
