@@ -117,9 +117,9 @@ TEST(Feet, StandOnASlopeInTheWorldWhicheverAxisIsUp) {
         const Vector3 ahead = 0.1F * Vector3::Unit(3 - axis);
         ModelData data{.up = axis == 1 ? UpAxis::Y : UpAxis::Z, .bones = {{.rest = {2.0F * up}}}};
         for (const float x : {0.4F, -0.4F}) {
-            const auto hip = static_cast<std::int32_t>(data.bones.size());
+            const auto atHip = static_cast<std::int32_t>(data.bones.size());
             data.bones.insert(data.bones.end(),
-                              {{"", 0, {{x, 0, 0}}}, {"", hip, {ahead - up}}, {"", hip + 1, {-ahead - up}}});
+                              {{"", 0, {{x, 0, 0}}}, {"", atHip, {ahead - up}}, {"", atHip + 1, {-ahead - up}}});
         }
         const Ramp ramp{axis};
         Model model{baked(data)};

@@ -41,7 +41,7 @@ ModelData humanoid(const Naming& names, const Figure& figure) {
     ModelData data{.up = figure.up};
     Random random{figure.seed};
     std::vector<Matrix3x4> placed;
-    const auto add = [&](std::string name, std::int32_t parent, const Vector3& place, bool left) {
+    const auto addBone = [&](std::string name, std::int32_t parent, const Vector3& place, bool left) {
         if (const std::size_t at = name.find_first_of("?#"); at != std::string::npos) {
             name.replace(at, 1, std::string{left ? "Left" : "Right"}.substr(0, name[at] == '?' ? 1 : 5));
         }
@@ -52,15 +52,16 @@ ModelData humanoid(const Naming& names, const Figure& figure) {
         return static_cast<std::int32_t>(placed.size() - 1);
     };
     const float hips = figure.legs;
-    add(names[2], add(names[1], add(names[0], -1, {0, hips, 0}, false), {0, hips + 0.3F, 0}, false),
-        {0, hips + 0.7F, 0}, false);
+    addBone(names[2], addBone(names[1], addBone(names[0], -1, {0, hips, 0}, false), {0, hips + 0.3F, 0}, false),
+            {0, hips + 0.7F, 0}, false);
     for (const float x : {1.0F, -1.0F}) {
-        const Vector3 shoulder{0.2F * x, hips + 0.5F, 0};
+        const Vector3 clavicle{0.2F * x, hips + 0.5F, 0};
         const Vector3 arm = turn(-x * figure.armDroop) * Vector3{0.3F * x, 0, 0};
-        add(names[5], add(names[4], add(names[3], 1, shoulder, x > 0), shoulder + arm, x > 0), shoulder + 2.0F * arm,
-            x > 0);
-        add(names[8], add(names[7], add(names[6], 0, {0.1F * x, hips, 0}, x > 0), {0.1F * x, 0.4F * hips, 0}, x > 0),
-            {0.1F * x, 0, 0}, x > 0);
+        addBone(names[5], addBone(names[4], addBone(names[3], 1, clavicle, x > 0), clavicle + arm, x > 0),
+                clavicle + 2.0F * arm, x > 0);
+        addBone(names[8],
+                addBone(names[7], addBone(names[6], 0, {0.1F * x, hips, 0}, x > 0), {0.1F * x, 0.4F * hips, 0}, x > 0),
+                {0.1F * x, 0, 0}, x > 0);
     }
     return data;
 }
@@ -91,8 +92,8 @@ Vector3 placeIn(const Model& model, BoneId bone) {
     return model.skeleton().modelTransform(bone).col(3);
 }
 
-float degreesBetween(const Vector3& first, const Vector3& second) {
-    return std::atan2(first.cross(second).norm(), first.dot(second)) * 57.29578F;
+float degreesBetween(const Vector3& one, const Vector3& other) {
+    return std::atan2(one.cross(other).norm(), one.dot(other)) * 57.29578F;
 }
 
 TEST(Retargeting, LimbsPointAlikeAcrossNamesProportionsRestPosesAndAxes) {

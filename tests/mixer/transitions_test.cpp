@@ -162,11 +162,11 @@ TEST(SyncMarkers, FootfallsLineUpWhereverTheClipsHaveThem) {
     must(mixer.blendCycle(AnimationId{1}, 1.0F, 0.0F));
     mixer.advance(0);
     // The right foot comes a quarter and three quarters of a loop after the left, so half way on average.
-    for (const auto& [phase, first, second] :
+    for (const auto& [phase, firstTime, secondTime] :
          {std::tuple{0.0, 0.25F, 1.0F}, {0.25, 0.375F, 1.75F}, {0.5, 0.5F, 0.5F}, {0.75, 0.875F, 0.75F}}) {
         must(mixer.setPhase(phase));
-        EXPECT_FLOAT_EQ(mixer.layers()[1].time, first);
-        EXPECT_FLOAT_EQ(mixer.layers()[0].time, second);
+        EXPECT_FLOAT_EQ(mixer.layers()[1].time, firstTime);
+        EXPECT_FLOAT_EQ(mixer.layers()[0].time, secondTime);
     }
 }
 
