@@ -57,7 +57,7 @@ HWY_INLINE void startAtRest(const BlendJob& job, Chunk chunk, PoseGroup* pose, L
     std::fill_n(weights, chunk.count, Lanes{});
 }
 
-/// Whether the next layer holds just what is there already. If not, what is there no longer has a key.
+/// Whether the next layer holds just what is there already. If not, what is there no longer has an id.
 HWY_INLINE bool staysConstant(std::uint64_t& held, std::uint64_t next) {
     held = held == next ? held : ConstantIds::animated;
     return held != ConstantIds::animated;

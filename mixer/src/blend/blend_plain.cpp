@@ -6,7 +6,7 @@ namespace {
 /// Calls take(lane, transform, weight) for the bones of one group that a layer moves.
 template <typename Take>
 void forEachLane(const BlendJob& job, const Layer& layer, float weight, std::size_t group, const Take& take) {
-    const BakedClip& clip = *job.model->clips[toIndex(layer.clip)];
+    const BakedClip& clip = job.clipOf(layer);
     const ClipTime at = placeInClip(clip, layer.time, layer.mode);
     const Lanes* mask = maskOf(*job.model, layer);
     PoseGroup sampled{};

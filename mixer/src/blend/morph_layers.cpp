@@ -1,6 +1,6 @@
 #include <sinew/mixer/morpher.hpp>
 
-#include "blend/blend_kernels.hpp"
+#include "blend/precedence.hpp"
 
 namespace sinew {
 
@@ -59,14 +59,15 @@ private:
 
 /// Adds one layer's tracks for the morphs from `first` on that `sums` has room for.
 void addLayer(const BakedModel& model, const Layer& layer, std::size_t first, std::span<MorphSum> sums) {
-    const BakedClip& clip = *model.clips[toIndex(layer.clip)];
+    const BakedClip& clip = clipOf(model, layer);
+    const Tier tier = tierOf(model, layer);
     const float time = placeInClip(clip, layer.time, layer.mode).time;
     auto track = std::partition_point(clip.morphTracks.begin(), clip.morphTracks.end(),
                                       [&](const MorphTrack& earlier) { return earlier.morph < first; });
     for (; track != clip.morphTracks.end() && track->morph < first + sums.size(); ++track) {
         const KeysView<float> keys = keysOf(clip, *track);
         const bool zeroed = track->zeroOutsideKeys != 0 && (time < keys.times.front() || time > keys.times.back());
-        sums[track->morph - first].add(layer, tierOf(model, layer), zeroed ? 0.0F : evaluateKeys(keys, time),
+        sums[track->morph - first].add(layer, tier, zeroed ? 0.0F : evaluateKeys(keys, time),
                                        model.morphs[track->morph]);
     }
 }
@@ -79,7 +80,7 @@ Result<void> blendMorphLayers(const CoreModel& core, std::span<const Layer> laye
     bool keyed = false;
     for (const Layer& layer : layers) {
         SINEW_TRY(checkLayer(model, layer));
-        keyed = keyed || !model.clips[toIndex(layer.clip)]->morphTracks.empty();
+        keyed = keyed || !clipOf(model, layer).morphTracks.empty();
     }
     constexpr std::size_t chunkSize = 32; // bounds the stack
     for (std::size_t first = 0; first < model.morphs.size() && keyed; first += chunkSize) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <core/baked/model.hpp>
-#include <sinew/mixer/sampling.hpp>
+#include "blend/layer.hpp"
 
 // The rule of precedence: how layers share one property, be it a bone, a morph or the root motion. Only the layers with
 // a track for it take part, each at its weight times its mask's.
@@ -26,7 +25,7 @@ enum class Tier : std::uint8_t { Cycle, Action, Override, Additive };
 
 /// The layer must have been checked.
 inline Tier tierOf(const BakedModel& model, const Layer& layer) {
-    const LayerBlend blend = model.clips[toIndex(layer.clip)]->cues.additive ? LayerBlend::Additive : layer.blend;
+    const LayerBlend blend = clipOf(model, layer).cues.additive ? LayerBlend::Additive : layer.blend;
     return blend == LayerBlend::Mix ? static_cast<Tier>(layer.mode) : static_cast<Tier>(toIndex(blend) + 1);
 }
 

@@ -38,7 +38,7 @@ Result<void> blendLayers(const CoreModel& core, std::span<const Layer> layers, P
             const Tier tier = tierOf(model, layer);
             job.tiers |= 1U << toIndex(tier);
             job.layered = job.layered || tier >= Tier::Override || layer.mask != noMask;
-            job.scaled = job.scaled || model.clips[toIndex(layer.clip)]->scaled;
+            job.scaled = job.scaled || clipOf(model, layer).scaled;
         }
     }
     if (job.tiers == 0) {

@@ -17,7 +17,7 @@ constexpr double ticksPerSecond = 0x1p30;
 class IntervalEvents {
 public:
     IntervalEvents(const BakedModel& model, const StepRecord& record, const LayerInterval& interval) noexcept
-        : model_(model), record_(record), interval_(interval), clip_(*model.clips[toIndex(interval.layer.clip)]),
+        : model_(model), record_(record), interval_(interval), clip_(clipOf(model, interval.layer)),
           markers_(clip_.cues.markers), loops_(interval.layer.mode == LayerMode::Cycle && clip_.seconds > 0.0F),
           perLoop_(std::ssize(markers_) + (loops_ && interval.lifecycleEvents ? 1 : 0)) {
         // Counted from the last loop, so that the numbers stay small.
@@ -69,7 +69,7 @@ private:
             const Layer& layer = other.layer;
             const bool heavier = layer.weight > own.weight || (layer.weight == own.weight && &other < &interval_);
             return heavier && layer.mode == own.mode && layer.blend == own.blend && layer.mask == own.mask &&
-                   !model_.clips[toIndex(layer.clip)]->cues.markers.empty();
+                   !clipOf(model_, layer).cues.markers.empty();
         });
     }
 

@@ -1,6 +1,5 @@
 #include <sinew/mixer/mixer.hpp>
 
-#include "blend/blend_kernels.hpp"
 #include "playback/step_record.hpp"
 
 #include <core/base/state_stream.hpp>

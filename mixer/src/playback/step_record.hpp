@@ -1,8 +1,8 @@
 #pragma once
 
+#include "blend/layer.hpp"
 #include "playback/loop_time.hpp"
 
-#include <core/baked/model.hpp>
 #include <core/base/list.hpp>
 #include <sinew/mixer/playback_state.hpp>
 
@@ -52,10 +52,6 @@ inline bool needsRecord(const BakedClip& clip, bool lifecycleEvents) {
 /// Whether a clip takes a share of the root motion, even if only to stand still. `rootBone` is -1 if none is named.
 inline bool weighsOnRoot(const BakedClip& clip, std::int32_t rootBone) {
     return clip.cues.hasRootMotion() || rootBone < 0 || clip.hasTrack(static_cast<BoneId>(rootBone));
-}
-
-inline const BakedClip& clipOf(const BakedModel& model, const Layer& layer) {
-    return *model.clips[toIndex(layer.clip)];
 }
 
 } // namespace sinew::detail
