@@ -13,6 +13,7 @@ option(SINEW_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(SINEW_TEST_ALL "Add the slow tests: the benchmarks, a fetched build, other compilers and CPUs, sanitizers" OFF)
 option(SINEW_BUILD_FUZZER "With the tests, build sinew_fuzz; needs Clang" OFF)
 option(SINEW_OPTIMIZE_KERNELS "Compile the SIMD kernels with -O3 in every build type" ON)
+option(SINEW_PRECOMPILE_HEADERS "Build faster, with precompiled headers" OFF)
 option(SINEW_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(SINEW_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 set(SINEW_ASSETS_DIR "${PROJECT_SOURCE_DIR}/../shared/assets"
@@ -30,6 +31,8 @@ include(cmake/targets.cmake)
 sinew_find(Eigen3::Eigen Eigen3 3.4)
 sinew_find(hwy::hwy hwy 1.0)
 find_package(Threads REQUIRED)
+
+include(cmake/precompiled_headers.cmake)
 
 if(BUILD_SHARED_LIBS)
     sinew_add_shared_library()

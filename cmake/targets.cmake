@@ -2,6 +2,7 @@
 # neither goes into a unity build. Below -O3, GCC keeps a kernel's arrays of vectors in memory, and skins six times slower.
 function(sinew_configure_special_sources target)
     get_target_property(sources ${target} SOURCES)
+    string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
     foreach(source IN LISTS sources)
         cmake_path(ABSOLUTE_PATH source)
         if(EXISTS ${source})
@@ -11,6 +12,11 @@ function(sinew_configure_special_sources target)
             endif()
             if(marks MATCHES foreach_target AND SINEW_OPTIMIZE_KERNELS)
                 set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O3>)
+                if(NOT CMAKE_CXX_FLAGS_${build_type} MATCHES -O3)
+                    set_source_files_properties(${source} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+                endif()
+            elseif(marks MATCHES _IMPLEMENTATION)
+                set_source_files_properties(${source} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
             endif()
         endif()
     endforeach()
@@ -74,6 +80,21 @@ function(sinew_use_internals target)
     endforeach()
 endfunction()
 
+function(sinew_configure_library target)
+    sinew_hide_symbols(${target})
+    # A host's -ffast-math would remove every check for NaN.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-fast-math>
+        $<$<BOOL:${SINEW_BUILD_FUZZER}>:-fsanitize=fuzzer-no-link>)
+endfunction()
+
+# A runtime library fuses a multiply-add only where the source says so. It throws nothing, but is built with exceptions
+# so that std::bad_alloc frees what a call has allocated.
+function(sinew_configure_runtime target)
+    if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+        target_compile_options(${target} PRIVATE -fno-rtti -ffp-contract=off -fno-math-errno)
+    endif()
+endfunction()
+
 # sinew_add_library(<folder> <sources>...) makes sinew::<folder>, with its public headers in include/. Parts link each
 # other as sinew_<folder>.
 function(sinew_add_library name)
@@ -98,25 +119,20 @@ function(sinew_add_library name)
     set_property(GLOBAL APPEND PROPERTY SINEW_PARTS ${name})
     set_property(GLOBAL APPEND PROPERTY SINEW_INSTALLED_TARGETS ${public})
     sinew_configure_target(sinew_${name})
-    sinew_hide_symbols(sinew_${name})
-    # A host's -ffast-math would remove every check for NaN.
-    target_compile_options(sinew_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-fast-math>
-        $<$<BOOL:${SINEW_BUILD_FUZZER}>:-fsanitize=fuzzer-no-link>)
+    sinew_configure_library(sinew_${name})
+    sinew_use_precompiled_header(sinew_${name} library)
     target_include_directories(sinew_${name} PUBLIC ${headers} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/src)
     sinew_use_internals(sinew_${name} core)
 endfunction()
 
-# A runtime library fuses a multiply-add only where the source says so. It
-# throws nothing, but is built with exceptions so that std::bad_alloc frees what a call has allocated.
 function(sinew_add_runtime_library name)
     sinew_add_library(${name} ${ARGN})
     target_link_libraries(sinew_${name} PRIVATE hwy::hwy)
     # Kernels keep vectors in arrays, which scalable ones cannot be; SSSE3 would gain little over the plain path.
     target_compile_definitions(sinew_${name} PRIVATE
         "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
-    if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
-        target_compile_options(sinew_${name} PRIVATE -fno-rtti -ffp-contract=off -fno-math-errno)
-    endif()
+    sinew_configure_runtime(sinew_${name})
+    sinew_use_precompiled_header(sinew_${name} runtime)
 endfunction()
 
 function(sinew_add_executable name)
@@ -124,10 +140,24 @@ function(sinew_add_executable name)
     sinew_configure_target(${name})
 endfunction()
 
+function(sinew_set_optimization target level)
+    target_compile_options(${target} PRIVATE $<$<AND:$<NOT:$<CONFIG:Debug>>,$<CXX_COMPILER_ID:GNU,Clang>>:-O${level}>)
+endfunction()
+
 # sinew_limit_optimization(<target> <0|1>) is for programs and their helpers, where compiling takes longer than running.
 # Level 0 suits code that runs once, such as a command line's parser. Eigen is unusably slow below level 1.
 function(sinew_limit_optimization target level)
-    target_compile_options(${target} PRIVATE $<$<AND:$<NOT:$<CONFIG:Debug>>,$<CXX_COMPILER_ID:GNU,Clang>>:-O${level}>)
+    sinew_set_optimization(${target} ${level})
+    if(level EQUAL 1)
+        # SDL2 defines this for those that link it, and all who share a precompiled header must agree.
+        target_compile_definitions(${target} PRIVATE _REENTRANT)
+        sinew_use_precompiled_header(${target} program)
+    endif()
+endfunction()
+
+function(sinew_add_example name)
+    sinew_add_executable(${name} ${ARGN})
+    sinew_limit_optimization(${name} 1)
 endfunction()
 
 # After this long a test counts as hung. Under a sanitizer, Eigen is up to a hundred times slower.

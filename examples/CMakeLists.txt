@@ -2,21 +2,21 @@ if(TARGET sinew_app)
     add_subdirectory(hero_and_dragon)
 endif()
 
-sinew_add_executable(sinew_getting_started getting_started.cpp)
+sinew_add_example(sinew_getting_started getting_started.cpp)
 target_link_libraries(sinew_getting_started PRIVATE sinew::sinew)
 
-sinew_add_executable(sinew_mixing
+sinew_add_example(sinew_mixing
     mixing/additive.cpp mixing/blend_space.cpp mixing/events.cpp mixing/figure.cpp mixing/ik.cpp mixing/layers.cpp
     mixing/main.cpp mixing/retargeting.cpp mixing/rollback.cpp mixing/root_motion.cpp mixing/transitions.cpp)
 target_link_libraries(sinew_mixing PRIVATE sinew::sinew)
 
-sinew_add_executable(sinew_gpu_skinning gpu_skinning.cpp)
+sinew_add_example(sinew_gpu_skinning gpu_skinning.cpp)
 target_link_libraries(sinew_gpu_skinning PRIVATE sinew::sinew)
 
 if(TARGET sinew_render_software)
-    sinew_add_executable(sinew_rendering rendering.cpp)
+    sinew_add_example(sinew_rendering rendering.cpp)
     target_link_libraries(sinew_rendering PRIVATE sinew::sinew sinew::render_software)
-    sinew_add_executable(sinew_scene scene.cpp)
+    sinew_add_example(sinew_scene scene.cpp)
     target_link_libraries(sinew_scene PRIVATE sinew::sinew sinew::render_software)
 endif()
 
@@ -48,14 +48,14 @@ sinew_add_example_test(CSkinsTheFlag "1 event, and 6 vertices that reach y = 0\\
 # These two are left out where their libraries are missing.
 find_library(SINEW_GLES_LIBRARY GLESv2)
 if(TARGET sinew::render_egl AND SINEW_GLES_LIBRARY)
-    sinew_add_executable(sinew_bare_gles bare_gles.cpp)
+    sinew_add_example(sinew_bare_gles bare_gles.cpp)
     target_link_libraries(sinew_bare_gles PRIVATE sinew::sinew ${SINEW_EGL_LIBRARY} ${SINEW_GLES_LIBRARY})
 endif()
 
 find_path(SINEW_IRRLICHT_INCLUDE_DIR irrlicht.h PATH_SUFFIXES irrlicht)
 find_library(SINEW_IRRLICHT_LIBRARY Irrlicht)
 if(TARGET sinew_battle AND SINEW_IRRLICHT_INCLUDE_DIR AND SINEW_IRRLICHT_LIBRARY)
-    sinew_add_executable(sinew_irrlicht irrlicht/character_node.cpp irrlicht/main.cpp)
+    sinew_add_example(sinew_irrlicht irrlicht/character_node.cpp irrlicht/main.cpp)
     target_include_directories(sinew_irrlicht SYSTEM PRIVATE ${SINEW_IRRLICHT_INCLUDE_DIR})
     # The battle is there only for its knight.
     target_link_libraries(sinew_irrlicht PRIVATE sinew::sinew sinew_battle ${SINEW_IRRLICHT_LIBRARY})

@@ -9,7 +9,8 @@ target_link_libraries(sinew_test_base PUBLIC sinew::instance GTest::gmock GTest:
 target_compile_definitions(sinew_test_base PUBLIC $<$<TARGET_EXISTS:sinew_io>:SINEW_HAS_IO>)
 # Tests compile in half the time at -O1; the libraries under test keep their own flags.
 target_compile_options(sinew_test_base PUBLIC $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang>>:-O1>)
-target_precompile_headers(sinew_test_base PRIVATE <Eigen/Geometry> <gmock/gmock.h> <filesystem> <fstream> <random>)
+target_precompile_headers(sinew_test_base PRIVATE <sinew/instance/crowd_world.hpp> <sinew/instance/model.hpp>
+    <sinew/instance/scene.hpp> <gmock/gmock.h> <filesystem> <fstream> <random>)
 set_property(SOURCE assets.cpp PROPERTY COMPILE_DEFINITIONS
     SINEW_ASSETS_DIR="${SINEW_ASSETS_DIR}" SINEW_GLTF_VALIDATOR_DIR="${SINEW_GLTF_VALIDATOR_DIR}"
     SINEW_TEST_SOURCE_DIR="${PROJECT_SOURCE_DIR}/tests" SINEW_TEST_BUILD_DIR="${PROJECT_BINARY_DIR}/tests")
