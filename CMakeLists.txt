@@ -85,15 +85,18 @@ if(SINEW_BUILD_TESTS)
     add_subdirectory(tests)
 endif()
 
-if(SINEW_BUILD_BENCHMARKS AND SINEW_BUILD_TESTS AND NOT SINEW_TEST_ALL)
-    # The quick tests do not wait for the benchmarks, which are still linted, and built when they are named.
-    add_subdirectory(bench EXCLUDE_FROM_ALL)
-elseif(SINEW_BUILD_BENCHMARKS)
-    add_subdirectory(bench)
+# The quick tests do not wait for the programs below, which are still built when they are named.
+set(only_with_slow_tests "")
+if(SINEW_BUILD_TESTS AND NOT SINEW_TEST_ALL)
+    set(only_with_slow_tests EXCLUDE_FROM_ALL)
+endif()
+
+if(SINEW_BUILD_BENCHMARKS)
+    add_subdirectory(bench ${only_with_slow_tests})
 endif()
 
 if(TARGET sinew_battle AND SINEW_PYTHON_WITH_PILLOW)
-    add_subdirectory(docs/pictures EXCLUDE_FROM_ALL)
+    add_subdirectory(docs/pictures ${only_with_slow_tests})
 endif()
 
 if(SINEW_INSTALL)

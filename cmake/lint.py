@@ -57,25 +57,36 @@ class Source:
         """A single-header library is compiled where its macro says."""
         return bool(re.search(r"^#define \w+_IMPLEMENTATION", read(self.path), re.MULTILINE))
 
-    def is_kernel(self) -> bool:
-        """A Highway kernel includes itself for each CPU, which only the first source of a unit can do."""
-        return any("foreach_target.h" in read(file) for file in self.files)
-
-    def names(self) -> set[str]:
-        """A guess at the names it declares. A miss costs only time, since a unit that does not compile is split."""
-        names = {*TYPE_NAME.findall(read(self.path)), *OTHER_NAME.findall(read(self.path))} - {"main"}
-        return names | ({"HWY_TARGET_INCLUDE"} if self.is_kernel() else set())
-
 
 @dataclass
 class Unit:
     sources: list[Source] = field(default_factory=list)
-    names: set[str] = field(default_factory=set)
+    files: set[Path] = field(default_factory=set)
+
+    def clashes_with(self, files: set[Path]) -> bool:
+        """Whether the same name is declared by a file that only this unit has, and by one that only `files` has."""
+        ours, theirs = (set().union(*map(names_in, part)) for part in (self.files - files, files - self.files))
+        return bool(ours & theirs)
 
 
 @functools.cache
 def read(path: Path) -> str:
     return path.read_text(encoding="utf-8", errors="replace")
+
+
+def is_kernel(path: Path) -> bool:
+    """A Highway kernel is compiled once for each CPU, in a namespace of that CPU's."""
+    return "foreach_target.h" in read(path)
+
+
+@functools.cache
+def names_in(path: Path) -> frozenset[str]:
+    """A guess at the private names it declares. A miss costs only time, since a unit that does not compile is split."""
+    if "include" in Path(os.path.relpath(path, ROOT)).parts:
+        return frozenset()
+    scope = "HWY_NAMESPACE::" if "HWY_BEFORE_NAMESPACE" in read(path) else ""
+    names = {*TYPE_NAME.findall(read(path)), *OTHER_NAME.findall(read(path))} - {"main"}
+    return frozenset(scope + name for name in names)
 
 
 def digest(*parts: str) -> str:
@@ -220,26 +231,31 @@ def pack(sources: list[Source]) -> list[list[Source]]:
             batches.setdefault((source.batch, source.flags), []).append(source)
     units: dict[tuple[str, ...], list[Unit]] = {}
     for (_, flags), batch in batches.items():
-        names, candidates = set().union(*(source.names() for source in batch)), units.setdefault(flags, [])
+        files, candidates = set().union(*(source.files for source in batch)), units.setdefault(flags, [])
         room = SOURCES_PER_UNIT - len(batch)
-        unit = next((u for u in candidates if len(u.sources) <= room and not u.names & names), None)
+        unit = next((u for u in candidates if len(u.sources) <= room and not u.clashes_with(files)), None)
         if unit is None:
             candidates.append(unit := Unit())
         unit.sources += batch
-        unit.names |= names
-    joined = [sorted(unit.sources, key=lambda s: not s.is_kernel()) for group in units.values() for unit in group]
-    return sorted(joined + alone, key=len, reverse=True)
+        unit.files |= files
+    return sorted([unit.sources for group in units.values() for unit in group] + alone, key=len, reverse=True)
 
 
-def unit_text(sources: list[Source]) -> str:
-    """Each program's main() gets a name of its own."""
-    return "".join(f'#undef main\n#define main main{n}\n#include "{s.path}"\n' for n, s in enumerate(sources))
+def unit_text(unit: Path, sources: list[Source]) -> str:
+    """Each program's main() gets a name of its own. Highway includes the unit for each CPU, in place of its kernels."""
+    kernels = "".join(f'#include "{source.path}"\n' for source in sources if is_kernel(source.path))
+    others = [source.path for source in sources if not is_kernel(source.path)]
+    text = "".join(f'#undef main\n#define main main{number}\n#include "{path}"\n' for number, path in enumerate(others))
+    if not kernels:
+        return text
+    name = f'#undef HWY_TARGET_INCLUDE\n#define HWY_TARGET_INCLUDE "{unit}"\n'
+    return f"{name}#include <hwy/foreach_target.h>\n{kernels}{name}#if HWY_ONCE\n{text}#endif\n"
 
 
 def run_tidy(sources: list[Source], *options: str) -> subprocess.CompletedProcess[str]:
     with tempfile.TemporaryDirectory() as folder:
         unit = Path(folder, f"unit{sources[0].path.suffix}")
-        unit.write_text(unit_text(sources), encoding="utf-8")
+        unit.write_text(unit_text(unit, sources), encoding="utf-8")
         own_files = "^" + re.sub(r"([][.^$*+?(){}|\\])", r"\\\1", str(ROOT)) + "/"
         command = [tool("clang-tidy"), "--quiet", f"--config-file={ROOT / '.clang-tidy'}", *options]
         command += [f"--header-filter={own_files}", str(unit if len(sources) > 1 else sources[0].path)]

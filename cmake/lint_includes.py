@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 
 # What each library may include, besides itself. Bindings, tools, examples, benchmarks and tests may include any.
-DEPENDENCIES = {
+DEPENDENCIES: dict[str, set[str]] = {
     "core": set(),
     "mixer": {"core"},
     "physique": {"core"},

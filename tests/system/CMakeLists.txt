@@ -3,6 +3,9 @@ find_library(SINEW_EGL_LIBRARY EGL REQUIRED)
 find_library(SINEW_GLES_LIBRARY GLESv2 REQUIRED)
 find_program(SINEW_GLSLANG glslangValidator REQUIRED)
 
+add_test(NAME Lint.EachCheckCanFail COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/lint/checks_test.py)
+set_tests_properties(Lint.EachCheckCanFail PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/cmake)
+
 set(folders shaders)
 set(libraries ${SINEW_EGL_LIBRARY} ${SINEW_GLES_LIBRARY})
 set(left_out "")
