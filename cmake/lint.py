@@ -36,6 +36,7 @@ SOURCES_PER_UNIT = 100
 
 INCLUDE = re.compile(r'^\s*#\s*include\s*([<"])([^>"]+)[>"]', re.MULTILINE)
 DIAGNOSTIC = re.compile(r"^(/[^:\n]+):\d+:\d+: (?:fatal error|error|warning):", re.MULTILINE)
+NAMESPACE = re.compile(r"^namespace ([\w:]+) \{", re.MULTILINE)
 # Namespaces are not indented, so what starts in the first column is at namespace scope.
 TYPE_NAME = re.compile(r"^(?:struct|class|union|enum class|enum|using(?! namespace)) (\w+)\b(?!::)", re.MULTILINE)
 OTHER_NAME = re.compile(r"^(?!namespace|using|template)[\w\[][^(={;\n]*[ &*](\w+)(?:[({\[;]| =)", re.MULTILINE)
@@ -84,9 +85,9 @@ def names_in(path: Path) -> frozenset[str]:
     """A guess at the private names it declares. A miss costs only time, since a unit that does not compile is split."""
     if "include" in Path(os.path.relpath(path, ROOT)).parts:
         return frozenset()
-    scope = "HWY_NAMESPACE::" if "HWY_BEFORE_NAMESPACE" in read(path) else ""
+    scope = "".join(NAMESPACE.findall(read(path))[:1])
     names = {*TYPE_NAME.findall(read(path)), *OTHER_NAME.findall(read(path))} - {"main"}
-    return frozenset(scope + name for name in names)
+    return frozenset(f"{scope}::{name}" for name in names)
 
 
 def digest(*parts: str) -> str:

@@ -225,7 +225,7 @@ private:
     std::shared_ptr<const CoreModel> layered_;
 };
 
-class CountingAllocator final : public Allocator {
+class MeteredAllocator final : public Allocator {
 public:
     void* allocate(std::size_t bytes, std::size_t alignment) noexcept override {
         held_ += bytes;
@@ -244,7 +244,7 @@ private:
 };
 
 std::size_t modelBytes(const std::shared_ptr<const CoreModel>& core) {
-    CountingAllocator allocator;
+    MeteredAllocator allocator;
     Model model = Model::create(core, allocator).value();
     playClips(model.mixer(), 0);
     model.pose();
@@ -252,7 +252,7 @@ std::size_t modelBytes(const std::shared_ptr<const CoreModel>& core) {
 }
 
 std::size_t crowdBytes(const std::shared_ptr<const CoreModel>& core, std::size_t members) {
-    CountingAllocator allocator;
+    MeteredAllocator allocator;
     Crowd crowd{core, members, {.allocator = &allocator}};
     for (std::size_t member = 0; member < members; ++member) {
         playClips(crowd.mixer(member), member);
