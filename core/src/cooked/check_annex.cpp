@@ -67,9 +67,9 @@ Result<void> checkMorphTangents(const SubmeshLayout& submesh) {
         return invalid("its tangent offsets do not match its morph offsets and tangents");
     }
     if (!isOrdered(submesh.derivedTangentTargets, std::less{})) {
-        return invalid("its turned targets are out of order");
+        return invalid("its targets with derived tangents are out of order");
     }
-    SINEW_TRY(checkBelow(submesh.derivedTangentTargets, submesh.morphTargets.size(), "turned targets"));
+    SINEW_TRY(checkBelow(submesh.derivedTangentTargets, submesh.morphTargets.size(), "targets with derived tangents"));
     return checkUsable(submesh.morphTangents, "tangent offsets");
 }
 

@@ -78,7 +78,8 @@ Result<void> checkMorphTargets(const SubmeshLayout& submesh, std::size_t morphs)
     for (std::size_t index = 0; index < submesh.morphTargets.size(); ++index) {
         const MorphTarget& target = submesh.morphTargets[index];
         if (target.morph >= morphs || !isFiniteAmount(target.maxOffset)) {
-            return invalid("morph target ", index, " has an unknown morph, or a reach that is negative or not finite");
+            return invalid("morph target ", index,
+                           " has an unknown morph, or a longest offset that is negative or not finite");
         }
         if (target.first != used || target.end < used || target.end > submesh.morphBlocks.size() ||
             !isOrdered(submesh.morphBlocks.subspan(used, target.end - used), std::less{})) {

@@ -150,7 +150,7 @@ TEST_F(CookedField, AnnexesAndMetadataThatDoNotFitTheirModelAreRefused) {
     const detail::BakedSubmesh& cloth = model.meshes[2]->submeshes[1];
     EXPECT_TRUE(refuses(cloth.clothCopies[0].copy, 12, "cloth copy 0"));
     EXPECT_TRUE(refuses(cloth.clothCopies[0].original, cloth.clothCopies[1].original, "cloth copy 0"));
-    EXPECT_TRUE(refuses(model.meshes[0]->submeshes[0].derivedTangentTargets[0], 1, "turned targets"));
+    EXPECT_TRUE(refuses(model.meshes[0]->submeshes[0].derivedTangentTargets[0], 1, "targets with derived tangents"));
     EXPECT_TRUE(refuses(model.meshes[0]->attributes[0].values[0], infinity, "\"_WIND\""));
     EXPECT_TRUE(refuses(model.metadata.bones.ends[0], 99, "metadata"));
     EXPECT_TRUE(refuses(model.metadata.minFilters[0], 7, "unknown filter"));

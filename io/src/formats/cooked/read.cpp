@@ -2,6 +2,7 @@
 #include "pipeline/nested_options.hpp"
 #include "support/system.hpp"
 
+#include <core/base/memory.hpp>
 #include <sinew/core/cooked.hpp>
 
 #include <algorithm>
@@ -9,34 +10,6 @@
 
 namespace sinew::io::cooked {
 namespace {
-
-constexpr std::size_t fastestAlignment = 64;
-
-/// Lets the count of a shared_ptr come from an Allocator too, as all that a model keeps must.
-template <typename T>
-struct HostAllocator {
-    using value_type = T;
-
-    explicit HostAllocator(Allocator& from) : allocator(&from) {}
-    template <typename U>
-    HostAllocator(const HostAllocator<U>& other) : allocator(other.allocator) {}
-
-    [[nodiscard]] T* allocate(std::size_t count) const {
-        void* memory = allocator->allocate(count * sizeof(T), fastestAlignment);
-        return memory != nullptr ? static_cast<T*>(memory) : throw std::bad_alloc{};
-    }
-    void deallocate(T* memory, std::size_t count) const {
-        allocator->deallocate(memory, count * sizeof(T), fastestAlignment);
-    }
-    bool operator==(const HostAllocator&) const = default;
-
-    Allocator* allocator;
-};
-
-std::shared_ptr<std::byte> allocateUnfilled(std::size_t size, Allocator& allocator) {
-    const HostAllocator<std::byte> source{allocator};
-    return {source.allocate(size), [source, size](std::byte* memory) { source.deallocate(memory, size); }, source};
-}
 
 bool hasTangents(const CoreModel& model) {
     for (std::size_t index = 0; index < model.meshCount(); ++index) {
@@ -96,8 +69,12 @@ std::shared_ptr<const CoreModel> readInPlace(const std::filesystem::path& path, 
         file.read(start) || !isCooked(start)) {
         return nullptr;
     }
-    std::shared_ptr<std::byte> memory =
-        allocateUnfilled(size, options.bake.allocator != nullptr ? *options.bake.allocator : defaultAllocator());
+    Allocator& allocator = options.bake.allocator != nullptr ? *options.bake.allocator : defaultAllocator();
+    const Result<std::shared_ptr<std::byte>> allocated = detail::allocateUninitialised(size, allocator, "its bytes");
+    if (!allocated) {
+        fail(allocated.error().code, "{}: {}", toUtf8(path), allocated.error().message);
+    }
+    std::shared_ptr<std::byte> memory = *allocated;
     const std::span<std::byte> bytes{memory.get(), static_cast<std::size_t>(size)};
     std::ranges::copy(start, bytes.begin());
     return file.read(bytes.subspan(start.size())) ? nullptr : view({bytes, toUtf8(path)}, std::move(memory), options);

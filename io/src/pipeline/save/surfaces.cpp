@@ -8,14 +8,6 @@
 
 namespace sinew::io {
 
-std::span<const Influence> influencesOf(const SubmeshData& submesh, std::size_t vertex) {
-    const std::vector<std::uint32_t>& starts = submesh.influenceStarts;
-    if (starts.empty()) {
-        return {};
-    }
-    return std::span{submesh.influences}.subspan(starts[vertex], starts[vertex + 1] - starts[vertex]);
-}
-
 std::vector<Vector3> unitNormals(const SubmeshData& submesh) {
     std::vector<Eigen::Vector3d> smooth(submesh.positions.size(), Eigen::Vector3d::Zero());
     for (std::size_t at = 0; at < submesh.indices.size(); at += 3) {

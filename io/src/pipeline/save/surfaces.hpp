@@ -1,5 +1,6 @@
 #pragma once
 
+#include <core/data/influences.hpp>
 #include <sinew/core/model_data.hpp>
 
 #include <span>
@@ -7,7 +8,7 @@
 // What every writer needs to know of meshes and materials.
 namespace sinew::io {
 
-std::span<const Influence> influencesOf(const SubmeshData& submesh, std::size_t vertex);
+using detail::influencesOf;
 
 /// Unit normals. Where the submesh has none, or one of length 0, it is the mean of the triangles around the vertex.
 std::vector<Vector3> unitNormals(const SubmeshData& submesh);
