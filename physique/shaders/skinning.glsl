@@ -89,11 +89,11 @@ void sinewAdd(inout SinewSum sum, float weight, float slot) {
     // A bone that is nearly flat, or mirrored unlike the rest, has no rotation to share and is blended linearly.
     float thickness = sinewSizes(slot).z;
     float least = min(sign(sum.sizes.z) * thickness * sum.sizes.x, abs(sum.sizes.z));
-    float turned = weight * clamp(16.0 * least * sum.sizes.y / max(sum.sizes.w * sum.sizes.x, 1e-30), 0.0, 1.0);
-    sinewAddRows(sum, weight - turned, bone);
-    q *= sinewSide(sum, q) * turned / max(abs(thickness), 1e-30);
+    float rotated = weight * clamp(16.0 * least * sum.sizes.y / max(sum.sizes.w * sum.sizes.x, 1e-30), 0.0, 1.0);
+    sinewAddRows(sum, weight - rotated, bone);
+    q *= sinewSide(sum, q) * rotated / max(abs(thickness), 1e-30);
     sum.rotation += q;
-    sum.weight += turned;
+    sum.weight += rotated;
     sum.points.x += q.w * bone.x + q.z * bone.y - q.y * bone.z;
     sum.points.y += q.w * bone.y + q.x * bone.z - q.z * bone.x;
     sum.points.z += q.w * bone.z + q.y * bone.x - q.x * bone.y;
@@ -106,14 +106,14 @@ SinewSkin sinewFinish(SinewSum sum, float slot) {
     skin.x += q.w * sum.points.x - q.x * sum.pointsW + q.y * sum.points.z - q.z * sum.points.y;
     skin.y += q.w * sum.points.y - q.y * sum.pointsW + q.z * sum.points.x - q.x * sum.points.z;
     skin.z += q.w * sum.points.z - q.z * sum.pointsW + q.x * sum.points.y - q.y * sum.points.x;
-    // The stretch of the whole character comes last. Every slot has a copy.
+    // The non-uniform scale of the whole character comes last. Every slot has a copy.
     vec4 along = SINEW_PALETTE(6 * int(slot) + 4);
     vec4 across = SINEW_PALETTE(6 * int(slot) + 5);
-    SinewSkin stretched;
-    stretched.x = along.x * skin.x + across.x * skin.y + across.z * skin.z;
-    stretched.y = across.x * skin.x + along.y * skin.y + across.y * skin.z;
-    stretched.z = across.z * skin.x + across.y * skin.y + along.z * skin.z;
-    return stretched;
+    SinewSkin scaled;
+    scaled.x = along.x * skin.x + across.x * skin.y + across.z * skin.z;
+    scaled.y = across.x * skin.x + along.y * skin.y + across.y * skin.z;
+    scaled.z = across.z * skin.x + across.y * skin.y + along.z * skin.z;
+    return scaled;
 }
 
 #elif SINEW_BONE_SIZE == 2
@@ -123,11 +123,11 @@ SinewSkin sinewFinish(SinewSum sum, float slot) {
 void sinewAdd(inout SinewSum sum, float weight, float slot) {
     int first = 2 * int(slot);
     vec4 real = SINEW_PALETTE(first);
-    float sided = sinewSide(sum, real) * weight;
-    float share = sided / length(real);
+    float signedWeight = sinewSide(sum, real) * weight;
+    float share = signedWeight / length(real);
     sum.rotation += share * real;
     sum.weight += weight;
-    sum.points.x += sided * real;
+    sum.points.x += signedWeight * real;
     sum.points.y += share * SINEW_PALETTE(first + 1);
 }
 
@@ -218,7 +218,7 @@ vec4 sinewTangent(SinewSkin skin, vec4 tangent) {
     return vec4(sinewDirection(skin, tangent.xyz), sinewHandedness(skin) * tangent.w);
 }
 
-// A tangent after morphing, for sinewTangent: its offsets are added, and it is turned into the morphed surface. The
+// A tangent after morphing, for sinewTangent: its offsets are added, and it is rotated into the morphed surface. The
 // offsets are the weighted sums of those from HardwareModel::writeMorph.
 vec4 sinewMorphTangent(vec4 tangent, vec3 tangentOffset, vec3 normal, vec3 normalOffset) {
     vec3 t = tangent.xyz + tangentOffset;

@@ -191,9 +191,9 @@ private:
                 continue;
             }
             const Transform socket = assembler_.split(joint.socket, joint.holder->file(), *joint.holder->node);
-            // Under a stretched socket a turning part shears, which one bone cannot do.
-            const bool stretched = !socket.scale.cwiseAbs().isConstant(std::abs(socket.scale.x()), 1e-3F);
-            if (joint.needsMount || stretched) {
+            // Under a socket with non-uniform scale a rotating part shears, which one bone cannot do.
+            const bool nonUniform = !socket.scale.cwiseAbs().isConstant(std::abs(socket.scale.x()), 1e-3F);
+            if (joint.needsMount || nonUniform) {
                 joint.mount =
                     assembler_.addBone(joint.holder->file(), {.name = bones_[bone].name + " mount",
                                                               .parent = joint.holder->bone,
