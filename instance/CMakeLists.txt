@@ -15,6 +15,7 @@ sinew_add_runtime_library(instance
     src/scene/rooms.cpp
     src/scene/state.cpp
     src/scene/to_data.cpp
-    src/scene/tree.cpp)
+    src/scene/tree.cpp
+    src/scene/update.cpp)
 sinew_use_internals(sinew_instance mixer physique)
 target_link_libraries(sinew_instance PUBLIC sinew_mixer sinew_physique)

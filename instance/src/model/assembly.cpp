@@ -1,9 +1,8 @@
 #include <sinew/instance/assembly.hpp>
 
-#include "model/detail_levels.hpp"
-
 #include <core/baked/model.hpp>
 #include <core/data/validate_common.hpp>
+#include <core/scene/detail_levels.hpp>
 #include <core/scene/validate_scene.hpp>
 #include <sinew/instance/model.hpp>
 
@@ -116,17 +115,17 @@ void Assembly::findHeldParts() noexcept {
 }
 
 Result<void> Assembly::apply(Model& model) const {
-    return dress(model, Matrix3x4::Identity(), nullptr);
+    return applyParts(model, Matrix3x4::Identity(), nullptr);
 }
 
 Result<void> Assembly::apply(Model& model, const Matrix3x4& world, const Vector3& eye) const {
     if (!isUsable(world) || !isUsable(eye)) {
         return badArgument("the world matrix or the eye is not finite");
     }
-    return dress(model, world, &eye);
+    return applyParts(model, world, &eye);
 }
 
-Result<void> Assembly::dress(Model& model, const Matrix3x4& world, const Vector3* eye) const {
+Result<void> Assembly::applyParts(Model& model, const Matrix3x4& world, const Vector3* eye) const {
     if (&model.core() != core_->model.get() && !extends(baked(model.core()), baked(*core_->model))) {
         return badArgument("the model is not that of the assembly");
     }

@@ -32,7 +32,7 @@ Result<void> checkPortal(SceneState& state, const Portal& portal) {
 
 Result<void> addAttachment(SceneState& state, NodeId model, const NodeData& attachment) {
     SINEW_TRY(asArgument(checkNode(attachment)));
-    const Result<NodeIndex> parent = state.checkPlace(
+    const Result<NodeIndex> parent = state.checkParent(
         model, attachment.bone >= 0 ? std::optional{static_cast<BoneId>(attachment.bone)} : std::nullopt);
     SINEW_TRY(parent);
     BakedNode node;
@@ -45,7 +45,7 @@ Result<void> addAttachment(SceneState& state, NodeId model, const NodeData& atta
     } else {
         return badArgument("the attachment \"", attachment.name, "\" is neither a light nor a dummy");
     }
-    SINEW_TRY(state.insert(*parent, node, content));
+    SINEW_TRY(state.insert(*parent, node, std::move(content)));
     return {};
 }
 
@@ -68,18 +68,16 @@ Result<void> replace(SceneState& state, NodeId node, const char* kind, const Hel
 } // namespace
 
 Result<ModelContent> detail::makeModelContent(const BakedAsset& asset, Allocator& allocator) {
-    Result<ModelContent> content = makeShared<SceneModel>(allocator);
-    SINEW_TRY(content);
     Result<Model> model = Model::create(asset.model, allocator);
     SINEW_TRY(model);
+    ModelContent content;
+    SINEW_TRY(allocate(content, allocator, "a scene's model", asset, std::move(*model)));
     if (asset.assembly != nullptr) {
         Result<Assembly> assembly = Assembly::create(asset.assembly, allocator);
         SINEW_TRY(assembly);
-        SINEW_TRY(assembly->apply(*model));
-        (*content)->assembly = std::move(*assembly);
+        SINEW_TRY(assembly->apply(content->model));
+        content->assembly = std::move(*assembly);
     }
-    (*content)->asset = asset;
-    (*content)->model = std::move(*model);
     return content;
 }
 
@@ -104,9 +102,9 @@ Result<NodeId> Scene::addModel(const AssetData& asset, const NodeOptions& option
     }
     BakedAsset kept;
     SINEW_TRY(bakeAsset(asset, *state_->allocator, kept));
-    const Result<ModelContent> content = makeModelContent(kept, *state_->allocator);
+    Result<ModelContent> content = makeModelContent(kept, *state_->allocator);
     SINEW_TRY(content);
-    Result<NodeId> node = state_->insert(options, *content);
+    Result<NodeId> node = state_->insert(options, std::move(*content));
     if (!node || asset.assembly == nullptr) {
         return node;
     }
@@ -171,13 +169,13 @@ Result<void> Scene::setTexture(NodeId mesh, std::string_view texture) {
 Result<Model*> Scene::model(NodeId node) {
     const Result<ModelContent*> held = state_->contentOf<ModelContent>(node, "a model");
     SINEW_TRY(held);
-    return &*(**held)->model;
+    return &(**held)->model;
 }
 
 Result<const Model*> Scene::model(NodeId node) const {
     const Result<ModelContent*> held = state_->contentOf<ModelContent>(node, "a model");
     SINEW_TRY(held);
-    return &*(**held)->model;
+    return &(**held)->model;
 }
 
 Result<Assembly*> Scene::assembly(NodeId node) {
@@ -198,22 +196,7 @@ Result<void> Scene::setRadii(NodeId model, std::span<const float> radii) {
     SceneModel& own = ***held;
     const bool switchedLevels = own.radii.size() > 1;
     SINEW_TRY(own.radii.assign(*state_->allocator, radii));
-    return switchedLevels ? own.model->setLodLevel(1.0F) : Result<void>{};
-}
-
-Result<void> Scene::update(float seconds) {
-    if (!std::isfinite(seconds)) {
-        return badArgument("the time ", seconds, " is not finite");
-    }
-    Result<void> result;
-    state_->forEach(NodeKind::Model, [&](NodeIndex node) {
-        SceneModel& own = *std::get<ModelContent>(state_->nodes[node].content);
-        if (own.assembly && result) {
-            result = own.assembly->apply(*own.model); // so that a swapped part's mounts are in this pose
-        }
-        own.model->update(seconds);
-    });
-    return result;
+    return switchedLevels ? own.model.setLodLevel(1.0F) : Result<void>{};
 }
 
 Result<Light> Scene::light(NodeId node) const {

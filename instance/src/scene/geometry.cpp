@@ -12,29 +12,29 @@ using namespace detail;
 
 namespace {
 
-void measure(GeometrySlot& slot) {
+void computeBounds(GeometrySlot& slot) {
     const BakedModel& model = baked(*slot.asset.model);
     RestBounds{model}.extend(slot.bounds, *model.meshes[toIndex(slot.mesh)]);
 }
 
-/// `look` has at most one material, for all of the mesh.
-Result<GeometrySlot> bakeMesh(MeshData mesh, ModelData look, Allocator& allocator) {
+/// `materials` has at most one material, for all of the mesh.
+Result<GeometrySlot> bakeMesh(MeshData mesh, ModelData materials, Allocator& allocator) {
     for (SubmeshData& submesh : mesh.submeshes) {
-        submesh.materialThread = look.materials.empty() ? -1 : 0;
+        submesh.materialThread = materials.materials.empty() ? -1 : 0;
     }
-    look.meshes.push_back(std::move(mesh));
-    const auto model = bake(look, {.allocator = &allocator});
+    materials.meshes.push_back(std::move(mesh));
+    const auto model = bake(materials, {.allocator = &allocator});
     if (!model) {
         return model.error().code == ErrorCode::InvalidAsset ? asArgument(model.error()).error() : model.error();
     }
     GeometrySlot slot{{.asset = {.model = *model}}};
-    measure(slot);
+    computeBounds(slot);
     return slot;
 }
 
-Result<GeometrySlot> bakeBox(const Box& box, ModelData look, Allocator& allocator) {
+Result<GeometrySlot> bakeBox(const Box& box, ModelData materials, Allocator& allocator) {
     SINEW_TRY(asArgument(checkBox(box)));
-    Result<GeometrySlot> slot = bakeMesh(makeBox(box), std::move(look), allocator);
+    Result<GeometrySlot> slot = bakeMesh(makeBox(box), std::move(materials), allocator);
     if (slot) {
         slot->box = box;
     }
@@ -47,7 +47,7 @@ struct SlotMaker {
         SINEW_TRY(checkId("mesh", source.mesh, source.asset.model->meshCount()));
         GeometrySlot slot{{.mesh = source.mesh}};
         SINEW_TRY(bakeAsset(source.asset, allocator, slot.asset));
-        measure(slot);
+        computeBounds(slot);
         return slot;
     }
     Result<GeometrySlot> operator()(const BuiltMesh& source) const {
@@ -75,12 +75,12 @@ Result<void> replaceSlot(GeometrySlot& slot, Result<GeometrySlot> made) {
 
 Result<void> rebuildBox(GeometrySlot& slot, const Box& box, Allocator& allocator) {
     return catchOutOfMemory("a scene's geometry", [&]() -> Result<void> {
-        ModelData look;
-        MeshGatherer gatherer{look};
+        ModelData materials;
+        MeshGatherer gatherer{materials};
         if (const CoreMesh& mesh = slot.asset.model->mesh(slot.mesh); mesh.submeshCount() > 0) {
             gatherer.addMaterial(gatherer.dataOf(*slot.asset.model), mesh.submesh(0).materialThread());
         }
-        return replaceSlot(slot, bakeBox(box, std::move(look), allocator));
+        return replaceSlot(slot, bakeBox(box, std::move(materials), allocator));
     });
 }
 

@@ -7,15 +7,15 @@ using namespace detail;
 
 namespace {
 
-Result<void> wear(SceneModel& own, const SharedArray<std::uint32_t>& worn) {
-    const std::size_t count = own.assembly ? own.assembly->core().parts.size() : own.model->core().meshCount();
+Result<void> attachParts(SceneModel& own, const SharedArray<std::uint32_t>& worn) {
+    const std::size_t count = own.assembly ? own.assembly->core().parts.size() : own.model.core().meshCount();
     for (std::uint32_t index = 0; index < count; ++index) {
-        SINEW_TRY(own.assembly ? own.assembly->remove(PartId{index}) : own.model->detachMesh(MeshId{index}));
+        SINEW_TRY(own.assembly ? own.assembly->remove(PartId{index}) : own.model.detachMesh(MeshId{index}));
     }
     for (const std::uint32_t index : worn) {
-        SINEW_TRY(own.assembly ? own.assembly->fit(PartId{index}) : own.model->attachMesh(MeshId{index}));
+        SINEW_TRY(own.assembly ? own.assembly->fit(PartId{index}) : own.model.attachMesh(MeshId{index}));
     }
-    return own.assembly ? own.assembly->apply(*own.model) : Result<void>{};
+    return own.assembly ? own.assembly->apply(own.model) : Result<void>{};
 }
 
 class Instancer {
@@ -49,11 +49,11 @@ public:
         return Content{std::move(made)};
     }
     Result<Content> operator()(const BakedModelNode& model) const {
-        const Result<ModelContent> made = makeModelContent(core_.assets[model.asset], allocator_);
+        Result<ModelContent> made = makeModelContent(core_.assets[model.asset], allocator_);
         SINEW_TRY(made);
         (*made)->radii = model.radii;
-        SINEW_TRY(model.worn ? wear(**made, *model.worn) : Result<void>{});
-        return Content{*made};
+        SINEW_TRY(model.worn ? attachParts(**made, *model.worn) : Result<void>{});
+        return Content{std::move(*made)};
     }
 
 private:

@@ -1,7 +1,7 @@
-#include "model/detail_levels.hpp"
 #include "scene/rooms.hpp"
 
 #include <core/data/validate_common.hpp>
+#include <core/scene/detail_levels.hpp>
 
 namespace sinew {
 
@@ -11,16 +11,16 @@ class detail::SceneQuery {
 public:
     SceneQuery(SceneState& state, const Camera& camera, DrawList& list, const QueryOptions& options)
         : state_(state), camera_(camera), list_(list), options_(options), view_(camera.view()),
-          projection_(camera.projection()), frustum_(camera), narrowed_(frustum_) {}
+          projection_(camera.projection()), frustum_(camera), portalFrustum_(frustum_) {}
 
     Result<void> run(NodeIndex givenRoom) {
-        SINEW_TRY(makeRoom(list_.items_, list_.itemCount_, countOf(NodeKind::Mesh) + countOf(NodeKind::Model)));
-        SINEW_TRY(makeRoom(list_.lights_, list_.lightCount_, countOf(NodeKind::Light)));
-        SINEW_TRY(makeRoom(list_.rooms_, list_.roomCount_, countOf(NodeKind::Room)));
+        SINEW_TRY(reserve(list_.items_, list_.itemCount_, countOf(NodeKind::Mesh) + countOf(NodeKind::Model)));
+        SINEW_TRY(reserve(list_.lights_, list_.lightCount_, countOf(NodeKind::Light)));
+        SINEW_TRY(reserve(list_.rooms_, list_.roomCount_, countOf(NodeKind::Room)));
         list_.itemCount_ = list_.lightCount_ = list_.roomCount_ = 0;
-        state_.followAllBones();
+        state_.checkAllAttachments();
         if (options_.portals) {
-            list_.roomCount_ = findSeenRooms(state_, camera_, givenRoom, list_.rooms_);
+            list_.roomCount_ = findVisibleRooms(state_, camera_, givenRoom, list_.rooms_);
         }
         state_.forEach(NodeKind::Mesh, [&](NodeIndex node) { addMesh(node); });
         Result<void> result;
@@ -33,7 +33,7 @@ private:
     [[nodiscard]] std::size_t countOf(NodeKind kind) const { return state_.countByKind[toIndex(kind)]; }
 
     template <typename T>
-    Result<void> makeRoom(Buffer<T>& buffer, std::size_t& used, std::size_t count) {
+    Result<void> reserve(Buffer<T>& buffer, std::size_t& used, std::size_t count) {
         if (buffer.size() < count) {
             SINEW_TRY(allocate(buffer, *list_.allocator_, std::max(count, buffer.size() * 3 / 2), "a draw list"));
             used = 0;
@@ -42,20 +42,20 @@ private:
     }
 
     /// Whether the node is shown, in a room that is in sight.
-    bool isInSight(const SceneNode& node) {
+    bool isPotentiallyVisible(const SceneNode& node) {
         const NodeIndex zone = list_.roomCount_ > 0 ? node.zone : 0;
         if (node.shown && std::exchange(zone_, zone) != zone && zone != 0) {
-            const ScreenRect part = seenPartOf(state_, zone);
-            zoneIsSeen_ = !part.isEmpty();
-            narrowed_ = zoneIsSeen_ ? frustumThrough(view_, projection_, part) : narrowed_;
+            const ScreenRect part = visibleRectOf(state_, zone);
+            zoneIsVisible_ = !part.isEmpty();
+            portalFrustum_ = zoneIsVisible_ ? frustumThrough(view_, projection_, part) : portalFrustum_;
         }
-        return node.shown && (zone == 0 || zoneIsSeen_);
+        return node.shown && (zone == 0 || zoneIsVisible_);
     }
 
-    /// The node was the last to pass isInSight().
+    /// The node was the last to pass isPotentiallyVisible().
     void addIfInView(const DrawItem& item) {
         if (frustum_.classify(item.bounds, item.world) != Containment::Outside &&
-            (zone_ == 0 || narrowed_.classify(item.bounds, item.world) != Containment::Outside) &&
+            (zone_ == 0 || portalFrustum_.classify(item.bounds, item.world) != Containment::Outside) &&
             isUsable(item.world)) {
             list_.items_[list_.itemCount_++] = item;
         }
@@ -74,7 +74,7 @@ private:
     void addMesh(NodeIndex index) {
         const SceneNode& node = state_.refreshed(index);
         const MeshContent& mesh = std::get<MeshContent>(node.content);
-        const std::optional<std::uint32_t> level = isInSight(node) ? levelOf(mesh.levels, node) : std::nullopt;
+        const std::optional<std::uint32_t> level = isPotentiallyVisible(node) ? levelOf(mesh.levels, node) : std::nullopt;
         if (!level) {
             return;
         }
@@ -92,12 +92,12 @@ private:
     }
 
     Result<void> addModel(NodeIndex index) {
-        const SceneNode& node = state_.refreshed(index);
-        if (!isInSight(node) || !isUsable(node.world)) {
+        SceneNode& node = state_.refreshed(index);
+        if (!isPotentiallyVisible(node) || !isUsable(node.world)) {
             return {};
         }
         SceneModel& own = *std::get<ModelContent>(node.content);
-        Model& model = *own.model;
+        Model& model = own.model;
         if (own.assembly) {
             SINEW_TRY(options_.lod ? own.assembly->apply(model, node.world, camera_.position)
                                    : own.assembly->apply(model));
@@ -145,8 +145,8 @@ private:
     Frustum frustum_;
     // Of the last node's room or portal, since neighbours tend to share one.
     NodeIndex zone_ = 0;
-    bool zoneIsSeen_ = false;
-    Frustum narrowed_;
+    bool zoneIsVisible_ = false;
+    Frustum portalFrustum_;
 };
 
 bool DrawItem::isMirrored(const MeshPart& part) const noexcept {

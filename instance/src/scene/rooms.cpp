@@ -7,7 +7,7 @@ using namespace detail;
 namespace {
 
 /// How far a triangle lies beneath the origin; negative if it does not. `up` is the index of that axis.
-double dropTo(const std::array<Eigen::Vector3d, 3>& corners, int up) {
+double depthBelow(const std::array<Eigen::Vector3d, 3>& corners, int up) {
     const int first = (up + 1) % 3;
     const int second = (up + 2) % 3;
     Eigen::Vector3d areas;
@@ -36,43 +36,43 @@ NodeIndex sideOf(const Portal& portal, std::size_t side) {
     return decltype(SceneState::nodes)::indexOf(portal.rooms[side]);
 }
 
-class PortalLens {
+class PortalProjector {
 public:
-    explicit PortalLens(const Camera& camera) : camera_(camera), view_(camera.view()) {
+    explicit PortalProjector(const Camera& camera) : camera_(camera), view_(camera.view()) {
         const Matrix4 projection = camera.projection();
-        zoom_ = {projection(0, 0), projection(1, 1)};
-        nearReach_ = camera.nearPlane * zoom_.cwiseInverse().homogeneous().norm();
+        focalLengths_ = {projection(0, 0), projection(1, 1)};
+        nearCornerDistance_ = camera.nearPlane * focalLengths_.cwiseInverse().homogeneous().norm();
     }
 
     /// The part of the screen that a portal covers.
     [[nodiscard]] ScreenRect cover(const Portal& portal, const Matrix3x4& world) const {
         Bounds box;
-        std::array<Vector3, 4> seen;
-        for (std::size_t corner = 0; corner < seen.size(); ++corner) {
+        std::array<Vector3, 4> inView;
+        for (std::size_t corner = 0; corner < inView.size(); ++corner) {
             const Vector3 placed = transformPoint(world, portal.corners[corner]);
             box.extend(placed);
-            seen[corner] = transformPoint(view_, placed);
+            inView[corner] = transformPoint(view_, placed);
         }
         // In a doorway the near plane may cut the portal, and the grounds may not meet exactly in its plane.
-        const float margin = std::max(nearReach_, 0.1F * (box.max - box.min).norm());
+        const float margin = std::max(nearCornerDistance_, 0.1F * (box.max - box.min).norm());
         if ((box.min - camera_.position).cwiseMax(camera_.position - box.max).maxCoeff() <= margin) {
             return wholeScreen();
         }
         // What is nearer than the near plane and yet in view lies within that margin, so it can be cut off.
         ScreenRect covered;
         bool inRange = false;
-        for (std::size_t corner = 0; corner < seen.size(); ++corner) {
-            const Vector3& from = seen[corner];
-            const Vector3& to = seen[(corner + 1) % seen.size()];
+        for (std::size_t corner = 0; corner < inView.size(); ++corner) {
+            const Vector3& from = inView[corner];
+            const Vector3& to = inView[(corner + 1) % inView.size()];
             const float depth = -from.z() - camera_.nearPlane;
             const float nextDepth = -to.z() - camera_.nearPlane;
             inRange = inRange || -from.z() <= camera_.farPlane;
             if (depth >= 0.0F) {
-                covered.extend(zoom_.cwiseProduct(from.head<2>()) / -from.z());
+                covered.extend(focalLengths_.cwiseProduct(from.head<2>()) / -from.z());
             }
             if ((depth < 0.0F) != (nextDepth < 0.0F)) {
                 const Vector3 cut = from + (to - from) * (depth / (depth - nextDepth));
-                covered.extend(zoom_.cwiseProduct(cut.head<2>()) / camera_.nearPlane);
+                covered.extend(focalLengths_.cwiseProduct(cut.head<2>()) / camera_.nearPlane);
             }
         }
         return inRange ? covered : ScreenRect{};
@@ -82,7 +82,7 @@ public:
     [[nodiscard]] std::array<Vector3, 4> beyondNearCorners() const {
         const Matrix3x4 toWorld = toMatrix({camera_.position, camera_.orientation});
         const auto at = [&](float x, float y) {
-            return transformPoint(toWorld, 2.0F * camera_.nearPlane * Vector3{x / zoom_.x(), y / zoom_.y(), -1.0F});
+            return transformPoint(toWorld, 2.0F * camera_.nearPlane * Vector3{x / focalLengths_.x(), y / focalLengths_.y(), -1.0F});
         };
         return {at(-1.0F, -1.0F), at(1.0F, -1.0F), at(-1.0F, 1.0F), at(1.0F, 1.0F)};
     }
@@ -92,8 +92,8 @@ public:
 private:
     const Camera& camera_;
     Matrix3x4 view_;
-    Vector2 zoom_;
-    float nearReach_ = 0.0F; // from the eye to a corner of the near plane
+    Vector2 focalLengths_;
+    float nearCornerDistance_ = 0.0F; // from the eye to a corner of the near plane
 };
 
 void linkPortalsToRooms(SceneState& state) {
@@ -122,7 +122,7 @@ NodeIndex roomAt(SceneState& state, const Vector3& point) noexcept {
             return (transformPoint(node.world, ground.positions[ground.indices[at]]) - point).cast<double>();
         };
         for (std::size_t at = 0; at < ground.indices.size(); at += 3) {
-            if (const double drop = dropTo({corner(at), corner(at + 1), corner(at + 2)}, up);
+            if (const double drop = depthBelow({corner(at), corner(at + 1), corner(at + 2)}, up);
                 drop >= 0.0 && drop < nearest) {
                 nearest = drop;
                 found = node.zone;
@@ -136,35 +136,35 @@ NodeIndex roomAt(SceneState& state, const Vector3& point) noexcept {
 
 // Each room keeps one rectangle round all the ways that it is seen by. It is visited again only if that grows, and the
 // edges come from the portals' own, so cycles end and no path is followed one by one.
-std::size_t detail::findSeenRooms(SceneState& state, const Camera& camera, NodeIndex givenRoom,
+std::size_t detail::findVisibleRooms(SceneState& state, const Camera& camera, NodeIndex givenRoom,
                                   std::span<NodeId> rooms) noexcept {
     const NodeIndex start = givenRoom != 0 ? givenRoom : roomAt(state, camera.position);
     if (start == 0) {
         return 0;
     }
     linkPortalsToRooms(state);
-    const PortalLens lens{camera};
+    const PortalProjector projector{camera};
     std::size_t count = 0;
     NodeList pending;
-    const auto see = [&](NodeIndex index, const ScreenRect& part) {
+    const auto visit = [&](NodeIndex index, const ScreenRect& part) {
         RoomContent& room = roomOf(state, index);
-        if (!(part.sizes().minCoeff() > 0.0F) || room.seen.contains(part)) {
+        if (!(part.sizes().minCoeff() > 0.0F) || room.visibleRect.contains(part)) {
             return;
         }
-        if (room.seen.isEmpty()) {
+        if (room.visibleRect.isEmpty()) {
             rooms[count++] = state.nodes.idOf(index);
         }
-        room.seen.extend(part);
+        room.visibleRect.extend(part);
         if (!std::exchange(room.pending, true)) {
             (pending.first != 0 ? roomOf(state, pending.last).nextPending : pending.first) = index;
             pending.last = index;
         }
     };
-    see(start, PortalLens::wholeScreen());
+    visit(start, PortalProjector::wholeScreen());
     // A near plane that pokes through a wall shows the room behind it.
-    for (const Vector3& point : lens.beyondNearCorners()) {
+    for (const Vector3& point : projector.beyondNearCorners()) {
         if (const NodeIndex room = givenRoom == 0 ? roomAt(state, point) : 0; room != 0) {
-            see(room, PortalLens::wholeScreen());
+            visit(room, PortalProjector::wholeScreen());
         }
     }
     while (pending.first != 0) {
@@ -176,15 +176,15 @@ std::size_t detail::findSeenRooms(SceneState& state, const Camera& camera, NodeI
             const SceneNode& node = state.refreshed(next);
             const PortalContent& own = std::get<PortalContent>(node.content);
             const std::size_t side = sideOf(own.portal, 0) == index ? 0 : 1;
-            see(sideOf(own.portal, 1 - side), room.seen.intersection(lens.cover(own.portal, node.world)));
+            visit(sideOf(own.portal, 1 - side), room.visibleRect.intersection(projector.cover(own.portal, node.world)));
             next = own.nextOfRoom[side];
         }
     }
     return count;
 }
 
-ScreenRect detail::seenPartOf(const SceneState& state, NodeIndex zone) noexcept {
-    const auto partOf = [&](NodeIndex room) { return std::get<RoomContent>(state.nodes[room].content).seen; };
+ScreenRect detail::visibleRectOf(const SceneState& state, NodeIndex zone) noexcept {
+    const auto partOf = [&](NodeIndex room) { return std::get<RoomContent>(state.nodes[room].content).visibleRect; };
     const auto* door = std::get_if<PortalContent>(&state.nodes[zone].content);
     return door != nullptr ? partOf(sideOf(door->portal, 0)).merged(partOf(sideOf(door->portal, 1))) : partOf(zone);
 }
@@ -202,7 +202,7 @@ Frustum detail::frustumThrough(const Matrix3x4& view, const Matrix4& projection,
 }
 
 std::optional<NodeId> Scene::findRoom(const Vector3& point) const noexcept {
-    state_->followAllBones();
+    state_->checkAllAttachments();
     const NodeIndex room = roomAt(*state_, point);
     return room != 0 ? std::optional{state_->nodes.idOf(room)} : std::nullopt;
 }

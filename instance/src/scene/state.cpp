@@ -6,7 +6,7 @@ namespace sinew::detail {
 
 Result<NodeIndex> SceneState::indexOf(NodeId node) const {
     if (!nodes.contains(node) || decltype(nodes)::indexOf(node) == 0) [[unlikely]] {
-        return badArgument("the node id is stale");
+        return badArgument("the node id is stale, or belongs to another scene");
     }
     return decltype(nodes)::indexOf(node);
 }
@@ -15,7 +15,7 @@ Result<NodeIndex> SceneState::indexOf(std::optional<NodeId> node) const {
     return node ? indexOf(*node) : Result<NodeIndex>{0U};
 }
 
-Result<NodeIndex> SceneState::checkPlace(std::optional<NodeId> parent, std::optional<BoneId> bone) const {
+Result<NodeIndex> SceneState::checkParent(std::optional<NodeId> parent, std::optional<BoneId> bone) const {
     Result<NodeIndex> index = indexOf(parent);
     if (index && bone) {
         const auto* holder = std::get_if<ModelContent>(&nodes[*index].content);
@@ -28,10 +28,10 @@ Result<NodeIndex> SceneState::checkPlace(std::optional<NodeId> parent, std::opti
 }
 
 Result<GeometrySlot*> SceneState::geometryOf(GeometryId geometry) {
-    if (!geometries.contains(geometry)) {
-        return badArgument("the geometry id is stale");
+    if (GeometrySlot* slot = geometries.find(geometry)) {
+        return slot;
     }
-    return &geometries[decltype(geometries)::indexOf(geometry)];
+    return badArgument("the geometry id is stale, or belongs to another scene");
 }
 
 void SceneState::append(NodeList& list, ListLinks SceneNode::*links, NodeIndex node) noexcept {
@@ -46,13 +46,13 @@ void SceneState::unlink(NodeList& list, ListLinks SceneNode::*links, NodeIndex n
     (next != 0 ? (nodes[next].*links).previous : list.last) = previous;
 }
 
-void SceneState::joinKind(NodeIndex node) noexcept {
-    append(byKind[nodes[node].content.index()], &SceneNode::peers, node);
+void SceneState::addToKindList(NodeIndex node) noexcept {
+    append(byKind[nodes[node].content.index()], &SceneNode::kindLinks, node);
     ++countByKind[nodes[node].content.index()];
 }
 
-void SceneState::leaveKind(NodeIndex node) noexcept {
-    unlink(byKind[nodes[node].content.index()], &SceneNode::peers, node);
+void SceneState::removeFromKindList(NodeIndex node) noexcept {
+    unlink(byKind[nodes[node].content.index()], &SceneNode::kindLinks, node);
     --countByKind[nodes[node].content.index()];
 }
 
@@ -63,13 +63,13 @@ Result<NodeIndex> SceneState::insert(NodeIndex parent, const NodeBasics& basics,
     Result<NodeIndex> index = nodes.add(*allocator, std::move(node));
     if (index) {
         append(nodes[parent].children, &SceneNode::siblings, *index);
-        joinKind(*index);
+        addToKindList(*index);
     }
     return index;
 }
 
 Result<NodeId> SceneState::insert(const NodeOptions& options, Content content) {
-    const Result<NodeIndex> parent = checkPlace(options.parent, options.bone);
+    const Result<NodeIndex> parent = checkParent(options.parent, options.bone);
     SINEW_TRY(parent);
     SINEW_TRY(asArgument(checkLocal(options.local)));
     NodeBasics basics{options.local, boneIndex(options.bone)};
@@ -80,9 +80,9 @@ Result<NodeId> SceneState::insert(const NodeOptions& options, Content content) {
 }
 
 void SceneState::setContent(NodeIndex node, Content content) noexcept {
-    leaveKind(node);
+    removeFromKindList(node);
     nodes[node].content = std::move(content);
-    joinKind(node);
+    addToKindList(node);
     invalidate(node);
 }
 
@@ -101,12 +101,12 @@ void SceneState::erase(NodeIndex top) noexcept {
         }
         erased = std::exchange(node, nodes[node].parent);
         unlink(nodes[node].children, &SceneNode::siblings, erased);
-        leaveKind(erased);
+        removeFromKindList(erased);
         nodes.remove(erased);
     }
     const bool lostRooms = countByKind[toIndex(NodeKind::Room)] != roomsBefore;
     for (NodeIndex next = lostRooms ? byKind[toIndex(NodeKind::Portal)].first : 0; next != 0;) {
-        const NodeIndex portal = std::exchange(next, nodes[next].peers.next);
+        const NodeIndex portal = std::exchange(next, nodes[next].kindLinks.next);
         const auto [first, second] = std::get<PortalContent>(nodes[portal].content).portal.rooms;
         if (!nodes.contains(first) || !nodes.contains(second)) {
             setContent(portal, GroupNode{});
@@ -114,7 +114,7 @@ void SceneState::erase(NodeIndex top) noexcept {
     }
 }
 
-NodeIndex SceneState::following(NodeIndex node, NodeIndex top, bool skipChildren) const noexcept {
+NodeIndex SceneState::nextInTree(NodeIndex node, NodeIndex top, bool skipChildren) const noexcept {
     if (!skipChildren && nodes[node].children.first != 0) {
         return nodes[node].children.first;
     }
@@ -126,68 +126,76 @@ NodeIndex SceneState::following(NodeIndex node, NodeIndex top, bool skipChildren
 
 void SceneState::invalidate(NodeIndex top) noexcept {
     for (NodeIndex node = top; node != 0;) {
-        node = following(node, top, std::exchange(nodes[node].stale, true));
+        node = nextInTree(node, top, std::exchange(nodes[node].dirty, true));
     }
+}
+
+void SceneState::markTeleported(NodeIndex top) noexcept {
+    nodes[top].teleportFrame = frame;
+    invalidate(top);
 }
 
 const Matrix3x4& SceneState::boneOf(NodeIndex parent, std::int32_t bone) const noexcept {
     // The program may have assigned a model with fewer bones.
     static const Matrix3x4 identity = Matrix3x4::Identity();
     const std::span<const Matrix3x4> bones =
-        std::get<ModelContent>(nodes[parent].content)->model->skeleton().modelTransforms();
+        std::get<ModelContent>(nodes[parent].content)->model.skeleton().modelTransforms();
     return static_cast<std::size_t>(bone) < bones.size() ? bones[bone] : identity;
 }
 
 SceneNode& SceneState::refreshBranch(NodeIndex node) noexcept {
     NodeIndex next = 0;
-    for (NodeIndex above = node; nodes[above].stale; above = nodes[above].parent) {
-        nodes[above].below = std::exchange(next, above);
+    for (NodeIndex above = node; nodes[above].dirty; above = nodes[above].parent) {
+        nodes[above].nextToRefresh = std::exchange(next, above);
     }
-    for (; next != 0; next = nodes[next].below) {
+    for (; next != 0; next = nodes[next].nextToRefresh) {
         SceneNode& own = nodes[next];
         const SceneNode& parent = nodes[own.parent];
         if (own.bone >= 0) {
-            own.boneSeen = boneOf(own.parent, own.bone);
+            own.cachedBone = boneOf(own.parent, own.bone);
         }
-        own.world = compose(own.bone >= 0 ? compose(parent.world, own.boneSeen) : parent.world, own.local);
+        own.world = compose(own.bone >= 0 ? compose(parent.world, own.cachedBone) : parent.world, own.local);
         own.shown = parent.shown && own.visible;
         own.zone = own.kind() == NodeKind::Room || own.kind() == NodeKind::Portal ? next : parent.zone;
-        own.hanger = own.bone >= 0 ? next : parent.hanger;
-        own.stale = false;
+        own.attachment = own.bone >= 0 ? next : parent.attachment;
+        own.teleportFrame = std::max(own.teleportFrame, parent.teleportFrame);
+        own.dirty = false;
     }
     return nodes[node];
 }
 
-void SceneState::followBone(NodeIndex hanger) noexcept {
-    if (const SceneNode& node = nodes[hanger]; !node.stale && node.boneSeen != boneOf(node.parent, node.bone)) {
-        invalidate(hanger);
+void SceneState::checkAttachment(NodeIndex attachment) noexcept {
+    if (const SceneNode& node = nodes[attachment]; !node.dirty && node.cachedBone != boneOf(node.parent, node.bone)) {
+        invalidate(attachment);
     }
 }
 
 // A Model does not tell anyone that it was posed, so the bones above a node are looked at whenever it is asked for.
-SceneNode& SceneState::placed(NodeIndex node) noexcept {
+SceneNode& SceneState::resolved(NodeIndex node) noexcept {
     NodeIndex fresh = node;
-    while (nodes[fresh].stale) {
+    while (nodes[fresh].dirty) {
         fresh = nodes[fresh].parent;
     }
-    for (NodeIndex hanger = nodes[fresh].hanger; hanger != 0; hanger = nodes[nodes[hanger].parent].hanger) {
-        followBone(hanger);
+    for (NodeIndex above = nodes[fresh].attachment; above != 0; above = nodes[nodes[above].parent].attachment) {
+        checkAttachment(above);
     }
     return refreshed(node);
 }
 
-void SceneState::followAllBones() noexcept {
-    forEach(NodeKind::Model, [&](NodeIndex model) {
-        for (NodeIndex child = nodes[model].children.first; child != 0; child = nodes[child].siblings.next) {
-            if (nodes[child].bone >= 0) {
-                followBone(child);
-            }
+void SceneState::checkAttachmentsOf(NodeIndex model) noexcept {
+    for (NodeIndex child = nodes[model].children.first; child != 0; child = nodes[child].siblings.next) {
+        if (nodes[child].bone >= 0) {
+            checkAttachment(child);
         }
-    });
+    }
 }
 
-Matrix3x4 SceneState::frameOf(NodeIndex parent, std::int32_t bone) noexcept {
-    const Matrix3x4& world = placed(parent).world;
+void SceneState::checkAllAttachments() noexcept {
+    forEach(NodeKind::Model, [&](NodeIndex model) { checkAttachmentsOf(model); });
+}
+
+Matrix3x4 SceneState::parentFrame(NodeIndex parent, std::int32_t bone) noexcept {
+    const Matrix3x4& world = resolved(parent).world;
     return bone >= 0 ? compose(world, boneOf(parent, bone)) : world;
 }
 
@@ -196,7 +204,7 @@ Bounds SceneState::localBounds(const SceneNode& node) const noexcept {
         return geometries[decltype(geometries)::indexOf(mesh->levels[0].geometry)].currentBounds();
     }
     const auto* model = std::get_if<ModelContent>(&node.content);
-    return model != nullptr ? (*model)->model->bounds() : Bounds{};
+    return model != nullptr ? (*model)->model.bounds() : Bounds{};
 }
 
 } // namespace sinew::detail

@@ -15,19 +15,31 @@ struct MeshContent {
 };
 
 struct SceneModel {
+    SceneModel(BakedAsset source, Model instance) noexcept : asset(std::move(source)), model(std::move(instance)) {}
+
     BakedAsset asset;
     SharedArray<float> radii;
-    std::optional<Model> model; // never empty
     std::optional<Assembly> assembly;
+
+    WorldSync sync;
+    bool usesIk = false; // stays set between goals, so that a new one never meets an old world transform
+    std::optional<Vector3> lastScale; // as last passed on; zero makes the next update a teleport
+
+    // Scratch of Scene::update().
+    bool deferred = false;
+    NodeIndex nextInChain = 0;
+    std::uint64_t listedInFrame = 0;
+
+    Model model;
 };
-using ModelContent = std::shared_ptr<SceneModel>;
+using ModelContent = Boxed<SceneModel>;
 
 /// A rectangle of the screen, which runs from -1 to 1.
 using ScreenRect = Eigen::AlignedBox<float, 2>;
 
-/// A query's notes on a room.
+/// Scratch of a query's walk through the portals.
 struct RoomContent {
-    ScreenRect seen;
+    ScreenRect visibleRect;
     NodeIndex firstPortal = 0;
     NodeIndex nextPending = 0;
     bool pending = false;
@@ -53,19 +65,20 @@ struct NodeList {
 };
 
 struct SceneNode : NodeBasics {
-    // What follows from the nodes above. If it is stale, so are all the nodes below.
+    // Derived from the node's ancestors. If a node is dirty, so are all its descendants.
     Matrix3x4 world = Matrix3x4::Identity();
-    bool stale = true;
+    bool dirty = true;
     bool shown = true;
     NodeIndex zone = 0;   // the nearest room or portal, from the node itself upwards
-    NodeIndex hanger = 0; // likewise, the nearest that hangs from a bone
-    NodeIndex below = 0;  // the way back down, while a branch is brought up to date
+    NodeIndex attachment = 0; // the nearest that is attached to a bone, from the node itself upwards
+    NodeIndex nextToRefresh = 0;  // the way back down, while a branch is brought up to date
+    std::uint64_t teleportFrame = 0; // the last frame in which it or an ancestor was teleported
 
     NodeIndex parent = 0;
     NodeList children;
     ListLinks siblings;
-    ListLinks peers;                            // among the nodes of its kind
-    Matrix3x4 boneSeen = Matrix3x4::Identity(); // what `world` was worked out from
+    ListLinks kindLinks;                            // among the nodes of its kind
+    Matrix3x4 cachedBone = Matrix3x4::Identity(); // what `world` was computed from
     Content content;
 
     [[nodiscard]] NodeKind kind() const noexcept { return static_cast<NodeKind>(content.index()); }
@@ -84,7 +97,7 @@ struct SceneState {
     /// None is the hidden top node.
     [[nodiscard]] Result<NodeIndex> indexOf(std::optional<NodeId> node) const;
     /// Fails unless that parent exists, and has that bone.
-    [[nodiscard]] Result<NodeIndex> checkPlace(std::optional<NodeId> parent, std::optional<BoneId> bone) const;
+    [[nodiscard]] Result<NodeIndex> checkParent(std::optional<NodeId> parent, std::optional<BoneId> bone) const;
     [[nodiscard]] Result<GeometrySlot*> geometryOf(GeometryId geometry);
 
     template <typename Held>
@@ -104,28 +117,33 @@ struct SceneState {
     void erase(NodeIndex top) noexcept;
 
     /// The node after `node` in tree order, among those below `top`; 0 after the last.
-    [[nodiscard]] NodeIndex following(NodeIndex node, NodeIndex top, bool skipChildren = false) const noexcept;
+    [[nodiscard]] NodeIndex nextInTree(NodeIndex node, NodeIndex top, bool skipChildren = false) const noexcept;
 
     template <typename Visit>
     void forEach(NodeKind kind, const Visit& visit) {
-        for (NodeIndex node = byKind[toIndex(kind)].first; node != 0; node = nodes[node].peers.next) {
+        for (NodeIndex node = byKind[toIndex(kind)].first; node != 0; node = nodes[node].kindLinks.next) {
             visit(node);
         }
     }
 
     void invalidate(NodeIndex top) noexcept;
-    /// Brings the node up to date.
-    SceneNode& placed(NodeIndex node) noexcept;
-    /// Makes stale whatever hangs from a bone that has moved. Until a model is posed again, refreshed() is then enough.
-    void followAllBones() noexcept;
-    SceneNode& refreshed(NodeIndex node) noexcept { return nodes[node].stale ? refreshBranch(node) : nodes[node]; }
+    /// The cloth at and below `top` will feel nothing of this frame's move.
+    void markTeleported(NodeIndex top) noexcept;
+    /// Brings the node up to date, with the latest poses of the models above it.
+    SceneNode& resolved(NodeIndex node) noexcept;
+    /// Invalidates whatever is attached to a bone that has moved. Until the next pose, refreshed() is then enough.
+    void checkAllAttachments() noexcept;
+    /// Invalidates those children of one model whose bones have moved.
+    void checkAttachmentsOf(NodeIndex model) noexcept;
+    SceneNode& refreshed(NodeIndex node) noexcept { return nodes[node].dirty ? refreshBranch(node) : nodes[node]; }
     /// What the local transform of a child of `parent` is relative to.
-    Matrix3x4 frameOf(NodeIndex parent, std::int32_t bone) noexcept;
+    Matrix3x4 parentFrame(NodeIndex parent, std::int32_t bone) noexcept;
     /// In the node's space; empty unless it is a mesh or a model.
     [[nodiscard]] Bounds localBounds(const SceneNode& node) const noexcept;
 
     Allocator* allocator = nullptr;
     UpAxis up = UpAxis::Y;
+    std::uint64_t frame = 1; // counts the updates; edits belong to the frame that the next one ends
     SlotPool<SceneNode, NodeId> nodes;
     SlotPool<GeometrySlot, GeometryId> geometries;
     std::array<NodeList, std::variant_size_v<Content>> byKind{};
@@ -133,12 +151,12 @@ struct SceneState {
 
 private:
     SceneNode& refreshBranch(NodeIndex node) noexcept;
-    void followBone(NodeIndex hanger) noexcept;
+    void checkAttachment(NodeIndex attachment) noexcept;
     [[nodiscard]] const Matrix3x4& boneOf(NodeIndex parent, std::int32_t bone) const noexcept;
     void append(NodeList& list, ListLinks SceneNode::*links, NodeIndex node) noexcept;
     void unlink(NodeList& list, ListLinks SceneNode::*links, NodeIndex node) noexcept;
-    void joinKind(NodeIndex node) noexcept;
-    void leaveKind(NodeIndex node) noexcept;
+    void addToKindList(NodeIndex node) noexcept;
+    void removeFromKindList(NodeIndex node) noexcept;
 };
 
 /// The checks of scene data blame an asset, but here the caller is to blame.

@@ -10,14 +10,14 @@ using namespace detail;
 namespace {
 
 /// None if they are those that it started with.
-std::optional<std::vector<std::uint32_t>> wornBy(const SceneModel& own) {
+std::optional<std::vector<std::uint32_t>> attachedPartsOf(const SceneModel& own) {
     const BakedModel& core = baked(*own.asset.model);
     std::vector<std::uint32_t> worn;
     bool changed = false;
     for (std::uint32_t index = 0; index < (own.assembly ? own.assembly->core().parts.size() : core.meshes.size());
          ++index) {
         const bool isOn =
-            own.assembly ? own.assembly->isFitted(PartId{index}) : own.model->physique().isAttached(MeshId{index});
+            own.assembly ? own.assembly->isFitted(PartId{index}) : own.model.physique().isAttached(MeshId{index});
         changed =
             changed || isOn != (own.assembly ? own.assembly->core().parts[index].fitted : core.meshes[index]->attached);
         if (isOn) {
@@ -27,9 +27,9 @@ std::optional<std::vector<std::uint32_t>> wornBy(const SceneModel& own) {
     return changed ? std::optional{worn} : std::nullopt;
 }
 
-class SceneUnbaker {
+class SceneExporter {
 public:
-    SceneUnbaker(const SceneState& state, SceneData& data)
+    SceneExporter(const SceneState& state, SceneData& data)
         : state_(state), data_(data), gatherer_(data.library), nodes_(state.nodes.extent(), -1),
           geometries_(state.geometries.extent()) {}
 
@@ -41,7 +41,7 @@ public:
             }
         }
         std::vector<NodeIndex> order;
-        for (NodeIndex node = state_.following(0, 0); node != 0; node = state_.following(node, 0)) {
+        for (NodeIndex node = state_.nextInTree(0, 0); node != 0; node = state_.nextInTree(node, 0)) {
             nodes_[node] = static_cast<std::int32_t>(order.size());
             order.push_back(node);
         }
@@ -62,7 +62,7 @@ public:
         return GroundNode{ground.positions.toVector(), ground.indices.toVector()};
     }
     NodeContent operator()(const ModelContent& model) {
-        return ModelNode{assetIndex(model->asset), model->radii.toVector(), wornBy(*model)};
+        return ModelNode{assetIndex(model->asset), model->radii.toVector(), attachedPartsOf(*model)};
     }
     NodeContent operator()(const PortalContent& content) {
         const auto room = [&](int side) {
@@ -116,7 +116,7 @@ private:
 
 SceneData Scene::toData() const {
     SceneData data{.library = {.up = state_->up}};
-    SceneUnbaker{*state_, data}.run();
+    SceneExporter{*state_, data}.run();
     return data;
 }
 

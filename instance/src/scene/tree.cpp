@@ -20,13 +20,13 @@ Result<Matrix3x4> localFor(const Matrix3x4& frame, const Matrix3x4& world) {
 }
 
 Bounds boundsBelow(SceneState& state, NodeIndex top) {
-    state.followAllBones();
+    state.checkAllAttachments();
     Bounds all;
     NodeIndex index = top;
     do {
         const SceneNode& node = state.refreshed(index);
         all.merge(transformBounds(node.world, state.localBounds(node)));
-        index = state.following(index, top);
+        index = state.nextInTree(index, top);
     } while (index != 0);
     return all;
 }
@@ -34,15 +34,19 @@ Bounds boundsBelow(SceneState& state, NodeIndex top) {
 } // namespace
 
 Scene::Scene(UpAxis up) : Scene(create(up).value()) {}
+Scene::Scene(Boxed<SceneState> state) noexcept : state_(std::move(state)) {}
+Scene::Scene(Scene&& other) noexcept = default;
+Scene& Scene::operator=(Scene&& other) noexcept = default;
+Scene::~Scene() = default;
 
 Result<Scene> Scene::create(UpAxis up, Allocator& allocator) {
-    Result<std::shared_ptr<SceneState>> state = makeShared<SceneState>(allocator);
-    SINEW_TRY(state);
-    (*state)->allocator = &allocator;
-    (*state)->up = up;
-    SINEW_TRY((*state)->nodes.add(allocator, {}));
-    (*state)->nodes[0].stale = false;
-    return Scene{std::move(*state)};
+    Boxed<SceneState> state;
+    SINEW_TRY(allocate(state, allocator, "a scene"));
+    state->allocator = &allocator;
+    state->up = up;
+    SINEW_TRY(state->nodes.add(allocator, {}));
+    state->nodes[0].dirty = false;
+    return Scene{std::move(state)};
 }
 
 UpAxis Scene::upAxis() const noexcept {
@@ -59,7 +63,7 @@ Result<void> Scene::remove(NodeId node) {
 Result<void> Scene::reparent(NodeId node, std::optional<NodeId> parent, const ReparentOptions& options) {
     const Result<NodeIndex> index = state_->indexOf(node);
     SINEW_TRY(index);
-    const Result<NodeIndex> holder = state_->checkPlace(parent, options.bone);
+    const Result<NodeIndex> holder = state_->checkParent(parent, options.bone);
     SINEW_TRY(holder);
     SceneNode& own = state_->nodes[*index];
     // A leaf has nothing below it, so a deep chain can be built by reparenting too.
@@ -68,11 +72,14 @@ Result<void> Scene::reparent(NodeId node, std::optional<NodeId> parent, const Re
             return badArgument("node \"", own.name.view(), "\" cannot go below itself: that would make a cycle");
         }
     }
+    const Matrix3x4 world = state_->resolved(*index).world;
+    const Matrix3x4 frame = state_->parentFrame(*holder, boneIndex(options.bone));
     if (options.keepWorld) {
-        const Matrix3x4 world = state_->placed(*index).world;
-        const Result<Matrix3x4> local = localFor(state_->frameOf(*holder, boneIndex(options.bone)), world);
+        const Result<Matrix3x4> local = localFor(frame, world);
         SINEW_TRY(local);
         own.local = *local;
+    } else if (compose(frame, own.local) != world) {
+        state_->markTeleported(*index);
     }
     own.bone = boneIndex(options.bone);
     state_->move(*index, *holder);
@@ -90,7 +97,7 @@ bool Scene::contains(NodeId node) const noexcept {
 std::vector<NodeId> Scene::nodes() const {
     std::vector<NodeId> all;
     all.reserve(nodeCount());
-    for (NodeIndex node = state_->following(0, 0); node != 0; node = state_->following(node, 0)) {
+    for (NodeIndex node = state_->nextInTree(0, 0); node != 0; node = state_->nextInTree(node, 0)) {
         all.push_back(state_->nodes.idOf(node));
     }
     return all;
@@ -112,7 +119,7 @@ Result<std::vector<NodeId>> Scene::children(std::optional<NodeId> parent) const 
 Result<NodeId> Scene::find(std::string_view name, std::optional<NodeId> below) const {
     const Result<NodeIndex> top = state_->indexOf(below);
     SINEW_TRY(top);
-    for (NodeIndex node = state_->following(*top, *top); node != 0; node = state_->following(node, *top)) {
+    for (NodeIndex node = state_->nextInTree(*top, *top); node != 0; node = state_->nextInTree(node, *top)) {
         if (state_->nodes[node].name.view() == name) {
             return state_->nodes.idOf(node);
         }
@@ -148,7 +155,7 @@ Result<void> Scene::setWorldTransform(NodeId node, const Matrix3x4& world) {
     const Result<NodeIndex> index = state_->indexOf(node);
     SINEW_TRY(index);
     const SceneNode& own = state_->nodes[*index];
-    const Result<Matrix3x4> local = localFor(state_->frameOf(own.parent, own.bone), world);
+    const Result<Matrix3x4> local = localFor(state_->parentFrame(own.parent, own.bone), world);
     SINEW_TRY(local);
     return setLocalTransform(node, *local);
 }
@@ -156,7 +163,7 @@ Result<void> Scene::setWorldTransform(NodeId node, const Matrix3x4& world) {
 Result<Matrix3x4> Scene::worldTransform(NodeId node) const {
     const Result<NodeIndex> index = state_->indexOf(node);
     SINEW_TRY(index);
-    return state_->placed(*index).world;
+    return state_->resolved(*index).world;
 }
 
 Bounds Scene::bounds() const noexcept {

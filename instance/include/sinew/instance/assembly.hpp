@@ -23,6 +23,7 @@ public:
     /// from the next apply().
     Result<void> fit(PartId part);
     Result<void> remove(PartId part);
+    /// False for an unknown part.
     [[nodiscard]] bool isFitted(PartId part) const noexcept;
     /// Fitted, and held: a part that goes in a socket is hidden unless a part that is shown has that socket.
     [[nodiscard]] bool isShown(PartId part) const noexcept;
@@ -30,12 +31,13 @@ public:
     /// Attaches the finest level of each part that is shown, and detaches the other parts' meshes. Mounts move at the
     /// model's next pose. Fails if the model is not of core().model, or of one that extends it.
     Result<void> apply(Model& model) const;
-    /// The same, with each part at the level for its distance from `eye` in the model's last pose. `world` takes the
-    /// model's space to the eye's. Allocates only the first time that it moves a mount.
+    /// Attaches each part that is shown at the level for its distance from `eye`, in the model's last pose, and detaches
+    /// all other meshes of parts. `world` takes the model's space to the eye's. Allocates only the first time that it
+    /// moves a mount.
     Result<void> apply(Model& model, const Matrix3x4& world, const Vector3& eye) const;
 
 private:
-    /// The place of one bone.
+    /// What is fitted to one bone.
     struct Slot {
         std::optional<PartId> part;
         bool needsSocket = false;
@@ -44,7 +46,7 @@ private:
 
     Assembly() = default;
     void findHeldParts() noexcept;
-    Result<void> dress(Model& model, const Matrix3x4& world, const Vector3* eye) const;
+    Result<void> applyParts(Model& model, const Matrix3x4& world, const Vector3* eye) const;
 
     std::shared_ptr<const CoreAssembly> core_;
     detail::Buffer<Slot> slots_;

@@ -17,10 +17,11 @@ namespace detail {
 class SceneQuery;
 } // namespace detail
 
-/// A node of one Scene. It goes stale when the node is removed, and never names another there; NodeId{} names none.
-/// In any other Scene it may name anything.
+/// A node of one Scene. It goes stale when the node is removed, and any other Scene refuses it; NodeId{} names none.
+/// Its value differs from run to run, so save or send the node's name instead.
 enum class NodeId : std::uint64_t {};
-/// Geometry of one Scene, which any number of its nodes may share. It goes stale as a NodeId does.
+/// Geometry of one Scene, which any number of its nodes may share. It goes stale when the geometry is
+/// removed, and any other Scene refuses it; GeometryId{} names none.
 enum class GeometryId : std::uint64_t {};
 
 /// Geometry that the program keeps and draws, such as a BufferGeometry. A Scene only culls it and passes it on.
@@ -37,17 +38,17 @@ public:
 /// One object that may be in sight. Just one of `core`, `model` and `host` is set.
 struct SINEW_API DrawItem {
     NodeId node{};
-    Matrix3x4 world = Matrix3x4::Identity();
+    Matrix3x4 world = Matrix3x4::Identity(); ///< From the node's space to the world.
     Bounds bounds;           ///< In the node's space.
     std::uint32_t level = 0; ///< Of detail, from 0 for the finest. What follows is already that level's.
 
-    const std::shared_ptr<const CoreModel>* core = nullptr; ///< Whose `mesh` it is, in the rest pose.
+    const std::shared_ptr<const CoreModel>* core = nullptr; ///< The model that `mesh` belongs to. Draw it at rest.
     MeshId mesh{};
     const Model* model = nullptr;
     const HostGeometry* host = nullptr;
 
-    GeometryId geometry{};    ///< Unless it is a model.
-    std::string_view texture; ///< As MeshNode::texture.
+    GeometryId geometry{};    ///< That of the chosen level; GeometryId{} for a model.
+    std::string_view texture; ///< The name of a texture to show in place of the mesh's own; empty for none.
 
     /// Whether the fronts of its triangles are their clockwise sides in the world: `world` mirrors them, or the pose
     /// does, but not both. `part` is one of the model's; without a model it is ignored.
