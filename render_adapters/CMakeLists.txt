@@ -10,6 +10,7 @@ sinew_add_runtime_library(render_adapters
     renderer/src/render_resources.cpp
     renderer/src/renderer.cpp
     renderer/src/texture_cache.cpp
+    renderer/src/texture_store.cpp
     renderer/src/vertex_buffer.cpp
     renderer/src/vertex_editing.cpp
     renderer/src/vertex_store.cpp)

@@ -91,9 +91,7 @@ Result<GeometryId> Scene::addGeometry(const SceneGeometry& source, std::string_v
         Result<GeometrySlot> slot = std::visit(SlotMaker{*state_->allocator}, source);
         SINEW_TRY(slot);
         SINEW_TRY(slot->name.assign(*state_->allocator, name));
-        const Result<std::uint32_t> index = state_->geometries.add(*state_->allocator, std::move(*slot));
-        SINEW_TRY(index);
-        return state_->geometries.idOf(*index);
+        return state_->geometries.insert(*state_->allocator, std::move(*slot));
     });
 }
 

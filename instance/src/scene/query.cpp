@@ -74,7 +74,8 @@ private:
     void addMesh(NodeIndex index) {
         const SceneNode& node = state_.refreshed(index);
         const MeshContent& mesh = std::get<MeshContent>(node.content);
-        const std::optional<std::uint32_t> level = isPotentiallyVisible(node) ? levelOf(mesh.levels, node) : std::nullopt;
+        const std::optional<std::uint32_t> level =
+            isPotentiallyVisible(node) ? levelOf(mesh.levels, node) : std::nullopt;
         if (!level) {
             return;
         }

@@ -82,7 +82,8 @@ public:
     [[nodiscard]] std::array<Vector3, 4> beyondNearCorners() const {
         const Matrix3x4 toWorld = toMatrix({camera_.position, camera_.orientation});
         const auto at = [&](float x, float y) {
-            return transformPoint(toWorld, 2.0F * camera_.nearPlane * Vector3{x / focalLengths_.x(), y / focalLengths_.y(), -1.0F});
+            return transformPoint(toWorld, 2.0F * camera_.nearPlane *
+                                               Vector3{x / focalLengths_.x(), y / focalLengths_.y(), -1.0F});
         };
         return {at(-1.0F, -1.0F), at(1.0F, -1.0F), at(-1.0F, 1.0F), at(1.0F, 1.0F)};
     }
@@ -137,7 +138,7 @@ NodeIndex roomAt(SceneState& state, const Vector3& point) noexcept {
 // Each room keeps one rectangle round all the ways that it is seen by. It is visited again only if that grows, and the
 // edges come from the portals' own, so cycles end and no path is followed one by one.
 std::size_t detail::findVisibleRooms(SceneState& state, const Camera& camera, NodeIndex givenRoom,
-                                  std::span<NodeId> rooms) noexcept {
+                                     std::span<NodeId> rooms) noexcept {
     const NodeIndex start = givenRoom != 0 ? givenRoom : roomAt(state, camera.position);
     if (start == 0) {
         return 0;

@@ -22,7 +22,7 @@ struct SceneModel {
     std::optional<Assembly> assembly;
 
     WorldSync sync;
-    bool usesIk = false; // stays set between goals, so that a new one never meets an old world transform
+    bool usesIk = false;              // stays set between goals, so that a new one never meets an old world transform
     std::optional<Vector3> lastScale; // as last passed on; zero makes the next update a teleport
 
     // Scratch of Scene::update().
@@ -69,15 +69,15 @@ struct SceneNode : NodeBasics {
     Matrix3x4 world = Matrix3x4::Identity();
     bool dirty = true;
     bool shown = true;
-    NodeIndex zone = 0;   // the nearest room or portal, from the node itself upwards
-    NodeIndex attachment = 0; // the nearest that is attached to a bone, from the node itself upwards
-    NodeIndex nextToRefresh = 0;  // the way back down, while a branch is brought up to date
+    NodeIndex zone = 0;              // the nearest room or portal, from the node itself upwards
+    NodeIndex attachment = 0;        // the nearest that is attached to a bone, from the node itself upwards
+    NodeIndex nextToRefresh = 0;     // the way back down, while a branch is brought up to date
     std::uint64_t teleportFrame = 0; // the last frame in which it or an ancestor was teleported
 
     NodeIndex parent = 0;
     NodeList children;
     ListLinks siblings;
-    ListLinks kindLinks;                            // among the nodes of its kind
+    ListLinks kindLinks;                          // among the nodes of its kind
     Matrix3x4 cachedBone = Matrix3x4::Identity(); // what `world` was computed from
     Content content;
 

@@ -25,7 +25,7 @@ out vec4 pixel;
 #define lastPixel gl_LastFragData[0]
 #endif
 
-// The colour of a surface with no lamps and no vertex colours; the fog's colour, and the alpha cutoff; the fog's two
+// The colour of a surface with no lights and no vertex colours; the fog's colour, and the alpha cutoff; the fog's two
 // factors; the largest value of each of the target's channels; the emission, as linear light.
 uniform vec4 constants[5];
 
@@ -95,10 +95,10 @@ void main() {
         discard;
     }
 #endif
-#if SHINE && TWO_SIDED
-    color.rgb += gl_FrontFacing ? frontShine : backShine;
-#elif SHINE
-    color.rgb += frontShine;
+#if SPECULAR && TWO_SIDED
+    color.rgb += gl_FrontFacing ? frontSpecular : backSpecular;
+#elif SPECULAR
+    color.rgb += frontSpecular;
 #endif
 
 #if EMISSION
@@ -117,8 +117,8 @@ void main() {
 #elif FOG == 2
     float kept = exp(-constants[2].x * eyeDistance);
 #else
-    float thickness = constants[2].x * eyeDistance;
-    float kept = exp(-thickness * thickness);
+    float opticalDepth = constants[2].x * eyeDistance;
+    float kept = exp(-opticalDepth * opticalDepth);
 #endif
     color.rgb = mix(constants[1].rgb, min(color.rgb, 1.0), clamp(kept, 0.0, 1.0));
 #endif

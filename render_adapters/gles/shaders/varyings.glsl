@@ -2,13 +2,13 @@
 #if DIRECTIONAL_LIGHTS + POINT_LIGHTS > 0 || COLORS
 varying vec4 frontLight;
 #endif
-#if SHINE
-varying vec3 frontShine;
+#if SPECULAR
+varying vec3 frontSpecular;
 #endif
 #if TWO_SIDED
 varying vec3 backLight;
-#if SHINE
-varying vec3 backShine;
+#if SPECULAR
+varying vec3 backSpecular;
 #endif
 #endif
 #define FIRST_UV_SAMPLED (TEXTURE + EMISSIVE_MAP_ON_FIRST > 0)

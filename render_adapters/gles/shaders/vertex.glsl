@@ -74,7 +74,7 @@ vec3 item(sampler2D table, int index) {
 }
 #endif
 
-// The light that no lamp adds to, and the opacity; diffuse; specular, and the shininess.
+// The light that no light adds to, and the opacity; diffuse; specular, and the shininess.
 uniform vec4 material[3];
 #if COLORS
 attribute vec4 color;
@@ -82,7 +82,7 @@ attribute vec4 color;
 
 #if LIGHTS > 0
 attribute vec3 normal;
-// In the eye's space, directional lights first. Each has its colour; the way to it, or its place and 1 / radius; and
+// In the eye's space, directional lights first. Each has its colour; the direction to it, or its position and 1 / radius; and
 // for a directional one, the halfway vector.
 uniform vec4 lights[3 * LIGHTS];
 
@@ -90,22 +90,22 @@ vec3 unit(vec3 v) {
     return v * inversesqrt(max(dot(v, v), 1e-36));
 }
 
-struct Received {
+struct LightSums {
     vec3 front;
     vec3 back;
-    vec3 frontShine;
-    vec3 backShine;
+    vec3 frontSpecular;
+    vec3 backSpecular;
 };
 
-void receive(inout Received sum, vec3 n, vec3 lightColor, vec3 toLight, vec3 halfway) {
-    float facing = dot(n, toLight);
-    sum.front += lightColor * max(facing, 0.0);
-    sum.back += lightColor * max(-facing, 0.0);
-#if SHINE
-    float side = sign(facing);
-    vec3 shine = lightColor * pow(max(side * dot(n, halfway), 1e-9), material[2].w);
-    sum.frontShine += shine * max(side, 0.0);
-    sum.backShine += shine * max(-side, 0.0);
+void accumulateLight(inout LightSums sum, vec3 n, vec3 lightColor, vec3 toLight, vec3 halfway) {
+    float nDotL = dot(n, toLight);
+    sum.front += lightColor * max(nDotL, 0.0);
+    sum.back += lightColor * max(-nDotL, 0.0);
+#if SPECULAR
+    float side = sign(nDotL);
+    vec3 highlight = lightColor * pow(max(side * dot(n, halfway), 1e-9), material[2].w);
+    sum.frontSpecular += highlight * max(side, 0.0);
+    sum.backSpecular += highlight * max(-side, 0.0);
 #endif
 }
 #endif
@@ -168,7 +168,7 @@ void main() {
     addBone(x, y, z, moreWeights.w, moreSlots.w);
 #endif
     p.xyz = vec3(dot(x, p), dot(y, p), dot(z, p));
-#if STRETCHED
+#if NON_UNIFORM_SCALE
     vec3 across = cross(y.xyz, z.xyz);
     n = vec3(dot(across, n), dot(cross(z.xyz, x.xyz), n), dot(cross(x.xyz, y.xyz), n));
     n = dot(x.xyz, across) < 0.0 ? -n : n;
@@ -191,25 +191,25 @@ void main() {
 #endif
 #if LIGHTS > 0
     n = unit(vec3(dot(instance3.xyz, n), dot(instance4.xyz, n), dot(instance5.xyz, n)));
-    Received sum = Received(vec3(0.0), vec3(0.0), vec3(0.0), vec3(0.0));
+    LightSums sum = LightSums(vec3(0.0), vec3(0.0), vec3(0.0), vec3(0.0));
     for (int index = 0; index < DIRECTIONAL_LIGHTS; ++index) {
-        receive(sum, n, lights[3 * index].rgb, lights[3 * index + 1].xyz, lights[3 * index + 2].xyz);
+        accumulateLight(sum, n, lights[3 * index].rgb, lights[3 * index + 1].xyz, lights[3 * index + 2].xyz);
     }
     for (int index = DIRECTIONAL_LIGHTS; index < LIGHTS; ++index) {
-        vec4 lamp = lights[3 * index + 1];
-        vec3 way = lamp.xyz - eye;
-        vec3 toLight = unit(way);
-        float falloff = max(1.0 - dot(way, toLight) * lamp.w, 0.0);
-        receive(sum, n, lights[3 * index].rgb * falloff, toLight, unit(toLight + vec3(0.0, 0.0, 1.0)));
+        vec4 pointLight = lights[3 * index + 1];
+        vec3 offset = pointLight.xyz - eye;
+        vec3 toLight = unit(offset);
+        float falloff = max(1.0 - dot(offset, toLight) * pointLight.w, 0.0);
+        accumulateLight(sum, n, lights[3 * index].rgb * falloff, toLight, unit(toLight + vec3(0.0, 0.0, 1.0)));
     }
     frontLight = tint * vec4(min(material[0].rgb + material[1].rgb * sum.front, 1.0), material[0].a);
-#if SHINE
-    frontShine = min(material[2].rgb * sum.frontShine, 1.0);
+#if SPECULAR
+    frontSpecular = min(material[2].rgb * sum.frontSpecular, 1.0);
 #endif
 #if TWO_SIDED
     backLight = tint.rgb * min(material[0].rgb + material[1].rgb * sum.back, 1.0);
-#if SHINE
-    backShine = min(material[2].rgb * sum.backShine, 1.0);
+#if SPECULAR
+    backSpecular = min(material[2].rgb * sum.backSpecular, 1.0);
 #endif
 #endif
 #elif COLORS

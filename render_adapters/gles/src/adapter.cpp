@@ -1,6 +1,7 @@
 #include "pass.hpp"
 
 #include <core/base/out_of_memory.hpp>
+#include <core/base/slot_pool.hpp>
 
 namespace sinew::gles {
 namespace {
@@ -16,7 +17,7 @@ Result<void> checkTarget(const Driver& gl, const GlesTarget& target) {
 }
 
 /// What the old context could do and the new one cannot, or null.
-const char* shortfall(const Driver& before, const Driver& after) {
+const char* missingCapability(const Driver& before, const Driver& after) {
     const auto fewer = [](std::size_t had, std::size_t has) { return has != 0 && (had == 0 || has < had); };
     const Capabilities& had = before.capabilities;
     const Capabilities& has = after.capabilities;
@@ -58,8 +59,8 @@ public:
     Result<AdapterTexture> createTexture(const TextureSource& source) override {
         SINEW_TRY(beginUpload());
         Texture texture;
-        SINEW_TRY(texture.take(gl_, source, allocator_, keepCopies_));
-        auto handle = textures_.add(allocator_, std::move(texture));
+        SINEW_TRY(texture.assign(gl_, source, allocator_, keepCopies_));
+        auto handle = textures_.insert(allocator_, std::move(texture));
         SINEW_TRY(handle);
         Texture& added = *textures_.find(*handle);
         if (hasContext()) {
@@ -80,7 +81,7 @@ public:
             if (hasContext()) {
                 gl_.glDeleteTextures(1, &texture->name);
             }
-            textures_.remove(handle);
+            textures_.erase(handle);
         }
     }
 
@@ -92,7 +93,7 @@ public:
         if (!fresh && geometries_.find(reuse) == nullptr) {
             return detail::noSuch("geometry", reuse);
         }
-        auto handle = fresh ? geometries_.add(allocator_, {}) : reuse;
+        auto handle = fresh ? geometries_.insert(allocator_, {}) : reuse;
         SINEW_TRY(handle);
         const auto filled =
             detail::catchOutOfMemory({}, [&] { return fill(*geometries_.find(*handle), *layout, source); });
@@ -108,7 +109,7 @@ public:
             if (hasContext()) {
                 geometry->destroy(gl_);
             }
-            geometries_.remove(handle);
+            geometries_.erase(handle);
         }
     }
 
@@ -205,7 +206,7 @@ public:
         forgetContext();
         const auto driver = Driver::load(loader_);
         SINEW_TRY(driver);
-        if (const char* lost = shortfall(gl_, *driver)) {
+        if (const char* lost = missingCapability(gl_, *driver)) {
             return detail::makeError(ErrorCode::Unsupported, "the new context lacks ", lost, ", which the old one had");
         }
         SINEW_TRY(checkTarget(*driver, target));
@@ -253,12 +254,12 @@ private:
     }
 
     // With no context, a copy is enough: rebuild() uploads it.
-    Result<void> forgiveLoss(Result<void> result) const {
+    Result<void> ignoreContextLoss(Result<void> result) const {
         return gl_.lost && keepCopies_ ? Result<void>{} : std::move(result);
     }
-    Result<void> beginUpload() { return forgiveLoss(enterContext()); }
+    Result<void> beginUpload() { return ignoreContextLoss(enterContext()); }
     Result<void> endUpload(const char* activity) {
-        return forgiveLoss(hasContext() ? takeErrors(activity) : lostContext());
+        return ignoreContextLoss(hasContext() ? takeErrors(activity) : lostContext());
     }
 
     void upload(Texture& texture, std::span<const std::uint8_t> rgba = {}) const {
@@ -268,9 +269,9 @@ private:
     }
 
     Result<void> fill(Geometry& geometry, const GeometryLayout& layout, const GeometrySource& source) {
-        detail::Buffer<std::byte> passing;
-        detail::Buffer<std::byte>& block = keepCopies_ || source.dynamic ? geometry.copy : passing;
-        SINEW_TRY(makeRoom(block, allocator_, layout.bytes, "a copy of a geometry"));
+        detail::Buffer<std::byte> staging;
+        detail::Buffer<std::byte>& block = keepCopies_ || source.dynamic ? geometry.copy : staging;
+        SINEW_TRY(grow(block, allocator_, layout.bytes, "a copy of a geometry"));
         layout.pack(source, block.data());
         geometry.layout = layout;
         if (hasContext()) {
@@ -307,8 +308,8 @@ private:
     Allocator& allocator_;
     bool keepCopies_;
 
-    detail::Table<Texture, AdapterTexture> textures_;
-    detail::Table<Geometry, AdapterGeometry> geometries_;
+    detail::SlotPool<Texture, AdapterTexture> textures_;
+    detail::SlotPool<Geometry, AdapterGeometry> geometries_;
     PassObjects passObjects_;
     std::optional<Pass> pass_;
     Result<void> passResult_;

@@ -39,19 +39,19 @@ Result<GeometryLayout> GeometryLayout::of(const Driver& gl, const GeometrySource
     const auto reserve = [&](std::size_t size) {
         return std::exchange(layout.bytes, layout.bytes + (size + 3) / 4 * 4);
     };
-    const auto place = [&](Attribute attribute, auto values, GLint components, GLenum type = GL_FLOAT) {
+    const auto addArray = [&](Attribute attribute, auto values, GLint components, GLenum type = GL_FLOAT) {
         if (!values.empty()) {
             layout.arrays[attribute] = {reserve(values.size_bytes()), components, type,
                                         static_cast<GLsizei>(values.size_bytes() / layout.vertexCount)};
         }
     };
-    place(Position, source.positions, 3);
-    place(Normal, source.normals, 3);
-    place(Uv, source.uvs[0], 2);
-    place(SecondUv, source.uvs[1], 2);
-    place(Color, source.colors, 4);
-    place(Weights, source.weights, 4);
-    place(Slots, source.slots, 4, GL_UNSIGNED_SHORT);
+    addArray(Position, source.positions, 3);
+    addArray(Normal, source.normals, 3);
+    addArray(Uv, source.uvs[0], 2);
+    addArray(SecondUv, source.uvs[1], 2);
+    addArray(Color, source.colors, 4);
+    addArray(Weights, source.weights, 4);
+    addArray(Slots, source.slots, 4, GL_UNSIGNED_SHORT);
     if (layout.influences > 4) {
         (layout.arrays[MoreWeights] = layout.arrays[Weights]).offset += 4 * sizeof(float);
         (layout.arrays[MoreSlots] = layout.arrays[Slots]).offset += 4 * sizeof(std::uint16_t);

@@ -45,7 +45,7 @@ HostPixelStore::~HostPixelStore() {
 // by name. Where there are such objects, indices are bound only within the adapter's own.
 HostBuffers::HostBuffers(const Driver& driver)
     : HostState(driver), vertices_(gl.integer(GL_ARRAY_BUFFER_BINDING)),
-      holder_(gl.integer(gl.vertexArrays ? GL_VERTEX_ARRAY_BINDING : GL_ELEMENT_ARRAY_BUFFER_BINDING)) {}
+      vertexArrayOrIndices_(gl.integer(gl.vertexArrays ? GL_VERTEX_ARRAY_BINDING : GL_ELEMENT_ARRAY_BUFFER_BINDING)) {}
 
 HostBuffers::~HostBuffers() {
     if (gl.lost) {
@@ -53,9 +53,9 @@ HostBuffers::~HostBuffers() {
     }
     gl.glBindBuffer(GL_ARRAY_BUFFER, vertices_);
     if (gl.vertexArrays) {
-        gl.glBindVertexArray(holder_);
+        gl.glBindVertexArray(vertexArrayOrIndices_);
     } else {
-        gl.glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, holder_);
+        gl.glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, vertexArrayOrIndices_);
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include "bindings.hpp"
 
-// Guards that note a part of the host's state, and put it back when they end, unless the context was lost meanwhile.
+// Guards that save a part of the host's state, and restore it when they end, unless the context was lost meanwhile.
 namespace sinew::gles {
 
 class HostState {
@@ -39,7 +39,7 @@ public:
 
 private:
     GLint vertices_;
-    GLint holder_; // the vertex array object, or where there are none, the index buffer
+    GLint vertexArrayOrIndices_; // the vertex array object, or where there are none, the index buffer
 };
 
 /// The 2D textures and samplers of the first `units` units. Unit 0 is left active.

@@ -14,7 +14,7 @@ Row rowOf(const Vector3& vector, float last = 0.0F) {
     return {vector.x(), vector.y(), vector.z(), last};
 }
 
-bool drawsBackToo(const ShadeState& shade, const DrawCall& call) {
+bool drawsBackFaces(const ShadeState& shade, const DrawCall& call) {
     return shade.twoSided && call.primitive == Primitive::Triangles;
 }
 
@@ -209,7 +209,7 @@ void Pass::findActiveMorphs(const DrawCall& call, std::size_t morphCount) {
 }
 
 Variant Pass::variantFor(const DrawCall& call, const GeometryLayout& layout) const {
-    const bool lamps = shade_.lighting && layout.has(Normal) && directionalLights_ + pointLights_ > 0;
+    const bool hasLights = shade_.lighting && layout.has(Normal) && directionalLights_ + pointLights_ > 0;
     const bool skinned = layout.influences > 0;
     const bool morphs = activeMorphCount_ > 0;
     const bool emissiveOnFirst = emissiveMapped_ && !shade_.emissiveMapOnSecondUvs;
@@ -220,15 +220,15 @@ Variant Pass::variantFor(const DrawCall& call, const GeometryLayout& layout) con
     return {
         .uniformBones = static_cast<std::uint16_t>(skinned ? bones : 0),
         .influences = static_cast<std::uint8_t>(layout.influences),
-        .directionalLights = lamps ? directionalLights_ : std::uint8_t{0},
-        .pointLights = lamps ? pointLights_ : std::uint8_t{0},
+        .directionalLights = hasLights ? directionalLights_ : std::uint8_t{0},
+        .pointLights = hasLights ? pointLights_ : std::uint8_t{0},
         .fog = static_cast<std::uint8_t>(shade_.fog ? static_cast<int>(view_.fog.mode) + 1 : 0),
         .instanced = gl_.es3 && call.instances.size() > 1,
         .morphs = morphs,
-        .morphNormals = morphs && lamps && layout.morphNormals != layout.bytes,
-        .stretched = call.stretched && skinned && lamps,
-        .shine = lamps && !shade_.fast && shade_.specular.maxCoeff() > 0.0F,
-        .twoSided = lamps && drawsBackToo(shade_, call),
+        .morphNormals = morphs && hasLights && layout.morphNormals != layout.bytes,
+        .nonUniformScale = call.stretched && skinned && hasLights,
+        .highlight = hasLights && !shade_.fast && shade_.specular.maxCoeff() > 0.0F,
+        .twoSided = hasLights && drawsBackFaces(shade_, call),
         .colors = layout.has(Color),
         .texture = textured_,
         .lightmap = lightmapped_,
@@ -281,7 +281,7 @@ Result<void> Pass::prepareProgram(const Variant& variant, bool lit) {
         gl_.glUniformMatrix4fv(program_->projectionRows, 1, GL_FALSE, view_.projection.data());
         gl_.glUniform4fv(program_->lights, 3 * (variant.directionalLights + variant.pointLights), lights_[0].data());
     }
-    // With no lamps, lit and unlit geometry share a program but not its colour.
+    // With no lights, lit and unlit geometry share a program but not its colour.
     const std::uint64_t stamp = 2 * shadeStamp_ + (lit ? 1 : 0);
     if (std::exchange(program_->shadeStamp, stamp) != stamp) {
         sendShade(lit);
@@ -341,7 +341,7 @@ Result<std::size_t> Pass::draw(const DrawCall& call, Geometry& geometry) {
     const bool withNormals = variant.directionalLights + variant.pointLights > 0;
     if (variant.instanced) {
         const std::size_t count = call.instances.size();
-        SINEW_TRY(makeRoom(objects_.instances, allocator_, count, "a draw's instances"));
+        SINEW_TRY(grow(objects_.instances, allocator_, count, "a draw's instances"));
         std::transform(call.instances.begin(), call.instances.end(), objects_.instances.begin(),
                        [&](const DrawInstance& instance) { return rowsOf(instance, withNormals); });
         gl_.glBindBuffer(GL_ARRAY_BUFFER, objects_.instanceBuffer);

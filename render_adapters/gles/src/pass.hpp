@@ -54,7 +54,7 @@ private:
     GlesTarget target_;
     DrawPools pools_;
 
-    // The pipeline is noted while the host's framebuffer is bound, because its stencil depth limits what is reported.
+    // The pipeline is saved while the host's framebuffer is bound, because its stencil depth limits what is reported.
     HostPipeline hostPipeline_;
     HostFramebuffer hostFramebuffer_;
     HostVertexArrays hostVertexArrays_;

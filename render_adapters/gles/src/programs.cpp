@@ -22,8 +22,8 @@ std::string preamble(const Driver& gl, const Variant& variant) {
         {"INSTANCED", variant.instanced},
         {"MORPHS", variant.morphs},
         {"MORPH_NORMALS", variant.morphNormals},
-        {"STRETCHED", variant.stretched},
-        {"SHINE", variant.shine},
+        {"NON_UNIFORM_SCALE", variant.nonUniformScale},
+        {"SPECULAR", variant.highlight},
         {"TWO_SIDED", variant.twoSided},
         {"COLORS", variant.colors},
         {"TEXTURE", variant.texture},
@@ -52,16 +52,16 @@ Result<GLuint> link(const Driver& gl, const Variant& variant) {
     const std::string macros = preamble(gl, variant);
     // Nothing allocates while the program could be left behind.
     const GLuint program = gl.glCreateProgram();
-    std::array<GLchar, 3072> complaints{};
-    const auto noteLog = [&](PFNGLGETSHADERINFOLOGPROC getLog, GLuint object) {
-        getLog(object, 1024, nullptr, &complaints[std::string_view{complaints.data()}.size()]);
+    std::array<GLchar, 3072> infoLog{};
+    const auto appendLog = [&](PFNGLGETSHADERINFOLOGPROC getLog, GLuint object) {
+        getLog(object, 1024, nullptr, &infoLog[std::string_view{infoLog.data()}.size()]);
     };
     for (const GLenum stage : {GL_VERTEX_SHADER, GL_FRAGMENT_SHADER}) {
         const GLuint shader = gl.glCreateShader(stage);
         const std::array parts{macros.c_str(), stage == GL_VERTEX_SHADER ? vertexShaderText : fragmentShaderText};
         gl.glShaderSource(shader, 2, parts.data(), nullptr);
         gl.glCompileShader(shader);
-        noteLog(gl.glGetShaderInfoLog, shader);
+        appendLog(gl.glGetShaderInfoLog, shader);
         gl.glAttachShader(program, shader);
         gl.glDeleteShader(shader);
     }
@@ -72,10 +72,10 @@ Result<GLuint> link(const Driver& gl, const Variant& variant) {
     GLint linked = GL_FALSE;
     gl.glGetProgramiv(program, GL_LINK_STATUS, &linked);
     if (linked == GL_FALSE) {
-        noteLog(gl.glGetProgramInfoLog, program);
+        appendLog(gl.glGetProgramInfoLog, program);
         gl.glDeleteProgram(program);
         return detail::makeError(ErrorCode::Unsupported,
-                                 "the OpenGL ES driver refused a shader: ", std::string_view{complaints.data()});
+                                 "the OpenGL ES driver refused a shader: ", std::string_view{infoLog.data()});
     }
     return program;
 }
@@ -102,21 +102,17 @@ Program describe(const Driver& gl, const Variant& variant, GLuint name) {
 } // namespace
 
 Result<Program*> Programs::use(const Driver& gl, const Variant& variant, Allocator& allocator) {
-    Program* place = std::partition_point(sorted_.begin(), sorted_.end(),
+    Program* found = std::partition_point(sorted_.begin(), sorted_.end(),
                                           [&](const Program& program) { return program.variant < variant; });
-    if (place != sorted_.end() && place->variant == variant) {
-        gl.glUseProgram(place->name);
-        return place;
+    if (found != sorted_.end() && found->variant == variant) {
+        gl.glUseProgram(found->name);
+        return found;
     }
-    detail::Buffer<Program> grown;
-    SINEW_TRY(makeRoom(grown, allocator, sorted_.size() + 1, "the list of shaders"));
+    const auto index = static_cast<std::size_t>(found - sorted_.begin());
+    SINEW_TRY(sorted_.reserve(allocator, sorted_.size() + 1, "the list of shaders"));
     const auto name = link(gl, variant);
     SINEW_TRY(name);
-    Program* added = std::copy(sorted_.begin(), place, grown.begin());
-    *added = describe(gl, variant, *name);
-    std::copy(place, sorted_.end(), added + 1);
-    sorted_ = std::move(grown);
-    return added;
+    return &(sorted_.insert(index) = describe(gl, variant, *name));
 }
 
 void Programs::destroy(const Driver& gl) const {

@@ -2,7 +2,7 @@
 
 #include "bindings.hpp"
 
-#include <render_adapters/table.hpp>
+#include <core/base/list.hpp>
 
 #include <compare>
 
@@ -18,8 +18,8 @@ struct Variant {
     bool instanced = false;
     bool morphs = false;
     bool morphNormals = false;
-    bool stretched = false;
-    bool shine = false;
+    bool nonUniformScale = false;
+    bool highlight = false;
     bool twoSided = false;
     bool colors = false;
     bool texture = false;
@@ -65,7 +65,7 @@ public:
     void destroy(const Driver& gl) const;
 
 private:
-    detail::Buffer<Program> sorted_;
+    detail::List<Program> sorted_;
 };
 
 } // namespace sinew::gles

@@ -24,7 +24,7 @@ const ItemFormat& formatOf(DataTexture::Item item) {
 }
 
 // Repeats texels rather than blending them, so that colour keys and nearest sampling stay sharp.
-void stretch(const TextureSource& source, std::size_t width, std::size_t height, std::uint8_t* to) {
+void resampleNearest(const TextureSource& source, std::size_t width, std::size_t height, std::uint8_t* to) {
     for (std::size_t y = 0; y < height; ++y) {
         const std::uint8_t* row = &source.rgba[4 * ((2 * y + 1) * source.height / (2 * height)) * source.width];
         for (std::size_t x = 0; x < width; ++x, to += 4) {
@@ -59,7 +59,7 @@ void applySampling(const Driver& gl, GLuint samplerObject, SamplingMode mode) {
     set(GL_TEXTURE_MAG_FILTER, filters[mode / 36]);
 }
 
-Result<void> Texture::take(const Driver& gl, const TextureSource& source, Allocator& allocator, bool keep) {
+Result<void> Texture::assign(const Driver& gl, const TextureSource& source, Allocator& allocator, bool keep) {
     const std::uint32_t limit = gl.capabilities.maxTextureSide;
     SINEW_TRY(detail::checkTexture(source, gl.capabilities));
 
@@ -71,9 +71,9 @@ Result<void> Texture::take(const Driver& gl, const TextureSource& source, Alloca
     const std::size_t down = side(source.height);
     const bool resized = across != source.width || down != source.height;
     if (keep || resized) {
-        SINEW_TRY(makeRoom(copy, allocator, 4 * across * down, "a copy of a texture"));
+        SINEW_TRY(grow(copy, allocator, 4 * across * down, "a copy of a texture"));
         if (resized) {
-            stretch(source, across, down, copy.data());
+            resampleNearest(source, across, down, copy.data());
         } else {
             std::memcpy(copy.data(), source.rgba.data(), 4 * across * down);
         }
@@ -96,7 +96,7 @@ void Texture::upload(const Driver& gl, std::span<const std::uint8_t> rgba) {
 }
 
 Result<void> DataTexture::checkCount(const Driver& gl, Item item, std::size_t count, const char* what) {
-    // An instance gives its place in the pools as a float, which is exact up to 2^24.
+    // An instance gives its offset in the pools as a float, which is exact up to 2^24.
     const std::size_t limit = std::min<std::size_t>(formatOf(item).perRow * gl.capabilities.maxTextureSide,
                                                     item == Item::Vector ? 1U << 30 : 1U << 24);
     if (count > limit) {

@@ -2,8 +2,8 @@
 
 #include "bindings.hpp"
 
+#include <core/base/memory.hpp>
 #include <render_adapters/adapter_checks.hpp>
-#include <render_adapters/table.hpp>
 
 // Whatever uploads here binds to the active unit, and needs a HostPixelStore.
 namespace sinew::gles {
@@ -18,7 +18,7 @@ void applySampling(const Driver& gl, GLuint samplerObject, SamplingMode mode);
 
 struct Texture {
     /// Checks the source, and copies it if `keep` is set or the driver needs another size.
-    Result<void> take(const Driver& gl, const TextureSource& source, Allocator& allocator, bool keep);
+    Result<void> assign(const Driver& gl, const TextureSource& source, Allocator& allocator, bool keep);
     /// Makes the GL object, from `copy` if there is one.
     void upload(const Driver& gl, std::span<const std::uint8_t> rgba = {});
 

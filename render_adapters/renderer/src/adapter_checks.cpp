@@ -32,26 +32,27 @@ Result<void> checkReferences(const char* what, std::span<const Index> values, st
 
 } // namespace
 
-Result<void> checkTexture(const TextureSource& source, const Capabilities& can) {
-    if (std::min(source.width, source.height) == 0 || std::max(source.width, source.height) > can.maxTextureSide) {
+Result<void> checkTexture(const TextureSource& source, const Capabilities& capabilities) {
+    if (std::min(source.width, source.height) == 0 ||
+        std::max(source.width, source.height) > capabilities.maxTextureSide) {
         return badArgument("a texture is ", source.width, " x ", source.height, ", but each side must be from 1 to ",
-                           can.maxTextureSide);
+                           capabilities.maxTextureSide);
     }
     return checkRoom("the texture's array of bytes", source.rgba.size(), std::size_t{4} * source.width * source.height);
 }
 
-Result<void> checkGeometry(const GeometrySource& source, const Capabilities& can) {
-    constexpr std::size_t mostItems = std::numeric_limits<std::int32_t>::max();
+Result<void> checkGeometry(const GeometrySource& source, const Capabilities& capabilities) {
+    constexpr std::size_t maxItems = std::numeric_limits<std::int32_t>::max();
     const std::size_t count = source.positions.size();
     if (source.influences != 0 && source.influences != 4 && source.influences != 8) {
         return badArgument("a geometry has ", source.influences, " influences, but may have 0, 4 or 8");
     }
-    SINEW_TRY(checkCapability("vertices", count, can.maxVertices != 0 ? can.maxVertices : mostItems));
-    SINEW_TRY(checkCapability("indices", source.indices.size(), mostItems));
-    SINEW_TRY(checkCapability("influences", source.influences, can.maxInfluences));
+    SINEW_TRY(checkCapability("vertices", count, capabilities.maxVertices != 0 ? capabilities.maxVertices : maxItems));
+    SINEW_TRY(checkCapability("indices", source.indices.size(), maxItems));
+    SINEW_TRY(checkCapability("influences", source.influences, capabilities.maxInfluences));
     SINEW_TRY(checkCapability("bones", source.influences > 0 ? source.boneCount : 0,
-                              can.maxBones != 0 ? can.maxBones : 65536));
-    SINEW_TRY(checkCapability("morphs", source.morphCount, can.maxMorphs));
+                              capabilities.maxBones != 0 ? capabilities.maxBones : 65536));
+    SINEW_TRY(checkCapability("morphs", source.morphCount, capabilities.maxMorphs));
     SINEW_TRY(checkLength("normals", source.normals.size(), count));
     SINEW_TRY(checkLength("UVs", source.uvs[0].size(), count));
     SINEW_TRY(checkLength("lightmap UVs", source.uvs[1].size(), count));

@@ -12,13 +12,13 @@ DrawContext::DrawContext(RenderAdapter& target, RendererOptions options)
 
 Viewport DrawContext::viewport() const {
     const TargetSize size = adapter.targetSize();
-    return chosenViewport.value_or(Viewport{0, 0, size.width, size.height});
+    return explicitViewport.value_or(Viewport{0, 0, size.width, size.height});
 }
 
-void DrawContext::setMatrices(const Matrix3x4& toEye, const Matrix4& toClip, const Frustum& seen) {
+void DrawContext::setMatrices(const Matrix3x4& toEye, const Matrix4& toClip, const Frustum& viewFrustum) {
     view.view = toEye;
     view.projection = toClip;
-    frustum = seen;
+    frustum = viewFrustum;
     viewMirrors = isMirror(toEye);
     eye = invert(toEye).col(3);
     viewChanged = true;

@@ -9,7 +9,7 @@ struct DrawContext {
     DrawContext(RenderAdapter& target, RendererOptions options);
 
     [[nodiscard]] Viewport viewport() const;
-    void setMatrices(const Matrix3x4& toEye, const Matrix4& toClip, const Frustum& seen);
+    void setMatrices(const Matrix3x4& toEye, const Matrix4& toClip, const Frustum& viewFrustum);
     /// Along the view axis.
     [[nodiscard]] float distanceTo(const Vector3& point) const;
     [[nodiscard]] bool isMirrored(const Matrix3x4& world) const;
@@ -33,7 +33,7 @@ struct DrawContext {
     bool viewMirrors = false;
     Vector3 eye = Vector3::Zero();
     Frustum frustum{Matrix4::Identity().eval()};
-    std::optional<Viewport> chosenViewport;
+    std::optional<Viewport> explicitViewport;
     std::vector<Light> lights;
     std::vector<LightId> lightsOn;
     RenderModes modes;

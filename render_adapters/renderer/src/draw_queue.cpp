@@ -25,12 +25,14 @@ bool sameView(const ViewState& a, const ViewState& b) {
 }
 
 std::size_t hashOf(const ShadeState& shade) {
-    auto hash =
-        static_cast<std::uint64_t>(shade.texture.texture) << 32U | static_cast<unsigned>(shade.lightmap.texture);
-    hash ^= static_cast<std::uint64_t>(shade.emissiveMap.texture) << 16U;
+    std::uint64_t hash = 0;
+    const auto mixBits = [&](std::uint64_t bits) { hash = (std::rotl(hash, 23) ^ bits) * 0x9E3779B97F4A7C15U; };
+    for (const Sampler* sampler : {&shade.texture, &shade.lightmap, &shade.emissiveMap}) {
+        mixBits(static_cast<std::uint64_t>(sampler->texture));
+    }
     const auto mix = [&](std::span<const float> numbers) {
         for (const float number : numbers) {
-            hash = (std::rotl(hash, 23) ^ std::bit_cast<std::uint32_t>(number + 0.0F)) * 0x9E3779B97F4A7C15U;
+            mixBits(std::bit_cast<std::uint32_t>(number + 0.0F));
         }
     };
     for (const Vector3* color : {&shade.ambient, &shade.diffuse, &shade.specular, &shade.emissive}) {
@@ -62,26 +64,26 @@ void DrawQueue::setView(const ViewState& view) {
 }
 
 std::uint32_t DrawQueue::indexOf(const ShadeState& shade) {
-    const auto placeOf = [&](const ShadeState& wanted) -> std::uint32_t& {
+    const auto bucketOf = [&](const ShadeState& wanted) -> std::uint32_t& {
         for (std::size_t at = hashOf(wanted);; ++at) {
-            std::uint32_t& place = shadeTable_[at & (shadeTable_.size() - 1)];
-            if (place == 0 || shades_[place - 1] == wanted) {
-                return place;
+            std::uint32_t& bucket = shadeTable_[at & (shadeTable_.size() - 1)];
+            if (bucket == 0 || shades_[bucket - 1] == wanted) {
+                return bucket;
             }
         }
     };
     if (2 * shades_.size() >= shadeTable_.size()) {
         shadeTable_.assign(std::max<std::size_t>(64, 2 * shadeTable_.size()), 0);
         for (std::uint32_t index = 0; index < shades_.size(); ++index) {
-            placeOf(shades_[index]) = index + 1;
+            bucketOf(shades_[index]) = index + 1;
         }
     }
-    std::uint32_t& place = placeOf(shade);
-    if (place == 0) {
+    std::uint32_t& bucket = bucketOf(shade);
+    if (bucket == 0) {
         shades_.push_back(shade);
-        place = static_cast<std::uint32_t>(shades_.size());
+        bucket = static_cast<std::uint32_t>(shades_.size());
     }
-    return place - 1;
+    return bucket - 1;
 }
 
 bool DrawQueue::needsBarrier(const ShadeState& shade) const {
@@ -134,12 +136,12 @@ void DrawQueue::sortAndMerge() {
         return a.firstInstance < b.firstInstance; // the order given
     });
     for (const Item& item : items_) {
-        const auto joins = [&](const Item& last) {
+        const auto canMerge = [&](const Item& last) {
             return last.segment == item.segment && last.view == item.view && last.shade == item.shade &&
                    last.draw.drawable == item.draw.drawable && last.draw.mirrored == item.draw.mirrored &&
-                   last.draw.stretched == item.draw.stretched;
+                   last.draw.nonUniformScale == item.draw.nonUniformScale;
         };
-        if (!merged_.empty() && joins(merged_.back())) {
+        if (!merged_.empty() && canMerge(merged_.back())) {
             merged_.back().instanceCount += item.instanceCount;
         } else {
             merged_.push_back(item);
@@ -168,8 +170,8 @@ Result<void> DrawQueue::drawMerged(RenderAdapter& adapter, RenderCounters& count
         }
         const auto& [geometry, primitive, indexCount] = item.draw.drawable;
         const auto instances = std::span{mergedInstances_}.subspan(item.firstInstance, item.instanceCount);
-        counters.draws +=
-            adapter.draw({geometry, primitive, 0, indexCount, instances, item.draw.mirrored, item.draw.stretched});
+        counters.draws += adapter.draw(
+            {geometry, primitive, 0, indexCount, instances, item.draw.mirrored, item.draw.nonUniformScale});
         counterOf(counters, primitive) += indexCount / cornersOf(primitive) * instances.size();
     }
     return {};

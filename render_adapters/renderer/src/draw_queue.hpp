@@ -21,7 +21,7 @@ struct QueuedDraw {
     DrawOrder order = DrawOrder::ByState;
     float distance = 0.0F;
     bool mirrored = false;
-    bool stretched = false;
+    bool nonUniformScale = false;
 };
 
 /// What is drawn at the next flush. Neighbours that differ only in their instances become one call.

@@ -1,6 +1,7 @@
 #include "geometry_drawing.hpp"
 
 #include <core/data/validate_common.hpp>
+#include <core/scene/detail_levels.hpp>
 #include <render_adapters/geometry_math.hpp>
 
 namespace sinew::detail {
@@ -11,7 +12,7 @@ Result<void> GeometryDrawing::draw(const VertexBuffer& buffer, const Material& m
     SINEW_TRY(shade);
     const Bounds finest = buffer.bounds();
     const Vector3 center = finest.empty() ? Vector3::Zero() : finest.center();
-    const VertexBuffer* level = buffer.lodAt((transformPoint(world, center) - context_.eye).cwiseAbs().maxCoeff());
+    const VertexBuffer* level = buffer.lodAt(switchDistance(context_.eye, transformPoint(world, center)));
     if (level == nullptr) {
         ++context_.counters.culled;
         return {};
@@ -31,8 +32,8 @@ void GeometryDrawing::addVertex(const Vector3& position, const Vector4& color, c
     arrays_.uvs[0].push_back(uv);
 }
 
-Result<void> GeometryDrawing::drawArrays(const Look& look) {
-    auto [primitive, shade, wireframe, world] = look;
+Result<void> GeometryDrawing::drawArrays(const DrawState& drawState) {
+    auto [primitive, shade, wireframe, world] = drawState;
     Bounds box;
     for (const Vector3& position : arrays_.positions) {
         box.extend(position);
@@ -51,7 +52,7 @@ Result<void> GeometryDrawing::drawArrays(const Look& look) {
 }
 
 template <typename AddItem>
-Result<void> GeometryDrawing::drawItems(const Look& look, std::size_t count, std::size_t verticesEach,
+Result<void> GeometryDrawing::drawItems(const DrawState& drawState, std::size_t count, std::size_t verticesEach,
                                         const AddItem& addItem) {
     const std::size_t most = context_.adapter.capabilities().maxVertices;
     const std::size_t perDraw = most == 0 ? count : std::max<std::size_t>(most / verticesEach, 1);
@@ -60,7 +61,7 @@ Result<void> GeometryDrawing::drawItems(const Look& look, std::size_t count, std
         for (std::size_t item = first; item < std::min(first + perDraw, count); ++item) {
             addItem(item);
         }
-        SINEW_TRY(drawArrays(look));
+        SINEW_TRY(drawArrays(drawState));
     }
     return {};
 }

@@ -15,7 +15,7 @@ public:
     Result<void> draw(std::span<const Sprite> sprites, const Material& material);
 
 private:
-    struct Look {
+    struct DrawState {
         Primitive primitive;
         const ShadeState& shade;
         bool wireframe;
@@ -23,10 +23,11 @@ private:
     };
 
     void addVertex(const Vector3& position, const Vector4& color, const Vector2& uv);
-    Result<void> drawArrays(const Look& look);
+    Result<void> drawArrays(const DrawState& drawState);
     /// In as few draws as the adapter's limit on vertices allows.
     template <typename AddItem>
-    Result<void> drawItems(const Look& look, std::size_t count, std::size_t verticesEach, const AddItem& addItem);
+    Result<void> drawItems(const DrawState& drawState, std::size_t count, std::size_t verticesEach,
+                           const AddItem& addItem);
 
     DrawContext& context_;
     GeometryArrays arrays_;

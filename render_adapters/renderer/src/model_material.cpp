@@ -7,7 +7,7 @@ namespace sinew::detail {
 namespace {
 
 /// A highlight of about the size and strength that glTF's model would give.
-void setPhysicalColors(const Surface& surface, Material& out) {
+void setPbrColors(const Surface& surface, Material& out) {
     out.diffuse = out.ambient = linearToSrgb(surface.diffuse.head<3>());
     const float roughness = std::clamp(surface.roughness, 0.05F, 1.0F);
     const float metallic = std::clamp(surface.metallic, 0.0F, 1.0F);
@@ -17,7 +17,7 @@ void setPhysicalColors(const Surface& surface, Material& out) {
     out.emissiveAfterTexture = true;
 }
 
-void setClassicColors(const Surface& surface, bool textured, Material& out) {
+void setPhongColors(const Surface& surface, bool textured, Material& out) {
     // Exporters leave in a textured material whatever colours it had before it got its texture.
     out.diffuse = textured ? Vector3::Ones() : Vector3{surface.diffuse.head<3>()};
     out.ambient = textured || surface.ambient.head<3>().isZero() ? out.diffuse : Vector3{surface.ambient.head<3>()};
@@ -97,10 +97,10 @@ ModelMaterial convertMaterial(const CoreMaterial& source, const MaterialTextures
     Material& out = converted.material;
     bindMaps(source, textures, converted);
     if (surface.colorSpace == ColorSpace::Linear) {
-        setPhysicalColors(surface, out);
+        setPbrColors(surface, out);
         converted.recipe.linearFactor = {surface.diffuse.x(), surface.diffuse.y(), surface.diffuse.z()};
     } else {
-        setClassicColors(surface, out.texture.texture != TextureId{}, out);
+        setPhongColors(surface, out.texture.texture != TextureId{}, out);
     }
     // The colour is meant for the few texels of its map that glow, and without them would flood the surface.
     const auto isEmissive = [](const CoreMap& map) { return map.binding.usage == TextureUsage::Emissive; };

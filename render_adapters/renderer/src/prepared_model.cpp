@@ -8,11 +8,11 @@ namespace sinew::detail {
 namespace {
 
 /// A vertex that loses more of its weight than this to the adapter's limit would be seen out of place.
-constexpr float mostDroppedShare = 0.01F;
+constexpr float maxDroppedWeight = 0.01F;
 /// An adapter takes an offset for every vertex and morph. The CPU's are sparse.
-constexpr std::size_t mostMorphOffsets = std::size_t{1} << 22;
+constexpr std::size_t maxMorphOffsets = std::size_t{1} << 22;
 /// GeometrySource::slots have 16 bits.
-constexpr std::size_t mostSlots = 65536;
+constexpr std::size_t maxSlots = 65536;
 
 /// Keeps the vertices that `indices` use, in their order, and renumbers those. Gives the old numbers.
 std::vector<std::uint32_t> dropUnusedVertices(std::vector<std::uint32_t>& indices, std::size_t vertexCount) {
@@ -33,7 +33,7 @@ std::vector<std::uint32_t> dropUnusedVertices(std::vector<std::uint32_t>& indice
     return used;
 }
 
-bool followOneSlot(std::span<const float> weights, std::span<const std::uint16_t> slots, std::size_t influences) {
+bool isRigid(std::span<const float> weights, std::span<const std::uint16_t> slots, std::size_t influences) {
     for (std::size_t at = 0; at < weights.size(); at += influences) {
         if (weights[at] != 1.0F || weights[at + 1] != 0.0F || slots[at] != slots[0]) {
             return false;
@@ -49,8 +49,8 @@ bool mayMirror(std::span<const Matrix3x4> palette) {
 
 } // namespace
 
-Result<PreparedModel> PreparedModel::create(const std::shared_ptr<const CoreModel>& core, const Capabilities& can,
-                                            std::uint32_t lodSteps) {
+Result<PreparedModel> PreparedModel::create(const std::shared_ptr<const CoreModel>& core,
+                                            const Capabilities& capabilities, std::uint32_t lodSteps) {
     const Result<Model> atRest = Model::create(core);
     SINEW_TRY(atRest);
     PreparedModel prepared;
@@ -60,39 +60,39 @@ Result<PreparedModel> PreparedModel::create(const std::shared_ptr<const CoreMode
     prepared.restMayMirror_ = mayMirror(prepared.restPalette);
     prepared.restBounds.resize(core->meshCount());
     prepared.materials.resize(core->materials().size());
-    prepared.warnedOf.resize(core->images().size());
+    prepared.imageWarned.resize(core->images().size());
     for (std::size_t mesh = 0; mesh < core->meshCount(); ++mesh) {
         if (atRest->physique().isAttached(static_cast<MeshId>(mesh))) {
             prepared.defaultMeshes.push_back(static_cast<MeshId>(mesh));
         }
-        if (baked(*core).meshes[mesh]->maxInfluences > 4 && can.maxInfluences >= 8) {
+        if (baked(*core).meshes[mesh]->maxInfluences > 4 && capabilities.maxInfluences >= 8) {
             prepared.influences_ = 8;
         }
     }
 
-    prepared.sharesPalette_ = can.maxBones == 0 && core->paletteSize() <= mostSlots;
+    prepared.sharesPalette_ = capabilities.maxBones == 0 && core->paletteSize() <= maxSlots;
     HardwareOptions options{.maxInfluences = prepared.influences_, .modelPalette = prepared.sharesPalette_};
     if (!prepared.sharesPalette_) {
-        options.maxBones = can.maxBones == 0 ? mostSlots : std::min(can.maxBones, mostSlots);
+        options.maxBones = capabilities.maxBones == 0 ? maxSlots : std::min(capabilities.maxBones, maxSlots);
     }
-    if (can.maxVertices != 0) {
-        options.maxVertices = can.maxVertices;
+    if (capabilities.maxVertices != 0) {
+        options.maxVertices = capabilities.maxVertices;
     }
     const std::shared_ptr<const CoreModel> unowned{std::shared_ptr<void>{}, core.get()};
     auto hardware = HardwareModel::create(unowned, options);
-    const bool canSkin = can.maxInfluences >= 4 && hardware;
+    const bool canSkin = capabilities.maxInfluences >= 4 && hardware;
     if (!hardware && hardware.error().code == ErrorCode::LimitExceeded) {
-        options.maxBones = mostSlots; // too few bones even for one triangle, so the CPU skins
+        options.maxBones = maxSlots; // too few bones even for one triangle, so the CPU skins
         hardware = HardwareModel::create(unowned, options);
     }
     SINEW_TRY(hardware);
     prepared.hardware_ = *hardware;
-    prepared.findParts(can, canSkin);
+    prepared.findParts(capabilities, canSkin);
     SINEW_TRY(prepared.readVertices());
     return prepared;
 }
 
-void PreparedModel::findParts(const Capabilities& can, bool canSkin) {
+void PreparedModel::findParts(const Capabilities& capabilities, bool canSkin) {
     const CoreModel& core = hardware_->core();
     for (std::size_t index = 0; index < core.meshCount(); ++index) {
         firstParts_.push_back(parts_.size());
@@ -106,12 +106,12 @@ void PreparedModel::findParts(const Capabilities& can, bool canSkin) {
         Part& own = parts_[firstParts_[toIndex(batch.mesh)] + batch.submeshIndex];
         own.firstBatch = index;
         ++own.batchCount;
-        own.needsCpu = own.needsCpu || batch.morphs.size() > can.maxMorphs ||
-                       batch.morphs.size() * batch.vertexCount > mostMorphOffsets;
+        own.needsCpu = own.needsCpu || batch.morphs.size() > capabilities.maxMorphs ||
+                       batch.morphs.size() * batch.vertexCount > maxMorphOffsets;
     }
     for (const DroppedInfluences& dropped : hardware_->dropped()) {
         parts_[firstParts_[toIndex(dropped.mesh)] + dropped.submeshIndex].needsCpu |=
-            dropped.largestShare > mostDroppedShare;
+            dropped.largestShare > maxDroppedWeight;
     }
 }
 
@@ -160,7 +160,7 @@ Result<void> PreparedModel::upload(const HardwareBatch& batch, std::span<const s
     gatherItems(std::span{weights_}.subspan(batch.baseVertex * influences_), used, weights, influences_);
     gatherItems(std::span{slots_}.subspan(batch.baseVertex * influences_), used, slots, influences_);
     GeometrySource source = arrays.source();
-    if (followOneSlot(weights, slots, influences_)) {
+    if (isRigid(weights, slots, influences_)) {
         piece.rigidSlot = batch.slots[slots[0]];
     } else {
         source.influences = influences_;

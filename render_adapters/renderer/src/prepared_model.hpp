@@ -6,6 +6,8 @@
 
 #include <sinew/physique/hardware_model.hpp>
 
+#include <map>
+
 namespace sinew::detail {
 
 /// One way to draw a HardwareBatch.
@@ -38,7 +40,7 @@ public:
         bool hasLod = false;
     };
 
-    static Result<PreparedModel> create(const std::shared_ptr<const CoreModel>& core, const Capabilities& can,
+    static Result<PreparedModel> create(const std::shared_ptr<const CoreModel>& core, const Capabilities& capabilities,
                                         std::uint32_t lodSteps);
 
     [[nodiscard]] const HardwareModel& hardware() const { return *hardware_; }
@@ -62,7 +64,7 @@ public:
     std::vector<std::optional<Bounds>> restBounds; ///< By mesh, once they are needed.
     std::vector<std::optional<ModelMaterial>> materials;
     std::uint64_t textureRevision = 0; ///< The cache's, when those materials were made.
-    std::vector<bool> warnedOf;        ///< By image.
+    std::vector<bool> imageWarned;     ///< By image.
 
 private:
     struct Level {
@@ -71,7 +73,7 @@ private:
     };
 
     Result<void> readVertices();
-    void findParts(const Capabilities& can, bool canSkin);
+    void findParts(const Capabilities& capabilities, bool canSkin);
     Result<std::span<const std::uint32_t>> indicesOf(const PieceKey& key);
     Result<void> upload(const HardwareBatch& batch, std::span<const std::uint32_t> used, GeometryArrays& arrays,
                         RenderAdapter& adapter, Piece& piece) const;

@@ -11,8 +11,8 @@ RenderResources::RenderResources(RenderAdapter& adapter, RendererOptions options
       textures_(adapter, std::move(options.loadTexture)) {}
 
 RenderResources::~RenderResources() {
-    goneModels_.merge(models_);
-    destroyGoneModels();
+    expiredModels_.merge(models_);
+    destroyExpiredModels();
     for (const auto& [key, uploaded] : buffers_) {
         destroy(uploaded.drawable.geometry);
     }
@@ -35,7 +35,7 @@ Result<PreparedModel*> RenderResources::prepare(const std::shared_ptr<const Core
             return &found->second;
         }
         // A new model at the address of one that is gone.
-        goneModels_.insert(models_.extract(found));
+        expiredModels_.insert(models_.extract(found));
     }
     Result<PreparedModel> prepared = PreparedModel::create(core, adapter_.capabilities(), lodSteps_);
     SINEW_TRY(prepared);
@@ -47,21 +47,22 @@ Result<TextureId> RenderResources::textureOf(PreparedModel& model, const Texture
         return TextureId{};
     }
     const auto index = static_cast<std::size_t>(binding->image);
-    const TextureId id = textures_.entryFor(model.hardware().core().images()[index], model.owner);
-    TextureCache::Entry& entry = textures_.entries_.at(id);
+    const Result<TextureId> id = textures_.acquire(model.hardware().core().images()[index], model.owner);
+    SINEW_TRY(id);
+    TextureStore::Entry& entry = *textures_.entryOf(*id);
     const Result<void> uploaded = textures_.upload(entry);
     if (!entry.failure) {
-        return uploaded ? Result<TextureId>{id} : uploaded.error();
+        return uploaded ? id : uploaded.error();
     }
-    if (warnings_ != nullptr && !model.warnedOf[index]) {
+    if (warnings_ != nullptr && !model.imageWarned[index]) {
         warnings_->push_back(entry.failure->message);
-        model.warnedOf[index] = true;
+        model.imageWarned[index] = true;
     }
     return TextureId{};
 }
 
 Result<const ModelMaterial*> RenderResources::material(PreparedModel& model, MaterialId id) {
-    if (std::exchange(model.textureRevision, textures_.revision_) != textures_.revision_) {
+    if (std::exchange(model.textureRevision, textures_.revision()) != textures_.revision()) {
         for (std::optional<ModelMaterial>& made : model.materials) {
             if (made && !made->replaced) {
                 made.reset();
@@ -86,7 +87,9 @@ Result<Material> RenderResources::copyMaterial(PreparedModel& model, MaterialId 
     const Result<const ModelMaterial*> found = material(model, id);
     SINEW_TRY(found);
     for (const MaterialMap* map : mapsOf((*found)->material)) {
-        textures_.expose(map->texture);
+        if (TextureStore::Entry* entry = textures_.entryOf(map->texture)) {
+            entry->exposed = true;
+        }
     }
     return (*found)->material;
 }
@@ -94,9 +97,8 @@ Result<Material> RenderResources::copyMaterial(PreparedModel& model, MaterialId 
 void RenderResources::replaceMaterial(PreparedModel& model, MaterialId id, const Material& material) {
     for (const MaterialMap* map : mapsOf(material)) {
         // It may be another model's file, which this one then keeps loaded.
-        if (const auto found = textures_.entries_.find(map->texture);
-            found != textures_.entries_.end() && !found->second.name.empty()) {
-            textures_.addUser(map->texture, model.owner);
+        if (TextureStore::Entry* entry = textures_.entryOf(map->texture); entry != nullptr && !entry->name.empty()) {
+            TextureStore::addUser(*entry, model.owner);
         }
     }
     const CoreMaterial& source = model.hardware().core().materials()[toIndex(id)];
@@ -155,7 +157,7 @@ Result<AdapterGeometry> RenderResources::upload(const GeometrySource& source, Ad
 }
 
 Result<Drawable> RenderResources::drawable(const VertexBuffer& buffer, bool wireframe) {
-    const VertexStore& store = *buffer.store_;
+    const VertexStore& store = *buffer.store();
     wireframe = wireframe && store.options.primitive == Primitive::Triangles;
     UploadedBuffer& uploaded = buffers_[{&store, wireframe}];
     if (uploaded.owner.expired() || uploaded.revision != store.revision) {
@@ -169,7 +171,7 @@ Result<Drawable> RenderResources::drawable(const VertexBuffer& buffer, bool wire
         source.dynamic = !uploaded.owner.expired();
         const Result<AdapterGeometry> made = source.indices.empty() ? geometry : upload(source, geometry);
         SINEW_TRY(made);
-        uploaded = {buffer.store_,
+        uploaded = {buffer.store(),
                     store.revision,
                     frame_,
                     {*made, wireframe ? Primitive::Lines : store.options.primitive, source.indices.size()}};
@@ -192,12 +194,12 @@ Result<AdapterGeometry> RenderResources::transient(GeometrySource source) {
 bool RenderResources::endFrame() {
     for (auto next = models_.begin(); next != models_.end();) {
         if (const auto own = next++; own->second.owner.expired()) {
-            goneModels_.insert(models_.extract(own));
+            expiredModels_.insert(models_.extract(own));
         }
     }
-    const bool modelIsGone = !goneModels_.empty();
-    if (modelIsGone) {
-        destroyGoneModels();
+    const bool anyExpired = !expiredModels_.empty();
+    if (anyExpired) {
+        destroyExpiredModels();
     }
     for (auto next = buffers_.begin(); next != buffers_.end();) {
         if (const auto own = next++; own->second.owner.expired()) {
@@ -209,7 +211,7 @@ bool RenderResources::endFrame() {
     textures_.destroyRetired();
     transientsInUse_ = 0;
     ++frame_;
-    return modelIsGone;
+    return anyExpired;
 }
 
 void RenderResources::destroy(AdapterGeometry geometry) {
@@ -225,11 +227,11 @@ void RenderResources::destroyAll(std::vector<AdapterGeometry>& geometries) {
     geometries.clear();
 }
 
-void RenderResources::destroyGoneModels() {
-    for (auto& [core, model] : goneModels_) {
+void RenderResources::destroyExpiredModels() {
+    for (auto& [core, model] : expiredModels_) {
         model.dropPieces(&adapter_);
     }
-    goneModels_.clear();
+    expiredModels_.clear();
     destroyAll(transients_); // they keep the size of whatever was deformed on the CPU
     textures_.destroyUnused();
 }
@@ -238,7 +240,7 @@ void RenderResources::forgetAdapterObjects() {
     for (auto& [core, model] : models_) {
         model.dropPieces(nullptr);
     }
-    for (auto& [core, model] : goneModels_) {
+    for (auto& [core, model] : expiredModels_) {
         model.dropPieces(nullptr);
     }
     buffers_.clear();

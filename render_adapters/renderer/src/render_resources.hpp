@@ -1,6 +1,7 @@
 #pragma once
 
 #include "prepared_model.hpp"
+#include "texture_store.hpp"
 #include "vertex_store.hpp"
 
 namespace sinew::detail {
@@ -13,7 +14,7 @@ public:
     RenderResources& operator=(const RenderResources&) = delete;
     ~RenderResources();
 
-    [[nodiscard]] TextureCache& textures() { return textures_; }
+    [[nodiscard]] TextureCache& textures() { return cache_; }
     Result<Sampler> sampler(const MaterialMap& map);
 
     Result<PreparedModel*> prepare(const std::shared_ptr<const CoreModel>& core);
@@ -44,15 +45,16 @@ private:
     Result<AdapterGeometry> upload(const GeometrySource& source, AdapterGeometry reuse);
     void destroy(AdapterGeometry geometry);
     void destroyAll(std::vector<AdapterGeometry>& geometries);
-    void destroyGoneModels();
+    void destroyExpiredModels();
 
     RenderAdapter& adapter_;
     RenderCounters& counters_;
     Warnings* warnings_;
     std::uint32_t lodSteps_;
-    TextureCache textures_;
+    TextureStore textures_;
+    TextureCache cache_{textures_};
     std::map<const CoreModel*, PreparedModel> models_;
-    std::multimap<const CoreModel*, PreparedModel> goneModels_;             // until endFrame()
+    std::multimap<const CoreModel*, PreparedModel> expiredModels_;          // until endFrame()
     std::map<std::pair<const VertexStore*, bool>, UploadedBuffer> buffers_; // solid or wireframe
     std::vector<AdapterGeometry> transients_;
     std::size_t transientsInUse_ = 0;

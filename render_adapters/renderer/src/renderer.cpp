@@ -61,7 +61,7 @@ Result<void> Renderer::setViewport(const std::optional<Viewport>& viewport) {
         if (viewport && (viewport->width < 0 || viewport->height < 0)) {
             return badArgument("a viewport cannot be ", viewport->width, " x ", viewport->height);
         }
-        state_->chosenViewport = viewport;
+        state_->explicitViewport = viewport;
         return {};
     });
 }

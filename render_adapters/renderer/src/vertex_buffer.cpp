@@ -2,6 +2,7 @@
 
 #include <core/base/out_of_memory.hpp>
 #include <core/data/validate_common.hpp>
+#include <core/scene/detail_levels.hpp>
 
 namespace sinew {
 
@@ -9,8 +10,8 @@ using namespace detail;
 
 namespace {
 
-constexpr std::size_t mostBufferVertices = std::size_t{1} << 24;
-constexpr std::size_t mostBufferIndices = std::size_t{1} << 26;
+constexpr std::size_t maxBufferVertices = std::size_t{1} << 24;
+constexpr std::size_t maxBufferIndices = std::size_t{1} << 26;
 
 std::span<Vector2> uvsOf(VertexStore& store, std::size_t set) {
     return set > 1 ? std::span<Vector2>{} : store.working.view<Vector2>(set == 0 ? Attribute::Uv0 : Attribute::Uv1);
@@ -105,9 +106,9 @@ Result<VertexBuffer> VertexBuffer::create(const VertexBufferOptions& options) {
         if (options.primitive != Primitive::Triangles && has(options.format, VertexFormat::FaceNormal)) {
             return badArgument("only a buffer of triangles can have FaceNormal");
         }
-        if (options.vertexCapacity > mostBufferVertices || options.indexCapacity > mostBufferIndices) {
-            return makeError(ErrorCode::LimitExceeded, "a vertex buffer holds at most ", mostBufferVertices,
-                             " vertices and ", mostBufferIndices, " indices, not ", options.vertexCapacity, " and ",
+        if (options.vertexCapacity > maxBufferVertices || options.indexCapacity > maxBufferIndices) {
+            return makeError(ErrorCode::LimitExceeded, "a vertex buffer holds at most ", maxBufferVertices,
+                             " vertices and ", maxBufferIndices, " indices, not ", options.vertexCapacity, " and ",
                              options.indexCapacity);
         }
         return VertexBuffer{std::make_shared<VertexStore>(options)};
@@ -184,9 +185,8 @@ Result<void> VertexBuffer::addLod(VertexBuffer&& coarser, float radius) {
 
 const VertexBuffer* VertexBuffer::lodAt(float distance) const noexcept {
     for (std::size_t level = 0; level < lodCount(); ++level) {
-        const VertexBuffer& buffer = lod(level);
-        if (buffer.radius_ == 0.0F || distance < buffer.radius_) {
-            return &buffer;
+        if (isWithinRadius(distance, lod(level).radius_)) {
+            return &lod(level);
         }
     }
     return nullptr;

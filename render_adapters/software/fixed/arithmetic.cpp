@@ -40,11 +40,11 @@ constexpr std::array<std::int32_t, 12 * 64> inverseRoots = [] {
 
 } // namespace
 
-constexpr std::array<std::int32_t, lastHalving + 1> halvings = [] {
+constexpr std::array<std::int32_t, lastExp2Entry + 1> exp2Table = [] {
     constexpr Wide step = 1070838486; // 2^(-1/256) in Q30
-    std::array<std::int32_t, lastHalving + 1> table{};
+    std::array<std::int32_t, lastExp2Entry + 1> table{};
     Wide value = powerOfTwo(30);
-    for (std::size_t index = 0; index < lastHalving; ++index) {
+    for (std::size_t index = 0; index < lastExp2Entry; ++index) {
         table[index] = static_cast<std::int32_t>(roundDown(value, 14));
         value = roundDown(value * step, 30);
     }
@@ -64,7 +64,7 @@ Triple unit(WideTriple vector) {
 }
 
 std::int32_t logarithm(Wide value) {
-    const int whole = bitsOf(value) - 1;
+    const int whole = bitWidth(value) - 1;
     const Wide fraction = shiftDown(value, whole - 24) - powerOfTwo(24);
     const auto index = static_cast<std::size_t>(fraction >> 16);
     const Wide between = ((logarithms[index + 1] - logarithms[index]) * (fraction & 0xFFFF)) >> 16;
@@ -76,7 +76,7 @@ std::int32_t power(Wide base, std::int32_t exponent) {
         return 0;
     }
     const Wide halved = roundDown(Wide{(24 << 16) - logarithm(base)} * exponent, 16);
-    return halvings[static_cast<std::size_t>(std::clamp<Wide>(halved, 0, lastHalving))];
+    return exp2Table[static_cast<std::size_t>(std::clamp<Wide>(halved, 0, lastExp2Entry))];
 }
 
 } // namespace sinew::fixed

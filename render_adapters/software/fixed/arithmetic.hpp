@@ -23,7 +23,7 @@ constexpr Wide magnitude(Wide value) {
 }
 
 /// Of a number that is not negative.
-constexpr int bitsOf(Wide value) {
+constexpr int bitWidth(Wide value) {
     return 64 - std::countl_zero(static_cast<std::uint64_t>(value));
 }
 
@@ -48,7 +48,7 @@ constexpr Wide shareOf(Wide value, Wide share) {
 
 /// part / whole in Q30, for 0 <= part <= whole and 0 < whole.
 constexpr Wide ratio(Wide part, Wide whole) {
-    const int excess = std::max(bitsOf(whole) - 32, 0);
+    const int excess = std::max(bitWidth(whole) - 32, 0);
     return ((part >> excess) << 30) / (whole >> excess);
 }
 
@@ -64,7 +64,7 @@ constexpr int rescale(std::array<Wide, Count>& numbers, int bits) {
     for (const Wide number : numbers) {
         all |= magnitude(number);
     }
-    const int shift = bitsOf(all) - bits;
+    const int shift = bitWidth(all) - bits;
     for (Wide& number : numbers) {
         number = shiftDown(number, shift);
     }
@@ -78,8 +78,8 @@ Triple unit(WideTriple vector);
 std::int32_t logarithm(Wide value);
 
 /// Entry i is 2^(-i / 256) in Q16, but for the last, which is 0.
-inline constexpr std::int32_t lastHalving = 10 * 256;
-extern const std::array<std::int32_t, lastHalving + 1> halvings;
+inline constexpr std::int32_t lastExp2Entry = 10 * 256;
+extern const std::array<std::int32_t, lastExp2Entry + 1> exp2Table;
 
 /// Q16, of a Q24 base up to 1 and a Q8 exponent.
 std::int32_t power(Wide base, std::int32_t exponent);

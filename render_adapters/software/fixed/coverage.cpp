@@ -36,7 +36,7 @@ std::pair<Wide, Wide> coveredColumns(const std::array<Edge, 3>& edges, Wide widt
                                (edges[2].inside + column * edges[2].across);
             covered |= (signs >= 0 ? 1U : 0U) << column;
         }
-        return {std::countr_zero(covered), bitsOf(covered)};
+        return {std::countr_zero(covered), bitWidth(covered)};
     }
     for (const Edge& edge : edges) {
         if (edge.inside < 0) {
@@ -48,13 +48,14 @@ std::pair<Wide, Wide> coveredColumns(const std::array<Edge, 3>& edges, Wide widt
     return {first, end};
 }
 
-bool holds(const Rectangle& area, std::int32_t x, std::int32_t y) {
+bool containsPixel(const Rectangle& area, std::int32_t x, std::int32_t y) {
     return x >= area.left && x < area.right && y >= area.top && y < area.bottom;
 }
 
 } // namespace
 
-bool mayShow(const Job& job, const ScreenPoint& a, const ScreenPoint& b, const ScreenPoint& c, const Rectangle& box) {
+bool passesEarlyDepth(const Job& job, const ScreenPoint& a, const ScreenPoint& b, const ScreenPoint& c,
+                      const Rectangle& box) {
     const std::int32_t width = box.right - box.left;
     if (width * (box.bottom - box.top) > 256) {
         return true;
@@ -118,8 +119,8 @@ void drawLine(const Job& job, const Corner& from, const Corner& to, const Rectan
     }
     const bool forwards = change[major] > 0;
     const std::int32_t low = forwards ? start[major] : start[major] + change[major] + 1;
-    const auto pixelFrom = [](Wide place) {
-        return static_cast<std::int32_t>((place + halfPixel - 1) >> subpixelBits);
+    const auto pixelFrom = [](Wide position) {
+        return static_cast<std::int32_t>((position + halfPixel - 1) >> subpixelBits);
     };
     const std::int32_t first = std::max(pixelFrom(low), major == 0 ? area.left : area.top);
     const std::int32_t end = std::min(pixelFrom(low + length), major == 0 ? area.right : area.bottom);
@@ -128,7 +129,7 @@ void drawLine(const Job& job, const Corner& from, const Corner& to, const Rectan
         const Wide travelled = magnitude(along * onePixel + halfPixel - start[major]);
         Pair pixel{along, along};
         pixel[minor] = static_cast<std::int32_t>(start[minor] + change[minor] * travelled / length) >> subpixelBits;
-        if (holds(area, pixel[0], pixel[1])) {
+        if (containsPixel(area, pixel[0], pixel[1])) {
             interpolator.paintRow(pixel[0], pixel[1], 1, {travelled, 0});
         }
     }
@@ -137,7 +138,7 @@ void drawLine(const Job& job, const Corner& from, const Corner& to, const Rectan
 void drawPoint(const Job& job, const Corner& point, const Rectangle& area) {
     const std::int32_t x = point.screen->x >> subpixelBits;
     const std::int32_t y = point.screen->y >> subpixelBits;
-    if (holds(area, x, y)) {
+    if (containsPixel(area, x, y)) {
         Interpolator{job, {point, point, point}, 1, {0, 0}, {0, 0}}.paintRow(x, y, 1, {0, 0});
     }
 }

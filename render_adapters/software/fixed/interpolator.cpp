@@ -4,11 +4,11 @@ namespace sinew::fixed {
 namespace {
 
 /// Rounded steps drift by up to 1/16 texel of the largest texture over this many pixels.
-constexpr std::int32_t longestRun = 32;
+constexpr std::int32_t maxRunLength = 32;
 
-constexpr std::array<std::int32_t, longestRun + 1> reciprocals = [] {
-    std::array<std::int32_t, longestRun + 1> table{};
-    for (std::int32_t number = 1; number <= longestRun; ++number) {
+constexpr std::array<std::int32_t, maxRunLength + 1> reciprocals = [] {
+    std::array<std::int32_t, maxRunLength + 1> table{};
+    for (std::int32_t number = 1; number <= maxRunLength; ++number) {
         table[number] = (1 << 30) / number;
     }
     return table;
@@ -20,7 +20,7 @@ constexpr std::array<std::int32_t, longestRun + 1> reciprocals = [] {
 Interpolator::Interpolator(const Job& job, const std::array<Corner, 3>& corners, Wide total, const Weights& stepAcross,
                            const Weights& stepDown)
     : job_(job), corners_{corners[0].varyings, corners[1].varyings, corners[2].varyings}, steps_{stepAcross, stepDown},
-      shift_(bitsOf(total) - 30), total_(shiftDown(total, shift_)), depth_(corners[0].screen->depth),
+      shift_(bitWidth(total) - 30), total_(shiftDown(total, shift_)), depth_(corners[0].screen->depth),
       linearUvs_(!job.perspectiveCorrect && job.pixels.fog != Falloff::None) {
     const Wide inverse = powerOfTwo(60) / total_;
     for (std::size_t corner = 0; corner < 2; ++corner) {
@@ -30,12 +30,12 @@ Interpolator::Interpolator(const Job& job, const std::array<Corner, 3>& corners,
     const int nearest = std::min({corners[0].screen->wBits, corners[1].screen->wBits, corners[2].screen->wBits});
     for (std::size_t corner = 0; corner < 3; ++corner) {
         const ScreenPoint& point = *corners[corner].screen;
-        nearness_[corner] = job.perspectiveCorrect || linearUvs_
-                                ? std::max<Wide>(Wide{point.inverseW} >> (point.wBits - nearest), 1)
-                                : 1 << 30;
+        reciprocalW_[corner] = job.perspectiveCorrect || linearUvs_
+                                   ? std::max<Wide>(Wide{point.inverseW} >> (point.wBits - nearest), 1)
+                                   : 1 << 30;
     }
-    const auto [least, most] = std::minmax({nearness_[0], nearness_[1], nearness_[2]});
-    evenDistance_ = linearUvs_ || most - least <= least / 16;
+    const auto [least, most] = std::minmax({reciprocalW_[0], reciprocalW_[1], reciprocalW_[2]});
+    uniformLod_ = linearUvs_ || most - least <= least / 16;
 }
 
 Interpolator::Weights Interpolator::scaled(const Weights& weights) const {
@@ -59,11 +59,11 @@ bool Interpolator::isHidden(std::int32_t x, std::int32_t y, std::int32_t count, 
 template <std::size_t Count>
 [[gnu::always_inline]] inline void Interpolator::sample(const Weights& weights, Sample& out) const {
     const Weights shares = scaled(weights);
-    const Wide second = shares[0] * nearness_[1];
-    const Wide third = shares[1] * nearness_[2];
-    out.nearness = (total_ - shares[0] - shares[1]) * nearness_[0] + second + third;
-    const int excess = bitsOf(out.nearness) - 30;
-    const Wide inverse = powerOfTwo(60) / (out.nearness >> excess);
+    const Wide second = shares[0] * reciprocalW_[1];
+    const Wide third = shares[1] * reciprocalW_[2];
+    out.reciprocalW = (total_ - shares[0] - shares[1]) * reciprocalW_[0] + second + third;
+    const int excess = bitWidth(out.reciprocalW) - 30;
+    const Wide inverse = powerOfTwo(60) / (out.reciprocalW >> excess);
     const Wide secondShare = ((second >> excess) * inverse) >> 30;
     const Wide thirdShare = ((third >> excess) * inverse) >> 30;
     const auto& [a, b, c] = corners_;
@@ -102,27 +102,28 @@ void Interpolator::resampleUvs(const Weights& onScreen, Weights shares, Sample& 
 
 // Along n pixels, over each of which 1 / w changes by a share s, a straight line strays n^2 s / 4 pixels from the true
 // curve. This keeps that under 1/8.
-std::int32_t Interpolator::runLength(Wide nearness) const {
+std::int32_t Interpolator::runLength(Wide reciprocalW) const {
     if (job_.uvsSaturate) {
         return 1;
     }
     const Weights& across = steps_[0];
-    const Wide change = across[0] * (nearness_[1] - nearness_[0]) + across[1] * (nearness_[2] - nearness_[0]);
-    const int room = bitsOf(nearness) + shift_ - bitsOf(magnitude(change)) - 2;
-    return change == 0 ? longestRun : 1 << std::clamp(room / 2, 0, 5);
+    const Wide change =
+        across[0] * (reciprocalW_[1] - reciprocalW_[0]) + across[1] * (reciprocalW_[2] - reciprocalW_[0]);
+    const int room = bitWidth(reciprocalW) + shift_ - bitWidth(magnitude(change)) - 2;
+    return change == 0 ? maxRunLength : 1 << std::clamp(room / 2, 0, 5);
 }
 
 // The nearest mipmap to the longer of a pixel's two sides, as OpenGL chooses. It works in logarithms, since the numbers
 // involved would need 128 bits.
-LevelChoice Interpolator::measureLevel(const Sampling& sampling, const Pair& uv, const WideTriple& nearness,
-                                       Wide nearnessHere) const {
-    std::array<Wide, 6> gains{};
-    for (std::size_t way = 0; way < 2; ++way) {
-        gains[3 * way] = -(steps_[way][0] + steps_[way][1]) * nearness[0];
-        gains[3 * way + 1] = steps_[way][0] * nearness[1];
-        gains[3 * way + 2] = steps_[way][1] * nearness[2];
+LevelChoice Interpolator::computeLod(const Sampling& sampling, const Pair& uv, const WideTriple& reciprocalW,
+                                     Wide pixelReciprocalW) const {
+    std::array<Wide, 6> gradients{};
+    for (std::size_t screenAxis = 0; screenAxis < 2; ++screenAxis) {
+        gradients[3 * screenAxis] = -(steps_[screenAxis][0] + steps_[screenAxis][1]) * reciprocalW[0];
+        gradients[3 * screenAxis + 1] = steps_[screenAxis][0] * reciprocalW[1];
+        gradients[3 * screenAxis + 2] = steps_[screenAxis][1] * reciprocalW[2];
     }
-    int bits = rescale(gains, 29) + 12 - shift_ - uvBits + job_.uvShifts[sampling.uvSet];
+    int bits = rescale(gradients, 29) + 12 - shift_ - uvBits + job_.uvShifts[sampling.uvSet];
     std::array<Wide, 4> texels{};
     for (std::size_t axis = 0; axis < 2; ++axis) {
         const std::size_t index = uvVarying(sampling.uvSet, axis);
@@ -130,37 +131,37 @@ LevelChoice Interpolator::measureLevel(const Sampling& sampling, const Pair& uv,
         const WideTriple offsets{(*corners_[0])[index] - here, (*corners_[1])[index] - here,
                                  (*corners_[2])[index] - here};
         const Wide size = axis == 0 ? sampling.levels[0].width : sampling.levels[0].height;
-        texels[axis] = (dot(&gains[0], offsets) >> 12) * size;
-        texels[2 + axis] = (dot(&gains[3], offsets) >> 12) * size;
+        texels[axis] = (dot(&gradients[0], offsets) >> 12) * size;
+        texels[2 + axis] = (dot(&gradients[3], offsets) >> 12) * size;
     }
     bits += rescale(texels, 30);
     const Wide square =
         std::max(texels[0] * texels[0] + texels[1] * texels[1], texels[2] * texels[2] + texels[3] * texels[3]);
     // Q16: how often the texture is halved here.
-    const Wide detail = square == 0 ? 0 : (Wide{bits} << 16) + logarithm(square) / 2 - logarithm(nearnessHere);
+    const Wide detail = square == 0 ? 0 : (Wide{bits} << 16) + logarithm(square) / 2 - logarithm(pixelReciprocalW);
     const auto level = static_cast<std::size_t>(std::max<Wide>(roundDown(detail, 16), 0));
     return {&sampling.levels[std::min(level, sampling.levels.size() - 1)],
             detail > 0 ? sampling.minifyNearest : sampling.magnifyNearest};
 }
 
 [[gnu::always_inline]] inline void Interpolator::chooseLevelsAt(const std::array<Pair, 2>& uvs,
-                                                                const WideTriple& nearness, Wide nearnessHere) {
+                                                                const WideTriple& reciprocalW, Wide pixelReciprocalW) {
     for (std::size_t map = 0; map < MapCount; ++map) {
         const Sampling& sampling = job_.pixels.maps[map];
-        run_.levels[map] = sampling.sizeMatters ? measureLevel(sampling, uvs[sampling.uvSet], nearness, nearnessHere)
-                                                : LevelChoice{sampling.levels.data(), sampling.magnifyNearest};
+        run_.levels[map] = sampling.needsLod ? computeLod(sampling, uvs[sampling.uvSet], reciprocalW, pixelReciprocalW)
+                                             : LevelChoice{sampling.levels.data(), sampling.magnifyNearest};
     }
 }
 
 void Interpolator::chooseLevels(const Sample& at) {
-    if (!evenDistance_) {
-        chooseLevelsAt(at.uvs, nearness_, at.nearness);
+    if (!uniformLod_) {
+        chooseLevelsAt(at.uvs, reciprocalW_, at.reciprocalW);
     } else if (!hasLevels_) {
         // At a corner, so that the choice does not depend on which rows this thread draws.
         const Varyings& corner = *corners_[0];
-        const WideTriple nearness = linearUvs_ ? WideTriple{1, 1, 1} : nearness_;
-        chooseLevelsAt({Pair{corner[TextureU], corner[TextureV]}, Pair{corner[LightmapU], corner[LightmapV]}}, nearness,
-                       total_ * nearness[0]);
+        const WideTriple reciprocalW = linearUvs_ ? WideTriple{1, 1, 1} : reciprocalW_;
+        chooseLevelsAt({Pair{corner[TextureU], corner[TextureV]}, Pair{corner[LightmapU], corner[LightmapV]}},
+                       reciprocalW, total_ * reciprocalW[0]);
         hasLevels_ = true;
     }
 }
@@ -172,23 +173,23 @@ void Interpolator::paintRuns(std::int32_t x, std::int32_t count, Weights weights
     sample<Count>(weights, from);
     while (count > 0) {
         // A run ends where the next begins; the last one ends on its own last pixel.
-        const std::int32_t reach = count == 1 ? 0 : std::min(count - 1, runLength(from.nearness));
+        const std::int32_t stepCount = count == 1 ? 0 : std::min(count - 1, runLength(from.reciprocalW));
         chooseLevels(from);
         run_.x = x;
-        run_.count = reach == count - 1 ? count : reach;
+        run_.count = stepCount == count - 1 ? count : stepCount;
         std::copy_n(from.values.begin(), Count, run_.start.begin());
-        if (reach == 0) {
+        if (stepCount == 0) {
             run_.depthStep = 0;
             run_.step = {};
             job_.painter(job_.pixels, run_);
             return;
         }
-        weights = {weights[0] + reach * steps_[0][0], weights[1] + reach * steps_[0][1]};
+        weights = {weights[0] + stepCount * steps_[0][0], weights[1] + stepCount * steps_[0][1]};
         sample<Count>(weights, to);
         const std::int32_t depth = depthAt(weights);
         const auto stepOf = [&](Wide start, Wide end) {
             const Wide change = static_cast<std::int32_t>(end - start); // the short way, if it has wrapped round
-            return static_cast<std::int32_t>(roundDown(change * reciprocals[reach], 30));
+            return static_cast<std::int32_t>(roundDown(change * reciprocals[stepCount], 30));
         };
         run_.depthStep = stepOf(run_.depth, depth);
         for (std::size_t index = 0; index < Count; ++index) {
@@ -198,7 +199,7 @@ void Interpolator::paintRuns(std::int32_t x, std::int32_t count, Weights weights
         x += run_.count;
         count -= run_.count;
         run_.depth = depth;
-        from.nearness = to.nearness;
+        from.reciprocalW = to.reciprocalW;
         from.uvs = to.uvs;
         std::copy_n(to.values.begin(), Count, from.values.begin());
     }
@@ -213,8 +214,8 @@ void Interpolator::paintRow(std::int32_t x, std::int32_t y, std::int32_t count, 
             return;
         }
     }
-    if (job_.varyingCount <= ShineRed) {
-        paintRuns<ShineRed>(x, count, weights);
+    if (job_.varyingCount <= SpecularRed) {
+        paintRuns<SpecularRed>(x, count, weights);
     } else if (job_.varyingCount <= FogAmount) {
         paintRuns<FogAmount>(x, count, weights);
     } else {

@@ -4,8 +4,8 @@
 
 namespace sinew::fixed {
 
-/// Turns rows of one primitive into Runs. A place on it is given by the weights of corners 1 and 2, which are linear
-/// on the screen and out of `total`.
+/// Turns rows of one primitive into Runs. A point on it is given by the barycentric weights of corners 1 and 2, which
+/// are linear on the screen and out of `total`.
 class Interpolator {
 public:
     using Weights = std::array<Wide, 2>;
@@ -21,7 +21,7 @@ private:
     struct Sample {
         Varyings values;
         std::array<Pair, 2> uvs; // as corners have them
-        Wide nearness;           // in proportion to 1 / w
+        Wide reciprocalW;        // in proportion to 1 / w
     };
 
     [[nodiscard]] Weights scaled(const Weights& weights) const;
@@ -32,10 +32,10 @@ private:
     template <std::size_t Count>
     void paintRuns(std::int32_t x, std::int32_t count, Weights weights);
     void resampleUvs(const Weights& onScreen, Weights shares, Sample& out) const;
-    [[nodiscard]] std::int32_t runLength(Wide nearness) const;
-    [[nodiscard]] LevelChoice measureLevel(const Sampling& sampling, const Pair& uv, const WideTriple& nearness,
-                                           Wide nearnessHere) const;
-    void chooseLevelsAt(const std::array<Pair, 2>& uvs, const WideTriple& nearness, Wide nearnessHere);
+    [[nodiscard]] std::int32_t runLength(Wide reciprocalW) const;
+    [[nodiscard]] LevelChoice computeLod(const Sampling& sampling, const Pair& uv, const WideTriple& reciprocalW,
+                                         Wide pixelReciprocalW) const;
+    void chooseLevelsAt(const std::array<Pair, 2>& uvs, const WideTriple& reciprocalW, Wide pixelReciprocalW);
     void chooseLevels(const Sample& at);
 
     const Job& job_;
@@ -43,10 +43,10 @@ private:
     std::array<Weights, 2> steps_;
     int shift_; // takes `total` to 30 bits
     Wide total_;
-    WideTriple nearness_{};
+    WideTriple reciprocalW_{};
     Wide depth_;
     Weights depthSlopes_{};
-    bool evenDistance_ = true; // so one mipmap serves the whole primitive
+    bool uniformLod_ = true; // so one mipmap serves the whole primitive
     bool hasLevels_ = false;
     bool linearUvs_; // on the screen, though fog needs the rest to be in perspective
     Run run_;

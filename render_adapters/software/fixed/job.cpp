@@ -4,7 +4,7 @@ namespace sinew::fixed {
 namespace {
 
 void light(Job& job, std::span<const std::uint32_t> vertices, bool back) {
-    back = back && job.lightsBacks();
+    back = back && job.lightsBackFaces();
     const std::uint8_t side = back ? 2 : 1;
     for (const std::uint32_t vertex : vertices) {
         if (std::uint8_t& lit = job.vertices[vertex].litSides; (lit & side) == 0) {
@@ -15,7 +15,7 @@ void light(Job& job, std::span<const std::uint32_t> vertices, bool back) {
 }
 
 /// Where a triangle that needs no clipping may show, if anywhere.
-Rectangle admitTriangle(Job& job, std::span<const std::uint32_t> indices) {
+Rectangle setUpTriangle(Job& job, std::span<const std::uint32_t> indices) {
     const ScreenPoint& a = job.vertices[indices[0]].screen;
     const ScreenPoint& b = job.vertices[indices[1]].screen;
     const ScreenPoint& c = job.vertices[indices[2]].screen;
@@ -25,7 +25,7 @@ Rectangle admitTriangle(Job& job, std::span<const std::uint32_t> indices) {
         return {};
     }
     const Rectangle pixels = pixelsAround(a, b, c, job.scissor);
-    if (isEmpty(pixels) || !mayShow(job, a, area > 0 ? b : c, area > 0 ? c : b, pixels)) {
+    if (isEmpty(pixels) || !passesEarlyDepth(job, a, area > 0 ? b : c, area > 0 ? c : b, pixels)) {
         return {};
     }
     light(job, indices, back);
@@ -60,7 +60,7 @@ void drawCandidate(const Job& job, const std::uint32_t* indices, const Rectangle
 
 /// Lighting costs more than all the tests here, so only what passes them is lit.
 template <std::size_t Corners>
-void findCandidates(Job& job, bool drawsAtOnce) {
+void findCandidates(Job& job, bool drawImmediately) {
     std::size_t count = 0;
     job.top = job.scissor.bottom;
     job.bottom = job.scissor.top;
@@ -74,7 +74,7 @@ void findCandidates(Job& job, bool drawsAtOnce) {
         }
         Rectangle pixels{};
         if (Corners == 3 && any == 0) [[likely]] {
-            pixels = admitTriangle(job, indices);
+            pixels = setUpTriangle(job, indices);
         } else if (all == 0 && (any & unusable) == 0) {
             pixels = any == 0 ? rowsOf(job, indices) : job.scissor;
             light(job, indices, false);
@@ -83,7 +83,7 @@ void findCandidates(Job& job, bool drawsAtOnce) {
         if (isEmpty(pixels)) {
             continue;
         }
-        if (drawsAtOnce) {
+        if (drawImmediately) {
             drawCandidate(job, indices.data(), job.scissor);
         } else {
             job.candidates[count++] = {static_cast<std::uint32_t>(first), static_cast<std::int16_t>(pixels.top),
@@ -95,9 +95,11 @@ void findCandidates(Job& job, bool drawsAtOnce) {
     job.candidates = job.candidates.first(count);
 }
 
-void process(Job& job, bool drawsAtOnce) {
-    placeVertices(job);
-    (job.corners == 3 ? findCandidates<3> : job.corners == 2 ? findCandidates<2> : findCandidates<1>)(job, drawsAtOnce);
+void process(Job& job, bool drawImmediately) {
+    transformVertices(job);
+    (job.corners == 3   ? findCandidates<3>
+     : job.corners == 2 ? findCandidates<2>
+                        : findCandidates<1>)(job, drawImmediately);
 }
 
 } // namespace

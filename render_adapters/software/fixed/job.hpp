@@ -28,8 +28,8 @@ struct Mesh {
 };
 
 struct Bone {
-    std::array<std::array<Wide, 4>, 3> place; ///< From a position to the eye's space, in Q30.
-    std::array<Triple, 3> turn;               ///< For normals; up to 2^24.
+    std::array<std::array<Wide, 4>, 3> toEye; ///< From a position to the eye's space, in Q30.
+    std::array<Triple, 3> normalMatrix;       ///< For normals; up to 2^24.
 };
 
 struct ActiveMorph {
@@ -47,25 +47,25 @@ struct Affine {
     [[nodiscard]] std::int32_t at(Wide a, Wide b = 0) const { return saturate(((x * a + y * b) >> shift) + offset); }
 };
 
-struct Lamp {
-    Triple color;     ///< Q16.
-    Triple toLight;   ///< Q24, of a directional light.
-    Triple halfway;   ///< Likewise.
-    WideTriple place; ///< Of a point light.
-    Wide radius;      ///< 0 for no falloff.
+struct EyeLight {
+    Triple color;        ///< Q16.
+    Triple toLight;      ///< Q24, of a directional light.
+    Triple halfway;      ///< Q24, of a directional light.
+    WideTriple position; ///< Of a point light.
+    Wide radius;         ///< 0 for no falloff.
     bool point;
 };
 
 /// Colours are Q16, from 0 to 16.
 struct Lighting {
-    Triple base{}; ///< What a vertex has without any lamp.
+    Triple base{}; ///< What a vertex has without any light.
     Triple diffuse{};
     Triple specular{};
     std::int32_t opacity = 0;
-    std::int32_t shininess = 0;  ///< Q8.
-    std::int32_t leastShine = 0; ///< Q24. Below this cosine, a highlight is too faint to see.
-    std::size_t lampCount = 0;
-    std::array<Lamp, 8> lamps;
+    std::int32_t shininess = 0;      ///< Q8.
+    std::int32_t specularCutoff = 0; ///< Q24. Below this cosine, a highlight is too faint to see.
+    std::size_t lightCount = 0;
+    std::array<EyeLight, 8> lights;
 };
 
 struct ScreenPoint {
@@ -110,24 +110,24 @@ struct Job {
     Lighting lighting;
 
     PixelState pixels;
-    RunPainter painter = paintPlainly;
+    RunPainter painter = paintScalar;
     Rectangle scissor;
     std::size_t varyingCount = VaryingCount;
     bool twoSided = false;
     bool mirrored = false;
-    bool stretched = false;
+    bool nonUniformScale = false;
     bool perspectiveCorrect = true;
 
     // Room for prepare(), which cuts `candidates` down to those it finds.
     std::span<Vertex> vertices;
-    std::span<Varyings> varyings; ///< For each vertex, and again for the backs if lightsBacks().
+    std::span<Varyings> varyings; ///< For each vertex, and again for the backs if lightsBackFaces().
     std::span<Candidate> candidates;
     std::int32_t top = 0;
     std::int32_t bottom = 0;
 
-    [[nodiscard]] bool lightsBacks() const { return twoSided && corners == 3 && lighting.lampCount > 0; }
+    [[nodiscard]] bool lightsBackFaces() const { return twoSided && corners == 3 && lighting.lightCount > 0; }
     [[nodiscard]] std::size_t varyingsIndex(std::uint32_t vertex, bool back) const {
-        return back && lightsBacks() ? vertices.size() + vertex : vertex;
+        return back && lightsBackFaces() ? vertices.size() + vertex : vertex;
     }
 };
 

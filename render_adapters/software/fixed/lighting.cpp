@@ -6,42 +6,45 @@ namespace {
 constexpr Wide fullLight = 1 << 16;
 
 /// What a point light is at one vertex.
-Lamp asDirectional(const Lamp& lamp, const Triple& eye, bool shine) {
-    WideTriple way{lamp.place[0] - eye[0], lamp.place[1] - eye[1], lamp.place[2] - eye[2]};
-    Lamp seen{.color = lamp.color, .toLight = unit(way)};
-    if (shine) {
-        seen.halfway = unit({seen.toLight[0], seen.toLight[1], seen.toLight[2] + powerOfTwo(24)});
+EyeLight asDirectional(const EyeLight& eyeLight, const Triple& eye, bool highlight) {
+    WideTriple offset{eyeLight.position[0] - eye[0], eyeLight.position[1] - eye[1], eyeLight.position[2] - eye[2]};
+    EyeLight directional{.color = eyeLight.color, .toLight = unit(offset)};
+    if (highlight) {
+        directional.halfway =
+            unit({directional.toLight[0], directional.toLight[1], directional.toLight[2] + powerOfTwo(24)});
     }
-    if (lamp.radius > 0) {
-        const int shift = rescale(way, 30);
-        const Wide distance = shiftDown(dot(way, seen.toLight) >> 24, -shift);
-        const Wide left = distance < lamp.radius ? ratio(lamp.radius - distance, lamp.radius) : 0;
-        for (std::int32_t& channel : seen.color) {
-            channel = static_cast<std::int32_t>(roundDown(channel * left, 30));
+    if (eyeLight.radius > 0) {
+        const int shift = rescale(offset, 30);
+        const Wide distance = shiftDown(dot(offset, directional.toLight) >> 24, -shift);
+        const Wide attenuation = distance < eyeLight.radius ? ratio(eyeLight.radius - distance, eyeLight.radius) : 0;
+        for (std::int32_t& channel : directional.color) {
+            channel = static_cast<std::int32_t>(roundDown(channel * attenuation, 30));
         }
     }
-    return seen;
+    return directional;
 }
 
-/// Q16 sums over the lamps.
-struct Received {
+/// Q16 sums over the lights.
+struct LightSums {
     WideTriple light{};
-    WideTriple shine{};
+    WideTriple highlight{};
 };
 
-[[gnu::always_inline]] inline void receive(const Job& job, const Lamp& lamp, const Triple& normal, Received& sum) {
-    const Wide cosine = dot(normal, lamp.toLight) >> 24;
-    const Wide facing = cosine & ~(cosine >> 63); // not below 0, without a branch that would often be mispredicted
+[[gnu::always_inline]] inline void accumulateLight(const Job& job, const EyeLight& eyeLight, const Triple& normal,
+                                                   LightSums& sum) {
+    const Wide cosine = dot(normal, eyeLight.toLight) >> 24;
+    const Wide nDotL = cosine & ~(cosine >> 63); // not below 0, without a branch that would often be mispredicted
     for (std::size_t channel = 0; channel < 3; ++channel) {
-        sum.light[channel] += (lamp.color[channel] * facing) >> 24;
+        sum.light[channel] += (eyeLight.color[channel] * nDotL) >> 24;
     }
-    if (!job.pixels.shine) {
+    if (!job.pixels.highlight) {
         return;
     }
-    if (const Wide glance = dot(normal, lamp.halfway) >> 24; ((glance - job.lighting.leastShine) | (facing - 1)) >= 0) {
-        const Wide shine = power(glance, job.lighting.shininess);
+    if (const Wide nDotH = dot(normal, eyeLight.halfway) >> 24;
+        ((nDotH - job.lighting.specularCutoff) | (nDotL - 1)) >= 0) {
+        const Wide highlight = power(nDotH, job.lighting.shininess);
         for (std::size_t channel = 0; channel < 3; ++channel) {
-            sum.shine[channel] += (lamp.color[channel] * shine) >> 16;
+            sum.highlight[channel] += (eyeLight.color[channel] * highlight) >> 16;
         }
     }
 }
@@ -53,24 +56,24 @@ void shadeVertex(const Job& job, std::uint32_t vertex, bool back, Varyings& out)
     const Triple& eye = job.vertices[vertex].eye;
     std::array<Wide, 4> color{lighting.base[0], lighting.base[1], lighting.base[2], lighting.opacity};
     out = {};
-    if (lighting.lampCount > 0) {
+    if (lighting.lightCount > 0) {
         Triple normal = normalOf(job, vertex);
         if (back) {
             normal = {-normal[0], -normal[1], -normal[2]};
         }
-        Received sum;
-        for (const Lamp& lamp : std::span{lighting.lamps}.first(lighting.lampCount)) {
-            if (lamp.point) {
-                receive(job, asDirectional(lamp, eye, job.pixels.shine), normal, sum);
+        LightSums sum;
+        for (const EyeLight& eyeLight : std::span{lighting.lights}.first(lighting.lightCount)) {
+            if (eyeLight.point) {
+                accumulateLight(job, asDirectional(eyeLight, eye, job.pixels.highlight), normal, sum);
             } else {
-                receive(job, lamp, normal, sum);
+                accumulateLight(job, eyeLight, normal, sum);
             }
         }
         for (std::size_t channel = 0; channel < 3; ++channel) {
             color[channel] =
                 std::min(color[channel] + roundDown(lighting.diffuse[channel] * sum.light[channel], 16), fullLight);
-            out[ShineRed + channel] = static_cast<std::int32_t>(
-                std::min((lighting.specular[channel] * sum.shine[channel]) >> 8, fullLight << 8));
+            out[SpecularRed + channel] = static_cast<std::int32_t>(
+                std::min((lighting.specular[channel] * sum.highlight[channel]) >> 8, fullLight << 8));
         }
     }
     for (std::size_t channel = 0; channel < 4; ++channel) {

@@ -2,7 +2,7 @@
 // It has no include guard. The namespace that includes it supplies Ints, whose arithmetic wraps, and its operations.
 
 /// Rounded, for a product of two bytes or a sum of no more.
-inline Ints over255(Ints product) {
+inline Ints divideBy255(Ints product) {
     const Ints biased = product + splat(128);
     return down<8>(biased + down<8>(biased));
 }
@@ -36,12 +36,12 @@ inline Ints toRgba(const Color& color) {
 }
 
 inline Ints toRgb565(const Color& color) {
-    return up<11>(over255(color.red * splat(31))) | up<5>(over255(color.green * splat(63))) |
-           over255(color.blue * splat(31));
+    return up<11>(divideBy255(color.red * splat(31))) | up<5>(divideBy255(color.green * splat(63))) |
+           divideBy255(color.blue * splat(31));
 }
 
 /// In Q8 texels, inside the image.
-inline Ints texelPlace(Ints coordinate, fixed::Wrap wrap, std::int32_t size) {
+inline Ints texelCoordinate(Ints coordinate, fixed::Wrap wrap, std::int32_t size) {
     constexpr std::int32_t last = (1 << fixed::uvBits) - 1;
     if (wrap == fixed::Wrap::Clamp) {
         coordinate = limit(coordinate, last);
@@ -57,8 +57,8 @@ struct Neighbours {
     Ints share; ///< Q8, of `after`.
 };
 
-inline Neighbours neighboursOf(Ints place, fixed::Wrap wrap, std::int32_t size) {
-    const Ints centred = place - splat(128);
+inline Neighbours neighboursOf(Ints position, fixed::Wrap wrap, std::int32_t size) {
+    const Ints centred = position - splat(128);
     const Ints before = down<8>(centred);
     const Ints after = before + splat(1);
     const bool repeats = wrap == fixed::Wrap::Repeat;
@@ -74,8 +74,8 @@ inline Ints mixPairs(Ints from, Ints to, Ints share) {
 SINEW_PIXEL_INLINE Color sample(const fixed::Sampling& sampling, const fixed::LevelChoice& choice, Ints u, Ints v) {
     const fixed::Level& level = *choice.level;
     const Ints width = splat(level.width);
-    const Ints across = texelPlace(u, sampling.wrapU, level.width);
-    const Ints downwards = texelPlace(v, sampling.wrapV, level.height);
+    const Ints across = texelCoordinate(u, sampling.wrapU, level.width);
+    const Ints downwards = texelCoordinate(v, sampling.wrapV, level.height);
     if (choice.nearest) {
         return fromRgba(gather(level.texels, down<8>(downwards) * width + down<8>(across)));
     }
@@ -106,7 +106,7 @@ inline Ints withEmission(const fixed::Emission& emission, std::size_t channel, I
 }
 
 /// Q16.
-inline Ints keptInFog(fixed::Falloff falloff, Ints amount) {
+inline Ints fogFactor(fixed::Falloff falloff, Ints amount) {
     if (falloff == fixed::Falloff::Linear) {
         return limit(amount, 1 << 16);
     }
@@ -114,20 +114,21 @@ inline Ints keptInFog(fixed::Falloff falloff, Ints amount) {
         const Ints root = limit(down<4>(most(amount, splat(0) - amount)), 4 << 12);
         amount = down<8>(root * root);
     }
-    return gather(fixed::halvings.data(), limit(down<8>(amount + splat(128)), fixed::lastHalving));
+    return gather(fixed::exp2Table.data(), limit(down<8>(amount + splat(128)), fixed::lastExp2Entry));
 }
 
 inline Color blended(fixed::Operation operation, const Color& source, const Color& target) {
     const Ints full = splat(255);
     const Ints alpha = source.alpha;
     if (operation == fixed::Operation::Add) {
-        return {least(over255(source.red * alpha) + target.red, full),
-                least(over255(source.green * alpha) + target.green, full),
-                least(over255(source.blue * alpha) + target.blue, full), target.alpha};
+        return {least(divideBy255(source.red * alpha) + target.red, full),
+                least(divideBy255(source.green * alpha) + target.green, full),
+                least(divideBy255(source.blue * alpha) + target.blue, full), target.alpha};
     }
     const Ints rest = full - alpha;
-    return {over255(source.red * alpha + target.red * rest), over255(source.green * alpha + target.green * rest),
-            over255(source.blue * alpha + target.blue * rest), alpha + over255(target.alpha * rest)};
+    return {divideBy255(source.red * alpha + target.red * rest),
+            divideBy255(source.green * alpha + target.green * rest),
+            divideBy255(source.blue * alpha + target.blue * rest), alpha + divideBy255(target.alpha * rest)};
 }
 
 /// The run's pixels from `first` on, as many as there are lanes. All lanes must be inside the target's row.
@@ -143,7 +144,7 @@ SINEW_PIXEL_INLINE void paintLanes(const fixed::PixelState& state, const fixed::
     if (state.depth) {
         const Ints depth = limit(down<fixed::depthFractionBits>(splat(run.depth) + index * splat(run.depthStep)),
                                  fixed::farthestDepth);
-        drawn = unless(drawn, (before & depthBits) < depth);
+        drawn = andNot(drawn, (before & depthBits) < depth);
         if (state.operation == fixed::Operation::Copy || state.operation == fixed::Operation::Or) {
             after = (before & splat(~fixed::farthestDepth)) | depth;
         }
@@ -152,7 +153,7 @@ SINEW_PIXEL_INLINE void paintLanes(const fixed::PixelState& state, const fixed::
         after = (after & depthBits) | up<24>(splat(state.stencilValue));
     } else if (state.stencil != fixed::Stencil::Off) {
         const auto equal = downUnsigned<24>(before) == splat(state.stencilValue);
-        drawn = state.stencil == fixed::Stencil::Equal ? both(drawn, equal) : unless(drawn, equal);
+        drawn = state.stencil == fixed::Stencil::Equal ? both(drawn, equal) : andNot(drawn, equal);
     }
     if (isNone(drawn)) {
         return;
@@ -169,33 +170,33 @@ SINEW_PIXEL_INLINE void paintLanes(const fixed::PixelState& state, const fixed::
                        varying(fixed::TextureV));
     }
     if (state.alphaCutoff > 0) {
-        drawn = unless(drawn, down<12>(varying(fixed::Alpha)) * texel.alpha < splat(state.alphaCutoff));
+        drawn = andNot(drawn, down<12>(varying(fixed::Alpha)) * texel.alpha < splat(state.alphaCutoff));
     }
     Color color{lit(fixed::Red, texel.red), lit(fixed::Green, texel.green), lit(fixed::Blue, texel.blue),
                 state.operation == fixed::Operation::Copy ? full : least(lit(fixed::Alpha, texel.alpha), full)};
     if (run.levels[fixed::LightMap].level != nullptr) {
         const Color light = sample(state.maps[fixed::LightMap], run.levels[fixed::LightMap], varying(fixed::LightmapU),
                                    varying(fixed::LightmapV));
-        color = {over255(color.red * light.red), over255(color.green * light.green), over255(color.blue * light.blue),
-                 color.alpha};
+        color = {divideBy255(color.red * light.red), divideBy255(color.green * light.green),
+                 divideBy255(color.blue * light.blue), color.alpha};
     }
-    if (state.shine) {
-        color = {color.red + lit(fixed::ShineRed, full), color.green + lit(fixed::ShineGreen, full),
-                 color.blue + lit(fixed::ShineBlue, full), color.alpha};
+    if (state.highlight) {
+        color = {color.red + lit(fixed::SpecularRed, full), color.green + lit(fixed::SpecularGreen, full),
+                 color.blue + lit(fixed::SpecularBlue, full), color.alpha};
     }
     if (state.emission.tables != nullptr) [[unlikely]] {
-        Color glow{full, full, full, full};
+        Color emissiveTexel{full, full, full, full};
         if (const fixed::Sampling& map = state.maps[fixed::EmissiveMap]; !map.levels.empty()) {
-            glow = sample(map, run.levels[fixed::EmissiveMap], varying(fixed::uvVarying(map.uvSet, 0)),
-                          varying(fixed::uvVarying(map.uvSet, 1)));
+            emissiveTexel = sample(map, run.levels[fixed::EmissiveMap], varying(fixed::uvVarying(map.uvSet, 0)),
+                                   varying(fixed::uvVarying(map.uvSet, 1)));
         }
-        color = {withEmission(state.emission, 0, color.red, glow.red),
-                 withEmission(state.emission, 1, color.green, glow.green),
-                 withEmission(state.emission, 2, color.blue, glow.blue), color.alpha};
+        color = {withEmission(state.emission, 0, color.red, emissiveTexel.red),
+                 withEmission(state.emission, 1, color.green, emissiveTexel.green),
+                 withEmission(state.emission, 2, color.blue, emissiveTexel.blue), color.alpha};
     }
     color = {least(color.red, full), least(color.green, full), least(color.blue, full), color.alpha};
     if (state.fog != fixed::Falloff::None) {
-        const Ints kept = keptInFog(state.fog, varying(fixed::FogAmount));
+        const Ints kept = fogFactor(state.fog, varying(fixed::FogAmount));
         const auto fogged = [&](Ints own, std::int32_t fog) {
             return splat(fog) + down<16>((own - splat(fog)) * kept + splat(1 << 15));
         };

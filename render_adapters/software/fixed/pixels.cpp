@@ -51,7 +51,7 @@ Ints most(Ints a, Ints b) {
 bool both(bool a, bool b) {
     return a && b;
 }
-bool unless(bool a, bool b) {
+bool andNot(bool a, bool b) {
     return a && !b;
 }
 bool isNone(bool mask) {
@@ -90,7 +90,7 @@ void paintFrom(const PixelState& state, const Run& run, std::int32_t first) {
     }
 }
 
-void paintPlainly(const PixelState& state, const Run& run) {
+void paintScalar(const PixelState& state, const Run& run) {
     paintFrom(state, run, 0);
 }
 

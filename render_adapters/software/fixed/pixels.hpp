@@ -13,7 +13,7 @@ inline constexpr std::int32_t farthestDepth = (1 << 24) - 1;
 inline constexpr int depthFractionBits = 6;
 inline constexpr int uvBits = 20;
 /// Times a coordinate of uvBits, it just fits 32 bits.
-inline constexpr std::uint32_t longestTextureSide = 4096;
+inline constexpr std::uint32_t maxTextureSize = 4096;
 
 struct Target {
     std::byte* pixels = nullptr;
@@ -37,7 +37,7 @@ struct Level {
     std::int32_t height = 0;
 };
 
-// The twins of the public enums, whose headers bring floating point with them.
+// Copies of the public enums, whose headers bring floating point with them.
 enum class Wrap : std::uint8_t { Repeat, Clamp, Mirror };
 enum class Operation : std::uint8_t { Copy, Alpha, Add, Or };
 enum class Stencil : std::uint8_t { Off, Write, Equal, NotEqual };
@@ -49,8 +49,8 @@ struct Sampling {
     Wrap wrapV = Wrap::Repeat;
     bool magnifyNearest = false;
     bool minifyNearest = false;
-    bool sizeMatters = false; ///< It has mipmaps, or two filters.
-    std::uint8_t uvSet = 0;   ///< 0 for the texture's varyings, and 1 for the lightmap's.
+    bool needsLod = false;  ///< It has mipmaps, or two filters.
+    std::uint8_t uvSet = 0; ///< 0 for the texture's varyings, and 1 for the lightmap's.
 };
 
 enum Map : std::uint8_t { TextureMap, LightMap, EmissiveMap, MapCount };
@@ -84,9 +84,9 @@ enum Varying : std::uint8_t {
     Alpha,
     TextureU,
     TextureV,
-    ShineRed,
-    ShineGreen,
-    ShineBlue,
+    SpecularRed,
+    SpecularGreen,
+    SpecularBlue,
     FogAmount,
     LightmapU,
     LightmapV,
@@ -109,7 +109,7 @@ struct PixelState {
     Stencil stencil = Stencil::Off;
     std::uint8_t stencilValue = 0;
     bool depth = true;
-    bool shine = false;
+    bool highlight = false;
 };
 
 /// Pixels in a row, few enough that everything changes linearly along them.
@@ -126,9 +126,9 @@ struct Run {
 
 using RunPainter = void (*)(const PixelState& state, const Run& run);
 
-/// The plain path, from the run's pixel `first` on.
+/// The scalar path, from the run's pixel `first` on.
 void paintFrom(const PixelState& state, const Run& run, std::int32_t first);
-void paintPlainly(const PixelState& state, const Run& run);
+void paintScalar(const PixelState& state, const Run& run);
 
 /// `color` is RGBA from 0 to 255.
 void fillColor(const Target& target, const Rectangle& area, const Quad& color);

@@ -29,22 +29,22 @@ WideTriple byInverseTranspose(std::array<Wide, 9> matrix, WideTriple normal) {
     rescale(matrix, 19);
     rescale(normal, 20);
     const auto at = [&](std::size_t row, std::size_t column) { return matrix[3 * (row % 3) + column % 3]; };
-    WideTriple turned{};
+    WideTriple transformed{};
     Wide determinant = 0;
     for (std::size_t row = 0; row < 3; ++row) {
         for (std::size_t column = 0; column < 3; ++column) {
             const Wide cofactor =
                 at(row + 1, column + 1) * at(row + 2, column + 2) - at(row + 1, column + 2) * at(row + 2, column + 1);
-            turned[row] += cofactor * normal[column];
+            transformed[row] += cofactor * normal[column];
             determinant += row == 0 ? cofactor * at(0, column) : 0;
         }
     }
-    return determinant < 0 ? WideTriple{-turned[0], -turned[1], -turned[2]} : turned;
+    return determinant < 0 ? WideTriple{-transformed[0], -transformed[1], -transformed[2]} : transformed;
 }
 
 } // namespace
 
-void placeVertices(Job& job) {
+void transformVertices(Job& job) {
     const Mesh& mesh = job.mesh;
     for (std::size_t index = 0; index < job.vertices.size(); ++index) {
         Vertex& vertex = job.vertices[index];
@@ -56,9 +56,9 @@ void placeVertices(Job& job) {
         const WideTriple position = morphed(mesh.positions[index], mesh.morphPositions, job.morphs, index);
         WideTriple sum{};
         for (const Influence& influence : influencesOf(mesh, index)) {
-            const auto& place = job.bones[influence.bone].place;
+            const auto& toEye = job.bones[influence.bone].toEye;
             for (std::size_t axis = 0; axis < 3; ++axis) {
-                sum[axis] += ((dot(place[axis], position) + place[axis][3]) >> 26) * influence.weight;
+                sum[axis] += ((dot(toEye[axis], position) + toEye[axis][3]) >> 26) * influence.weight;
             }
         }
         for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -85,20 +85,20 @@ Triple normalOf(const Job& job, std::uint32_t vertex) {
         normal = morphed(rest, mesh.morphNormals, job.morphs, vertex);
         rescale(normal, 21);
     }
-    if (job.stretched) {
+    if (job.nonUniformScale) {
         std::array<Wide, 9> matrix{};
         for (const Influence& influence : influencesOf(mesh, vertex)) {
             for (std::size_t entry = 0; entry < matrix.size(); ++entry) {
-                matrix[entry] += Wide{influence.weight} * job.bones[influence.bone].turn[entry / 3][entry % 3];
+                matrix[entry] += Wide{influence.weight} * job.bones[influence.bone].normalMatrix[entry / 3][entry % 3];
             }
         }
         return unit(byInverseTranspose(matrix, normal));
     }
     WideTriple sum{};
     for (const Influence& influence : influencesOf(mesh, vertex)) {
-        const auto& turn = job.bones[influence.bone].turn;
+        const auto& normalMatrix = job.bones[influence.bone].normalMatrix;
         for (std::size_t axis = 0; axis < 3; ++axis) {
-            sum[axis] += (dot(turn[axis], normal) >> 16) * influence.weight;
+            sum[axis] += (dot(normalMatrix[axis], normal) >> 16) * influence.weight;
         }
     }
     return unit(sum);

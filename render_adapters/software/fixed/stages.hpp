@@ -30,7 +30,7 @@ inline std::array<Wide, clipPlaneCount> planeDistances(const ClipPoint& point) {
 /// For a point inside all planes, or within rounding of that.
 inline ScreenPoint project(const ClipPoint& point) {
     const Wide w = std::max<Wide>(point[3], 1);
-    const int bits = bitsOf(w);
+    const int bits = bitWidth(w);
     const Wide inverse = powerOfTwo(60) / shiftDown(w, bits - 31);
     const auto share = [&](Wide value) { return shiftDown(std::clamp(value, -w, w), bits - 31) * inverse; };
     constexpr int toSubpixels = 60 - guardBandBits - subpixelBits;
@@ -60,7 +60,7 @@ inline bool isEmpty(const Rectangle& area) {
     return area.left >= area.right || area.top >= area.bottom;
 }
 
-void placeVertices(Job& job);
+void transformVertices(Job& job);
 /// In the eye's space, in Q24.
 Triple normalOf(const Job& job, std::uint32_t vertex);
 void shadeVertex(const Job& job, std::uint32_t vertex, bool back, Varyings& out);
@@ -74,7 +74,8 @@ struct Corner {
 void drawClipped(const Job& job, const std::uint32_t* indices, const Rectangle& area);
 /// False if a clockwise triangle covers no pixel of its box, or only ones that are nearer already. Depths never grow
 /// between clears, so that still holds when its turn comes.
-bool mayShow(const Job& job, const ScreenPoint& a, const ScreenPoint& b, const ScreenPoint& c, const Rectangle& box);
+bool passesEarlyDepth(const Job& job, const ScreenPoint& a, const ScreenPoint& b, const ScreenPoint& c,
+                      const Rectangle& box);
 /// The corners run clockwise.
 void drawTriangle(const Job& job, const std::array<Corner, 3>& corners, const Rectangle& area);
 void drawLine(const Job& job, const Corner& from, const Corner& to, const Rectangle& area);

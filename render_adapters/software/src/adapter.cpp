@@ -7,18 +7,18 @@
 
 #include <core/base/memory.hpp>
 #include <core/base/out_of_memory.hpp>
+#include <core/base/slot_pool.hpp>
 #include <render_adapters/adapter_checks.hpp>
-#include <render_adapters/table.hpp>
 
 namespace sinew::software {
 namespace {
 
 using namespace detail;
 
-constexpr std::int32_t longestTargetSide = 8192;
+constexpr std::int32_t maxTargetSize = 8192;
 constexpr Capabilities softwareCapabilities{.maxInfluences = 8,
                                             .maxMorphs = 1024,
-                                            .maxTextureSide = fixed::longestTextureSide,
+                                            .maxTextureSide = fixed::maxTextureSize,
                                             .blendOr = true,
                                             .emissiveMaps = true};
 
@@ -33,14 +33,14 @@ public:
 
     Result<void> setTarget(const SoftwareTarget& target) override {
         SINEW_TRY(checkNoPass());
-        if (std::min(target.width, target.height) < 1 || std::max(target.width, target.height) > longestTargetSide) {
+        if (std::min(target.width, target.height) < 1 || std::max(target.width, target.height) > maxTargetSize) {
             return badArgument("the target is ", target.width, " x ", target.height,
-                               ", but each side must be from 1 to ", longestTargetSide);
+                               ", but each side must be from 1 to ", maxTargetSize);
         }
         const bool rgb565 = target.format == PixelFormat::Rgb565;
         const std::size_t rowBytes = std::size_t{rgb565 ? 2U : 4U} * target.width;
         const std::size_t stride = target.stride == 0 || target.pixels.empty() ? rowBytes : target.stride;
-        if (stride < rowBytes || stride > SIZE_MAX / longestTargetSide) {
+        if (stride < rowBytes || stride > SIZE_MAX / maxTargetSize) {
             return badArgument("the target's stride is ", stride, " bytes, but a row takes ", rowBytes);
         }
         const std::size_t bytes = stride * (target.height - 1) + rowBytes;
@@ -48,7 +48,7 @@ public:
         if (!target.pixels.empty()) {
             SINEW_TRY(checkRoom("the target's array of bytes", target.pixels.size(), bytes));
         } else if (ownPixels_.size() != bytes) {
-            SINEW_TRY(makeRoom(pixels, allocator_, bytes, "the target's pixels"));
+            SINEW_TRY(grow(pixels, allocator_, bytes, "the target's pixels"));
         }
         if (target.width != size_.width || target.height != size_.height) {
             const std::size_t count = static_cast<std::size_t>(target.width) * target.height;
@@ -71,12 +71,12 @@ public:
         SINEW_TRY(checkTexture(source, softwareCapabilities));
         auto texture = Texture::create(source, allocator_);
         SINEW_TRY(texture);
-        return textures_.add(allocator_, std::move(*texture));
+        return textures_.insert(allocator_, std::move(*texture));
     }
 
     void destroyTexture(AdapterTexture handle) override {
         batch_.draw();
-        textures_.remove(handle);
+        textures_.erase(handle);
     }
 
     Result<AdapterGeometry> createGeometry(const GeometrySource& source, AdapterGeometry reuse) override {
@@ -89,12 +89,12 @@ public:
         }
         Geometry geometry;
         SINEW_TRY(geometry.assign(source, allocator_));
-        return geometries_.add(allocator_, std::move(geometry));
+        return geometries_.insert(allocator_, std::move(geometry));
     }
 
     void destroyGeometry(AdapterGeometry handle) override {
         batch_.draw();
-        geometries_.remove(handle);
+        geometries_.erase(handle);
     }
 
     Result<void> beginPass(const DrawPools& pools) override {
@@ -163,7 +163,7 @@ private:
             return noSuch("geometry", call.geometry);
         }
         SINEW_TRY(
-            checkDraw(call, *pools_, geometry->indices.size(), geometry->paletteSize, geometry->morphReaches.size()));
+            checkDraw(call, *pools_, geometry->indices.size(), geometry->paletteSize, geometry->morphExtents.size()));
         MapTextures textures{};
         for (std::size_t map = 0; map < textures.size(); ++map) {
             const AdapterTexture handle = samplersOf(shade_)[map]->texture;
@@ -192,12 +192,12 @@ private:
     Buffer<std::byte> ownPixels_;
     Buffer<std::uint32_t> depths_;
     bool stencilIsUsed_ = false; // until then it is all 0, and clearing depth need not read it
-    Table<Texture, AdapterTexture> textures_;
-    Table<Geometry, AdapterGeometry> geometries_;
+    SlotPool<Texture, AdapterTexture> textures_;
+    SlotPool<Geometry, AdapterGeometry> geometries_;
 
     std::optional<DrawPools> pools_; // set during a pass
     Result<void> passResult_;
-    fixed::RunPainter painter_ = fixed::paintPlainly;
+    fixed::RunPainter painter_ = fixed::paintScalar;
     ViewState view_;
     ShadeState shade_;
     Batch batch_;

@@ -2,22 +2,22 @@
 
 #include "arena.hpp"
 
-#include <render_adapters/table.hpp>
+#include <core/base/memory.hpp>
 
 namespace sinew::software {
 namespace {
 
 constexpr std::int32_t tileRows = 8;
 /// Enough that workers seldom wait for each other, and little enough to stay in their caches.
-constexpr std::size_t bytesForEachWorker = std::size_t{1} << 20;
+constexpr std::size_t bytesPerWorker = std::size_t{1} << 20;
 
 struct JobArrays {
     JobArrays(Arena& arena, const Geometry& geometry, const fixed::Job& shared)
         : job(arena.take<fixed::Job>(1)),
           bones(arena.take<fixed::Bone>(std::max<std::size_t>(geometry.slots.size(), 1))),
-          morphs(arena.take<fixed::ActiveMorph>(geometry.morphReaches.size())),
+          morphs(arena.take<fixed::ActiveMorph>(geometry.morphExtents.size())),
           vertices(arena.take<fixed::Vertex>(geometry.mesh.positions.size())),
-          varyings(arena.take<fixed::Varyings>(geometry.mesh.positions.size() * (shared.lightsBacks() ? 2 : 1))),
+          varyings(arena.take<fixed::Varyings>(geometry.mesh.positions.size() * (shared.lightsBackFaces() ? 2 : 1))),
           candidates(arena.take<fixed::Candidate>(shared.indices.size() / shared.corners)) {}
 
     std::span<fixed::Job> job;
@@ -36,8 +36,8 @@ Result<void> Batch::add(const DrawSource& source, const DrawInstance& instance, 
     static_cast<void>(JobArrays{measure, source.geometry, shared});
     if (count_ == jobs_.size() || used_ + measure.used() > memory_.size()) {
         draw();
-        const std::size_t wanted = std::max(measure.used(), workers > 1 ? workers * bytesForEachWorker : 0);
-        SINEW_TRY(detail::makeRoom(memory_, allocator_, wanted, "a draw's vertices"));
+        const std::size_t wanted = std::max(measure.used(), workers > 1 ? workers * bytesPerWorker : 0);
+        SINEW_TRY(detail::grow(memory_, allocator_, wanted, "a draw's vertices"));
     }
     Arena arena{memory_.data() + used_};
     const JobArrays arrays{arena, source.geometry, shared};

@@ -12,7 +12,7 @@ inline fixed::Wide quantize(double value, double least, double greatest) {
     return static_cast<fixed::Wide>(limited + std::copysign(0.5, limited));
 }
 
-/// Likewise, within 2^bits of 0.
+/// Rounds, and saturates at 2^bits either side of 0.
 inline fixed::Wide quantize(double value, int bits) {
     const auto limit = static_cast<double>(fixed::powerOfTwo(bits));
     return quantize(value, -limit, limit);

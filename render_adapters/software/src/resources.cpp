@@ -3,7 +3,7 @@
 #include "arena.hpp"
 #include "quantize.hpp"
 
-#include <render_adapters/table.hpp>
+#include <core/base/memory.hpp>
 
 #include <cstring>
 
@@ -20,7 +20,7 @@ struct GeometryArrays {
           influences(arena.take<fixed::Influence>(source.weights.size() - std::ranges::count(source.weights, 0.0F))),
           morphPositions(arena.take<fixed::Triple>(source.morphPositions.size())),
           morphNormals(arena.take<fixed::Triple>(source.morphNormals.size())),
-          morphReaches(arena.take<double>(source.morphCount)),
+          morphExtents(arena.take<double>(source.morphCount)),
           indices(arena.take<std::uint32_t>(source.indices.size())),
           slots(arena.take<std::uint32_t>(source.influences > 0 ? source.boneCount : 0)),
           boneOfSlot(arena.take<std::uint32_t>(source.influences > 0 ? source.boneCount : 0)) {}
@@ -33,7 +33,7 @@ struct GeometryArrays {
     std::span<fixed::Influence> influences;
     std::span<fixed::Triple> morphPositions;
     std::span<fixed::Triple> morphNormals;
-    std::span<double> morphReaches;
+    std::span<double> morphExtents;
     std::span<std::uint32_t> indices;
     std::span<std::uint32_t> slots;
     std::span<std::uint32_t> boneOfSlot;
@@ -58,7 +58,7 @@ void convertPositions(const GeometrySource& source, const GeometryArrays& out, G
     const std::size_t count = source.positions.size();
     const double largest = largestFinite(source.positions);
     geometry.scale = scaleToFit(std::max(largest, largestFinite(source.morphPositions)), 29);
-    geometry.reach = largest * geometry.scale;
+    geometry.extent = largest * geometry.scale;
     for (std::size_t vertex = 0; vertex < count; ++vertex) {
         const Vector3& position = source.positions[vertex];
         out.positions[vertex] =
@@ -68,7 +68,7 @@ void convertPositions(const GeometrySource& source, const GeometryArrays& out, G
         out.morphPositions[at] = toTriple(source.morphPositions[at], geometry.scale);
     }
     for (std::size_t morph = 0; morph < source.morphCount; ++morph) {
-        out.morphReaches[morph] = largestFinite(source.morphPositions.subspan(morph * count, count)) * geometry.scale;
+        out.morphExtents[morph] = largestFinite(source.morphPositions.subspan(morph * count, count)) * geometry.scale;
     }
 }
 
@@ -95,7 +95,7 @@ Geometry::UvRange convertUvs(std::span<const Vector2> uvs, std::span<fixed::Pair
             greatest = std::max(greatest, out[vertex][axis]);
         }
         range.center[axis] = 0.5 * (least + greatest) / range.scale;
-        range.reach[axis] = 0.5 * (greatest - least) / range.scale;
+        range.extent[axis] = 0.5 * (greatest - least) / range.scale;
     }
     return range;
 }
@@ -141,8 +141,8 @@ Result<Texture> Texture::create(const TextureSource& source, Allocator& allocato
         texelCount += static_cast<std::size_t>(side(source.width, level)) * side(source.height, level);
     }
     Texture texture;
-    SINEW_TRY(detail::makeRoom(texture.levels, allocator, levelCount, "a texture's levels"));
-    SINEW_TRY(detail::makeRoom(texture.texels, allocator, texelCount, "a texture"));
+    SINEW_TRY(detail::grow(texture.levels, allocator, levelCount, "a texture's levels"));
+    SINEW_TRY(detail::grow(texture.texels, allocator, texelCount, "a texture"));
     std::int32_t* next = texture.texels.data();
     std::memcpy(next, source.rgba.data(), std::size_t{4} * source.width * source.height);
     for (std::size_t level = 0; level < levelCount; ++level) {
@@ -159,7 +159,7 @@ Result<Texture> Texture::create(const TextureSource& source, Allocator& allocato
 Result<void> Geometry::assign(const GeometrySource& source, Allocator& allocator) {
     Arena measure;
     static_cast<void>(GeometryArrays{measure, source});
-    SINEW_TRY(detail::makeRoom(storage, allocator, measure.used(), "a geometry"));
+    SINEW_TRY(detail::grow(storage, allocator, measure.used(), "a geometry"));
     Arena arena{storage.data()};
     const GeometryArrays out{arena, source};
 
@@ -174,7 +174,7 @@ Result<void> Geometry::assign(const GeometrySource& source, Allocator& allocator
     slots = out.slots.first(convertInfluences(source, out, weightSum));
     paletteSize = out.slots.size();
     indices = out.indices;
-    morphReaches = out.morphReaches;
+    morphExtents = out.morphExtents;
     mesh = {out.positions,       out.normals,    {out.uvs[0], out.uvs[1]}, out.colors,
             out.influenceStarts, out.influences, out.morphPositions,       out.morphNormals};
     return {};

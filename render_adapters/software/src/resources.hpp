@@ -22,16 +22,16 @@ struct Geometry {
     struct UvRange {
         double scale = 1.0; ///< From the source's numbers to the mesh's.
         std::array<double, 2> center{};
-        std::array<double, 2> reach{}; ///< From the centre.
+        std::array<double, 2> extent{}; ///< From the centre.
     };
 
     fixed::Mesh mesh;
     std::span<const std::uint32_t> indices;
     std::span<const std::uint32_t> slots; ///< The palette entry of each of the mesh's bones.
-    std::span<const double> morphReaches; ///< The largest component of each morph's offsets.
+    std::span<const double> morphExtents; ///< The largest component of each morph's offsets.
     std::size_t paletteSize = 0;
     double scale = 1.0;     ///< From the source's positions to the mesh's.
-    double reach = 0.0;     ///< The largest component of a position. Both reaches are in the mesh's units.
+    double extent = 0.0;    ///< The largest component of a position. Both extents are in the mesh's units.
     double weightSum = 1.0; ///< The most that any vertex has, and at least 1.
     std::array<UvRange, 2> uvRanges;
     detail::Buffer<std::byte> storage;

@@ -32,18 +32,18 @@ void convertLighting(const DrawSource& source, fixed::Lighting& out) {
     out.specular = toColor(shade.specular);
     out.opacity = toFixed(shade.opacity, 16, 1.0);
     out.shininess = toFixed(shade.shininess, 8, 128.0);
-    out.lampCount = lit ? std::min(view.lightCount, maxActiveLights) : 0;
+    out.lightCount = lit ? std::min(view.lightCount, maxActiveLights) : 0;
     double brightest = 0.0;
-    for (std::size_t index = 0; index < out.lampCount; ++index) {
+    for (std::size_t index = 0; index < out.lightCount; ++index) {
         const Light& light = view.lights[index];
         const Vector3 toLight = transformVector(view.view, -light.direction).stableNormalized();
-        out.lamps[index] = {.color = toColor(light.color),
-                            .toLight = toDirection(toLight),
-                            .halfway = toDirection((toLight + Vector3::UnitZ()).normalized()),
-                            .point = light.kind == LightKind::Point};
+        out.lights[index] = {.color = toColor(light.color),
+                             .toLight = toDirection(toLight),
+                             .halfway = toDirection((toLight + Vector3::UnitZ()).normalized()),
+                             .point = light.kind == LightKind::Point};
         brightest += light.color.maxCoeff() * shade.specular.maxCoeff();
     }
-    out.leastShine = toFixed(std::pow(1.0 / (1024.0 * brightest), 1.0 / shade.shininess), 24, 2.0);
+    out.specularCutoff = toFixed(std::pow(1.0 / (1024.0 * brightest), 1.0 / shade.shininess), 24, 2.0);
 }
 
 fixed::SrgbTables makeSrgbTables() {
@@ -79,7 +79,7 @@ struct UvRow {
             // Whole periods make no difference, and without them a texture can scroll for ever.
             offset -= 2.0 * std::round(0.5 * (center + offset));
         }
-        largest = std::abs(center + offset) + std::abs(u) * range.reach[0] + std::abs(v) * range.reach[1];
+        largest = std::abs(center + offset) + std::abs(u) * range.extent[0] + std::abs(v) * range.extent[1];
     }
 
     double u;
@@ -118,7 +118,7 @@ void convertUvSet(const DrawSource& source, std::size_t set, fixed::Job& job) {
     const auto [clampsU, clampsV] = job.uvsClamp[set];
     const UvRow across{matrix, range, clampsU};
     const UvRow down{matrix + 3, range, clampsV};
-    const int wholeBits = fixed::bitsOf(quantize(std::max(across.largest, down.largest) + 1.0, 0.0, 0x1p29));
+    const int wholeBits = fixed::bitWidth(quantize(std::max(across.largest, down.largest) + 1.0, 0.0, 0x1p29));
     const int fractionBits = std::min(30 - wholeBits, fixed::uvBits);
     job.uvShifts[set] = fixed::uvBits - fractionBits;
     job.uvsSaturate |= job.uvShifts[set] > 0 && (clampsU || clampsV);
@@ -129,14 +129,14 @@ std::size_t varyingsInUse(const fixed::Job& job) {
     if (job.usesUvs[1] || job.pixels.fog != fixed::Falloff::None) {
         return fixed::VaryingCount;
     }
-    return job.pixels.shine ? fixed::FogAmount : fixed::ShineRed;
+    return job.pixels.highlight ? fixed::FogAmount : fixed::SpecularRed;
 }
 
 } // namespace
 
 fixed::Rectangle visiblePart(const Viewport& viewport, const TargetSize& size) {
-    const auto within = [](std::int64_t place, std::int32_t limit) {
-        return static_cast<std::int32_t>(std::clamp<std::int64_t>(place, 0, limit));
+    const auto within = [](std::int64_t position, std::int32_t limit) {
+        return static_cast<std::int32_t>(std::clamp<std::int64_t>(position, 0, limit));
     };
     return {within(viewport.x, size.width), within(viewport.y, size.height),
             within(std::int64_t{viewport.x} + viewport.width, size.width),
@@ -150,7 +150,7 @@ void convertState(const DrawSource& source, const MapTextures& textures, fixed::
     job.corners = detail::cornersOf(call.primitive);
     job.twoSided = shade.twoSided;
     job.mirrored = call.mirrored;
-    job.stretched = call.stretched && geometry.paletteSize > 0;
+    job.nonUniformScale = call.stretched && geometry.paletteSize > 0;
     job.perspectiveCorrect = shade.perspectiveCorrect;
     convertLighting(source, job.lighting);
     for (std::size_t map = 0; map < textures.size(); ++map) {
@@ -179,7 +179,7 @@ void convertState(const DrawSource& source, const MapTextures& textures, fixed::
     pixels.stencil = static_cast<fixed::Stencil>(shade.stencil);
     pixels.stencilValue = shade.stencilValue;
     pixels.depth = shade.depth;
-    pixels.shine = job.lighting.lampCount > 0 && !shade.fast && job.lighting.specular != fixed::Triple{};
+    pixels.highlight = job.lighting.lightCount > 0 && !shade.fast && job.lighting.specular != fixed::Triple{};
     job.varyingCount = varyingsInUse(job);
 }
 

@@ -11,7 +11,7 @@ namespace sinew::software::HWY_NAMESPACE {
 
 #if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
 fixed::RunPainter painter() {
-    return fixed::paintPlainly;
+    return fixed::paintScalar;
 }
 #else
 namespace {
@@ -55,7 +55,7 @@ HWY_INLINE Ints most(Ints a, Ints b) {
 HWY_INLINE Mask both(Mask a, Mask b) {
     return hn::And(a, b);
 }
-HWY_INLINE Mask unless(Mask a, Mask b) {
+HWY_INLINE Mask andNot(Mask a, Mask b) {
     return hn::AndNot(b, a);
 }
 HWY_INLINE bool isNone(Mask mask) {

@@ -4,7 +4,7 @@
 
 namespace sinew::software {
 
-/// The fastest for this CPU. All give the pixels of fixed::paintPlainly().
+/// The fastest for this CPU. All give the pixels of fixed::paintScalar().
 fixed::RunPainter bestPainter();
 
 } // namespace sinew::software

@@ -51,6 +51,13 @@ public:
         return index;
     }
 
+    /// Adds the item, and gives its id.
+    Result<Id> insert(Allocator& allocator, Item item) {
+        const Result<std::uint32_t> index = add(allocator, std::move(item));
+        SINEW_TRY(index);
+        return idOf(*index);
+    }
+
     /// Makes sure that `more` calls of add() succeed.
     Result<void> reserve(Allocator& allocator, std::size_t more) {
         if (more >= noSlot - count_) {
@@ -87,6 +94,13 @@ public:
         slots_[index].stamp = 0;
         slots_[index].nextFree = std::exchange(firstFree_, index);
         --count_;
+    }
+
+    /// Removes the item, if the pool contains the id.
+    void erase(Id id) noexcept {
+        if (contains(id)) {
+            remove(indexOf(id));
+        }
     }
 
     [[nodiscard]] std::size_t count() const noexcept { return count_; }

@@ -11,6 +11,11 @@ inline float switchDistance(const Vector3& eye, const Vector3& center) {
     return (center - eye).cwiseAbs().maxCoeff();
 }
 
+/// A radius of 0 has no limit.
+inline bool isWithinRadius(float distance, float radius) {
+    return radius == 0.0F || distance < radius;
+}
+
 inline float radiusOf(float radius) {
     return radius;
 }
@@ -24,7 +29,7 @@ float radiusOf(const Level& level) {
 template <typename Levels>
 std::optional<std::uint32_t> chooseLevel(const Levels& levels, float distance) {
     for (std::uint32_t level = 0; level < levels.size(); ++level) {
-        if (const float radius = radiusOf(levels[level]); radius == 0.0F || distance < radius) {
+        if (isWithinRadius(distance, radiusOf(levels[level]))) {
             return level;
         }
     }

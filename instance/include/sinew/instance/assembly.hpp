@@ -31,9 +31,9 @@ public:
     /// Attaches the finest level of each part that is shown, and detaches the other parts' meshes. Mounts move at the
     /// model's next pose. Fails if the model is not of core().model, or of one that extends it.
     Result<void> apply(Model& model) const;
-    /// Attaches each part that is shown at the level for its distance from `eye`, in the model's last pose, and detaches
-    /// all other meshes of parts. `world` takes the model's space to the eye's. Allocates only the first time that it
-    /// moves a mount.
+    /// Attaches each part that is shown at the level for its distance from `eye`, in the model's last pose, and
+    /// detaches all other meshes of parts. `world` takes the model's space to the eye's. Allocates only the first time
+    /// that it moves a mount.
     Result<void> apply(Model& model, const Matrix3x4& world, const Vector3& eye) const;
 
 private:

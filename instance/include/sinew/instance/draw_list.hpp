@@ -39,7 +39,7 @@ public:
 struct SINEW_API DrawItem {
     NodeId node{};
     Matrix3x4 world = Matrix3x4::Identity(); ///< From the node's space to the world.
-    Bounds bounds;           ///< In the node's space.
+    Bounds bounds;                           ///< In the node's space.
     std::uint32_t level = 0; ///< Of detail, from 0 for the finest. What follows is already that level's.
 
     const std::shared_ptr<const CoreModel>* core = nullptr; ///< The model that `mesh` belongs to. Draw it at rest.

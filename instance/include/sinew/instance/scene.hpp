@@ -53,7 +53,7 @@ enum class NodeKind : std::uint8_t { Group, Mesh, Model, Light, Camera, Dummy, R
 
 /// The name and the place of a new node.
 struct NodeOptions {
-    std::string_view name; ///< Is copied. It may be empty, and need not be unique.
+    std::string_view name;        ///< Is copied. It may be empty, and need not be unique.
     std::optional<NodeId> parent; ///< None for a root.
     /// The bone of the parent's model to hang from. Each mesh of a tweened MDM model has a bone that is its frame.
     std::optional<BoneId> bone;
@@ -64,23 +64,23 @@ struct NodeOptions {
 struct NodeInfo {
     std::string_view name;
     NodeKind kind = NodeKind::Group;
-    std::optional<NodeId> parent; ///< None for a root.
-    std::optional<BoneId> bone; ///< The bone of the parent's model that it hangs from, if any.
+    std::optional<NodeId> parent;            ///< None for a root.
+    std::optional<BoneId> bone;              ///< The bone of the parent's model that it hangs from, if any.
     Matrix3x4 local = Matrix3x4::Identity(); ///< Relative to the parent, or to that bone.
-    std::int64_t source = -1; ///< Its id in the file that it came from, or -1.
-    bool visible = true; ///< Its own setting; an ancestor may hide it all the same.
-    std::string_view texture; ///< What Scene::setTexture() gave a mesh node; otherwise empty.
+    std::int64_t source = -1;                ///< Its id in the file that it came from, or -1.
+    bool visible = true;                     ///< Its own setting; an ancestor may hide it all the same.
+    std::string_view texture;                ///< What Scene::setTexture() gave a mesh node; otherwise empty.
 };
 
 struct ReparentOptions {
-    bool keepWorld = false; ///< Changes its local transform so that it stays where it is.
+    bool keepWorld = false;     ///< Changes its local transform so that it stays where it is.
     std::optional<BoneId> bone; ///< The bone of the new parent's model to hang from.
 };
 
 /// The parts of a node's Model to which Scene::update() passes the node's world transform. A part that is switched off
 /// works in model space, until you call its own setWorldTransform().
 struct WorldSync {
-    bool ik = true; ///< IK goals, the ground and the ragdoll are in the Scene's world space.
+    bool ik = true;    ///< IK goals, the ground and the ragdoll are in the Scene's world space.
     bool cloth = true; ///< Cloth trails behind the node, and its wind and any given gravity are in world space.
 };
 

@@ -28,10 +28,12 @@ struct GlesOptions {
 /// are dropped. Link sinew::render_gles, which needs no OpenGL library.
 class SINEW_API GlesAdapter : public RenderAdapter {
 public:
+    /// The context must be current. The adapter keeps `loader` for rebuild().
     static Result<std::unique_ptr<GlesAdapter>> create(GlesLoader loader, const GlesTarget& target,
                                                        const GlesOptions& options = {});
 
-    /// Called outside passes.
+    /// Draws into another framebuffer, or at another size, from the next pass. Fails within a pass, and for a size that
+    /// the driver cannot take.
     virtual Result<void> setTarget(const GlesTarget& target) = 0;
 
     /// Tells the adapter that its context is gone. Until rebuild() it makes no OpenGL call, even when destroyed,

@@ -17,16 +17,16 @@ public:
     static Result<std::unique_ptr<HeadlessContext>> create(std::int32_t width, std::int32_t height);
     HeadlessContext(const HeadlessContext&) = delete;
     HeadlessContext& operator=(const HeadlessContext&) = delete;
-    /// Destroy its adapters first.
+    /// Destroy the adapters that draw in this context first.
     ~HeadlessContext();
 
-    /// A GlesLoader.
+    /// The address of an OpenGL ES function, from EGL. Pass it to GlesAdapter::create().
     static void* loader(const char* name);
     [[nodiscard]] GlesTarget target() const noexcept { return target_; }
     /// The driver's name and version, such as "llvmpipe (LLVM 15.0.6, 256 bits), OpenGL ES 3.2 Mesa 22.3.6".
     [[nodiscard]] const std::string& description() const noexcept { return description_; }
 
-    /// Needed only where a thread has several contexts.
+    /// Makes it this thread's current context again, which is needed only where a thread has several.
     Result<void> makeCurrent();
     /// Waits until the current context has drawn everything.
     static void finish();

@@ -4,8 +4,9 @@
 
 namespace sinew {
 
+/// One of a Material's textures, and how it is wrapped and filtered.
 struct MaterialMap {
-    TextureId texture{};
+    TextureId texture{}; ///< From the cache of the Renderer that draws it. None samples as white.
     TextureWrap wrapU = TextureWrap::Repeat;
     TextureWrap wrapV = TextureWrap::Repeat;
     bool nearest = false; ///< Otherwise bilinear, with mipmaps.
@@ -28,7 +29,7 @@ struct Material {
     bool unlit = false;
 
     MaterialMap texture;  ///< On the first UV set.
-    MaterialMap lightmap; ///< On the second.
+    MaterialMap lightmap; ///< On the second UV set; it multiplies the colour.
     /// Rows that take the first UV set, as (u, v, 1), to the texture's.
     std::array<float, 6> textureMatrix{1.0F, 0.0F, 0.0F, 0.0F, 1.0F, 0.0F};
 

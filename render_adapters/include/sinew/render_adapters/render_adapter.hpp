@@ -9,21 +9,25 @@
 // What an engine implements to have a Renderer draw through its own graphics API.
 namespace sinew {
 
-// An adapter numbers these as it likes. 0 is none.
-enum class AdapterTexture : std::uint32_t {};
-enum class AdapterGeometry : std::uint32_t {};
+/// An adapter's handle of a texture, numbered as it likes; 0 is none. sinew's own adapters refuse a handle that was
+/// destroyed, and one from another adapter.
+enum class AdapterTexture : std::uint64_t {};
+/// An adapter's handle of a geometry, numbered as it likes; 0 is none. sinew's own adapters refuse a handle that was
+/// destroyed, and one from another adapter.
+enum class AdapterGeometry : std::uint64_t {};
 
-/// A Renderer works round what is missing, or else fails the draw with ErrorCode::Unsupported.
+/// What an adapter can do. A Renderer works round what is missing, or else fails the draw with ErrorCode::Unsupported.
 struct Capabilities {
     std::size_t maxBones = 0;      ///< In one draw's palette. 0 means no limit, and then palettes are never split.
     std::size_t maxVertices = 0;   ///< In one geometry; 0 means no limit.
     std::size_t maxInfluences = 4; ///< 4 or 8; with 0, the Renderer skins on the CPU.
     std::size_t maxMorphs = 0;     ///< In one geometry. The Renderer applies more than that on the CPU.
-    std::uint32_t maxTextureSide = 2048;
-    bool blendOr = false;
-    bool emissiveMaps = false; ///< Without them, a material that has one is drawn with no emission.
+    std::uint32_t maxTextureSide = 2048; ///< In texels. The Renderer halves a larger image until it fits.
+    bool blendOr = false;                ///< Whether it draws with Blend::Or.
+    bool emissiveMaps = false;           ///< Without them, a material that has one is drawn with no emission.
 };
 
+/// The pixels of a new texture, four bytes each. The adapter copies what it needs.
 struct TextureSource {
     std::uint32_t width = 0; ///< Any size, up to Capabilities::maxTextureSide.
     std::uint32_t height = 0;
@@ -55,16 +59,18 @@ struct GeometrySource {
 
 /// What holds for a run of draws.
 struct ViewState {
-    Viewport viewport;                        ///< Nothing outside it is touched. It may reach past the target.
-                                              /// It keeps lengths. If it mirrors, DrawCall::mirrored allows for that.
-    Matrix3x4 view = Matrix3x4::Identity();   ///< From the world to the eye, which looks down -z with y up.
-    Matrix4 projection = Matrix4::Identity(); ///< From there to OpenGL's clip space.
+    Viewport viewport; ///< Nothing outside it is touched. It may reach past the target.
+    /// From the world to the eye, which looks down -z with y up. It keeps lengths. If it mirrors, DrawCall::mirrored
+    /// allows for that.
+    Matrix3x4 view = Matrix3x4::Identity();
+    Matrix4 projection = Matrix4::Identity(); ///< From the eye's space to OpenGL's clip space.
     Vector3 ambient = Vector3::Zero();
-    std::array<Light, maxActiveLights> lights;
+    std::array<Light, maxActiveLights> lights; ///< In world space. The first `lightCount` are on.
     std::size_t lightCount = 0;
     Fog fog;
 };
 
+/// A texture, and how it is wrapped and filtered.
 struct Sampler {
     AdapterTexture texture{}; ///< None samples as white.
     TextureWrap wrapU = TextureWrap::Repeat;
@@ -133,6 +139,7 @@ struct DrawInstance {
     std::uint32_t firstMorphWeight = 0; ///< Where its `morphCount` weights start in DrawPools::morphWeights.
 };
 
+/// A range of one geometry's indices, drawn once for each instance with the current view and ShadeState.
 struct DrawCall {
     AdapterGeometry geometry{};
     Primitive primitive = Primitive::Triangles; ///< Lines and points are one pixel wide.
@@ -140,7 +147,7 @@ struct DrawCall {
     std::size_t indexCount = 0;
     std::span<const DrawInstance> instances; ///< Drawn in order.
     bool mirrored = false;                   ///< The front of a triangle is its clockwise side.
-    bool stretched = false;                  ///< Normals take the inverse transpose of the palette's matrices.
+    bool stretched = false;                  ///< Bones have non-uniform scale, so normals take the inverse transpose.
 };
 
 /// What the instances of all the draws of one pass point into.
@@ -149,11 +156,13 @@ struct DrawPools {
     std::span<const float> morphWeights;
 };
 
+/// In pixels.
 struct TargetSize {
     std::int32_t width = 0;
     std::int32_t height = 0;
 };
 
+/// A Renderer's way to one graphics API.
 /// Called from one thread. A Renderer passes only handles that are alive, and indices that are in range; numbers may
 /// be of any size, or not finite. Resources are made and destroyed outside passes.
 class SINEW_API RenderAdapter {

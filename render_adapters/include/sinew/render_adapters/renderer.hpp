@@ -28,6 +28,7 @@ enum class PixelOperation : std::uint8_t {
     Or,   ///< Bitwise, whatever the material. Needs Capabilities::blendOr.
 };
 
+/// Switches for all the draws that follow Renderer::setModes().
 struct RenderModes {
     bool backToFront = false; ///< Opaque draws and each character are sorted by distance too, and not by state.
     bool depth = true;        ///< False neither tests nor writes depth; draws keep their order unless backToFront.
@@ -41,10 +42,10 @@ struct RenderModes {
     std::uint8_t stencilValue = 0;
 };
 
-/// A light's place in Renderer::lights().
+/// A light's index in Renderer::lights(), so the third light of any Renderer is LightId{2}.
 enum class LightId : std::uint32_t {};
 
-/// For geometry that is given anew at every draw. It is not lit.
+/// A vertex of geometry that is given anew at every draw. It is not lit.
 struct ColoredVertex {
     Vector3 position = Vector3::Zero();
     Vector4 color = Vector4::Ones();
@@ -78,12 +79,15 @@ struct ModelDrawOptions {
     /// A box in model space around any pose, to cull with. If it is empty, each character's own is worked out.
     Bounds bounds;
     bool cull = true;
-    bool stretched = false;                           ///< As Deformation::stretched. A Model knows this itself.
+    /// Set it if the palettes have non-uniform scale, so that normals take the inverse transpose. A Model knows this
+    /// itself.
+    bool stretched = false;
     SkinningMethod skinning = SkinningMethod::Linear; ///< For drawCharacters(). A Model and a Crowd have their own.
     /// If set, takes the place of the materials' own texture. In an opaque one, texels under half alpha are holes.
     TextureId texture{};
 };
 
+/// What a Renderer has done since its resetCounters().
 struct RenderCounters {
     std::size_t draws = 0; ///< Calls to the graphics API, as the adapter counts them.
     std::size_t triangles = 0;
@@ -118,23 +122,26 @@ public:
     /// With none, it is the whole target, whatever size that takes. Fails for a negative size.
     Result<void> setViewport(const std::optional<Viewport>& viewport);
     [[nodiscard]] Viewport viewport() const;
-    /// The viewport's, for Camera::aspect.
+    /// The viewport's width over its height, for Camera::aspect.
     [[nodiscard]] float aspect() const;
 
     /// Sets both the view and the projection.
     Result<void> setCamera(const Camera& camera);
-    /// `view` is rigid, or a mirror for a reflection; see ViewState.
+    /// From the world to the eye, which looks down -z with y up. It must be rigid, or a mirror for a reflection.
     Result<void> setView(const Matrix3x4& view);
+    /// From the eye's space to OpenGL's clip space.
     Result<void> setProjection(const Matrix4& projection);
     [[nodiscard]] const Matrix3x4& view() const noexcept;
     [[nodiscard]] const Matrix4& projection() const noexcept;
     /// For visibility tests, in world space.
     [[nodiscard]] const Frustum& frustum() const noexcept;
 
+    /// The light that reaches every lit surface. Fails for a negative channel.
     Result<void> setAmbient(const Vector3& color);
-    /// There may be any number. A new light is on, unless maxActiveLights are on already.
+    /// Lights are in world space, and there may be any number.
+    /// A new light is on, unless maxActiveLights are on already.
     Result<LightId> addLight(const Light& light);
-    /// As if all were removed and these added.
+    /// Replaces all lights, and switches the first maxActiveLights on. Their ids are their indices.
     Result<void> setLights(std::span<const Light> lights);
     Result<void> setLight(LightId id, const Light& light);
     /// Fails with ErrorCode::LimitExceeded if that would put more than maxActiveLights on.
@@ -158,7 +165,7 @@ public:
     /// Three vertices for each triangle, or two for each line.
     Result<void> draw(Primitive primitive, std::span<const ColoredVertex> vertices, const Material& material = {},
                       const Matrix3x4& world = Matrix3x4::Identity());
-    /// In one draw; from far to near if they are transparent.
+    /// Draws all the sprites in one draw, from far to near if they are transparent.
     Result<void> drawSprites(std::span<const Sprite> sprites, const Material& material);
 
     // A CoreModel is prepared when it is first drawn. The first flush() after it is gone frees its geometry, and those

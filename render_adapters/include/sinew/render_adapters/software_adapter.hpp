@@ -24,7 +24,7 @@ struct SoftwareTarget {
     std::size_t stride = 0; ///< Bytes from one row to the next. 0 means that there is no gap.
 };
 
-/// Both must outlive the adapter.
+/// The executor and the allocator must outlive the adapter.
 struct SoftwareOptions {
     Executor* executor = nullptr;   ///< Null draws on the calling thread. The pixels are the same either way.
     Allocator* allocator = nullptr; ///< Null for the default. Only the calling thread uses it.
@@ -33,6 +33,7 @@ struct SoftwareOptions {
 /// Draws on the CPU, in fixed point. Link sinew::render_software.
 class SINEW_API SoftwareAdapter : public RenderAdapter {
 public:
+    /// Fails if a side is out of range, or the stride or the span of pixels is too short.
     static Result<std::unique_ptr<SoftwareAdapter>> create(const SoftwareTarget& target,
                                                            const SoftwareOptions& options = {});
 

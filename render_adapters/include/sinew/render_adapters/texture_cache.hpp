@@ -6,18 +6,18 @@
 #include <sinew/render_adapters/render_adapter.hpp>
 
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
 
 namespace sinew {
 
 namespace detail {
-class RenderResources;
+class TextureStore;
 } // namespace detail
 
-/// A texture, or an animation of several. 0 is none, and no id is used twice.
-enum class TextureId : std::uint32_t {};
+/// A texture, or an animation of several, in one Renderer's cache; TextureId{} is none. It goes stale when the texture
+/// is removed, and any other Renderer refuses it.
+enum class TextureId : std::uint64_t {};
 
 /// Decodes an image, as io's loadImage() does. One that is asked for by name has that as its `name` and its `path`.
 using TextureLoader = std::function<Result<Image>(const CoreImage& image)>;
@@ -28,17 +28,19 @@ using TextureLoader = std::function<Result<Image>(const CoreImage& image)>;
 [[nodiscard]] SINEW_API Result<Image> loadTextureByDefault(const CoreImage& image);
 
 struct TextureOptions {
-    bool mipmaps = true;
+    bool mipmaps = true; ///< They take a third more memory, and keep a distant texture from shimmering.
 };
 
+/// One frame of a texture animation.
 struct TextureFrame {
-    TextureId texture{};
+    TextureId texture{};  ///< Of the same cache, and not itself an animation.
     float seconds = 0.0F; ///< How long it shows; above 0.
 };
 
 /// A Renderer's textures, by name. A model's image file goes by its path, and an embedded one by its bytes, so models
 /// that share one share the texture, which is freed with the last of them. What you load() or add() stays until you
-/// remove() it. An image too large for the adapter is halved until it fits.
+/// remove() it. An image too large for the adapter is halved until it fits. The Renderer owns its cache; use both from
+/// one thread.
 class SINEW_API TextureCache {
 public:
     TextureCache(const TextureCache&) = delete;
@@ -59,59 +61,14 @@ public:
 
     /// The clock of all animations, for the draws that follow. A time that is not finite is ignored.
     void setTime(double seconds) noexcept;
-    [[nodiscard]] double time() const noexcept { return time_; }
+    [[nodiscard]] double time() const noexcept;
+
+    /// @cond INTERNAL
+    explicit TextureCache(detail::TextureStore& store) noexcept : store_(&store) {}
+    /// @endcond
 
 private:
-    friend class detail::RenderResources;
-
-    /// A model that uses a texture. It only tells whether that lives, and cannot keep it alive.
-    using User = std::weak_ptr<const void>;
-
-    struct Entry {
-        std::string name;   // empty for an embedded image
-        ImageData embedded; // a copy, since another thread may destroy the model at any time
-        Image pixels;       // unless the loader gives them
-        TextureOptions options;
-        std::vector<TextureFrame> frames;
-        bool loop = true;
-        std::vector<User> users;
-        bool pinned = false;          // by the program, so that it outlives its users
-        mutable bool exposed = false; // the program may have its id
-        bool loaded = false;
-        AdapterTexture handle{};
-        std::optional<Error> failure; // the loader's; the adapter is asked again
-    };
-
-    TextureCache(RenderAdapter& adapter, TextureLoader loader);
-
-    TextureId entryFor(std::string_view name, const TextureOptions& options);
-    TextureId entryFor(const CoreImage& image, const User& user);
-    void addUser(TextureId id, const User& user);
-    void expose(TextureId id) const noexcept;
-    TextureId store(Entry entry);
-    void forgetName(std::string_view name);
-    void retire(Entry& entry);
-    Result<AdapterTexture> resolve(TextureId id);
-    [[nodiscard]] bool isOffDisk(const Entry& entry) const;
-    Result<Image> decode(const Entry& entry) const;
-    Result<void> upload(Entry& entry);
-    // These destroy at once, so no draw may be queued.
-    void destroy(Entry& entry);
-    void destroyUnused();
-    void destroyRetired();
-    void destroyAll();
-    void forgetHandles() noexcept;
-
-    RenderAdapter* adapter_;
-    bool hasOwnLoader_;
-    TextureLoader loader_;
-    std::map<TextureId, Entry> entries_;
-    std::map<std::string, TextureId, std::less<>> names_;
-    std::map<std::string, std::string, std::less<>> fullNames_; // by the name that a saved scene has for a path
-    std::vector<AdapterTexture> retired_;                       // queued draws may use them
-    std::uint32_t lastId_ = 0;
-    std::uint64_t revision_ = 0; // changes when models must look their textures up again
-    double time_ = 0.0;
+    detail::TextureStore* store_;
 };
 
 } // namespace sinew

@@ -10,7 +10,6 @@
 namespace sinew {
 
 namespace detail {
-class RenderResources;
 struct VertexStore;
 } // namespace detail
 
@@ -39,6 +38,7 @@ enum class VertexFormat : std::uint16_t {
     return (format | flags) == format;
 }
 
+/// What a VertexBuffer holds. None of it can change later.
 struct VertexBufferOptions {
     VertexFormat format = VertexFormat::Position; ///< Must have Position.
     std::size_t vertexCapacity = 0;               ///< At most 2^24.
@@ -58,7 +58,8 @@ struct BoundingSphere {
 /// takes effect, for counts, bounds and drawing, when the last one ends.
 class SINEW_API VertexBuffer {
 public:
-    /// Each span is as long as the working copy's count, or empty if the format lacks it.
+    /// Each span is as long as the working copy's count, or empty if the format lacks it. A lock keeps the contents
+    /// alive, even if the buffer is destroyed.
     class SINEW_API ReadLock {
     public:
         ReadLock(const ReadLock&) = delete;
@@ -80,6 +81,8 @@ public:
         std::shared_ptr<detail::VertexStore> store_;
     };
 
+    /// Each span is as long as the working copy's count, or empty if the format lacks it. It is valid while any lock
+    /// lasts.
     class SINEW_API WriteLock {
     public:
         /// Fails beyond the capacities. What is added is 0, but for colours and intensities, which are 1.
@@ -117,9 +120,9 @@ public:
     /// `level` is a level of detail, below lodCount().
     [[nodiscard]] WriteLock write(std::size_t level = 0);
 
-    /// Of the positions that are finite.
+    /// The box around the positions that are finite, as the last unlock left them; empty if there are none.
     [[nodiscard]] Bounds bounds() const noexcept;
-    /// Centred on that box.
+    /// A sphere around the finite positions, centred on bounds().
     [[nodiscard]] BoundingSphere boundingSphere() const noexcept;
 
     // These three work on the working copy, under a lock of their own.
@@ -129,7 +132,8 @@ public:
     Result<void> copy(const VertexBuffer& source, VertexFormat attributes);
     /// Normals stay perpendicular and get unit length. Under a mirror, triangles are wound again to keep their fronts.
     Result<void> transform(const Matrix3x4& matrix);
-    /// Of faces, and of vertices from the faces around them, weighted by area. Fails for lines and points.
+    /// Computes face normals, and vertex normals from the faces around them, weighted by area. Fails for lines and
+    /// points.
     Result<void> recomputeNormals();
 
     /// This level is drawn while the distance is below `radius`; with 0, as at first, at any distance. The distance is
@@ -143,11 +147,14 @@ public:
     [[nodiscard]] const VertexBuffer& lod(std::size_t level) const noexcept {
         return level == 0 ? *this : coarser_[level - 1];
     }
-    /// Null beyond the last radius.
+    /// The level that is drawn at that distance; null beyond the last radius.
     [[nodiscard]] const VertexBuffer* lodAt(float distance) const noexcept;
 
+    /// @cond INTERNAL
+    [[nodiscard]] const std::shared_ptr<detail::VertexStore>& store() const noexcept { return store_; }
+    /// @endcond
+
 private:
-    friend class detail::RenderResources;
     explicit VertexBuffer(std::shared_ptr<detail::VertexStore> store) noexcept : store_(std::move(store)) {}
 
     std::shared_ptr<detail::VertexStore> store_;
