@@ -166,6 +166,27 @@ SceneData furnishedRooms() {
     return scene.toData();
 }
 
+TEST(SceneTree, IdsOfAnotherSceneAreRefused) {
+    const auto core = must(bake(furnishedRooms()));
+    std::optional<Scene> first{core};
+    const NodeId hero = must(first->find("hero"));
+    const GeometryId crate = must(first->findGeometry("crate"));
+    const auto expectRefusedBy = [&](Scene& other) {
+        EXPECT_FALSE(other.contains(hero));
+        EXPECT_TRUE(failsWith(other.remove(hero), ErrorCode::InvalidArgument, {"another scene"}));
+        EXPECT_TRUE(failsWith(other.addGroup({.parent = hero}), ErrorCode::InvalidArgument, {"another scene"}));
+        EXPECT_TRUE(failsWith(other.addMesh(crate), ErrorCode::InvalidArgument, {"another scene"}));
+        EXPECT_TRUE(succeeds(other.find("hero")));
+    };
+    Scene twin{core};
+    expectRefusedBy(twin);
+    twin = std::move(*first);
+    EXPECT_TRUE(twin.contains(hero));
+    twin = Scene{};
+    first.emplace(core); // at the address of the scene that gave the ids
+    expectRefusedBy(*first);
+}
+
 TEST(SceneMemory, RunningOutAtAnyPointChangesNothing) {
     const SceneData data = furnishedRooms();
     for (std::size_t successes = 0, failures = 1; failures > 0; ++successes) {

@@ -88,6 +88,16 @@ TEST_F(RendererTest, QueuedDrawsKeepWhatIsReplacedOrDestroyedMeanwhile) {
     EXPECT_TRUE(failsWith(renderer.draw(quadBuffer(), material), ErrorCode::InvalidArgument, {"no texture"}));
 }
 
+TEST_F(RendererTest, ATextureOfAnotherRendererIsRefused) {
+    Renderer other{spy};
+    const TextureId foreign = must(other.textures().add("own", imageOf(1, {red})));
+    must(renderer.textures().add("own", imageOf(1, {blue})));
+    EXPECT_TRUE(
+        failsWith(renderer.draw(quadBuffer(), {.texture = {foreign}}), ErrorCode::InvalidArgument, {"another"}));
+    EXPECT_TRUE(failsWith(renderer.textures().addAnimation("flicker", std::array{TextureFrame{foreign, 1.0F}}),
+                          ErrorCode::InvalidArgument, {"another"}));
+}
+
 TEST_F(RendererTest, AModelOutlivesTheRemovalOfItsTexture) {
     const Model model{baked(texturedModel({{"a", "a"}}))};
     for (int frame = 0; frame < 2; ++frame) {

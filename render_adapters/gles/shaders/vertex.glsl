@@ -74,7 +74,7 @@ vec3 item(sampler2D table, int index) {
 }
 #endif
 
-// The light that no light adds to, and the opacity; diffuse; specular, and the shininess.
+// Ambient plus emissive light, and the opacity; diffuse; specular, and the shininess.
 uniform vec4 material[3];
 #if COLORS
 attribute vec4 color;
@@ -82,8 +82,8 @@ attribute vec4 color;
 
 #if LIGHTS > 0
 attribute vec3 normal;
-// In the eye's space, directional lights first. Each has its colour; the direction to it, or its position and 1 / radius; and
-// for a directional one, the halfway vector.
+// In the eye's space, directional lights first. Each has its colour; the direction to it, or its position and
+// 1 / radius; and for a directional one, the halfway vector.
 uniform vec4 lights[3 * LIGHTS];
 
 vec3 unit(vec3 v) {

@@ -10,6 +10,23 @@ INSTANTIATE_TEST_SUITE_P(Gles, Conformance, ::testing::Values(AdapterKind::Gles)
 
 namespace {
 
+TEST_P(Conformance, AHandleThatWasDestroyedOrIsAnotherAdaptersIsRefused) {
+    const std::array<Vector3, 1> positions{Vector3::Zero()};
+    const std::array<std::uint32_t, 1> indices{0};
+    const GeometrySource source{.positions = positions, .indices = indices};
+    const Easel other{AdapterKind::Software};
+    RenderAdapter& adapter = *easel.adapter;
+    const AdapterGeometry foreign = must(other.adapter->createGeometry(source, {}));
+    const AdapterGeometry destroyed = must(adapter.createGeometry(source, {}));
+    adapter.destroyGeometry(destroyed);
+    const AdapterGeometry live = must(adapter.createGeometry(source, {}));
+    for (const AdapterGeometry wrong : {foreign, destroyed}) {
+        EXPECT_TRUE(failsWith(adapter.createGeometry(source, wrong), ErrorCode::InvalidArgument, {"no geometry"}));
+        adapter.destroyGeometry(wrong);
+    }
+    EXPECT_EQ(must(adapter.createGeometry(source, live)), live);
+}
+
 TEST_P(Conformance, ClearTouchesOnlyWhatIsFlagged) {
     must(renderer.clear({.colorValue = {0.2F, 0.4F, 0.6F, 0.8F}}));
     EXPECT_EQ(finish().count({51, 102, 153, 204}), 32 * 32);
