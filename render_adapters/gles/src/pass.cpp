@@ -1,7 +1,7 @@
 #include "pass.hpp"
 
+#include <core/math/cofactors.hpp>
 #include <core/math/srgb.hpp>
-#include <render_adapters/geometry_math.hpp>
 
 #include <bit>
 #include <cmath>

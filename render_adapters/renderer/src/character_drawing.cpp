@@ -2,7 +2,6 @@
 
 #include <core/data/validate_common.hpp>
 #include <physique/mesh_bounds.hpp>
-#include <render_adapters/geometry_math.hpp>
 #include <sinew/instance/crowd_world.hpp>
 #include <sinew/instance/model.hpp>
 
@@ -198,8 +197,8 @@ Result<void> CharacterDrawing::drawSubmesh(const Call& call, std::span<Seen> gro
         id && call.options.material == nullptr ? context_.resources.material(call.prepared, *id) : &plain;
     SINEW_TRY(found);
     const ModelMaterial& own = **found;
-    const VertexRecipe recipe =
-        id && call.options.material != nullptr ? recipeForSubstitute(call.core.materials()[toIndex(*id)]) : own.recipe;
+    const AttributeMapping mapping =
+        id && call.options.material != nullptr ? mappingForOverride(call.core.materials()[toIndex(*id)]) : own.mapping;
     Material material =
         withTexture(call.options.material != nullptr ? *call.options.material : own.material, call.options.texture);
     material.ambient.array() *= call.options.tint.head<3>().array();
@@ -216,7 +215,7 @@ Result<void> CharacterDrawing::drawSubmesh(const Call& call, std::span<Seen> gro
               {.lodStep = part.hasLod ? group[0].lodStep : call.prepared.stepOf(1.0F),
                .wireframe = material.wireframe,
                .onCpu = part.needsCpu || swings || call.options.skinning == SkinningMethod::DualQuaternion,
-               .recipe = recipe.reducedFor(submesh)},
+               .mapping = mapping.canonicalFor(submesh)},
               *shade};
     if (!group[0].mirrorsBones) [[likely]] {
         look.mirrored = group[0].mirrored;
@@ -255,13 +254,13 @@ float CharacterDrawing::distanceOf(const Call& call, std::span<const Seen> group
 }
 
 DrawInstance CharacterDrawing::instanceOf(const Call& call, Seen& character, const HardwareBatch& batch,
-                                          const Piece& piece) {
+                                          const BatchVariant& variant) {
     std::vector<Matrix3x4>& palettes = context_.queue.palettes;
     std::vector<float>& weights = context_.queue.morphWeights;
     DrawInstance instance{character.given->world, static_cast<std::uint32_t>(palettes.size()),
                           static_cast<std::uint32_t>(weights.size())};
-    if (piece.rigidSlot) {
-        instance.world = compose(instance.world, character.palette[*piece.rigidSlot]);
+    if (variant.rigidSlot) {
+        instance.world = compose(instance.world, character.palette[*variant.rigidSlot]);
     } else if (character.firstBone) {
         instance.firstBone = *character.firstBone;
     } else if (call.prepared.sharesPalette()) {
@@ -284,19 +283,20 @@ Result<void> CharacterDrawing::drawOnAdapter(const Call& call, std::span<Seen> g
     for (std::size_t index = 0; index < look.part.batchCount; ++index) {
         look.key.batch = look.part.firstBatch + index;
         const HardwareBatch& batch = hardware.batches()[look.key.batch];
-        const Result<const Piece*> piece = call.prepared.piece(look.key, context_.adapter, context_.counters);
-        SINEW_TRY(piece);
-        if ((*piece)->drawable.indexCount == 0) {
+        const Result<const BatchVariant*> variant =
+            call.prepared.variant(look.key, context_.adapter, context_.counters);
+        SINEW_TRY(variant);
+        if ((*variant)->drawable.indexCount == 0) {
             continue;
         }
         instances_.clear();
         for (Seen& character : group) {
-            instances_.push_back(instanceOf(call, character, batch, **piece));
+            instances_.push_back(instanceOf(call, character, batch, **variant));
         }
         if (order > DrawOrder::ByState) {
             std::ranges::reverse(instances_);
         }
-        context_.queue.add({(*piece)->drawable, order, distanceOf(call, group, batch.mesh, order), look.mirrored,
+        context_.queue.add({(*variant)->drawable, order, distanceOf(call, group, batch.mesh, order), look.mirrored,
                             call.options.stretched || hardware.isStretched()},
                            look.shade, instances_);
     }
@@ -318,28 +318,28 @@ Result<void> CharacterDrawing::drawOnCpu(const Call& call, const Seen& character
     const DrawOrder order = context_.orderOf(look.shade);
     for (std::size_t index = 0; index < look.part.batchCount; ++index) {
         look.key.batch = look.part.firstBatch + index;
-        const Result<const Piece*> found = call.prepared.piece(look.key, context_.adapter, context_.counters);
+        const Result<const BatchVariant*> found = call.prepared.variant(look.key, context_.adapter, context_.counters);
         SINEW_TRY(found);
-        const Piece& piece = **found;
-        if (piece.drawable.indexCount == 0) {
+        const BatchVariant& variant = **found;
+        if (variant.drawable.indexCount == 0) {
             continue;
         }
-        gatherItems<Vector3>(skinned_.positions, piece.bakedVertices, gathered_.positions);
-        gatherItems<Vector3>(skinned_.normals, piece.bakedVertices, gathered_.normals);
-        GeometrySource source = piece.fixedArrays.source();
+        gatherItems<Vector3>(skinned_.positions, variant.bakedVertices, gathered_.positions);
+        gatherItems<Vector3>(skinned_.normals, variant.bakedVertices, gathered_.normals);
+        GeometrySource source = variant.fixedArrays.source();
         source.positions = gathered_.positions;
         source.normals = gathered_.normals;
         if (mixed != nullptr) {
-            gathered_.indices = piece.fixedArrays.indices;
+            gathered_.indices = variant.fixedArrays.indices;
             mixed->orient(std::span{gathered_.indices},
-                          [&](std::uint32_t vertex) { return piece.bakedVertices[vertex]; });
+                          [&](std::uint32_t vertex) { return variant.bakedVertices[vertex]; });
             source.indices = gathered_.indices;
         }
         const Result<AdapterGeometry> geometry = context_.resources.transient(source);
         SINEW_TRY(geometry);
         const MeshId mesh = call.prepared.hardware().batches()[look.key.batch].mesh;
         const DrawInstance instance{character.given->world};
-        context_.queue.add({{*geometry, piece.drawable.primitive, piece.drawable.indexCount},
+        context_.queue.add({{*geometry, variant.drawable.primitive, variant.drawable.indexCount},
                             order,
                             distanceOf(call, {&character, 1}, mesh, order),
                             look.mirrored},

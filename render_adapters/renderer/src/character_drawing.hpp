@@ -50,7 +50,7 @@ private:
     struct Look {
         const CoreSubmesh& submesh;
         const PreparedModel::Part& part;
-        PieceKey key;
+        VariantKey key;
         ShadeState shade;
         bool mirrored = false;
     };
@@ -65,7 +65,7 @@ private:
     Result<void> drawOnAdapter(const Call& call, std::span<Seen> group, Look& look);
     /// `mixed` is null unless the pose reverses only some of the triangles.
     Result<void> drawOnCpu(const Call& call, const Seen& character, Look& look, Winding* mixed);
-    DrawInstance instanceOf(const Call& call, Seen& character, const HardwareBatch& batch, const Piece& piece);
+    DrawInstance instanceOf(const Call& call, Seen& character, const HardwareBatch& batch, const BatchVariant& variant);
     [[nodiscard]] float distanceOf(const Call& call, std::span<const Seen> group, MeshId mesh, DrawOrder order);
 
     DrawContext& context_;

@@ -1,7 +1,6 @@
 #include "draw_context.hpp"
 
 #include <core/data/validate_common.hpp>
-#include <render_adapters/geometry_math.hpp>
 
 namespace sinew::detail {
 

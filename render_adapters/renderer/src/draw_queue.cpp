@@ -1,7 +1,7 @@
 #include "draw_queue.hpp"
 
 #include <core/base/out_of_memory.hpp>
-#include <render_adapters/geometry_math.hpp>
+#include <render_adapters/primitives.hpp>
 
 #include <bit>
 #include <tuple>

@@ -2,7 +2,7 @@
 
 #include <core/data/validate_common.hpp>
 #include <core/scene/detail_levels.hpp>
-#include <render_adapters/geometry_math.hpp>
+#include <render_adapters/primitives.hpp>
 
 namespace sinew::detail {
 

@@ -37,10 +37,10 @@ UvMatrix uvMatrixOf(const TextureBinding& binding) {
 /// The texture has the first coordinates and the lightmap the second. The emissive map shares some, or takes free ones.
 void bindMaps(const CoreMaterial& source, const MaterialTextures& textures, ModelMaterial& converted) {
     Material& out = converted.material;
-    VertexRecipe& recipe = converted.recipe;
+    AttributeMapping& mapping = converted.mapping;
     const auto bind = [&](const TextureBinding& binding, TextureId texture, bool second) {
-        recipe.uvSets[second ? 1 : 0] = binding.uvSet;
-        (second ? recipe.secondUvMatrix : out.textureMatrix) = uvMatrixOf(binding);
+        mapping.uvSets[second ? 1 : 0] = binding.uvSet;
+        (second ? mapping.secondUvMatrix : out.textureMatrix) = uvMatrixOf(binding);
         return MaterialMap{texture, binding.wrapU, binding.wrapV, binding.nearest, binding.minFilter};
     };
     const TextureBinding* color = findBinding(source, TextureUsage::BaseColor);
@@ -60,12 +60,12 @@ void bindMaps(const CoreMaterial& source, const MaterialTextures& textures, Mode
 
 } // namespace
 
-VertexRecipe VertexRecipe::reducedFor(const CoreSubmesh& submesh) const {
+AttributeMapping AttributeMapping::canonicalFor(const CoreSubmesh& submesh) const {
     return {uvSets, secondUvMatrix, submesh.colors().empty() ? std::nullopt : linearFactor};
 }
 
-void VertexRecipe::gather(const CoreSubmesh& submesh, std::span<const std::uint32_t> vertices,
-                          GeometryArrays& out) const {
+void AttributeMapping::gather(const CoreSubmesh& submesh, std::span<const std::uint32_t> vertices,
+                              GeometryArrays& out) const {
     gatherItems(submesh.uvs(uvSets[0]), vertices, out.uvs[0]);
     gatherItems(submesh.uvs(uvSets[1]), vertices, out.uvs[1]);
     gatherItems(submesh.colors(), vertices, out.colors);
@@ -98,7 +98,7 @@ ModelMaterial convertMaterial(const CoreMaterial& source, const MaterialTextures
     bindMaps(source, textures, converted);
     if (surface.colorSpace == ColorSpace::Linear) {
         setPbrColors(surface, out);
-        converted.recipe.linearFactor = {surface.diffuse.x(), surface.diffuse.y(), surface.diffuse.z()};
+        converted.mapping.linearFactor = {surface.diffuse.x(), surface.diffuse.y(), surface.diffuse.z()};
     } else {
         setPhongColors(surface, out.texture.texture != TextureId{}, out);
     }
@@ -116,7 +116,7 @@ ModelMaterial convertMaterial(const CoreMaterial& source, const MaterialTextures
     return converted;
 }
 
-VertexRecipe recipeForSubstitute(const CoreMaterial& source) {
+AttributeMapping mappingForOverride(const CoreMaterial& source) {
     const bool linear = source.surface.colorSpace == ColorSpace::Linear;
     return {.linearFactor = linear ? std::optional{std::array{1.0F, 1.0F, 1.0F}} : std::nullopt};
 }

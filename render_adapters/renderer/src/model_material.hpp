@@ -12,16 +12,16 @@ using UvMatrix = std::array<float, 6>;
 inline constexpr UvMatrix identityUvMatrix{1.0F, 0.0F, 0.0F, 0.0F, 1.0F, 0.0F};
 
 /// How a material reads a submesh's UVs and colours.
-struct VertexRecipe {
+struct AttributeMapping {
     std::array<std::uint32_t, 2> uvSets{0, 1};  ///< The submesh's, for the geometry's two.
     UvMatrix secondUvMatrix = identityUvMatrix; ///< An adapter has a matrix only for the first.
     /// If the colours are linear, the linear factor by which the material multiplies them.
     std::optional<std::array<float, 3>> linearFactor;
 
-    auto operator<=>(const VertexRecipe&) const = default;
+    auto operator<=>(const AttributeMapping&) const = default;
 
     /// Without what makes no difference to that submesh, so that materials can share its geometry.
-    [[nodiscard]] VertexRecipe reducedFor(const CoreSubmesh& submesh) const;
+    [[nodiscard]] AttributeMapping canonicalFor(const CoreSubmesh& submesh) const;
     /// Fills in the UVs and colours of those vertices.
     void gather(const CoreSubmesh& submesh, std::span<const std::uint32_t> vertices, GeometryArrays& out) const;
 };
@@ -29,7 +29,7 @@ struct VertexRecipe {
 /// A model's material, and what it asks of the vertices.
 struct ModelMaterial {
     Material material;
-    VertexRecipe recipe;
+    AttributeMapping mapping;
     bool replaced = false; ///< By the program, whose textures are not the model's to load again.
 };
 
@@ -48,9 +48,9 @@ const TextureBinding* findBinding(const CoreMaterial& material, TextureUsage usa
 ModelMaterial convertMaterial(const CoreMaterial& source, const MaterialTextures& textures);
 
 /// How the vertices are read when another material takes the place of that one.
-VertexRecipe recipeForSubstitute(const CoreMaterial& source);
+AttributeMapping mappingForOverride(const CoreMaterial& source);
 
-/// See ModelDrawOptions::texture.
+/// The material with that texture in place of its own, unless the id is none.
 Material withTexture(Material material, TextureId texture);
 
 Result<void> checkMaterial(const Material& material);

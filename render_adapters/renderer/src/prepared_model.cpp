@@ -1,7 +1,7 @@
 #include "prepared_model.hpp"
 
 #include <core/baked/model.hpp>
-#include <render_adapters/geometry_math.hpp>
+#include <render_adapters/primitives.hpp>
 #include <sinew/instance/model.hpp>
 
 namespace sinew::detail {
@@ -138,7 +138,7 @@ bool PreparedModel::mirrorsBones(std::span<const Matrix3x4> palette) const {
     return (restMayMirror_ || mayMirror(palette)) && mirrorsAnyBone(hardware_->core(), palette).value();
 }
 
-Result<std::span<const std::uint32_t>> PreparedModel::indicesOf(const PieceKey& key) {
+Result<std::span<const std::uint32_t>> PreparedModel::indicesOf(const VariantKey& key) {
     auto found = levels_.find(key.lodStep);
     if (found == levels_.end()) {
         const float lodLevel = static_cast<float>(key.lodStep) / static_cast<float>(lodSteps_);
@@ -152,7 +152,7 @@ Result<std::span<const std::uint32_t>> PreparedModel::indicesOf(const PieceKey& 
 }
 
 Result<void> PreparedModel::upload(const HardwareBatch& batch, std::span<const std::uint32_t> used,
-                                   GeometryArrays& arrays, RenderAdapter& adapter, Piece& piece) const {
+                                   GeometryArrays& arrays, RenderAdapter& adapter, BatchVariant& variant) const {
     std::vector<float> weights;
     std::vector<std::uint16_t> slots;
     gatherItems(std::span{positions_}.subspan(batch.baseVertex), used, arrays.positions);
@@ -161,7 +161,7 @@ Result<void> PreparedModel::upload(const HardwareBatch& batch, std::span<const s
     gatherItems(std::span{slots_}.subspan(batch.baseVertex * influences_), used, slots, influences_);
     GeometrySource source = arrays.source();
     if (isRigid(weights, slots, influences_)) {
-        piece.rigidSlot = batch.slots[slots[0]];
+        variant.rigidSlot = batch.slots[slots[0]];
     } else {
         source.influences = influences_;
         source.weights = weights;
@@ -186,12 +186,13 @@ Result<void> PreparedModel::upload(const HardwareBatch& batch, std::span<const s
     }
     const auto geometry = adapter.createGeometry(source, {});
     SINEW_TRY(geometry);
-    piece.drawable.geometry = *geometry;
+    variant.drawable.geometry = *geometry;
     return {};
 }
 
-Result<const Piece*> PreparedModel::piece(const PieceKey& key, RenderAdapter& adapter, RenderCounters& counters) {
-    if (const auto found = pieces_.find(key); found != pieces_.end()) {
+Result<const BatchVariant*> PreparedModel::variant(const VariantKey& key, RenderAdapter& adapter,
+                                                   RenderCounters& counters) {
+    if (const auto found = variants_.find(key); found != variants_.end()) {
         return &found->second;
     }
     const HardwareBatch& batch = hardware_->batches()[key.batch];
@@ -204,11 +205,11 @@ Result<const Piece*> PreparedModel::piece(const PieceKey& key, RenderAdapter& ad
     }
     std::vector<std::uint32_t> bakedVertices;
     gatherItems(batch.bakedVertices, used, bakedVertices);
-    key.recipe.gather(*batch.submesh, bakedVertices, arrays);
+    key.mapping.gather(*batch.submesh, bakedVertices, arrays);
 
     // The map's node is made first, so that nothing can fail once the adapter holds the geometry.
-    decltype(pieces_) added;
-    Piece& made = added[key];
+    decltype(variants_) added;
+    BatchVariant& made = added[key];
     made.drawable = {{}, key.wireframe ? Primitive::Lines : Primitive::Triangles, arrays.indices.size()};
     if (key.onCpu) {
         made.bakedVertices = std::move(bakedVertices);
@@ -217,17 +218,17 @@ Result<const Piece*> PreparedModel::piece(const PieceKey& key, RenderAdapter& ad
         SINEW_TRY(upload(batch, used, arrays, adapter, made));
         ++counters.uploads;
     }
-    pieces_.merge(added);
+    variants_.merge(added);
     return &made;
 }
 
-void PreparedModel::dropPieces(RenderAdapter* adapter) {
-    for (const auto& [key, made] : pieces_) {
+void PreparedModel::dropVariants(RenderAdapter* adapter) {
+    for (const auto& [key, made] : variants_) {
         if (adapter != nullptr && made.drawable.geometry != AdapterGeometry{}) {
             adapter->destroyGeometry(made.drawable.geometry);
         }
     }
-    pieces_.clear();
+    variants_.clear();
 }
 
 } // namespace sinew::detail

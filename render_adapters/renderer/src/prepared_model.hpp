@@ -11,17 +11,17 @@
 namespace sinew::detail {
 
 /// One way to draw a HardwareBatch.
-struct PieceKey {
+struct VariantKey {
     std::size_t batch = 0;
     std::uint32_t lodStep = 0;
     bool wireframe = false;
     bool onCpu = false;
-    VertexRecipe recipe;
+    AttributeMapping mapping;
 
-    auto operator<=>(const PieceKey&) const = default;
+    auto operator<=>(const VariantKey&) const = default;
 };
 
-struct Piece {
+struct BatchVariant {
     Drawable drawable; ///< Without a geometry if it is deformed on the CPU.
     /// Set if all its vertices follow one palette slot, which then joins the world matrix and needs no skinning.
     std::optional<std::uint32_t> rigidSlot;
@@ -54,9 +54,9 @@ public:
     [[nodiscard]] bool mirrorsBones(std::span<const Matrix3x4> palette) const;
 
     /// Makes it, and sends it to the adapter, when it is first asked for.
-    Result<const Piece*> piece(const PieceKey& key, RenderAdapter& adapter, RenderCounters& counters);
+    Result<const BatchVariant*> variant(const VariantKey& key, RenderAdapter& adapter, RenderCounters& counters);
     /// Destroys their geometries too, unless the adapter is null.
-    void dropPieces(RenderAdapter* adapter);
+    void dropVariants(RenderAdapter* adapter);
 
     std::weak_ptr<const void> owner;
     std::vector<Matrix3x4> restPalette;
@@ -74,9 +74,9 @@ private:
 
     Result<void> readVertices();
     void findParts(const Capabilities& capabilities, bool canSkin);
-    Result<std::span<const std::uint32_t>> indicesOf(const PieceKey& key);
+    Result<std::span<const std::uint32_t>> indicesOf(const VariantKey& key);
     Result<void> upload(const HardwareBatch& batch, std::span<const std::uint32_t> used, GeometryArrays& arrays,
-                        RenderAdapter& adapter, Piece& piece) const;
+                        RenderAdapter& adapter, BatchVariant& variant) const;
 
     std::shared_ptr<const HardwareModel> hardware_;
     bool sharesPalette_ = false;
@@ -93,7 +93,7 @@ private:
     std::vector<std::uint16_t> slots_;
 
     std::map<std::uint32_t, Level> levels_;
-    std::map<PieceKey, Piece> pieces_;
+    std::map<VariantKey, BatchVariant> variants_;
 };
 
 } // namespace sinew::detail

@@ -1,6 +1,6 @@
 #include "render_resources.hpp"
 
-#include <render_adapters/geometry_math.hpp>
+#include <render_adapters/primitives.hpp>
 
 #include <numeric>
 
@@ -102,7 +102,7 @@ void RenderResources::replaceMaterial(PreparedModel& model, MaterialId id, const
         }
     }
     const CoreMaterial& source = model.hardware().core().materials()[toIndex(id)];
-    model.materials[toIndex(id)] = {material, convertMaterial(source, {}).recipe, true};
+    model.materials[toIndex(id)] = {material, convertMaterial(source, {}).mapping, true};
 }
 
 Result<void> RenderResources::unpack(const VertexStore& store, bool wireframe) {
@@ -229,7 +229,7 @@ void RenderResources::destroyAll(std::vector<AdapterGeometry>& geometries) {
 
 void RenderResources::destroyExpiredModels() {
     for (auto& [core, model] : expiredModels_) {
-        model.dropPieces(&adapter_);
+        model.dropVariants(&adapter_);
     }
     expiredModels_.clear();
     destroyAll(transients_); // they keep the size of whatever was deformed on the CPU
@@ -238,10 +238,10 @@ void RenderResources::destroyExpiredModels() {
 
 void RenderResources::forgetAdapterObjects() {
     for (auto& [core, model] : models_) {
-        model.dropPieces(nullptr);
+        model.dropVariants(nullptr);
     }
     for (auto& [core, model] : expiredModels_) {
-        model.dropPieces(nullptr);
+        model.dropVariants(nullptr);
     }
     buffers_.clear();
     transients_.clear();

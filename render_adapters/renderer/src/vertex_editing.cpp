@@ -2,7 +2,8 @@
 
 #include <core/base/out_of_memory.hpp>
 #include <core/data/validate_common.hpp>
-#include <render_adapters/geometry_math.hpp>
+#include <core/math/cofactors.hpp>
+#include <render_adapters/primitives.hpp>
 
 #include <algorithm>
 

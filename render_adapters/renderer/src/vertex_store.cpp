@@ -1,7 +1,5 @@
 #include "vertex_store.hpp"
 
-#include <render_adapters/geometry_math.hpp>
-
 #include <algorithm>
 #include <cmath>
 

@@ -1,7 +1,7 @@
 #include "conversion.hpp"
 #include "quantize.hpp"
 
-#include <render_adapters/geometry_math.hpp>
+#include <core/math/cofactors.hpp>
 
 #include <numbers>
 

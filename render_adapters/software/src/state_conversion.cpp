@@ -3,7 +3,7 @@
 
 #include <core/math/srgb.hpp>
 #include <render_adapters/filtering.hpp>
-#include <render_adapters/geometry_math.hpp>
+#include <render_adapters/primitives.hpp>
 
 namespace sinew::software {
 namespace {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <core/base/message.hpp>
-#include <core/math/cofactors.hpp>
 #include <sinew/render_adapters/render_state.hpp>
 
 #include <algorithm>
