@@ -4,6 +4,7 @@
 #include <sinew/sinew.hpp>
 
 #include <cstdio>
+#include <map>
 
 namespace {
 
