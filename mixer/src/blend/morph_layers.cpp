@@ -23,13 +23,14 @@ public:
     }
 
     [[nodiscard]] float applyTo(float base, MorphBlend blend) const {
-        const double mixed = weights_.mixWeight() > 0.0 ? mix(base, blend) : base;
+        const double mixed = mixTotal() > 0.0 ? mix(base, blend) : base;
         const double all = weights_.mixShare() * mixed + sum(Tier::Override) + sum(Tier::Additive);
         return static_cast<float>(std::clamp<double>(all, -largestNumber, largestNumber));
     }
 
 private:
     [[nodiscard]] double sum(Tier tier) const { return sums_[toIndex(tier)]; }
+    [[nodiscard]] double mixTotal() const { return weights_.total(Tier::Action) + weights_.total(Tier::Cycle); }
     [[nodiscard]] double mean(Tier tier) const {
         return weights_.total(tier) > 0.0 ? sum(tier) / weights_.total(tier) : 0.0;
     }
@@ -44,7 +45,7 @@ private:
             return std::min(base + both, 1.0);
         case MorphBlend::Average:
         case MorphBlend::Exclusive:
-            return base + both / (weights_.total(Tier::Action) + weights_.total(Tier::Cycle));
+            return base + both / mixTotal();
         case MorphBlend::LikeBones:
             break;
         }
