@@ -116,7 +116,7 @@ private:
 } // namespace
 
 EventRange Mixer::events() const noexcept {
-    return {*this, playing_.isRecorded() ? &*record_ : nullptr};
+    return {*this, playing_.isRecorded() && !record_->intervals.empty() ? &*record_ : nullptr};
 }
 
 std::size_t EventRange::size() const noexcept {

@@ -79,7 +79,7 @@ public:
 
 private:
     const Mixer* mixer_;
-    const detail::StepRecord* record_; // null if no clip has events
+    const detail::StepRecord* record_; // null if there can be no events
 };
 
 } // namespace sinew
