@@ -44,15 +44,18 @@ else()
     list(APPEND pc_libraries hwy)
     list(APPEND debian_packages libhwy-dev)
     if(TARGET sinew_io)
-        list(APPEND cmake_packages fmt meshoptimizer pugixml utf8proc)
-        list(APPEND pc_libraries fmt meshoptimizer pugixml utf8proc)
-        list(APPEND debian_packages libfmt-dev libmeshoptimizer-dev libpugixml-dev libutf8proc-dev)
         get_target_property(io_libraries sinew_io LINK_LIBRARIES)
-        if(draco::draco IN_LIST io_libraries)
-            list(APPEND cmake_packages draco)
-            list(APPEND pc_libraries draco)
-            list(APPEND debian_packages libdraco-dev)
-        endif()
+        # The name of the CMake package and its target, of the library, and of Debian's package.
+        foreach(row "fmt;fmt;libfmt-dev" "meshoptimizer;meshoptimizer;libmeshoptimizer-dev" "draco;draco;libdraco-dev"
+                "pugixml;pugixml;libpugixml-dev" "utf8proc;utf8proc;libutf8proc-dev" "spng;spng;libspng-dev"
+                "JPEG;jpeg;libjpeg-dev" "squish;squish;libsquish-dev")
+            list(POP_FRONT row package library debian_package)
+            if(${package}::${package} IN_LIST io_libraries)
+                list(APPEND cmake_packages ${package})
+                list(APPEND pc_libraries ${library})
+                list(APPEND debian_packages ${debian_package})
+            endif()
+        endforeach()
     endif()
     if(TARGET sinew_render_egl)
         list(APPEND pc_libraries EGL)
@@ -69,7 +72,8 @@ configure_file(cmake/sinew-config.cmake.in sinew-config.cmake @ONLY)
 # What works with one release works with every later one.
 write_basic_package_version_file(sinew-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/sinew-config.cmake ${PROJECT_BINARY_DIR}/sinew-config-version.cmake
-    cmake/Findutf8proc.cmake DESTINATION ${package_folder})
+    DESTINATION ${package_folder})
+install(DIRECTORY cmake/find/ DESTINATION ${package_folder})
 
 # Paths count from the file itself, so that an installation can be moved.
 file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})

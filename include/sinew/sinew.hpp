@@ -21,6 +21,7 @@
 #include <sinew/version.h>
 
 #if __has_include(<sinew/io/load.hpp>)
+#include <sinew/io/formats.hpp>
 #include <sinew/io/image.hpp>
 #include <sinew/io/load.hpp>
 #include <sinew/io/playback_settings.hpp>

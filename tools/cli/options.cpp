@@ -2,12 +2,32 @@
 
 #include "app/console.hpp"
 
+#include <sinew/io/formats.hpp>
+
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
 
 namespace sinew::tools {
 namespace {
+
+/// The extensions that serve any of these uses, each once.
+std::vector<std::string> extensionsFor(std::initializer_list<FileUse> uses) {
+    std::vector<std::string> extensions;
+    for (const FileUse use : uses) {
+        for (const std::string_view extension : fileExtensions(use)) {
+            if (std::ranges::find(extensions, extension) == extensions.end()) {
+                extensions.emplace_back(extension);
+            }
+        }
+    }
+    return extensions;
+}
+
+std::string listExtensions(FileUse use) {
+    return CLI::detail::join(extensionsFor({use}), ", ");
+}
 
 CLI::Validator finiteNumber() {
     const auto check = [](const std::string& text) {
@@ -98,7 +118,7 @@ CLI::Validator hasExtension(const std::vector<std::string>& extensions) {
 }
 
 void addInputOptions(CLI::App& command, InputArguments& input) {
-    command.add_option("FILE", input.files, "A model or scene (.glb, .gltf, .cfg, .mdm, .sinew, .xml), or its parts")
+    command.add_option("FILE", input.files, "A model or scene (" + listExtensions(FileUse::Load) + "), or its parts")
         ->required()
         ->type_name("");
     command.add_option("--root", input.root, "Folder that references may not leave (default: above the model's own)")
@@ -175,9 +195,11 @@ CLI::App* addPose(CLI::App& program, PoseArguments& arguments) {
 
 CLI::App* addConvert(CLI::App& program, ConvertArguments& arguments) {
     CLI::App* command = program.add_subcommand("convert", "Write a model or a scene in another format");
-    command->add_option("-o,--output", arguments.output, ".glb, .gltf, .sinew, .cfg, or .xml for a scene")
+    command
+        ->add_option("-o,--output", arguments.output,
+                     listExtensions(FileUse::SaveModel) + "; for a scene, " + listExtensions(FileUse::SaveScene))
         ->required()
-        ->check(hasExtension({".glb", ".gltf", ".sinew", ".cfg", ".xml"}))
+        ->check(hasExtension(extensionsFor({FileUse::SaveModel, FileUse::SaveScene})))
         ->type_name("OUT");
     addUpAxis(*command, arguments.up);
     command->add_flag("--close-loops", arguments.closeLoops, "Return tracks that end early to their first key");

@@ -2,46 +2,35 @@
 
 #include "support/failure.hpp"
 
-#include <sinew/io/image.hpp>
+#include <sinew/core/image.hpp>
 
-#include <cstdlib>
-#include <memory>
-#include <optional>
+#include <span>
 
-// The decoders throw Failure, with a message that their caller puts the image's name before.
+// The codecs behind the table in image.cpp. They throw Failure, with a message that their caller puts the image's name
+// before.
 namespace sinew::io {
 
-enum class ImageFormat : std::uint8_t { Png, Jpeg, Bmp, Dds, Raw, Pcx, Tga, Unknown };
+inline constexpr const char* truncatedImageCause = "the file ends early; it may be truncated";
 
-ImageFormat imageFormatOf(std::span<const std::byte> bytes);
-
-/// The usual one, with its dot.
-std::string_view extensionOf(ImageFormat format);
-
-struct ImageContent {
-    std::string_view extension;
-    std::size_t size = 0; ///< Without any bytes that follow the image.
-};
-
-/// None unless the file is an image, be it one that sinew cannot decode. A model may name any file as its image.
-std::optional<ImageContent> findImageIn(std::span<const std::byte> bytes);
-
-/// The embedded bytes, or else those of the file.
-std::vector<std::byte> readImageBytes(std::span<const std::byte> embedded, std::string_view path,
-                                      const ImageOptions& options);
-
-/// Refuses sides beyond the limit, and more pixels than a file of that size could hold.
+/// Refuses sides or bytes beyond the limits, and more than the `mostPixels` that a file of its size could hold.
 void checkImageSize(std::size_t width, std::size_t height, std::size_t mostPixels, const Limits& limits);
 
-bool looksLikeTga(std::span<const std::byte> bytes);
-Image decodeWithStb(std::span<const std::byte> bytes, ImageFormat format, const Limits& limits);
-Image decodeDds(std::span<const std::byte> bytes, const Limits& limits);
-Image decodePcx(std::span<const std::byte> bytes, const Limits& limits);
-Image decodeRaw(std::span<const std::byte> bytes, const Limits& limits);
+/// An opaque white image, once checkImageSize() has passed.
+Image allocateImage(std::size_t width, std::size_t height, std::size_t mostPixels, const Limits& limits);
 
-struct FreeMemory {
-    void operator()(unsigned char* memory) const { std::free(memory); }
-};
-using StbPixels = std::unique_ptr<unsigned char, FreeMemory>;
+inline std::uint8_t* pixelAt(Image& image, std::size_t x, std::size_t y) {
+    return &image.rgba[4 * (y * image.width + x)];
+}
+
+Image decodeBmp(std::span<const std::byte> bytes, const Limits& limits);
+Image decodeDds(std::span<const std::byte> bytes, const Limits& limits);
+Image decodeJpeg(std::span<const std::byte> bytes, const Limits& limits);
+Image decodePcx(std::span<const std::byte> bytes, const Limits& limits);
+Image decodePng(std::span<const std::byte> bytes, const Limits& limits);
+Image decodeRaw(std::span<const std::byte> bytes, const Limits& limits);
+Image decodeTga(std::span<const std::byte> bytes, const Limits& limits);
+
+/// The image must have pixels, and four bytes for each.
+std::vector<std::byte> writePng(const Image& image);
 
 } // namespace sinew::io

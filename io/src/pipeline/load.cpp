@@ -1,9 +1,7 @@
 #include <sinew/io/load.hpp>
 
-#include "pipeline/absent_files.hpp"
 #include "pipeline/loading.hpp"
-
-#include <sinew/core/cooked.hpp>
+#include "support/absent_files.hpp"
 
 namespace sinew {
 
@@ -19,6 +17,18 @@ auto loadFromMemory(const MemoryFile& file, const LoadOptions& options, const Re
         source.bytes.assign(file.bytes.begin(), file.bytes.end());
         return read(std::span<const SourceFile>{&source, 1}, options, context);
     });
+}
+
+/// Null unless the file is of a format that is used as it lies in memory.
+std::shared_ptr<const CoreModel> readInPlace(const std::filesystem::path& file, const LoadOptions& options) {
+    for (const Format& format : formatTable()) {
+        if (format.codec != nullptr && format.codec->readInPlace != nullptr) {
+            if (std::shared_ptr<const CoreModel> model = format.codec->readInPlace(file, options)) {
+                return model;
+            }
+        }
+    }
+    return nullptr;
 }
 
 } // namespace
@@ -44,9 +54,8 @@ Result<std::shared_ptr<const CoreModel>> loadCoreModel(std::span<const std::file
     const bool onDisk =
         options.fileSystem == nullptr || dynamic_cast<const DiskFileSystem*>(options.fileSystem) != nullptr;
     if (files.size() == 1 && onDisk) {
-        auto model = guardedFor(files[0], [&]() -> Result<std::shared_ptr<const CoreModel>> {
-            return cooked::readInPlace(files[0], options);
-        });
+        auto model = guardedFor(
+            files[0], [&]() -> Result<std::shared_ptr<const CoreModel>> { return readInPlace(files[0], options); });
         if (!model || *model != nullptr) {
             return model;
         }
@@ -64,12 +73,23 @@ Result<std::shared_ptr<const CoreModel>> loadCoreModel(std::initializer_list<std
 }
 
 Result<std::shared_ptr<const CoreModel>> loadCoreModel(const MemoryFile& file, const LoadOptions& options) {
-    if (isCooked(file.bytes)) {
-        return guarded(file.name, [&]() -> Result<std::shared_ptr<const CoreModel>> {
-            return cooked::view(file, nullptr, options);
-        });
-    }
-    return loadFromMemory(file, options, readCoreModel);
+    return guarded(file.name, [&]() -> Result<std::shared_ptr<const CoreModel>> {
+        // A baked model is copied once, into the memory that it keeps.
+        if (const Format* format = findFormat(file.bytes)) {
+            if (const auto readBaked = format->codecFor(file.name).readBaked) {
+                return readBaked(file, options);
+            }
+        }
+        return loadFromMemory(file, options, readCoreModel);
+    });
+}
+
+Result<std::vector<TextureAnimationData>> loadTextureAnimations(const std::filesystem::path& file,
+                                                                const LoadOptions& options) {
+    return loadFiles({&file, 1}, options,
+                     [](std::span<const SourceFile> files, const LoadOptions& own, LoadContext& context) {
+                         return formatNamed("MDM").codecFor(files[0].name).readTextureAnimations(files, own, context);
+                     });
 }
 
 bool isPlaceholder(const BoneData& bone) noexcept {

@@ -1,17 +1,12 @@
 #include "pipeline/load_context.hpp"
 
-#include "pipeline/absent_files.hpp"
+#include "support/absent_files.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
 
 namespace sinew::io {
-namespace {
-
-constexpr std::size_t mostWarnings = 1000;
-
-} // namespace
 
 void checkFileSize(std::string_view file, std::size_t size, const Limits& limits) {
     if (size > limits.maxFileBytes) {
@@ -72,14 +67,6 @@ void LoadContext::read(SourceFile& file) const {
         fail(ErrorCode::InvalidAsset, "{}: {}", file.name, lfsPointerCause);
     }
     file.bytes = std::move(*bytes);
-}
-
-void LoadContext::addWarning(std::string warning) {
-    if (warnings_.size() < mostWarnings) {
-        warnings_.push_back(std::move(warning));
-    } else if (warnings_.size() == mostWarnings) {
-        warnings_.emplace_back("further warnings are left out");
-    }
 }
 
 } // namespace sinew::io

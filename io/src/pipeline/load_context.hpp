@@ -2,6 +2,7 @@
 
 #include "pipeline/references.hpp"
 #include "support/failure.hpp"
+#include "support/warning_log.hpp"
 
 #include <sinew/core/limits.hpp>
 #include <sinew/io/file_system.hpp>
@@ -34,7 +35,7 @@ private:
 };
 
 /// What the readers of one load share: its files, its budget and its warnings.
-class LoadContext {
+class LoadContext : public WarningLog {
 public:
     /// An empty `root` means the parent of each given file's folder.
     LoadContext(const FileSystem& fileSystem, std::string root, const Limits& limits);
@@ -49,8 +50,8 @@ public:
         return references_.find(from, reference);
     }
 
-    /// As find(), and then by its bare name: a path from the artist's machine leads nowhere here, but its image often
-    /// lies beside the file.
+    /// Looks where find() does, and then for the bare name: a path from the artist's machine leads nowhere here, but
+    /// its image often lies beside the file.
     [[nodiscard]] Result<SourceFile> findImage(const SourceFile& from, std::string_view reference) const;
 
     [[nodiscard]] std::string canonical(const std::string& path) const { return fileSystem_.canonical(path); }
@@ -58,27 +59,18 @@ public:
     /// Fills the file's bytes, or throws Failure.
     void read(SourceFile& file) const;
 
-    template <typename... Args>
-    void warn(fmt::format_string<Args...> format, Args&&... args) {
-        addWarning(fmt::format(format, std::forward<Args>(args)...));
-    }
-
-    [[nodiscard]] const Warnings& warnings() const { return warnings_; }
     [[nodiscard]] Budget& budget() { return budget_; }
 
 private:
-    void addWarning(std::string warning);
-
     const FileSystem& fileSystem_;
     mutable ReferenceResolver references_;
     Budget budget_;
-    Warnings warnings_;
 };
 
 /// Refuses a file of this size if it is beyond Limits::maxFileBytes.
 void checkFileSize(std::string_view file, std::size_t size, const Limits& limits);
 
-/// As decodeText(), but throws Failure first if the text is beyond Limits::maxDataBytes.
+/// The file as UTF-8, or nothing if it is not text. Throws Failure first if it is beyond Limits::maxDataBytes.
 std::optional<std::string> decodeWithin(const SourceFile& file, const Limits& limits);
 
 } // namespace sinew::io

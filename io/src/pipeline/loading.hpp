@@ -25,7 +25,7 @@ auto loadWith(std::string_view name, const FileSystem& fallback, const LoadOptio
     });
 }
 
-/// Likewise for `read(sources, options, context)`, with at least one source.
+/// Reads the files, of which there must be one at least, and gives what `read(sources, options, context)` does.
 template <typename Read>
 auto loadFiles(std::span<const std::filesystem::path> files, const LoadOptions& options, const Read& read) {
     const auto readAll = [&](LoadContext& context) {
@@ -57,15 +57,6 @@ auto bakeLoaded(const Data& data, const LoadOptions& options, LoadContext& conte
     return baked;
 }
 
-/// As identify(), which cannot report that the heap ran out.
-FileFormat recognise(std::span<const std::byte> bytes);
-
-bool isScene(const SourceFile& file);
-
-inline bool isMdm(FileFormat format) {
-    return format == FileFormat::MdmModel || format == FileFormat::MdmScene || format == FileFormat::MdmSettings;
-}
-
 // These throw Failure, and what they give is valid.
 
 ModelData readModel(std::span<const SourceFile> files, const LoadOptions& options, LoadContext& context);
@@ -76,5 +67,10 @@ void finishModel(ModelData& model, const LoadOptions& options);
 
 AssetData readAsset(std::span<const SourceFile> files, const LoadOptions& options, LoadContext& context);
 SceneData readScene(std::span<const SourceFile> files, const LoadOptions& options, LoadContext& context);
+
+/// Adds the asset to the scene, with a node for its model and one for each of its attachments.
+void addModelNode(SceneData& scene, AssetData asset);
+
+std::vector<std::string> canonicalPathsOf(std::span<const SourceFile> files, const LoadContext& context);
 
 } // namespace sinew::io

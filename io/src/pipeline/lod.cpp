@@ -19,15 +19,15 @@ using detail::Buckets;
 using detail::MorphMeter;
 using Indices = std::vector<std::uint32_t>;
 
-/// A palette that turns every joint a little about its own origin. In the bind pose a straight limb could lose the
+/// A palette that rotates every joint a little about its own origin. In the bind pose a straight limb could lose the
 /// vertices at its elbow at no cost, so the simplifier is shown this pose instead.
 std::vector<Matrix3x4> bentPalette(const ModelData& data, const SkinData& skin) {
-    const Matrix3x4 turn = toMatrix({.rotation = Quaternion{1.0F, 0.11F, 0.13F, 0.17F}}); // 27 degrees
+    const Matrix3x4 rotation = toMatrix({.rotation = Quaternion{1.0F, 0.11F, 0.13F, 0.17F}}); // 27 degrees
     std::vector<Matrix3x4> bones(data.bones.size(), Matrix3x4::Identity());
     for (const JointData& joint : skin.joints) {
         const Vector3 pivot = invert(joint.inverseBind).col(3);
-        bones[joint.bone] = turn;
-        bones[joint.bone].col(3) = pivot - transformVector(turn, pivot);
+        bones[joint.bone] = rotation;
+        bones[joint.bone].col(3) = pivot - transformVector(rotation, pivot);
     }
     for (const std::uint32_t bone : parentsFirst(data.bones)) {
         if (const std::int32_t parent = data.bones[bone].parent; parent >= 0) {

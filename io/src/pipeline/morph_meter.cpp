@@ -151,7 +151,7 @@ MorphMeter::MorphMeter(const SubmeshData& submesh, std::span<const float> greate
 }
 
 std::vector<MorphMeter::Offset> MorphMeter::keyOf(std::size_t vertex) const {
-    // The faces at a hard edge never turn quite alike, and must not all become seams.
+    // The faces at a hard edge never rotate quite alike, and must not all become seams.
     constexpr float stepsPerRadian = 4.0F;
     std::vector<Offset> key = offsets_[vertex];
     for (Offset& offset : key) {

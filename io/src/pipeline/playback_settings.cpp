@@ -1,7 +1,7 @@
 #include <sinew/io/playback_settings.hpp>
 
-#include "formats/gltf/json.hpp"
 #include "pipeline/loading.hpp"
+#include "support/json/reader.hpp"
 #include "support/text.hpp"
 
 #include <sinew/core/clip_editing.hpp>
@@ -13,7 +13,6 @@ namespace sinew {
 namespace {
 
 using namespace io;
-using gltf::reading::Json;
 
 /// A misspelt key would otherwise do nothing, and say nothing.
 void allowOnlyKeys(const Json& object, std::initializer_list<std::string_view> keys) {
@@ -25,7 +24,7 @@ void allowOnlyKeys(const Json& object, std::initializer_list<std::string_view> k
 }
 
 template <typename T>
-T orBlame(const Json& place, Result<T> result) {
+T orFailAt(const Json& place, Result<T> result) {
     if (!result) {
         const ErrorCode code = result.error().code;
         place.refuse(code == ErrorCode::InvalidArgument ? ErrorCode::InvalidAsset : code, result.error().message);
@@ -58,7 +57,7 @@ MaskData readMask(const ModelData& model, const Json& list) {
         parts.push_back({std::string{part["bone"].text()}, part["weight"].number(1.0F),
                          !part["descendants"] || part["descendants"].flag()});
     }
-    return orBlame(list, makeMask(model, std::string{list.key()}, parts));
+    return orFailAt(list, makeMask(model, std::string{list.key()}, parts));
 }
 
 void addMasks(ModelData& model, const std::vector<Json>& lists) {
@@ -126,7 +125,7 @@ void addRootMotion(ModelData& model, std::uint32_t index, const Json& settings, 
         giveVelocity(model.animations[index], settings);
         return;
     }
-    orBlame(settings, extractRootMotion(model, AnimationId{index}, readRootMotion(model, settings)));
+    orFailAt(settings, extractRootMotion(model, AnimationId{index}, readRootMotion(model, settings)));
     const AnimationData& clip = model.animations[index];
     Bounds path;
     std::ranges::for_each(clip.rootMotion.translation.values, [&](const Vector3& place) { path.extend(place); });
@@ -158,10 +157,10 @@ void editClip(ModelData& model, const std::vector<AnimationData>& originals, con
         if (time && !name) {
             time.reject("needs a reference");
         }
-        orBlame(additive, makeAdditive(model, AnimationId{index}, reference,
-                                       time ? readClipTime(time, reference.duration) : 0.0F));
+        orFailAt(additive, makeAdditive(model, AnimationId{index}, reference,
+                                        time ? readClipTime(time, reference.duration) : 0.0F));
     } else if (additive.flag()) {
-        orBlame(additive, makeAdditive(model, AnimationId{index}, originals[index]));
+        orFailAt(additive, makeAdditive(model, AnimationId{index}, originals[index]));
     }
 }
 
@@ -171,7 +170,7 @@ Result<void> applyPlaybackSettings(ModelData& model, const std::filesystem::path
     Result<ModelData> edited =
         loadFiles({&file, 1}, options,
                   [&](std::span<const SourceFile> files, const LoadOptions& /*options*/, LoadContext& context) {
-                      const gltf::reading::JsonTree tree{files[0].name, files[0].bytes, context};
+                      const JsonTree tree{files[0].name, files[0].bytes, context.budget().limits(), context};
                       const Json root = tree.root();
                       allowOnlyKeys(root, {"masks", "clips"});
                       ModelData rig{.file = model.file,

@@ -1,6 +1,6 @@
 #include "pipeline/references.hpp"
 
-#include "pipeline/absent_files.hpp"
+#include "support/absent_files.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "support/source_file.hpp"
+
 #include <sinew/io/file_system.hpp>
 
 #include <map>
@@ -8,16 +10,6 @@
 #include <string_view>
 
 namespace sinew::io {
-
-struct SourceFile {
-    std::string name; ///< Its path as the user would write it; for messages and for the names of parts.
-    std::string path; ///< What the FileSystem opens.
-    std::string root; ///< The canonical folder that its references must stay in.
-    std::vector<std::byte> bytes;
-    /// Set if the root is a default one that holds a person's own files: the folder of the file that the caller named.
-    /// Of the rest of the root, only folders with a name such as `textures` are then within reach.
-    std::string ownFolder;
-};
 
 /// Whether the text names a network share, a URL or a device. On Windows, merely asking about one opens it.
 bool namesNoLocalFile(std::string_view reference);

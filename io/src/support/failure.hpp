@@ -38,6 +38,11 @@ template <typename... Args>
     throw Failure{detail::limitExceeded(fmt::format(format, std::forward<Args>(args)...), limit, limits, needed)};
 }
 
+/// Why a format that a CMake option has switched off is Unsupported.
+inline std::string switchedOffCause(std::string_view format, std::string_view option) {
+    return fmt::format("this build of sinew has no {} support; build it with {} on", format, option);
+}
+
 template <typename T>
 T orFail(Result<T> result) {
     if (!result) {
@@ -66,7 +71,7 @@ auto guarded(std::string_view name, const Function& function) -> decltype(functi
     });
 }
 
-/// As guarded(), where the name is still to be made from a path.
+/// Calls guarded() with the path as the name. Making that name may run out of memory too.
 template <typename Function>
 auto guardedFor(const std::filesystem::path& file, const Function& function) -> decltype(function()) {
     return guarded("a file", [&] { return guarded(toUtf8(file), function); });

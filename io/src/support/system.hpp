@@ -21,7 +21,7 @@ public:
         Overwrite, ///< Reads and writes from the start, without cutting the file short.
         Append,
         Create,        ///< Fails if the name is taken.
-        CreatePrivate, ///< Likewise, and only its owner may open it.
+        CreatePrivate, ///< Fails if the name is taken. Only its owner may open it.
     };
 
     SystemFile() = default;

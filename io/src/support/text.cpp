@@ -1,30 +1,20 @@
 #include "support/text.hpp"
 
+#include <fast_float/fast_float.h>
+#include <fmt/core.h>
+#include <utf8.h>
 #include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstdlib>
+#include <iterator>
 #include <limits>
 #include <memory>
 
 namespace sinew::io {
 namespace {
-
-constexpr char32_t replacement = 0xFFFD;
-
-void appendUtf8(std::string& text, char32_t code) {
-    if (code < 0x80) {
-        text += static_cast<char>(code);
-        return;
-    }
-    const int trailing = code < 0x800 ? 1 : (code < 0x10000 ? 2 : 3);
-    text += static_cast<char>((0xFF80U >> trailing) | (code >> (6 * trailing)));
-    for (int shift = 6 * (trailing - 1); shift >= 0; shift -= 6) {
-        text += static_cast<char>(0x80U | ((code >> shift) & 0x3FU));
-    }
-}
 
 char32_t fromWindows1252(unsigned char byte) {
     static constexpr std::array<char16_t, 32> unlikeLatin1{
@@ -34,54 +24,54 @@ char32_t fromWindows1252(unsigned char byte) {
     return byte >= 0x80 && byte < 0xA0 ? unlikeLatin1[byte - 0x80] : byte;
 }
 
-bool isSurrogate(char32_t code) {
-    return code >= 0xD800 && code < 0xE000;
+/// None if a surrogate lacks its pair. A character that the end cuts off is dropped, since this may be a file's start.
+std::optional<std::string> fromUtf16(std::span<const std::byte> bytes, bool bigEndian) {
+    std::u16string units(bytes.size() / 2, u'\0');
+    for (std::size_t at = 0; at < units.size(); ++at) {
+        units[at] = static_cast<char16_t>(std::to_integer<unsigned>(bytes[2 * at + (bigEndian ? 0 : 1)]) << 8U |
+                                          std::to_integer<unsigned>(bytes[2 * at + (bigEndian ? 1 : 0)]));
+    }
+    const bool endsInLeadSurrogate = (units.back() & 0xFC00U) == 0xD800U;
+    try {
+        std::string text;
+        utf8::utf16to8(units.begin(), units.end() - (endsInLeadSurrogate ? 1 : 0), std::back_inserter(text));
+        return text;
+    } catch (const utf8::invalid_utf16&) {
+        return std::nullopt;
+    }
 }
 
-/// Removes the first character of `text` and returns it.
-char32_t takeUtf8(std::string_view& text) {
-    const auto lead = static_cast<unsigned char>(text.front());
-    text.remove_prefix(1);
-    const std::size_t trailing = lead >= 0xF0 ? 3 : (lead >= 0xE0 ? 2 : 1);
-    if (lead < 0xC2 || lead > 0xF4 || text.size() < trailing) {
-        return fromWindows1252(lead);
+/// Gives the text LF line ends, and drops byte-order marks. None if it is not text.
+std::optional<std::string> toPlainLines(std::string_view raw) {
+    // NUL and Ctrl-Z may pad the end of a text file, but text never follows them.
+    constexpr std::string_view padding{"\0\x1A", 2};
+    raw = raw.substr(0, raw.find_last_not_of(padding) + 1);
+    if (std::ranges::any_of(padding, [&](char pad) { return raw.find(pad) != std::string_view::npos; })) {
+        return std::nullopt;
     }
-    char32_t code = lead & (0x3FU >> trailing);
-    for (const char next : text.substr(0, trailing)) {
-        if ((next & 0xC0) != 0x80) {
-            return fromWindows1252(lead);
+    constexpr std::string_view mark = "\xEF\xBB\xBF";
+    std::string text = toValidUtf8(raw);
+    std::size_t size = 0;
+    for (std::string_view rest = text; !rest.empty();) {
+        if (rest.starts_with(mark)) {
+            rest.remove_prefix(mark.size());
+        } else {
+            const char letter = rest.front();
+            rest.remove_prefix(rest.starts_with("\r\n") ? 2 : 1);
+            text[size++] = letter == '\r' ? '\n' : letter;
         }
-        code = (code << 6) | (next & 0x3FU);
     }
-    static constexpr std::array<char32_t, 4> smallest{0, 0x80, 0x800, 0x10000};
-    if (code < smallest[trailing] || code > 0x10FFFF || isSurrogate(code)) {
-        return fromWindows1252(lead);
-    }
-    text.remove_prefix(trailing);
-    return code;
+    text.resize(size);
+    return text;
 }
 
-char32_t takeUtf16(std::string_view& text, bool bigEndian) {
-    if (text.size() < 2) {
-        text = {};
-        return replacement;
+/// The byte that the text starts with as %HH.
+std::optional<char> percentEncodedByte(std::string_view text) {
+    unsigned char byte = 0;
+    if (text.size() < 3 || text[0] != '%' || std::from_chars(&text[1], &text[1] + 2, byte, 16).ptr != &text[1] + 2) {
+        return std::nullopt;
     }
-    const auto unit = [&] {
-        const char32_t first = static_cast<unsigned char>(text[0]);
-        const char32_t second = static_cast<unsigned char>(text[1]);
-        return static_cast<char32_t>(bigEndian ? (first << 8) | second : (second << 8) | first);
-    };
-    const char32_t high = unit();
-    text.remove_prefix(2);
-    if (!isSurrogate(high)) {
-        return high;
-    }
-    if (high >= 0xDC00 || text.size() < 2 || unit() < 0xDC00 || !isSurrogate(unit())) {
-        return replacement;
-    }
-    const char32_t low = unit();
-    text.remove_prefix(2);
-    return 0x10000 + ((high - 0xD800) << 10) + (low - 0xDC00);
+    return static_cast<char>(byte);
 }
 
 std::string mapUnicode(std::string_view text, int options) {
@@ -99,26 +89,14 @@ std::string mapUnicode(std::string_view text, int options) {
 } // namespace
 
 std::optional<std::string> decodeText(std::span<const std::byte> bytes) {
-    std::string_view rest{reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+    const std::string_view raw{reinterpret_cast<const char*>(bytes.data()), bytes.size()};
     // Without a mark, UTF-16 shows by the zero half of its first character, which is ASCII in every format.
-    const bool bigEndian = rest.size() >= 2 && (rest.starts_with("\xFE\xFF") || rest[0] == '\0');
-    const bool utf16 = bigEndian || (rest.size() >= 2 && (rest.starts_with("\xFF\xFE") || rest[1] == '\0'));
-    std::string text;
-    text.reserve(utf16 ? bytes.size() / 2 : bytes.size());
-    bool ended = false;
-    for (char32_t previous = 0; !rest.empty();) {
-        const char32_t code = utf16 ? takeUtf16(rest, bigEndian) : takeUtf8(rest);
-        // NUL and Ctrl-Z may pad the end of a text file, but text never follows them.
-        if (code == 0 || code == 0x1A) {
-            ended = true;
-        } else if (ended) {
-            return std::nullopt;
-        } else if (code != 0xFEFF && (code != '\n' || previous != '\r')) {
-            appendUtf8(text, code == '\r' ? U'\n' : code);
-        }
-        previous = code;
+    const bool bigEndian = raw.size() >= 2 && (raw.starts_with("\xFE\xFF") || raw[0] == '\0');
+    if (bigEndian || (raw.size() >= 2 && (raw.starts_with("\xFF\xFE") || raw[1] == '\0'))) {
+        const std::optional<std::string> text = fromUtf16(bytes, bigEndian);
+        return text ? toPlainLines(*text) : std::nullopt;
     }
-    return text;
+    return toPlainLines(raw);
 }
 
 std::string decodeStart(std::span<const std::byte> bytes) {
@@ -134,10 +112,41 @@ std::string_view takeLine(std::string_view& text) {
 
 std::string toValidUtf8(std::string_view text) {
     std::string valid;
-    while (!text.empty()) {
-        appendUtf8(valid, takeUtf8(text));
+    for (auto next = text.begin(); next != text.end();) {
+        const auto invalid = utf8::find_invalid(next, text.end());
+        valid.append(next, invalid);
+        next = invalid;
+        if (next != text.end()) {
+            utf8::append(fromWindows1252(static_cast<unsigned char>(*next++)), std::back_inserter(valid));
+        }
     }
     return valid;
+}
+
+std::string encodePercents(std::string_view text) {
+    const bool isUnicode = utf8::is_valid(text.begin(), text.end()) &&
+                           text.find("\xEF\xBF\xBE") == std::string_view::npos &&
+                           text.find("\xEF\xBF\xBF") == std::string_view::npos;
+    std::string safe;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const auto byte = static_cast<unsigned char>(text[at]);
+        if (byte < ' ' || byte == 0x7F || (byte > 0x7F && !isUnicode) || percentEncodedByte(text.substr(at))) {
+            safe += fmt::format("%{:02X}", byte);
+        } else {
+            safe += text[at];
+        }
+    }
+    return safe;
+}
+
+std::string decodePercents(std::string_view text) {
+    std::string plain;
+    while (!text.empty()) {
+        const std::optional<char> byte = percentEncodedByte(text);
+        plain += byte.value_or(text[0]);
+        text.remove_prefix(byte ? 3 : 1);
+    }
+    return plain;
 }
 
 char asciiLower(char letter) {
@@ -170,14 +179,10 @@ std::optional<double> parseNumber(std::string_view word) {
     if (word.starts_with('+') && !word.starts_with("+-")) {
         word.remove_prefix(1);
     }
-    std::string withPoint;
-    if (const std::size_t comma = word.find(','); comma != std::string_view::npos) {
-        withPoint = word;
-        withPoint[comma] = '.';
-        word = withPoint;
-    }
+    const fast_float::parse_options options{fast_float::chars_format::general,
+                                            word.find(',') != std::string_view::npos ? ',' : '.'};
     double number = 0.0;
-    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+    const auto [end, error] = fast_float::from_chars_advanced(word.data(), word.data() + word.size(), number, options);
     if (error != std::errc{}) {
         return std::nullopt;
     }

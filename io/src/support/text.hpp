@@ -21,12 +21,18 @@ std::string_view takeLine(std::string_view& text);
 /// Bytes that are not valid UTF-8 count as Windows-1252.
 std::string toValidUtf8(std::string_view text);
 
+/// Writes as %HH what a text file cannot hold: control characters, bytes that are not UTF-8, and a % that would read
+/// so.
+std::string encodePercents(std::string_view text);
+/// Each %HH becomes its byte. Any other % stays.
+std::string decodePercents(std::string_view text);
+
 char asciiLower(char letter);
 bool isAsciiAlphanumeric(char c);
 
 /// For comparing names whether an accent is part of its letter or, as macOS stores it, follows it.
 std::string decomposeAccents(std::string_view text);
-/// Likewise, and whatever their case.
+/// For comparing names whatever their letter case and the form of their accents.
 std::string foldCase(std::string_view text);
 
 /// Whether two words are equal but for the case of ASCII letters.
@@ -36,7 +42,8 @@ inline constexpr std::string_view whiteSpace = " \t\n\r\f\v";
 
 std::string_view trim(std::string_view text);
 
-/// One whole number, whatever the locale. Takes a decimal comma, and Visual C++'s `1.#IND` and its kin as NaN.
+/// The word as one real number, whatever the locale. Takes a decimal comma, and Visual C++'s `1.#IND` and its
+/// kin as NaN.
 std::optional<double> parseNumber(std::string_view word);
 
 /// Whether a person who typed this may have meant either, as with "1,500".

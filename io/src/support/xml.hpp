@@ -1,7 +1,7 @@
 #pragma once
 
-#include "pipeline/references.hpp"
 #include "support/failure.hpp"
+#include "support/source_file.hpp"
 
 #include <sinew/core/limits.hpp>
 
@@ -31,7 +31,7 @@ public:
     /// Exactly as many numbers as fit `numbers`. They need not be finite.
     void floats(std::span<float> numbers) const;
     void finiteFloats(std::span<float> numbers) const;
-    /// Likewise, each from 0 to below `size`.
+    /// Exactly as many whole numbers as fit `numbers`, each from 0 to below `size`.
     void indices(std::span<std::uint32_t> numbers, std::size_t size) const;
 
     [[nodiscard]] float finite() const;
@@ -65,7 +65,7 @@ public:
     [[nodiscard]] std::vector<XmlElement> children(std::string_view name = {}) const;
     /// Rejects a child of any other name.
     void allowOnly(std::initializer_list<std::string_view> names) const;
-    /// Likewise. Those of XML itself, or with a namespace, may be there too.
+    /// Rejects an attribute of any other name, unless it is XML's own or has a namespace.
     void allowOnlyAttributes(std::span<const std::string_view> names) const;
     /// The first attribute whose name an earlier one has.
     [[nodiscard]] std::optional<std::string> findRepeatedAttribute() const;

@@ -10,7 +10,8 @@ from projects import *
 
 ALL_TARGETS = "targets: sinew;core;mixer;physique;instance;io;c;render_adapters;render_software"
 ONLY_FOR_DEVELOPERS = ["GTest", "benchmark", "CLI11", "GIF", "Python3", "PkgConfig", "TBB", "Doxygen"]
-ONLY_FOR_FILES = ["fmt", "pugixml", "nlohmann_json", "meshoptimizer", "draco", "utf8proc"]
+ONLY_FOR_FILES = ["fmt", "pugixml", "nlohmann_json", "meshoptimizer", "draco", "utf8proc", "FastFloat", "spng", "JPEG",
+                  "squish"]
 
 
 def without(packages: list[str]) -> list[str]:

@@ -21,6 +21,7 @@ public:
     /// The loader puts the path in front of the message.
     [[nodiscard]] virtual Result<std::vector<std::byte>> read(const std::string& path, std::size_t maxBytes) const = 0;
 
+    /// Whether read() would find a file there. False for a folder.
     [[nodiscard]] virtual bool isFile(const std::string& path) const = 0;
 
     /// Names of the files and folders directly in `folder`. They let a reference find its file in another letter

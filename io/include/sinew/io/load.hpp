@@ -17,7 +17,7 @@ namespace sinew {
 
 /// The switches of Cal3D's loader. Other formats ignore them.
 struct Cal3dOptions {
-    /// Turns Z-up into Y-up, through the root bones and their keys. Vertices without influences do not turn.
+    /// Rotates Z-up to Y-up, through the root bones and their keys. Vertices without influences stay as they are.
     bool rotateXAxis = false;
     /// v becomes 1 - v.
     bool invertV = false;
@@ -38,6 +38,7 @@ struct PruneOptions {
     std::vector<std::string> keep;
 };
 
+/// Settings for one load. The defaults suit ordinary files; lower the `limits` for files that you do not trust.
 struct LoadOptions {
     /// Null means the disk. Used only during the call.
     const FileSystem* fileSystem = nullptr;
@@ -69,7 +70,8 @@ struct MemoryFile {
 /// Reads and validates one model, from a single file or from its parts. Formats are recognised by content.
 /// After a glTF file, further ones add their clips, which bind to its bones and morphs by name.
 /// An MDM model gives the finest level of its fitted parts, and the files of a scene give its flatten().
-/// A .sinew file must come alone, and gives CoreModel::toData().
+/// A .sinew file must come alone, and gives CoreModel::toData(). A format that this build has switched off fails with
+/// Unsupported.
 /// Meshes, clips and materials are numbered in the order given. Never throws; loads may run on separate threads.
 [[nodiscard]] SINEW_API Result<ModelData> loadModelData(const std::filesystem::path& file,
                                                         const LoadOptions& options = {});
@@ -79,7 +81,8 @@ struct MemoryFile {
                                                         const LoadOptions& options = {});
 [[nodiscard]] SINEW_API Result<ModelData> loadModelData(const MemoryFile& file, const LoadOptions& options = {});
 
-/// loadModelData(), then bake(): the model that instances share.
+/// Reads a model from the files that loadModelData() takes, and bakes it with LoadOptions::bake. The result never
+/// changes, so any number of characters on any threads may share it. Never throws.
 /// A .sinew file is never baked again, so `prune`, `generateLod`, and tangents or smooth normals that it lacks are
 /// refused. It is read into memory from `bake.allocator`, so the file may change afterwards. viewCooked() uses bytes
 /// where they lie.
@@ -92,7 +95,7 @@ loadCoreModel(std::initializer_list<std::filesystem::path> files, const LoadOpti
 [[nodiscard]] SINEW_API Result<std::shared_ptr<const CoreModel>> loadCoreModel(const MemoryFile& file,
                                                                                const LoadOptions& options = {});
 
-/// A CookedScene is a .sinew file that loads as a model too.
+/// The kinds of file that identify() tells apart. A CookedScene is a .sinew file that loads as a model too.
 enum class FileFormat : std::uint8_t {
     Unknown,
     Cooked,
@@ -105,7 +108,8 @@ enum class FileFormat : std::uint8_t {
     CookedScene
 };
 
-/// What the bytes start as, be they sound or damaged. The first 64 KiB of a file are enough.
+/// What the bytes start as, be they sound or damaged. The first 64 KiB of a file are enough. Formats that
+/// this build has switched off are identified too.
 [[nodiscard]] SINEW_API FileFormat identify(std::span<const std::byte> bytes) noexcept;
 
 /// Meshes and clips loaded without their skeleton get a root bone at the origin for each id up to the highest that

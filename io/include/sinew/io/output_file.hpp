@@ -9,6 +9,7 @@
 
 namespace sinew {
 
+/// A whole file in memory, and where on the disk it belongs.
 struct OutputFile {
     std::filesystem::path path;
     std::vector<std::byte> bytes;

@@ -20,8 +20,8 @@ struct Cal3dSaveOptions {
 };
 
 struct SaveOptions {
-    /// Which axis of the input is up; by default the model's own. The output is turned to be upright in its format:
-    /// Y-up in glTF, Z-up in Cal3D. A .sinew file keeps the frame, and only records the axis.
+    /// Which axis of the input is up; by default the model's own. The output is rotated to be upright in its
+    /// format: Y-up in glTF, Z-up in Cal3D. A .sinew file keeps the frame, and only records the axis.
     std::optional<UpAxis> up;
     /// A bone track that ends before its clip returns to its first key by the end, in place of holding its last.
     /// In a .sinew file this sets AnimationData::closeLoop, so it acts when the clip plays as a cycle.
@@ -44,7 +44,8 @@ struct SaveOptions {
 /// .sinew, or .cfg for Cal3D. `file` itself comes last in the result; any others lie in its folder, and their names
 /// start with its stem. They get a number where the disk has a file of that name, unless an earlier save of `file`
 /// made it. Fails if the result would not load under the same limits, or if a pipe would need files beside it.
-/// Never throws; saves may run on separate threads.
+/// Fails with Unsupported for a format that this build has switched off. Never throws; saves may run on separate
+/// threads.
 [[nodiscard]] SINEW_API Result<std::vector<OutputFile>>
 encodeModel(const ModelData& model, const std::filesystem::path& file, const SaveOptions& options = {});
 
@@ -53,7 +54,8 @@ encodeModel(const ModelData& model, const std::filesystem::path& file, const Sav
 [[nodiscard]] SINEW_API Result<std::vector<OutputFile>>
 encodeModel(const CoreModel& model, const std::filesystem::path& file, const SaveOptions& options = {});
 
-/// encodeModel(), then writeFiles().
+/// Writes the model to the disk, in the format that the extension of `file` names, with any parts beside it that the
+/// format needs. A save that fails leaves every older file as it was, and adds no warning. Never throws.
 SINEW_API Result<void> saveModel(const ModelData& model, const std::filesystem::path& file,
                                  const SaveOptions& options = {});
 SINEW_API Result<void> saveModel(const CoreModel& model, const std::filesystem::path& file,

@@ -5,11 +5,11 @@
 namespace sinew {
 
 struct ImageFrame {
-    ImageData image;      ///< For loadImage(), or by its path for TextureCache::load().
-    float seconds = 0.0F; ///< Above 0, at 4,800 of the file's units to one.
+    ImageData image; ///< Holds the path and no pixels: pass it to loadImage(), or the path to TextureCache::load().
+    float seconds = 0.0F; ///< How long it shows, above 0. The file counts 4,800 ticks a second.
 };
 
-/// Images that take turns, without blending. No MDM file refers to one: the program assigns it.
+/// Images that are shown one after another, without blending. No MDM file refers to one: the program assigns it.
 struct TextureAnimationData {
     std::string name;
     std::vector<ImageFrame> frames; ///< At least one.

@@ -1,5 +1,7 @@
 #include "formats/cal3d/binary.hpp"
 
+#include "formats/cal3d/recognise.hpp"
+
 #include <algorithm>
 #include <array>
 
@@ -73,14 +75,6 @@ MaterialData readMaterial(ByteReader& reader, const Layout& layout, Budget& budg
     return material;
 }
 
-/// The middle letter of the magic number, or 0 if there is none.
-char kindOf(std::span<const std::byte> bytes) {
-    const std::string_view start{reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-    const bool magic = start.size() >= 4 && start[0] == 'C' && start[2] == 'F' && start[3] == '\0' &&
-                       std::string_view{"SAMRP"}.find(start[1]) != std::string_view::npos;
-    return magic ? start[1] : '\0';
-}
-
 Part readBody(char kind, ByteReader& reader, const Layout& layout, Budget& budget) {
     switch (kind) {
     case 'S':
@@ -138,10 +132,6 @@ Quaternion readRotation(ByteReader& reader, const char* what) {
     reader.reject("{} has length 0", what);
 }
 
-bool isBinary(std::span<const std::byte> bytes) {
-    return kindOf(bytes) != '\0';
-}
-
 Part readBinary(const SourceFile& file, LoadContext& context) {
     ByteReader reader{file.name, file.bytes};
     reader.bytes(4, "the magic number");
@@ -152,9 +142,9 @@ Part readBinary(const SourceFile& file, LoadContext& context) {
     }
     const std::vector<Layout> layouts = layoutsOf(version);
     if (layouts.size() > 1) {
-        return readAmbiguous(kindOf(file.bytes), reader, layouts, context.budget());
+        return readAmbiguous(binaryKindOf(file.bytes), reader, layouts, context.budget());
     }
-    Part part = readBody(kindOf(file.bytes), reader, layouts.front(), context.budget());
+    Part part = readBody(binaryKindOf(file.bytes), reader, layouts.front(), context.budget());
     if (reader.left() > 0) {
         context.warn("{}: byte {}: skipped {} bytes after the end of the data", file.name, reader.offset(),
                      reader.left());

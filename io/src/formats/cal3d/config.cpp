@@ -1,6 +1,5 @@
 #include "formats/cal3d/config.hpp"
 
-#include "formats/scene/xml_format.hpp"
 #include "support/text.hpp"
 
 #include <core/data/shipped_name.hpp>
@@ -10,38 +9,6 @@
 
 namespace sinew::io::cal3d {
 namespace {
-
-struct Setting {
-    std::string_view key;
-    std::string_view value;
-};
-
-std::optional<Setting> parseSetting(std::string_view line) {
-    const std::size_t equals = line.find('=');
-    if (equals == std::string_view::npos) {
-        return std::nullopt;
-    }
-    std::string_view value = trim(line.substr(equals + 1));
-    if (value.size() >= 2 && value.front() == value.back() && (value.front() == '"' || value.front() == '\'')) {
-        value = value.substr(1, value.size() - 2);
-    }
-    return Setting{trim(line.substr(0, equals)), value};
-}
-
-std::optional<ConfigKey> fileKey(std::string_view word) {
-    static constexpr std::array<std::pair<std::string_view, ConfigKey>, 6> keys{{{"skeleton", ConfigKey::Skeleton},
-                                                                                 {"mesh", ConfigKey::Mesh},
-                                                                                 {"blendmesh", ConfigKey::BlendMesh},
-                                                                                 {"animation", ConfigKey::Animation},
-                                                                                 {"morphanim", ConfigKey::Animation},
-                                                                                 {"material", ConfigKey::Material}}};
-    for (const auto& [name, key] : keys) {
-        if (sameWord(word, name)) {
-            return key;
-        }
-    }
-    return std::nullopt;
-}
 
 bool namesPart(std::string_view value) {
     constexpr std::array<std::string_view, 8> extensions{".csf", ".cmf", ".caf", ".crf",
@@ -113,7 +80,7 @@ std::optional<std::string> nameIn(std::string_view comment, std::string_view fil
     if (comment.size() <= start.size() || !comment.starts_with(start) || !comment.ends_with('"')) {
         return std::nullopt;
     }
-    return scene_xml::unescapeBytes(comment.substr(start.size(), comment.size() - start.size() - 1));
+    return decodePercents(comment.substr(start.size(), comment.size() - start.size() - 1));
 }
 
 void addValue(const Setting& setting, const std::string& place, ConfigValues& values, LoadContext& context) {
@@ -126,15 +93,6 @@ void addValue(const Setting& setting, const std::string& place, ConfigValues& va
 }
 
 } // namespace
-
-bool isConfig(std::string_view text) {
-    while (!text.empty()) {
-        if (const std::optional<Setting> setting = parseSetting(takeLine(text)); setting && fileKey(setting->key)) {
-            return true;
-        }
-    }
-    return false;
-}
 
 bool isApplicationKey(std::string_view key) {
     const auto isPlain = [](char c) { return isAsciiAlphanumeric(c) || c == '_' || c == '-' || c == '.'; };

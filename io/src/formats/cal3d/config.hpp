@@ -1,13 +1,9 @@
 #pragma once
 
 #include "formats/cal3d/config_notes.hpp"
-
-#include <cstdint>
+#include "formats/cal3d/recognise.hpp"
 
 namespace sinew::io::cal3d {
-
-/// The keys of a .cfg that name a file.
-enum class ConfigKey : std::uint8_t { Skeleton, Mesh, BlendMesh, Animation, Material };
 
 struct ConfigEntry {
     ConfigKey key = ConfigKey::Skeleton;
@@ -15,9 +11,6 @@ struct ConfigEntry {
     SourceFile file;                 ///< Found, but not read.
     std::optional<std::string> name; ///< Of the part, if a comment gives one.
 };
-
-/// Whether some line of the text has such a key.
-bool isConfig(std::string_view text);
 
 /// Whether it is a plain word that neither names a file nor says where to find one.
 bool isApplicationKey(std::string_view key);

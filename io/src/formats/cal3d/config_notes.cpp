@@ -1,8 +1,8 @@
 #include "formats/cal3d/config_notes.hpp"
 
 #include "formats/cal3d/config.hpp"
-#include "formats/gltf/json.hpp"
-#include "pipeline/absent_files.hpp"
+#include "support/json/reader.hpp"
+#include "support/json/writer.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -17,26 +17,16 @@ bool isControl(unsigned char letter) {
     return letter < ' ';
 }
 
-std::string toJsonString(std::string_view text) {
-    std::string json = "\"";
-    for (const char letter : text) {
-        const bool plain = !isControl(letter) && letter != '"' && letter != '\\';
-        json += plain ? std::string{letter} : fmt::format("\\u{:04x}", static_cast<int>(letter));
-    }
-    return json + '"';
-}
-
 } // namespace
 
 std::string toExtras(const ConfigValues& values) {
-    std::string members;
+    JsonValue members;
     for (const auto& [key, value] : values) {
         const std::optional<double> number =
             key == "scale" ? parseNumber(trim(std::string_view{value}.substr(0, value.find('#')))) : std::nullopt;
-        members += fmt::format("{}{}:{}", members.empty() ? "" : ",", toJsonString(key),
-                               number && std::abs(*number) < 1e30 ? fmt::format("{}", *number) : toJsonString(value));
+        members[key] = number && std::abs(*number) < 1e30 ? JsonValue::verbatim(fmt::format("{}", *number)) : value;
     }
-    return members.empty() ? "" : fmt::format("{{\"{}\":{{{}}}}}", extrasKey, members);
+    return values.empty() ? "" : JsonValue{{std::string{extrasKey}, members}}.toText();
 }
 
 ValuesInExtras valuesIn(std::string_view extras, const Limits& limits) {
@@ -45,10 +35,10 @@ ValuesInExtras valuesIn(std::string_view extras, const Limits& limits) {
         return found;
     }
     try {
-        LoadContext context{noFileSystem(), "", limits};
-        const gltf::reading::JsonTree tree{"extras", std::as_bytes(std::span{extras}), context};
-        const std::vector<gltf::reading::Json> members = tree.root()[extrasKey].members();
-        for (const gltf::reading::Json& member : members) {
+        WarningLog ignored;
+        const JsonTree tree{"extras", std::as_bytes(std::span{extras}), limits, ignored};
+        const std::vector<Json> members = tree.root()[extrasKey].members();
+        for (const Json& member : members) {
             const std::string key{member.key()};
             const std::string value =
                 member.isString() ? std::string{member.text()} : fmt::format("{}", member.number());

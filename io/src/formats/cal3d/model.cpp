@@ -1,6 +1,8 @@
 #include "formats/cal3d/config.hpp"
 #include "formats/cal3d/convert.hpp"
-#include "pipeline/formats.hpp"
+#include "formats/cal3d/format.hpp"
+#include "formats/cal3d/recognise.hpp"
+#include "pipeline/save/context.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
@@ -12,20 +14,6 @@
 
 namespace sinew::io::cal3d {
 namespace {
-
-enum class Form : std::uint8_t { Unknown, Binary, Xml, Config };
-
-Form formOf(std::span<const std::byte> bytes) {
-    if (isBinary(bytes)) {
-        return Form::Binary;
-    }
-    const std::string text = decodeStart(bytes);
-    // A line of XML may start with MATERIAL=, and IMVU allows loose text before the first element.
-    if (!trim(text).starts_with('<') && isConfig(text)) {
-        return Form::Config;
-    }
-    return text.find('<') != std::string::npos ? Form::Xml : Form::Unknown;
-}
 
 Part readPart(const SourceFile& file, LoadContext& context) {
     const Form form = formOf(file.bytes);
@@ -51,29 +39,29 @@ std::string_view kindOf(ConfigKey key) {
     return kinds[static_cast<std::size_t>(key)];
 }
 
-void turnToYUp(ModelData& model) {
+void rotateToYUp(ModelData& model) {
     constexpr float half = std::numbers::sqrt2_v<float> / 2.0F;
-    const Quaternion turn{half, -half, 0.0F, 0.0F};
-    const auto turnPoint = [](Vector3& point) { point = Vector3{point.x(), point.z(), -point.y()}; };
-    const auto turnRotation = [&](Quaternion& rotation) { rotation = turn * rotation; };
+    const Quaternion zUpToYUp{half, -half, 0.0F, 0.0F};
+    const auto rotatePoint = [](Vector3& point) { point = Vector3{point.x(), point.z(), -point.y()}; };
+    const auto rotateOrientation = [&](Quaternion& rotation) { rotation = zUpToYUp * rotation; };
     for (BoneData& bone : model.bones) {
         if (bone.parent < 0) {
-            turnPoint(bone.rest.translation);
-            turnRotation(bone.rest.rotation);
+            rotatePoint(bone.rest.translation);
+            rotateOrientation(bone.rest.rotation);
         }
     }
     for (AnimationData& animation : model.animations) {
         for (TrackData& track : animation.tracks) {
             if (model.bones[track.bone].parent < 0) {
-                std::for_each(track.translation.values.begin(), track.translation.values.end(), turnPoint);
-                std::for_each(track.rotation.values.begin(), track.rotation.values.end(), turnRotation);
+                std::for_each(track.translation.values.begin(), track.translation.values.end(), rotatePoint);
+                std::for_each(track.rotation.values.begin(), track.rotation.values.end(), rotateOrientation);
             }
         }
     }
     model.up = UpAxis::Y;
 }
 
-struct WaitingClip {
+struct PendingClip {
     std::string file;
     Part part;
     std::string name;
@@ -123,7 +111,7 @@ public:
             model_.animations.back().name = std::move(name);
         }
         if (options_.rotateXAxis && hasSkeleton_) {
-            turnToYUp(model_);
+            rotateToYUp(model_);
         } else if (options_.rotateXAxis) {
             context_.warn("{}: rotateXAxis has no effect without a skeleton", model_.file);
         }
@@ -246,19 +234,13 @@ private:
     LoadContext& context_;
     ModelData model_{.up = UpAxis::Z};
     MorphTable morphs_{model_.morphs};
-    std::vector<WaitingClip> clips_;
+    std::vector<PendingClip> clips_;
     ConfigNotes notes_;
     std::set<std::string> givenNames_;
     std::set<std::string> listedPaths_;
     std::map<std::pair<std::size_t, std::string>, std::size_t> blendMeshRepeats_; // by mesh and name
     bool hasSkeleton_ = false;
 };
-
-} // namespace
-
-bool recognises(std::span<const std::byte> bytes) {
-    return formOf(bytes) != Form::Unknown;
-}
 
 ModelData read(std::span<const SourceFile> files, const LoadOptions& options, LoadContext& context) {
     Assembler assembler{options.cal3d, context};
@@ -267,5 +249,17 @@ ModelData read(std::span<const SourceFile> files, const LoadOptions& options, Lo
     }
     return assembler.finish();
 }
+
+void warnOfDisplayScale(SaveContext& context) {
+    const ConfigValues values = valuesIn(context.model().extras, context.options().limits).values;
+    if (const auto scale = values.find("scale"); scale != values.end() && parseNumber(scale->second) != 1.0) {
+        context.warn("only a Cal3D viewer applies it; it is kept in the extras, and the model keeps its size",
+                     "the .cfg's scale", scale->second);
+    }
+}
+
+} // namespace
+
+const FormatCodec codec{.read = read, .write = write, .sideFilesOf = madeFilesOf, .warnOfExport = warnOfDisplayScale};
 
 } // namespace sinew::io::cal3d

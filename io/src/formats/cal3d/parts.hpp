@@ -112,7 +112,6 @@ inline bool looksLikeNormal(const Vector3& entry) {
     return std::abs(entry.norm() - 1.0F) < 0.02F;
 }
 
-bool isBinary(std::span<const std::byte> bytes);
 Part readBinary(const SourceFile& file, LoadContext& context);
 Part readXml(const SourceFile& file, LoadContext& context);
 

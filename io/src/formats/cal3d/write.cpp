@@ -1,8 +1,8 @@
 #include "formats/cal3d/write.hpp"
 
 #include "formats/cal3d/config_notes.hpp"
-#include "formats/scene/xml_format.hpp"
-#include "image/codecs.hpp"
+#include "formats/cal3d/format.hpp"
+#include "image/image_file.hpp"
 #include "pipeline/save/curves.hpp"
 #include "pipeline/save/surfaces.hpp"
 #include "support/byte_writer.hpp"
@@ -121,7 +121,7 @@ private:
         const std::string extension{'.', encoding_.letter, kind, 'f'};
         const std::string file = context_.addFile(part, extension, std::move(bytes));
         if (!part.empty()) {
-            config_.append(fmt::format("{}{} is \"{}\"\n", nameComment, file, scene_xml::escapeBytes(part)));
+            config_.append(fmt::format("{}{} is \"{}\"\n", nameComment, file, encodePercents(part)));
         }
         config_.append(fmt::format("{}={}\n", key, file));
     }
@@ -304,7 +304,7 @@ private:
 
 } // namespace
 
-std::vector<std::byte> writeConfig(SaveContext& context) {
+std::vector<std::byte> write(SaveContext& context) {
     return ModelWriter{context}.write();
 }
 

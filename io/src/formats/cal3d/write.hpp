@@ -22,7 +22,7 @@ public:
     /// A bone's old local translation or rotation as its new one.
     [[nodiscard]] Vector3 localTranslation(std::size_t bone, const Vector3& old) const;
     [[nodiscard]] Quaternion localRotation(std::size_t bone, const Quaternion& old) const;
-    /// Whether non-uniform scale above the bone would shear it as it turns.
+    /// Whether non-uniform scale above the bone would shear it as it rotates.
     [[nodiscard]] bool isSheared(std::size_t bone) const;
 
     struct Binding {
@@ -39,7 +39,7 @@ private:
     std::int32_t boneWith(std::uint32_t bone, const Matrix3x4& inverseBind);
     [[nodiscard]] Matrix3x4 inverseBindMatrix(std::size_t bone) const;
 
-    Quaternion turn_ = Quaternion::Identity();
+    Quaternion upRotation_ = Quaternion::Identity();
     std::vector<BoneData> bones_;
     std::vector<Matrix3x4> rest_;
     std::vector<Matrix3x4> remainders_;

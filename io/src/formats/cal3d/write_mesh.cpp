@@ -99,9 +99,10 @@ std::vector<Matrix3x4> bindVertices(const SubmeshData& source, const MeshData& m
 
 /// The inverse transpose, scaled so that `normal` comes out at unit length.
 Eigen::Matrix3f normalMatrix(const Matrix3x4& matrix, const Vector3& normal) {
-    const Eigen::Matrix3f turn = invert(matrix).leftCols<3>().transpose();
-    const float length = (turn * normal).norm();
-    return length > 0.0F && std::isfinite(length) ? Eigen::Matrix3f{turn / length} : Eigen::Matrix3f::Identity();
+    const Eigen::Matrix3f inverseTranspose = invert(matrix).leftCols<3>().transpose();
+    const float length = (inverseTranspose * normal).norm();
+    return length > 0.0F && std::isfinite(length) ? Eigen::Matrix3f{inverseTranspose / length}
+                                                  : Eigen::Matrix3f::Identity();
 }
 
 /// Cal3D's morphs start at 0, so default weights go into the base shape, and come out of the clips.

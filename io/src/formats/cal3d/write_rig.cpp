@@ -41,7 +41,7 @@ std::vector<std::vector<bool>> usedJoints(const ModelData& model) {
 Rig::Rig(SaveContext& context) : bones_(context.model().bones) {
     if (context.up() == UpAxis::Y) {
         constexpr float half = std::numbers::sqrt2_v<float> / 2.0F;
-        turn_ = {half, half, 0.0F, 0.0F};
+        upRotation_ = {half, half, 0.0F, 0.0F};
     }
     if (bones_.empty()) {
         bones_.push_back({.name = "root"}); // Cal3D refuses a skeleton without bones
@@ -53,7 +53,7 @@ Rig::Rig(SaveContext& context) : bones_(context.model().bones) {
         BoneData& bone = bones_[index];
         const Transform old = bone.rest;
         bone.rest = {localTranslation(index, old.translation), localRotation(index, old.rotation.normalized())};
-        const Matrix3x4 above = bone.parent < 0 ? rotationMatrix(turn_) : remainders_[bone.parent];
+        const Matrix3x4 above = bone.parent < 0 ? rotationMatrix(upRotation_) : remainders_[bone.parent];
         signs_[index] = bone.parent < 0 ? Vector3::Ones() : signs_[bone.parent];
         signs_[index] = (old.scale.array() < 0.0F).select(-signs_[index], signs_[index]);
         if (bone.parent < 0 || !isSheared(index)) {
@@ -74,13 +74,13 @@ Rig::Rig(SaveContext& context) : bones_(context.model().bones) {
 
 Vector3 Rig::localTranslation(std::size_t bone, const Vector3& old) const {
     const std::int32_t parent = bones_[bone].parent;
-    return parent < 0 ? turn_ * old : transformVector(remainders_[parent], old);
+    return parent < 0 ? upRotation_ * old : transformVector(remainders_[parent], old);
 }
 
 Quaternion Rig::localRotation(std::size_t bone, const Quaternion& old) const {
     const std::int32_t parent = bones_[bone].parent;
     if (parent < 0) {
-        return turn_ * old;
+        return upRotation_ * old;
     }
     // Seen in a mirror, a rotation's axis is mirrored and reversed.
     Quaternion mirrored = old;
@@ -107,7 +107,7 @@ Transform Rig::inverseBind(std::size_t bone) const {
 }
 
 Rig::Binding Rig::rigid(std::int32_t bone) const {
-    return {bone, bone < 0 ? rotationMatrix(turn_) : compose(invert(inverseBindMatrix(bone)), remainders_[bone])};
+    return {bone, bone < 0 ? rotationMatrix(upRotation_) : compose(invert(inverseBindMatrix(bone)), remainders_[bone])};
 }
 
 /// A bone whose inverse bind is taken gets a child in the same place, which holds the other.
@@ -142,7 +142,7 @@ void Rig::bindSkin(const SkinData& skin, const std::vector<bool>& used, SaveCont
     for (const JointData& joint : skin.joints) {
         binds.push_back(compose(remainders_[joint.bone], joint.inverseBind));
     }
-    Matrix3x4 space = rotationMatrix(turn_);
+    Matrix3x4 space = rotationMatrix(upRotation_);
     const auto first = static_cast<std::size_t>(std::find(used.begin(), used.end(), true) - used.begin());
     if (first < used.size() && (context.up() != UpAxis::Z || !isRigid(binds[first]))) {
         space = compose(rest_[skin.joints[first].bone], binds[first]);

@@ -23,7 +23,7 @@ Vector looseVector(const XmlValue& value) {
     return vector;
 }
 
-/// Likewise for weights.
+/// A weight need not be finite here: it is repaired later.
 float looseNumber(const XmlValue& value) {
     float number = 0.0F;
     value.floats({&number, 1});

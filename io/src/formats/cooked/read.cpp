@@ -1,4 +1,4 @@
-#include "pipeline/formats.hpp"
+#include "formats/cooked/format.hpp"
 #include "pipeline/nested_options.hpp"
 #include "support/system.hpp"
 
@@ -29,8 +29,6 @@ bool hasFlatShading(const CoreModel& model) {
     });
 }
 
-} // namespace
-
 ModelData read(std::span<const SourceFile> files, const LoadOptions& options, LoadContext& /*context*/) {
     const SourceFile& file = files.front();
     ModelData data = orFail(orFail(viewCooked(file.bytes, {.limits = options.limits, .name = file.name}))->tryToData());
@@ -38,6 +36,7 @@ ModelData read(std::span<const SourceFile> files, const LoadOptions& options, Lo
     return data;
 }
 
+/// The model, in a copy of the bytes unless they have an owner.
 std::shared_ptr<const CoreModel> view(const MemoryFile& file, std::shared_ptr<const void> owner,
                                       const LoadOptions& options) {
     checkNestedBake(options);
@@ -57,6 +56,10 @@ std::shared_ptr<const CoreModel> view(const MemoryFile& file, std::shared_ptr<co
         }
     }
     return model;
+}
+
+std::shared_ptr<const CoreModel> readBaked(const MemoryFile& file, const LoadOptions& options) {
+    return view(file, nullptr, options);
 }
 
 std::shared_ptr<const CoreModel> readInPlace(const std::filesystem::path& path, const LoadOptions& options) {
@@ -79,5 +82,10 @@ std::shared_ptr<const CoreModel> readInPlace(const std::filesystem::path& path, 
     std::ranges::copy(start, bytes.begin());
     return file.read(bytes.subspan(start.size())) ? nullptr : view({bytes, toUtf8(path)}, std::move(memory), options);
 }
+
+} // namespace
+
+const FormatCodec codec{
+    .read = read, .write = write, .readBaked = readBaked, .readInPlace = readInPlace, .writeBaked = writeBaked};
 
 } // namespace sinew::io::cooked

@@ -1,3 +1,4 @@
+#include "formats/cooked/format.hpp"
 #include "pipeline/nested_options.hpp"
 #include "pipeline/save/context.hpp"
 

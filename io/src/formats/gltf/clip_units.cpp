@@ -8,7 +8,7 @@
 #include <set>
 
 // Exporters put a change of units or of up axis on the nodes above a skeleton, here called wrappers, or apply it to the
-// bones. Two files of one skeleton can differ in that. A wrapper may also be scaled or turned on purpose, and a clip's
+// bones. Two files of one skeleton can differ in that. A wrapper may also be scaled or rotated on purpose, and a clip's
 // file may rest in mid-pose, so the wrappers only suggest a conversion: the bones' rest transforms decide on it.
 namespace sinew::io::gltf {
 namespace {
@@ -65,7 +65,7 @@ struct Conversion {
 };
 
 /// Which bones have other axes in the clips' file than in the model.
-enum class Turned : std::uint8_t { None, Wrappers, All };
+enum class AxisChange : std::uint8_t { None, Wrappers, All };
 
 class ClipFitter {
 public:
@@ -90,13 +90,13 @@ public:
             }
         }
         size_ = findSize();
-        turned_ = standUpright() ? Turned::Wrappers : findTurned();
+        axisChange_ = standUpright() ? AxisChange::Wrappers : findAxisChange();
     }
 
     void fit(TrackData& track) const {
-        const Conversion above = ofParent(track.bone, turned_);
-        const Conversion own = between(track.bone, matches_[track.bone], turned_);
-        if (above.scale == 1.0F && own.scale == 1.0F && turned_ == Turned::None) {
+        const Conversion above = ofParent(track.bone, axisChange_);
+        const Conversion own = between(track.bone, matches_[track.bone], axisChange_);
+        if (above.scale == 1.0F && own.scale == 1.0F && axisChange_ == AxisChange::None) {
             return;
         }
         // All three are linear, so they suit a spline's tangents too.
@@ -122,23 +122,23 @@ public:
     /// Whether, for all that has been converted, most limbs point another way from their parents.
     [[nodiscard]] bool differsInAxes() const {
         const auto astray =
-            std::ranges::count_if(limbs_, [&](std::uint32_t bone) { return offsetError(bone, turned_) > 0.5F; });
+            std::ranges::count_if(limbs_, [&](std::uint32_t bone) { return offsetError(bone, axisChange_) > 0.5F; });
         return astray >= 3 && 2 * astray > std::ssize(limbs_);
     }
 
 private:
-    [[nodiscard]] Conversion between(std::int64_t from, std::int64_t to, Turned turned) const {
+    [[nodiscard]] Conversion between(std::int64_t from, std::int64_t to, AxisChange change) const {
         const Frame& source = fromFrames_[from + 1];
         const Frame& target = toFrames_[to + 1];
         const double scale = size_ * source.unit / target.unit;
         return {std::abs(scale - 1.0) < 1e-4 ? 1.0F : static_cast<float>(scale),
-                turned == Turned::All || (turned == Turned::Wrappers && source.isWrapper && target.isWrapper)
+                change == AxisChange::All || (change == AxisChange::Wrappers && source.isWrapper && target.isWrapper)
                     ? Quaternion{target.axes.conjugate() * source.axes}
                     : Quaternion{Quaternion::Identity()}};
     }
 
-    [[nodiscard]] Conversion ofParent(std::uint32_t bone, Turned turned) const {
-        return between(from_[bone].parent, to_[matches_[bone]].parent, turned);
+    [[nodiscard]] Conversion ofParent(std::uint32_t bone, AxisChange change) const {
+        return between(from_[bone].parent, to_[matches_[bone]].parent, change);
     }
 
     /// The logarithm of how much larger the model is than the clips' skeleton, by one bone's distance from its parent.
@@ -187,27 +187,27 @@ private:
     }
 
     /// Radians between the bone's offsets from its parent in the two files; 0 if it sits on its parent.
-    [[nodiscard]] float offsetError(std::uint32_t bone, Turned turned) const {
+    [[nodiscard]] float offsetError(std::uint32_t bone, AxisChange change) const {
         if (!sizeBy(bone)) {
             return 0.0F;
         }
-        const Vector3 offset = ofParent(bone, turned).rotation * from_[bone].rest.translation.normalized();
+        const Vector3 offset = ofParent(bone, change).rotation * from_[bone].rest.translation.normalized();
         const Vector3 wanted = to_[matches_[bone]].rest.translation.normalized();
         return std::atan2(offset.cross(wanted).norm(), offset.dot(wanted));
     }
 
-    [[nodiscard]] float restError(std::uint32_t bone, Turned turned) const {
-        const Quaternion rest{ofParent(bone, turned).rotation * from_[bone].rest.rotation};
-        return to_[matches_[bone]].rest.rotation.angularDistance(rest) + offsetError(bone, turned);
+    [[nodiscard]] float restError(std::uint32_t bone, AxisChange change) const {
+        const Quaternion rest{ofParent(bone, change).rotation * from_[bone].rest.rotation};
+        return to_[matches_[bone]].rest.rotation.angularDistance(rest) + offsetError(bone, change);
     }
 
-    /// An exporter may leave a figure Z-up, with no wrapper to turn it. No pose lays a figure down by just a right
-    /// angle and leaves every limb at rest. True if it has turned the frames of the clips' file to make up for that.
+    /// An exporter may leave a figure Z-up, with no wrapper to rotate it. No pose lays a figure down by just a right
+    /// angle and leaves every limb at rest. True if it has rotated the frames of the clips' file to make up for that.
     bool standUpright() {
-        const auto allAgree = [&](const std::vector<std::uint32_t>& bones, Turned turned) {
-            return std::ranges::all_of(bones, [&](std::uint32_t bone) { return restError(bone, turned) < 0.01F; });
+        const auto allAgree = [&](const std::vector<std::uint32_t>& bones, AxisChange change) {
+            return std::ranges::all_of(bones, [&](std::uint32_t bone) { return restError(bone, change) < 0.01F; });
         };
-        if (limbs_.size() < 3 || !allAgree(limbs_, Turned::None) || allAgree(roots_, Turned::None)) {
+        if (limbs_.size() < 3 || !allAgree(limbs_, AxisChange::None) || allAgree(roots_, AxisChange::None)) {
             return false;
         }
         const std::vector<Frame> given = fromFrames_;
@@ -215,7 +215,7 @@ private:
             for (Frame& frame : fromFrames_) {
                 frame.axes = Quaternion{std::abs(half), half, 0.0F, 0.0F} * frame.axes;
             }
-            if (allAgree(roots_, Turned::Wrappers)) {
+            if (allAgree(roots_, AxisChange::Wrappers)) {
                 return true;
             }
             fromFrames_ = given;
@@ -223,22 +223,23 @@ private:
         return false;
     }
 
-    [[nodiscard]] Turned findTurned() const {
+    [[nodiscard]] AxisChange findAxisChange() const {
         const auto mean = [](const std::vector<std::uint32_t>& bones, const auto& errorOf) {
             return std::transform_reduce(bones.begin(), bones.end(), 0.0F, std::plus{}, errorOf) /
                    static_cast<float>(std::max<std::size_t>(bones.size(), 1));
         };
-        const auto limbError = [&](Turned turned) {
-            return mean(limbs_, [&](std::uint32_t bone) { return offsetError(bone, turned); });
+        const auto limbError = [&](AxisChange change) {
+            return mean(limbs_, [&](std::uint32_t bone) { return offsetError(bone, change); });
         };
-        const auto rootError = [&](Turned turned) {
-            return mean(roots_, [&](std::uint32_t bone) { return restError(bone, turned); });
+        const auto rootError = [&](AxisChange change) {
+            return mean(roots_, [&](std::uint32_t bone) { return restError(bone, change); });
         };
         // The same figure stands in both files, but its bones give their children's places in other axes.
-        if (limbError(Turned::All) < 0.02F && limbError(Turned::None) > 0.1F) {
-            return Turned::All;
+        if (limbError(AxisChange::All) < 0.02F && limbError(AxisChange::None) > 0.1F) {
+            return AxisChange::All;
         }
-        return rootError(Turned::Wrappers) < rootError(Turned::None) / 2.0F - 0.1F ? Turned::Wrappers : Turned::None;
+        return rootError(AxisChange::Wrappers) < rootError(AxisChange::None) / 2.0F - 0.1F ? AxisChange::Wrappers
+                                                                                           : AxisChange::None;
     }
 
     const std::vector<BoneData>& from_;
@@ -249,7 +250,7 @@ private:
     std::vector<std::uint32_t> roots_; ///< The matched bones right below the wrappers.
     std::vector<std::uint32_t> limbs_; ///< Those further down, ascending.
     double size_ = 1.0;                ///< Of the model, over that of the skeleton in the clips' file.
-    Turned turned_ = Turned::None;
+    AxisChange axisChange_ = AxisChange::None;
 };
 
 } // namespace
@@ -257,13 +258,13 @@ private:
 void fitClipsToModel(ModelData& clips, const ModelData& model, std::span<const std::int32_t> matches,
                      LoadContext& context) {
     const ClipFitter fitter{clips, model, matches};
-    std::set<std::uint32_t> stretched;
+    std::set<std::uint32_t> resized;
     for (AnimationData& clip : clips.animations) {
         for (TrackData& track : clip.tracks) {
             if (matches[track.bone] >= 0) {
                 fitter.fit(track);
                 if (!track.translation.times.empty() && fitter.differsInLength(track.bone)) {
-                    stretched.insert(track.bone);
+                    resized.insert(track.bone);
                 }
             }
         }
@@ -274,10 +275,10 @@ void fitClipsToModel(ModelData& clips, const ModelData& model, std::span<const s
                      clips.file, model.file);
     }
     // A few may only have been saved in mid-pose.
-    if (stretched.size() > 2) {
+    if (resized.size() > 2) {
         context.warn("{}: \"{}\" and {} more bones have other lengths than in {}, and its clips give the model those "
                      "lengths; clips for another character must be retargeted",
-                     clips.file, excerpt(clips.bones[*stretched.begin()].name), stretched.size() - 1, model.file);
+                     clips.file, excerpt(clips.bones[*resized.begin()].name), resized.size() - 1, model.file);
     }
 }
 

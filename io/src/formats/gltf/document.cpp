@@ -100,7 +100,8 @@ void checkRange(const Json& object, const Json& buffers) {
 
 Document::Document(const SourceFile& file, LoadContext& context)
     : file_(file), context_(context), chunks_(chunksOf(file)),
-      tree_(file.name, chunks_.json, context, RepeatedKeys::Warn), heldBytes_(file.bytes.size()) {
+      tree_(file.name, chunks_.json, context.budget().limits(), context, RepeatedKeys::Warn),
+      heldBytes_(file.bytes.size()) {
     checkVersion((*this)["asset"]);
     ignoredExtensions_ = checkExtensions((*this)["extensionsRequired"], (*this)["extensionsUsed"]);
     const Json buffers = (*this)["buffers"];
@@ -233,31 +234,31 @@ Document::Found Document::find(const Json& uri, decltype(&LoadContext::find) sea
     return found;
 }
 
-void Document::forgive(std::size_t bytes) {
+void Document::refund(std::size_t bytes) {
     // Quantised numbers grow to four times their size, and a mesh may be read for several nodes.
     constexpr std::size_t mostPerByte = 16;
-    if ((forgivenBytes_ + bytes) / mostPerByte <= heldBytes_) {
-        forgivenBytes_ += bytes;
+    if ((refundedBytes_ + bytes) / mostPerByte <= heldBytes_) {
+        refundedBytes_ += bytes;
         context_.budget().returnBytes(bytes);
     }
 }
 
 void Document::warnOfUnread() const {
     // These say how the data is stored, which another file does in its own way.
-    (*this)["asset"]["generator"].settle();
-    const auto settleAll = [&](std::string_view list, std::initializer_list<std::string_view> keys) {
+    (*this)["asset"]["generator"].markHandled();
+    const auto ignoreInEach = [&](std::string_view list, std::initializer_list<std::string_view> keys) {
         for (const Json item : (*this)[list]) {
             for (const std::string_view key : item.isObject() ? keys : decltype(keys){}) {
-                item[key].settle();
+                item[key].markHandled();
             }
         }
     };
-    settleAll("accessors", {"name", "min", "max", "sparse"});
-    settleAll("bufferViews", {"name", "target", "extensions"});
-    settleAll("buffers", {"name", "uri", "byteLength", "extensions", "type", "mimeType"});
-    settleAll("samplers", {"name"});
-    settleAll("textures", {"name"});
-    settleAll("skins", {"skeleton"});
+    ignoreInEach("accessors", {"name", "min", "max", "sparse"});
+    ignoreInEach("bufferViews", {"name", "target", "extensions"});
+    ignoreInEach("buffers", {"name", "uri", "byteLength", "extensions", "type", "mimeType"});
+    ignoreInEach("samplers", {"name"});
+    ignoreInEach("textures", {"name"});
+    ignoreInEach("skins", {"skeleton"});
     for (const std::string_view list : {"meshes", "skins", "textures", "samplers"}) {
         (*this)[list].markUnreferencedItems();
     }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "formats/gltf/json.hpp"
+#include "pipeline/load_context.hpp"
+#include "support/json/reader.hpp"
 
 #include <map>
 #include <optional>
@@ -30,8 +31,8 @@ public:
     void take(std::size_t count, std::size_t bytesEach) const;
 
     /// Gives back what take() counted for data of which little was kept, such as a morph's zeros. Only as much is
-    /// forgiven as the buffers justify, so that a small file cannot have the same bytes read without end.
-    void forgive(std::size_t bytes);
+    /// refunded as the buffers justify, so that a small file cannot have the same bytes read without end.
+    void refund(std::size_t bytes);
 
     /// The file that a URI names, not read yet. Its `reference` is the spelling that found it, or else the right one.
     struct Found {
@@ -71,7 +72,7 @@ private:
     std::map<std::string, std::vector<std::byte>> externalFiles_; ///< By path, as many buffers can name one.
     std::set<std::uint32_t> externalBuffers_;
     std::size_t heldBytes_ = 0; ///< Of the file, its buffers and its decompressed views.
-    std::size_t forgivenBytes_ = 0;
+    std::size_t refundedBytes_ = 0;
 };
 
 struct DataUri {
@@ -81,8 +82,6 @@ struct DataUri {
 
 /// Nothing if the URI has another scheme, or none.
 std::optional<DataUri> decodeDataUri(const Json& uri);
-
-std::string decodePercents(std::string_view text);
 
 /// The `length` bytes of a view, from its EXT_meshopt_compression object and the bytes that this names.
 std::vector<std::byte> decodeMeshopt(const Json& extension, Bytes compressed, std::size_t length,

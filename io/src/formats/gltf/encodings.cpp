@@ -5,7 +5,6 @@
 #include <meshoptimizer.h>
 
 #include <array>
-#include <charconv>
 
 namespace sinew::io::gltf::reading {
 namespace {
@@ -67,20 +66,6 @@ bool suits(std::uint64_t stride, MeshoptMode mode, MeshoptFilter filter) {
 }
 
 } // namespace
-
-std::string decodePercents(std::string_view text) {
-    std::string decoded;
-    for (; !text.empty(); text.remove_prefix(1)) {
-        std::uint8_t code = 0;
-        if (text.size() >= 3 && text[0] == '%' && std::from_chars(&text[1], &text[2] + 1, code, 16).ptr > &text[2]) {
-            decoded += static_cast<char>(code);
-            text.remove_prefix(2);
-        } else {
-            decoded += text[0];
-        }
-    }
-    return decoded;
-}
 
 std::optional<DataUri> decodeDataUri(const Json& uri) {
     constexpr std::string_view scheme = "data:";

@@ -14,7 +14,7 @@ struct UvRange {
     Vector2 offset;
 };
 
-/// KHR_texture_transform turns anticlockwise in an image whose v runs down.
+/// KHR_texture_transform rotates anticlockwise in an image whose v runs down.
 Vector2 rotateUv(const Vector2& uv, float radians) {
     return Eigen::Rotation2Df{-radians} * uv;
 }

@@ -1,6 +1,6 @@
 #include "formats/gltf/read.hpp"
 
-#include "pipeline/formats.hpp"
+#include "formats/gltf/format.hpp"
 #include "support/paths.hpp"
 
 namespace sinew::io::gltf {
@@ -18,17 +18,17 @@ void nameClipsAfterFile(ModelData& model, bool unnamedToo) {
     }
 }
 
-void readClips(Import& import, bool isFurther) {
+void readClips(Import& import, bool isAdditional) {
     import.model.file = import.document.file().name;
     import.model.copyright = import.document.copy(import.document["asset"]["copyright"].text(""));
     import.model.extras = import.document.extrasOf(import.document["asset"]);
     readNodes(import);
     readAnimations(import);
     applyVisibility(import);
-    nameClipsAfterFile(import.model, isFurther);
+    nameClipsAfterFile(import.model, isAdditional);
 }
 
-ModelData readFiles(std::span<const SourceFile> files, LoadContext& context) {
+ModelData readFiles(std::span<const SourceFile> files, const LoadOptions& /*options*/, LoadContext& context) {
     Import first{files.front(), context};
     readClips(first, false);
     readMaterials(first);
@@ -36,12 +36,12 @@ ModelData readFiles(std::span<const SourceFile> files, LoadContext& context) {
     restoreQuantizedUvs(first);
     first.document.warnOfUnread();
     for (const SourceFile& file : files.subspan(1)) {
-        if (!recognises(file.bytes)) {
+        if (recognise(file.bytes) == FileFormat::Unknown) {
             fail(ErrorCode::InvalidAsset, "{}: not glTF, so it cannot add clips to {}", file.name, first.model.file);
         }
-        Import further{file, context};
-        readClips(further, true);
-        addClips(first, further);
+        Import additional{file, context};
+        readClips(additional, true);
+        addClips(first, additional);
     }
     mergeMorphs(first);
     return std::move(first.model);
@@ -50,16 +50,6 @@ ModelData readFiles(std::span<const SourceFile> files, LoadContext& context) {
 } // namespace
 } // namespace reading
 
-bool recognises(std::span<const std::byte> bytes) {
-    const std::string_view text{reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-    // White space, the bytes of byte-order marks, and the zero halves of UTF-16.
-    constexpr std::string_view leading{" \t\r\n\xEF\xBB\xBF\xFE\xFF\0", 10};
-    const std::size_t start = text.find_first_not_of(leading);
-    return text.starts_with("glTF") || (start != std::string_view::npos && text[start] == '{');
-}
-
-ModelData read(std::span<const SourceFile> files, const LoadOptions& /*options*/, LoadContext& context) {
-    return reading::readFiles(files, context);
-}
+const FormatCodec codec{.read = reading::readFiles, .write = write, .sideFilesOf = sideFilesOf};
 
 } // namespace sinew::io::gltf

@@ -53,8 +53,8 @@ void readMeshes(Import& import);
 /// Moves the scale of quantised UVs from the materials' texture transforms into the UVs.
 void restoreQuantizedUvs(Import& import);
 
-/// Appends the clips of a further file, of which the nodes and animations have been read.
-void addClips(Import& first, Import& further);
+/// Appends the clips of an additional file, of which the nodes and animations have been read.
+void addClips(Import& first, Import& additional);
 
 /// Makes one morph of those that share a name and that nothing in the model tells apart.
 void mergeMorphs(Import& import);

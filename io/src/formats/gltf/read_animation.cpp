@@ -149,9 +149,9 @@ private:
         const std::string_view property = target.property;
         const auto skip = [&](const std::string& cause) {
             channel.warn("{}, and is skipped", cause);
-            channel.settle();
-            sampler["output"].settle();
-            sampler["interpolation"].settle();
+            channel.markHandled();
+            sampler["output"].markHandled();
+            sampler["interpolation"].markHandled();
         };
         if (times.empty()) {
             return skip("has no keys");

@@ -2,7 +2,7 @@
 
 #include "formats/gltf/sampler_codes.hpp"
 #include "formats/gltf/specular_glossiness.hpp"
-#include "image/codecs.hpp"
+#include "image/image_file.hpp"
 #include "support/text.hpp"
 
 #include <numeric>
@@ -116,7 +116,7 @@ public:
         if (glossy) {
             readSpecularGlossiness(glossy);
             converter_.convert(material_, glossy);
-            item["pbrMetallicRoughness"].settle(); // a stand-in for readers that lack the extension
+            item["pbrMetallicRoughness"].markHandled(); // a stand-in for readers that lack the extension
         } else {
             readMetallicRoughness(item["pbrMetallicRoughness"]);
         }
@@ -166,7 +166,7 @@ private:
         binding.usage = usage;
         binding.strength = reference[usage == TextureUsage::Normal ? "scale" : "strength"].number(1.0F);
         const Json transform = reference.extension("KHR_texture_transform");
-        reference["texCoord"].settle();
+        reference["texCoord"].markHandled();
         binding.uvSet = uvSetOf(transform["texCoord"] ? transform["texCoord"] : reference["texCoord"]);
         transform["offset"].numbers({binding.offset.data(), 2});
         transform["scale"].numbers({binding.scale.data(), 2});

@@ -57,7 +57,7 @@ public:
         }
         readTargets(node.firstMorph);
         submesh_.extras = meshExtrasOf(primitive_, document_);
-        packed_.settle();
+        packed_.markHandled();
         return std::move(submesh_);
     }
 
@@ -272,12 +272,12 @@ bool hasTriangles(const Json& primitive, const Accessors& accessors) {
     }
     if (mode.natural(triangleList) < triangleList) {
         mode.warn("{} are skipped; only triangles are loaded", mode.natural() == 0 ? "points" : "lines");
-        primitive.settle();
+        primitive.markHandled();
         return false;
     }
     if (const Json positions = primitive["attributes"]["POSITION"]; !positions || accessors[positions].count() == 0) {
         primitive.warn("has no positions, and is skipped");
-        primitive.settle();
+        primitive.markHandled();
         return false;
     }
     return true;
@@ -334,7 +334,7 @@ void readMeshes(Import& import) {
         }
         if (const Json instancing = item.extension("EXT_mesh_gpu_instancing")) {
             instancing.warn("is not supported; the mesh is loaded once, at its node");
-            instancing.settle();
+            instancing.markHandled();
         }
         document.take(1, sizeof(MeshData) + model.file.size());
         const Json geometry = item["mesh"].itemOf(document["meshes"]);

@@ -150,7 +150,7 @@ void addMorphs(const Json& item, Node& node, Import& import) {
     for (const Json primitive : primitives) {
         targets = std::max(targets, primitive["targets"].size());
     }
-    mesh["weights"].settle();
+    mesh["weights"].markHandled();
     const Json weights = item["weights"] ? item["weights"] : mesh["weights"];
     if (weights && weights.size() != targets) {
         weights.warn("has {} weights for {} morph targets", weights.size(), targets);

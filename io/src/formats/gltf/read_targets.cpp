@@ -25,7 +25,7 @@ Offsets offsetsOf(const Accessor* accessor, BadNumbers bad, Import& import) {
             offsets.emplace_back(sparse ? listed[at] : at, values[at]);
         }
     }
-    import.document.forgive(values.size() * sizeof(Vector3));
+    import.document.refund(values.size() * sizeof(Vector3));
     if (offsets.empty()) {
         import.zeroOffsets.insert(accessor);
     }
@@ -62,7 +62,7 @@ MorphTargetData readMorphTarget(std::uint32_t morph, const TargetAccessors& acce
     if (!offsets[1].empty()) {
         target.normals = spread(offsets[1]);
     }
-    // Zeros that the file gives say that the tangents stay; where it gives none, the baker turns them.
+    // Zeros that the file gives say that the tangents stay; where it gives none, the baker rotates them.
     if (accessors.tangents != nullptr) {
         target.tangents = spread(offsets[2]);
     }

@@ -1,7 +1,9 @@
 #include "formats/gltf/write.hpp"
 
-#include "formats/gltf/json_text.hpp"
+#include "formats/gltf/format.hpp"
 #include "formats/gltf/winding.hpp"
+#include "support/json/reader.hpp"
+#include "support/json/syntax.hpp"
 #include "support/text.hpp"
 
 #include <sinew/core/model_editing.hpp>
@@ -18,16 +20,16 @@ std::size_t sizeOf(Component component) {
     return component == Component::U8 ? 1 : (component == Component::U16 ? 2 : 4);
 }
 
-Json toNode(const BoneData& bone, Json node) {
+JsonValue toNode(const BoneData& bone, JsonValue node) {
     if (bone.rest.translation != Vector3::Zero()) {
-        node["translation"] = Json::array(bone.rest.translation);
+        node["translation"] = JsonValue::array(bone.rest.translation);
     }
     const Vector4 rotation = bone.rest.rotation.coeffs().cast<double>().normalized().cast<float>();
     if (rotation != Vector4::UnitW()) {
-        node["rotation"] = Json::array(rotation);
+        node["rotation"] = JsonValue::array(rotation);
     }
     if (bone.rest.scale != Vector3::Ones()) {
-        node["scale"] = Json::array(bone.rest.scale);
+        node["scale"] = JsonValue::array(bone.rest.scale);
     }
     return node;
 }
@@ -60,8 +62,8 @@ void writeContents(Document& document) {
 
 } // namespace
 
-Json named(std::string_view name) {
-    return name.empty() ? Json{} : Json{{"name", name}};
+JsonValue named(std::string_view name) {
+    return name.empty() ? JsonValue{} : JsonValue{{"name", name}};
 }
 
 std::string toUri(std::string_view fileName) {
@@ -101,16 +103,16 @@ Document::Document(SaveContext& saving, bool glb) : context(saving), model(savin
     }
 }
 
-std::size_t Document::add(const char* array, Json item) {
+std::size_t Document::add(const char* array, JsonValue item) {
     return json[array].append(std::move(item));
 }
 
-void Document::addExtras(Json& owner, std::string_view extras, std::string_view kind, std::string_view name) {
+void Document::addExtras(JsonValue& owner, std::string_view extras, std::string_view kind, std::string_view name) {
     if (extras.empty()) {
         return;
     }
     if (isJson(extras)) {
-        owner["extras"] = Json::verbatim(std::string{extras});
+        owner["extras"] = JsonValue::verbatim(std::string{extras});
     } else {
         owner["extras"] = extras;
         context.warn("its extras are not JSON, and are written as one string", kind, name);
@@ -130,7 +132,7 @@ std::size_t Document::addView(std::span<const std::byte> bytes, Use use) {
         json["bufferViews"].at(lastView_)["byteLength"] = offset + bytes.size() - lastViewStart_;
         return lastView_;
     }
-    Json view{{"buffer", 0}, {"byteOffset", offset}, {"byteLength", bytes.size()}};
+    JsonValue view{{"buffer", 0}, {"byteOffset", offset}, {"byteLength", bytes.size()}};
     if (use == Use::Vertices || use == Use::Indices) {
         view["target"] = use == Use::Vertices ? 34962 : 34963;
     }
@@ -138,7 +140,7 @@ std::size_t Document::addView(std::span<const std::byte> bytes, Use use) {
     return lastView_ = add("bufferViews", std::move(view));
 }
 
-std::size_t Document::addAccessor(const ByteWriter& data, const Elements& elements, Json accessor) {
+std::size_t Document::addAccessor(const ByteWriter& data, const Elements& elements, JsonValue accessor) {
     const std::vector<std::byte>& bytes = data.bytes;
     accessor["componentType"] = static_cast<int>(elements.component);
     accessor["type"] =
@@ -163,7 +165,7 @@ std::size_t Document::addAccessor(const ByteWriter& data, const Elements& elemen
     return stored_.emplace(hash, std::move(stored))->second.accessor;
 }
 
-std::size_t Document::addFloats(std::span<const float> values, std::size_t width, Use use, Json accessor) {
+std::size_t Document::addFloats(std::span<const float> values, std::size_t width, Use use, JsonValue accessor) {
     ByteWriter data;
     data.floats(values);
     return addAccessor(data, {use, Component::Float, width}, std::move(accessor));
@@ -182,7 +184,7 @@ void Document::addBones() {
     }
 }
 
-std::size_t Document::addNodeOn(std::int32_t bone, Json node) {
+std::size_t Document::addNodeOn(std::int32_t bone, JsonValue node) {
     const std::size_t index = add("nodes", std::move(node));
     if (bone < 0) {
         roots_.push_back(index);
@@ -199,17 +201,17 @@ std::size_t Document::modelNode() {
         for (const BoneData& bone : model.bones) {
             names.take(bone.name);
         }
-        Json node = named(names.take("model"));
+        JsonValue node = named(names.take("model"));
         if (context.up() == UpAxis::Z) {
             constexpr float half = std::numbers::sqrt2_v<float> / 2.0F;
-            node["rotation"] = Json::array(std::array{-half, 0.0F, 0.0F, half});
+            node["rotation"] = JsonValue::array(std::array{-half, 0.0F, 0.0F, half});
         }
         modelNode_ = addTopNode(std::move(node));
     }
     return *modelNode_;
 }
 
-std::size_t Document::addTopNode(Json node) {
+std::size_t Document::addTopNode(JsonValue node) {
     return topNodes_.emplace_back(add("nodes", std::move(node)));
 }
 
@@ -217,7 +219,7 @@ std::string Document::finish(const std::string& uri) {
     const bool joined = modelNode_ || context.up() == UpAxis::Z || hasSkinWithoutRoot(model);
     if (joined && !roots_.empty()) {
         const std::size_t root = modelNode();
-        json["nodes"].at(root)["children"] = Json::array(roots_);
+        json["nodes"].at(root)["children"] = JsonValue::array(roots_);
     } else {
         topNodes_.insert(topNodes_.begin(), roots_.begin(), roots_.end());
     }
@@ -226,19 +228,19 @@ std::string Document::finish(const std::string& uri) {
         json["asset"]["copyright"] = model.copyright;
     }
     addExtras(json["asset"], model.extras, "model", model.name);
-    Json scene = named(model.name);
+    JsonValue scene = named(model.name);
     if (!topNodes_.empty()) {
-        scene["nodes"] = Json::array(topNodes_);
+        scene["nodes"] = JsonValue::array(topNodes_);
     }
     json["scene"] = add("scenes", std::move(scene));
     if (!extensions_.empty()) {
-        json["extensionsUsed"] = Json::array(extensions_);
+        json["extensionsUsed"] = JsonValue::array(extensions_);
     }
     if (!requiredExtensions_.empty()) {
-        json["extensionsRequired"] = Json::array(requiredExtensions_);
+        json["extensionsRequired"] = JsonValue::array(requiredExtensions_);
     }
     if (!buffer.bytes.empty()) {
-        Json entry{{"byteLength", buffer.bytes.size()}};
+        JsonValue entry{{"byteLength", buffer.bytes.size()}};
         if (!uri.empty()) {
             entry["uri"] = uri;
         }
@@ -248,6 +250,8 @@ std::string Document::finish(const std::string& uri) {
 }
 
 } // namespace writer
+
+namespace {
 
 std::vector<std::byte> writeGlb(SaveContext& context) {
     writer::Document document{context, true};
@@ -283,6 +287,27 @@ std::vector<std::byte> writeGltf(SaveContext& context) {
     ByteWriter file;
     file.append(document.finish(data.empty() ? "" : writer::toUri(context.addFile({}, ".bin", data))));
     return std::move(file.bytes);
+}
+
+} // namespace
+
+std::vector<std::byte> write(SaveContext& context) {
+    return sameWord(toUtf8(context.file().extension()), ".glb") ? writeGlb(context) : writeGltf(context);
+}
+
+SideFileList sideFilesOf(const SourceFile& file, const Limits& limits) {
+    WarningLog ignored;
+    const JsonTree tree{file.name, file.bytes, limits, ignored};
+    SideFileList files;
+    // What another program's file refers to are an artist's originals.
+    if (tree.root()["asset"]["generator"].text("").starts_with("sinew")) {
+        for (const std::string_view list : {"buffers", "images"}) {
+            for (const Json item : tree.root()[list]) {
+                files.try_emplace(decodePercents(item["uri"].text("")));
+            }
+        }
+    }
+    return files;
 }
 
 } // namespace sinew::io::gltf

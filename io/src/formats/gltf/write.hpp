@@ -1,8 +1,8 @@
 #pragma once
 
-#include "formats/gltf/json_value.hpp"
 #include "pipeline/save/context.hpp"
 #include "support/byte_writer.hpp"
+#include "support/json/writer.hpp"
 
 #include <unordered_map>
 
@@ -20,7 +20,7 @@ struct Elements {
 };
 
 /// An object with that name, made valid UTF-8, or an empty one.
-Json named(std::string_view name);
+JsonValue named(std::string_view name);
 
 /// The glTF being written. Node n is bone n.
 class Document {
@@ -28,32 +28,32 @@ public:
     Document(SaveContext& saving, bool glb);
 
     /// Appends to one of the top-level arrays, and returns the index.
-    std::size_t add(const char* array, Json item);
+    std::size_t add(const char* array, JsonValue item);
     void useExtension(const char* name) { extensions_.insert(name); }
     void requireExtension(const char* name);
 
     std::size_t addView(std::span<const std::byte> bytes, Use use);
     /// Equal data gets the same accessor. `accessor` may bring further properties.
-    std::size_t addAccessor(const ByteWriter& data, const Elements& elements, Json accessor = {});
-    std::size_t addFloats(std::span<const float> values, std::size_t width, Use use, Json accessor = {});
+    std::size_t addAccessor(const ByteWriter& data, const Elements& elements, JsonValue accessor = {});
+    std::size_t addFloats(std::span<const float> values, std::size_t width, Use use, JsonValue accessor = {});
 
     /// An object with the part's name and extras. `kind` is for a warning.
     template <typename Part>
-    Json describe(const Part& part, std::string_view kind) {
-        Json item = named(part.name);
+    JsonValue describe(const Part& part, std::string_view kind) {
+        JsonValue item = named(part.name);
         addExtras(item, part.extras, kind, part.name);
         return item;
     }
     /// Text that is not JSON becomes a string.
-    void addExtras(Json& owner, std::string_view extras, std::string_view kind, std::string_view name);
+    void addExtras(JsonValue& owner, std::string_view extras, std::string_view kind, std::string_view name);
 
     void addBones();
     /// A node that sits exactly on a bone, or in model space for -1.
-    std::size_t addNodeOn(std::int32_t bone, Json node);
+    std::size_t addNodeOn(std::int32_t bone, JsonValue node);
     /// The node that stands for model space, above all the bones. It is written only if something asks for it.
     std::size_t modelNode();
     /// A node outside the hierarchy, as a skinned mesh's should be.
-    std::size_t addTopNode(Json node);
+    std::size_t addTopNode(JsonValue node);
 
     /// Completes the scene and the buffer, whose `uri` is empty in a .glb, and returns the text.
     std::string finish(const std::string& uri);
@@ -61,7 +61,7 @@ public:
     SaveContext& context;
     ModelData model; ///< With the winding that glTF expects.
     const bool binary;
-    Json json;
+    JsonValue json;
     ByteWriter buffer;
 
 private:
@@ -97,7 +97,7 @@ public:
     explicit MeshPlacer(Document& document);
 
     /// Adds the glTF mesh, and returns its node.
-    std::size_t place(const MeshData& source, Json mesh, std::optional<std::size_t> skin);
+    std::size_t place(const MeshData& source, JsonValue mesh, std::optional<std::size_t> skin);
 
 private:
     /// -1 if none suits.

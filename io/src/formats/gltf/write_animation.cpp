@@ -110,8 +110,8 @@ private:
 
     void addChannel(std::size_t node, const char* path, const Sampler& sampler, std::size_t width) {
         static constexpr std::array names{"STEP", "LINEAR", "CUBICSPLINE"};
-        const Json range{{"min", Json::array(std::array{sampler.times.front()})},
-                         {"max", Json::array(std::array{sampler.times.back()})}};
+        const JsonValue range{{"min", JsonValue::array(std::array{sampler.times.front()})},
+                              {"max", JsonValue::array(std::array{sampler.times.back()})}};
         const std::size_t index =
             json_["samplers"].append({{"input", document_.addFloats(sampler.times, 1, Use::Keys, range)},
                                       {"output", document_.addFloats(sampler.values, width, Use::Keys)},
@@ -194,7 +194,7 @@ private:
     Document& document_;
     const AnimationData& clip_;
     std::map<std::uint32_t, const MorphTrackData*> morphTracks_;
-    Json json_;
+    JsonValue json_;
 };
 
 } // namespace

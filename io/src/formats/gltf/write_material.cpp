@@ -1,6 +1,6 @@
 #include "formats/gltf/sampler_codes.hpp"
 #include "formats/gltf/write.hpp"
-#include "image/codecs.hpp"
+#include "image/image_file.hpp"
 #include "pipeline/save/surfaces.hpp"
 
 #include <array>
@@ -37,18 +37,13 @@ struct ImageKind {
 
 /// The kinds that glTF has extensions for. We cannot decode them, so they are copied unchecked.
 std::optional<ImageKind> extendedKindOf(std::span<const std::byte> bytes) {
-    const std::string_view start{reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-    const auto has = [&](std::size_t at, std::string_view magic) {
-        return at < start.size() && start.substr(at).starts_with(magic);
-    };
-    if (has(0, "RIFF") && has(8, "WEBP")) {
-        return ImageKind{"image/webp", ".webp", "EXT_texture_webp"};
-    }
-    if (has(0, "\xABKTX 20\xBB")) {
-        return ImageKind{"image/ktx2", ".ktx2", "KHR_texture_basisu"};
-    }
-    if (has(4, "ftypavif")) {
-        return ImageKind{"image/avif", ".avif", "EXT_texture_avif"};
+    const std::string_view ending = findImageIn(bytes).value_or(ImageContent{}).extension;
+    for (const ImageKind& kind :
+         {ImageKind{"image/webp", ".webp", "EXT_texture_webp"}, ImageKind{"image/ktx2", ".ktx2", "KHR_texture_basisu"},
+          ImageKind{"image/avif", ".avif", "EXT_texture_avif"}}) {
+        if (ending == kind.ending) {
+            return kind;
+        }
     }
     return std::nullopt;
 }
@@ -77,7 +72,7 @@ std::optional<WrittenImage> writeImage(Document& document, const ImageData& sour
             bytes = orFail(encodePng(*decoded));
         }
     }
-    Json image = document.describe(source, "image");
+    JsonValue image = document.describe(source, "image");
     image["mimeType"] = kind->mimeType;
     if (document.binary) {
         image["bufferView"] = document.addView(*bytes, Use::Other);
@@ -108,7 +103,7 @@ public:
 
     /// Returns how many UV sets it needs.
     std::size_t write(const MaterialData& source) {
-        Json material = document_.describe(source, "material");
+        JsonValue material = document_.describe(source, "material");
         std::size_t uvSets = 0;
         for (const MapData& map : source.maps) {
             const TextureBinding& binding = map.binding;
@@ -144,19 +139,19 @@ private:
         return slots[static_cast<std::size_t>(usage)];
     }
 
-    static Json& ownerOf(Json& material, TextureUsage usage) {
+    static JsonValue& ownerOf(JsonValue& material, TextureUsage usage) {
         const bool nested = usage == TextureUsage::BaseColor || usage == TextureUsage::MetallicRoughness;
         return nested ? material["pbrMetallicRoughness"] : material;
     }
 
-    Json& extension(Json& owner, const char* name) {
+    JsonValue& extension(JsonValue& owner, const char* name) {
         document_.useExtension(name);
-        return owner["extensions"][name] = Json{};
+        return owner["extensions"][name] = JsonValue{};
     }
 
-    void writeSurface(const Surface& surface, Json& material) {
+    void writeSurface(const Surface& surface, JsonValue& material) {
         Vector4 color = convertColor(surface.diffuse, surface.colorSpace, ColorSpace::Linear);
-        Json& pbr = material["pbrMetallicRoughness"];
+        JsonValue& pbr = material["pbrMetallicRoughness"];
         // In Cal3D's viewers a texture replaces the diffuse colour, so textured materials hold any leftover there.
         if (surface.colorSpace == ColorSpace::Srgb && pbr.contains(slotOf(TextureUsage::BaseColor))) {
             color.head<3>().setOnes();
@@ -169,13 +164,13 @@ private:
         if (surface.alphaMode == AlphaMode::Mask) {
             material["alphaCutoff"] = std::max(surface.alphaCutoff, 0.0F);
         }
-        pbr["baseColorFactor"] = Json::array(color);
+        pbr["baseColorFactor"] = JsonValue::array(color);
         pbr["metallicFactor"] = std::clamp(surface.metallic, 0.0F, 1.0F);
         pbr["roughnessFactor"] = std::clamp(surface.roughness, 0.0F, 1.0F);
         if (const float brightest = surface.emissive.maxCoeff(); brightest > 0.0F) {
             const Vector3 within = surface.emissive / std::max(brightest, 1.0F);
             const Vector4 linear = convertColor(within.homogeneous(), surface.colorSpace, ColorSpace::Linear);
-            material["emissiveFactor"] = Json::array(Vector3{linear.head<3>()});
+            material["emissiveFactor"] = JsonValue::array(Vector3{linear.head<3>()});
             if (brightest > 1.0F) {
                 extension(material, "KHR_materials_emissive_strength")["emissiveStrength"] = brightest;
             }
@@ -188,30 +183,30 @@ private:
         }
     }
 
-    std::size_t addOnce(const char* array, const Json& item) {
+    std::size_t addOnce(const char* array, const JsonValue& item) {
         const auto [entry, fresh] = known_.try_emplace(item.toText());
         return fresh ? entry->second = document_.add(array, item) : entry->second;
     }
 
-    Json textureInfo(const TextureBinding& binding, const WrittenImage& image) {
+    JsonValue textureInfo(const TextureBinding& binding, const WrittenImage& image) {
         static constexpr std::array wraps{10497, 33071, 33648};
         const MinFilter usual = binding.nearest ? MinFilter::Nearest : MinFilter::LinearMipmapLinear;
         const MinFilter minFilter = binding.minFilter == MinFilter::Default ? usual : binding.minFilter;
-        const Json sampler{{"magFilter", binding.nearest ? 9728 : 9729},
-                           {"minFilter", minFilterCodes[static_cast<std::size_t>(minFilter)]},
-                           {"wrapS", wraps[static_cast<std::size_t>(binding.wrapU)]},
-                           {"wrapT", wraps[static_cast<std::size_t>(binding.wrapV)]}};
-        Json texture{{"sampler", addOnce("samplers", sampler)}};
+        const JsonValue sampler{{"magFilter", binding.nearest ? 9728 : 9729},
+                                {"minFilter", minFilterCodes[static_cast<std::size_t>(minFilter)]},
+                                {"wrapS", wraps[static_cast<std::size_t>(binding.wrapU)]},
+                                {"wrapT", wraps[static_cast<std::size_t>(binding.wrapV)]}};
+        JsonValue texture{{"sampler", addOnce("samplers", sampler)}};
         (image.extension != nullptr ? extension(texture, image.extension) : texture)["source"] = image.index;
-        Json info{{"index", addOnce("textures", texture)}, {"texCoord", binding.uvSet}};
+        JsonValue info{{"index", addOnce("textures", texture)}, {"texCoord", binding.uvSet}};
         if (binding.usage == TextureUsage::Normal) {
             info["scale"] = binding.strength;
         } else if (binding.usage == TextureUsage::Occlusion) {
             info["strength"] = std::clamp(binding.strength, 0.0F, 1.0F);
         }
         if (binding.offset != Vector2::Zero() || binding.scale != Vector2::Ones() || binding.rotation != 0.0F) {
-            extension(info, "KHR_texture_transform") = {{"offset", Json::array(binding.offset)},
-                                                        {"scale", Json::array(binding.scale)},
+            extension(info, "KHR_texture_transform") = {{"offset", JsonValue::array(binding.offset)},
+                                                        {"scale", JsonValue::array(binding.scale)},
                                                         {"rotation", binding.rotation}};
         }
         return info;

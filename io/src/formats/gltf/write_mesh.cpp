@@ -1,7 +1,7 @@
-#include "formats/gltf/json_text.hpp"
 #include "formats/gltf/write.hpp"
 #include "formats/gltf/write_skin.hpp"
 #include "pipeline/save/surfaces.hpp"
+#include "support/json/syntax.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -27,11 +27,11 @@ double tidyInfluences(std::span<const Influence> source, const SkinWriter& skin,
     return sum;
 }
 
-Json boundsOf(const std::vector<Vector3>& points, Bounds bounds = {}) {
+JsonValue boundsOf(const std::vector<Vector3>& points, Bounds bounds = {}) {
     for (const Vector3& point : points) {
         bounds.extend(point);
     }
-    return {{"min", Json::array(bounds.min)}, {"max", Json::array(bounds.max)}};
+    return {{"min", JsonValue::array(bounds.min)}, {"max", JsonValue::array(bounds.max)}};
 }
 
 std::vector<Vector4> unitTangents(const std::vector<Vector4>& tangents, const std::vector<Vector3>& normals) {
@@ -46,7 +46,7 @@ std::vector<Vector4> unitTangents(const std::vector<Vector4>& tangents, const st
 }
 
 /// A mesh's extras with its morphs' names as the last member, which is the one that counts.
-std::optional<std::string> withTargetNames(std::string_view extras, const Json& names) {
+std::optional<std::string> withTargetNames(std::string_view extras, const JsonValue& names) {
     const std::string_view object = extras.empty() ? "{}" : trim(extras);
     if (!object.starts_with('{') || !isJson(object)) {
         return std::nullopt;
@@ -63,7 +63,7 @@ public:
 
     /// Nothing if the mesh has no triangle, which glTF does not allow.
     std::optional<MorphedNode> write(MeshPlacer& placer) {
-        Json mesh;
+        JsonValue mesh;
         for (const SubmeshData& submesh : mesh_.submeshes) {
             if (!submesh.indices.empty()) {
                 mesh["primitives"].append(primitive(submesh));
@@ -74,7 +74,7 @@ public:
             warnIf(true, "a mesh without triangles is left out");
             return std::nullopt;
         }
-        Json names;
+        JsonValue names;
         for (const std::uint32_t morph : morphs_) {
             mesh["weights"].append(model_.morphs[morph].defaultWeight);
             names.append(model_.morphs[morph].name);
@@ -93,11 +93,11 @@ private:
         }
     }
 
-    Json primitive(const SubmeshData& submesh) {
-        Json primitive{{"indices", indices(submesh)}};
+    JsonValue primitive(const SubmeshData& submesh) {
+        JsonValue primitive{{"indices", indices(submesh)}};
         const std::size_t uvSets = writeMaterials(submesh, primitive);
         document_.addExtras(primitive, submesh.extras, "mesh", mesh_.name);
-        Json& attributes = primitive["attributes"];
+        JsonValue& attributes = primitive["attributes"];
         attributes["POSITION"] =
             document_.addFloats(floatsOf(submesh.positions), 3, Use::Vertices, boundsOf(submesh.positions));
         if (!submesh.normals.empty()) {
@@ -130,7 +130,7 @@ private:
     }
 
     /// A name that glTF does not define must start with an underscore.
-    void writeOtherAttributes(const SubmeshData& submesh, Json& attributes) {
+    void writeOtherAttributes(const SubmeshData& submesh, JsonValue& attributes) {
         std::size_t colorSets = submesh.colors.empty() ? 0 : 1;
         for (const AttributeData& other : submesh.attributes) {
             const bool isColor = other.width >= 3 && other.name == fmt::format("COLOR_{}", colorSets) &&
@@ -156,7 +156,7 @@ private:
     }
 
     /// Returns how many UV sets they need.
-    std::size_t writeMaterials(const SubmeshData& submesh, Json& primitive) const {
+    std::size_t writeMaterials(const SubmeshData& submesh, JsonValue& primitive) const {
         std::map<std::int32_t, std::vector<std::size_t>> setsByMaterial;
         for (std::size_t set = 0; set < std::max<std::size_t>(model_.materialSets.size(), 1); ++set) {
             setsByMaterial[materialOf(submesh, model_, set)].push_back(set);
@@ -176,7 +176,7 @@ private:
             }
             if (!variants.empty()) {
                 primitive["extensions"]["KHR_materials_variants"]["mappings"].append(
-                    {{"material", material}, {"variants", Json::array(variants)}});
+                    {{"material", material}, {"variants", JsonValue::array(variants)}});
             }
         }
         return uvSets;
@@ -193,7 +193,7 @@ private:
         return document_.addFloats(floatsOf(linear), 4, Use::Vertices);
     }
 
-    void writeInfluences(const SubmeshData& submesh, Json& attributes) {
+    void writeInfluences(const SubmeshData& submesh, JsonValue& attributes) {
         std::vector<std::vector<Influence>> vertices(submesh.positions.size());
         std::size_t most = 0;
         std::uint32_t highestSlot = 0;
@@ -230,12 +230,12 @@ private:
         }
     }
 
-    Json target(const SubmeshData& submesh, MorphTargetData moved) {
+    JsonValue target(const SubmeshData& submesh, MorphTargetData moved) {
         if (moved.vertices.empty()) {
             moved = {moved.morph, {0}, {Vector3::Zero()}, {Vector3::Zero()}};
         }
         const std::size_t count = submesh.positions.size();
-        Json target{{"POSITION", offsets(moved.vertices, moved.positions, count)}};
+        JsonValue target{{"POSITION", offsets(moved.vertices, moved.positions, count)}};
         const auto isZero = [](const Vector3& offset) { return offset == Vector3::Zero(); };
         if (!submesh.normals.empty() && !std::all_of(moved.normals.begin(), moved.normals.end(), isZero)) {
             target["NORMAL"] = offsets(moved.vertices, moved.normals, count);
@@ -249,7 +249,8 @@ private:
     /// Sparse if few vertices move.
     std::size_t offsets(const std::vector<std::uint32_t>& vertices, const std::vector<Vector3>& values,
                         std::size_t count) {
-        Json accessor = boundsOf(values, vertices.size() < count ? Bounds{Vector3::Zero(), Vector3::Zero()} : Bounds{});
+        JsonValue accessor =
+            boundsOf(values, vertices.size() < count ? Bounds{Vector3::Zero(), Vector3::Zero()} : Bounds{});
         if (2 * vertices.size() > count) {
             std::vector<Vector3> dense(count, Vector3::Zero());
             for (std::size_t at = 0; at < vertices.size(); ++at) {

@@ -54,7 +54,7 @@ std::int32_t MeshPlacer::takeBone(const MeshData& mesh, bool skinned) {
     return -1;
 }
 
-std::size_t MeshPlacer::place(const MeshData& source, Json mesh, std::optional<std::size_t> skin) {
+std::size_t MeshPlacer::place(const MeshData& source, JsonValue mesh, std::optional<std::size_t> skin) {
     const std::int32_t bone = takeBone(source, skin.has_value());
     const bool nodeHasName = !(bone < 0 ? source.name : document_.model.bones[bone].name).empty();
     if (const std::string& name = nodeHasName && !source.geometryName.empty() ? source.geometryName : source.name;
@@ -66,7 +66,7 @@ std::size_t MeshPlacer::place(const MeshData& source, Json mesh, std::optional<s
         index = skin ? document_.addTopNode(named(source.name)) : document_.addNodeOn(source.bone, named(source.name));
     }
     const std::size_t meshIndex = document_.add("meshes", std::move(mesh));
-    Json& node = document_.json["nodes"].at(index);
+    JsonValue& node = document_.json["nodes"].at(index);
     node["mesh"] = meshIndex;
     if (skin) {
         node["skin"] = *skin;

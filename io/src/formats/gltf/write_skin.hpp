@@ -30,7 +30,7 @@ public:
         if (bone < 0) {
             nodes_.push_back(document_.modelNode());
         } else {
-            nodes_.push_back(known.empty() ? bone : document_.addNodeOn(bone, Json{}));
+            nodes_.push_back(known.empty() ? bone : document_.addNodeOn(bone, JsonValue{}));
         }
         inverseBinds_.push_back(inverseBind);
         return known.emplace_back(static_cast<std::uint32_t>(nodes_.size() - 1));
@@ -44,8 +44,8 @@ public:
                                {matrix(0, column), matrix(1, column), matrix(2, column), column == 3 ? 1.0F : 0.0F});
             }
         }
-        Json skin = document_.describe(skin_, "skin");
-        skin["joints"] = Json::array(nodes_);
+        JsonValue skin = document_.describe(skin_, "skin");
+        skin["joints"] = JsonValue::array(nodes_);
         skin["inverseBindMatrices"] = document_.addFloats(columns, 16, Use::Other);
         document_.add("skins", std::move(skin));
     }

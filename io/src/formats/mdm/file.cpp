@@ -53,29 +53,4 @@ std::string File::place(const Chunk& chunk) const {
     return fmt::format("{}: byte {}: \"{}\" (id {})", name(), chunk.offset, excerpt(chunk.name), chunk.id);
 }
 
-std::optional<FileType> typeOf(std::span<const std::byte> bytes) {
-    if (bytes.size() < 4) {
-        return std::nullopt;
-    }
-    const auto type = static_cast<FileType>(ByteReader{"", bytes}.u32("the scene type"));
-    return describe(type) != nullptr ? std::optional{type} : std::nullopt;
-}
-
-const char* describe(FileType type) {
-    switch (type) {
-    case FileType::Static:
-        return "a static scene";
-    case FileType::Simple:
-        return "a simple animation";
-    case FileType::FullTween:
-    case FileType::CompactTween:
-        return "a tweening animation";
-    case FileType::JointAnimation:
-        return "a joint animation";
-    case FileType::JointCollection:
-        return "a joint collection";
-    }
-    return nullptr;
-}
-
 } // namespace sinew::io::mdm

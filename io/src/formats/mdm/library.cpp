@@ -1,6 +1,6 @@
 #include "formats/mdm/library.hpp"
 
-#include "image/codecs.hpp"
+#include "image/image_file.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
@@ -45,10 +45,10 @@ Library::Texture Library::addImage(SourceFile file) {
     if (fresh) {
         data_.images.push_back({.name = baseName(file.path), .path = file.path});
         // One that cannot be read is reported when it is decoded.
-        entry->second.mayHaveHoles = guarded(file.name, [&]() -> Result<bool> {
-                                         context_.read(file);
-                                         return mayHaveColorKey(file.bytes);
-                                     }).value_or(true);
+        entry->second.needsAlphaTest = guarded(file.name, [&]() -> Result<bool> {
+                                           context_.read(file);
+                                           return mayHaveColorKey(file.bytes);
+                                       }).value_or(true);
     }
     return entry->second;
 }
@@ -101,7 +101,7 @@ std::int32_t Library::addMaterial(const MeshUse& finest, const MeshUse& use) {
     } else {
         const Texture texture = findTexture(finest);
         material.maps.push_back({.name = mesh.texture, .binding = {.image = texture.image}});
-        if (texture.mayHaveHoles && material.surface.alphaMode == AlphaMode::Opaque) {
+        if (texture.needsAlphaTest && material.surface.alphaMode == AlphaMode::Opaque) {
             material.surface.alphaMode = AlphaMode::Mask;
         }
     }

@@ -26,7 +26,7 @@ public:
 private:
     struct Texture {
         std::int32_t image = -1;
-        bool mayHaveHoles = true;
+        bool needsAlphaTest = true;
     };
 
     Texture findTexture(const MeshUse& use);

@@ -70,8 +70,4 @@ AssemblyData readAssembly(std::span<const FileGroup> groups, const MdmOptions& o
     return data;
 }
 
-ModelData read(std::span<const SourceFile> files, const LoadOptions& options, LoadContext& context) {
-    return readAssembly(groupFiles(files), options.mdm, Keep::FittedFinest, context).model;
-}
-
 } // namespace sinew::io::mdm

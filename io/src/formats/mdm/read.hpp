@@ -4,6 +4,7 @@
 
 #include <sinew/core/core_assembly.hpp>
 #include <sinew/io/load.hpp>
+#include <sinew/io/texture_animation.hpp>
 
 // These throw Failure, and leave validation to their caller.
 namespace sinew::io::mdm {
@@ -27,7 +28,9 @@ SceneData readScene(std::span<const FileGroup> groups, LoadContext& context);
 AssemblyData readAssembly(std::span<const FileGroup> groups, const MdmOptions& options, Keep keep,
                           LoadContext& context);
 
-ModelData read(std::span<const SourceFile> files, const LoadOptions& options, LoadContext& context);
+/// From the first of the files.
+std::vector<TextureAnimationData> readTextureAnimations(std::span<const SourceFile> files, const LoadOptions& options,
+                                                        LoadContext& context);
 
 std::vector<FileGroup> groupFiles(std::span<const SourceFile> files);
 

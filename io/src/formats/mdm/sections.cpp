@@ -5,12 +5,6 @@
 namespace sinew::io::mdm {
 namespace {
 
-constexpr std::uint32_t sectionMarker = 0xAAAAAAAA;
-
-bool isCompiled(std::span<const std::byte> bytes) {
-    return bytes.size() >= 4 && ByteReader{"", bytes}.u32("the marker") == sectionMarker;
-}
-
 /// Takes the memory of a Section or a SectionValue from the budget.
 template <typename Item>
 Item& addItem(std::vector<Item>& items, const SourceFile& file, const char* unit, std::size_t at, Budget& budget) {
@@ -38,35 +32,6 @@ std::vector<Section> readCompiled(const SourceFile& file, std::span<const ValueT
         in.leave(end, "the section");
     }
     return sections;
-}
-
-bool startsComment(std::string_view text) {
-    return text.starts_with("//") || text.starts_with(';') || text.starts_with('#');
-}
-
-/// A file name may hold `#` or `;`, so those start a comment only after a space.
-std::string_view withoutComment(std::string_view text) {
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        const bool apart = at == 0 || whiteSpace.find(text[at - 1]) != std::string_view::npos;
-        if (startsComment(text.substr(at)) && (apart || text[at] == '/')) {
-            return trim(text.substr(0, at));
-        }
-    }
-    return text;
-}
-
-/// The next line that is neither empty nor a comment; empty at the end of the text.
-std::string_view takeStatement(std::string_view& text, std::size_t& lineNumber) {
-    while (!text.empty()) {
-        const std::size_t length = std::min(text.find('\n'), text.size());
-        const std::string_view line = trim(text.substr(0, length));
-        text.remove_prefix(std::min(length + 1, text.size()));
-        ++lineNumber;
-        if (!line.empty() && !startsComment(line)) {
-            return line;
-        }
-    }
-    return {};
 }
 
 std::string_view unquotedValue(std::string_view text) {
@@ -142,17 +107,6 @@ std::vector<Section> readIniText(const SourceFile& file, std::string_view text, 
 }
 
 } // namespace
-
-bool looksLikeSections(std::span<const std::byte> bytes) {
-    const std::string text = decodeText(bytes.first(std::min<std::size_t>(bytes.size(), 4096))).value_or("");
-    std::string_view rest = text;
-    std::size_t number = 0;
-    const std::string_view first = withoutComment(takeStatement(rest, number));
-    // A Cal3D .cfg may start with a section too, but its keys have no such prefix.
-    const std::string_view key = takeStatement(rest, number).substr(0, 2);
-    return isCompiled(bytes) ||
-           (first.starts_with('[') && (sameWord(key, "f_") || sameWord(key, "i_") || sameWord(key, "s_")));
-}
 
 std::vector<Section> readSections(const SourceFile& file, std::span<const ValueType> types, LoadContext& context) {
     if (isCompiled(file.bytes)) {

@@ -22,6 +22,16 @@ struct Section {
     std::vector<SectionValue> values;
 };
 
+inline constexpr std::uint32_t sectionMarker = 0xAAAAAAAA;
+
+bool isCompiled(std::span<const std::byte> bytes);
+
+/// A file name may hold `#` or `;`, so those start a comment only after a space.
+std::string_view withoutComment(std::string_view text);
+
+/// The next line that is neither empty nor a comment; empty at the end of the text.
+std::string_view takeStatement(std::string_view& text, std::size_t& lineNumber);
+
 /// Whether the bytes start as either form does.
 bool looksLikeSections(std::span<const std::byte> bytes);
 

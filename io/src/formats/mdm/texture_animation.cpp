@@ -1,17 +1,11 @@
-#include <sinew/io/texture_animation.hpp>
-
-#include "formats/mdm/library.hpp"
+#include "formats/mdm/read.hpp"
 #include "formats/mdm/sections.hpp"
-#include "pipeline/loading.hpp"
 #include "support/text.hpp"
 
 #include <array>
 
-namespace sinew {
+namespace sinew::io::mdm {
 namespace {
-
-using namespace io;
-using namespace io::mdm;
 
 ImageData findFrame(const SourceFile& file, const SectionValue& name, const LoadContext& context) {
     Result<SourceFile> found = context.findImage(file, name.text + ".pcx");
@@ -47,17 +41,13 @@ TextureAnimationData toAnimation(const SourceFile& file, const Section& section,
 
 } // namespace
 
-Result<std::vector<TextureAnimationData>> loadTextureAnimations(const std::filesystem::path& file,
-                                                                const LoadOptions& options) {
-    return loadFiles({&file, 1}, options,
-                     [](std::span<const SourceFile> files, const LoadOptions& /*options*/, LoadContext& context) {
-                         std::vector<TextureAnimationData> animations;
-                         for (const Section& section :
-                              readSections(files[0], std::array{ValueType::Text, ValueType::Integer}, context)) {
-                             animations.push_back(toAnimation(files[0], section, context));
-                         }
-                         return animations;
-                     });
+std::vector<TextureAnimationData> readTextureAnimations(std::span<const SourceFile> files,
+                                                        const LoadOptions& /*options*/, LoadContext& context) {
+    std::vector<TextureAnimationData> animations;
+    for (const Section& section : readSections(files[0], std::array{ValueType::Text, ValueType::Integer}, context)) {
+        animations.push_back(toAnimation(files[0], section, context));
+    }
+    return animations;
 }
 
-} // namespace sinew
+} // namespace sinew::io::mdm

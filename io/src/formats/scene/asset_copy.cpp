@@ -1,6 +1,6 @@
 #include "formats/scene/asset_copy.hpp"
 
-#include "image/codecs.hpp"
+#include "image/image_file.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 

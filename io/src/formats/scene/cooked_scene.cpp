@@ -1,5 +1,4 @@
-#include "formats/scene/cooked_scene.hpp"
-
+#include "formats/scene/format.hpp"
 #include "formats/scene/xml_format.hpp"
 #include "pipeline/save/context.hpp"
 #include "support/byte_reader.hpp"
@@ -7,7 +6,6 @@
 #include "support/paths.hpp"
 
 #include <sinew/core/cooked.hpp>
-#include <sinew/io/scene_files.hpp>
 
 #include <algorithm>
 
@@ -77,9 +75,8 @@ std::vector<std::byte> takeFile(ByteReader& in, std::span<const CoreImage> share
     return std::move(file.bytes);
 }
 
-} // namespace
-
-SceneData read(const SourceFile& file, const LoadOptions& options, LoadContext& context) {
+SceneData read(std::span<const SourceFile> sources, const LoadOptions& options, LoadContext& context) {
+    const SourceFile& file = sources.front();
     const ViewOptions view{.limits = options.limits, .name = file.name};
     const std::shared_ptr<const CoreModel> model = orFail(viewCooked(file.bytes, view));
     const std::string section = file.name + ": its scene section";
@@ -111,7 +108,7 @@ SceneData read(const SourceFile& file, const LoadOptions& options, LoadContext& 
     return scene;
 }
 
-OutputFile write(const SceneData& scene, const std::filesystem::path& file, const SaveOptions& options) {
+std::vector<OutputFile> write(const SceneData& scene, const std::filesystem::path& file, const SaveOptions& options) {
     Warnings warnings;
     SaveOptions own = options;
     own.bake.warnings = own.warnings = nullptr; // the XML form's say the same
@@ -123,7 +120,7 @@ OutputFile write(const SceneData& scene, const std::filesystem::path& file, cons
     own.warnings = &warnings;
     own.root.clear();
     // No folder has the output's name, so the names do not depend on what lies on the disk.
-    const std::vector<OutputFile> parts = orFail(encodeScene(whole, file / "scene.xml", own));
+    const std::vector<OutputFile> parts = scene_xml::write(whole, file / "scene.xml", own);
     // The parts are no files of their own, so their warnings name the output.
     for (std::string& warning : warnings) {
         if (const std::string name = toUtf8(file); warning.starts_with(name + '/')) {
@@ -135,12 +132,17 @@ OutputFile write(const SceneData& scene, const std::filesystem::path& file, cons
     for (const OutputFile& part : parts) {
         putFile(section, part, *model, options.limits);
     }
-    OutputFile output{file, orFail(cook(*model, {.limits = options.limits, .sceneSection = section.bytes}))};
-    checkLoadsAgain({&output, 1}, options, warnings);
+    std::vector<OutputFile> output;
+    output.push_back({file, orFail(cook(*model, {.limits = options.limits, .sceneSection = section.bytes}))});
+    checkLoadsAgain(output, options, warnings);
     if (options.warnings != nullptr) {
         options.warnings->insert(options.warnings->end(), warnings.begin(), warnings.end());
     }
     return output;
 }
+
+} // namespace
+
+const FormatCodec codec{.readScene = read, .writeScene = write};
 
 } // namespace sinew::io::cooked_scene

@@ -97,9 +97,9 @@ Labels::Labels(const ModelData& library) {
 }
 
 void Labels::add(std::string_view name) {
-    Items& namesakes = byName_[std::string{name}];
-    labels_.push_back({.name = std::string{name}, .rank = namesakes.size()});
-    namesakes.push_back(static_cast<std::uint32_t>(labels_.size() - 1));
+    Items& sameNamed = byName_[std::string{name}];
+    labels_.push_back({.name = std::string{name}, .rank = sameNamed.size()});
+    sameNamed.push_back(static_cast<std::uint32_t>(labels_.size() - 1));
 }
 
 void Labels::measureOnce() {
@@ -139,7 +139,7 @@ Labels::Items Labels::meshesLike(const Label& label) const {
 Label Labels::of(std::uint32_t item) {
     measureOnce();
     Label label = labels_[item];
-    label.namesakes = byName_[label.name].size();
+    label.sameNameCount = byName_[label.name].size();
     if (meshesLike(label).size() > 1) {
         label.triangles.reset();
         label.size.reset();
@@ -152,15 +152,15 @@ Result<std::uint32_t> Labels::find(const Label& saved) {
     if (named == byName_.end()) {
         return Error{ErrorCode::NotFound, fmt::format("none is named \"{}\" any more", excerpt(saved.name))};
     }
-    const Items& namesakes = named->second;
-    if (namesakes.size() == 1 && saved.namesakes == 1) {
-        return namesakes.front();
+    const Items& sameNamed = named->second;
+    if (sameNamed.size() == 1 && saved.sameNameCount == 1) {
+        return sameNamed.front();
     }
     measureOnce();
-    const bool rankHolds = namesakes.size() == saved.namesakes && saved.rank < saved.namesakes;
+    const bool rankHolds = sameNamed.size() == saved.sameNameCount && saved.rank < saved.sameNameCount;
     if (const auto same = byShape_.find({saved.name, saved.shape}); same != byShape_.end()) {
-        if (rankHolds && labels_[namesakes[saved.rank]].shape == saved.shape) {
-            return namesakes[saved.rank];
+        if (rankHolds && labels_[sameNamed[saved.rank]].shape == saved.shape) {
+            return sameNamed[saved.rank];
         }
         // Meshes of one shape look the same, but bones in one place may move apart.
         if (same->second.size() == 1 || kind_ == ItemKind::Mesh) {
@@ -173,15 +173,15 @@ Result<std::uint32_t> Labels::find(const Label& saved) {
         return Error{ErrorCode::NotFound,
                      fmt::format("it was one of {} named \"{}\", and its shape{} tells none of the {} that are now; "
                                  "give each mesh a name of its own",
-                                 saved.namesakes, excerpt(saved.name),
+                                 saved.sameNameCount, excerpt(saved.name),
                                  saved.triangles ? fmt::format(", of {} triangles,", *saved.triangles) : "",
-                                 namesakes.size())};
+                                 sameNamed.size())};
     } else if (rankHolds) {
-        return namesakes[saved.rank];
+        return sameNamed[saved.rank];
     }
     return Error{ErrorCode::NotFound,
                  fmt::format("{} were named \"{}\" and now {} are, so it cannot be told which is meant",
-                             saved.namesakes, excerpt(saved.name), namesakes.size())};
+                             saved.sameNameCount, excerpt(saved.name), sameNamed.size())};
 }
 
 } // namespace sinew::io::scene_xml

@@ -16,9 +16,9 @@ inline constexpr std::array<const char*, 3> itemWords{"mesh", "bone", "part"};
 
 struct Label {
     std::string name;
-    /// Names may be empty or repeat: this is item `rank`, from 0, of the `namesakes` that have the name.
+    /// Names may be empty or repeat: this is item `rank`, from 0, of the `sameNameCount` that have the name.
     std::size_t rank = 0;
-    std::size_t namesakes = 1;
+    std::size_t sameNameCount = 1;
     /// A fingerprint of a bone's place, or of a mesh's place, triangles and materials. Empty if it is not known.
     std::string shape;
     /// These tell a mesh that has been edited, so a label lacks them if a namesake could be taken for it.

@@ -1,7 +1,7 @@
-#include "formats/mdm/read.hpp"
-#include "formats/scene/asset_options.hpp"
+#include "formats/scene/format.hpp"
 #include "formats/scene/renumbering.hpp"
 #include "formats/scene/xml_format.hpp"
+#include "pipeline/asset_options.hpp"
 #include "pipeline/loading.hpp"
 #include "support/text.hpp"
 #include "support/xml.hpp"
@@ -17,7 +17,7 @@ namespace {
 
 std::string textOf(const XmlElement& element, std::string_view name) {
     const std::optional<XmlValue> value = element.findAttribute(name);
-    return value ? unescapeBytes(value->text()) : std::string{};
+    return value ? decodePercents(value->text()) : std::string{};
 }
 
 // Each of these leaves the default if the attribute is absent.
@@ -197,7 +197,7 @@ public:
             if (!isCooked(source.bytes)) {
                 library->reject("the library is not a .sinew file");
             }
-            scene_.library = cooked::read({&source, 1}, options_, context_);
+            scene_.library = formatNamed(".sinew").codecFor(source.name).read({&source, 1}, options_, context_);
         }
         scene_.library.file = file_.name;
         scene_.library.up = static_cast<UpAxis>(choiceOf(root, "up", {"y", "z"}));
@@ -227,7 +227,7 @@ public:
 
 private:
     [[nodiscard]] SourceFile locate(const XmlElement& element) const {
-        Result<SourceFile> found = context_.find(file_, unescapeBytes(element.attribute("path").text()));
+        Result<SourceFile> found = context_.find(file_, decodePercents(element.attribute("path").text()));
         if (!found) {
             fail(found.error().code, "{}: {}", element.place(), found.error().message);
         }
@@ -282,10 +282,10 @@ private:
         if (choiceOf(element, "kind", {"model", "scene"}) == 0) {
             return loadModel(element, files);
         }
+        // Nor may it be XML, so that a scene cannot contain itself.
         for (const SourceFile& file : files) {
-            // Nor may it be XML, so that a scene cannot contain itself.
-            if (mdm::typeOf(file.bytes).value_or(mdm::FileType::Static) != mdm::FileType::Static ||
-                recognises(file.bytes)) {
+            if (const FileFormat format = io::recognise(file.bytes);
+                format == FileFormat::MdmModel || format == FileFormat::SceneXml) {
                 element.reject(fmt::format("{} is not a static MDM scene or its settings", file.name));
             }
         }
@@ -293,7 +293,8 @@ private:
         for (const SourceFile& file : files) {
             asset.files.push_back(file.path);
         }
-        asset.model = bakeLoaded(mdm::readScene(mdm::groupFiles(files), context_).library, options_, context_);
+        const FormatCodec& mdm = formatNamed("MDM").codecFor(files.front().name);
+        asset.model = bakeLoaded(mdm.readLibrary(files, options_, context_), options_, context_);
         return asset;
     }
 
@@ -423,7 +424,24 @@ private:
     SceneData scene_;
 };
 
+SideFileList madeFilesOf(const SourceFile& file, const Limits& limits) {
+    SideFileList fingerprints;
+    const XmlDocument document{file, limits};
+    for (const XmlElement& root : document.top().children()) {
+        for (const XmlElement& made : root.children("made")) {
+            fingerprints.emplace(decodePercents(made.attribute("path").text()), made.attribute("fingerprint").text());
+        }
+    }
+    return fingerprints;
+}
+
+SceneData readFirstFile(std::span<const SourceFile> files, const LoadOptions& options, LoadContext& context) {
+    return read(files.front(), options, context);
+}
+
 } // namespace
+
+const FormatCodec codec{.readScene = readFirstFile, .writeScene = write, .sideFilesOf = madeFilesOf};
 
 SceneData read(const SourceFile& file, const LoadOptions& options, LoadContext& context) {
     XmlDocument document{file, options.limits};

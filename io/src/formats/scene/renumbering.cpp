@@ -1,6 +1,6 @@
 #include "formats/scene/renumbering.hpp"
 
-#include "formats/scene/xml_format.hpp"
+#include "support/text.hpp"
 
 #include <algorithm>
 
@@ -14,9 +14,9 @@ Label readLabel(const XmlElement& element) {
     };
     const std::optional<XmlValue> shape = element.findAttribute("shape");
     const std::optional<XmlValue> size = element.findAttribute("size");
-    return {.name = unescapeBytes(element.attribute("name").text()),
+    return {.name = decodePercents(element.attribute("name").text()),
             .rank = number("rank").value_or(0),
-            .namesakes = number("of").value_or(1),
+            .sameNameCount = number("of").value_or(1),
             .shape = shape ? shape->text() : "",
             .triangles = number("triangles"),
             .size = size ? std::optional{size->finite()} : std::nullopt};

@@ -1,5 +1,4 @@
 #include "formats/scene/asset_copy.hpp"
-#include "formats/scene/cooked_scene.hpp"
 #include "formats/scene/labels.hpp"
 #include "formats/scene/xml_format.hpp"
 #include "pipeline/save/context.hpp"
@@ -8,18 +7,15 @@
 #include "support/text.hpp"
 
 #include <core/data/shipped_name.hpp>
-#include <sinew/io/scene_files.hpp>
+#include <sinew/core/core_assembly.hpp>
 
 #include <fmt/format.h>
 #include <pugixml.hpp>
 
 #include <algorithm>
 
-namespace sinew {
+namespace sinew::io::scene_xml {
 namespace {
-
-using namespace io;
-using scene_xml::ItemKind;
 
 /// Adds attributes to an element. Numbers get just the digits that read back the same.
 class Attributes {
@@ -36,7 +32,7 @@ public:
         return *this;
     }
     Attributes& text(const char* name, std::string_view text) {
-        return value(name, scene_xml::escapeBytes(text), !text.empty());
+        return value(name, encodePercents(text), !text.empty());
     }
     Attributes& index(const char* name, std::int64_t index) { return value(name, index, index != -1); }
 
@@ -136,7 +132,7 @@ void writeNode(pugi::xml_node root, const NodeData& data) {
 }
 
 /// The numbers that a scene uses of one asset, by ItemKind.
-using UsedItems = std::array<std::set<std::uint32_t>, scene_xml::itemWords.size()>;
+using UsedItems = std::array<std::set<std::uint32_t>, itemWords.size()>;
 
 /// By asset, and lastly for the library.
 std::vector<UsedItems> usedItemsOf(const SceneData& scene) {
@@ -148,7 +144,7 @@ std::vector<UsedItems> usedItemsOf(const SceneData& scene) {
     }
     for (const NodeData& node : scene.nodes) {
         if (const auto* model = std::get_if<ModelNode>(&node.content); model != nullptr && model->worn) {
-            const ItemKind kind = scene_xml::wornKindOf(scene.assets[model->asset]);
+            const ItemKind kind = wornKindOf(scene.assets[model->asset]);
             used[model->asset][toIndex(kind)].insert(model->worn->begin(), model->worn->end());
         }
         const auto* holder = node.parent < 0 ? nullptr : std::get_if<ModelNode>(&scene.nodes[node.parent].content);
@@ -159,14 +155,14 @@ std::vector<UsedItems> usedItemsOf(const SceneData& scene) {
     return used;
 }
 
-void writeLabels(pugi::xml_node asset, ItemKind kind, const UsedItems& used, scene_xml::Labels labels) {
+void writeLabels(pugi::xml_node asset, ItemKind kind, const UsedItems& used, Labels labels) {
     for (const std::uint32_t item : used[toIndex(kind)]) {
-        const scene_xml::Label label = labels.of(item);
+        const Label label = labels.of(item);
         Attributes{asset, "uses"}
-            .value(scene_xml::itemWords[toIndex(kind)], item)
-            .value("name", scene_xml::escapeBytes(label.name))
-            .value("rank", label.rank, label.namesakes > 1)
-            .value("of", label.namesakes, label.namesakes > 1)
+            .value(itemWords[toIndex(kind)], item)
+            .value("name", encodePercents(label.name))
+            .value("rank", label.rank, label.sameNameCount > 1)
+            .value("of", label.sameNameCount, label.sameNameCount > 1)
             .text("shape", label.shape)
             .value("triangles", label.triangles.value_or(0), label.triangles.has_value())
             .value("size", label.size.value_or(0.0F), label.size.has_value());
@@ -190,10 +186,7 @@ public:
             }
         }
         const bool zIsUp = options.up.value_or(scene.library.up) == UpAxis::Z;
-        root_ = Attributes{document_, scene_xml::rootName}
-                    .value("version", scene_xml::version)
-                    .value("up", zIsUp ? "z" : "y")
-                    .node();
+        root_ = Attributes{document_, rootName}.value("version", version).value("up", zIsUp ? "z" : "y").node();
     }
 
     std::vector<OutputFile> encode() {
@@ -208,8 +201,7 @@ public:
             writeAsset(scene_.assets[asset], used[asset]);
         }
         if (refersToLibrary) {
-            writeLabels(addAsset(AssetKind::Scene, libraryPaths), ItemKind::Mesh, used.back(),
-                        scene_xml::Labels{library});
+            writeLabels(addAsset(AssetKind::Scene, libraryPaths), ItemKind::Mesh, used.back(), Labels{library});
         }
         for (const GeometryData& geometry : scene_.geometries) {
             const bool inLastAsset = refersToLibrary && geometry.asset < 0 && geometry.mesh >= 0;
@@ -353,26 +345,13 @@ private:
 
 } // namespace
 
-Result<std::vector<OutputFile>> encodeScene(const SceneData& scene, const std::filesystem::path& file,
-                                            const SaveOptions& options) {
-    return guardedFor(file, [&]() -> Result<std::vector<OutputFile>> {
-        SINEW_TRY(validate(scene, options.limits));
-        if (sameWord(toUtf8(file.extension()), ".sinew")) {
-            std::vector<OutputFile> files;
-            files.push_back(cooked_scene::write(scene, file, options));
-            return files;
-        }
-        SceneWriter writer{scene, file, options};
-        std::vector<OutputFile> files = writer.encode();
-        if (options.warnings != nullptr) {
-            options.warnings->insert(options.warnings->end(), writer.warnings.begin(), writer.warnings.end());
-        }
-        return files;
-    });
+std::vector<OutputFile> write(const SceneData& scene, const std::filesystem::path& file, const SaveOptions& options) {
+    SceneWriter writer{scene, file, options};
+    std::vector<OutputFile> files = writer.encode();
+    if (options.warnings != nullptr) {
+        options.warnings->insert(options.warnings->end(), writer.warnings.begin(), writer.warnings.end());
+    }
+    return files;
 }
 
-Result<void> saveScene(const SceneData& scene, const std::filesystem::path& file, const SaveOptions& options) {
-    return encodeAndWrite(options, [&] { return encodeScene(scene, file, options); });
-}
-
-} // namespace sinew
+} // namespace sinew::io::scene_xml

@@ -47,12 +47,13 @@ private:
     std::map<std::string, const std::vector<std::byte>*> files_;
 };
 
-struct Refusal {
+struct ReloadError {
     Error error;
-    bool mayBeAnAssets = false; ///< The scene refers to files that are no part of the output.
+    bool usesOtherAssets = false; ///< The scene refers to files that are no part of the output.
 };
 
-std::optional<Refusal> refusalOf(std::span<const OutputFile> files, const SaveOptions& options, const Limits& limits) {
+std::optional<ReloadError> reloadErrorOf(std::span<const OutputFile> files, const SaveOptions& options,
+                                         const Limits& limits) {
     bool usesAssets = false;
     const Result<void> loaded = guarded("the output", [&]() -> Result<void> {
         for (const OutputFile& file : files) {
@@ -83,7 +84,7 @@ std::optional<Refusal> refusalOf(std::span<const OutputFile> files, const SaveOp
     if (!loaded && loaded.error().code == ErrorCode::OutOfMemory) {
         throw Failure{loaded.error()};
     }
-    return loaded ? std::nullopt : std::optional{Refusal{loaded.error(), usesAssets}};
+    return loaded ? std::nullopt : std::optional{ReloadError{loaded.error(), usesAssets}};
 }
 
 } // namespace
@@ -94,16 +95,16 @@ void checkLoadsAgain(std::span<const OutputFile> files, const SaveOptions& optio
                                        detail::verticesLimit, detail::nestingLimit, detail::imageSideLimit}) {
         strictest.*limit.field = std::min(strictest.*limit.field, Limits{}.*limit.field);
     }
-    const std::optional<Refusal> refusal = refusalOf(files, options, strictest);
-    if (!refusal) {
+    const std::optional<ReloadError> strict = reloadErrorOf(files, options, strictest);
+    if (!strict) {
         return;
     }
     const std::string name = toUtf8(files.back().path);
-    const std::optional<Refusal> own =
-        strictest == options.limits ? refusal : refusalOf(files, options, options.limits);
+    const std::optional<ReloadError> own =
+        strictest == options.limits ? strict : reloadErrorOf(files, options, options.limits);
     if (!own) {
-        warnings.push_back(fmt::format("{}: it loads only with a raised limit: {}", name, refusal->error.message));
-    } else if (own->mayBeAnAssets && own->error.code != ErrorCode::LimitExceeded) {
+        warnings.push_back(fmt::format("{}: it loads only with a raised limit: {}", name, strict->error.message));
+    } else if (own->usesOtherAssets && own->error.code != ErrorCode::LimitExceeded) {
         // An editor must be able to save a level while an asset is missing or being exported.
         warnings.push_back(
             fmt::format("{}: it does not load with its assets as they are now: {}", name, own->error.message));

@@ -1,6 +1,6 @@
 #include "pipeline/save/context.hpp"
 
-#include "image/codecs.hpp"
+#include "image/image_file.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 

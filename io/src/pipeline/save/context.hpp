@@ -19,6 +19,7 @@ public:
     [[nodiscard]] const ModelData& model() const { return model_; }
     [[nodiscard]] const SaveOptions& options() const { return options_; }
     [[nodiscard]] UpAxis up() const { return options_.up.value_or(model_.up); }
+    [[nodiscard]] const std::filesystem::path& file() const { return file_; }
     [[nodiscard]] const std::string& name() const { return name_; }
 
     /// Call before allocating what can be far larger than the model. Throws Failure beyond Limits::maxDataBytes.
@@ -36,7 +37,7 @@ public:
     /// Adds a file beside the main one, and returns its name, which is safe whatever `part` holds.
     std::string addFile(std::string_view part, std::string_view extension, std::vector<std::byte> bytes);
 
-    /// As addFile(), but never under the main file's bare stem, which is where people keep a model's preview.
+    /// Adds an image beside the main file, but never under its bare stem, which is where people keep a preview.
     std::string addImageFile(const ImageData& image, std::string_view extension, std::vector<std::byte> bytes);
 
     /// For the formats that hold only the images that materials use.
@@ -69,34 +70,5 @@ private:
 /// Throws Failure if the files, of which the main one is last, would not load under the save's limits. Warns if they
 /// are only beyond the default ones, or if the cause may lie in a scene's assets.
 void checkLoadsAgain(std::span<const OutputFile> files, const SaveOptions& options, Warnings& warnings);
-
-/// Writes the files that `encode()` gives. If that fails, its warnings are taken back.
-template <typename Encode>
-Result<void> encodeAndWrite(const SaveOptions& options, const Encode& encode) {
-    const std::size_t earlierWarnings = options.warnings != nullptr ? options.warnings->size() : 0;
-    const Result<std::vector<OutputFile>> files = encode();
-    SINEW_TRY(files);
-    Result<void> written = writeFiles(*files);
-    if (!written && options.warnings != nullptr) {
-        options.warnings->resize(earlierWarnings);
-    }
-    return written;
-}
-
-// Each writer returns the bytes of the main file, and adds any others to the context. It throws Failure.
-namespace gltf {
-std::vector<std::byte> writeGlb(SaveContext& context);
-std::vector<std::byte> writeGltf(SaveContext& context);
-} // namespace gltf
-
-namespace cal3d {
-std::vector<std::byte> writeConfig(SaveContext& context);
-} // namespace cal3d
-
-namespace cooked {
-std::vector<std::byte> write(SaveContext& context);
-/// Of the context's own model, this uses only the images and the up axis.
-std::vector<std::byte> writeBaked(const CoreModel& model, SaveContext& context);
-} // namespace cooked
 
 } // namespace sinew::io

@@ -1,38 +1,15 @@
-#include "formats/cal3d/config_notes.hpp"
+#include "pipeline/formats.hpp"
 #include "pipeline/save/context.hpp"
 #include "support/paths.hpp"
-#include "support/text.hpp"
 
 #include <core/data/shipped_name.hpp>
-
-#include <algorithm>
-#include <array>
+#include <sinew/io/scene_files.hpp>
 
 namespace sinew {
 
 using namespace io;
 
 namespace {
-
-struct Writer {
-    std::string_view extension;
-    std::vector<std::byte> (*write)(SaveContext& context);
-};
-
-constexpr std::array writers{Writer{".glb", gltf::writeGlb}, Writer{".gltf", gltf::writeGltf},
-                             Writer{".cfg", cal3d::writeConfig}, Writer{".sinew", cooked::write}};
-
-const Writer& writerFor(const std::filesystem::path& file) {
-    std::string known;
-    for (const Writer& writer : writers) {
-        if (sameWord(toUtf8(file.extension()), writer.extension)) {
-            return writer;
-        }
-        known += fmt::format("{}{}", known.empty() ? "" : ", ", writer.extension);
-    }
-    fail(ErrorCode::InvalidArgument, "{}: the extension names no format that can be written; use one of {}",
-         toUtf8(file), known);
-}
 
 void warnOfPlaybackData(SaveContext& context) {
     for (const MaskData& mask : context.model().masks) {
@@ -50,11 +27,14 @@ void warnOfPlaybackData(SaveContext& context) {
     }
 }
 
-void warnOfDisplayScale(SaveContext& context) {
-    const cal3d::ConfigValues values = cal3d::valuesIn(context.model().extras, context.options().limits).values;
-    if (const auto scale = values.find("scale"); scale != values.end() && parseNumber(scale->second) != 1.0) {
-        context.warn("only a Cal3D viewer applies it; it is kept in the extras, and the model keeps its size",
-                     "the .cfg's scale", scale->second);
+void warnOfLosses(const Format& output, SaveContext& context) {
+    if (!output.holdsPlaybackData) {
+        warnOfPlaybackData(context);
+    }
+    for (const Format& other : formatTable()) {
+        if (&other != &output && other.codec != nullptr && other.codec->warnOfExport != nullptr) {
+            other.codec->warnOfExport(context);
+        }
     }
 }
 
@@ -84,7 +64,7 @@ std::optional<ModelData> withoutArtistsPaths(const ModelData& model) {
     return copy;
 }
 
-std::vector<OutputFile> finish(SaveContext& context, std::vector<std::byte> mainFile) {
+std::vector<OutputFile> finishSave(SaveContext& context, std::vector<std::byte> mainFile) {
     std::vector<OutputFile> files = context.takeFiles(std::move(mainFile));
     Warnings warnings = context.warnings();
     checkLoadsAgain(files, context.options(), warnings);
@@ -94,29 +74,40 @@ std::vector<OutputFile> finish(SaveContext& context, std::vector<std::byte> main
     return files;
 }
 
+/// Writes the files that `encode()` gives. If that fails, its warnings are taken back.
+template <typename Encode>
+Result<void> encodeAndWrite(const SaveOptions& options, const Encode& encode) {
+    const std::size_t earlierWarnings = options.warnings != nullptr ? options.warnings->size() : 0;
+    const Result<std::vector<OutputFile>> files = encode();
+    SINEW_TRY(files);
+    Result<void> written = writeFiles(*files);
+    if (!written && options.warnings != nullptr) {
+        options.warnings->resize(earlierWarnings);
+    }
+    return written;
+}
+
 } // namespace
 
 Result<std::vector<OutputFile>> encodeModel(const ModelData& model, const std::filesystem::path& file,
                                             const SaveOptions& options) {
     return guardedFor(file, [&]() -> Result<std::vector<OutputFile>> {
-        const Writer& writer = writerFor(file);
+        const Format& format = modelOutputFormat(file);
+        const FormatCodec& codec = format.codecFor(toUtf8(file));
         SINEW_TRY(validate(model, options.limits));
         const std::optional<ModelData> shipped = withoutArtistsPaths(model);
         SaveContext context{shipped ? *shipped : model, file, options};
-        if (writer.write != cooked::write) {
-            warnOfPlaybackData(context);
-        }
-        if (writer.write != cal3d::writeConfig) {
-            warnOfDisplayScale(context);
-        }
-        return finish(context, writer.write(context));
+        warnOfLosses(format, context);
+        return finishSave(context, codec.write(context));
     });
 }
 
 Result<std::vector<OutputFile>> encodeModel(const CoreModel& model, const std::filesystem::path& file,
                                             const SaveOptions& options) {
     return guardedFor(file, [&]() -> Result<std::vector<OutputFile>> {
-        if (writerFor(file).write != cooked::write) {
+        const Format& format = modelOutputFormat(file);
+        const FormatCodec& codec = format.codecFor(toUtf8(file));
+        if (codec.writeBaked == nullptr) {
             return encodeModel(orFail(model.tryToData()), file, options);
         }
         if (options.closeLoops) {
@@ -131,8 +122,8 @@ Result<std::vector<OutputFile>> encodeModel(const CoreModel& model, const std::f
                                       {image.bytes.begin(), image.bytes.end()}});
         }
         SaveContext context{unbaked, file, options};
-        warnOfDisplayScale(context);
-        return finish(context, cooked::writeBaked(model, context));
+        warnOfLosses(format, context);
+        return finishSave(context, codec.writeBaked(model, context));
     });
 }
 
@@ -142,6 +133,18 @@ Result<void> saveModel(const ModelData& model, const std::filesystem::path& file
 
 Result<void> saveModel(const CoreModel& model, const std::filesystem::path& file, const SaveOptions& options) {
     return encodeAndWrite(options, [&] { return encodeModel(model, file, options); });
+}
+
+Result<std::vector<OutputFile>> encodeScene(const SceneData& scene, const std::filesystem::path& file,
+                                            const SaveOptions& options) {
+    return guardedFor(file, [&]() -> Result<std::vector<OutputFile>> {
+        SINEW_TRY(validate(scene, options.limits));
+        return sceneOutputFormat(file).codecFor(toUtf8(file)).writeScene(scene, file, options);
+    });
+}
+
+Result<void> saveScene(const SceneData& scene, const std::filesystem::path& file, const SaveOptions& options) {
+    return encodeAndWrite(options, [&] { return encodeScene(scene, file, options); });
 }
 
 } // namespace sinew

@@ -1,12 +1,8 @@
 #include "pipeline/save/side_files.hpp"
 
-#include "formats/cal3d/config.hpp"
-#include "formats/gltf/document.hpp"
-#include "formats/scene/xml_format.hpp"
 #include "pipeline/formats.hpp"
 #include "support/system.hpp"
 #include "support/text.hpp"
-#include "support/xml.hpp"
 
 #include <core/base/fingerprint.hpp>
 
@@ -15,52 +11,23 @@
 namespace sinew::io {
 namespace {
 
-void addPartsOfGltf(const SourceFile& file, LoadContext& context, std::map<std::string, std::string>& parts) {
-    const gltf::reading::JsonTree tree{file.name, file.bytes, context};
-    // What another program's file refers to are an artist's originals.
-    if (!tree.root()["asset"]["generator"].text("").starts_with("sinew")) {
-        return;
-    }
-    for (const std::string_view list : {"buffers", "images"}) {
-        for (const gltf::reading::Json item : tree.root()[list]) {
-            parts.try_emplace(gltf::reading::decodePercents(item["uri"].text("")));
-        }
-    }
-}
-
-std::map<std::string, std::string> madeFilesOfScene(const SourceFile& file, const Limits& limits) {
-    std::map<std::string, std::string> fingerprints;
-    const XmlDocument document{file, limits};
-    for (const XmlElement& root : document.top().children()) {
-        for (const XmlElement& made : root.children("made")) {
-            fingerprints.emplace(scene_xml::unescapeBytes(made.attribute("path").text()),
-                                 made.attribute("fingerprint").text());
-        }
-    }
-    return fingerprints;
-}
-
-/// The files that sinew made for this one, each with its fingerprint, which is empty in glTF.
-std::map<std::string, std::string> partsOf(const std::filesystem::path& mainFile, const Limits& limits) {
-    std::map<std::string, std::string> parts;
+/// The files that an earlier save made for this one.
+SideFileList sideFilesOf(const std::filesystem::path& mainFile, const Limits& limits) {
     const DiskFileSystem disk;
     LoadContext context{disk, "", limits};
     try {
         SourceFile file = context.given(toUtf8(mainFile));
         context.read(file);
-        if (gltf::recognises(file.bytes)) {
-            addPartsOfGltf(file, context, parts);
-        } else if (scene_xml::recognises(file.bytes)) {
-            parts = madeFilesOfScene(file, limits);
-        } else {
-            parts = cal3d::madeFilesOf(file, limits);
+        const Format* format = findFormat(file.bytes);
+        if (format != nullptr && format->codec != nullptr && format->codec->sideFilesOf != nullptr) {
+            return format->codec->sideFilesOf(file, limits);
         }
     } catch (const Failure& failure) {
         if (failure.error().code == ErrorCode::OutOfMemory) {
             throw;
         }
     }
-    return parts;
+    return {};
 }
 
 } // namespace
@@ -139,7 +106,7 @@ bool SideFiles::isFree(const std::string& name, bool folder) {
 
 bool SideFiles::isEarlierPart(const std::string& name) {
     if (!earlierParts_) {
-        earlierParts_ = partsOf(main_, limits_);
+        earlierParts_ = sideFilesOf(main_, limits_);
     }
     namespace fs = std::filesystem;
     const fs::path path = pathOf(name);

@@ -36,7 +36,7 @@ public:
 
     /// Puts a number between the two if it must. Throws Failure if the main file is a pipe or a device.
     std::string take(const std::string& stem, std::string_view ending);
-    /// Likewise for a folder. One that is there is given only if all in it belongs to the earlier save.
+    /// A name for a folder. One that is there is given only if all in it belongs to the earlier save.
     std::string takeFolder(const std::string& stem);
     /// Keeps take() from giving this name.
     void reserve(const std::string& name) { names_.take(name); }

@@ -1,5 +1,5 @@
 // Tells images from other files.
-#include "image/codecs.hpp"
+#include "image/image_file.hpp"
 
 #include <algorithm>
 #include <array>
@@ -33,6 +33,15 @@ bool looksLikeRaw(std::span<const std::byte> bytes) {
 bool looksLikePcx(std::string_view start) {
     return start.size() >= 4 && start[0] == 10 && start[1] >= 0 && start[1] <= 5 && (start[2] == 0 || start[2] == 1) &&
            (start[3] == 1 || start[3] == 2 || start[3] == 4 || start[3] == 8);
+}
+
+bool looksLikeTga(std::span<const std::byte> bytes) {
+    const auto isDepth = [](std::uint64_t bits) { return bits == 15 || (bits % 8 == 0 && bits >= 8 && bits <= 32); };
+    const std::uint64_t hasPalette = fieldAt(bytes, 1, 1);
+    const std::uint64_t type = fieldAt(bytes, 2, 1) & ~std::uint64_t{8}; // without the flag for run-length coding
+    const bool typeFits = hasPalette == 0 ? type == 2 || type == 3 : type == 1 && isDepth(fieldAt(bytes, 7, 1));
+    return bytes.size() >= 18 && hasPalette <= 1 && typeFits && fieldAt(bytes, 12, 2) > 0 &&
+           fieldAt(bytes, 14, 2) > 0 && isDepth(fieldAt(bytes, 16, 1));
 }
 
 // Each of these gives where the image ends by its own account, which may be beyond the file's end.
@@ -114,12 +123,6 @@ ImageFormat imageFormatOf(std::span<const std::byte> bytes) {
         return ImageFormat::Pcx;
     }
     return looksLikeTga(bytes) ? ImageFormat::Tga : ImageFormat::Unknown;
-}
-
-std::string_view extensionOf(ImageFormat format) {
-    static constexpr std::array<std::string_view, 8> extensions{".png", ".jpg", ".bmp", ".dds",
-                                                                ".raw", ".pcx", ".tga", ""};
-    return extensions[static_cast<std::size_t>(format)];
 }
 
 std::optional<ImageContent> findImageIn(std::span<const std::byte> bytes) {

@@ -1,4 +1,4 @@
-#include "formats/scene/asset_options.hpp"
+#include "pipeline/asset_options.hpp"
 
 #include <charconv>
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "pipeline/load_context.hpp"
+#include "support/failure.hpp"
+#include "support/warning_log.hpp"
 
 #include <cstdint>
 #include <initializer_list>
@@ -11,7 +12,7 @@
 #include <string_view>
 #include <vector>
 
-namespace sinew::io::gltf::reading {
+namespace sinew::io {
 
 class Json;
 
@@ -37,8 +38,8 @@ public:
         Kind kind = Kind::Null;
     };
 
-    /// Takes any encoding that decodeText() does. `file` and `context` must outlive the tree.
-    JsonTree(std::string_view file, std::span<const std::byte> bytes, LoadContext& context,
+    /// Takes any encoding that decodeText() does. `file` and `log` must outlive the tree.
+    JsonTree(std::string_view file, std::span<const std::byte> bytes, const Limits& limits, WarningLog& log,
              RepeatedKeys repeated = RepeatedKeys::Refuse);
     JsonTree(const JsonTree&) = delete;
     JsonTree& operator=(const JsonTree&) = delete;
@@ -58,7 +59,7 @@ private:
 
     struct Marks {
         bool asked : 1 = false;
-        bool settled : 1 = false;
+        bool handled : 1 = false;
         bool unused : 1 = false;
         bool warned : 1 = false;
     };
@@ -66,7 +67,7 @@ private:
     [[nodiscard]] std::string_view textOf(Range range) const { return {text_.data() + range.first, range.size}; }
 
     std::string_view file_;
-    LoadContext& context_;
+    WarningLog& log_;
     std::vector<Value> values_; ///< Siblings lie together, and the root is last.
     std::string text_;
     mutable std::vector<Marks> marks_; ///< For each value.
@@ -117,8 +118,8 @@ public:
     /// Fills `out` from an array of just that length, or leaves it alone if the array is missing.
     void numbers(std::span<float> out) const;
 
-    /// Some `extras` as JSON text, which settles them; empty if they are missing. The member `without` is skipped, and
-    /// if there is no other the text is empty too.
+    /// Some `extras` as JSON text, which marks them as handled; empty if they are missing. The member `without` is
+    /// skipped, and if there is no other the text is empty too.
     [[nodiscard]] std::string toText(std::optional<std::string_view> without = {}) const;
 
     /// Such as `meshes[0].primitives[2].mode`.
@@ -137,12 +138,12 @@ public:
     void warn(fmt::format_string<Args...> format, Args&&... args) const {
         if (!tree_->marks_[index_].warned) {
             tree_->marks_[index_].warned = true;
-            tree_->context_.warn("{}: {}", place(), fmt::format(format, std::forward<Args>(args)...));
+            tree_->log_.warn("{}: {}", place(), fmt::format(format, std::forward<Args>(args)...));
         }
     }
 
     /// Keeps JsonTree::warnOfUnread() quiet about all of this value: it is dealt with, or means nothing.
-    void settle() const;
+    void markHandled() const;
     /// Has JsonTree::warnOfUnread() name this item of an array as a whole.
     void markUnused() const { tree_->marks_[index_].unused = true; }
     /// Does so for each item of this array that itemOf() has not given.
@@ -184,4 +185,4 @@ inline Json::Iterator Json::end() const {
     return {*this, size()};
 }
 
-} // namespace sinew::io::gltf::reading
+} // namespace sinew::io

@@ -1,6 +1,6 @@
-#include "formats/gltf/json.hpp"
+#include "support/json/reader.hpp"
 
-#include "formats/gltf/json_text.hpp"
+#include "support/json/syntax.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -9,7 +9,7 @@
 #include <limits>
 #include <map>
 
-namespace sinew::io::gltf::reading {
+namespace sinew::io {
 namespace {
 
 constexpr std::uint32_t largestNatural = std::numeric_limits<std::uint32_t>::max();
@@ -48,7 +48,7 @@ void JsonTree::warnOfUnread(const std::set<std::string>& reported) const {
             const Value& child = values_[index];
             const bool isContainer = child.kind == Kind::Array || child.kind == Kind::Object;
             const Marks marks = marks_[index];
-            if (marks.settled || child.kind == Kind::Null || (isContainer && child.content.size == 0)) {
+            if (marks.handled || child.kind == Kind::Null || (isContainer && child.content.size == 0)) {
                 continue;
             }
             const std::string_view key = textOf(child.key);
@@ -62,16 +62,16 @@ void JsonTree::warnOfUnread(const std::set<std::string>& reported) const {
     }
     for (const auto& [first, count] : groups) {
         const bool named = first.isObject() && first["name"].isString();
-        context_.warn("{}{}{}: left out, as {}", first.place(),
-                      named ? fmt::format(" \"{}\"", excerpt(first["name"].text())) : "",
-                      count > 1 ? fmt::format(" and {} more like it", count - 1) : "",
-                      marks_[first.index_].unused ? "the scene does not use it" : "sinew has no place for it");
+        log_.warn("{}{}{}: left out, as {}", first.place(),
+                  named ? fmt::format(" \"{}\"", excerpt(first["name"].text())) : "",
+                  count > 1 ? fmt::format(" and {} more like it", count - 1) : "",
+                  marks_[first.index_].unused ? "the scene does not use it" : "sinew has no place for it");
     }
 }
 
-void Json::settle() const {
+void Json::markHandled() const {
     if (missingKey_.empty()) {
-        tree_->marks_[index_].settled = true;
+        tree_->marks_[index_].handled = true;
     }
 }
 
@@ -80,7 +80,7 @@ std::string Json::toText(std::optional<std::string_view> without) const {
     if (!*this) {
         return {};
     }
-    settle();
+    markHandled();
     struct Open {
         JsonTree::Range left;
         bool isObject;
@@ -252,4 +252,4 @@ void Json::refuse(ErrorCode code, std::string_view cause) const {
     fail(code, "{}: {}", place(), cause);
 }
 
-} // namespace sinew::io::gltf::reading
+} // namespace sinew::io

@@ -1,51 +1,51 @@
-#include "formats/gltf/json_value.hpp"
+#include "support/json/writer.hpp"
 
-#include "formats/gltf/json_text.hpp"
+#include "support/json/syntax.hpp"
 
 #include <fmt/core.h>
 
 #include <utility>
 
-namespace sinew::io::gltf::writer {
+namespace sinew::io {
 
-Json::Json(std::string_view text) : value_(quoteJson(text)) {}
+JsonValue::JsonValue(std::string_view text) : value_(quoteJson(text)) {}
 
-Json::Json(float number) : value_(fmt::format("{}", number)) {}
+JsonValue::JsonValue(float number) : value_(fmt::format("{}", number)) {}
 
-Json Json::verbatim(std::string text) {
-    Json made;
+JsonValue JsonValue::verbatim(std::string text) {
+    JsonValue made;
     made.value_ = std::move(text);
     return made;
 }
 
-Json& Json::operator[](std::string_view key) {
+JsonValue& JsonValue::operator[](std::string_view key) {
     if (std::holds_alternative<std::string>(value_)) {
         value_ = Members{};
     }
     return std::get<Members>(value_)[std::string{key}];
 }
 
-bool Json::contains(std::string_view key) const {
+bool JsonValue::contains(std::string_view key) const {
     const Members* members = std::get_if<Members>(&value_);
     return members != nullptr && members->contains(key);
 }
 
-std::size_t Json::append(Json item) {
+std::size_t JsonValue::append(JsonValue item) {
     if (std::holds_alternative<std::string>(value_)) {
-        value_ = std::vector<Json>{};
+        value_ = std::vector<JsonValue>{};
     }
-    auto& items = std::get<std::vector<Json>>(value_);
+    auto& items = std::get<std::vector<JsonValue>>(value_);
     items.push_back(std::move(item));
     return items.size() - 1;
 }
 
-std::string Json::toText(bool indented) const {
+std::string JsonValue::toText(bool indented) const {
     std::string text;
     write(text, indented ? "\n" : "");
     return text;
 }
 
-void Json::write(std::string& text, const std::string& lineStart) const {
+void JsonValue::write(std::string& text, const std::string& lineStart) const {
     if (const std::string* own = std::get_if<std::string>(&value_)) {
         text += own->empty() ? std::string_view{"{}"} : *own;
         return;
@@ -62,7 +62,7 @@ void Json::write(std::string& text, const std::string& lineStart) const {
         (text += lineStart) += '}';
     } else {
         text += '[';
-        for (const Json& item : std::get<std::vector<Json>>(value_)) {
+        for (const JsonValue& item : std::get<std::vector<JsonValue>>(value_)) {
             startItem();
             item.write(text, inner);
         }
@@ -70,4 +70,4 @@ void Json::write(std::string& text, const std::string& lineStart) const {
     }
 }
 
-} // namespace sinew::io::gltf::writer
+} // namespace sinew::io

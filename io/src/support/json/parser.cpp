@@ -1,12 +1,13 @@
-#include "formats/gltf/json.hpp"
-
+// The only file that includes nlohmann/json, which is slow to compile.
+#include "support/json/reader.hpp"
+#include "support/json/syntax.hpp"
 #include "support/text.hpp"
 
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 
-namespace sinew::io::gltf::reading {
+namespace sinew::io {
 namespace {
 
 /// As "0,75" does.
@@ -22,7 +23,7 @@ bool endsInDecimalComma(std::string_view text) {
 /// Takes the events of nlohmann's parser, which keeps its own stack on the heap.
 class JsonTree::Builder final : public nlohmann::json_sax<nlohmann::json> {
 public:
-    explicit Builder(JsonTree& tree) : tree_(tree), limits_(tree.context_.budget().limits()) {}
+    Builder(JsonTree& tree, const Limits& limits) : tree_(tree), limits_(limits) {}
 
     /// False after a syntax error, which error() then describes.
     bool parse(std::string_view text) {
@@ -40,7 +41,7 @@ public:
         if (!nlohmann::json::sax_parse(text.data(), text.data() + text.size(), this)) {
             return false;
         }
-        settle(0);
+        commit(0);
         return true;
     }
 
@@ -125,7 +126,7 @@ private:
             std::stable_sort(pending_.data() + first, pending_.data() + pending_.size(),
                              [&](const Value& a, const Value& b) { return tree_.textOf(a.key) < tree_.textOf(b.key); });
         }
-        const Range children = settle(first);
+        const Range children = commit(first);
         pending_.back().content = children;
         if (isObject) {
             findRepeats(children);
@@ -146,7 +147,7 @@ private:
     }
 
     /// Moves the pending values from `first` on to their final place, and tells their children where that is.
-    Range settle(std::size_t first) {
+    Range commit(std::size_t first) {
         std::vector<Value>& values = tree_.values_;
         const Range range{static_cast<std::uint32_t>(values.size()),
                           static_cast<std::uint32_t>(pending_.size() - first)};
@@ -173,9 +174,10 @@ private:
     std::string error_;
 };
 
-JsonTree::JsonTree(std::string_view file, std::span<const std::byte> bytes, LoadContext& context, RepeatedKeys repeated)
-    : file_(file), context_(context) {
-    Builder builder{*this};
+JsonTree::JsonTree(std::string_view file, std::span<const std::byte> bytes, const Limits& limits, WarningLog& log,
+                   RepeatedKeys repeated)
+    : file_(file), log_(log) {
+    Builder builder{*this, limits};
     // Nearly every file is the UTF-8 that the specification demands, and need not pay for decoding.
     if (!builder.parse({reinterpret_cast<const char*>(bytes.data()), bytes.size()})) {
         const std::optional<std::string> decoded = decodeText(bytes);
@@ -190,8 +192,21 @@ JsonTree::JsonTree(std::string_view file, std::span<const std::byte> bytes, Load
             member.reject("is given twice; merge the two, or remove one");
         }
         member.warn("is given twice; the first is left out");
-        member.settle();
+        member.markHandled();
     }
 }
 
-} // namespace sinew::io::gltf::reading
+std::string quoteJson(std::string_view text) {
+    // Made from a string at once, a value is left broken if memory runs out.
+    nlohmann::json value(nlohmann::json::value_t::string);
+    value.get_ref<std::string&>() = toValidUtf8(text);
+    return value.dump();
+}
+
+bool isJson(std::string_view text) {
+    // The parser skips a byte-order mark, and stops at a zero.
+    return !text.starts_with('\xEF') && text.find('\0') == std::string_view::npos &&
+           nlohmann::json::accept(text.data(), text.data() + text.size());
+}
+
+} // namespace sinew::io

@@ -67,7 +67,7 @@ Labels morphLabels(const Import& import) {
     return labels;
 }
 
-/// For each bone or morph of a further file, those of the model that it moves.
+/// For each bone or morph of an additional file, those of the model that it moves.
 using Bindings = std::vector<std::vector<std::uint32_t>>;
 
 Bindings toBindings(std::span<const std::int32_t> matches) {
@@ -81,8 +81,8 @@ Bindings toBindings(std::span<const std::int32_t> matches) {
 }
 
 /// A clip made on the face alone also moves the lashes that have the same target.
-Bindings bindMorphs(const Import& first, const Import& further) {
-    const Labels from = morphLabels(further);
+Bindings bindMorphs(const Import& first, const Import& additional) {
+    const Labels from = morphLabels(additional);
     const Labels to = morphLabels(first);
     const std::vector<std::int32_t> matches = matchLabels(from, to);
     Bindings bindings = toBindings(matches);
@@ -108,14 +108,14 @@ std::string quotedList(const std::vector<std::string_view>& names) {
     return excerpt(list);
 }
 
-/// Points the tracks of a further file's clips at the model's bones or morphs, and drops those that find none.
+/// Points the tracks of an additional file's clips at the model's bones or morphs, and drops those that find none.
 /// Returns the names of what is lacking.
 template <typename Track, typename Part>
-std::vector<std::string_view> rebind(Import& further, std::vector<Track> AnimationData::*tracks,
+std::vector<std::string_view> rebind(Import& additional, std::vector<Track> AnimationData::*tracks,
                                      std::uint32_t Track::*target, const std::vector<Part>& parts,
                                      const Bindings& bindings) {
     std::set<std::uint32_t> unbound;
-    for (AnimationData& clip : further.model.animations) {
+    for (AnimationData& clip : additional.model.animations) {
         for (Track& track : std::exchange(clip.*tracks, {})) {
             const std::span<const std::uint32_t> moved = bindings[track.*target];
             if (moved.empty()) {
@@ -123,7 +123,8 @@ std::vector<std::string_view> rebind(Import& further, std::vector<Track> Animati
                 continue;
             }
             if constexpr (std::is_same_v<Track, MorphTrackData>) {
-                further.document.take(moved.size() - 1, sizeof(Track) + 2 * sizeof(float) * track.weight.values.size());
+                additional.document.take(moved.size() - 1,
+                                         sizeof(Track) + 2 * sizeof(float) * track.weight.values.size());
             }
             for (const std::uint32_t part : moved.subspan(1)) {
                 (clip.*tracks).emplace_back(track).*target = part;
@@ -140,19 +141,19 @@ std::vector<std::string_view> rebind(Import& further, std::vector<Track> Animati
 }
 
 /// What the model has already is no loss.
-void warnOfOwnContent(const Import& first, const Import& further, std::span<const std::int32_t> bones) {
+void warnOfOwnContent(const Import& first, const Import& additional, std::span<const std::int32_t> bones) {
     const auto warnOf = [&](std::string_view what) {
-        further.document.context().warn("{}: a further file gives only its clips, so this is left out: {}",
-                                        further.model.file, what);
+        additional.document.context().warn("{}: a further file gives only its clips, so this is left out: {}",
+                                           additional.model.file, what);
     };
     std::set<std::string_view> known;
     for (const MeshData& mesh : first.model.meshes) {
         known.insert(mesh.name);
     }
     std::vector<std::string_view> meshes;
-    for (const Json node : further.document["nodes"]) {
-        if (node["mesh"] && !known.contains(meshNameOf(node, further.document))) {
-            meshes.push_back(meshNameOf(node, further.document));
+    for (const Json node : additional.document["nodes"]) {
+        if (node["mesh"] && !known.contains(meshNameOf(node, additional.document))) {
+            meshes.push_back(meshNameOf(node, additional.document));
         }
     }
     if (!meshes.empty()) {
@@ -160,7 +161,7 @@ void warnOfOwnContent(const Import& first, const Import& further, std::span<cons
     }
     std::vector<std::string_view> annotated;
     for (std::size_t bone = 0; bone < bones.size(); ++bone) {
-        const BoneData& own = further.model.bones[bone];
+        const BoneData& own = additional.model.bones[bone];
         if (!own.extras.empty() && (bones[bone] < 0 || own.extras != first.model.bones[bones[bone]].extras)) {
             annotated.push_back(own.name);
         }
@@ -168,20 +169,20 @@ void warnOfOwnContent(const Import& first, const Import& further, std::span<cons
     if (!annotated.empty()) {
         warnOf("the extras of the nodes " + quotedList(annotated));
     }
-    if (!further.model.extras.empty() && further.model.extras != first.model.extras) {
-        warnOf("asset.extras, " + excerpt(further.model.extras));
+    if (!additional.model.extras.empty() && additional.model.extras != first.model.extras) {
+        warnOf("asset.extras, " + excerpt(additional.model.extras));
     }
-    if (further.document["cameras"].size() > 0) {
+    if (additional.document["cameras"].size() > 0) {
         warnOf("its cameras");
     }
 }
 
 } // namespace
 
-void addClips(Import& first, Import& further) {
+void addClips(Import& first, Import& additional) {
     ModelData& model = first.model;
-    ModelData& part = further.model;
-    LoadContext& context = further.document.context();
+    ModelData& part = additional.model;
+    LoadContext& context = additional.document.context();
     if (part.animations.empty()) {
         context.warn("{}: has no clips, and nothing else is taken from a further file", part.file);
         return;
@@ -189,9 +190,9 @@ void addClips(Import& first, Import& further) {
     const std::vector<std::int32_t> bones = matchLabels(boneLabels(part), boneLabels(model));
     fitClipsToModel(part, model, bones, context);
     const std::vector<std::string_view> lackingBones =
-        rebind(further, &AnimationData::tracks, &TrackData::bone, part.bones, toBindings(bones));
-    const std::vector<std::string_view> lackingMorphs =
-        rebind(further, &AnimationData::morphTracks, &MorphTrackData::morph, part.morphs, bindMorphs(first, further));
+        rebind(additional, &AnimationData::tracks, &TrackData::bone, part.bones, toBindings(bones));
+    const std::vector<std::string_view> lackingMorphs = rebind(
+        additional, &AnimationData::morphTracks, &MorphTrackData::morph, part.morphs, bindMorphs(first, additional));
     const auto isStill = [](const AnimationData& clip) { return clip.tracks.empty() && clip.morphTracks.empty(); };
     if (std::ranges::all_of(part.animations, isStill)) {
         const std::vector<std::string_view>& lacking = lackingBones.empty() ? lackingMorphs : lackingBones;
@@ -207,7 +208,7 @@ void addClips(Import& first, Import& further) {
                          kind, lacking->size() == 1 ? "" : "s", quotedList(*lacking));
         }
     }
-    warnOfOwnContent(first, further, bones);
+    warnOfOwnContent(first, additional, bones);
     detail::addCopyright(model.copyright, part.copyright);
     std::ranges::move(part.animations, std::back_inserter(model.animations));
 }

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace sinew::io::gltf {
+namespace sinew::io {
 
 /// As a JSON string, made valid UTF-8.
 std::string quoteJson(std::string_view text);
@@ -11,4 +11,4 @@ std::string quoteJson(std::string_view text);
 /// Whether the text is one JSON value, which can stand as it is inside another.
 bool isJson(std::string_view text);
 
-} // namespace sinew::io::gltf
+} // namespace sinew::io

@@ -76,20 +76,97 @@ TEST(Image, ABmpMayHaveAGapBeforeItsPixels) {
     EXPECT_THAT(pixelsOf(header + Bytes{3, 2, 1, 0}), ElementsAre(1, 2, 3, 255));
 }
 
-TEST(Image, DecodesAJpeg) {
-    // One grey block, whose only coefficient is 8 with a quantiser of 16: 128 + 8 * 16 / 8.
-    const auto table = [](std::uint8_t id, std::uint8_t symbol) {
+Bytes jpegTables() {
+    const auto huffman = [](std::uint8_t id, std::uint8_t symbol) {
         return padded({0xFF, 0xC4, 0, 20, id, 1}, 21) + Bytes{symbol};
     };
-    const Bytes file = Bytes{0xFF, 0xD8, 0xFF, 0xDB, 0, 67, 0} + Bytes(64, 16) +
-                       Bytes{0xFF, 0xC0, 0, 11, 8, 0, 1, 0, 1, 1, 1, 0x11, 0} + table(0, 4) + table(0x10, 0) +
-                       Bytes{0xFF, 0xDA, 0, 8, 1, 1, 0, 0, 63, 0, 0b0'1000'0'11, 0xFF, 0xD9};
-    EXPECT_THAT(pixelsOf(file), ElementsAre(144, 144, 144, 255));
+    return Bytes{0xFF, 0xD8, 0xFF, 0xDB, 0, 67, 0} + Bytes(64, 16) + huffman(0, 4) + huffman(0x10, 0);
+}
 
-    const Bytes overfull{0xFF, 0xC4, 0, 20, 0, 0, 200, 57};
-    for (const Bytes& before : {Bytes{0xFF, 0xD8}, padded(file, file.size() - 2)}) {
-        EXPECT_TRUE(failsWith(decode(before + overfull), ErrorCode::InvalidAsset, {"257 codes"}));
+/// One grey block, whose only coefficient is 8 with a quantiser of 16: 128 + 8 * 16 / 8.
+Bytes greyJpeg(const Bytes& beforeScan = {}) {
+    return jpegTables() + Bytes{0xFF, 0xC0, 0, 11, 8, 0, 1, 0, 2, 1, 1, 0x11, 0} + beforeScan +
+           Bytes{0xFF, 0xDA, 0, 8, 1, 1, 0, 0, 63, 0, 0b0'1000'0'11, 0xFF, 0xD9};
+}
+
+/// A PNG of 2 x 1 pixels. The data are in a stored deflate block.
+Bytes pngOf(std::uint8_t depth, std::uint8_t colorType, const Bytes& row,
+            std::initializer_list<std::pair<std::string_view, Bytes>> chunks = {}) {
+    const auto bigEndian = [](std::size_t value) {
+        return Bytes{std::uint8_t(value >> 24), std::uint8_t(value >> 16), std::uint8_t(value >> 8),
+                     std::uint8_t(value)};
+    };
+    Bytes file{0x89, 'P', 'N', 'G', 13, 10, 26, 10};
+    const auto addChunk = [&](std::string_view type, const Bytes& data) {
+        const Bytes body = Bytes(type.begin(), type.end()) + data;
+        std::uint32_t crc = ~0U;
+        for (std::size_t bit = 0; bit < 8 * body.size(); ++bit) {
+            crc = (crc >> 1) ^ (((crc ^ (body[bit / 8] >> (bit % 8))) & 1U) != 0 ? 0xEDB88320U : 0U);
+        }
+        file = file + bigEndian(data.size()) + body + bigEndian(~crc);
+    };
+    addChunk("IHDR", bigEndian(2) + bigEndian(1) + Bytes{depth, colorType, 0, 0, 0});
+    for (const auto& [type, data] : chunks) {
+        addChunk(type, data);
     }
+    std::size_t sum = 1;
+    std::size_t sumOfSums = 1; // after the row's filter byte of 0
+    for (const std::uint8_t byte : row) {
+        sumOfSums += sum += byte;
+    }
+    const auto size = static_cast<std::uint8_t>(row.size() + 1);
+    addChunk("IDAT", Bytes{0x78, 1, 1, size, 0, std::uint8_t(~size), 255, 0} + row + bigEndian(sumOfSums << 16 | sum));
+    addChunk("IEND", {});
+    return file;
+}
+
+TEST(Image, DecodesAJpeg) {
+    const Bytes file = greyJpeg();
+    EXPECT_THAT(pixelsOf(file), ElementsAre(144, 144, 144, 255, 144, 144, 144, 255));
+    EXPECT_EQ(pixelsOf(greyJpeg({0, 0, 0})), pixelsOf(file)) << "some encoders pad their segments";
+
+    const Bytes overfull = padded({0xFF, 0xC4, 1, 20, 0, 0, 200, 57}, 278);
+    for (const Bytes& before : {Bytes{0xFF, 0xD8}, padded(file, file.size() - 2)}) {
+        EXPECT_TRUE(failsWith(decode(before + overfull), ErrorCode::InvalidAsset, {"Huffman table"}));
+    }
+    EXPECT_TRUE(failsWith(decode(padded(file, file.size() - 3)), ErrorCode::InvalidAsset, {"truncated"}));
+}
+
+TEST(Image, ACmykJpegBecomesRgb) {
+    // Four blocks of 144 each, and 144 * 144 / 255 is 81.
+    const Bytes file = jpegTables() + Bytes{0xFF, 0xC0, 0, 20, 8, 0, 1, 0, 1, 4} +
+                       Bytes{1, 0x11, 0, 2, 0x11, 0, 3, 0x11, 0, 4, 0x11, 0} +
+                       Bytes{0xFF, 0xDA, 0, 14, 4, 1, 0, 2, 0, 3, 0, 4, 0, 0, 63, 0} +
+                       Bytes{0b010000'01, 0b0000'0100, 0b00'010000, 0xFF, 0xD9};
+    EXPECT_THAT(pixelsOf(file), ElementsAre(81, 81, 81, 255));
+}
+
+TEST(Image, AProgressiveJpegCannotHaveEndlessScans) {
+    Bytes file = jpegTables() + Bytes{0xFF, 0xC2, 0, 11, 8, 0, 1, 0, 1, 1, 1, 0x11, 0};
+    const Bytes scan{0xFF, 0xDA, 0, 8, 1, 1, 0, 0, 0, 0, 0b0'1000'111};
+    EXPECT_THAT(pixelsOf(file + scan + Bytes{0xFF, 0xD9}), ElementsAre(144, 144, 144, 255));
+    for (int count = 0; count < 600; ++count) {
+        file = file + scan;
+    }
+    EXPECT_TRUE(failsWith(decode(file + Bytes{0xFF, 0xD9}), ErrorCode::InvalidAsset, {"500 scans"}));
+}
+
+TEST(Image, EveryKindOfPngBecomesRgba) {
+    EXPECT_THAT(pixelsOf(pngOf(1, 0, {0b10'000000})), ElementsAre(255, 255, 255, 255, 0, 0, 0, 255));
+    EXPECT_THAT(pixelsOf(pngOf(16, 0, {9, 9, 200, 200})), ElementsAre(9, 9, 9, 255, 200, 200, 200, 255));
+    EXPECT_THAT(pixelsOf(pngOf(8, 4, {1, 2, 3, 4})), ElementsAre(1, 1, 1, 2, 3, 3, 3, 4));
+    EXPECT_THAT(pixelsOf(pngOf(4, 3, {0x10}, {{"PLTE", {1, 2, 3, 4, 5, 6}}, {"tRNS", {7}}})),
+                ElementsAre(4, 5, 6, 255, 1, 2, 3, 7));
+    EXPECT_THAT(pixelsOf(pngOf(8, 2, {1, 2, 3, 4, 5, 6}, {{"tRNS", {0, 4, 0, 5, 0, 6}}})),
+                ElementsAre(1, 2, 3, 255, 4, 5, 6, 0));
+}
+
+TEST(Image, APngSurvivesBadMetadataButNotBadPixels) {
+    Bytes file = pngOf(8, 0, {1, 2}, {{"iCCP", {'x', 0, 0, 9, 9, 9}}, {"gAMA", {0}}, {"mkBT", {1}}});
+    EXPECT_THAT(pixelsOf(file), ElementsAre(1, 1, 1, 255, 2, 2, 2, 255));
+    EXPECT_TRUE(failsWith(decode(file, {.maxDataBytes = 7}), ErrorCode::LimitExceeded, {"maxDataBytes"}));
+    ++file[file.size() - 21]; // the last pixel
+    EXPECT_TRUE(failsWith(decode(file), ErrorCode::InvalidAsset, {"PNG"}));
 }
 
 TEST(Image, MagentaInAPcxIsAHoleInItsNeighboursColour) {
@@ -101,7 +178,8 @@ TEST(Image, DxtBlocksFollowTheSpecification) {
     const Bytes redToBlue{0x00, 0xF8, 0x1F, 0x00, 0b00'01'11'10, 0, 0, 0};
     const Bytes blueToRed{0x1F, 0x00, 0x00, 0xF8, 0b00'01'11'10, 0, 0, 0};
     EXPECT_THAT(pixelsOf(dds('1', 3, redToBlue)), ElementsAre(170, 0, 85, 255, 85, 0, 170, 255, 0, 0, 255, 255));
-    EXPECT_THAT(pixelsOf(dds('1', 2, blueToRed)), ElementsAre(128, 0, 128, 255, 0, 0, 0, 0));
+    // (255 + 0) / 2, in whole numbers.
+    EXPECT_THAT(pixelsOf(dds('1', 2, blueToRed)), ElementsAre(127, 0, 127, 255, 0, 0, 0, 0));
     EXPECT_THAT(pixelsOf(dds('3', 2, padded({0xF2}, 8) + blueToRed)), ElementsAre(85, 0, 170, 34, 170, 0, 85, 255));
     EXPECT_THAT(pixelsOf(dds('5', 2, padded({70, 0, 0b111'010}, 8) + redToBlue)),
                 ElementsAre(170, 0, 85, 60, 85, 0, 170, 10));
@@ -127,7 +205,7 @@ TEST(Image, PngKeepsEveryPixel) {
         EXPECT_EQ(decodeImage(roomy)->rgba, image.rgba);
         std::vector<std::byte> boastful = png;
         boastful[33] = std::byte{0x3F}; // the top byte of the length of its data
-        EXPECT_TRUE(failsWith(decodeImage(boastful), ErrorCode::InvalidAsset, {"more data than its pixels need"}));
+        EXPECT_TRUE(failsWith(decodeImage(boastful), ErrorCode::InvalidAsset, {"PNG"}));
     }
     EXPECT_TRUE(failsWith(encodePng({2, 2, Bytes(15)}), ErrorCode::InvalidArgument));
     EXPECT_TRUE(failsWith(encodePng({}), ErrorCode::InvalidArgument));
@@ -137,6 +215,7 @@ TEST(Image, TruncatedAndOversizedFilesAreRefusedAndDamagedOnesSurvived) {
     std::mt19937 random{1};
     std::vector<Bytes> files = columns();
     files.push_back(dds('5', 2, Bytes(16)));
+    files.push_back(greyJpeg());
     for (const Bytes& file : files) {
         EXPECT_TRUE(failsWith(decode(file, {.maxImageSide = 1}), ErrorCode::LimitExceeded, {"maxImageSide"}));
         EXPECT_TRUE(failsWith(decode(file, {.maxDataBytes = 7}), ErrorCode::LimitExceeded, {"maxDataBytes"}));

@@ -1,0 +1,16 @@
+# sinew_import_library(<name> <header>) makes <name>::<name>, for a library that Debian 12 ships without a CMake package.
+macro(sinew_import_library name header)
+    if(TARGET ${name}::${name})
+        set(${name}_FOUND TRUE)
+    else()
+        find_path(${name}_INCLUDE_DIR ${header})
+        find_library(${name}_LIBRARY NAMES ${name} ${name}_static)
+        include(FindPackageHandleStandardArgs)
+        find_package_handle_standard_args(${name} REQUIRED_VARS ${name}_LIBRARY ${name}_INCLUDE_DIR)
+        if(${name}_FOUND)
+            add_library(${name}::${name} UNKNOWN IMPORTED)
+            set_target_properties(${name}::${name} PROPERTIES
+                IMPORTED_LOCATION ${${name}_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
+        endif()
+    endif()
+endmacro()
