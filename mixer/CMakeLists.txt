@@ -1,4 +1,8 @@
 sinew_add_runtime_library(mixer
+    src/animator/animator.cpp
+    src/animator/caller_source.cpp
+    src/animator/snapshot.cpp
+    src/animator/state.cpp
     src/blend/blend_kernels.cpp
     src/blend/blend_plain.cpp
     src/blend/morph_layers.cpp

@@ -21,6 +21,7 @@ sinew_add_runtime_library(physique
     src/palette/batch_kernel.cpp
     src/palette/dual_quaternion.cpp
     src/palette/dual_quaternion_kernel.cpp
+    src/palette/formats.cpp
     src/palette/palette.cpp
     src/palette/palette_kernels.cpp
     src/skin/bounds.cpp

@@ -1,41 +1,65 @@
 #pragma once
 
 #include <physique/palette_kernels.hpp>
+#include <sinew/instance/crowd.hpp>
 
 namespace sinew::detail {
 
-/// One worker's memory for making the palettes of eight neighbouring members at once.
+/// One member to pose, and where its results go.
+struct PoseJob {
+    Animator* animator = nullptr;
+    const Transform* world = nullptr; // for its IK goals; null for their own
+    std::span<Matrix3x4> palette;
+    std::span<float> morphWeights;
+    std::span<DualQuaternion> dualQuaternions; // empty if they are not wanted
+    Matrix3x4* bones = nullptr;                // for the kept bones
+};
+
+/// One worker's way from animators to palettes, for both kinds of crowd. It makes eight palettes at once.
 class alignas(64) BatchPoser {
 public:
-    static constexpr std::size_t size = laneCount;
+    static constexpr std::size_t capacity = laneCount;
 
-    Result<void> prepare(const CoreModel& core, Allocator& allocator) {
-        for (std::optional<Pose>& pose : poses_) {
-            Result<Pose> made = Pose::create(core, allocator);
-            SINEW_TRY(made);
-            pose = std::move(*made);
-        }
-        return allocate(bones_, allocator, core.skeleton().boneCount(), "bone transforms");
-    }
+    Result<void> prepare(const CoreModel& core, Allocator& allocator);
 
-    [[nodiscard]] Pose& pose(std::size_t index) { return *poses_[index]; }
+    /// Evaluates a member, and gives its local pose, which lasts until the batch after this one. Not while isFull().
+    const Pose& add(const PoseJob& job, Destination destination = Destination::Cached) noexcept;
+    [[nodiscard]] bool isFull() const noexcept { return count_ == capacity; }
+    /// Writes the results of all that were added, with the model-space transforms of those bones, and lets their
+    /// animators remember them.
+    void finish(std::span<const std::uint32_t> keptBones, Destination destination = Destination::Cached) noexcept;
 
-    /// Only where prefersBatches().
-    void writePalettes(const CoreModel& core, std::span<Matrix3x4> palettes) {
-        PoseBatch batch{.bones = bones_.data(), .palettes = palettes.data()};
-        batch.scaled = std::ranges::any_of(poses_, [](const auto& own) { return PoseAccess::scaled(*own); });
-        for (std::size_t index = 0; index < size; ++index) {
-            if (batch.scaled) {
-                PoseAccess::enableScale(pose(index));
-            }
-            batch.poses[index] = PoseAccess::groups(pose(index));
-        }
-        runBatchToPalettes(baked(core), batch);
-    }
+    /// Evaluates a member outside a batch, and gives all its bones.
+    std::span<const Matrix3x4> bonesOf(const Animator& animator, const Transform* world) noexcept;
+    /// All the bones of the last batch's member in that lane. Like the two around it, it is valid until the next call.
+    std::span<const Matrix3x4> bonesOfLane(std::size_t lane) noexcept;
+    std::span<const DualQuaternion> dualQuaternionsOf(std::span<const Matrix3x4> palette) noexcept;
+
+    /// Every BoneId, to keep them all.
+    [[nodiscard]] std::span<const std::uint32_t> allBones() const noexcept { return allBones_; }
 
 private:
-    std::array<std::optional<Pose>, size> poses_;
-    Buffer<BatchBone> bones_;
+    void evaluate(const Animator& animator, Pose& pose, std::span<float> morphWeights,
+                  const Transform* world) const noexcept;
+    void writeTogether(std::span<const std::uint32_t> keptBones) noexcept;
+    void writeOneByOne(std::span<const std::uint32_t> keptBones, Destination destination) noexcept;
+
+    const CoreModel* core_ = nullptr;
+    std::size_t count_ = 0;
+    const Matrix3x4* nextPalette_ = nullptr; // where the last job's palette ends
+    bool contiguous_ = true;
+    std::array<PoseJob, capacity> jobs_;
+    std::array<std::optional<Pose>, capacity> poses_;
+    Buffer<BatchBone> batchBones_;
+    Buffer<Matrix3x4> bones_;
+    Buffer<DualQuaternion> dualQuaternions_;
+    Buffer<std::uint32_t> allBones_;
 };
+
+/// With the defaults in place of nulls.
+Result<CrowdOptions> withDefaults(const CrowdOptions& options);
+
+/// One for each worker. `options` have their defaults.
+Result<void> makePosers(Buffer<BatchPoser>& posers, const CoreModel& core, const CrowdOptions& options);
 
 } // namespace sinew::detail

@@ -1,8 +1,7 @@
 #include <sinew/instance/crowd.hpp>
 
 #include "crowd/batch_poser.hpp"
-#include "crowd/member_posing.hpp"
-#include "model/instance_settings.hpp"
+#include "crowd/member_state.hpp"
 
 namespace sinew {
 
@@ -10,49 +9,23 @@ using namespace detail;
 
 namespace {
 
-// Members in one task: some tens of microseconds of work, so that scheduling costs little and still balances.
-constexpr std::size_t advanceBatch = 1024;
-constexpr std::size_t poseBatch = 64;
-constexpr std::size_t skinBatch = 16;
-
-/// More output than this would only push everything else out of a core's cache.
-constexpr std::size_t streamedBytes = std::size_t{4} << 20;
-
-/// Calls work(first, end, worker) for batches of the members.
-template <typename Work>
-void inBatches(Executor& executor, std::size_t members, std::size_t batchSize, const Work& work) {
-    executor.parallelFor((members + batchSize - 1) / batchSize, [&](std::size_t batch, std::size_t worker) {
-        work(batch * batchSize, std::min(members, (batch + 1) * batchSize), worker);
-    });
-}
-
-/// A member's share of a buffer that has `each` items for every member, or is empty.
-template <typename T>
-std::span<T> shareOf(std::span<T> buffer, std::size_t member, std::size_t each) {
-    return buffer.empty() ? buffer : buffer.subspan(member * each, each);
-}
-
-Destination destinationFor(std::size_t bytes, Destination otherwise = Destination::Cached) {
-    return bytes > streamedBytes ? Destination::Streamed : otherwise;
-}
-
-VertexStream streamFrom(const VertexStream& stream, std::size_t firstVertex) {
-    if (stream.data == nullptr) {
-        return stream;
+/// Room for that many members' morph weights. The first `kept` have those of `old`, and all else the defaults.
+Result<Buffer<float>> regrowWeights(const Buffer<float>& old, std::size_t oldMorphs, std::size_t kept,
+                                    const CoreModel& core, std::size_t members, Allocator& allocator) {
+    const std::span<const float> defaults = core.defaultMorphWeights();
+    Buffer<float> weights;
+    SINEW_TRY(allocate(weights, allocator, members * defaults.size(), "a crowd's morph weights"));
+    for (std::size_t member = 0; member < members && !defaults.empty(); ++member) {
+        float* own = &weights[member * defaults.size()];
+        std::ranges::copy(defaults, own);
+        if (member < kept) {
+            std::copy_n(old.begin() + member * oldMorphs, std::min(oldMorphs, defaults.size()), own);
+        }
     }
-    return {static_cast<std::byte*>(stream.data) + firstVertex * stream.stride, stream.stride,
-            stream.count - firstVertex};
+    return weights;
 }
 
 } // namespace
-
-/// What one pass over the members does.
-struct Crowd::Work {
-    CrowdPoses output;
-    std::optional<float> seconds;
-    bool poses = false;
-    const SkinTargets* targets = nullptr;
-};
 
 Crowd::Crowd(const std::shared_ptr<const CoreModel>& core, std::size_t size, const CrowdOptions& options)
     : Crowd(create(core, size, options).value()) {}
@@ -67,16 +40,12 @@ Crowd::~Crowd() = default;
 
 Result<Crowd> Crowd::create(const std::shared_ptr<const CoreModel>& core, std::size_t size,
                             const CrowdOptions& options) {
-    const Result<CrowdOptions> host = completed(options);
+    const Result<CrowdOptions> host = withDefaults(options);
     SINEW_TRY(host);
     Result<Physique> physique = Physique::create(core, *host->allocator);
     SINEW_TRY(physique);
     Crowd crowd{core, std::move(*physique), *host};
-    SINEW_TRY(allocateScratch(crowd.scratch_, *core, *host));
-    SINEW_TRY(allocate(crowd.posers_, *host->allocator, crowd.scratch_.size(), "a crowd's workers"));
-    for (BatchPoser& poser : crowd.posers_) {
-        SINEW_TRY(poser.prepare(*core, *host->allocator));
-    }
+    SINEW_TRY(makePosers(crowd.posers_, *core, *host));
     SINEW_TRY(crowd.resize(size));
     return crowd;
 }
@@ -86,16 +55,173 @@ Result<void> Crowd::setCore(const std::shared_ptr<const CoreModel>& core) {
     Result<Physique> physique = Physique::create(core, *allocator_);
     SINEW_TRY(physique);
     SINEW_TRY(copyChoiceOfMeshes(physique_, *physique));
-    Buffer<Scratch> scratch;
-    SINEW_TRY(allocateScratch(scratch, *core, {executor_, allocator_}));
-    for (Member& member : members_) {
-        static_cast<void>(member.mixer.setCore(core)); // fails only for a mixer that was another model's already
-        member.materialSet =
-            toIndex(member.materialSet) < core->materialSetCount() ? member.materialSet : MaterialSetId{};
+    Buffer<BatchPoser> posers;
+    SINEW_TRY(makePosers(posers, *core, {executor_, allocator_}));
+    Result<Buffer<float>> weights =
+        regrowWeights(morphWeights_, core_->morphCount(), size(), *core, members_.size(), *allocator_);
+    SINEW_TRY(weights);
+
+    Buffer<std::optional<Animator>> animators;
+    Buffer<Boxed<Cloth>> cloths;
+    SINEW_TRY(allocate(animators, *allocator_, members_.size(), "a crowd's members"));
+    SINEW_TRY(allocate(cloths, *allocator_, cloth_.size(), "a crowd's cloth"));
+    for (std::size_t member = 0; member < members_.size(); ++member) {
+        Result<Animator> prepared = members_[member].animator.prepareCore(core);
+        if (prepared) {
+            animators[member] = std::move(*prepared);
+        } else if (prepared.error().code == ErrorCode::OutOfMemory) { // otherwise it was another model's already
+            return prepared.error();
+        }
+        SINEW_TRY(clothOf(member) != nullptr ? detail::enableCloth(cloths[member], core, {}, *allocator_)
+                                             : Result<void>{});
+    }
+
+    for (std::size_t member = 0; member < members_.size(); ++member) {
+        if (animators[member]) {
+            members_[member].animator.adoptCore(*animators[member]);
+        }
+        if (Cloth* own = clothOf(member)) {
+            own->springs.adoptCore(cloths[member]->springs);
+        }
+        members_[member].materialSet = materialSetIn(*core, members_[member].materialSet);
     }
     core_ = core;
     physique_ = std::move(*physique);
-    scratch_ = std::move(scratch);
+    posers_ = std::move(posers);
+    morphWeights_ = std::move(*weights);
+    return {};
+}
+
+Result<void> Crowd::resize(std::size_t size) {
+    Buffer<Member> larger;
+    Result<Buffer<float>> weights = Buffer<float>{};
+    if (size > members_.size()) {
+        const std::size_t room = std::max(size, members_.size() + members_.size() / 2);
+        SINEW_TRY(allocate(larger, *allocator_, room, "a crowd's members", core_, allocator_));
+        weights = regrowWeights(morphWeights_, core_->morphCount(), this->size(), *core_, room, *allocator_);
+        SINEW_TRY(weights);
+    }
+    Buffer<Member>& members = larger.empty() ? members_ : larger;
+    for (std::size_t member = this->size(); member < size; ++member) {
+        SINEW_TRY(members[member].animator.setKeepPreviousPalette(keepsPreviousPalette_));
+    }
+    if (!larger.empty()) {
+        std::move(members_.begin(), members_.begin() + this->size(), larger.begin());
+        members_ = std::move(larger);
+        morphWeights_ = std::move(*weights);
+    }
+    for (std::size_t member = size; member < std::min(size_, members_.size()); ++member) {
+        disableCloth(member);
+        members_[member] = Member{core_, allocator_};
+        std::ranges::copy(core_->defaultMorphWeights(), morphWeights_.begin() + member * core_->morphCount());
+    }
+    size_ = size;
+    return {};
+}
+
+Result<BoneOverrides*> Crowd::overrides(std::size_t member) {
+    SINEW_TRY(checkId("member", member, size()));
+    return animator(member).overrides();
+}
+
+Result<IkGoals*> Crowd::ik(std::size_t member) {
+    SINEW_TRY(checkId("member", member, size()));
+    return animator(member).ik();
+}
+
+Result<Morpher*> Crowd::morpher(std::size_t member) {
+    SINEW_TRY(checkId("member", member, size()));
+    return animator(member).morpher();
+}
+
+Result<void> Crowd::reserveCloth() {
+    if (cloth_.size() < size()) {
+        Buffer<Boxed<Cloth>> larger;
+        SINEW_TRY(allocate(larger, *allocator_, members_.size(), "a crowd's cloth"));
+        std::move(cloth_.begin(), cloth_.end(), larger.begin());
+        cloth_ = std::move(larger);
+    }
+    return {};
+}
+
+Result<void> Crowd::enableCloth(std::size_t member, const ClothOptions& options) {
+    SINEW_TRY(checkId("member", member, size()));
+    SINEW_TRY(reserveCloth());
+    return detail::enableCloth(cloth_[member], core_, options, *allocator_);
+}
+
+void Crowd::disableCloth(std::size_t member) noexcept {
+    if (checked(member) < cloth_.size()) {
+        cloth_[member] = {};
+    }
+}
+
+SpringSystem* Crowd::cloth(std::size_t member) noexcept {
+    Cloth* own = clothOf(checked(member));
+    return own != nullptr ? &own->springs : nullptr;
+}
+
+const SpringSystem* Crowd::cloth(std::size_t member) const noexcept {
+    return const_cast<Crowd*>(this)->cloth(member);
+}
+
+Result<void> Crowd::setKeepPreviousPalette(bool keep) {
+    Buffer<bool> kept;
+    SINEW_TRY(allocate(kept, *allocator_, keep ? size() : 0, "a crowd's members"));
+    for (std::size_t member = 0; member < kept.size(); ++member) {
+        kept[member] = animator(member).keepsPreviousPalette();
+        if (const Result<void> made = kept[member] ? Result<void>{} : animator(member).setKeepPreviousPalette(true);
+            !made) {
+            for (std::size_t earlier = 0; earlier < member; ++earlier) {
+                (kept[earlier] ? Result<void>{} : animator(earlier).setKeepPreviousPalette(false)).value();
+            }
+            return made.error();
+        }
+    }
+    for (std::size_t member = 0; member < size(); ++member) {
+        animator(member).setKeepPreviousPalette(keep).value();
+    }
+    keepsPreviousPalette_ = keep;
+    return {};
+}
+
+std::size_t Crowd::snapshotSize(std::size_t member) const noexcept {
+    return measureSnapshot(*core_, [&](StateWriter& out) { save(member, out); });
+}
+
+void Crowd::save(std::size_t member, StateWriter& out) const noexcept {
+    saveMember(animator(member), materialSet(member), clothOf(member), out);
+}
+
+Result<std::size_t> Crowd::saveSnapshot(std::size_t member, std::span<std::byte> bytes) const {
+    SINEW_TRY(checkId("member", member, size()));
+    SINEW_TRY(checkOwnAnimator(animator(member), *core_));
+    return writeSnapshot(bytes, *core_, SnapshotOf::CrowdMember, [&](StateWriter& out) { save(member, out); });
+}
+
+Result<void> Crowd::restoreSnapshot(std::size_t member, std::span<const std::byte> bytes) {
+    SINEW_TRY(checkId("member", member, size()));
+    Boxed<Cloth> fresh;
+    return restoreMember(bytes, *core_, animator(member), members_[member].materialSet,
+                         [&](SectionReader& in) -> Result<void> {
+                             SINEW_TRY(in.isNext(SectionTag::Cloth) ? reserveCloth() : Result<void>{});
+                             return member < cloth_.size() ? restoreCloth(cloth_[member], fresh, core_, *allocator_, in)
+                                                           : Result<void>{};
+                         });
+}
+
+Result<void> Crowd::setMaterialSet(std::size_t member, MaterialSetId set) {
+    SINEW_TRY(checkId("member", member, size()));
+    return chooseMaterialSet(members_[member].materialSet, set, *core_);
+}
+
+Result<void> Crowd::detachMesh(MeshId mesh) {
+    SINEW_TRY(physique_.detachMesh(mesh));
+    for (Boxed<Cloth>& own : cloth_) {
+        if (own) {
+            own->springs.reset(mesh); // it may be back before the next update
+        }
+    }
     return {};
 }
 
@@ -103,165 +229,6 @@ Result<void> Crowd::setSkinningMethod(SkinningMethod method) {
     SINEW_TRY(checkSkinningMethod(method));
     method_ = method;
     return {};
-}
-
-Result<void> Crowd::resize(std::size_t size) {
-    if (size > members_.size()) {
-        Buffer<Member> members;
-        const std::size_t room = std::max(size, members_.size() + members_.size() / 2);
-        SINEW_TRY(allocate(members, *allocator_, room, "a crowd's members", core_, allocator_));
-        std::move(members_.begin(), members_.begin() + size_, members.begin());
-        members_ = std::move(members);
-    }
-    for (std::size_t member = size; member < size_; ++member) {
-        members_[member] = Member{core_, allocator_};
-        if (member < controls_.size()) {
-            controls_[member] = {};
-        }
-    }
-    size_ = size;
-    return {};
-}
-
-Result<void> Crowd::setMaterialSet(std::size_t member, MaterialSetId set) {
-    SINEW_TRY(checkId("member", member, size()));
-    SINEW_TRY(checkId("material set", set, core_->materialSetCount()));
-    members_[member].materialSet = set;
-    return {};
-}
-
-const Crowd::Controls* Crowd::controlsOf(std::size_t member) const noexcept {
-    return member < controls_.size() ? controls_[member].data() : nullptr;
-}
-
-Crowd::Controls* Crowd::controlsOf(std::size_t member) noexcept {
-    return member < controls_.size() ? controls_[member].data() : nullptr;
-}
-
-Result<Crowd::Controls*> Crowd::makeControls(std::size_t member) {
-    SINEW_TRY(checkId("member", member, size()));
-    if (member >= controls_.size()) {
-        Buffer<Buffer<Controls>> larger;
-        SINEW_TRY(allocate(larger, *allocator_, members_.size(), "a crowd's controls"));
-        std::move(controls_.begin(), controls_.end(), larger.begin());
-        controls_ = std::move(larger);
-    }
-    if (controls_[member].empty()) {
-        SINEW_TRY(allocate(controls_[member], *allocator_, 1, "a member's controls", core_.get(), allocator_));
-    }
-    return controls_[member].data();
-}
-
-Result<BoneOverrides*> Crowd::overrides(std::size_t member) {
-    const Result<Controls*> controls = makeControls(member);
-    SINEW_TRY(controls);
-    return &(*controls)->overrides;
-}
-
-Result<IkGoals*> Crowd::ik(std::size_t member) {
-    const Result<Controls*> controls = makeControls(member);
-    SINEW_TRY(controls);
-    return &(*controls)->ik;
-}
-
-void Crowd::advanceMember(std::size_t member, float seconds) noexcept {
-    members_[member].mixer.advance(seconds);
-    if (Controls* controls = controlsOf(member)) [[unlikely]] {
-        controls->overrides.advance(seconds);
-    }
-}
-
-void Crowd::advance(float seconds) {
-    inBatches(*executor_, size(), advanceBatch, [&](std::size_t first, std::size_t end, std::size_t /*worker*/) {
-        for (std::size_t member = first; member < end; ++member) {
-            advanceMember(member, seconds);
-        }
-    });
-}
-
-Result<void> Crowd::update(float seconds, const CrowdPoses& poses) {
-    return process({.output = poses, .seconds = seconds, .poses = true});
-}
-
-Result<void> Crowd::update(float seconds, const CrowdPoses& poses, const SkinTargets& targets) {
-    return process({.output = poses, .seconds = seconds, .poses = true, .targets = &targets});
-}
-
-Result<void> Crowd::pose(const CrowdPoses& poses) {
-    return process({.output = poses, .poses = true});
-}
-
-Result<void> Crowd::skin(const CrowdPoses& poses, const SkinTargets& targets) {
-    return process({.output = poses, .targets = &targets});
-}
-
-Result<void> Crowd::process(const Work& work) {
-    const std::size_t slots = core_->paletteSize();
-    SINEW_TRY(checkRoom("the span of palettes", work.output.palettes.size(), size() * slots));
-    if (!work.output.morphWeights.empty()) {
-        SINEW_TRY(
-            checkRoom("the span of morph weights", work.output.morphWeights.size(), size() * core_->morphCount()));
-    }
-    const bool skins = work.targets != nullptr;
-    Destination destination = destinationFor(size() * slots * sizeof(Matrix3x4));
-    if (skins) {
-        SINEW_TRY(physique_.checkTargets(*work.targets, size()));
-        destination = destinationFor(size() * physique_.vertexCount() * work.targets->positions.stride,
-                                     work.targets->destination);
-    }
-    inBatches(*executor_, size(), skins ? skinBatch : poseBatch,
-              [&](std::size_t first, std::size_t end, std::size_t worker) {
-                  for (std::size_t member = first; member < end && work.poses; member += BatchPoser::size) {
-                      poseMembers(member, std::min(BatchPoser::size, end - member), work,
-                                  skins ? Destination::Cached : destination, worker);
-                  }
-                  for (std::size_t member = first; member < end && skins; ++member) {
-                      if (!work.poses && member + 1 < end) {
-                          // Skinning reads a palette in no order, so each line would be waited for in turn.
-                          prefetchBytes(work.output.palettes.data() + (member + 1) * slots, slots * sizeof(Matrix3x4));
-                      }
-                      skinMember(member, work, destination, scratch_[worker]);
-                  }
-                  finishStreaming();
-              });
-    return {};
-}
-
-void Crowd::poseMembers(std::size_t first, std::size_t count, const Work& work, Destination destination,
-                        std::size_t worker) noexcept {
-    for (std::size_t member = first; member < first + count && work.seconds; ++member) {
-        advanceMember(member, *work.seconds);
-    }
-    const bool together = count == BatchPoser::size && prefersBatches(destination == Destination::Streamed);
-    for (std::size_t member = first; member < first + count; ++member) {
-        Pose& pose = together ? posers_[worker].pose(member - first) : *scratch_[worker].pose;
-        blendMember(*core_, members_[member].mixer, controlsOf(member), pose,
-                    shareOf(work.output.morphWeights, member, core_->morphCount()));
-        if (!together) {
-            localToPalette(*core_, pose, scratch_[worker].bones,
-                           shareOf(work.output.palettes, member, core_->paletteSize()), destination)
-                .value();
-        }
-    }
-    if (together) {
-        posers_[worker].writePalettes(*core_, work.output.palettes.subspan(first * core_->paletteSize()));
-    }
-}
-
-void Crowd::skinMember(std::size_t member, const Work& work, Destination destination, Scratch& scratch) const noexcept {
-    Deformation deformation{shareOf(work.output.palettes, member, core_->paletteSize()),
-                            shareOf(work.output.morphWeights, member, core_->morphCount())};
-    deformation.stretched = controlsOf(member) != nullptr && controlsOf(member)->stretched;
-    if (method_ == SkinningMethod::DualQuaternion) {
-        static_cast<void>(toDualQuaternions(deformation.palette, scratch.dualQuaternions).value());
-        deformation.dualQuaternions = scratch.dualQuaternions;
-    }
-    SkinTargets own = *work.targets;
-    own.destination = destination;
-    for (VertexStream* stream : {&own.positions, &own.normals, &own.tangents}) {
-        *stream = streamFrom(*stream, member * physique_.vertexCount());
-    }
-    physique_.skin(deformation, own).value();
 }
 
 } // namespace sinew

@@ -1,4 +1,5 @@
 #include "crowd/world_state.hpp"
+#include "model/settings.hpp"
 
 #include <core/baked/model.hpp>
 #include <physique/mesh_bounds.hpp>
@@ -12,23 +13,26 @@ constexpr float mostBoundsSamples = 511.0F;
 /// Boxes around all the meshes, and the bones too, so that a model without a mesh has some.
 class BoundsMeter {
 public:
-    explicit BoundsMeter(WorldKind& kind) : core_(*kind.core), scratch_(kind.scratch[0]) {}
+    explicit BoundsMeter(WorldKind& kind)
+        : core_(*kind.core), animator_(kind.core, *kind.allocator), poser_(kind.posers[0]),
+          isLinear_(kind.skinning == SkinningMethod::Linear) {}
 
     Result<void> prepare(Allocator& allocator) {
+        SINEW_TRY(core_.animationCount() > 0 ? animator_.setSource({std::array{Layer{}}}) : animator_.setSource({}));
         SINEW_TRY(allocate(palette_, allocator, core_.paletteSize(), "a palette"));
         return allocate(weights_, allocator, core_.morphCount(), "morph weights");
     }
 
     Bounds ofLayers(std::span<const Layer> layers) {
-        blendLayers(core_, layers, *scratch_.pose).value();
-        std::copy_n(core_.defaultMorphWeights().begin(), weights_.size(), weights_.begin());
-        blendMorphLayers(core_, layers, weights_).value();
-        localToPalette(core_, *scratch_.pose, scratch_.bones, palette_).value();
+        animator_.setSource({layers}).value();
+        poser_.add({.animator = &animator_, .palette = palette_, .morphWeights = weights_});
+        poser_.finish({});
+        const auto dualQuaternions = isLinear_ ? std::span<const DualQuaternion>{} : poser_.dualQuaternionsOf(palette_);
         Bounds all;
         for (const auto& mesh : baked(core_).meshes) {
-            extendByMesh(all, baked(core_), *mesh, {palette_, weights_});
+            extendByMesh(all, baked(core_), *mesh, {palette_, weights_, dualQuaternions});
         }
-        for (const Matrix3x4& bone : std::span{scratch_.bones}.first(all.empty() ? scratch_.bones.size() : 0)) {
+        for (const Matrix3x4& bone : all.empty() ? poser_.bonesOfLane(0) : std::span<const Matrix3x4>{}) {
             all.extend(bone.col(3));
         }
         return all;
@@ -47,7 +51,9 @@ public:
 
 private:
     const CoreModel& core_;
-    MemberScratch& scratch_;
+    Animator animator_;
+    BatchPoser& poser_;
+    bool isLinear_;
     Buffer<Matrix3x4> palette_;
     Buffer<float> weights_;
 };
@@ -69,6 +75,38 @@ Result<void> measureKind(WorldKind& kind, float margin) {
     kind.restBounds = widened(meter.ofLayers({}));
     for (std::uint32_t clip = 0; clip < kind.clipBounds.size(); ++clip) {
         kind.clipBounds[clip] = widened(meter.ofClip(AnimationId{clip}));
+    }
+    return {};
+}
+
+/// None if the matrix flattens space, or nearly.
+std::optional<Matrix3x4> exactInverse(const Matrix3x4& matrix, float size) {
+    const Matrix3x4 inverse = invert(matrix);
+    const Matrix3x4 error = compose(matrix, inverse) - Matrix3x4::Identity();
+    const bool exact =
+        (error.leftCols<3>().array().abs() < 1e-5F).all() && (error.col(3).array().abs() <= 1e-5F * size).all();
+    return exact ? std::optional{inverse} : std::nullopt;
+}
+
+Result<void> findBoneSources(WorldKind& kind) {
+    const BakedModel& model = baked(*kind.core);
+    const std::size_t bones = model.rig->bones.size();
+    SINEW_TRY(allocate(kind.boneSources, *kind.allocator, bones, "a kind's bones"));
+    SINEW_TRY(kind.keptBones.reserve(*kind.allocator, bones, "a kind's bones"));
+    SINEW_TRY(allocate(kind.allSlots, *kind.allocator, model.slotBones.size(), "a kind's bones"));
+    for (std::uint32_t slot = 0; slot < model.slotBones.size(); ++slot) {
+        kind.allSlots[slot] = slot;
+        const std::int32_t bone = model.slotBones[slot];
+        if (const std::optional<Matrix3x4> bind = exactInverse(model.inverseBinds[slot], kind.size);
+            bind && bone >= 0 && !kind.keepsAllBones) {
+            kind.boneSources[bone] = {false, slot, *bind};
+        }
+    }
+    for (std::uint32_t bone = 0; bone < bones; ++bone) {
+        if (kind.boneSources[bone].kept) {
+            kind.boneSources[bone].index = static_cast<std::uint32_t>(kind.keptBones.size());
+            kind.keptBones.append() = bone;
+        }
     }
     return {};
 }
@@ -105,7 +143,11 @@ Result<void> buildKind(WorldKind& kind, const KindOptions& options, const CrowdO
     if (!isAmount(options.margin)) {
         return badArgument("the margin is ", options.margin, ", but must be finite and not negative");
     }
+    SINEW_TRY(checkSkinningMethod(options.skinning));
     kind.allocator = host.allocator;
+    kind.skinning = options.skinning;
+    kind.keepsAllBones = options.keepBones;
+    kind.keepsPreviousPalette = options.keepPreviousPalette;
     kind.rootMotion = options.rootMotion;
     const Result<Physique> worn = Physique::create(kind.core, *kind.allocator);
     SINEW_TRY(worn);
@@ -115,8 +157,9 @@ Result<void> buildKind(WorldKind& kind, const KindOptions& options, const CrowdO
             kind.defaultMeshes.append() = MeshId{mesh};
         }
     }
-    SINEW_TRY(allocateScratch(kind.scratch, *kind.core, host));
+    SINEW_TRY(makePosers(kind.posers, *kind.core, host));
     SINEW_TRY(measureKind(kind, options.margin));
+    SINEW_TRY(findBoneSources(kind));
     return makeClothSlots(kind, options);
 }
 

@@ -1,11 +1,10 @@
 #pragma once
 
-#include "crowd/member_posing.hpp"
+#include "crowd/batch_poser.hpp"
 
-#include <core/baked/model.hpp>
 #include <core/base/list.hpp>
 #include <core/base/prefetch.hpp>
-#include <core/base/state_stream.hpp>
+#include <core/base/slot_pool.hpp>
 #include <core/math/rotations.hpp>
 #include <sinew/instance/crowd_world.hpp>
 
@@ -18,16 +17,36 @@ inline Vector3 placedPoint(const Transform& placement, const Vector3& point) {
     return placement.translation + rotate(placement.rotation, placement.scale.cwiseProduct(point));
 }
 
+struct MemberBlock;
+struct MemberRecord;
+
+/// Where a member lies.
+struct MemberSlot {
+    MemberBlock* block = nullptr;
+    std::uint32_t slot = 0;
+
+    [[nodiscard]] CrowdMember& member() const noexcept;
+    [[nodiscard]] MemberRecord& record() const noexcept;
+    bool operator==(const MemberSlot&) const = default;
+};
+
 /// Cloth that the nearest members take turns with.
 struct ClothSlot {
     std::optional<SpringSystem> springs;
     std::optional<Physique> physique; // with its wearer's meshes
-    CrowdMember* wearer = nullptr;
+    MemberSlot wearer;                // without a block while it is free
 };
 
 struct ClothClaim {
     float size = 0.0F; // on the screen
-    CrowdMember* member = nullptr;
+    MemberSlot member;
+};
+
+/// How to find a bone in a pose that is held. Most come back out of the palette, so only the others are kept.
+struct BoneSource {
+    bool kept = true;
+    std::uint32_t index = 0;                // among the kept bones, or else in the palette
+    Matrix3x4 bind = Matrix3x4::Identity(); // undoes that slot's inverse bind
 };
 
 struct WorldKind {
@@ -35,16 +54,22 @@ struct WorldKind {
     KindId id{};
     Allocator* allocator = nullptr;
     bool rootMotion = true;
+    bool keepsAllBones = false;
+    bool keepsPreviousPalette = false;
+    SkinningMethod skinning = SkinningMethod::Linear;
     float size = 1.0F;
     Vector3 center = Vector3::Zero(); // of the rest pose
     float reach = 0.0F;               // from the origin to the furthest corner of any of the boxes below
     Bounds restBounds;                // these have the margin
     Buffer<Bounds> clipBounds;
     List<MeshId> defaultMeshes;
-    Buffer<MemberScratch> scratch;
+    List<std::uint32_t> keptBones;
+    Buffer<BoneSource> boneSources; // by BoneId
+    Buffer<std::uint32_t> allSlots; // 0, 1, 2, ...
+    Buffer<BatchPoser> posers;      // one for each worker
     Buffer<ClothSlot> cloth;
-    List<ClothClaim> claims;        // with room for one more than `cloth`
-    List<std::uint32_t> openBlocks; // those with a free slot, with room for all
+    List<ClothClaim> claims;       // with room for one more than `cloth`
+    List<MemberBlock*> openBlocks; // those with a free slot, with room for all
     std::size_t blockCount = 0;
     List<const CrowdMember*> visible; // with room for all
 };
@@ -52,54 +77,81 @@ struct WorldKind {
 [[nodiscard]] bool hasSprings(const CoreMesh& mesh) noexcept;
 Result<void> buildKind(WorldKind& kind, const KindOptions& options, const CrowdOptions& host);
 
+/// What a member has besides its animator, and culling does not read.
+struct MemberRecord {
+    MemberId id{};
+    const SpringSystem* cloth = nullptr;
+    MaterialSetId materialSet{};
+    std::uint32_t meshCount = 0;
+    std::uint32_t place = 0;      // in WorldState::members
+    bool resetsCloth = false;     // it has teleported since its cloth was last moved
+    bool scaled = false;          // in the pose that it holds
+    bool nonUniformScale = false; // likewise
+};
+
+struct PlacementHistory {
+    Transform posed; // at the last pose()
+    Transform previous;
+};
+
+template <typename Visit>
+void forEachSlot(std::uint64_t slots, const Visit& visit) {
+    for (; slots != 0; slots &= slots - 1) {
+        visit(static_cast<std::uint32_t>(std::countr_zero(slots)));
+    }
+}
+
 /// Members of one kind, which never move. A block is also one task for the executor.
 struct MemberBlock {
     static constexpr std::size_t capacity = 64;
 
-    /// Calls visit(member) for each bit of `slots`.
-    template <typename Visit>
-    void forEach(std::uint64_t slots, const Visit& visit) {
-        for (; slots != 0; slots &= slots - 1) {
-            visit(*members[std::countr_zero(slots)]);
-        }
-    }
-
-    /// The same, but fetch(member, depth) is called for the members ahead, with depths from 0 up to `Depths` as they
-    /// come
-    /// nearer. So each pointer has arrived before it is followed, and the waiting overlaps the work.
+    /// Calls visit(slot) for each bit of `slots`, and fetch(animator, depth) for the members ahead, with depths from 0
+    /// up to `Depths` as they come nearer. So each pointer has arrived before it is followed, and the waiting overlaps
+    /// the work.
     template <int Depths, typename Fetch, typename Visit>
     void forEachFetching(std::uint64_t slots, int lead, const Fetch& fetch, const Visit& visit) {
-        std::array<CrowdMember*, capacity> list; // NOLINT(*-member-init): filled before use
+        std::array<std::uint32_t, capacity> list; // NOLINT(*-member-init): filled before use
         int count = 0;
-        forEach(slots, [&](CrowdMember& member) { list[count++] = &member; });
-        for (int next = -Depths * lead; next < count; ++next) {
-            for (int depth = 0; depth < Depths; ++depth) {
+        forEachSlot(slots, [&](std::uint32_t slot) { list[count++] = slot; });
+        for (int next = -(Depths + 1) * lead; next < count; ++next) {
+            for (int depth = -1; depth < Depths; ++depth) {
                 if (const int ahead = next + (Depths - depth) * lead; ahead >= 0 && ahead < count) {
-                    fetch(*list[ahead], depth);
+                    const Animator& animator = members[list[ahead]]->animator();
+                    depth < 0 ? prefetchBytes(&animator, sizeof animator) : fetch(animator, depth);
                 }
             }
             if (next >= 0) {
-                visit(*list[next]);
+                visit(list[next]);
             }
         }
     }
 
     WorldKind* kind = nullptr;
-    std::uint32_t index = 0;
     // A bit for each slot.
     std::uint64_t used = 0;
     std::uint64_t visible = 0;
     std::uint64_t posed = 0;
     std::uint64_t near = 0; // in the first step
+    // Equally much for each slot.
     Buffer<Matrix3x4> palettes;
     Buffer<float> morphWeights;
+    Buffer<DualQuaternion> dualQuaternions;
+    Buffer<Matrix3x4> keptBones;
     Buffer<MeshId> meshes;
-    std::array<std::uint32_t, capacity> generations{};
-    std::array<std::uint32_t, capacity> places{};        // in WorldState::members
     std::array<std::uint32_t, capacity> visiblePlaces{}; // in WorldKind::visible
-    std::array<MemberSpot, capacity> spots;
+    std::array<CullingState, capacity> culling;
+    std::array<PlacementHistory, capacity> placements;
+    std::array<MemberRecord, capacity> records;
     std::array<std::optional<CrowdMember>, capacity> members;
 };
+
+inline CrowdMember& MemberSlot::member() const noexcept {
+    return *block->members[slot];
+}
+
+inline MemberRecord& MemberSlot::record() const noexcept {
+    return block->records[slot];
+}
 
 /// A slot's part of an array that has equally much for each.
 template <typename T>
@@ -108,26 +160,45 @@ std::span<T> shareOfSlot(Buffer<T>& all, std::size_t slot) {
     return {all.data() + slot * each, each};
 }
 
+/// A visible member, in the order of writeInstances().
+struct InstanceEntry {
+    KindId kind{};
+    std::uint32_t order = 0; // in which it was found, so that sorting has one outcome
+    std::uint64_t key = 0;   // equal for all that look alike
+    MemberSlot member;
+    std::size_t firstFloat = 0;
+};
+
 struct WorldState {
+    /// Without a block for an unknown id.
+    [[nodiscard]] MemberSlot find(MemberId id) const noexcept;
     Result<CrowdMember*> add(WorldKind& kind, const Transform& placement);
-    void remove(CrowdMember& member) noexcept;
-    [[nodiscard]] CrowdMember* find(MemberId id) noexcept;
-    static void advance(CrowdMember& member, float seconds) noexcept;
-    /// Into the scratch's bones.
-    static void blend(CrowdMember& member, MemberScratch& scratch, std::span<float> morphWeights) noexcept;
+    void remove(MemberSlot member) noexcept;
+    /// Of one kind, or with null of all.
+    void freeEmptyBlocks(const WorldKind* only) noexcept;
 
     CrowdOptions host;
-    List<Buffer<WorldKind>> kinds;    // one in each
-    List<Buffer<MemberBlock>> blocks; // likewise
+    List<Boxed<WorldKind>> kinds; // by KindId; empty once removed
+    List<Boxed<MemberBlock>> blocks;
+    SlotPool<MemberSlot, MemberId> ids;
     List<CrowdMember*> members;
     std::uint64_t frame = 0;
     float clothSeconds = 0.0F; // since the last pose
     CrowdCounters counters;
 
+    // What the last writeInstances() gave.
+    List<InstanceEntry> instances;
+    List<const CrowdMember*> instanceMembers;
+    List<InstanceBatch> instanceBatches;
+
 private:
     Result<void> addBlock(WorldKind& kind);
+    /// So that a free slot in a block always has an id waiting.
+    Result<void> reserveIds(std::size_t count);
 };
 
+/// Moves every member's animator, and its placement by its root motion.
+void advanceWorld(WorldState& world, float seconds) noexcept;
 /// `view` and `camera` are valid.
 void poseWorld(WorldState& world, const Camera& camera, const CrowdView& view) noexcept;
 

@@ -1,6 +1,7 @@
 #include <sinew/instance/model.hpp>
 
-#include "model/instance_settings.hpp"
+#include "model/cloth.hpp"
+#include "model/settings.hpp"
 
 #include <core/base/prefetch.hpp>
 
@@ -10,49 +11,61 @@ using namespace detail;
 
 Model::Model(const std::shared_ptr<const CoreModel>& core) : Model(create(core).value()) {}
 
-Model::Model(Mixer mixer, Morpher morpher, Skeleton skeleton, Physique physique, Allocator& allocator) noexcept
-    : mixer_(std::move(mixer)), morpher_(std::move(morpher)), overrides_(physique.core(), allocator),
-      ik_(physique.core(), allocator), skeleton_(std::move(skeleton)), physique_(std::move(physique)),
-      allocator_(&allocator) {}
+Model::Model(Skeleton skeleton, Physique physique, Allocator& allocator) noexcept
+    : animator_(physique.sharedCore(), allocator), skeleton_(std::move(skeleton)), physique_(std::move(physique)),
+      allocator_(&allocator) {
+    skeleton_.animator_ = &animator_;
+}
+
+Model::Model(Model&& other) noexcept
+    : animator_(std::move(other.animator_)), skeleton_(std::move(other.skeleton_)),
+      physique_(std::move(other.physique_)), morphWeights_(std::move(other.morphWeights_)),
+      dualQuaternions_(std::move(other.dualQuaternions_)), cloth_(std::move(other.cloth_)),
+      allocator_(other.allocator_), materialSet_(other.materialSet_), method_(other.method_) {
+    skeleton_.animator_ = &animator_;
+}
+
+Model& Model::operator=(Model&& other) noexcept {
+    if (this != &other) {
+        std::destroy_at(this);
+        std::construct_at(this, std::move(other));
+    }
+    return *this;
+}
+
+Model::~Model() = default;
 
 Result<Model> Model::create(const std::shared_ptr<const CoreModel>& core, Allocator& allocator) {
     Result<Physique> physique = Physique::create(core, allocator);
     SINEW_TRY(physique);
     Result<Skeleton> skeleton = Skeleton::create(*core, allocator);
     SINEW_TRY(skeleton);
-    Result<Morpher> morpher = Morpher::create(*core, allocator);
-    SINEW_TRY(morpher);
-    return Model{Mixer{core, allocator}, std::move(*morpher), std::move(*skeleton), std::move(*physique), allocator};
+    Model model{std::move(*skeleton), std::move(*physique), allocator};
+    SINEW_TRY(allocate(model.morphWeights_, allocator, core->morphCount(), "morph weights"));
+    std::ranges::copy(core->defaultMorphWeights(), model.morphWeights_.begin());
+    SINEW_TRY(model.animator_.morpher()); // with the other parts, so that their accessors need not fail
+    return model;
 }
 
 Result<void> Model::setCore(const std::shared_ptr<const CoreModel>& core) {
     SINEW_TRY(checkExtends(core.get(), this->core()));
     Result<Model> moved = create(core, *allocator_);
     SINEW_TRY(moved);
-    SINEW_TRY(moved->mixer_.assign(mixer_));
-    SINEW_TRY(moved->mixer_.setCore(core));
-    SINEW_TRY(moved->pose(skeleton_.pose_)); // before the overrides move, since the pose has them already
-    SINEW_TRY(moved->copySettings(*this));
-    if (SpringSystem* springs = cloth()) {
-        SINEW_TRY(springs->setCore(core)); // last of what can fail
-        moved->cloth_ = std::move(cloth_);
-    }
-    moved->morpher_.copyStateFrom(morpher_);
-    moved->overrides_ = std::move(overrides_);
-    moved->ik_ = std::move(ik_);
+    SINEW_TRY(moved->pose(skeleton_.pose_));
+    SINEW_TRY(copyChoiceOfMeshes(physique_, moved->physique_));
+    SINEW_TRY(moved->setSkinningMethod(method_));
+    Result<Animator> prepared = animator_.prepareCore(core);
+    SINEW_TRY(prepared);
+    SINEW_TRY(cloth_ ? cloth_->springs.setCore(core) : Result<void>{}); // last of what can fail
+    animator_.adoptCore(*prepared);
+    std::copy_n(morphWeights_.begin(), std::min(morphWeights_.size(), core->morphCount()),
+                moved->morphWeights_.begin());
+    moved->animator_ = std::move(animator_);
+    moved->cloth_ = std::move(cloth_);
+    moved->materialSet_ = materialSetIn(*core, materialSet_);
     *this = std::move(*moved);
+    rememberPose();
     return {};
-}
-
-Result<void> Model::copySettings(const Model& other) {
-    SINEW_TRY(copyChoiceOfMeshes(other.physique_, physique_));
-    if (toIndex(other.materialSet_) < core().materialSetCount()) {
-        materialSet_ = other.materialSet_;
-    }
-    const std::span<const Matrix3x4> previous = other.skeleton_.previousPalette();
-    SINEW_TRY(setKeepPreviousPalette(!previous.empty()));
-    std::copy_n(previous.begin(), std::min(previous.size(), core().paletteSize()), skeleton_.previousPalette_.begin());
-    return setSkinningMethod(other.method_);
 }
 
 Result<void> Model::detachMesh(MeshId mesh) {
@@ -64,26 +77,19 @@ Result<void> Model::detachMesh(MeshId mesh) {
 }
 
 Result<void> Model::enableCloth(const ClothOptions& options) {
-    if (SpringSystem* springs = cloth()) {
-        return springs->setOptions(options);
-    }
-    Result<SpringSystem> springs = SpringSystem::create(physique_.sharedCore(), options, *allocator_);
-    SINEW_TRY(springs);
-    SINEW_TRY(allocate(cloth_, *allocator_, 1, "cloth"));
-    cloth_[0].springs = std::move(*springs);
-    return {};
+    return detail::enableCloth(cloth_, sharedCore(), options, *allocator_);
 }
 
 void Model::disableCloth() noexcept {
     cloth_ = {};
 }
 
-Result<void> Model::updateCloth() {
-    if (cloth_.empty()) {
-        return {};
-    }
-    return cloth()->update(std::exchange(cloth_[0].secondsDue, 0.0F), physique_, deformation(),
-                           skeleton_.modelTransforms());
+SpringSystem* Model::cloth() noexcept {
+    return cloth_ ? &cloth_->springs : nullptr;
+}
+
+const SpringSystem* Model::cloth() const noexcept {
+    return cloth_ ? &cloth_->springs : nullptr;
 }
 
 Result<void> Model::setSkinningMethod(SkinningMethod method) {
@@ -98,18 +104,17 @@ Result<void> Model::setSkinningMethod(SkinningMethod method) {
 }
 
 Result<void> Model::setKeepPreviousPalette(bool keep) {
-    Buffer<Matrix3x4>& previous = skeleton_.previousPalette_;
-    if (keep == previous.empty()) {
-        SINEW_TRY(allocate(previous, *allocator_, keep ? core().paletteSize() : 0, "the previous palette"));
-    }
-    std::copy_n(skeleton_.palette_.begin(), previous.size(), previous.begin());
+    SINEW_TRY(animator_.setKeepPreviousPalette(keep));
+    rememberPose();
     return {};
 }
 
+void Model::rememberPose() noexcept {
+    static_cast<void>(animator_.simulate(skeleton_.palette(), morphWeights_)); // fails for another model's animator
+}
+
 Result<void> Model::setMaterialSet(MaterialSetId set) {
-    SINEW_TRY(checkId("material set", set, core().materialSetCount()));
-    materialSet_ = set;
-    return {};
+    return chooseMaterialSet(materialSet_, set, core());
 }
 
 const CoreMaterial* Model::material(const MeshPart& part) const noexcept {
@@ -123,58 +128,36 @@ void Model::update(float seconds) noexcept {
 }
 
 void Model::advance(float seconds) noexcept {
-    std::copy_n(skeleton_.palette_.begin(), skeleton_.previousPalette_.size(), skeleton_.previousPalette_.begin());
-    mixer_.advance(seconds);
-    if (!morpher_.weights().empty()) {
-        morpher_.advance(seconds);
-    }
-    if (!overrides_.empty()) {
-        overrides_.advance(seconds);
-    }
-    if (!cloth_.empty() && std::isfinite(seconds)) {
-        cloth_[0].secondsDue += std::abs(seconds);
+    animator_.advance(seconds);
+    if (cloth_) {
+        cloth_->advance(seconds);
     }
 }
 
 void Model::pose() noexcept {
     // Only a mixer of some other model can fail here, and then the pose stays as it was.
-    static_cast<void>(poseLayers(mixer_.core(), mixer_.layers()));
+    static_cast<void>(poseFrom(animator_.source()));
 }
 
 Result<void> Model::pose(std::span<const Layer> layers) {
-    return poseLayers(core(), layers);
+    return poseFrom({layers});
 }
 
-Result<void> Model::poseLayers(const CoreModel& clips, std::span<const Layer> layers) {
+Result<void> Model::pose(const Pose& local, std::span<const Layer> morphLayers) {
+    return poseFrom({morphLayers, &local});
+}
+
+Result<void> Model::poseFrom(const PoseSource& source) {
     // Among many characters this memory is cold, and it can arrive while the clips are blended.
-    if (!cloth_.empty()) {
+    if (cloth_) {
         prefetchBytes(skeleton_.bones_.data(), skeleton_.bones_.size() * sizeof(Matrix3x4));
         prefetchBytes(skeleton_.palette_.data(), skeleton_.palette_.size() * sizeof(Matrix3x4));
-        cloth_[0].springs->prefetch();
+        cloth_->springs.prefetch();
     }
-    SINEW_TRY(blendLayers(clips, layers, skeleton_.pose_));
-    finishPose();
-    if (!morpher_.weights().empty()) {
-        SINEW_TRY(morpher_.evaluate(clips, layers));
-    }
-    return updateCloth();
-}
-
-Result<void> Model::pose(const Pose& local) {
-    SINEW_TRY(skeleton_.pose_.assign(local));
-    finishPose();
-    SINEW_TRY(morpher_.evaluate(core(), {}));
-    return updateCloth();
-}
-
-void Model::finishPose() noexcept {
-    if (!overrides_.empty()) {
-        static_cast<void>(overrides_.apply(skeleton_.pose_)); // fails only for another model's overrides
-    }
-    if (!ik_.empty()) {
-        static_cast<void>(ik_.apply(skeleton_.pose_));
-    }
+    SINEW_TRY(animator_.evaluate(source, skeleton_.pose_, morphWeights_));
     calculateBones();
+    rememberPose();
+    return cloth_ ? cloth_->simulate(physique_, deformation(), skeleton_.modelTransforms()) : Result<void>{};
 }
 
 void Model::calculateBones() noexcept {
@@ -185,17 +168,20 @@ void Model::calculateBones() noexcept {
 }
 
 Deformation Model::deformation() const noexcept {
-    return {skeleton_.palette(), morpher_.weights(), dualQuaternions_, PoseAccess::nonUniformScale(skeleton_.pose_)};
+    // The morpher has a copy of the last pose's weights, unless the caller has evaluated it since.
+    const Morpher* own = morphWeights_.empty() ? nullptr : animator_.findMorpher();
+    return {skeleton_.palette(), own != nullptr ? own->weights() : morphWeights_, dualQuaternions_,
+            PoseAccess::nonUniformScale(skeleton_.pose_)};
 }
 
 Result<void> Model::skin(const SkinTargets& targets) const {
     SINEW_TRY(physique_.skin(deformation(), targets));
-    return cloth_.empty() ? Result<void>{} : cloth()->apply(physique_, deformation(), targets);
+    return cloth_ ? cloth()->apply(physique_, deformation(), targets) : Result<void>{};
 }
 
 Result<void> Model::skin(const CoreSubmesh& submesh, const SkinTargets& targets) const {
     SINEW_TRY(sinew::skin(core(), submesh, deformation(), targets));
-    return cloth_.empty() ? Result<void>{} : cloth()->apply(submesh, deformation(), targets);
+    return cloth_ ? cloth()->apply(submesh, deformation(), targets) : Result<void>{};
 }
 
 bool Model::isMirrored(const MeshPart& part) const noexcept {
@@ -204,7 +190,7 @@ bool Model::isMirrored(const MeshPart& part) const noexcept {
 
 Bounds Model::bounds() const noexcept {
     Bounds all = physique_.bounds(deformation()).value_or({});
-    if (!cloth_.empty()) {
+    if (cloth_) {
         all.merge(cloth()->bounds());
     }
     return all;

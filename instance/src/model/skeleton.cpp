@@ -1,6 +1,7 @@
 #include <sinew/instance/skeleton.hpp>
 
 #include <core/baked/skeleton.hpp>
+#include <sinew/mixer/animator.hpp>
 #include <sinew/physique/palette.hpp>
 
 namespace sinew {
@@ -17,6 +18,10 @@ Result<Skeleton> Skeleton::create(const CoreModel& core, Allocator& allocator) {
 
 void Skeleton::calculateState(const CoreModel& core) noexcept {
     localToPalette(core, pose_, bones_, palette_).value();
+}
+
+std::span<const Matrix3x4> Skeleton::previousPalette() const noexcept {
+    return animator_->previousPalette();
 }
 
 Matrix3x4 Skeleton::parentTransform(BoneId bone) const noexcept {

@@ -15,7 +15,7 @@ Result<Morpher> Morpher::create(const CoreModel& core, Allocator& allocator) {
     SINEW_TRY(allocate(morpher.weights_, allocator, core.morphCount(), "morph weights"));
     for (std::size_t morph = 0; morph < core.morphCount(); ++morph) {
         const float weight = core.defaultMorphWeights()[morph];
-        morpher.fades_[morph] = {weight, weight};
+        morpher.fades_[morph] = {weight, weight, 0.0F, weight};
         morpher.weights_[morph] = weight;
     }
     return morpher;
@@ -26,7 +26,7 @@ Result<void> Morpher::blend(MorphId morph, float weight, float fadeSeconds) {
     SINEW_TRY(checkAmount("fade time", fadeSeconds));
     SINEW_TRY(checkFactor("morph weight", weight));
     Fade& fade = fades_[toIndex(morph)];
-    fade = {fadeSeconds == 0.0F ? weight : fade.weight, weight, fadeSeconds};
+    fade = {fadeSeconds == 0.0F ? weight : fade.weight, weight, fadeSeconds, fade.defaultWeight};
     return {};
 }
 
@@ -41,7 +41,7 @@ Result<void> Morpher::evaluate(const CoreModel& core, std::span<const Layer> lay
     for (const Layer& layer : layers) {
         SINEW_TRY(checkLayer(baked(core), layer));
     }
-    std::transform(fades_.begin(), fades_.end(), weights_.begin(), [](const Fade& fade) { return fade.weight; });
+    writeBaseWeights(weights_);
     return blendMorphLayers(core, layers, weights_);
 }
 
@@ -52,29 +52,53 @@ void Morpher::copyStateFrom(const Morpher& other) noexcept {
     }
 }
 
-void Morpher::save(StateWriter& out) const noexcept {
-    for (std::size_t morph = 0; morph < fades_.size(); ++morph) {
-        const Fade& fade = fades_[morph];
-        out(fade.weight, fade.target, fade.secondsLeft, weights_[morph]);
+void Morpher::writeBaseWeights(std::span<float> weights) const noexcept {
+    std::ranges::transform(std::span{fades_}.first(std::min(fades_.size(), weights.size())), weights.begin(),
+                           &Fade::weight);
+}
+
+void Morpher::remember(std::span<const float> weights) noexcept {
+    std::copy_n(weights.begin(), std::min(weights.size(), weights_.size()), weights_.begin());
+}
+
+// By the bits, so that a weight of -0 comes back as that.
+bool Morpher::Fade::hasState() const noexcept {
+    using Bits = std::array<std::uint32_t, 3>;
+    return std::bit_cast<Bits>(std::array{weight, target, secondsLeft}) !=
+           std::bit_cast<Bits>(std::array{defaultWeight, defaultWeight, 0.0F});
+}
+
+bool Morpher::hasState() const noexcept {
+    return std::ranges::any_of(fades_, &Fade::hasState);
+}
+
+void Morpher::resetState() noexcept {
+    for (Fade& fade : fades_) {
+        fade = {fade.defaultWeight, fade.defaultWeight, 0.0F, fade.defaultWeight};
     }
 }
 
-Result<void> Morpher::restore(const CoreModel& core, MorphListing listing, StateReader& in) {
-    bool usable = true;
-    std::uint32_t next = 0;
-    forEachListedMorph(baked(core), listing, [&](std::uint32_t morph) {
-        Fade fade;
-        float weight = 0.0F;
-        in(fade.weight, fade.target, fade.secondsLeft, weight);
-        usable = usable && isUsable(Vector3{fade.weight, fade.target, weight}) && isAmount(fade.secondsLeft);
-        // Of several entries for one morph the first counts, as that is the one that findMorph() gave.
-        if (in.commits() && morph >= next) {
-            fades_[morph] = fade;
-            weights_[morph] = weight;
-            next = morph + 1;
+void Morpher::save(StateWriter& out) const noexcept {
+    out(static_cast<std::uint32_t>(std::ranges::count_if(fades_, &Fade::hasState)));
+    for (std::uint32_t morph = 0; morph < fades_.size(); ++morph) {
+        if (const Fade& fade = fades_[morph]; fade.hasState()) {
+            out(morph, fade.weight, fade.target, fade.secondsLeft);
         }
-    });
-    return require(usable, "a morph");
+    }
+}
+
+// Onto a morpher that has been reset.
+Result<void> Morpher::restore(StateReader& in) {
+    for (std::uint32_t left = in.count(16); left > 0; --left) {
+        std::uint32_t morph = 0;
+        in(morph);
+        SINEW_TRY(checkId("morph", morph, fades_.size()));
+        Fade unused;
+        Fade& fade = in.commits() ? fades_[morph] : unused;
+        in(fade.weight, fade.target, fade.secondsLeft);
+        SINEW_TRY(require(isUsable(fade.weight) && isUsable(fade.target) && isAmount(fade.secondsLeft), "a morph"));
+    }
+    return {};
 }
 
 } // namespace sinew

@@ -11,9 +11,12 @@ using BatchBone = std::array<Lanes, 12>;
 /// Eight characters of one model.
 struct PoseBatch {
     std::array<const PoseGroup*, laneCount> poses{};
-    BatchBone* bones = nullptr;    // scratch, one for each
-    Matrix3x4* palettes = nullptr; // one after another
-    bool scaled = false;           // then all have current scales
+    std::array<Matrix3x4*, laneCount> palettes{};
+    std::span<const std::uint32_t> keptBones;  // those whose model-space transforms are wanted too
+    std::array<Matrix3x4*, laneCount> bones{}; // for those, in that order
+    BatchBone* scratch = nullptr;              // one for each bone
+    bool scaled = false;                       // then all have current scales
+    bool contiguous = false;                   // the palettes lie one after another, and so will the next batch's
 };
 
 /// Whether this CPU has a kernel for batches, and should use it.

@@ -132,13 +132,17 @@ Result<SpringSystem> SpringSystem::create(std::shared_ptr<const CoreModel> core,
 
 Result<void> SpringSystem::setCore(std::shared_ptr<const CoreModel> core) {
     SINEW_TRY(checkExtends(core.get(), *core_));
-    Buffer<ClothPiece> pieces;
-    SINEW_TRY(allocatePieces(pieces, baked(*core), *allocator_));
-    std::move(pieces_.begin(), pieces_.end(), pieces.begin()); // the models share those meshes
-    pieces_ = std::move(pieces);
-    size_ = sizeOf(*core);
-    core_ = std::move(core);
+    Result<SpringSystem> prepared = create(std::move(core), {}, *allocator_);
+    SINEW_TRY(prepared);
+    adoptCore(*prepared);
     return {};
+}
+
+void SpringSystem::adoptCore(SpringSystem& prepared) noexcept {
+    std::move(pieces_.begin(), pieces_.end(), prepared.pieces_.begin()); // the models share those meshes
+    pieces_ = std::move(prepared.pieces_);
+    size_ = prepared.size_;
+    core_ = prepared.core_;
 }
 
 Result<void> SpringSystem::setOptions(const ClothOptions& options) {

@@ -1,8 +1,8 @@
 #include "hardware/layout.hpp"
-#include "palette/dual_quaternion_blend.hpp"
+#include "skin/dual_quaternion_blend.hpp"
 #include "skin/skin_kernels.hpp"
 
-#include <physique/palette_kernels.hpp>
+#include <physique/palette_formats.hpp>
 #include <physique/winding.hpp>
 #include <sinew/physique/dual_quaternion.hpp>
 
@@ -73,41 +73,8 @@ Result<void> writeIndicesAs(const BakedHardwareModel& model, std::span<Index> in
     return {};
 }
 
-template <int Rows, int Order>
-void writeMatrices(std::span<const std::uint32_t> slots, const Matrix3x4* palette, float* out) {
-    for (const std::uint32_t slot : slots) {
-        // A whole matrix is built and then copied, so that write-combined memory is filled in order.
-        Eigen::Matrix<float, Rows, 4, Order | Eigen::DontAlign> matrix;
-        matrix.template topRows<3>() = palette[slot];
-        if constexpr (Rows == 4) {
-            matrix.row(3) = Eigen::RowVector4f::UnitW();
-        }
-        std::memcpy(out, matrix.data(), sizeof(matrix));
-        out += matrix.size();
-    }
-}
-
-/// Calls visit(matrix, dualQuaternion) for each slot in turn, without the shared scale.
-template <typename Visit>
-void forEachDualQuaternion(std::span<const std::uint32_t> slots, const Matrix3x4* palette,
-                           const std::optional<SharedScale>& sharedScale, const Visit& visit) {
-    std::array<Matrix3x4, 32> matrices;
-    std::array<DualQuaternion, matrices.size()> motions;
-    for (std::size_t first = 0; first < slots.size(); first += matrices.size()) {
-        const std::size_t count = std::min(matrices.size(), slots.size() - first);
-        for (std::size_t index = 0; index < count; ++index) {
-            const Matrix3x4& matrix = palette[slots[first + index]];
-            matrices[index] = sharedScale ? compose(sharedScale->inverse, matrix) : matrix;
-        }
-        runToDualQuaternions(std::span{matrices}.first(count), motions.data());
-        for (std::size_t index = 0; index < count; ++index) {
-            visit(matrices[index], motions[index]);
-        }
-    }
-}
-
 /// The batch's bones that may be small enough for the CPU to blend them in part linearly.
-std::size_t countThinBones(const BakedMesh& mesh, const HardwareBatch& batch, const Matrix3x4* palette) {
+std::size_t countShrunken(const BakedMesh& mesh, const HardwareBatch& batch, const Matrix3x4* palette) {
     const auto scaleOf = [&](const SlotBox& box) {
         return std::ranges::binary_search(batch.slots, box.slot) ? toDualQuaternion(palette[box.slot]).scale : 0.0F;
     };
@@ -119,41 +86,6 @@ std::size_t countThinBones(const BakedMesh& mesh, const HardwareBatch& batch, co
         const float scale = scaleOf(box);
         return scale > 0.0F && thinRatio * scale < greatest;
     }));
-}
-
-std::size_t writeDualQuaternions(const CoreModel& core, const HardwareBatch& batch, const Matrix3x4* palette,
-                                 float* out) {
-    // A shader divides by the scale, and a bone may be scaled to nothing to hide it.
-    constexpr float minScale = 1e-9F;
-    std::size_t fallbacks = 0;
-    float least = std::numeric_limits<float>::infinity();
-    float greatest = 0.0F;
-    forEachDualQuaternion(batch.slots, palette, std::nullopt,
-                          [&](const Matrix3x4& /*matrix*/, const DualQuaternion& motion) {
-                              fallbacks += motion.fallsBack() ? 1 : 0;
-                              least = std::min(least, motion.size);
-                              greatest = std::max(greatest, motion.size);
-                              Eigen::Map<Vector4>{out} = std::max(motion.size, minScale) * motion.real.coeffs();
-                              Eigen::Map<Vector4>{out + 4} = std::max(motion.size, minScale) * motion.dual.coeffs();
-                              out += 8;
-                          });
-    return fallbacks +
-           (thinRatio * least < greatest ? countThinBones(baked(core.mesh(batch.mesh)), batch, palette) : 0);
-}
-
-void writeScaledDualQuaternions(const BakedModel& model, std::span<const std::uint32_t> slots,
-                                std::span<const Matrix3x4> palette, float* out) {
-    const std::optional<SharedScale> sharedScale = findSharedScale(model, palette);
-    const Matrix3x4 shared = sharedScale ? sharedScale->matrix : Matrix3x4{Matrix3x4::Identity()};
-    const std::array packed{shared(0, 0), shared(1, 1), shared(2, 2), 0.0F,
-                            shared(0, 1), shared(1, 2), shared(2, 0), 0.0F};
-    forEachDualQuaternion(slots, palette.data(), sharedScale,
-                          [&](const Matrix3x4& matrix, const DualQuaternion& motion) {
-                              std::memcpy(out, matrix.data(), sizeof(matrix));
-                              Eigen::Map<Vector4>{out + 12} = std::abs(motion.thickness) * motion.real.coeffs();
-                              std::ranges::copy(packed, out + 16);
-                              out += 24;
-                          });
 }
 
 /// A copy of a batch is as good as the batch itself.
@@ -237,29 +169,10 @@ Result<void> HardwareModel::writePalette(const HardwareBatch& batch, std::span<c
     SINEW_TRY(checkBatch(baked(*this), batch));
     SINEW_TRY(checkRoom("the palette", palette.size(), baked(core()).slotBones.size()));
     SINEW_TRY(checkRoom("the span of floats", out.size(), batch.slots.size() * floatsPerBone(format)));
-    std::size_t approximated = 0;
-    switch (format) {
-    case PaletteFormat::Rows3x4:
-        writeMatrices<3, Eigen::RowMajor>(batch.slots, palette.data(), out.data());
-        break;
-    case PaletteFormat::Columns3x4:
-        writeMatrices<3, Eigen::ColMajor>(batch.slots, palette.data(), out.data());
-        break;
-    case PaletteFormat::Rows4x4:
-        writeMatrices<4, Eigen::RowMajor>(batch.slots, palette.data(), out.data());
-        break;
-    case PaletteFormat::Columns4x4:
-        writeMatrices<4, Eigen::ColMajor>(batch.slots, palette.data(), out.data());
-        break;
-    case PaletteFormat::DualQuaternion:
-        approximated = writeDualQuaternions(core(), batch, palette.data(), out.data());
-        break;
-    case PaletteFormat::ScaledDualQuaternion:
-        writeScaledDualQuaternions(baked(core()), batch.slots, palette, out.data());
-        break;
-    }
+    const PaletteLosses losses = formatPalette(baked(core()), batch.slots, palette, format, out.data());
     if (fallbacks != nullptr) {
-        *fallbacks = approximated;
+        *fallbacks = losses.fallbacks +
+                     (losses.unevenSizes ? countShrunken(baked(core().mesh(batch.mesh)), batch, palette.data()) : 0);
     }
     return {};
 }

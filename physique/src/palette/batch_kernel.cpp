@@ -19,18 +19,19 @@ namespace {
 /// Asks for the next characters' palettes a few lines at a time, since a burst of requests would stall.
 class Lookahead {
 public:
-    HWY_INLINE Lookahead(const Matrix3x4* palettes, std::size_t slots)
-        : palettes_(palettes), at_(vectorWidth * slots * sizeof(Matrix3x4)) {}
+    HWY_INLINE Lookahead(const Matrix3x4* palettes, std::size_t slots, bool contiguous)
+        : palettes_(palettes), at_(contiguous ? vectorWidth * slots * sizeof(Matrix3x4) : 0),
+          stride_(contiguous ? bytes : 0) {}
 
     /// A third of one slot's share: there is a call for each bone in each of the three passes.
-    HWY_INLINE void step() {
-        constexpr std::size_t bytes = vectorWidth * sizeof(Matrix3x4) / 3;
-        prefetchAhead<bytes / 64>(palettes_, std::exchange(at_, at_ + bytes));
-    }
+    HWY_INLINE void step() { prefetchAhead<bytes / 64>(palettes_, std::exchange(at_, at_ + stride_)); }
 
 private:
+    static constexpr std::size_t bytes = vectorWidth * sizeof(Matrix3x4) / 3;
+
     const Matrix3x4* palettes_;
     std::size_t at_;
+    std::size_t stride_; // 0 where nothing is known of the next characters
 };
 
 /// Four bones of one row of the poses: vector i holds bone i of every character.
@@ -75,7 +76,33 @@ HWY_INLINE Vecs<4> rowTimes(const Lanes* row, const Vecs<12>& inner) {
     return sums;
 }
 
-HWY_INLINE void writePalettes(const BindingsLayout& model, const BatchBone* bones, Matrix3x4* palettes,
+using Destinations = std::array<Matrix3x4*, vectorWidth>;
+
+/// A copy, since the compiler must take any store of bytes to change the original.
+HWY_INLINE Destinations destinationsFrom(Matrix3x4* const* first) {
+    Destinations own{};
+    std::copy_n(first, vectorWidth, own.begin());
+    return own;
+}
+
+/// One row of one matrix of each character.
+HWY_INLINE void scatterRow(const Vecs<4>& values, const Destinations& to, std::size_t matrix, std::size_t row) {
+    const Vecs<4> quads = transposed(values[0], values[1], values[2], values[3]);
+    HWY_UNROLL(8)
+    for (std::size_t lane = 0; lane < vectorWidth; ++lane) {
+        storeQuadDirectly(quads[lane % 4], lane / 4, reinterpret_cast<std::byte*>(to[lane] + matrix) + 16 * row);
+    }
+}
+
+HWY_INLINE void writeBones(std::span<const std::uint32_t> kept, const BatchBone* bones, const Destinations& to) {
+    for (std::size_t index = 0; index < kept.size(); ++index) {
+        for (std::size_t row = 0; row < 3; ++row) {
+            scatterRow(loadRows<4>(&bones[kept[index]][4 * row], 0), to, index, row);
+        }
+    }
+}
+
+HWY_INLINE void writePalettes(const BindingsLayout& model, const BatchBone* bones, const Destinations& palettes,
                               Lookahead& ahead) {
     static constexpr Lanes ones{1, 1, 1, 1, 1, 1, 1, 1};
     static constexpr BatchBone identity{ones, {}, {}, {}, {}, ones, {}, {}, {}, {}, ones, {}};
@@ -87,9 +114,8 @@ HWY_INLINE void writePalettes(const BindingsLayout& model, const BatchBone* bone
             inverseBind[element] = splat(model.inverseBinds[slot].data()[element]);
         }
         ahead.step();
-        auto* out = reinterpret_cast<std::byte*>(palettes + slot);
         for (std::size_t row = 0; row < 3; ++row) {
-            storeQuads(rowTimes(&bone[4 * row], inverseBind), out + 16 * row, slots * sizeof(Matrix3x4));
+            scatterRow(rowTimes(&bone[4 * row], inverseBind), palettes, slot, row);
         }
     }
 }
@@ -103,18 +129,18 @@ bool batchesAreFaster(bool streamed) {
 
 void batchToPalettes(const BakedModel& model, const PoseBatch& batch) {
     for (std::size_t first = 0; first < laneCount; first += vectorWidth) {
-        Matrix3x4* palettes = batch.palettes + first * model.slotBones.size();
-        Lookahead ahead{palettes, model.slotBones.size()};
-        batch.scaled ? writeLocals<true>(*model.rig, &batch.poses[first], batch.bones, ahead)
-                     : writeLocals<false>(*model.rig, &batch.poses[first], batch.bones, ahead);
+        Lookahead ahead{batch.palettes[first], model.slotBones.size(), batch.contiguous};
+        batch.scaled ? writeLocals<true>(*model.rig, &batch.poses[first], batch.scratch, ahead)
+                     : writeLocals<false>(*model.rig, &batch.poses[first], batch.scratch, ahead);
         for (const BoneLink link : model.rig->links) {
             ahead.step();
-            const Vecs<12> local = loadRows<12>(batch.bones[link.bone].data(), 0);
+            const Vecs<12> local = loadRows<12>(batch.scratch[link.bone].data(), 0);
             for (std::size_t row = 0; row < 12; row += 4) {
-                storeRows(rowTimes(&batch.bones[link.parent][row], local), &batch.bones[link.bone][row], 0);
+                storeRows(rowTimes(&batch.scratch[link.parent][row], local), &batch.scratch[link.bone][row], 0);
             }
         }
-        writePalettes(model, batch.bones, palettes, ahead);
+        writePalettes(model, batch.scratch, destinationsFrom(&batch.palettes[first]), ahead);
+        writeBones(batch.keptBones, batch.scratch, destinationsFrom(&batch.bones[first]));
     }
 }
 #else

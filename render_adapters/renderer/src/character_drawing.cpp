@@ -51,17 +51,15 @@ Result<void> CharacterDrawing::draw(const Model& model, const Matrix3x4& world, 
 
 Result<void> CharacterDrawing::draw(const Crowd& crowd, const CrowdPoses& poses, std::span<const Matrix3x4> worlds,
                                     ModelDrawOptions options) {
-    const std::size_t bones = crowd.core().paletteSize();
-    const std::size_t morphs = poses.morphWeights.empty() ? 0 : crowd.core().morphCount();
     SINEW_TRY(checkRoom("the array of world matrices", worlds.size(), crowd.size()));
-    SINEW_TRY(checkRoom("the array of palettes", poses.palettes.size(), crowd.size() * bones));
-    SINEW_TRY(checkRoom("the array of morph weights", poses.morphWeights.size(), crowd.size() * morphs));
     const std::span<const MeshId> meshes = attachedMeshes(crowd.physique());
     members_.clear();
     for (std::size_t member = 0; member < crowd.size() && !meshes.empty(); ++member) {
-        members_.push_back({poses.palettes.subspan(member * bones, bones),
-                            poses.morphWeights.subspan(member * morphs, morphs), worlds[member], meshes,
-                            crowd.materialSet(member), crowd.physique().lodLevel()});
+        const Result<Deformation> deformation = crowd.deformation(member, poses);
+        SINEW_TRY(deformation);
+        options.stretched = options.stretched || deformation->stretched;
+        members_.push_back({deformation->palette, deformation->morphWeights, worlds[member], meshes,
+                            crowd.materialSet(member), crowd.physique().lodLevel(), crowd.cloth(member)});
     }
     options.skinning = crowd.skinningMethod();
     return draw(crowd.physique().sharedCore(), members_, options);
@@ -70,16 +68,23 @@ Result<void> CharacterDrawing::draw(const Crowd& crowd, const CrowdPoses& poses,
 Result<void> CharacterDrawing::draw(const CrowdWorld& world, ModelDrawOptions options) {
     options.cull = false;
     for (std::uint32_t kind = 0; kind < world.kindCount(); ++kind) {
+        if (!world.hasKind(KindId{kind})) {
+            continue;
+        }
+        ModelDrawOptions own = options;
+        if (world.skinningMethod(KindId{kind}) != SkinningMethod::Linear) {
+            own.skinning = world.skinningMethod(KindId{kind});
+        }
         members_.clear();
         for (const CrowdMember* member : world.visible(KindId{kind})) {
             const Deformation deformation = member->deformation();
-            options.stretched = options.stretched || deformation.stretched;
+            own.stretched = own.stretched || deformation.stretched;
             if (!member->meshes().empty()) {
                 members_.push_back({deformation.palette, deformation.morphWeights, toMatrix(member->placement()),
                                     member->meshes(), member->materialSet(), member->lodLevel(), member->cloth()});
             }
         }
-        SINEW_TRY(draw(world.sharedCore(KindId{kind}), members_, options));
+        SINEW_TRY(draw(world.sharedCore(KindId{kind}), members_, own));
     }
     return {};
 }

@@ -10,8 +10,6 @@ struct PoseGroup;
 struct PoseAccess;
 class StateReader;
 class StateWriter;
-enum class MorphListing : std::uint8_t;
-struct InstanceState;
 } // namespace detail
 
 /// Each bone's transform relative to its parent, in a private SIMD layout. It serves the CoreModel it was made

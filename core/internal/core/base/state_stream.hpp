@@ -95,6 +95,7 @@ public:
         return taken;
     }
 
+    [[nodiscard]] std::size_t left() const noexcept { return rest_.size(); }
     [[nodiscard]] bool intact() const noexcept { return intact_; }
     [[nodiscard]] bool finished() const noexcept { return intact_ && rest_.empty(); }
 

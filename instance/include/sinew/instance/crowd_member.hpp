@@ -1,20 +1,15 @@
 #pragma once
 
-#include <sinew/mixer/bone_overrides.hpp>
-#include <sinew/mixer/ik_goals.hpp>
-#include <sinew/mixer/mixer.hpp>
+#include <sinew/mixer/animator.hpp>
 #include <sinew/physique/spring_system.hpp>
 
 namespace sinew {
 
 namespace detail {
 struct MemberBlock;
-struct MemberControls;
-class WorldPoser;
-struct WorldState;
 
 /// All that culling reads and writes. Neighbours keep it side by side, so that it streams through the cache.
-struct MemberSpot {
+struct CullingState {
     Transform placement;
     float lodLevel = 1.0F;
     std::uint8_t step = 0;
@@ -25,9 +20,10 @@ struct MemberSpot {
 
 } // namespace detail
 
-/// One CoreModel of a CrowdWorld, numbered from 0 in the order added.
+/// One CoreModel of a CrowdWorld, numbered from 0 in the order added. A removed kind's number is not used again.
 enum class KindId : std::uint32_t {};
-/// A member of one CrowdWorld. It goes stale when the member is removed; MemberId{} names none.
+/// A member of one CrowdWorld. It goes stale when the member is removed, and no other world knows it. MemberId{} names
+/// none.
 enum class MemberId : std::uint64_t {};
 
 /// One character of a CrowdWorld, which stays at its address until it is removed. Between the world's own calls,
@@ -44,74 +40,78 @@ public:
     [[nodiscard]] KindId kind() const noexcept;
     [[nodiscard]] const CoreModel& core() const noexcept;
 
-    /// Whatever is assigned to it must be a mixer of core(), or else the member stands in the rest pose.
-    [[nodiscard]] Mixer& mixer() noexcept { return mixer_; }
-    [[nodiscard]] const Mixer& mixer() const noexcept { return mixer_; }
-    /// A member gets both when either is first asked for. IK goals are in world space, whatever their
-    /// setWorldTransform() says.
-    Result<BoneOverrides*> overrides();
-    Result<IkGoals*> ik();
+    /// All of its animation state. An animator or a mixer that is assigned here must be of core(), or else the member
+    /// stands in the rest pose.
+    [[nodiscard]] Animator& animator() noexcept { return animator_; }
+    [[nodiscard]] const Animator& animator() const noexcept { return animator_; }
+    /// The clips that are playing, with their clocks, events and root motion.
+    [[nodiscard]] Mixer& mixer() noexcept { return animator_.mixer(); }
+    [[nodiscard]] const Mixer& mixer() const noexcept { return animator_.mixer(); }
+    /// Changes to single bones. Like the next two, it is allocated when it is first asked for, which may fail.
+    Result<BoneOverrides*> overrides() { return animator_.overrides(); }
+    /// IK goals. They are in world space, whatever their setWorldTransform() says.
+    Result<IkGoals*> ik() { return animator_.ik(); }
+    /// Morph weights set by hand, beneath those that clips give.
+    Result<Morpher*> morpher() { return animator_.morpher(); }
 
     /// From model space to the world.
-    [[nodiscard]] const Transform& placement() const noexcept { return spot_->placement; }
+    [[nodiscard]] const Transform& placement() const noexcept { return culling_->placement; }
     /// Fails for a scale of 0 or a number that is not finite.
     Result<void> setPlacement(const Transform& placement);
-    /// The same, but it is posed at the next chance, and its cloth starts again.
+    /// The same, but it is posed at the next chance, its cloth starts again, and it has no motion since the last frame.
     Result<void> teleport(const Transform& placement);
 
-    /// At first, those that a new Model has attached.
+    /// The meshes that it wears: at first, those that a new Model has attached.
     [[nodiscard]] std::span<const MeshId> meshes() const noexcept;
     /// Fails for an unknown mesh. They are kept in the order of their ids, each once.
     Result<void> setMeshes(std::span<const MeshId> meshes);
-    [[nodiscard]] MaterialSetId materialSet() const noexcept { return materialSet_; }
+    /// Which of the model's sets of materials it wears: at first, set 0.
+    [[nodiscard]] MaterialSetId materialSet() const noexcept;
     Result<void> setMaterialSet(MaterialSetId set);
 
     /// If set, it is never culled and is posed in every frame, at its step's LOD level: for the player, or a ragdoll
     /// that leaves its bounds.
-    void setAlwaysPosed(bool always) noexcept { spot_->alwaysPosed = always; }
-    [[nodiscard]] bool isAlwaysPosed() const noexcept { return spot_->alwaysPosed; }
+    void setAlwaysPosed(bool always) noexcept { culling_->alwaysPosed = always; }
+    [[nodiscard]] bool isAlwaysPosed() const noexcept { return culling_->alwaysPosed; }
 
-    /// The same bytes as a Crowd's member has. Its placement and meshes are no part of them.
+    /// How many bytes saveSnapshot() would now write.
     [[nodiscard]] std::size_t snapshotSize() const noexcept;
+    /// Writes the animator and the material set, and gives the size. Its placement and meshes are no part of them, nor
+    /// is anything that depends on the camera, such as its cloth. Fails if the span is too short. Does not allocate.
     Result<std::size_t> saveSnapshot(std::span<std::byte> bytes) const;
+    /// Takes the snapshot of any member of a Crowd or CrowdWorld of the same core model, less any cloth. From there on,
+    /// the same calls give the same bits. Any bytes are safe to pass.
     Result<void> restoreSnapshot(std::span<const std::byte> bytes);
 
     // What the world's last pose() left.
 
-    [[nodiscard]] bool isVisible() const noexcept { return spot_->visible; }
-    /// In model space. It may be some frames old, and is empty while the member is not visible.
+    [[nodiscard]] bool isVisible() const noexcept { return culling_->visible; }
+    /// In model space, with dual quaternions if its kind is skinned with those. It may be some frames old, and is empty
+    /// while the member is not visible.
     [[nodiscard]] Deformation deformation() const noexcept;
-    /// Whether that pose turns a submesh inside out: see sinew::isMirrored(). A mirror in placement() is no part of
-    /// this. False while the member is not visible; aborts for an unknown submesh.
+    /// That pose's bones in model space, by BoneId. It is empty unless the member is visible and KindOptions::keepBones
+    /// is set.
+    [[nodiscard]] std::span<const Matrix3x4> bones() const noexcept;
+    /// Its placement at the pose() before the last, for motion vectors; Animator::previousPalette() goes with it. After
+    /// a teleport, or if it was not visible then, it is its placement at the last.
+    [[nodiscard]] const Transform& previousPlacement() const noexcept;
+    /// Whether that pose turns a submesh inside out, so that its triangles' fronts are their clockwise sides. A mirror
+    /// in placement() is no part of this. False while the member is not visible; aborts for an unknown submesh.
     [[nodiscard]] bool isMirrored(MeshId mesh, std::size_t submeshIndex) const noexcept;
     /// Whether that pose() made it, so that a copy of it must be renewed.
-    [[nodiscard]] bool isFresh() const noexcept { return spot_->visible && spot_->age == 0; }
-    [[nodiscard]] float lodLevel() const noexcept { return spot_->lodLevel; }
+    [[nodiscard]] bool isFresh() const noexcept { return culling_->visible && culling_->age == 0; }
+    /// That of its DetailStep, from 1 for full detail down to 0.
+    [[nodiscard]] float lodLevel() const noexcept { return culling_->lodLevel; }
     /// Null unless its cloth is simulated.
-    [[nodiscard]] const SpringSystem* cloth() const noexcept { return cloth_; }
+    [[nodiscard]] const SpringSystem* cloth() const noexcept;
 
-    std::uint64_t userData = 0; ///< Yours.
+    std::uint64_t userData = 0; ///< Yours: sinew never reads it.
 
 private:
-    friend class detail::WorldPoser;
-    friend struct detail::WorldState;
-    friend struct detail::InstanceState;
-
-    Result<detail::MemberControls*> makeControls();
-
     detail::MemberBlock* block_;
-    detail::MemberSpot* spot_;
-    detail::Buffer<detail::MemberControls> controls_; // one or none
-    const SpringSystem* cloth_ = nullptr;
-
-    MaterialSetId materialSet_{};
-    std::uint32_t meshCount_ = 0;
-
-    std::uint8_t slot_;
-    bool teleported_ = false; // since its cloth was last moved
-
-    bool overridden_ = false; // its overrides have been handed out or restored, so they need advancing
-    Mixer mixer_;
+    detail::CullingState* culling_;
+    std::size_t slot_;
+    Animator animator_;
 };
 
 } // namespace sinew

@@ -5,6 +5,8 @@
 
 namespace sinew {
 
+class Animator;
+
 /// A place for an attachment, such as the grip of a hand.
 struct Socket {
     BoneId bone{};
@@ -27,14 +29,15 @@ public:
     [[nodiscard]] const Matrix3x4& modelTransform(BoneId bone) const noexcept {
         return bones_[detail::checkedIndex("bone", bone, bones_.size())];
     }
-    /// By BoneId.
+    /// Every bone's transform in model space, by BoneId.
     [[nodiscard]] std::span<const Matrix3x4> modelTransforms() const noexcept { return bones_; }
-    /// The skinning matrices: see CoreModel::paletteSize().
+    /// The skinning matrices, CoreModel::paletteSize() of them: each is a bone's transform times an inverse bind.
     [[nodiscard]] std::span<const Matrix3x4> palette() const noexcept { return palette_; }
     [[nodiscard]] const Pose& pose() const noexcept { return pose_; }
-    /// The palette as it was before the last advance, for motion vectors: see Model::setKeepPreviousPalette().
-    /// After a frame that was advanced but not posed, the mesh has not moved, and this equals palette().
-    [[nodiscard]] std::span<const Matrix3x4> previousPalette() const noexcept { return previousPalette_; }
+    /// The palette as it was before the last advance, for motion vectors. It is empty unless
+    /// Model::setKeepPreviousPalette() has turned it on. After a frame that was advanced but not posed, the mesh has
+    /// not moved, and this equals palette().
+    [[nodiscard]] std::span<const Matrix3x4> previousPalette() const noexcept;
 
     /// From the socket's space to model space.
     [[nodiscard]] Matrix3x4 modelTransform(const Socket& socket) const noexcept;
@@ -48,7 +51,6 @@ public:
 
 private:
     friend class Model;
-    friend struct detail::InstanceState;
     explicit Skeleton(Pose pose) noexcept : pose_(std::move(pose)) {}
     static Result<Skeleton> create(const CoreModel& core, Allocator& allocator);
     void calculateState(const CoreModel& core) noexcept;
@@ -57,7 +59,7 @@ private:
     Pose pose_;
     detail::Buffer<Matrix3x4> bones_;
     detail::Buffer<Matrix3x4> palette_;
-    detail::Buffer<Matrix3x4> previousPalette_;
+    const Animator* animator_ = nullptr; // its Model's
 };
 
 } // namespace sinew

@@ -30,7 +30,7 @@ public:
     void clearRagdoll() noexcept;
     /// Keeps the ground and the world transform.
     void clearAll() noexcept;
-    [[nodiscard]] bool empty() const noexcept { return lists_.empty() || !hasGoals(); }
+    [[nodiscard]] bool empty() const noexcept { return !lists_ || !hasGoals(); }
 
     /// Null for none. It must stay alive while it is set, and is no part of a snapshot.
     void setGround(const Ground* ground) noexcept { ground_ = ground; }
@@ -39,10 +39,13 @@ public:
 
     /// Feet, then aims, then two-bone goals, then the ragdoll. Goals of one kind go parents first, whatever order they
     /// were set in. Fails if the pose is for another skeleton. Does not allocate.
-    /// `world`, unless null, stands in for the transform of setWorldTransform(), and must be as valid.
+    /// `world`, unless null, stands in for the transform of setWorldTransform(), and fails as that does.
     Result<void> apply(Pose& pose, const Transform* world = nullptr) const;
 
     /// @cond INTERNAL
+    /// False if it is as it was made, and so needs no saving.
+    [[nodiscard]] bool hasState() const noexcept;
+    void resetState() noexcept;
     void save(detail::StateWriter& out) const noexcept;
     Result<void> restore(detail::StateReader& in);
     /// Asks for what the goals point to, or with a depth of up to 2 for what that points to.
@@ -59,7 +62,7 @@ private:
     std::shared_ptr<const CoreSkeleton> skeleton_;
     Allocator* allocator_;
     const Ground* ground_ = nullptr;
-    detail::Buffer<Lists> lists_; // one or none, so that a character without IK stays small
+    detail::Boxed<Lists> lists_; // made on first use, so that a character without IK stays small
     UpAxis up_;
 };
 

@@ -29,6 +29,9 @@ public:
 
     /// The model whose clips it plays.
     [[nodiscard]] const CoreModel& core() const noexcept { return *core_; }
+    [[nodiscard]] const std::shared_ptr<const CoreModel>& sharedCore() const noexcept { return core_; }
+    /// Where its memory comes from, once it needs any.
+    [[nodiscard]] Allocator& allocator() const noexcept { return *allocator_; }
     /// Moves to a model that extend() made from this one, keeping all state. Fails for any other model.
     Result<void> setCore(std::shared_ptr<const CoreModel> core);
 

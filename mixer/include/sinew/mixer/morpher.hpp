@@ -30,15 +30,21 @@ public:
     void advance(float seconds) noexcept;
     /// Works out weights() from the base weights and the layers.
     Result<void> evaluate(const CoreModel& core, std::span<const Layer> layers);
-    /// By MorphId, as of the last evaluate().
+    /// By MorphId, with the clips' keys, as of the last evaluate() or the last pose of the character that holds it.
     [[nodiscard]] std::span<const float> weights() const noexcept { return weights_; }
 
     /// Takes over the state of the morphs that both have, as when moving to an extended model.
     void copyStateFrom(const Morpher& other) noexcept;
 
     /// @cond INTERNAL
+    /// Both go as far as the shorter of the two lists.
+    void writeBaseWeights(std::span<float> weights) const noexcept;
+    void remember(std::span<const float> weights) noexcept;
+    /// False if it is as it was made, and so needs no saving.
+    [[nodiscard]] bool hasState() const noexcept;
+    void resetState() noexcept;
     void save(detail::StateWriter& out) const noexcept;
-    Result<void> restore(const CoreModel& core, detail::MorphListing listing, detail::StateReader& in);
+    Result<void> restore(detail::StateReader& in);
     /// @endcond
 
 private:
@@ -46,6 +52,9 @@ private:
         float weight = 0.0F;
         float target = 0.0F;
         float secondsLeft = 0.0F;
+        float defaultWeight = 0.0F;
+
+        [[nodiscard]] bool hasState() const noexcept;
     };
 
     Morpher() = default;

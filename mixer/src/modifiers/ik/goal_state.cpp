@@ -60,38 +60,50 @@ Result<void> restoreList(StateReader& in, List<Item>& items, Allocator& allocato
 } // namespace
 
 void IkGoals::prefetch(int depth) const noexcept {
-    for (const Lists& lists : lists_) {
-        if (depth == 0) {
-            prefetchBytes(&lists, sizeof lists);
-        } else if (depth == 1) {
-            prefetchBytes(lists.aims.begin(), lists.aims.size() * sizeof(ik::StoredAim));
-            prefetchBytes(lists.limbs.begin(), lists.limbs.size() * sizeof(TwoBoneIk));
-        } else {
-            std::for_each(lists.aims.begin(), lists.aims.end(),
-                          [](const ik::StoredAim& aim) { prefetchBytes(aim.chain.begin(), sizeof(AimJoint)); });
+    if (!lists_) {
+        return;
+    }
+    const Lists& lists = *lists_;
+    if (depth == 0) {
+        prefetchBytes(&lists, sizeof lists);
+    } else if (depth == 1) {
+        prefetchBytes(lists.aims.begin(), lists.aims.size() * sizeof(ik::StoredAim));
+        prefetchBytes(lists.limbs.begin(), lists.limbs.size() * sizeof(TwoBoneIk));
+    } else {
+        for (const ik::StoredAim& aim : lists.aims) {
+            prefetchBytes(aim.chain.begin(), sizeof(AimJoint));
         }
     }
 }
 
-void IkGoals::save(StateWriter& out) const noexcept {
-    const bool present = !lists_.empty() && (hasGoals() || toMatrix(lists_[0].world) != Matrix3x4::Identity());
-    out(present);
-    for (const Lists& lists : std::span{lists_}.first(present ? 1 : 0)) {
-        out(lists.world, lists.ragdoll.empty() ? 0.0F : lists.ragdollWeight);
-        const FootPlacement feet = lists.legs.empty() ? FootPlacement{} : lists.feet;
-        visitFeet(out, feet);
-        saveList(out, lists.legs, visitLeg);
-        saveList(out, lists.limbs, visitTwoBone);
-        saveList(out, lists.ragdoll, visitBody);
-        saveList(out, lists.aims, [](StateWriter& stream, const ik::StoredAim& aim) {
-            visitAim(stream, aim.goal);
-            saveList(stream, aim.chain, visitJoint);
-        });
+bool IkGoals::hasState() const noexcept {
+    return lists_ && (hasGoals() || toMatrix(lists_->world) != Matrix3x4::Identity());
+}
+
+void IkGoals::resetState() noexcept {
+    clearAll();
+    if (lists_) {
+        lists_->world = {};
     }
 }
 
+// Only if hasState().
+void IkGoals::save(StateWriter& out) const noexcept {
+    const Lists& lists = *lists_;
+    out(lists.world, lists.ragdoll.empty() ? 0.0F : lists.ragdollWeight);
+    const FootPlacement feet = lists.legs.empty() ? FootPlacement{} : lists.feet;
+    visitFeet(out, feet);
+    saveList(out, lists.legs, visitLeg);
+    saveList(out, lists.limbs, visitTwoBone);
+    saveList(out, lists.ragdoll, visitBody);
+    saveList(out, lists.aims, [](StateWriter& stream, const ik::StoredAim& aim) {
+        visitAim(stream, aim.goal);
+        saveList(stream, aim.chain, visitJoint);
+    });
+}
+
 Result<void> IkGoals::restoreAims(StateReader& in) {
-    List<ik::StoredAim>& aims = lists_[0].aims;
+    List<ik::StoredAim>& aims = lists_->aims;
     const std::uint32_t count = in.count(48);
     SINEW_TRY(aims.reserve(*allocator_, count, "IK goals"));
     for (std::uint32_t index = 0; index < count; ++index) {
@@ -117,17 +129,8 @@ Result<void> IkGoals::restoreAims(StateReader& in) {
 }
 
 Result<void> IkGoals::restore(StateReader& in) {
-    bool present = false;
-    in(present);
-    if (!present) {
-        if (in.commits() && !lists_.empty()) {
-            clearAll();
-            lists_[0].world = {};
-        }
-        return {};
-    }
     SINEW_TRY(makeLists());
-    Lists& lists = lists_[0];
+    Lists& lists = *lists_;
     const CoreSkeleton& skeleton = *skeleton_;
     Allocator& allocator = *allocator_;
     Transform world;

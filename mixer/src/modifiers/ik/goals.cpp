@@ -76,18 +76,18 @@ IkGoals& IkGoals::operator=(IkGoals&& other) noexcept = default;
 IkGoals::~IkGoals() = default;
 
 Result<void> IkGoals::makeLists() {
-    return lists_.empty() ? allocate(lists_, *allocator_, 1, "IK goals") : Result<void>{};
+    return lists_ ? Result<void>{} : allocate(lists_, *allocator_, "IK goals");
 }
 
 bool IkGoals::hasGoals() const noexcept {
-    const Lists& lists = lists_[0];
+    const Lists& lists = *lists_;
     return !lists.limbs.empty() || !lists.aims.empty() || !lists.legs.empty() || !lists.ragdoll.empty();
 }
 
 Result<void> IkGoals::setTwoBone(const TwoBoneIk& goal) {
     SINEW_TRY(ik::check(*skeleton_, goal));
     SINEW_TRY(makeLists());
-    List<TwoBoneIk>& limbs = lists_[0].limbs;
+    List<TwoBoneIk>& limbs = lists_->limbs;
     SINEW_TRY(limbs.reserve(*allocator_, ik::indexOfEnd(limbs, goal.limb.end) + 1, "IK goals"));
     ik::eraseByEnd(limbs, goal.limb.end);
     const ik::Rank rank = ik::rankOf(*skeleton_, goal);
@@ -99,7 +99,7 @@ Result<void> IkGoals::setTwoBone(const TwoBoneIk& goal) {
 Result<void> IkGoals::setAim(const AimIk& goal) {
     SINEW_TRY(ik::check(*skeleton_, goal));
     SINEW_TRY(makeLists());
-    List<ik::StoredAim>& aims = lists_[0].aims;
+    List<ik::StoredAim>& aims = lists_->aims;
     // The item that is replaced, or else the first spare one. Erasing and inserting hand on just that item's memory.
     const std::size_t reused = ik::indexOfEnd(aims, goal.chain.back().bone);
     SINEW_TRY(aims.reserve(*allocator_, reused + 1, "IK goals"));
@@ -116,53 +116,53 @@ Result<void> IkGoals::setAim(const AimIk& goal) {
 Result<void> IkGoals::setFeet(const FootPlacement& feet) {
     SINEW_TRY(ik::check(*skeleton_, feet));
     SINEW_TRY(makeLists());
-    SINEW_TRY(lists_[0].legs.reserve(*allocator_, feet.legs.size(), "legs"));
-    lists_[0].feet = feet;
-    lists_[0].legs.assign(feet.legs);
+    SINEW_TRY(lists_->legs.reserve(*allocator_, feet.legs.size(), "legs"));
+    lists_->feet = feet;
+    lists_->legs.assign(feet.legs);
     return {};
 }
 
 Result<void> IkGoals::setRagdoll(std::span<const RagdollBone> bones, float weight) {
     SINEW_TRY(ik::check(*skeleton_, bones, weight));
     SINEW_TRY(makeLists());
-    List<RagdollBone>& ragdoll = lists_[0].ragdoll;
+    List<RagdollBone>& ragdoll = lists_->ragdoll;
     SINEW_TRY(ragdoll.reserve(*allocator_, bones.size(), "a ragdoll"));
     ragdoll.assign(bones);
     std::sort(ragdoll.begin(), ragdoll.end(), ik::hasLowerId);
-    lists_[0].ragdollWeight = weight;
+    lists_->ragdollWeight = weight;
     return {};
 }
 
 Result<void> IkGoals::setWorldTransform(const Transform& world) {
     SINEW_TRY(ik::checkWorld(world));
     SINEW_TRY(makeLists());
-    lists_[0].world = world;
+    lists_->world = world;
     return {};
 }
 
 void IkGoals::clear(BoneId bone) noexcept {
-    for (Lists& lists : lists_) {
-        ik::eraseByEnd(lists.limbs, bone);
-        ik::eraseByEnd(lists.aims, bone);
+    if (lists_) {
+        ik::eraseByEnd(lists_->limbs, bone);
+        ik::eraseByEnd(lists_->aims, bone);
     }
 }
 
 void IkGoals::clearFeet() noexcept {
-    for (Lists& lists : lists_) {
-        lists.legs.resize(0);
+    if (lists_) {
+        lists_->legs.resize(0);
     }
 }
 
 void IkGoals::clearRagdoll() noexcept {
-    for (Lists& lists : lists_) {
-        lists.ragdoll.resize(0);
+    if (lists_) {
+        lists_->ragdoll.resize(0);
     }
 }
 
 void IkGoals::clearAll() noexcept {
-    for (Lists& lists : lists_) {
-        lists.limbs.resize(0);
-        lists.aims.resize(0);
+    if (lists_) {
+        lists_->limbs.resize(0);
+        lists_->aims.resize(0);
     }
     clearFeet();
     clearRagdoll();
@@ -175,7 +175,8 @@ Result<void> IkGoals::apply(Pose& pose, const Transform* world) const {
     if (empty()) {
         return {};
     }
-    const Lists& lists = lists_[0];
+    SINEW_TRY(world != nullptr ? ik::checkWorld(*world) : Result<void>{});
+    const Lists& lists = *lists_;
     const Transform& placement = world != nullptr ? *world : lists.world;
     const Matrix3x4 toWorld = toMatrix(placement);
     const ik::GoalSpace space{invert(toWorld), conjugate(normalised(placement.rotation))};

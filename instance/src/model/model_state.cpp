@@ -1,0 +1,80 @@
+#include <sinew/instance/model.hpp>
+
+#include "model/cloth.hpp"
+#include "model/settings.hpp"
+
+namespace sinew {
+
+using namespace detail;
+
+void Model::save(StateWriter& out) const noexcept {
+    saveCloth(cloth_.get(), out);
+    animator_.save(out);
+    saveSection(out, SectionTag::MaterialSet, [&] { out(materialSet_); });
+    saveSection(out, SectionTag::LastPose, [&] {
+        savePose(skeleton_.pose_, out);
+        const std::span<const float> weights = deformation().morphWeights;
+        out.append(weights.data(), weights.size_bytes());
+    });
+    saveSection(out, SectionTag::Meshes, [&] {
+        out(physique_.lodLevel());
+        for (std::uint32_t mesh = 0; mesh < core().meshCount(); ++mesh) {
+            out(physique_.isAttached(MeshId{mesh}));
+        }
+    });
+}
+
+Result<void> Model::restore(SectionReader& in, Boxed<Cloth>& freshCloth) {
+    SINEW_TRY(restoreCloth(cloth_, freshCloth, sharedCore(), *allocator_, in));
+    SINEW_TRY(animator_.restore(in));
+    SINEW_TRY(in.read(SectionTag::MaterialSet,
+                      [&](StateReader& section) { return restoreMaterialSet(materialSet_, core(), section); }));
+    SINEW_TRY(in.read(SectionTag::LastPose, [&](StateReader& section) -> Result<void> {
+        SINEW_TRY(restorePose(skeleton_.pose_, section));
+        for (float& stored : morphWeights_) {
+            float unused = 0.0F;
+            float& weight = in.commits() ? stored : unused;
+            section(weight);
+            SINEW_TRY(require(isUsable(weight), "a morph"));
+        }
+        return {};
+    }));
+    return in.read(SectionTag::Meshes, [&](StateReader& section) { return restoreMeshes(section); });
+}
+
+Result<void> Model::restoreMeshes(StateReader& in) {
+    float lodLevel = 0.0F;
+    in(lodLevel);
+    SINEW_TRY(isAmount(lodLevel) ? Result<void>{} : invalid("the LOD level is ", lodLevel));
+    for (std::uint32_t mesh = 0; mesh < core().meshCount(); ++mesh) {
+        bool attached = false;
+        in(attached);
+        if (in.commits()) {
+            SINEW_TRY(attached ? physique_.attachMesh(MeshId{mesh}) : physique_.detachMesh(MeshId{mesh}));
+        }
+    }
+    return in.commits() ? setLodLevel(lodLevel) : Result<void>{};
+}
+
+std::size_t Model::snapshotSize() const noexcept {
+    return measureSnapshot(core(), [&](StateWriter& out) { save(out); });
+}
+
+Result<std::size_t> Model::saveSnapshot(std::span<std::byte> bytes) const {
+    SINEW_TRY(checkOwnAnimator(animator_, core()));
+    return writeSnapshot(bytes, core(), SnapshotOf::Model, [&](StateWriter& out) { save(out); });
+}
+
+Result<void> Model::restoreSnapshot(std::span<const std::byte> bytes) {
+    SINEW_TRY(checkOwnAnimator(animator_, core()));
+    Boxed<Cloth> freshCloth;
+    SINEW_TRY(readSnapshot(bytes, core(), SnapshotOf::Model, [&](SectionReader& in) {
+        return in.version1() ? restoreVersion1(in, freshCloth) : restore(in, freshCloth);
+    }));
+    calculateBones();
+    animator_.cut();
+    rememberPose();
+    return {};
+}
+
+} // namespace sinew
