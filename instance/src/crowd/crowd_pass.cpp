@@ -186,7 +186,7 @@ void Crowd::poseMembers(std::size_t first, std::size_t count, const Pass& pass, 
                        .dualQuaternions = shareOf(out.dualQuaternions, member, model.slotBones.size()),
                        .bones = shareOf(out.bones, member, model.rig->bones.size()).data()},
                       destination);
-        members_[member].nonUniformScale = PoseAccess::nonUniformScale(pose);
+        members_[member].nonUniformScale = pose.hasNonUniformScale();
     }
     poser.finish(out.bones.empty() ? std::span<const std::uint32_t>{} : poser.allBones(), destination);
     if (keepsPreviousPalette_ || !out.morphWeights.empty() || !cloth_.empty()) {

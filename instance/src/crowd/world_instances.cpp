@@ -95,7 +95,7 @@ Result<void> findBatches(WorldState& world, std::optional<PaletteFormat> format)
                                 .materialSet = entry.member.record().materialSet,
                                 .lodLevel = block->culling[slot].lodLevel,
                                 .mirrored = mirrors(placement),
-                                .nonUniformScale = baked(*block->kind->core).stretched,
+                                .nonUniformScale = baked(*block->kind->core).nonUniformScale,
                                 .members = {&listed, 0},
                                 .firstFloat = nextFloat,
                                 .layout = layoutOf(*block->kind, format)};

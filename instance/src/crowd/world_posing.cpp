@@ -128,7 +128,7 @@ private:
                                       .dualQuaternions = shareOfSlot(block.dualQuaternions, slot),
                                       .bones = shareOfSlot(block.keptBones, slot).data()});
         block.records[slot].scaled = PoseAccess::scaled(pose);
-        block.records[slot].nonUniformScale = PoseAccess::nonUniformScale(pose);
+        block.records[slot].nonUniformScale = pose.hasNonUniformScale();
     }
 
     void gather() {

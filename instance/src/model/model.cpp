@@ -171,7 +171,7 @@ Deformation Model::deformation() const noexcept {
     // The morpher has a copy of the last pose's weights, unless the caller has evaluated it since.
     const Morpher* own = morphWeights_.empty() ? nullptr : animator_.findMorpher();
     return {skeleton_.palette(), own != nullptr ? own->weights() : morphWeights_, dualQuaternions_,
-            PoseAccess::nonUniformScale(skeleton_.pose_)};
+            skeleton_.pose_.hasNonUniformScale()};
 }
 
 Result<void> Model::skin(const SkinTargets& targets) const {

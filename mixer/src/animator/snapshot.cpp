@@ -68,7 +68,7 @@ Result<void> finishRun(const Result<void>& outcome, SectionReader& in) {
 }
 
 void savePose(const Pose& pose, StateWriter& out) noexcept {
-    out(PoseAccess::scaled(pose), PoseAccess::nonUniformScale(pose));
+    out(PoseAccess::scaled(pose), pose.hasNonUniformScale());
     for (const BoneRecord& bone : baked(pose.skeleton()).bones) {
         out(readLane(PoseAccess::groups(pose)[bone.lane / laneCount], bone.lane % laneCount, PoseAccess::scaled(pose)));
     }
@@ -76,11 +76,11 @@ void savePose(const Pose& pose, StateWriter& out) noexcept {
 
 Result<void> restorePose(Pose& pose, StateReader& in) {
     bool scaled = false;
-    bool stretched = false;
-    in(scaled, stretched);
+    bool nonUniformScale = false;
+    in(scaled, nonUniformScale);
     if (in.commits()) {
         pose.setToRest(); // for the spare lanes
-        PoseAccess::setFlags(pose, scaled, stretched);
+        PoseAccess::setFlags(pose, scaled, nonUniformScale);
     }
     for (const BoneRecord& bone : baked(pose.skeleton()).bones) {
         Transform local;

@@ -1,5 +1,5 @@
 #include "hardware/layout.hpp"
-#include "skin/dual_quaternion_blend.hpp"
+#include "palette/dual_quaternion_blend.hpp"
 #include "skin/skin_kernels.hpp"
 
 #include <physique/palette_formats.hpp>
@@ -74,7 +74,7 @@ Result<void> writeIndicesAs(const BakedHardwareModel& model, std::span<Index> in
 }
 
 /// The batch's bones that may be small enough for the CPU to blend them in part linearly.
-std::size_t countShrunken(const BakedMesh& mesh, const HardwareBatch& batch, const Matrix3x4* palette) {
+std::size_t countThinBones(const BakedMesh& mesh, const HardwareBatch& batch, const Matrix3x4* palette) {
     const auto scaleOf = [&](const SlotBox& box) {
         return std::ranges::binary_search(batch.slots, box.slot) ? toDualQuaternion(palette[box.slot]).scale : 0.0F;
     };
@@ -172,7 +172,7 @@ Result<void> HardwareModel::writePalette(const HardwareBatch& batch, std::span<c
     const PaletteLosses losses = formatPalette(baked(core()), batch.slots, palette, format, out.data());
     if (fallbacks != nullptr) {
         *fallbacks = losses.fallbacks +
-                     (losses.unevenSizes ? countShrunken(baked(core().mesh(batch.mesh)), batch, palette.data()) : 0);
+                     (losses.unevenSizes ? countThinBones(baked(core().mesh(batch.mesh)), batch, palette.data()) : 0);
     }
     return {};
 }

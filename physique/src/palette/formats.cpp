@@ -1,7 +1,7 @@
 #include <physique/palette_formats.hpp>
 
-#include "skin/dual_quaternion_blend.hpp"
-#include "skin/shared_stretch.hpp"
+#include "palette/dual_quaternion_blend.hpp"
+#include "skin/shared_scale.hpp"
 
 #include <physique/palette_kernels.hpp>
 
@@ -22,17 +22,17 @@ void writeMatrices(std::span<const std::uint32_t> slots, const Matrix3x4* palett
     }
 }
 
-/// Calls visit(matrix, dualQuaternion) for each slot in turn, without the stretch.
+/// Calls visit(matrix, dualQuaternion) for each slot in turn, without the shared scale.
 template <typename Visit>
 void forEachDualQuaternion(std::span<const std::uint32_t> slots, const Matrix3x4* palette,
-                           const std::optional<SharedStretch>& stretch, const Visit& visit) {
+                           const std::optional<SharedScale>& sharedScale, const Visit& visit) {
     std::array<Matrix3x4, 32> matrices;
     std::array<DualQuaternion, matrices.size()> motions;
     for (std::size_t first = 0; first < slots.size(); first += matrices.size()) {
         const std::size_t count = std::min(matrices.size(), slots.size() - first);
         for (std::size_t index = 0; index < count; ++index) {
             const Matrix3x4& matrix = palette[slots[first + index]];
-            matrices[index] = stretch ? compose(stretch->inverse, matrix) : matrix;
+            matrices[index] = sharedScale ? compose(sharedScale->inverse, matrix) : matrix;
         }
         runToDualQuaternions(std::span{matrices}.first(count), motions.data());
         for (std::size_t index = 0; index < count; ++index) {
@@ -43,7 +43,7 @@ void forEachDualQuaternion(std::span<const std::uint32_t> slots, const Matrix3x4
 
 PaletteLosses writeDualQuaternions(std::span<const std::uint32_t> slots, const Matrix3x4* palette, float* out) {
     // A shader divides by the scale, and a bone may be scaled to nothing to hide it.
-    constexpr float leastScale = 1e-9F;
+    constexpr float minScale = 1e-9F;
     std::size_t fallbacks = 0;
     float least = std::numeric_limits<float>::infinity();
     float greatest = 0.0F;
@@ -51,8 +51,8 @@ PaletteLosses writeDualQuaternions(std::span<const std::uint32_t> slots, const M
         fallbacks += motion.fallsBack() ? 1 : 0;
         least = std::min(least, motion.size);
         greatest = std::max(greatest, motion.size);
-        Eigen::Map<Vector4>{out} = std::max(motion.size, leastScale) * motion.real.coeffs();
-        Eigen::Map<Vector4>{out + 4} = std::max(motion.size, leastScale) * motion.dual.coeffs();
+        Eigen::Map<Vector4>{out} = std::max(motion.size, minScale) * motion.real.coeffs();
+        Eigen::Map<Vector4>{out + 4} = std::max(motion.size, minScale) * motion.dual.coeffs();
         out += 8;
     });
     return {fallbacks, thinRatio * least < greatest};
@@ -60,11 +60,11 @@ PaletteLosses writeDualQuaternions(std::span<const std::uint32_t> slots, const M
 
 void writeScaledDualQuaternions(const BakedModel& model, std::span<const std::uint32_t> slots,
                                 std::span<const Matrix3x4> palette, float* out) {
-    const std::optional<SharedStretch> stretch = findSharedStretch(model, palette);
-    const Matrix3x4 shared = stretch ? stretch->matrix : Matrix3x4{Matrix3x4::Identity()};
+    const std::optional<SharedScale> sharedScale = findSharedScale(model, palette);
+    const Matrix3x4 shared = sharedScale ? sharedScale->matrix : Matrix3x4{Matrix3x4::Identity()};
     const std::array packed{shared(0, 0), shared(1, 1), shared(2, 2), 0.0F,
                             shared(0, 1), shared(1, 2), shared(2, 0), 0.0F};
-    forEachDualQuaternion(slots, palette.data(), stretch, [&](const Matrix3x4& matrix, const DualQuaternion& motion) {
+    forEachDualQuaternion(slots, palette.data(), sharedScale, [&](const Matrix3x4& matrix, const DualQuaternion& motion) {
         std::memcpy(out, matrix.data(), sizeof(matrix));
         Eigen::Map<Vector4>{out + 12} = std::abs(motion.thickness) * motion.real.coeffs();
         std::ranges::copy(packed, out + 16);

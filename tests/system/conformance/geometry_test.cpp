@@ -128,6 +128,25 @@ TEST_P(Conformance, SkinnedNormalsTurnAndStayPerpendicularUnderStretch) {
     EXPECT_TRUE(finish().has(16, 16, gray(204)));
 }
 
+TEST_P(Conformance, ACrowdIsDrawnWithItsMembersNonUniformScaleAndMorphs) {
+    SubmeshData submesh = quadSubmesh({}, {{0, 0.5F}, {1, 0.5F}});
+    submesh.morphTargets = {{0, {0, 1, 2, 3}, std::vector<Vector3>(4, Vector3::Zero()),
+                             std::vector<Vector3>(4, Vector3{4.0F, 0.0F, 1.0F}.normalized() - Vector3::UnitZ())}};
+    ModelData data = puppet(2, {submesh});
+    data.morphs.resize(1);
+    Crowd crowd{baked(data), 1};
+    must(renderer.setAmbient(Vector3::Zero()));
+    must(renderer.addLight({.direction = -Vector3::UnitY()}));
+    // Stretched 3 times on average, the morphed normal becomes (0.8, 0, 0.6); and then x turns to y.
+    must(must(crowd.morpher(0))->setWeight(MorphId{0}, 1.0F));
+    must(must(crowd.overrides(0))->set(BoneId{0}, {.rotation = turn(90.0F)}));
+    must(must(crowd.overrides(0))->set(BoneId{1}, {.rotation = turn(90.0F), .scale = Vector3{5.0F, 1.0F, 1.0F}}));
+    std::vector<Matrix3x4> palettes(crowd.core().paletteSize());
+    must(crowd.pose({palettes}));
+    must(renderer.draw(crowd, {palettes}, std::array{moved(0.0F, 0.0F)}));
+    EXPECT_TRUE(finish().has(16, 16, gray(204)));
+}
+
 TEST_P(Conformance, MorphsMovePositionsAndNormalsBeforeSkinning) {
     SubmeshData submesh = quadSubmesh(tile, {{0, 0.5F}, {1, 0.5F}});
     submesh.morphTargets = {

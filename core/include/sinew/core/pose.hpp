@@ -33,6 +33,9 @@ public:
     /// or a rotation of length 0.
     Result<void> setTransform(BoneId bone, const Transform& transform);
 
+    /// Whether a bone was given a scale that differs between its axes. Pass it on as Deformation::stretched.
+    [[nodiscard]] bool hasNonUniformScale() const noexcept { return nonUniformScale_; }
+
     /// Puts every bone back in the rest pose. Does not allocate.
     void setToRest() noexcept;
     /// Copies every bone from `other`. Fails if that belongs to another skeleton. Does not allocate.
