@@ -1,4 +1,4 @@
-// A battle of heroes and dragons, from two core models. Start reading at battle/battle.cpp; docs/demo.md is the guide.
+// A battle of heroes and dragons, from two core models. Start reading at battle/battle.cpp; README.md is the guide.
 
 #include "app/console.hpp"
 #include "program/modes.hpp"

@@ -9,7 +9,8 @@
 #include <core/base/checksum.hpp>
 #include <sinew/core/clip_editing.hpp>
 #include <sinew/core/cooked.hpp>
-#include <sinew/instance/crowd.hpp>
+#include <sinew/instance/crowd_world.hpp>
+#include <sinew/physique/palette.hpp>
 
 #include <fstream>
 
@@ -172,11 +173,21 @@ std::vector<std::byte> fixture(const char* name) {
     return {bytes.begin(), bytes.end()};
 }
 
-// Another process wrote both files. It played clip 1 of busyModel() for 0.25 s, with cloth, a morph on its way to 1 in
+// Another process wrote the files. It played clip 1 of busyModel() for 0.25 s, with cloth, a morph on its way to 1 in
 // a second, an override that moves bone 0 to z = 2, and bone 3 reaching for (1, 2, 2).
-TEST(Snapshots, Version1StillRestores) {
+class StoredSnapshots : public ::testing::TestWithParam<int> {
+protected:
+    static std::vector<std::byte> stored(const char* suffix) {
+        return fixture(("version" + std::to_string(GetParam()) + suffix).c_str());
+    }
+};
+
+INSTANTIATE_TEST_SUITE_P(Versions, StoredSnapshots, ::testing::Values(1, 2), ::testing::PrintToStringParamName{});
+
+TEST_P(StoredSnapshots, AModelsStillRestores) {
     Model model{must(viewCooked(fixture("cues1.sinew"), {.copy = true}))};
-    must(model.restoreSnapshot(fixture("version1.snapshot")));
+    must(model.animator().setSource({}));
+    must(model.restoreSnapshot(stored(".snapshot")));
     model.update(0.25F);
     EXPECT_EQ(model.core().maskWeight(must(model.core().findMask("top")), BoneId{2}), 0.5F);
     EXPECT_EQ(model.mixer().animationTime(), 0.5);
@@ -186,6 +197,34 @@ TEST(Snapshots, Version1StillRestores) {
     EXPECT_NE(model.cloth(), nullptr);
     EXPECT_EQ(model.skeleton().modelTransform(BoneId{0})(2, 3), 2.0F);
     EXPECT_TRUE(isNear(Vector3{model.skeleton().modelTransform(BoneId{3}).col(3)}, {1, 2, 2}, 1e-4F));
+}
+
+// The member did the same, in material set 1 and without cloth. Version 1 has no morphs; in version 2 the member is
+// posed from a source of its own, which has bone 4 three along y from its parent.
+TEST_P(StoredSnapshots, AMembersStillRestoresInBothKindsOfCrowd) {
+    const auto core = must(viewCooked(fixture("cues1.sinew"), {.copy = true}));
+    Crowd crowd{core, 1};
+    CrowdWorld world;
+    CrowdMember& member = *must(world.add(must(world.addKind(core, {.rootMotion = false}))));
+    must(crowd.enableCloth(0));
+    must(must(member.morpher())->setWeight(MorphId{0}, 9.0F));
+    must(crowd.restoreSnapshot(0, stored("-member.snapshot")));
+    must(member.restoreSnapshot(stored("-member.snapshot")));
+    EXPECT_EQ(crowd.cloth(0), nullptr);
+    EXPECT_EQ((std::array{crowd.materialSet(0), member.materialSet()}), (std::array{MaterialSetId{1}, MaterialSetId{1}}));
+    for (Animator* animator : {&crowd.animator(0), &member.animator()}) {
+        animator->advance(0.25F);
+        Pose pose{*core};
+        std::array<float, 1> weights{};
+        std::array<Matrix3x4, 5> bones;
+        must(animator->evaluate(animator->source(), pose, weights));
+        must(localToModel(pose, bones));
+        EXPECT_EQ(animator->mixer().animationTime(), 0.5);
+        EXPECT_EQ(weights[0], GetParam() == 1 ? 0.0F : 0.5F);
+        EXPECT_EQ(pose.transform(BoneId{4}).translation.y(), GetParam() == 1 ? 1.0F : 3.0F);
+        EXPECT_EQ(bones[0](2, 3), 2.0F);
+        EXPECT_TRUE(isNear(Vector3{bones[3].col(3)}, {1, 2, 2}, 1e-4F));
+    }
 }
 
 } // namespace

@@ -21,7 +21,7 @@ Result<void> restoreMember(std::span<const std::byte> bytes, const CoreModel& co
     SINEW_TRY(checkOwnAnimator(animator, core));
     return readSnapshot(bytes, core, SnapshotOf::CrowdMember, [&](SectionReader& in) -> Result<void> {
         SINEW_TRY(restoreCloth(in));
-        if (in.version1()) {
+        if (in.isVersion1()) {
             return restoreMemberVersion1(animator, materialSet, in.rest());
         }
         SINEW_TRY(animator.restore(in));

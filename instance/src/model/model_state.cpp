@@ -69,7 +69,7 @@ Result<void> Model::restoreSnapshot(std::span<const std::byte> bytes) {
     SINEW_TRY(checkOwnAnimator(animator_, core()));
     Boxed<Cloth> freshCloth;
     SINEW_TRY(readSnapshot(bytes, core(), SnapshotOf::Model, [&](SectionReader& in) {
-        return in.version1() ? restoreVersion1(in, freshCloth) : restore(in, freshCloth);
+        return in.isVersion1() ? restoreVersion1(in, freshCloth) : restore(in, freshCloth);
     }));
     calculateBones();
     animator_.cut();

@@ -79,7 +79,7 @@ Result<void> Model::restoreVersion1(SectionReader& in, Boxed<Cloth>& freshCloth)
         disableCloth();
     }
     SINEW_TRY(restoreMixerAlone(animator_, fields));
-    SINEW_TRY(restoreMorphs(animator_, *in.version1(), morphWeights_, fields));
+    SINEW_TRY(restoreMorphs(animator_, in.morphListing(), morphWeights_, fields));
     SINEW_TRY(restoreOverridesAndIk(animator_, fields));
     SINEW_TRY(restorePose(skeleton_.pose_, fields));
     SINEW_TRY(restoreMaterialSet(materialSet_, core(), fields));

@@ -39,18 +39,20 @@ void saveSection(StateWriter& out, SectionTag tag, const Save& save) noexcept {
 
 class SectionReader {
 public:
-    /// `morphs` is set for version 1, which has its parts in a fixed order and no tags.
-    SectionReader(const StateReader& in, std::optional<MorphListing> morphs) noexcept : in_(in), version1_(morphs) {}
+    SectionReader(const StateReader& in, std::uint16_t version, MorphListing morphs) noexcept
+        : in_(in), version_(version), morphs_(morphs) {}
 
     [[nodiscard]] bool commits() const noexcept { return in_.commits(); }
-    [[nodiscard]] const std::optional<MorphListing>& version1() const noexcept { return version1_; }
+    /// Version 1 has its parts in a fixed order and no tags, and may list morphs by mesh.
+    [[nodiscard]] bool isVersion1() const noexcept { return version_ == 1; }
+    [[nodiscard]] MorphListing morphListing() const noexcept { return morphs_; }
     [[nodiscard]] StateReader& rest() noexcept { return in_; }
 
     [[nodiscard]] bool isNext(SectionTag tag) const noexcept {
         StateReader ahead = in_;
         SectionTag next{};
         ahead(next);
-        return next == tag && !version1_;
+        return next == tag && !isVersion1();
     }
 
     template <typename Restore>
@@ -78,7 +80,8 @@ public:
 
 private:
     StateReader in_;
-    std::optional<MorphListing> version1_;
+    std::uint16_t version_;
+    MorphListing morphs_;
 };
 
 void beginSnapshot(StateWriter& out, const CoreModel& core, SnapshotOf kind) noexcept;

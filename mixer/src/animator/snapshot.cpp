@@ -53,8 +53,7 @@ Result<std::array<SectionReader, 2>> openSnapshot(std::span<const std::byte> byt
         return badArgument("the snapshot is not of ", ownerName(kind));
     }
     const std::span<const std::byte> parts = bytes.subspan(checkedFrom + sizeof fingerprint);
-    const std::optional<MorphListing> version1 = version == 1 ? std::optional{morphs} : std::nullopt;
-    return std::array{SectionReader{{parts, false}, version1}, SectionReader{{parts, true}, version1}};
+    return std::array{SectionReader{{parts, false}, version, morphs}, SectionReader{{parts, true}, version, morphs}};
 }
 
 Result<void> finishRun(const Result<void>& outcome, SectionReader& in) {
