@@ -211,7 +211,8 @@ TEST_P(StoredSnapshots, AMembersStillRestoresInBothKindsOfCrowd) {
     must(crowd.restoreSnapshot(0, stored("-member.snapshot")));
     must(member.restoreSnapshot(stored("-member.snapshot")));
     EXPECT_EQ(crowd.cloth(0), nullptr);
-    EXPECT_EQ((std::array{crowd.materialSet(0), member.materialSet()}), (std::array{MaterialSetId{1}, MaterialSetId{1}}));
+    EXPECT_EQ((std::array{crowd.materialSet(0), member.materialSet()}),
+              (std::array{MaterialSetId{1}, MaterialSetId{1}}));
     for (Animator* animator : {&crowd.animator(0), &member.animator()}) {
         animator->advance(0.25F);
         Pose pose{*core};

@@ -7,6 +7,21 @@ namespace sinew {
 
 using namespace detail;
 
+namespace {
+
+Result<void> restoreLastPose(Pose& pose, std::span<float> morphWeights, StateReader& in) {
+    SINEW_TRY(restorePose(pose, in));
+    for (float& stored : morphWeights) {
+        float unused = 0.0F;
+        float& weight = in.commits() ? stored : unused;
+        in(weight);
+        SINEW_TRY(require(isUsable(weight), "a morph"));
+    }
+    return {};
+}
+
+} // namespace
+
 void Model::save(StateWriter& out) const noexcept {
     saveCloth(cloth_.get(), out);
     animator_.save(out);
@@ -29,16 +44,8 @@ Result<void> Model::restore(SectionReader& in, Boxed<Cloth>& freshCloth) {
     SINEW_TRY(animator_.restore(in));
     SINEW_TRY(in.read(SectionTag::MaterialSet,
                       [&](StateReader& section) { return restoreMaterialSet(materialSet_, core(), section); }));
-    SINEW_TRY(in.read(SectionTag::LastPose, [&](StateReader& section) -> Result<void> {
-        SINEW_TRY(restorePose(skeleton_.pose_, section));
-        for (float& stored : morphWeights_) {
-            float unused = 0.0F;
-            float& weight = in.commits() ? stored : unused;
-            section(weight);
-            SINEW_TRY(require(isUsable(weight), "a morph"));
-        }
-        return {};
-    }));
+    SINEW_TRY(in.read(SectionTag::LastPose,
+                      [&](StateReader& section) { return restoreLastPose(skeleton_.pose_, morphWeights_, section); }));
     return in.read(SectionTag::Meshes, [&](StateReader& section) { return restoreMeshes(section); });
 }
 

@@ -130,10 +130,4 @@ Result<void> readSnapshot(std::span<const std::byte> bytes, const CoreModel& cor
 void savePose(const Pose& pose, StateWriter& out) noexcept;
 Result<void> restorePose(Pose& pose, StateReader& in);
 
-/// Serves both ways.
-template <typename Stream, typename Item>
-void visitLayer(Stream& stream, Item& layer) {
-    stream(layer.clip, layer.time, layer.weight, layer.mode, layer.blend, layer.mask);
-}
-
 } // namespace sinew::detail

@@ -1,6 +1,6 @@
 #include "animator/caller_source.hpp"
 
-#include "blend/blend_kernels.hpp"
+#include "blend/layer.hpp"
 
 #include <mixer/snapshot.hpp>
 

@@ -5,9 +5,15 @@
 #include <core/data/validate_common.hpp>
 #include <sinew/mixer/sampling.hpp>
 
-// What a Layer refers to. All but checkLayer() take one that has passed it.
+// What a Layer refers to. All that look its ids up take one that has passed checkLayer().
 
 namespace sinew::detail {
+
+/// A layer's fields in a snapshot, for saving and restoring alike.
+template <typename Stream, typename Item>
+void visitLayer(Stream& stream, Item& layer) {
+    stream(layer.clip, layer.time, layer.weight, layer.mode, layer.blend, layer.mask);
+}
 
 inline Result<void> checkLayer(const BakedModel& model, const Layer& layer) {
     SINEW_TRY(checkId("animation", layer.clip, model.clips.size()));

@@ -1,6 +1,6 @@
 #include <sinew/mixer/morpher.hpp>
 
-#include "blend/blend_kernels.hpp"
+#include "blend/layer.hpp"
 #include "playback/fade.hpp"
 
 #include <core/base/state_stream.hpp>

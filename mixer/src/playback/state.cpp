@@ -1,5 +1,6 @@
 #include <sinew/mixer/mixer.hpp>
 
+#include "blend/layer.hpp"
 #include "playback/step_record.hpp"
 
 #include <core/base/state_stream.hpp>
@@ -35,7 +36,7 @@ struct StoredLayer {
 
     template <typename Stream>
     void visit(Stream& stream) {
-        stream(layer.clip, layer.time, layer.weight, layer.mode, layer.blend, layer.mask);
+        visitLayer(stream, layer);
         stream(position, targetWeight, fade[0], fade[1], speed, state, easing);
         stream(hasRamp, autoLock, synchronized, backward, lifecycleEvents, started, ended, independent);
     }

@@ -64,12 +64,13 @@ void writeScaledDualQuaternions(const BakedModel& model, std::span<const std::ui
     const Matrix3x4 shared = sharedScale ? sharedScale->matrix : Matrix3x4{Matrix3x4::Identity()};
     const std::array packed{shared(0, 0), shared(1, 1), shared(2, 2), 0.0F,
                             shared(0, 1), shared(1, 2), shared(2, 0), 0.0F};
-    forEachDualQuaternion(slots, palette.data(), sharedScale, [&](const Matrix3x4& matrix, const DualQuaternion& motion) {
-        std::memcpy(out, matrix.data(), sizeof(matrix));
-        Eigen::Map<Vector4>{out + 12} = std::abs(motion.thickness) * motion.real.coeffs();
-        std::ranges::copy(packed, out + 16);
-        out += 24;
-    });
+    forEachDualQuaternion(slots, palette.data(), sharedScale,
+                          [&](const Matrix3x4& matrix, const DualQuaternion& motion) {
+                              std::memcpy(out, matrix.data(), sizeof(matrix));
+                              Eigen::Map<Vector4>{out + 12} = std::abs(motion.thickness) * motion.real.coeffs();
+                              std::ranges::copy(packed, out + 16);
+                              out += 24;
+                          });
 }
 
 } // namespace

@@ -9,7 +9,8 @@
 namespace sinew::test {
 namespace {
 
-/// A chain of three, of which only the first two are in the skin. Bone 0 slides along x at 4 a second, and a morph rises.
+/// A chain of three, of which only the first two are in the skin. Bone 0 slides along x at 4 a second, and a morph
+/// rises.
 ModelData armData() {
     ModelData data = boneChain(3);
     data.skins[0].joints.resize(2);
@@ -168,8 +169,8 @@ TEST_F(DrawnWorld, ASocketIsWhereItIsDrawnWhileAFarPoseIsHeld) {
                 const float y = 2.0F * static_cast<float>(bone);
                 ASSERT_TRUE(
                     isNear(Vector3{must(world.drawnTransform(member->id(), socket)).col(3)}, {2 * x, y, -198}, 2e-3F));
-                ASSERT_TRUE(
-                    isNear(Vector3{must(world.worldTransform(member->id(), socket)).col(3)}, {2 * now, y, -198}, 2e-3F));
+                ASSERT_TRUE(isNear(Vector3{must(world.worldTransform(member->id(), socket)).col(3)}, {2 * now, y, -198},
+                                   2e-3F));
             }
         }
         EXPECT_TRUE(isNear(must(world.drawnTransform(unseen, {})), moved(now, 0, 200), 1e-3F));
@@ -212,8 +213,9 @@ TEST_F(DrawnWorld, InstancesHoldEachVisibleMemberOnceInBatchesThatLookAlike) {
             ASSERT_EQ(matrixAt(buffer, record), toMatrix(member->placement()));
             ASSERT_TRUE(sameBits(std::span{buffer}.subspan(record + batch.layout.palette, 12 * pose.palette.size()),
                                  pose.palette));
-            ASSERT_TRUE(sameBits(std::span{buffer}.subspan(record + batch.layout.morphWeights, pose.morphWeights.size()),
-                                 pose.morphWeights));
+            ASSERT_TRUE(
+                sameBits(std::span{buffer}.subspan(record + batch.layout.morphWeights, pose.morphWeights.size()),
+                         pose.morphWeights));
             ASSERT_EQ(record % 4, 0U);
             record += batch.layout.stride;
         }

@@ -59,7 +59,8 @@ const std::array<Feature, 13> features{{
                                 .mask = animator.core().maskCount() > 0 ? MaskId{0} : noMask};
          must(animator.mixer().blendCycle(anyClip(animator, random), 0.5F, 0.1F, {.play = play}));
      }},
-    {"playing backward", [](Animator& animator, Random& random) { must(animator.mixer().setSpeed(random.between(-2, 0))); }},
+    {"playing backward",
+     [](Animator& animator, Random& random) { must(animator.mixer().setSpeed(random.between(-2, 0))); }},
     {"bone overrides",
      [](Animator& animator, Random& random) {
          must(must(animator.overrides())->set(anyBone(animator, random), {.rotation = random.rotation()}, 0.1F));
@@ -283,7 +284,8 @@ TEST_P(EveryRealCharacter, HasAllFeaturesAtOnceWithTheSameBits) {
     for (const char* name : {"cal3d/paladin/paladin.cfg", "gltf/RobotExpressive.glb"}) {
         const auto core = must(loadCoreModel(assetPath(name).string()));
         for (const SkinningMethod method : {SkinningMethod::Linear, SkinningMethod::DualQuaternion}) {
-            EXPECT_TRUE(matchesTheStatelessCalls(GetParam(), {core, method, true}, useEveryFeature, ++seed, 10)) << name;
+            EXPECT_TRUE(matchesTheStatelessCalls(GetParam(), {core, method, true}, useEveryFeature, ++seed, 10))
+                << name;
         }
     }
 }

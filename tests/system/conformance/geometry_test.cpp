@@ -130,7 +130,9 @@ TEST_P(Conformance, SkinnedNormalsTurnAndStayPerpendicularUnderStretch) {
 
 TEST_P(Conformance, ACrowdIsDrawnWithItsMembersNonUniformScaleAndMorphs) {
     SubmeshData submesh = quadSubmesh({}, {{0, 0.5F}, {1, 0.5F}});
-    submesh.morphTargets = {{0, {0, 1, 2, 3}, std::vector<Vector3>(4, Vector3::Zero()),
+    submesh.morphTargets = {{0,
+                             {0, 1, 2, 3},
+                             std::vector<Vector3>(4, Vector3::Zero()),
                              std::vector<Vector3>(4, Vector3{4.0F, 0.0F, 1.0F}.normalized() - Vector3::UnitZ())}};
     ModelData data = puppet(2, {submesh});
     data.morphs.resize(1);
