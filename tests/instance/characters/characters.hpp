@@ -26,7 +26,7 @@ struct Shown {
     std::vector<float> morphWeights;
     std::vector<float> previousMorphWeights;
     std::vector<DualQuaternion> dualQuaternions;
-    Vertices vertices;
+    Vertices vertices{0};
 };
 
 template <typename Range>
