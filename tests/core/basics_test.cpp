@@ -111,7 +111,7 @@ TEST(Keys, RotationsTakeTheShorterArcAtConstantSpeed) {
 
 TEST(Hierarchy, RestMatricesAndSkinMatchTheReferenceForBonesInAnyOrder) {
     for (std::uint32_t seed = 0; seed < 20; ++seed) {
-        const ModelData data = randomModel(seed, {.meshes = 0, .clips = 0, .scaling = Scaling::Stretched});
+        const ModelData data = randomModel(seed, {.meshes = 0, .clips = 0, .scaling = Scaling::NonUniform});
         const std::vector<Matrix3x4> rest = reference::bones(data);
         ASSERT_TRUE(allNear(restMatrices(data.bones), rest, 1e-5F));
         for (const JointData& joint : restPoseSkin(data.bones).joints) {

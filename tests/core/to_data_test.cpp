@@ -92,7 +92,7 @@ TEST(ToData, MeshesComeBackExactlyInTheirOwnOrder) {
 }
 
 TEST(ToData, BonesSkinsMorphsAndMaterialsComeBack) {
-    ModelData data = randomModel(1, {.clips = 0, .scaling = Scaling::Stretched, .morphs = 5});
+    ModelData data = randomModel(1, {.clips = 0, .scaling = Scaling::NonUniform, .morphs = 5});
     data.up = UpAxis::Z;
     data.bones[3].source = 77;
     data.morphs[2].defaultWeight = -0.5F;

@@ -48,7 +48,7 @@ TEST_F(Validate, AcceptsValidAndEmptyModels) {
     EXPECT_TRUE(succeeds(validate(data)));
     EXPECT_TRUE(succeeds(validate(ModelData{})));
     for (std::uint32_t seed = 0; seed < 20; ++seed) {
-        EXPECT_TRUE(succeeds(validate(randomModel(seed, {.scaling = Scaling::Stretched}))));
+        EXPECT_TRUE(succeeds(validate(randomModel(seed, {.scaling = Scaling::NonUniform}))));
     }
 }
 

@@ -13,7 +13,7 @@
 namespace sinew::test {
 namespace {
 
-constexpr std::array scalings{Scaling::None, Scaling::Uniform, Scaling::Stretched};
+constexpr std::array scalings{Scaling::None, Scaling::Uniform, Scaling::NonUniform};
 
 /// Three cycles and three actions: more than a mixer holds inline.
 void playSixClips(Mixer& mixer, std::uint32_t seed) {
@@ -52,8 +52,8 @@ TEST(Pipeline, BlendedBonesAndSkinMatchTheReferenceOnEverySimdTarget) {
             const std::span<const Matrix3x4> bones = model.skeleton().modelTransforms();
             EXPECT_LE(reference::boneDistance(bones, exact, diagonal / 4), 5e-4F * diagonal);
             const Vertices expected = reference::skin(data, bones,
-                                                      scaling == Scaling::Stretched ? reference::Normals::Perpendicular
-                                                                                    : reference::Normals::Blended);
+                                                      scaling == Scaling::NonUniform ? reference::Normals::Perpendicular
+                                                                                     : reference::Normals::Blended);
             const Vertices actual = skinInSourceOrder(model);
             EXPECT_TRUE(allNear(actual.positions, expected.positions, 1e-5F));
             EXPECT_TRUE(allNear(actual.normals, expected.normals, 1e-3F));
@@ -210,7 +210,7 @@ Vertices roomWithTangents(std::size_t count) {
     return vertices;
 }
 
-void expectCrowdEqualsModels(const std::shared_ptr<const CoreModel>& core, SkinningMethod method, bool keyed) {
+void expectCrowdEqualsModels(const std::shared_ptr<const CoreModel>& core, SkinningMethod method, bool givesWeights) {
     constexpr std::uint32_t members = 21;
     ThreadPool pool{2};
     Crowd crowd{core, members, {.executor = &pool}};
@@ -221,7 +221,7 @@ void expectCrowdEqualsModels(const std::shared_ptr<const CoreModel>& core, Skinn
         playSixClips(crowd.mixer(member), member);
     }
     const std::size_t count = crowd.physique().vertexCount();
-    const std::size_t morphs = keyed ? core->morphCount() : 0;
+    const std::size_t morphs = givesWeights ? core->morphCount() : 0;
     std::vector<Matrix3x4> palettes(members * core->paletteSize());
     std::vector<float> weights(members * morphs);
     Vertices all = roomWithTangents(members * count);
@@ -232,11 +232,7 @@ void expectCrowdEqualsModels(const std::shared_ptr<const CoreModel>& core, Skinn
         model.setSkinningMethod(method).value();
         model.setLodLevel(0.3F).value();
         model.detachMesh(MeshId{2}).value();
-        if (keyed) {
-            model.pose(crowd.mixer(member).layers()).value();
-        } else {
-            poseWith(model, crowd.mixer(member).layers());
-        }
+        model.pose(crowd.mixer(member).layers()).value();
         Vertices own = roomWithTangents(count);
         ASSERT_TRUE(succeeds(model.skin(own.targets())));
         ASSERT_TRUE(
@@ -334,7 +330,7 @@ TEST(Memory, AModelIsUnchangedByACallThatRunsOutOfMemory) {
 }
 
 TEST(Memory, SteadyFramesOfModelAndCrowdAllocateNothing) {
-    const auto core = baked(randomModel(1, {.scaling = Scaling::Stretched}));
+    const auto core = baked(randomModel(1, {.scaling = Scaling::NonUniform}));
     TestAllocator allocator;
     ThreadPool pool{2};
     const std::size_t beforeSetUp = heapAllocations();

@@ -273,7 +273,7 @@ TEST(Skeleton, SocketsAndConversionsGoThroughTheParentAsPosed) {
     EXPECT_TRUE(isNear(skeleton.localToModel(hip, local), toMatrix(local)));
     EXPECT_TRUE(isNear(toMatrix(skeleton.modelToLocal(hip, placed)), placed));
 
-    const Model stretched{baked(randomModel(8, {.meshes = 0, .clips = 0, .scaling = Scaling::Stretched}))};
+    const Model stretched{baked(randomModel(8, {.meshes = 0, .clips = 0, .scaling = Scaling::NonUniform}))};
     for (std::uint32_t index = 0; index < 21; ++index) {
         const Skeleton& bones = stretched.skeleton();
         const BoneId bone{index};

@@ -53,8 +53,8 @@ void expectRightInEveryLayout(const ModelData& data, std::size_t variation, Scal
     Model model{baked(data, withTangents)};
     model.pose(someLayers).value();
     const Vertices expected = reference::skin(data, model.skeleton().modelTransforms(),
-                                              scaling == Scaling::Stretched ? reference::Normals::Perpendicular
-                                                                            : reference::Normals::Blended);
+                                              scaling == Scaling::NonUniform ? reference::Normals::Perpendicular
+                                                                             : reference::Normals::Blended);
     onEverySimdTarget([&](std::string_view) {
         const Vertices actual = inSourceOrder(model.physique(), expectLayoutsAgree(model, variation));
         EXPECT_TRUE(allNear(actual.positions, expected.positions, 1e-5F));
@@ -65,7 +65,7 @@ void expectRightInEveryLayout(const ModelData& data, std::size_t variation, Scal
 TEST(Layouts, SubmeshesOfUpToFortyVerticesAreWrittenExactlyWhereAsked) {
     for (std::uint32_t vertices = 0; vertices <= 40 && !HasFailure(); ++vertices) {
         SCOPED_TRACE(vertices);
-        const Scaling scaling = vertices % 3 == 0 ? Scaling::Stretched : Scaling::None;
+        const Scaling scaling = vertices % 3 == 0 ? Scaling::NonUniform : Scaling::None;
         ModelData data = randomModel(vertices, {.bones = 9, .vertices = vertices, .clips = 2, .scaling = scaling});
         expectRightInEveryLayout(data, vertices, scaling);
         // Alone, so that no later submesh covers up an overrun.

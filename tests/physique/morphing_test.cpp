@@ -206,7 +206,7 @@ TEST(AddMorphTarget, KeepsWhatDiffersAndSharesAWeightByName) {
 }
 
 TEST(ScaleModel, ScalesTheAnimatedMorphedSkinAndTheSprings) {
-    ModelData data = randomModel(2, {.scaling = Scaling::Stretched, .morphs = 2});
+    ModelData data = randomModel(2, {.scaling = Scaling::NonUniform, .morphs = 2});
     SubmeshData& cloth = data.meshes[0].submeshes[0];
     cloth.springs = {{0, 1, 1000, 0.5F}};
     cloth.clothWeights.assign(cloth.positions.size(), 1);
@@ -288,7 +288,7 @@ TEST(Tangents, FollowTheSurfaceAndFlipWithAMirroredBone) {
 }
 
 TEST(Tangents, AreUnitAndPerpendicularWhateverTheUvsAndFiniteAtZeroScale) {
-    ModelData data = randomModel(3, {.maxInfluences = 1, .clips = 1, .scaling = Scaling::Stretched});
+    ModelData data = randomModel(3, {.maxInfluences = 1, .clips = 1, .scaling = Scaling::NonUniform});
     data.meshes[0].submeshes[0].uvSets.clear();
     data.meshes[0].submeshes[1].uvSets[0].assign(37, {0.5F, 0.5F});
     data.meshes[1].submeshes[0].indices.clear();

@@ -64,7 +64,7 @@ Result<void> drawRandomScene(RenderAdapter& adapter, std::uint32_t seed, const M
 }
 
 Model posedRandomModel() {
-    Model model{baked(randomModel(3, {.scaling = Scaling::Stretched, .morphs = 3}))};
+    Model model{baked(randomModel(3, {.scaling = Scaling::NonUniform, .morphs = 3}))};
     must(model.mixer().blendCycle(AnimationId{0}, 1.0F, 0.0F));
     model.update(0.3F);
     return model;

@@ -27,7 +27,7 @@ Quaternion Random::rotation(float maxDegrees) {
 namespace {
 
 Vector3 randomScale(Random& random, Scaling scaling) {
-    if (scaling == Scaling::Stretched) {
+    if (scaling == Scaling::NonUniform) {
         return Vector3::Ones() + random.point(0.25F);
     }
     return Vector3::Constant(scaling == Scaling::Uniform ? random.between(0.8F, 1.25F) : 1.0F);
@@ -45,7 +45,7 @@ std::vector<BoneData> randomBones(Random& random, const RandomModelOptions& opti
         bone.name = "bone" + std::to_string(order[placed]);
         bone.parent = placed == 0 || random.chance(0.05F) ? -1 : order[random.below(placed)];
         bone.rest = {random.point(0.7F), random.rotation(), randomScale(random, options.scaling)};
-        if (options.scaling == Scaling::Stretched && random.chance(0.15F)) {
+        if (options.scaling == Scaling::NonUniform && random.chance(0.15F)) {
             bone.rest.scale.y() *= -1.0F;
         }
     }

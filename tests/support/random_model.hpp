@@ -23,7 +23,7 @@ private:
     std::mt19937 engine_;
 };
 
-enum class Scaling : std::uint8_t { None, Uniform, Stretched };
+enum class Scaling : std::uint8_t { None, Uniform, NonUniform };
 
 struct RandomModelOptions {
     std::size_t bones = 21;
@@ -31,7 +31,7 @@ struct RandomModelOptions {
     std::size_t vertices = 37; ///< In each of a mesh's two submeshes.
     std::size_t maxInfluences = 6;
     std::size_t clips = 3;
-    Scaling scaling = Scaling::None; ///< Of rest poses and keys. Stretched includes mirrors.
+    Scaling scaling = Scaling::None; ///< Of rest poses and keys. NonUniform includes mirrors.
     bool linearOnly = false;         ///< Otherwise there are STEP and spline keys too.
     std::size_t morphs = 0;          ///< Each moves some vertices of most submeshes, and most clips have keys for it.
 };

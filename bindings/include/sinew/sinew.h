@@ -184,7 +184,7 @@ enum {
     SINEW_PLAY_UNSYNCHRONIZED = 2, /**< For a cycle or a cross-fade. */
     SINEW_PLAY_AUTO_LOCK = 4,      /**< For an action. */
     SINEW_PLAY_ONCE = 8,           /**< For a cross-fade. */
-    SINEW_PLAY_RESTART = 16        /**< Likewise. */
+    SINEW_PLAY_RESTART = 16        /**< Only for a cross-fade. */
 };
 
 typedef struct sinew_play {

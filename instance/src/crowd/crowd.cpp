@@ -135,13 +135,7 @@ Result<Morpher*> Crowd::morpher(std::size_t member) {
 }
 
 Result<void> Crowd::reserveCloth() {
-    if (cloth_.size() < size()) {
-        Buffer<Boxed<Cloth>> larger;
-        SINEW_TRY(allocate(larger, *allocator_, members_.size(), "a crowd's cloth"));
-        std::move(cloth_.begin(), cloth_.end(), larger.begin());
-        cloth_ = std::move(larger);
-    }
-    return {};
+    return grow(cloth_, *allocator_, members_.size(), "a crowd's cloth");
 }
 
 Result<void> Crowd::enableCloth(std::size_t member, const ClothOptions& options) {

@@ -29,7 +29,8 @@ void shrink(List<T>& list, std::size_t room, Allocator& allocator) {
 } // namespace
 
 MemberSlot WorldState::find(MemberId id) const noexcept {
-    return ids.contains(id) ? ids[ids.indexOf(id)] : MemberSlot{};
+    const MemberSlot* found = ids.find(id);
+    return found != nullptr ? *found : MemberSlot{};
 }
 
 Result<void> WorldState::addBlock(WorldKind& kind) {
@@ -46,7 +47,7 @@ Result<void> WorldState::addBlock(WorldKind& kind) {
     SINEW_TRY(allocate(block->meshes, allocator, slots * core.meshCount(), forMembers));
     SINEW_TRY(blocks.reserve(allocator, blocks.size() + 1, forMembers));
     SINEW_TRY(members.reserve(allocator, (blocks.size() + 1) * slots, forMembers));
-    SINEW_TRY(reserveIds((blocks.size() + 1) * slots));
+    SINEW_TRY(ids.reserve(allocator, (blocks.size() + 1) * slots - ids.count()));
     SINEW_TRY(kind.openBlocks.reserve(allocator, kind.blockCount + 1, forMembers));
     SINEW_TRY(kind.visible.reserve(allocator, (kind.blockCount + 1) * slots, forMembers));
     block->kind = &kind;
@@ -56,25 +57,21 @@ Result<void> WorldState::addBlock(WorldKind& kind) {
     return {};
 }
 
-Result<void> WorldState::reserveIds(std::size_t count) {
-    return ids.reserve(*host.allocator, count - std::min<std::size_t>(count, ids.extent()));
-}
-
 Result<CrowdMember*> WorldState::add(WorldKind& kind, const Transform& placement) {
     SINEW_TRY(kind.openBlocks.empty() ? addBlock(kind) : Result<void>{});
     MemberBlock& block = *kind.openBlocks[kind.openBlocks.size() - 1];
     const auto slot = static_cast<std::uint32_t>(std::countr_one(block.used));
     CrowdMember& member = block.members[slot].emplace(block, slot);
-    const Result<std::uint32_t> index = [&]() -> Result<std::uint32_t> {
+    const Result<MemberId> id = [&]() -> Result<MemberId> {
         SINEW_TRY(member.setPlacement(placement));
         SINEW_TRY(member.animator().setKeepPreviousPalette(kind.keepsPreviousPalette));
-        return ids.add(*host.allocator, {&block, slot});
+        return ids.insert(*host.allocator, {&block, slot});
     }();
-    if (!index) {
+    if (!id) {
         block.members[slot].reset();
-        return index.error();
+        return id.error();
     }
-    block.records[slot].id = ids.idOf(*index);
+    block.records[slot].id = *id;
     block.records[slot].place = static_cast<std::uint32_t>(members.size());
     block.used |= std::uint64_t{1} << slot;
     kind.openBlocks.resize(kind.openBlocks.size() - (block.used == everySlot ? 1 : 0));
@@ -102,7 +99,7 @@ void WorldState::remove(MemberSlot member) noexcept {
     const std::uint64_t others = ~(std::uint64_t{1} << member.slot);
     block.used &= others;
     block.visible &= others;
-    ids.remove(ids.indexOf(member.record().id));
+    ids.erase(member.record().id);
     block.members[member.slot].reset();
 }
 

@@ -193,8 +193,6 @@ struct WorldState {
 
 private:
     Result<void> addBlock(WorldKind& kind);
-    /// So that a free slot in a block always has an id waiting.
-    Result<void> reserveIds(std::size_t count);
 };
 
 /// Moves every member's animator, and its placement by its root motion.

@@ -115,14 +115,7 @@ BoneOverrides::BoneOverrides(const CoreModel& core, Allocator& allocator) noexce
     : skeleton_(baked(core).rig), allocator_(&allocator) {}
 
 Result<void> BoneOverrides::reserve(std::size_t count) {
-    if (count > entries_.size()) {
-        Buffer<Entry> larger;
-        SINEW_TRY(
-            allocate(larger, *allocator_, std::max({count, 2 * entries_.size(), std::size_t{2}}), "bone overrides"));
-        std::copy(entries_.begin(), entries_.end(), larger.begin());
-        entries_ = std::move(larger);
-    }
-    return {};
+    return grow(entries_, *allocator_, count > 0 ? std::max<std::size_t>(count, 2) : 0, "bone overrides");
 }
 
 Result<void> BoneOverrides::set(BoneId bone, const BoneOverride& change, float seconds) {

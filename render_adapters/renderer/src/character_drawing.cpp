@@ -95,12 +95,12 @@ Result<void> CharacterDrawing::draw(const std::shared_ptr<const CoreModel>& core
     SINEW_TRY(prepared);
     const Call call{*core, **prepared, options};
     converted_ = nullptr;
-    SINEW_TRY(findSeen(call, characters));
+    SINEW_TRY(findVisible(call, characters));
     context_.syncView();
-    return drawSeen(call);
+    return drawVisible(call);
 }
 
-Deformation CharacterDrawing::deformationOf(const Call& call, const Seen& character) {
+Deformation CharacterDrawing::deformationOf(const Call& call, const VisibleCharacter& character) {
     Deformation deformation{character.palette, character.morphWeights, {}, call.options.stretched};
     if (call.options.skinning == SkinningMethod::DualQuaternion) {
         dualQuaternions_.resize(character.palette.size());
@@ -112,7 +112,7 @@ Deformation CharacterDrawing::deformationOf(const Call& call, const Seen& charac
     return deformation;
 }
 
-Bounds CharacterDrawing::boundsOf(const Call& call, const Seen& character) {
+Bounds CharacterDrawing::boundsOf(const Call& call, const VisibleCharacter& character) {
     const BakedModel& model = baked(call.core);
     const bool atRest = character.given->palette.empty() && character.given->morphWeights.empty() &&
                         call.options.skinning == SkinningMethod::Linear;
@@ -133,14 +133,14 @@ Bounds CharacterDrawing::boundsOf(const Call& call, const Seen& character) {
     return all;
 }
 
-Result<void> CharacterDrawing::findSeen(const Call& call, std::span<const CharacterInstance> characters) {
+Result<void> CharacterDrawing::findVisible(const Call& call, std::span<const CharacterInstance> characters) {
     for (std::size_t index = 0; index < characters.size(); ++index) {
         const Result<void> checked = checkCharacter(call.core, characters[index]);
         SINEW_TRY(characters.size() > 1 ? within(checked, "character ", index) : checked);
     }
-    seen_.clear();
+    visible_.clear();
     for (const CharacterInstance& given : characters) {
-        Seen character{
+        VisibleCharacter character{
             .given = &given,
             .palette = given.palette.empty() ? call.prepared.restPalette : given.palette.first(call.core.paletteSize()),
             .morphWeights = given.morphWeights.empty() ? call.core.defaultMorphWeights() : given.morphWeights,
@@ -154,19 +154,19 @@ Result<void> CharacterDrawing::findSeen(const Call& call, std::span<const Charac
         if (!call.options.cull || !context_.isOutOfSight(box, given.world)) {
             character.distance = context_.distanceTo(transformPoint(given.world, box.center()));
             character.mirrorsBones = !given.palette.empty() && call.prepared.mirrorsBones(character.palette);
-            seen_.push_back(character);
+            visible_.push_back(character);
         }
     }
     return {};
 }
 
-Result<void> CharacterDrawing::drawSeen(const Call& call) {
-    const auto compareLooks = [](const Seen& a, const Seen& b) {
-        const auto lookOf = [](const Seen& one) {
+Result<void> CharacterDrawing::drawVisible(const Call& call) {
+    const auto compareDrawState = [](const VisibleCharacter& a, const VisibleCharacter& b) {
+        const auto stateOf = [](const VisibleCharacter& one) {
             return std::tuple{one.given->materialSet, one.lodStep, one.mirrored, one.mirrorsBones,
                               one.given->cloth != nullptr};
         };
-        const auto order = lookOf(a) <=> lookOf(b);
+        const auto order = stateOf(a) <=> stateOf(b);
         const bool sameList = a.meshes.data() == b.meshes.data() && a.meshes.size() == b.meshes.size();
         return std::is_neq(order) || sameList ? order
                                               : std::lexicographical_compare_three_way(
@@ -175,15 +175,16 @@ Result<void> CharacterDrawing::drawSeen(const Call& call) {
     const bool oneByOne = context_.modes.backToFront || !context_.modes.depth;
     if (!oneByOne) {
         // From near to far, so that most hidden pixels fail the depth test before they are coloured.
-        std::ranges::sort(seen_, [&](const Seen& a, const Seen& b) {
-            const auto order = compareLooks(a, b);
+        std::ranges::sort(visible_, [&](const VisibleCharacter& a, const VisibleCharacter& b) {
+            const auto order = compareDrawState(a, b);
             return std::is_neq(order) ? std::is_lt(order)
                                       : std::tie(a.distance, a.given) < std::tie(b.distance, b.given);
         });
     }
-    for (auto first = seen_.begin(), end = first; first != seen_.end(); first = end) {
-        end = std::find_if(first + 1, seen_.end(),
-                           [&](const Seen& other) { return oneByOne || std::is_neq(compareLooks(*first, other)); });
+    for (auto first = visible_.begin(), end = first; first != visible_.end(); first = end) {
+        end = std::find_if(first + 1, visible_.end(), [&](const VisibleCharacter& other) {
+            return oneByOne || std::is_neq(compareDrawState(*first, other));
+        });
         for (const MeshId mesh : first->meshes) {
             for (std::size_t submesh = 0; submesh < call.core.mesh(mesh).submeshCount(); ++submesh) {
                 SINEW_TRY(drawSubmesh(call, {first, end}, mesh, submesh));
@@ -193,7 +194,8 @@ Result<void> CharacterDrawing::drawSeen(const Call& call) {
     return {};
 }
 
-Result<void> CharacterDrawing::drawSubmesh(const Call& call, std::span<Seen> group, MeshId mesh, std::size_t index) {
+Result<void> CharacterDrawing::drawSubmesh(const Call& call, std::span<VisibleCharacter> group, MeshId mesh,
+                                           std::size_t index) {
     static const ModelMaterial plain;
     const CoreSubmesh& submesh = call.core.mesh(mesh).submesh(index);
     const PreparedModel::Part& part = call.prepared.part(mesh, index);
@@ -214,51 +216,52 @@ Result<void> CharacterDrawing::drawSubmesh(const Call& call, std::span<Seen> gro
     SINEW_TRY(shade);
     // Cloth is one sheet, and Cal3D's materials cannot say so.
     shade->twoSided = shade->twoSided || submesh.springCount() > 0;
-    const bool swings = submesh.springCount() > 0 && group[0].given->cloth != nullptr;
-    Look look{submesh,
-              part,
-              {.lodStep = part.hasLod ? group[0].lodStep : call.prepared.stepOf(1.0F),
-               .wireframe = material.wireframe,
-               .onCpu = part.needsCpu || swings || call.options.skinning == SkinningMethod::DualQuaternion,
-               .mapping = mapping.canonicalFor(submesh)},
-              *shade};
+    const bool simulated = submesh.springCount() > 0 && group[0].given->cloth != nullptr;
+    SubmeshDraw item{submesh,
+                     part,
+                     {.lodStep = part.hasLod ? group[0].lodStep : call.prepared.stepOf(1.0F),
+                      .wireframe = material.wireframe,
+                      .onCpu = part.needsCpu || simulated || call.options.skinning == SkinningMethod::DualQuaternion,
+                      .mapping = mapping.canonicalFor(submesh)},
+                     *shade};
     if (!group[0].mirrorsBones) [[likely]] {
-        look.mirrored = group[0].mirrored;
-        return drawRun(call, group, look);
+        item.mirrored = group[0].mirrored;
+        return drawRun(call, group, item);
     }
     // A draw has one winding. Where the order does not matter, the queue joins the characters that have the same.
-    const bool onCpu = look.key.onCpu;
-    for (Seen& character : group) {
+    const bool onCpu = item.key.onCpu;
+    for (VisibleCharacter& character : group) {
         Winding winding{baked(call.core), mesh, index, character.palette};
-        const bool mixed = winding.isMixed() && !look.key.wireframe;
-        look.key.onCpu = onCpu || mixed;
-        look.mirrored = character.mirrored != (!mixed && winding.reversesMost());
-        SINEW_TRY(mixed ? drawOnCpu(call, character, look, &winding) : drawRun(call, {&character, 1}, look));
+        const bool mixed = winding.isMixed() && !item.key.wireframe;
+        item.key.onCpu = onCpu || mixed;
+        item.mirrored = character.mirrored != (!mixed && winding.reversesMost());
+        SINEW_TRY(mixed ? drawOnCpu(call, character, item, &winding) : drawRun(call, {&character, 1}, item));
     }
     return {};
 }
 
-Result<void> CharacterDrawing::drawRun(const Call& call, std::span<Seen> group, Look& look) {
-    if (!look.key.onCpu) {
-        return drawOnAdapter(call, group, look);
+Result<void> CharacterDrawing::drawRun(const Call& call, std::span<VisibleCharacter> group, SubmeshDraw& item) {
+    if (!item.key.onCpu) {
+        return drawOnAdapter(call, group, item);
     }
-    for (const Seen& character : group) {
-        SINEW_TRY(drawOnCpu(call, character, look, nullptr));
+    for (const VisibleCharacter& character : group) {
+        SINEW_TRY(drawOnCpu(call, character, item, nullptr));
     }
     return {};
 }
 
 // A lone character's meshes are sorted among themselves too, as a visor must be against hair.
-float CharacterDrawing::distanceOf(const Call& call, std::span<const Seen> group, MeshId mesh, DrawOrder order) {
+float CharacterDrawing::distanceOf(const Call& call, std::span<const VisibleCharacter> group, MeshId mesh,
+                                   DrawOrder order) {
     if (order <= DrawOrder::ByState || group.size() > 1 || group[0].meshes.size() == 1) {
         return group[group.size() / 2].distance;
     }
-    Seen part = group[0];
+    VisibleCharacter part = group[0];
     part.meshes = {&mesh, 1};
     return context_.distanceTo(transformPoint(part.given->world, boundsOf(call, part).center()));
 }
 
-DrawInstance CharacterDrawing::instanceOf(const Call& call, Seen& character, const HardwareBatch& batch,
+DrawInstance CharacterDrawing::instanceOf(const Call& call, VisibleCharacter& character, const HardwareBatch& batch,
                                           const BatchVariant& variant) {
     std::vector<Matrix3x4>& palettes = context_.queue.palettes;
     std::vector<float>& weights = context_.queue.morphWeights;
@@ -282,48 +285,49 @@ DrawInstance CharacterDrawing::instanceOf(const Call& call, Seen& character, con
     return instance;
 }
 
-Result<void> CharacterDrawing::drawOnAdapter(const Call& call, std::span<Seen> group, Look& look) {
+Result<void> CharacterDrawing::drawOnAdapter(const Call& call, std::span<VisibleCharacter> group, SubmeshDraw& item) {
     const HardwareModel& hardware = call.prepared.hardware();
-    const DrawOrder order = context_.orderOf(look.shade);
-    for (std::size_t index = 0; index < look.part.batchCount; ++index) {
-        look.key.batch = look.part.firstBatch + index;
-        const HardwareBatch& batch = hardware.batches()[look.key.batch];
+    const DrawOrder order = context_.orderOf(item.shade);
+    for (std::size_t index = 0; index < item.part.batchCount; ++index) {
+        item.key.batch = item.part.firstBatch + index;
+        const HardwareBatch& batch = hardware.batches()[item.key.batch];
         const Result<const BatchVariant*> variant =
-            call.prepared.variant(look.key, context_.adapter, context_.counters);
+            call.prepared.variant(item.key, context_.adapter, context_.counters);
         SINEW_TRY(variant);
         if ((*variant)->drawable.indexCount == 0) {
             continue;
         }
         instances_.clear();
-        for (Seen& character : group) {
+        for (VisibleCharacter& character : group) {
             instances_.push_back(instanceOf(call, character, batch, **variant));
         }
         if (order > DrawOrder::ByState) {
             std::ranges::reverse(instances_);
         }
-        context_.queue.add({(*variant)->drawable, order, distanceOf(call, group, batch.mesh, order), look.mirrored,
+        context_.queue.add({(*variant)->drawable, order, distanceOf(call, group, batch.mesh, order), item.mirrored,
                             call.options.stretched || hardware.isStretched()},
-                           look.shade, instances_);
+                           item.shade, instances_);
     }
     return {};
 }
 
-Result<void> CharacterDrawing::drawOnCpu(const Call& call, const Seen& character, Look& look, Winding* mixed) {
-    const std::size_t count = look.submesh.vertexCount();
+Result<void> CharacterDrawing::drawOnCpu(const Call& call, const VisibleCharacter& character, SubmeshDraw& item,
+                                         Winding* mixed) {
+    const std::size_t count = item.submesh.vertexCount();
     skinned_.positions.resize(count);
     skinned_.normals.resize(count);
     const SkinTargets targets{.positions = {skinned_.positions.data(), sizeof(Vector3), count},
                               .normals = {skinned_.normals.data(), sizeof(Vector3), count},
                               .unitNormals = false};
     const Deformation deformation = deformationOf(call, character);
-    SINEW_TRY(skin(call.core, look.submesh, deformation, targets));
+    SINEW_TRY(skin(call.core, item.submesh, deformation, targets));
     if (const SpringSystem* cloth = character.given->cloth) {
-        SINEW_TRY(cloth->apply(look.submesh, deformation, targets));
+        SINEW_TRY(cloth->apply(item.submesh, deformation, targets));
     }
-    const DrawOrder order = context_.orderOf(look.shade);
-    for (std::size_t index = 0; index < look.part.batchCount; ++index) {
-        look.key.batch = look.part.firstBatch + index;
-        const Result<const BatchVariant*> found = call.prepared.variant(look.key, context_.adapter, context_.counters);
+    const DrawOrder order = context_.orderOf(item.shade);
+    for (std::size_t index = 0; index < item.part.batchCount; ++index) {
+        item.key.batch = item.part.firstBatch + index;
+        const Result<const BatchVariant*> found = call.prepared.variant(item.key, context_.adapter, context_.counters);
         SINEW_TRY(found);
         const BatchVariant& variant = **found;
         if (variant.drawable.indexCount == 0) {
@@ -342,13 +346,13 @@ Result<void> CharacterDrawing::drawOnCpu(const Call& call, const Seen& character
         }
         const Result<AdapterGeometry> geometry = context_.resources.transient(source);
         SINEW_TRY(geometry);
-        const MeshId mesh = call.prepared.hardware().batches()[look.key.batch].mesh;
+        const MeshId mesh = call.prepared.hardware().batches()[item.key.batch].mesh;
         const DrawInstance instance{character.given->world};
         context_.queue.add({{*geometry, variant.drawable.primitive, variant.drawable.indexCount},
                             order,
                             distanceOf(call, {&character, 1}, mesh, order),
-                            look.mirrored},
-                           look.shade, {&instance, 1});
+                            item.mirrored},
+                           item.shade, {&instance, 1});
     }
     return {};
 }

@@ -27,7 +27,7 @@ public:
 
 private:
     /// A character in sight, with its defaults filled in.
-    struct Seen {
+    struct VisibleCharacter {
         const CharacterInstance* given;
         std::span<const Matrix3x4> palette;
         std::span<const float> morphWeights;
@@ -47,7 +47,7 @@ private:
     };
 
     /// One submesh, as a group of characters shows it.
-    struct Look {
+    struct SubmeshDraw {
         const CoreSubmesh& submesh;
         const PreparedModel::Part& part;
         VariantKey key;
@@ -56,22 +56,24 @@ private:
     };
 
     std::span<const MeshId> attachedMeshes(const Physique& physique);
-    Deformation deformationOf(const Call& call, const Seen& character);
-    Bounds boundsOf(const Call& call, const Seen& character);
-    Result<void> findSeen(const Call& call, std::span<const CharacterInstance> characters);
-    Result<void> drawSeen(const Call& call);
-    Result<void> drawSubmesh(const Call& call, std::span<Seen> group, MeshId mesh, std::size_t index);
-    Result<void> drawRun(const Call& call, std::span<Seen> group, Look& look);
-    Result<void> drawOnAdapter(const Call& call, std::span<Seen> group, Look& look);
+    Deformation deformationOf(const Call& call, const VisibleCharacter& character);
+    Bounds boundsOf(const Call& call, const VisibleCharacter& character);
+    Result<void> findVisible(const Call& call, std::span<const CharacterInstance> characters);
+    Result<void> drawVisible(const Call& call);
+    Result<void> drawSubmesh(const Call& call, std::span<VisibleCharacter> group, MeshId mesh, std::size_t index);
+    Result<void> drawRun(const Call& call, std::span<VisibleCharacter> group, SubmeshDraw& item);
+    Result<void> drawOnAdapter(const Call& call, std::span<VisibleCharacter> group, SubmeshDraw& item);
     /// `mixed` is null unless the pose reverses only some of the triangles.
-    Result<void> drawOnCpu(const Call& call, const Seen& character, Look& look, Winding* mixed);
-    DrawInstance instanceOf(const Call& call, Seen& character, const HardwareBatch& batch, const BatchVariant& variant);
-    [[nodiscard]] float distanceOf(const Call& call, std::span<const Seen> group, MeshId mesh, DrawOrder order);
+    Result<void> drawOnCpu(const Call& call, const VisibleCharacter& character, SubmeshDraw& item, Winding* mixed);
+    DrawInstance instanceOf(const Call& call, VisibleCharacter& character, const HardwareBatch& batch,
+                            const BatchVariant& variant);
+    [[nodiscard]] float distanceOf(const Call& call, std::span<const VisibleCharacter> group, MeshId mesh,
+                                   DrawOrder order);
 
     DrawContext& context_;
     std::vector<MeshId> meshes_;
     std::vector<CharacterInstance> members_;
-    std::vector<Seen> seen_;
+    std::vector<VisibleCharacter> visible_;
     std::vector<DrawInstance> instances_;
     std::vector<DualQuaternion> dualQuaternions_;
     const Matrix3x4* converted_ = nullptr; // the palette that those are of, during one draw()

@@ -219,7 +219,7 @@ TEST(CookedDamage, WhateverLoadsWithARepairedChecksumIsSafeToUse) {
                                        .vertices = 19,
                                        .maxInfluences = 3,
                                        .clips = 2,
-                                       .scaling = Scaling::Stretched,
+                                       .scaling = Scaling::NonUniform,
                                        .morphs = 2});
     addStripCollapses(varied.meshes[1].submeshes[0], 16);
     const std::array originals{cook(*baked(varied, {.tolerance = 0.02F, .tangentUvSet = 0})).value(), cookedSample(),

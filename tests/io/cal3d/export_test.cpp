@@ -66,7 +66,7 @@ TEST_P(Cal3dExport, ScaleMirrorsAndSplinesAreFoldedAwayAndYUpBecomesZUp) {
 }
 
 TEST_P(Cal3dExport, ScaleThatCannotBeFoldedIsExactAtRestAndWarnedOf) {
-    ModelData model = randomModel(3, {.scaling = Scaling::Stretched});
+    ModelData model = randomModel(3, {.scaling = Scaling::NonUniform});
     const ModelData copy = through(model);
     for (const char* loss : {"animated scale", "non-uniform scale", "scaled differently"}) {
         EXPECT_THAT(warnings, Contains(HasSubstr(loss)));

@@ -168,7 +168,7 @@ TEST_P(Conformance, RandomModelsLookAsTheCpuSkinsThem) {
     for (std::uint32_t seed = 0; seed < 12; ++seed) {
         ModelData data = randomModel(
             seed,
-            {.bones = 5, .vertices = 9, .maxInfluences = 4, .clips = 1, .scaling = Scaling::Stretched, .morphs = 2});
+            {.bones = 5, .vertices = 9, .maxInfluences = 4, .clips = 1, .scaling = Scaling::NonUniform, .morphs = 2});
         for (MeshData& mesh : data.meshes) {
             for (SubmeshData& submesh : mesh.submeshes) {
                 submesh.colors.clear();

@@ -202,20 +202,20 @@ private:
 
 TEST_F(GlslSnippet, LinearSkinningEqualsPhysique) {
     expectLikePhysique(Scaling::None, PaletteFormat::Rows3x4, 4);
-    expectLikePhysique(Scaling::Stretched, PaletteFormat::Rows3x4, 8);
+    expectLikePhysique(Scaling::NonUniform, PaletteFormat::Rows3x4, 8);
 }
 
 TEST_F(GlslSnippet, DualQuaternionSkinningEqualsPhysique) {
     expectLikePhysique(Scaling::None, PaletteFormat::DualQuaternion, 8);
     expectLikePhysique(Scaling::Uniform, PaletteFormat::DualQuaternion, 4);
-    expectLikePhysique(Scaling::Stretched, PaletteFormat::ScaledDualQuaternion, 8);
+    expectLikePhysique(Scaling::NonUniform, PaletteFormat::ScaledDualQuaternion, 8);
     expectLikePhysique(Scaling::Uniform, PaletteFormat::ScaledDualQuaternion, 4, Vector3::Constant(0.05F));
     expectLikePhysique(Scaling::None, PaletteFormat::ScaledDualQuaternion, 4, Vector3{1.5F, 1, 0.8F});
 }
 
 TEST_F(GlslSnippet, MorphedNormalsAndTangentsEqualPhysique) {
     expectLikePhysique(Scaling::None, PaletteFormat::Rows3x4, 4, {}, 3);
-    expectLikePhysique(Scaling::Stretched, PaletteFormat::ScaledDualQuaternion, 4, {}, 3);
+    expectLikePhysique(Scaling::NonUniform, PaletteFormat::ScaledDualQuaternion, 4, {}, 3);
 }
 
 TEST(HlslSnippet, IsTheOtherLanguage) {

@@ -138,7 +138,7 @@ std::vector<std::string> gltfSeeds() {
               R"("/nodes/1/extensions/KHR_node_visibility/visible")");
     std::vector<std::string> seeds{Sketch{}.gltf(), rich.glb(), together({Sketch{}.glb(), rich.glb()}), twins.glb()};
     const ModelData random = randomModel(
-        1, {.bones = 4, .meshes = 1, .vertices = 5, .clips = 1, .scaling = Scaling::Stretched, .morphs = 1});
+        1, {.bones = 4, .meshes = 1, .vertices = 5, .clips = 1, .scaling = Scaling::NonUniform, .morphs = 1});
     for (const ModelData& model : {morphingModel(), random}) {
         seeds.push_back(textOf(must(encodeModel(model, "seed.glb")).back().bytes));
     }
