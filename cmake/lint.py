@@ -246,7 +246,9 @@ def unit_text(unit: Path, sources: list[Source]) -> str:
     """Each program's main() gets a name of its own. Highway includes the unit for each CPU, in place of its kernels."""
     kernels = "".join(f'#include "{source.path}"\n' for source in sources if is_kernel(source.path))
     others = [source.path for source in sources if not is_kernel(source.path)]
-    text = "".join(f'#undef main\n#define main main{number}\n#include "{path}"\n' for number, path in enumerate(others))
+    text = ""
+    for number, path in enumerate(others):
+        text += f'#undef main\n#define main main{number} // NOLINT\n#include "{path}"\n'
     if not kernels:
         return text
     name = f'#undef HWY_TARGET_INCLUDE\n#define HWY_TARGET_INCLUDE "{unit}"\n'
