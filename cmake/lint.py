@@ -289,13 +289,14 @@ def tidy(sources: list[Source]) -> bool:
     return result.returncode == 0
 
 
-def check_format(file: Path) -> bool:
-    key = digest(tool_key("clang-format"), file.name, read(file))
-    if has_passed(key):
-        return True
-    if subprocess.run([tool("clang-format"), "--dry-run", "--Werror", file], check=False).returncode != 0:
+def check_format(files: list[Path]) -> bool:
+    """In one process, since starting clang-format takes longer than checking a file."""
+    keys = {file: digest(tool_key("clang-format"), file.name, read(file)) for file in files}
+    stale = [file for file in files if not has_passed(keys[file])]
+    if stale and subprocess.run([tool("clang-format"), "--dry-run", "--Werror", *stale], check=False).returncode != 0:
         return False
-    record_pass(key)
+    for file in stale:
+        record_pass(keys[file])
     return True
 
 
@@ -330,9 +331,10 @@ def main() -> int:
     stale = [source for source in sources if not has_passed(source.key())]
     units = pack(stale)
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        quick = [pool.submit(check_includes, ROOT, files), pool.submit(check_python, ROOT, scripts, CACHE.parent / "mypy")]
-        results = [*pool.map(check_format, files), *pool.map(tidy, units)]
-        passed = all([*results, *(check.result() for check in quick)])
+        checks = [pool.submit(check_format, files), pool.submit(check_includes, ROOT, files)]
+        checks.append(pool.submit(check_python, ROOT, scripts, CACHE.parent / "mypy"))
+        checks += [pool.submit(tidy, unit) for unit in units]
+        passed = all([check.result() for check in checks])
     forget_old_passes()
     print(
         f"lint: {'clean' if passed else 'FAILED'}: {len(files) + len(scripts)} files; clang-tidy ran on {len(stale)} of "
