@@ -25,12 +25,15 @@ StepTimes Battle::step(float seconds, const sinew::Camera& camera, const sinew::
     times.advance = watch.lap();
 
     fire_.update(seconds, field_.ground);
-    dragons_.update(seconds, fire_);
+    dragons_.update(seconds);
     armies_.update(seconds, dragons_.threats(), executor_);
     times.tactics = watch.lap();
 
     world_.pose(camera, view).value(); // only those who are seen, and the distant ones only now and then
     times.pose = watch.lap();
+
+    dragons_.emitFlames(seconds, fire_); // from sockets, as they are drawn
+    times.tactics += watch.lap();
     return times;
 }
 

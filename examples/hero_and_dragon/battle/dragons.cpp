@@ -62,7 +62,7 @@ void Dragons::spawn(Dragon& dragon, std::size_t index) {
     body.mixer().setPhase(random.between(0, 1)).value();
 }
 
-void Dragons::update(float seconds, Fire& fire) {
+void Dragons::update(float seconds) {
     for (std::size_t index = 0; index < dragons_.size(); ++index) {
         Dragon& dragon = dragons_[index];
         dragon.timer -= seconds;
@@ -80,7 +80,7 @@ void Dragons::update(float seconds, Fire& fire) {
             dragon.position.y() -= seconds;
         }
         updatePlacement(dragon, body);
-        threats_[index] = {dragon.position + Vector3{0, 2.5F, 0}, burn(dragon, body, seconds, fire)};
+        threats_[index] = {dragon.position + Vector3{0, 2.5F, 0}, aimBreath(dragon, body, seconds)};
     }
 }
 
@@ -182,28 +182,39 @@ void Dragons::updatePlacement(const Dragon& dragon, sinew::CrowdMember& body) co
     body.setPlacement(placement).value();
 }
 
-std::optional<Vector2> Dragons::burn(Dragon& dragon, sinew::CrowdMember& body, float seconds, Fire& fire) {
-    const bool wasBreathing = dragon.breathing;
+std::optional<Vector2> Dragons::aimBreath(Dragon& dragon, sinew::CrowdMember& body, float seconds) const {
     for (const sinew::Event& event : body.mixer().events()) {
         dragon.breathing = event.name == "ignite" || (dragon.breathing && event.name != "quench");
     }
     const Vector2 forward = directionOf(dragon.heading);
-    const Vector3 target =
-        ground_.pointAt(xz(dragon.position) + (dragon.state == State::Walking ? 17.0F : 19.0F) * forward);
-    dragon.aimWeight = approach(
-        dragon.aimWeight, body.mixer().isPlaying(archetype_.clip(ClipSlot::Breathe)) ? 1.0F : 0.0F, 1.3F * seconds);
-    lookAt(body, archetype_, target, dragon.aimWeight * dragon.aimWeight);
+    const bool walks = dragon.state == State::Walking;
+    dragon.aimTarget = ground_.pointAt(xz(dragon.position) + (walks ? 17.0F : 19.0F) * forward);
+    const bool aims = body.mixer().isPlaying(archetype_.clip(ClipSlot::Breathe));
+    dragon.aimWeight = approach(dragon.aimWeight, aims ? 1.0F : 0.0F, 1.3F * seconds);
+    lookAt(body, archetype_, dragon.aimTarget, dragon.aimWeight * dragon.aimWeight);
     if (!dragon.breathing) {
         return std::nullopt;
     }
-    // The fire must not depend on whether a camera has had the dragon posed.
-    const Vector3 head = archetype_.neck.empty()
-                             ? Vector3{dragon.position + Vector3{4 * forward.x(), 3, 4 * forward.y()}}
-                             : Vector3{world_.worldTransform(dragon.id, {archetype_.neck.back().bone}).value().col(3)};
-    const Vector3 mouth = head + 1.1F * (target - head).normalized() - Vector3{0, 0.25F, 0};
-    fire.breathe(wasBreathing ? dragon.mouth : mouth, mouth, target, seconds);
-    dragon.mouth = mouth;
-    return xz(target) - (dragon.state == State::Walking ? 0.0F : 5.0F) * forward;
+    return xz(dragon.aimTarget) - (walks ? 0.0F : 5.0F) * forward;
+}
+
+// A distant dragon is drawn in a pose that is some frames old, and its flames must leave that mouth. They harm nobody,
+// so they may depend on the camera. A socket that decided the battle would need worldTransform().
+void Dragons::emitFlames(float seconds, Fire& fire) {
+    for (Dragon& dragon : dragons_) {
+        if (!dragon.breathing) {
+            dragon.mouth.reset();
+            continue;
+        }
+        const Vector2 forward = directionOf(dragon.heading);
+        const Vector3 head =
+            archetype_.neck.empty()
+                ? Vector3{dragon.position + Vector3{4 * forward.x(), 3, 4 * forward.y()}}
+                : Vector3{world_.drawnTransform(dragon.id, {archetype_.neck.back().bone}).value().col(3)};
+        const Vector3 mouth = head + 1.1F * (dragon.aimTarget - head).normalized() - Vector3{0, 0.25F, 0};
+        fire.breathe(dragon.mouth.value_or(mouth), mouth, dragon.aimTarget, seconds);
+        dragon.mouth = mouth;
+    }
 }
 
 } // namespace demo

@@ -13,7 +13,9 @@ public:
             std::size_t count, std::uint64_t seed);
 
     /// Handles the events of the world's last advance, and steers.
-    void update(float seconds, Fire& fire);
+    void update(float seconds);
+    /// Call it once the world is posed, so that the flames leave each mouth where it is drawn.
+    void emitFlames(float seconds, Fire& fire);
 
     [[nodiscard]] sinew::KindId kind() const { return kind_; }
     /// One for each dragon.
@@ -29,7 +31,8 @@ private:
         bool lands = false;
         bool breathing = false;
         Vector3 position = Vector3::Zero(); // of its feet
-        Vector3 mouth = Vector3::Zero();
+        Vector3 aimTarget = Vector3::Zero();
+        std::optional<Vector3> mouth;     // where it last emitted flames, while it breathes
         Vector2 target = Vector2::Zero(); // what it circles, dives at or walks to
         float heading = 0.0F;
         float speed = 0.0F;
@@ -47,7 +50,7 @@ private:
     void fly(Dragon& dragon, sinew::Mixer& mixer, float seconds) const;
     void walk(Dragon& dragon, const sinew::CrowdMember& body, float seconds) const;
     void updatePlacement(const Dragon& dragon, sinew::CrowdMember& body) const;
-    std::optional<Vector2> burn(Dragon& dragon, sinew::CrowdMember& body, float seconds, Fire& fire);
+    std::optional<Vector2> aimBreath(Dragon& dragon, sinew::CrowdMember& body, float seconds) const;
 
     sinew::CrowdWorld& world_;
     const Archetype& archetype_;

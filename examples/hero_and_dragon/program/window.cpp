@@ -60,7 +60,7 @@ public:
         ImGui::SameLine();
         ImGui::Checkbox("Update-rate LOD", &skipsPoses_);
         ImGui::TextUnformatted(stats(loop.stats).c_str());
-        ImGui::Text("%.0f frames a second%s", ImGui::GetIO().Framerate, paused_ ? ", paused" : "");
+        ImGui::Text("%.0f fps%s", ImGui::GetIO().Framerate, paused_ ? ", paused" : "");
         ImGui::TextDisabled("Drag, WASD, Q, E: fly  C: cinema  H: hide\nSpace: pause    R: restart    F12: picture");
         ImGui::End();
     }
