@@ -4,7 +4,7 @@ find_package(benchmark REQUIRED)
 
 sinew_add_executable(sinew_bench
     micro/cloth_bench.cpp micro/deformation_bench.cpp micro/generated.cpp micro/hardware_bench.cpp micro/runtime_bench.cpp
-    micro/control_bench.cpp micro/scene_bench.cpp)
+    micro/control_bench.cpp micro/crowd_bench.cpp micro/scene_bench.cpp)
 target_include_directories(sinew_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(sinew_bench PRIVATE sinew::instance benchmark::benchmark)
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sinew/core/core_model.hpp>
+#include <sinew/physique/skinning.hpp>
 
 namespace sinew::bench {
 
@@ -17,5 +18,19 @@ struct GeneratedShape {
 /// at 30 keys a second, and runs of vertices that share their bones, as in a real mesh.
 [[nodiscard]] ModelData generateData(const GeneratedShape& shape);
 [[nodiscard]] std::shared_ptr<const CoreModel> generateCore(const GeneratedShape& shape);
+
+/// Interleaved positions and normals.
+struct SkinnedVertices {
+    explicit SkinnedVertices(std::size_t vertices) : floats(6 * vertices) {}
+
+    SkinTargets targets(bool unitNormals) {
+        const std::size_t count = floats.size() / 6;
+        return {.positions = {&floats[0], 6 * sizeof(float), count},
+                .normals = {&floats[3], 6 * sizeof(float), count},
+                .unitNormals = unitNormals};
+    }
+
+    std::vector<float> floats;
+};
 
 } // namespace sinew::bench

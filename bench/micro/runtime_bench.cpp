@@ -2,7 +2,6 @@
 #include "micro/reporting.hpp"
 
 #include <sinew/core/simd.hpp>
-#include <sinew/instance/crowd.hpp>
 #include <sinew/instance/model.hpp>
 #include <sinew/physique/palette.hpp>
 
@@ -17,19 +16,6 @@ constexpr float frameSeconds = 1.0F / 60.0F;
 float nextTime(float time) {
     return time + frameSeconds < 1.0F ? time + frameSeconds : time + frameSeconds - 1.0F;
 }
-
-struct SkinnedVertices {
-    explicit SkinnedVertices(std::size_t vertices) : floats(6 * vertices) {}
-
-    SkinTargets targets(bool unitNormals) {
-        const std::size_t count = floats.size() / 6;
-        return {.positions = {&floats[0], 6 * sizeof(float), count},
-                .normals = {&floats[3], 6 * sizeof(float), count},
-                .unitNormals = unitNormals};
-    }
-
-    std::vector<float> floats;
-};
 
 void sampling(benchmark::State& state) {
     const auto core = generateCore({.bones = argument(state, 0)});
@@ -94,49 +80,6 @@ void skinning(benchmark::State& state) {
     reportTimePer(state, "vertex", model.physique().vertexCount());
 }
 BENCHMARK(skinning)->ArgNames({"influences", "unit_normals"})->ArgsProduct({{1, 2, 3, 4, 5, 6, 7, 8}, {0, 1}});
-
-/// Members blend three cycles, each at a phase of its own. They are skinned too if they have vertices.
-void runCrowd(benchmark::State& state, std::uint32_t verticesEach) {
-    const auto core = generateCore({.bones = 32, .clips = 3, .vertices = verticesEach});
-    ThreadPool pool{argument(state, 1)};
-    Crowd crowd{core, argument(state, 0), {.executor = &pool}};
-    for (std::size_t member = 0; member < crowd.size(); ++member) {
-        Mixer& mixer = crowd.mixer(member);
-        for (std::uint32_t clip = 0; clip < core->animationCount(); ++clip) {
-            mixer.blendCycle(AnimationId{clip}, 1.0F / static_cast<float>(clip + 1), 0.0F).value();
-        }
-        mixer.advance(0.0F);
-        mixer.setAnimationTime(0.618 * static_cast<double>(member)).value();
-    }
-    std::vector<Matrix3x4> palettes(crowd.size() * core->paletteSize(), Matrix3x4::Zero());
-    SkinnedVertices vertices{crowd.size() * verticesEach};
-    for ([[maybe_unused]] const auto iteration : state) {
-        crowd.update(frameSeconds, {palettes}).value();
-        if (verticesEach > 0) {
-            crowd.skin({palettes}, vertices.targets(true)).value();
-        }
-        benchmark::ClobberMemory();
-    }
-    reportTimePer(state, "member", crowd.size());
-}
-
-void crowdPose(benchmark::State& state) {
-    runCrowd(state, 0);
-}
-BENCHMARK(crowdPose)
-    ->ArgNames({"members", "threads"})
-    ->ArgsProduct({{100, 1000, 10'000, 100'000}, {1, 2}})
-    ->UseRealTime()
-    ->Unit(benchmark::kMicrosecond);
-
-void crowdFrame(benchmark::State& state) {
-    runCrowd(state, 1000);
-}
-BENCHMARK(crowdFrame)
-    ->ArgNames({"members", "threads"})
-    ->ArgsProduct({{100, 1000, 10'000}, {1, 2}})
-    ->UseRealTime()
-    ->Unit(benchmark::kMicrosecond);
 
 } // namespace
 } // namespace sinew::bench

@@ -184,7 +184,7 @@ enum {
     SINEW_PLAY_UNSYNCHRONIZED = 2, /**< For a cycle or a cross-fade. */
     SINEW_PLAY_AUTO_LOCK = 4,      /**< For an action. */
     SINEW_PLAY_ONCE = 8,           /**< For a cross-fade. */
-    SINEW_PLAY_RESTART = 16        /**< Only for a cross-fade. */
+    SINEW_PLAY_RESTART = 16        /**< For a cross-fade. */
 };
 
 typedef struct sinew_play {
@@ -318,7 +318,7 @@ typedef struct sinew_part {
 
 SINEW_C_API sinew_status sinew_model_physique(const sinew_model* model, const sinew_physique** physique);
 SINEW_C_API sinew_status sinew_physique_counts(const sinew_physique* physique, size_t* vertices, size_t* indices);
-/** As sinew_mixer_events() does. */
+/** One for each draw. `count` gets their number, even if that is too many; null `parts` asks only for that. */
 SINEW_C_API sinew_status sinew_physique_parts(const sinew_physique* physique, sinew_part* parts, size_t capacity,
                                               size_t* count);
 /**
@@ -347,7 +347,7 @@ typedef struct sinew_poses {
     size_t size;
     float* palettes;
     size_t palette_floats; /**< At least members * palette_size * 12. */
-    float* morph_weights;  /**< May be null. Posing writes them, and you may change them before skinning. */
+    float* morph_weights;  /**< Posing writes them for you to change. Morphs play even if it is null. */
     size_t morph_floats;
 } sinew_poses;
 
@@ -417,7 +417,7 @@ SINEW_C_API sinew_status sinew_hardware_create(const sinew_core* core, const sin
                                                sinew_hardware** hardware);
 SINEW_C_API void sinew_hardware_destroy(sinew_hardware* hardware);
 SINEW_C_API sinew_status sinew_hardware_counts(const sinew_hardware* hardware, size_t* vertices, size_t* indices);
-/** As sinew_mixer_events() does. */
+/** One for each draw. `count` gets their number, even if that is too many; null `batches` asks only for that. */
 SINEW_C_API sinew_status sinew_hardware_batches(const sinew_hardware* hardware, sinew_batch* batches, size_t capacity,
                                                 size_t* count);
 SINEW_C_API sinew_status sinew_hardware_write_vertices(const sinew_hardware* hardware, void* vertices, size_t bytes,
