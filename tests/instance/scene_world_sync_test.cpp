@@ -229,6 +229,38 @@ TEST_F(SceneWorldSync, ARestoredSnapshotReplaysTheSameMove) {
     }
 }
 
+TEST_F(SceneWorldSync, ARollbackForgetsAGrowthAndACollapseThatWereMispredicted) {
+    const NodeId node = addMarked();
+    step();
+    std::vector<std::byte> snapshot(modelOf(node).snapshotSize());
+    must(modelOf(node).saveSnapshot(snapshot));
+    for (const float scale : {3.0F, 0.0F}) {
+        must(scene.setLocalTransform(node, toMatrix({.scale = Vector3::Constant(scale)})));
+        step();
+        must(modelOf(node).restoreSnapshot(snapshot));
+        must(scene.setLocalTransform(node, moved(1, 0)));
+        step();
+        EXPECT_TRUE(isNear(marker(node), {1, 0, 0})) << scale;
+    }
+}
+
+TEST_F(SceneWorldSync, AGoalThatWasRolledBackLeavesNoTraceInSnapshots) {
+    const std::array nodes{addMarked({.local = moved(3, 0)}), addMarked({.local = moved(3, 0)})};
+    const auto snapshotOf = [&](NodeId node) {
+        std::vector<std::byte> bytes(modelOf(node).snapshotSize());
+        must(modelOf(node).saveSnapshot(bytes));
+        return bytes;
+    };
+    const std::vector<std::byte> start = snapshotOf(nodes[0]);
+    reachFor(nodes[1], {4, 1, 0});
+    step();
+    for (const NodeId node : nodes) {
+        must(modelOf(node).restoreSnapshot(start));
+    }
+    step();
+    EXPECT_TRUE(sameBits(snapshotOf(nodes[0]), snapshotOf(nodes[1])));
+}
+
 TEST_F(SceneWorldSync, NoUpdateAllocates) {
     const NodeId plain = must(scene.addModel(asset));
     const NodeId rider = addMarked({.parent = plain, .bone = BoneId{1}});

@@ -112,7 +112,8 @@ Result<void> Crowd::resize(std::size_t size) {
     }
     for (std::size_t member = size; member < std::min(size_, members_.size()); ++member) {
         disableCloth(member);
-        members_[member] = Member{core_, allocator_};
+        std::destroy_at(&members_[member]); // an assignment would keep its memory
+        std::construct_at(&members_[member], core_, allocator_);
         std::ranges::copy(core_->defaultMorphWeights(), morphWeights_.begin() + member * core_->morphCount());
     }
     size_ = size;

@@ -7,6 +7,13 @@ namespace sinew {
 
 using namespace detail;
 
+namespace {
+
+/// An age too great for any interval, so that the next pose() renews the pose.
+constexpr std::uint8_t overdue = 255;
+
+} // namespace
+
 CrowdMember::CrowdMember(MemberBlock& block, std::size_t slot) noexcept
     : block_(&block), culling_(&(block.culling[slot] = {})), slot_(slot),
       animator_(block.kind->core, *block.kind->allocator) {
@@ -39,7 +46,7 @@ Result<void> CrowdMember::setPlacement(const Transform& placement) {
 
 Result<void> CrowdMember::teleport(const Transform& placement) {
     SINEW_TRY(setPlacement(placement));
-    culling_->age = 255; // too old for any interval
+    culling_->age = overdue;
     block_->records[slot_].resetsCloth = true;
     block_->placements[slot_] = {culling_->placement, culling_->placement};
     animator_.cut();
@@ -87,8 +94,10 @@ Result<std::size_t> CrowdMember::saveSnapshot(std::span<std::byte> bytes) const 
 }
 
 Result<void> CrowdMember::restoreSnapshot(std::span<const std::byte> bytes) {
-    return restoreMember(bytes, core(), animator_, block_->records[slot_].materialSet,
-                         [](SectionReader& in) { return in.skipIfPresent(SectionTag::Cloth); });
+    SINEW_TRY(restoreMember(bytes, core(), animator_, block_->records[slot_].materialSet,
+                            [](SectionReader& in) { return in.skipIfPresent(SectionTag::Cloth); }));
+    culling_->age = overdue;
+    return {};
 }
 
 Deformation CrowdMember::deformation() const noexcept {

@@ -23,6 +23,7 @@ void applyRootMotion(const Mixer& mixer, UpAxis up, Transform& place) {
 } // namespace
 
 void advanceWorld(WorldState& world, float seconds) noexcept {
+    world.advanced = true;
     world.clothSeconds += clothSecondsOf(seconds);
     world.host.executor->parallelFor(world.blocks.size(), [&](std::size_t index, std::size_t /*worker*/) {
         MemberBlock& block = *world.blocks[index];

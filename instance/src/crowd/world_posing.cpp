@@ -28,6 +28,7 @@ public:
             }
         }
         world_.clothSeconds = 0.0F;
+        world_.advanced = false;
         ++world_.frame;
     }
 
@@ -92,7 +93,8 @@ private:
             const bool due =
                 !state.visible || state.alwaysPosed || state.age + 1U >= step.interval || turn % step.interval == 0;
             PlacementHistory& history = block.placements[slot];
-            history = {state.placement, state.visible ? history.posed : state.placement};
+            history.previous = !state.visible ? state.placement : world_.advanced ? history.posed : history.previous;
+            history.posed = state.placement;
             if (!state.visible) {
                 block.members[slot]->animator().cut();
             }

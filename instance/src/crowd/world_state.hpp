@@ -184,6 +184,7 @@ struct WorldState {
     List<CrowdMember*> members;
     std::uint64_t frame = 0;
     float clothSeconds = 0.0F; // since the last pose
+    bool advanced = false;     // since then, which begins a new frame for the previous placements
     CrowdCounters counters;
 
     // What the last writeInstances() gave.

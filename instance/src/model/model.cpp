@@ -68,6 +68,15 @@ Result<void> Model::setCore(const std::shared_ptr<const CoreModel>& core) {
     return {};
 }
 
+Morpher& Model::morpher() noexcept {
+    const bool wasMovedAway = animator_.findMorpher() == nullptr;
+    Morpher& own = *animator_.morpher().value();
+    if (wasMovedAway) {
+        own.remember(morphWeights_);
+    }
+    return own;
+}
+
 Result<void> Model::detachMesh(MeshId mesh) {
     SINEW_TRY(physique_.detachMesh(mesh));
     if (SpringSystem* springs = cloth()) {

@@ -21,7 +21,8 @@ void Skeleton::calculateState(const CoreModel& core) noexcept {
 }
 
 std::span<const Matrix3x4> Skeleton::previousPalette() const noexcept {
-    return animator_->previousPalette();
+    const std::span<const Matrix3x4> previous = animator_->previousPalette();
+    return previous.empty() && animator_->keepsPreviousPalette() ? palette() : previous;
 }
 
 Matrix3x4 Skeleton::parentTransform(BoneId bone) const noexcept {

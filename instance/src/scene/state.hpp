@@ -22,8 +22,7 @@ struct SceneModel {
     std::optional<Assembly> assembly;
 
     WorldSync sync;
-    bool usesIk = false;              // stays set between goals, so that a new one never meets an old world transform
-    std::optional<Vector3> lastScale; // as last passed on; zero makes the next update a teleport
+    bool usesIk = false; // stays set between goals, so that a new one never meets an old world transform
 
     // Scratch of Scene::update().
     bool deferred = false;

@@ -45,18 +45,21 @@ bool needsWorld(SceneModel& own) {
     return (own.sync.ik && own.usesIk) || (own.sync.cloth && model.cloth() != nullptr);
 }
 
+// What decides a pose is kept in the cloth, so that snapshots have it; the IK's copy of the transform is not saved.
 Result<void> passWorld(SceneModel& own, const Matrix3x4& matrix, bool teleported) {
     const std::optional<Transform> world = invertiblePart(matrix);
-    if (!world) {
-        own.lastScale = Vector3::Zero(); // so that its return is a teleport
-        return {};
-    }
-    if (SpringSystem* cloth = own.sync.cloth ? own.model.cloth() : nullptr) {
-        const bool jumped = teleported || (own.lastScale && scaleJumped(*own.lastScale, world->scale));
+    SpringSystem* cloth = own.sync.cloth ? own.model.cloth() : nullptr;
+    if (cloth != nullptr && !world) {
+        cloth->forgetWorld();
+    } else if (cloth != nullptr) {
+        const Transform* last = cloth->givenWorld();
+        const bool jumped = teleported || (last != nullptr && scaleJumped(last->scale, world->scale));
         SINEW_TRY(jumped ? cloth->teleport(*world) : cloth->setWorldTransform(*world));
     }
-    own.lastScale = world->scale;
-    return own.sync.ik && own.usesIk ? own.model.ik().setWorldTransform(*world) : Result<void>{};
+    if (world && own.sync.ik && own.usesIk) {
+        own.model.ik().setHoldersWorld(world);
+    }
+    return {};
 }
 
 /// Lists `node` and the models whose bones carry it, outermost first, through SceneModel::nextInChain. It stops at one
@@ -136,14 +139,12 @@ Result<void> Scene::setWorldSync(NodeId model, const WorldSync& sync) {
     const Result<ModelContent*> held = state_->contentOf<ModelContent>(model, "a model");
     SINEW_TRY(held);
     SceneModel& own = ***held;
-    if (own.sync.ik && !sync.ik && own.usesIk) {
-        SINEW_TRY(own.model.ik().setWorldTransform({}));
+    if (!sync.ik) {
+        own.model.ik().setHoldersWorld(std::nullopt);
     }
-    if (SpringSystem* cloth = own.model.cloth(); cloth != nullptr && own.sync.cloth && !sync.cloth) {
-        SINEW_TRY(cloth->teleport({}));
-    }
-    if (!own.sync.cloth && sync.cloth) {
-        own.lastScale = Vector3::Zero();
+    if (SpringSystem* cloth = own.model.cloth(); cloth != nullptr && own.sync.cloth != sync.cloth) {
+        SINEW_TRY(sync.cloth ? Result<void>{} : cloth->teleport({}));
+        cloth->forgetWorld();
     }
     own.sync = sync;
     return {};

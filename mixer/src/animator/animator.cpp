@@ -1,6 +1,7 @@
 #include <sinew/mixer/animator.hpp>
 
 #include "animator/parts.hpp"
+#include "modifiers/ik/goal_lists.hpp"
 
 #include <core/baked/model.hpp>
 #include <core/base/prefetch.hpp>
@@ -13,8 +14,26 @@ Animator::Animator(std::shared_ptr<const CoreModel> core, Allocator& allocator) 
     : mixer_(std::move(core), allocator) {}
 
 Animator::Animator(Animator&& other) noexcept = default;
-Animator& Animator::operator=(Animator&& other) noexcept = default;
 Animator::~Animator() = default;
+
+// Its holder may rely on the morpher and the history, so those that `other` lacks stay, as new.
+Animator& Animator::operator=(Animator&& other) noexcept {
+    if (this == &other) {
+        return *this;
+    }
+    resetParts();
+    Boxed<AnimatorParts> own = &core() == &other.core() ? std::move(parts_) : Boxed<AnimatorParts>{};
+    mixer_ = std::move(other.mixer_);
+    parts_ = std::move(other.parts_);
+    if (own && parts_) {
+        parts_->morpher = std::move(parts_->morpher ? parts_->morpher : own->morpher);
+        parts_->history = std::move(parts_->history ? parts_->history : own->history);
+    } else if (own) {
+        own->ik.setGround(nullptr);
+        parts_ = std::move(own);
+    }
+    return *this;
+}
 
 Result<void> Animator::setCore(const std::shared_ptr<const CoreModel>& core) {
     Result<Animator> prepared = prepareCore(core);
@@ -115,6 +134,9 @@ Result<void> Animator::evaluate(const PoseSource& source, Pose& pose, std::span<
                                 const Transform* world) const {
     if (!morphWeights.empty()) {
         SINEW_TRY(checkRoom("the span of morph weights", morphWeights.size(), core().morphCount()));
+    }
+    if (world != nullptr && parts_ && !parts_->ik.empty()) {
+        SINEW_TRY(ik::checkWorld(*world));
     }
     if (source.pose == nullptr) [[likely]] {
         SINEW_TRY(blendLayers(core(), source.layers, pose));

@@ -7,8 +7,7 @@
 //
 //   1. Override layers take their weights as shares, in list order, until the shares add up to 1.
 //   2. The Mix layers divide what is left. Actions count with their total weight, up to 1, and cycles with theirs, up
-//   to
-//      what the actions leave of 1. Within each of the two, weights are relative. Without Mix layers, the rest pose
+//      to what the actions leave of 1. Within each of the two, weights are relative. Without Mix layers, the rest pose
 //      gets what is left.
 //   3. Additive layers take no share. Each adds its difference from the rest pose, times its weight.
 //

@@ -71,6 +71,14 @@ TEST(Characters, AnAnimatorMovesFromACrowdToAModelAndTheModelMovesOn) {
     EXPECT_TRUE(crowd.mixer(0).layers().empty());
 }
 
+TEST(Characters, AnAnimatorRefusesAWorldThatIkCannotUse) {
+    Animator animator{baked(armData())};
+    Pose pose{animator.core()};
+    must(must(animator.ik())->setTwoBone({{BoneId{0}, BoneId{1}, BoneId{2}}, {1, 1, 0}}));
+    const Transform flat{.scale = {1, 0, 1}};
+    EXPECT_TRUE(failsWith(animator.evaluate({}, pose, {}, &flat), ErrorCode::InvalidArgument, {"world"}));
+}
+
 TEST(Characters, ACrowdRefusesShortSpansAndPreviousPosesThatItDoesNotKeep) {
     Crowd crowd{baked(armData()), 2};
     std::vector<Matrix3x4> palettes(4);
@@ -263,6 +271,7 @@ TEST_F(DrawnWorld, ThePreviousFrameIsWhatWasDrawnAndIsForgottenAtATeleportOrOutO
     EXPECT_TRUE(isNear(frame(), {0, 0, 0}));
     must(member.setPlacement({{1, 0, -5}}));
     EXPECT_TRUE(isNear(frame(), {1, 0.5F, 0}, 1e-3F));
+    must(world.pose(camera)); // the same frame again
     EXPECT_EQ(member.previousPlacement().translation.x(), 0.0F);
     must(member.teleport({{-2, 0, -5}}));
     EXPECT_TRUE(isNear(frame(), {0, 0, 0}));
@@ -271,6 +280,18 @@ TEST_F(DrawnWorld, ThePreviousFrameIsWhatWasDrawnAndIsForgottenAtATeleportOrOutO
     must(member.setPlacement({{0, 0, -5}}));
     EXPECT_TRUE(isNear(frame(), {0, 0, 0}));
     EXPECT_TRUE(isNear(frame(), {0, 0.5F, 0}, 1e-3F));
+}
+
+TEST_F(DrawnWorld, AFarMemberShowsARestoredSnapshotAtOnce) {
+    CrowdMember& member = add(must(world.addKind(core, {.keepPreviousPalette = true})), {{0, 0, -200}});
+    std::vector<std::byte> bytes(member.snapshotSize());
+    must(member.saveSnapshot(bytes));
+    world.advance(0.5F);
+    must(world.pose(camera));
+    must(member.restoreSnapshot(bytes));
+    must(world.pose(camera));
+    EXPECT_NEAR(member.deformation().palette[0](0, 3), 0.0F, 1e-3F);
+    EXPECT_TRUE(sameBits(member.animator().previousPalette(), member.deformation().palette));
 }
 
 TEST_F(DrawnWorld, CullingGoesByTheCallersLayers) {

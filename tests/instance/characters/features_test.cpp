@@ -276,6 +276,24 @@ TEST_P(EveryCharacter, TakesBonesFromTheCallersPoseAndMorphsFromItsLayers) {
     EXPECT_TRUE(isNear(character->pose().palette.at(0), moved(0, 0)));
 }
 
+TEST_P(EveryCharacter, GoesOnKeepingThePreviousPaletteUnderAnotherAnimator) {
+    const CharacterSetup setup = slider();
+    const std::unique_ptr<Character> character = makeCharacter(GetParam(), setup);
+    for (const bool withIk : {false, true}) {
+        must(must(character->animator().morpher())->setWeight(MorphId{1}, 1.0F));
+        Animator other{setup.core};
+        must(other.mixer().executeAction(AnimationId{0}));
+        must(withIk ? must(other.ik())->setWorldTransform({}) : Result<void>{});
+        character->animator() = std::move(other);
+        character->advance(0.25F);
+        character->pose();
+        character->advance(0.25F);
+        const Shown shown = character->pose();
+        EXPECT_EQ(shown.morphWeights, (std::vector{0.5F, 0.0F}));
+        EXPECT_NEAR(shown.previousPalette.at(0)(0, 3), 1.0F, 1e-3F);
+    }
+}
+
 #ifdef SINEW_HAS_IO
 class EveryRealCharacter : public AssetTest, public ::testing::WithParamInterface<Holder> {};
 

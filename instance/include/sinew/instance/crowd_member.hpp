@@ -21,6 +21,7 @@ struct CullingState {
 } // namespace detail
 
 /// One CoreModel of a CrowdWorld, numbered from 0 in the order added. A removed kind's number is not used again.
+/// Being only a number, it does not tell which world it came from.
 enum class KindId : std::uint32_t {};
 /// A member of one CrowdWorld. It goes stale when the member is removed, and no other world knows it. MemberId{} names
 /// none.
@@ -92,8 +93,8 @@ public:
     /// That pose's bones in model space, by BoneId. It is empty unless the member is visible and KindOptions::keepBones
     /// is set.
     [[nodiscard]] std::span<const Matrix3x4> bones() const noexcept;
-    /// Its placement at the pose() before the last, for motion vectors; Animator::previousPalette() goes with it. After
-    /// a teleport, or if it was not visible then, it is its placement at the last.
+    /// Its placement in the frame before, for motion vectors; Animator::previousPalette() goes with it. A frame begins
+    /// with CrowdWorld::advance(). After a teleport, or if it was not visible then, it is its placement in this one.
     [[nodiscard]] const Transform& previousPlacement() const noexcept;
     /// Whether that pose turns a submesh inside out, so that its triangles' fronts are their clockwise sides. A mirror
     /// in placement() is no part of this. False while the member is not visible; aborts for an unknown submesh.

@@ -38,7 +38,7 @@ public:
     [[nodiscard]] Mixer& mixer() noexcept { return animator_.mixer(); }
     [[nodiscard]] const Mixer& mixer() const noexcept { return animator_.mixer(); }
     /// Morph weights set by hand, beneath those that clips give.
-    [[nodiscard]] Morpher& morpher() noexcept { return *animator_.morpher().value(); }
+    [[nodiscard]] Morpher& morpher() noexcept;
     [[nodiscard]] const Morpher& morpher() const noexcept { return const_cast<Model*>(this)->morpher(); }
     /// Changes to single bones, on top of the animation.
     [[nodiscard]] BoneOverrides& overrides() noexcept { return *animator_.overrides().value(); }

@@ -30,6 +30,7 @@ public:
     explicit Animator(std::shared_ptr<const CoreModel> core, Allocator& allocator = defaultAllocator()) noexcept;
     /// An animator that was moved from keeps its core model, and plays nothing.
     Animator(Animator&& other) noexcept;
+    /// An animator that keeps the previous palette goes on doing so, if both are of one core model.
     Animator& operator=(Animator&& other) noexcept;
     ~Animator();
 
@@ -71,7 +72,7 @@ public:
     /// Writes the local pose: first `source`, then the overrides, then IK. Unless `morphWeights` is empty, it writes
     /// one for each morph too. It changes nothing in the animator, so it may run any number of times in a frame, or
     /// never. `world`, unless null, stands in for IkGoals::setWorldTransform(). Does not allocate.
-    /// Fails for a pose of another skeleton, a short span, or a layer that blendLayers() refuses.
+    /// Fails for a pose of another skeleton, a short span, an unusable `world`, or a layer that blendLayers() refuses.
     Result<void> evaluate(const PoseSource& source, Pose& pose, std::span<float> morphWeights = {},
                           const Transform* world = nullptr) const;
 
@@ -88,7 +89,8 @@ public:
     /// Forgets the last frame, so that the next pose has no motion, as after a teleport or a cut of the camera.
     void cut() noexcept;
     /// The palette that was last simulated before the last advance(), for motion vectors. After a frame that was
-    /// advanced but not posed, it equals the present palette. It is empty while it is off, and until the first pose.
+    /// advanced but not posed, it equals the present palette. It is empty while it is off, and from a cut() until the
+    /// next pose.
     [[nodiscard]] std::span<const Matrix3x4> previousPalette() const noexcept;
     /// The morph weights that went with previousPalette(), by MorphId.
     [[nodiscard]] std::span<const float> previousMorphWeights() const noexcept;

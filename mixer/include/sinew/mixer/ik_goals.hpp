@@ -43,6 +43,9 @@ public:
     Result<void> apply(Pose& pose, const Transform* world = nullptr) const;
 
     /// @cond INTERNAL
+    /// Stands in for the world transform until that is next set, and is no part of a snapshot. It is valid, and does
+    /// nothing before the first goal.
+    void setHoldersWorld(const std::optional<Transform>& world) noexcept;
     /// False if it is as it was made, and so needs no saving.
     [[nodiscard]] bool hasState() const noexcept;
     void resetState() noexcept;

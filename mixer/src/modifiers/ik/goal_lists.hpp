@@ -37,6 +37,7 @@ struct IkGoals::Lists {
     detail::List<RagdollBone> ragdoll; // by BoneId
     float ragdollWeight = 0.0F;
     Transform world;
+    std::optional<Transform> holdersWorld;
 };
 
 } // namespace sinew

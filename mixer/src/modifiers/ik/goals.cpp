@@ -137,7 +137,14 @@ Result<void> IkGoals::setWorldTransform(const Transform& world) {
     SINEW_TRY(ik::checkWorld(world));
     SINEW_TRY(makeLists());
     lists_->world = world;
+    lists_->holdersWorld.reset();
     return {};
+}
+
+void IkGoals::setHoldersWorld(const std::optional<Transform>& world) noexcept {
+    if (lists_) {
+        lists_->holdersWorld = world;
+    }
 }
 
 void IkGoals::clear(BoneId bone) noexcept {
@@ -177,7 +184,7 @@ Result<void> IkGoals::apply(Pose& pose, const Transform* world) const {
     }
     SINEW_TRY(world != nullptr ? ik::checkWorld(*world) : Result<void>{});
     const Lists& lists = *lists_;
-    const Transform& placement = world != nullptr ? *world : lists.world;
+    const Transform& placement = world != nullptr ? *world : lists.holdersWorld ? *lists.holdersWorld : lists.world;
     const Matrix3x4 toWorld = toMatrix(placement);
     const ik::GoalSpace space{invert(toWorld), conjugate(normalised(placement.rotation))};
     ik::Bones bones{pose};

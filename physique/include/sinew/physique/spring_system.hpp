@@ -116,6 +116,10 @@ public:
     void save(detail::StateWriter& out) const noexcept;
     /// Unlike the other parts, it may run out of memory as it commits. It has then changed nothing, so it goes first.
     Result<void> restore(detail::StateReader& in);
+    /// The last world transform, or null if none has been given since forgetWorld(), after which the next is a
+    /// teleport.
+    [[nodiscard]] const Transform* givenWorld() const noexcept { return worldGiven_ ? &world_ : nullptr; }
+    void forgetWorld() noexcept { worldGiven_ = false; }
     /// The half of setCore() that cannot fail. `prepared` is a new system of the extended model.
     void adoptCore(SpringSystem& prepared) noexcept;
     /// Asks for the memory that the next update needs.
