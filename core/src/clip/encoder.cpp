@@ -55,8 +55,8 @@ private:
         if (!isNew) {
             return known->second;
         }
-        constexpr std::uint32_t maxBuckets = 1U << 17; // a bucket cannot name a key past 65535 anyway
-        const std::uint32_t buckets = std::min(2 * fitted.lastHeld, maxBuckets);
+        constexpr std::uint32_t bucketLimit = 1U << 17; // a bucket cannot name a key past 65535 anyway
+        const std::uint32_t buckets = std::min(2 * fitted.lastHeld, bucketLimit);
         const Timeline timeline{
             .firstTime = static_cast<std::uint32_t>(times_.size()),
             .lastHeld = fitted.lastHeld,
