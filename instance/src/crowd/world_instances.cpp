@@ -114,7 +114,7 @@ void writeFrame(const WorldKind& kind, const InstanceLayout& layout, const Trans
                 std::span<const Matrix3x4> palette, std::span<const float> morphWeights, float* out) {
     std::memcpy(out, toMatrix(placement).data(), sizeof(Matrix3x4));
     if (layout.format == PaletteFormat::Rows3x4 && !palette.empty()) {
-        std::memcpy(out + layout.palette, palette.data(), palette.size_bytes());
+        std::memcpy(out + layout.palette, palette.front().data(), palette.size_bytes());
     } else {
         formatPalette(baked(*kind.core), kind.allSlots, palette, layout.format, out + layout.palette);
     }
