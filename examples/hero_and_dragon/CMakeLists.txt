@@ -39,5 +39,4 @@ if(TARGET sinew_window)
 else()
     target_sources(hero_and_dragon PRIVATE program/no_window.cpp)
 endif()
-# Last, so that the linker takes no unoptimised copy of a template that the others use too.
 target_link_libraries(hero_and_dragon PRIVATE sinew_battle_options)

@@ -30,5 +30,4 @@ if(TARGET sinew_app)
     endif()
 endif()
 
-# Last, so that the linker takes no unoptimised copy of a template that the others use too.
 target_link_libraries(sinew_tool PRIVATE sinew_tool_options)

@@ -3,6 +3,7 @@
 #include <spng.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <memory>
 
@@ -21,23 +22,72 @@ void checkPng(int status) {
         throw std::bad_alloc{};
     }
     if (status != SPNG_OK) {
-        fail(status == SPNG_ECHUNK_LIMITS ? ErrorCode::LimitExceeded : ErrorCode::InvalidAsset, "PNG: {}",
-             status == SPNG_IO_EOF ? truncatedImageCause : spng_strerror(status));
+        fail(ErrorCode::InvalidAsset, "PNG: {}", status == SPNG_IO_EOF ? truncatedImageCause : spng_strerror(status));
     }
+}
+
+/// The file with only the chunks that make pixels, and those of pixel data joined into one. libspng would otherwise
+/// inflate text and profiles, and refuse a file for having too many, or a palette for being longer than it need be.
+/// The chunks' CRCs are left as zeros.
+std::vector<std::byte> pixelChunksOf(std::span<const std::byte> file) {
+    constexpr std::size_t signatureSize = 8;
+    constexpr std::size_t framing = 12; // length, type and CRC
+    constexpr std::size_t depthAt = 8;  // in IHDR
+    std::vector<std::byte> kept(file.begin(), file.begin() + signatureSize);
+    const auto keep = [&](std::string_view type, std::span<const std::byte> data) {
+        for (const unsigned shift : {24U, 16U, 8U, 0U}) {
+            kept.push_back(static_cast<std::byte>(data.size() >> shift));
+        }
+        for (const std::span<const std::byte> part : {std::as_bytes(std::span{type}), data}) {
+            kept.insert(kept.end(), part.begin(), part.end());
+        }
+        kept.resize(kept.size() + 4);
+    };
+    std::vector<std::byte> pixelData;
+    std::size_t mostColors = 256;
+    for (std::span<const std::byte> rest = file.subspan(signatureSize); rest.size() >= framing;) {
+        std::size_t size = 0;
+        for (const std::byte digit : rest.first(4)) {
+            size = size << 8U | std::to_integer<std::size_t>(digit);
+        }
+        const std::string_view type{reinterpret_cast<const char*>(&rest[4]), 4};
+        const std::span<const std::byte> data = rest.subspan(8, std::min(size, rest.size() - 8));
+        rest = rest.subspan(std::min(data.size() + framing, rest.size()));
+        if (type == "IDAT") {
+            pixelData.insert(pixelData.end(), data.begin(), data.end());
+        } else if (type == "IEND") {
+            break;
+        } else if (type == "IHDR" && data.size() > depthAt) {
+            mostColors = std::size_t{1} << std::min(std::to_integer<unsigned>(data[depthAt]), 8U);
+            keep(type, data);
+        } else if (type == "PLTE" || type == "tRNS") {
+            const std::size_t most = type == "PLTE" ? 3 * mostColors : mostColors;
+            keep(type, data.first(std::min(data.size(), most)));
+        } else if (type == "CgBI") {
+            fail(ErrorCode::Unsupported, "PNG: Apple's CgBI variant is not read; save it as a standard PNG");
+        }
+    }
+    keep("IDAT", pixelData);
+    return kept;
 }
 
 } // namespace
 
 Image decodePng(std::span<const std::byte> bytes, const Limits& limits) {
+    const std::vector<std::byte> chunks = pixelChunksOf(bytes);
     const PngContext context = newPngContext(0);
-    checkPng(spng_set_png_buffer(context.get(), bytes.data(), bytes.size()));
+    checkPng(spng_set_crc_action(context.get(), SPNG_CRC_USE, SPNG_CRC_USE));
+    checkPng(spng_set_png_buffer(context.get(), chunks.data(), chunks.size()));
     spng_ihdr header{};
     checkPng(spng_get_ihdr(context.get(), &header));
-    // Deflate packs at most 1,032 bytes into one, each of up to 8 pixels.
-    Image image = allocateImage(header.width, header.height, bytes.size() * 8 * 1032, limits);
-    // Text and colour profiles are inflated too.
-    const std::size_t mostMetadata = std::min<std::size_t>(limits.maxDataBytes, INT32_MAX);
-    checkPng(spng_set_chunk_limits(context.get(), mostMetadata, mostMetadata));
+    constexpr std::array<std::size_t, 7> channelsOfColorType{1, 1, 3, 1, 2, 1, 4};
+    const std::size_t bitsPerPixel = header.bit_depth * channelsOfColorType.at(header.color_type);
+    // Deflate packs at most 1,032 bytes into one.
+    Image image = allocateImage(header.width, header.height, chunks.size() * 1032 * 8 / bitsPerPixel, limits);
+    spng_trns transparency{};
+    const int found = spng_get_trns(context.get(), &transparency); // which reads on as far as the pixels
+    checkPng(found == SPNG_ECHUNKAVAIL ? SPNG_OK : found);
+    checkPng(spng_set_crc_action(context.get(), SPNG_CRC_ERROR, SPNG_CRC_DISCARD)); // so that zlib checks its own sum
     checkPng(spng_decode_image(context.get(), image.rgba.data(), image.rgba.size(), SPNG_FMT_RGBA8, SPNG_DECODE_TRNS));
     return image;
 }

@@ -25,20 +25,24 @@ char32_t fromWindows1252(unsigned char byte) {
 }
 
 /// None if a surrogate lacks its pair. A character that the end cuts off is dropped, since this may be a file's start.
-std::optional<std::string> fromUtf16(std::span<const std::byte> bytes, bool bigEndian) {
+std::string fromUtf16(std::span<const std::byte> bytes, bool bigEndian) {
     std::u16string units(bytes.size() / 2, u'\0');
     for (std::size_t at = 0; at < units.size(); ++at) {
         units[at] = static_cast<char16_t>(std::to_integer<unsigned>(bytes[2 * at + (bigEndian ? 0 : 1)]) << 8U |
                                           std::to_integer<unsigned>(bytes[2 * at + (bigEndian ? 1 : 0)]));
     }
-    const bool endsInLeadSurrogate = (units.back() & 0xFC00U) == 0xD800U;
-    try {
-        std::string text;
-        utf8::utf16to8(units.begin(), units.end() - (endsInLeadSurrogate ? 1 : 0), std::back_inserter(text));
-        return text;
-    } catch (const utf8::invalid_utf16&) {
-        return std::nullopt;
+    // Windows allows a lone surrogate, which utfcpp would refuse.
+    const auto halfAt = [&](std::size_t at) { return at < units.size() ? units[at] & 0xFC00U : 0U; };
+    for (std::size_t at = 0; at < units.size(); ++at) {
+        if (halfAt(at) == 0xD800U && halfAt(at + 1) == 0xDC00U) {
+            ++at;
+        } else if (halfAt(at) == 0xD800U || halfAt(at) == 0xDC00U) {
+            units[at] = u'\uFFFD';
+        }
     }
+    std::string text;
+    utf8::unchecked::utf16to8(units.begin(), units.end(), std::back_inserter(text));
+    return text;
 }
 
 /// Gives the text LF line ends, and drops byte-order marks. None if it is not text.
@@ -93,8 +97,7 @@ std::optional<std::string> decodeText(std::span<const std::byte> bytes) {
     // Without a mark, UTF-16 shows by the zero half of its first character, which is ASCII in every format.
     const bool bigEndian = raw.size() >= 2 && (raw.starts_with("\xFE\xFF") || raw[0] == '\0');
     if (bigEndian || (raw.size() >= 2 && (raw.starts_with("\xFF\xFE") || raw[1] == '\0'))) {
-        const std::optional<std::string> text = fromUtf16(bytes, bigEndian);
-        return text ? toPlainLines(*text) : std::nullopt;
+        return toPlainLines(fromUtf16(bytes, bigEndian));
     }
     return toPlainLines(raw);
 }

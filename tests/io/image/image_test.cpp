@@ -169,6 +169,20 @@ TEST(Image, APngSurvivesBadMetadataButNotBadPixels) {
     EXPECT_TRUE(failsWith(decode(file), ErrorCode::InvalidAsset, {"PNG"}));
 }
 
+TEST(Image, APngMayHaveAnyAmountOfTextALongPaletteAndWrongCrcs) {
+    const std::vector<std::pair<std::string, Bytes>> text(1500, {"tEXt", {'k', 0, 'v'}});
+    EXPECT_THAT(pixelsOf(pngOf(8, 0, {1, 2}, text)), ElementsAre(1, 1, 1, 255, 2, 2, 2, 255));
+    Bytes file = pngOf(4, 3, {0x10}, {{"PLTE", padded({1, 2, 3, 4, 5, 6}, 768)}, {"tRNS", padded({7, 8}, 256)}});
+    ++file[file.size() - 13]; // the CRC of the pixels' chunk
+    EXPECT_THAT(pixelsOf(file), ElementsAre(4, 5, 6, 8, 1, 2, 3, 7));
+}
+
+TEST(Image, APngTooShortForItsSizeIsRefusedBeforeItIsAllocated) {
+    Bytes file = pngOf(8, 6, Bytes(8));
+    file[18] = file[22] = 1; // 258 x 257 pixels of four bytes, from under 80
+    EXPECT_TRUE(failsWith(decode(file), ErrorCode::InvalidAsset, {"too short"}));
+}
+
 TEST(Image, MagentaInAPcxIsAHoleInItsNeighboursColour) {
     const Bytes file = pcxHeader(3, 1, 1, 3) + Bytes{0, 1, 2, 12} + padded({10, 0, 0, 255, 0, 255, 30, 8, 0}, 768);
     EXPECT_THAT(pixelsOf(file), ElementsAre(10, 0, 0, 255, 20, 4, 0, 0, 30, 8, 0, 255));

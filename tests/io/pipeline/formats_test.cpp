@@ -53,5 +53,12 @@ TEST(FormatTable, Utf16IsRecognisedWhereItsFirst64KiBEndInsideACharacter) {
     EXPECT_EQ(identify(std::as_bytes(std::span{text})), FileFormat::Cal3d);
 }
 
+TEST(FormatTable, Utf16WithALoneSurrogateIsStillText) {
+    for (const char16_t half : {char16_t{0xD83D}, char16_t{0xDC09}}) {
+        const std::u16string text = std::u16string{u"<!--"} + half + u"--><SKELETON NUMBONES='0'></SKELETON>";
+        EXPECT_EQ(identify(std::as_bytes(std::span{text})), FileFormat::Cal3d);
+    }
+}
+
 } // namespace
 } // namespace sinew::test

@@ -15,7 +15,7 @@ def prose_of(page: Path) -> str:
 
 class Links(unittest.TestCase):
     def test_each_leads_somewhere(self) -> None:
-        for page in [ROOT / "README.md", *PAGES]:
+        for page in [*ROOT.glob("*.md"), *ROOT.glob("examples/*/*.md"), *PAGES]:
             for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose_of(page)):
                 with self.subTest(page=page.name, link=f"{file}#{anchor}"):
                     target = page.parent / file if file else page

@@ -59,7 +59,8 @@ public:
     [[nodiscard]] const Transform& placement() const noexcept { return culling_->placement; }
     /// Fails for a scale of 0 or a number that is not finite.
     Result<void> setPlacement(const Transform& placement);
-    /// The same, but it is posed at the next chance, its cloth starts again, and it has no motion since the last frame.
+    /// Sets the placement as a jump: the member is posed at the next chance, its cloth starts again, and it has no
+    /// motion since the last frame.
     Result<void> teleport(const Transform& placement);
 
     /// The meshes that it wears: at first, those that a new Model has attached.
@@ -77,7 +78,7 @@ public:
 
     /// How many bytes saveSnapshot() would now write.
     [[nodiscard]] std::size_t snapshotSize() const noexcept;
-    /// Writes the animator and the material set, and gives the size. Its placement and meshes are no part of them, nor
+    /// Writes the animator and the material set, and gives the size. Its placement and meshes are not saved, nor
     /// is anything that depends on the camera, such as its cloth. Fails if the span is too short. Does not allocate.
     Result<std::size_t> saveSnapshot(std::span<std::byte> bytes) const;
     /// Takes the snapshot of any member of a Crowd or CrowdWorld of the same core model, less any cloth. From there on,
@@ -87,21 +88,22 @@ public:
     // What the world's last pose() left.
 
     [[nodiscard]] bool isVisible() const noexcept { return culling_->visible; }
-    /// In model space, with dual quaternions if its kind is skinned with those. It may be some frames old, and is empty
-    /// while the member is not visible.
+    /// The pose that it holds, in model space, with dual quaternions if its kind is skinned with those. It may be some
+    /// frames old, and is empty while the member is not visible.
     [[nodiscard]] Deformation deformation() const noexcept;
-    /// That pose's bones in model space, by BoneId. It is empty unless the member is visible and KindOptions::keepBones
-    /// is set.
+    /// The bones of the pose that it holds, in model space, by BoneId. It is empty unless the member is visible and
+    /// KindOptions::keepBones is set.
     [[nodiscard]] std::span<const Matrix3x4> bones() const noexcept;
     /// Its placement in the frame before, for motion vectors; Animator::previousPalette() goes with it. A frame begins
     /// with CrowdWorld::advance(). After a teleport, or if it was not visible then, it is its placement in this one.
     [[nodiscard]] const Transform& previousPlacement() const noexcept;
-    /// Whether that pose turns a submesh inside out, so that its triangles' fronts are their clockwise sides. A mirror
-    /// in placement() is no part of this. False while the member is not visible; aborts for an unknown submesh.
+    /// Whether the pose that it holds turns a submesh inside out, so that its triangles' fronts are their clockwise
+    /// sides. A mirror in placement() is no part of this. False while the member is not visible; aborts for an unknown
+    /// submesh.
     [[nodiscard]] bool isMirrored(MeshId mesh, std::size_t submeshIndex) const noexcept;
-    /// Whether that pose() made it, so that a copy of it must be renewed.
+    /// Whether the last CrowdWorld::pose() renewed deformation(), so that a copy of that must be renewed too.
     [[nodiscard]] bool isFresh() const noexcept { return culling_->visible && culling_->age == 0; }
-    /// That of its DetailStep, from 1 for full detail down to 0.
+    /// The level of detail that CrowdWorld::pose() chose for it, from 1 for full detail down to 0.
     [[nodiscard]] float lodLevel() const noexcept { return culling_->lodLevel; }
     /// Null unless its cloth is simulated.
     [[nodiscard]] const SpringSystem* cloth() const noexcept;

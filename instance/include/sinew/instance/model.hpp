@@ -89,12 +89,12 @@ public:
     void advance(float seconds) noexcept;
     /// Brings the skeleton, the morph weights and the cloth up to date with the animator.
     void pose() noexcept;
-    /// The same with your own layers in place of the mixer's, for this one pose. Fails for an unknown clip or mask, or
+    /// Poses it from your own layers in place of the mixer's, for this one pose. Fails for an unknown clip or mask, or
     /// a number that is not finite. Call advance() all the same: it is the clock of overrides, morph fades, cloth and
     /// the previous palette.
     Result<void> pose(std::span<const Layer> layers);
-    /// The same with a pose from your own animation graph. A pose has no morph weights, so pass the layers whose morph
-    /// tracks are to play. Fails too if the pose is for another skeleton.
+    /// Poses it from your own animation graph's pose, with overrides and IK on top. A pose has no morph weights, so
+    /// pass the layers whose morph tracks are to play. Fails for an invalid layer, or a pose of another skeleton.
     Result<void> pose(const Pose& local, std::span<const Layer> morphLayers = {});
 
     /// Writes physique().vertexCount() vertices in the last pose.
