@@ -212,7 +212,7 @@ void drawMorph() {
         Model dragon = holding(core, "walk", 0.2F);
         dragon.morpher().setWeight(core->findMorph("throat").value(), static_cast<float>(weight)).value();
         dragon.update(0.0F);
-        const app::Orbit orbit{.target = {0.0F, 2.7F, 3.9F}, .yaw = 1.35F, .pitch = -0.05F, .distance = 6.5F};
+        const app::Orbit orbit{.target = {0.0F, 2.35F, 3.2F}, .yaw = 1.15F, .pitch = 0.04F, .distance = 11.0F};
         const Bounds extent = frame(figure, {&dragon, 1}).extent;
         figure.add("Weight " + std::to_string(weight), dragon, orbit.camera(figure.aspect(), extent), extent);
     }

@@ -151,7 +151,8 @@ TEST_F(Cal3dLosses, AClipIsToldForeignByTwinRootsOrByRotationsAlone) {
              {"234", "<ROTATION>1 0 0 1</ROTATION>", false}}) {
         std::string clip = "<ANIMATION DURATION='1'>";
         for (const char id : bones) {
-            clip += std::string{"<TRACK BONEID='"} + id + "'><KEYFRAME TIME='0'>" + key + "</KEYFRAME></TRACK>";
+            clip.append("<TRACK BONEID='").append(1, id).append("'><KEYFRAME TIME='0'>");
+            clip.append(key).append("</KEYFRAME></TRACK>");
         }
         warnings.clear();
         load({skeleton, clip + "</ANIMATION>"});
