@@ -54,6 +54,7 @@ std::vector<std::byte> pixelChunksOf(std::span<const std::byte> file) {
         const std::span<const std::byte> data = rest.subspan(8, std::min(size, rest.size() - 8));
         rest = rest.subspan(std::min(data.size() + framing, rest.size()));
         if (type == "IDAT") {
+            checkPng(data.size() < size ? SPNG_IO_EOF : SPNG_OK);
             pixelData.insert(pixelData.end(), data.begin(), data.end());
         } else if (type == "IEND") {
             break;

@@ -91,7 +91,7 @@ Bytes greyJpeg(const Bytes& beforeScan = {}) {
 
 /// A PNG of 2 x 1 pixels. The data are in a stored deflate block.
 Bytes pngOf(std::uint8_t depth, std::uint8_t colorType, const Bytes& row,
-            std::initializer_list<std::pair<std::string_view, Bytes>> chunks = {}) {
+            const std::vector<std::pair<std::string_view, Bytes>>& chunks = {}) {
     const auto bigEndian = [](std::size_t value) {
         return Bytes{std::uint8_t(value >> 24), std::uint8_t(value >> 16), std::uint8_t(value >> 8),
                      std::uint8_t(value)};
@@ -170,7 +170,7 @@ TEST(Image, APngSurvivesBadMetadataButNotBadPixels) {
 }
 
 TEST(Image, APngMayHaveAnyAmountOfTextALongPaletteAndWrongCrcs) {
-    const std::vector<std::pair<std::string, Bytes>> text(1500, {"tEXt", {'k', 0, 'v'}});
+    const std::vector<std::pair<std::string_view, Bytes>> text(1500, {"tEXt", {'k', 0, 'v'}});
     EXPECT_THAT(pixelsOf(pngOf(8, 0, {1, 2}, text)), ElementsAre(1, 1, 1, 255, 2, 2, 2, 255));
     Bytes file = pngOf(4, 3, {0x10}, {{"PLTE", padded({1, 2, 3, 4, 5, 6}, 768)}, {"tRNS", padded({7, 8}, 256)}});
     ++file[file.size() - 13]; // the CRC of the pixels' chunk

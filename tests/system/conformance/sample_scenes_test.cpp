@@ -4,6 +4,7 @@
 #include "support/random_model.hpp"
 #include "support/render/easel.hpp"
 
+#include <sinew/io/image.hpp>
 #include <sinew/io/scene_files.hpp>
 
 namespace sinew::test {
