@@ -9,21 +9,22 @@ namespace sinew::detail {
 
 Result<void> BatchPoser::prepare(const CoreModel& core, Allocator& allocator) {
     core_ = &core;
-    for (std::optional<Pose>& pose : poses_) {
+    for (std::size_t lane = 0; lane < capacity; ++lane) {
         Result<Pose> made = Pose::create(core, allocator);
         SINEW_TRY(made);
-        pose = std::move(*made);
+        batch_.poses[lane] = PoseAccess::groups(poses_[lane].emplace(std::move(*made)));
     }
     const std::size_t bones = core.skeleton().boneCount();
     SINEW_TRY(allocate(batchBones_, allocator, bones, "bone transforms"));
     SINEW_TRY(allocate(bones_, allocator, bones, "bone transforms"));
     SINEW_TRY(allocate(allBones_, allocator, bones, "bone transforms"));
+    batch_.scratch = batchBones_.data();
     std::iota(allBones_.begin(), allBones_.end(), 0U);
     return allocate(dualQuaternions_, allocator, core.paletteSize(), "dual quaternions");
 }
 
-void BatchPoser::evaluate(const Animator& animator, Pose& pose, std::span<float> morphWeights,
-                          const Transform* world) const noexcept {
+inline void BatchPoser::evaluate(const Animator& animator, Pose& pose, std::span<float> morphWeights,
+                                 const Transform* world) const noexcept {
     // Another core's clip ids mean nothing here, even if it shares the skeleton.
     if (&animator.core() != core_ || !animator.evaluate(animator.source(), pose, morphWeights, world)) [[unlikely]] {
         pose.setToRest();
@@ -34,50 +35,48 @@ void BatchPoser::evaluate(const Animator& animator, Pose& pose, std::span<float>
 const Pose& BatchPoser::add(const PoseJob& job, Destination destination) noexcept {
     // The kernel fetches ahead along a run of palettes. One that starts a run can arrive while the clips are blended.
     if (job.palette.data() != nextPalette_) {
-        contiguous_ = contiguous_ && count_ == 0;
+        batch_.contiguous = batch_.contiguous && count_ == 0;
         prefetchBytes(job.palette.data(), destination == Destination::Cached ? job.palette.size_bytes() : 0);
     }
     nextPalette_ = job.palette.data() + job.palette.size();
-    jobs_[count_] = job;
-    Pose& pose = *poses_[count_++];
+    const std::size_t lane = count_++;
+    batch_.palettes[lane] = job.palette.data();
+    batch_.bones[lane] = job.bones;
+    if (!job.dualQuaternions.empty() || job.animator->hasParts()) {
+        unfinished_[unfinishedCount_++] = job;
+    }
+    Pose& pose = *poses_[lane];
     evaluate(*job.animator, pose, job.morphWeights, job.world);
+    batch_.scaled = batch_.scaled || PoseAccess::scaled(pose);
     return pose;
 }
 
 void BatchPoser::finish(std::span<const std::uint32_t> keptBones, Destination destination) noexcept {
     if (isFull() && prefersBatches(destination == Destination::Streamed)) {
-        writeTogether(keptBones);
+        for (std::size_t lane = 0; lane < capacity && batch_.scaled; ++lane) {
+            PoseAccess::enableScale(*poses_[lane]);
+        }
+        batch_.keptBones = keptBones;
+        runBatchToPalettes(baked(*core_), batch_);
     } else {
         writeOneByOne(keptBones, destination);
     }
-    for (const PoseJob& job : std::span{jobs_}.first(count_)) {
+    for (const PoseJob& job : std::span{unfinished_}.first(unfinishedCount_)) {
         if (!job.dualQuaternions.empty()) {
             runToDualQuaternions(job.palette, job.dualQuaternions.data());
         }
         static_cast<void>(job.animator->simulate(job.palette, job.morphWeights)); // fails for another model's
     }
-    count_ = 0;
-    contiguous_ = true;
-}
-
-void BatchPoser::writeTogether(std::span<const std::uint32_t> keptBones) noexcept {
-    PoseBatch batch{.keptBones = keptBones, .scratch = batchBones_.data(), .contiguous = contiguous_};
-    batch.scaled = std::ranges::any_of(poses_, [](const auto& pose) { return PoseAccess::scaled(*pose); });
-    for (std::size_t lane = 0; lane < capacity; ++lane) {
-        if (batch.scaled) {
-            PoseAccess::enableScale(*poses_[lane]);
-        }
-        batch.poses[lane] = PoseAccess::groups(*poses_[lane]);
-        batch.palettes[lane] = jobs_[lane].palette.data();
-        batch.bones[lane] = jobs_[lane].bones;
-    }
-    runBatchToPalettes(baked(*core_), batch);
+    count_ = unfinishedCount_ = 0;
+    batch_.contiguous = true;
+    batch_.scaled = false;
 }
 
 void BatchPoser::writeOneByOne(std::span<const std::uint32_t> keptBones, Destination destination) noexcept {
     for (std::size_t lane = 0; lane < count_; ++lane) {
-        localToPalette(*core_, *poses_[lane], bones_, jobs_[lane].palette, destination).value();
-        std::ranges::transform(keptBones, jobs_[lane].bones, [&](std::uint32_t bone) { return bones_[bone]; });
+        localToPalette(*core_, *poses_[lane], bones_, {batch_.palettes[lane], core_->paletteSize()}, destination)
+            .value();
+        std::ranges::transform(keptBones, batch_.bones[lane], [&](std::uint32_t bone) { return bones_[bone]; });
     }
 }
 

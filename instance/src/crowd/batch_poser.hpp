@@ -41,14 +41,14 @@ public:
 private:
     void evaluate(const Animator& animator, Pose& pose, std::span<float> morphWeights,
                   const Transform* world) const noexcept;
-    void writeTogether(std::span<const std::uint32_t> keptBones) noexcept;
     void writeOneByOne(std::span<const std::uint32_t> keptBones, Destination destination) noexcept;
 
     const CoreModel* core_ = nullptr;
     std::size_t count_ = 0;
     const Matrix3x4* nextPalette_ = nullptr; // where the last job's palette ends
-    bool contiguous_ = true;
-    std::array<PoseJob, capacity> jobs_;
+    PoseBatch batch_{.contiguous = true};
+    std::size_t unfinishedCount_ = 0;
+    std::array<PoseJob, capacity> unfinished_; // those with more to do once their palettes are there
     std::array<std::optional<Pose>, capacity> poses_;
     Buffer<BatchBone> batchBones_;
     Buffer<Matrix3x4> bones_;

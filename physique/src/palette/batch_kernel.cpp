@@ -19,19 +19,17 @@ namespace {
 /// Asks for the next characters' palettes a few lines at a time, since a burst of requests would stall.
 class Lookahead {
 public:
-    HWY_INLINE Lookahead(const Matrix3x4* palettes, std::size_t slots, bool contiguous)
-        : palettes_(palettes), at_(contiguous ? vectorWidth * slots * sizeof(Matrix3x4) : 0),
-          stride_(contiguous ? bytes : 0) {}
+    HWY_INLINE Lookahead(const void* from, std::size_t distance) : from_(from), at_(distance) {}
 
     /// A third of one slot's share: there is a call for each bone in each of the three passes.
-    HWY_INLINE void step() { prefetchAhead<bytes / 64>(palettes_, std::exchange(at_, at_ + stride_)); }
+    HWY_INLINE void step() {
+        constexpr std::size_t bytes = vectorWidth * sizeof(Matrix3x4) / 3;
+        prefetchAhead<bytes / 64>(from_, std::exchange(at_, at_ + bytes));
+    }
 
 private:
-    static constexpr std::size_t bytes = vectorWidth * sizeof(Matrix3x4) / 3;
-
-    const Matrix3x4* palettes_;
+    const void* from_;
     std::size_t at_;
-    std::size_t stride_; // 0 where nothing is known of the next characters
 };
 
 /// Four bones of one row of the poses: vector i holds bone i of every character.
@@ -76,16 +74,25 @@ HWY_INLINE Vecs<4> rowTimes(const Lanes* row, const Vecs<12>& inner) {
     return sums;
 }
 
-using Destinations = std::array<Matrix3x4*, vectorWidth>;
+/// Where each character's matrices go. It is a copy, since the compiler must take any store of bytes to change the
+/// original.
+struct Scattered {
+    HWY_INLINE explicit Scattered(Matrix3x4* const* first) { std::copy_n(first, vectorWidth, starts.begin()); }
+    HWY_INLINE Matrix3x4* operator[](std::size_t lane) const { return starts[lane]; }
 
-/// A copy, since the compiler must take any store of bytes to change the original.
-HWY_INLINE Destinations destinationsFrom(Matrix3x4* const* first) {
-    Destinations own{};
-    std::copy_n(first, vectorWidth, own.begin());
-    return own;
-}
+    std::array<Matrix3x4*, vectorWidth> starts{};
+};
+
+/// The same for neighbours, in two registers and not eight.
+struct Strided {
+    HWY_INLINE Matrix3x4* operator[](std::size_t lane) const { return first + lane * stride; }
+
+    Matrix3x4* first;
+    std::size_t stride;
+};
 
 /// One row of one matrix of each character.
+template <typename Destinations>
 HWY_INLINE void scatterRow(const Vecs<4>& values, const Destinations& to, std::size_t matrix, std::size_t row) {
     const Vecs<4> quads = transposed(values[0], values[1], values[2], values[3]);
     HWY_UNROLL(8)
@@ -94,7 +101,7 @@ HWY_INLINE void scatterRow(const Vecs<4>& values, const Destinations& to, std::s
     }
 }
 
-HWY_INLINE void writeBones(std::span<const std::uint32_t> kept, const BatchBone* bones, const Destinations& to) {
+HWY_INLINE void writeBones(std::span<const std::uint32_t> kept, const BatchBone* bones, const Scattered& to) {
     for (std::size_t index = 0; index < kept.size(); ++index) {
         for (std::size_t row = 0; row < 3; ++row) {
             scatterRow(loadRows<4>(&bones[kept[index]][4 * row], 0), to, index, row);
@@ -102,16 +109,19 @@ HWY_INLINE void writeBones(std::span<const std::uint32_t> kept, const BatchBone*
     }
 }
 
-HWY_INLINE void writePalettes(const BindingsLayout& model, const BatchBone* bones, const Destinations& palettes,
-                              Lookahead& ahead) {
+/// Not inlined, since GCC then spills in its loop.
+template <typename Destinations>
+HWY_NOINLINE void writePalettes(const BindingsLayout& model, const BatchBone* bones, const Destinations palettes,
+                                Lookahead ahead) {
     static constexpr Lanes ones{1, 1, 1, 1, 1, 1, 1, 1};
     static constexpr BatchBone identity{ones, {}, {}, {}, {}, ones, {}, {}, {}, {}, ones, {}};
-    const std::size_t slots = model.slotBones.size();
-    for (std::size_t slot = 0; slot < slots; ++slot) {
-        const BatchBone& bone = HWY_UNLIKELY(model.slotBones[slot] < 0) ? identity : bones[model.slotBones[slot]];
+    const std::span<const std::int32_t> slotBones = model.slotBones;
+    const Matrix3x4* const inverseBinds = model.inverseBinds.data();
+    for (std::size_t slot = 0; slot < slotBones.size(); ++slot) {
+        const BatchBone& bone = HWY_UNLIKELY(slotBones[slot] < 0) ? identity : bones[slotBones[slot]];
         Vecs<12> inverseBind{};
         for (std::size_t element = 0; element < 12; ++element) {
-            inverseBind[element] = splat(model.inverseBinds[slot].data()[element]);
+            inverseBind[element] = splat(inverseBinds[slot].data()[element]);
         }
         ahead.step();
         for (std::size_t row = 0; row < 3; ++row) {
@@ -128,19 +138,26 @@ bool batchesAreFaster(bool streamed) {
 }
 
 void batchToPalettes(const BakedModel& model, const PoseBatch& batch) {
+    BatchBone* const scratch = batch.scratch;
     for (std::size_t first = 0; first < laneCount; first += vectorWidth) {
-        Lookahead ahead{batch.palettes[first], model.slotBones.size(), batch.contiguous};
-        batch.scaled ? writeLocals<true>(*model.rig, &batch.poses[first], batch.scratch, ahead)
-                     : writeLocals<false>(*model.rig, &batch.poses[first], batch.scratch, ahead);
+        // Where nothing is known of the next characters, asking for the scratch again costs less than a branch.
+        Lookahead ahead = batch.contiguous ? Lookahead{batch.palettes[first],
+                                                       vectorWidth * model.slotBones.size() * sizeof(Matrix3x4)}
+                                           : Lookahead{scratch, 0};
+        batch.scaled ? writeLocals<true>(*model.rig, &batch.poses[first], scratch, ahead)
+                     : writeLocals<false>(*model.rig, &batch.poses[first], scratch, ahead);
         for (const BoneLink link : model.rig->links) {
             ahead.step();
-            const Vecs<12> local = loadRows<12>(batch.scratch[link.bone].data(), 0);
+            const Vecs<12> local = loadRows<12>(scratch[link.bone].data(), 0);
             for (std::size_t row = 0; row < 12; row += 4) {
-                storeRows(rowTimes(&batch.scratch[link.parent][row], local), &batch.scratch[link.bone][row], 0);
+                storeRows(rowTimes(&scratch[link.parent][row], local), &scratch[link.bone][row], 0);
             }
         }
-        writePalettes(model, batch.scratch, destinationsFrom(&batch.palettes[first]), ahead);
-        writeBones(batch.keptBones, batch.scratch, destinationsFrom(&batch.bones[first]));
+        batch.contiguous ? writePalettes(model, scratch, Strided{batch.palettes[first], model.slotBones.size()}, ahead)
+                         : writePalettes(model, scratch, Scattered{&batch.palettes[first]}, ahead);
+        if (!batch.keptBones.empty()) {
+            writeBones(batch.keptBones, scratch, Scattered{&batch.bones[first]});
+        }
     }
 }
 #else

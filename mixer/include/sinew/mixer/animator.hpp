@@ -107,6 +107,8 @@ public:
     /// @cond INTERNAL
     void save(detail::StateWriter& out) const noexcept;
     Result<void> restore(detail::SectionReader& in);
+    /// False while it is a Mixer alone, for which simulate() does nothing.
+    [[nodiscard]] bool hasParts() const noexcept { return bool{parts_}; }
     /// Makes all but the mixer as new, keeping the memory.
     void resetParts() noexcept;
     /// setCore() in two steps, so that a crowd can allocate for every member before it changes any.
