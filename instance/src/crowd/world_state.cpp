@@ -127,12 +127,10 @@ void WorldState::freeEmptyBlocks(const WorldKind* only) noexcept {
     blocks.resize(kept);
     shrink(blocks, kept, allocator);
     shrink(members, kept * MemberBlock::capacity, allocator);
-    if (only == nullptr) {
-        static_cast<void>(ids.shrinkToFit(allocator));
-        instances = {};
-        instanceMembers = {};
-        instanceBatches = {};
-    }
+    static_cast<void>(ids.shrinkToFit(allocator));
+    instances = {};
+    instanceMembers = {};
+    instanceBatches = {};
 }
 
 } // namespace sinew::detail

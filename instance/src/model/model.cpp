@@ -21,7 +21,7 @@ Model::Model(Model&& other) noexcept
     : animator_(std::move(other.animator_)), skeleton_(std::move(other.skeleton_)),
       physique_(std::move(other.physique_)), morphWeights_(std::move(other.morphWeights_)),
       dualQuaternions_(std::move(other.dualQuaternions_)), cloth_(std::move(other.cloth_)),
-      allocator_(other.allocator_), materialSet_(other.materialSet_), method_(other.method_) {
+      allocator_(other.allocator_), materialSet_(other.materialSet_), method_(other.method_), posed_(other.posed_) {
     skeleton_.animator_ = &animator_;
 }
 
@@ -62,6 +62,7 @@ Result<void> Model::setCore(const std::shared_ptr<const CoreModel>& core) {
                 moved->morphWeights_.begin());
     moved->animator_ = std::move(animator_);
     moved->cloth_ = std::move(cloth_);
+    moved->posed_ = posed_;
     moved->materialSet_ = materialSetIn(*core, materialSet_);
     *this = std::move(*moved);
     rememberPose();
@@ -119,7 +120,9 @@ Result<void> Model::setKeepPreviousPalette(bool keep) {
 }
 
 void Model::rememberPose() noexcept {
-    static_cast<void>(animator_.simulate(skeleton_.palette(), morphWeights_)); // fails for another model's animator
+    if (posed_) {
+        static_cast<void>(animator_.simulate(skeleton_.palette(), morphWeights_)); // fails for another model's
+    }
 }
 
 Result<void> Model::setMaterialSet(MaterialSetId set) {
@@ -170,6 +173,7 @@ Result<void> Model::poseFrom(const PoseSource& source) {
 }
 
 void Model::calculateBones() noexcept {
+    posed_ = true;
     skeleton_.calculateState(core());
     if (!dualQuaternions_.empty()) {
         static_cast<void>(toDualQuaternions(skeleton_.palette(), dualQuaternions_).value());

@@ -114,7 +114,7 @@ public:
     explicit ModelCharacter(const CharacterSetup& setup) : model_(setup.core) {
         must(model_.setSkinningMethod(setup.skinning));
         must(setup.cloth ? model_.enableCloth() : Result<void>{});
-        must(model_.animator().setKeepPreviousPalette(true));
+        must(model_.setKeepPreviousPalette(true));
     }
 
     Animator& animator() override { return model_.animator(); }

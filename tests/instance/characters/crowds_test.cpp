@@ -317,10 +317,9 @@ TEST_F(DrawnWorld, RemovingAKindFreesItsMembersAndItsCoreModel) {
         last = add(kind, {{0, 0, -3}}).id();
     }
     must(world.pose(camera));
-    const std::size_t peak = allocator.liveBytes();
     must(world.removeKind(kind));
     EXPECT_TRUE(watched.expired());
-    EXPECT_LT(allocator.liveBytes() - before, (peak - before) / 10);
+    EXPECT_LE(allocator.liveBytes(), before + sizeof(void*)); // its place in the list of kinds
     EXPECT_FALSE(world.hasKind(kind));
     EXPECT_EQ(world.find(last), nullptr);
     EXPECT_TRUE(world.visible(kind).empty());

@@ -139,6 +139,7 @@ private:
     Allocator* allocator_;
     MaterialSetId materialSet_{};
     SkinningMethod method_ = SkinningMethod::Linear;
+    bool posed_ = false; // until then its rest pose is no past frame
 };
 
 } // namespace sinew
