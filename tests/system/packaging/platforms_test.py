@@ -77,7 +77,9 @@ class Sanitized(unittest.TestCase):
         (folder / "stay.c").write_text("int dlclose(void* library) { return 0; }")
         run("cc", "-shared", "-o", folder / "stay.so", folder / "stay.c")
         leaks = f"suppressions={SOURCE}/tests/system/packaging/leaks.supp:print_suppressions=0"
-        check_preset("sanitized", LD_PRELOAD=str(folder / "stay.so"), LSAN_OPTIONS=leaks, SINEW_TEST_SLOWNESS="10")
+        # Clang 14 guesses the extent of a driver's thread-local storage, and its leak check crashes on a wrong guess.
+        check_preset("sanitized", LD_PRELOAD=str(folder / "stay.so"), LSAN_OPTIONS=leaks, SINEW_TEST_SLOWNESS="10",
+                     ASAN_OPTIONS="intercept_tls_get_addr=0")
 
 
 class Threads(unittest.TestCase):
