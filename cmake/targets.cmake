@@ -11,7 +11,9 @@ function(sinew_configure_special_sources target)
                 set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
             endif()
             if(marks MATCHES foreach_target AND SINEW_OPTIMIZE_KERNELS)
-                set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O3>)
+                # Aligned, so that a kernel's speed does not depend on what the linker puts before it.
+                set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS
+                    "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O3;-falign-functions=64>")
                 if(NOT CMAKE_CXX_FLAGS_${build_type} MATCHES -O3)
                     set_source_files_properties(${source} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
                 endif()
