@@ -66,12 +66,18 @@ float CoreAnimation::duration() const noexcept {
 }
 
 bool CoreAnimation::hasTrack(BoneId bone) const noexcept {
+    return hasTrack(bone, BoneProperty::Rotation) || hasTrack(bone, BoneProperty::Translation) ||
+           hasTrack(bone, BoneProperty::Scale);
+}
+
+bool CoreAnimation::hasTrack(BoneId bone, BoneProperty property) const noexcept {
     const detail::BakedClip& clip = baked(*this);
-    if (toIndex(bone) >= clip.skeleton->bones.size()) {
+    if (toIndex(bone) >= clip.skeleton->bones.size() || property > BoneProperty::Scale) {
         return false;
     }
     const std::uint32_t lane = clip.skeleton->bones[toIndex(bone)].lane;
-    return ((clip.groups[lane / detail::laneCount].tracks >> (lane % detail::laneCount)) & 1U) != 0;
+    const std::uint32_t keyed = clip.groups[lane / detail::laneCount].keyed(static_cast<detail::Channel>(property));
+    return ((keyed >> (lane % detail::laneCount)) & 1U) != 0;
 }
 
 bool CoreAnimation::isAdditive() const noexcept {

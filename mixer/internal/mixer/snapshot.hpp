@@ -39,12 +39,11 @@ void saveSection(StateWriter& out, SectionTag tag, const Save& save) noexcept {
 
 class SectionReader {
 public:
-    SectionReader(const StateReader& in, std::uint16_t version, MorphListing morphs) noexcept
-        : in_(in), version_(version), morphs_(morphs) {}
+    SectionReader(const StateReader& in, MorphListing morphs) noexcept : in_(in), morphs_(morphs) {}
 
     [[nodiscard]] bool commits() const noexcept { return in_.commits(); }
     /// Version 1 has its parts in a fixed order and no tags, and may list morphs by mesh.
-    [[nodiscard]] bool isVersion1() const noexcept { return version_ == 1; }
+    [[nodiscard]] bool isVersion1() const noexcept { return in_.version() == 1; }
     [[nodiscard]] MorphListing morphListing() const noexcept { return morphs_; }
     [[nodiscard]] StateReader& rest() noexcept { return in_; }
 
@@ -73,14 +72,13 @@ public:
         SINEW_TRY(isNext(tag) ? Result<void>{} : invalid("a section is missing"));
         std::uint32_t size = 0;
         in_(tag, size);
-        StateReader section{in_.take(size), commits()};
+        StateReader section{in_.take(size), commits(), in_.version()};
         SINEW_TRY(restore(section));
         return section.finished() ? Result<void>{} : invalid("a part does not fill its section");
     }
 
 private:
     StateReader in_;
-    std::uint16_t version_;
     MorphListing morphs_;
 };
 

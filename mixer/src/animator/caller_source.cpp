@@ -50,7 +50,7 @@ void CallerSource::save(StateWriter& out) const noexcept {
 Result<void> CallerSource::restore(const CoreModel& core, Allocator& allocator, StateReader& in) {
     bool hasPose = false;
     in(hasPose);
-    const std::uint32_t count = in.count(sizeof(Layer));
+    const std::uint32_t count = in.count(leastLayerBytes);
     SINEW_TRY(reserve(count, hasPose, core, allocator));
     for (std::uint32_t index = 0; index < count; ++index) {
         Layer unused;

@@ -6,7 +6,6 @@ namespace sinew::detail {
 namespace {
 
 constexpr std::uint32_t snapshotMagic = fourCc("SNWS");
-constexpr std::uint16_t snapshotVersion = 2;
 constexpr std::size_t checksumAt = 8;
 constexpr std::size_t checkedFrom = 16;
 
@@ -53,7 +52,7 @@ Result<std::array<SectionReader, 2>> openSnapshot(std::span<const std::byte> byt
         return badArgument("the snapshot is not of ", ownerName(kind));
     }
     const std::span<const std::byte> parts = bytes.subspan(checkedFrom + sizeof fingerprint);
-    return std::array{SectionReader{{parts, false}, version, morphs}, SectionReader{{parts, true}, version, morphs}};
+    return std::array{SectionReader{{parts, false, version}, morphs}, SectionReader{{parts, true, version}, morphs}};
 }
 
 Result<void> finishRun(const Result<void>& outcome, SectionReader& in) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <core/baked/model.hpp>
+#include <core/base/state_stream.hpp>
 #include <core/clip/decoder.hpp>
 #include <core/data/validate_common.hpp>
 #include <sinew/mixer/sampling.hpp>
@@ -9,10 +10,21 @@
 
 namespace sinew::detail {
 
-/// A layer's fields in a snapshot, for saving and restoring alike.
-template <typename Stream, typename Item>
-void visitLayer(Stream& stream, Item& layer) {
-    stream(layer.clip, layer.time, layer.weight, layer.mode, layer.blend, layer.mask);
+inline constexpr std::size_t leastLayerBytes = 16;
+
+inline void visitLayer(StateWriter& out, const Layer& layer) {
+    out(layer.clip, layer.time, layer.weight, layer.mode, layer.blend, layer.mask, layer.group.number(),
+        layer.group.weight());
+}
+
+inline void visitLayer(StateReader& in, Layer& layer) {
+    in(layer.clip, layer.time, layer.weight, layer.mode, layer.blend, layer.mask);
+    std::uint8_t number = 0;
+    float weight = 1.0F;
+    if (in.version() >= 3) {
+        in(number, weight);
+    }
+    layer.group = LayerGroup{number, weight};
 }
 
 inline Result<void> checkLayer(const BakedModel& model, const Layer& layer) {

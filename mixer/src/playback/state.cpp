@@ -135,7 +135,7 @@ Result<void> Mixer::restore(StateReader& in) {
         shared.seconds = timeOrPhase;
     }
     SINEW_TRY(require(isValid(shared) && isUsable(speed), "the mixer's clock"));
-    const std::uint32_t count = in.count(sizeof(Layer));
+    const std::uint32_t count = in.count(leastLayerBytes);
     SINEW_TRY(reserve(count, recorded));
     if (in.commits()) {
         sharedClock_ = shared;

@@ -10,7 +10,7 @@ namespace sinew {
 
 using namespace detail;
 
-static_assert(sizeof(Mixer) <= 240, "a plain member of a Crowd must fit in four cache lines");
+static_assert(sizeof(Mixer) <= 256, "a plain member of a Crowd must fit in four cache lines");
 
 Mixer::Mixer(std::shared_ptr<const CoreModel> core, Allocator& allocator) noexcept
     : core_(std::move(core)), allocator_(&allocator) {}

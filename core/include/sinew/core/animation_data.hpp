@@ -25,7 +25,7 @@ struct Keys {
     Interpolation interpolation = Interpolation::Linear;
 };
 
-/// Keys replace the bone's rest transform. A property without keys keeps its rest value.
+/// Keys replace the bone's rest transform. A property without keys is left to the clips beneath, or stays at rest.
 struct TrackData {
     std::uint32_t bone = 0; ///< Index into ModelData::bones.
     Keys<Vector3> translation;
@@ -40,11 +40,14 @@ struct MorphTrackData {
     bool zeroOutsideKeys = false; ///< The weight is 0 before the first key and after the last, as in Cal3D.
 };
 
-/// A named moment of a clip, which the mixer reports as it passes.
+/// A named moment or stretch of a clip, which the mixer reports as it passes.
 struct MarkerData {
     std::string name;
     float time = 0.0F; ///< Seconds, from 0 to the clip's duration.
     bool sync = false; ///< Also lines up with the sync markers of that name in other cycles: a footfall.
+    /// Seconds for which it stays active, up to the clip's duration; 0 for a moment. In a cycle it may span the seam.
+    float duration = 0.0F;
+    std::string payload; ///< Text for the game, such as the name of a sound, or JSON.
 };
 
 /// Where the character as a whole is over time, in model space: rotated by the yaw, then translated. Either may have

@@ -8,12 +8,17 @@
 
 namespace sinew {
 
-/// A named moment of a clip, which the mixer reports as it passes. The name lives as long as the clip.
+/// A named moment or stretch of a clip, which the mixer reports as it passes. Its texts live as long as the clip.
 struct Marker {
     std::string_view name;
-    float time = 0.0F; ///< Seconds from the clip's start.
-    bool sync = false; ///< Cycles line up at the sync markers that share a name: footfalls.
+    float time = 0.0F;        ///< Seconds from the clip's start.
+    bool sync = false;        ///< Cycles line up at the sync markers that share a name: footfalls.
+    float duration = 0.0F;    ///< Seconds for which it stays active; 0 for a moment. In a cycle it may span the seam.
+    std::string_view payload; ///< Text for the game, such as the name of a sound, or JSON. It may be empty.
 };
+
+/// One of the three things that a clip can set for a bone. Each is blended on its own.
+enum class BoneProperty : std::uint8_t { Rotation, Translation, Scale };
 
 /// A baked clip. Its CoreModel owns it; it never changes, so any thread may read it.
 class SINEW_API CoreAnimation {
@@ -26,6 +31,8 @@ public:
     [[nodiscard]] float duration() const noexcept;
     /// Whether the clip takes part in that bone; false for an unknown one.
     [[nodiscard]] bool hasTrack(BoneId bone) const noexcept;
+    /// Whether the clip has keys for that property of the bone; false for an unknown bone.
+    [[nodiscard]] bool hasTrack(BoneId bone, BoneProperty property) const noexcept;
 
     /// Whether it is added to the pose beneath it, as its difference from the rest pose, and not blended with that.
     [[nodiscard]] bool isAdditive() const noexcept;

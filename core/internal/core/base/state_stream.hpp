@@ -15,6 +15,9 @@ namespace sinew::detail {
 
 static_assert(std::endian::native == std::endian::little, "snapshots are little-endian");
 
+/// The version that is written. Every earlier one is still read.
+inline constexpr std::uint16_t snapshotVersion = 3;
+
 /// Numbers and enums take their own size and a bool one byte, with no padding. Vectors and matrices are their floats
 /// in storage order, a quaternion is x, y, z, w, and an optional is a bool and then the value if there is one.
 class StateWriter {
@@ -68,8 +71,11 @@ private:
 /// Never reads out of bounds, and needs no alignment. A bool that is not 0 or 1 is a fault; enums are not checked.
 class StateReader {
 public:
-    StateReader(std::span<const std::byte> bytes, bool commits) noexcept : rest_(bytes), commits_(commits) {}
+    StateReader(std::span<const std::byte> bytes, bool commits, std::uint16_t version = snapshotVersion) noexcept
+        : rest_(bytes), version_(version), commits_(commits) {}
 
+    /// Of the snapshot that the bytes come from.
+    [[nodiscard]] std::uint16_t version() const noexcept { return version_; }
     /// False on the run that checks, and true on the one that stores.
     [[nodiscard]] bool commits() const noexcept { return commits_; }
 
@@ -137,6 +143,7 @@ private:
     }
 
     std::span<const std::byte> rest_;
+    std::uint16_t version_;
     bool commits_;
     bool intact_ = true;
 };

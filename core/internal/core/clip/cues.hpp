@@ -21,8 +21,20 @@ struct CuesLayout {
     }
 };
 
+/// Where a marker begins, or where one that has a duration ends.
+struct MarkerEdge {
+    float time = 0.0F;        // within the clip
+    std::uint32_t marker = 0; // index into Cues::markers
+    bool closes = false;
+    bool wraps = false; // it closes past the seam of a cycle; an action ends first
+};
+
 struct Cues : CuesLayout {
     Buffer<Marker> markers;
+    /// In order of time. At one time those that close come first, and then those that open in the markers' order.
+    Buffer<MarkerEdge> edges;
+    /// How far one loop travels, in model units. It is 0 if the root only sways.
+    double stride = 0.0;
     /// Of each sync marker, in time order from the one whose name sorts first, and a loop on where need be.
     Buffer<double> syncTimes;
     UpAxis up = UpAxis::Y; // the model's

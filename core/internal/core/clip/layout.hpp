@@ -34,12 +34,18 @@ struct Stream {
     std::uint32_t timeline = 0;
     StreamKind kind = StreamKind::Rest;
     std::uint8_t rowBytes = 0;
-    std::uint16_t unused = 0;
+    std::uint8_t keyless = 0; // a bit for each lane whose track has no keys for this channel
+    std::uint8_t unused = 0;
 };
 
 struct ClipGroup {
     std::array<Stream, 3> streams;
     std::uint32_t tracks = 0; // a bit for each lane that the clip takes part in
+
+    /// A bit for each lane that has keys for the channel. The stream holds the rest pose in the others.
+    [[nodiscard]] std::uint32_t keyed(Channel channel) const {
+        return tracks & ~std::uint32_t{streams[channel].keyless};
+    }
 };
 
 /// Keys 0 to lastHeld play the clip once. A cycle past seamStart plays seamFirst to lastKey instead, which lead

@@ -25,6 +25,33 @@ enum class LayerBlend : std::uint8_t {
     /// Adds the clip's difference from the rest pose, times its weight, which counts up to 16. Later layers are added
     /// first. A clip that isAdditive() plays this way whatever its layer says.
     Additive,
+    /// As Override, but rotations are blended in model space, so a bone faces as it does in the clip whatever the
+    /// layers beneath do to its parents: an aim over a strafe.
+    ModelSpace,
+};
+
+/// Where a layer lies in the stack, and how much its group shows. Groups are applied from the lowest number up, each
+/// over the pose that the lower ones gave. A group's layers have one number, one blend and, for Mix, one mode, and they
+/// all carry its weight.
+class LayerGroup {
+public:
+    static constexpr std::uint8_t top = 255;
+
+    /// The lowest group, at full weight.
+    constexpr LayerGroup() noexcept = default;
+    /// The weight is kept from 0 to 1, to within 1.2e-7, and one that is not a number counts as 0.
+    constexpr explicit LayerGroup(std::uint8_t number, float weight = 1.0F) noexcept
+        : bits_(static_cast<std::uint32_t>((weight > 0.0F ? (weight < 1.0F ? weight : 1.0F) : 0.0F) * one) << 8U |
+                number) {}
+
+    [[nodiscard]] constexpr std::uint8_t number() const noexcept { return static_cast<std::uint8_t>(bits_); }
+    [[nodiscard]] constexpr float weight() const noexcept { return static_cast<float>(bits_ >> 8U) / one; }
+    constexpr bool operator==(const LayerGroup&) const noexcept = default;
+
+private:
+    static constexpr float one = 0x1p23F;
+
+    std::uint32_t bits_ = 1U << 31U; // the weight in fixed point above the number, which keeps a Layer small
 };
 
 /// One playing clip. A list of these is all that a pose depends on.
@@ -35,6 +62,7 @@ struct Layer {
     LayerMode mode = LayerMode::Cycle;
     LayerBlend blend = LayerBlend::Mix;
     MaskId mask = noMask; ///< Multiplies the weight bone by bone. It has no effect on morph weights.
+    LayerGroup group;
 };
 
 /// Writes the clip's local pose at `time`, in seconds, which wraps or is clamped as `mode` says. Bones without a track
