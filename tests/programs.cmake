@@ -35,7 +35,7 @@ function(sinew_add_test_executable name)
 endfunction()
 
 # sinew_add_tests(<name> FOLDERS ... [NEED_IO <file>...] [WITHOUT <pattern>...] LIBRARIES ...) makes sinew_<name>_tests
-# from the sources in those folders, and registers its cases.
+# from the sources in those folders, and registers its cases. The slow tests run its `Law*` suites again, at length.
 function(sinew_add_tests name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;NEED_IO;WITHOUT;LIBRARIES")
     sinew_glob_test_sources(sources ${arg_FOLDERS})
@@ -49,4 +49,8 @@ function(sinew_add_tests name)
     target_link_libraries(sinew_${name}_tests PRIVATE GTest::gtest_main ${arg_LIBRARIES})
     gtest_discover_tests(sinew_${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
         PROPERTIES TIMEOUT ${sinew_test_seconds})
+    if(SINEW_TEST_ALL)
+        add_test(NAME ThoroughLaws.${name} COMMAND sinew_${name}_tests --gtest_filter=Law*:*/Law* --gtest_brief=1)
+        set_tests_properties(ThoroughLaws.${name} PROPERTIES ENVIRONMENT SINEW_THOROUGH=1 TIMEOUT 7200)
+    endif()
 endfunction()
