@@ -30,7 +30,7 @@ inline void visitLayer(StateReader& in, Layer& layer) {
 inline Result<void> checkLayer(const BakedModel& model, const Layer& layer) {
     SINEW_TRY(checkId("animation", layer.clip, model.clips.size()));
     if (!std::isfinite(layer.time) || !isAmount(layer.weight) || layer.mode > LayerMode::Action ||
-        layer.blend > LayerBlend::Additive) [[unlikely]] {
+        layer.blend > LayerBlend::ModelSpace) [[unlikely]] {
         return badArgument("a layer of animation ", toIndex(layer.clip), " has time ", layer.time, " and weight ",
                            layer.weight, "; both must be finite, the weight not negative, and the modes known");
     }
