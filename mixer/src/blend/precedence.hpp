@@ -29,7 +29,7 @@ inline LayerBlend blendOf(const BakedModel& model, const Layer& layer) {
 
 /// A layer's place in the stack: by its group's number, and then Mix, Override, ModelSpace, Additive.
 inline unsigned levelOf(const BakedModel& model, const Layer& layer) {
-    const unsigned blend = toIndex(blendOf(model, layer));
+    const auto blend = static_cast<unsigned>(blendOf(model, layer));
     return 4U * layer.group.number() + (blend ^ (blend >> 1U)); // swaps the last two of LayerBlend
 }
 
