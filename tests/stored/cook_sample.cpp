@@ -10,7 +10,7 @@ int main(int argc, char** argv) {
         std::cerr << "usage: sinew_cook_sample OUT.sinew\n";
         return 2;
     }
-    const sinew::test::Bytes bytes = sinew::cook(*sinew::test::baked(sinew::test::annotatedModel())).value();
+    const sinew::test::Bytes bytes = sinew::cook(*sinew::test::baked(sinew::test::markedModel())).value();
     std::ofstream file{argv[1], std::ios::binary};
     file.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
     return file.flush() ? 0 : 1;

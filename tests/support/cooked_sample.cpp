@@ -1,11 +1,13 @@
 #include "support/cooked_sample.hpp"
 
+#include "support/assets.hpp"
 #include "support/fixtures.hpp"
 #include "support/playback.hpp"
 #include "support/surfaces.hpp"
 
 #include <core/base/checksum.hpp>
 
+#include <fstream>
 #include <numeric>
 
 namespace sinew::test {
@@ -149,6 +151,20 @@ ModelData annotatedModel() {
     levelled.morphTargets = {{1, {5}, {{0, 0, 0}}, {}, {{-1, 1, 0}}}};
     data.meshes.push_back(seamsMesh());
     return data;
+}
+
+ModelData markedModel() {
+    ModelData data = sampleModel();
+    data.animations[0].markers = {{"trail", 1.5F, false, 1}, {"step", 0.25F, true, 0, R"({"sound":"gravel"})"}};
+    data.animations[1].markers = {{"go", 0.5F}};
+    data.animations[1].rootMotion = {{{0, 1}, {{0, 0, 0}, {3, 4, 0}}}};
+    return data;
+}
+
+std::shared_ptr<const CoreModel> viewStored(const char* name) {
+    std::ifstream file{storedPath(name), std::ios::binary};
+    const std::string bytes{std::istreambuf_iterator<char>{file}, {}};
+    return viewCooked(std::as_bytes(std::span{bytes}), {.copy = true, .name = name}).value();
 }
 
 std::vector<float> playEverything(const std::shared_ptr<const CoreModel>& core) {

@@ -13,6 +13,10 @@ ModelData sampleModel();
 Bytes cookedSample();
 /// The same with something in every field of the annex and the metadata. annex1.sinew was cooked from it.
 ModelData annotatedModel();
+/// The first with root motion, and with markers that have durations and payloads. clips2.sinew was cooked from it.
+ModelData markedModel();
+/// A cooked file in tests/stored.
+std::shared_ptr<const CoreModel> viewStored(const char* name);
 
 /// Blends every clip, then skins, simulates and indexes every mesh by both methods at several LOD levels, and gives
 /// all the numbers that came out. Throws if a call fails or an index is outside its part.

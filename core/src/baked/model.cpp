@@ -205,6 +205,9 @@ std::uint64_t detail::fingerprintOf(const BakedModel& model, MorphListing morphs
         add("", (clip->cues.additive ? 1U : 0U) | (clip->cues.hasRootMotion() ? 2U : 0U));
         for (const Marker& marker : clip->cues.markers) {
             add(marker.name, std::uint64_t{std::bit_cast<std::uint32_t>(marker.time)} << 1U | (marker.sync ? 1U : 0U));
+            if (marker.duration > 0.0F || !marker.payload.empty()) { // so that older snapshots fit their models
+                add(marker.payload, std::bit_cast<std::uint32_t>(marker.duration));
+            }
         }
     }
     for (const auto& mesh : model.meshes) {

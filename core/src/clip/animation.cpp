@@ -1,6 +1,7 @@
 #include "baked/archive.hpp"
 #include "clip/codec.hpp"
 
+#include <core/baked/model.hpp>
 #include <core/base/checksum.hpp>
 #include <core/data/validate_common.hpp>
 
@@ -15,14 +16,12 @@ std::uint64_t constantIdOf(const ClipLayout& clip, const ClipGroup& group, Chann
     if (stream.kind == StreamKind::Rest) {
         return 1;
     }
-    if (stream.kind != StreamKind::Constant ||
-        std::size_t{stream.offset} + componentsOf(channel) > clip.payload.size()) {
+    if (stream.kind != StreamKind::Constant) {
         return ConstantIds::animated;
     }
     return xxh64(std::as_bytes(clip.payload.subspan(stream.offset, componentsOf(channel)))) | 2U;
 }
 
-/// This runs before the clip is checked, so it trusts no offset.
 Result<void> findConstantIds(BakedClip& clip, Allocator& allocator) {
     SINEW_TRY(allocate(clip.constantIds, allocator, clip.groups.size(), "a clip"));
     std::ranges::transform(clip.groups, clip.constantIds.begin(), [&](const ClipGroup& group) {
@@ -34,10 +33,8 @@ Result<void> findConstantIds(BakedClip& clip, Allocator& allocator) {
     return {};
 }
 
-} // namespace
-
-Result<std::shared_ptr<const BakedClip>> viewClip(Storage storage, Storage cues, const BakedSkeleton& skeleton,
-                                                  UpAxis up, Allocator& allocator) {
+Result<std::shared_ptr<BakedClip>> readClip(Storage storage, StoredPart cues, const BakedSkeleton& skeleton, UpAxis up,
+                                            Allocator& allocator) {
     auto made = makeShared<BakedClip>(allocator);
     SINEW_TRY(made);
     BakedClip& clip = **made;
@@ -46,11 +43,34 @@ Result<std::shared_ptr<const BakedClip>> viewClip(Storage storage, Storage cues,
     if (!reader.finished() || clip.groups.size() != skeleton.rest.size()) {
         return mismatchedSizes();
     }
-    SINEW_TRY(within(viewCues(clip.cues, std::move(cues), clip.seconds, up, allocator), "its cues"));
-    SINEW_TRY(findConstantIds(clip, allocator));
+    SINEW_TRY(within(viewCues(clip.cues, std::move(cues), up, allocator), "its cues"));
     clip.skeleton = &skeleton;
     clip.storage = std::move(storage);
-    return *made;
+    return made;
+}
+
+/// Adds what is derived from a sound clip's bytes.
+Result<std::shared_ptr<const BakedClip>> indexClip(const std::shared_ptr<BakedClip>& clip, Allocator& allocator) {
+    SINEW_TRY(indexCues(clip->cues, clip->seconds, allocator));
+    SINEW_TRY(findConstantIds(*clip, allocator));
+    return clip;
+}
+
+} // namespace
+
+Result<std::shared_ptr<const BakedClip>> viewClip(Storage storage, Storage cues, const BakedSkeleton& skeleton,
+                                                  UpAxis up, Allocator& allocator) {
+    const auto clip = readClip(std::move(storage), {std::move(cues)}, skeleton, up, allocator);
+    SINEW_TRY(clip);
+    return indexClip(*clip, allocator);
+}
+
+Result<std::shared_ptr<const BakedClip>> loadClip(StoredPart keys, StoredPart cues, const BakedModel& model,
+                                                  Allocator& allocator) {
+    const auto clip = readClip(std::move(keys.storage), std::move(cues), *model.rig, model.up, allocator);
+    SINEW_TRY(clip);
+    SINEW_TRY(within(checkBakedClip(**clip, keys.isFirstEncoding, model.morphs.size()), "\"", (*clip)->nameText, "\""));
+    return indexClip(*clip, allocator);
 }
 
 } // namespace detail

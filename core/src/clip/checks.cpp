@@ -127,10 +127,31 @@ Result<void> checkStream(const ClipLayout& clip, const Stream& stream, Channel c
     return checkBetween(flatten<float>(data.subspan(headerLanes, floatLanes)), -largest, largest, "values");
 }
 
-Result<void> checkGroups(const ClipLayout& clip) {
+Result<void> checkTracks(const ClipGroup& group, std::size_t bones, bool isFirstEncoding) {
+    if (group.tracks >> bones != 0) {
+        return invalid("it has a track in a lane without a bone");
+    }
+    std::uint32_t keyed = 0;
+    for (const Channel channel : allChannels) {
+        const Stream& stream = group.streams[channel];
+        if ((stream.keyless & ~group.tracks) != 0 || (isFirstEncoding && stream.keyless != 0)) {
+            return invalid(
+                "it marks a property as keyless in a lane without a track, or in an encoding without such marks");
+        }
+        keyed |= group.keyed(channel);
+    }
+    if (keyed != group.tracks) {
+        return invalid("one of its tracks has keys for no property");
+    }
+    return {};
+}
+
+Result<void> checkGroups(const BakedClip& clip, bool isFirstEncoding) {
     constexpr std::array names{"rotation", "translation", "scale"};
     std::size_t used = 0;
     for (std::size_t group = 0; group < clip.groups.size(); ++group) {
+        const std::size_t bones = std::min<std::size_t>(laneCount, clip.skeleton->bones.size() - group * laneCount);
+        SINEW_TRY(within(checkTracks(clip.groups[group], bones, isFirstEncoding), "group ", group));
         for (const Channel channel : allChannels) {
             SINEW_TRY(within(checkStream(clip, clip.groups[group].streams[channel], channel, used), "group ", group,
                              ": ", names[channel]));
@@ -174,7 +195,7 @@ Result<void> checkCues(const Cues& cues, float duration, std::size_t bones) {
 
 } // namespace
 
-Result<void> checkBakedClip(const BakedClip& clip, std::size_t morphs) {
+Result<void> checkBakedClip(const BakedClip& clip, bool isFirstEncoding, std::size_t morphs) {
     if (!isAmount(clip.seconds) || !isFiniteAmount(clip.error)) {
         return invalid("its duration ", clip.seconds, " or its error ", clip.error, " is negative or not finite");
     }
@@ -188,7 +209,7 @@ Result<void> checkBakedClip(const BakedClip& clip, std::size_t morphs) {
     for (std::size_t index = 0; index < clip.timelines.size(); ++index) {
         SINEW_TRY(within(checkTimeline(clip, clip.timelines[index], timesUsed, bucketsUsed), "timeline ", index));
     }
-    SINEW_TRY(checkGroups(clip));
+    SINEW_TRY(checkGroups(clip, isFirstEncoding));
     SINEW_TRY(checkCues(clip.cues, clip.seconds, clip.skeleton->bones.size()));
     return checkMorphTracks(clip, morphs);
 }

@@ -6,18 +6,33 @@
 
 namespace sinew::detail {
 
-/// Points into the bytes, having checked only that the arrays fit.
+struct BakedModel;
+
+/// Points into bytes that encodeClip() and writeCues() have just made.
 Result<std::shared_ptr<const BakedClip>> viewClip(Storage storage, Storage cues, const BakedSkeleton& skeleton,
                                                   UpAxis up, Allocator& allocator);
 
-/// For a clip from a file: establishes all that the encoder guarantees and the decoders trust, in linear time.
-Result<void> checkBakedClip(const BakedClip& clip, std::size_t morphs);
+/// The bytes of a clip's keys or of its cues.
+struct StoredPart {
+    Storage storage;
+    bool isFirstEncoding = false; // which has no keyless properties, and no markers with a duration or a payload
+};
+
+/// Points into the bytes of a file, having checked them. The model has its skeleton and bindings.
+Result<std::shared_ptr<const BakedClip>> loadClip(StoredPart keys, StoredPart cues, const BakedModel& model,
+                                                  Allocator& allocator);
+
+/// Establishes all that the encoder guarantees and the decoders trust, in linear time.
+Result<void> checkBakedClip(const BakedClip& clip, bool isFirstEncoding, std::size_t morphs);
 
 /// Linear keys that follow the baked clip.
 AnimationData toAnimationData(const BakedClip& clip);
 
 std::vector<std::byte> writeCues(const AnimationData& clip);
-Result<void> viewCues(Cues& cues, Storage storage, float duration, UpAxis up, Allocator& allocator);
+/// Checks only that the arrays fit.
+Result<void> viewCues(Cues& cues, StoredPart stored, UpAxis up, Allocator& allocator);
+/// Works out the sync times, the edges and the stride of cues that are known to be sound.
+Result<void> indexCues(Cues& cues, float duration, Allocator& allocator);
 void copyCues(const Cues& cues, AnimationData& clip);
 
 } // namespace sinew::detail

@@ -5,6 +5,9 @@
 
 #include <core/data/validate_common.hpp>
 
+#include <tuple>
+#include <utility>
+
 namespace sinew::detail {
 namespace {
 
@@ -53,6 +56,64 @@ Result<void> findSyncTimes(Cues& cues, double duration, Allocator& allocator) {
     return {};
 }
 
+MarkerEdge closingOf(const Marker& marker, std::uint32_t index, float duration) {
+    const double end = double{marker.time} + marker.duration;
+    // 0.6 + 0.4 is over 1 in floats, and must not spill into the next loop.
+    constexpr double rounding = 2.0 * std::numeric_limits<float>::epsilon();
+    if (marker.time < duration && end <= duration * (1.0 + rounding)) {
+        // However short it is, it closes after it opens.
+        const float time = end >= duration * (1.0 - rounding) ? duration : static_cast<float>(end);
+        return {std::max(time, std::nextafter(marker.time, duration)), index, true, false};
+    }
+    return {std::min(static_cast<float>(end - duration), marker.time), index, true, true};
+}
+
+Result<void> findEdges(Cues& cues, float duration, Allocator& allocator) {
+    const auto lasts = [](const Marker& marker) { return marker.duration > 0.0F; };
+    SINEW_TRY(
+        allocate(cues.edges, allocator, cues.markers.size() + std::ranges::count_if(cues.markers, lasts), "markers"));
+    std::size_t count = 0;
+    for (std::uint32_t index = 0; index < cues.markers.size(); ++index) {
+        cues.edges[count++] = {cues.markers[index].time, index};
+        if (lasts(cues.markers[index])) {
+            cues.edges[count++] = closingOf(cues.markers[index], index, duration);
+        }
+    }
+    std::sort(cues.edges.begin(), cues.edges.end(), [](const MarkerEdge& a, const MarkerEdge& b) {
+        return std::tuple{a.time, !a.closes, a.marker} < std::tuple{b.time, !b.closes, b.marker};
+    });
+    return {};
+}
+
+/// Along the keys, within the clip.
+double pathLength(const KeysView<Vector3>& keys, double duration) {
+    const int pieces = keys.interpolation == Interpolation::CubicSpline ? 8 : 1;
+    auto place = evaluateInDoubles<Eigen::Vector3d>(keys, 0.0);
+    double length = 0.0;
+    const auto moveTo = [&](const Eigen::Vector3d& next) { length += lengthOf(next - std::exchange(place, next)); };
+    double from = 0.0;
+    for (std::size_t key = 0; key < keys.times.size(); ++key) {
+        if (keys.times[key] <= 0.0F) {
+            continue;
+        }
+        const double to = std::min<double>(keys.times[key], duration);
+        for (int piece = 1; piece < pieces && to > from; ++piece) {
+            moveTo(evaluateInDoubles<Eigen::Vector3d>(keys, from + (to - from) * piece / pieces));
+        }
+        moveTo(keys.times[key] <= duration ? inDoubles(keys.value(key)) : evaluateInDoubles<Eigen::Vector3d>(keys, to));
+        from = to;
+    }
+    return length;
+}
+
+double strideOf(const Cues& cues, double duration) {
+    if (cues.rootTranslation.times.empty()) {
+        return 0.0;
+    }
+    const double net = lengthOf(rootAt(cues, duration).translation - rootAt(cues, 0.0).translation);
+    return 2.0 * net >= pathLength(cues.rootTranslation, duration) ? net : 0.0;
+}
+
 } // namespace
 
 std::vector<std::byte> writeCues(const AnimationData& clip) {
@@ -69,31 +130,49 @@ std::vector<std::byte> writeCues(const AnimationData& clip) {
     for (const MarkerData& marker : markers) {
         writer(std::string_view{marker.name}, marker.time, marker.sync);
     }
+    if (std::ranges::any_of(
+            markers, [](const MarkerData& marker) { return marker.duration > 0.0F || !marker.payload.empty(); })) {
+        for (const MarkerData& marker : markers) {
+            writer(marker.duration, std::string_view{marker.payload});
+        }
+    }
     return writer.take();
 }
 
-Result<void> viewCues(Cues& cues, Storage storage, float duration, UpAxis up, Allocator& allocator) {
+Result<void> viewCues(Cues& cues, StoredPart stored, UpAxis up, Allocator& allocator) {
     cues.up = up;
-    if (storage.bytes.empty()) {
+    if (stored.storage.bytes.empty()) {
         return {};
     }
-    Reader reader{storage.bytes};
+    Reader reader{stored.storage.bytes};
     cues.visit(reader);
     SINEW_TRY(allocate(cues.markers, allocator, reader.count(12), "markers"));
     for (Marker& marker : cues.markers) {
         reader(marker.name, marker.time, marker.sync);
     }
+    if (!stored.isFirstEncoding && !reader.finished()) {
+        for (Marker& marker : cues.markers) {
+            reader(marker.duration, marker.payload);
+        }
+    }
     if (!reader.finished()) {
         return mismatchedSizes();
     }
-    cues.storage = std::move(storage);
+    cues.storage = std::move(stored.storage);
+    return {};
+}
+
+Result<void> indexCues(Cues& cues, float duration, Allocator& allocator) {
+    cues.stride = strideOf(cues, duration);
+    SINEW_TRY(findEdges(cues, duration, allocator));
     return findSyncTimes(cues, duration, allocator);
 }
 
 void copyCues(const Cues& cues, AnimationData& clip) {
     clip.additive = cues.additive;
     for (const Marker& marker : cues.markers) {
-        clip.markers.push_back({std::string{marker.name}, marker.time, marker.sync});
+        clip.markers.push_back(
+            {std::string{marker.name}, marker.time, marker.sync, marker.duration, std::string{marker.payload}});
     }
     clip.rootMotion = {ownedKeys(cues.rootTranslation), ownedKeys(cues.rootYaw), cues.rootBone};
 }

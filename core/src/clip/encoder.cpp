@@ -17,6 +17,18 @@ constexpr float firstShare = 0.5F;
 /// Bones times probe times that a clip may always take, beyond what its own keys pay for.
 constexpr std::size_t freeMeasurements = std::size_t{1} << 20;
 
+/// A key counts even if it equals the rest pose: it still overrides the clips beneath.
+void markTrack(ClipGroup& group, std::size_t lane, const TrackData& track) {
+    const std::array keyless{track.rotation.times.empty(), track.translation.times.empty(), track.scale.times.empty()};
+    if (std::ranges::find(keyless, false) == keyless.end()) {
+        return;
+    }
+    group.tracks |= 1U << lane;
+    for (const Channel channel : allChannels) {
+        group.streams[channel].keyless |= static_cast<std::uint8_t>(keyless[channel] ? 1U << lane : 0U);
+    }
+}
+
 /// Joins fitted streams into the arrays of a ClipLayout.
 class ClipBuilder {
 public:
@@ -34,7 +46,9 @@ public:
         }
         payload_.resize(payload_.size() + (timelines_.empty() ? 0 : 1)); // see PackedHeader::rowReach
         for (std::size_t lane = 0; lane < tracks.size(); ++lane) {
-            groups_[lane / laneCount].tracks |= tracks[lane] != nullptr ? 1U << (lane % laneCount) : 0U;
+            if (tracks[lane] != nullptr) {
+                markTrack(groups_[lane / laneCount], lane % laneCount, *tracks[lane]);
+            }
         }
     }
 

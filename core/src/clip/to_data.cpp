@@ -18,6 +18,9 @@ template <typename T>
 Keys<T> decodeKeys(const BakedClip& clip, std::uint32_t bone, Channel channel) {
     const std::size_t group = clip.skeleton->bones[bone].lane / laneCount;
     const std::size_t lane = clip.skeleton->bones[bone].lane % laneCount;
+    if (((clip.groups[group].keyed(channel) >> lane) & 1U) == 0) {
+        return {};
+    }
     const Stream& stream = clip.groups[group].streams[channel];
     const auto decode = [&](KeyCursor cursor) {
         std::array<Lanes, 4> rows{};
@@ -69,16 +72,11 @@ Keys<T> decodeKeys(const BakedClip& clip, std::uint32_t bone, Channel channel) {
 AnimationData toAnimationData(const BakedClip& clip) {
     AnimationData data{.name = std::string{clip.nameText}, .duration = clip.seconds, .closeLoop = clip.closeLoop};
     for (std::uint32_t bone = 0; bone < clip.skeleton->bones.size(); ++bone) {
-        if (!clip.hasTrack(static_cast<BoneId>(bone))) {
-            continue;
+        if (clip.hasTrack(static_cast<BoneId>(bone))) {
+            data.tracks.push_back({bone, decodeKeys<Vector3>(clip, bone, TranslationChannel),
+                                   decodeKeys<Quaternion>(clip, bone, RotationChannel),
+                                   decodeKeys<Vector3>(clip, bone, ScaleChannel)});
         }
-        TrackData track{bone, decodeKeys<Vector3>(clip, bone, TranslationChannel),
-                        decodeKeys<Quaternion>(clip, bone, RotationChannel),
-                        decodeKeys<Vector3>(clip, bone, ScaleChannel)};
-        if (track.scale.values.size() == 1 && track.scale.values[0] == clip.skeleton->bones[bone].rest.scale) {
-            track.scale = {};
-        }
-        data.tracks.push_back(std::move(track));
     }
     for (const MorphTrack& track : clip.morphTracks) {
         data.morphTracks.push_back({track.morph, ownedKeys(keysOf(clip, track)), track.zeroOutsideKeys != 0});

@@ -36,23 +36,26 @@ struct Entry {
 static_assert(sizeof(Header) == 32 && sizeof(Entry) == 48);
 constexpr std::size_t checkedFrom = offsetof(Header, version);
 
+/// An encoding's name is its family, a hyphen, and a revision of one digit.
 struct Format {
     std::string_view kind;
-    std::string_view encoding;
+    std::string_view family;
+    int newest = 1;
     std::uint64_t flags = 0;
 };
 
 /// By SectionKind. A released encoding never changes: a new layout gets a new name, and the old one stays readable.
-constexpr std::array<Format, sectionKindCount> formats{{{"skeleton", "bones-1"},
-                                                        {"bindings", "lists-1"},
-                                                        {"mesh", "blocks8-1"},
-                                                        {"clip", "streams8-1"},
-                                                        {"image", "file-1"},
-                                                        {"cues", "keys-1"},
-                                                        {"mask", "lanes8-1"},
-                                                        {"annex", "blocks8-1"},
-                                                        {"metadata", "texts-1"},
-                                                        {"scene", "files-1", maySkip}}};
+/// So far each revision only adds to the one before, so what was read in an old one can be written as the newest.
+constexpr std::array<Format, sectionKindCount> formats{{{"skeleton", "bones"},
+                                                        {"bindings", "lists"},
+                                                        {"mesh", "blocks8"},
+                                                        {"clip", "streams8", 2},
+                                                        {"image", "file"},
+                                                        {"cues", "keys", 2},
+                                                        {"mask", "lanes8"},
+                                                        {"annex", "blocks8"},
+                                                        {"metadata", "texts"},
+                                                        {"scene", "files", 1, maySkip}}};
 
 template <std::size_t Size>
 std::array<char, Size> padded(std::string_view text) {
@@ -76,8 +79,24 @@ Record readAt(std::span<const std::byte> bytes, std::size_t offset) {
     return record;
 }
 
+std::array<char, 16> encodingName(const Format& format, int revision) {
+    std::array<char, 16> name = padded<16>(format.family);
+    name[format.family.size()] = '-';
+    name[format.family.size() + 1] = static_cast<char>('0' + revision);
+    return name;
+}
+
+/// 0 if the entry is of another kind, or cannot be read.
+int revisionOf(const Entry& entry, const Format& format) {
+    int revision = textOf(entry.kind) == format.kind && entry.flags <= maySkip ? format.newest : 0;
+    while (revision > 0 && textOf(entry.encoding) != textOf(encodingName(format, revision))) {
+        --revision;
+    }
+    return revision;
+}
+
 bool holds(const Entry& entry, const Format& format) {
-    return textOf(entry.kind) == format.kind && textOf(entry.encoding) == format.encoding && entry.flags <= maySkip;
+    return revisionOf(entry, format) != 0;
 }
 
 Result<Header> readHeader(std::span<const std::byte> bytes) {
@@ -124,7 +143,7 @@ std::vector<std::byte> writeContainer(std::span<const Section> sections) {
         const Format& format = formats[static_cast<std::size_t>(section.kind)];
         const std::size_t offset = (end + sectionAlignment - 1) / sectionAlignment * sectionAlignment;
         entries.push_back(
-            {padded<8>(format.kind), padded<16>(format.encoding), format.flags, offset, section.bytes.size()});
+            {padded<8>(format.kind), encodingName(format, format.newest), format.flags, offset, section.bytes.size()});
         end = offset + section.bytes.size();
     }
     std::vector<std::byte> bytes(end);
@@ -184,12 +203,12 @@ Result<Container> Container::open(std::span<const std::byte> bytes, const Limits
     return container;
 }
 
-std::span<const std::byte> Container::next(SectionKind kind) {
+Section Container::next(SectionKind kind) {
     const auto which = static_cast<std::size_t>(kind);
     while (true) {
-        if (const auto entry = readAt<Entry>(bytes_, placeOfEntry(nextEntries_[which]++));
-            holds(entry, formats[which])) {
-            return bytes_.subspan(entry.offset, entry.size);
+        const auto entry = readAt<Entry>(bytes_, placeOfEntry(nextEntries_[which]++));
+        if (const int revision = revisionOf(entry, formats[which]); revision != 0) {
+            return {kind, bytes_.subspan(entry.offset, entry.size), revision};
         }
     }
 }

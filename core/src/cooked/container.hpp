@@ -17,6 +17,8 @@ inline constexpr std::size_t sectionKindCount = 10;
 struct Section {
     SectionKind kind;
     std::span<const std::byte> bytes;
+    /// The number that ends the name of the encoding that it was read in. Sections are written in the newest.
+    int revision = 0;
 };
 
 std::vector<std::byte> writeContainer(std::span<const Section> sections);
@@ -34,7 +36,7 @@ public:
     [[nodiscard]] std::size_t count(SectionKind kind) const { return counts_[static_cast<std::size_t>(kind)]; }
 
     /// The next section of that kind, in the file's order. It may be called count(kind) times.
-    std::span<const std::byte> next(SectionKind kind);
+    Section next(SectionKind kind);
 
 private:
     std::span<const std::byte> bytes_;

@@ -149,7 +149,7 @@ public:
     }
 
 private:
-    Storage next(SectionKind kind) { return {container_.next(kind), file_.owner}; }
+    Storage next(SectionKind kind) { return {container_.next(kind).bytes, file_.owner}; }
     Storage nextIfAny(SectionKind kind) { return container_.count(kind) != 0 ? next(kind) : Storage{}; }
 
     /// Either every part has a section of that kind beside it, or none has.
@@ -202,12 +202,14 @@ private:
     }
 
     Result<void> addClip(std::size_t index) {
-        auto viewed =
-            viewClip(next(SectionKind::Clip), nextIfAny(SectionKind::Cues), *model_.rig, model_.up, allocator_);
-        SINEW_TRY(viewed);
-        model_.clips[index] = *std::move(viewed);
-        const BakedClip& clip = *model_.clips[index];
-        return within(checkBakedClip(clip, model_.morphs.size()), "\"", clip.nameText, "\"");
+        const Section keys = container_.next(SectionKind::Clip);
+        const Section cues =
+            container_.count(SectionKind::Cues) != 0 ? container_.next(SectionKind::Cues) : Section{SectionKind::Cues};
+        auto loaded = loadClip({{keys.bytes, file_.owner}, keys.revision == 1},
+                               {{cues.bytes, file_.owner}, cues.revision == 1}, model_, allocator_);
+        SINEW_TRY(loaded);
+        model_.clips[index] = *std::move(loaded);
+        return {};
     }
 
     Result<void> addMask(std::size_t index) {
@@ -316,7 +318,7 @@ Result<std::span<const std::byte>> viewSceneSection(std::span<const std::byte> b
             return prefixed(filePrefix(std::string{options.name}), container.error());
         }
         return container->count(SectionKind::Scene) == 0 ? std::span<const std::byte>{}
-                                                         : container->next(SectionKind::Scene);
+                                                         : container->next(SectionKind::Scene).bytes;
     });
 }
 

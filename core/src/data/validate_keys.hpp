@@ -36,9 +36,14 @@ Result<void> checkKeys(const KeysView<T>& keys) {
 template <typename Markers>
 Result<void> checkMarkers(const Markers& markers, float duration) {
     for (std::size_t index = 0; index < markers.size(); ++index) {
-        if (const auto& marker = markers[index]; !(marker.time >= 0.0F && marker.time <= duration)) {
+        const auto& marker = markers[index];
+        if (!(marker.time >= 0.0F && marker.time <= duration)) {
             return invalid("marker ", index, " \"", marker.name, "\" is at ", marker.time,
                            " s, outside the clip's 0 to ", duration, " s");
+        }
+        if (!(marker.duration >= 0.0F && marker.duration <= duration)) {
+            return invalid("marker ", index, " \"", marker.name, "\" lasts ", marker.duration,
+                           " s, which is not from 0 to the clip's ", duration, " s");
         }
     }
     return {};

@@ -116,6 +116,36 @@ TEST_F(CookedField, ClipsThatWouldMisleadTheSamplerAreRefused) {
     EXPECT_TRUE(refuses(travel.morphNumbers[0], 5, "out of order"));
 }
 
+TEST_F(CookedField, TracksThatContradictThemselvesAreRefused) {
+    const detail::ClipGroup& group = model.clips[1]->groups[0]; // one of two bones is translated and scaled
+    EXPECT_TRUE(refuses(group.tracks, group.tracks | 4U, "group 0: it has a track in a lane without a bone"));
+    EXPECT_TRUE(refuses(group.streams[0].keyless, 3, "keyless in a lane without a track"));
+    const detail::ClipGroup& wave = model.clips[0]->groups[0]; // one of two bones is only rotated
+    EXPECT_TRUE(refuses(wave.streams[0].keyless, 3, "keys for no property"));
+}
+
+TEST(CookedContainer, TheFirstEncodingsCannotHoldWhatTheSecondAdded) {
+    const Bytes bytes = cook(*baked(markedModel())).value();
+    const auto placeOf = [&](std::string_view name) {
+        return std::string_view{reinterpret_cast<const char*>(bytes.data()), bytes.size()}.find(name);
+    };
+    EXPECT_TRUE(failsWith(viewCooked(changed(bytes, placeOf("streams8-2"), "streams8-1")), ErrorCode::InvalidAsset,
+                          {"wave", "keyless"}));
+    EXPECT_TRUE(
+        failsWith(viewCooked(changed(bytes, placeOf("keys-2"), "keys-1")), ErrorCode::InvalidAsset, {"its cues"}));
+    for (const auto& unknown : {"keys-3", "keys-0"}) {
+        Bytes renamed = bytes;
+        std::memcpy(&renamed[placeOf("keys-2")], unknown, 6);
+        repairChecksum(renamed);
+        EXPECT_TRUE(failsWith(viewCooked(renamed), ErrorCode::Unsupported, {unknown}));
+    }
+    // The marker's duration of 1 s follows the payload of the one before.
+    for (const float duration : {notANumber, -1.0F, 2.5F}) {
+        EXPECT_TRUE(failsWith(viewCooked(changed(bytes, placeOf("{\"sound") + 20, duration)), ErrorCode::InvalidAsset,
+                              {"marker 1 \"trail\" lasts"}));
+    }
+}
+
 TEST_F(CookedField, MeshesThatWouldMisleadTheSkinnerAreRefused) {
     const detail::BakedSubmesh& progressive = model.meshes[0]->submeshes[0];
     EXPECT_TRUE(refuses(progressive.blocks[1][0][0], infinity, "mesh 0: \"body\": submesh 0: positions"));
@@ -223,7 +253,7 @@ TEST(CookedDamage, WhateverLoadsWithARepairedChecksumIsSafeToUse) {
                                        .morphs = 2});
     addStripCollapses(varied.meshes[1].submeshes[0], 16);
     const std::array originals{cook(*baked(varied, {.tolerance = 0.02F, .tangentUvSet = 0})).value(), cookedSample(),
-                               cook(*baked(annotatedModel())).value(), cookedSample()};
+                               cook(*baked(annotatedModel())).value(), cook(*baked(markedModel())).value()};
     Random random{1};
     onEverySimdTarget([&](std::string_view) {
         int accepted = 0;

@@ -1,4 +1,3 @@
-#include "support/assets.hpp"
 #include "support/cooked_sample.hpp"
 
 #include "support/allocations.hpp"
@@ -13,7 +12,6 @@
 
 #include <gmock/gmock.h>
 
-#include <fstream>
 #include <memory_resource>
 #include <set>
 
@@ -150,21 +148,13 @@ TEST(Cooked, DropsImagePathsAndTakesItsOptions) {
 
 class Version1 : public ::testing::Test {
 protected:
-    void SetUp() override {
-        std::ifstream file{storedPath("version1.sinew"), std::ios::binary};
-        const std::string text{std::istreambuf_iterator<char>{file}, {}};
-        const auto viewed = viewCooked(std::as_bytes(std::span{text}), {.copy = true});
-        ASSERT_TRUE(succeeds(viewed));
-        core = *viewed;
-    }
-
     [[nodiscard]] std::vector<Vector3> skinned(const Layer& layer) const {
         Model model{core};
         model.pose({&layer, 1}).value();
         return skinInSourceOrder(model).positions;
     }
 
-    std::shared_ptr<const CoreModel> core;
+    std::shared_ptr<const CoreModel> core = viewStored("version1.sinew");
 };
 
 TEST_F(Version1, HasEveryKindOfStream) {
