@@ -5,6 +5,8 @@
 
 #include <core/base/state_stream.hpp>
 
+#include <utility>
+
 namespace sinew {
 
 using namespace detail;
@@ -26,12 +28,39 @@ Result<void> Morpher::blend(MorphId morph, float weight, float fadeSeconds) {
     SINEW_TRY(checkAmount("fade time", fadeSeconds));
     SINEW_TRY(checkFactor("morph weight", weight));
     Fade& fade = fades_[toIndex(morph)];
-    fade = {fadeSeconds == 0.0F ? weight : fade.weight, weight, fadeSeconds, fade.defaultWeight};
+    if (fadeSeconds == 0.0F) {
+        fade = {weight, weight, 0.0F, fade.defaultWeight};
+    } else {
+        fade.target = weight;
+        fade.askedSeconds = fadeSeconds;
+    }
     return {};
+}
+
+// This waits for the advance, so that clearing every morph and then blending one, in each frame, restarts nothing.
+void Morpher::Fade::takeCall() noexcept {
+    constexpr float trembleShare = 0.1F;
+    constexpr float leastTremble = 0.05F;
+    const float seconds = std::exchange(askedSeconds, 0.0F);
+    const float distance = std::abs(target - weight);
+    // A target that trembles just before the end must not make the weight jump, so the fade at most doubles its speed.
+    const float reach = 2.0F * start.distance;
+    const bool repeats = secondsLeft > 0.0F && distance < reach &&
+                         std::abs(seconds - start.seconds) <= trembleShare * start.seconds &&
+                         std::abs(target - start.target) <= std::max(trembleShare * start.distance, leastTremble);
+    if (repeats) {
+        secondsLeft = std::clamp(seconds * (distance / reach), std::min(secondsLeft, seconds), seconds);
+    } else {
+        start = {target, distance, seconds};
+        secondsLeft = distance > 0.0F ? seconds : 0.0F;
+    }
 }
 
 void Morpher::advance(float seconds) noexcept {
     for (Fade& fade : fades_) {
+        if (fade.askedSeconds > 0.0F) {
+            fade.takeCall();
+        }
         runFade(fade.weight, fade.target, fade.secondsLeft, finiteOrZero(seconds));
     }
 }
@@ -63,9 +92,9 @@ void Morpher::remember(std::span<const float> weights) noexcept {
 
 // By the bits, so that a weight of -0 comes back as that.
 bool Morpher::Fade::hasState() const noexcept {
-    using Bits = std::array<std::uint32_t, 3>;
-    return std::bit_cast<Bits>(std::array{weight, target, secondsLeft}) !=
-           std::bit_cast<Bits>(std::array{defaultWeight, defaultWeight, 0.0F});
+    using Bits = std::array<std::uint32_t, 4>;
+    return std::bit_cast<Bits>(std::array{weight, target, secondsLeft, askedSeconds}) !=
+           std::bit_cast<Bits>(std::array{defaultWeight, defaultWeight, 0.0F, 0.0F});
 }
 
 bool Morpher::hasState() const noexcept {
@@ -83,6 +112,9 @@ void Morpher::save(StateWriter& out) const noexcept {
     for (std::uint32_t morph = 0; morph < fades_.size(); ++morph) {
         if (const Fade& fade = fades_[morph]; fade.hasState()) {
             out(morph, fade.weight, fade.target, fade.secondsLeft);
+            // An ended fade's start means nothing, and must not make equal states differ.
+            const FadeStart start = fade.secondsLeft > 0.0F ? fade.start : FadeStart{};
+            out(fade.askedSeconds, start.target, start.distance, start.seconds);
         }
     }
 }
@@ -96,7 +128,13 @@ Result<void> Morpher::restore(StateReader& in) {
         Fade unused;
         Fade& fade = in.commits() ? fades_[morph] : unused;
         in(fade.weight, fade.target, fade.secondsLeft);
-        SINEW_TRY(require(isUsable(fade.weight) && isUsable(fade.target) && isAmount(fade.secondsLeft), "a morph"));
+        if (in.version() >= 3) {
+            in(fade.askedSeconds, fade.start.target, fade.start.distance, fade.start.seconds);
+        }
+        SINEW_TRY(require(isUsable(fade.weight) && isUsable(fade.target) && isAmount(fade.secondsLeft) &&
+                              isAmount(fade.askedSeconds) && isUsable(fade.start.target) &&
+                              isAmount(fade.start.distance / 2.0F) && isAmount(fade.start.seconds),
+                          "a morph"));
     }
     return {};
 }

@@ -18,7 +18,9 @@ public:
 
     /// Sets the base weight at once, ending any fade.
     Result<void> setWeight(MorphId morph, float weight) { return blend(morph, weight, 0.0F); }
-    /// Fades the base weight from where it is.
+    /// Fades the base weight from where it is. It may be called every frame: a call that asks for about the same
+    /// weight and time as the fade that is running keeps that fade's end. Of several calls between two advances, the
+    /// last counts.
     Result<void> blend(MorphId morph, float weight, float fadeSeconds);
     Result<void> clear(MorphId morph, float fadeSeconds) { return blend(morph, 0.0F, fadeSeconds); }
     /// Aborts for an unknown morph.
@@ -48,12 +50,22 @@ public:
     /// @endcond
 
 private:
+    /// What a running fade was started with, to tell a repeated call from a new one.
+    struct FadeStart {
+        float target = 0.0F;
+        float distance = 0.0F;
+        float seconds = 0.0F;
+    };
+
     struct Fade {
         float weight = 0.0F;
         float target = 0.0F;
         float secondsLeft = 0.0F;
         float defaultWeight = 0.0F;
+        float askedSeconds = 0.0F; ///< Of a call since the last advance, or 0.
+        FadeStart start;
 
+        void takeCall() noexcept;
         [[nodiscard]] bool hasState() const noexcept;
     };
 
