@@ -300,7 +300,9 @@ class CommandLine(unittest.TestCase):
             self.assertIn(f"Examples:\n  sinew {command} ", self.sinew(command, "--help")[0])
 
     def test_settings_go_into_a_cooked_file(self) -> None:
-        turn = {"markers": [{"name": "hit", "time": 0.5, "sync": True}], "rootMotion": {"axes": "z", "yaw": False}}
+        trail = {"name": "trail", "time": 0.75, "sync": False, "duration": 0.5, "payload": "\u00e9p\u00e9e"}
+        markers = [{"name": "hit", "time": 0.5, "sync": True}, trail]
+        turn = {"markers": markers, "rootMotion": {"axes": "z", "yaw": False}}
         settings = {"masks": {"tip": ["hand"]}, "clips": {"turn": turn, "idle": {"additive": True}}}
         (self.folder / "arm.json").write_text(json.dumps(settings), encoding="utf-16")
         self.sinew("convert", "arm.cfg", "--settings", "arm.json", "-o", "arm.sinew")

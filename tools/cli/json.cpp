@@ -13,6 +13,12 @@ Json toJson(const std::vector<MarkerData>& markers) {
     Json list = Json::array();
     for (const MarkerData& marker : markers) {
         list.push_back({{"name", marker.name}, {"time", marker.time}, {"sync", marker.sync}});
+        if (marker.duration > 0.0F) {
+            list.back()["duration"] = marker.duration;
+        }
+        if (!marker.payload.empty()) {
+            list.back()["payload"] = marker.payload;
+        }
     }
     return list;
 }

@@ -81,12 +81,23 @@ float readClipTime(const Json& place, float duration) {
     return std::min(time, duration);
 }
 
+/// A string is taken as it is, and any other value as its JSON text.
+std::string readPayload(const Json& payload) {
+    if (payload.isString()) {
+        return std::string{payload.text()};
+    }
+    return payload.isObject() && payload.members().empty() ? "{}" : payload.toText();
+}
+
 std::vector<MarkerData> readMarkers(const Json& list, float duration) {
     std::vector<MarkerData> markers;
     for (const Json& marker : list) {
-        allowOnlyKeys(marker, {"name", "time", "sync"});
-        markers.push_back(
-            {std::string{marker["name"].text()}, readClipTime(marker["time"], duration), marker["sync"].flag()});
+        allowOnlyKeys(marker, {"name", "time", "sync", "duration", "payload"});
+        markers.push_back({.name = std::string{marker["name"].text()},
+                           .time = readClipTime(marker["time"], duration),
+                           .sync = marker["sync"].flag(),
+                           .duration = marker["duration"] ? readClipTime(marker["duration"], duration) : 0.0F,
+                           .payload = readPayload(marker["payload"])});
     }
     return markers;
 }

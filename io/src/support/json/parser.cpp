@@ -85,7 +85,10 @@ private:
         return range;
     }
 
-    [[nodiscard]] bool inExtras() const { return extrasDepth_ != 0 || tree_.textOf(key_) == "extras"; }
+    /// A marker's payload is passed on as extras are, and counts as such.
+    [[nodiscard]] bool inExtras() const {
+        return extrasDepth_ != 0 || tree_.textOf(key_) == "extras" || tree_.textOf(key_) == "payload";
+    }
 
     /// Extras are passed on, and a double would round their 64-bit ids and forget that 1.0 was no integer.
     template <typename Number>

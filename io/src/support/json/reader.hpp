@@ -33,7 +33,7 @@ public:
     struct Value {
         double number = 0.0;
         Range key;
-        Range content; ///< A number has its text here if it is part of some `extras`.
+        Range content; ///< A number has its text here if it is part of some `extras` or `payload`.
         std::uint32_t parent = 0;
         Kind kind = Kind::Null;
     };
@@ -118,8 +118,8 @@ public:
     /// Fills `out` from an array of just that length, or leaves it alone if the array is missing.
     void numbers(std::span<float> out) const;
 
-    /// Some `extras` as JSON text, which marks them as handled; empty if they are missing. The member `without` is
-    /// skipped, and if there is no other the text is empty too.
+    /// Some `extras` or a `payload` as JSON text, which marks them as handled; empty if they are missing. The member
+    /// `without` is skipped, and if there is no other the text is empty too.
     [[nodiscard]] std::string toText(std::optional<std::string_view> without = {}) const;
 
     /// Such as `meshes[0].primitives[2].mode`.

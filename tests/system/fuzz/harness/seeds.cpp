@@ -243,7 +243,9 @@ std::vector<std::string> playbackSettingsSeeds() {
     return {R"({"masks": {"upper": ["b1", {"bone": "b2", "weight": 0.5, "descendants": false}]},
 "clips": {"walk": {"markers": [{"name": "left", "time": 0.1, "sync": true}], "rootMotion": {"axes": "xz", "yaw": true}},
 "hit": {"additive": {"reference": "walk", "time": 0.1}}}})",
-            R"({"clips": {"walk": {"rootMotion": {"velocity": [0, 0, 1.5]}}, "hit": {"additive": true}}})"};
+            R"({"clips": {"walk": {"rootMotion": {"velocity": [0, 0, 1.5]}}, "hit": {"additive": true}}})",
+            R"({"clips": {"walk": {"markers": [{"name": "trail", "time": 0.1, "duration": 0.1, "payload": {"id": [7]}},
+{"name": "step", "time": 0, "payload": "gravel"}]}}})"};
 }
 
 } // namespace sinew::test
