@@ -3,6 +3,8 @@
 #include "support/playback.hpp"
 #include "support/random_model.hpp"
 
+#include <sinew/core/clip_editing.hpp>
+
 namespace sinew::test {
 namespace {
 
@@ -47,6 +49,19 @@ TEST(ClipTracks, EachPropertyIsKeyedOrNotThroughCookingToDataAndExtending) {
             }
             EXPECT_EQ(keyedProperties(copy->animation({}), 19), 0U);
         }
+    }
+}
+
+TEST(ClipTracks, ADifferenceFromAnyReferenceHasTheSameProperties) {
+    ModelData data = everyMixOfProperties(true);
+    AnimationData reference = clipOf(1, {});
+    for (std::uint32_t bone = 0; bone < data.bones.size(); ++bone) {
+        reference.tracks.push_back({bone, {{0}, {{1, 2, 3}}}, {{0}, {turn(30)}}, {{0}, {{4, 4, 4}}}});
+    }
+    makeAdditive(data, AnimationId{0}, reference).value();
+    const auto core = baked(data);
+    for (std::uint32_t bone = 0; bone < data.bones.size(); ++bone) {
+        EXPECT_EQ(keyedProperties(core->animation({}), bone), bone % 8);
     }
 }
 

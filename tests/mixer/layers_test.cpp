@@ -87,9 +87,12 @@ TEST(Additive, AnyClipIsItsReferencePlusItsDifference) {
         const Layer source{AnimationId{1}, 0.3F, 1.0F, LayerMode::Action};
         const std::array<Layer, 2> sum{{{AnimationId{0}, 0.1F}, {AnimationId{2}, 0.3F, 1.0F, LayerMode::Action}}};
         for (const TrackData& track : data.animations[1].tracks) {
-            ASSERT_TRUE(isNear(toMatrix(blended(*core, sum, track.bone)),
-                               toMatrix(blended(*core, {&source, 1}, track.bone)), 2e-2F))
-                << seed;
+            // A property without keys stands for the reference beneath it.
+            const Transform beneath = blended(*core, std::span{sum}.first(1), track.bone);
+            Transform expected = blended(*core, {&source, 1}, track.bone);
+            expected.translation = track.translation.times.empty() ? beneath.translation : expected.translation;
+            expected.scale = track.scale.times.empty() ? beneath.scale : expected.scale;
+            ASSERT_TRUE(isNear(toMatrix(blended(*core, sum, track.bone)), toMatrix(expected), 2e-2F)) << seed;
         }
     }
 }

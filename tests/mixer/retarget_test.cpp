@@ -101,7 +101,8 @@ TEST(Retargeting, LimbsPointAlikeAcrossNamesProportionsRestPosesAndAxes) {
     const Figure to{.legs = 0.5F, .seed = 2, .facing = 180.0F};
     ModelData source = humanoid(namings[0], from);
     Random random{3};
-    AnimationData& clip = source.animations.emplace_back(AnimationData{.duration = 1.0F, .markers = {{"step", 0.5F}}});
+    AnimationData& clip = source.animations.emplace_back(
+        AnimationData{.duration = 1.0F, .markers = {{"step", 0.5F, false, 0.25F, "gravel"}}});
     for (std::uint32_t bone = 0; bone < source.bones.size(); ++bone) {
         const Transform& rest = source.bones[bone].rest;
         clip.tracks.push_back(
@@ -113,7 +114,8 @@ TEST(Retargeting, LimbsPointAlikeAcrossNamesProportionsRestPosesAndAxes) {
         ModelData target = humanoid(names, to);
         const std::vector<BonePair> pairs = must(guessBoneMap(source, source)).pairs;
         target.animations = {must(retarget(source, clip, target, pairs))};
-        EXPECT_EQ(target.animations[0].markers.at(0).name, "step");
+        const MarkerData& step = target.animations[0].markers.at(0);
+        EXPECT_EQ(std::tie(step.name, step.duration, step.payload), std::tuple("step", 0.25F, "gravel"));
         Model teacher{baked(source)};
         Model pupil{baked(target)};
         for (const float time : {0.0F, 0.37F, 1.0F}) {
@@ -134,6 +136,56 @@ TEST(Retargeting, LimbsPointAlikeAcrossNamesProportionsRestPosesAndAxes) {
     const RootMotionData motion =
         must(retarget(source, clip, humanoid(namings[1], to), must(guessBoneMap(source, source)).pairs)).rootMotion;
     EXPECT_TRUE(isNear(motion.translation.values.back(), {0, 0, -1.5F}, 1e-4F));
+}
+
+/// Each track's bone, and whether it has keys for rotation and for translation.
+using Keyed = std::vector<std::tuple<std::uint32_t, bool, bool>>;
+
+Keyed keyedAfterRetargeting(const ModelData& source, const AnimationData& clip, const ModelData& target) {
+    Keyed keyed;
+    const AnimationData made = must(retarget(source, clip, target, must(guessBoneMap(source, target)).pairs));
+    for (const TrackData& track : made.tracks) {
+        keyed.emplace_back(track.bone, !track.rotation.times.empty(), !track.translation.times.empty());
+        EXPECT_TRUE(track.scale.times.empty());
+    }
+    std::ranges::sort(keyed);
+    return keyed;
+}
+
+TEST(Retargeting, WhatTheClipTakesNoPartInGetsNoKeys) {
+    ModelData source = humanoid(namings[0], {.armDroop = 70.0F, .up = UpAxis::Z});
+    const ModelData target = humanoid(namings[1], {.legs = 0.5F, .seed = 2});
+    const auto swing = [&](std::uint32_t bone, float degrees) {
+        const Quaternion& rest = source.bones[bone].rest.rotation;
+        return TrackData{.bone = bone, .rotation = {{0, 1}, {rest, rest * turn(degrees)}}};
+    };
+    const auto keyed = [&](const AnimationData& clip) { return keyedAfterRetargeting(source, clip, target); };
+    EXPECT_EQ(keyed(clipOf(1, {})), Keyed{});
+    EXPECT_EQ(keyed(clipOf(1, {swing(3, 50), swing(4, 30)})), (Keyed{{3, true, false}, {4, true, false}}));
+    EXPECT_EQ(keyed(clipOf(1, {swing(1, 20)})), (Keyed{{1, true, false}}));
+    EXPECT_EQ(keyed(clipOf(1, {swing(2, 0)})), (Keyed{{2, true, false}})) << "a key at rest is still a key";
+    EXPECT_EQ(keyed(clipOf(1, {{.translation = {{0}, {source.bones[0].rest.translation}}}})),
+              (Keyed{{0, false, true}}));
+    EXPECT_EQ(keyed({.duration = 1, .rootMotion = {{{0, 1}, {{0, 0, 0}, {1, 0, 0}}}}}), (Keyed{{0, false, true}}));
+
+    // A source bone without a partner counts through the head below it.
+    source.bones.push_back({"extra", 1});
+    source.bones[2].parent = 15;
+    const std::array<BonePair, 3> pairs{{{BoneId{0}, BoneId{0}}, {BoneId{1}, BoneId{1}}, {BoneId{2}, BoneId{2}}}};
+    const AnimationData nod = must(retarget(source, clipOf(1, {swing(15, 0)}), target, pairs));
+    ASSERT_EQ(nod.tracks.size(), 1U);
+    EXPECT_EQ(nod.tracks[0].bone, 2U);
+}
+
+TEST(Retargeting, AnArmWithKeysOnlyAtTheShoulderStillPointsAsTheSourcesDoes) {
+    ModelData source = humanoid(namings[0], {});
+    ModelData target = humanoid(namings[1], {.seed = 2});
+    target.bones[4].rest.rotation *= turn(40, Vector3{1, 1, 1}.normalized()); // it rests with a bent elbow
+    const AnimationData clip = clipOf(1, {{.bone = 3, .rotation = {{0}, {source.bones[3].rest.rotation}}}});
+    target.animations = {must(retarget(source, clip, target, must(guessBoneMap(source, target)).pairs))};
+    Model model{baked(target)};
+    poseWith(model, std::array{Layer{}});
+    EXPECT_LT(degreesBetween(placeIn(model, BoneId{5}) - placeIn(model, BoneId{4}), Vector3::UnitX()), 0.2F);
 }
 
 /// A real model, and the names of its left arm's and leg's joints.

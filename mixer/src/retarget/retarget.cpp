@@ -69,27 +69,12 @@ public:
                              .duration = clip.duration,
                              .markers = clip.markers,
                              .extras = clip.extras};
-        for (const std::uint32_t bone : paired_) {
-            result.tracks.push_back({.bone = bone, .rotation = {times}});
-        }
-        Keys<Vector3>& travel =
-            result.tracks[std::ranges::find(paired_, motionRoot_) - paired_.begin()].translation = {times};
-
-        std::vector<Matrix3x4> from(source_.bones.size());
-        std::vector<Matrix3x4> to(target_.bones.size());
-        std::vector<Transform> locals(target_.bones.size());
-        for (const float time : times) {
-            for (const std::uint32_t index : sourceOrder_) {
-                const BoneData& bone = source_.bones[index];
-                const Matrix3x4 local =
-                    toMatrix(tracks_[index] != nullptr ? evaluate(clip, *tracks_[index], bone.rest, time) : bone.rest);
-                from[index] = bone.parent < 0 ? local : compose(from[bone.parent], local);
-            }
-            rotateBones(from, locals, to);
-            for (TrackData& track : result.tracks) {
-                track.rotation.values.push_back(locals[track.bone].rotation);
-            }
-            travel.values.push_back(rootTranslation(from, to, options.keepFeetDown));
+        result.tracks = rotationTracks(clip, times);
+        if (Keys<Vector3> travel = travelKeys(clip, result.tracks, times, options.keepFeetDown);
+            takesPartInTravel(clip, travel)) {
+            const auto known = std::ranges::find(result.tracks, motionRoot_, &TrackData::bone);
+            (known != result.tracks.end() ? *known : result.tracks.emplace_back(TrackData{motionRoot_})).translation =
+                std::move(travel);
         }
         transferRootMotion(clip.rootMotion, result.rootMotion);
         transferMorphs(clip, result);
@@ -97,6 +82,104 @@ public:
     }
 
 private:
+    void poseSource(const AnimationData& clip, float time, std::span<Matrix3x4> from) const {
+        for (const std::uint32_t index : sourceOrder_) {
+            const BoneData& bone = source_.bones[index];
+            const Matrix3x4 local =
+                toMatrix(tracks_[index] != nullptr ? evaluate(clip, *tracks_[index], bone.rest, time) : bone.rest);
+            from[index] = bone.parent < 0 ? local : compose(from[bone.parent], local);
+        }
+    }
+
+    /// Whether the clip has such keys for the bone's source, or for those above that which its parent does not follow.
+    template <typename T>
+    [[nodiscard]] bool sourceHasKeys(std::uint32_t bone, std::int32_t parent, Keys<T> TrackData::*keys) const {
+        const auto movesParent = [&](std::int32_t source) {
+            return parent >= 0 && (source == targetBones_[parent].source ||
+                                   isAncestor(source_.bones, source, targetBones_[parent].source));
+        };
+        for (std::int32_t source = targetBones_[bone].source; source >= 0 && !movesParent(source);
+             source = source_.bones[source].parent) {
+            if (tracks_[source] != nullptr && !(tracks_[source]->*keys).times.empty()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /// Only for the bones that the clip takes part in, so that a wave still leaves the legs to a walk.
+    [[nodiscard]] std::vector<TrackData> rotationTracks(const AnimationData& clip,
+                                                        const std::vector<float>& times) const {
+        std::vector<Matrix3x4> from(source_.bones.size());
+        std::vector<Matrix3x4> to(target_.bones.size());
+        std::vector<Transform> locals(target_.bones.size());
+        std::vector<std::vector<Quaternion>> rotations(target_.bones.size());
+        for (const float time : times) {
+            poseSource(clip, time, from);
+            rotateBones(from, locals, to);
+            for (const std::uint32_t bone : paired_) {
+                rotations[bone].push_back(locals[bone].rotation);
+            }
+        }
+        rotateBones(sourceRest_, locals, to);
+        std::vector<TrackData> tracks;
+        std::vector<bool> keyed(target_.bones.size());
+        for (const std::uint32_t bone : paired_) {
+            const auto leaves = [&](const Quaternion& pose) {
+                return std::ranges::any_of(rotations[bone],
+                                           [&](const Quaternion& key) { return key.angularDistance(pose) > 1e-3F; });
+            };
+            const std::int32_t above = pairedAncestor(bone);
+            // Below a limb that has keys, the target's own rest pose would point the next part another way.
+            const bool continuesLimb =
+                above >= 0 && keyed[above] && targetBones_[above].aimsAt == static_cast<std::int32_t>(bone);
+            keyed[bone] = sourceHasKeys(bone, above, &TrackData::rotation) || leaves(locals[bone].rotation) ||
+                          (continuesLimb && leaves(normalised(target_.bones[bone].rest.rotation))) ||
+                          (bone == motionRoot_ && !clip.rootMotion.yaw.times.empty());
+            if (keyed[bone]) {
+                tracks.push_back({.bone = bone, .rotation = {times, std::move(rotations[bone])}});
+            }
+        }
+        return tracks;
+    }
+
+    /// The motion root's translation, for the target as `tracks` pose it.
+    [[nodiscard]] Keys<Vector3> travelKeys(const AnimationData& clip, std::span<const TrackData> tracks,
+                                           const std::vector<float>& times, bool keepFeetDown) const {
+        std::vector<Matrix3x4> from(source_.bones.size());
+        std::vector<Matrix3x4> to(target_.bones.size());
+        std::vector<Transform> locals(target_.bones.size());
+        std::ranges::transform(target_.bones, locals.begin(), &BoneData::rest);
+        Keys<Vector3> travel{times};
+        for (std::size_t key = 0; key < times.size(); ++key) {
+            poseSource(clip, times[key], from);
+            for (const TrackData& track : tracks) {
+                locals[track.bone].rotation = track.rotation.values[key];
+            }
+            for (const std::uint32_t bone : order_) {
+                const std::int32_t above = target_.bones[bone].parent;
+                to[bone] = above < 0 ? toMatrix(locals[bone]) : compose(to[above], toMatrix(locals[bone]));
+            }
+            travel.values.push_back(rootTranslation(from, to, keepFeetDown));
+        }
+        return travel;
+    }
+
+    /// Root motion is blended as the root's track is, so it needs one. So do feet that would leave the floor without.
+    [[nodiscard]] bool takesPartInTravel(const AnimationData& clip, const Keys<Vector3>& travel) const {
+        Bounds body;
+        for (const std::uint32_t bone : paired_) {
+            body.extend(rest_[bone].col(3));
+        }
+        const BoneData& root = target_.bones[motionRoot_];
+        const Matrix3x4 parent = root.parent < 0 ? Matrix3x4::Identity() : rest_[root.parent];
+        const auto leavesRest = [&](const Vector3& key) {
+            return transformVector(parent, key - root.rest.translation).norm() > 1e-4F * (body.max - body.min).norm();
+        };
+        return !clip.rootMotion.empty() || sourceHasKeys(motionRoot_, -1, &TrackData::translation) ||
+               std::ranges::any_of(travel.values, leavesRest);
+    }
+
     [[nodiscard]] Vector3 sourcePosition(std::span<const Matrix3x4> bones, std::uint32_t targetBone) const {
         return sourceToTarget_ * Vector3{bones[targetBones_[targetBone].source].col(3)};
     }

@@ -154,7 +154,10 @@ TEST_F(Cal3dBinary, PackedTranslationMayBeWideConstantOrAbsent) {
     EXPECT_TRUE(near(keys.values.at(1), keys.values[0]));
 
     const ModelData none = load({skeletonFile(), packedStart(918, 0, 1).raw(packedRotation, 6).str()});
-    EXPECT_TRUE(none.animations.at(0).tracks.at(0).translation.times.empty());
+    const TrackData& track = none.animations.at(0).tracks.at(0);
+    EXPECT_THAT(track.translation.values, ElementsAre(none.bones[track.bone].rest.translation));
+    const ModelData alone = load({packedStart(918, 0, 1).raw(packedRotation, 6).str()});
+    EXPECT_TRUE(alone.animations.at(0).tracks.at(0).translation.times.empty()) << "no skeleton says where it rests";
 }
 
 TEST_F(Cal3dBinary, ExactValuesOverridePackedOnes) {

@@ -22,8 +22,8 @@ SINEW_API Result<MaskData> makeMask(const ModelData& data, std::string name, con
 SINEW_API Result<MaskData> makeMask(const CoreSkeleton& skeleton, std::string name, const std::vector<MaskPart>& parts);
 
 /// Turns a clip into its difference from the pose that `reference` has at `seconds`, morph weights too: added to that
-/// pose at weight 1, it gives the clip as it was. `reference` may be the clip itself, and an empty one is the rest
-/// pose.
+/// pose at weight 1, it gives the clip as it was. A property without keys gets none, and adds nothing. `reference` may
+/// be the clip itself, and an empty one is the rest pose.
 SINEW_API Result<void> makeAdditive(ModelData& data, AnimationId clip, const AnimationData& reference,
                                     float seconds = 0.0F);
 

@@ -12,12 +12,10 @@ using namespace detail;
 
 namespace {
 
-/// `change` gets each value, and whether it is a spline's tangent. Missing keys stand for `rest`.
+/// `change` gets each value, and whether it is a spline's tangent. A property without keys stays so: it stands for what
+/// lies beneath, which is the reference, and so differs from that by nothing.
 template <typename T, typename Change>
-void rewrite(Keys<T>& keys, const T& rest, const Change& change) {
-    if (keys.times.empty()) {
-        keys = {{0.0F}, {rest}};
-    }
+void rewrite(Keys<T>& keys, const Change& change) {
     for (std::size_t index = 0; index < keys.values.size(); ++index) {
         keys.values[index] =
             change(keys.values[index], keys.interpolation == Interpolation::CubicSpline && index % 3 != 1);
@@ -27,16 +25,14 @@ void rewrite(Keys<T>& keys, const T& rest, const Change& change) {
 /// So that the keys differ from `rest` as they did from `reference`.
 void rebase(TrackData& track, const Transform& rest, const Transform& reference) {
     const Quaternion rotation = orderedProduct(normalised(rest.rotation), normalised(reference.rotation).conjugate());
-    rewrite(track.rotation, rest.rotation,
-            [&](const Quaternion& key, bool /*tangent*/) { return orderedProduct(rotation, key); });
-    rewrite(track.translation, rest.translation, [&](const Vector3& key, bool tangent) {
+    rewrite(track.rotation, [&](const Quaternion& key, bool /*tangent*/) { return orderedProduct(rotation, key); });
+    rewrite(track.translation, [&](const Vector3& key, bool tangent) {
         return tangent ? key : Vector3{key + (rest.translation - reference.translation)};
     });
     if (reference.scale != rest.scale) {
         const Vector3 factor =
             (reference.scale.array() == 0.0F).select(1.0F, rest.scale.cwiseQuotient(reference.scale));
-        rewrite(track.scale, rest.scale,
-                [&](const Vector3& key, bool /*tangent*/) { return Vector3{key.cwiseProduct(factor)}; });
+        rewrite(track.scale, [&](const Vector3& key, bool /*tangent*/) { return Vector3{key.cwiseProduct(factor)}; });
     }
 }
 
@@ -51,8 +47,7 @@ void rebaseMorphs(AnimationData& clip, const ModelData& data, const AnimationDat
     }
     for (MorphTrackData& track : clip.morphTracks) {
         const float shift = shifts[track.morph];
-        rewrite(track.weight, data.morphs[track.morph].defaultWeight,
-                [&](float key, bool tangent) { return tangent ? key : key + shift; });
+        rewrite(track.weight, [&](float key, bool tangent) { return tangent ? key : key + shift; });
     }
 }
 

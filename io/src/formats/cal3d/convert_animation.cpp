@@ -47,7 +47,8 @@ bool usesRestTranslation(const Key& key) {
     return key.translation == Vector3::Constant(restMark);
 }
 
-TrackData convertTrack(const Track& track, const Vector3& restTranslation) {
+TrackData convertTrack(const Track& track, const BoneData& bone) {
+    const Vector3& restTranslation = bone.rest.translation;
     TrackData data{.bone = track.bone};
     const bool translates = !std::all_of(track.keys.begin(), track.keys.end(), usesRestTranslation);
     for (const Key& key : track.keys) {
@@ -57,6 +58,10 @@ TrackData convertTrack(const Track& track, const Vector3& restTranslation) {
             data.translation.times.push_back(key.time);
             data.translation.values.push_back(usesRestTranslation(key) ? restTranslation : key.translation);
         }
+    }
+    // In Cal3D such a track still overrides the translation of the clips beneath. A placeholder's rest is not known.
+    if (!translates && !isPlaceholder(bone)) {
+        data.translation = {{0.0F}, {restTranslation}};
     }
     return data;
 }
@@ -129,7 +134,7 @@ AnimationData convertAnimation(AnimationPart part, const std::string& file, cons
             context.warn("{}: track {}: sorted its keys by time", file, index);
         }
         tracked[track.bone] = true;
-        animation.tracks.push_back(convertTrack(track, model.bones[track.bone].rest.translation));
+        animation.tracks.push_back(convertTrack(track, model.bones[track.bone]));
     }
     return animation;
 }

@@ -66,7 +66,9 @@ void warnIfForAnotherSkeleton(const AnimationData& clip, const ModelData& model,
     for (const TrackData& track : clip.tracks) {
         const BoneData& bone = model.bones[track.bone];
         const std::vector<Vector3>& keys = track.translation.values;
-        if (keys.empty() || (bone.parent < 0 && !fixedPlaces.contains(placeOf(bone)))) {
+        // A track that asks for the rest translation has taken it from this skeleton.
+        const bool borrowed = keys.empty() || (keys.size() == 1 && keys.front() == bone.rest.translation);
+        if (borrowed || (bone.parent < 0 && !fixedPlaces.contains(placeOf(bone)))) {
             continue;
         }
         const float length = std::max(keys.front().norm(), bone.rest.translation.norm());

@@ -156,7 +156,13 @@ private:
     AnimationPart toAnimation(const AnimationData& clip) {
         AnimationPart part{.duration = durationOf(clip)};
         for (const TrackData& track : clip.tracks) {
-            part.tracks.push_back(toTrack(track, clip));
+            if (changesScale(track.scale, model_.bones[track.bone].rest.scale)) {
+                context_.warn("Cal3D cannot hold animated scale; bones keep their rest scale", "clip", clip.name);
+            }
+            // A track that only scales would come back as one that holds the bone at rest.
+            if (!track.translation.times.empty() || !track.rotation.times.empty()) {
+                part.tracks.push_back(toTrack(track, clip));
+            }
         }
         if (part.tracks.empty()) {
             context_.warn("Cal3D cannot hold a clip without tracks; it holds bone 0 at rest", "clip", clip.name);
@@ -169,9 +175,6 @@ private:
 
     Track toTrack(const TrackData& source, const AnimationData& clip) {
         const Transform& rest = model_.bones[source.bone].rest;
-        if (changesScale(source.scale, rest.scale)) {
-            context_.warn("Cal3D cannot hold animated scale; bones keep their rest scale", "clip", clip.name);
-        }
         if (!source.rotation.times.empty() && rig_.isSheared(source.bone)) {
             context_.warn("Cal3D cannot hold non-uniform scale above a bone that turns; it is exact only at rest",
                           "bone", model_.bones[source.bone].name);

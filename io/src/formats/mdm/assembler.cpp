@@ -18,10 +18,10 @@ Vector3 centerOf(const std::vector<Vector3>& points) {
     return bounds.empty() ? Vector3::Zero() : bounds.center();
 }
 
-/// Leaves the keys out if they all hold the rest value.
+/// A matrix sets every property, so one that stays at rest still has a key.
 void setKeys(Keys<Vector3>& keys, const std::vector<float>& times, const Vector3& rest) {
     if (std::all_of(keys.values.begin(), keys.values.end(), [&](const Vector3& value) { return value == rest; })) {
-        keys.values.clear();
+        keys = {{0.0F}, {rest}};
     } else {
         keys.times = times;
     }
