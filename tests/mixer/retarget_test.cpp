@@ -164,9 +164,10 @@ TEST(Retargeting, WhatTheClipTakesNoPartInGetsNoKeys) {
     EXPECT_EQ(keyed(clipOf(1, {swing(3, 50), swing(4, 30)})), (Keyed{{3, true, false}, {4, true, false}}));
     EXPECT_EQ(keyed(clipOf(1, {swing(1, 20)})), (Keyed{{1, true, false}}));
     EXPECT_EQ(keyed(clipOf(1, {swing(2, 0)})), (Keyed{{2, true, false}})) << "a key at rest is still a key";
-    EXPECT_EQ(keyed(clipOf(1, {{.translation = {{0}, {source.bones[0].rest.translation}}}})),
-              (Keyed{{0, false, true}}));
-    EXPECT_EQ(keyed({.duration = 1, .rootMotion = {{{0, 1}, {{0, 0, 0}, {1, 0, 0}}}}}), (Keyed{{0, false, true}}));
+    // A clip that carries the body poses all of it, and these two skeletons rest alike but for their upper arms.
+    const Keyed standing{{0, false, true}, {3, true, false}, {9, true, false}};
+    EXPECT_EQ(keyed(clipOf(1, {{.translation = {{0}, {source.bones[0].rest.translation}}}})), standing);
+    EXPECT_EQ(keyed({.duration = 1, .rootMotion = {{{0, 1}, {{0, 0, 0}, {1, 0, 0}}}}}), standing);
 
     // A source bone without a partner counts through the head below it.
     source.bones.push_back({"extra", 1});
@@ -271,6 +272,22 @@ TEST_F(RealRetargeting, CallysWalkSuitsTheHumanoid) {
 
 TEST_F(RealRetargeting, TheKnightsAttackSuitsCally) {
     expectAlike(knight, "1H_Melee_Attack_Chop", cally);
+}
+
+TEST_F(RealRetargeting, TheRobotsIdleHasNoKeysForItsArmsAndStillLowersTheKnights) {
+    const ModelData robot = must(loadModelData(assetPath("gltf/RobotExpressive.glb")));
+    ModelData target = must(loadModelData(assetPath(knight.file)));
+    const AnimationData& idle = *std::ranges::find(robot.animations, "Idle", &AnimationData::name);
+    target.animations = {must(retarget(robot, idle, target, must(guessBoneMap(robot, target)).pairs))};
+    target.meshes.clear();
+    Model model{baked(target)};
+    poseWith(model, std::array{Layer{}});
+    for (const auto& side : {knight.left, knight.right}) {
+        const auto at = [&](std::size_t joint) {
+            return placeIn(model, must(model.core().skeleton().findBone(side[joint])));
+        };
+        EXPECT_LT(degreesBetween(at(1) - at(0), -Vector3::UnitY()), 45.0F); // at rest it is 90
+    }
 }
 
 TEST(Retargeting, AModelOntoItselfMovesAsItDidThoughARootIsPairedAboveItsBody) {

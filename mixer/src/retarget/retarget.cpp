@@ -71,7 +71,7 @@ public:
                              .extras = clip.extras};
         result.tracks = rotationTracks(clip, times);
         if (Keys<Vector3> travel = travelKeys(clip, result.tracks, times, options.keepFeetDown);
-            takesPartInTravel(clip, travel)) {
+            carriesBody(clip) || leavesRest(travel)) {
             const auto known = std::ranges::find(result.tracks, motionRoot_, &TrackData::bone);
             (known != result.tracks.end() ? *known : result.tracks.emplace_back(TrackData{motionRoot_})).translation =
                 std::move(travel);
@@ -107,6 +107,11 @@ private:
         return false;
     }
 
+    /// Root motion counts, since it is blended as the root's track is.
+    [[nodiscard]] bool carriesBody(const AnimationData& clip) const {
+        return !clip.rootMotion.empty() || sourceHasKeys(motionRoot_, -1, &TrackData::translation);
+    }
+
     /// Only for the bones that the clip takes part in, so that a wave still leaves the legs to a walk.
     [[nodiscard]] std::vector<TrackData> rotationTracks(const AnimationData& clip,
                                                         const std::vector<float>& times) const {
@@ -122,6 +127,7 @@ private:
             }
         }
         rotateBones(sourceRest_, locals, to);
+        const bool posesWholeBody = carriesBody(clip) || sourceHasKeys(motionRoot_, -1, &TrackData::rotation);
         std::vector<TrackData> tracks;
         std::vector<bool> keyed(target_.bones.size());
         for (const std::uint32_t bone : paired_) {
@@ -130,12 +136,14 @@ private:
                                            [&](const Quaternion& key) { return key.angularDistance(pose) > 1e-3F; });
             };
             const std::int32_t above = pairedAncestor(bone);
-            // Below a limb that has keys, the target's own rest pose would point the next part another way.
+            // Exporters leave out the tracks of what rests. Where the clip poses the whole body or this limb, such a
+            // bone must still point as the source's does: an idle's arms hang, though the target rests in a T-pose.
             const bool continuesLimb =
                 above >= 0 && keyed[above] && targetBones_[above].aimsAt == static_cast<std::int32_t>(bone);
-            keyed[bone] = sourceHasKeys(bone, above, &TrackData::rotation) || leaves(locals[bone].rotation) ||
-                          (continuesLimb && leaves(normalised(target_.bones[bone].rest.rotation))) ||
-                          (bone == motionRoot_ && !clip.rootMotion.yaw.times.empty());
+            keyed[bone] =
+                sourceHasKeys(bone, above, &TrackData::rotation) || leaves(locals[bone].rotation) ||
+                ((posesWholeBody || continuesLimb) && leaves(normalised(target_.bones[bone].rest.rotation))) ||
+                (bone == motionRoot_ && !clip.rootMotion.yaw.times.empty());
             if (keyed[bone]) {
                 tracks.push_back({.bone = bone, .rotation = {times, std::move(rotations[bone])}});
             }
@@ -165,19 +173,17 @@ private:
         return travel;
     }
 
-    /// Root motion is blended as the root's track is, so it needs one. So do feet that would leave the floor without.
-    [[nodiscard]] bool takesPartInTravel(const AnimationData& clip, const Keys<Vector3>& travel) const {
+    /// Whether the body has to move though its source's does not, as to keep the feet on the floor.
+    [[nodiscard]] bool leavesRest(const Keys<Vector3>& travel) const {
         Bounds body;
         for (const std::uint32_t bone : paired_) {
             body.extend(rest_[bone].col(3));
         }
         const BoneData& root = target_.bones[motionRoot_];
         const Matrix3x4 parent = root.parent < 0 ? Matrix3x4::Identity() : rest_[root.parent];
-        const auto leavesRest = [&](const Vector3& key) {
+        return std::ranges::any_of(travel.values, [&](const Vector3& key) {
             return transformVector(parent, key - root.rest.translation).norm() > 1e-4F * (body.max - body.min).norm();
-        };
-        return !clip.rootMotion.empty() || sourceHasKeys(motionRoot_, -1, &TrackData::translation) ||
-               std::ranges::any_of(travel.values, leavesRest);
+        });
     }
 
     [[nodiscard]] Vector3 sourcePosition(std::span<const Matrix3x4> bones, std::uint32_t targetBone) const {

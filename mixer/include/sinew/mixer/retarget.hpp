@@ -43,7 +43,8 @@ struct RetargetOptions {
 /// A clip for `target` that moves as `clip` moves `source`, whatever their rest poses, proportions, units and up axes.
 /// Arms and legs point as the source's do, other bones rotate from their rest pose as the source's do, and the body
 /// travels in proportion to its legs. Markers, root motion and morphs of the same name come along. Bones
-/// that `clip` takes no part in get no keys, so a clip for the arms alone stays one.
+/// that `clip` takes no part in get no keys, so a clip for the arms alone stays one; but one with keys for the hips
+/// also gets them wherever the rest poses differ.
 /// Fails for invalid data, no pairs, a target paired twice or an additive clip.
 SINEW_API Result<AnimationData> retarget(const ModelData& source, const AnimationData& clip, const ModelData& target,
                                          std::span<const BonePair> pairs, const RetargetOptions& options = {});
