@@ -4,8 +4,7 @@
 #define HWY_TARGET_INCLUDE "blend/blend_kernels.cpp"
 #include <hwy/foreach_target.h>
 
-#include "blend/clip_reader-inl.hpp"
-#include "blend/precedence-inl.hpp"
+#include "blend/fold-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sinew::detail::HWY_NAMESPACE {
@@ -28,223 +27,173 @@ HWY_NOINLINE void sampleGroups(const BakedClip& clip, ClipTime at, PoseGroup* po
     }
 }
 
-/// One layer's weight in each lane of a chunk. Masks cost nothing unless `Layered`.
-template <bool Layered>
-struct LaneWeights {
-    HWY_INLINE LaneWeights(const BlendJob& job, const Layer& layer, Chunk chunk, float layerWeight)
-        : weight(layerWeight) {
-        if (const Lanes* all = Layered ? maskOf(*job.model, layer) : nullptr) {
-            mask = all + chunk.first;
+/// Moves one channel of a vector of bones towards other(), by shares from 0 to 1. At those two the result is exact, so
+/// whether a whole vector could be skipped or copied does not show in the bits.
+template <Channel Which, typename Other>
+HWY_INLINE void moveTowards(PoseGroup& pose, std::size_t lane, Vec share, const Other& other) {
+    if (allZero(share)) {
+        return;
+    }
+    auto result = other();
+    if (const Vec left = splat(1.0F) - share; !allZero(left)) {
+        const auto from = loadRows<componentsOf(Which)>(pose.channel(Which), lane);
+        if constexpr (Which == RotationChannel) {
+            result = whereWeighted(left, result, mixRotations(from, result, share));
+        } else {
+            result = whereWeighted(left, result, lerp(from, result, share));
         }
+        result = whereWeighted(share, from, result);
     }
-
-    [[nodiscard]] HWY_INLINE Vec of(const ClipReader& reader, std::size_t group, std::size_t lane) const {
-        const Vec tracked = reader.weights(weight, group, lane);
-        return Layered && mask != nullptr ? tracked * load(mask[group], lane) : tracked;
-    }
-
-    const Lanes* mask = nullptr;
-    float weight;
-};
-
-/// Whether a whole vector can be passed over.
-HWY_INLINE bool allZero(Vec weights) {
-    return hn::AllTrue(Tag{}, weights == hn::Zero(Tag{}));
-}
-
-HWY_INLINE void startAtRest(const BlendJob& job, Chunk chunk, PoseGroup* pose, Lanes* weights) {
-    std::copy_n(job.model->rig->rest.data() + chunk.first, chunk.count, pose);
-    std::fill_n(weights, chunk.count, Lanes{});
-}
-
-/// Whether the next layer holds just what is there already. If not, what is there no longer has an id.
-HWY_INLINE bool staysConstant(std::uint64_t& held, std::uint64_t next) {
-    held = held == next ? held : ConstantIds::animated;
-    return held != ConstantIds::animated;
+    storeRows(result, pose.channel(Which), lane);
 }
 
 template <Channel Which>
-HWY_INLINE void lerpChannel(const ClipReader& reader, std::size_t index, std::size_t lane, Vec share,
-                            PoseGroup& group) {
-    storeRows(lerp(loadRows<3>(group.channel(Which), lane), reader.decode<Which>(index, lane), share),
-              group.channel(Which), lane);
+HWY_INLINE void moveTowards(PoseGroup& pose, std::size_t lane, Vec share, const PoseGroup& other) {
+    moveTowards<Which>(pose, lane, share,
+                       [&]() HWY_ATTR { return loadRows<componentsOf(Which)>(other.channel(Which), lane); });
 }
 
-/// A blend of rotations that is half done. A whole one is too long a chain for the processor to overlap it with the
-/// next, so the first halves of all the groups come first.
-struct PendingRotation {
-    HWY_INLINE void begin(Lanes* rotations, std::size_t firstLane, const Vecs<4>& target, Vec ownShare, Vec ownWeight) {
-        rows = rotations;
-        lane = firstLane;
-        const Arc arc = Arc::between(loadRows<4>(rows, lane), target);
-        storeRows(target, to.data(), 0);
-        storeRows(Vecs<5>{arc.toSquared, arc.overLengths, arc.product, ownShare, ownWeight}, numbers.data(), 0);
-    }
-
-    template <bool Layered>
-    HWY_INLINE void finish() const {
-        const Vecs<5> kept = loadRows<5>(numbers.data(), 0);
-        const auto& [toSquared, overLengths, product, share, weight] = kept.items;
-        const Vecs<4> folded = loadRows<4>(rows, lane);
-        const Vecs<4> mixed = moveAlong(folded, loadRows<4>(to.data(), 0), {toSquared, overLengths, product}, share);
-        storeRows(Layered ? whereWeighted(weight, folded, mixed) : mixed, rows, lane);
-    }
-
-    alignas(32) std::array<Lanes, 4> to;
-    std::array<Lanes, 5> numbers;
-    Lanes* rows;
-    std::size_t lane;
-};
-
-/// Fingers, and the translations of most bones, are often the same in every clip. Those are not blended at all.
-template <bool Scaled, bool Layered>
-HWY_INLINE void foldIn(const ClipReader& reader, const LaneWeights<Layered>& own, bool overrides, Chunk chunk,
-                       PoseGroup* pose, Lanes* weights, ConstantIds* held) {
-    std::array<PendingRotation, chunkGroups * laneCount / vectorWidth> pending;
-    PendingRotation* next = pending.data();
-    for (std::size_t index = 0; index < chunk.count; ++index) {
-        if (!reader.moves(index)) {
-            continue;
-        }
-        const bool rotates = !staysConstant(held[index].rotation, reader.constantIds(index).rotation);
-        const bool translatesOrScales =
-            !staysConstant(held[index].translationAndScale, reader.constantIds(index).translationAndScale);
-        for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
-            const Vec before = load(weights[index], lane);
-            Vec weight = own.of(reader, index, lane);
-            weight = Layered && overrides ? countedOverride(weight, before) : weight;
-            store(before + weight, weights[index], lane);
-            if ((!rotates && !translatesOrScales) || (Layered && allZero(weight))) {
+/// Joins the folded actions and cycles of a Mix stage, and lays them over what is beneath. `Both` says that it has both.
+template <bool Scaled, bool Both>
+struct MixJoin {
+    template <Channel Which>
+    HWY_INLINE void run(Chunk chunk) const {
+        for (std::size_t index = 0; index < chunk.count; ++index) {
+            if ((first.keyed(index).of(Which) | second.keyed(index).of(Which)) == 0) {
                 continue;
             }
-            const Vec share = relativeShare(weight, before);
-            if (rotates) {
-                (next++)->begin(pose[index].channel(RotationChannel), lane, reader.decode<RotationChannel>(index, lane),
-                                share, weight);
-            }
-            if (translatesOrScales) {
-                lerpChannel<TranslationChannel>(reader, index, lane, share, pose[index]);
-                if constexpr (Scaled) {
-                    lerpChannel<ScaleChannel>(reader, index, lane, share, pose[index]);
+            // Over the rest pose, the lanes without keys are alike on all sides, and any share serves them.
+            const bool even = rest != nullptr && first.isEven(index) && second.isEven(index) &&
+                              first.keyed(index).of(Which) == second.keyed(index).of(Which);
+            for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
+                MixMoves moves = evenMoves;
+                if (!even) {
+                    const Vec ofFirst = first.claims(index, Which, lane);
+                    const Vec ofSecond = Both ? second.claims(index, Which, lane) : ofFirst;
+                    moves = MixMoves::of(stage, ofFirst, ofSecond, second.weight());
+                    if (rest != nullptr) {
+                        moves.toBeneath = hn::IfThenZeroElse(ofFirst + ofSecond == hn::Zero(Tag{}), moves.toBeneath);
+                    }
+                }
+                if constexpr (Both) {
+                    moveTowards<Which>(mixed[index], lane, moves.toCycles, cycles[index]);
+                }
+                if (rest != nullptr) {
+                    moveTowards<Which>(mixed[index], lane, moves.toBeneath, rest[index]);
+                } else {
+                    moveTowards<Which>(pose[index], lane, splat(1.0F) - moves.toBeneath, mixed[index]);
                 }
             }
         }
     }
-    for (const PendingRotation* rotation = pending.data(); rotation != next; ++rotation) {
-        rotation->finish<Layered>();
+
+    const Stage& stage;
+    const Fold<Scaled>& first;  // the actions, if there are any
+    const Fold<Scaled>& second; // the cycles, if there are any; a group that is absent has a weight of 0
+    PoseGroup* mixed;           // holds the first
+    const PoseGroup* cycles;    // if `Both`
+    const PoseGroup* rest;      // if that lies beneath, and then `mixed` is the pose
+    PoseGroup* pose;
+    MixMoves evenMoves;
+};
+
+template <bool Scaled, typename Step>
+HWY_INLINE void forEachChannel(const Step& step, Chunk chunk) {
+    step.template run<RotationChannel>(chunk);
+    step.template run<TranslationChannel>(chunk);
+    if constexpr (Scaled) {
+        step.template run<ScaleChannel>(chunk);
     }
 }
 
-template <bool Scaled, bool Layered>
-HWY_INLINE void startWith(const ClipReader& reader, const LaneWeights<Layered>& own, Chunk chunk, PoseGroup* pose,
-                          Lanes* weights, ConstantIds* held) {
-    for (std::size_t index = 0; index < chunk.count; ++index) {
-        held[index] = reader.constantIds(index);
-        for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
-            reader.read<Scaled>(index, lane).store(pose[index], lane);
-            store(own.of(reader, index, lane), weights[index], lane);
-        }
+template <bool Scaled, bool Both>
+HWY_NOINLINE void applyMix(const BlendJob& job, const Stage& stage, bool overRest, Chunk chunk, PoseGroup* pose) {
+    alignas(64) std::array<PoseGroup, chunkGroups> above;
+    alignas(64) std::array<PoseGroup, Both ? chunkGroups : 0> cycles;
+    std::array<Fold<Scaled>, Both ? 2 : 1> folds;
+    PoseGroup* mixed = overRest ? pose : above.data();
+    const Fold<Scaled>& first = folds.front();
+    const Fold<Scaled>& second = folds.back();
+    folds.front().run(job, stage, stage.actions.count > 0, chunk, mixed);
+    if constexpr (Both) {
+        folds.back().run(job, stage, false, chunk, cycles.data());
+    } else if (overRest && first.allEven() && stage.others.weight == 1.0F && first.evenClaim() == first.weight()) {
+        return; // cycles with the same tracks leave nothing to the rest pose
     }
+    const MixMoves evenMoves = MixMoves::of(stage, splat(first.evenClaim()), splat(second.evenClaim()), second.weight());
+    const PoseGroup* rest = overRest ? job.model->rig->rest.data() + chunk.first : nullptr;
+    forEachChannel<Scaled>(MixJoin<Scaled, Both>{stage, first, second, mixed, cycles.data(), rest, pose, evenMoves}, chunk);
 }
 
-/// The tier has a layer with weight. The keys of several layers are found at once, so that those chains overlap too.
-template <bool Scaled, bool Layered>
-HWY_NOINLINE void foldLayers(const BlendJob& job, Tier tier, Chunk chunk, PoseGroup* pose, Lanes* weights) {
-    constexpr std::size_t atOnce = 4;
-    std::array<Cursors, atOnce> cursors;
-    std::array<ConstantIds, chunkGroups> held;
-    bool isFirst = true;
-    for (auto layer = job.layers.begin(); layer != job.layers.end();) {
-        std::array<const Layer*, atOnce> found{};
-        std::size_t count = 0;
-        for (; layer != job.layers.end() && count < atOnce; ++layer) {
-            if ((Layered ? tierOf(*job.model, *layer) : static_cast<Tier>(layer->mode)) == tier &&
-                layer->weight >= leastWeight) {
-                findKeys(job.clipOf(*layer), *layer, chunk, cursors[count]);
-                found[count++] = &*layer;
-            }
-        }
-        for (std::size_t index = 0; index < count; ++index) {
-            const ClipReader reader{job.clipOf(*found[index]), chunk, cursors[index]};
-            const LaneWeights<Layered> own{job, *found[index], chunk, found[index]->weight};
-            if (Layered && isFirst && (own.mask != nullptr || tier == Tier::Override)) {
-                startAtRest(job, chunk, pose, weights);
-                held.fill({});
-                isFirst = false;
-            }
-            if (std::exchange(isFirst, false)) {
-                startWith<Scaled>(reader, own, chunk, pose, weights, held.data());
-            } else {
-                foldIn<Scaled>(reader, own, tier == Tier::Override, chunk, pose, weights, held.data());
+/// Lays one Override layer over the pose, and decodes only what shows.
+struct LoneOverride {
+    template <Channel Which>
+    HWY_INLINE void run(Chunk chunk) const {
+        for (std::size_t index = 0; index < chunk.count; ++index) {
+            const KeyedLanes keyed = reader.keyed(index);
+            for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
+                const Vec share = hn::Min(reader.masked(weight, index, lane), splat(1.0F)) * splat(groupWeight);
+                moveTowards<Which>(pose[index], lane, keyed.select(Which, lane, share),
+                                   [&]() HWY_ATTR { return reader.decode<Which>(index, lane); });
             }
         }
     }
-}
 
-template <bool Scaled, bool Layered>
-HWY_NOINLINE void addCyclesToActions(const BlendJob& job, Chunk chunk, PoseGroup* pose, const Lanes* actionWeights) {
-    alignas(64) std::array<PoseGroup, chunkGroups> cycles;
-    alignas(64) std::array<Lanes, chunkGroups> cycleWeights;
-    foldLayers<Scaled, Layered>(job, Tier::Cycle, chunk, cycles.data(), cycleWeights.data());
-    for (std::size_t index = 0; index < chunk.count; ++index) {
-        for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
-            const Vec share = cycleShare(load(cycleWeights[index], lane), load(actionWeights[index], lane));
-            mix(Transforms<Scaled>::load(pose[index], lane), Transforms<Scaled>::load(cycles[index], lane), share)
-                .store(pose[index], lane);
-        }
-    }
-}
+    const ClipReader& reader;
+    float weight;
+    float groupWeight;
+    PoseGroup* pose;
+};
 
 template <bool Scaled>
-HWY_NOINLINE void applyOverrides(const BlendJob& job, Chunk chunk, PoseGroup* pose) {
-    const auto isOverride = [&](const Layer& layer) {
-        return tierOf(*job.model, layer) == Tier::Override && layer.weight >= leastWeight;
-    };
-    const auto blendOver = [&](std::size_t index, std::size_t lane, Vec weight, const auto& above) HWY_ATTR {
-        if (!allZero(weight)) {
-            const auto beneath = Transforms<Scaled>::load(pose[index], lane);
-            beneath.where(weight, mix(beneath, above(), overrideShare(weight))).store(pose[index], lane);
-        }
-    };
-    if (std::count_if(job.layers.begin(), job.layers.end(), isOverride) == 1) {
-        const Layer& layer = *std::find_if(job.layers.begin(), job.layers.end(), isOverride);
-        const BakedClip& clip = job.clipOf(layer);
-        const LaneWeights<true> own{job, layer, chunk, layer.weight};
-        Cursors cursors;
-        findKeys(clip, layer, chunk, cursors);
-        const ClipReader reader{clip, chunk, cursors};
+struct FoldedOverrides {
+    template <Channel Which>
+    HWY_INLINE void run(Chunk chunk) const {
         for (std::size_t index = 0; index < chunk.count; ++index) {
             for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
-                blendOver(index, lane, own.of(reader, index, lane),
-                          [&]() HWY_ATTR { return reader.read<Scaled>(index, lane); });
+                const Vec share = hn::Min(fold.claims(index, Which, lane), splat(1.0F)) * splat(groupWeight);
+                moveTowards<Which>(pose[index], lane, share, folded[index]);
             }
         }
+    }
+
+    const Fold<Scaled>& fold;
+    const PoseGroup* folded;
+    float groupWeight;
+    PoseGroup* pose;
+};
+
+template <bool Scaled>
+HWY_NOINLINE void applyOverrides(const BlendJob& job, const Stage& stage, Chunk chunk, PoseGroup* pose) {
+    if (stage.others.count == 1) {
+        const Layer& layer = *std::find_if(job.layers.begin(), job.layers.end(),
+                                           [&](const Layer& one) { return stage.holds(*job.model, one); });
+        Cursors cursors;
+        findKeys(job.clipOf(layer), layer, chunk, cursors);
+        const ClipReader reader{job, layer, chunk, cursors};
+        forEachChannel<Scaled>(LoneOverride{reader, layer.weight, stage.others.weight, pose}, chunk);
         return;
     }
     alignas(64) std::array<PoseGroup, chunkGroups> folded;
-    alignas(64) std::array<Lanes, chunkGroups> weights;
-    foldLayers<Scaled, true>(job, Tier::Override, chunk, folded.data(), weights.data());
-    for (std::size_t index = 0; index < chunk.count; ++index) {
-        for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
-            blendOver(index, lane, load(weights[index], lane),
-                      [&]() HWY_ATTR { return Transforms<Scaled>::load(folded[index], lane); });
-        }
-    }
+    Fold<Scaled> fold;
+    fold.run(job, stage, false, chunk, folded.data());
+    forEachChannel<Scaled>(FoldedOverrides<Scaled>{fold, folded.data(), stage.others.weight, pose}, chunk);
 }
 
+/// A property without keys is at rest, so it adds nothing, and one weight serves all three.
 template <bool Scaled>
-HWY_NOINLINE void applyAdditive(const BlendJob& job, const Layer& layer, Chunk chunk, PoseGroup* pose) {
-    const BakedClip& clip = job.clipOf(layer);
+HWY_NOINLINE void applyAdditive(const BlendJob& job, const Layer& layer, AdditiveSteps steps, Chunk chunk,
+                                PoseGroup* pose) {
     const PoseGroup* rest = job.model->rig->rest.data() + chunk.first;
-    const AdditiveSteps steps{layer.weight};
-    const LaneWeights<true> own{job, layer, chunk, steps.each};
     Cursors cursors;
-    findKeys(clip, layer, chunk, cursors);
-    const ClipReader reader{clip, chunk, cursors};
+    findKeys(job.clipOf(layer), layer, chunk, cursors);
+    const ClipReader reader{job, layer, chunk, cursors};
     for (int step = 0; step < steps.count; ++step) {
         for (std::size_t index = 0; index < chunk.count; ++index) {
+            const KeyedLanes tracked{reader.tracks(index)};
             for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
-                if (const Vec weight = own.of(reader, index, lane); !allZero(weight)) {
+                const Vec weight = tracked.select(RotationChannel, lane, reader.masked(steps.each, index, lane));
+                if (!allZero(weight)) {
                     const auto beneath = Transforms<Scaled>::load(pose[index], lane);
                     beneath
                         .where(weight, added(beneath, reader.read<Scaled>(index, lane),
@@ -256,30 +205,25 @@ HWY_NOINLINE void applyAdditive(const BlendJob& job, const Layer& layer, Chunk c
     }
 }
 
-template <bool Scaled, bool Layered>
-HWY_INLINE void blendChunks(const BlendJob& job) {
+template <bool Scaled>
+HWY_INLINE void blendChunks(const BlendJob& job, const Stage& stage, bool overRest) {
     const std::size_t groups = job.model->rig->rest.size();
+    if (overRest && stage.blend != LayerBlend::Mix) {
+        std::copy_n(job.model->rig->rest.data(), groups, job.pose);
+    }
     for (std::size_t first = 0; first < groups; first += chunkGroups) {
         const Chunk chunk{first, std::min(chunkGroups, groups - first)};
         PoseGroup* pose = job.pose + first;
-        alignas(64) std::array<Lanes, chunkGroups> weights;
-        if (Layered && !job.has(Tier::Action) && !job.has(Tier::Cycle)) {
-            startAtRest(job, chunk, pose, weights.data());
+        if (stage.blend == LayerBlend::Additive) {
+            forEachAdditive(*job.model, job.layers, stage, [&](const Layer& layer, float weight) {
+                applyAdditive<Scaled>(job, layer, AdditiveSteps{weight}, chunk, pose);
+            });
+        } else if (stage.blend != LayerBlend::Mix) {
+            applyOverrides<Scaled>(job, stage, chunk, pose);
+        } else if (stage.actions.count > 0 && stage.others.count > 0) {
+            applyMix<Scaled, true>(job, stage, overRest, chunk, pose);
         } else {
-            foldLayers<Scaled, Layered>(job, job.has(Tier::Action) ? Tier::Action : Tier::Cycle, chunk, pose,
-                                        weights.data());
-        }
-        if (job.has(Tier::Action) && job.has(Tier::Cycle)) {
-            addCyclesToActions<Scaled, Layered>(job, chunk, pose, weights.data());
-        }
-        if (Layered && job.has(Tier::Override)) {
-            applyOverrides<Scaled>(job, chunk, pose);
-        }
-        for (std::size_t index = job.layers.size(); Layered && job.has(Tier::Additive) && index-- > 0;) {
-            if (const Layer& layer = job.layers[index];
-                tierOf(*job.model, layer) == Tier::Additive && layer.weight >= leastWeight) {
-                applyAdditive<Scaled>(job, layer, chunk, pose);
-            }
+            applyMix<Scaled, false>(job, stage, overRest, chunk, pose);
         }
     }
 }
@@ -304,20 +248,16 @@ void sampleClip(const BakedClip& clip, ClipTime at, bool scaled, PoseGroup* pose
     scaled ? sampleGroups<true>(clip, at, pose) : sampleGroups<false>(clip, at, pose);
 }
 
-void blendLayers(const BlendJob& job) {
-    if (job.layered) [[unlikely]] {
-        job.scaled ? blendChunks<true, true>(job) : blendChunks<false, true>(job);
-    } else {
-        job.scaled ? blendChunks<true, false>(job) : blendChunks<false, false>(job);
-    }
+void blendStage(const BlendJob& job, const Stage& stage, bool overRest) {
+    job.scaled ? blendChunks<true>(job, stage, overRest) : blendChunks<false>(job, stage, overRest);
 }
 
 void blendPoses(std::span<PoseGroup> pose, const PoseGroup* other, float share, bool scaled, bool otherScaled) {
     scaled ? blendGroups<true>(pose, other, share, otherScaled) : blendGroups<false>(pose, other, share, false);
 }
 #else
-using plain::blendLayers;
 using plain::blendPoses;
+using plain::blendStage;
 using plain::sampleClip;
 #endif
 
@@ -328,15 +268,15 @@ HWY_AFTER_NAMESPACE();
 namespace sinew::detail {
 
 HWY_EXPORT(sampleClip);
-HWY_EXPORT(blendLayers);
+HWY_EXPORT(blendStage);
 HWY_EXPORT(blendPoses);
 
 void runSample(const BakedClip& clip, ClipTime at, bool scaled, PoseGroup* pose) {
     HWY_DYNAMIC_DISPATCH(sampleClip)(clip, at, scaled, pose);
 }
 
-void runBlendLayers(const BlendJob& job) {
-    HWY_DYNAMIC_DISPATCH(blendLayers)(job);
+void runBlendStage(const BlendJob& job, const Stage& stage, bool overRest) {
+    HWY_DYNAMIC_DISPATCH(blendStage)(job, stage, overRest);
 }
 
 void runBlendPoses(std::span<PoseGroup> pose, const PoseGroup* other, float share, bool scaled, bool otherScaled) {

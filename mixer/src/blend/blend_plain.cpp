@@ -3,20 +3,12 @@
 namespace sinew::detail::plain {
 namespace {
 
-/// Calls take(lane, transform, weight) for the bones of one group that a layer moves.
-template <typename Take>
-void forEachLane(const BlendJob& job, const Layer& layer, float weight, std::size_t group, const Take& take) {
+PoseGroup sampleGroup(const BlendJob& job, const Layer& layer, std::size_t group) {
     const BakedClip& clip = job.clipOf(layer);
     const ClipTime at = placeInClip(clip, layer.time, layer.mode);
-    const Lanes* mask = maskOf(*job.model, layer);
     PoseGroup sampled{};
     decodeGroup(clip, group, at.time, at.seamTime, job.model->rig->rest[group], sampled);
-    for (std::size_t lane = 0; lane < laneCount; ++lane) {
-        const float own = mask != nullptr ? weight * mask[group][lane] : weight;
-        if (((clip.groups[group].tracks >> lane) & 1U) != 0 && own > 0.0F) {
-            take(lane, readLane(sampled, lane, true), own);
-        }
-    }
+    return sampled;
 }
 
 Transform added(const Transform& pose, const Transform& sampled, const Transform& rest, float weight) {
@@ -29,42 +21,86 @@ Transform added(const Transform& pose, const Transform& sampled, const Transform
             pose.scale + weight * pose.scale.cwiseProduct(scaleChange)};
 }
 
-void addLayers(const BlendJob& job, std::size_t group, PoseGroup& pose) {
-    for (auto layer = job.layers.rbegin(); layer != job.layers.rend(); ++layer) {
-        if (tierOf(*job.model, *layer) != Tier::Additive || layer->weight < leastWeight) {
-            continue;
+/// A property without keys is at rest, so it adds nothing.
+void addLayer(const BlendJob& job, const Layer& layer, AdditiveSteps steps, std::size_t group, PoseGroup& pose) {
+    const PoseGroup sampled = sampleGroup(job, layer, group);
+    const Lanes* mask = maskOf(*job.model, layer);
+    for (std::size_t lane = 0; lane < laneCount; ++lane) {
+        const float weight = mask != nullptr ? steps.each * mask[group][lane] : steps.each;
+        const bool tracked = ((job.clipOf(layer).groups[group].tracks >> lane) & 1U) != 0;
+        for (int step = 0; step < steps.count && tracked && weight > 0.0F; ++step) {
+            writeLane(pose, lane,
+                      added(readLane(pose, lane, true), readLane(sampled, lane, true),
+                            readLane(job.model->rig->rest[group], lane, true), weight));
         }
-        const AdditiveSteps steps{layer->weight};
-        forEachLane(job, *layer, steps.each, group, [&](std::size_t lane, const Transform& sampled, float weight) {
-            const Transform rest = readLane(job.model->rig->rest[group], lane, true);
-            for (int step = 0; step < steps.count; ++step) {
-                writeLane(pose, lane, added(readLane(pose, lane, true), sampled, rest, weight));
+    }
+}
+
+/// Moves one property of one bone towards another pose's.
+void moveTowards(PoseGroup& pose, const PoseGroup& other, Channel channel, std::size_t lane, double share) {
+    Lanes* rows = pose.channel(channel);
+    const auto part = static_cast<float>(share);
+    if (part > 0.0F && part < 1.0F && channel == RotationChannel) {
+        const Quaternion mixed = blend(readLane(pose, lane, false), readLane(other, lane, false), part).rotation;
+        for (int row = 0; row < 4; ++row) {
+            rows[row][lane] = mixed.coeffs()[row];
+        }
+        return;
+    }
+    for (std::size_t row = 0; row < componentsOf(channel) && part > 0.0F; ++row) {
+        const float to = other.channel(channel)[row][lane];
+        rows[row][lane] = part < 1.0F ? rows[row][lane] + part * (to - rows[row][lane]) : to;
+    }
+}
+
+template <typename Visit>
+void forEachProperty(const Visit& visit) {
+    for (const Channel channel : allChannels) {
+        for (std::size_t lane = 0; lane < laneCount; ++lane) {
+            visit(channel, lane);
+        }
+    }
+}
+
+/// The weighted mean of a stage's Mix actions, or of its other layers, for one group of bones.
+struct Mean {
+    Mean(const BlendJob& job, const Stage& stage, bool actions, std::size_t group) {
+        for (const Layer& layer : job.layers) {
+            if (stage.isAction(layer) != actions || !stage.holds(*job.model, layer)) {
+                continue;
             }
-        });
-    }
-}
-
-using LanePrecedence = std::array<Precedence<float>, laneCount>;
-
-/// Folds in a transform with `weight`, against what the lane holds with `total`.
-void foldIn(PoseGroup& pose, std::size_t lane, float total, const Transform& transform, float weight) {
-    const float share = weight / (total + weight);
-    writeLane(pose, lane, total == 0.0F ? transform : blend(readLane(pose, lane, true), transform, share));
-}
-
-/// The layers of one tier for one group, with the rest pose where none has weight.
-PoseGroup foldTier(const BlendJob& job, Tier tier, std::size_t group, LanePrecedence& weights) {
-    PoseGroup pose = job.model->rig->rest[group];
-    for (const Layer& layer : job.layers) {
-        if (tierOf(*job.model, layer) != tier || layer.weight < leastWeight) {
-            continue;
+            const PoseGroup sampled = sampleGroup(job, layer, group);
+            weight += layer.weight;
+            forEachProperty([&](Channel channel, std::size_t lane) {
+                double& total = claims[channel][lane];
+                const double claim = double{layer.weight} * coverageOf(*job.model, layer, channel, group * laneCount + lane);
+                if (const double counted = stage.blend == LayerBlend::Mix ? claim : countedOverride(claim, total);
+                    counted > 0.0) {
+                    total += counted;
+                    moveTowards(pose, sampled, channel, lane, counted / total);
+                }
+            });
         }
-        forEachLane(job, layer, layer.weight, group, [&](std::size_t lane, const Transform& sampled, float weight) {
-            const float before = weights[lane].total(tier);
-            foldIn(pose, lane, before, sampled, weights[lane].add(tier, weight));
-        });
     }
-    return pose;
+
+    PoseGroup pose{};
+    std::array<std::array<double, laneCount>, 3> claims{};
+    double weight = 0.0;
+};
+
+void blendGroup(const BlendJob& job, const Stage& stage, std::size_t group, PoseGroup& pose) {
+    Mean actions{job, stage, true, group};
+    const Mean others{job, stage, false, group};
+    forEachProperty([&](Channel channel, std::size_t lane) {
+        const double claim = others.claims[channel][lane];
+        if (stage.blend != LayerBlend::Mix) {
+            moveTowards(pose, others.pose, channel, lane, claim * stage.others.weight);
+        } else if (const MixShares shares = mixShares(stage, actions.claims[channel][lane], claim, others.weight);
+                   shares.beneath < 1.0) {
+            moveTowards(actions.pose, others.pose, channel, lane, shares.cycles / (shares.actions + shares.cycles));
+            moveTowards(pose, actions.pose, channel, lane, 1.0 - shares.beneath);
+        }
+    });
 }
 
 } // namespace
@@ -75,22 +111,19 @@ void sampleClip(const BakedClip& clip, ClipTime at, bool /*scaled*/, PoseGroup* 
     }
 }
 
-void blendLayers(const BlendJob& job) {
+void blendStage(const BlendJob& job, const Stage& stage, bool overRest) {
     for (std::size_t group = 0; group < job.model->rig->rest.size(); ++group) {
-        LanePrecedence weights;
-        PoseGroup pose = foldTier(job, Tier::Action, group, weights);
-        const PoseGroup cycles = foldTier(job, Tier::Cycle, group, weights);
-        const PoseGroup overrides = foldTier(job, Tier::Override, group, weights);
-        for (std::size_t lane = 0; lane < laneCount; ++lane) {
-            if (const float weight = weights[lane].cycleWeight(); weight > 0.0F) {
-                foldIn(pose, lane, weights[lane].actionWeight(), readLane(cycles, lane, true), weight);
-            }
-            if (const float share = weights[lane].total(Tier::Override); share > 0.0F) {
-                writeLane(pose, lane, blend(readLane(pose, lane, true), readLane(overrides, lane, true), share));
-            }
+        PoseGroup& pose = job.pose[group];
+        if (overRest) {
+            pose = job.model->rig->rest[group];
         }
-        addLayers(job, group, pose);
-        job.pose[group] = pose;
+        if (stage.blend == LayerBlend::Additive) {
+            forEachAdditive(*job.model, job.layers, stage, [&](const Layer& layer, float weight) {
+                addLayer(job, layer, AdditiveSteps{weight}, group, pose);
+            });
+        } else {
+            blendGroup(job, stage, group, pose);
+        }
     }
 }
 

@@ -20,17 +20,51 @@ HWY_INLINE void findKeys(const ClipLayout& clip, const Layer& layer, Chunk chunk
     findKeys(clip, placeInClip(clip, layer.time, layer.mode), chunk, cursors);
 }
 
+HWY_INLINE bool allZero(Vec weights) {
+    return hn::AllTrue(Tag{}, weights == hn::Zero(Tag{}));
+}
+
+/// The lanes of one group that have keys: a byte for each channel, with a bit for each lane.
+struct KeyedLanes {
+    [[nodiscard]] HWY_INLINE std::uint32_t of(Channel channel) const { return (bits >> (8U * channel)) & 0xFFU; }
+
+    /// `value` in the lanes that have keys, and 0 in the others.
+    [[nodiscard]] HWY_INLINE Vec select(Channel channel, std::size_t lane, Vec value) const {
+        alignas(32) static constexpr std::array<std::uint32_t, laneCount> laneBits{1, 2, 4, 8, 16, 32, 64, 128};
+        const hn::RebindToUnsigned<Tag> words;
+        const auto keyed = hn::TestBit(hn::Set(words, bits >> (8U * channel)), hn::Load(words, laneBits.data() + lane));
+        return hn::IfThenElseZero(hn::RebindMask(Tag{}, keyed), value);
+    }
+
+    std::uint32_t bits;
+};
+
 class ClipReader : public ClipDecoder {
 public:
     HWY_INLINE ClipReader(const BakedClip& clip, Chunk chunk, const Cursors& cursors)
-        : ClipDecoder(clip, chunk, cursors) {}
+        : ClipDecoder(clip, chunk, cursors), clipGroups_(clip.groups.data() + chunk.first) {}
 
-    /// The layer's weight in the lanes that the clip has a track for, and 0 in the others.
-    [[nodiscard]] HWY_INLINE Vec weights(float weight, std::size_t group, std::size_t lane) const {
-        alignas(32) static constexpr std::array<std::uint32_t, laneCount> bits{1, 2, 4, 8, 16, 32, 64, 128};
-        const hn::RebindToUnsigned<Tag> words;
-        const auto tracked = hn::TestBit(hn::Set(words, tracks(group)), hn::Load(words, bits.data() + lane));
-        return hn::IfThenElseZero(hn::RebindMask(Tag{}, tracked), splat(weight));
+    HWY_INLINE ClipReader(const BlendJob& job, const Layer& layer, Chunk chunk, const Cursors& cursors)
+        : ClipReader(job.clipOf(layer), chunk, cursors) {
+        if (const Lanes* mask = maskOf(*job.model, layer)) {
+            mask_ = mask + chunk.first;
+        }
+    }
+
+    [[nodiscard]] HWY_INLINE KeyedLanes keyed(std::size_t group) const {
+        const ClipGroup& own = clipGroups_[group];
+        return {own.keyed(RotationChannel) | own.keyed(TranslationChannel) << 8U | own.keyed(ScaleChannel) << 16U};
+    }
+
+    [[nodiscard]] HWY_INLINE bool isMasked() const { return mask_ != nullptr; }
+
+    /// Whether the mask is 0 for a whole group.
+    [[nodiscard]] HWY_INLINE bool isMaskedOut(std::size_t group) const {
+        return isMasked() && allZero(load(mask_[group], 0) + load(mask_[group], laneCount - vectorWidth));
+    }
+
+    [[nodiscard]] HWY_INLINE Vec masked(float weight, std::size_t group, std::size_t lane) const {
+        return isMasked() ? splat(weight) * load(mask_[group], lane) : splat(weight);
     }
 
     template <bool Scaled>
@@ -38,6 +72,10 @@ public:
         return {decode<RotationChannel>(group, lane), decode<TranslationChannel>(group, lane),
                 Scaled ? decode<ScaleChannel>(group, lane) : Transforms<Scaled>::ones()};
     }
+
+private:
+    const ClipGroup* clipGroups_;
+    const Lanes* mask_ = nullptr;
 };
 
 } // namespace sinew::detail::HWY_NAMESPACE

@@ -61,4 +61,13 @@ inline const Lanes* maskOf(const BakedModel& model, const Layer& layer) {
     return layer.mask != noMask ? model.masks[toIndex(layer.mask)].weights.data() : nullptr;
 }
 
+/// How much of one property of the bone in a lane the layer covers: its mask's weight, or 0 if its clip has no keys.
+inline float coverageOf(const BakedModel& model, const Layer& layer, Channel channel, std::size_t lane) {
+    if (((clipOf(model, layer).groups[lane / laneCount].keyed(channel) >> (lane % laneCount)) & 1U) == 0) {
+        return 0.0F;
+    }
+    const Lanes* mask = maskOf(model, layer);
+    return mask != nullptr ? mask[lane / laneCount][lane % laneCount] : 1.0F;
+}
+
 } // namespace sinew::detail

@@ -8,68 +8,102 @@ using namespace detail;
 
 namespace {
 
-/// The tracks that the playing clips have for one morph.
-class MorphSum {
-public:
-    /// Actions must come before cycles.
-    void add(const Layer& layer, Tier tier, double value, const Morph& morph) {
-        double weight = layer.weight;
-        if (morph.blend == MorphBlend::Exclusive && tier < Tier::Override) {
-            weight *= leftByActions_;
-            leftByActions_ *= tier == Tier::Action ? 1.0 - std::min(layer.weight, 1.0F) : 1.0;
-        }
-        sums_[toIndex(tier)] +=
-            weights_.add(tier, weight) * (tier == Tier::Additive ? value - morph.defaultWeight : value);
-    }
+constexpr std::size_t morphsAtOnce = 32; // bounds the stack
 
-    [[nodiscard]] float applyTo(float base, MorphBlend blend) const {
-        const double mixed = mixTotal() > 0.0 ? mix(base, blend) : base;
-        const double all = weights_.mixShare() * mixed + sum(Tier::Override) + sum(Tier::Additive);
-        return static_cast<float>(std::clamp<double>(all, -largestNumber, largestNumber));
-    }
-
-private:
-    [[nodiscard]] double sum(Tier tier) const { return sums_[toIndex(tier)]; }
-    [[nodiscard]] double mixTotal() const { return weights_.total(Tier::Action) + weights_.total(Tier::Cycle); }
-    [[nodiscard]] double mean(Tier tier) const {
-        return weights_.total(tier) > 0.0 ? sum(tier) / weights_.total(tier) : 0.0;
-    }
-
-    /// The actions and cycles, of which some have weight. A morph may ask for another way than that of bones.
-    [[nodiscard]] double mix(double base, MorphBlend blend) const {
-        const double both = sum(Tier::Action) + sum(Tier::Cycle);
-        switch (blend) {
-        case MorphBlend::Additive:
-            return base + both;
-        case MorphBlend::Clamped:
-            return std::min(base + both, 1.0);
-        case MorphBlend::Average:
-        case MorphBlend::Exclusive:
-            return base + both / mixTotal();
-        case MorphBlend::LikeBones:
-            break;
-        }
-        return (weights_.actionWeight() * mean(Tier::Action) + weights_.cycleWeight() * mean(Tier::Cycle)) /
-               weights_.mixWeight();
-    }
-
-    Precedence<double> weights_;
-    std::array<double, 4> sums_{}; // of weight times value, by Tier
-    double leftByActions_ = 1.0;   // for MorphBlend::Exclusive
-};
-
-/// Adds one layer's tracks for the morphs from `first` on that `sums` has room for.
-void addLayer(const BakedModel& model, const Layer& layer, std::size_t first, std::span<MorphSum> sums) {
+/// Calls visit(index, value) for a layer's tracks of the `count` morphs from `first` on, which has index 0.
+template <typename Visit>
+void forEachMorphTrack(const BakedModel& model, const Layer& layer, std::size_t first, std::size_t count,
+                       const Visit& visit) {
     const BakedClip& clip = clipOf(model, layer);
-    const Tier tier = tierOf(model, layer);
     const float time = placeInClip(clip, layer.time, layer.mode).time;
     auto track = std::partition_point(clip.morphTracks.begin(), clip.morphTracks.end(),
                                       [&](const MorphTrack& earlier) { return earlier.morph < first; });
-    for (; track != clip.morphTracks.end() && track->morph < first + sums.size(); ++track) {
+    for (; track != clip.morphTracks.end() && track->morph < first + count; ++track) {
         const KeysView<float> keys = keysOf(clip, *track);
         const bool zeroed = track->zeroOutsideKeys != 0 && (time < keys.times.front() || time > keys.times.back());
-        sums[track->morph - first].add(layer, tier, zeroed ? 0.0F : evaluateKeys(keys, time),
-                                       model.morphs[track->morph]);
+        visit(track->morph - first, zeroed ? 0.0 : double{evaluateKeys(keys, time)});
+    }
+}
+
+/// The tracks that the layers of one stage have for one morph. The stage is not Additive.
+class MorphSum {
+public:
+    /// Actions must come first.
+    void add(const Stage& stage, const Layer& layer, double value, MorphBlend blend) {
+        Tracks& tracks = stage.isAction(layer) ? actions_ : others_;
+        const double claim = stage.blend == LayerBlend::Mix ? layer.weight : countedOverride(layer.weight, tracks.claim);
+        const double weight = claim * (1.0 - pushedOut_);
+        tracks = {tracks.claim + claim, tracks.weight + weight, tracks.sum + weight * value};
+        if (blend == MorphBlend::Exclusive && stage.isAction(layer)) {
+            pushedOut_ += (1.0 - pushedOut_) * std::min(claim, 1.0) * stage.actions.weight;
+        }
+    }
+
+    /// `allCycles` is the weight of the stage's cycles, with a track or without.
+    [[nodiscard]] double over(double beneath, const Stage& stage, double allCycles, MorphBlend blend) const {
+        if (actions_.claim + others_.claim == 0.0) {
+            return beneath;
+        }
+        if (stage.blend != LayerBlend::Mix) {
+            return (1.0 - stage.others.weight * others_.claim) * beneath + stage.others.weight * others_.sum;
+        }
+        const MixShares shares = mixShares(stage, actions_.claim, others_.claim, allCycles);
+        if (blend == MorphBlend::LikeBones) {
+            return shares.beneath * beneath + shares.actions * actions_.mean() + shares.cycles * others_.mean();
+        }
+        // The last cycle's weight falls along with its group's, and one fade must not count twice.
+        const double full = std::min(allCycles, 1.0);
+        const double ofCycles = stage.others.weight >= full ? 1.0 : stage.others.weight / full;
+        const Tracks both{.weight = stage.actions.weight * actions_.weight + ofCycles * others_.weight,
+                          .sum = stage.actions.weight * actions_.sum + ofCycles * others_.sum};
+        if (blend == MorphBlend::Average || blend == MorphBlend::Exclusive) {
+            return beneath + (1.0 - shares.beneath) * both.mean();
+        }
+        return blend == MorphBlend::Clamped ? std::min(beneath + both.sum, std::max(beneath, 1.0)) : beneath + both.sum;
+    }
+
+private:
+    struct Tracks {
+        [[nodiscard]] double mean() const { return weight > 0.0 ? sum / weight : 0.0; }
+
+        double claim = 0.0;
+        double weight = 0.0; // the claim, less what newer actions push out
+        double sum = 0.0;    // of weight times value
+    };
+
+    Tracks actions_;
+    Tracks others_;
+    double pushedOut_ = 0.0; // for MorphBlend::Exclusive
+};
+
+/// Applies a stage to the weights of the morphs from `first` on.
+void blendMorphStage(const BakedModel& model, std::span<const Layer> layers, const Stage& stage, std::size_t first,
+                     std::span<float> weights) {
+    const auto set = [&](std::size_t index, double weight) {
+        weights[index] = static_cast<float>(std::clamp<double>(weight, -largestNumber, largestNumber));
+    };
+    if (stage.blend == LayerBlend::Additive) {
+        forEachAdditive(model, layers, stage, [&](const Layer& layer, float weight) {
+            forEachMorphTrack(model, layer, first, weights.size(), [&](std::size_t index, double value) {
+                set(index, weights[index] + weight * (value - model.morphs[first + index].defaultWeight));
+            });
+        });
+        return;
+    }
+    std::array<MorphSum, morphsAtOnce> sums;
+    double allCycles = 0.0;
+    for (const bool actions : {true, false}) {
+        for (const Layer& layer : layers) {
+            if (stage.isAction(layer) == actions && stage.holds(model, layer)) {
+                allCycles += actions ? 0.0F : layer.weight;
+                forEachMorphTrack(model, layer, first, weights.size(), [&](std::size_t index, double value) {
+                    sums[index].add(stage, layer, value, model.morphs[first + index].blend);
+                });
+            }
+        }
+    }
+    for (std::size_t index = 0; index < weights.size(); ++index) {
+        set(index, sums[index].over(weights[index], stage, allCycles, model.morphs[first + index].blend));
     }
 }
 
@@ -83,20 +117,13 @@ Result<void> blendMorphLayers(const CoreModel& core, std::span<const Layer> laye
         SINEW_TRY(checkLayer(model, layer));
         keyed = keyed || !clipOf(model, layer).morphTracks.empty();
     }
-    constexpr std::size_t chunkSize = 32; // bounds the stack
-    for (std::size_t first = 0; first < model.morphs.size() && keyed; first += chunkSize) {
-        std::array<MorphSum, chunkSize> chunk;
-        const std::span<MorphSum> sums = std::span{chunk}.first(std::min(chunkSize, model.morphs.size() - first));
-        for (const bool actions : {true, false}) {
-            for (const Layer& layer : layers) {
-                if ((tierOf(model, layer) == Tier::Action) == actions && layer.weight >= leastWeight) {
-                    addLayer(model, layer, first, sums);
-                }
+    if (keyed) {
+        forEachStage(model, layers, [&](const Stage& stage) {
+            for (std::size_t first = 0; first < model.morphs.size(); first += morphsAtOnce) {
+                blendMorphStage(model, layers, stage, first,
+                                weights.subspan(first, std::min(morphsAtOnce, model.morphs.size() - first)));
             }
-        }
-        for (std::size_t index = 0; index < sums.size(); ++index) {
-            weights[first + index] = sums[index].applyTo(weights[first + index], model.morphs[first + index].blend);
-        }
+        });
     }
     return {};
 }

@@ -10,33 +10,42 @@
 
 #include <core/math/vectors-inl.hpp>
 
-// The rule of precedence.hpp for a vector of bones. Rotations cannot be summed, so the kernels fold layers in pairs,
-// and each share here is the factor of one blend from what is there towards what comes.
+// The rule of precedence.hpp for a vector of bones.
 
 #if SINEW_SIMD
 HWY_BEFORE_NAMESPACE();
 namespace sinew::detail::HWY_NAMESPACE {
 
-/// As much of an Override layer's weight as counts, after earlier ones of that total.
-HWY_INLINE Vec countedOverride(Vec weight, Vec total) {
-    return hn::Min(weight, hn::ZeroIfNegative(splat(1.0F) - total));
+/// As much of an Override or ModelSpace layer's claim as counts, after earlier ones of that total.
+HWY_INLINE Vec countedOverride(Vec claim, Vec total) {
+    return hn::Min(claim, hn::ZeroIfNegative(splat(1.0F) - total));
 }
 
-/// Of a layer against the earlier ones of its tier; 0 if neither has weight.
+/// Of a layer against the earlier ones of its group; 0 if neither has weight.
 HWY_INLINE Vec relativeShare(Vec weight, Vec total) {
     return weight / hn::Max(weight + total, splat(leastWeight));
 }
 
-/// Of all the cycles against all the actions, given the total weight of each.
-HWY_INLINE Vec cycleShare(Vec cycles, Vec actions) {
-    const Vec actionWeight = hn::Min(actions, splat(1.0F));
-    return relativeShare(hn::Min(cycles, splat(1.0F) - actionWeight), actionWeight);
-}
+/// mixShares() as two moves: from the actions towards the cycles, and from those two towards what lies beneath.
+struct MixMoves {
+    static HWY_INLINE MixMoves of(const Stage& stage, Vec actions, Vec cycles, float allCycles) {
+        const Vec one = splat(1.0F);
+        const Vec presence = splat(stage.others.weight);
+        const Vec full = splat(std::clamp(allCycles, leastWeight, 1.0F));
+        const Vec covered = presence * (hn::Min(cycles, full) / full);
+        if (stage.actions.count == 0) {
+            return {one, one - covered};
+        }
+        const Vec claimed = hn::Min(actions, one) * splat(stage.actions.weight);
+        const Vec relative = relativeShare(claimed, hn::Min(splat(allCycles), one - claimed));
+        const Vec first = hn::Min(hn::MulAdd(relative - claimed, presence, claimed), one);
+        const Vec second = hn::Min(covered, one - first);
+        return {relativeShare(second, first), one - first - second};
+    }
 
-/// Of Override layers of that total weight against what lies beneath.
-HWY_INLINE Vec overrideShare(Vec total) {
-    return hn::Min(total, splat(1.0F));
-}
+    Vec toCycles;
+    Vec toBeneath;
+};
 
 } // namespace sinew::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

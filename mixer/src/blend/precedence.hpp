@@ -52,7 +52,6 @@ struct Stage {
 
     unsigned level = 0;
     LayerBlend blend = LayerBlend::Mix;
-    bool masked = false; // some layer with weight has a mask
     Group actions;
     Group others; // for Mix, the cycles
 };
@@ -81,10 +80,7 @@ void forEachStage(const BakedModel& model, std::span<const Layer> layers, const 
             }
             Stage::Group& group = stage.isAction(layer) ? stage.actions : stage.others;
             group.weight = group.weight < 0.0F ? layer.group.weight() : group.weight;
-            if (layer.weight >= leastWeight) {
-                ++group.count;
-                stage.masked = stage.masked || layer.mask != noMask;
-            }
+            group.count += layer.weight >= leastWeight ? 1 : 0;
         }
         for (Stage::Group* group : {&stage.actions, &stage.others}) {
             group->weight = group->count > 0 ? group->weight : 0.0F;
@@ -93,6 +89,22 @@ void forEachStage(const BakedModel& model, std::span<const Layer> layers, const 
             visit(std::as_const(stage));
         }
     }
+}
+
+/// Calls visit(layer, weight) for the layers of an Additive stage in the order in which they are added, last first.
+template <typename Visit>
+void forEachAdditive(const BakedModel& model, std::span<const Layer> layers, const Stage& stage, const Visit& visit) {
+    for (auto layer = layers.rbegin(); layer != layers.rend(); ++layer) {
+        const float weight = std::min(layer->weight * stage.others.weight, maxAdditiveWeight);
+        if (weight >= leastWeight && stage.holds(model, *layer)) {
+            visit(*layer, weight);
+        }
+    }
+}
+
+/// As much of an Override or ModelSpace layer's claim as counts, after earlier ones of that total.
+inline double countedOverride(double claim, double total) {
+    return std::min(claim, std::max(1.0 - total, 0.0));
 }
 
 /// How a Mix stage divides a property. The three add up to 1.
@@ -135,13 +147,13 @@ double shareStage(const BakedModel& model, std::span<const Layer> layers, const 
         }
     };
     if (stage.blend != LayerBlend::Mix) {
-        double left = 1.0;
+        double total = 0.0;
         forEachClaim([&](std::size_t index, double claim) {
-            const double counted = std::min(claim, left);
-            left -= counted;
+            const double counted = countedOverride(claim, total);
+            total += counted;
             give(index, counted * stage.others.weight);
         });
-        return 1.0 - (1.0 - left) * stage.others.weight;
+        return 1.0 - total * stage.others.weight;
     }
     double actions = 0.0;
     double cycles = 0.0;
@@ -229,7 +241,7 @@ private:
 /// An additive weight above 1 is applied to a bone in equal parts, since rotations are blended only up to 1.
 struct AdditiveSteps {
     explicit AdditiveSteps(float weight)
-        : count(static_cast<int>(std::ceil(std::min(weight, maxAdditiveWeight)))),
+        : count(static_cast<int>(std::ceil(weight))),
           each(std::min(weight / static_cast<float>(count), 1.0F)) {}
 
     int count;

@@ -1,4 +1,5 @@
 #include "blend/blend_kernels.hpp"
+#include "blend/model_space.hpp"
 
 namespace sinew {
 
@@ -8,6 +9,12 @@ namespace {
 
 Error wrongSkeleton() {
     return badArgument("the pose belongs to another skeleton");
+}
+
+/// Whether the layer, played alone, gives just its clip.
+bool showsWholeClip(const BakedModel& model, const Layer& layer) {
+    return blendOf(model, layer) == LayerBlend::Mix && layer.mask == noMask && layer.group.weight() == 1.0F &&
+           layer.weight >= (layer.mode == LayerMode::Cycle ? leastWeight : 1.0F);
 }
 
 } // namespace
@@ -34,19 +41,24 @@ Result<void> blendLayers(const CoreModel& core, std::span<const Layer> layers, P
     BlendJob job{.model = &model, .layers = layers, .pose = PoseAccess::groups(pose), .scaled = model.rig->scaled};
     for (const Layer& layer : layers) {
         SINEW_TRY(checkLayer(model, layer));
-        if (layer.weight >= leastWeight) {
-            const Tier tier = tierOf(model, layer);
-            job.tiers |= 1U << toIndex(tier);
-            job.layered = job.layered || tier >= Tier::Override || layer.mask != noMask;
-            job.scaled = job.scaled || clipOf(model, layer).scaled;
-        }
-    }
-    if (job.tiers == 0) {
-        pose.setToRest();
-        return {};
+        job.scaled = job.scaled || (layer.weight >= leastWeight && clipOf(model, layer).scaled);
     }
     PoseAccess::setFlags(pose, job.scaled, false);
-    runBlendLayers(job);
+    if (layers.size() == 1 && showsWholeClip(model, layers[0])) {
+        const BakedClip& clip = clipOf(model, layers[0]);
+        runSample(clip, placeInClip(clip, layers[0].time, layers[0].mode), job.scaled, job.pose);
+        return {};
+    }
+    bool atRest = true;
+    forEachStage(model, layers, [&](const Stage& stage) {
+        runBlendStage(job, stage, std::exchange(atRest, false));
+        if (stage.blend == LayerBlend::ModelSpace) {
+            alignInModelSpace(job, stage);
+        }
+    });
+    if (atRest) {
+        pose.setToRest();
+    }
     return {};
 }
 

@@ -16,11 +16,16 @@
 HWY_BEFORE_NAMESPACE();
 namespace sinew::detail::HWY_NAMESPACE {
 
+/// Scale comes last.
+template <bool Scaled>
+inline constexpr std::size_t channelCount = Scaled ? 3 : 2;
+
 /// `changed`, but for the lanes without weight. Blending changes a rotation's length even there, and whether such a
 /// lane is blended at all depends on the vector's width, which must not show in the bits.
-HWY_INLINE Vecs<4> whereWeighted(Vec weight, const Vecs<4>& rotation, Vecs<4> changed) {
-    for (std::size_t row = 0; row < 4; ++row) {
-        changed[row] = hn::IfThenElse(weight == hn::Zero(Tag{}), rotation[row], changed[row]);
+template <std::size_t Count>
+HWY_INLINE Vecs<Count> whereWeighted(Vec weight, const Vecs<Count>& original, Vecs<Count> changed) {
+    for (std::size_t row = 0; row < Count; ++row) {
+        changed[row] = hn::IfThenElse(weight == hn::Zero(Tag{}), original[row], changed[row]);
     }
     return changed;
 }

@@ -1,0 +1,220 @@
+// Included once for each Highway target, so the guard toggles in place of `#pragma once`.
+#if defined(SINEW_FOLD_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SINEW_FOLD_INL
+#undef SINEW_FOLD_INL
+#else
+#define SINEW_FOLD_INL
+#endif
+
+#include "blend/clip_reader-inl.hpp"
+#include "blend/precedence-inl.hpp"
+
+// The weighted mean of one group of layers. Rotations cannot be summed, so the layers are folded in pairs.
+
+#if SINEW_SIMD
+HWY_BEFORE_NAMESPACE();
+namespace sinew::detail::HWY_NAMESPACE {
+
+/// A blend of rotations that is half done. A whole one is too long a chain for the processor to overlap it with the
+/// next, so the first halves of all the groups come first.
+struct PendingRotation {
+    HWY_INLINE void begin(Lanes* rotations, std::size_t firstLane, const Vecs<4>& target, Vec ownShare) {
+        rows = rotations;
+        lane = firstLane;
+        const Arc arc = Arc::between(loadRows<4>(rows, lane), target);
+        storeRows(target, to.data(), 0);
+        storeRows(Vecs<4>{arc.toSquared, arc.overLengths, arc.product, ownShare}, numbers.data(), 0);
+    }
+
+    HWY_INLINE void finish() const {
+        const Vecs<4> kept = loadRows<4>(numbers.data(), 0);
+        const auto& [toSquared, overLengths, product, share] = kept.items;
+        storeRows(moveAlong(loadRows<4>(rows, lane), loadRows<4>(to.data(), 0), {toSquared, overLengths, product}, share),
+                  rows, lane);
+    }
+
+    alignas(32) std::array<Lanes, 4> to;
+    std::array<Lanes, 4> numbers;
+    Lanes* rows;
+    std::size_t lane;
+};
+
+/// Folds layers for one chunk of bones, and sums their claims. Whatever none claims is left at rest.
+///
+/// A group of bones is even while every layer has keys for the same lanes of it. One share then serves all its lanes
+/// and channels, since the others hold the rest pose in every layer. Only uneven groups keep claims lane by lane.
+template <bool Scaled>
+class Fold {
+public:
+    /// Takes the stage's Mix actions, or its other layers. There must be one with weight.
+    HWY_NOINLINE void run(const BlendJob& job, const Stage& stage, bool actions, Chunk chunk, PoseGroup* pose) {
+        constexpr std::size_t atOnce = 4; // the keys of several layers are found side by side, so those chains overlap
+        std::array<Cursors, atOnce> cursors;
+        weight_ = 0.0F;
+        evenClaim_ = 0.0F;
+        allEven_ = true;
+        for (auto layer = job.layers.begin(); layer != job.layers.end();) {
+            std::array<const Layer*, atOnce> found{};
+            std::size_t count = 0;
+            for (; layer != job.layers.end() && count < atOnce; ++layer) {
+                if (stage.isAction(*layer) == actions && stage.holds(*job.model, *layer)) {
+                    findKeys(job.clipOf(*layer), *layer, chunk, cursors[count]);
+                    found[count++] = &*layer;
+                }
+            }
+            for (std::size_t index = 0; index < count; ++index) {
+                const ClipReader reader{job, *found[index], chunk, cursors[index]};
+                const bool caps = stage.blend != LayerBlend::Mix;
+                const float weight = found[index]->weight;
+                const float counted = caps ? std::min(weight, std::max(1.0F - evenClaim_, 0.0F)) : weight;
+                if (weight_ == 0.0F && !reader.isMasked()) {
+                    startWith(reader, chunk, pose);
+                } else {
+                    if (weight_ == 0.0F) {
+                        startAtRest(job, chunk, pose);
+                    }
+                    foldIn(reader, weight, counted, caps, chunk, pose);
+                }
+                weight_ += weight;
+                evenClaim_ += reader.isMasked() ? 0.0F : counted;
+            }
+        }
+    }
+
+    /// The sum of the layers' weights, whatever they cover.
+    [[nodiscard]] HWY_INLINE float weight() const { return weight_; }
+    /// The sum of the claims on each keyed lane of an even group.
+    [[nodiscard]] HWY_INLINE float evenClaim() const { return evenClaim_; }
+    [[nodiscard]] HWY_INLINE bool allEven() const { return allEven_; }
+    [[nodiscard]] HWY_INLINE bool isEven(std::size_t group) const { return groups_[group].even; }
+    /// The lanes that some layer has keys for.
+    [[nodiscard]] HWY_INLINE KeyedLanes keyed(std::size_t group) const { return groups_[group].keyed; }
+
+    [[nodiscard]] HWY_INLINE Vec claims(std::size_t group, Channel channel, std::size_t lane) const {
+        const Group& own = groups_[group];
+        return own.even ? own.keyed.select(channel, lane, splat(evenClaim_)) : load(own.claims[channel], lane);
+    }
+
+private:
+    struct Group {
+        ConstantIds held;
+        KeyedLanes keyed;
+        bool even;
+        alignas(32) std::array<Lanes, 3> claims; // by channel, unless even
+    };
+
+    /// Whether the next layer holds just what is there already. If not, what is there no longer has an id.
+    static HWY_INLINE bool staysConstant(std::uint64_t& held, std::uint64_t next) {
+        held = held == next ? held : ConstantIds::animated;
+        return held != ConstantIds::animated;
+    }
+
+    template <Channel Which>
+    static HWY_INLINE void lerpChannel(const ClipReader& reader, std::size_t index, std::size_t lane, Vec share,
+                                       PoseGroup& group) {
+        storeRows(lerp(loadRows<3>(group.channel(Which), lane), reader.decode<Which>(index, lane), share),
+                  group.channel(Which), lane);
+    }
+
+    HWY_INLINE void start(std::size_t index, const ConstantIds& held, KeyedLanes keyed) {
+        groups_[index].held = held;
+        groups_[index].keyed = keyed;
+        groups_[index].even = true;
+    }
+
+    HWY_INLINE void startWith(const ClipReader& reader, Chunk chunk, PoseGroup* pose) {
+        for (std::size_t index = 0; index < chunk.count; ++index) {
+            start(index, reader.constantIds(index), reader.keyed(index));
+            for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
+                reader.read<Scaled>(index, lane).store(pose[index], lane);
+            }
+        }
+    }
+
+    HWY_INLINE void startAtRest(const BlendJob& job, Chunk chunk, PoseGroup* pose) {
+        std::copy_n(job.model->rig->rest.data() + chunk.first, chunk.count, pose);
+        for (std::size_t index = 0; index < chunk.count; ++index) {
+            start(index, {}, {});
+        }
+    }
+
+    HWY_INLINE void makeUneven(std::size_t index) {
+        for (std::size_t channel = 0; channel < channelCount<Scaled>; ++channel) {
+            for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
+                store(claims(index, allChannels[channel], lane), groups_[index].claims[channel], lane);
+            }
+        }
+        groups_[index].even = false;
+        allEven_ = false;
+    }
+
+    /// Adds a layer's claim to those of an uneven group, and gives its share against them.
+    HWY_INLINE Vec addClaim(std::size_t index, Channel channel, std::size_t lane, Vec claim, bool caps) {
+        const Vec before = load(groups_[index].claims[channel], lane);
+        const Vec counted = caps ? countedOverride(claim, before) : claim;
+        store(before + counted, groups_[index].claims[channel], lane);
+        return relativeShare(counted, before);
+    }
+
+    /// Fingers, and the translations of most bones, are often the same in every clip. Those are not blended at all.
+    /// Blending changes a rotation's length even at a share of 0, so only whole groups are skipped: the width of a
+    /// vector must not show in the bits.
+    HWY_INLINE void foldIn(const ClipReader& reader, float weight, float counted, bool caps, Chunk chunk,
+                           PoseGroup* pose) {
+        std::array<PendingRotation, chunkGroups * laneCount / vectorWidth> pending;
+        PendingRotation* next = pending.data();
+        const Vec evenShare = relativeShare(splat(counted), splat(evenClaim_));
+        for (std::size_t index = 0; index < chunk.count; ++index) {
+            Group& group = groups_[index];
+            const KeyedLanes keyed = reader.keyed(index);
+            if (reader.isMaskedOut(index)) {
+                continue;
+            }
+            if (group.even && (reader.isMasked() || keyed.bits != group.keyed.bits)) [[unlikely]] {
+                makeUneven(index);
+            }
+            if (keyed.bits == 0) {
+                continue;
+            }
+            group.keyed.bits |= keyed.bits;
+            const bool rotates = !staysConstant(group.held.rotation, reader.constantIds(index).rotation);
+            const bool translatesOrScales =
+                !staysConstant(group.held.translationAndScale, reader.constantIds(index).translationAndScale);
+            for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
+                Vecs<3> shares{evenShare, evenShare, evenShare};
+                if (!group.even) {
+                    const Vec masked = reader.masked(weight, index, lane);
+                    const auto shareOf = [&](Channel channel) HWY_ATTR {
+                        return addClaim(index, channel, lane, keyed.select(channel, lane, masked), caps);
+                    };
+                    shares = {shareOf(RotationChannel), shareOf(TranslationChannel),
+                              Scaled ? shareOf(ScaleChannel) : evenShare};
+                }
+                if (rotates) {
+                    (next++)->begin(pose[index].channel(RotationChannel), lane,
+                                    reader.decode<RotationChannel>(index, lane), shares[RotationChannel]);
+                }
+                if (translatesOrScales) {
+                    lerpChannel<TranslationChannel>(reader, index, lane, shares[TranslationChannel], pose[index]);
+                    if constexpr (Scaled) {
+                        lerpChannel<ScaleChannel>(reader, index, lane, shares[ScaleChannel], pose[index]);
+                    }
+                }
+            }
+        }
+        for (const PendingRotation* rotation = pending.data(); rotation != next; ++rotation) {
+            rotation->finish();
+        }
+    }
+
+    std::array<Group, chunkGroups> groups_;
+    float weight_;
+    float evenClaim_;
+    bool allEven_;
+};
+
+} // namespace sinew::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+
+#endif
