@@ -48,6 +48,48 @@ TEST(Layers, OverridesReplaceWhatIsBeneathAndFadeAgainstRest) {
     Pose pose{*core};
     EXPECT_TRUE(failsWith(blendLayers(*core, std::array{overriding(0, 1, MaskId{2})}, pose), ErrorCode::InvalidArgument,
                           {"mask"}));
+    EXPECT_TRUE(failsWith(blendLayers(*core, std::array{Layer{.blend = static_cast<LayerBlend>(4)}}, pose),
+                          ErrorCode::InvalidArgument, {"modes"}));
+}
+
+TEST(Layers, AMissingTrackStandsForWhatLiesBeneath) {
+    // Bone 0 rests at 100. The walk holds it at 20 and the kick at 60, and the wave has no track for it.
+    const auto core = baked(looseBones(2, {holdClip(20), holdClip(60), holdClip(7, 1, 1)}));
+    constexpr AnimationId walk{0};
+    constexpr AnimationId kick{1};
+    constexpr AnimationId wave{2};
+    onEverySimdTarget([&](std::string_view /*target*/) {
+        const auto x = [&](std::initializer_list<Layer> layers) { return blended(*core, layers).translation.x(); };
+        EXPECT_FLOAT_EQ(x({{walk, 0, 0.25F}}), 20);
+        EXPECT_FLOAT_EQ(x({{walk, 0, 0.25F}, {wave, 0, 0.75F}}), 80);
+        EXPECT_FLOAT_EQ(x({{walk, 0, 0.125F}, {wave, 0, 0.375F}}), 80);
+        EXPECT_FLOAT_EQ(x({{walk}, {wave}}), 20);
+        EXPECT_FLOAT_EQ(x({{.clip = walk, .group = LayerGroup{0, 0.25F}}}), 80);
+        EXPECT_FLOAT_EQ(x({{kick, 0, 0.25F, LayerMode::Action}}), 90);
+        EXPECT_FLOAT_EQ(x({{kick, 0, 0.25F, LayerMode::Action}, {wave}}), 90);
+        EXPECT_FLOAT_EQ(x({{kick, 0, 0.25F, LayerMode::Action}, {walk, 0, 0.25F}}), 40);
+        EXPECT_FLOAT_EQ(x({{wave, 0, 1, LayerMode::Action}, {walk}}), 20);
+    });
+}
+
+TEST(Layers, AnActionThatOnlyScalesLeavesTheTurnBeneath) {
+    const auto core = baked(looseBones(1, {clipOf(1, {turnTrack({0}, {90})}), clipOf(1, {{.scale = {{0}, {{1, 0.5F, 1}}}}})}));
+    onEverySimdTarget([&](std::string_view /*target*/) {
+        for (const LayerBlend blend : {LayerBlend::Mix, LayerBlend::Override, LayerBlend::ModelSpace}) {
+            const std::array<Layer, 2> layers{{{AnimationId{1}, 0, 1, LayerMode::Action, blend}, {}}};
+            EXPECT_TRUE(isNear(toMatrix(blended(*core, layers)), toMatrix({{100, 0, 0}, turn(90), {1, 0.5F, 1}})));
+        }
+    });
+}
+
+TEST(Layers, AGroupAtHalfWeightKeepsHalfOfACrossFadeBeneathIt) {
+    const auto core = baked(looseBones(1, {holdClip(20), holdClip(40), holdClip(60)}));
+    std::array layers{overriding(2, 1), overriding(1, 0.75F), overriding(0, 0.25F)};
+    layers[0].group = LayerGroup{2, 0.5F};
+    layers[1].group = layers[2].group = LayerGroup{1};
+    onEverySimdTarget([&](std::string_view /*target*/) {
+        EXPECT_FLOAT_EQ(blended(*core, layers).translation.x(), 0.5F * 60 + 0.5F * (0.75F * 40 + 0.25F * 20));
+    });
 }
 
 TEST(Additive, TheDifferenceTurnsAboutTheBonesOwnAxes) {
@@ -109,6 +151,20 @@ TEST(Layers, MorphsAreOverriddenAndAddedTo) {
     EXPECT_FLOAT_EQ(model.morpher().weights()[0], 0.75F + 2.0F * 0.25F);
 }
 
+TEST(Layers, EveryKindOfMorphFadesWithALoneActionAndWithTheLastCycle) {
+    for (const MorphBlend blend : {MorphBlend::LikeBones, MorphBlend::Additive, MorphBlend::Clamped, MorphBlend::Average,
+                                   MorphBlend::Exclusive}) {
+        ModelData data = looseBones(1, {{.morphTracks = {{.weight = {{0}, {0.5F}}}}}});
+        data.morphs = {{.blend = blend}};
+        Model model{baked(data)};
+        for (const Layer& layer : {Layer{.weight = 0.25F, .mode = LayerMode::Action}, Layer{.group = LayerGroup{0, 0.25F}},
+                                   Layer{.weight = 0.25F, .group = LayerGroup{0, 0.25F}}}) {
+            must(model.pose({&layer, 1}));
+            EXPECT_FLOAT_EQ(model.morpher().weights()[0], 0.125F) << toIndex(blend);
+        }
+    }
+}
+
 TEST(Layers, EveryKernelAgreesWithThePlainOneAfterCooking) {
     for (std::uint32_t seed = 0; seed < 8; ++seed) {
         Random random{seed};
@@ -128,8 +184,9 @@ TEST(Layers, EveryKernelAgreesWithThePlainOneAfterCooking) {
                      random.between(0, 2),
                      random.between(0, 1.3F),
                      static_cast<LayerMode>(random.below(2)),
-                     static_cast<LayerBlend>(random.below(3)),
-                     random.chance(0.5F) ? MaskId{0} : noMask};
+                     static_cast<LayerBlend>(random.below(4)),
+                     random.chance(0.5F) ? MaskId{0} : noMask,
+                     LayerGroup{static_cast<std::uint8_t>(random.below(2)), random.between(0, 2)}};
         }
         std::vector<Matrix3x4> plain;
         onEverySimdTarget([&](std::string_view /*target*/) {

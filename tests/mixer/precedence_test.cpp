@@ -1,123 +1,299 @@
 #include "support/fixtures.hpp"
+#include "support/laws.hpp"
 #include "support/playback.hpp"
 #include "support/random_model.hpp"
 #include "support/results.hpp"
 #include "support/simd_targets.hpp"
 
-#include <sinew/mixer/mixer.hpp>
 #include <sinew/mixer/morpher.hpp>
+
+#include <map>
 
 namespace sinew::test {
 namespace {
 
-// Each clip gives one value to three properties: bone 0's x, morph 0, and the root's speed along z. No two sets of
-// clips have the same sum. The clips after these have no track for any of the three.
-constexpr std::array<float, 6> clipValues{1, -2, 4, -8, 16, -32};
-constexpr std::uint32_t sharingClips = clipValues.size() + 2;
-constexpr float valueAtRest = 3.0F;
-constexpr std::array<float, 2> maskFactors{0.375F, 0.0F};
+// The rule of sampling.hpp in doubles, for one property at a time, with exact slerp.
 
-std::shared_ptr<const CoreModel> sharingModel() {
-    ModelData data = looseBones(2);
-    data.bones[0].rest.translation.x() = valueAtRest;
-    data.morphs = {{"morph", valueAtRest}};
-    data.masks = {{"part", {maskFactors[0], 1}}, {"none", {maskFactors[1], 1}}};
-    for (const float value : clipValues) {
-        AnimationData& clip = data.animations.emplace_back(holdClip(value));
-        clip.morphTracks = {{.weight = {{0}, {value}}}};
-        clip.rootMotion = {.translation = {{0, 1}, {{0, 0, 0}, {0, 0, value}}}, .bone = 0};
+using Eigen::Quaterniond;
+using Eigen::Vector3d;
+
+struct Rotations {
+    using Value = Quaterniond;
+
+    static Value towards(const Value& from, const Value& to, double share) { return from.slerp(share, to); }
+    static Value plus(const Value& pose, const Value& value, const Value& rest, double weight) {
+        return pose * Quaterniond::Identity().slerp(weight, rest.conjugate() * value);
     }
-    data.animations.resize(sharingClips, holdClip(50, 1, 1));
-    return baked(data);
+};
+
+struct Offsets {
+    using Value = Vector3d;
+
+    static Value towards(const Value& from, const Value& to, double share) { return from + share * (to - from); }
+    static Value plus(const Value& pose, const Value& value, const Value& rest, double weight) {
+        return pose + weight * (value - rest);
+    }
+};
+
+struct Scales : Offsets {
+    static Value plus(const Value& pose, const Value& value, const Value& rest, double weight) {
+        return pose + weight * pose.cwiseProduct(value - rest).cwiseQuotient(rest);
+    }
+};
+
+template <typename Kind>
+struct Input {
+    Layer layer;
+    double coverage = 0.0;
+    typename Kind::Value value;
+};
+
+template <typename Kind>
+struct GroupMean {
+    GroupMean(const std::vector<Input<Kind>>& group, typename Kind::Value start, double mostClaim) : value(start) {
+        for (const Input<Kind>& input : group) {
+            weight += input.layer.weight;
+            const double before = claim;
+            claim = std::min(claim + input.layer.weight * input.coverage, mostClaim);
+            value = claim > before ? Kind::towards(value, input.value, 1.0 - before / claim) : value;
+        }
+        presence = weight > 0.0 ? group[0].layer.group.weight() : 0.0;
+    }
+
+    typename Kind::Value value;
+    double weight = 0.0;
+    double claim = 0.0;
+    double presence = 0.0;
+};
+
+template <typename Kind>
+typename Kind::Value expectedBlend(const std::vector<Input<Kind>>& inputs, const typename Kind::Value& rest) {
+    struct Groups {
+        std::vector<Input<Kind>> actions, cycles, overrides, inModelSpace, additives;
+    };
+    std::map<int, Groups> byNumber;
+    for (const Input<Kind>& input : inputs) {
+        Groups& groups = byNumber[input.layer.group.number()];
+        const LayerBlend blend = input.layer.blend;
+        (blend == LayerBlend::Additive           ? groups.additives
+         : blend == LayerBlend::ModelSpace       ? groups.inModelSpace
+         : blend == LayerBlend::Override         ? groups.overrides
+         : input.layer.mode == LayerMode::Action ? groups.actions
+                                                 : groups.cycles)
+            .push_back(input);
+    }
+    typename Kind::Value pose = rest;
+    for (const auto& [number, groups] : byNumber) {
+        const GroupMean<Kind> actions{groups.actions, rest, infinity};
+        const GroupMean<Kind> cycles{groups.cycles, rest, infinity};
+        const double alone = std::min(actions.claim, 1.0) * actions.presence;
+        const double relative = alone > 0.0 ? alone / std::min(alone + cycles.weight, 1.0) : 0.0;
+        const double first = std::lerp(alone, relative, cycles.presence);
+        const double covered = cycles.claim > 0.0 ? std::min(cycles.claim / std::min(cycles.weight, 1.0), 1.0) : 0.0;
+        if (const double both = std::min(first + cycles.presence * covered, 1.0); both > 0.0) {
+            pose = Kind::towards(pose, Kind::towards(cycles.value, actions.value, first / both), both);
+        }
+        for (const auto* group : {&groups.overrides, &groups.inModelSpace}) {
+            const GroupMean<Kind> mean{*group, rest, 1.0};
+            pose = Kind::towards(pose, mean.value, mean.claim * mean.presence);
+        }
+        for (auto input = groups.additives.rbegin(); input != groups.additives.rend(); ++input) {
+            const double weight = double{input->layer.weight} * groups.additives[0].layer.group.weight();
+            const int steps = static_cast<int>(std::ceil(weight));
+            for (int step = 0; step < steps; ++step) {
+                pose = Kind::plus(pose, input->value, rest, weight / steps * input->coverage);
+            }
+        }
+    }
+    return pose;
 }
 
-/// Plays some of the clips, and gives their layers: actions and then cycles, each newest first.
-std::vector<Layer> playAtRandom(Mixer& mixer, Random& random, bool masks) {
-    std::vector<Layer> layers;
-    const float heaviest = random.chance(0.5F) ? 0.4F : 1.5F; // so that totals fall on either side of 1
-    for (std::uint32_t clip = 0; clip < sharingClips; ++clip) {
-        if (random.chance(0.4F)) {
-            continue;
+constexpr std::uint32_t stillClips = 6;
+
+/// Clips that each hold one pose, within `degrees` of the rest pose. The first three have keys for the same properties.
+/// There is a morph for each MorphBlend, and two masks.
+ModelData stillPoses(Random& random, std::size_t bones, float degrees, bool scales, bool chained) {
+    ModelData data = chained ? boneChain(bones) : looseBones(bones);
+    data.masks = {{"some", {}}, {"few", {}}};
+    data.animations.assign(stillClips, clipOf(1, {}));
+    const auto keyedClips = [&] {
+        const std::uint32_t bits = random.chance(0.3F) ? ~0U : random.below(1U << stillClips);
+        return (bits & ~7U) | (bits & 1U) * 7U;
+    };
+    for (std::uint32_t bone = 0; bone < bones; ++bone) {
+        Transform& rest = data.bones[bone].rest;
+        rest = {random.point(1), random.rotation()};
+        data.masks[0].weights.push_back(random.chance(0.5F) ? 1.0F : random.between(0, 1));
+        data.masks[1].weights.push_back(bone % 24 < 3 ? random.between(0, 1) : 0.0F);
+        const std::array keyed{keyedClips(), keyedClips(), scales ? keyedClips() : 0U};
+        for (std::uint32_t clip = 0; clip < stillClips; ++clip) {
+            TrackData track{.bone = bone};
+            if (((keyed[0] >> clip) & 1U) != 0) {
+                track.rotation = {{0}, {rest.rotation * random.rotation(degrees)}};
+            }
+            if (((keyed[1] >> clip) & 1U) != 0) {
+                track.translation = {{0}, {random.point(1)}};
+            }
+            if (((keyed[2] >> clip) & 1U) != 0) {
+                track.scale = {{0}, {Vector3::Constant(random.between(0.8F, 1.2F))}};
+            }
+            data.animations[clip].tracks.push_back(track);
         }
-        const Layer layer{.clip = AnimationId{clip},
-                          .weight = random.between(0.01F, heaviest),
-                          .mode = random.chance(0.5F) ? LayerMode::Action : LayerMode::Cycle,
-                          .blend = random.chance(0.5F) ? LayerBlend::Mix : static_cast<LayerBlend>(random.below(3)),
-                          .mask = masks && random.chance(0.5F) ? static_cast<MaskId>(random.below(2)) : noMask};
-        const PlayOptions play{.blend = layer.blend, .mask = layer.mask};
-        must(layer.mode == LayerMode::Action
-                 ? mixer.executeAction(layer.clip, {.weight = layer.weight, .play = play})
-                 : mixer.blendCycle(layer.clip, layer.weight, 0.0F, {random.chance(0.5F), play}));
-        layers.insert(layers.begin(), layer);
     }
-    std::stable_partition(layers.begin(), layers.end(),
-                          [](const Layer& layer) { return layer.mode == LayerMode::Action; });
+    for (std::uint32_t morph = 0; morph < 5; ++morph) {
+        data.morphs.push_back({.defaultWeight = 0.25F, .blend = static_cast<MorphBlend>(morph)});
+        const std::uint32_t keyed = keyedClips();
+        for (std::uint32_t clip = 0; clip < stillClips; ++clip) {
+            if (((keyed >> clip) & 1U) != 0) {
+                data.animations[clip].morphTracks.push_back({morph, {{0}, {random.between(0, 1)}}});
+            }
+        }
+    }
+    return data;
+}
+
+/// Each feature is left out of half the lists, so that the kernels' short cuts are taken too.
+std::vector<Layer> randomStack(Random& random) {
+    const float heaviest = random.chance(0.5F) ? 0.4F : 1.5F; // so that totals fall on either side of 1
+    const std::uint32_t clips = random.chance(0.5F) ? 3 : stillClips;
+    const auto rate = [&] { return random.chance(0.5F) ? 0.0F : 0.5F; };
+    const std::array rates{rate(), rate(), rate(), rate(), rate()};
+    std::vector<Layer> layers(1 + random.below(7));
+    for (Layer& layer : layers) {
+        const auto number = static_cast<std::uint8_t>(random.chance(rates[0]) ? 85 * random.below(4) : 0);
+        layer = {.clip = AnimationId{random.below(clips)},
+                 .weight = random.chance(0.1F) ? 0.0F : random.between(0.05F, heaviest),
+                 .mode = random.chance(rates[1]) ? LayerMode::Action : LayerMode::Cycle,
+                 .blend = random.chance(rates[2]) ? static_cast<LayerBlend>(1 + random.below(3)) : LayerBlend::Mix,
+                 .mask = random.chance(rates[3]) ? static_cast<MaskId>(random.below(2)) : noMask,
+                 .group = LayerGroup{number, random.chance(rates[4]) ? random.between(-0.2F, 1) : 1.0F}};
+    }
     return layers;
 }
 
-struct ExpectedBlend {
-    [[nodiscard]] double value() const { return fromClips + restShare * valueAtRest + added; }
-
-    double fromClips = 0.0; // the sum of share times value
-    double restShare = 1.0;
-    double added = 0.0;
-};
-
-/// The rule as sampling.hpp states it, by running totals that are cut off at 1.
-ExpectedBlend expectedBlend(std::span<const Layer> layers, bool appliesMasks) {
-    ExpectedBlend expected;
-    double overrides = 0.0;
-    std::array<double, 2> weights{}; // cycles, actions
-    std::array<double, 2> sums{};
+template <typename Kind, typename Value>
+typename Kind::Value expectedProperty(const ModelData& data, std::span<const Layer> layers, std::uint32_t bone,
+                                      Keys<Value> TrackData::*property, const Value& rest) {
+    std::vector<Input<Kind>> inputs;
     for (const Layer& layer : layers) {
-        if (toIndex(layer.clip) >= clipValues.size()) {
-            continue;
-        }
-        const double value = clipValues[toIndex(layer.clip)];
-        const double weight =
-            layer.weight * (appliesMasks && layer.mask != noMask ? maskFactors[toIndex(layer.mask)] : 1.0);
-        if (layer.blend == LayerBlend::Additive) {
-            expected.added += weight * (value - valueAtRest);
-        } else if (layer.blend == LayerBlend::Override) {
-            expected.fromClips += (std::min(overrides + weight, 1.0) - std::min(overrides, 1.0)) * value;
-            overrides += weight;
-        } else {
-            weights[toIndex(layer.mode)] += weight;
-            sums[toIndex(layer.mode)] += weight * value;
-        }
+        const Keys<Value>& keys = data.animations[toIndex(layer.clip)].tracks[bone].*property;
+        const double mask = layer.mask == noMask ? 1.0 : data.masks[toIndex(layer.mask)].weights[bone];
+        const bool keyed = !keys.values.empty();
+        inputs.push_back({layer, keyed ? mask : 0.0, (keyed ? keys.values[0] : rest).template cast<double>()});
     }
-    expected.restShare = 1.0 - std::min(overrides, 1.0);
-    if (const double both = std::min(weights[0] + weights[1], 1.0); both > 0.0) {
-        const double actions = std::min(weights[1], 1.0) / both;
-        const auto mean = [&](std::size_t mode) { return weights[mode] > 0.0 ? sums[mode] / weights[mode] : 0.0; };
-        expected.fromClips += expected.restShare * (actions * mean(1) + (1.0 - actions) * mean(0));
-        expected.restShare = 0.0;
-    }
-    return expected;
+    return expectedBlend(inputs, rest.template cast<double>());
 }
 
-TEST(Precedence, ABoneAMorphAndRootMotionGetTheSameSharesFromRandomLayers) {
-    const auto core = sharingModel();
-    onEverySimdTarget([&](std::string_view /*target*/) {
-        for (std::uint32_t seed = 0; seed < 500; ++seed) {
-            SCOPED_TRACE(seed);
-            Random random{seed};
-            Mixer mixer{core};
-            const std::vector<Layer> layers = playAtRandom(mixer, random, seed % 2 == 1);
-            constexpr float step = 0.25F;
-            mixer.advance(0);
-            mixer.advance(step);
-            std::array morph{valueAtRest};
-            must(blendMorphLayers(*core, mixer.layers(), morph));
+double expectedMorph(const ModelData& data, std::span<const Layer> layers) {
+    std::vector<Input<Offsets>> inputs;
+    for (const Layer& layer : layers) {
+        const auto& tracks = data.animations[toIndex(layer.clip)].morphTracks;
+        const bool keyed = !tracks.empty() && tracks[0].morph == 0;
+        inputs.push_back({layer, keyed ? 1.0 : 0.0, Vector3d::Constant(keyed ? tracks[0].weight.values[0] : 0.0F)});
+    }
+    return expectedBlend(inputs, Vector3d::Constant(data.morphs[0].defaultWeight)).x();
+}
 
-            // They differ only in that masks do not reach morphs, and that the rest pose and additive layers stand
-            // still.
-            const ExpectedBlend expected = expectedBlend(layers, true);
-            ASSERT_NEAR(blended(*core, mixer.layers()).translation.x(), expected.value(), 1e-4);
-            ASSERT_NEAR(morph[0], expectedBlend(layers, false).value(), 1e-4);
-            ASSERT_NEAR(mixer.rootMotion().translation.z() / step, expected.fromClips, 1e-4);
+TEST(LawPrecedence, EveryPropertyOfRandomLayersIsAsTheRuleSays) {
+    for (std::uint32_t seed = 0; seed < lawSeeds(12, 200); ++seed) {
+        Random random{seed};
+        // Every bone is a root, so model space is its own. The largest skeleton takes two chunks.
+        const ModelData data = stillPoses(random, seed % 6 == 5 ? 140 : 3 + 9 * (seed % 6), 30, seed % 4 < 2, false);
+        const auto core = baked(data);
+        Pose pose{*core};
+        for (int stack = 0; stack < 60; ++stack) {
+            SCOPED_TRACE(testing::Message{} << "seed " << seed << ", stack " << stack);
+            const std::vector<Layer> layers = randomStack(random);
+            std::vector<Transform> expected;
+            for (std::uint32_t bone = 0; bone < data.bones.size(); ++bone) {
+                const Transform& rest = data.bones[bone].rest;
+                expected.push_back(
+                    {expectedProperty<Offsets>(data, layers, bone, &TrackData::translation, rest.translation).cast<float>(),
+                     expectedProperty<Rotations>(data, layers, bone, &TrackData::rotation, rest.rotation).cast<float>(),
+                     expectedProperty<Scales>(data, layers, bone, &TrackData::scale, rest.scale).cast<float>()});
+            }
+            onEverySimdTarget([&](std::string_view /*target*/) {
+                must(blendLayers(*core, layers, pose));
+                for (std::uint32_t bone = 0; bone < data.bones.size(); ++bone) {
+                    const Transform actual = pose.transform(BoneId{bone});
+                    ASSERT_TRUE(isNear(actual.translation, expected[bone].translation, 2e-5F)) << bone;
+                    ASSERT_TRUE(isNear(actual.rotation, expected[bone].rotation, 4e-4F)) << bone; // 0.05 degrees
+                    ASSERT_TRUE(isNear(actual.scale, expected[bone].scale, 2e-5F)) << bone;
+                }
+            });
+            std::vector<float> morphs(5, data.morphs[0].defaultWeight);
+            must(blendMorphLayers(*core, layers, morphs));
+            ASSERT_NEAR(morphs[0], expectedMorph(data, layers), 1e-5);
+            ASSERT_FALSE(HasFailure());
         }
-    });
+    }
+}
+
+/// The numbers of every bone's matrix, and the morph weights.
+Eigen::VectorXf numbersOf(const CoreModel& core, std::span<const Layer> layers, std::size_t bones) {
+    Pose pose{core};
+    must(blendLayers(core, layers, pose));
+    Eigen::VectorXf numbers = Eigen::VectorXf::Constant(static_cast<Eigen::Index>(12 * bones + 5), 1.25F);
+    for (std::uint32_t bone = 0; bone < bones; ++bone) {
+        numbers.segment<12>(12 * bone) = toMatrix(pose.transform(BoneId{bone})).reshaped();
+    }
+    must(blendMorphLayers(core, layers, {&numbers[12 * static_cast<Eigen::Index>(bones)], 5}));
+    return numbers;
+}
+
+/// What is left of the largest change from 0 to 1 in an interval of a millionth. Only a jump survives the halving.
+template <typename NumbersAt>
+float largestJump(const NumbersAt& numbersAt) {
+    const auto change = [](const Eigen::VectorXf& a, const Eigen::VectorXf& b) { return (a - b).cwiseAbs().maxCoeff(); };
+    float largest = 0.0F;
+    for (int part = 0; part < 8; ++part) {
+        std::array ends{static_cast<float>(part) / 8, static_cast<float>(part + 1) / 8};
+        std::array numbers{numbersAt(ends[0]), numbersAt(ends[1])};
+        while (ends[1] - ends[0] > 1e-6F) {
+            const float middle = 0.5F * (ends[0] + ends[1]);
+            const Eigen::VectorXf between = numbersAt(middle);
+            const std::size_t calmer = change(numbers[0], between) < change(between, numbers[1]) ? 0 : 1;
+            ends[calmer] = middle;
+            numbers[calmer] = between;
+        }
+        largest = std::max(largest, change(numbers[0], numbers[1]));
+    }
+    return largest;
+}
+
+/// Cycles are relative, so the last of them cannot leave by its weight alone.
+bool isOnlyCycle(std::span<const Layer> layers, const Layer& layer) {
+    const auto isCycle = [](const Layer& one) { return one.blend == LayerBlend::Mix && one.mode == LayerMode::Cycle; };
+    return isCycle(layer) && std::ranges::none_of(layers, [&](const Layer& other) {
+               return &other != &layer && isCycle(other) && other.weight > 0.0F &&
+                      other.group.number() == layer.group.number();
+           });
+}
+
+TEST(LawPrecedence, BonesAndMorphsAreContinuousInEveryWeight) {
+    constexpr std::size_t bones = 4;
+    for (std::uint32_t seed = 0; seed < lawSeeds(150, 3000); ++seed) {
+        SCOPED_TRACE(seed);
+        Random random{seed};
+        const auto core = baked(stillPoses(random, bones, 25, seed % 2 == 0, true));
+        std::vector<Layer> layers = randomStack(random);
+        for (Layer& layer : layers) {
+            const Layer original = layer;
+            const auto byGroupWeight = [&](float part) {
+                layer.group = LayerGroup{original.group.number(), part};
+                return numbersOf(*core, layers, bones);
+            };
+            ASSERT_LT(largestJump(byGroupWeight), 1e-3F);
+            layer = original;
+            const bool alone = isOnlyCycle(layers, layer);
+            const auto byWeight = [&](float part) {
+                layer.weight = 1.5F * part + (alone ? 0.05F : 0.0F);
+                return numbersOf(*core, layers, bones);
+            };
+            ASSERT_LT(largestJump(byWeight), 1e-3F);
+            layer = original;
+        }
+    }
 }
 
 } // namespace

@@ -116,6 +116,11 @@ private:
                   group.channel(Which), lane);
     }
 
+    /// Keys for scales that are all 1 make no group uneven.
+    static HWY_INLINE KeyedLanes keyedIn(const ClipReader& reader, std::size_t index) {
+        return {reader.keyed(index).bits & ((1U << (8U * channelCount<Scaled>)) - 1U)};
+    }
+
     HWY_INLINE void start(std::size_t index, const ConstantIds& held, KeyedLanes keyed) {
         groups_[index].held = held;
         groups_[index].keyed = keyed;
@@ -124,7 +129,7 @@ private:
 
     HWY_INLINE void startWith(const ClipReader& reader, Chunk chunk, PoseGroup* pose) {
         for (std::size_t index = 0; index < chunk.count; ++index) {
-            start(index, reader.constantIds(index), reader.keyed(index));
+            start(index, reader.constantIds(index), keyedIn(reader, index));
             for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
                 reader.read<Scaled>(index, lane).store(pose[index], lane);
             }
@@ -166,7 +171,7 @@ private:
         const Vec evenShare = relativeShare(splat(counted), splat(evenClaim_));
         for (std::size_t index = 0; index < chunk.count; ++index) {
             Group& group = groups_[index];
-            const KeyedLanes keyed = reader.keyed(index);
+            const KeyedLanes keyed = keyedIn(reader, index);
             if (reader.isMaskedOut(index)) {
                 continue;
             }
