@@ -73,7 +73,8 @@ TEST(Layers, AMissingTrackStandsForWhatLiesBeneath) {
 }
 
 TEST(Layers, AnActionThatOnlyScalesLeavesTheTurnBeneath) {
-    const auto core = baked(looseBones(1, {clipOf(1, {turnTrack({0}, {90})}), clipOf(1, {{.scale = {{0}, {{1, 0.5F, 1}}}}})}));
+    const auto core =
+        baked(looseBones(1, {clipOf(1, {turnTrack({0}, {90})}), clipOf(1, {{.scale = {{0}, {{1, 0.5F, 1}}}}})}));
     onEverySimdTarget([&](std::string_view /*target*/) {
         for (const LayerBlend blend : {LayerBlend::Mix, LayerBlend::Override, LayerBlend::ModelSpace}) {
             const std::array<Layer, 2> layers{{{AnimationId{1}, 0, 1, LayerMode::Action, blend}, {}}};
@@ -152,13 +153,14 @@ TEST(Layers, MorphsAreOverriddenAndAddedTo) {
 }
 
 TEST(Layers, EveryKindOfMorphFadesWithALoneActionAndWithTheLastCycle) {
-    for (const MorphBlend blend : {MorphBlend::LikeBones, MorphBlend::Additive, MorphBlend::Clamped, MorphBlend::Average,
-                                   MorphBlend::Exclusive}) {
+    for (const MorphBlend blend : {MorphBlend::LikeBones, MorphBlend::Additive, MorphBlend::Clamped,
+                                   MorphBlend::Average, MorphBlend::Exclusive}) {
         ModelData data = looseBones(1, {{.morphTracks = {{.weight = {{0}, {0.5F}}}}}});
         data.morphs = {{.blend = blend}};
         Model model{baked(data)};
-        for (const Layer& layer : {Layer{.weight = 0.25F, .mode = LayerMode::Action}, Layer{.group = LayerGroup{0, 0.25F}},
-                                   Layer{.weight = 0.25F, .group = LayerGroup{0, 0.25F}}}) {
+        for (const Layer& layer :
+             {Layer{.weight = 0.25F, .mode = LayerMode::Action}, Layer{.group = LayerGroup{0, 0.25F}},
+              Layer{.weight = 0.25F, .group = LayerGroup{0, 0.25F}}}) {
             must(model.pose({&layer, 1}));
             EXPECT_FLOAT_EQ(model.morpher().weights()[0], 0.125F) << toIndex(blend);
         }

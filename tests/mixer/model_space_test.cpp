@@ -25,7 +25,8 @@ Layer aiming(AnimationId clip, float weight = 1.0F, MaskId mask = MaskId{0}) {
 }
 
 TEST(ModelSpace, EachBoneGoesItsShareOfTheWayToFacingAsInTheClip) {
-    // The strafe has the five bones face 80, 70, 70, 70 and 75 degrees. The aim has the first four face 0, 0, 20 and 30.
+    // The strafe has the five bones face 80, 70, 70, 70 and 75 degrees. The aim has the first four face 0, 0, 20
+    // and 30.
     ModelData data = boneChain(5);
     data.animations = {clipOf(1, {turnTrack({0}, {80}, 0), turnTrack({0}, {-10}, 1), turnTrack({0}, {5}, 4)}),
                        clipOf(1, {turnTrack({0}, {0}, 1), turnTrack({0}, {20}, 2), turnTrack({0}, {10}, 3)})};
@@ -33,7 +34,8 @@ TEST(ModelSpace, EachBoneGoesItsShareOfTheWayToFacingAsInTheClip) {
     Model model{baked(data)};
     const auto expectFacings = [&](const Layer& aim, const std::array<float, 5>& degrees) {
         for (std::uint32_t bone = 0; bone < degrees.size(); ++bone) {
-            EXPECT_TRUE(isNear(axesUnder(model, {aim, {}}, BoneId{bone}), toMatrix({.rotation = turn(degrees[bone])}), 1e-3F))
+            EXPECT_TRUE(
+                isNear(axesUnder(model, {aim, {}}, BoneId{bone}), toMatrix({.rotation = turn(degrees[bone])}), 1e-3F))
                 << bone;
         }
     };

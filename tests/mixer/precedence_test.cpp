@@ -88,10 +88,10 @@ typename Kind::Value expectedBlend(const std::vector<Input<Kind>>& inputs, const
         const GroupMean<Kind> cycles{groups.cycles, rest, infinity};
         const double alone = std::min(actions.claim, 1.0) * actions.presence;
         const double relative = alone > 0.0 ? alone / std::min(alone + cycles.weight, 1.0) : 0.0;
-        const double first = std::lerp(alone, relative, cycles.presence);
+        const double ofActions = std::lerp(alone, relative, cycles.presence);
         const double covered = cycles.claim > 0.0 ? std::min(cycles.claim / std::min(cycles.weight, 1.0), 1.0) : 0.0;
-        if (const double both = std::min(first + cycles.presence * covered, 1.0); both > 0.0) {
-            pose = Kind::towards(pose, Kind::towards(cycles.value, actions.value, first / both), both);
+        if (const double both = std::min(ofActions + cycles.presence * covered, 1.0); both > 0.0) {
+            pose = Kind::towards(pose, Kind::towards(cycles.value, actions.value, ofActions / both), both);
         }
         for (const auto* group : {&groups.overrides, &groups.inModelSpace}) {
             const GroupMean<Kind> mean{*group, rest, 1.0};
@@ -208,7 +208,8 @@ TEST(LawPrecedence, EveryPropertyOfRandomLayersIsAsTheRuleSays) {
             for (std::uint32_t bone = 0; bone < data.bones.size(); ++bone) {
                 const Transform& rest = data.bones[bone].rest;
                 expected.push_back(
-                    {expectedProperty<Offsets>(data, layers, bone, &TrackData::translation, rest.translation).cast<float>(),
+                    {expectedProperty<Offsets>(data, layers, bone, &TrackData::translation, rest.translation)
+                         .cast<float>(),
                      expectedProperty<Rotations>(data, layers, bone, &TrackData::rotation, rest.rotation).cast<float>(),
                      expectedProperty<Scales>(data, layers, bone, &TrackData::scale, rest.scale).cast<float>()});
             }
@@ -244,7 +245,9 @@ Eigen::VectorXf numbersOf(const CoreModel& core, std::span<const Layer> layers, 
 /// What is left of the largest change from 0 to 1 in an interval of a millionth. Only a jump survives the halving.
 template <typename NumbersAt>
 float largestJump(const NumbersAt& numbersAt) {
-    const auto change = [](const Eigen::VectorXf& a, const Eigen::VectorXf& b) { return (a - b).cwiseAbs().maxCoeff(); };
+    const auto change = [](const Eigen::VectorXf& a, const Eigen::VectorXf& b) {
+        return (a - b).cwiseAbs().maxCoeff();
+    };
     float largest = 0.0F;
     for (int part = 0; part < 8; ++part) {
         std::array ends{static_cast<float>(part) / 8, static_cast<float>(part + 1) / 8};

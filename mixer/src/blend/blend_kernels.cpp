@@ -53,7 +53,8 @@ HWY_INLINE void moveTowards(PoseGroup& pose, std::size_t lane, Vec share, const 
                        [&]() HWY_ATTR { return loadRows<componentsOf(Which)>(other.channel(Which), lane); });
 }
 
-/// Joins the folded actions and cycles of a Mix stage, and lays them over what is beneath. `Both` says that it has both.
+/// Joins the folded actions and cycles of a Mix stage, and lays them over what is beneath. `Both` says that it has
+/// both.
 template <bool Scaled, bool Both>
 struct MixJoin {
     template <Channel Which>
@@ -120,9 +121,11 @@ HWY_NOINLINE void applyMix(const BlendJob& job, const Stage& stage, bool overRes
     } else if (overRest && first.allEven() && stage.others.weight == 1.0F && first.evenClaim() == first.weight()) {
         return; // cycles with the same tracks leave nothing to the rest pose
     }
-    const MixMoves evenMoves = MixMoves::of(stage, splat(first.evenClaim()), splat(second.evenClaim()), second.weight());
+    const MixMoves evenMoves =
+        MixMoves::of(stage, splat(first.evenClaim()), splat(second.evenClaim()), second.weight());
     const PoseGroup* rest = overRest ? job.model->rig->rest.data() + chunk.first : nullptr;
-    forEachChannel<Scaled>(MixJoin<Scaled, Both>{stage, first, second, mixed, cycles.data(), rest, pose, evenMoves}, chunk);
+    forEachChannel<Scaled>(MixJoin<Scaled, Both>{stage, first, second, mixed, cycles.data(), rest, pose, evenMoves},
+                           chunk);
 }
 
 /// Lays one Override layer over the pose, and decodes only what shows.

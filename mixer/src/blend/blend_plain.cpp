@@ -73,7 +73,8 @@ struct Mean {
             weight += layer.weight;
             forEachProperty([&](Channel channel, std::size_t lane) {
                 double& total = claims[channel][lane];
-                const double claim = double{layer.weight} * coverageOf(*job.model, layer, channel, group * laneCount + lane);
+                const double claim =
+                    double{layer.weight} * coverageOf(*job.model, layer, channel, group * laneCount + lane);
                 if (const double counted = stage.blend == LayerBlend::Mix ? claim : countedOverride(claim, total);
                     counted > 0.0) {
                     total += counted;

@@ -29,8 +29,9 @@ struct PendingRotation {
     HWY_INLINE void finish() const {
         const Vecs<4> kept = loadRows<4>(numbers.data(), 0);
         const auto& [toSquared, overLengths, product, share] = kept.items;
-        storeRows(moveAlong(loadRows<4>(rows, lane), loadRows<4>(to.data(), 0), {toSquared, overLengths, product}, share),
-                  rows, lane);
+        storeRows(
+            moveAlong(loadRows<4>(rows, lane), loadRows<4>(to.data(), 0), {toSquared, overLengths, product}, share),
+            rows, lane);
     }
 
     alignas(32) std::array<Lanes, 4> to;

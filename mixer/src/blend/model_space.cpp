@@ -89,7 +89,8 @@ private:
                                      ? findKey(clip, clip.timelines[stream.timeline], at.time, at.seamTime)
                                      : KeyCursor{};
         std::array<Lanes, 4> rows{};
-        decodeStream(clip, stream, rows.size(), cursor, rig_.rest[lane / laneCount].channel(RotationChannel), rows.data());
+        decodeStream(clip, stream, rows.size(), cursor, rig_.rest[lane / laneCount].channel(RotationChannel),
+                     rows.data());
         return rotationInLane(rows.data(), lane % laneCount);
     }
 

@@ -31,7 +31,8 @@ public:
     /// Actions must come first.
     void add(const Stage& stage, const Layer& layer, double value, MorphBlend blend) {
         Tracks& tracks = stage.isAction(layer) ? actions_ : others_;
-        const double claim = stage.blend == LayerBlend::Mix ? layer.weight : countedOverride(layer.weight, tracks.claim);
+        const double claim =
+            stage.blend == LayerBlend::Mix ? layer.weight : countedOverride(layer.weight, tracks.claim);
         const double weight = claim * (1.0 - pushedOut_);
         tracks = {tracks.claim + claim, tracks.weight + weight, tracks.sum + weight * value};
         if (blend == MorphBlend::Exclusive && stage.isAction(layer)) {

@@ -241,8 +241,7 @@ private:
 /// An additive weight above 1 is applied to a bone in equal parts, since rotations are blended only up to 1.
 struct AdditiveSteps {
     explicit AdditiveSteps(float weight)
-        : count(static_cast<int>(std::ceil(weight))),
-          each(std::min(weight / static_cast<float>(count), 1.0F)) {}
+        : count(static_cast<int>(std::ceil(weight))), each(std::min(weight / static_cast<float>(count), 1.0F)) {}
 
     int count;
     float each;
