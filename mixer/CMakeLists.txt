@@ -3,6 +3,7 @@ sinew_add_runtime_library(mixer
     src/animator/caller_source.cpp
     src/animator/snapshot.cpp
     src/animator/state.cpp
+    src/blend/arc_flips.cpp
     src/blend/blend_kernels.cpp
     src/blend/blend_plain.cpp
     src/blend/model_space.cpp

@@ -166,10 +166,11 @@ TEST(MorphLayers, AnUnsynchronizedBlinkKeepsItsPaceAndLeavesTheWalkAlone) {
     EXPECT_NEAR(model.skeleton().localTransform(BoneId{0}).translation.x(), 0.75F, 1e-4F);
     ASSERT_TRUE(succeeds(model.mixer().setTimeFactor(0)));
     ASSERT_TRUE(succeeds(model.mixer().blendCycle(AnimationId{1}, 0.5F, 0)));
-    EXPECT_FLOAT_EQ(weightAfter(model, 3), 0.5F);
-    EXPECT_FLOAT_EQ(weightAfter(model, -1), 3.5F);
+    // The walk has no track for the morph, so it stands for the rest pose's 0 in what the blink leaves of 1.
+    EXPECT_FLOAT_EQ(weightAfter(model, 3), 0.5F * 0.5F);
+    EXPECT_FLOAT_EQ(weightAfter(model, -1), 0.5F * 3.5F);
     ASSERT_TRUE(succeeds(model.mixer().clearCycle(AnimationId{1}, 1)));
-    EXPECT_FLOAT_EQ(weightAfter(model, 0.25F), 3.75F);
+    EXPECT_FLOAT_EQ(weightAfter(model, 0.25F), 0.375F * 3.75F);
     EXPECT_EQ(weightAfter(model, 1), 0);
 }
 

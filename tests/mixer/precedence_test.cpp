@@ -99,9 +99,8 @@ typename Kind::Value expectedBlend(const std::vector<Input<Kind>>& inputs, const
         }
         for (auto input = groups.additives.rbegin(); input != groups.additives.rend(); ++input) {
             const double weight = double{input->layer.weight} * groups.additives[0].layer.group.weight();
-            const int steps = static_cast<int>(std::ceil(weight));
-            for (int step = 0; step < steps; ++step) {
-                pose = Kind::plus(pose, input->value, rest, weight / steps * input->coverage);
+            for (int step = 0; step < weight; ++step) {
+                pose = Kind::plus(pose, input->value, rest, std::min(weight - step, 1.0) * input->coverage);
             }
         }
     }
@@ -296,6 +295,54 @@ TEST(LawPrecedence, BonesAndMorphsAreContinuousInEveryWeight) {
             ASSERT_LT(largestJump(byWeight), 1e-3F);
             layer = original;
         }
+    }
+}
+
+TEST(LawPrecedence, ThreeRotationsThatMakeAFullTurnBlendWithoutAJump) {
+    for (std::uint32_t seed = 0; seed < lawSeeds(30, 600); ++seed) {
+        SCOPED_TRACE(seed);
+        Random random{seed};
+        constexpr std::uint32_t bone = 13;
+        ModelData data = looseBones(bone + 1);
+        const Vector3 axis = random.direction();
+        for (const float degrees : {0.0F, 120.0F, 240.0F}) {
+            const Quaternion rotation = turn(degrees, axis) * random.rotation(15);
+            data.animations.push_back(clipOf(1, {{.bone = bone, .rotation = {{0}, {rotation}}}}));
+        }
+        data.bones[bone].rest.rotation = data.animations[2].tracks[0].rotation.values[0];
+        const auto core = baked(data);
+        // The first two cross-fade, while the third holds a share: as a cycle, an action, an override or the rest pose.
+        const float held = seed % 3 == 0   ? 0.5F
+                           : seed % 3 == 1 ? random.between(0.1F, 0.25F)
+                                           : random.between(0.75F, 0.9F);
+        const std::uint32_t role = seed % 4;
+        const auto rotationAt = [&](float part) {
+            std::array<Layer, 3> layers{{{AnimationId{0}, 0, part * (1 - held)},
+                                         {AnimationId{1}, 0, (1 - part) * (1 - held)},
+                                         {AnimationId{2}, 0, role == 3 ? 0.0F : held}}};
+            layers[0].group = layers[1].group = LayerGroup{0, role == 3 ? 1 - held : 1.0F};
+            layers[2].mode = role == 1 ? LayerMode::Action : LayerMode::Cycle;
+            layers[2].blend = role == 2 ? LayerBlend::Override : LayerBlend::Mix;
+            return blended(*core, layers, bone).rotation;
+        };
+        std::vector<Quaternion> plain;
+        onEverySimdTarget([&](std::string_view /*target*/) {
+            constexpr std::size_t steps = 240;
+            std::vector<Quaternion> path;
+            for (std::size_t step = 0; step <= steps; ++step) {
+                path.push_back(rotationAt(static_cast<float>(step) / steps));
+                // A flip would be 36 degrees or more.
+                ASSERT_LT(path[step].angularDistance(path[step - (step > 0 ? 1 : 0)]), 0.1F) << step;
+                ASSERT_TRUE(plain.empty() || isNear(path[step], plain[step], 1e-4F)) << step;
+            }
+            plain = plain.empty() ? path : plain;
+            // At either end two are left, on their shorter arc.
+            for (const std::uint32_t clip : {0U, 1U}) {
+                const Quaternion& own = data.animations[clip].tracks[0].rotation.values[0];
+                EXPECT_TRUE(
+                    isNear(path[clip == 0 ? steps : 0], own.slerp(held, data.bones[bone].rest.rotation), 4e-4F));
+            }
+        });
     }
 }
 

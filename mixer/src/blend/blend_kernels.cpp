@@ -27,30 +27,50 @@ HWY_NOINLINE void sampleGroups(const BakedClip& clip, ClipTime at, PoseGroup* po
     }
 }
 
+/// One vector of bones of a chunk.
+struct Place {
+    const BlendJob& job;
+    Chunk chunk;
+    std::size_t index;
+    std::size_t lane;
+};
+
 /// Moves one channel of a vector of bones towards other(), by shares from 0 to 1. At those two the result is exact, so
-/// whether a whole vector could be skipped or copied does not show in the bits.
-template <Channel Which, typename Other>
-HWY_INLINE void moveTowards(PoseGroup& pose, std::size_t lane, Vec share, const Other& other) {
+/// whether a whole vector could be skipped or copied does not show in the bits. `Downwards` says that the other lies
+/// beneath.
+template <Channel Which, bool Downwards = false, typename Other>
+HWY_INLINE void moveTowards(const Place& at, PoseGroup* pose, Vec share, const Other& other) {
     if (allZero(share)) {
         return;
     }
+    Lanes* rows = pose[at.index].channel(Which);
     auto result = other();
     if (const Vec left = splat(1.0F) - share; !allZero(left)) {
-        const auto from = loadRows<componentsOf(Which)>(pose.channel(Which), lane);
+        const auto from = loadRows<componentsOf(Which)>(rows, at.lane);
         if constexpr (Which == RotationChannel) {
-            result = whereWeighted(left, result, mixRotations(from, result, share));
+            const Arc arc = Arc::between(from, result);
+            Vec steady = share;
+            if (anyNearFlip(arc.cosine())) [[unlikely]] {
+                const Vec upwards = Downwards ? left : share;
+                const Vec change =
+                    sharesNearFlip(at.job, (at.chunk.first + at.index) * laneCount + at.lane, arc.cosine(), upwards) -
+                    upwards;
+                steady = Downwards ? share - change : share + change;
+            }
+            result = whereWeighted(left, result, moveAlong(from, result, arc, steady));
         } else {
             result = whereWeighted(left, result, lerp(from, result, share));
         }
         result = whereWeighted(share, from, result);
     }
-    storeRows(result, pose.channel(Which), lane);
+    storeRows(result, rows, at.lane);
 }
 
-template <Channel Which>
-HWY_INLINE void moveTowards(PoseGroup& pose, std::size_t lane, Vec share, const PoseGroup& other) {
-    moveTowards<Which>(pose, lane, share,
-                       [&]() HWY_ATTR { return loadRows<componentsOf(Which)>(other.channel(Which), lane); });
+template <Channel Which, bool Downwards = false>
+HWY_INLINE void moveTowardsPose(const Place& at, PoseGroup* pose, Vec share, const PoseGroup* other) {
+    moveTowards<Which, Downwards>(at, pose, share, [&]() HWY_ATTR {
+        return loadRows<componentsOf(Which)>(other[at.index].channel(Which), at.lane);
+    });
 }
 
 /// Joins the folded actions and cycles of a Mix stage, and lays them over what is beneath. `Both` says that it has
@@ -58,7 +78,7 @@ HWY_INLINE void moveTowards(PoseGroup& pose, std::size_t lane, Vec share, const 
 template <bool Scaled, bool Both>
 struct MixJoin {
     template <Channel Which>
-    HWY_INLINE void run(Chunk chunk) const {
+    HWY_INLINE void run(const BlendJob& job, Chunk chunk) const {
         for (std::size_t index = 0; index < chunk.count; ++index) {
             if ((first.keyed(index).of(Which) | second.keyed(index).of(Which)) == 0) {
                 continue;
@@ -67,6 +87,7 @@ struct MixJoin {
             const bool even = rest != nullptr && first.isEven(index) && second.isEven(index) &&
                               first.keyed(index).of(Which) == second.keyed(index).of(Which);
             for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
+                const Place at{job, chunk, index, lane};
                 MixMoves moves = evenMoves;
                 if (!even) {
                     const Vec ofFirst = first.claims(index, Which, lane);
@@ -77,12 +98,12 @@ struct MixJoin {
                     }
                 }
                 if constexpr (Both) {
-                    moveTowards<Which>(mixed[index], lane, moves.toCycles, cycles[index]);
+                    moveTowardsPose<Which>(at, mixed, moves.toCycles, cycles);
                 }
                 if (rest != nullptr) {
-                    moveTowards<Which>(mixed[index], lane, moves.toBeneath, rest[index]);
+                    moveTowardsPose<Which, true>(at, mixed, moves.toBeneath, rest);
                 } else {
-                    moveTowards<Which>(pose[index], lane, splat(1.0F) - moves.toBeneath, mixed[index]);
+                    moveTowardsPose<Which>(at, pose, splat(1.0F) - moves.toBeneath, mixed);
                 }
             }
         }
@@ -99,11 +120,11 @@ struct MixJoin {
 };
 
 template <bool Scaled, typename Step>
-HWY_INLINE void forEachChannel(const Step& step, Chunk chunk) {
-    step.template run<RotationChannel>(chunk);
-    step.template run<TranslationChannel>(chunk);
+HWY_INLINE void forEachChannel(const BlendJob& job, Chunk chunk, const Step& step) {
+    step.template run<RotationChannel>(job, chunk);
+    step.template run<TranslationChannel>(job, chunk);
     if constexpr (Scaled) {
-        step.template run<ScaleChannel>(chunk);
+        step.template run<ScaleChannel>(job, chunk);
     }
 }
 
@@ -124,19 +145,19 @@ HWY_NOINLINE void applyMix(const BlendJob& job, const Stage& stage, bool overRes
     const MixMoves evenMoves =
         MixMoves::of(stage, splat(first.evenClaim()), splat(second.evenClaim()), second.weight());
     const PoseGroup* rest = overRest ? job.model->rig->rest.data() + chunk.first : nullptr;
-    forEachChannel<Scaled>(MixJoin<Scaled, Both>{stage, first, second, mixed, cycles.data(), rest, pose, evenMoves},
-                           chunk);
+    forEachChannel<Scaled>(job, chunk,
+                           MixJoin<Scaled, Both>{stage, first, second, mixed, cycles.data(), rest, pose, evenMoves});
 }
 
 /// Lays one Override layer over the pose, and decodes only what shows.
 struct LoneOverride {
     template <Channel Which>
-    HWY_INLINE void run(Chunk chunk) const {
+    HWY_INLINE void run(const BlendJob& job, Chunk chunk) const {
         for (std::size_t index = 0; index < chunk.count; ++index) {
             const KeyedLanes keyed = reader.keyed(index);
             for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
                 const Vec share = hn::Min(reader.masked(weight, index, lane), splat(1.0F)) * splat(groupWeight);
-                moveTowards<Which>(pose[index], lane, keyed.select(Which, lane, share),
+                moveTowards<Which>({job, chunk, index, lane}, pose, keyed.select(Which, lane, share),
                                    [&]() HWY_ATTR { return reader.decode<Which>(index, lane); });
             }
         }
@@ -151,11 +172,11 @@ struct LoneOverride {
 template <bool Scaled>
 struct FoldedOverrides {
     template <Channel Which>
-    HWY_INLINE void run(Chunk chunk) const {
+    HWY_INLINE void run(const BlendJob& job, Chunk chunk) const {
         for (std::size_t index = 0; index < chunk.count; ++index) {
             for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
                 const Vec share = hn::Min(fold.claims(index, Which, lane), splat(1.0F)) * splat(groupWeight);
-                moveTowards<Which>(pose[index], lane, share, folded[index]);
+                moveTowardsPose<Which>({job, chunk, index, lane}, pose, share, folded);
             }
         }
     }
@@ -174,28 +195,28 @@ HWY_NOINLINE void applyOverrides(const BlendJob& job, const Stage& stage, Chunk 
         Cursors cursors;
         findKeys(job.clipOf(layer), layer, chunk, cursors);
         const ClipReader reader{job, layer, chunk, cursors};
-        forEachChannel<Scaled>(LoneOverride{reader, layer.weight, stage.others.weight, pose}, chunk);
+        forEachChannel<Scaled>(job, chunk, LoneOverride{reader, layer.weight, stage.others.weight, pose});
         return;
     }
     alignas(64) std::array<PoseGroup, chunkGroups> folded;
     Fold<Scaled> fold;
     fold.run(job, stage, false, chunk, folded.data());
-    forEachChannel<Scaled>(FoldedOverrides<Scaled>{fold, folded.data(), stage.others.weight, pose}, chunk);
+    forEachChannel<Scaled>(job, chunk, FoldedOverrides<Scaled>{fold, folded.data(), stage.others.weight, pose});
 }
 
 /// A property without keys is at rest, so it adds nothing, and one weight serves all three.
 template <bool Scaled>
-HWY_NOINLINE void applyAdditive(const BlendJob& job, const Layer& layer, AdditiveSteps steps, Chunk chunk,
+HWY_NOINLINE void applyAdditive(const BlendJob& job, const Layer& layer, float layerWeight, Chunk chunk,
                                 PoseGroup* pose) {
     const PoseGroup* rest = job.model->rig->rest.data() + chunk.first;
     Cursors cursors;
     findKeys(job.clipOf(layer), layer, chunk, cursors);
     const ClipReader reader{job, layer, chunk, cursors};
-    for (int step = 0; step < steps.count; ++step) {
+    forEachAdditiveStep(layerWeight, [&](float step) HWY_ATTR {
         for (std::size_t index = 0; index < chunk.count; ++index) {
             const KeyedLanes tracked{reader.tracks(index)};
             for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
-                const Vec weight = tracked.select(RotationChannel, lane, reader.masked(steps.each, index, lane));
+                const Vec weight = tracked.select(RotationChannel, lane, reader.masked(step, index, lane));
                 if (!allZero(weight)) {
                     const auto beneath = Transforms<Scaled>::load(pose[index], lane);
                     beneath
@@ -205,7 +226,7 @@ HWY_NOINLINE void applyAdditive(const BlendJob& job, const Layer& layer, Additiv
                 }
             }
         }
-    }
+    });
 }
 
 template <bool Scaled>
@@ -219,7 +240,7 @@ HWY_INLINE void blendChunks(const BlendJob& job, const Stage& stage, bool overRe
         PoseGroup* pose = job.pose + first;
         if (stage.blend == LayerBlend::Additive) {
             forEachAdditive(*job.model, job.layers, stage, [&](const Layer& layer, float weight) {
-                applyAdditive<Scaled>(job, layer, AdditiveSteps{weight}, chunk, pose);
+                applyAdditive<Scaled>(job, layer, weight, chunk, pose);
             });
         } else if (stage.blend != LayerBlend::Mix) {
             applyOverrides<Scaled>(job, stage, chunk, pose);

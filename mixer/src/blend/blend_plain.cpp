@@ -1,3 +1,4 @@
+#include "blend/arc_flips.hpp"
 #include "blend/blend_kernels.hpp"
 
 namespace sinew::detail::plain {
@@ -22,13 +23,13 @@ Transform added(const Transform& pose, const Transform& sampled, const Transform
 }
 
 /// A property without keys is at rest, so it adds nothing.
-void addLayer(const BlendJob& job, const Layer& layer, AdditiveSteps steps, std::size_t group, PoseGroup& pose) {
+void addLayer(const BlendJob& job, const Layer& layer, float step, std::size_t group, PoseGroup& pose) {
     const PoseGroup sampled = sampleGroup(job, layer, group);
     const Lanes* mask = maskOf(*job.model, layer);
     for (std::size_t lane = 0; lane < laneCount; ++lane) {
-        const float weight = mask != nullptr ? steps.each * mask[group][lane] : steps.each;
+        const float weight = mask != nullptr ? step * mask[group][lane] : step;
         const bool tracked = ((job.clipOf(layer).groups[group].tracks >> lane) & 1U) != 0;
-        for (int step = 0; step < steps.count && tracked && weight > 0.0F; ++step) {
+        if (tracked && weight > 0.0F) {
             writeLane(pose, lane,
                       added(readLane(pose, lane, true), readLane(sampled, lane, true),
                             readLane(job.model->rig->rest[group], lane, true), weight));
@@ -36,29 +37,41 @@ void addLayer(const BlendJob& job, const Layer& layer, AdditiveSteps steps, std:
     }
 }
 
-/// Moves one property of one bone towards another pose's.
-void moveTowards(PoseGroup& pose, const PoseGroup& other, Channel channel, std::size_t lane, double share) {
-    Lanes* rows = pose.channel(channel);
+/// One channel of one bone.
+struct Property {
+    std::size_t group;
+    std::size_t lane;
+    Channel channel;
+
+    [[nodiscard]] std::size_t laneInSkeleton() const { return group * laneCount + lane; }
+};
+
+template <typename Visit>
+void forEachProperty(std::size_t group, const Visit& visit) {
+    for (const Channel channel : allChannels) {
+        for (std::size_t lane = 0; lane < laneCount; ++lane) {
+            visit(Property{group, lane, channel});
+        }
+    }
+}
+
+void moveTowards(const BlendJob& job, const Property& property, PoseGroup& pose, const PoseGroup& other, double share) {
+    Lanes* rows = pose.channel(property.channel);
+    const std::size_t lane = property.lane;
     const auto part = static_cast<float>(share);
-    if (part > 0.0F && part < 1.0F && channel == RotationChannel) {
-        const Quaternion mixed = blend(readLane(pose, lane, false), readLane(other, lane, false), part).rotation;
+    if (part > 0.0F && part < 1.0F && property.channel == RotationChannel) {
+        const Transform from = readLane(pose, lane, false);
+        const Transform to = readLane(other, lane, false);
+        const float cosine = std::abs(orderedDot(normalised(from.rotation), normalised(to.rotation)));
+        const Quaternion mixed = blend(from, to, shareNearFlip(job, property.laneInSkeleton(), cosine, part)).rotation;
         for (int row = 0; row < 4; ++row) {
             rows[row][lane] = mixed.coeffs()[row];
         }
         return;
     }
-    for (std::size_t row = 0; row < componentsOf(channel) && part > 0.0F; ++row) {
-        const float to = other.channel(channel)[row][lane];
+    for (std::size_t row = 0; row < componentsOf(property.channel) && part > 0.0F; ++row) {
+        const float to = other.channel(property.channel)[row][lane];
         rows[row][lane] = part < 1.0F ? rows[row][lane] + part * (to - rows[row][lane]) : to;
-    }
-}
-
-template <typename Visit>
-void forEachProperty(const Visit& visit) {
-    for (const Channel channel : allChannels) {
-        for (std::size_t lane = 0; lane < laneCount; ++lane) {
-            visit(channel, lane);
-        }
     }
 }
 
@@ -71,14 +84,14 @@ struct Mean {
             }
             const PoseGroup sampled = sampleGroup(job, layer, group);
             weight += layer.weight;
-            forEachProperty([&](Channel channel, std::size_t lane) {
-                double& total = claims[channel][lane];
+            forEachProperty(group, [&](const Property& property) {
+                double& total = claims[property.channel][property.lane];
                 const double claim =
-                    double{layer.weight} * coverageOf(*job.model, layer, channel, group * laneCount + lane);
+                    double{layer.weight} * coverageOf(*job.model, layer, property.channel, property.laneInSkeleton());
                 if (const double counted = stage.blend == LayerBlend::Mix ? claim : countedOverride(claim, total);
                     counted > 0.0) {
                     total += counted;
-                    moveTowards(pose, sampled, channel, lane, counted / total);
+                    moveTowards(job, property, pose, sampled, counted / total);
                 }
             });
         }
@@ -92,14 +105,15 @@ struct Mean {
 void blendGroup(const BlendJob& job, const Stage& stage, std::size_t group, PoseGroup& pose) {
     Mean actions{job, stage, true, group};
     const Mean others{job, stage, false, group};
-    forEachProperty([&](Channel channel, std::size_t lane) {
-        const double claim = others.claims[channel][lane];
+    forEachProperty(group, [&](const Property& property) {
+        const double claim = others.claims[property.channel][property.lane];
         if (stage.blend != LayerBlend::Mix) {
-            moveTowards(pose, others.pose, channel, lane, claim * stage.others.weight);
-        } else if (const MixShares shares = mixShares(stage, actions.claims[channel][lane], claim, others.weight);
+            moveTowards(job, property, pose, others.pose, claim * stage.others.weight);
+        } else if (const MixShares shares =
+                       mixShares(stage, actions.claims[property.channel][property.lane], claim, others.weight);
                    shares.beneath < 1.0) {
-            moveTowards(actions.pose, others.pose, channel, lane, shares.cycles / (shares.actions + shares.cycles));
-            moveTowards(pose, actions.pose, channel, lane, 1.0 - shares.beneath);
+            moveTowards(job, property, actions.pose, others.pose, shares.cycles / (shares.actions + shares.cycles));
+            moveTowards(job, property, pose, actions.pose, 1.0 - shares.beneath);
         }
     });
 }
@@ -112,6 +126,20 @@ void sampleClip(const BakedClip& clip, ClipTime at, bool /*scaled*/, PoseGroup* 
     }
 }
 
+Quaternion sampleRotation(const BlendJob& job, const Layer& layer, std::size_t lane) {
+    const BakedClip& clip = job.clipOf(layer);
+    const ClipTime at = placeInClip(clip, layer.time, layer.mode);
+    const std::size_t group = lane / laneCount;
+    const Stream& stream = clip.groups[group].streams[RotationChannel];
+    const KeyCursor cursor = stream.kind >= StreamKind::Packed
+                                 ? findKey(clip, clip.timelines[stream.timeline], at.time, at.seamTime)
+                                 : KeyCursor{};
+    PoseGroup sampled{};
+    decodeStream(clip, stream, componentsOf(RotationChannel), cursor,
+                 job.model->rig->rest[group].channel(RotationChannel), sampled.channel(RotationChannel));
+    return normalised(readLane(sampled, lane % laneCount, false).rotation);
+}
+
 void blendStage(const BlendJob& job, const Stage& stage, bool overRest) {
     for (std::size_t group = 0; group < job.model->rig->rest.size(); ++group) {
         PoseGroup& pose = job.pose[group];
@@ -120,7 +148,7 @@ void blendStage(const BlendJob& job, const Stage& stage, bool overRest) {
         }
         if (stage.blend == LayerBlend::Additive) {
             forEachAdditive(*job.model, job.layers, stage, [&](const Layer& layer, float weight) {
-                addLayer(job, layer, AdditiveSteps{weight}, group, pose);
+                forEachAdditiveStep(weight, [&](float step) { addLayer(job, layer, step, group, pose); });
             });
         } else {
             blendGroup(job, stage, group, pose);

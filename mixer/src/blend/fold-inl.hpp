@@ -18,25 +18,28 @@ namespace sinew::detail::HWY_NAMESPACE {
 /// A blend of rotations that is half done. A whole one is too long a chain for the processor to overlap it with the
 /// next, so the first halves of all the groups come first.
 struct PendingRotation {
-    HWY_INLINE void begin(Lanes* rotations, std::size_t firstLane, const Vecs<4>& target, Vec ownShare) {
-        rows = rotations;
+    /// Gives the cosines between the quaternions.
+    HWY_INLINE Vec begin(PoseGroup& own, std::size_t firstLane, const Vecs<4>& target, Vec ownShare) {
+        group = &own;
         lane = firstLane;
-        const Arc arc = Arc::between(loadRows<4>(rows, lane), target);
+        const Arc between = Arc::between(loadRows<4>(group->channel(RotationChannel), lane), target);
         storeRows(target, to.data(), 0);
-        storeRows(Vecs<4>{arc.toSquared, arc.overLengths, arc.product, ownShare}, numbers.data(), 0);
+        storeRows(Vecs<3>{between.toSquared, between.overLengths, between.product}, numbers.data(), 0);
+        store(ownShare, share, 0);
+        return between.cosine();
     }
 
+    [[nodiscard]] HWY_INLINE Arc arc() const { return {load(numbers[0], 0), load(numbers[1], 0), load(numbers[2], 0)}; }
+
     HWY_INLINE void finish() const {
-        const Vecs<4> kept = loadRows<4>(numbers.data(), 0);
-        const auto& [toSquared, overLengths, product, share] = kept.items;
-        storeRows(
-            moveAlong(loadRows<4>(rows, lane), loadRows<4>(to.data(), 0), {toSquared, overLengths, product}, share),
-            rows, lane);
+        Lanes* rows = group->channel(RotationChannel);
+        storeRows(moveAlong(loadRows<4>(rows, lane), loadRows<4>(to.data(), 0), arc(), load(share, 0)), rows, lane);
     }
 
     alignas(32) std::array<Lanes, 4> to;
-    std::array<Lanes, 4> numbers;
-    Lanes* rows;
+    std::array<Lanes, 3> numbers;
+    Lanes share;
+    PoseGroup* group;
     std::size_t lane;
 };
 
@@ -74,7 +77,7 @@ public:
                     if (weight_ == 0.0F) {
                         startAtRest(job, chunk, pose);
                     }
-                    foldIn(reader, weight, counted, caps, chunk, pose);
+                    foldIn(job, reader, weight, counted, caps, chunk, pose);
                 }
                 weight_ += weight;
                 evenClaim_ += reader.isMasked() ? 0.0F : counted;
@@ -162,13 +165,25 @@ private:
         return relativeShare(counted, before);
     }
 
+    static HWY_NOINLINE void avoidFlips(const BlendJob& job, Chunk chunk, const PoseGroup* pose,
+                                        std::span<PendingRotation> pending) {
+        for (PendingRotation& rotation : pending) {
+            if (const Vec cosines = rotation.arc().cosine(); anyNearFlip(cosines)) {
+                const std::size_t group = chunk.first + static_cast<std::size_t>(rotation.group - pose);
+                store(sharesNearFlip(job, group * laneCount + rotation.lane, cosines, load(rotation.share, 0)),
+                      rotation.share, 0);
+            }
+        }
+    }
+
     /// Fingers, and the translations of most bones, are often the same in every clip. Those are not blended at all.
     /// Blending changes a rotation's length even at a share of 0, so only whole groups are skipped: the width of a
     /// vector must not show in the bits.
-    HWY_INLINE void foldIn(const ClipReader& reader, float weight, float counted, bool caps, Chunk chunk,
-                           PoseGroup* pose) {
+    HWY_INLINE void foldIn(const BlendJob& job, const ClipReader& reader, float weight, float counted, bool caps,
+                           Chunk chunk, PoseGroup* pose) {
         std::array<PendingRotation, chunkGroups * laneCount / vectorWidth> pending;
         PendingRotation* next = pending.data();
+        Vec leastCosine = splat(1.0F);
         const Vec evenShare = relativeShare(splat(counted), splat(evenClaim_));
         for (std::size_t index = 0; index < chunk.count; ++index) {
             Group& group = groups_[index];
@@ -197,8 +212,9 @@ private:
                               Scaled ? shareOf(ScaleChannel) : evenShare};
                 }
                 if (rotates) {
-                    (next++)->begin(pose[index].channel(RotationChannel), lane,
-                                    reader.decode<RotationChannel>(index, lane), shares[RotationChannel]);
+                    const Vec cosine = (next++)->begin(pose[index], lane, reader.decode<RotationChannel>(index, lane),
+                                                       shares[RotationChannel]);
+                    leastCosine = hn::Min(cosine, leastCosine);
                 }
                 if (translatesOrScales) {
                     lerpChannel<TranslationChannel>(reader, index, lane, shares[TranslationChannel], pose[index]);
@@ -207,6 +223,9 @@ private:
                     }
                 }
             }
+        }
+        if (anyNearFlip(leastCosine)) [[unlikely]] {
+            avoidFlips(job, chunk, pose, {pending.data(), next});
         }
         for (const PendingRotation* rotation = pending.data(); rotation != next; ++rotation) {
             rotation->finish();

@@ -11,10 +11,6 @@
 namespace sinew::detail {
 namespace {
 
-Quaternion rotationInLane(const Lanes* rows, std::size_t lane) {
-    return normalised(Quaternion{rows[3][lane], rows[0][lane], rows[1][lane], rows[2][lane]});
-}
-
 class ModelSpaceAligner {
 public:
     ModelSpaceAligner(const BlendJob& job, const Stage& stage) : job_(job), stage_(stage), rig_(*job.model->rig) {}
@@ -41,7 +37,8 @@ public:
         forEachShare(link, [&](const Layer& layer, double own, double shared) {
             if (const double weight = own - (1.0 - part) * shared; weight > 0.0) {
                 total += weight;
-                const Quaternion inClip = facing(link.parent, [&](std::size_t lane) { return sampled(layer, lane); });
+                const Quaternion inClip =
+                    facing(link.parent, [&](std::size_t lane) { return plain::sampleRotation(job_, layer, lane); });
                 wanted = blend(wanted, {.rotation = inClip}, static_cast<float>(weight / total));
             }
         });
@@ -79,19 +76,6 @@ private:
         Transform local = readLane(job_.pose[lane / laneCount], lane % laneCount, job_.scaled);
         local.rotation = normalised(local.rotation);
         return local;
-    }
-
-    [[nodiscard]] Quaternion sampled(const Layer& layer, std::size_t lane) const {
-        const BakedClip& clip = job_.clipOf(layer);
-        const ClipTime at = placeInClip(clip, layer.time, layer.mode);
-        const Stream& stream = clip.groups[lane / laneCount].streams[RotationChannel];
-        const KeyCursor cursor = stream.kind >= StreamKind::Packed
-                                     ? findKey(clip, clip.timelines[stream.timeline], at.time, at.seamTime)
-                                     : KeyCursor{};
-        std::array<Lanes, 4> rows{};
-        decodeStream(clip, stream, rows.size(), cursor, rig_.rest[lane / laneCount].channel(RotationChannel),
-                     rows.data());
-        return rotationInLane(rows.data(), lane % laneCount);
     }
 
     /// A bone's rotation in model space, from localOf(lane), as its children see it: a negative scale mirrors the

@@ -238,13 +238,4 @@ private:
     std::array<Real, 3> totals_{};
 };
 
-/// An additive weight above 1 is applied to a bone in equal parts, since rotations are blended only up to 1.
-struct AdditiveSteps {
-    explicit AdditiveSteps(float weight)
-        : count(static_cast<int>(std::ceil(weight))), each(std::min(weight / static_cast<float>(count), 1.0F)) {}
-
-    int count;
-    float each;
-};
-
 } // namespace sinew::detail
