@@ -18,14 +18,20 @@ sinew_add_runtime_library(mixer
     src/modifiers/ik/goals.cpp
     src/modifiers/ik/ragdoll.cpp
     src/modifiers/ik/two_bone.cpp
+    src/playback/action.cpp
     src/playback/advance.cpp
     src/playback/blend_space.cpp
+    src/playback/clock_choice.cpp
+    src/playback/clocks.cpp
+    src/playback/coverage.cpp
     src/playback/cross_fade.cpp
     src/playback/events.cpp
+    src/playback/handles.cpp
     src/playback/layer_list.cpp
     src/playback/mixer.cpp
     src/playback/playhead.cpp
     src/playback/root_motion.cpp
+    src/playback/stack.cpp
     src/playback/state.cpp
     src/playback/storage.cpp
     src/playback/sync_warp.cpp

@@ -1,7 +1,8 @@
 #include <sinew/mixer/mixer.hpp>
 
-#include "playback/shared_clock.hpp"
-#include "playback/step_recording.hpp"
+#include "playback/action.hpp"
+#include "playback/clocks.hpp"
+#include "playback/stack.hpp"
 
 namespace sinew {
 
@@ -9,226 +10,294 @@ using namespace detail;
 
 namespace {
 
-/// The weighted mean of the synchronized cycles' durations.
-struct MeanDuration {
-    void add(float weight, float duration) {
-        weights += weight;
-        weighted += double{weight} * duration;
-    }
-    [[nodiscard]] double seconds() const { return weights > 0.0 ? weighted / weights : 0.0; }
+/// Calls with a longer step between them are not those of a game that repeats itself in every frame.
+constexpr float longestFrame = 0.1F;
+/// Weights are relative, so with this the first cycle of an empty mixer shows even after a step of 0.
+constexpr float traceOfWeight = 0x1p-40F;
 
-    double weights = 0.0;
-    double weighted = 0.0;
+/// What a clock did during the step.
+struct ClockStep {
+    double phaseBefore;
+    double loops; // that time moved it by, apart from any shift that the weights gave it
+    double phase;
+    double loopsPerSecond;
 };
 
-/// One call of Mixer::advance(): a general path, and two fast paths for what most of a crowd does.
+/// One call of Mixer::advance(): weights move, then the clocks, and then what has ended is removed. A `Recorded` step
+/// does the same arithmetic, and also notes what each playback played, for events and root motion.
+template <bool Recorded>
 class MixerStep {
 public:
-    MixerStep(const BakedModel& model, SharedClock& shared, LayerList& playing, float seconds) noexcept
-        : model_(model), shared_(shared), playing_(playing), layers_(playing.layers()), clocks_(playing.clocks()),
-          seconds_(seconds) {}
+    MixerStep(const BakedModel& model, LayerList& list, CycleClock& main, StepRecord* record, float seconds) noexcept
+        : list_(list), playbacks_(model, list), main_(main), record_(record), seconds_(seconds),
+          elapsed_(std::abs(seconds)) {}
 
-    /// Any step of layers without events or root motion.
-    void advance() noexcept {
-        moveSharedClock(sharedSeconds());
-        advanceLayers([&](Layer& layer, LayerClock& clock, const BakedClip& clip) {
-            return advanceLayer(layer, clock, clip.seconds, seconds_);
-        });
-    }
-
-    /// Any step, with a record of what each layer played.
-    void advance(StepRecord& record) noexcept {
-        record.clear();
-        record.seconds = std::abs(seconds_);
-        record.phaseFrom = phaseOf(shared_);
-        const double before = shared_.duration;
-        const double loopsBefore = loopsAhead();
-        const double moved = sharedSeconds();
-        const double reached = shared_.time() + moved;
-        moveSharedClock(moved);
-        const double wrapped = shared_.time();
-
-        bool recorded = false;
-        advanceLayers([&](Layer& layer, LayerClock& clock, const BakedClip& clip) {
-            recorded = recorded || needsRecord(clip, clock.lifecycleEvents);
-            return advanceAndRecord(record, layer, clock, clip.seconds, seconds_);
-        });
-
-        // The last cycle to fade out takes the duration with it, but has moved until then.
-        const double phase = shared_.duration > 0.0 || before == 0.0 ? phaseOf(shared_) : wrapped / before;
-        recordSynchronized(record, model_, playing_,
-                           {.end = {-loopsBefore + loopsIn(reached, wrapped, before) + loopsAhead(), phase},
-                            .running = before > 0.0 || shared_.duration > 0.0,
-                            .moved = before > 0.0 && moved != 0.0,
-                            .backward = moved < 0.0});
-        playing_.setRecorded(recorded);
-    }
-
-    /// The fast path for settled, synchronized cycles without events or root motion, where the shared clock alone
-    /// moves. False, changing nothing, for any other step.
-    bool tryAdvanceSettled() noexcept {
-        const double duration = shared_.duration;
-        bool settled = duration > 0.0 && !layers_.empty();
-        for (std::size_t index = 0; index < layers_.size(); ++index) {
-            settled = settled && clocks_[index].isSynchronized() && clocks_[index].speed == 1.0F &&
-                      hasSettled(layers_[index], clocks_[index]);
+    void run(bool isFrame) noexcept {
+        survey(isFrame);
+        if constexpr (Recorded) {
+            record_->intervals.resize(playbacks_.size());
+            record_->seconds = elapsed_;
         }
-        if (!settled) {
-            return false;
+        WeightPath presence{1.0F, 1.0F, 0.0};
+        if (fading_) {
+            forEachClock([&](ClockId clock) { pacesBefore_[clock] = paceOf(playbacks_, clock); });
+            const PresenceStep presenceStep{playbacks_, elapsed_};
+            handOverWeight(playbacks_, elapsed_);
+            movePlaybacks();
+            presence = presenceStep.finish(playbacks_);
+        } else if (Recorded || (clocks_ & (1U << noClock)) != 0) {
+            movePlaybacks();
         }
-        shared_.seconds = wrapTime(shared_.seconds + double{seconds_} * shared_.timeFactor, duration);
-        const double phase = shared_.seconds / duration;
-        for (std::size_t index = 0; index < layers_.size(); ++index) {
-            const double time = phase * clipOf(model_, layers_[index]).seconds;
-            layers_[index].time = static_cast<float>(time);
-            clocks_[index].position = time;
+        forEachClock([&](ClockId clock) { moveClock(clock); });
+        if constexpr (Recorded) {
+            finishRecord(presence);
         }
-        return true;
-    }
-
-    /// The fast path for plain, synchronized cycles that go straight ahead and pass no marker. Among cycles alone the
-    /// rule of precedence is a weighted mean, so the root motion needs no intervals. False, changing nothing, for any
-    /// other step.
-    bool tryAdvanceStraight(StepRecord& record) noexcept {
-        const double before = shared_.duration;
-        if (!shared_.keepsPhase || shared_.phasePending) {
-            return false;
+        if (fading_ || (clocks_ & (1U << mainClock)) == 0) {
+            removeEnded();
         }
-        const double reached = shared_.seconds + double{seconds_} * shared_.timeFactor;
-        if (!(shared_.seconds <= reached && reached < before)) {
-            return false;
-        }
-        const double perSecond = 1.0 / before;
-        const double from = shared_.seconds * perSecond;
-        const double to = std::min(reached * perSecond, 1.0 - 0x1p-52);
-        std::int32_t rootBone = -1;
-        bool recorded = false;
-        for (std::size_t index = 0; index < layers_.size(); ++index) {
-            const BakedClip& clip = clipOf(model_, layers_[index]);
-            if (!goesStraight(layers_[index], clocks_[index], clip, from, to)) {
-                return false;
-            }
-            rootBone = std::max(rootBone, clip.cues.rootBone);
-            recorded = recorded || needsRecord(clip, clocks_[index].lifecycleEvents);
-        }
-        // This path rounds in its own way, so only what a snapshot holds may lead here.
-        if (!recorded) {
-            return false;
-        }
-        Eigen::Vector3d travel = Eigen::Vector3d::Zero();
-        double rootWeights = 0.0;
-        MeanDuration duration;
-        for (std::size_t index = 0; index < layers_.size(); ++index) {
-            Layer& layer = layers_[index];
-            const BakedClip& clip = clipOf(model_, layer);
-            const double weightBefore = layer.weight;
-            advanceRamp(layer, clocks_[index], seconds_);
-            const double meanWeight = 0.5 * (weightBefore + layer.weight);
-            const double now = to * clip.seconds;
-            if (clip.cues.hasRootMotion()) {
-                travel += meanWeight * straightTravel(clip.cues, from * clip.seconds, now);
-            }
-            rootWeights += weighsOnRoot(clip, rootBone) ? meanWeight : 0.0;
-            duration.add(layer.weight, clip.seconds);
-            layer.time = static_cast<float>(now);
-            clocks_[index].position = now;
-        }
-        shared_.duration = duration.seconds();
-        shared_.seconds = shared_.duration == before ? reached : to * shared_.duration;
-
-        record.intervals.resize(0);
-        record.straightTranslation =
-            Travel{travel * (rootWeights > 0.0 ? 1.0 / rootWeights : 0.0)}.rounded().translation;
-        return true;
     }
 
 private:
-    /// From one phase to a later one.
-    [[nodiscard]] bool goesStraight(const Layer& layer, const LayerClock& clock, const BakedClip& clip, double from,
-                                    double to) const {
-        if (!clock.isSynchronized() || clock.speed != 1.0F || !clock.hasStarted() || layer.blend != LayerBlend::Mix ||
-            layer.mask != noMask || !(hasSettled(layer, clock) || clock.ramp.secondsLeft > std::abs(seconds_)) ||
-            !clip.cues.syncTimes.empty() || !clip.cues.rootYaw.times.empty() ||
-            std::abs(clock.position - from * clip.seconds) > 1e-9) {
-            return false;
-        }
-        // With a margin, so that rounding never decides whether a marker fires.
-        return std::none_of(clip.cues.markers.begin(), clip.cues.markers.end(), [&](const Marker& marker) {
-            return marker.time >= clock.position - 1e-6 && marker.time <= to * clip.seconds + 1e-6;
-        });
-    }
-
-    /// How far the shared clock moves: at the weighted mean of its cycles' speeds.
-    [[nodiscard]] double sharedSeconds() const {
-        if (shared_.phasePending) {
-            return 0.0;
-        }
-        double weights = 0.0;
-        double weighted = 0.0;
-        for (std::size_t index = 0; index < layers_.size(); ++index) {
-            const double weight = clocks_[index].isSynchronized() ? layers_[index].weight : 0.0;
-            weights += weight;
-            weighted += weight * clocks_[index].speed;
-        }
-        return double{seconds_} * shared_.timeFactor * (weights > 0.0 ? weighted / weights : 1.0);
-    }
-
-    /// The duration is still the last advance's, so a first cycle starts at time 0.
-    void moveSharedClock(double seconds) {
-        if (!shared_.phasePending) {
-            shared_.seconds = wrapTime(shared_.seconds + seconds, shared_.duration);
+    /// Finds what there is to do, which for most of a crowd is only to move one clock.
+    void survey(bool isFrame) {
+        for (const Playback each : playbacks_) {
+            LayerState& state = each.state;
+            clocks_ |= 1U << state.clock;
+            fading_ = fading_ || each.isAction() || !isAtRest(each) || !state.started;
+            isFirst_ = isFirst_ && !state.started;
+            if (state.askedNow != 0 || state.askedLastFrame) [[unlikely]] {
+                state.askedLastFrame = state.askedNow != 0 && isFrame;
+                state.askedNow = 0;
+            }
         }
     }
 
-    /// The clock is not rescaled when the duration shrinks, so it may lie beyond it, in a loop that shows already.
-    [[nodiscard]] double loopsAhead() const { return LoopTime::of(shared_.time(), shared_.duration).loop; }
+    template <typename Visit>
+    void forEachClock(const Visit& visit) const {
+        for (unsigned left = clocks_ & ~(1U << noClock); left != 0; left &= left - 1) {
+            visit(static_cast<ClockId>(std::countr_zero(left)));
+        }
+    }
 
-    /// Keeps the layers for which advanceOne(layer, clock, clip) is true, and fits the shared clock to them.
-    template <typename AdvanceOne>
-    void advanceLayers(const AdvanceOne& advanceOne) {
-        MeanDuration duration;
+    /// The first cycles of an empty mixer show their start after the first step, however long it is.
+    [[nodiscard]] double synchronizedSeconds() const { return isFirst_ ? 0.0 : double{seconds_} * main_.timeFactor; }
+
+    /// All the weights, and the times of the playbacks that no clock moves.
+    void movePlaybacks() {
+        for (std::size_t index = 0; index < playbacks_.size(); ++index) {
+            const Playback each = playbacks_[index];
+            LayerInterval unused;
+            LayerInterval& interval = Recorded ? record_->intervals[index] : unused;
+            interval.starts = !each.state.started;
+            interval.timeWarped = false;
+            interval.paceRatio = 1.0F;
+            each.isAction() ? moveAction(each, interval) : moveCycle(each, interval);
+            if (!interval.survives) {
+                leave(each, {}, each.state.easing);
+                each.layer.weight = 0.0F;
+            }
+        }
+    }
+
+    void moveAction(const Playback& action, LayerInterval& interval) const {
+        interval.from = std::clamp(action.time(), 0.0, action.duration());
+        const ActionStep step = advanceAction(action, seconds_);
+        interval.weight = step.weight;
+        interval.to = {0.0, step.timeReached};
+        interval.stopFraction = step.stopFraction;
+        interval.backward = interval.from != step.timeReached ? step.timeReached < interval.from : action.state.speed < 0.0F;
+        interval.ends = step.ends;
+        interval.survives = step.survives;
+        interval.cancelled = action.isCancelled();
+    }
+
+    void moveCycle(const Playback& cycle, LayerInterval& interval) {
+        LayerState& state = cycle.state;
+        const float weight = cycle.layer.weight;
+        if (state.leaving && state.timeBase == TimeBase::Loop) {
+            keptByClearedCycles_ = std::max(keptByClearedCycles_, keptAfter(state, elapsed_));
+        }
+        interval.weight = isAtRest(cycle) ? WeightPath{weight, weight, 0.0} : advanceRamp(cycle, elapsed_);
+        if (isFirst_ && cycle.isMixCycle() && cycle.layer.weight == 0.0F) {
+            cycle.layer.weight = traceOfWeight * state.targetWeight;
+        }
+        state.started = true;
+        interval.survives = !hasLeft(state);
+        interval.ends = !interval.survives;
+        interval.cancelled = cycle.isCancelled();
+        interval.stopFraction = interval.survives ? 1.0 : interval.weight.fraction;
+        interval.from = cycle.time();
+        if (state.clock != noClock) {
+            interval.to = {0.0, interval.from};
+            fadeFractions_[state.clock] = std::max(fadeFractions_[state.clock], static_cast<float>(interval.weight.fraction));
+            return;
+        }
+        const double step = (cycle.isSynchronized() ? synchronizedSeconds() : seconds_) * state.speed;
+        interval.to = LoopTime::of(interval.from + step * interval.stopFraction, cycle.duration());
+        interval.backward = step < 0.0;
+        cycle.setTime(interval.to.time);
+        interval.to.time = cycle.time();
+    }
+
+    void moveClock(ClockId id) {
+        const Pace after = paceOf(playbacks_, id);
+        const Pace& before = fading_ ? pacesBefore_[id] : after;
+        CycleClock other{.keepsPhase = true};
+        if (id != mainClock) {
+            setClock(other, phaseOf(playbacks_, main_, id), after.duration);
+        }
+        CycleClock& clock = id == mainClock ? main_ : other;
+        ClockStep step{.phaseBefore = Recorded ? phaseOf(clock) : 0.0};
+        // The seconds of a clock that stands still would move its cycles as their weights change.
+        if (clock.keepsPhase || before.speed == 0.0 || main_.timeFactor == 0.0F) {
+            keepPhase(clock, before, after, fadeFractions_[id], step);
+        } else {
+            keepSeconds(clock, before, after, step);
+        }
+        step.phase = phaseOf(clock);
+        for (std::size_t index = 0; index < playbacks_.size(); ++index) {
+            if (const Playback cycle = playbacks_[index]; cycle.state.clock == id) {
+                if (Recorded && cycle.isRecorded()) {
+                    followAndRecord(cycle, step, record_->intervals[index]);
+                } else {
+                    cycle.setTime(wrapTime(step.phase * cycle.duration(), cycle.duration()));
+                }
+            }
+        }
+    }
+
+    /// At the mean of the paces that the weights gave it during the step.
+    void keepPhase(CycleClock& clock, const Pace& before, const Pace& after, double fadeFraction, ClockStep& step) const {
+        if (clock.duration != after.duration || clock.lag != 0) {
+            setClock(clock, phaseOf(clock), after.duration);
+        }
+        double speed = after.speed;
+        if (fadeFraction > 0.0) {
+            const double speedBefore = before.speed * (after.duration / before.duration);
+            speed = after.rank > PaceRank::Unwanted ? speed + 0.5 * fadeFraction * (speedBefore - speed) : speedBefore;
+        }
+        const double moved = synchronizedSeconds() * speed;
+        clock.position = wrapTime(clock.position + moved, clock.duration);
+        step.loopsPerSecond = speed / clock.duration;
+        step.loops = synchronizedSeconds() * step.loopsPerSecond;
+    }
+
+    /// Cal3D's clock: it moves within the last step's duration, and the new one then changes what its seconds mean.
+    void keepSeconds(CycleClock& clock, const Pace& before, const Pace& after, ClockStep& step) const {
+        const double duration = after.hasWeight() ? after.duration : 0.0;
+        if (clock.duration == 0.0 || duration == 0.0) {
+            setClock(clock, clock.duration == 0.0 ? clock.position : 0.0, duration);
+            return;
+        }
+        const double speed = before.hasWeight() ? before.speed : 1.0;
+        clock.position = wrapTime(clock.position + synchronizedSeconds() * speed, clock.duration);
+        step.loopsPerSecond = speed / clock.duration;
+        step.loops = synchronizedSeconds() * step.loopsPerSecond;
+        if (fading_ || clock.lag != 0) {
+            // A cycle that was cleared has stopped counting all at once. The jump is spread over its fade.
+            const double lag = before.hasWeight() ? phaseOf(clock) - clock.position / before.duration : 0.0;
+            const double nearest = (wrapTime(lag + 0.5, 1.0) - 0.5) * keptByClearedCycles_;
+            clock.lag = static_cast<std::int16_t>(std::clamp(std::round(nearest * lagPerLoop), -32768.0, 32767.0));
+        }
+        clock.duration = duration;
+    }
+
+    /// A change of weights can move a cycle's place against the clock. It then waits where it is until the clock has
+    /// caught up, so that no event comes twice and the root does not slide back.
+    void followAndRecord(const Playback& cycle, const ClockStep& step, LayerInterval& interval) const {
+        const double duration = cycle.duration();
+        const double turns = step.phaseBefore + step.loops - step.phase;
+        const double loops = std::abs(turns) < 0.5 ? 0.0 : std::round(turns);
+        interval.timeWarped = !cycle.clip().cues.syncTimes.empty();
+        interval.phase = {step.phaseBefore, loops + step.phase};
+        interval.backward = step.loops < 0.0;
+
+        const double due = timeAtPhase(playbacks_, cycle, step.phaseBefore);
+        if (interval.starts && std::abs(wrapTime(due, duration) - cycle.time()) > 1e-9) {
+            cycle.setTime(wrapTime(due, duration));
+        }
+        interval.from = cycle.time();
+        const double apart = due - interval.from;
+        const LoopTime end = interval.stopFraction < 1.0 ? LoopTime::of(interval.phase.at(interval.stopFraction), 1.0)
+                                                         : LoopTime{loops, step.phase};
+        LoopTime to = LoopTime::of(timeAtPhase(playbacks_, cycle, end.time), duration);
+        const double loopsApart = std::abs(apart) < 0.5 * duration ? 0.0 : std::round(apart / duration);
+        to.loop += end.loop - loopsApart;
+        interval.phase = {interval.phase.from - loopsApart, interval.phase.to - loopsApart};
+
+        const LoopTime from{0.0, interval.from};
+        if (step.loops == 0.0 || (interval.backward ? to > from : to < from)) {
+            interval.to = from;
+            return;
+        }
+        cycle.setTime(to.time);
+        interval.to = {to.loop, cycle.time()};
+        if (cycle.clip().cues.hasRootMotion()) {
+            const double ratio = cycle.state.speed / (duration * step.loopsPerSecond);
+            interval.paceRatio = static_cast<float>(std::clamp<double>(ratio, -largestNumber, largestNumber));
+        }
+    }
+
+    void finishRecord(const WeightPath& presence) const {
+        bool recorded = false;
+        bool travels = false;
+        bool mayHaveEvents = false;
+        for (std::size_t index = 0; index < playbacks_.size(); ++index) {
+            const Playback each = playbacks_[index];
+            LayerInterval& interval = record_->intervals[index];
+            interval.layer = each.layer;
+            interval.state = each.state;
+            recorded = recorded || each.isRecorded();
+            travels = travels || each.clip().cues.hasRootMotion();
+            mayHaveEvents = mayHaveEvents || (each.isRecorded() && mayReport(each.clip(), interval));
+        }
+        record_->mayHaveEvents = mayHaveEvents;
+        record_->rootMotion = travels ? blendRootMotion(playbacks_, *record_, presence) : RootMotion{};
+        list_.setRecorded(recorded);
+    }
+
+    void removeEnded() const {
         std::size_t kept = 0;
-        for (std::size_t index = 0; index < layers_.size(); ++index) {
-            Layer& layer = layers_[index];
-            LayerClock& clock = clocks_[index];
-            const BakedClip& clip = clipOf(model_, layer);
-            if (!advanceOne(layer, clock, clip)) {
-                continue;
+        bool hasMainClock = false;
+        for (std::size_t index = 0; index < playbacks_.size(); ++index) {
+            if (const Playback each = playbacks_[index]; !hasLeft(each.state)) {
+                hasMainClock = hasMainClock || each.state.clock == mainClock;
+                if (kept != index) {
+                    playbacks_[kept].layer = each.layer;
+                    playbacks_[kept].state = each.state;
+                }
+                ++kept;
             }
-            if (clock.isSynchronized()) {
-                duration.add(layer.weight, clip.seconds);
-            }
-            if (kept != index) {
-                layers_[kept] = layer;
-                clocks_[kept] = clock;
-            }
-            ++kept;
         }
-        if (kept != layers_.size()) {
-            playing_.resize(kept);
+        list_.resize(kept);
+        if (!hasMainClock && main_.duration > 0.0) {
+            setClock(main_, 0.0, 0.0);
         }
-        setDuration(shared_, duration.seconds());
-        followSharedClock(model_, shared_, playing_, PhaseChange::Played);
     }
 
-    const BakedModel& model_;
-    SharedClock& shared_;
-    LayerList& playing_;
-    std::span<Layer> layers_; // these two keep the length that they had before the step
-    std::span<LayerClock> clocks_;
+    LayerList& list_;
+    const Playbacks playbacks_; // until the end of the step, it lists those that have ended too
+    CycleClock& main_;
+    StepRecord* record_;
     float seconds_;
+    float elapsed_;
+    unsigned clocks_ = 0; // a bit for each that is in use, and for noClock
+    bool fading_ = false;
+    bool isFirst_ = true;
+    double keptByClearedCycles_ = 0.0; // of their weight, by the one that keeps most
+    std::array<float, clockCount> fadeFractions_{}; // of the step, for which the weights on each clock moved
+    std::array<Pace, clockCount> pacesBefore_;      // NOLINT(cppcoreguidelines-pro-type-member-init): set if fading
 };
 
 } // namespace
 
 void Mixer::advance(float seconds) noexcept {
-    MixerStep step{baked(*core_), sharedClock_, playing_, finiteOrZero(seconds * speed_)};
+    const float step = finiteOrZero(seconds * speed_);
+    const bool isFrame = std::abs(seconds) < longestFrame;
     if (playing_.isRecorded()) {
-        if (!step.tryAdvanceStraight(*record_)) {
-            step.advance(*record_);
-        }
-    } else if (!step.tryAdvanceSettled()) {
-        step.advance();
+        MixerStep<true>{baked(*core_), playing_, mainClock_, &*record_, step}.run(isFrame);
+    } else {
+        MixerStep<false>{baked(*core_), playing_, mainClock_, nullptr, step}.run(isFrame);
     }
 }
 

@@ -25,14 +25,19 @@ inline Result<void> checkTime(double seconds) {
     return std::isfinite(seconds) ? Result<void>{} : badArgument("the time ", seconds, " is not finite");
 }
 
+inline Result<void> checkMask(const CoreModel& core, MaskId mask) {
+    return mask != noMask ? checkId("mask", mask, core.maskCount()) : Result<void>{};
+}
+
 inline Result<void> checkPlay(const CoreModel& core, AnimationId clip, float fadeSeconds, const PlayOptions& play) {
     SINEW_TRY(checkId("animation", clip, core.animationCount()));
     SINEW_TRY(checkAmount("fade time", fadeSeconds));
     SINEW_TRY(checkFactor("speed", play.speed));
-    if (play.blend > LayerBlend::Additive || play.easing > Easing::Out) {
+    SINEW_TRY(checkFactor("start time", play.startTime.value_or(0.0F)));
+    if (play.blend > LayerBlend::ModelSpace || play.easing > Easing::Out) {
         return badArgument("the blend or the easing is unknown");
     }
-    return play.mask != noMask ? checkId("mask", play.mask, core.maskCount()) : Result<void>{};
+    return checkMask(core, play.mask);
 }
 
 inline float finiteOrZero(float seconds) {

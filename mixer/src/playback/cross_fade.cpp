@@ -1,8 +1,7 @@
 #include <sinew/mixer/mixer.hpp>
 
-#include "playback/layer_clock.hpp"
-#include "playback/layer_search.hpp"
-#include "playback/step_record.hpp"
+#include "playback/action.hpp"
+#include "playback/clocks.hpp"
 
 namespace sinew {
 
@@ -10,123 +9,176 @@ using namespace detail;
 
 namespace {
 
-/// Whether a cross-fade in that slot takes weight from the layer.
-bool isCrossFadeSource(const Layer& layer, const LayerClock& clock, LayerSlot slot) {
-    return clock.hasRamp() && clock.timeBase != TimeBase::IndependentLoop && slot.holds(layer);
+/// Whether a cross-fade in that slot takes weight from the playback.
+bool isSource(const Playback& playback, Slot slot) {
+    return playback.state.role != Role::Independent && playback.slot() == slot;
 }
 
-/// The clip's current cycle, or else one that is fading out on the right clock, or else the size of the list.
-std::size_t findReusableCycle(const CoreModel& core, const LayerList& playing, AnimationId clip,
-                              const CycleOptions& options) {
-    const LayerSlot slot{core, clip, options.play};
-    const std::size_t current = findCurrentCycle(playing, clip, slot);
-    const auto isOnRightClock = [&](const LayerClock& clock) { return clock.isSynchronized() == options.synchronized; };
-    return current < playing.size() ? current : findCycle(playing, clip, slot, isOnRightClock);
+/// Whether a restart was asked of it in this frame or the last, so that another is only that call repeated.
+bool wasJustRestarted(const LayerState& state) {
+    return state.askedNow != 0 || state.askedLastFrame;
 }
 
-/// The weight that a cross-fade to those cycles leads a layer to; none if it takes no part.
-std::optional<float> crossFadeTarget(const CoreModel& core, const LayerList& playing, std::size_t index,
-                                     std::span<const WeightedClip> cycles, const CycleOptions& options) {
-    const Layer& layer = playing.layers()[index];
-    std::optional<float> target;
-    for (const WeightedClip& cycle : cycles) {
-        if (layer.clip == cycle.clip && findReusableCycle(core, playing, cycle.clip, options) == index) {
-            return cycle.weight;
+/// The clip's current cycle, or else one that is fading out on the right kind of clock, or else the size of the list.
+std::size_t findReusableCycle(const Playbacks& playbacks, AnimationId clip, const CycleOptions& options, bool restart) {
+    const Slot slot = Slot::of(playbacks.model(), clip, options.play);
+    const std::size_t current = playbacks.currentCycle(clip, slot);
+    if (restart) {
+        return current < playbacks.size() && wasJustRestarted(playbacks[current].state) ? current : playbacks.size();
+    }
+    return current < playbacks.size() || options.play.startTime ? current : playbacks.indexOf([&](const Playback& each) {
+        return each.is(clip, LayerMode::Cycle) && each.slot() == slot && each.isSynchronized() == options.synchronized;
+    });
+}
+
+/// Cycles that are alone show in full however light they are, and would then give way all at once. Their weights are
+/// scaled up to what they show as, which changes no pose.
+template <typename TargetOf>
+void fillMixWeights(const Playbacks& playbacks, const TargetOf& targetOf) {
+    double weights = 0.0;
+    double targets = 0.0;
+    bool replaces = false;
+    for (std::size_t index = 0; index < playbacks.size(); ++index) {
+        const Playback each = playbacks[index];
+        const std::optional<float> target = targetOf(index);
+        if (each.layer.blend != LayerBlend::Mix) {
+            continue;
         }
-        if (isCrossFadeSource(layer, playing.clocks()[index], {core, cycle.clip, options.play})) {
-            target = 0.0F;
+        if (each.layer.weight > 0.0F && (each.isAction() || !target)) {
+            return;
+        }
+        weights += each.layer.weight;
+        targets += target.value_or(0.0F);
+        replaces = replaces || (target && *target > 0.0F && !each.isWanted());
+    }
+    const double full = std::min(targets, 1.0);
+    if (replaces && weights > 0.0 && weights < 0.999 * full) {
+        for (const Playback each : playbacks) {
+            each.layer.weight = each.isMixCycle() ? static_cast<float>(each.layer.weight / weights * full) : each.layer.weight;
         }
     }
-    return target;
+}
+
+/// Sends each playback for which targetOf(index) has a value to that weight, all along one ramp so that their sum holds.
+/// Those that were on their way out keep their own, or layers would pile up under a run of cross-fades.
+template <typename TargetOf>
+void fadeTogether(const Playbacks& playbacks, const TargetOf& targetOf, float seconds, Easing easing) {
+    fillMixWeights(playbacks, targetOf);
+    Course course;
+    Ramp running{};
+    for (std::size_t index = 0; index < playbacks.size(); ++index) {
+        if (const std::optional<float> target = targetOf(index)) {
+            const Playback each = playbacks[index];
+            course.add(each, *target);
+            running = each.isWanted() && each.state.ramp.secondsLeft > running.secondsLeft ? each.state.ramp : running;
+        }
+    }
+    const Ramp ramp = course.steer(running, seconds);
+    for (std::size_t index = 0; index < playbacks.size(); ++index) {
+        const Playback each = playbacks[index];
+        const std::optional<float> target = targetOf(index);
+        if (!target) {
+            continue;
+        }
+        if (*target > 0.0F) {
+            startRamp(each.state, *target, ramp, course.change > 0.0 ? easing : each.state.easing);
+        } else if (each.isWanted()) {
+            leave(each, ramp, easing);
+        } else {
+            leave(each, rampTo(each, 0.0F, seconds), each.state.easing);
+        }
+        each.state.role = Role::CrossFaded;
+    }
 }
 
 } // namespace
 
 Result<void> Mixer::crossFade(AnimationId clip, float seconds, const CrossFadeOptions& options) {
-    return options.loop ? crossFade(std::array{WeightedClip{clip, 1.0F}}, seconds, {options.synchronized, options.play})
-                        : crossFadeToAction(clip, seconds, options);
+    if (!options.loop) {
+        return crossFadeToAction(clip, seconds, options);
+    }
+    CycleOptions cycle{options.synchronized, options.play};
+    if (options.restart) {
+        cycle.play.startTime = options.play.startTime.value_or(0.0F);
+    }
+    return crossFadeToCycles(std::array{WeightedClip{clip, 1.0F}}, seconds, cycle, options.restart);
+}
+
+Result<void> Mixer::crossFade(std::span<const WeightedClip> cycles, float seconds, const CycleOptions& options) {
+    return crossFadeToCycles(cycles, seconds, options, false);
 }
 
 Result<void> Mixer::crossFadeToAction(AnimationId clip, float seconds, const CrossFadeOptions& options) {
     SINEW_TRY(checkPlay(*core_, clip, seconds, options.play));
-    const LayerSlot slot{*core_, clip, options.play};
-    std::size_t chosen = playing_.size();
-    bool underWay = true; // this very fade, and no slower
-    for (std::size_t index = 0; index < playing_.size(); ++index) {
-        const Layer& layer = playing_.layers()[index];
-        const LayerClock& clock = playing_.clocks()[index];
-        if (isCrossFadeSource(layer, clock, slot) && clock.targetWeight > 0.0F) {
-            const bool same = !options.restart && layer.clip == clip && layer.mode == LayerMode::Action;
-            chosen = same ? index : chosen;
-            underWay = underWay && same && clock.ramp.secondsLeft <= seconds;
-        }
-    }
+    const Slot slot = Slot::of(baked(*core_), clip, options.play);
+    std::size_t chosen = playbacks().indexOf([&](const Playback& each) {
+        return each.is(clip, LayerMode::Action) && isSource(each, slot) && !each.state.leaving &&
+               (!options.restart || wasJustRestarted(each.state));
+    });
     if (chosen == playing_.size()) {
-        underWay = false;
-        const Result<std::size_t> started = startAction(clip, options.play);
+        const TimeBase direction = options.play.speed < 0.0F ? TimeBase::Backward : TimeBase::Forward;
+        const Result<std::size_t> started = start(clip, options.play, direction, Role::CrossFaded);
         SINEW_TRY(started);
         chosen = *started;
     }
-    playing_.clocks()[chosen].speed = options.play.speed;
-    for (std::size_t index = 0; index < playing_.size() && !underWay; ++index) {
-        const Layer& layer = playing_.layers()[index];
-        LayerClock& clock = playing_.clocks()[index];
-        if (index == chosen || isCrossFadeSource(layer, clock, slot)) {
-            startRamp(layer, clock, index == chosen ? 1.0F : 0.0F, seconds, options.play.easing);
-        }
-    }
+    const Playbacks all = playbacks();
+    detail::setPlaybackSpeed(all[chosen], options.play.speed);
+    all[chosen].state.askedNow |= options.restart ? 1U : 0U;
+    const auto targetOf = [&](std::size_t index) -> std::optional<float> {
+        return isSource(all[index], slot) ? std::optional{index == chosen ? 1.0F : 0.0F} : std::nullopt;
+    };
+    fadeTogether(all, targetOf, seconds, options.play.easing);
+    keepMainClockWanted(all, mainClock_);
     return {};
 }
 
-Result<void> Mixer::crossFade(std::span<const WeightedClip> cycles, float seconds, const CycleOptions& options) {
+Result<void> Mixer::crossFadeToCycles(std::span<const WeightedClip> cycles, float seconds, const CycleOptions& options,
+                                      bool restart) {
+    const auto find = [&](AnimationId clip) { return findReusableCycle(playbacks(), clip, options, restart); };
     std::size_t starting = 0;
     bool withRecord = false;
     for (const WeightedClip& cycle : cycles) {
         SINEW_TRY(checkPlay(*core_, cycle.clip, seconds, options.play));
         SINEW_TRY(checkAmount("weight", cycle.weight));
-        if (cycle.weight > 0.0F && findReusableCycle(*core_, playing_, cycle.clip, options) == playing_.size()) {
+        if (cycle.weight > 0.0F && find(cycle.clip) == playing_.size()) {
             ++starting;
             withRecord = withRecord || needsRecord(baked(core_->animation(cycle.clip)), options.play.notices);
         }
     }
-    SINEW_TRY(reserve(playing_.size() + starting, withRecord));
+    if (starting > 0) {
+        SINEW_TRY(reserve(playing_.size() + starting, withRecord));
+    }
 
-    bool continues = false; // one of the cycles was wanted already
+    // Each is made the clip's current cycle, which is the first in its slot that is not leaving.
     for (const WeightedClip& cycle : cycles) {
-        std::size_t index = findReusableCycle(*core_, playing_, cycle.clip, options);
-        if (index == playing_.size() && cycle.weight > 0.0F) {
-            const Result<std::size_t> started =
-                start(cycle.clip, options.play, options.synchronized ? TimeBase::Shared : TimeBase::OwnLoop);
-            SINEW_TRY(started);
-            index = *started;
-            startRamp(playing_.layers()[index], playing_.clocks()[index], 0.0F, seconds, options.play.easing);
-            sharedClock_.keepsPhase = sharedClock_.keepsPhase || options.synchronized;
+        if (cycle.weight == 0.0F) {
+            continue;
         }
-        if (index < playing_.size()) {
-            LayerClock& clock = playing_.clocks()[index];
-            continues = continues || clock.targetWeight > 0.0F;
-            clock.speed = options.play.speed;
-            clock.timeBase = clock.isSynchronized() ? TimeBase::Shared : TimeBase::OwnLoop;
+        std::size_t index = find(cycle.clip);
+        if (index == playing_.size()) {
+            const TimeBase timeBase = options.synchronized ? TimeBase::Synchronized : TimeBase::Loop;
+            index = start(cycle.clip, options.play, timeBase, Role::CrossFaded).value();
         }
+        LayerState& state = playing_.states()[index];
+        state.speed = options.play.speed;
+        state.leaving = false;
+        state.askedNow |= restart ? 1U : 0U;
     }
-
-    const std::span<const Layer> layers = playing_.layers();
-    const std::span<LayerClock> clocks = playing_.clocks();
-    bool underWay = true; // these very fades, and no slower
-    for (std::size_t index = 0; index < layers.size() && underWay; ++index) {
-        const std::optional<float> target = crossFadeTarget(*core_, playing_, index, cycles, options);
-        underWay = !target || (*target == clocks[index].targetWeight && clocks[index].ramp.secondsLeft <= seconds);
-    }
-    // An input that moves starts the fades again in every frame. A curve would then never get going, and a weight on
-    // its way to 0 never arrive.
-    constexpr float negligible = 1e-4F;
-    const Easing easing = continues ? Easing::Linear : options.play.easing;
-    for (std::size_t index = 0; index < layers.size() && !underWay; ++index) {
-        if (const std::optional<float> target = crossFadeTarget(*core_, playing_, index, cycles, options)) {
-            const bool allButGone = *target == 0.0F && layers[index].weight < negligible;
-            startRamp(layers[index], clocks[index], *target, allButGone ? 0.0F : seconds, easing);
+    const Playbacks all = playbacks();
+    const auto targetOf = [&](std::size_t index) -> std::optional<float> {
+        const Playback each = all[index];
+        std::optional<float> target;
+        for (const WeightedClip& cycle : cycles) {
+            const Slot slot = Slot::of(all.model(), cycle.clip, options.play);
+            if (each.layer.clip == cycle.clip && all.currentCycle(cycle.clip, slot) == index) {
+                return cycle.weight;
+            }
+            target = isSource(each, slot) ? 0.0F : target;
         }
-    }
+        return target;
+    };
+    fadeTogether(all, targetOf, seconds, options.play.easing);
+    keepMainClockWanted(all, mainClock_);
     return {};
 }
 

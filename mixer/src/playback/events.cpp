@@ -1,6 +1,7 @@
 #include <sinew/mixer/mixer.hpp>
 
 #include "playback/sync_warp.hpp"
+#include "playback/visibility.hpp"
 
 namespace sinew {
 
@@ -12,72 +13,127 @@ constexpr double maxLoops = 65536.0;
 /// Times are compared in these steps, so that events which coincide but for rounding come in the order of their layers.
 constexpr double ticksPerSecond = 0x1p30;
 
-/// The events of one interval, by number. A loop's entries are its markers and then, if wanted, its Loop event; the
-/// entries that an interval reached are one run of those over all loops.
+/// Whether a playback at that time, which goes that way, has entered a marker's duration and not left it. `closing` is
+/// the edge at which that ends.
+bool isWithin(const Cues& cues, const MarkerEdge& closing, LayerMode mode, double time, bool backward) {
+    const double opens = cues.markers[closing.marker].time;
+    const bool hasOpened = backward ? time > opens : time >= opens;
+    const bool hasNotClosed = backward ? time <= closing.time : time < closing.time;
+    return closing.wraps ? hasOpened || (hasNotClosed && mode == LayerMode::Cycle) : hasOpened && hasNotClosed;
+}
+
+/// Whether it can be seen, and no clip with markers that it is blended with is heavier.
+bool leads(const BakedModel& model, const StepRecord& record, std::size_t index) {
+    const LayerInterval& own = record.intervals[index];
+    const auto outweighs = [&](const LayerInterval& other) {
+        const BakedClip& clip = clipOf(model, other.layer);
+        const bool heavier = other.meanWeight() > own.meanWeight() || (other.meanWeight() == own.meanWeight() && &other < &own);
+        return heavier && !other.cancelled && other.layer.mode == own.layer.mode && other.layer.blend == own.layer.blend &&
+               other.layer.mask == own.layer.mask && !clip.cues.markers.empty() &&
+               coverEachOther(model, clip, clipOf(model, own.layer));
+    };
+    const auto appearance = [&](std::size_t place) {
+        const LayerInterval& interval = record.intervals[place];
+        Layer layer = interval.layer;
+        layer.weight = interval.meanWeight();
+        const bool rising = layer.mode == LayerMode::Action && (interval.starts || interval.layer.weight > layer.weight);
+        return Appearance{layer, interval.state.targetWeight, interval.state.clock, interval.cancelled, rising};
+    };
+    return std::none_of(record.intervals.begin(), record.intervals.end(), outweighs) &&
+           isSeen(model, record.intervals.size(), appearance, index);
+}
+
+/// The events of one interval, by number: its Start, the entries that it reached, the markers that it ended within, and
+/// its End. A loop's entries are its markers' edges and then, if wanted, its Loop event; those that an interval reached
+/// are one run of the entries of all loops. Some numbers stand for no event.
 class IntervalEvents {
 public:
     IntervalEvents(const BakedModel& model, const StepRecord& record, const LayerInterval& interval) noexcept
         : model_(model), record_(record), interval_(interval), clip_(clipOf(model, interval.layer)),
-          markers_(clip_.cues.markers), loops_(interval.layer.mode == LayerMode::Cycle && clip_.seconds > 0.0F),
-          perLoop_(std::ssize(markers_) + (loops_ && interval.lifecycleEvents ? 1 : 0)) {
+          edges_(clip_.cues.edges), lifecycle_(interval.state.lifecycleEvents),
+          loops_(interval.layer.mode == LayerMode::Cycle && clip_.seconds > 0.0F),
+          perLoop_(std::ssize(edges_) + (loops_ && lifecycle_ ? 1 : 0)) {
+        if (perLoop_ == 0) {
+            return;
+        }
         // Counted from the last loop, so that the numbers stay small.
-        const LoopTime from{std::clamp(interval.from.loop - interval.to.loop, -maxLoops, maxLoops), interval.from.time};
+        const LoopTime from{std::clamp(-interval.to.loop, -maxLoops, maxLoops), interval.from};
         const LoopTime to{0.0, interval.to.time};
         // A clip takes in the point where it starts. Otherwise an event comes on arrival, and not on leaving.
         if (interval.backward) {
             first_ = (interval.starts ? countThrough(from) : countBefore(from, true)) - 1;
-            entries_ = first_ + 1 - countBefore(to, interval.from != interval.to || !interval.starts);
+            entries_ = first_ + 1 - countBefore(to, from != to || !interval.starts);
         } else {
             first_ = interval.starts ? countBefore(from, false) : countThrough(from);
             entries_ = countThrough(to) - first_;
         }
     }
 
+    /// Of the numbers.
     [[nodiscard]] std::size_t size() const noexcept {
-        return starts() + entries_ + (interval_.lifecycleEvents && interval_.ends ? 1 : 0);
+        return starts() + entries_ + leftOpen() + (lifecycle_ && interval_.ends ? 1 : 0);
     }
 
-    /// The event, and its time in ticks.
-    [[nodiscard]] std::pair<double, Event> at(std::size_t index) const noexcept {
-        Event event{.clip = interval_.layer.clip, .weight = interval_.layer.weight, .leading = isLeading()};
-        double fraction = 0.0;
-        if (const std::int64_t entry = static_cast<std::int64_t>(index) - starts(); entry < 0) {
-            event.kind = EventKind::Start;
-        } else if (entry == entries_) {
-            event.kind = EventKind::End;
-            fraction = interval_.stopFraction;
-        } else {
-            const std::int64_t number = interval_.backward ? first_ - entry : first_ + entry;
-            const std::int64_t inLoop = (number % perLoop_ + perLoop_) % perLoop_;
-            const std::int64_t loop = (number - inLoop) / perLoop_;
-            const bool isMarker = inLoop < std::ssize(markers_);
-            event.kind = isMarker ? EventKind::Marker : EventKind::Loop;
-            event.name = isMarker ? markers_[inLoop].name : std::string_view{};
-            fraction = fractionAt(
-                {interval_.to.loop + static_cast<double>(loop), isMarker ? markers_[inLoop].time : clip_.seconds});
+    [[nodiscard]] std::size_t eventCount() const noexcept {
+        if (!hasWindows()) {
+            return size();
         }
-        event.seconds = static_cast<float>(fraction * record_.seconds);
-        return {std::round(fraction * record_.seconds * ticksPerSecond), event};
+        std::size_t count = 0;
+        for (std::size_t index = 0; index < size(); ++index) {
+            count += at(index).isEvent ? 1 : 0;
+        }
+        return count;
+    }
+
+    struct Entry {
+        EventKind kind = EventKind::Marker;
+        const Marker* marker = nullptr;
+        double seconds = 0.0; // into the step
+        bool isEvent = true;
+
+        [[nodiscard]] double tick() const { return std::round(seconds * ticksPerSecond); }
+    };
+
+    [[nodiscard]] Entry at(std::size_t index) const noexcept {
+        const std::int64_t entry = static_cast<std::int64_t>(index) - starts();
+        if (entry < 0) {
+            return {.kind = EventKind::Start};
+        }
+        const double end = (interval_.survives ? interval_.stopFraction : interval_.weight.fraction) * record_.seconds;
+        if (entry == entries_ + leftOpen()) {
+            return {.kind = EventKind::End, .seconds = std::max(end, interval_.stopFraction * record_.seconds)};
+        }
+        if (entry >= entries_) {
+            const MarkerEdge& edge = edges_[entry - entries_];
+            return {EventKind::MarkerEnd, &clip_.cues.markers[edge.marker], interval_.stopFraction * record_.seconds,
+                    edge.closes && isWithin(clip_.cues, edge, interval_.layer.mode, interval_.to.time, interval_.backward)};
+        }
+        const std::int64_t number = interval_.backward ? first_ - entry : first_ + entry;
+        const std::int64_t inLoop = (number % perLoop_ + perLoop_) % perLoop_;
+        const std::int64_t loopsBack = (number - inLoop) / perLoop_;
+        const double loop = interval_.to.loop + static_cast<double>(loopsBack);
+        if (inLoop == std::ssize(edges_)) {
+            return {.kind = EventKind::Loop, .seconds = secondsAt({loop, clip_.seconds})};
+        }
+        const MarkerEdge& edge = edges_[inLoop];
+        const Marker& marker = clip_.cues.markers[edge.marker];
+        const bool leaves = marker.duration > 0.0F && edge.closes != interval_.backward;
+        const bool neverEntered = leaves && interval_.starts && LoopTime{loop, edge.time} == LoopTime{0.0, interval_.from};
+        return {leaves ? EventKind::MarkerEnd : EventKind::Marker, &marker, secondsAt({loop, edge.time}),
+                (loops_ || !edge.wraps) && !neverEntered};
     }
 
 private:
-    [[nodiscard]] std::int64_t starts() const { return interval_.lifecycleEvents && interval_.starts ? 1 : 0; }
-
-    [[nodiscard]] bool isLeading() const {
-        const Layer& own = interval_.layer;
-        return std::none_of(record_.intervals.begin(), record_.intervals.end(), [&](const LayerInterval& other) {
-            const Layer& layer = other.layer;
-            const bool heavier = layer.weight > own.weight || (layer.weight == own.weight && &other < &interval_);
-            return heavier && layer.mode == own.mode && layer.blend == own.blend && layer.mask == own.mask &&
-                   !clipOf(model_, layer).cues.markers.empty();
-        });
-    }
+    [[nodiscard]] bool hasWindows() const { return edges_.size() > clip_.cues.markers.size(); }
+    [[nodiscard]] std::int64_t starts() const { return lifecycle_ && interval_.starts ? 1 : 0; }
+    /// At its end there is a number for each edge, to close the markers that it is within.
+    [[nodiscard]] std::int64_t leftOpen() const { return interval_.ends && hasWindows() ? std::ssize(edges_) : 0; }
 
     [[nodiscard]] std::int64_t countEntries(const LoopTime& point, bool inclusive) const {
-        const auto end = std::partition_point(markers_.begin(), markers_.end(), [&](const Marker& marker) {
-            return inclusive ? marker.time <= point.time : marker.time < point.time;
+        const auto end = std::partition_point(edges_.begin(), edges_.end(), [&](const MarkerEdge& edge) {
+            return inclusive ? edge.time <= point.time : edge.time < point.time;
         });
-        return static_cast<std::int64_t>(point.loop) * perLoop_ + (end - markers_.begin());
+        return static_cast<std::int64_t>(point.loop) * perLoop_ + (end - edges_.begin());
     }
 
     /// Entries at or before the point.
@@ -90,23 +146,25 @@ private:
     }
 
     /// How far into the step the layer was there.
-    [[nodiscard]] double fractionAt(const LoopTime& point) const {
-        double from = interval_.from.unwrapped(clip_.seconds);
+    [[nodiscard]] double secondsAt(const LoopTime& point) const {
+        double from = interval_.from;
         double to = interval_.to.unwrapped(clip_.seconds);
         double at = point.unwrapped(clip_.seconds);
         if (interval_.timeWarped && from != to) {
-            from = record_.phaseFrom;
-            to = record_.phaseAt(interval_.stopFraction);
-            at = SyncWarp{model_, clip_, record_}.phaseAt(at);
+            from = interval_.phase.from;
+            to = interval_.phase.at(interval_.stopFraction);
+            at = SyncWarp{model_, record_, interval_}.phaseAt(at);
         }
-        return from != to ? interval_.stopFraction * std::clamp((at - from) / (to - from), 0.0, 1.0) : 0.0;
+        const double fraction = from != to ? std::clamp((at - from) / (to - from), 0.0, 1.0) : 0.0;
+        return interval_.stopFraction * fraction * record_.seconds;
     }
 
     const BakedModel& model_;
     const StepRecord& record_;
     const LayerInterval& interval_;
     const BakedClip& clip_;
-    std::span<const Marker> markers_;
+    std::span<const MarkerEdge> edges_;
+    bool lifecycle_;
     bool loops_;
     std::int64_t perLoop_;
     std::int64_t first_ = 0;
@@ -116,7 +174,28 @@ private:
 } // namespace
 
 EventRange Mixer::events() const noexcept {
-    return {*this, playing_.isRecorded() && !record_->intervals.empty() ? &*record_ : nullptr};
+    return {*this, playing_.isRecorded() && record_->mayHaveEvents ? &*record_ : nullptr};
+}
+
+const Marker* Mixer::findActiveMarker(std::string_view name) const noexcept {
+    const Playbacks all = playbacks();
+    const auto appearance = [&](std::size_t index) {
+        const Playback each = all[index];
+        const bool rising = each.isAction() && stateOf(each) == PlayState::FadingIn;
+        return Appearance{each.layer, each.state.targetWeight, each.state.clock, each.isCancelled(), rising};
+    };
+    for (std::size_t index = 0; index < all.size(); ++index) {
+        const Playback each = all[index];
+        const Cues& cues = each.clip().cues;
+        for (const MarkerEdge& edge : cues.edges) {
+            if (edge.closes && cues.markers[edge.marker].name == name && each.state.started && !hasEnded(each) &&
+                isWithin(cues, edge, each.layer.mode, each.time(), each.state.speed < 0.0F) &&
+                isSeen(all.model(), all.size(), appearance, index)) {
+                return &cues.markers[edge.marker];
+            }
+        }
+    }
+    return nullptr;
 }
 
 std::size_t EventRange::size() const noexcept {
@@ -125,7 +204,7 @@ std::size_t EventRange::size() const noexcept {
     }
     std::size_t count = 0;
     for (const LayerInterval& interval : record_->intervals) {
-        count += IntervalEvents{baked(mixer_->core()), *record_, interval}.size();
+        count += IntervalEvents{baked(mixer_->core()), *record_, interval}.eventCount();
     }
     return count;
 }
@@ -133,29 +212,45 @@ std::size_t EventRange::size() const noexcept {
 // The next event is the least, by time and then by layer, of those that each interval has after this one.
 EventRange::Iterator& EventRange::Iterator::operator++() noexcept {
     const StepRecord& record = *record_;
+    const BakedModel& model = baked(mixer_->core());
     Iterator next;
+    IntervalEvents::Entry found;
     for (std::size_t interval = 0; interval < record.intervals.size(); ++interval) {
-        const IntervalEvents events{baked(mixer_->core()), record, record.intervals[interval]};
+        const IntervalEvents events{model, record, record.intervals[interval]};
         std::size_t index = interval == interval_ && tick_ >= 0.0 ? index_ + 1 : 0;
         for (std::size_t end = interval == interval_ || tick_ < 0.0 ? 0 : events.size(); index < end;) {
             const std::size_t middle = (index + end) / 2;
-            if (std::pair{events.at(middle).first, interval} < std::pair{tick_, interval_}) {
+            if (std::pair{events.at(middle).tick(), interval} < std::pair{tick_, interval_}) {
                 index = middle + 1;
             } else {
                 end = middle;
             }
         }
-        if (index >= events.size()) {
-            continue;
+        IntervalEvents::Entry entry{.isEvent = false};
+        while (index < events.size() && !entry.isEvent) {
+            entry = events.at(index++);
         }
-        if (const auto [tick, event] = events.at(index); next.record_ == nullptr || tick < next.tick_) {
+        if (entry.isEvent && (next.record_ == nullptr || entry.tick() < next.tick_)) {
             next.mixer_ = mixer_;
             next.record_ = record_;
-            next.tick_ = tick;
+            next.tick_ = entry.tick();
             next.interval_ = interval;
-            next.index_ = index;
-            next.event_ = event;
+            next.index_ = index - 1;
+            found = entry;
         }
+    }
+    if (next.record_ != nullptr) {
+        const LayerInterval& interval = record.intervals[next.interval_];
+        const Marker marker = found.marker != nullptr ? *found.marker : Marker{};
+        next.event_ = {.kind = found.kind,
+                       .clip = interval.layer.clip,
+                       .name = marker.name,
+                       .weight = interval.meanWeight(),
+                       .seconds = static_cast<float>(found.seconds),
+                       .leading = leads(model, record, next.interval_),
+                       .payload = marker.payload,
+                       .duration = marker.duration,
+                       .playback = {interval.layer.clip, interval.state.number}};
     }
     return *this = next;
 }

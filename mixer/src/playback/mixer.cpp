@@ -1,28 +1,27 @@
 #include <sinew/mixer/mixer.hpp>
 
-#include "playback/layer_clock.hpp"
-#include "playback/layer_search.hpp"
-#include "playback/shared_clock.hpp"
+#include "playback/action.hpp"
+#include "playback/clocks.hpp"
+#include "playback/stack.hpp"
 
-// The calls that start, stop, seek and ask. Time passes in advance.cpp.
+// The calls that start, stop, seek and ask by clip. Time passes in advance.cpp.
 namespace sinew {
 
 using namespace detail;
 
 namespace {
 
-bool isLayerOf(const Layer& layer, AnimationId clip, LayerMode mode) {
-    return layer.clip == clip && layer.mode == mode;
-}
-
-/// Lets a synchronized cycle go on by itself, from where it is and at the pace that it has.
-void leaveSharedClock(const Layer& layer, LayerClock& clock, double duration, const SharedClock& shared) {
-    const double pace = shared.duration > 0.0 ? duration / shared.duration : 1.0;
-    clock.timeBase = TimeBase::OwnLoop;
-    clock.speed = static_cast<float>(std::clamp<double>(clock.speed * pace, -largestNumber, largestNumber));
-    // Its position is exact, unless it waits there for the phase to catch up.
-    const double played = wrapTime(clock.position, duration);
-    clock.position = static_cast<float>(played) == layer.time ? played : std::min<double>(layer.time, duration);
+/// The index of a cycle of the clip that is leaving by a fade of just that length, or the size of the list. Calls that
+/// flicker from frame to frame take it back, and so start no new one each time.
+std::size_t findFlickeringCycle(const Playbacks& playbacks, AnimationId clip, float seconds, const CycleOptions& options) {
+    const Slot slot = Slot::of(playbacks.model(), clip, options.play);
+    // One that was cleared has fallen out of step with the others.
+    const bool othersInStep = playbacks.any([&](const Playback& each) { return each.isSynchronized() && each.slot() == slot; });
+    return options.play.startTime ? playbacks.size() : playbacks.indexOf([&](const Playback& each) {
+        return each.is(clip, LayerMode::Cycle) && each.slot() == slot && seconds > 0.0F &&
+               each.state.ramp.secondsInAll == seconds &&
+               (each.isSynchronized() ? options.synchronized : !options.synchronized || !othersInStep);
+    });
 }
 
 } // namespace
@@ -33,69 +32,85 @@ Result<void> Mixer::setCore(std::shared_ptr<const CoreModel> core) {
     return {};
 }
 
-Result<std::size_t> Mixer::start(AnimationId clip, const PlayOptions& play, TimeBase timeBase) {
-    const BakedClip& keys = baked(core_->animation(clip));
-    const bool recorded = needsRecord(keys, play.notices);
-    SINEW_TRY(reserve(playing_.size() + 1, recorded));
-
-    const LayerClock clock{
-        .speed = play.speed, .timeBase = timeBase, .easing = play.easing, .lifecycleEvents = play.notices};
-    const bool isAction = timeBase == TimeBase::Forward || timeBase == TimeBase::Backward;
-    const LayerSlot slot{*core_, clip, play};
-    const Layer layer{.clip = clip,
-                      .time = clock.isBackward() ? keys.seconds : 0.0F,
-                      .weight = 0.0F,
-                      .mode = isAction ? LayerMode::Action : LayerMode::Cycle,
-                      .blend = slot.blend,
-                      .mask = slot.mask};
-    // Actions come before cycles, and each are newest first.
-    const std::size_t index = std::count_if(layers().begin(), layers().end(), [&](const Layer& other) {
-        return !isAction && other.mode == LayerMode::Action;
-    });
-    playing_.insert(index, layer, clock);
-    playing_.setRecorded(playing_.isRecorded() || recorded);
-    // A shift of the phase would count as travel, and pull footfalls apart.
-    if (clock.isSynchronized() && (keys.cues.hasRootMotion() || !keys.cues.syncTimes.empty())) {
-        sharedClock_.keepsPhase = true;
-    }
-    followSharedClock(baked(*core_), sharedClock_, playing_, PhaseChange::Played);
-    return index;
+Playbacks Mixer::playbacks() const noexcept {
+    return {baked(*core_), const_cast<LayerList&>(playing_)};
 }
 
-Result<std::size_t> Mixer::startAction(AnimationId clip, const PlayOptions& play) {
-    return start(clip, play, play.speed < 0.0F ? TimeBase::Backward : TimeBase::Forward);
+Result<std::size_t> Mixer::start(AnimationId clip, const PlayOptions& play, TimeBase timeBase, Role role) {
+    const bool recorded = needsRecord(baked(core_->animation(clip)), play.notices);
+    SINEW_TRY(reserve(playing_.size() + 1, recorded));
+
+    LayerState state{.speed = play.speed, .timeBase = timeBase, .role = role, .easing = play.easing, .lifecycleEvents = play.notices};
+    do {
+        playing_.setLastNumber(static_cast<std::uint16_t>(playing_.lastNumber() % LayerList::maxSize + 1));
+    } while (playbacks().any([&](const Playback& each) { return each.state.number == playing_.lastNumber(); }));
+    state.number = playing_.lastNumber() & LayerList::maxSize;
+    const bool isAction = timeBase == TimeBase::Forward || timeBase == TimeBase::Backward;
+    const Slot slot = Slot::of(baked(*core_), clip, play);
+    // Actions come before cycles, and each are newest first.
+    const std::size_t index = isAction ? 0 : playbacks().indexOf([](const Playback& each) { return !each.isAction(); });
+    playing_.insert(index, {clip, 0.0F, 0.0F, isAction ? LayerMode::Action : LayerMode::Cycle, slot.blend, slot.mask}, state);
+    if (recorded && !playing_.isRecorded()) {
+        record_->clear();
+        playing_.setRecorded(true);
+    }
+
+    const Playbacks all = playbacks();
+    const Playback started = all[index];
+    joinGroup(all, started);
+    seek(all, mainClock_, started, play.startTime.value_or(timeBase == TimeBase::Backward ? started.clip().seconds : 0.0F));
+    if (started.isSynchronized()) {
+        joinClock(all, mainClock_, started, play.startTime.has_value());
+    }
+    return index;
 }
 
 Result<void> Mixer::blendCycle(AnimationId clip, float weight, float fadeSeconds, const CycleOptions& options) {
     SINEW_TRY(checkPlay(*core_, clip, fadeSeconds, options.play));
     SINEW_TRY(checkAmount("weight", weight));
-    std::size_t index = findCurrentCycle(playing_, clip, {*core_, clip, options.play});
-    if (index == playing_.size()) {
-        if (weight == 0.0F) {
-            return {};
-        }
-        const Result<std::size_t> started =
-            start(clip, options.play, options.synchronized ? TimeBase::Shared : TimeBase::IndependentLoop);
-        SINEW_TRY(started);
-        index = *started;
+    const Role role = options.synchronized ? Role::Blended : Role::Independent;
+    std::size_t index = playbacks().currentCycle(clip, Slot::of(baked(*core_), clip, options.play));
+    if (index == playing_.size() && weight == 0.0F) {
+        return {};
     }
-    startRamp(playing_.layers()[index], playing_.clocks()[index], weight, fadeSeconds, options.play.easing);
+    if (index == playing_.size()) {
+        index = findFlickeringCycle(playbacks(), clip, fadeSeconds, options);
+        if (index == playing_.size()) {
+            const TimeBase timeBase = options.synchronized ? TimeBase::Synchronized : TimeBase::Loop;
+            const Result<std::size_t> started = start(clip, options.play, timeBase, role);
+            SINEW_TRY(started);
+            index = *started;
+        }
+        const Playback cycle = playbacks()[index];
+        cycle.state.speed = options.play.speed;
+        cycle.state.role = role;
+        if (options.synchronized && !cycle.isSynchronized()) {
+            cycle.state.timeBase = TimeBase::Synchronized;
+            joinClock(playbacks(), mainClock_, cycle, true);
+        }
+    }
+    const Playback cycle = playbacks()[index];
+    if (weight > 0.0F) {
+        const Easing easing = weight == cycle.state.targetWeight ? cycle.state.easing : options.play.easing;
+        startRamp(cycle.state, weight, rampTo(cycle, weight, fadeSeconds), easing);
+        cycle.state.role = std::min<Role>(cycle.state.role, Role::Blended);
+    } else {
+        stop(cycle, fadeSeconds, options.play.easing);
+    }
+    keepMainClockWanted(playbacks(), mainClock_);
     return {};
 }
 
 Result<void> Mixer::clearCycle(AnimationId clip, float fadeSeconds) {
     SINEW_TRY(checkPlay(*core_, clip, fadeSeconds, {}));
-    for (std::size_t index = 0; index < playing_.size(); ++index) {
-        const Layer& layer = playing_.layers()[index];
-        LayerClock& clock = playing_.clocks()[index];
-        if (!isLayerOf(layer, clip, LayerMode::Cycle) || clock.targetWeight == 0.0F) {
-            continue;
-        }
-        startRamp(layer, clock, 0.0F, fadeSeconds, clock.easing);
-        if (clock.isSynchronized()) {
-            leaveSharedClock(layer, clock, core_->animation(clip).duration(), sharedClock_);
+    const Playbacks all = playbacks();
+    for (const Playback each : all) {
+        if (each.is(clip, LayerMode::Cycle) && !each.state.leaving) {
+            leaveClock(all, mainClock_, each);
+            stop(each, fadeSeconds, each.state.easing);
         }
     }
+    keepMainClockWanted(all, mainClock_);
     return {};
 }
 
@@ -104,43 +119,69 @@ Result<void> Mixer::executeAction(AnimationId clip, const ActionOptions& options
     SINEW_TRY(checkAmount("weight", options.weight));
     SINEW_TRY(checkAmount("fade-in time", options.fadeIn));
     SINEW_TRY(checkAmount("fade-out time", options.fadeOut));
-    const Result<std::size_t> index = startAction(clip, options.play);
-    SINEW_TRY(index);
-    LayerClock& clock = playing_.clocks()[*index];
-    clock.targetWeight = options.weight;
-    clock.envelope = {options.fadeIn, options.fadeOut};
-    clock.autoLock = options.autoLock;
+    const Slot slot = Slot::of(baked(*core_), clip, options.play);
+    const auto isEarlier = [&](const Playback& each) {
+        return each.is(clip, LayerMode::Action) && each.slot() == slot && each.state.role == Role::Independent &&
+               !(each.state.leaving && each.isCancelled());
+    };
+    const std::size_t repeated = playbacks().indexOf([&](const Playback& each) {
+        return isEarlier(each) && each.state.askedLastFrame && locks(each) == options.autoLock;
+    });
+    if (repeated < playing_.size()) {
+        playing_.states()[repeated].askedNow = 1;
+        return {};
+    }
+    const TimeBase direction = options.play.speed < 0.0F ? TimeBase::Backward : TimeBase::Forward;
+    SINEW_TRY(start(clip, options.play, direction, Role::Independent));
+    const Playbacks all = playbacks();
+    setEnvelope(all[0], options);
+    all[0].state.askedNow = 1;
+    // Those that would never end make way, or they would pile up and drown the newest.
+    for (std::size_t index = 1; index < all.size(); ++index) {
+        if (const Playback each = all[index]; isEarlier(each) && ((options.autoLock && locks(each)) || each.state.speed == 0.0F)) {
+            stop(each, mixerSeconds(all[0].state, options.fadeIn), options.play.easing);
+        }
+    }
     return {};
 }
 
 Result<void> Mixer::stopAction(AnimationId clip, float fadeSeconds) {
     SINEW_TRY(checkPlay(*core_, clip, fadeSeconds, {}));
-    for (std::size_t index = 0; index < playing_.size(); ++index) {
-        const Layer& layer = playing_.layers()[index];
-        LayerClock& clock = playing_.clocks()[index];
-        const bool stopsSooner = clock.hasRamp() && clock.targetWeight == 0.0F && clock.ramp.secondsLeft <= fadeSeconds;
-        if (isLayerOf(layer, clip, LayerMode::Action) && !stopsSooner) {
-            startRamp(layer, clock, 0.0F, fadeSeconds, clock.easing);
+    for (const Playback each : playbacks()) {
+        if (each.is(clip, LayerMode::Action)) {
+            stop(each, fadeSeconds, each.state.easing);
         }
     }
     return {};
 }
 
 bool Mixer::removeAction(AnimationId clip) noexcept {
-    for (std::size_t index = 0; index < playing_.size(); ++index) {
-        if (isLayerOf(playing_.layers()[index], clip, LayerMode::Action)) {
-            playing_.erase(index);
-            return true;
+    const std::size_t index = playbacks().indexOf([&](const Playback& each) { return each.is(clip, LayerMode::Action); });
+    if (index == playing_.size()) {
+        return false;
+    }
+    playing_.erase(index);
+    return true;
+}
+
+Result<void> Mixer::fadeOutMask(MaskId mask, float fadeSeconds) {
+    SINEW_TRY(checkMask(*core_, mask));
+    SINEW_TRY(checkAmount("fade time", fadeSeconds));
+    const Playbacks all = playbacks();
+    for (const Playback each : all) {
+        if (each.layer.mask == mask) {
+            stop(each, fadeSeconds, each.state.easing);
         }
     }
-    return false;
+    keepMainClockWanted(all, mainClock_);
+    return {};
 }
 
 Result<void> Mixer::setClipSpeed(AnimationId clip, float speed) {
     SINEW_TRY(checkPlay(*core_, clip, 0.0F, {.speed = speed}));
-    for (std::size_t index = 0; index < playing_.size(); ++index) {
-        if (playing_.layers()[index].clip == clip) {
-            playing_.clocks()[index].speed = speed;
+    for (const Playback each : playbacks()) {
+        if (each.layer.clip == clip) {
+            detail::setPlaybackSpeed(each, speed);
         }
     }
     return {};
@@ -154,30 +195,48 @@ Result<void> Mixer::setSpeed(float speed) {
 
 Result<void> Mixer::setTimeFactor(float factor) {
     SINEW_TRY(checkFactor("time factor", factor));
-    sharedClock_.timeFactor = factor;
+    mainClock_.timeFactor = factor;
     return {};
 }
 
 Result<void> Mixer::setAnimationTime(double seconds) {
     SINEW_TRY(checkTime(seconds));
-    seekToTime(sharedClock_, seconds);
-    followSharedClock(baked(*core_), sharedClock_, playing_, PhaseChange::Seek);
+    const Playbacks all = playbacks();
+    if (mainClock_.duration > 0.0) {
+        mainClock_.position = wrapTime(seconds, mainClock_.duration);
+        mainClock_.lag = 0;
+    } else {
+        const double duration = paceOf(all, mainClock).duration;
+        mainClock_.position = duration > 0.0 ? wrapTime(seconds, duration) / duration : 0.0;
+    }
+    alignWithMainClock(all, mainClock_);
+    const bool hasCycles = all.any([](const Playback& each) { return each.isSynchronized() && !each.state.leaving; });
+    for (const Playback each : all) {
+        const bool isHeld = each.isAction() && each.state.role != Role::Independent && each.slot().isBase();
+        if (!each.isSynchronized() && !each.state.leaving && (isHeld || !hasCycles)) {
+            seek(all, mainClock_, each, seconds);
+        }
+    }
     return {};
 }
 
 Result<void> Mixer::setPhase(double phase) {
     SINEW_TRY(checkTime(phase));
-    seekToPhase(sharedClock_, phase);
-    followSharedClock(baked(*core_), sharedClock_, playing_, PhaseChange::Seek);
+    setClock(mainClock_, wrapTime(phase, 1.0), mainClock_.duration);
+    alignWithMainClock(playbacks(), mainClock_);
     return {};
 }
 
 double Mixer::phase() const noexcept {
-    return phaseOf(sharedClock_);
+    return phaseOf(mainClock_);
+}
+
+double Mixer::animationTime() const noexcept {
+    return mainClock_.position * (mainClock_.duration > 0.0 ? 1.0 : paceOf(playbacks(), mainClock).duration);
 }
 
 PlayState Mixer::state(std::size_t layer) const noexcept {
-    return playing_.clocks()[checkedIndex("layer", layer, playing_.size())].state;
+    return stateOf(playbacks()[checkedIndex("layer", layer, playing_.size())]);
 }
 
 bool Mixer::isPlaying(AnimationId clip) const noexcept {
@@ -185,12 +244,9 @@ bool Mixer::isPlaying(AnimationId clip) const noexcept {
 }
 
 bool Mixer::hasActionEnded(AnimationId clip) const noexcept {
-    for (std::size_t index = 0; index < playing_.size(); ++index) {
-        if (isLayerOf(playing_.layers()[index], clip, LayerMode::Action) && !playing_.clocks()[index].hasEnded()) {
-            return false;
-        }
-    }
-    return true;
+    return !playbacks().any([&](const Playback& each) {
+        return each.is(clip, LayerMode::Action) && !(hasEnded(each) && each.state.fadeKind != FadeKind::Envelope);
+    });
 }
 
 } // namespace sinew

@@ -1,6 +1,7 @@
 #include <sinew/mixer/mixer.hpp>
 
-#include "blend/layer.hpp"
+#include "playback/action.hpp"
+#include "playback/stack.hpp"
 #include "playback/step_record.hpp"
 
 #include <core/base/state_stream.hpp>
@@ -13,150 +14,202 @@ using namespace detail;
 
 namespace {
 
-/// A layer and its clock as snapshots store them.
-struct StoredLayer {
-    static StoredLayer of(const Layer& layer, const LayerClock& clock) {
-        return {.layer = layer,
-                .position = clock.position,
-                .targetWeight = clock.targetWeight,
-                .fade = clock.hasRamp() ? std::array{clock.ramp.secondsLeft, clock.ramp.secondsInAll}
-                                        : std::array{clock.envelope.fadeIn, clock.envelope.fadeOut},
-                .speed = clock.speed,
-                .state = clock.state,
-                .easing = clock.easing,
-                .hasRamp = clock.hasRamp(),
-                .autoLock = clock.autoLock,
-                .synchronized = clock.isSynchronized(),
-                .backward = clock.isBackward(),
-                .lifecycleEvents = clock.lifecycleEvents,
-                .started = clock.hasStarted(),
-                .ended = clock.hasEnded(),
-                .independent = clock.timeBase == TimeBase::IndependentLoop};
+/// A playback as snapshots store it.
+struct StoredPlayback {
+    static StoredPlayback of(const Playback& playback) {
+        const LayerState& state = playback.state;
+        std::array<float, 3> fade{};
+        if (state.fadeKind == FadeKind::Ramp) {
+            fade = {state.ramp.secondsLeft, state.ramp.secondsInAll};
+        } else if (state.fadeKind == FadeKind::EndingRamp) {
+            const EndingRamp& ramp = state.endingRamp;
+            fade = {ramp.secondsLeft, static_cast<float>(ramp.millisecondsInAll), static_cast<float>(ramp.fadeOutMilliseconds)};
+        } else {
+            fade = {state.envelope.fadeIn, state.envelope.fadeOut};
+        }
+        return {playback.layer, state.timeRemainder, state.targetWeight, fade, state.speed, state.number, state.timeBase,
+                state.role, state.easing, state.fadeKind, state.clock, state.follows, state.started, state.leaving,
+                state.lifecycleEvents, state.askedLastFrame, state.askedNow != 0};
     }
 
     template <typename Stream>
     void visit(Stream& stream) {
         visitLayer(stream, layer);
-        stream(position, targetWeight, fade[0], fade[1], speed, state, easing);
-        stream(hasRamp, autoLock, synchronized, backward, lifecycleEvents, started, ended, independent);
+        stream(timeRemainder, targetWeight, fade[0], fade[1], fade[2], speed, number, timeBase, role, easing, fadeKind, clock);
+        stream(follows, started, leaving, lifecycleEvents, askedLastFrame, askedNow);
     }
 
-    [[nodiscard]] bool isValid(float duration) const {
+    /// Versions 1 and 2 had one clock, no groups and no numbers, and kept a position beside the layer's time.
+    bool readOlder(StateReader& in, const BakedModel& model, std::uint32_t index) {
+        double position = 0.0;
+        PlayState state{};
+        bool ramps = false;
+        bool autoLock = false;
+        bool synchronized = false;
+        bool backward = false;
+        bool ended = false;
+        bool independent = false;
+        visitLayer(in, layer);
+        in(position, targetWeight, fade[0], fade[1], speed, state, easing);
+        in(ramps, autoLock, synchronized, backward, lifecycleEvents, started, ended, independent);
+        if (toIndex(layer.clip) >= model.clips.size() || !(std::abs(position) < 1e150) || state > PlayState::Locked) {
+            return false;
+        }
+        const double duration = clipOf(model, layer).seconds;
         const bool isCycle = layer.mode == LayerMode::Cycle;
-        const bool positionFits =
-            synchronized ? std::abs(position) < 1e150 : position >= 0.0 && position <= (isCycle ? duration : 1e150);
-        const bool flagsFit = isCycle ? hasRamp && !backward && !ended && !(synchronized && independent)
-                                      : !synchronized && !independent && (started || !ended);
-        return positionFits && flagsFit && isAmount(targetWeight) && isAmount(fade[0]) && isAmount(fade[1]) &&
-               (!hasRamp || fade[0] <= fade[1]) && isUsable(speed) && state <= PlayState::Locked &&
-               easing <= Easing::Out;
+        if (isCycle) {
+            timeBase = synchronized ? TimeBase::Synchronized : TimeBase::Loop;
+        } else {
+            timeBase = backward ? TimeBase::Backward : TimeBase::Forward;
+        }
+        if (ramps) {
+            fadeKind = FadeKind::Ramp;
+        } else {
+            fadeKind = autoLock ? FadeKind::LockingEnvelope : FadeKind::Envelope;
+        }
+        const double time = backward ? duration - position : position;
+        const double remainder = std::clamp<double>(time - layer.time, -largestNumber, largestNumber);
+        const bool isExact = time >= 0.0 && time < duration && std::abs(remainder) < 1e-6 * duration;
+        timeRemainder = isExact || (!isCycle && !ramps) ? static_cast<float>(remainder) : 0.0F;
+        number = static_cast<std::uint16_t>(index + 1);
+        leaving = ramps && targetWeight == 0.0F;
+        role = independent || !ramps ? Role::Independent : Role::Blended;
+        clock = synchronized && duration > 0.0 ? mainClock : noClock;
+        return isCycle ? !backward && !ended && !(synchronized && independent)
+                       : !synchronized && !independent && (started || !ended) && position >= 0.0;
     }
 
-    [[nodiscard]] TimeBase timeBase() const {
-        if (layer.mode == LayerMode::Action) {
-            return backward ? TimeBase::Backward : TimeBase::Forward;
-        }
-        if (synchronized) {
-            return TimeBase::Shared;
-        }
-        return independent ? TimeBase::IndependentLoop : TimeBase::OwnLoop;
+    [[nodiscard]] bool isValid(double duration) const {
+        const bool isCycle = layer.mode == LayerMode::Cycle;
+        const double time = double{layer.time} + timeRemainder;
+        const bool timeFits = layer.time >= 0.0F && layer.time <= duration && isUsable(timeRemainder) &&
+                              (!isCycle || (time >= 0.0 && time <= duration));
+        const bool kindsFit = timeBase <= TimeBase::Backward && (timeBase <= TimeBase::Loop) == isCycle &&
+                              role <= Role::CrossFaded && easing <= Easing::Out && fadeKind <= FadeKind::LockingEnvelope &&
+                              (fadeKind == FadeKind::Ramp || (!isCycle && role == Role::Independent));
+        const bool clockFits = clock == noClock ? !follows : clock < clockCount && timeBase == TimeBase::Synchronized && duration > 0.0;
+        const bool fadeFits = std::ranges::all_of(fade, [](float each) { return isAmount(each); }) &&
+                              (fadeKind != FadeKind::Ramp || fade[0] <= fade[1]) &&
+                              (fadeKind == FadeKind::EndingRamp ? std::max(fade[1], fade[2]) <= 65535.0F : fade[2] == 0.0F) &&
+                              (!leaving || (fadeKind <= FadeKind::EndingRamp && targetWeight == 0.0F));
+        return timeFits && kindsFit && clockFits && fadeFits && isAmount(targetWeight) && isUsable(speed) &&
+               number >= 1 && number <= LayerList::maxSize;
     }
 
-    [[nodiscard]] LayerClock clock() const {
-        LayerClock clock{.position = position,
-                         .targetWeight = targetWeight,
-                         .envelope = {fade[0], fade[1]},
-                         .speed = speed,
-                         .timeBase = timeBase(),
-                         .state = state,
-                         .easing = easing,
-                         .progress = ended ? Progress::Ended : (started ? Progress::Playing : Progress::NotStarted),
-                         .autoLock = autoLock,
-                         .lifecycleEvents = lifecycleEvents};
-        if (hasRamp) {
-            clock.fadeKind = FadeKind::Ramp;
-            clock.ramp = {fade[0], fade[1]};
+    [[nodiscard]] LayerState state() const {
+        LayerState made{.timeRemainder = timeRemainder, .targetWeight = targetWeight, .speed = speed, .timeBase = timeBase,
+                        .role = role, .easing = easing, .fadeKind = fadeKind, .follows = follows, .started = started,
+                        .leaving = leaving, .lifecycleEvents = lifecycleEvents, .askedLastFrame = askedLastFrame};
+        made.clock = clock & (clockCount - 1U);
+        made.askedNow = askedNow ? 1U : 0U;
+        made.number = number & LayerList::maxSize;
+        if (fadeKind == FadeKind::Ramp) {
+            made.ramp = {fade[0], fade[1]};
+        } else if (fadeKind == FadeKind::EndingRamp) {
+            made.endingRamp = {fade[0], static_cast<std::uint16_t>(fade[1]), static_cast<std::uint16_t>(fade[2])};
+        } else {
+            made.envelope = {fade[0], fade[1]};
         }
-        return clock;
+        return made;
     }
 
     Layer layer;
-    double position;
+    float timeRemainder;
     float targetWeight;
-    std::array<float, 2> fade; // the fields of a Ramp or of an Envelope
+    std::array<float, 3> fade; // the fields of the fade that `fadeKind` names, and then zeros
     float speed;
-    PlayState state;
+    std::uint16_t number;
+    TimeBase timeBase;
+    Role role;
     Easing easing;
-    bool hasRamp;
-    bool autoLock;
-    bool synchronized;
-    bool backward;
-    bool lifecycleEvents;
+    FadeKind fadeKind;
+    ClockId clock;
+    bool follows;
     bool started;
-    bool ended;
-    bool independent;
+    bool leaving;
+    bool lifecycleEvents;
+    bool askedLastFrame;
+    bool askedNow;
 };
 
-bool isValid(const SharedClock& clock) {
-    const bool timeFits = clock.phasePending
-                              ? clock.pendingPhase >= 0.0 && clock.pendingPhase <= 1.0 && clock.duration == 0.0
-                              : clock.seconds >= 0.0 && clock.seconds <= largestNumber;
-    return timeFits && (clock.duration == 0.0 || (clock.duration > 1e-150 && clock.duration <= largestNumber)) &&
-           isUsable(clock.timeFactor);
+bool isValid(const CycleClock& clock) {
+    const bool timeFits = clock.duration == 0.0 ? clock.position < 1.0 && clock.lag == 0
+                                                : clock.duration > 1e-150 && clock.duration <= largestNumber * 2.0;
+    return timeFits && clock.position >= 0.0 && clock.position <= largestNumber * 2.0 && isUsable(clock.timeFactor);
+}
+
+/// Stacks the layers of an older snapshot as if they had just been started, oldest first, and had fully arrived.
+void stackOlderLayers(const BakedModel& model, LayerList& list) {
+    const Playbacks all{model, list};
+    for (std::size_t count = 1; count <= all.size(); ++count) {
+        if (const Playbacks older = all.last(count); older[0].layer.blend != LayerBlend::Mix) {
+            joinGroup(older, older[0]);
+        }
+    }
 }
 
 } // namespace
 
 // Equal states give equal bytes, whatever memory they happen to hold.
 void Mixer::save(StateWriter& out) const noexcept {
-    const std::span<const Layer> layers = playing_.layers();
-    const std::span<const LayerClock> clocks = playing_.clocks();
-    bool recorded = false;
-    for (std::size_t index = 0; index < layers.size(); ++index) {
-        recorded = recorded || needsRecord(clipOf(baked(*core_), layers[index]), clocks[index].lifecycleEvents);
-    }
-    const SharedClock& shared = sharedClock_;
-    out(shared.phasePending ? shared.pendingPhase : shared.seconds, shared.duration, shared.timeFactor, speed_,
-        shared.keepsPhase, shared.phasePending, recorded, static_cast<std::uint32_t>(layers.size()));
-    for (std::size_t index = 0; index < layers.size(); ++index) {
-        StoredLayer::of(layers[index], clocks[index]).visit(out);
+    const Playbacks all = playbacks();
+    const bool recorded = all.any([](const Playback& each) { return each.isRecorded(); });
+    const CycleClock& clock = mainClock_;
+    out(clock.position, clock.duration, clock.timeFactor, speed_, clock.keepsPhase, clock.lag, playing_.lastNumber(),
+        recorded, static_cast<std::uint32_t>(all.size()));
+    for (const Playback each : all) {
+        StoredPlayback::of(each).visit(out);
     }
 }
 
 Result<void> Mixer::restore(StateReader& in) {
-    SharedClock shared;
-    double timeOrPhase = 0.0;
+    const BakedModel& model = baked(*core_);
+    const bool isOlder = in.version() < 3;
+    CycleClock clock;
     float speed = 1.0F;
+    std::uint16_t lastNumber = 0;
     bool recorded = false;
-    in(timeOrPhase, shared.duration, shared.timeFactor, speed, shared.keepsPhase, shared.phasePending, recorded);
-    if (shared.phasePending) {
-        shared.pendingPhase = timeOrPhase;
+    in(clock.position, clock.duration, clock.timeFactor, speed, clock.keepsPhase);
+    if (isOlder) {
+        bool holdsPhase = false;
+        in(holdsPhase);
+        SINEW_TRY(require(clock.position >= 0.0 && (!holdsPhase || clock.duration == 0.0), "the mixer's clock"));
+        clock.position = clock.duration == 0.0 && (!holdsPhase || clock.position == 1.0) ? 0.0 : clock.position;
     } else {
-        shared.seconds = timeOrPhase;
+        in(clock.lag, lastNumber);
     }
-    SINEW_TRY(require(isValid(shared) && isUsable(speed), "the mixer's clock"));
+    in(recorded);
+    SINEW_TRY(require(isValid(clock) && isUsable(speed) && lastNumber <= LayerList::maxSize, "the mixer's clock"));
     const std::uint32_t count = in.count(leastLayerBytes);
     SINEW_TRY(reserve(count, recorded));
     if (in.commits()) {
-        sharedClock_ = shared;
+        mainClock_ = clock;
         speed_ = speed;
         playing_.resize(count);
+        playing_.setLastNumber(isOlder ? static_cast<std::uint16_t>(count) : lastNumber);
         playing_.setRecorded(recorded);
         if (record_) {
             record_->clear();
         }
     }
     for (std::uint32_t index = 0; index < count; ++index) {
-        StoredLayer stored{};
-        stored.visit(in);
-        SINEW_TRY(checkLayer(baked(*core_), stored.layer));
-        const BakedClip& clip = clipOf(baked(*core_), stored.layer);
-        SINEW_TRY(require(stored.isValid(clip.seconds) && (recorded || !needsRecord(clip, stored.lifecycleEvents)),
-                          "a layer"));
+        StoredPlayback stored{};
+        bool sound = true;
+        if (isOlder) {
+            sound = stored.readOlder(in, model, count - 1 - index);
+        } else {
+            stored.visit(in);
+        }
+        SINEW_TRY(checkLayer(model, stored.layer));
+        const BakedClip& clip = clipOf(model, stored.layer);
+        SINEW_TRY(require(sound && stored.isValid(clip.seconds) && (recorded || !needsRecord(clip, stored.lifecycleEvents)), "a layer"));
         if (in.commits()) {
             playing_.layers()[index] = stored.layer;
-            playing_.clocks()[index] = stored.clock();
+            playing_.states()[index] = stored.state();
         }
+    }
+    if (isOlder && in.commits()) {
+        stackOlderLayers(model, playing_);
     }
     return {};
 }

@@ -1,57 +1,70 @@
 #pragma once
 
-#include "blend/layer.hpp"
-#include "playback/loop_time.hpp"
+#include "playback/ramp.hpp"
 
 #include <core/base/list.hpp>
-#include <sinew/mixer/playback_state.hpp>
+#include <sinew/core/root_motion.hpp>
 
 namespace sinew::detail {
 
-/// The interval of its clip that one layer played in the last advance.
-struct LayerInterval {
-    Layer layer; // as it was before the advance, but with its mean weight during it
-    LoopTime from;
-    LoopTime to;
-    double stopFraction = 1.0; // of the step, after which it stood still
-    float syncWeight = 0.0F;   // on the shared clock, after the advance
-    bool synchronized = false;
-    bool timeWarped = false; // by sync markers, so that it did not move evenly from `from` to `to`
-    bool lifecycleEvents = false;
-    bool starts = false;
-    bool ends = false;
-    bool backward = false; // if it starts without moving, this is the way that it will go
-    bool survives = true;  // it is still there after `stopFraction`
+/// Where a clock went during one advance, in loops.
+struct PhaseSpan {
+    /// After that fraction of the step.
+    [[nodiscard]] double at(double fraction) const { return fraction >= 1.0 ? to : from + fraction * (to - from); }
+
+    double from = 0.0;
+    double to = 0.0; // not wrapped
 };
 
-/// What the last advance did. Events and root motion are worked out from it when they are asked for.
+/// The interval of its clip that one playback played in the last advance.
+struct LayerInterval {
+    /// The mean, over the time that it was there.
+    [[nodiscard]] float meanWeight() const { return weight.mean(survives ? 1.0 : weight.fraction); }
+
+    Layer layer; // this and `state` as they are after the advance
+    LayerState state;
+    bool timeWarped = false; // by sync markers, so that it did not move evenly from `from` to `to`
+    bool starts = false;
+    bool ends = false;
+    bool cancelled = false;
+    bool isBystander = false; // a Mix cycle that has nothing to do with the travel
+    bool backward = false; // if it starts without moving, this is the way that it will go
+    bool survives = true;  // it is still there after `weight.fraction`
+    float paceRatio = 1.0F; // its own pace over that of its clock
+    float rootCoverage = 0.0F; // how far it counts in the root motion, from 0 to 1
+    WeightPath weight;
+    double from = 0.0; // seconds
+    LoopTime to;
+    double stopFraction = 1.0; // of the step, after which it stood still
+    PhaseSpan phase;           // of its clock, if it is time-warped
+};
+
+/// False for most steps, which pass no marker, and whose events then cost nothing to read.
+inline bool mayReport(const BakedClip& clip, const LayerInterval& interval) {
+    const auto [low, high] = std::minmax(interval.from, interval.to.time);
+    const auto isPassed = [&, low = low, high = high](const MarkerEdge& edge) { return edge.time >= low && edge.time <= high; };
+    const Buffer<MarkerEdge>& edges = clip.cues.edges;
+    return interval.starts || interval.ends || interval.to.loop != 0.0 || low == 0.0 || edges.size() > 8 ||
+           std::any_of(edges.begin(), edges.end(), isPassed);
+}
+
+/// What the last advance did. Events are worked out from it when they are asked for.
 struct StepRecord {
     List<LayerInterval> intervals;
-    Vector3 straightTranslation = Vector3::Zero(); // the root motion of a step that needed no intervals
-    double seconds = 0.0;                          // the size of the step
-    double phaseFrom = 0.0;                        // of the shared clock
-    double phaseTo = 0.0;                          // not wrapped
+    RootMotion rootMotion;
+    double seconds = 0.0; // the size of the step
+    bool mayHaveEvents = false;
 
     /// Leaves no events and no root motion.
     void clear() noexcept {
         intervals.resize(0);
-        straightTranslation.setZero();
-    }
-
-    /// The shared clock's phase, not wrapped, after that fraction of the step.
-    [[nodiscard]] double phaseAt(double fraction) const noexcept {
-        return fraction >= 1.0 ? phaseTo : phaseFrom + fraction * (phaseTo - phaseFrom);
+        rootMotion = {};
+        mayHaveEvents = false;
     }
 };
 
-/// Whether a layer of that clip gives events or root motion.
-inline bool needsRecord(const BakedClip& clip, bool lifecycleEvents) {
-    return lifecycleEvents || !clip.cues.markers.empty() || clip.cues.hasRootMotion();
-}
-
-/// Whether a clip takes a share of the root motion, even if only to stand still. `rootBone` is -1 if none is named.
-inline bool weighsOnRoot(const BakedClip& clip, std::int32_t rootBone) {
-    return clip.cues.hasRootMotion() || rootBone < 0 || clip.hasTrack(static_cast<BoneId>(rootBone));
-}
+/// Blends the root motion of a step that has been recorded, and whose playbacks are all still listed. It borrows their
+/// layers to ask for shares at moments within the step, and leaves them as they were.
+RootMotion blendRootMotion(const Playbacks& playbacks, StepRecord& record, const WeightPath& presence) noexcept;
 
 } // namespace sinew::detail

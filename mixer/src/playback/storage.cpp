@@ -10,7 +10,7 @@ namespace sinew {
 
 using namespace detail;
 
-static_assert(sizeof(Mixer) <= 256, "a plain member of a Crowd must fit in four cache lines");
+static_assert(sizeof(Mixer) <= 240, "a plain member of a Crowd must fit in four cache lines");
 
 Mixer::Mixer(std::shared_ptr<const CoreModel> core, Allocator& allocator) noexcept
     : core_(std::move(core)), allocator_(&allocator) {}
@@ -36,7 +36,7 @@ Mixer& Mixer::operator=(Mixer&& other) noexcept {
         core_ = other.core_;
         allocator_ = other.allocator_;
         record_ = std::move(other.record_);
-        sharedClock_ = other.sharedClock_;
+        mainClock_ = other.mainClock_;
         speed_ = other.speed_;
         playing_ = std::move(other.playing_);
     }
@@ -53,15 +53,14 @@ Result<void> Mixer::assign(const Mixer& other) {
     const StepRecord& record = other.record_ ? *other.record_ : none;
     SINEW_TRY(reserve(std::max(other.playing_.size(), record.intervals.size()), bool{other.record_}));
     core_ = other.core_;
-    sharedClock_ = other.sharedClock_;
+    mainClock_ = other.mainClock_;
     speed_ = other.speed_;
     playing_.assign(other.playing_);
     if (record_) {
         record_->intervals.assign(record.intervals);
-        record_->straightTranslation = record.straightTranslation;
+        record_->rootMotion = record.rootMotion;
         record_->seconds = record.seconds;
-        record_->phaseFrom = record.phaseFrom;
-        record_->phaseTo = record.phaseTo;
+        record_->mayHaveEvents = record.mayHaveEvents;
     }
     return {};
 }

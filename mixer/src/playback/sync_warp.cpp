@@ -34,21 +34,20 @@ double SyncWarp::markerPhase(std::size_t marker) const noexcept {
     };
     double weights = 0.0;
     double weighted = 0.0;
-    const auto add = [&](AnimationId clip, float weight) {
-        if (const BakedClip& other = *model_.clips[toIndex(clip)];
-            weight > 0.0F && other.cues.syncTimes.size() == count) {
-            weights += weight;
-            weighted += weight * phaseIn(other);
+    const auto add = [&](const Layer& layer, const LayerState& state) {
+        if (const BakedClip& other = clipOf(model_, layer);
+            clock_ != noClock && state.clock == clock_ && !state.follows && other.cues.syncTimes.size() == count) {
+            weights += layer.weight;
+            weighted += layer.weight * phaseIn(other);
         }
     };
     if (record_ != nullptr) {
         for (const LayerInterval& interval : record_->intervals) {
-            add(interval.layer.clip, interval.syncWeight);
+            add(interval.layer, interval.state);
         }
     } else {
-        for (std::size_t index = 0; index < playing_->size(); ++index) {
-            const Layer& layer = playing_->layers()[index];
-            add(layer.clip, playing_->clocks()[index].isSynchronized() ? layer.weight : 0.0F);
+        for (const Playback each : *playbacks_) {
+            add(each.layer, each.state);
         }
     }
     return weights > 0.0 ? weighted / weights : phaseIn(clip_);

@@ -4,16 +4,16 @@
 
 namespace sinew::detail {
 
-/// Maps the shared phase to the time of a cycle with sync markers. Phase 0 is its first one. Each further one lies at
-/// the weighted mean of its phase in all the cycles that have as many, so a cycle that plays alone keeps its own pace.
+/// Maps a clock's phase to the time of a cycle with sync markers. Phase 0 is its first one. Each further one lies at
+/// the weighted mean of its phase in the clock's cycles that have as many, so a cycle that plays alone keeps its pace.
 class SyncWarp {
 public:
     /// By the cycles' present weights.
-    SyncWarp(const BakedModel& model, const BakedClip& clip, const LayerList& playing) noexcept
-        : model_(model), clip_(clip), playing_(&playing) {}
+    SyncWarp(const Playbacks& playbacks, const Playback& cycle) noexcept
+        : model_(playbacks.model()), clip_(cycle.clip()), clock_(cycle.state.clock), playbacks_(&playbacks) {}
     /// By the weights of the last advance, whatever has been started or stopped since.
-    SyncWarp(const BakedModel& model, const BakedClip& clip, const StepRecord& record) noexcept
-        : model_(model), clip_(clip), record_(&record) {}
+    SyncWarp(const BakedModel& model, const StepRecord& record, const LayerInterval& cycle) noexcept
+        : model_(model), clip_(clipOf(model, cycle.layer)), clock_(cycle.state.clock), record_(&record) {}
 
     // Neither wraps: each whole number of the phase is one loop.
     [[nodiscard]] double timeAt(double phase) const noexcept;
@@ -26,7 +26,8 @@ private:
 
     const BakedModel& model_;
     const BakedClip& clip_;
-    const LayerList* playing_ = nullptr; // one of these two is set
+    ClockId clock_;
+    const Playbacks* playbacks_ = nullptr; // one of these two is set
     const StepRecord* record_ = nullptr;
 };
 

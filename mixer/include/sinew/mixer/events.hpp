@@ -1,6 +1,6 @@
 #pragma once
 
-#include <sinew/core/ids.hpp>
+#include <sinew/mixer/play_options.hpp>
 
 #include <iterator>
 #include <string_view>
@@ -15,10 +15,11 @@ struct StepRecord;
 
 /// What an Event tells of. Start, Loop and End come only from clips that are played with PlayOptions::notices.
 enum class EventKind : std::uint8_t {
-    Marker, ///< Playback has reached or passed one of the clip's markers.
+    Marker, ///< Playback has reached or passed one of the clip's markers, or entered one that has a duration.
     Start,  ///< A clip has had its first advance.
     Loop,   ///< A cycle has come round, in either direction.
     End,    ///< An action has reached its end, or a clip has faded out. removeAction() gives none.
+    MarkerEnd, ///< Playback has left a marker that has a duration, or the clip has ended within one.
 };
 
 /// Something that happened to a playing clip during one Mixer::advance().
@@ -28,8 +29,12 @@ struct Event {
     std::string_view name; ///< The marker's name, which lives as long as the clip; empty for other kinds.
     float weight = 0.0F;   ///< The clip's mean weight during that advance.
     float seconds = 0.0F;  ///< How far into that advance it came, from 0 up to the step's size.
-    /// Whether the clip is the heaviest with markers in its mode, blend and mask: the one whose footfalls to play.
+    /// Whether to act on a marker: its clip can be seen, has not been told to leave, and is the heaviest of those with
+    /// markers that it is blended with. So of a walk and a run, only one has leading footfalls.
     bool leading = false;
+    std::string_view payload; ///< The marker's text for the game, which lives as long as the clip.
+    float duration = 0.0F;    ///< Seconds of the clip for which the marker is active; 0 for a moment.
+    PlaybackId playback;      ///< Which playback of the clip it came from.
 };
 
 /// The events of one advance, in the order that they came. They are worked out as they are read, so there is no

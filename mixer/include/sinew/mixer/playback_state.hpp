@@ -25,22 +25,22 @@ private:
     Words words_;
 };
 
-/// What moves a layer through its clip.
+/// What moves a playback through its clip.
 enum class TimeBase : std::uint8_t {
-    Shared,          ///< A synchronized cycle, which follows the SharedClock.
-    OwnLoop,         ///< A cycle at its own pace, which a cross-fade fades out.
-    IndependentLoop, ///< A cycle at its own pace, which a cross-fade leaves alone.
-    Forward,         ///< An action that runs from the start of its clip.
-    Backward,        ///< An action that runs from the end of its clip.
+    Synchronized, ///< A cycle that the time factor scales and a seek moves, and that may share a clock with others.
+    Loop,         ///< A cycle that only its own speed moves.
+    Forward,      ///< An action that runs from the start of its clip.
+    Backward,     ///< An action that runs from the end of its clip.
 };
 
-enum class Progress : std::uint8_t {
-    NotStarted, ///< No advance has moved it yet.
-    Playing,
-    Ended, ///< An action that has reached its end, and holds that pose.
+/// What a cross-fade in the same blend and mask does with a playback.
+enum class Role : std::uint8_t {
+    Independent, ///< Leaves it alone.
+    Blended,     ///< Fades it out.
+    CrossFaded,  ///< Fades it out. Its weight was last set by a cross-fade, so it is part of a sum that has to hold.
 };
 
-/// A fade from the present weight to the target, in seconds of the mixer. Every cycle has one.
+/// A fade from the present weight to the target, in seconds of the mixer.
 struct Ramp {
     float secondsLeft;
     float secondsInAll;
@@ -52,52 +52,66 @@ struct Envelope {
     float fadeOut;
 };
 
-enum class FadeKind : std::uint8_t { Envelope, Ramp };
+/// A Ramp of an action that also fades out by itself at its end.
+struct EndingRamp {
+    float secondsLeft;
+    std::uint16_t millisecondsInAll;   ///< It only shapes the easing.
+    std::uint16_t fadeOutMilliseconds; ///< Of the clip.
+};
+
+enum class FadeKind : std::uint8_t {
+    Ramp, ///< Every cycle has one. An action with one holds its last pose.
+    EndingRamp,
+    Envelope,
+    LockingEnvelope, ///< It holds the last pose in place of fading out.
+};
+
+/// Cycles with the same one are in step. A cycle that has none keeps its own pace.
+using ClockId = std::uint8_t;
+inline constexpr ClockId noClock = 0;
+inline constexpr ClockId mainClock = 1;
+inline constexpr ClockId clockCount = 8;
 
 /// What a layer needs to move on in time.
-struct LayerClock {
-    [[nodiscard]] bool isSynchronized() const noexcept { return timeBase == TimeBase::Shared; }
-    [[nodiscard]] bool isBackward() const noexcept { return timeBase == TimeBase::Backward; }
-    [[nodiscard]] bool hasStarted() const noexcept { return progress != Progress::NotStarted; }
-    [[nodiscard]] bool hasEnded() const noexcept { return progress == Progress::Ended; }
-    [[nodiscard]] bool hasRamp() const noexcept { return fadeKind == FadeKind::Ramp; }
-
-    /// Seconds of the clip, from the end at which it starts, up to which its events and root motion have been played.
-    Packed<double> position = 0.0;
+struct LayerState {
+    float timeRemainder = 0.0F; ///< What rounding and clamping took from the layer's time, which stays exact that way.
     float targetWeight = 0.0F;
     union { // as `fadeKind` says
-        Envelope envelope{};
-        Ramp ramp;
+        Ramp ramp{};
+        EndingRamp endingRamp;
+        Envelope envelope;
     };
     float speed = 1.0F; ///< Seconds of the clip for each second of the mixer.
-    TimeBase timeBase = TimeBase::Shared;
-    PlayState state = PlayState::FadingIn;
-    Easing easing = Easing::Linear;
-    Progress progress : 2 = Progress::NotStarted;
-    FadeKind fadeKind : 1 = FadeKind::Envelope;
-    bool autoLock : 1 = false;        ///< Its Envelope holds the last pose in place of fading out.
+    TimeBase timeBase : 2 = TimeBase::Loop;
+    Role role : 2 = Role::Independent;
+    Easing easing : 2 = Easing::Linear;
+    FadeKind fadeKind : 2 = FadeKind::Ramp;
+    ClockId clock : 3 = noClock;
+    bool follows : 1 = false;         ///< It keeps in step with its clock, but has no say in the pace.
+    bool started : 1 = false;         ///< An advance has moved it.
+    bool leaving : 1 = false;         ///< It is removed when its ramp ends.
     bool lifecycleEvents : 1 = false; ///< It gives Start, Loop and End events.
+    bool askedLastFrame : 1 = false;  ///< A call asked to start it just before the last advance...
+    std::uint16_t askedNow : 1 = 0;   ///< ...or since, which is how a call that is repeated in every frame is known.
+    std::uint16_t number : 15 = 0;    ///< Of its PlaybackId.
 };
 
-/// The clock that synchronized cycles follow.
-struct SharedClock {
-    /// Seconds into the cycle, which are 0 while a phase is pending.
-    [[nodiscard]] double time() const noexcept { return phasePending ? 0.0 : seconds; }
-
-    union {                   // as `phasePending` says
-        double seconds = 0.0; ///< It may lie beyond a duration that has just shrunk.
-        double pendingPhase;  ///< From 0 up to 1. It was set while there was no duration to turn it into seconds.
-    };
-    double duration = 0.0;   ///< Seconds: the weighted mean of the cycles' durations, or 0 if they have no weight.
+/// A clock that cycles follow. The main one is kept; the others are read off their cycles' times.
+struct CycleClock {
+    /// Seconds into the loop, and beyond it if the duration has just shrunk. Without a duration it holds the phase.
+    double position = 0.0;
+    double duration = 0.0;   ///< Seconds: the weighted mean of the cycles' durations, or 0 before they have weight.
     float timeFactor = 1.0F; ///< Seconds of this clock for each second of the mixer.
+    std::int16_t lag = 0;    ///< In 65,536ths of a loop: what is left of a jump of the phase that is being smoothed.
     bool keepsPhase = false;
-    bool phasePending = false;
 };
 
-/// The playing layers and their clocks, in two arrays so that the layers can be blended in place. Four lie inline,
+/// The playing layers and their states, in two arrays so that the layers can be blended in place. Four lie inline,
 /// and more in one block from an allocator, which is kept when the list shrinks.
 class LayerList {
 public:
+    static constexpr std::uint32_t maxSize = (1U << 15U) - 1;
+
     LayerList() noexcept = default;
     LayerList(LayerList&& other) noexcept { *this = std::move(other); }
     /// Leaves `other` empty.
@@ -109,41 +123,45 @@ public:
         return {onHeap_ ? static_cast<Layer*>(heap_.layers) : local_.layers.data(), size_};
     }
     [[nodiscard]] std::span<const Layer> layers() const noexcept { return const_cast<LayerList&>(*this).layers(); }
-    [[nodiscard]] std::span<LayerClock> clocks() noexcept {
-        return {onHeap_ ? static_cast<LayerClock*>(heap_.clocks) : local_.clocks.data(), size_};
+    [[nodiscard]] std::span<LayerState> states() noexcept {
+        return {onHeap_ ? static_cast<LayerState*>(heap_.states) : local_.states.data(), size_};
     }
-    [[nodiscard]] std::span<const LayerClock> clocks() const noexcept { return const_cast<LayerList&>(*this).clocks(); }
+    [[nodiscard]] std::span<const LayerState> states() const noexcept { return const_cast<LayerList&>(*this).states(); }
 
     /// Whether advances fill in a StepRecord: a layer has events or root motion, or had in the last advance.
     [[nodiscard]] bool isRecorded() const noexcept { return recorded_; }
     void setRecorded(bool recorded) noexcept { recorded_ = recorded; }
+
+    /// The number that the newest playback got, from 1 to maxSize, or 0 before the first.
+    [[nodiscard]] std::uint16_t lastNumber() const noexcept { return lastNumber_; }
+    void setLastNumber(std::uint16_t number) noexcept { lastNumber_ = number & maxSize; }
 
     /// Changes nothing if it fails.
     Result<void> reserve(Allocator& allocator, std::size_t count);
     // These stay within the room that was reserved.
     void resize(std::size_t count) noexcept { size_ = static_cast<std::uint32_t>(count) & maxSize; }
     void assign(const LayerList& other) noexcept;
-    void insert(std::size_t index, const Layer& layer, const LayerClock& clock) noexcept;
+    void insert(std::size_t index, const Layer& layer, const LayerState& state) noexcept;
     void erase(std::size_t index) noexcept;
 
 private:
     static constexpr std::size_t localCapacity = 4;
-    static constexpr std::uint32_t maxSize = (1U << 30U) - 1;
 
     struct Local {
         std::array<Layer, localCapacity> layers;
-        std::array<LayerClock, localCapacity> clocks;
+        std::array<LayerState, localCapacity> states;
     };
     struct Heap {
         Packed<Layer*> layers; // the start of the block
-        Packed<LayerClock*> clocks;
+        Packed<LayerState*> states;
         Packed<Allocator*> allocator;
         std::uint32_t capacity;
     };
 
     void release() noexcept;
 
-    std::uint32_t size_ : 30 = 0;
+    std::uint32_t size_ : 15 = 0;
+    std::uint32_t lastNumber_ : 15 = 0;
     std::uint32_t onHeap_ : 1 = 0;
     std::uint32_t recorded_ : 1 = 0;
     union { // as `onHeap_` says
@@ -152,6 +170,7 @@ private:
     };
 };
 
+class Playbacks;
 struct StepRecord;
 
 } // namespace sinew::detail
