@@ -155,11 +155,11 @@ TEST(MixerActions, LockUntilRemovedNewestFirst) {
     EXPECT_FALSE(mixer.removeAction(first));
 }
 
-TEST(MixerPose, ActionsTakeTheirShareFirstAndRestIsNeverBlendedIn) {
+TEST(MixerPose, ActionsTakeTheirShareFirstOfTheCyclesOrElseOfTheRestPose) {
     // The weights of actions at 10 and 30 and of a cycle at 40, then the result.
     constexpr std::array<std::array<float, 4>, 7> cases{{{0, 0, 0, 100},
                                                          {0, 0, 0.1F, 40},
-                                                         {0.25F, 0, 0, 10},
+                                                         {0.25F, 0, 0, 77.5F},
                                                          {0.5F, 0, 1, 25},
                                                          {0.5F, 0, 0.25F, 20},
                                                          {0.5F, 0, 3, 25},
@@ -180,7 +180,7 @@ TEST(MixerPose, AClipOfNoDurationHoldsAsACycleAndEndsAsAnAction) {
     EXPECT_NEAR(xAfter(mixer, 1), 10, 1e-3);
     EXPECT_TRUE(mixer.hasActionEnded(first));
     mixer.clearCycle(first, 5).value();
-    EXPECT_NEAR(xAfter(mixer, 1), 10, 1e-3);
+    EXPECT_NEAR(xAfter(mixer, 1), 0.8 * 10 + 0.2 * 100, 1e-3);
     EXPECT_EQ(mixer.layers()[0].time, 0);
 }
 

@@ -83,8 +83,8 @@ WeightPath advanceEndingRamp(const Playback& action, double clipLeft, float seco
     state.leaving = true;
     const WeightPath out = advanceRamp(action, elapsed - due);
     const float fading = std::min(length, elapsed - due);
-    const float mean = due + fading > 0.0F ? before + (0.5F * (out.from + out.to) - before) * (fading / (due + fading))
-                                           : before;
+    const float mean =
+        due + fading > 0.0F ? before + (0.5F * (out.from + out.to) - before) * (fading / (due + fading)) : before;
     return {mean, mean, elapsed > 0.0F ? std::min((double{due} + fading) / elapsed, 1.0) : 0.0};
 }
 
@@ -127,7 +127,8 @@ ActionStep advanceAction(const Playback& action, float seconds) noexcept {
         // One that fades out by itself does so at its end, however its seconds were rounded.
         if (done.stopFraction < arrival && state.fadeKind == FadeKind::Ramp) {
             setPosition(action, from + step * done.stopFraction);
-        } else if (!done.survives && state.fadeKind == FadeKind::EndingRamp && std::abs(clipLeft) < std::abs(step) + 1e-3) {
+        } else if (!done.survives && state.fadeKind == FadeKind::EndingRamp &&
+                   std::abs(clipLeft) < std::abs(step) + 1e-3) {
             setPosition(action, isReversed(state) ? 0.0 : end);
         }
         done.timeReached = std::clamp(action.time(), 0.0, action.duration());
@@ -136,11 +137,13 @@ ActionStep advanceAction(const Playback& action, float seconds) noexcept {
         action.layer.weight = static_cast<float>(state.targetWeight * gainAt(action, to));
         done.weight = {mean, mean, arrival};
         // Back at the start of its fade-in, there is nothing left to hold.
-        done.survives = locks(action) ? !(hasEnded(action) && to < state.envelope.fadeIn) : !hasEnded(action) && to < end;
+        done.survives =
+            locks(action) ? !(hasEnded(action) && to < state.envelope.fadeIn) : !hasEnded(action) && to < end;
         const double shown = std::min(to, action.duration()) - std::min(from, action.duration());
         done.stopFraction = to > action.duration() && step != 0.0 ? std::clamp(shown / step, 0.0, 1.0) : arrival;
     }
-    done.ends = state.fadeKind == FadeKind::Envelope ? !done.survives : !endedBefore && (hasEnded(action) || !done.survives);
+    done.ends =
+        state.fadeKind == FadeKind::Envelope ? !done.survives : !endedBefore && (hasEnded(action) || !done.survives);
     return done;
 }
 

@@ -105,7 +105,8 @@ private:
         interval.weight = step.weight;
         interval.to = {0.0, step.timeReached};
         interval.stopFraction = step.stopFraction;
-        interval.backward = interval.from != step.timeReached ? step.timeReached < interval.from : action.state.speed < 0.0F;
+        interval.backward =
+            interval.from != step.timeReached ? step.timeReached < interval.from : action.state.speed < 0.0F;
         interval.ends = step.ends;
         interval.survives = step.survives;
         interval.cancelled = action.isCancelled();
@@ -129,7 +130,8 @@ private:
         interval.from = cycle.time();
         if (state.clock != noClock) {
             interval.to = {0.0, interval.from};
-            fadeFractions_[state.clock] = std::max(fadeFractions_[state.clock], static_cast<float>(interval.weight.fraction));
+            fadeFractions_[state.clock] =
+                std::max(fadeFractions_[state.clock], static_cast<float>(interval.weight.fraction));
             return;
         }
         const double step = (cycle.isSynchronized() ? synchronizedSeconds() : seconds_) * state.speed;
@@ -167,7 +169,8 @@ private:
     }
 
     /// At the mean of the paces that the weights gave it during the step.
-    void keepPhase(CycleClock& clock, const Pace& before, const Pace& after, double fadeFraction, ClockStep& step) const {
+    void keepPhase(CycleClock& clock, const Pace& before, const Pace& after, double fadeFraction,
+                   ClockStep& step) const {
         if (clock.duration != after.duration || clock.lag != 0) {
             setClock(clock, phaseOf(clock), after.duration);
         }
@@ -284,7 +287,7 @@ private:
     unsigned clocks_ = 0; // a bit for each that is in use, and for noClock
     bool fading_ = false;
     bool isFirst_ = true;
-    double keptByClearedCycles_ = 0.0; // of their weight, by the one that keeps most
+    double keptByClearedCycles_ = 0.0;              // of their weight, by the one that keeps most
     std::array<float, clockCount> fadeFractions_{}; // of the step, for which the weights on each clock moved
     std::array<Pace, clockCount> pacesBefore_;      // NOLINT(cppcoreguidelines-pro-type-member-init): set if fading
 };

@@ -127,7 +127,8 @@ void joinClock(const Playbacks& playbacks, CycleClock& main, const Playback& cyc
     const auto isOpen = [&](const Playback& other) {
         return &other.state != &cycle.state && !(keepsTime && (other.state.started || other.slot() != cycle.slot()));
     };
-    const std::size_t peer = foremost(playbacks, [&](const auto& other) { return isOpen(other) && arePeers(cycle, other); });
+    const std::size_t peer =
+        foremost(playbacks, [&](const auto& other) { return isOpen(other) && arePeers(cycle, other); });
     const std::size_t partner = peer < playbacks.size() ? peer : foremost(playbacks, [&](const Playback& other) {
         return isOpen(other) && belongTogether(cycle, other);
     });

@@ -26,9 +26,12 @@ std::size_t findReusableCycle(const Playbacks& playbacks, AnimationId clip, cons
     if (restart) {
         return current < playbacks.size() && wasJustRestarted(playbacks[current].state) ? current : playbacks.size();
     }
-    return current < playbacks.size() || options.play.startTime ? current : playbacks.indexOf([&](const Playback& each) {
-        return each.is(clip, LayerMode::Cycle) && each.slot() == slot && each.isSynchronized() == options.synchronized;
-    });
+    return current < playbacks.size() || options.play.startTime
+               ? current
+               : playbacks.indexOf([&](const Playback& each) {
+                     return each.is(clip, LayerMode::Cycle) && each.slot() == slot &&
+                            each.isSynchronized() == options.synchronized;
+                 });
 }
 
 /// Cycles that are alone show in full however light they are, and would then give way all at once. Their weights are
@@ -54,13 +57,14 @@ void fillMixWeights(const Playbacks& playbacks, const TargetOf& targetOf) {
     const double full = std::min(targets, 1.0);
     if (replaces && weights > 0.0 && weights < 0.999 * full) {
         for (const Playback each : playbacks) {
-            each.layer.weight = each.isMixCycle() ? static_cast<float>(each.layer.weight / weights * full) : each.layer.weight;
+            each.layer.weight =
+                each.isMixCycle() ? static_cast<float>(each.layer.weight / weights * full) : each.layer.weight;
         }
     }
 }
 
-/// Sends each playback for which targetOf(index) has a value to that weight, all along one ramp so that their sum holds.
-/// Those that were on their way out keep their own, or layers would pile up under a run of cross-fades.
+/// Sends each playback for which targetOf(index) has a value to that weight, all along one ramp so that their sum
+/// holds. Those that were on their way out keep their own, or layers would pile up under a run of cross-fades.
 template <typename TargetOf>
 void fadeTogether(const Playbacks& playbacks, const TargetOf& targetOf, float seconds, Easing easing) {
     fillMixWeights(playbacks, targetOf);

@@ -27,16 +27,18 @@ bool leads(const BakedModel& model, const StepRecord& record, std::size_t index)
     const LayerInterval& own = record.intervals[index];
     const auto outweighs = [&](const LayerInterval& other) {
         const BakedClip& clip = clipOf(model, other.layer);
-        const bool heavier = other.meanWeight() > own.meanWeight() || (other.meanWeight() == own.meanWeight() && &other < &own);
-        return heavier && !other.cancelled && other.layer.mode == own.layer.mode && other.layer.blend == own.layer.blend &&
-               other.layer.mask == own.layer.mask && !clip.cues.markers.empty() &&
-               coverEachOther(model, clip, clipOf(model, own.layer));
+        const bool heavier =
+            other.meanWeight() > own.meanWeight() || (other.meanWeight() == own.meanWeight() && &other < &own);
+        return heavier && !other.cancelled && other.layer.mode == own.layer.mode &&
+               other.layer.blend == own.layer.blend && other.layer.mask == own.layer.mask &&
+               !clip.cues.markers.empty() && coverEachOther(model, clip, clipOf(model, own.layer));
     };
     const auto appearance = [&](std::size_t place) {
         const LayerInterval& interval = record.intervals[place];
         Layer layer = interval.layer;
         layer.weight = interval.meanWeight();
-        const bool rising = layer.mode == LayerMode::Action && (interval.starts || interval.layer.weight > layer.weight);
+        const bool rising =
+            layer.mode == LayerMode::Action && (interval.starts || interval.layer.weight > layer.weight);
         return Appearance{layer, interval.state.targetWeight, interval.state.clock, interval.cancelled, rising};
     };
     return std::none_of(record.intervals.begin(), record.intervals.end(), outweighs) &&
@@ -106,7 +108,8 @@ public:
         if (entry >= entries_) {
             const MarkerEdge& edge = edges_[entry - entries_];
             return {EventKind::MarkerEnd, &clip_.cues.markers[edge.marker], interval_.stopFraction * record_.seconds,
-                    edge.closes && isWithin(clip_.cues, edge, interval_.layer.mode, interval_.to.time, interval_.backward)};
+                    edge.closes &&
+                        isWithin(clip_.cues, edge, interval_.layer.mode, interval_.to.time, interval_.backward)};
         }
         const std::int64_t number = interval_.backward ? first_ - entry : first_ + entry;
         const std::int64_t inLoop = (number % perLoop_ + perLoop_) % perLoop_;
@@ -118,7 +121,8 @@ public:
         const MarkerEdge& edge = edges_[inLoop];
         const Marker& marker = clip_.cues.markers[edge.marker];
         const bool leaves = marker.duration > 0.0F && edge.closes != interval_.backward;
-        const bool neverEntered = leaves && interval_.starts && LoopTime{loop, edge.time} == LoopTime{0.0, interval_.from};
+        const bool neverEntered =
+            leaves && interval_.starts && LoopTime{loop, edge.time} == LoopTime{0.0, interval_.from};
         return {leaves ? EventKind::MarkerEnd : EventKind::Marker, &marker, secondsAt({loop, edge.time}),
                 (loops_ || !edge.wraps) && !neverEntered};
     }

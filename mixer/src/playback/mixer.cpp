@@ -13,10 +13,12 @@ namespace {
 
 /// The index of a cycle of the clip that is leaving by a fade of just that length, or the size of the list. Calls that
 /// flicker from frame to frame take it back, and so start no new one each time.
-std::size_t findFlickeringCycle(const Playbacks& playbacks, AnimationId clip, float seconds, const CycleOptions& options) {
+std::size_t findFlickeringCycle(const Playbacks& playbacks, AnimationId clip, float seconds,
+                                const CycleOptions& options) {
     const Slot slot = Slot::of(playbacks.model(), clip, options.play);
     // One that was cleared has fallen out of step with the others.
-    const bool othersInStep = playbacks.any([&](const Playback& each) { return each.isSynchronized() && each.slot() == slot; });
+    const bool othersInStep =
+        playbacks.any([&](const Playback& each) { return each.isSynchronized() && each.slot() == slot; });
     return options.play.startTime ? playbacks.size() : playbacks.indexOf([&](const Playback& each) {
         return each.is(clip, LayerMode::Cycle) && each.slot() == slot && seconds > 0.0F &&
                each.state.ramp.secondsInAll == seconds &&
@@ -40,7 +42,11 @@ Result<std::size_t> Mixer::start(AnimationId clip, const PlayOptions& play, Time
     const bool recorded = needsRecord(baked(core_->animation(clip)), play.notices);
     SINEW_TRY(reserve(playing_.size() + 1, recorded));
 
-    LayerState state{.speed = play.speed, .timeBase = timeBase, .role = role, .easing = play.easing, .lifecycleEvents = play.notices};
+    LayerState state{.speed = play.speed,
+                     .timeBase = timeBase,
+                     .role = role,
+                     .easing = play.easing,
+                     .lifecycleEvents = play.notices};
     do {
         playing_.setLastNumber(static_cast<std::uint16_t>(playing_.lastNumber() % LayerList::maxSize + 1));
     } while (playbacks().any([&](const Playback& each) { return each.state.number == playing_.lastNumber(); }));
@@ -49,7 +55,8 @@ Result<std::size_t> Mixer::start(AnimationId clip, const PlayOptions& play, Time
     const Slot slot = Slot::of(baked(*core_), clip, play);
     // Actions come before cycles, and each are newest first.
     const std::size_t index = isAction ? 0 : playbacks().indexOf([](const Playback& each) { return !each.isAction(); });
-    playing_.insert(index, {clip, 0.0F, 0.0F, isAction ? LayerMode::Action : LayerMode::Cycle, slot.blend, slot.mask}, state);
+    playing_.insert(index, {clip, 0.0F, 0.0F, isAction ? LayerMode::Action : LayerMode::Cycle, slot.blend, slot.mask},
+                    state);
     if (recorded && !playing_.isRecorded()) {
         record_->clear();
         playing_.setRecorded(true);
@@ -58,7 +65,8 @@ Result<std::size_t> Mixer::start(AnimationId clip, const PlayOptions& play, Time
     const Playbacks all = playbacks();
     const Playback started = all[index];
     joinGroup(all, started);
-    seek(all, mainClock_, started, play.startTime.value_or(timeBase == TimeBase::Backward ? started.clip().seconds : 0.0F));
+    seek(all, mainClock_, started,
+         play.startTime.value_or(timeBase == TimeBase::Backward ? started.clip().seconds : 0.0F));
     if (started.isSynchronized()) {
         joinClock(all, mainClock_, started, play.startTime.has_value());
     }
@@ -138,7 +146,8 @@ Result<void> Mixer::executeAction(AnimationId clip, const ActionOptions& options
     all[0].state.askedNow = 1;
     // Those that would never end make way, or they would pile up and drown the newest.
     for (std::size_t index = 1; index < all.size(); ++index) {
-        if (const Playback each = all[index]; isEarlier(each) && ((options.autoLock && locks(each)) || each.state.speed == 0.0F)) {
+        if (const Playback each = all[index];
+            isEarlier(each) && ((options.autoLock && locks(each)) || each.state.speed == 0.0F)) {
             stop(each, mixerSeconds(all[0].state, options.fadeIn), options.play.easing);
         }
     }
@@ -156,7 +165,8 @@ Result<void> Mixer::stopAction(AnimationId clip, float fadeSeconds) {
 }
 
 bool Mixer::removeAction(AnimationId clip) noexcept {
-    const std::size_t index = playbacks().indexOf([&](const Playback& each) { return each.is(clip, LayerMode::Action); });
+    const std::size_t index =
+        playbacks().indexOf([&](const Playback& each) { return each.is(clip, LayerMode::Action); });
     if (index == playing_.size()) {
         return false;
     }

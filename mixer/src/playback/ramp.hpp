@@ -110,7 +110,8 @@ struct Course {
     [[nodiscard]] Ramp steer(Ramp running, float seconds) const {
         const float left = running.secondsLeft;
         if (change == 0.0) {
-            const auto hurried = static_cast<float>(left > seconds ? double{running.secondsInAll} * seconds / left : 0.0);
+            const auto hurried =
+                static_cast<float>(left > seconds ? double{running.secondsInAll} * seconds / left : 0.0);
             return left > seconds ? Ramp{seconds, std::max(seconds, hurried)} : running;
         }
         if (left > 0.0F && running.secondsInAll == seconds && change < 0.5 * way) {

@@ -58,10 +58,12 @@ public:
 
         // A clip at part of its weight yaws less than its path does, so it is blended too.
         const LayerInterval& first = record_.intervals[0];
-        const bool isWhole = playbacks_.size() == 1 && first.layer.blend == LayerBlend::Mix && first.rootCoverage == 1.0F &&
-                             !varies && (first.layer.mode == LayerMode::Cycle || first.layer.weight >= 1.0F);
+        const bool isWhole = playbacks_.size() == 1 && first.layer.blend == LayerBlend::Mix &&
+                             first.rootCoverage == 1.0F && !varies &&
+                             (first.layer.mode == LayerMode::Cycle || first.layer.weight >= 1.0F);
         const double longest = yaws && !isWhole ? blendStep : (varies ? fadeStep : record_.seconds);
-        const double step = record_.seconds > longest ? 1.0 / std::min(std::ceil(record_.seconds / longest), maxBlendSteps) : 1.0;
+        const double step =
+            record_.seconds > longest ? 1.0 / std::min(std::ceil(record_.seconds / longest), maxBlendSteps) : 1.0;
         Travel total;
         for (double from = 0.0; from < 1.0;) {
             double to = from + step > 1.0 - 1e-9 ? 1.0 : from + step;
@@ -85,8 +87,8 @@ private:
                interval.layer.blend != LayerBlend::Additive;
     }
 
-    /// A clip has a share of the travel, even if only to stand still, if it moves the body that the mover does. A single
-    /// pose among the cycles only stands in for the rest pose.
+    /// A clip has a share of the travel, even if only to stand still, if it moves the body that the mover does. A
+    /// single pose among the cycles only stands in for the rest pose.
     void findCoverage(const BakedClip& mover) {
         for (std::size_t index = 0; index < playbacks_.size(); ++index) {
             const Playback each = playbacks_[index];
@@ -98,13 +100,15 @@ private:
                 continue;
             }
             const std::uint32_t lane = rootLaneOf(travels ? each.clip() : mover);
-            const float masked = each.layer.blend == LayerBlend::Additive ? 0.0F : maskWeightAt(model_, each.layer.mask, lane);
+            const float masked =
+                each.layer.blend == LayerBlend::Additive ? 0.0F : maskWeightAt(model_, each.layer.mask, lane);
             const auto hasTracks = [](const ClipGroup& group) { return group.tracks != 0; };
-            const bool movesBody = masked > 0.0F && (travels || hasKeys(each.clip(), lane, TranslationChannel) ||
-                                                     (std::ranges::any_of(mover.groups, hasTracks) && covers(model_, each.clip(), mover)));
+            const bool movesBody =
+                masked > 0.0F && (travels || hasKeys(each.clip(), lane, TranslationChannel) ||
+                                  (std::ranges::any_of(mover.groups, hasTracks) && covers(model_, each.clip(), mover)));
             interval.rootCoverage = movesBody && !(each.isMixCycle() && each.duration() == 0.0) ? masked : 0.0F;
-            interval.isBystander = each.isMixCycle() && !movesBody &&
-                                   !(each.state.role == Role::CrossFaded && each.layer.mask == noMask);
+            interval.isBystander =
+                each.isMixCycle() && !movesBody && !(each.state.role == Role::CrossFaded && each.layer.mask == noMask);
             hasBystanders_ = hasBystanders_ || interval.isBystander;
         }
     }
@@ -195,7 +199,8 @@ private:
 
 } // namespace
 
-RootMotion detail::blendRootMotion(const Playbacks& playbacks, StepRecord& record, const WeightPath& presence) noexcept {
+RootMotion detail::blendRootMotion(const Playbacks& playbacks, StepRecord& record,
+                                   const WeightPath& presence) noexcept {
     return RootBlender{playbacks, record, presence}.run().rounded();
 }
 

@@ -26,7 +26,8 @@ unsigned packSlotGroups(const Playbacks& playbacks, const Playback& except) {
             return next;
         }
         for (const Playback each : playbacks) {
-            each.layer.group = numberOf(each) == lowest ? LayerGroup{static_cast<std::uint8_t>(next)} : each.layer.group;
+            each.layer.group =
+                numberOf(each) == lowest ? LayerGroup{static_cast<std::uint8_t>(next)} : each.layer.group;
         }
     }
 }
@@ -35,8 +36,9 @@ unsigned packSlotGroups(const Playbacks& playbacks, const Playback& except) {
 
 void joinGroup(const Playbacks& playbacks, const Playback& playback) noexcept {
     const std::size_t fellow = playbacks.indexOf([&](const Playback& other) {
-        const bool together = playback.isMixCycle() ? other.isMixCycle()
-                                                    : hasSlotGroup(playback) && hasSlotGroup(other) && other.slot() == playback.slot();
+        const bool together = playback.isMixCycle()
+                                  ? other.isMixCycle()
+                                  : hasSlotGroup(playback) && hasSlotGroup(other) && other.slot() == playback.slot();
         return together && &other.state != &playback.state;
     });
     LayerGroup& group = playback.layer.group;
@@ -48,7 +50,8 @@ void joinGroup(const Playbacks& playbacks, const Playback& playback) noexcept {
     } else if (playback.layer.blend == LayerBlend::Additive) {
         group = LayerGroup{LayerGroup::top};
     } else {
-        group = LayerGroup{static_cast<std::uint8_t>(hasSlotGroup(playback) ? packSlotGroups(playbacks, playback) : actionGroup)};
+        group = LayerGroup{
+            static_cast<std::uint8_t>(hasSlotGroup(playback) ? packSlotGroups(playbacks, playback) : actionGroup)};
     }
 }
 

@@ -23,19 +23,22 @@ struct StoredPlayback {
             fade = {state.ramp.secondsLeft, state.ramp.secondsInAll};
         } else if (state.fadeKind == FadeKind::EndingRamp) {
             const EndingRamp& ramp = state.endingRamp;
-            fade = {ramp.secondsLeft, static_cast<float>(ramp.millisecondsInAll), static_cast<float>(ramp.fadeOutMilliseconds)};
+            fade = {ramp.secondsLeft, static_cast<float>(ramp.millisecondsInAll),
+                    static_cast<float>(ramp.fadeOutMilliseconds)};
         } else {
             fade = {state.envelope.fadeIn, state.envelope.fadeOut};
         }
-        return {playback.layer, state.timeRemainder, state.targetWeight, fade, state.speed, state.number, state.timeBase,
-                state.role, state.easing, state.fadeKind, state.clock, state.follows, state.started, state.leaving,
-                state.lifecycleEvents, state.askedLastFrame, state.askedNow != 0};
+        return {playback.layer,       state.timeRemainder, state.targetWeight, fade,          state.speed,
+                state.number,         state.timeBase,      state.role,         state.easing,  state.fadeKind,
+                state.clock,          state.follows,       state.started,      state.leaving, state.lifecycleEvents,
+                state.askedLastFrame, state.askedNow != 0};
     }
 
     template <typename Stream>
     void visit(Stream& stream) {
         visitLayer(stream, layer);
-        stream(timeRemainder, targetWeight, fade[0], fade[1], fade[2], speed, number, timeBase, role, easing, fadeKind, clock);
+        stream(timeRemainder, targetWeight, fade[0], fade[1], fade[2], speed, number, timeBase, role, easing, fadeKind,
+               clock);
         stream(follows, started, leaving, lifecycleEvents, askedLastFrame, askedNow);
     }
 
@@ -85,21 +88,33 @@ struct StoredPlayback {
         const bool timeFits = layer.time >= 0.0F && layer.time <= duration && isUsable(timeRemainder) &&
                               (!isCycle || (time >= 0.0 && time <= duration));
         const bool kindsFit = timeBase <= TimeBase::Backward && (timeBase <= TimeBase::Loop) == isCycle &&
-                              role <= Role::CrossFaded && easing <= Easing::Out && fadeKind <= FadeKind::LockingEnvelope &&
+                              role <= Role::CrossFaded && easing <= Easing::Out &&
+                              fadeKind <= FadeKind::LockingEnvelope &&
                               (fadeKind == FadeKind::Ramp || (!isCycle && role == Role::Independent));
-        const bool clockFits = clock == noClock ? !follows : clock < clockCount && timeBase == TimeBase::Synchronized && duration > 0.0;
-        const bool fadeFits = std::ranges::all_of(fade, [](float each) { return isAmount(each); }) &&
-                              (fadeKind != FadeKind::Ramp || fade[0] <= fade[1]) &&
-                              (fadeKind == FadeKind::EndingRamp ? std::max(fade[1], fade[2]) <= 65535.0F : fade[2] == 0.0F) &&
-                              (!leaving || (fadeKind <= FadeKind::EndingRamp && targetWeight == 0.0F));
+        const bool clockFits =
+            clock == noClock ? !follows : clock < clockCount && timeBase == TimeBase::Synchronized && duration > 0.0;
+        const bool fadeFits =
+            std::ranges::all_of(fade, [](float each) { return isAmount(each); }) &&
+            (fadeKind != FadeKind::Ramp || fade[0] <= fade[1]) &&
+            (fadeKind == FadeKind::EndingRamp ? std::max(fade[1], fade[2]) <= 65535.0F : fade[2] == 0.0F) &&
+            (!leaving || (fadeKind <= FadeKind::EndingRamp && targetWeight == 0.0F));
         return timeFits && kindsFit && clockFits && fadeFits && isAmount(targetWeight) && isUsable(speed) &&
                number >= 1 && number <= LayerList::maxSize;
     }
 
     [[nodiscard]] LayerState state() const {
-        LayerState made{.timeRemainder = timeRemainder, .targetWeight = targetWeight, .speed = speed, .timeBase = timeBase,
-                        .role = role, .easing = easing, .fadeKind = fadeKind, .follows = follows, .started = started,
-                        .leaving = leaving, .lifecycleEvents = lifecycleEvents, .askedLastFrame = askedLastFrame};
+        LayerState made{.timeRemainder = timeRemainder,
+                        .targetWeight = targetWeight,
+                        .speed = speed,
+                        .timeBase = timeBase,
+                        .role = role,
+                        .easing = easing,
+                        .fadeKind = fadeKind,
+                        .follows = follows,
+                        .started = started,
+                        .leaving = leaving,
+                        .lifecycleEvents = lifecycleEvents,
+                        .askedLastFrame = askedLastFrame};
         made.clock = clock & (clockCount - 1U);
         made.askedNow = askedNow ? 1U : 0U;
         made.number = number & LayerList::maxSize;
@@ -202,7 +217,9 @@ Result<void> Mixer::restore(StateReader& in) {
         }
         SINEW_TRY(checkLayer(model, stored.layer));
         const BakedClip& clip = clipOf(model, stored.layer);
-        SINEW_TRY(require(sound && stored.isValid(clip.seconds) && (recorded || !needsRecord(clip, stored.lifecycleEvents)), "a layer"));
+        SINEW_TRY(
+            require(sound && stored.isValid(clip.seconds) && (recorded || !needsRecord(clip, stored.lifecycleEvents)),
+                    "a layer"));
         if (in.commits()) {
             playing_.layers()[index] = stored.layer;
             playing_.states()[index] = stored.state();

@@ -27,10 +27,10 @@ struct LayerInterval {
     bool starts = false;
     bool ends = false;
     bool cancelled = false;
-    bool isBystander = false; // a Mix cycle that has nothing to do with the travel
-    bool backward = false; // if it starts without moving, this is the way that it will go
-    bool survives = true;  // it is still there after `weight.fraction`
-    float paceRatio = 1.0F; // its own pace over that of its clock
+    bool isBystander = false;  // a Mix cycle that has nothing to do with the travel
+    bool backward = false;     // if it starts without moving, this is the way that it will go
+    bool survives = true;      // it is still there after `weight.fraction`
+    float paceRatio = 1.0F;    // its own pace over that of its clock
     float rootCoverage = 0.0F; // how far it counts in the root motion, from 0 to 1
     WeightPath weight;
     double from = 0.0; // seconds
@@ -42,7 +42,9 @@ struct LayerInterval {
 /// False for most steps, which pass no marker, and whose events then cost nothing to read.
 inline bool mayReport(const BakedClip& clip, const LayerInterval& interval) {
     const auto [low, high] = std::minmax(interval.from, interval.to.time);
-    const auto isPassed = [&, low = low, high = high](const MarkerEdge& edge) { return edge.time >= low && edge.time <= high; };
+    const auto isPassed = [&, low = low, high = high](const MarkerEdge& edge) {
+        return edge.time >= low && edge.time <= high;
+    };
     const Buffer<MarkerEdge>& edges = clip.cues.edges;
     return interval.starts || interval.ends || interval.to.loop != 0.0 || low == 0.0 || edges.size() > 8 ||
            std::any_of(edges.begin(), edges.end(), isPassed);

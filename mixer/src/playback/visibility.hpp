@@ -44,8 +44,9 @@ bool isSeen(const BakedModel& model, std::size_t count, const At& at, std::size_
         const Appearance other = at(first + place);
         layers[place] = other.layer;
         layers[place].weight = own.rising && other.cancelled ? 0.0F : other.layer.weight;
-        counts[place] = first + place == index || (own.clock != noClock && other.clock == own.clock &&
-                                                   other.layer.blend == own.layer.blend && other.layer.mask == own.layer.mask);
+        counts[place] =
+            first + place == index || (own.clock != noClock && other.clock == own.clock &&
+                                       other.layer.blend == own.layer.blend && other.layer.mask == own.layer.mask);
     }
     layers[index - first].weight = weight;
     const auto shows = [&](const auto& coverage) {

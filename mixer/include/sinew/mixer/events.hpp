@@ -15,10 +15,10 @@ struct StepRecord;
 
 /// What an Event tells of. Start, Loop and End come only from clips that are played with PlayOptions::notices.
 enum class EventKind : std::uint8_t {
-    Marker, ///< Playback has reached or passed one of the clip's markers, or entered one that has a duration.
-    Start,  ///< A clip has had its first advance.
-    Loop,   ///< A cycle has come round, in either direction.
-    End,    ///< An action has reached its end, or a clip has faded out. removeAction() gives none.
+    Marker,    ///< Playback has reached or passed one of the clip's markers, or entered one that has a duration.
+    Start,     ///< A clip has had its first advance.
+    Loop,      ///< A cycle has come round, in either direction.
+    End,       ///< An action has reached its end, or a clip has faded out. removeAction() gives none.
     MarkerEnd, ///< Playback has left a marker that has a duration, or the clip has ended within one.
 };
 

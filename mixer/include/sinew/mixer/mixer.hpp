@@ -35,9 +35,9 @@ public:
     /// Moves to a model that extend() made from this one, keeping all state. Fails for any other model.
     Result<void> setCore(std::shared_ptr<const CoreModel> core);
 
-    /// Fades a looping clip from its current weight to `weight`, starting it if need be. Cycles that move the same bones
-    /// share a clock: they have one phase, and last the weighted mean of their durations. With weight 0 it fades out in
-    /// step. One clip may loop once for each blend and mask.
+    /// Fades a looping clip from its current weight to `weight`, starting it if need be. Cycles that move the same
+    /// bones share a clock: they have one phase, and last the weighted mean of their durations. With weight 0 it fades
+    /// out in step. One clip may loop once for each blend and mask.
     Result<void> blendCycle(AnimationId clip, float weight, float fadeSeconds, const CycleOptions& options = {});
     /// Fades the clip's cycles out on clocks of their own, so that they no longer sway the others. No error if it is
     /// not playing.
@@ -102,8 +102,9 @@ public:
     /// advance too. The jump gives no events and no root motion.
     Result<void> setPhase(double phase);
     /// Sets the main clock, which is that of the cycles that move the body, in seconds; they wrap at its duration, and
-    /// the other synchronized cycles go to the same phase. It also seeks the clip that a cross-fade without a mask plays
-    /// once, and while there is no synchronized cycle, everything else. The jump gives no events and no root motion.
+    /// the other synchronized cycles go to the same phase. It also seeks the clip that a cross-fade without a mask
+    /// plays once, and while there is no synchronized cycle, everything else. The jump gives no events and no root
+    /// motion.
     Result<void> setAnimationTime(double seconds);
     /// Where the main clock is in its loop, from 0 up to 1.
     [[nodiscard]] double phase() const noexcept;
@@ -120,13 +121,15 @@ public:
     /// The events that the last advance() reached or passed, in order; valid until the next. Of a step over more than
     /// 65,536 loops, only the last that many count.
     [[nodiscard]] EventRange events() const noexcept;
-    /// The marker of that name within whose duration a playback is now, or null. A playback counts if it can be seen and
-    /// has not been told to leave. The marker lives as long as its clip.
+    /// The marker of that name within whose duration a playback is now, or null. A playback counts if it can be seen
+    /// and has not been told to leave. The marker lives as long as its clip.
     [[nodiscard]] const Marker* findActiveMarker(std::string_view name) const noexcept;
-    [[nodiscard]] bool isMarkerActive(std::string_view name) const noexcept { return findActiveMarker(name) != nullptr; }
+    [[nodiscard]] bool isMarkerActive(std::string_view name) const noexcept {
+        return findActiveMarker(name) != nullptr;
+    }
     /// The clips' root motion during the last advance(), in model units and in the frame that the character began that
-    /// advance in. Each clip travels at its own pace, times the share that it has of the root bone. A clip that does not
-    /// move the body, such as a blink or a wave, takes no share.
+    /// advance in. Each clip travels at its own pace, times the share that it has of the root bone. A clip that does
+    /// not move the body, such as a blink or a wave, takes no share.
     [[nodiscard]] RootMotion rootMotion() const noexcept;
 
     /// What is playing, for blendLayers(): actions, then cycles, each newest first. Valid until the mixer changes.
