@@ -1,5 +1,7 @@
 sinew_add_runtime_library(instance
     src/crowd/batch_poser.cpp
+    src/crowd/bounds/envelope.cpp
+    src/crowd/bounds/model_ranges.cpp
     src/crowd/crowd.cpp
     src/crowd/crowd_member.cpp
     src/crowd/crowd_pass.cpp
@@ -13,6 +15,7 @@ sinew_add_runtime_library(instance
     src/model/cloth.cpp
     src/model/model.cpp
     src/model/model_state.cpp
+    src/model/precise_transform.cpp
     src/model/skeleton.cpp
     src/model/snapshot_v1.cpp
     src/scene/contents.cpp

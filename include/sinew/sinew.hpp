@@ -10,6 +10,7 @@
 #include <sinew/instance/crowd.hpp>
 #include <sinew/instance/crowd_world.hpp>
 #include <sinew/instance/model.hpp>
+#include <sinew/instance/precise_transform.hpp>
 #include <sinew/instance/scene.hpp>
 #include <sinew/mixer/blend_space.hpp>
 #include <sinew/mixer/play_options.hpp>

@@ -22,11 +22,13 @@ Vector4 withUnitNormal(const Vector4& plane) {
 /// `reach` gives how far the shape extends from its centre along a normal.
 template <typename Reach>
 Containment classifyAround(const std::array<Vector4, 6>& planes, const Vector3& center, const Reach& reach) {
+    // Far from the origin, a distance is the difference of two large numbers.
+    const float rounding = 3e-7F * (std::abs(center.x()) + std::abs(center.y()) + std::abs(center.z()));
     Containment result = Containment::Inside;
     for (const Vector4& plane : planes) {
         const Vector3 normal = plane.head<3>();
         const float distance = detail::orderedDot(normal, center) + plane.w();
-        const float extent = reach(normal);
+        const float extent = reach(normal) + rounding;
         if (distance < -extent) {
             return Containment::Outside;
         }

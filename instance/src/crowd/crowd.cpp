@@ -185,7 +185,7 @@ std::size_t Crowd::snapshotSize(std::size_t member) const noexcept {
 }
 
 void Crowd::save(std::size_t member, StateWriter& out) const noexcept {
-    saveMember(animator(member), materialSet(member), clothOf(member), out);
+    saveMember(animator(member), materialSet(member), clothOf(member), nullptr, out);
 }
 
 Result<std::size_t> Crowd::saveSnapshot(std::size_t member, std::span<std::byte> bytes) const {
@@ -197,7 +197,8 @@ Result<std::size_t> Crowd::saveSnapshot(std::size_t member, std::span<std::byte>
 Result<void> Crowd::restoreSnapshot(std::size_t member, std::span<const std::byte> bytes) {
     SINEW_TRY(checkId("member", member, size()));
     Boxed<Cloth> fresh;
-    return restoreMember(bytes, *core_, animator(member), members_[member].materialSet,
+    PreciseTransform unused;
+    return restoreMember(bytes, *core_, animator(member), members_[member].materialSet, unused,
                          [&](SectionReader& in) -> Result<void> {
                              SINEW_TRY(in.isNext(SectionTag::Cloth) ? reserveCloth() : Result<void>{});
                              return member < cloth_.size() ? restoreCloth(cloth_[member], fresh, core_, *allocator_, in)

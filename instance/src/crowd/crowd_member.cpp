@@ -1,18 +1,9 @@
 #include "crowd/member_state.hpp"
 #include "crowd/world_state.hpp"
 
-#include <core/math/ordered_math.hpp>
-
 namespace sinew {
 
 using namespace detail;
-
-namespace {
-
-/// An age too great for any interval, so that the next pose() renews the pose.
-constexpr std::uint8_t overdue = 255;
-
-} // namespace
 
 CrowdMember::CrowdMember(MemberBlock& block, std::size_t slot) noexcept
     : block_(&block), culling_(&(block.culling[slot] = {})), slot_(slot),
@@ -36,19 +27,13 @@ const CoreModel& CrowdMember::core() const noexcept {
     return *block_->kind->core;
 }
 
-Result<void> CrowdMember::setPlacement(const Transform& placement) {
-    if (!isUsable(placement) || (placement.scale.array() == 0.0F).any()) {
-        return badArgument("the placement must be finite, with a rotation and no scale of 0");
-    }
-    culling_->placement = {placement.translation, normalised(placement.rotation), placement.scale};
-    return {};
-}
-
 Result<void> CrowdMember::teleport(const Transform& placement) {
-    SINEW_TRY(setPlacement(placement));
-    culling_->age = overdue;
+    PreciseTransform fresh;
+    SINEW_TRY(fresh.set(placement));
+    culling_->placement = fresh;
+    culling_->age = ageAfterAJump;
     block_->records[slot_].resetsCloth = true;
-    block_->placements[slot_] = {culling_->placement, culling_->placement};
+    block_->placements[slot_] = {fresh.transform(), fresh.transform()};
     animator_.cut();
     return {};
 }
@@ -84,19 +69,19 @@ Result<void> CrowdMember::setMaterialSet(MaterialSetId set) {
 }
 
 std::size_t CrowdMember::snapshotSize() const noexcept {
-    return measureSnapshot(core(), [&](StateWriter& out) { saveMember(animator_, materialSet(), nullptr, out); });
+    return measureSnapshot(core(), [&](StateWriter& out) { saveMember(animator_, materialSet(), nullptr, &culling_->placement, out); });
 }
 
 Result<std::size_t> CrowdMember::saveSnapshot(std::span<std::byte> bytes) const {
     SINEW_TRY(checkOwnAnimator(animator_, core()));
     return writeSnapshot(bytes, core(), SnapshotOf::CrowdMember,
-                         [&](StateWriter& out) { saveMember(animator_, materialSet(), nullptr, out); });
+                         [&](StateWriter& out) { saveMember(animator_, materialSet(), nullptr, &culling_->placement, out); });
 }
 
 Result<void> CrowdMember::restoreSnapshot(std::span<const std::byte> bytes) {
-    SINEW_TRY(restoreMember(bytes, core(), animator_, block_->records[slot_].materialSet,
-                            [](SectionReader& in) { return in.skipIfPresent(SectionTag::Cloth); }));
-    culling_->age = overdue;
+    SINEW_TRY(restoreMember(bytes, core(), animator_, block_->records[slot_].materialSet, culling_->placement, [](SectionReader& in) { return in.skipIfPresent(SectionTag::Cloth); }));
+    culling_->age = ageAfterAJump;
+    culling_->changed = true;
     return {};
 }
 

@@ -2,79 +2,15 @@
 #include "model/settings.hpp"
 
 #include <core/baked/model.hpp>
-#include <physique/mesh_bounds.hpp>
 
 namespace sinew::detail {
 namespace {
 
-constexpr float boundsPerSecond = 30.0F;
-constexpr float mostBoundsSamples = 511.0F;
-
-/// Boxes around all the meshes, and the bones too, so that a model without a mesh has some.
-class BoundsMeter {
-public:
-    explicit BoundsMeter(WorldKind& kind)
-        : core_(*kind.core), animator_(kind.core, *kind.allocator), poser_(kind.posers[0]),
-          isLinear_(kind.skinning == SkinningMethod::Linear) {}
-
-    Result<void> prepare(Allocator& allocator) {
-        SINEW_TRY(core_.animationCount() > 0 ? animator_.setSource({std::array{Layer{}}}) : animator_.setSource({}));
-        SINEW_TRY(allocate(palette_, allocator, core_.paletteSize(), "a palette"));
-        return allocate(weights_, allocator, core_.morphCount(), "morph weights");
-    }
-
-    Bounds ofLayers(std::span<const Layer> layers) {
-        animator_.setSource({layers}).value();
-        poser_.add({.animator = &animator_, .palette = palette_, .morphWeights = weights_});
-        poser_.finish({});
-        const auto dualQuaternions = isLinear_ ? std::span<const DualQuaternion>{} : poser_.dualQuaternionsOf(palette_);
-        Bounds all;
-        for (const auto& mesh : baked(core_).meshes) {
-            extendByMesh(all, baked(core_), *mesh, {palette_, weights_, dualQuaternions});
-        }
-        for (const Matrix3x4& bone : all.empty() ? poser_.bonesOfLane(0) : std::span<const Matrix3x4>{}) {
-            all.extend(bone.col(3));
-        }
-        return all;
-    }
-
-    Bounds ofClip(AnimationId clip) {
-        const float duration = core_.animation(clip).duration();
-        const float steps = std::clamp(std::ceil(duration * boundsPerSecond), 1.0F, mostBoundsSamples);
-        Bounds all;
-        for (int step = 0; step <= static_cast<int>(steps); ++step) {
-            all.merge(ofLayers(
-                std::array{Layer{clip, duration * (static_cast<float>(step) / steps), 1.0F, LayerMode::Action}}));
-        }
-        return all;
-    }
-
-private:
-    const CoreModel& core_;
-    Animator animator_;
-    BatchPoser& poser_;
-    bool isLinear_;
-    Buffer<Matrix3x4> palette_;
-    Buffer<float> weights_;
-};
-
-Result<void> measureKind(WorldKind& kind, float margin) {
-    if (const Bounds rest = kind.core->restBounds(); !rest.empty()) {
-        kind.size = (rest.max - rest.min).maxCoeff();
-        kind.center = rest.center();
-    }
-    const auto widened = [&](Bounds box) {
-        box = box.empty() ? Bounds{kind.center, kind.center} : box;
-        box = {box.min.array() - margin * kind.size, box.max.array() + margin * kind.size};
-        kind.reach = std::max(kind.reach, box.min.cwiseAbs().cwiseMax(box.max.cwiseAbs()).norm());
-        return box;
-    };
-    BoundsMeter meter{kind};
-    SINEW_TRY(meter.prepare(*kind.allocator));
-    SINEW_TRY(allocate(kind.clipBounds, *kind.allocator, kind.core->animationCount(), "the bounds of clips"));
-    kind.restBounds = widened(meter.ofLayers({}));
-    for (std::uint32_t clip = 0; clip < kind.clipBounds.size(); ++clip) {
-        kind.clipBounds[clip] = widened(meter.ofClip(AnimationId{clip}));
+Result<void> makeMeters(WorldKind& kind, float margin) {
+    SINEW_TRY(measureRanges(kind.ranges, baked(*kind.core), *kind.allocator));
+    SINEW_TRY(allocate(kind.meters, *kind.allocator, kind.posers.size(), "a crowd's workers"));
+    for (EnvelopeMeter& meter : kind.meters) {
+        SINEW_TRY(meter.prepare(baked(*kind.core), kind.ranges, margin, kind.skinning, *kind.allocator));
     }
     return {};
 }
@@ -97,7 +33,7 @@ Result<void> findBoneSources(WorldKind& kind) {
     for (std::uint32_t slot = 0; slot < model.slotBones.size(); ++slot) {
         kind.allSlots[slot] = slot;
         const std::int32_t bone = model.slotBones[slot];
-        if (const std::optional<Matrix3x4> bind = exactInverse(model.inverseBinds[slot], kind.size);
+        if (const std::optional<Matrix3x4> bind = exactInverse(model.inverseBinds[slot], kind.ranges.size);
             bind && bone >= 0 && !kind.keepsAllBones) {
             kind.boneSources[bone] = {false, slot, *bind};
         }
@@ -158,7 +94,7 @@ Result<void> buildKind(WorldKind& kind, const KindOptions& options, const CrowdO
         }
     }
     SINEW_TRY(makePosers(kind.posers, *kind.core, host));
-    SINEW_TRY(measureKind(kind, options.margin));
+    SINEW_TRY(makeMeters(kind, options.margin));
     SINEW_TRY(findBoneSources(kind));
     return makeClothSlots(kind, options);
 }

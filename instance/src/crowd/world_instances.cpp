@@ -46,7 +46,7 @@ std::uint64_t keyOf(MemberSlot member) {
     for (const MeshId mesh : meshesOf(member)) {
         hash = (hash ^ hash >> 29U) * 0x9E3779B97F4A7C15U + toIndex(mesh) + 1;
     }
-    return (hash * 0x9E3779B97F4A7C15U) >> 2U << 2U | (mirrors(state.placement) ? 2U : 0U) | (alone ? 1U : 0U);
+    return (hash * 0x9E3779B97F4A7C15U) >> 2U << 2U | (mirrors(state.placement.transform()) ? 2U : 0U) | (alone ? 1U : 0U);
 }
 
 bool joins(const InstanceEntry& entry, const InstanceEntry& last) {
@@ -86,7 +86,7 @@ Result<void> findBatches(WorldState& world, std::optional<PaletteFormat> format)
     std::size_t nextFloat = 0;
     for (InstanceEntry& entry : world.instances) {
         const auto [block, slot] = entry.member;
-        const Transform& placement = block->culling[slot].placement;
+        const Transform& placement = block->culling[slot].placement.transform();
         const CrowdMember* const& listed = world.instanceMembers.append() = &entry.member.member();
         if (batches.empty() || !joins(entry, (&entry)[-1])) {
             SINEW_TRY(batches.reserve(*world.host.allocator, batches.size() + 1, "a world's instances"));
@@ -127,9 +127,9 @@ void writeRecord(MemberSlot member, std::optional<PaletteFormat> format, float* 
     const InstanceLayout layout = layoutOf(*block.kind, format);
     const std::span<const Matrix3x4> palette = shareOfSlot(block.palettes, member.slot);
     const std::span<const float> weights = shareOfSlot(block.morphWeights, member.slot);
-    writeFrame(*block.kind, layout, block.culling[member.slot].placement, palette, weights, out);
+    writeFrame(*block.kind, layout, block.culling[member.slot].placement.transform(), palette, weights, out);
     if (layout.previous > 0) {
-        const Animator& animator = member.member().animator();
+        const Animator& animator = block.animatorOf(member.slot);
         const bool known = animator.previousPalette().size() == palette.size() &&
                            animator.previousMorphWeights().size() == weights.size();
         writeFrame(*block.kind, layout, block.placements[member.slot].previous,

@@ -43,29 +43,40 @@ private:
     }
 
     [[nodiscard]] static bool isWithin(const Frustum& frustum, const MemberBlock& block, int slot) {
-        const WorldKind& kind = *block.kind;
-        const Transform& place = block.culling[slot].placement;
-        const Containment roughly = frustum.classify(place.translation, kind.reach * place.scale.cwiseAbs().maxCoeff());
+        const CullingState& state = block.culling[slot];
+        const Transform& place = state.placement.transform();
+        if (isWithin(frustum, block.envelopes[slot], place)) {
+            return true;
+        }
+        // Cloth starts from its skinned shape, so it can be outside the envelope only while it is simulated.
+        const SpringSystem* cloth = state.visible ? block.records[slot].cloth : nullptr;
+        return cloth != nullptr && frustum.classify(cloth->bounds(), toMatrix(place)) != Containment::Outside;
+    }
+
+    [[nodiscard]] static bool isWithin(const Frustum& frustum, const Envelope& envelope, const Transform& place) {
+        const float scale = place.scale.cwiseAbs().maxCoeff();
+        const Containment roughly = frustum.classify(place.translation, envelope.outerRadius * scale);
         if (roughly != Containment::Crossing) {
             return roughly == Containment::Inside;
         }
-        const Animator& animator = block.members[slot]->animator();
-        const PoseSource source = &animator.core() == kind.core.get() ? animator.source() : PoseSource{};
-        if (source.pose != nullptr) {
-            return true; // nothing is known of the caller's pose but how far the model reaches
-        }
-        // Whatever the layers leave out is at rest.
-        Bounds box = kind.restBounds;
-        for (const Layer& layer : source.layers) {
-            box.merge(toIndex(layer.clip) < kind.clipBounds.size() ? kind.clipBounds[toIndex(layer.clip)] : Bounds{});
-        }
-        return frustum.classify(box, toMatrix(place)) != Containment::Outside;
+        // The envelope is a box with round corners, which lies within both a sphere and a larger box.
+        const Matrix3x4 toWorld = toMatrix(place);
+        const Vector3 half = envelope.half.array() + envelope.radius;
+        return frustum.classify(transformPoint(toWorld, envelope.center),
+                                (lengthOf(envelope.half) + envelope.radius) * scale) != Containment::Outside &&
+               frustum.classify({envelope.center - half, envelope.center + half}, toWorld) != Containment::Outside;
     }
 
-    [[nodiscard]] float screenSize(const Transform& place, const WorldKind& kind) const {
-        const Vector3 away = placedPoint(place, kind.center) - eye_;
-        return zoom_ * kind.size * place.scale.cwiseAbs().maxCoeff() /
-               std::max(std::sqrt(orderedDot(away, away)), 1e-18F);
+    /// At the nearest place to which what it plays can take it.
+    [[nodiscard]] float screenSize(const MemberBlock& block, std::size_t slot) const {
+        const Transform& place = block.culling[slot].placement.transform();
+        const Envelope& envelope = block.envelopes[slot];
+        const Vector3 eye = rotate(conjugate(place.rotation), eye_ - place.translation);
+        const Vector3 scale = place.scale.cwiseAbs();
+        const Vector3 away =
+            ((eye - place.scale.cwiseProduct(envelope.center)).cwiseAbs() - scale.cwiseProduct(envelope.half))
+                .cwiseMax(0.0F);
+        return zoom_ * envelope.size * scale.maxCoeff() / std::max(lengthOf(away), 1e-18F);
     }
 
     [[nodiscard]] std::uint8_t stepOf(const CullingState& state, float size) const {
@@ -86,17 +97,19 @@ private:
                 state.visible = false;
                 continue;
             }
-            state.step = stepOf(state, screenSize(state.placement, *block.kind));
+            state.step = stepOf(state, screenSize(block, slot));
             const DetailStep& step = view_.steps[state.step];
             // Neighbours take turns. Its age matters only where its interval has changed.
             const auto turn = static_cast<std::uint32_t>(world_.frame + index * MemberBlock::capacity + slot);
             const bool due =
                 !state.visible || state.alwaysPosed || state.age + 1U >= step.interval || turn % step.interval == 0;
             PlacementHistory& history = block.placements[slot];
-            history.previous = !state.visible ? state.placement : world_.advanced ? history.posed : history.previous;
-            history.posed = state.placement;
+            const bool isNew = !state.visible || state.age == ageAfterAJump;
+            const Transform& place = state.placement.transform();
+            history.previous = isNew ? place : world_.advanced ? history.posed : history.previous;
+            history.posed = place;
             if (!state.visible) {
-                block.members[slot]->animator().cut();
+                block.animatorOf(slot).cut();
             }
             state.age = due ? 0 : state.age + 1;
             state.lodLevel = step.lodLevel;
@@ -108,12 +121,27 @@ private:
         }
     }
 
+    static void refreshEnvelopes(MemberBlock& block, std::size_t worker) {
+        std::uint64_t doubtful = 0;
+        forEachSlot(block.used, [&](std::uint32_t slot) {
+            doubtful |= std::uint64_t{block.culling[slot].changed || block.culling[slot].watched} << slot;
+        });
+        block.forEachFetching<Animator::evaluateDepths>(doubtful, 1, fetchForEvaluate, [&](std::uint32_t slot) {
+            CullingState& state = block.culling[slot];
+            block.kind->meters[worker].refresh(block.envelopes[slot], state.envelopeKey, block.animatorOf(slot),
+                                               state.placement.transform(), block.kind->posers[worker]);
+        });
+    }
+
+    static void fetchForEvaluate(const Animator& animator, int depth) { animator.prefetchForEvaluate(depth); }
+
     void poseBlock(MemberBlock& block, std::size_t index, std::size_t worker) const {
         prefetchBytes(block.culling.data(), sizeof block.culling);
+        prefetchBytes(block.envelopes.data(), sizeof block.envelopes);
+        refreshEnvelopes(block, worker);
         chooseSteps(block, index);
         BatchPoser& poser = block.kind->posers[worker];
-        const auto fetch = [](const Animator& animator, int depth) { animator.prefetchForEvaluate(depth); };
-        block.forEachFetching<Animator::evaluateDepths>(block.posed, 1, fetch, [&](std::uint32_t slot) {
+        block.forEachFetching<Animator::evaluateDepths>(block.posed, 1, fetchForEvaluate, [&](std::uint32_t slot) {
             addToBatch(block, slot, poser);
             if (poser.isFull()) {
                 poser.finish(block.kind->keptBones);
@@ -123,8 +151,8 @@ private:
     }
 
     static void addToBatch(MemberBlock& block, std::uint32_t slot, BatchPoser& poser) {
-        const Pose& pose = poser.add({.animator = &block.members[slot]->animator(),
-                                      .world = &block.culling[slot].placement,
+        const Pose& pose = poser.add({.animator = &block.animatorOf(slot),
+                                      .world = &block.culling[slot].placement.transform(),
                                       .palette = shareOfSlot(block.palettes, slot),
                                       .morphWeights = shareOfSlot(block.morphWeights, slot),
                                       .dualQuaternions = shareOfSlot(block.dualQuaternions, slot),
@@ -157,7 +185,7 @@ private:
     /// Keeps the largest claims, in order.
     void claimCloth(WorldKind& kind, MemberSlot claimant) const {
         const CrowdMember& member = claimant.member();
-        const float size = screenSize(member.placement(), kind) * (member.cloth() != nullptr ? hysteresis : 1.0F);
+        const float size = screenSize(*claimant.block, claimant.slot) * (member.cloth() != nullptr ? hysteresis : 1.0F);
         const ClothClaim* place = std::partition_point(kind.claims.begin(), kind.claims.end(),
                                                        [&](const ClothClaim& claim) { return claim.size >= size; });
         if (const auto index = static_cast<std::size_t>(place - kind.claims.begin());

@@ -64,7 +64,7 @@ Result<CrowdMember*> WorldState::add(WorldKind& kind, const Transform& placement
     CrowdMember& member = block.members[slot].emplace(block, slot);
     const Result<MemberId> id = [&]() -> Result<MemberId> {
         SINEW_TRY(member.setPlacement(placement));
-        SINEW_TRY(member.animator().setKeepPreviousPalette(kind.keepsPreviousPalette));
+        SINEW_TRY(block.animatorOf(slot).setKeepPreviousPalette(kind.keepsPreviousPalette));
         return ids.insert(*host.allocator, {&block, slot});
     }();
     if (!id) {

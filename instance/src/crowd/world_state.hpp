@@ -1,6 +1,7 @@
 #pragma once
 
 #include "crowd/batch_poser.hpp"
+#include "crowd/bounds/envelope.hpp"
 
 #include <core/base/list.hpp>
 #include <core/base/prefetch.hpp>
@@ -11,11 +12,6 @@
 #include <bit>
 
 namespace sinew::detail {
-
-/// Cheaper than making the matrix. The rotation has unit length.
-inline Vector3 placedPoint(const Transform& placement, const Vector3& point) {
-    return placement.translation + rotate(placement.rotation, placement.scale.cwiseProduct(point));
-}
 
 struct MemberBlock;
 struct MemberRecord;
@@ -57,16 +53,13 @@ struct WorldKind {
     bool keepsAllBones = false;
     bool keepsPreviousPalette = false;
     SkinningMethod skinning = SkinningMethod::Linear;
-    float size = 1.0F;
-    Vector3 center = Vector3::Zero(); // of the rest pose
-    float reach = 0.0F;               // from the origin to the furthest corner of any of the boxes below
-    Bounds restBounds;                // these have the margin
-    Buffer<Bounds> clipBounds;
+    ModelRanges ranges;
     List<MeshId> defaultMeshes;
     List<std::uint32_t> keptBones;
     Buffer<BoneSource> boneSources; // by BoneId
     Buffer<std::uint32_t> allSlots; // 0, 1, 2, ...
     Buffer<BatchPoser> posers;      // one for each worker
+    Buffer<EnvelopeMeter> meters; // likewise
     Buffer<ClothSlot> cloth;
     List<ClothClaim> claims;       // with room for one more than `cloth`
     List<MemberBlock*> openBlocks; // those with a free slot, with room for all
@@ -94,6 +87,9 @@ struct PlacementHistory {
     Transform previous;
 };
 
+/// CullingState::age after a jump. It is too great for any interval, so the next pose() renews the pose, with no motion.
+inline constexpr std::uint8_t ageAfterAJump = 255;
+
 template <typename Visit>
 void forEachSlot(std::uint64_t slots, const Visit& visit) {
     for (; slots != 0; slots &= slots - 1) {
@@ -104,6 +100,11 @@ void forEachSlot(std::uint64_t slots, const Visit& visit) {
 /// Members of one kind, which never move. A block is also one task for the executor.
 struct MemberBlock {
     static constexpr std::size_t capacity = 64;
+
+    /// For the world's own use, which unlike the caller's does not make the member a watched one.
+    [[nodiscard]] Animator& animatorOf(std::size_t slot) noexcept {
+        return const_cast<Animator&>(std::as_const(*members[slot]).animator());
+    }
 
     /// Calls visit(slot) for each bit of `slots`, and fetch(animator, depth) for the members ahead, with depths from 0
     /// up to `Depths` as they come nearer. So each pointer has arrived before it is followed, and the waiting overlaps
@@ -116,7 +117,7 @@ struct MemberBlock {
         for (int next = -(Depths + 1) * lead; next < count; ++next) {
             for (int depth = -1; depth < Depths; ++depth) {
                 if (const int ahead = next + (Depths - depth) * lead; ahead >= 0 && ahead < count) {
-                    const Animator& animator = members[list[ahead]]->animator();
+                    const Animator& animator = animatorOf(list[ahead]);
                     depth < 0 ? prefetchBytes(&animator, sizeof animator) : fetch(animator, depth);
                 }
             }
@@ -140,6 +141,7 @@ struct MemberBlock {
     Buffer<MeshId> meshes;
     std::array<std::uint32_t, capacity> visiblePlaces{}; // in WorldKind::visible
     std::array<CullingState, capacity> culling;
+    std::array<Envelope, capacity> envelopes;
     std::array<PlacementHistory, capacity> placements;
     std::array<MemberRecord, capacity> records;
     std::array<std::optional<CrowdMember>, capacity> members;

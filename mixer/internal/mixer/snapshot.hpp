@@ -24,6 +24,7 @@ enum class SectionTag : std::uint32_t {
     Ik = fourCc("IKGL"),
     Source = fourCc("SRCE"),
     MaterialSet = fourCc("MATL"),
+    Placement = fourCc("PLCE"),
     LastPose = fourCc("POSE"),
     Meshes = fourCc("MESH"),
 };

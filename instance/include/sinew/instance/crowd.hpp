@@ -93,8 +93,8 @@ public:
     [[nodiscard]] std::size_t snapshotSize(std::size_t member) const noexcept;
     /// Writes the member's animator, cloth and material set, and gives the size. Does not allocate.
     Result<std::size_t> saveSnapshot(std::size_t member, std::span<std::byte> bytes) const;
-    /// Takes the snapshot of any member of a Crowd or CrowdWorld of the same core model. From there on, the same calls
-    /// give the same bits. Any bytes are safe to pass.
+    /// Takes the snapshot of any member of a Crowd or CrowdWorld of the same core model, less any placement. From there
+    /// on, the same calls give the same bits. Any bytes are safe to pass.
     Result<void> restoreSnapshot(std::size_t member, std::span<const std::byte> bytes);
 
     /// Chooses which of the model's sets of materials a member wears; at first it is set 0.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sinew/instance/precise_transform.hpp>
 #include <sinew/mixer/animator.hpp>
 #include <sinew/physique/spring_system.hpp>
 
@@ -10,18 +11,22 @@ struct MemberBlock;
 
 /// All that culling reads and writes. Neighbours keep it side by side, so that it streams through the cache.
 struct CullingState {
-    Transform placement;
+    PreciseTransform placement;
     float lodLevel = 1.0F;
     std::uint8_t step = 0;
     std::uint8_t age = 0; // of its pose, in frames
     bool visible = false;
     bool alwaysPosed = false;
+    // So that culling need not read the animator of a member who plays on as before.
+    bool changed = true;           // since its envelope was measured, as far as the world knows
+    bool watched = false;          // the caller may hold a part of its animator, and change that at any time
+    std::uint64_t envelopeKey = 0; // what its envelope was measured for
 };
 
 } // namespace detail
 
 /// One CoreModel of a CrowdWorld, numbered from 0 in the order added. A removed kind's number is not used again.
-/// Being only a number, it does not tell which world it came from.
+/// Like an AnimationId it is an index, so worlds that add the same models in the same order agree on it.
 enum class KindId : std::uint32_t {};
 /// A member of one CrowdWorld. It goes stale when the member is removed, and no other world knows it. MemberId{} names
 /// none.
@@ -43,22 +48,29 @@ public:
 
     /// All of its animation state. An animator or a mixer that is assigned here must be of core(), or else the member
     /// stands in the rest pose.
-    [[nodiscard]] Animator& animator() noexcept { return animator_; }
+    [[nodiscard]] Animator& animator() noexcept {
+ culling_->watched = true;
+ return animator_; }
     [[nodiscard]] const Animator& animator() const noexcept { return animator_; }
     /// The clips that are playing, with their clocks, events and root motion.
-    [[nodiscard]] Mixer& mixer() noexcept { return animator_.mixer(); }
+    [[nodiscard]] Mixer& mixer() noexcept {
+ culling_->changed = true;
+ return animator_.mixer(); }
     [[nodiscard]] const Mixer& mixer() const noexcept { return animator_.mixer(); }
     /// Changes to single bones. Like the next two, it is allocated when it is first asked for, which may fail.
-    Result<BoneOverrides*> overrides() { return animator_.overrides(); }
+    Result<BoneOverrides*> overrides() { return animator().overrides(); }
     /// IK goals. They are in world space, whatever their setWorldTransform() says.
-    Result<IkGoals*> ik() { return animator_.ik(); }
+    Result<IkGoals*> ik() { return animator().ik(); }
     /// Morph weights set by hand, beneath those that clips give.
-    Result<Morpher*> morpher() { return animator_.morpher(); }
+    Result<Morpher*> morpher() { return animator().morpher(); }
 
-    /// From model space to the world.
-    [[nodiscard]] const Transform& placement() const noexcept { return culling_->placement; }
-    /// Fails for a scale of 0 or a number that is not finite.
-    Result<void> setPlacement(const Transform& placement);
+    /// From model space to the world, to the nearest floats.
+    [[nodiscard]] const Transform& placement() const noexcept { return culling_->placement.transform(); }
+    /// The same as the world keeps it, so that root motion adds up without drift however far from the origin.
+    [[nodiscard]] const PreciseTransform& precisePlacement() const noexcept { return culling_->placement; }
+    /// A coordinate or a rotation that equals placement()'s stays as precise as it was. Fails for a scale of 0 or a
+    /// number that is not finite.
+    Result<void> setPlacement(const Transform& placement) { return culling_->placement.set(placement); }
     /// Sets the placement as a jump: the member is posed at the next chance, its cloth starts again, and it has no
     /// motion since the last frame.
     Result<void> teleport(const Transform& placement);
@@ -71,18 +83,18 @@ public:
     [[nodiscard]] MaterialSetId materialSet() const noexcept;
     Result<void> setMaterialSet(MaterialSetId set);
 
-    /// If set, it is never culled and is posed in every frame, at its step's LOD level: for the player, or a ragdoll
-    /// that leaves its bounds.
+    /// If set, it is never culled and is posed in every frame, at its step's LOD level: for the player.
     void setAlwaysPosed(bool always) noexcept { culling_->alwaysPosed = always; }
     [[nodiscard]] bool isAlwaysPosed() const noexcept { return culling_->alwaysPosed; }
 
     /// How many bytes saveSnapshot() would now write.
     [[nodiscard]] std::size_t snapshotSize() const noexcept;
-    /// Writes the animator and the material set, and gives the size. Its placement and meshes are not saved, nor
-    /// is anything that depends on the camera, such as its cloth. Fails if the span is too short. Does not allocate.
+    /// Writes the animator, the material set and the placement, and gives the size. Its meshes are not saved, nor is
+    /// anything that depends on the camera, such as its cloth. Fails if the span is too short. Does not allocate.
     Result<std::size_t> saveSnapshot(std::span<std::byte> bytes) const;
     /// Takes the snapshot of any member of a Crowd or CrowdWorld of the same core model, less any cloth. From there on,
-    /// the same calls give the same bits. Any bytes are safe to pass.
+    /// the same calls give the same bits. A snapshot without a placement, such as a Crowd's, leaves the member where it
+    /// is. Any bytes are safe to pass.
     Result<void> restoreSnapshot(std::span<const std::byte> bytes);
 
     // What the world's last pose() left.

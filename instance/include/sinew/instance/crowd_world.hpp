@@ -12,9 +12,10 @@ namespace detail {
 struct WorldState;
 } // namespace detail
 
-/// What all the members of one kind have in common. A model's size is the longest side of its restBounds().
+/// What all the members of one kind have in common.
 struct KindOptions {
-    /// Added all round the clips' bounds, as a share of the model's size: room for blends, IK, cloth and shadows.
+    /// Room for a shadow or a prop, all round what a member can reach. It is a share of the member's size: the longest
+    /// side of the model's restBounds(), or more while something that plays makes it larger.
     float margin = 0.1F;
     bool rootMotion = true; ///< Whether advance() moves its members by their root motion.
     /// How many of its members can have simulated cloth at once. It counts as 0 for a model without springs.
@@ -97,7 +98,7 @@ public:
     CrowdWorld& operator=(CrowdWorld&& other) noexcept;
     ~CrowdWorld();
 
-    /// Measures the bounds of each clip, by posing it 30 times a second and at most 512 times.
+    /// Reads from each clip's keys how far it can take the skin. Fails for a null model or invalid options.
     Result<KindId> addKind(const std::shared_ptr<const CoreModel>& core, const KindOptions& options = {});
     /// Removes the kind with all its members, frees their memory, and lets go of its core model.
     Result<void> removeKind(KindId kind);

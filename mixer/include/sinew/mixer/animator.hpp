@@ -107,6 +107,8 @@ public:
     /// @cond INTERNAL
     void save(detail::StateWriter& out) const noexcept;
     Result<void> restore(detail::SectionReader& in);
+    /// Tells the visitor what the overrides and the IK goals may do to a pose.
+    void accept(detail::ModifierVisitor& visitor) const noexcept;
     /// False while it is a Mixer alone, for which simulate() does nothing.
     [[nodiscard]] bool hasParts() const noexcept { return bool{parts_}; }
     /// Makes all but the mixer as new, keeping the memory.

@@ -4,6 +4,10 @@
 
 namespace sinew {
 
+namespace detail {
+class ModifierVisitor;
+} // namespace detail
+
 enum class BoneSpace : std::uint8_t {
     Local, ///< Relative to the parent. An added rotation is about the bone's own axes.
     Model, ///< An added rotation is about the model's axes, through the bone's origin.
@@ -55,6 +59,7 @@ public:
     Result<void> apply(Pose& pose) const;
 
     /// @cond INTERNAL
+    void accept(detail::ModifierVisitor& visitor) const noexcept;
     void save(detail::StateWriter& out) const noexcept;
     Result<void> restore(detail::StateReader& in);
     /// @endcond

@@ -4,6 +4,10 @@
 
 namespace sinew {
 
+namespace detail {
+class ModifierVisitor;
+} // namespace detail
+
 /// The IK goals and the ragdoll of one character, which last until they are replaced or cleared. They are in the
 /// space that setWorldTransform() leads to; without that call it is model space.
 ///
@@ -43,6 +47,7 @@ public:
     Result<void> apply(Pose& pose, const Transform* world = nullptr) const;
 
     /// @cond INTERNAL
+    void accept(detail::ModifierVisitor& visitor) const noexcept;
     /// Stands in for the world transform until that is next set, and is no part of a snapshot. It is valid, and does
     /// nothing before the first goal.
     void setHoldersWorld(const std::optional<Transform>& world) noexcept;
