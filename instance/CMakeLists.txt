@@ -1,6 +1,6 @@
 sinew_add_runtime_library(instance
     src/crowd/batch_poser.cpp
-    src/crowd/bounds/envelope.cpp
+    src/crowd/bounds/member_bounds.cpp
     src/crowd/bounds/model_ranges.cpp
     src/crowd/crowd.cpp
     src/crowd/crowd_member.cpp

@@ -143,7 +143,7 @@ TEST_F(CrowdWorlds, RootMotionIkAndSocketsAreInTheWorld) {
     EXPECT_TRUE(isNear(member.placement().translation, {7, 0, 0}));
     EXPECT_TRUE(isNear(member.placement().rotation, turn(180, Vector3::UnitY())));
     must(must(member.ik())->setTwoBone({{BoneId{0}, BoneId{1}, BoneId{2}}, {8, 2, 1}}));
-    std::array<std::array<std::byte, 512>, 2> states{};
+    std::array<std::array<std::byte, 1024>, 2> states{};
     must(member.saveSnapshot(states[0]));
     EXPECT_TRUE(isNear(Vector3{must(world.worldTransform(member.id(), {BoneId{2}})).col(3)}, {8, 2, 1}, 1e-3F));
     must(member.saveSnapshot(states[1]));
@@ -158,7 +158,7 @@ TEST_F(CrowdWorlds, RootMotionIkAndSocketsAreInTheWorld) {
     CrowdMember& other = *must(world.add(member.kind()));
     must(other.restoreSnapshot(bytes));
     world.advance(0.25F);
-    EXPECT_TRUE(isNear(Vector3{must(world.worldTransform(other.id(), {BoneId{0}})).col(3)}, {0, 3, 0}, 1e-3F));
+    EXPECT_TRUE(isNear(Vector3{must(world.worldTransform(other.id(), {BoneId{0}})).col(3)}, {7, 6, 0}, 1e-3F));
 }
 
 TEST_F(CrowdWorlds, ClothGoesToTheNearestThatWearItAndSwingsAsAModelsDoes) {

@@ -9,7 +9,7 @@ namespace {
 Result<void> makeMeters(WorldKind& kind, float margin) {
     SINEW_TRY(measureRanges(kind.ranges, baked(*kind.core), *kind.allocator));
     SINEW_TRY(allocate(kind.meters, *kind.allocator, kind.posers.size(), "a crowd's workers"));
-    for (EnvelopeMeter& meter : kind.meters) {
+    for (BoundsMeter& meter : kind.meters) {
         SINEW_TRY(meter.prepare(baked(*kind.core), kind.ranges, margin, kind.skinning, *kind.allocator));
     }
     return {};

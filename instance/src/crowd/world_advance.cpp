@@ -14,7 +14,7 @@ void advanceWorld(WorldState& world, float seconds) noexcept {
             Animator& animator = block.animatorOf(slot);
             CullingState& state = block.culling[slot];
             animator.advance(seconds);
-            state.changed = EnvelopeKey{animator.mixer().layers()}.value() != state.envelopeKey;
+            state.changed = BoundsKey{animator.mixer().layers()}.value() != state.boundsKey;
             if (block.kind->rootMotion) {
                 state.placement.move(animator.mixer().rootMotion(), up);
             }

@@ -45,38 +45,38 @@ private:
     [[nodiscard]] static bool isWithin(const Frustum& frustum, const MemberBlock& block, int slot) {
         const CullingState& state = block.culling[slot];
         const Transform& place = state.placement.transform();
-        if (isWithin(frustum, block.envelopes[slot], place)) {
+        if (isWithin(frustum, block.bounds[slot], place)) {
             return true;
         }
-        // Cloth starts from its skinned shape, so it can be outside the envelope only while it is simulated.
+        // Cloth starts from its skinned shape, so it can be outside the bounds only while it is simulated.
         const SpringSystem* cloth = state.visible ? block.records[slot].cloth : nullptr;
         return cloth != nullptr && frustum.classify(cloth->bounds(), toMatrix(place)) != Containment::Outside;
     }
 
-    [[nodiscard]] static bool isWithin(const Frustum& frustum, const Envelope& envelope, const Transform& place) {
+    [[nodiscard]] static bool isWithin(const Frustum& frustum, const MemberBounds& bounds, const Transform& place) {
         const float scale = place.scale.cwiseAbs().maxCoeff();
-        const Containment roughly = frustum.classify(place.translation, envelope.outerRadius * scale);
+        const Containment roughly = frustum.classify(place.translation, bounds.outerRadius * scale);
         if (roughly != Containment::Crossing) {
             return roughly == Containment::Inside;
         }
-        // The envelope is a box with round corners, which lies within both a sphere and a larger box.
+        // The bounds are a box with round corners, which lies within both a sphere and a larger box.
         const Matrix3x4 toWorld = toMatrix(place);
-        const Vector3 half = envelope.half.array() + envelope.radius;
-        return frustum.classify(transformPoint(toWorld, envelope.center),
-                                (lengthOf(envelope.half) + envelope.radius) * scale) != Containment::Outside &&
-               frustum.classify({envelope.center - half, envelope.center + half}, toWorld) != Containment::Outside;
+        const Vector3 half = bounds.half.array() + bounds.radius;
+        return frustum.classify(transformPoint(toWorld, bounds.center),
+                                (lengthOf(bounds.half) + bounds.radius) * scale) != Containment::Outside &&
+               frustum.classify({bounds.center - half, bounds.center + half}, toWorld) != Containment::Outside;
     }
 
     /// At the nearest place to which what it plays can take it.
     [[nodiscard]] float screenSize(const MemberBlock& block, std::size_t slot) const {
         const Transform& place = block.culling[slot].placement.transform();
-        const Envelope& envelope = block.envelopes[slot];
+        const MemberBounds& bounds = block.bounds[slot];
         const Vector3 eye = rotate(conjugate(place.rotation), eye_ - place.translation);
         const Vector3 scale = place.scale.cwiseAbs();
         const Vector3 away =
-            ((eye - place.scale.cwiseProduct(envelope.center)).cwiseAbs() - scale.cwiseProduct(envelope.half))
+            ((eye - place.scale.cwiseProduct(bounds.center)).cwiseAbs() - scale.cwiseProduct(bounds.half))
                 .cwiseMax(0.0F);
-        return zoom_ * envelope.size * scale.maxCoeff() / std::max(lengthOf(away), 1e-18F);
+        return zoom_ * bounds.size * scale.maxCoeff() / std::max(lengthOf(away), 1e-18F);
     }
 
     [[nodiscard]] std::uint8_t stepOf(const CullingState& state, float size) const {
@@ -121,14 +121,14 @@ private:
         }
     }
 
-    static void refreshEnvelopes(MemberBlock& block, std::size_t worker) {
+    static void refreshBounds(MemberBlock& block, std::size_t worker) {
         std::uint64_t doubtful = 0;
         forEachSlot(block.used, [&](std::uint32_t slot) {
             doubtful |= std::uint64_t{block.culling[slot].changed || block.culling[slot].watched} << slot;
         });
         block.forEachFetching<Animator::evaluateDepths>(doubtful, 1, fetchForEvaluate, [&](std::uint32_t slot) {
             CullingState& state = block.culling[slot];
-            block.kind->meters[worker].refresh(block.envelopes[slot], state.envelopeKey, block.animatorOf(slot),
+            block.kind->meters[worker].refresh(block.bounds[slot], state.boundsKey, block.animatorOf(slot),
                                                state.placement.transform(), block.kind->posers[worker]);
         });
     }
@@ -137,8 +137,8 @@ private:
 
     void poseBlock(MemberBlock& block, std::size_t index, std::size_t worker) const {
         prefetchBytes(block.culling.data(), sizeof block.culling);
-        prefetchBytes(block.envelopes.data(), sizeof block.envelopes);
-        refreshEnvelopes(block, worker);
+        prefetchBytes(block.bounds.data(), sizeof block.bounds);
+        refreshBounds(block, worker);
         chooseSteps(block, index);
         BatchPoser& poser = block.kind->posers[worker];
         block.forEachFetching<Animator::evaluateDepths>(block.posed, 1, fetchForEvaluate, [&](std::uint32_t slot) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "crowd/batch_poser.hpp"
-#include "crowd/bounds/envelope.hpp"
+#include "crowd/bounds/member_bounds.hpp"
 
 #include <core/base/list.hpp>
 #include <core/base/prefetch.hpp>
@@ -59,7 +59,7 @@ struct WorldKind {
     Buffer<BoneSource> boneSources; // by BoneId
     Buffer<std::uint32_t> allSlots; // 0, 1, 2, ...
     Buffer<BatchPoser> posers;      // one for each worker
-    Buffer<EnvelopeMeter> meters; // likewise
+    Buffer<BoundsMeter> meters; // likewise
     Buffer<ClothSlot> cloth;
     List<ClothClaim> claims;       // with room for one more than `cloth`
     List<MemberBlock*> openBlocks; // those with a free slot, with room for all
@@ -141,7 +141,7 @@ struct MemberBlock {
     Buffer<MeshId> meshes;
     std::array<std::uint32_t, capacity> visiblePlaces{}; // in WorldKind::visible
     std::array<CullingState, capacity> culling;
-    std::array<Envelope, capacity> envelopes;
+    std::array<MemberBounds, capacity> bounds;
     std::array<PlacementHistory, capacity> placements;
     std::array<MemberRecord, capacity> records;
     std::array<std::optional<CrowdMember>, capacity> members;

@@ -18,9 +18,9 @@ struct CullingState {
     bool visible = false;
     bool alwaysPosed = false;
     // So that culling need not read the animator of a member who plays on as before.
-    bool changed = true;           // since its envelope was measured, as far as the world knows
+    bool changed = true;           // since its bounds were measured, as far as the world knows
     bool watched = false;          // the caller may hold a part of its animator, and change that at any time
-    std::uint64_t envelopeKey = 0; // what its envelope was measured for
+    std::uint64_t boundsKey = 0; // what its bounds were measured for
 };
 
 } // namespace detail

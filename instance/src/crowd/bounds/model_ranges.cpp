@@ -6,7 +6,7 @@ namespace sinew::detail {
 namespace {
 
 constexpr const char* forRanges = "the bounds of a kind";
-/// A rotation or a scale that is this near to the rest pose's counts as that. An envelope has room for the difference.
+/// A rotation or a scale that is this near to the rest pose's counts as that. Bounds have room for the difference.
 constexpr float restTolerance = 2e-6F;
 
 void addSkin(SkinRange& skin, const Matrix3x4& inverseBind, const Matrix3x4& boxFrame) {

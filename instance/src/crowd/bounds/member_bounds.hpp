@@ -15,7 +15,7 @@
 namespace sinew::detail {
 
 /// In model space, all within `radius` of a box. A number that has overflowed makes it reach everywhere.
-struct Envelope {
+struct MemberBounds {
     Vector3 center = Vector3::Zero();
     Vector3 half = Vector3::Zero();
     float radius = 0.0F;
@@ -23,13 +23,13 @@ struct Envelope {
     float size = 0.0F;        // of the figure, wherever in there it is
 };
 
-/// A hash of what an envelope depends on, which is the same from frame to frame while the same clips play.
-class EnvelopeKey {
+/// A hash of what bounds depend on, which is the same from frame to frame while the same clips play.
+class BoundsKey {
 public:
     /// Matches no character.
     static constexpr std::uint64_t none = 0;
 
-    explicit EnvelopeKey(std::span<const Layer> layers) noexcept {
+    explicit BoundsKey(std::span<const Layer> layers) noexcept {
         for (const Layer& layer : layers) {
             const std::uint64_t additive = layer.blend == LayerBlend::Additive ? 1 : 0;
             add(std::uint64_t{std::bit_cast<std::uint32_t>(timesOf(layer))} << 33U | additive << 32U |
@@ -65,7 +65,7 @@ struct BoneReach {
 };
 
 /// One worker's means to measure the members of one kind.
-class EnvelopeMeter {
+class BoundsMeter {
 public:
     /// `ranges` are of that model, and both must outlive this. `margin` is a share of the size.
     Result<void> prepare(const BakedModel& model, const ModelRanges& ranges, float margin, SkinningMethod skinning,
@@ -73,7 +73,7 @@ public:
 
     /// Measures the character again, unless `key` says that nothing has changed. One whose bones may be anywhere is
     /// posed for that, outside a batch.
-    void refresh(Envelope& envelope, std::uint64_t& key, const Animator& animator, const Transform& world,
+    void refresh(MemberBounds& bounds, std::uint64_t& key, const Animator& animator, const Transform& world,
                  BatchPoser& poser) noexcept;
 
 private:
@@ -83,7 +83,7 @@ private:
     void addLayer(const Layer& layer) noexcept;
     [[nodiscard]] Extent ofReaches() noexcept;
     [[nodiscard]] Extent ofBones(std::span<const Matrix3x4> bones) const noexcept;
-    [[nodiscard]] Envelope finish(const Extent& extent, float morphReach) const noexcept;
+    [[nodiscard]] MemberBounds finish(const Extent& extent, float morphReach) const noexcept;
 
     const BakedModel* model_ = nullptr;
     const ModelRanges* ranges_ = nullptr;

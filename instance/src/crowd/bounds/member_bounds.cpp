@@ -1,4 +1,4 @@
-#include "crowd/bounds/envelope.hpp"
+#include "crowd/bounds/member_bounds.hpp"
 
 #include <core/data/validate_common.hpp>
 #include <mixer/modifier_visitor.hpp>
@@ -7,7 +7,7 @@ namespace sinew::detail {
 namespace {
 
 /// For rounding, as a share of the numbers involved.
-constexpr float envelopeSlack = 1e-4F;
+constexpr float boundsSlack = 1e-4F;
 /// An additive layer counts no more often than this for a bone.
 constexpr float mostAdditiveTimes = 16.0F;
 
@@ -18,7 +18,7 @@ Bounds sumOf(const Bounds& a, const Bounds& b, float timesB = 1.0F) {
 /// Adds the modifiers to a key, and finds out whether only a pose can tell where they lead.
 class ModifierHasher final : public ModifierVisitor {
 public:
-    explicit ModifierHasher(EnvelopeKey& key) noexcept : key_(key) {}
+    explicit ModifierHasher(BoundsKey& key) noexcept : key_(key) {}
 
     void turn(BoneId bone) noexcept override { add(1, toIndex(bone)); }
 
@@ -50,7 +50,7 @@ public:
 private:
     void add(std::uint64_t tag, std::uint64_t value) noexcept { key_.add(tag << 32U | value); }
 
-    EnvelopeKey& key_;
+    BoundsKey& key_;
 };
 
 /// Widens the bones' reaches by the modifiers. Those of another skeleton, which move nothing, may name any bone.
@@ -113,14 +113,14 @@ private:
 } // namespace
 
 /// Where the skin is without its morphs: within `radius` of `box`.
-struct EnvelopeMeter::Extent {
+struct BoundsMeter::Extent {
     Bounds box;
     float radius = 0.0F;
     float size = 0.0F;
     float morphGain = 0.0F;
 };
 
-Result<void> EnvelopeMeter::prepare(const BakedModel& model, const ModelRanges& ranges, float margin,
+Result<void> BoundsMeter::prepare(const BakedModel& model, const ModelRanges& ranges, float margin,
                                     SkinningMethod skinning, Allocator& allocator) {
     model_ = &model;
     ranges_ = &ranges;
@@ -129,12 +129,12 @@ Result<void> EnvelopeMeter::prepare(const BakedModel& model, const ModelRanges& 
     return allocate(reaches_, allocator, ranges.bones.size(), "the bounds of a kind");
 }
 
-void EnvelopeMeter::refresh(Envelope& envelope, std::uint64_t& key, const Animator& animator, const Transform& world,
+void BoundsMeter::refresh(MemberBounds& bounds, std::uint64_t& key, const Animator& animator, const Transform& world,
                             BatchPoser& poser) noexcept {
     const bool isOwn = &animator.core() == model_; // or else it stands in the rest pose
     const PoseSource source = isOwn ? animator.source() : PoseSource{};
     float morphReach = isOwn ? baseMorphReach(animator) : ranges_->defaultMorphReach;
-    EnvelopeKey now{source.layers};
+    BoundsKey now{source.layers};
     ModifierHasher hasher{now};
     if (isOwn) {
         animator.accept(hasher);
@@ -144,14 +144,14 @@ void EnvelopeMeter::refresh(Envelope& envelope, std::uint64_t& key, const Animat
     if (!needsPose && now.value() == key) {
         return;
     }
-    key = needsPose ? EnvelopeKey::none : now.value();
+    key = needsPose ? BoundsKey::none : now.value();
     for (const Layer& layer : source.layers) {
         if (toIndex(layer.clip) < ranges_->clips.size()) {
-            morphReach += EnvelopeKey::timesOf(layer) * ranges_->clips[toIndex(layer.clip)].morphReach;
+            morphReach += BoundsKey::timesOf(layer) * ranges_->clips[toIndex(layer.clip)].morphReach;
         }
     }
     if (needsPose) {
-        envelope = finish(ofBones(poser.bonesOf(animator, &world)), morphReach);
+        bounds = finish(ofBones(poser.bonesOf(animator, &world)), morphReach);
         return;
     }
     std::ranges::fill(reaches_, BoneReach{});
@@ -164,10 +164,10 @@ void EnvelopeMeter::refresh(Envelope& envelope, std::uint64_t& key, const Animat
     }
     Extent extent = ofReaches();
     extent.radius += widener.largestLift();
-    envelope = finish(extent, morphReach);
+    bounds = finish(extent, morphReach);
 }
 
-float EnvelopeMeter::baseMorphReach(const Animator& animator) const noexcept {
+float BoundsMeter::baseMorphReach(const Animator& animator) const noexcept {
     const Morpher* morpher = ranges_->morphOffsets.empty() ? nullptr : animator.findMorpher();
     const std::size_t morphs = morpher != nullptr ? std::min(morpher->weights().size(), model_->morphs.size()) : 0;
     float reach = 0.0F;
@@ -180,12 +180,12 @@ float EnvelopeMeter::baseMorphReach(const Animator& animator) const noexcept {
     return std::max(reach, ranges_->defaultMorphReach);
 }
 
-void EnvelopeMeter::addLayer(const Layer& layer) noexcept {
+void BoundsMeter::addLayer(const Layer& layer) noexcept {
     if (toIndex(layer.clip) >= ranges_->clips.size()) {
         return;
     }
     const bool adds = layer.blend == LayerBlend::Additive || model_->clips[toIndex(layer.clip)]->cues.additive;
-    const float times = std::min(EnvelopeKey::timesOf(layer), mostAdditiveTimes);
+    const float times = std::min(BoundsKey::timesOf(layer), mostAdditiveTimes);
     for (const BoneRange& range : ranges_->clips[toIndex(layer.clip)].bones) {
         BoneReach& reach = reaches_[range.bone];
         reach.turns = reach.turns || range.turns;
@@ -201,7 +201,7 @@ void EnvelopeMeter::addLayer(const Layer& layer) noexcept {
     }
 }
 
-EnvelopeMeter::Extent EnvelopeMeter::ofReaches() noexcept {
+BoundsMeter::Extent BoundsMeter::ofReaches() noexcept {
     const BoneReach top;
     const RestBone restTop;
     Extent extent{.box = ranges_->boneless.box, .morphGain = ranges_->boneless.morphGain};
@@ -248,7 +248,7 @@ EnvelopeMeter::Extent EnvelopeMeter::ofReaches() noexcept {
     return extent;
 }
 
-EnvelopeMeter::Extent EnvelopeMeter::ofBones(std::span<const Matrix3x4> bones) const noexcept {
+BoundsMeter::Extent BoundsMeter::ofBones(std::span<const Matrix3x4> bones) const noexcept {
     Extent extent{.box = ranges_->boneless.box, .morphGain = ranges_->boneless.morphGain};
     for (std::size_t bone = 0; bone < bones.size(); ++bone) {
         const SkinRange& skin = ranges_->bones[bone].skin;
@@ -261,7 +261,7 @@ EnvelopeMeter::Extent EnvelopeMeter::ofBones(std::span<const Matrix3x4> bones) c
     return extent;
 }
 
-Envelope EnvelopeMeter::finish(const Extent& extent, float morphReach) const noexcept {
+MemberBounds BoundsMeter::finish(const Extent& extent, float morphReach) const noexcept {
     const Bounds own = extent.box.empty() ? Bounds{Vector3::Zero(), Vector3::Zero()} : extent.box;
     // Weights that do not sum to 1 scale a vertex about the origin.
     Bounds box{ranges_->minWeightSum * own.min, ranges_->minWeightSum * own.max};
@@ -270,7 +270,7 @@ Envelope EnvelopeMeter::finish(const Extent& extent, float morphReach) const noe
     const float size = std::max({ranges_->size, extent.size, 2.0F * morphed});
     float radius = ranges_->maxWeightSum * (extent.radius + morphed);
     radius += bulges_ ? 0.5F * std::max(radius, size) : 0.0F;
-    radius += margin_ * size + envelopeSlack * (radius + radiusOfBox(box));
+    radius += margin_ * size + boundsSlack * (radius + radiusOfBox(box));
     const float outerRadius = radius + radiusOfBox(box);
     if (!isUsable(outerRadius)) {
         return {.radius = largestNumber, .outerRadius = largestNumber, .size = largestNumber};
