@@ -82,6 +82,7 @@ Result<void> CrowdMember::restoreSnapshot(std::span<const std::byte> bytes) {
     SINEW_TRY(restoreMember(bytes, core(), animator_, block_->records[slot_].materialSet, culling_->placement, [](SectionReader& in) { return in.skipIfPresent(SectionTag::Cloth); }));
     culling_->age = ageAfterAJump;
     culling_->changed = true;
+    culling_->boundsKey = BoundsKey::none;
     return {};
 }
 

@@ -118,6 +118,7 @@ struct BoundsMeter::Extent {
     float radius = 0.0F;
     float size = 0.0F;
     float morphGain = 0.0F;
+    bool hasOnePivot = false; // so that at any moment, all of it is within `radius` of one point
 };
 
 Result<void> BoundsMeter::prepare(const BakedModel& model, const ModelRanges& ranges, float margin,
@@ -125,7 +126,7 @@ Result<void> BoundsMeter::prepare(const BakedModel& model, const ModelRanges& ra
     model_ = &model;
     ranges_ = &ranges;
     margin_ = margin;
-    bulges_ = skinning == SkinningMethod::DualQuaternion && ranges.blendsBones;
+    blendedTurns_ = skinning == SkinningMethod::DualQuaternion ? static_cast<float>(ranges.maxInfluences) : 1.0F;
     return allocate(reaches_, allocator, ranges.bones.size(), "the bounds of a kind");
 }
 
@@ -206,6 +207,8 @@ BoundsMeter::Extent BoundsMeter::ofReaches() noexcept {
     const RestBone restTop;
     Extent extent{.box = ranges_->boneless.box, .morphGain = ranges_->boneless.morphGain};
     float restRadius = 0.0F;
+    std::optional<std::uint32_t> firstPivot;
+    extent.hasOnePivot = extent.box.empty();
     for (const std::uint32_t bone : model_->rig->order) {
         const BoneRecord& record = model_->rig->bones[bone];
         const BoneReach& parent = record.parent >= 0 ? reaches_[record.parent] : top;
@@ -232,6 +235,8 @@ BoundsMeter::Extent BoundsMeter::ofReaches() noexcept {
             continue;
         }
         extent.morphGain = std::max(extent.morphGain, own.gain * rest.skin.morphGain);
+        firstPivot = firstPivot.value_or(own.pivot);
+        extent.hasOnePivot = extent.hasOnePivot && own.turns && own.pivot == *firstPivot;
         if (own.turns) {
             const Vector3 pivot = ranges_->bones[own.pivot].matrix.col(3);
             const float radius = own.distance + own.gain * rest.skin.radius;
@@ -269,7 +274,11 @@ MemberBounds BoundsMeter::finish(const Extent& extent, float morphReach) const n
     const float morphed = morphReach > 0.0F ? morphReach * extent.morphGain : 0.0F;
     const float size = std::max({ranges_->size, extent.size, 2.0F * morphed});
     float radius = ranges_->maxWeightSum * (extent.radius + morphed);
-    radius += bulges_ ? 0.5F * std::max(radius, size) : 0.0F;
+    if (blendedTurns_ > 1.0F) {
+        // From the mean of n points, dual quaternions stray by at most sqrt(n - 1) standard deviations.
+        const float spread = extent.hasOnePivot ? 0.0F : 0.5F * lengthOf(Vector3{box.max - box.min});
+        radius = std::sqrt(blendedTurns_) * radius + std::sqrt(blendedTurns_ - 1.0F) * spread;
+    }
     radius += margin_ * size + boundsSlack * (radius + radiusOfBox(box));
     const float outerRadius = radius + radiusOfBox(box);
     if (!isUsable(outerRadius)) {

@@ -88,7 +88,7 @@ private:
     const BakedModel* model_ = nullptr;
     const ModelRanges* ranges_ = nullptr;
     float margin_ = 0.0F;
-    bool bulges_ = false; // dual quaternions take a vertex round an arc, and not along its chord
+    float blendedTurns_ = 1.0F; // the most dual quaternions that one vertex blends
     Buffer<BoneReach> reaches_;
 };
 

@@ -36,7 +36,7 @@ void measureMeshes(ModelRanges& ranges, const BakedModel& model) {
         }
         ranges.minWeightSum = std::min(ranges.minWeightSum, mesh->minWeightSum);
         ranges.maxWeightSum = std::max(ranges.maxWeightSum, mesh->maxWeightSum);
-        ranges.blendsBones = ranges.blendsBones || mesh->maxInfluences > 1;
+        ranges.maxInfluences = std::max(ranges.maxInfluences, mesh->maxInfluences);
     }
     for (std::size_t morph = 0; morph < model.morphs.size(); ++morph) {
         ranges.defaultMorphReach += std::abs(model.morphWeights[morph]) * ranges.morphOffsets[morph];

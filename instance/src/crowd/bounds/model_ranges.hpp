@@ -45,7 +45,7 @@ struct ModelRanges {
     float defaultMorphReach = 0.0F; // at the default weights
     float minWeightSum = 1.0F;      // of any vertex
     float maxWeightSum = 1.0F;
-    bool blendsBones = false; // some vertex has several
+    std::uint32_t maxInfluences = 1; // likewise
     float size = 1.0F;        // the longest side of the rest pose
 };
 
