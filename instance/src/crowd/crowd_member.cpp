@@ -10,6 +10,7 @@ CrowdMember::CrowdMember(MemberBlock& block, std::size_t slot) noexcept
       animator_(block.kind->core, *block.kind->allocator) {
     const List<MeshId>& worn = block.kind->defaultMeshes;
     block.records[slot] = {.meshCount = static_cast<std::uint32_t>(worn.size())};
+    block.goalWatches[slot] = {};
     std::copy(worn.begin(), worn.end(), shareOfSlot(block.meshes, slot).begin());
 }
 
@@ -25,6 +26,13 @@ KindId CrowdMember::kind() const noexcept {
 
 const CoreModel& CrowdMember::core() const noexcept {
     return *block_->kind->core;
+}
+
+Result<IkGoals*> CrowdMember::ik() {
+    Result<IkGoals*> goals = animator_.ik();
+    SINEW_TRY(goals);
+    block_->goalWatches[slot_].revision = &(*goals)->revision();
+    return goals;
 }
 
 Result<void> CrowdMember::teleport(const Transform& placement) {
@@ -82,7 +90,7 @@ Result<void> CrowdMember::restoreSnapshot(std::span<const std::byte> bytes) {
     SINEW_TRY(restoreMember(bytes, core(), animator_, block_->records[slot_].materialSet, culling_->placement, [](SectionReader& in) { return in.skipIfPresent(SectionTag::Cloth); }));
     culling_->age = ageAfterAJump;
     culling_->changed = true;
-    culling_->boundsKey = BoundsKey::none;
+    culling_->watched = culling_->watched || animator_.hasParts(); // whose fades may go anywhere
     return {};
 }
 

@@ -14,7 +14,8 @@ void advanceWorld(WorldState& world, float seconds) noexcept {
             Animator& animator = block.animatorOf(slot);
             CullingState& state = block.culling[slot];
             animator.advance(seconds);
-            state.changed = BoundsKey{animator.mixer().layers()}.value() != state.boundsKey;
+            const std::uint64_t key = BoundsKey{animator.mixer().layers()}.value();
+            state.changed |= std::exchange(state.layersKey, key) != key;
             if (block.kind->rootMotion) {
                 state.placement.move(animator.mixer().rootMotion(), up);
             }

@@ -124,12 +124,18 @@ private:
     static void refreshBounds(MemberBlock& block, std::size_t worker) {
         std::uint64_t doubtful = 0;
         forEachSlot(block.used, [&](std::uint32_t slot) {
-            doubtful |= std::uint64_t{block.culling[slot].changed || block.culling[slot].watched} << slot;
+            const CullingState& state = block.culling[slot];
+            GoalWatch& goals = block.goalWatches[slot];
+            const std::uint32_t revision = state.watched ? goals.seen : *goals.revision;
+            const bool hasNewGoals = std::exchange(goals.seen, revision) != revision;
+            doubtful |= std::uint64_t{hasNewGoals || state.changed || state.watched} << slot;
         });
-        block.forEachFetching<Animator::evaluateDepths>(doubtful, 1, fetchForEvaluate, [&](std::uint32_t slot) {
+        block.forEachFetching<1>(doubtful, 2, fetchForEvaluate, [&](std::uint32_t slot) {
             CullingState& state = block.culling[slot];
-            block.kind->meters[worker].refresh(block.bounds[slot], state.boundsKey, block.animatorOf(slot),
-                                               state.placement.transform(), block.kind->posers[worker]);
+            const Animator& animator = block.animatorOf(slot);
+            state.layersKey = BoundsKey{animator.mixer().layers()}.value();
+            state.changed = !block.kind->meters[worker].measure(block.bounds[slot], animator, state.placement.transform(),
+                                                                block.kind->posers[worker]);
         });
     }
 

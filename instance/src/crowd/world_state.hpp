@@ -82,6 +82,14 @@ struct MemberRecord {
     bool nonUniformScale = false; // likewise
 };
 
+/// Thousands may have IK goals, so culling reads one number of each, and not the goals.
+struct GoalWatch {
+    static constexpr std::uint32_t withoutGoals = 0;
+
+    const std::uint32_t* revision = &withoutGoals; // not to be followed once the member is a watched one
+    std::uint32_t seen = withoutGoals;
+};
+
 struct PlacementHistory {
     Transform posed; // at the last pose()
     Transform previous;
@@ -142,6 +150,7 @@ struct MemberBlock {
     std::array<std::uint32_t, capacity> visiblePlaces{}; // in WorldKind::visible
     std::array<CullingState, capacity> culling;
     std::array<MemberBounds, capacity> bounds;
+    std::array<GoalWatch, capacity> goalWatches;
     std::array<PlacementHistory, capacity> placements;
     std::array<MemberRecord, capacity> records;
     std::array<std::optional<CrowdMember>, capacity> members;

@@ -18,9 +18,9 @@ struct CullingState {
     bool visible = false;
     bool alwaysPosed = false;
     // So that culling need not read the animator of a member who plays on as before.
-    bool changed = true;           // since its bounds were measured, as far as the world knows
-    bool watched = false;          // the caller may hold a part of its animator, and change that at any time
-    std::uint64_t boundsKey = 0; // what its bounds were measured for
+    bool changed = true;         // since its bounds were measured
+    bool watched = false;        // the caller may hold a part of its animator, and change that at any time
+    std::uint64_t layersKey = 0; // of its mixer, when that was last looked at
 };
 
 } // namespace detail
@@ -52,7 +52,8 @@ public:
  culling_->watched = true;
  return animator_; }
     [[nodiscard]] const Animator& animator() const noexcept { return animator_; }
-    /// The clips that are playing, with their clocks, events and root motion.
+    /// The clips that are playing, with their clocks, events and root motion. Culling learns of a change that is made
+    /// through a reference from an earlier frame at the next CrowdWorld::advance().
     [[nodiscard]] Mixer& mixer() noexcept {
  culling_->changed = true;
  return animator_.mixer(); }
@@ -60,7 +61,7 @@ public:
     /// Changes to single bones. Like the next two, it is allocated when it is first asked for, which may fail.
     Result<BoneOverrides*> overrides() { return animator().overrides(); }
     /// IK goals. They are in world space, whatever their setWorldTransform() says.
-    Result<IkGoals*> ik() { return animator().ik(); }
+    Result<IkGoals*> ik();
     /// Morph weights set by hand, beneath those that clips give.
     Result<Morpher*> morpher() { return animator().morpher(); }
 

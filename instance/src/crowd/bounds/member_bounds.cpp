@@ -127,11 +127,11 @@ Result<void> BoundsMeter::prepare(const BakedModel& model, const ModelRanges& ra
     ranges_ = &ranges;
     margin_ = margin;
     blendedTurns_ = skinning == SkinningMethod::DualQuaternion ? static_cast<float>(ranges.maxInfluences) : 1.0F;
+    SINEW_TRY(allocate(memos_, allocator, memoCount, "the bounds of a kind"));
     return allocate(reaches_, allocator, ranges.bones.size(), "the bounds of a kind");
 }
 
-void BoundsMeter::refresh(MemberBounds& bounds, std::uint64_t& key, const Animator& animator, const Transform& world,
-                            BatchPoser& poser) noexcept {
+bool BoundsMeter::measure(MemberBounds& bounds, const Animator& animator, const Transform& world, BatchPoser& poser) noexcept {
     const bool isOwn = &animator.core() == model_; // or else it stands in the rest pose
     const PoseSource source = isOwn ? animator.source() : PoseSource{};
     float morphReach = isOwn ? baseMorphReach(animator) : ranges_->defaultMorphReach;
@@ -142,10 +142,11 @@ void BoundsMeter::refresh(MemberBounds& bounds, std::uint64_t& key, const Animat
         hasher.addNumber(0, morphReach > ranges_->defaultMorphReach ? std::optional{morphReach} : std::nullopt);
     }
     const bool needsPose = hasher.needsPose || source.pose != nullptr;
-    if (!needsPose && now.value() == key) {
-        return;
+    Memo& memo = memos_[now.value() % memoCount];
+    if (!needsPose && memo.key == now.value()) {
+        bounds = memo.bounds;
+        return true;
     }
-    key = needsPose ? BoundsKey::none : now.value();
     for (const Layer& layer : source.layers) {
         if (toIndex(layer.clip) < ranges_->clips.size()) {
             morphReach += BoundsKey::timesOf(layer) * ranges_->clips[toIndex(layer.clip)].morphReach;
@@ -153,7 +154,7 @@ void BoundsMeter::refresh(MemberBounds& bounds, std::uint64_t& key, const Animat
     }
     if (needsPose) {
         bounds = finish(ofBones(poser.bonesOf(animator, &world)), morphReach);
-        return;
+        return false;
     }
     std::ranges::fill(reaches_, BoneReach{});
     for (const Layer& layer : source.layers) {
@@ -166,6 +167,8 @@ void BoundsMeter::refresh(MemberBounds& bounds, std::uint64_t& key, const Animat
     Extent extent = ofReaches();
     extent.radius += widener.largestLift();
     bounds = finish(extent, morphReach);
+    memo = {now.value(), bounds};
+    return true;
 }
 
 float BoundsMeter::baseMorphReach(const Animator& animator) const noexcept {

@@ -26,9 +26,6 @@ struct MemberBounds {
 /// A hash of what bounds depend on, which is the same from frame to frame while the same clips play.
 class BoundsKey {
 public:
-    /// Matches no character.
-    static constexpr std::uint64_t none = 0;
-
     explicit BoundsKey(std::span<const Layer> layers) noexcept {
         for (const Layer& layer : layers) {
             const std::uint64_t additive = layer.blend == LayerBlend::Additive ? 1 : 0;
@@ -43,6 +40,7 @@ public:
     }
 
     void add(std::uint64_t word) noexcept { hash_ = std::rotl((hash_ ^ word) * 0x9E3779B97F4A7C15U, 29); }
+    /// Never 0.
     [[nodiscard]] std::uint64_t value() const noexcept { return hash_ | 1U; }
 
 private:
@@ -71,13 +69,18 @@ public:
     Result<void> prepare(const BakedModel& model, const ModelRanges& ranges, float margin, SkinningMethod skinning,
                          Allocator& allocator);
 
-    /// Measures the character again, unless `key` says that nothing has changed. One whose bones may be anywhere is
-    /// posed for that, outside a batch.
-    void refresh(MemberBounds& bounds, std::uint64_t& key, const Animator& animator, const Transform& world,
-                 BatchPoser& poser) noexcept;
+    /// True if the bounds hold for as long as the same clips and modifiers do. A character whose bones may be anywhere
+    /// is posed instead, outside a batch, and its bounds hold only for now.
+    bool measure(MemberBounds& bounds, const Animator& animator, const Transform& world, BatchPoser& poser) noexcept;
 
 private:
     struct Extent;
+    /// A crowd plays few combinations of clips, so most have been measured before.
+    struct Memo {
+        std::uint64_t key = 0;
+        MemberBounds bounds;
+    };
+    static constexpr std::size_t memoCount = 509;
 
     [[nodiscard]] float baseMorphReach(const Animator& animator) const noexcept;
     void addLayer(const Layer& layer) noexcept;
@@ -90,6 +93,7 @@ private:
     float margin_ = 0.0F;
     float blendedTurns_ = 1.0F; // the most dual quaternions that one vertex blends
     Buffer<BoneReach> reaches_;
+    Buffer<Memo> memos_; // by key
 };
 
 } // namespace sinew::detail
