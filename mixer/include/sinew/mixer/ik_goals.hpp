@@ -6,6 +6,18 @@ namespace sinew {
 
 namespace detail {
 class ModifierVisitor;
+
+/// Counts an object's changes, of which being assigned to is one.
+struct Revision {
+    Revision() noexcept = default;
+    Revision(const Revision&) noexcept = default;
+    Revision& operator=(const Revision& /*other*/) noexcept { // NOLINT(bugprone-unhandled-self-assignment)
+        ++number;
+        return *this;
+    }
+
+    std::uint32_t number = 0;
+};
 } // namespace detail
 
 /// The IK goals and the ragdoll of one character, which last until they are replaced or cleared. They are in the
@@ -48,6 +60,8 @@ public:
 
     /// @cond INTERNAL
     void accept(detail::ModifierVisitor& visitor) const noexcept;
+    /// Changes whenever what accept() tells may have, and not with a goal's target.
+    [[nodiscard]] const std::uint32_t& revision() const noexcept { return revision_.number; }
     /// Stands in for the world transform until that is next set, and is no part of a snapshot. It is valid, and does
     /// nothing before the first goal.
     void setHoldersWorld(const std::optional<Transform>& world) noexcept;
@@ -72,6 +86,7 @@ private:
     const Ground* ground_ = nullptr;
     detail::Boxed<Lists> lists_; // made on first use, so that a character without IK stays small
     UpAxis up_;
+    detail::Revision revision_;
 };
 
 } // namespace sinew

@@ -76,6 +76,7 @@ IkGoals& IkGoals::operator=(IkGoals&& other) noexcept = default;
 IkGoals::~IkGoals() = default;
 
 Result<void> IkGoals::makeLists() {
+    ++revision_.number;
     return lists_ ? Result<void>{} : allocate(lists_, *allocator_, "IK goals");
 }
 
