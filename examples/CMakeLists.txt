@@ -25,6 +25,7 @@ sinew_add_example_test(GettingStartedSkinsTheFlag "6 vertices reach x = 1\\.50, 
 string(CONCAT mixed
     "2.10 high, and the foot 0.42 ahead.*leans 0.25.*run 0.25, walk 0.75.*run 0.25, walk 0.75.*"
     "left at 0.1 s. right at 0.6 s. loop at 1.0 s. left at 1.1 s.*3.50 in.*0.20 high, and the hand 0.40.*"
+    "hands are 0.15 apart.*tip is at 0.40, 0.30, -0.70.*"
     " 0 bones left out, and a stride of 0.70.* 1 clip at 0.25 s")
 sinew_add_example_test(MixingGivesWhatArithmeticDoes "${mixed}" sinew_mixing)
 sinew_add_example_test(GpuSkinningBatchesTheFlag "draw 4 triangles from index 0, .* 2 bones" sinew_gpu_skinning)

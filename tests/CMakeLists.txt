@@ -5,7 +5,7 @@ include(programs.cmake)
 add_subdirectory(support)
 
 sinew_add_tests(core FOLDERS core LIBRARIES sinew_test_heap_counter)
-sinew_add_tests(mixer FOLDERS mixer NEED_IO model_space_test.cpp retarget_test.cpp LIBRARIES sinew_test_heap_counter)
+sinew_add_tests(mixer FOLDERS mixer NEED_IO ik_assets_test.cpp model_space_test.cpp retarget_test.cpp LIBRARIES sinew_test_heap_counter)
 sinew_add_tests(physique FOLDERS physique LIBRARIES sinew_test_heap_counter)
 sinew_add_tests(instance FOLDERS instance bindings NEED_IO real_rigs_test.cpp LIBRARIES sinew_test_heap_counter sinew::c)
 if(TARGET sinew_io)

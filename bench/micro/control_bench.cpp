@@ -7,7 +7,7 @@
 namespace sinew::bench {
 namespace {
 
-enum class Goal : std::uint8_t { None, TwoBone, Aim, Feet };
+enum class Goal : std::uint8_t { None, TwoBone, Aim, Chain, Feet };
 
 struct Slope final : Ground {
     [[nodiscard]] std::optional<GroundHit> find(const Vector3& ankle) const noexcept override {
@@ -34,6 +34,9 @@ void ikPose(benchmark::State& state, Goal goal) {
         model.ik()
             .setAim({.chain = std::array<AimJoint, 3>{{{limb.start}, {limb.middle}, {limb.end}}}, .target = {3, 1, 2}})
             .value();
+    } else if (goal == Goal::Chain) {
+        const std::array<ChainJoint, 3> chain{{{limb.start, 1.0F}, {limb.middle, 1.0F}, {limb.end, 1.0F}}};
+        model.ik().setChain({.chain = chain, .target = {0.3F, 0.5F, 0.2F}, .tip = {0.0F, 0.1F, 0.0F}}).value();
     } else if (goal == Goal::Feet) {
         model.ik().setGround(&slope);
         model.ik().setFeet({.legs = std::array{Leg{limb}, Leg{limbEndingAt(model.core().skeleton(), 8)}}}).value();
@@ -45,6 +48,7 @@ void ikPose(benchmark::State& state, Goal goal) {
 BENCHMARK_CAPTURE(ikPose, none, Goal::None);
 BENCHMARK_CAPTURE(ikPose, twoBone, Goal::TwoBone);
 BENCHMARK_CAPTURE(ikPose, aim, Goal::Aim);
+BENCHMARK_CAPTURE(ikPose, chain, Goal::Chain);
 BENCHMARK_CAPTURE(ikPose, feet, Goal::Feet);
 
 void snapshotAndRestore(benchmark::State& state) {

@@ -29,6 +29,8 @@ void blendSpace();
 void events();
 void rootMotion();
 void inverseKinematics();
+void offHand();
+void tail();
 void retargeting();
 void rollback();
 

@@ -35,3 +35,33 @@ void examples::inverseKinematics() {
     std::printf("ik: the foot is %.2f high, and the hand %.2f ahead\n", positionOf(model, "LeftFoot").y(),
                 positionOf(model, "RightHand").z());
 }
+
+// The right hand holds a staff up, and the left grips it 0.15 along the right's x axis, wherever that ends up.
+void examples::offHand() {
+    Model model{bake(stickFigure()).value()};
+    const Limb left{boneOf(model, "LeftArm"), boneOf(model, "LeftForeArm"), boneOf(model, "LeftHand")};
+    const Limb right{boneOf(model, "RightArm"), boneOf(model, "RightForeArm"), boneOf(model, "RightHand")};
+    model.ik().setTwoBone({.limb = left, .target = {0.15F, 0.0F, 0.0F}, .relativeTo = right.end}).value();
+    model.ik().setTwoBone({.limb = right, .target = {-0.1F, 1.3F, 0.3F}}).value();
+
+    model.pose();
+    std::printf("off hand: the hands are %.2f apart\n",
+                (positionOf(model, "LeftHand") - positionOf(model, "RightHand")).norm());
+}
+
+// A tail of five bones, each of which may bend by 0.5 radians, curls up and to the side.
+void examples::tail() {
+    const Vector3 vertebra{0.0F, 0.0F, -0.2F};
+    ModelData data;
+    std::vector<ChainJoint> joints;
+    for (std::int32_t bone = 0; bone < 5; ++bone) {
+        data.bones.push_back({.parent = bone - 1, .rest = {bone > 0 ? vertebra : Vector3::Zero()}});
+        joints.push_back({static_cast<BoneId>(bone), /*limit=*/0.5F});
+    }
+    Model model{bake(data).value()};
+    model.ik().setChain({.chain = joints, .target = {0.4F, 0.3F, -0.7F}, .tip = vertebra}).value();
+
+    model.pose();
+    const Vector3 tip = transformPoint(model.skeleton().modelTransform(joints.back().bone), vertebra);
+    std::printf("tail: its tip is at %.2f, %.2f, %.2f\n", tip.x(), tip.y(), tip.z());
+}

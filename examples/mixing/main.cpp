@@ -10,6 +10,8 @@ int main() {
     examples::events();
     examples::rootMotion();
     examples::inverseKinematics();
+    examples::offHand();
+    examples::tail();
     examples::retargeting();
     examples::rollback();
 }

@@ -1,6 +1,8 @@
 #include <sinew/mixer/bone_overrides.hpp>
 
 #include "modifiers/ik/bones.hpp"
+#include "modifiers/model_space.hpp"
+#include "modifiers/turns.hpp"
 #include "playback/fade.hpp"
 
 #include <core/baked/model.hpp>
@@ -11,6 +13,11 @@ namespace sinew {
 using namespace detail;
 
 namespace {
+
+/// With this many entries for a bone, a new move waits for an eighth of its time, during which the next may replace it.
+/// So a target that changes every frame keeps about a dozen entries, whatever the time and the frame rate.
+constexpr std::size_t crowdedEntries = 4;
+constexpr float waitingShare = -1.0F / 7.0F;
 
 Result<void> checkOverride(const CoreSkeleton& skeleton, BoneId bone, const BoneOverride& change) {
     SINEW_TRY(checkId("bone", bone, skeleton.boneCount()));
@@ -32,23 +39,6 @@ void visitOverride(Stream& stream, Item& entry) {
            change.space, change.weight);
 }
 
-Transform changed(Transform transform, const BoneOverride& change) {
-    const bool adds = change.mode == OverrideMode::Add;
-    if (change.translation) {
-        transform.translation = adds ? Vector3{transform.translation + *change.translation} : *change.translation;
-    }
-    if (change.scale) {
-        transform.scale = adds ? Vector3{transform.scale.cwiseProduct(*change.scale)} : *change.scale;
-    }
-    if (change.rotation) {
-        const Quaternion turn = normalised(*change.rotation);
-        const Quaternion before = adds ? transform.rotation : Transform{}.rotation;
-        transform.rotation =
-            change.space == BoneSpace::Local ? orderedProduct(before, turn) : orderedProduct(turn, before);
-    }
-    return transform;
-}
-
 Matrix3x4 parentMatrix(const Pose& pose, BoneId bone) {
     Matrix3x4 matrix = Matrix3x4::Identity();
     for (auto above = pose.skeleton().parent(bone); above; above = pose.skeleton().parent(*above)) {
@@ -57,36 +47,14 @@ Matrix3x4 parentMatrix(const Pose& pose, BoneId bone) {
     return matrix;
 }
 
-/// The bone's own scale is kept out of the matrices, which could not give back its signs or survive a 0.
-Transform changedInModelSpace(const Matrix3x4& parent, Transform local, const BoneOverride& change) {
-    const Matrix3x4 toParent = invert(parent);
-    if (toParent == Matrix3x4::Zero()) {
-        return local;
-    }
-    const Transform before = toTransform(compose(parent, toMatrix({local.translation, local.rotation})));
-    const Vector3 inherited = before.scale.cwiseAbs();
-    const Transform after = changed({before.translation, before.rotation, inherited.cwiseProduct(local.scale)}, change);
-    if (change.translation) {
-        local.translation = transformPoint(toParent, after.translation);
-    }
-    if (change.rotation) {
-        local.rotation =
-            toTransform(compose(toParent, toMatrix({.rotation = after.rotation, .scale = before.scale}))).rotation;
-    }
-    if (change.scale) {
-        local.scale = after.scale.cwiseQuotient(inherited);
-    }
-    return local;
-}
-
 Transform overridden(const Pose& pose, BoneId bone, const BoneOverride& change) {
     Transform animated = pose.transform(bone);
     if (change.weight == 0.0F) {
         return animated;
     }
     const Transform full = change.space == BoneSpace::Local
-                               ? changed(animated, change)
-                               : changedInModelSpace(parentMatrix(pose, bone), animated, change);
+                               ? withOverride(animated, change)
+                               : withOverrideInModelSpace(parentMatrix(pose, bone), animated, change);
     if (!isUsable(full)) {
         return animated;
     }
@@ -98,13 +66,23 @@ bool isSame(const BoneOverride& a, const BoneOverride& b) {
            std::tie(b.translation, b.rotation, b.scale, b.mode, b.space, b.weight);
 }
 
-} // namespace
-
-Transform detail::placedInModelSpace(const Matrix3x4& parent, const Transform& local, const Vector3& translation,
-                                     const Quaternion& rotation) {
-    return changedInModelSpace(parent, local,
-                               {.translation = translation, .rotation = rotation, .space = BoneSpace::Model});
+/// Whether `b` is `a` but for noise, such as that of a stick that is held still.
+bool isTremble(const BoneOverride& a, const BoneOverride& b, float boneLength) {
+    constexpr float noise = 0.02F;
+    const auto kindOf = [](const BoneOverride& change) {
+        return std::tuple{change.translation.has_value(), change.rotation.has_value(), change.scale.has_value(),
+                          change.mode, change.space};
+    };
+    return kindOf(a) == kindOf(b) && std::abs(a.weight - b.weight) <= noise &&
+           (!a.translation ||
+            lengthOf(*a.translation - *b.translation) <= 0.5F * noise * (lengthOf(*a.translation) + boneLength)) &&
+           (!a.rotation ||
+            lengthOf(axisOf(orderedProduct(conjugate(normalised(*a.rotation)), normalised(*b.rotation)))) <=
+                0.5F * noise) &&
+           (!a.scale || lengthOf(*a.scale - *b.scale) <= noise * lengthOf(*a.scale));
 }
+
+} // namespace
 
 Result<void> applyOverride(Pose& pose, BoneId bone, const BoneOverride& change) {
     SINEW_TRY(checkOverride(pose.skeleton(), bone, change));
@@ -127,22 +105,41 @@ Result<void> BoneOverrides::set(BoneId bone, const BoneOverride& change, float s
     };
     auto place = static_cast<std::size_t>(std::partition_point(entries_.begin(), entries_.begin() + count_, isEarlier) -
                                           entries_.begin());
-    const Entry* last = place > 0 && entries_[place - 1].bone == bone ? &entries_[place - 1] : nullptr;
-    if (last != nullptr && last->secondsLeft <= seconds && isSame(last->change, change)) {
+    std::size_t first = place;
+    while (first > 0 && entries_[first - 1].bone == bone) {
+        --first;
+    }
+    Entry* last = first < place ? &entries_[place - 1] : nullptr;
+    if (last != nullptr && last->secondsLeft == 0.0F && isSame(last->change, change)) {
         return {};
     }
-    if (last != nullptr && (seconds == 0.0F || last->share == 0.0F)) {
+    if (last != nullptr && last->secondsLeft > 0.0F && seconds > 0.0F &&
+        isTremble(last->change, change, lengthOf(baked(*skeleton_).bones[toIndex(bone)].rest.translation))) {
+        last->change = change;
+        last->secondsLeft = std::min(last->secondsLeft, seconds);
+        return {};
+    }
+    float share = 0.0F;
+    if (last != nullptr && (seconds == 0.0F || last->share <= 0.0F)) {
+        share = last->share;
         --place;
     } else {
         SINEW_TRY(reserve(count_ + 1));
         std::copy_backward(entries_.begin() + place, entries_.begin() + count_, entries_.begin() + count_ + 1);
         ++count_;
+        const auto isStill = [](const Entry& entry) { return entry.secondsLeft == 0.0F; };
+        if (place - first >= crowdedEntries) {
+            share = waitingShare;
+        } else if (first < place && std::all_of(&entries_[first], &entries_[place - 1], isStill)) {
+            // The new move starts from where the last one is. In a crowd they run on, since only arriving ends them.
+            entries_[place - 1].secondsLeft = 0.0F;
+        }
     }
     // Field by field, because GCC 12 warns falsely about copying a temporary's empty optionals.
     Entry& added = entries_[place];
     added.bone = bone;
     added.depth = depth;
-    added.share = seconds == 0.0F ? 1.0F : 0.0F;
+    added.share = seconds == 0.0F ? 1.0F : share;
     added.secondsLeft = seconds;
     added.change = change;
     dropHidden();
@@ -166,7 +163,9 @@ bool BoneOverrides::isMoving(BoneId bone) const noexcept {
 
 void BoneOverrides::advance(float seconds) noexcept {
     for (Entry& entry : std::span{entries_.data(), count_}) {
-        runFade(entry.share, 1.0F, entry.secondsLeft, finiteOrZero(seconds));
+        if (entry.secondsLeft > 0.0F) {
+            runFade(entry.share, 1.0F, entry.secondsLeft, finiteOrZero(seconds));
+        }
     }
     dropHidden();
 }
@@ -174,7 +173,7 @@ void BoneOverrides::advance(float seconds) noexcept {
 void BoneOverrides::dropHidden() noexcept {
     std::size_t kept = 0;
     for (std::size_t index = 0; index < count_; ++index) {
-        const bool arrived = entries_[index].secondsLeft == 0.0F;
+        const bool arrived = entries_[index].secondsLeft == 0.0F && entries_[index].share == 1.0F;
         while (arrived && kept > 0 && entries_[kept - 1].bone == entries_[index].bone) {
             --kept;
         }
@@ -192,9 +191,19 @@ Result<void> BoneOverrides::apply(Pose& pose) const {
     for (std::size_t index = 0; index < count_;) {
         const BoneId bone = entries_[index].bone;
         Transform shown = pose.transform(bone);
+        // A move takes the shorter arc from where those beneath it will end. From where they are now, the shorter arc
+        // could change sides on the way.
+        Quaternion settled = shown.rotation;
         for (; index < count_ && entries_[index].bone == bone; ++index) {
-            const Transform target = overridden(pose, bone, entries_[index].change);
-            shown = entries_[index].share == 1.0F ? target : blend(shown, target, entries_[index].share);
+            const Entry& entry = entries_[index];
+            Transform target = overridden(pose, bone, entry.change);
+            if (entry.share == 1.0F && entry.secondsLeft == 0.0F) {
+                shown = target;
+            } else if (entry.share > 0.0F) {
+                target.rotation = withSignOf(target.rotation, orderedDot(target.rotation, settled));
+                shown = blendAsSigned(shown, target, entry.share);
+            }
+            settled = entry.secondsLeft > 0.0F ? target.rotation : shown.rotation;
         }
         SINEW_TRY(pose.setTransform(bone, shown));
     }
@@ -212,6 +221,7 @@ Result<void> BoneOverrides::restore(StateReader& in) {
     const std::uint32_t count = in.count(16);
     SINEW_TRY(reserve(count));
     std::pair<std::uint32_t, BoneId> last{};
+    bool interrupted = false; // and so followed by the move that did it
     for (std::uint32_t index = 0; index < count; ++index) {
         Entry unused;
         Entry& entry = in.commits() ? entries_[index] : unused;
@@ -219,11 +229,14 @@ Result<void> BoneOverrides::restore(StateReader& in) {
         SINEW_TRY(checkOverride(*skeleton_, entry.bone, entry.change));
         entry.depth = ik::depthOf(*skeleton_, entry.bone);
         const std::pair rank{entry.depth, entry.bone};
-        SINEW_TRY(require(std::exchange(last, rank) <= rank && entry.share >= 0.0F && entry.share <= 1.0F &&
+        SINEW_TRY(require(!interrupted || last == rank, "an override"));
+        interrupted = entry.secondsLeft == 0.0F && entry.share < 1.0F;
+        SINEW_TRY(require(std::exchange(last, rank) <= rank && entry.share >= waitingShare && entry.share <= 1.0F &&
                               isAmount(entry.secondsLeft) && entry.change.mode <= OverrideMode::Add &&
                               entry.change.space <= BoneSpace::Model,
                           "an override"));
     }
+    SINEW_TRY(require(!interrupted, "an override"));
     count_ = in.commits() ? count : count_;
     return {};
 }

@@ -40,7 +40,8 @@ public:
 
     /// Replaces the bone's override, moving there from whatever shows now over `seconds`, also in mid-move.
     /// Repeating the last change never delays or restarts its move, so this and clear() may be called every frame.
-    /// Interrupted moves run on underneath until they end, so give a target that changes every frame no time.
+    /// Nor does a change that trembles, by up to 0.02 in its angle, weight or scale, or by 1% of its translation and
+    /// the bone's length together. A target that keeps moving is followed smoothly, up to `seconds` behind.
     /// A rotation takes the shorter arc, so for a spin, set the angle each frame.
     Result<void> set(BoneId bone, const BoneOverride& change, float seconds = 0.0F);
     /// Hands the bone back to its animation over `seconds`.
@@ -65,11 +66,12 @@ public:
     /// @endcond
 
 private:
-    /// A bone's entries are faded over each other in turn; one that has arrived drops those before it.
+    /// A bone's entries are faded over each other in turn; one that has arrived drops those before it. One that
+    /// was interrupted has no time left and a share below 1.
     struct Entry {
         BoneId bone{};
         std::uint32_t depth = 0;
-        float share = 0.0F;
+        float share = 0.0F; // below 0 while it waits to start
         float secondsLeft = 0.0F;
         BoneOverride change;
     };

@@ -21,10 +21,12 @@ struct Revision {
 } // namespace detail
 
 /// The IK goals and the ragdoll of one character, which last until they are replaced or cleared. They are in the
-/// space that setWorldTransform() leads to; without that call it is model space.
+/// space that setWorldTransform() leads to; without that call it is model space. A goal with `relativeTo` is in the
+/// space of that bone instead, after the goals that move the bone have been solved.
 ///
-/// A setter copies its goal with any list in it, and fails as the matching function of ik.hpp does. It allocates only
-/// for more than it has ever held, so it may be called every frame.
+/// A setter copies its goal with any list in it, and fails as the matching function of ik.hpp does. It also fails if
+/// goals would move each other's `relativeTo` bones in a circle. It allocates only for more than it has ever held, so
+/// it may be called every frame.
 class SINEW_API IkGoals {
 public:
     explicit IkGoals(const CoreModel& core, Allocator& allocator = defaultAllocator()) noexcept;
@@ -36,11 +38,13 @@ public:
     Result<void> setTwoBone(const TwoBoneIk& goal);
     /// Replaces the aim whose chain has the same last bone.
     Result<void> setAim(const AimIk& goal);
+    /// Replaces the chain goal that has the same last bone.
+    Result<void> setChain(const ChainIk& goal);
     /// Does nothing to a pose while there is no ground.
     Result<void> setFeet(const FootPlacement& feet);
     Result<void> setRagdoll(std::span<const RagdollBone> bones, float weight = 1.0F);
 
-    /// Removes the two-bone goal and the aim that end in this bone, if there are any.
+    /// Removes the two-bone goal, the aim and the chain goal that end in this bone, if there are any.
     void clear(BoneId bone) noexcept;
     void clearFeet() noexcept;
     void clearRagdoll() noexcept;
@@ -53,8 +57,9 @@ public:
     /// From model space to that of the goals and the ground. Fails for a scale of 0 or a number that is not finite.
     Result<void> setWorldTransform(const Transform& world);
 
-    /// Feet, then aims, then two-bone goals, then the ragdoll. Goals of one kind go parents first, whatever order they
-    /// were set in. Fails if the pose is for another skeleton. Does not allocate.
+    /// Feet go first and the ragdoll last. Each other goal follows those that move its first bone from above, or move
+    /// its `relativeTo` bone, whatever order they were set in. From the same first bone, aims go before chains, and
+    /// those before two-bone goals. Fails if the pose is for another skeleton. Does not allocate.
     /// `world`, unless null, stands in for the transform of setWorldTransform(), and fails as that does.
     Result<void> apply(Pose& pose, const Transform* world = nullptr) const;
 
@@ -79,7 +84,9 @@ private:
 
     [[nodiscard]] bool hasGoals() const noexcept;
     Result<void> makeLists();
-    Result<void> restoreAims(detail::StateReader& in);
+    template <typename Goal>
+    Result<void> set(const Goal& goal);
+    Result<void> restoreLists(detail::StateReader& in);
 
     std::shared_ptr<const CoreSkeleton> skeleton_;
     Allocator* allocator_;

@@ -22,6 +22,14 @@ inline std::uint32_t depthOf(const CoreSkeleton& skeleton, BoneId bone) {
     return depth;
 }
 
+/// Whether rotating `above` moves `bone`, which may be modelSpace.
+inline bool isAtOrBelow(const CoreSkeleton& skeleton, BoneId bone, BoneId above) {
+    while (bone != above && bone != modelSpace) {
+        bone = parentOf(skeleton, bone);
+    }
+    return bone == above;
+}
+
 /// Reads and writes single bones of a pose, whose ids the caller has checked.
 class Bones {
 public:
@@ -87,10 +95,6 @@ public:
     void addRotation(BoneId bone, const Quaternion& delta) {
         setRotation(bone, orderedProduct(delta, local(bone).rotation));
     }
-    /// Moves that share of the way to a local rotation.
-    void blendRotation(BoneId bone, const Quaternion& rotation, float share) {
-        setRotation(bone, share == 1.0F ? rotation : blend(local(bone), {.rotation = rotation}, share).rotation);
-    }
 
 private:
     [[nodiscard]] float& at(BoneId bone, int row) const {
@@ -104,11 +108,3 @@ private:
 };
 
 } // namespace sinew::detail::ik
-
-namespace sinew::detail {
-
-/// The local transform that has this translation and rotation in model space, under `parent`.
-Transform placedInModelSpace(const Matrix3x4& parent, const Transform& local, const Vector3& translation,
-                             const Quaternion& rotation);
-
-} // namespace sinew::detail

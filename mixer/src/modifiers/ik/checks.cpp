@@ -27,11 +27,37 @@ Result<void> checkDirection(const char* what, const Vector3& direction) {
 /// `above` has been checked.
 Result<void> checkDescendant(const CoreSkeleton& skeleton, BoneId above, BoneId below) {
     SINEW_TRY(checkId("bone", below, baked(skeleton).bones.size()));
-    for (BoneId bone = parentOf(skeleton, below); bone != above; bone = parentOf(skeleton, bone)) {
-        if (bone == modelSpace) [[unlikely]] {
-            return badArgument("bone ", toIndex(below), " \"", skeleton.name(below), "\" is not a descendant of bone ",
-                               toIndex(above), " \"", skeleton.name(above), "\"");
+    if (!isAtOrBelow(skeleton, parentOf(skeleton, below), above)) [[unlikely]] {
+        return badArgument("bone ", toIndex(below), " \"", skeleton.name(below), "\" is not a descendant of bone ",
+                           toIndex(above), " \"", skeleton.name(above), "\"");
+    }
+    return {};
+}
+
+/// `first` has been checked.
+Result<void> checkReference(const CoreSkeleton& skeleton, const std::optional<BoneId>& reference, BoneId first) {
+    if (!reference) {
+        return {};
+    }
+    SINEW_TRY(checkId("bone", *reference, baked(skeleton).bones.size()));
+    if (isAtOrBelow(skeleton, *reference, first)) {
+        return badArgument("the goal is relative to bone ", toIndex(*reference), " \"", skeleton.name(*reference),
+                           "\", which it would itself move by rotating bone ", toIndex(first), " \"",
+                           skeleton.name(first), "\"");
+    }
+    return {};
+}
+
+Result<void> checkJoints(const CoreSkeleton& skeleton, std::span<const AimJoint> chain) {
+    if (chain.empty()) {
+        return badArgument("the chain has no joints");
+    }
+    SINEW_TRY(checkId("bone", chain[0].bone, baked(skeleton).bones.size()));
+    for (std::size_t joint = 0; joint < chain.size(); ++joint) {
+        if (joint > 0) {
+            SINEW_TRY(checkDescendant(skeleton, chain[joint - 1].bone, chain[joint].bone));
         }
+        SINEW_TRY(checkRange("limit of a joint, in radians,", chain[joint].limit, std::numbers::pi_v<float>));
     }
     return {};
 }
@@ -47,6 +73,7 @@ Result<void> checkLimb(const CoreSkeleton& skeleton, const Limb& limb) {
 
 Result<void> check(const CoreSkeleton& skeleton, const TwoBoneIk& goal) {
     SINEW_TRY(checkLimb(skeleton, goal.limb));
+    SINEW_TRY(checkReference(skeleton, goal.relativeTo, goal.limb.start));
     SINEW_TRY(checkPoint("target", goal.target));
     SINEW_TRY(checkPoint("pole", goal.pole.value_or(goal.target)));
     if (goal.endRotation && !isRotation(*goal.endRotation)) {
@@ -57,22 +84,25 @@ Result<void> check(const CoreSkeleton& skeleton, const TwoBoneIk& goal) {
 }
 
 Result<void> check(const CoreSkeleton& skeleton, const AimIk& goal) {
-    if (goal.chain.empty()) {
-        return badArgument("the chain to aim has no joints");
-    }
-    SINEW_TRY(checkId("bone", goal.chain[0].bone, baked(skeleton).bones.size()));
-    for (std::size_t joint = 0; joint < goal.chain.size(); ++joint) {
-        if (joint > 0) {
-            SINEW_TRY(checkDescendant(skeleton, goal.chain[joint - 1].bone, goal.chain[joint].bone));
-        }
-        SINEW_TRY(checkRange("limit of a joint, in radians,", goal.chain[joint].limit, std::numbers::pi_v<float>));
-    }
+    SINEW_TRY(checkJoints(skeleton, goal.chain));
+    SINEW_TRY(checkReference(skeleton, goal.relativeTo, goal.chain[0].bone));
     SINEW_TRY(checkPoint("target", goal.target));
     SINEW_TRY(checkPoint("offset", goal.offset));
     SINEW_TRY(checkDirection("forward axis", goal.forward));
     SINEW_TRY(checkDirection("up axis", goal.up.value_or(goal.forward)));
     SINEW_TRY(checkDirection("upright direction",
                              goal.up || goal.upright != Vector3::Zero() ? goal.upright : Vector3::UnitY()));
+    return checkRange("weight", goal.weight);
+}
+
+Result<void> check(const CoreSkeleton& skeleton, const ChainIk& goal) {
+    if (goal.chain.size() > ChainIk::maxJoints) {
+        return badArgument("the chain has ", goal.chain.size(), " joints, but the most is ", ChainIk::maxJoints);
+    }
+    SINEW_TRY(checkJoints(skeleton, goal.chain));
+    SINEW_TRY(checkReference(skeleton, goal.relativeTo, goal.chain[0].bone));
+    SINEW_TRY(checkPoint("target", goal.target));
+    SINEW_TRY(checkPoint("tip", goal.tip));
     return checkRange("weight", goal.weight);
 }
 

@@ -1,8 +1,12 @@
 #include "modifiers/ik/solvers.hpp"
+#include "modifiers/turns.hpp"
 
 namespace sinew {
 namespace detail::ik {
 namespace {
+
+/// The cosine of the slope, 80 degrees, beyond which the ground counts less and less as something to stand on.
+constexpr float wallFlatness = 0.17F;
 
 /// In model space, before anything has moved.
 struct FootTarget {
@@ -31,8 +35,11 @@ FootTarget findFootTarget(const Bones& bones, const Leg& leg, const FootPlacemen
     const Vector3 hip = transformPoint(foot.hipParent, bones.local(limb.start).translation);
     const Vector3 knee = transformPoint(thigh, bones.local(limb.middle).translation);
     const float maxStep = feet.maxStep ? *feet.maxStep : 0.5F * (lengthOf(knee - hip) + lengthOf(foot.ankle - knee));
-    const Vector3 normal = orderedDot(hit->normal, up) < 0.0F ? Vector3{-hit->normal} : hit->normal;
-    const Quaternion tilt = clampAngle(shortestArc(up, unitOrZero(normal), up), feet.maxTilt);
+    const Vector3 normal = unitOrZero(hit->normal);
+    const float flatness = orderedDot(normal, up);
+    // A normal may point either way, so a wall has no side to tilt to.
+    const Quaternion tilt = normalised(limited(shortestArc(up, std::copysign(1.0F, flatness) * normal, up),
+                                               feet.maxTilt * std::min(std::abs(flatness) / wallFlatness, 1.0F)));
     // On a slope, the same distance from the ground is a greater height above it.
     const float height = orderedDot(foot.ankle, up) - feet.floor;
     const float cosine = std::max(2.0F * tilt.w() * tilt.w() - 1.0F, 0.25F);
@@ -68,7 +75,8 @@ void solve(Bones& bones, const FootPlacement& feet, const Ground& ground, UpAxis
         }
         if (foot.rise != pelvisRise) {
             solveLimb(bones, {.limb = limb,
-                              .target = transformPoint(toHipParent, foot.ankle + (foot.rise - pelvisRise) * up)});
+                              .target = transformPoint(toHipParent, foot.ankle + (foot.rise - pelvisRise) * up)},
+                      BendSide::AnimatedUntilNeeded);
         }
         // The foot keeps its animated direction in the model, whatever the leg did, but for the tilt.
         const Matrix3x4 toParent =

@@ -10,16 +10,9 @@ using namespace detail;
 namespace {
 
 const auto visitLimb = [](auto& stream, auto& limb) { stream(limb.start, limb.middle, limb.end, limb.hinge); };
-const auto visitTwoBone = [](auto& stream, auto& goal) {
-    visitLimb(stream, goal.limb);
-    stream(goal.target, goal.pole, goal.endRotation, goal.softness, goal.weight);
-};
 const auto visitLeg = [](auto& stream, auto& leg) {
     visitLimb(stream, leg.limb);
     stream(leg.weight);
-};
-const auto visitAim = [](auto& stream, auto& goal) {
-    stream(goal.target, goal.forward, goal.offset, goal.up, goal.upright, goal.weight);
 };
 const auto visitJoint = [](auto& stream, auto& joint) { stream(joint.bone, joint.limit); };
 const auto visitBody = [](auto& stream, auto& body) {
@@ -28,6 +21,25 @@ const auto visitBody = [](auto& stream, auto& body) {
 const auto visitFeet = [](auto& stream, auto& feet) {
     stream(feet.pelvis, feet.floor, feet.maxStep, feet.maxTilt, feet.weight);
 };
+
+/// The first version with goals that are relative to a bone, and with chain goals.
+constexpr std::uint16_t versionWithChains = 3;
+
+/// All but the joints of a chain.
+template <typename Stream, typename Goal>
+void visitGoal(Stream& stream, Goal& goal, std::uint16_t version) {
+    if constexpr (std::is_same_v<const Goal, const TwoBoneIk>) {
+        visitLimb(stream, goal.limb);
+        stream(goal.target, goal.pole, goal.endRotation, goal.softness, goal.weight);
+    } else if constexpr (std::is_same_v<const Goal, const AimIk>) {
+        stream(goal.target, goal.forward, goal.offset, goal.up, goal.upright, goal.weight);
+    } else {
+        stream(goal.target, goal.tip, goal.weight);
+    }
+    if (version >= versionWithChains) {
+        stream(goal.relativeTo);
+    }
+}
 
 template <typename Item, typename Visit>
 void saveList(StateWriter& out, const List<Item>& items, const Visit& visit) {
@@ -57,6 +69,67 @@ Result<void> restoreList(StateReader& in, List<Item>& items, Allocator& allocato
     return {};
 }
 
+template <typename Goal>
+void saveGoals(StateWriter& out, const List<ik::Stored<Goal>>& goals) {
+    saveList(out, goals, [](StateWriter& stream, const ik::Stored<Goal>& stored) {
+        visitGoal(stream, stored.goal, snapshotVersion);
+        if constexpr (ik::hasChain<Goal>) {
+            saveList(stream, stored.chain, visitJoint);
+        }
+    });
+}
+
+/// Checks pair by pair, since the whole chain has no place to lie until it is stored.
+template <typename Goal>
+Result<ik::GoalStep> restoreJoints(StateReader& in, const CoreSkeleton& skeleton, Allocator& allocator,
+                                   const Goal& goal, List<AimJoint>& chain) {
+    std::array<AimJoint, 2> ends;
+    std::size_t joints = 0;
+    Goal part = goal;
+    SINEW_TRY(restoreList(in, chain, allocator, visitJoint, [&](const AimJoint& joint, const AimJoint* last) {
+        const std::array pair{last != nullptr ? *last : joint, joint};
+        Goal pairGoal = goal;
+        pairGoal.chain = std::span{pair}.last(last != nullptr ? 2 : 1);
+        ends = {joints++ == 0 ? joint : ends[0], joint};
+        return ik::check(skeleton, pairGoal);
+    }));
+    SINEW_TRY(require(joints > 0 && (std::is_same_v<Goal, AimIk> || joints <= ChainIk::maxJoints), "a chain"));
+    part.chain = ends;
+    return ik::stepOf(part);
+}
+
+/// Adds their steps to `goals.order`.
+template <typename Goal>
+Result<void> restoreGoals(StateReader& in, const CoreSkeleton& skeleton, Allocator& allocator, ik::BoneGoals& goals) {
+    List<ik::Stored<Goal>>& list = goals.listOf<Goal>();
+    const bool listed = !std::is_same_v<Goal, ChainIk> || in.version() >= versionWithChains;
+    const std::uint32_t count = listed ? in.count(32) : 0;
+    SINEW_TRY(require(count <= skeleton.boneCount(), "the count of IK goals"));
+    SINEW_TRY(list.reserve(allocator, count, "IK goals"));
+    SINEW_TRY(goals.order.reserve(allocator, goals.order.size() + count, "IK goals"));
+    for (std::uint32_t index = 0; index < count; ++index) {
+        Goal goal;
+        visitGoal(in, goal, in.version());
+        ik::GoalStep step;
+        if constexpr (ik::hasChain<Goal>) {
+            const Result<ik::GoalStep> restored = restoreJoints(in, skeleton, allocator, goal, list[index].chain);
+            SINEW_TRY(restored);
+            step = *restored;
+        } else {
+            SINEW_TRY(ik::check(skeleton, goal));
+            step = ik::stepOf(goal);
+        }
+        const auto isSame = [&](const ik::GoalStep& other) { return other.kind == step.kind && other.last == step.last; };
+        SINEW_TRY(require(std::none_of(goals.order.begin(), goals.order.end(), isSame), "an IK goal"));
+        goals.order.append() = step;
+        if (in.commits()) {
+            list[index].goal = goal;
+        }
+    }
+    list.resize(in.commits() ? count : list.size());
+    return {};
+}
+
 } // namespace
 
 void IkGoals::prefetch(int depth) const noexcept {
@@ -67,10 +140,11 @@ void IkGoals::prefetch(int depth) const noexcept {
     if (depth == 0) {
         prefetchBytes(&lists, sizeof lists);
     } else if (depth == 1) {
-        prefetchBytes(lists.aims.begin(), lists.aims.size() * sizeof(ik::StoredAim));
-        prefetchBytes(lists.limbs.begin(), lists.limbs.size() * sizeof(TwoBoneIk));
+        prefetchBytes(lists.order.begin(), lists.order.size() * sizeof(ik::GoalStep));
+        prefetchBytes(lists.aims.begin(), lists.aims.size() * sizeof(ik::Stored<AimIk>));
+        prefetchBytes(lists.limbs.begin(), lists.limbs.size() * sizeof(ik::Stored<TwoBoneIk>));
     } else {
-        for (const ik::StoredAim& aim : lists.aims) {
+        for (const ik::Stored<AimIk>& aim : lists.aims) {
             prefetchBytes(aim.chain.begin(), sizeof(AimJoint));
         }
     }
@@ -94,42 +168,22 @@ void IkGoals::save(StateWriter& out) const noexcept {
     const FootPlacement feet = lists.legs.empty() ? FootPlacement{} : lists.feet;
     visitFeet(out, feet);
     saveList(out, lists.legs, visitLeg);
-    saveList(out, lists.limbs, visitTwoBone);
+    saveGoals(out, lists.limbs);
     saveList(out, lists.ragdoll, visitBody);
-    saveList(out, lists.aims, [](StateWriter& stream, const ik::StoredAim& aim) {
-        visitAim(stream, aim.goal);
-        saveList(stream, aim.chain, visitJoint);
-    });
-}
-
-Result<void> IkGoals::restoreAims(StateReader& in) {
-    List<ik::StoredAim>& aims = lists_->aims;
-    const std::uint32_t count = in.count(48);
-    SINEW_TRY(aims.reserve(*allocator_, count, "IK goals"));
-    for (std::uint32_t index = 0; index < count; ++index) {
-        AimIk goal;
-        visitAim(in, goal);
-        bool hasJoints = false;
-        // Pair by pair, since the whole chain has no place to lie until it is stored.
-        SINEW_TRY(restoreList(in, aims[index].chain, *allocator_, visitJoint,
-                              [&](const AimJoint& joint, const AimJoint* last) {
-                                  const std::array pair{last != nullptr ? *last : joint, joint};
-                                  AimIk part = goal;
-                                  part.chain = std::span{pair}.last(last != nullptr ? 2 : 1);
-                                  hasJoints = true;
-                                  return ik::check(*skeleton_, part);
-                              }));
-        SINEW_TRY(require(hasJoints, "an aim"));
-        if (in.commits()) {
-            aims[index].goal = goal;
-        }
-    }
-    aims.resize(in.commits() ? count : aims.size());
-    return {};
+    saveGoals(out, lists.aims);
+    saveGoals(out, lists.chains);
 }
 
 Result<void> IkGoals::restore(StateReader& in) {
     SINEW_TRY(makeLists());
+    // The order serves as room to check the snapshot's goals in, and is then made anew from those that are held.
+    lists_->order.resize(0);
+    Result<void> restored = restoreLists(in);
+    lists_->reorder(*skeleton_);
+    return restored;
+}
+
+Result<void> IkGoals::restoreLists(StateReader& in) {
     Lists& lists = *lists_;
     const CoreSkeleton& skeleton = *skeleton_;
     Allocator& allocator = *allocator_;
@@ -146,8 +200,7 @@ Result<void> IkGoals::restore(StateReader& in) {
         part.legs = {&leg, 1};
         return ++legs <= FootPlacement::maxLegs ? ik::check(skeleton, part) : require(false, "the count of legs");
     }));
-    SINEW_TRY(restoreList(in, lists.limbs, allocator, visitTwoBone,
-                          [&](const TwoBoneIk& goal, const TwoBoneIk* /*last*/) { return ik::check(skeleton, goal); }));
+    SINEW_TRY(restoreGoals<TwoBoneIk>(in, skeleton, allocator, lists));
     SINEW_TRY(
         restoreList(in, lists.ragdoll, allocator, visitBody, [&](const RagdollBone& body, const RagdollBone* last) {
             return last == nullptr || ik::hasLowerId(*last, body) ? ik::check(skeleton, {&body, 1}, 1.0F)
@@ -158,7 +211,9 @@ Result<void> IkGoals::restore(StateReader& in) {
         lists.ragdollWeight = ragdollWeight;
         lists.feet = feet;
     }
-    return restoreAims(in);
+    SINEW_TRY(restoreGoals<AimIk>(in, skeleton, allocator, lists));
+    SINEW_TRY(restoreGoals<ChainIk>(in, skeleton, allocator, lists));
+    return require(ik::sortSteps(skeleton, lists.order), "the order of the IK goals");
 }
 
 } // namespace sinew

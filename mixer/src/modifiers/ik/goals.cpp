@@ -9,8 +9,8 @@ namespace {
 /// The caller's ground, seen from model space.
 class ModelGround final : public Ground {
 public:
-    ModelGround(const Ground& ground, const Matrix3x4& toWorld, const Matrix3x4& toModel)
-        : ground_(ground), toWorld_(toWorld), toModel_(toModel) {}
+    ModelGround(const Ground& ground, const Matrix3x4& toWorld, const GoalSpace& space)
+        : ground_(ground), toWorld_(toWorld), space_(space) {}
 
     [[nodiscard]] std::optional<GroundHit> find(const Vector3& ankle) const noexcept override {
         const std::optional<GroundHit> hit = ground_.find(transformPoint(toWorld_, ankle));
@@ -18,13 +18,13 @@ public:
             return std::nullopt;
         }
         const auto along = [&](int axis) { return orderedDot(Vector3{toWorld_.col(axis)}, hit->normal); };
-        return GroundHit{transformPoint(toModel_, hit->point), {along(0), along(1), along(2)}};
+        return GroundHit{space_.point(hit->point), {along(0), along(1), along(2)}};
     }
 
 private:
     const Ground& ground_;
     const Matrix3x4& toWorld_;
-    const Matrix3x4& toModel_;
+    const GoalSpace& space_;
 };
 
 template <typename Item, typename Matches>
@@ -32,12 +32,9 @@ std::size_t indexWhere(const List<Item>& items, const Matches& matches) {
     return static_cast<std::size_t>(std::find_if(items.begin(), items.end(), matches) - items.begin());
 }
 
-std::size_t indexOfEnd(const List<TwoBoneIk>& limbs, BoneId end) {
-    return indexWhere(limbs, [&](const TwoBoneIk& goal) { return goal.limb.end == end; });
-}
-
-std::size_t indexOfEnd(const List<StoredAim>& aims, BoneId end) {
-    return indexWhere(aims, [&](const StoredAim& aim) { return aim.chain.end()[-1].bone == end; });
+template <typename Item>
+std::size_t indexOfEnd(const List<Item>& items, BoneId end) {
+    return indexWhere(items, [&](const Item& item) { return stepOf(item.whole()).last == end; });
 }
 
 template <typename Item>
@@ -47,14 +44,40 @@ void eraseByEnd(List<Item>& items, BoneId end) {
     }
 }
 
-} // namespace
-
-Rank rankOf(const CoreSkeleton& skeleton, const TwoBoneIk& goal) {
-    return {depthOf(skeleton, goal.limb.start), goal.limb.end};
+/// Leaves `order` as it would be with that goal, or else as it was.
+Result<void> checkOrderWith(const CoreSkeleton& skeleton, BoneGoals& goals, const GoalStep& added) {
+    List<GoalStep>& order = goals.order;
+    const std::size_t place =
+        indexWhere(order, [&](const GoalStep& step) { return step.kind == added.kind && step.last == added.last; });
+    (place < order.size() ? order[place] : order.append()) = added;
+    if (sortSteps(skeleton, order)) {
+        return {};
+    }
+    goals.reorder(skeleton);
+    return badArgument("the goal that ends in bone ", toIndex(added.last), " \"", skeleton.name(added.last),
+                       "\" would close a circle of goals, in which each moves a bone that the next is relative to");
 }
 
-Rank rankOf(const CoreSkeleton& skeleton, const AimIk& goal) {
-    return {depthOf(skeleton, goal.chain.front().bone), goal.chain.back().bone};
+GoalSpace spaceOf(const Transform& world, Matrix3x4 toWorld) {
+    toWorld.col(3).setZero();
+    GoalSpace space{invert(toWorld), std::nullopt, world.translation};
+    const Vector3& scale = world.scale;
+    if (scale.x() > 0.0F && scale.x() == scale.y() && scale.x() == scale.z()) {
+        space.rotationToModel = conjugate(normalised(world.rotation));
+    }
+    return space;
+}
+
+} // namespace
+
+void BoneGoals::reorder(const CoreSkeleton& skeleton) noexcept {
+    order.resize(0);
+    forEachList([&](const auto& list) {
+        for (std::size_t index = 0; index < list.size(); ++index) {
+            order.append() = stepOf(list[index].whole(), index);
+        }
+    });
+    sortSteps(skeleton, order);
 }
 
 Result<void> checkWorld(const Transform& world) {
@@ -82,36 +105,53 @@ Result<void> IkGoals::makeLists() {
 
 bool IkGoals::hasGoals() const noexcept {
     const Lists& lists = *lists_;
-    return !lists.limbs.empty() || !lists.aims.empty() || !lists.legs.empty() || !lists.ragdoll.empty();
+    return !lists.order.empty() || !lists.legs.empty() || !lists.ragdoll.empty();
+}
+
+template <typename Goal>
+Result<void> IkGoals::set(const Goal& goal) {
+    SINEW_TRY(ik::check(*skeleton_, goal));
+    SINEW_TRY(makeLists());
+    List<ik::Stored<Goal>>& list = lists_->listOf<Goal>();
+    const ik::GoalStep step = ik::stepOf(goal);
+    // The item that is replaced, or else the first spare one. Erasing and inserting hand on just that item's memory.
+    std::size_t place = ik::indexOfEnd(list, step.last);
+    const bool replaces = place < list.size();
+    SINEW_TRY(list.reserve(*allocator_, place + 1, "IK goals"));
+    SINEW_TRY(lists_->order.reserve(*allocator_, lists_->order.size() + (replaces ? 0 : 1), "IK goals"));
+    if constexpr (ik::hasChain<Goal>) {
+        SINEW_TRY(list[place].chain.reserve(*allocator_, goal.chain.size(), "IK goals"));
+    }
+    const ik::GoalStep old = replaces ? ik::stepOf(list[place].whole()) : step;
+    const bool reorders = !replaces || old.first != step.first || old.reference != step.reference;
+    if (reorders) {
+        SINEW_TRY(ik::checkOrderWith(*skeleton_, *lists_, step));
+        ik::eraseByEnd(list, step.last);
+        const auto rankOf = [&](const ik::GoalStep& of) { return std::pair{ik::depthOf(*skeleton_, of.first), of.last}; };
+        place = ik::indexWhere(
+            list, [&](const ik::Stored<Goal>& other) { return rankOf(step) < rankOf(ik::stepOf(other.whole())); });
+        list.insert(place);
+    }
+    list[place].goal = goal;
+    if constexpr (ik::hasChain<Goal>) {
+        list[place].chain.assign(goal.chain);
+    }
+    if (reorders) {
+        lists_->reorder(*skeleton_);
+    }
+    return {};
 }
 
 Result<void> IkGoals::setTwoBone(const TwoBoneIk& goal) {
-    SINEW_TRY(ik::check(*skeleton_, goal));
-    SINEW_TRY(makeLists());
-    List<TwoBoneIk>& limbs = lists_->limbs;
-    SINEW_TRY(limbs.reserve(*allocator_, ik::indexOfEnd(limbs, goal.limb.end) + 1, "IK goals"));
-    ik::eraseByEnd(limbs, goal.limb.end);
-    const ik::Rank rank = ik::rankOf(*skeleton_, goal);
-    limbs.insert(ik::indexWhere(limbs, [&](const TwoBoneIk& other) { return rank < ik::rankOf(*skeleton_, other); })) =
-        goal;
-    return {};
+    return set(goal);
 }
 
 Result<void> IkGoals::setAim(const AimIk& goal) {
-    SINEW_TRY(ik::check(*skeleton_, goal));
-    SINEW_TRY(makeLists());
-    List<ik::StoredAim>& aims = lists_->aims;
-    // The item that is replaced, or else the first spare one. Erasing and inserting hand on just that item's memory.
-    const std::size_t reused = ik::indexOfEnd(aims, goal.chain.back().bone);
-    SINEW_TRY(aims.reserve(*allocator_, reused + 1, "IK goals"));
-    SINEW_TRY(aims[reused].chain.reserve(*allocator_, goal.chain.size(), "IK goals"));
-    ik::eraseByEnd(aims, goal.chain.back().bone);
-    const ik::Rank rank = ik::rankOf(*skeleton_, goal);
-    ik::StoredAim& stored = aims.insert(ik::indexWhere(
-        aims, [&](const ik::StoredAim& other) { return rank < ik::rankOf(*skeleton_, ik::withChain(other)); }));
-    stored.goal = goal;
-    stored.chain.assign(goal.chain);
-    return {};
+    return set(goal);
+}
+
+Result<void> IkGoals::setChain(const ChainIk& goal) {
+    return set(goal);
 }
 
 Result<void> IkGoals::setFeet(const FootPlacement& feet) {
@@ -150,8 +190,8 @@ void IkGoals::setHoldersWorld(const std::optional<Transform>& world) noexcept {
 
 void IkGoals::clear(BoneId bone) noexcept {
     if (lists_) {
-        ik::eraseByEnd(lists_->limbs, bone);
-        ik::eraseByEnd(lists_->aims, bone);
+        lists_->forEachList([&](auto& list) { ik::eraseByEnd(list, bone); });
+        lists_->reorder(*skeleton_);
     }
 }
 
@@ -169,8 +209,8 @@ void IkGoals::clearRagdoll() noexcept {
 
 void IkGoals::clearAll() noexcept {
     if (lists_) {
-        lists_->limbs.resize(0);
-        lists_->aims.resize(0);
+        lists_->forEachList([](auto& list) { list.resize(0); });
+        lists_->order.resize(0);
     }
     clearFeet();
     clearRagdoll();
@@ -187,28 +227,25 @@ Result<void> IkGoals::apply(Pose& pose, const Transform* world) const {
     const Lists& lists = *lists_;
     const Transform& placement = world != nullptr ? *world : lists.holdersWorld ? *lists.holdersWorld : lists.world;
     const Matrix3x4 toWorld = toMatrix(placement);
-    const ik::GoalSpace space{invert(toWorld), conjugate(normalised(placement.rotation))};
+    const ik::GoalSpace space = ik::spaceOf(placement, toWorld);
     ik::Bones bones{pose};
     if (ground_ != nullptr && !lists.legs.empty()) {
         FootPlacement feet = lists.feet;
         feet.legs = lists.legs;
-        ik::solve(bones, feet, ik::ModelGround{*ground_, toWorld, space.toModel}, up_);
+        ik::solve(bones, feet, ik::ModelGround{*ground_, toWorld, space}, up_);
     }
-    for (const ik::StoredAim& aim : lists.aims) {
-        AimIk goal = ik::withChain(aim);
-        goal.target = transformPoint(space.toModel, goal.target);
-        goal.upright = transformVector(space.toModel, goal.upright);
-        ik::solve(bones, goal);
-    }
-    for (TwoBoneIk goal : lists.limbs) {
-        goal.target = transformPoint(space.toModel, goal.target);
-        if (goal.pole) {
-            goal.pole = transformPoint(space.toModel, *goal.pole);
+    for (const ik::GoalStep& step : lists.order) {
+        switch (step.kind) {
+        case ik::GoalKind::Aim:
+            ik::solve(bones, lists.aims[step.index].whole(), space);
+            break;
+        case ik::GoalKind::Chain:
+            ik::solve(bones, lists.chains[step.index].whole(), space);
+            break;
+        case ik::GoalKind::TwoBone:
+            ik::solve(bones, lists.limbs[step.index].whole(), space);
+            break;
         }
-        if (goal.endRotation) {
-            goal.endRotation = orderedProduct(space.rotationToModel, *goal.endRotation);
-        }
-        ik::solve(bones, goal);
     }
     ik::solve(bones, lists.ragdoll, lists.ragdollWeight, space);
     return {};

@@ -1,7 +1,8 @@
 #include "modifiers/ik/solvers.hpp"
+#include "modifiers/model_space.hpp"
 
-// A bone's transform under its parent in the full ragdoll depends only on the nearest listed ancestor, the animated
-// bones in between and scale. Blending changes none of those, so it needs no order and no second pose.
+// A bone's transform under its parent in the full ragdoll depends only on its listed ancestors, the animated bones
+// in between and scale. Blending changes none of those, so it needs no order and no second pose.
 
 namespace sinew {
 namespace detail::ik {
@@ -15,8 +16,40 @@ const RagdollBone* findRagdollBone(std::span<const RagdollBone> ragdoll, bool so
 }
 
 Transform inModelSpace(const RagdollBone& body, const GoalSpace& space) {
-    return {transformPoint(space.toModel, body.translation),
-            orderedProduct(space.rotationToModel, normalised(body.rotation))};
+    return {space.point(body.translation), space.rotation(normalised(body.rotation))};
+}
+
+/// The scale that the bone has in model space; none if it or an ancestor is mirrored or scaled non-uniformly.
+std::optional<float> uniformScale(const Bones& bones, BoneId bone) {
+    float product = 1.0F;
+    for (; bones.scaled() && bone != modelSpace; bone = bones.parent(bone)) {
+        const Vector3 scale = bones.local(bone).scale;
+        if (!(scale.maxCoeff() - scale.minCoeff() <= 1e-5F * scale.x())) {
+            return std::nullopt;
+        }
+        product *= scale.x();
+    }
+    return product;
+}
+
+/// Under non-uniform scale a bone's shape depends on every rotation above it, so this places them all from the root.
+Matrix3x4 simulatedFromTheRoot(const Bones& bones, std::span<const RagdollBone> ragdoll, bool sorted, BoneId bone,
+                               const GoalSpace& space) {
+    Matrix3x4 matrix = Matrix3x4::Identity();
+    for (BoneId done = modelSpace; done != bone;) {
+        BoneId next = bone;
+        while (bones.parent(next) != done) {
+            next = bones.parent(next);
+        }
+        Transform local = bones.local(next);
+        if (const RagdollBone* body = findRagdollBone(ragdoll, sorted, next)) {
+            const Transform placed = inModelSpace(*body, space);
+            local = placedInModelSpace(matrix, local, placed.translation, placed.rotation);
+        }
+        matrix = compose(matrix, toMatrix(local));
+        done = next;
+    }
+    return matrix;
 }
 
 /// Of the bone's parent, with the ragdoll at full weight.
@@ -27,13 +60,12 @@ Matrix3x4 simulatedParent(const Bones& bones, std::span<const RagdollBone> ragdo
         if (body == nullptr) {
             continue;
         }
-        Transform placed = inModelSpace(*body, space);
-        if (bones.scaled()) {
-            const Transform local = bones.local(above);
-            const Matrix3x4 unscaled =
-                compose(bones.matrix(bones.parent(above)), toMatrix({.rotation = local.rotation}));
-            placed.scale = toTransform(unscaled).scale.cwiseProduct(local.scale);
+        const std::optional<float> scale = uniformScale(bones, above);
+        if (!scale) {
+            return simulatedFromTheRoot(bones, ragdoll, sorted, bones.parent(bone), space);
         }
+        Transform placed = inModelSpace(*body, space);
+        placed.scale.setConstant(*scale);
         return compose(toMatrix(placed), bones.matrix(bones.parent(bone), above));
     }
     return bones.matrix(bones.parent(bone));
