@@ -1,6 +1,7 @@
 sinew_add_runtime_library(core
     src/bake/bake.cpp
     src/bake/cloth_baker.cpp
+    src/bake/figures.cpp
     src/bake/joining.cpp
     src/bake/mesh_baker.cpp
     src/bake/skeleton_baker.cpp
@@ -45,12 +46,15 @@ sinew_add_runtime_library(core
     src/cooked/cooked.cpp
     src/data/clip_editing/additive.cpp
     src/data/clip_editing/masks.cpp
-    src/data/clip_editing/root_extraction.cpp
     src/data/hierarchy.cpp
     src/data/keys.cpp
     src/data/mesh_transform.cpp
     src/data/model_editing.cpp
     src/data/ranges.cpp
+    src/data/root_motion/exact_clip.cpp
+    src/data/root_motion/extraction.cpp
+    src/data/root_motion/heading.cpp
+    src/data/root_motion/travel_survey.cpp
     src/data/validate.cpp
     src/data/validate_mesh.cpp
     src/math/camera.cpp

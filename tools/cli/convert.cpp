@@ -95,7 +95,7 @@ std::string describeClips(const CoreModel& model) {
     if (model.animationCount() == 0) {
         return {};
     }
-    // As in the baker, a model without size counts as having 1.
+    // A model without size counts as having 1.
     const float measured = (model.restBounds().max - model.restBounds().min).stableNorm();
     const float diagonal = measured > 0.0F && std::isfinite(measured) ? measured : 1.0F;
     std::string text = fmt::format("{:>4} {:>10} {:>12} {:>12}  name\n", "clip", "bytes", "worst error", "of diagonal");

@@ -1,5 +1,6 @@
 #include <sinew/core/bake.hpp>
 
+#include "bake/figures.hpp"
 #include "bake/joining.hpp"
 #include "bake/mesh_baker.hpp"
 #include "bake/skeleton_baker.hpp"
@@ -224,25 +225,27 @@ private:
     Result<void> addClips() {
         auto next = inherit(&BakedModel::clips, data_.animations.size());
         SINEW_TRY(next);
-        // A model that is a single point has no size to scale the tolerance by.
-        const float measured = (model_->bounds.max - model_->bounds.min).stableNorm();
-        const float diagonal = measured > 0.0F && isUsable(measured) ? measured : 1.0F;
-        const float tolerance = options_.tolerance * diagonal;
-        const ErrorMeter meter{*model_, options_.axisLength * diagonal};
+        if (data_.animations.empty()) {
+            return {};
+        }
+        const auto inherited = std::span{model_->clips}.first(model_->clips.size() - data_.animations.size());
+        const Proportions proportions = measureFigures(*model_, data_.animations, inherited);
+        const float tolerance = options_.tolerance * proportions.mainSize;
+        const ErrorMeter meter{*model_, proportions, options_.axisLength};
         for (const AnimationData& clip : data_.animations) {
             const std::string place = placeOf("animation", clip);
-            const Result<std::vector<std::byte>> bytes = encodeClip(clip, meter, tolerance, budget_);
-            if (!bytes) {
-                return prefixed(place, bytes.error());
+            const Result<EncodedClip> encoded = encodeClip(clip, meter, tolerance, budget_);
+            if (!encoded) {
+                return prefixed(place, encoded.error());
             }
-            auto storage = store(*bytes, place);
+            auto storage = store(encoded->bytes, place);
             SINEW_TRY(storage);
             auto cues = store(writeCues(clip));
             SINEW_TRY(cues);
             auto viewed = viewClip(*storage, *cues, *model_->rig, data_.up, allocator_);
             SINEW_TRY(viewed);
-            if ((*viewed)->error > tolerance) {
-                warnings_.push_back(concat(place, "its error could not be brought below ", (*viewed)->error,
+            if (encoded->error > tolerance) {
+                warnings_.push_back(concat(place, "its error could not be brought below ", encoded->error,
                                            "; the tolerance is ", tolerance));
             }
             *(*next)++ = *viewed;

@@ -15,13 +15,19 @@ RestBounds::RestBounds(const BakedModel& model, std::span<const Matrix3x4> restB
 
 void RestBounds::extend(Bounds& bounds, const BakedMesh& mesh) const {
     for (const BakedSubmesh& submesh : mesh.submeshes) {
-        std::vector<Vector3> skinned(submesh.source.size(), Vector3::Zero());
-        forEachInfluence(submesh, [&](std::size_t vertex, std::uint32_t slot, float weight) {
-            const Vector3 position = readVector(submesh.blocks, laneOfVertex(vertex, skinned.size()));
-            skinned[vertex] += weight * transformPoint(palette_[slot], position);
-        });
-        std::for_each(skinned.begin(), skinned.end(), [&](const Vector3& point) { bounds.extend(point); });
+        for (const Vector3& point : skin(submesh)) {
+            bounds.extend(point);
+        }
     }
+}
+
+std::vector<Vector3> RestBounds::skin(const BakedSubmesh& submesh) const {
+    std::vector<Vector3> skinned(submesh.source.size(), Vector3::Zero());
+    forEachInfluence(submesh, [&](std::size_t vertex, std::uint32_t slot, float weight) {
+        const Vector3 position = readVector(submesh.blocks, laneOfVertex(vertex, skinned.size()));
+        skinned[vertex] += weight * transformPoint(palette_[slot], position);
+    });
+    return skinned;
 }
 
 std::vector<Matrix3x4> restBonesOf(const CoreModel& model) {

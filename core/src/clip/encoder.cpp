@@ -121,24 +121,25 @@ public:
         }
     }
 
-    Result<std::vector<std::byte>> encode() {
+    Result<EncodedClip> encode() {
         float previousWorst = std::numeric_limits<float>::infinity();
         for (int round = 1;; ++round) {
             SINEW_TRY(fitStaleGroups());
             const ClipBuilder built{streams_, tracks_};
             std::vector<float> errors(skeleton_.bones.size());
+            float furthest = 0.0F;
             float goal = measuredShare * tolerance_;
             for (const bool seam : {false, true}) {
                 std::vector<float> times = probeTimes(seam);
                 goal = subsample(times) ? measuredShare * tolerance_ / 2.0F : goal;
-                meter_.measure(built.layout(), sources_, times, seam, errors);
+                furthest = std::max(furthest, meter_.measure(built.layout(), clip_.additive, sources_, times, seam, errors));
             }
             const float worst = errors.empty() ? 0.0F : *std::max_element(errors.begin(), errors.end());
             // Far from the goal, a round that gains nothing shows that the splits or the floats have run out.
             const bool stuck = worst > 8.0F * goal && worst > 0.9F * previousWorst;
             previousWorst = worst;
             if (round == maxRounds || stuck || !tighten(errors, goal)) {
-                return write(built.layout(), worst);
+                return EncodedClip{write(built.layout(), furthest), worst};
             }
         }
     }
@@ -165,8 +166,8 @@ private:
         for (std::size_t lane = 0; lane < laneCount; ++lane) {
             if (const std::size_t place = stream / 3 * laneCount + lane; place < skeleton_.bones.size()) {
                 const std::uint32_t bone = skeleton_.laneBones[place];
-                lanes[lane] =
-                    std::min(shares_[bone] * tolerance_ / meter_.leverage(bone, sources_[stream].channel()), 1e15F);
+                const float leverage = meter_.leverage(bone, sources_[stream].channel(), clip_.additive);
+                lanes[lane] = std::min(shares_[bone] * tolerance_ / leverage, 1e15F);
             }
         }
         return lanes;
@@ -299,7 +300,7 @@ private:
 
 } // namespace
 
-Result<std::vector<std::byte>> encodeClip(const AnimationData& clip, const ErrorMeter& meter, float tolerance,
+Result<EncodedClip> encodeClip(const AnimationData& clip, const ErrorMeter& meter, float tolerance,
                                           ByteBudget budget) {
     return ClipEncoder{clip, meter, tolerance, budget}.encode();
 }

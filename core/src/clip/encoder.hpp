@@ -5,9 +5,12 @@
 
 namespace sinew::detail {
 
-/// The bytes that viewClip() reads, within `tolerance` (in model units) if floats allow it; the clip records what
-/// was reached. Fails if that takes more than the budget has left.
-Result<std::vector<std::byte>> encodeClip(const AnimationData& clip, const ErrorMeter& meter, float tolerance,
-                                          ByteBudget budget);
+struct EncodedClip {
+    std::vector<std::byte> bytes; ///< What viewClip() reads.
+    float error = 0.0F;           ///< The worst that was reached, as the meter weighs it.
+};
+
+/// Keeps the meter's errors within `tolerance` if floats allow it. Fails if that takes more than the budget has left.
+Result<EncodedClip> encodeClip(const AnimationData& clip, const ErrorMeter& meter, float tolerance, ByteBudget budget);
 
 } // namespace sinew::detail

@@ -64,61 +64,107 @@ float longestMorph(const BakedMesh& mesh) {
     return reach;
 }
 
-} // namespace
-
-ErrorMeter::ErrorMeter(const BakedModel& model, float axisLength)
-    : skeleton_(*model.rig), bones_(skeleton_.bones.size()) {
-    addSkin(model);
-    findLeverage(axisLength);
+float weightFor(float size, const Proportions& proportions) {
+    return std::clamp(proportions.mainSize / size, 1e-9F, 1e9F);
 }
 
-void ErrorMeter::addSkin(const BakedModel& model) {
+} // namespace
+
+ErrorMeter::ErrorMeter(const BakedModel& model, const Proportions& proportions, float axisLength)
+    : skeleton_(*model.rig), bones_(skeleton_.bones.size()) {
+    for (std::size_t bone = 0; bone < bones_.size(); ++bone) {
+        const Vector3& shown = proportions.shownScales[bone];
+        const Vector3& rest = skeleton_.bones[bone].rest.scale;
+        bones_[bone].axisWeight = weightFor(proportions.boneSizes[bone], proportions);
+        bones_[bone].shownScale = shown;
+        bones_[bone].additiveGain = (rest.array().abs() > 1e-12F).select(shown.cwiseQuotient(rest).cwiseAbs(), 1.0F);
+    }
+    addSkin(model, proportions);
+    findLeverage(axisLength * proportions.mainSize);
+}
+
+void ErrorMeter::addSkin(const BakedModel& model, const Proportions& proportions) {
+    auto size = proportions.boxSizes.begin();
     for (const auto& mesh : model.meshes) {
         maxWeightSum_ = std::max(maxWeightSum_, mesh->maxWeightSum);
         const float morphReach = longestMorph(*mesh);
         for (const SlotBox& box : mesh->boxes) {
+            const float weight = weightFor(*size++, proportions);
             if (const std::int32_t bone = model.slotBones[box.slot]; bone >= 0) {
                 const Matrix3x4& inverseBind = model.inverseBinds[box.slot];
                 const Matrix3x4 frame = compose(inverseBind, box.frame);
                 const Vector3 half = frame.leftCols<3>().cwiseAbs().rowwise().sum() +
                                      morphReach * inverseBind.leftCols<3>().rowwise().norm();
-                bones_[bone].skin.extend(frame.col(3) - half);
-                bones_[bone].skin.extend(frame.col(3) + half);
+                std::vector<SkinProbe>& skins = bones_[bone].skins;
+                const auto known = std::ranges::find(skins, weight, &SkinProbe::weight);
+                SkinProbe& skin = known != skins.end() ? *known : skins.emplace_back(SkinProbe{{}, weight});
+                skin.box.extend(frame.col(3) - half);
+                skin.box.extend(frame.col(3) + half);
             }
         }
     }
 }
 
+/// `axisLength` is the main figure's, in model units.
 void ErrorMeter::findLeverage(float axisLength) {
-    // A scale of 0 in the rest pose hides a part that some clip shows, most likely at scale 1.
-    const auto ownScale = [&](std::size_t bone) {
-        const float largest = skeleton_.bones[bone].rest.scale.cwiseAbs().maxCoeff();
-        return largest > 1e-8F ? largest : 1.0F;
-    };
+    const auto ownScale = [&](std::size_t bone) { return bones_[bone].shownScale.cwiseAbs().maxCoeff(); };
     std::vector<float> scales(bones_.size());
+    const auto parentScale = [&](std::size_t bone) {
+        return skeleton_.bones[bone].parent < 0 ? 1.0F : scales[skeleton_.bones[bone].parent];
+    };
     for (const std::uint32_t bone : skeleton_.order) {
-        const std::int32_t parent = skeleton_.bones[bone].parent;
-        bones_[bone].leverage[TranslationChannel] = parent < 0 ? 1.0F : scales[parent];
-        scales[bone] = std::clamp(bones_[bone].leverage[TranslationChannel] * ownScale(bone), 1e-15F, 1e15F);
-        bones_[bone].axis = axisLength / scales[bone];
+        scales[bone] = std::clamp(parentScale(bone) * ownScale(bone), 1e-15F, 1e15F);
+        bones_[bone].axis = std::min(axisLength / bones_[bone].axisWeight / scales[bone], 1e30F);
     }
+    std::vector<float> heaviest(bones_.size()); // of the probes at or below each bone
     for (std::size_t index = skeleton_.order.size(); index-- > 0;) {
         const std::uint32_t bone = skeleton_.order[index];
         Probes& probes = bones_[bone];
-        const Bounds& skin = probes.skin;
-        const float skinReach = skin.empty() ? 0.0F : skin.min.cwiseAbs().cwiseMax(skin.max.cwiseAbs()).norm();
         float& reach = probes.leverage[RotationChannel];
-        reach = std::max({reach, axisLength, skinReach * scales[bone]});
+        reach = std::max(reach, axisLength);
+        heaviest[bone] = std::max(heaviest[bone], probes.axisWeight);
+        for (const auto& [box, weight] : probes.skins) {
+            reach = std::max(reach, weight * box.min.cwiseAbs().cwiseMax(box.max.cwiseAbs()).norm() * scales[bone]);
+            heaviest[bone] = std::max(heaviest[bone], weight);
+        }
         probes.leverage[ScaleChannel] = reach / ownScale(bone);
+        probes.leverage[TranslationChannel] = heaviest[bone] * parentScale(bone);
         if (const BoneRecord& record = skeleton_.bones[bone]; record.parent >= 0) {
             float& parentReach = bones_[record.parent].leverage[RotationChannel];
-            parentReach = std::max(parentReach, reach + record.rest.translation.norm() * scales[record.parent]);
+            parentReach =
+                std::max(parentReach, reach + record.rest.translation.norm() * probes.leverage[TranslationChannel]);
+            heaviest[record.parent] = std::max(heaviest[record.parent], heaviest[bone]);
         }
     }
 }
 
-void ErrorMeter::measure(const ClipLayout& clip, std::span<const StreamSource> sources, std::span<const float> times,
-                         bool seam, std::span<float> errors) const {
+float ErrorMeter::leverage(std::size_t bone, Channel channel, bool additive) const {
+    const float gain = additive && channel == ScaleChannel ? bones_[bone].additiveGain.maxCoeff() : 1.0F;
+    return gain * bones_[bone].leverage[channel];
+}
+
+/// Raises each scale that is well below its shown one to that, and keeps its error.
+void ErrorMeter::showHiddenBones(bool additive, std::span<PoseGroup> exact, std::span<PoseGroup> decoded) const {
+    for (std::size_t bone = 0; bone < bones_.size(); ++bone) {
+        const std::uint32_t lane = skeleton_.bones[bone].lane;
+        for (int axis = 0; axis < 3; ++axis) {
+            float& right = exact[lane / laneCount].channel(ScaleChannel)[axis][lane % laneCount];
+            float& found = decoded[lane / laneCount].channel(ScaleChannel)[axis][lane % laneCount];
+            if (additive) {
+                right *= bones_[bone].additiveGain[axis];
+                found *= bones_[bone].additiveGain[axis];
+            }
+            if (const float shown = bones_[bone].shownScale[axis]; std::abs(right) < 0.5F * std::abs(shown)) {
+                found = shown + (found - right);
+                right = shown;
+            }
+        }
+    }
+}
+
+float ErrorMeter::measure(const ClipLayout& clip, bool additive, std::span<const StreamSource> sources,
+                          std::span<const float> times, bool seam, std::span<float> errors) const {
+    double furthest = 0.0; // squared
     std::vector<PoseGroup> exactPose(skeleton_.rest.size());
     std::vector<PoseGroup> bakedPose(exactPose.size());
     std::vector<Frame> exact(bones_.size());
@@ -131,6 +177,9 @@ void ErrorMeter::measure(const ClipLayout& clip, std::span<const StreamSource> s
                 std::copy_n(value.begin(), componentsOf(channel), exactPose[group].channel(channel));
             }
         }
+        if (clip.scaled || skeleton_.scaled) {
+            showHiddenBones(additive, exactPose, bakedPose);
+        }
         toModelSpace(skeleton_, exactPose, exact);
         toModelSpace(skeleton_, bakedPose, decoded);
         for (std::size_t bone = 0; bone < bones_.size(); ++bone) {
@@ -138,14 +187,19 @@ void ErrorMeter::measure(const ClipLayout& clip, std::span<const StreamSource> s
             for (std::size_t column = 0; column < off.size(); ++column) {
                 off[column] -= exact[bone][column];
             }
-            double squared = squaredErrorAtAxes(off, bones_[bone].axis);
-            if (!bones_[bone].skin.empty()) {
-                const double weight = maxWeightSum_;
-                squared = std::max(squared, weight * weight * squaredErrorAtCorners(off, bones_[bone].skin));
+            double worst = 0.0; // squared
+            const auto add = [&](double squared, double weight) {
+                furthest = std::max(furthest, squared);
+                worst = std::max(worst, weight * weight * squared);
+            };
+            add(squaredErrorAtAxes(off, bones_[bone].axis), bones_[bone].axisWeight);
+            for (const SkinProbe& skin : bones_[bone].skins) {
+                add(double{maxWeightSum_} * maxWeightSum_ * squaredErrorAtCorners(off, skin.box), skin.weight);
             }
-            errors[bone] = std::max(errors[bone], static_cast<float>(std::min(std::sqrt(squared), 1e18)));
+            errors[bone] = std::max(errors[bone], static_cast<float>(std::min(std::sqrt(worst), 1e18)));
         }
     }
+    return static_cast<float>(std::min(std::sqrt(furthest), 1e18));
 }
 
 } // namespace sinew::detail

@@ -140,7 +140,7 @@ void addRootMotion(ModelData& model, std::uint32_t index, const Json& settings, 
     const AnimationData& clip = model.animations[index];
     Bounds path;
     std::ranges::for_each(clip.rootMotion.translation.values, [&](const Vector3& place) { path.extend(place); });
-    if (!path.empty() && path.min == path.max) {
+    if (path.empty() || path.min == path.max) {
         context.warn("{}: clip \"{}\" plays in place; to move it, give its root motion a velocity", model.file,
                      excerpt(clip.name));
     }

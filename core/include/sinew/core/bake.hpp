@@ -14,10 +14,11 @@ struct BakeProgress {
 };
 
 struct BakeOptions {
-    /// How far a baked clip may stray from its exact keys, as a fraction of the diagonal of the rest pose's bounds.
-    /// It is measured in model space, between keys too, at the skin and at every bone's origin and axis tips.
+    /// How far a baked clip may stray from its exact keys, as a fraction of the size of the figure that it moves: the
+    /// diagonal of that figure's bounds at rest, without scenery or props that are huge or far away. It is measured in
+    /// model space, between keys too, at the skin and at every bone's origin and axis tips, with hidden bones shown.
     float tolerance = 1e-4F;
-    /// How long those axes are, as a fraction of the same diagonal: the reach of whatever a bone may hold.
+    /// How long those axes are, as a fraction of the same size: the reach of whatever a bone may hold.
     float axisLength = 0.25F;
     /// If set, submeshes without tangents get them from this UV set; those without the set get arbitrary ones.
     /// They follow MikkTSpace's conventions, so vertices are split where the texture is mirrored.

@@ -28,17 +28,20 @@ SINEW_API Result<void> makeAdditive(ModelData& data, AnimationId clip, const Ani
                                     float seconds = 0.0F);
 
 struct RootMotionOptions {
-    /// The bone that carries the character. By default, of those that the clip moves, the one with most below it.
+    /// The bone that carries the character. By default, of those that the clip moves, the one with most below it,
+    /// unless a lower one takes most of those much further, as hips do below a root that only bobs.
     std::optional<BoneId> bone;
     /// Which of the model's x, y and z are taken. By default the two that are not up.
     std::optional<std::array<bool, 3>> axes;
-    /// Whether rotation about the up axis is taken.
+    /// Whether turning about the up axis is taken. A roll, a cartwheel or a fall is no turn.
     bool yaw = true;
 };
 
 /// Moves a bone's travel since the clip's start out of the keys and into AnimationData::rootMotion. The clip then
-/// plays in place, and moved by its root motion it is as it was. Bones that are not below that
-/// one travel along too. Fails if the clip is additive, or has root motion already.
+/// plays in place, and moved by its root motion it is as it was, also in the bones that do not hang from that one.
+/// Those above it that stay in place and hold no vertices are the character's own frame, and go where he goes.
+/// Only properties that change get new keys. By default a clip in which the body stands while a part of it moves, such
+/// as a wave, is left as it is. Fails if the clip is additive, has root motion already, or by default moves no bone.
 SINEW_API Result<void> extractRootMotion(ModelData& data, AnimationId clip, const RootMotionOptions& options = {});
 
 } // namespace sinew

@@ -48,7 +48,7 @@ public:
     /// Bytes of baked data, with its markers and root motion.
     [[nodiscard]] std::size_t byteSize() const noexcept;
     /// The largest distance from the exact keys that the baker measured, in model units. It is within
-    /// BakeOptions::tolerance of the model's size, unless the bake warned of this clip.
+    /// BakeOptions::tolerance of its figure's size, unless the bake warned of this clip.
     [[nodiscard]] float worstError() const noexcept;
 
 protected:

@@ -14,6 +14,8 @@ public:
     RestBounds(const BakedModel& model, std::span<const Matrix3x4> restBones);
 
     void extend(Bounds& bounds, const BakedMesh& mesh) const;
+    /// By baked vertex.
+    [[nodiscard]] std::vector<Vector3> skin(const BakedSubmesh& submesh) const;
 
 private:
     std::vector<Matrix3x4> palette_;
