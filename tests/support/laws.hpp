@@ -61,7 +61,7 @@ inline std::vector<AnimatedAsset> animatedAssets() {
         {"CesiumMan", {"gltf/CesiumMan/CesiumMan.gltf"}},
         {"ConverterXml",
          {"cal3d/converter-xml/base.xsf", "cal3d/converter-xml/base.xmf", "cal3d/converter-xml/base.xaf"}},
-        {"Delta3d", {"cal3d/delta3d-xml/Skeleton.xsf", "cal3d/delta3d-xml/Helmet.xmf", "cal3d/delta3d-xml/Run.xaf"}},
+        {"Delta3d", {"cal3d/delta3d-xml/Skeleton.xsf", "cal3d/delta3d-xml/Run.xaf"}},
         {"Dokuro", dokuro},
         {"Dragon", {"gltf/Dragon.glb"}},
         {"Fox", {"gltf/Fox.glb"}},

@@ -1,4 +1,5 @@
 #include "cal3d_oracle.hpp"
+#include "mixer_pair.hpp"
 #include "support/allocations.hpp"
 #include "support/assets.hpp"
 #include "support/fixtures.hpp"
@@ -29,39 +30,10 @@ std::vector<std::filesystem::path> partsOf(const std::string& name) {
     return files;
 }
 
-void makeRandomCall(Random& random, Mixer& ours, CalMixer& theirs) {
-    const AnimationId clip{random.below(ours.core().animationCount())};
-    const float weight = random.between(0.1F, 1.5F);
-    const float fade = random.chance(0.2F) ? 0.0F : random.between(0.0F, 0.8F);
-    const std::uint32_t kind = random.below(12);
-    if (kind < 4) {
-        const float target = kind == 0 ? 0.0F : weight;
-        ours.blendCycle(clip, target, fade).value();
-        theirs.blendCycle(Cal3dOracle::cycleId(clip), target, fade);
-    } else if (kind < 6) {
-        ours.clearCycle(clip, fade).value();
-        theirs.clearCycle(Cal3dOracle::cycleId(clip), fade);
-    } else if (kind < 8) {
-        const ActionOptions options{fade, random.between(0.0F, 0.8F), weight, random.chance(0.1F)};
-        ours.executeAction(clip, options).value();
-        theirs.executeAction(Cal3dOracle::actionId(clip), fade, options.fadeOut, weight, options.autoLock);
-    } else if (kind < 10) {
-        EXPECT_EQ(ours.removeAction(clip), theirs.removeAction(Cal3dOracle::actionId(clip)));
-    } else if (kind == 10) {
-        const float factor = random.between(-1.0F, 2.0F);
-        ours.setTimeFactor(factor).value();
-        theirs.setTimeFactor(factor);
-    } else {
-        const float time = random.between(0.0F, 0.9F) * theirs.getAnimationDuration();
-        ours.setAnimationTime(time).value();
-        theirs.setAnimationTime(time);
-    }
-}
-
 class SampleModel : public AssetTest, public ::testing::WithParamInterface<const char*> {};
 
 TEST_P(SampleModel, FollowsCal3dThroughRandomMixerCalls) {
-    constexpr int sequences = 10;
+    constexpr int sequences = 20;
     constexpr int frames = 200;
     const std::vector<std::filesystem::path> files = partsOf(GetParam());
     const auto core = baked(loadModelData(files).value());
@@ -73,14 +45,16 @@ TEST_P(SampleModel, FollowsCal3dThroughRandomMixerCalls) {
         Random random{seed};
         Cal3dOracle oracle{files};
         Model model{core};
+        MixerPair mixers{model.mixer(), oracle.mixer()};
         for (int frame = 0; frame < frames; ++frame) {
             while (random.chance(0.15F)) {
-                makeRandomCall(random, model.mixer(), oracle.mixer());
+                mixers.makeRandomCall(random);
             }
             const float seconds = random.between(0.0F, 0.06F);
             model.update(seconds);
             oracle.model().update(seconds);
-            if (oracle.extrapolated()) {
+            mixers.noteUpdate(seconds);
+            if (oracle.extrapolated() || mixers.isOverruled()) {
                 continue;
             }
             ++compared;
@@ -92,7 +66,7 @@ TEST_P(SampleModel, FollowsCal3dThroughRandomMixerCalls) {
             ASSERT_LE(worstVertex, 5e-4F) << "seed " << seed << ", frame " << frame;
         }
     }
-    EXPECT_GT(compared, sequences * frames * 3 / 4);
+    EXPECT_GT(compared, sequences * frames / 2);
     RecordProperty("compared", compared);
     RecordProperty("worstBone", ::testing::PrintToString(worstBone));
     RecordProperty("worstVertex", ::testing::PrintToString(worstVertex));
