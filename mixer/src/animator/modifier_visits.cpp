@@ -30,11 +30,8 @@ void IkGoals::accept(ModifierVisitor& visitor) const noexcept {
         visitor.turn(leg.limb.start);
         visitor.lift(leg.limb, lists_->feet.maxStep);
     }
-    for (const ik::StoredAim& aim : lists_->aims) {
-        visitor.turn(aim.chain[0].bone);
-    }
-    for (const TwoBoneIk& goal : lists_->limbs) {
-        visitor.turn(goal.limb.start);
+    for (const ik::GoalStep& step : lists_->order) {
+        visitor.turn(step.first);
     }
     if (!lists_->ragdoll.empty()) {
         visitor.placeFreely();

@@ -127,7 +127,9 @@ Result<void> IkGoals::set(const Goal& goal) {
     if (reorders) {
         SINEW_TRY(ik::checkOrderWith(*skeleton_, *lists_, step));
         ik::eraseByEnd(list, step.last);
-        const auto rankOf = [&](const ik::GoalStep& of) { return std::pair{ik::depthOf(*skeleton_, of.first), of.last}; };
+        const auto rankOf = [&](const ik::GoalStep& of) {
+            return std::pair{ik::depthOf(*skeleton_, of.first), of.last};
+        };
         place = ik::indexWhere(
             list, [&](const ik::Stored<Goal>& other) { return rankOf(step) < rankOf(ik::stepOf(other.whole())); });
         list.insert(place);
@@ -189,6 +191,7 @@ void IkGoals::setHoldersWorld(const std::optional<Transform>& world) noexcept {
 }
 
 void IkGoals::clear(BoneId bone) noexcept {
+    ++revision_.number;
     if (lists_) {
         lists_->forEachList([&](auto& list) { ik::eraseByEnd(list, bone); });
         lists_->reorder(*skeleton_);
@@ -196,12 +199,14 @@ void IkGoals::clear(BoneId bone) noexcept {
 }
 
 void IkGoals::clearFeet() noexcept {
+    ++revision_.number;
     if (lists_) {
         lists_->legs.resize(0);
     }
 }
 
 void IkGoals::clearRagdoll() noexcept {
+    ++revision_.number;
     if (lists_) {
         lists_->ragdoll.resize(0);
     }
