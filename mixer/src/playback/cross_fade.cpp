@@ -89,7 +89,7 @@ void fadeTogether(const Playbacks& playbacks, const TargetOf& targetOf, float se
         } else if (each.isWanted()) {
             leave(each, ramp, easing);
         } else {
-            leave(each, rampTo(each, 0.0F, seconds), each.state.easing);
+            leave(each, rampTo(each, 0.0F, course.change > 0.0 ? ramp.secondsLeft : seconds), each.state.easing);
         }
         each.state.role = Role::CrossFaded;
     }

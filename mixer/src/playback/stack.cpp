@@ -66,7 +66,8 @@ void handOverWeight(const Playbacks& playbacks, float elapsed) noexcept {
         const std::size_t first = playbacks.indexOf(isHeir);
         const double kept = first < playbacks.size() ? keptAfter(playbacks[first].state, elapsed) : 0.0;
         const double ownKept = keptAfter(old.state, elapsed);
-        if (kept <= ownKept) {
+        // With another easing it may also lag behind them, and then they wait for it.
+        if (kept == ownKept || ownKept > 2.0 * kept) {
             continue;
         }
         double targets = 0.0;
@@ -76,7 +77,7 @@ void handOverWeight(const Playbacks& playbacks, float elapsed) noexcept {
         const double slack = old.layer.weight * (1.0 - ownKept / kept);
         for (const Playback each : playbacks) {
             const double weight = each.layer.weight + (isHeir(each) ? slack * each.state.targetWeight / targets : 0.0);
-            each.layer.weight = static_cast<float>(std::min<double>(weight, largestNumber));
+            each.layer.weight = static_cast<float>(std::clamp<double>(weight, 0.0, largestNumber));
         }
     }
 }

@@ -4,9 +4,10 @@
 
 // How a mixer stacks its layers in groups, and what keeps the weights within a group together.
 //
-//   0       the Mix layers; the weight of the cycles' group is their presence, which rises and falls with the first and
-//   last 1-253   a group for each Override or ModelSpace slot that has cycles or cross-fades, the newer above 254 the
-//   Override and ModelSpace actions of executeAction() 255     the Additive layers
+//   - 0: the Mix layers. The weight of the cycles' group is their presence, which follows the first and the last.
+//   - 1 to 253: a group for each Override or ModelSpace slot that has cycles or cross-fades, the newer above.
+//   - 254: the Override and ModelSpace actions of executeAction().
+//   - 255: the Additive layers.
 
 namespace sinew::detail {
 

@@ -36,14 +36,14 @@ bool arcMayFlip(const CoreModel& core, std::span<const Layer> layers, std::size_
 
 /// The bone and all above it. A layer in model space makes each rotation depend on those.
 std::vector<std::size_t> rotationsThatFeed(const CoreModel& core, std::span<const Layer> layers, std::size_t bone) {
-    std::vector<std::size_t> properties{3 * bone + 1};
+    std::vector<std::size_t> rotations{3 * bone + 1};
     if (std::ranges::count(layers, LayerBlend::ModelSpace, &Layer::blend) > 0) {
         const CoreSkeleton& skeleton = core.skeleton();
         for (auto above = skeleton.parent(static_cast<BoneId>(bone)); above; above = skeleton.parent(*above)) {
-            properties.push_back(3 * std::size_t{toIndex(*above)} + 1);
+            rotations.push_back(3 * std::size_t{toIndex(*above)} + 1);
         }
     }
-    return properties;
+    return rotations;
 }
 
 /// Whether the clips themselves account for a jump, so that no mixer could avoid it.
@@ -57,7 +57,8 @@ bool isInTheClips(const Mixer& mixer, const Shown& shown, std::size_t property) 
     });
 }
 
-/// Advances in steps that are halved until nothing changes visibly within one. What still does at an instant has jumped.
+/// Advances in steps that are halved until nothing changes visibly within one. What still does at an instant has
+/// jumped.
 Fault findJump(Mixer& mixer, Shown& shown, float seconds) {
     Mixer next = mixer;
     next.advance(seconds);
@@ -235,7 +236,8 @@ Vector3 expectedOfCycles(const CoreModel& core, std::span<const Layer> cycles, B
         }
     }
     if (const auto [property, off] = greatestDifference(actual, expected); off > 1e-4F) {
-        return ::testing::AssertionFailure() << actual.propertyName(property) << " is off by " << off << describe(mixer);
+        return ::testing::AssertionFailure()
+               << actual.propertyName(property) << " is off by " << off << describe(mixer);
     }
     return ::testing::AssertionSuccess();
 }

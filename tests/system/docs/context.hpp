@@ -30,7 +30,7 @@ extern sinew::VertexBuffer buffer, tree, coarseTree;
 extern sinew::Material material;
 extern sinew::FileSystem& files;
 
-extern sinew::AnimationId idle, walk, jog, run, wave, swing, lean, die, blink;
+extern sinew::AnimationId idle, walk, jog, run, wave, swing, lean, die, blink, aimPose;
 extern sinew::BoneId hips, spine, neck, head, shoulder, elbow, hand;
 extern sinew::BoneId leftHip, leftKnee, leftAnkle, rightHip, rightKnee, rightAnkle;
 extern sinew::MorphId smile;
