@@ -132,6 +132,22 @@ TEST_F(CrowdWorlds, PosesAreSpreadOverFramesWhileClocksEventsAndRootMotionNeverS
     }
 }
 
+// The last default step is every eighth frame, and holds no pose for over 0.2 s.
+TEST_F(CrowdWorlds, FarMembersArePosedAsOftenInASecondAtALowFrameRate) {
+    const CrowdMember& distant = add({0, 0, -100});
+    for (const auto& [framesPerSecond, posesInTwoSeconds] : {std::pair{120, 30}, {60, 15}, {30, 15}, {15, 15}, {4, 8}}) {
+        int poses = 0;
+        for (int frame = -8; frame < 2 * framesPerSecond; ++frame) {
+            world.advance(1.0F / static_cast<float>(framesPerSecond));
+            must(world.pose(camera));
+            poses += frame >= 0 && distant.isFresh() ? 1 : 0;
+        }
+        EXPECT_EQ(poses, posesInTwoSeconds) << framesPerSecond;
+    }
+    EXPECT_TRUE(failsWith(world.pose(camera, {.steps = std::array{DetailStep{.maxHoldSeconds = -1.0F}}}),
+                          ErrorCode::InvalidArgument, {"longest hold"}));
+}
+
 TEST_F(CrowdWorlds, RootMotionIkAndSocketsAreInTheWorld) {
     ModelData data = boneChain(3);
     data.animations = {holdClip(0)};

@@ -22,6 +22,9 @@ Result<void> checkSteps(std::span<const DetailStep> steps) {
             return badArgument("detail step ", index,
                                ": its LOD level must be from 0 to 1, and its interval from 1 to 255");
         }
+        if (!isAmount(step.maxHoldSeconds)) {
+            return badArgument("detail step ", index, ": its longest hold must be finite, and not negative");
+        }
     }
     return {};
 }

@@ -5,7 +5,7 @@ namespace sinew::detail {
 
 void advanceWorld(WorldState& world, float seconds) noexcept {
     world.advanced = true;
-    world.clothSeconds += clothSecondsOf(seconds);
+    world.secondsSincePose += clothSecondsOf(seconds);
     world.host.executor->parallelFor(world.blocks.size(), [&](std::size_t index, std::size_t /*worker*/) {
         MemberBlock& block = *world.blocks[index];
         const UpAxis up = block.kind->core->upAxis();

@@ -5,11 +5,23 @@
 namespace sinew::detail {
 namespace {
 
+/// By halves, so that members keep their turns while an uneven frame rate goes to and fro across a limit.
+std::uint8_t intervalOf(const DetailStep& step, float frameSeconds) {
+    std::uint32_t interval = step.interval;
+    while (interval > 1 && step.maxHoldSeconds > 0.0F &&
+           static_cast<float>(interval) * frameSeconds > step.maxHoldSeconds) {
+        interval /= 2;
+    }
+    return static_cast<std::uint8_t>(interval);
+}
+
 /// One call of CrowdWorld::pose().
 class WorldPoser {
 public:
     WorldPoser(WorldState& world, const Camera& camera, const CrowdView& view) noexcept
         : world_(world), view_(view), frustum_(camera), eye_(camera.position), zoom_(0.5F * camera.projection()(1, 1)) {
+        std::ranges::transform(view.steps, intervals_.begin(),
+                               [&](const DetailStep& step) { return intervalOf(step, world.secondsSincePose); });
     }
 
     void run() noexcept {
@@ -27,7 +39,7 @@ public:
                 world_.counters.withCloth += kind->claims.size();
             }
         }
-        world_.clothSeconds = 0.0F;
+        world_.secondsSincePose = 0.0F;
         world_.advanced = false;
         ++world_.frame;
     }
@@ -101,8 +113,8 @@ private:
             const DetailStep& step = view_.steps[state.step];
             // Neighbours take turns. Its age matters only where its interval has changed.
             const auto turn = static_cast<std::uint32_t>(world_.frame + index * MemberBlock::capacity + slot);
-            const bool due =
-                !state.visible || state.alwaysPosed || state.age + 1U >= step.interval || turn % step.interval == 0;
+            const std::uint32_t interval = intervals_[state.step];
+            const bool due = !state.visible || state.alwaysPosed || state.age + 1U >= interval || turn % interval == 0;
             PlacementHistory& history = block.placements[slot];
             const bool isNew = !state.visible || state.age == ageAfterAJump;
             const Transform& place = state.placement.transform();
@@ -238,7 +250,7 @@ private:
         static_cast<void>(slot.springs->setWorldTransform(member.placement()));
         // A wearer is posed in every frame, so these are the bones of the pose that it holds.
         const std::span<const Matrix3x4> bones = poser.bonesOf(member.animator(), &member.placement());
-        slot.springs->update(world_.clothSeconds, *slot.physique, member.deformation(), bones).value();
+        slot.springs->update(world_.secondsSincePose, *slot.physique, member.deformation(), bones).value();
     }
 
     WorldState& world_;
@@ -246,6 +258,7 @@ private:
     Frustum frustum_;
     Vector3 eye_;
     float zoom_;
+    std::array<std::uint8_t, 255> intervals_{}; // by step, for a frame of this length
 };
 
 } // namespace

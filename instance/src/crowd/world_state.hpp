@@ -194,7 +194,7 @@ struct WorldState {
     SlotPool<MemberSlot, MemberId> ids;
     List<CrowdMember*> members;
     std::uint64_t frame = 0;
-    float clothSeconds = 0.0F; // since the last pose
+    float secondsSincePose = 0.0F; // forward or back
     bool advanced = false;     // since then, which begins a new frame for the previous placements
     CrowdCounters counters;
 

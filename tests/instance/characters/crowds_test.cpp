@@ -167,7 +167,7 @@ TEST_F(DrawnWorld, ASocketIsWhereItIsDrawnWhileAFarPoseIsHeld) {
     std::size_t held = 0;
     for (int frame = 1; frame <= 12; ++frame) {
         world.advance(0.0625F);
-        must(world.pose(camera));
+        must(world.pose(camera, {.steps = std::array{DetailStep{.interval = 8}}}));
         const float now = 0.25F * static_cast<float>(frame);
         for (const CrowdMember* member : world.visible(kind)) {
             const float x = posedAt[member->id()] = member->isFresh() ? now : posedAt[member->id()];

@@ -36,11 +36,15 @@ struct DetailStep {
     float screenSize = 0.0F;    ///< The least size that gets this step, as a share of the picture's height.
     float lodLevel = 1.0F;      ///< From 1, full detail, down to 0, the least that each submesh offers.
     std::uint32_t interval = 1; ///< They are posed in every so many calls of pose(), from 1 to 255.
+    /// The longest that a pose should be held, in seconds of advance(), or 0 for no limit. While frames are so long
+    /// that the interval would last longer, it is halved as often as that takes.
+    float maxHoldSeconds = 0.0F;
 };
 
-/// For 60 pictures a second. Half the size gets half the rate, so a limb moves about as many pixels between poses.
+/// Half the size gets half the rate, so a limb moves about as many pixels between poses. Below 40 pictures a second the
+/// intervals shorten, so that far members do not stutter.
 inline constexpr std::array<DetailStep, 4> defaultDetailSteps{
-    {{0.12F, 1.0F, 1}, {0.06F, 0.5F, 2}, {0.03F, 0.0F, 4}, {0.0F, 0.0F, 8}}};
+    {{0.12F, 1.0F, 1}, {0.06F, 0.5F, 2, 0.05F}, {0.03F, 0.0F, 4, 0.1F}, {0.0F, 0.0F, 8, 0.2F}}};
 
 /// What CrowdWorld::pose() takes besides the camera.
 struct CrowdView {
