@@ -61,23 +61,18 @@ float yawAtTime(const RootMotionData& motion, float time) {
     return motion.yaw.times.empty() ? 0.0F : evaluate(motion.yaw, time);
 }
 
-/// The furthest that a bone or a vertex of the clip in place, moved by its root motion, is from the original's. Axes
-/// count a quarter of `size` along. Only empty bones above the carrier, which are the character's frame, are excused.
-float sumError(const ModelData& original, const ModelData& split, AnimationId clip, float time, float size) {
-    const RootMotionData& motion = split.animations[toIndex(clip)].rootMotion;
-    const Vector3 up = original.up == UpAxis::Y ? Vector3::UnitY() : Vector3::UnitZ();
-    const Matrix3x4 root = toMatrix({motion.empty() ? Vector3::Zero() : evaluate(motion.translation, time),
-                                     turn(yawAtTime(motion, time) / radiansPerDegree, up)});
-    const std::array layers{Layer{clip, time, 1.0F, LayerMode::Action}};
-    std::vector<Matrix3x4> expected = reference::bones(original, layers);
-    const std::vector<Matrix3x4> inPlace = reference::bones(split, layers);
-    std::vector<Matrix3x4> found;
-    for (const Matrix3x4& bone : inPlace) {
-        found.push_back(compose(root, bone));
-    }
-    const float atSkin = reference::pointDistance(reference::skin(original, found).positions,
-                                                  reference::skin(original, expected).positions);
-    for (std::int32_t bone = motion.bone; bone >= 0 && (bone = original.bones[bone].parent) >= 0;) {
+std::vector<Matrix3x4> exactBones(const ModelData& data, float time) {
+    return reference::bones(data, std::array{Layer{{}, time, 1.0F, LayerMode::Action}});
+}
+
+/// The furthest that `found`, which are bones in the world, are from the original's first clip. Axes count a quarter of
+/// `size` along. Only bones above the carrier that were left alone, which are the character's frame, are excused.
+float boneError(const ModelData& original, const ModelData& split, float time, std::vector<Matrix3x4> found,
+                float size) {
+    std::vector<Matrix3x4> expected = exactBones(original, time);
+    const std::vector<Matrix3x4> inPlace = exactBones(split, time);
+    for (std::int32_t bone = split.animations[0].rootMotion.bone;
+         bone >= 0 && (bone = original.bones[bone].parent) >= 0;) {
         found[bone] = inPlace[bone] == expected[bone] ? expected[bone] : found[bone];
     }
     for (std::size_t bone = 0; bone < found.size(); ++bone) {
@@ -85,7 +80,62 @@ float sumError(const ModelData& original, const ModelData& split, AnimationId cl
         found[bone].leftCols<3>() /= scale;
         expected[bone].leftCols<3>() /= scale;
     }
-    return std::max(atSkin, reference::boneDistance(found, expected, size / 4));
+    return reference::boneDistance(found, expected, size / 4);
+}
+
+/// The furthest that a bone or a vertex of the first clip in place, moved by its root motion, is from the original's.
+float sumError(const ModelData& original, const ModelData& split, float time, float size) {
+    const RootMotionData& motion = split.animations[0].rootMotion;
+    const Vector3 up = original.up == UpAxis::Y ? Vector3::UnitY() : Vector3::UnitZ();
+    const Matrix3x4 root = toMatrix({motion.empty() ? Vector3::Zero() : evaluate(motion.translation, time),
+                                     turn(yawAtTime(motion, time) / radiansPerDegree, up)});
+    std::vector<Matrix3x4> found = exactBones(split, time);
+    std::ranges::for_each(found, [&](Matrix3x4& bone) { bone = compose(root, bone); });
+    const float atSkin = reference::pointDistance(reference::skin(original, found).positions,
+                                                  reference::skin(original, exactBones(original, time)).positions);
+    return std::max(atSkin, boneError(original, split, time, found, size));
+}
+
+/// The same as a game sees it: baked, and played in random steps whose root motion moves the character. The baker's
+/// tolerance comes on top of the extraction's.
+void expectLawfulPlayback(const ModelData& original, const ModelData& split, float size, Random& random) {
+    ModelData bare{.up = split.up, .bones = split.bones, .animations = {split.animations[0]}};
+    bare.animations[0].morphTracks.clear();
+    Model model{baked(bare)};
+    must(model.mixer().crossFade(AnimationId{0}, 0, {.loop = false}));
+    model.update(0);
+    Matrix3x4 place = Matrix3x4::Identity();
+    for (int step = 0; step < 8; ++step) {
+        model.update(random.between(0, bare.animations[0].duration / 8));
+        place = compose(place, toMatrix(toTransform(model.mixer().rootMotion(), bare.up)));
+        std::vector<Matrix3x4> found;
+        for (std::uint32_t bone = 0; bone < bare.bones.size(); ++bone) {
+            found.push_back(compose(place, model.skeleton().modelTransform(BoneId{bone})));
+        }
+        const float time = model.mixer().layers()[0].time;
+        ASSERT_LE(boneError(original, split, time, found, size), 3e-4F * size) << "played to " << time;
+    }
+}
+
+/// A property without keys is left to other clips, so none may lose its keys, and only those that the motion changes
+/// may gain some: never a scale, a rotation only with a yaw, and nothing below the carrier.
+void expectSameProperties(const ModelData& original, const ModelData& split) {
+    const RootMotionData& motion = split.animations[0].rootMotion;
+    for (std::uint32_t bone = 0; bone < original.bones.size(); ++bone) {
+        bool carried = false;
+        for (std::int32_t above = original.bones[bone].parent; above >= 0; above = original.bones[above].parent) {
+            carried = carried || above == motion.bone;
+        }
+        const TrackData before = trackOfBone(original, bone);
+        const TrackData after = trackOfBone(split, bone);
+        const auto agree = [](const auto& old, const auto& now, bool mayGain) {
+            return now.times.empty() ? old.times.empty() : mayGain || !old.times.empty();
+        };
+        ASSERT_TRUE(agree(before.translation, after.translation, !carried) &&
+                    agree(before.rotation, after.rotation, !carried && !motion.yaw.times.empty()) &&
+                    agree(before.scale, after.scale, false))
+            << "bone " << bone;
+    }
 }
 
 /// Extracts from a figure of about 2 units, and checks the sum at times that are on keys and between them.
@@ -93,7 +143,7 @@ ModelData expectLawfulSplit(const ModelData& data, const RootMotionOptions& opti
     ModelData split = withRootMotion(data, options);
     for (int step = 0; step <= 28; ++step) {
         const float time = data.animations[0].duration * static_cast<float>(step) / 28;
-        EXPECT_LE(sumError(data, split, {}, time, 2), 4e-4F) << "at " << time;
+        EXPECT_LE(sumError(data, split, time, 2), 4e-4F) << "at " << time;
     }
     return split;
 }
@@ -258,6 +308,21 @@ TEST(RootExtraction, ATurnOnTheSpotGivesTheHipsNoTranslation) {
     EXPECT_EQ(trackOfBone(split, 1).rotation.times.size(), 1U);
 }
 
+TEST(RootExtraction, AWalkThatOnlyTranslatesLeavesTheRotationToTheClipBeneath) {
+    ModelData data = walkerRig({walkingHips()});
+    data.animations.push_back(clipOf(1, {{.bone = 1, .rotation = {{0}, {turn(90)}}}}));
+    Model model{baked(withRootMotion(data))};
+    const CoreAnimation& walk = model.core().animation({});
+    EXPECT_TRUE(walk.hasTrack(BoneId{1}, BoneProperty::Translation));
+    EXPECT_FALSE(walk.hasTrack(BoneId{1}, BoneProperty::Rotation) || walk.hasTrack(BoneId{0}));
+    must(model.mixer().crossFade(AnimationId{1}, 0));
+    must(model.mixer().executeAction(AnimationId{0}));
+    model.update(0);
+    model.update(0.5F);
+    EXPECT_TRUE(isNear(model.mixer().rootMotion().translation, {0, 0, 1}, 1e-3F));
+    EXPECT_TRUE(isNear(Vector3{model.skeleton().modelTransform(BoneId{3}).col(3)}, {-0.7F, 1, 0}, 1e-3F));
+}
+
 TEST(RootExtraction, StepsStayJumps) {
     const ModelData split = expectLawfulSplit(walkerRig(
         {{.bone = 1, .translation = {{0, 0.5F, 1}, {{0, 1, 0}, {0, 1, 3}, {0, 1, 4}}, Interpolation::Step}}}));
@@ -340,16 +405,19 @@ TEST(LawOfRootMotion, ItAndThePoseAddUpToTheClipOnRandomRigs) {
         const RootMotionData& motion = split.animations[0].rootMotion;
         ASSERT_FALSE(motion.empty()) << seed;
         const auto carrierAt = [&](float time) -> Vector3 {
-            return reference::bones(split, std::array{Layer{{}, time, 1.0F, LayerMode::Action}})[motion.bone].col(3);
+            return exactBones(split, time)[motion.bone].col(3);
         };
         const float size = std::max(reference::restDiagonal({.bones = data.bones}), 2.0F);
         for (int sample = 0; sample < 30; ++sample) {
             const float time = random.between(0, data.animations[0].duration);
-            ASSERT_LE(sumError(data, split, {}, time, size), 2e-4F * size) << "seed " << seed << " at " << time;
+            ASSERT_LE(sumError(data, split, time, size), 2e-4F * size) << "seed " << seed << " at " << time;
             const Vector3 drift = carrierAt(time) - carrierAt(0);
             const float level = std::hypot(drift.x(), data.up == UpAxis::Y ? drift.z() : drift.y());
             ASSERT_TRUE(options.axes || level <= 2e-4F * size) << "seed " << seed << " is off its place by " << level;
         }
+        SCOPED_TRACE(::testing::Message() << "seed " << seed);
+        expectSameProperties(data, split);
+        expectLawfulPlayback(data, split, size, random);
     }
 }
 
@@ -378,11 +446,13 @@ TEST_P(LawOfRootMotionOnAssets, ItAndThePoseAddUpToTheClip) {
                 EXPECT_TRUE(failsWith(done, ErrorCode::InvalidArgument, {"moves no bone"}));
                 break;
             }
+            SCOPED_TRACE(clip.name + (tumbles ? ", tumbling" : ""));
             for (std::uint32_t sample = 0; sample < lawSeeds(2, 20); ++sample) {
                 const float time = random.between(0, clip.duration);
-                ASSERT_LE(sumError(data, split, {}, time, size), 2e-4F * size)
-                    << clip.name << " at " << time << (tumbles ? ", tumbling" : "");
+                ASSERT_LE(sumError(data, split, time, size), 2e-4F * size) << "at " << time;
             }
+            expectSameProperties(data, split);
+            expectLawfulPlayback(data, split, size, random);
             const std::int32_t carrier = split.animations[0].rootMotion.bone;
             const auto track = std::ranges::find(clip.tracks, static_cast<std::uint32_t>(carrier), &TrackData::bone);
             if (track == clip.tracks.end()) {
