@@ -175,7 +175,8 @@ TEST(RootHeading, TumblingIsNoTurnAndTurningIsFoundThroughIt) {
         {"spin", [&](float t) { return turn(-1080 * t, y) * wobble(t); }, [](float t) { return -1080 * t; }},
         {"head spin", [&](float t) { return turn(720 * ramp(t, 0.4F, 1), y) * turn(180 * ramp(t, 0, 0.3F), x); },
          [&](float t) { return 720 * ramp(t, 0.4F, 1); }},
-        {"get up and turn", [&](float t) { return turn(120 * ramp(t, 0.4F, 1), y) * turn(90 - 90 * ramp(t, 0, 0.3F), x); },
+        {"get up and turn",
+         [&](float t) { return turn(120 * ramp(t, 0.4F, 1), y) * turn(90 - 90 * ramp(t, 0, 0.3F), x); },
          [&](float t) { return 120 * ramp(t, 0.4F, 1); }}};
     for (const Stunt& stunt : stunts) {
         for (const UpAxis up : {UpAxis::Y, UpAxis::Z}) {
@@ -205,7 +206,9 @@ TEST(RootHeading, AFlipWithAHalfTwistEndsFacingBackAndGetsThereSmoothly) {
     EXPECT_NEAR(std::abs(yawAtTime(motion, 1)), std::numbers::pi, 1e-3);
     // No faster than the body rotates, which is 3.6 degrees about each of two axes in such a step.
     for (float time = 0; time < 1; time += 0.01F) {
-        EXPECT_LT(std::abs(yawAtTime(motion, time + 0.01F) - yawAtTime(motion, time)), std::hypot(3.6F, 3.6F) * radiansPerDegree) << time;
+        EXPECT_LT(std::abs(yawAtTime(motion, time + 0.01F) - yawAtTime(motion, time)),
+                  std::hypot(3.6F, 3.6F) * radiansPerDegree)
+            << time;
     }
 }
 
@@ -239,7 +242,8 @@ TEST(RootCarrier, IsTheHipsBelowARootThatHasKeysButGoesNowhere) {
         turnTrack({0, 0.5F, 1}, {0, 3, 0})};
     for (std::size_t index = 0; index < roots.size(); ++index) {
         SCOPED_TRACE(index);
-        const RootMotionData motion = expectLawfulSplit(walkerRig({roots[index], walkingHips()})).animations[0].rootMotion;
+        const RootMotionData motion =
+            expectLawfulSplit(walkerRig({roots[index], walkingHips()})).animations[0].rootMotion;
         EXPECT_EQ(motion.bone, 1);
         EXPECT_TRUE(isNear(evaluate(motion.translation, 1), {0, 0, 2}, 1e-4F));
     }
@@ -257,7 +261,8 @@ TEST(RootCarrier, MayTravelByItsTangentsAlone) {
     const Vector3 at{0, 1, 0};
     const Vector3 forward{0, 0, 4};
     const ModelData data = walkerRig(
-        {{.bone = 1, .translation = {{0, 1}, {forward, at, forward, -forward, at, -forward}, Interpolation::CubicSpline}}});
+        {{.bone = 1,
+          .translation = {{0, 1}, {forward, at, forward, -forward, at, -forward}, Interpolation::CubicSpline}}});
     // Hermite half way: an eighth of each tangent.
     EXPECT_TRUE(isNear(evaluate(expectLawfulSplit(data).animations[0].rootMotion.translation, 0.5F), {0, 0, 1}, 1e-4F));
 }
@@ -282,14 +287,20 @@ TEST(RootCarrier, IsNotASpineThatTwistsAboveStillLegs) {
                                  .rotation = {{0, 1}, {turn(0), turn(60, Vector3::UnitY())}}}});
     data.bones.insert(data.bones.end(), {{"thigh", 1}, {"arm", 2}, {"hand", 6}, {"finger", 7}});
     data.skins = {restPoseSkin(data.bones)};
-    data.meshes = {{.skin = 0, .submeshes = {submeshOf({{0, 0, 0}, {0, 1, 0}, {1, 2, 0}}, {{{4, 1}}, {{5, 1}}, {{3, 1}}})}}};
+    data.meshes = {
+        {.skin = 0, .submeshes = {submeshOf({{0, 0, 0}, {0, 1, 0}, {1, 2, 0}}, {{{4, 1}}, {{5, 1}}, {{3, 1}}})}}};
     EXPECT_TRUE(withRootMotion(data).animations[0].rootMotion.empty());
-    EXPECT_NEAR(yawAtTime(expectLawfulSplit(data, {.bone = BoneId{2}}).animations[0].rootMotion, 1), 60 * radiansPerDegree, 1e-4);
+    EXPECT_NEAR(yawAtTime(expectLawfulSplit(data, {.bone = BoneId{2}}).animations[0].rootMotion, 1),
+                60 * radiansPerDegree, 1e-4);
 }
 
 TEST(RootExtraction, AStraightWalkTakesTwoKeysAndLeavesOtherPropertiesAlone) {
     const ModelData split = expectLawfulSplit(walkerRig(
-        {{.bone = 1, .translation = keysAt30Hz<Vector3>(1, [](float t) { return Vector3{0, 1, 2 * t}; })},
+        {{.bone = 1,
+          .translation = keysAt30Hz<Vector3>(1,
+                                             [](float t) {
+                                                 return Vector3{0, 1, 2 * t};
+                                             })},
          {.bone = 4, .translation = straightLine({0.2F, 0, 0}, {0, 0, 2}), .rotation = {{0, 1}, {turn(0), turn(9)}}}}));
     EXPECT_EQ(split.animations[0].rootMotion.translation.times.size(), 2U);
     EXPECT_TRUE(split.animations[0].rootMotion.yaw.times.empty());
@@ -335,7 +346,8 @@ TEST(RootExtraction, StepsStayJumps) {
 TEST(RootExtraction, ALoopStillClosesWhatIsLeftInThePose) {
     ModelData data = walkerRig({{.bone = 1, .translation = {{0, 0.5F}, {{0, 1, 0}, {0, 1.2F, 2}}}}});
     data.animations[0].closeLoop = true;
-    EXPECT_TRUE(isNear(sampled(*baked(withRootMotion(data)), 0.75F, LayerMode::Cycle, 1).translation, {0, 1.1F, 0}, 1e-3F));
+    EXPECT_TRUE(
+        isNear(sampled(*baked(withRootMotion(data)), 0.75F, LayerMode::Cycle, 1).translation, {0, 1.1F, 0}, 1e-3F));
 }
 
 TEST(RootExtraction, AnyScaleAboveTheCarrierIsUndone) {
@@ -356,8 +368,8 @@ TEST(RootExtraction, ARootThatHoldsAMeshStaysBehindAsItDid) {
 }
 
 TEST(RootExtraction, PlayedByAModelAFootBesideTheHipsEndsUpWhereItDid) {
-    Model model{baked(withRootMotion(
-        walkerRig({walkingHips(), {.bone = 4, .translation = straightLine({0.2F, 0, 0}, {0, 0, 2})}})))};
+    Model model{baked(
+        withRootMotion(walkerRig({walkingHips(), {.bone = 4, .translation = straightLine({0.2F, 0, 0}, {0, 0, 2})}})))};
     must(model.mixer().crossFade(AnimationId{0}, 0, {.loop = false}));
     model.update(0);
     model.update(0.75F);
@@ -381,7 +393,8 @@ ModelData randomTumbler(std::uint32_t seed, Random& random) {
     const std::array speeds{random.between(-500, 500), random.between(-300, 300)};
     clip.tracks.push_back(
         {bone, keysAt30Hz<Vector3>(2, [&](float t) { return Vector3{t * velocity + random.point(0.02F)}; }),
-         keysAt30Hz<Quaternion>(2, [&](float t) { return turn(speeds[0] * t, axes[0]) * turn(speeds[1] * t, axes[1]); })});
+         keysAt30Hz<Quaternion>(2,
+                                [&](float t) { return turn(speeds[0] * t, axes[0]) * turn(speeds[1] * t, axes[1]); })});
     const auto root = static_cast<std::int32_t>(data.bones.size());
     for (BoneData& each : data.bones) {
         each.parent = each.parent < 0 && (&each == &data.bones[bone] || random.chance(0.5F)) ? root : each.parent;
@@ -404,9 +417,7 @@ TEST(LawOfRootMotion, ItAndThePoseAddUpToTheClipOnRandomRigs) {
         const ModelData split = withRootMotion(data, options);
         const RootMotionData& motion = split.animations[0].rootMotion;
         ASSERT_FALSE(motion.empty()) << seed;
-        const auto carrierAt = [&](float time) -> Vector3 {
-            return exactBones(split, time)[motion.bone].col(3);
-        };
+        const auto carrierAt = [&](float time) -> Vector3 { return exactBones(split, time)[motion.bone].col(3); };
         const float size = std::max(reference::restDiagonal({.bones = data.bones}), 2.0F);
         for (int sample = 0; sample < 30; ++sample) {
             const float time = random.between(0, data.animations[0].duration);
@@ -434,7 +445,8 @@ TEST_P(LawOfRootMotionOnAssets, ItAndThePoseAddUpToTheClip) {
     }
     const float size = std::max(reference::restDiagonal(data), reference::restDiagonal({.bones = data.bones}));
     const std::vector<AnimationData> clips = std::exchange(data.animations, {});
-    ModelData split{.up = data.up, .bones = data.bones, .skins = data.skins, .morphs = data.morphs, .meshes = data.meshes};
+    ModelData split{
+        .up = data.up, .bones = data.bones, .skins = data.skins, .morphs = data.morphs, .meshes = data.meshes};
     Random random{4};
     const std::size_t stride = 1 + clips.size() / lawSeeds(3, 1000);
     for (std::size_t index = 0; index < clips.size(); index += stride) {
@@ -460,7 +472,8 @@ TEST_P(LawOfRootMotionOnAssets, ItAndThePoseAddUpToTheClip) {
             }
             const Transform& rest = data.bones[carrier].rest;
             const Vector3 axis = random.direction();
-            track->translation = {{0, clip.duration}, {rest.translation, rest.translation + random.point(2 * rest.translation.norm())}};
+            track->translation = {{0, clip.duration},
+                                  {rest.translation, rest.translation + random.point(2 * rest.translation.norm())}};
             track->rotation = {};
             for (const float share : {0.0F, 0.25F, 0.5F, 0.75F, 1.0F}) {
                 track->rotation.times.push_back(share * clip.duration);

@@ -135,7 +135,8 @@ TEST_F(CrowdWorlds, PosesAreSpreadOverFramesWhileClocksEventsAndRootMotionNeverS
 // The last default step is every eighth frame, and holds no pose for over 0.2 s.
 TEST_F(CrowdWorlds, FarMembersArePosedAsOftenInASecondAtALowFrameRate) {
     const CrowdMember& distant = add({0, 0, -100});
-    for (const auto& [framesPerSecond, posesInTwoSeconds] : {std::pair{120, 30}, {60, 15}, {30, 15}, {15, 15}, {4, 8}}) {
+    for (const auto& [framesPerSecond, posesInTwoSeconds] :
+         {std::pair{120, 30}, {60, 15}, {30, 15}, {15, 15}, {4, 8}}) {
         int poses = 0;
         for (int frame = -8; frame < 2 * framesPerSecond; ++frame) {
             world.advance(1.0F / static_cast<float>(framesPerSecond));

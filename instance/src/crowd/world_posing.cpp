@@ -146,8 +146,8 @@ private:
             CullingState& state = block.culling[slot];
             const Animator& animator = block.animatorOf(slot);
             state.layersKey = BoundsKey{animator.mixer().layers()}.value();
-            state.changed = !block.kind->meters[worker].measure(block.bounds[slot], animator, state.placement.transform(),
-                                                                block.kind->posers[worker]);
+            state.changed = !block.kind->meters[worker].measure(
+                block.bounds[slot], animator, state.placement.transform(), block.kind->posers[worker]);
         });
     }
 

@@ -59,7 +59,7 @@ struct WorldKind {
     Buffer<BoneSource> boneSources; // by BoneId
     Buffer<std::uint32_t> allSlots; // 0, 1, 2, ...
     Buffer<BatchPoser> posers;      // one for each worker
-    Buffer<BoundsMeter> meters; // likewise
+    Buffer<BoundsMeter> meters;     // likewise
     Buffer<ClothSlot> cloth;
     List<ClothClaim> claims;       // with room for one more than `cloth`
     List<MemberBlock*> openBlocks; // those with a free slot, with room for all
@@ -95,7 +95,8 @@ struct PlacementHistory {
     Transform previous;
 };
 
-/// CullingState::age after a jump. It is too great for any interval, so the next pose() renews the pose, with no motion.
+/// CullingState::age after a jump. It is too great for any interval, so the next pose() renews the pose, with no
+/// motion.
 inline constexpr std::uint8_t ageAfterAJump = 255;
 
 template <typename Visit>
@@ -195,7 +196,7 @@ struct WorldState {
     List<CrowdMember*> members;
     std::uint64_t frame = 0;
     float secondsSincePose = 0.0F; // forward or back
-    bool advanced = false;     // since then, which begins a new frame for the previous placements
+    bool advanced = false;         // since then, which begins a new frame for the previous placements
     CrowdCounters counters;
 
     // What the last writeInstances() gave.

@@ -52,7 +52,8 @@ protected:
     /// Whether the last bone is at that point, by arithmetic, and the member is seen there.
     ::testing::AssertionResult showsAt(const Vector3& point) {
         const BoneId tip{static_cast<std::uint32_t>(member->core().skeleton().boneCount() - 1)};
-        if (auto there = isNear(Vector3{must(world.worldTransform(member->id(), {tip})).col(3)}, point, 0.02F); !there) {
+        if (auto there = isNear(Vector3{must(world.worldTransform(member->id(), {tip})).col(3)}, point, 0.02F);
+            !there) {
             return there;
         }
         return isSeenAt(point) ? ::testing::AssertionSuccess() : ::testing::AssertionFailure() << "it is culled";
@@ -123,6 +124,38 @@ TEST_F(Culling, SeesAdditiveLayersAddUp) {
     EXPECT_FALSE(isSeenAt({8, 16, 0})) << "the bounds shrink again";
 }
 
+// The layer's keys are the rest pose's, and yet it turns the middle bone, against what the other clip does above it.
+TEST_F(Culling, SeesWhereALayerInModelSpaceTurnsABone) {
+    ModelData data = speckOnChain({Vector3::Zero(), {0, 10, 0}, {0, 10, 0}});
+    data.masks = {{"upper", {0, 1, 1}}};
+    data.animations = {clipOf(1, {turnTrack({0}, {90})}), clipOf(1, {{.bone = 1, .rotation = held(turn(0))}})};
+    must(join(data).mixer().crossFade(firstClip, 0.0F));
+    must(member->mixer().crossFade(secondClip, 0.0F, {.play = {.blend = LayerBlend::ModelSpace, .mask = MaskId{0}}}));
+    world.advance(0.0F);
+    EXPECT_TRUE(showsAt({-10, 10, 0}));
+}
+
+TEST_F(Culling, SeesAGroupBlendOverWhatALowerOneAdded) {
+    ModelData data = speckOnChain({Vector3::Zero()});
+    data.animations = {holdClip(10), holdClip(4)};
+    const std::array layers{Layer{.clip = firstClip, .weight = 3, .blend = LayerBlend::Additive},
+                            Layer{.clip = secondClip, .group = LayerGroup{1, 0.5F}}};
+    must(join(data).animator().setSource({layers}));
+    EXPECT_TRUE(showsAt({17, 0, 0}));
+}
+
+TEST_F(Culling, SeesAWeightThatIsRaisedThroughAHandle) {
+    ModelData data = speckOnChain({Vector3::Zero()});
+    data.animations = {holdClip(10)};
+    Mixer& mixer = join(data).mixer();
+    must(mixer.blendCycle(firstClip, 1.0F, 0.0F, {.play = {.blend = LayerBlend::Additive}}));
+    world.advance(0.0F);
+    EXPECT_FALSE(isSeenAt({30, 0, 0}));
+    must(mixer.setPlaybackWeight(mixer.findPlayback(firstClip), 3.0F));
+    world.advance(0.0F);
+    EXPECT_TRUE(showsAt({30, 0, 0}));
+}
+
 TEST_F(Culling, SeesMorphsThatAreKeyedOrSetByHand) {
     ModelData data = speckOnChain({Vector3::Zero()});
     data.morphs = {{"rise"}};
@@ -171,6 +204,11 @@ TEST_F(Culling, SeesWhereIkTakesTheSkin) {
     ik.clearAll();
     must(ik.setAim({.chain = std::array{AimJoint{BoneId{0}}}, .target = {-50, 8, 0}, .forward = -Vector3::UnitY()}));
     EXPECT_TRUE(showsAt({-8, 8, 0}));
+    ik.clearAll();
+    EXPECT_FALSE(isSeenAt({0, 8, 7}));
+    const std::array<ChainJoint, 3> tail{{{BoneId{1}}, {BoneId{2}}, {BoneId{3}}}};
+    must(ik.setChain({.chain = tail, .target = {0, 0, 7}, .relativeTo = BoneId{0}}));
+    EXPECT_TRUE(showsAt({0, 8, 7}));
     ik.clearAll();
     ik.setGround(&cellar);
     must(ik.setFeet({.legs = std::array{Leg{leg}}}));

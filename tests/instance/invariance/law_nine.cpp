@@ -1,5 +1,6 @@
 #include "law_nine.hpp"
 
+#include "random_call.hpp"
 #include "support/fixtures.hpp"
 #include "support/random_model.hpp"
 #include "support/results.hpp"
@@ -10,11 +11,6 @@
 
 namespace sinew::test {
 namespace {
-
-float sizeOfModel(const CoreModel& core) {
-    const float size = (core.restBounds().max - core.restBounds().min).maxCoeff();
-    return size > 0.0F ? size : 1.0F;
-}
 
 Transform startOf(std::uint32_t seed) {
     Random random{seed};
@@ -34,115 +30,12 @@ private:
     Vector3 through_;
 };
 
-/// One seed gives one call, whichever animator it is made on.
-class RandomCall {
-public:
-    RandomCall(Animator& animator, std::uint32_t seed)
-        : animator_(animator), core_(animator.core()), size_(sizeOfModel(core_)), random_(seed) {}
-
-    void onClips() {
-        Mixer& mixer = animator_.mixer();
-        const AnimationId clip = anyClip();
-        const bool masked = core_.maskCount() > 0 && random_.chance(0.3F);
-        const PlayOptions play{random_.chance(0.6F) ? 1.0F : random_.between(-2, 2),
-                               random_.chance(0.6F) ? LayerBlend::Mix : static_cast<LayerBlend>(random_.below(3)),
-                               masked ? MaskId{0} : noMask, static_cast<Easing>(random_.below(4))};
-        const float fade = random_.chance(0.3F) ? 0.0F : random_.between(0.05F, 0.6F);
-        const float weight = random_.between(0.1F, 2.5F);
-        const bool often = random_.chance(0.7F);
-        switch (random_.below(8)) {
-        case 0:
-        case 1:
-            return must(mixer.crossFade(clip, fade, {.loop = often, .play = play}));
-        case 2:
-        case 3:
-            return must(mixer.blendCycle(clip, weight, fade, {often, play}));
-        case 4:
-        case 5:
-            return must(mixer.executeAction(clip, {fade, 0.2F, weight, !often, play}));
-        case 6:
-            return must(often ? mixer.clearCycle(clip, fade) : mixer.stopAction(clip, fade));
-        default:
-            return must(often ? mixer.setPhase(weight / 2.5F) : mixer.setSpeed(weight - 0.8F));
-        }
-    }
-
-    void onBonesOrMorphs() {
-        const float fade = random_.chance(0.5F) ? 0.0F : random_.between(0.05F, 0.6F);
-        if (core_.morphCount() > 0 && random_.chance(0.4F)) {
-            const MorphId morph{random_.below(core_.morphCount())};
-            must(must(animator_.morpher())->blend(morph, random_.between(-2, 3), fade));
-        } else if (core_.skeleton().boneCount() > 0 && random_.chance(0.7F)) {
-            const BoneId bone = anyBone();
-            must(must(animator_.overrides())->set(bone, anyOverride(), fade));
-        } else {
-            must(animator_.overrides())->clearAll();
-        }
-    }
-
-    /// The goals lie round `place`.
-    void onIk(const Vector3& place) {
-        IkGoals& ik = *must(animator_.ik());
-        if (core_.skeleton().boneCount() == 0 || random_.chance(0.3F)) {
-            return ik.clearAll();
-        }
-        const Vector3 target = place + random_.point(3.0F * size_);
-        const BoneId end = anyBone();
-        const auto above = [&](std::optional<BoneId> bone) { return bone ? core_.skeleton().parent(*bone) : bone; };
-        const std::optional<BoneId> pelvis = above(above(above(end)));
-        const Limb limb{above(above(end)).value_or(end), above(end).value_or(end), end};
-        const std::uint32_t goal = random_.below(pelvis ? 4 : 2);
-        must(goal == 0   ? ik.setAim({.chain = std::array{AimJoint{end}}, .target = target})
-             : goal == 1 ? ik.setRagdoll(std::array{RagdollBone{end, target, random_.rotation()}}, 0.8F)
-             : goal == 2 ? ik.setTwoBone({limb, target})
-                         : ik.setFeet({.pelvis = *pelvis, .legs = std::array{Leg{limb}}}));
-    }
-
-    void onAnything(const Vector3& place) {
-        const std::uint32_t part = random_.below(20);
-        if (part < 12) {
-            onClips();
-        } else if (part < 15) {
-            onBonesOrMorphs();
-        } else if (part < 18) {
-            onIk(place);
-        } else if (part < 19) {
-            must(animator_.setSource({std::array{Layer{anyClip(), random_.between(0, 3)}}}));
-        } else {
-            animator_.clearSource();
-        }
-    }
-
-private:
-    AnimationId anyClip() { return AnimationId{random_.below(core_.animationCount())}; }
-    BoneId anyBone() { return BoneId{random_.below(core_.skeleton().boneCount())}; }
-
-    BoneOverride anyOverride() {
-        BoneOverride change{.mode = static_cast<OverrideMode>(random_.below(2)),
-                            .space = random_.chance(0.2F) ? BoneSpace::Model : BoneSpace::Local,
-                            .weight = random_.chance(0.5F) ? 1.0F : 0.6F};
-        const std::uint32_t property = random_.below(3);
-        if (property == 0) {
-            change.translation = random_.point(size_);
-        } else if (property == 1) {
-            change.rotation = random_.rotation(170.0F);
-        } else {
-            change.scale = Vector3::Constant(1.5F) + random_.point(1.0F);
-        }
-        return change;
-    }
-
-    Animator& animator_;
-    const CoreModel& core_;
-    float size_;
-    Random random_;
-};
-
 /// A world of one member, with no margin to hide behind.
 struct LoneMember {
     LoneMember(const std::shared_ptr<const CoreModel>& core, const Transform& place,
                SkinningMethod skinning = SkinningMethod::Linear)
-        : member(*must(world.add(must(world.addKind(core, {.margin = 0, .clothCount = 0, .skinning = skinning})), place))) {}
+        : member(*must(
+              world.add(must(world.addKind(core, {.margin = 0, .clothCount = 0, .skinning = skinning})), place))) {}
 
     void poseUnculled() { must(world.pose({}, {.cull = false, .steps = std::array{DetailStep{}}})); }
 
@@ -274,7 +167,8 @@ void checkSlicesAgree(const std::shared_ptr<const CoreModel>& core, std::uint32_
         const std::uint32_t call = random.below(1U << 30);
         for (LoneMember* each : {&whole, &sliced}) {
             RandomCall made{each->member.animator(), call};
-            round % 4 == 3 ? made.onBonesOrMorphs() : made.onClips();
+            round % 4 == 3 ? made.onBonesOrMorphs() : made.onClipsWithoutFades();
+            each->world.advance(0.0F); // the step that starts the first cycle's clock
         }
         const std::uint32_t ticks = 1 + random.below(160);
         const std::uint32_t longest = 1 + random.below(16);
@@ -287,7 +181,8 @@ void checkSlicesAgree(const std::shared_ptr<const CoreModel>& core, std::uint32_
             left -= slice;
         }
         ASSERT_TRUE(std::ranges::is_permutation(heard, heardFrom(whole.member.mixer())));
-        const Eigen::Vector3d travel = sliced.member.precisePlacement().translation() - start.translation.cast<double>();
+        const Eigen::Vector3d travel =
+            sliced.member.precisePlacement().translation() - start.translation.cast<double>();
         ASSERT_TRUE(isNear(Vector3{travel.cast<float>()}, whole.member.placement().translation, 1e-3F * size));
         ASSERT_TRUE(isNear(sliced.member.placement().rotation, whole.member.placement().rotation, 1e-3F));
         whole.poseUnculled();
@@ -296,6 +191,37 @@ void checkSlicesAgree(const std::shared_ptr<const CoreModel>& core, std::uint32_
         ASSERT_TRUE(allNear(skinOf(physique, sliced.member.deformation()).positions,
                             skinOf(physique, whole.member.deformation()).positions,
                             1e-3F * std::max(size, (shown.max - shown.min).maxCoeff())));
+    }
+}
+
+void checkFadesAgree(const std::shared_ptr<const CoreModel>& core, std::uint32_t seed) {
+    constexpr float frame = 1.0F / 32;
+    constexpr int slices = 8;
+    Random random{seed};
+    Mixer slow{core};
+    for (int round = 0; round < 12; ++round) {
+        SCOPED_TRACE(::testing::Message() << "seed " << seed << ", round " << round);
+        const AnimationId clip{random.below(core->animationCount())};
+        const float fade = random.between(0.1F, 0.6F);
+        must(random.chance(0.7F) ? slow.crossFade(clip, fade, {.loop = random.chance(0.8F)})
+                                 : slow.executeAction(clip, {fade, 0.2F}));
+        slow.advance(0.0F);
+        Mixer fast = slow;
+        for (std::uint32_t frames = 1 + random.below(24); frames > 0; --frames) {
+            slow.advance(frame);
+            for (int slice = 0; slice < slices; ++slice) {
+                fast.advance(frame / slices);
+            }
+        }
+        ASSERT_EQ(slow.layers().size(), fast.layers().size());
+        for (std::size_t index = 0; index < slow.layers().size(); ++index) {
+            const Layer& coarse = slow.layers()[index];
+            const Layer& fine = fast.layers()[index];
+            ASSERT_NEAR(coarse.weight, fine.weight, 1e-4F);
+            ASSERT_NEAR(coarse.group.weight(), fine.group.weight(), 1e-4F);
+            const float apart = std::abs(coarse.time - fine.time);
+            ASSERT_LE(std::min(apart, core->animation(coarse.clip).duration() - apart), frame);
+        }
     }
 }
 

@@ -10,8 +10,13 @@ namespace sinew::test {
 /// A Model, a Crowd's member and a CrowdWorld's members that are seen, culled and rolled back give the same bits.
 void checkHoldersAgree(const std::shared_ptr<const CoreModel>& core, std::uint32_t seed);
 
-/// One step gives the pose, the events and the place that its slices do, and the place does not depend on the origin.
+/// While no clip fades, one step gives the pose, the events and the place that its slices do, and the place does not
+/// depend on the origin.
 void checkSlicesAgree(const std::shared_ptr<const CoreModel>& core, std::uint32_t seed);
+
+/// Fades give the same weights at 32 and at 256 frames a second. A clock's pace follows those weights step by step, so
+/// times agree to within the longer frame.
+void checkFadesAgree(const std::shared_ptr<const CoreModel>& core, std::uint32_t seed);
 
 /// A camera that sees nothing but the outermost vertex sees the member.
 void checkSkinIsNeverCulled(const std::shared_ptr<const CoreModel>& core, std::uint32_t seed);
