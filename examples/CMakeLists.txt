@@ -6,8 +6,9 @@ sinew_add_example(sinew_getting_started getting_started.cpp)
 target_link_libraries(sinew_getting_started PRIVATE sinew::sinew)
 
 sinew_add_example(sinew_mixing
-    mixing/additive.cpp mixing/blend_space.cpp mixing/events.cpp mixing/figure.cpp mixing/ik.cpp mixing/layers.cpp
-    mixing/main.cpp mixing/retargeting.cpp mixing/rollback.cpp mixing/root_motion.cpp mixing/transitions.cpp)
+    mixing/additive.cpp mixing/blend_space.cpp mixing/events.cpp mixing/figure.cpp mixing/handles.cpp mixing/ik.cpp
+    mixing/layers.cpp mixing/main.cpp mixing/retargeting.cpp mixing/rollback.cpp mixing/root_motion.cpp
+    mixing/transitions.cpp)
 target_link_libraries(sinew_mixing PRIVATE sinew::sinew)
 
 sinew_add_example(sinew_gpu_skinning gpu_skinning.cpp)
@@ -24,7 +25,9 @@ endif()
 sinew_add_example_test(GettingStartedSkinsTheFlag "6 vertices reach x = 1\\.50, y = 0\\.87" sinew_getting_started)
 string(CONCAT mixed
     "2.10 high, and the foot 0.42 ahead.*leans 0.25.*run 0.25, walk 0.75.*run 0.25, walk 0.75.*"
-    "left at 0.1 s. right at 0.6 s. loop at 1.0 s. left at 1.1 s.*3.50 in.*0.20 high, and the hand 0.40.*"
+    "left at 0.1 s. right at 0.6 s. loop at 1.0 s. left at 1.1 s.*"
+    "0.50 s in and 0.25 s from its end, and says hello.*then 1 clip plays, and the wave has gone.*"
+    "3.50 in.*0.20 high, and the hand 0.40.*"
     "hands are 0.15 apart.*tip is at 0.40, 0.30, -0.70.*"
     " 0 bones left out, and a stride of 0.70.* 1 clip at 0.25 s")
 sinew_add_example_test(MixingGivesWhatArithmeticDoes "${mixed}" sinew_mixing)

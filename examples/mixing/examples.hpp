@@ -27,6 +27,7 @@ void additive();
 void transitions();
 void blendSpace();
 void events();
+void handles();
 void rootMotion();
 void inverseKinematics();
 void offHand();

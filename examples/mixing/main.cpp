@@ -8,6 +8,7 @@ int main() {
     examples::transitions();
     examples::blendSpace();
     examples::events();
+    examples::handles();
     examples::rootMotion();
     examples::inverseKinematics();
     examples::offHand();
