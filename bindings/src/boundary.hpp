@@ -4,6 +4,8 @@
 
 #include <sinew/physique/physique.hpp>
 
+#include <cstring>
+
 // What every C function does at its door: it checks its arguments, and turns a failure of any kind into a status.
 namespace sinew::c {
 
@@ -44,7 +46,6 @@ Result<void> checkGiven(std::string_view names, const Pointers*... pointers) {
 /// Returns from the enclosing lambda if one of the pointers is null.
 #define SINEW_NEED(...) SINEW_TRY(sinew::c::checkGiven(#__VA_ARGS__, __VA_ARGS__))
 
-/// A struct that grows must still be taken at each size that it was released with.
 template <typename Struct>
 Result<void> checkSize(const Struct& given, const char* type) {
     if (given.size != sizeof given) {
@@ -52,6 +53,16 @@ Result<void> checkSize(const Struct& given, const char* type) {
                      ", but must be its sizeof, " + std::to_string(sizeof given));
     }
     return {};
+}
+
+/// For a struct that has grown since it was released with `olderSize` bytes. The fields that it lacked then are zeros.
+template <typename Struct>
+Result<Struct> readGrown(const Struct* given, const char* type, std::size_t olderSize) {
+    Struct whole{};
+    std::memcpy(&whole.size, given, sizeof whole.size);
+    SINEW_TRY(whole.size == olderSize ? Result<void>{} : checkSize(whole, type));
+    std::memcpy(&whole, given, whole.size);
+    return whole;
 }
 
 inline Result<void> checkBelow(const char* what, std::size_t id, std::size_t count) {

@@ -12,25 +12,62 @@ struct Play {
     [[nodiscard]] bool has(uint32_t flag) const { return (flags & flag) != 0; }
 };
 
-Result<Play> playOf(const sinew_mixer* mixer, const sinew_play* play, uint32_t flags) {
+Result<MaskId> maskOf(const Mixer& mixer, int32_t mask) {
+    if (mask == -1) {
+        return noMask;
+    }
+    SINEW_TRY(checkBelow("mask", static_cast<uint32_t>(mask), mixer.core().maskCount()));
+    return static_cast<MaskId>(mask);
+}
+
+Result<Play> playOf(const sinew_mixer* mixer, const sinew_play* given, uint32_t flags) {
     SINEW_NEED(mixer);
-    if (play == nullptr) {
+    if (given == nullptr) {
         return Play{};
     }
-    SINEW_TRY(checkSize(*play, "sinew_play"));
-    SINEW_TRY(checkBelow("blend", static_cast<uint32_t>(play->blend), SINEW_BLEND_ADDITIVE + 1));
+    const Result<sinew_play> play = readGrown(given, "sinew_play", offsetof(sinew_play, has_start_time));
+    SINEW_TRY(play);
+    static_assert(static_cast<int>(LayerBlend::ModelSpace) == SINEW_BLEND_MODEL_SPACE);
+    SINEW_TRY(checkBelow("blend", static_cast<uint32_t>(play->blend), SINEW_BLEND_MODEL_SPACE + 1));
     SINEW_TRY(checkBelow("easing", static_cast<uint32_t>(play->easing), SINEW_EASE_OUT + 1));
     SINEW_TRY(checkFlags(play->flags, flags | SINEW_PLAY_NOTICES));
     if (play->reserved != 0) {
         return wrong("`reserved` is not 0");
     }
-    SINEW_TRY(play->mask == -1
-                  ? Result<void>{}
-                  : checkBelow("mask", static_cast<uint32_t>(play->mask), unwrap(mixer).core().maskCount()));
-    return Play{{play->speed, static_cast<LayerBlend>(play->blend),
-                 play->mask == -1 ? noMask : static_cast<MaskId>(play->mask), static_cast<Easing>(play->easing),
-                 (play->flags & SINEW_PLAY_NOTICES) != 0},
+    if (play->has_start_time == 0 && play->start_time != 0.0F) {
+        return wrong("`start_time` is given without `has_start_time`");
+    }
+    const Result<MaskId> mask = maskOf(unwrap(mixer), play->mask);
+    SINEW_TRY(mask);
+    return Play{{play->speed, static_cast<LayerBlend>(play->blend), *mask, static_cast<Easing>(play->easing),
+                 (play->flags & SINEW_PLAY_NOTICES) != 0,
+                 play->has_start_time != 0 ? std::optional{play->start_time} : std::nullopt},
                 play->flags};
+}
+
+// A sinew_playback has the number in its lowest 16 bits, and the clip in the 32 above them.
+
+sinew_playback packed(PlaybackId id) {
+    return id ? (sinew_playback{static_cast<uint32_t>(id.clip)} << 16U) | id.number : 0;
+}
+
+Result<PlaybackId> unpacked(const Mixer& mixer, sinew_playback playback) {
+    const PlaybackId id{AnimationId{static_cast<uint32_t>(playback >> 16U)}, static_cast<uint16_t>(playback)};
+    if (packed(id) != playback || (id && toIndex(id.clip) >= mixer.core().animationCount())) {
+        return wrong(std::to_string(playback) + " is not a playback of this model");
+    }
+    return id;
+}
+
+/// `Handle` is a sinew_mixer, const or not.
+template <typename Handle, typename Call>
+sinew_status withPlayback(Handle* mixer, sinew_playback playback, const Call& call) {
+    return guarded([&]() -> Result<void> {
+        SINEW_NEED(mixer);
+        const Result<PlaybackId> id = unpacked(unwrap(mixer), playback);
+        SINEW_TRY(id);
+        return call(unwrap(mixer), *id);
+    });
 }
 
 template <typename Call>
@@ -86,6 +123,14 @@ sinew_status sinew_mixer_cross_fade(sinew_mixer* mixer, uint32_t animation, floa
     });
 }
 
+sinew_status sinew_mixer_fade_out_mask(sinew_mixer* mixer, int32_t mask, float fadeSeconds) {
+    return withMixer(mixer, [&](Mixer& own) -> Result<void> {
+        const Result<MaskId> id = maskOf(own, mask);
+        SINEW_TRY(id);
+        return own.fadeOutMask(*id, fadeSeconds);
+    });
+}
+
 sinew_status sinew_mixer_set_speed(sinew_mixer* mixer, float speed) {
     return withMixer(mixer, [&](Mixer& own) { return own.setSpeed(speed); });
 }
@@ -114,10 +159,69 @@ sinew_status sinew_mixer_is_playing(const sinew_mixer* mixer, uint32_t animation
     });
 }
 
+sinew_status sinew_mixer_find_playback(const sinew_mixer* mixer, uint32_t animation, sinew_playback* playback) {
+    return guarded([&]() -> Result<void> {
+        SINEW_NEED(mixer, playback);
+        SINEW_TRY(checkBelow("animation", animation, unwrap(mixer).core().animationCount()));
+        *playback = packed(unwrap(mixer).findPlayback(AnimationId{animation}));
+        return {};
+    });
+}
+
+sinew_status sinew_mixer_playbacks(const sinew_mixer* mixer, sinew_playback* playbacks, size_t capacity, size_t* count) {
+    return guarded([&]() -> Result<void> {
+        SINEW_NEED(mixer, count);
+        const std::span<const Layer> layers = unwrap(mixer).layers();
+        return writeList(layers, "playbacks", playbacks, capacity, *count, [&](const Layer& layer) {
+            return packed(unwrap(mixer).playbackOf(static_cast<std::size_t>(&layer - layers.data())));
+        });
+    });
+}
+
+sinew_status sinew_mixer_playback_status(const sinew_mixer* mixer, sinew_playback playback,
+                                         sinew_playback_status* status) {
+    return withPlayback(mixer, playback, [&](const Mixer& own, PlaybackId id) -> Result<void> {
+        SINEW_NEED(status);
+        SINEW_TRY(checkSize(*status, "sinew_playback_status"));
+        *status = {};
+        status->size = sizeof *status;
+        if (const std::optional<PlaybackStatus> found = own.playbackStatus(id)) {
+            static_assert(static_cast<int>(PlayState::Locked) + 1 == SINEW_PLAYBACK_LOCKED);
+            status->state = static_cast<int32_t>(found->state) + 1;
+            status->animation = static_cast<uint32_t>(id.clip);
+            status->time = found->time;
+            status->remaining = found->remaining;
+            status->seconds_to_end = found->secondsToEnd;
+            status->weight = found->weight;
+            status->speed = found->speed;
+        }
+        return {};
+    });
+}
+
+sinew_status sinew_mixer_seek_playback(sinew_mixer* mixer, sinew_playback playback, double seconds) {
+    return withPlayback(mixer, playback, [&](Mixer& own, PlaybackId id) { return own.seekPlayback(id, seconds); });
+}
+
+sinew_status sinew_mixer_set_playback_speed(sinew_mixer* mixer, sinew_playback playback, float speed) {
+    return withPlayback(mixer, playback, [&](Mixer& own, PlaybackId id) { return own.setPlaybackSpeed(id, speed); });
+}
+
+sinew_status sinew_mixer_set_playback_weight(sinew_mixer* mixer, sinew_playback playback, float weight,
+                                             float fadeSeconds) {
+    return withPlayback(mixer, playback,
+                        [&](Mixer& own, PlaybackId id) { return own.setPlaybackWeight(id, weight, fadeSeconds); });
+}
+
+sinew_status sinew_mixer_stop_playback(sinew_mixer* mixer, sinew_playback playback, float fadeSeconds) {
+    return withPlayback(mixer, playback, [&](Mixer& own, PlaybackId id) { return own.stopPlayback(id, fadeSeconds); });
+}
+
 sinew_status sinew_mixer_events(const sinew_mixer* mixer, sinew_event* events, size_t capacity, size_t* count) {
     return guarded([&]() -> Result<void> {
         SINEW_NEED(mixer, count);
         return writeList(unwrap(mixer).events(), "events", events, capacity, *count, [](const Event& event) {
+            static_assert(static_cast<int>(EventKind::MarkerEnd) == SINEW_EVENT_MARKER_END);
             return sinew_event{textOf(event.name),
                                static_cast<int32_t>(event.kind),
                                static_cast<uint32_t>(event.clip),
@@ -125,6 +229,36 @@ sinew_status sinew_mixer_events(const sinew_mixer* mixer, sinew_event* events, s
                                event.seconds,
                                event.leading ? 1 : 0};
         });
+    });
+}
+
+sinew_status sinew_mixer_event_details(const sinew_mixer* mixer, size_t event, sinew_event_details* details) {
+    return guarded([&]() -> Result<void> {
+        SINEW_NEED(mixer, details);
+        SINEW_TRY(checkSize(*details, "sinew_event_details"));
+        const EventRange events = unwrap(mixer).events();
+        SINEW_TRY(checkBelow("event", event, events.size()));
+        EventRange::Iterator found = events.begin();
+        for (std::size_t index = 0; index < event; ++index) {
+            ++found;
+        }
+        *details = {sizeof *details, textOf(found->payload), packed(found->playback), found->duration, 0};
+        return {};
+    });
+}
+
+sinew_status sinew_mixer_find_active_marker(const sinew_mixer* mixer, const char* name, int32_t* active,
+                                            sinew_marker* marker) {
+    return guarded([&]() -> Result<void> {
+        SINEW_NEED(mixer, name, active);
+        const Marker* found = unwrap(mixer).findActiveMarker(name);
+        if (marker != nullptr) {
+            SINEW_TRY(checkSize(*marker, "sinew_marker"));
+            const Marker shown = found != nullptr ? *found : Marker{};
+            *marker = {sizeof *marker, textOf(shown.payload), shown.time, shown.duration};
+        }
+        *active = found != nullptr ? 1 : 0;
+        return {};
     });
 }
 

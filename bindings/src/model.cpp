@@ -30,6 +30,10 @@ Result<void> copyFloats(const void* from, std::size_t count, const char* what, f
     return {};
 }
 
+std::optional<BoneId> optionalBone(int32_t bone) {
+    return bone != -1 ? std::optional{static_cast<BoneId>(bone)} : std::nullopt;
+}
+
 } // namespace
 
 sinew_status sinew_model_create(const sinew_core* core, const sinew_host* host, sinew_model** model) {
@@ -176,14 +180,43 @@ sinew_status sinew_model_clear_override(sinew_model* model, uint32_t bone, float
 
 sinew_status sinew_model_reach(sinew_model* model, const uint32_t* limb, const float* target, const float* pole,
                                float weight) {
+    return sinew_model_reach_relative(model, limb, -1, target, pole, nullptr, weight);
+}
+
+sinew_status sinew_model_reach_relative(sinew_model* model, const uint32_t* limb, int32_t relativeTo,
+                                        const float* target, const float* pole, const float* rotation, float weight) {
     return withModel(model, [&](Model& own) -> Result<void> {
         SINEW_NEED(limb, target);
         SINEW_TRY(own.ik().setTwoBone({.limb = {BoneId{limb[0]}, BoneId{limb[1]}, BoneId{limb[2]}},
                                        .target = Vector3{target},
                                        .pole = optionalOf<Vector3>(pole),
-                                       .weight = weight}));
+                                       .endRotation = optionalOf<Quaternion>(rotation),
+                                       .weight = weight,
+                                       .relativeTo = optionalBone(relativeTo)}));
         if (weight == 0.0F) {
             own.ik().clear(BoneId{limb[2]});
+        }
+        return {};
+    });
+}
+
+sinew_status sinew_model_reach_chain(sinew_model* model, const uint32_t* bones, const float* limits, size_t count,
+                                     int32_t relativeTo, const float* target, const float* tip, float weight) {
+    return withModel(model, [&](Model& own) -> Result<void> {
+        SINEW_NEED(bones, target);
+        SINEW_TRY(checkCount("count", count, ChainIk::maxJoints));
+        std::array<ChainJoint, ChainIk::maxJoints> joints;
+        for (std::size_t index = 0; index < count; ++index) {
+            joints[index] = {BoneId{bones[index]}, limits != nullptr ? limits[index] : ChainJoint{}.limit};
+        }
+        // An empty chain is refused here.
+        SINEW_TRY(own.ik().setChain({.chain = std::span{joints}.first(count),
+                                     .target = Vector3{target},
+                                     .tip = optionalOf<Vector3>(tip).value_or(Vector3::Zero()),
+                                     .weight = weight,
+                                     .relativeTo = optionalBone(relativeTo)}));
+        if (weight == 0.0F) {
+            own.ik().clear(BoneId{bones[count - 1]});
         }
         return {};
     });

@@ -279,10 +279,15 @@ TEST_F(CApi, LoadsThroughTheCallersFilesAndPassesOnWarnings) {
 // that is added there from its `size`.
 static_assert(sizeof(void*) != 8 ||
               (sizeof(sinew_host) == 56 && sizeof(sinew_load_options) == 104 && sizeof(sinew_core_info) == 48 &&
-               sizeof(sinew_material) == 80 && sizeof(sinew_play) == 32 && sizeof(sinew_event) == 40 &&
+               sizeof(sinew_material) == 80 && sizeof(sinew_play) == 40 && sizeof(sinew_event) == 40 &&
                sizeof(sinew_targets) == 80 && sizeof(sinew_part) == 40 && sizeof(sinew_poses) == 40 &&
                sizeof(sinew_vertex_layout) == 48 && sizeof(sinew_batch) == 56 && sizeof(sinew_hardware_options) == 24));
-static_assert(offsetof(sinew_play, reserved) + 4 == sizeof(sinew_play) &&
+static_assert(sizeof(void*) != 8 || (sizeof(sinew_playback_status) == 40 && sizeof(sinew_event_details) == 40 &&
+                                     sizeof(sinew_marker) == 32));
+static_assert(offsetof(sinew_play, start_time) + 4 == sizeof(sinew_play) &&
+              offsetof(sinew_playback_status, reserved) + 4 == sizeof(sinew_playback_status) &&
+              offsetof(sinew_event_details, reserved) + 4 == sizeof(sinew_event_details) &&
+              offsetof(sinew_marker, duration) + 4 == sizeof(sinew_marker) &&
               offsetof(sinew_core_info, reserved) + 4 == sizeof(sinew_core_info) &&
               offsetof(sinew_load_options, tangent_uv_set) + 4 == sizeof(sinew_load_options));
 

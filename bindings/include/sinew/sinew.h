@@ -177,7 +177,7 @@ SINEW_C_API sinew_status sinew_core_material(const sinew_core* core, int32_t thr
 /** A view of a model's or a crowd member's mixer. It lives as long as the model, or until the crowd is resized. */
 typedef struct sinew_mixer sinew_mixer;
 
-enum { SINEW_BLEND_MIX = 0, SINEW_BLEND_OVERRIDE = 1, SINEW_BLEND_ADDITIVE = 2 };
+enum { SINEW_BLEND_MIX = 0, SINEW_BLEND_OVERRIDE = 1, SINEW_BLEND_ADDITIVE = 2, SINEW_BLEND_MODEL_SPACE = 3 };
 enum { SINEW_EASE_LINEAR = 0, SINEW_EASE_SMOOTH = 1, SINEW_EASE_IN = 2, SINEW_EASE_OUT = 3 };
 enum {
     SINEW_PLAY_NOTICES = 1,        /**< Reports its start, loops and end. */
@@ -195,11 +195,14 @@ typedef struct sinew_play {
     int32_t easing;
     uint32_t flags;
     uint32_t reserved; /**< Must be 0. */
+    /** Without it, `start_time` must be 0, and a cycle falls into step with those that are playing already. */
+    int32_t has_start_time;
+    float start_time; /**< Seconds into the clip. They wrap for a cycle, and are clamped for an action. */
 } sinew_play;
 
 /** Initialises a sinew_play. */
 #define SINEW_PLAY_DEFAULTS                                                                                            \
-    { sizeof(sinew_play), 1.0f, SINEW_BLEND_MIX, -1, SINEW_EASE_LINEAR, 0, 0 }
+    { sizeof(sinew_play), 1.0f, SINEW_BLEND_MIX, -1, SINEW_EASE_LINEAR, 0, 0, 0, 0.0f }
 
 /* `play` may be null. */
 SINEW_C_API sinew_status sinew_mixer_blend_cycle(sinew_mixer* mixer, uint32_t animation, float weight,
@@ -210,13 +213,63 @@ SINEW_C_API sinew_status sinew_mixer_execute_action(sinew_mixer* mixer, uint32_t
 SINEW_C_API sinew_status sinew_mixer_stop_action(sinew_mixer* mixer, uint32_t animation, float fade_seconds);
 SINEW_C_API sinew_status sinew_mixer_cross_fade(sinew_mixer* mixer, uint32_t animation, float fade_seconds,
                                                 const sinew_play* play);
+/** Fades out everything that plays with that mask; with -1, everything that has none. */
+SINEW_C_API sinew_status sinew_mixer_fade_out_mask(sinew_mixer* mixer, int32_t mask, float fade_seconds);
 SINEW_C_API sinew_status sinew_mixer_set_speed(sinew_mixer* mixer, float speed);
 SINEW_C_API sinew_status sinew_mixer_set_clip_speed(sinew_mixer* mixer, uint32_t animation, float speed);
 SINEW_C_API sinew_status sinew_mixer_set_phase(sinew_mixer* mixer, double phase);
 SINEW_C_API sinew_status sinew_mixer_set_keep_phase(sinew_mixer* mixer, int32_t keep);
 SINEW_C_API sinew_status sinew_mixer_is_playing(const sinew_mixer* mixer, uint32_t animation, int32_t* playing);
 
-enum { SINEW_EVENT_MARKER = 0, SINEW_EVENT_START = 1, SINEW_EVENT_LOOP = 2, SINEW_EVENT_END = 3 };
+/**
+ * Names a clip in one mixer, from the call that starts it until it has gone. After that, calls on it succeed and do
+ * nothing. It holds across a snapshot, and is not destroyed. 0 names nothing.
+ */
+typedef uint64_t sinew_playback;
+
+enum {
+    SINEW_PLAYBACK_GONE = 0,
+    SINEW_PLAYBACK_FADING_IN = 1,
+    SINEW_PLAYBACK_STEADY = 2,
+    SINEW_PLAYBACK_FADING_OUT = 3,
+    SINEW_PLAYBACK_LOCKED = 4
+};
+
+/** Of a playback that has gone, all but `size` is 0. */
+typedef struct sinew_playback_status {
+    size_t size;
+    int32_t state;
+    uint32_t animation;
+    float time;      /**< Seconds into the clip. */
+    float remaining; /**< Seconds of the clip up to the end that it is heading for, or to the end of this loop. */
+    /** Until it has ended, locked or faded out, at the present speeds. Infinite if it is paused, or a cycle that stays. */
+    float seconds_to_end;
+    float weight;
+    float speed; /**< Its own, without the mixer's. */
+    int32_t reserved;
+} sinew_playback_status;
+
+/** Right after a call that plays the clip, the playback that the call meant. 0 if the clip is not playing. */
+SINEW_C_API sinew_status sinew_mixer_find_playback(const sinew_mixer* mixer, uint32_t animation,
+                                                   sinew_playback* playback);
+/** All that is playing. `count` gets their number, even if that is too many; null `playbacks` asks only for that. */
+SINEW_C_API sinew_status sinew_mixer_playbacks(const sinew_mixer* mixer, sinew_playback* playbacks, size_t capacity,
+                                               size_t* count);
+SINEW_C_API sinew_status sinew_mixer_playback_status(const sinew_mixer* mixer, sinew_playback playback,
+                                                     sinew_playback_status* status);
+SINEW_C_API sinew_status sinew_mixer_seek_playback(sinew_mixer* mixer, sinew_playback playback, double seconds);
+SINEW_C_API sinew_status sinew_mixer_set_playback_speed(sinew_mixer* mixer, sinew_playback playback, float speed);
+SINEW_C_API sinew_status sinew_mixer_set_playback_weight(sinew_mixer* mixer, sinew_playback playback, float weight,
+                                                         float fade_seconds);
+SINEW_C_API sinew_status sinew_mixer_stop_playback(sinew_mixer* mixer, sinew_playback playback, float fade_seconds);
+
+enum {
+    SINEW_EVENT_MARKER = 0,
+    SINEW_EVENT_START = 1,
+    SINEW_EVENT_LOOP = 2,
+    SINEW_EVENT_END = 3,
+    SINEW_EVENT_MARKER_END = 4 /**< Only a marker that has a duration gives one. */
+};
 
 typedef struct sinew_event {
     sinew_text name;
@@ -230,6 +283,33 @@ typedef struct sinew_event {
 /** Those of the last advance. `count` gets their number, even if that is too many; null `events` asks only for that. */
 SINEW_C_API sinew_status sinew_mixer_events(const sinew_mixer* mixer, sinew_event* events, size_t capacity,
                                             size_t* count);
+
+/** What a sinew_event has no room for. */
+typedef struct sinew_event_details {
+    size_t size;
+    sinew_text payload; /**< The marker's text for the game. */
+    sinew_playback playback;
+    float duration; /**< Seconds of the clip for which the marker is active; 0 for a moment. */
+    int32_t reserved;
+} sinew_event_details;
+
+/** `event` is an index into the list of sinew_mixer_events(). The call's time grows with it. */
+SINEW_C_API sinew_status sinew_mixer_event_details(const sinew_mixer* mixer, size_t event,
+                                                   sinew_event_details* details);
+
+typedef struct sinew_marker {
+    size_t size;
+    sinew_text payload;
+    float time; /**< Seconds from the clip's start. */
+    float duration;
+} sinew_marker;
+
+/**
+ * Gives 1 if a playback that can be seen, and has not been told to leave, is within the duration of a marker of that
+ * name. `marker` may be null; otherwise it gets that marker, or an empty one.
+ */
+SINEW_C_API sinew_status sinew_mixer_find_active_marker(const sinew_mixer* mixer, const char* name, int32_t* active,
+                                                        sinew_marker* marker);
 /** Of the last advance, in the frame that the character had when it began. `yaw` is in radians. */
 SINEW_C_API sinew_status sinew_mixer_root_motion(const sinew_mixer* mixer, float translation[3], float* yaw);
 
@@ -274,9 +354,27 @@ SINEW_C_API sinew_status sinew_model_override_bone(sinew_model* model, uint32_t 
                                                    const float rotation[4], const float scale[3], uint32_t flags,
                                                    float weight, float seconds);
 SINEW_C_API sinew_status sinew_model_clear_override(sinew_model* model, uint32_t bone, float seconds);
-/** Two-bone IK of `limb`, which is three bones, in model space. `pole` may be null. Weight 0 clears the goal. */
+/**
+ * Two-bone IK of `limb`, which is three bones, in model space. `pole` may be null. Here and in the next two, weight 0
+ * clears the goals that end in the last bone.
+ */
 SINEW_C_API sinew_status sinew_model_reach(sinew_model* model, const uint32_t limb[3], const float target[3],
                                            const float pole[3], float weight);
+/**
+ * The same in the space of the bone `relative_to`, after the goals that move that bone; -1 is model space. `rotation`
+ * is for the limb's last bone, and may be null.
+ */
+SINEW_C_API sinew_status sinew_model_reach_relative(sinew_model* model, const uint32_t limb[3], int32_t relative_to,
+                                                    const float target[3], const float pole[3],
+                                                    const float rotation[4], float weight);
+/**
+ * Bends a chain of 1 to 64 bones, parents first, until the point `tip` in the last one's space is at the target, which
+ * is in the space of the bone `relative_to`, or with -1 in model space. `limits` has, for each bone, the radians by
+ * which it may leave its animation. Null `limits` sets none, and null `tip` is the last bone's origin.
+ */
+SINEW_C_API sinew_status sinew_model_reach_chain(sinew_model* model, const uint32_t* bones, const float* limits,
+                                                 size_t count, int32_t relative_to, const float target[3],
+                                                 const float tip[3], float weight);
 
 SINEW_C_API sinew_status sinew_model_blend_morph(sinew_model* model, uint32_t morph, float weight, float fade_seconds);
 /** One for each morph, as last posed. */
