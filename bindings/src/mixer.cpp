@@ -168,7 +168,8 @@ sinew_status sinew_mixer_find_playback(const sinew_mixer* mixer, uint32_t animat
     });
 }
 
-sinew_status sinew_mixer_playbacks(const sinew_mixer* mixer, sinew_playback* playbacks, size_t capacity, size_t* count) {
+sinew_status sinew_mixer_playbacks(const sinew_mixer* mixer, sinew_playback* playbacks, size_t capacity,
+                                   size_t* count) {
     return guarded([&]() -> Result<void> {
         SINEW_NEED(mixer, count);
         const std::span<const Layer> layers = unwrap(mixer).layers();

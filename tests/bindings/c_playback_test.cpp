@@ -226,7 +226,8 @@ TEST_F(CGoals, ATargetFollowsAnotherBoneInTheSamePose) {
     EXPECT_TRUE(isNear(place(2), {1, 1.5F, 0}, 1e-3F));
     EXPECT_TRUE(isNear(place(3), {1, 0.5F, 0}, 1e-3F));
     for (const int32_t wrong : {1, 5, -2}) {
-        EXPECT_TRUE(isRefused(sinew_model_reach_relative(model, limb.data(), wrong, target.data(), nullptr, nullptr, 1), ""));
+        EXPECT_TRUE(
+            isRefused(sinew_model_reach_relative(model, limb.data(), wrong, target.data(), nullptr, nullptr, 1), ""));
     }
     ok(sinew_model_reach_relative(model, limb.data(), 4, target.data(), nullptr, nullptr, 0));
     EXPECT_TRUE(isNear(place(2), {0, 2, 0}));
@@ -247,7 +248,8 @@ TEST_F(CGoals, AChainReachesWithinItsLimits) {
     EXPECT_TRUE(isNear(place(3), {0, 3, 0}));
 
     for (const size_t count : {size_t{0}, size_t{65}, SIZE_MAX}) {
-        EXPECT_TRUE(isRefused(sinew_model_reach_chain(model, bones.data(), nullptr, count, -1, target.data(), nullptr, 0), ""));
+        EXPECT_TRUE(
+            isRefused(sinew_model_reach_chain(model, bones.data(), nullptr, count, -1, target.data(), nullptr, 0), ""));
     }
     ok(sinew_model_reach_chain(model, bones.data(), nullptr, 4, -1, target.data(), nullptr, 0));
     EXPECT_TRUE(isNear(transformPoint(posed(3), tip), {0, 4, 0}));

@@ -242,7 +242,8 @@ typedef struct sinew_playback_status {
     uint32_t animation;
     float time;      /**< Seconds into the clip. */
     float remaining; /**< Seconds of the clip up to the end that it is heading for, or to the end of this loop. */
-    /** Until it has ended, locked or faded out, at the present speeds. Infinite if it is paused, or a cycle that stays. */
+    /** Until it has ended, locked or faded out, at the present speeds. Infinite if it is paused, or a cycle that stays.
+     */
     float seconds_to_end;
     float weight;
     float speed; /**< Its own, without the mixer's. */
@@ -365,8 +366,8 @@ SINEW_C_API sinew_status sinew_model_reach(sinew_model* model, const uint32_t li
  * is for the limb's last bone, and may be null.
  */
 SINEW_C_API sinew_status sinew_model_reach_relative(sinew_model* model, const uint32_t limb[3], int32_t relative_to,
-                                                    const float target[3], const float pole[3],
-                                                    const float rotation[4], float weight);
+                                                    const float target[3], const float pole[3], const float rotation[4],
+                                                    float weight);
 /**
  * Bends a chain of 1 to 64 bones, parents first, until the point `tip` in the last one's space is at the target, which
  * is in the space of the bone `relative_to`, or with -1 in model space. `limits` has, for each bone, the radians by
