@@ -58,28 +58,30 @@ double meanGain(const Playback& action, double from, double to) {
 }
 
 std::uint16_t milliseconds(float seconds) {
-    return static_cast<std::uint16_t>(std::min(seconds * 1000.0F + 0.5F, 65535.0F));
+    return static_cast<std::uint16_t>(std::min<float>(seconds * 1000.0F + 0.5F, EndingRamp::mostMilliseconds));
 }
 
-void startEndingRamp(LayerState& state, float weight, Ramp ramp, std::uint16_t fadeOutMilliseconds) {
+/// Leaves the fade-out as it is.
+void startEndingRamp(LayerState& state, float weight, Ramp ramp, bool isFadeIn) {
+    const std::uint16_t fadeOut = hasRamp(state) ? state.endingRamp.fadeOutMilliseconds : milliseconds(state.envelope.fadeOut);
     state.fadeKind = FadeKind::EndingRamp;
-    state.endingRamp = {ramp.secondsLeft, milliseconds(ramp.secondsInAll), fadeOutMilliseconds};
+    state.endingRamp = EndingRamp::of(ramp.secondsLeft, milliseconds(ramp.secondsInAll), isFadeIn, fadeOut);
     state.targetWeight = weight;
 }
 
-/// The ramp runs to its end, and the fade-out follows when the clip's end is that near. It gives one mean weight, as
-/// the weight may rise and fall within the step.
+/// The fade-out takes over when the clip's end is that near, but waits for a fade-in. It gives one mean weight, as the
+/// weight may rise and fall within the step.
 WeightPath advanceEndingRamp(const Playback& action, double clipLeft, float seconds) {
     LayerState& state = action.state;
     const float elapsed = std::abs(seconds);
     const double fadeOut = state.endingRamp.fadeOutMilliseconds / 1000.0;
-    const float due = std::max(state.endingRamp.secondsLeft, mixerSeconds(state, clipLeft - fadeOut));
+    const float due = std::max(state.endingRamp.isFadeIn != 0 ? state.endingRamp.secondsLeft : 0.0F, mixerSeconds(state, clipLeft - fadeOut));
     if (state.leaving || state.speed == 0.0F || seconds < due) {
         return advanceRamp(action, elapsed);
     }
     const float before = advanceRamp(action, due).mean(1.0);
     const float length = mixerSeconds(state, fadeOut);
-    startEndingRamp(state, 0.0F, {length, length}, state.endingRamp.fadeOutMilliseconds);
+    startEndingRamp(state, 0.0F, {length, length}, false);
     state.leaving = true;
     const WeightPath out = advanceRamp(action, elapsed - due);
     const float fading = std::min(length, elapsed - due);
@@ -93,6 +95,10 @@ WeightPath advanceEndingRamp(const Playback& action, double clipLeft, float seco
 bool locks(const Playback& action) noexcept {
     const FadeKind kind = action.state.fadeKind;
     return kind == FadeKind::LockingEnvelope || (kind == FadeKind::Ramp && !action.state.leaving);
+}
+
+bool isAtStart(const Playback& action) noexcept {
+    return positionOf(action) == 0.0;
 }
 
 bool hasEnded(const Playback& playback) noexcept {
@@ -138,7 +144,7 @@ ActionStep advanceAction(const Playback& action, float seconds) noexcept {
         done.weight = {mean, mean, arrival};
         // Back at the start of its fade-in, there is nothing left to hold.
         done.survives =
-            locks(action) ? !(hasEnded(action) && to < state.envelope.fadeIn) : !hasEnded(action) && to < end;
+            locks(action) ? !(isReversed(state) && hasEnded(action) && to < state.envelope.fadeIn) : !hasEnded(action) && to < end;
         const double shown = std::min(to, action.duration()) - std::min(from, action.duration());
         done.stopFraction = to > action.duration() && step != 0.0 ? std::clamp(shown / step, 0.0, 1.0) : arrival;
     }
@@ -149,10 +155,10 @@ ActionStep advanceAction(const Playback& action, float seconds) noexcept {
 
 void setEnvelope(const Playback& action, const ActionOptions& options) noexcept {
     LayerState& state = action.state;
-    if (positionOf(action) == 0.0) {
-        state.fadeKind = options.autoLock ? FadeKind::LockingEnvelope : FadeKind::Envelope;
-        state.envelope = {options.fadeIn, options.fadeOut};
-        state.targetWeight = options.weight;
+    state.fadeKind = options.autoLock ? FadeKind::LockingEnvelope : FadeKind::Envelope;
+    state.envelope = {options.fadeIn, options.fadeOut};
+    state.targetWeight = options.weight;
+    if (isAtStart(action)) {
         return;
     }
     // An Envelope's fade-in lies at the start of the clip, and this action begins further on.
@@ -160,7 +166,7 @@ void setEnvelope(const Playback& action, const ActionOptions& options) noexcept 
     if (options.autoLock) {
         startRamp(state, options.weight, {seconds, seconds}, state.easing);
     } else {
-        startEndingRamp(state, options.weight, {seconds, seconds}, milliseconds(options.fadeOut));
+        startEndingRamp(state, options.weight, {seconds, seconds}, true);
     }
 }
 
@@ -168,21 +174,24 @@ void setActionWeight(const Playback& action, float weight, float seconds) noexce
     LayerState& state = action.state;
     Ramp ramp = rampTo(action, weight, seconds);
     if (!hasRamp(state)) {
-        if (seconds == 0.0F || !state.started || weight == state.targetWeight) {
+        const float rising = mixerSeconds(state, state.envelope.fadeIn - positionOf(action));
+        if (seconds == 0.0F || (weight == state.targetWeight && rising <= seconds)) {
             state.targetWeight = weight;
             return;
         }
         if (stateOf(action) == PlayState::FadingOut) {
             return;
         }
-        const float rising = mixerSeconds(state, state.envelope.fadeIn - positionOf(action));
-        ramp = rising > seconds ? Ramp{rising, rising} : ramp;
+        // What is left of the fade-in is the ramp that it is on.
+        Course course;
+        course.add(action, weight);
+        ramp = course.steer({std::min(rising, seconds), seconds}, seconds);
     }
     if (locks(action)) {
         startRamp(state, weight, ramp, state.easing);
     } else {
-        startEndingRamp(state, weight, ramp,
-                        hasRamp(state) ? state.endingRamp.fadeOutMilliseconds : milliseconds(state.envelope.fadeOut));
+        const bool wasFadingIn = !hasRamp(state) || state.endingRamp.isFadeIn != 0;
+        startEndingRamp(state, weight, ramp, wasFadingIn && ramp.secondsLeft < seconds);
     }
 }
 

@@ -30,6 +30,7 @@ void setActionWeight(const Playback& action, float weight, float seconds) noexce
 /// For a cycle too.
 void setPlaybackSpeed(const Playback& playback, float speed) noexcept;
 
+bool isAtStart(const Playback& action) noexcept;
 /// Whether it has reached the end that it is heading for. False for a cycle.
 bool hasEnded(const Playback& playback) noexcept;
 /// Whether it holds its last pose until it is told to leave.

@@ -208,6 +208,14 @@ private:
     /// A change of weights can move a cycle's place against the clock. It then waits where it is until the clock has
     /// caught up, so that no event comes twice and the root does not slide back.
     void followAndRecord(const Playback& cycle, const ClockStep& step, LayerInterval& interval) const {
+        // Cycles that start a clock had no weights yet to place their markers by.
+        const auto wasRunning = [&](std::size_t index) {
+            return playbacks_[index].state.clock == cycle.state.clock && !record_->intervals[index].starts;
+        };
+        bool startsTogether = interval.starts;
+        for (std::size_t index = 0; index < playbacks_.size() && startsTogether; ++index) {
+            startsTogether = !wasRunning(index);
+        }
         const double duration = cycle.duration();
         const double turns = step.phaseBefore + step.loops - step.phase;
         const double loops = std::abs(turns) < 0.5 ? 0.0 : std::round(turns);
@@ -216,7 +224,7 @@ private:
         interval.backward = step.loops < 0.0;
 
         const double due = timeAtPhase(playbacks_, cycle, step.phaseBefore);
-        if (interval.starts && std::abs(wrapTime(due, duration) - cycle.time()) > 1e-9) {
+        if (startsTogether && std::abs(wrapTime(due, duration) - cycle.time()) > 1e-9) {
             cycle.setTime(wrapTime(due, duration));
         }
         interval.from = cycle.time();

@@ -110,7 +110,9 @@ bool shareClock(const Playbacks& playbacks, const CycleClock& main, const Playba
     if (other.state.clock == noClock) {
         return false;
     }
-    const double phase = phaseOf(playbacks, main, other.state.clock);
+    // One with sync markers may be waiting ahead of the clock, past a footfall.
+    const bool mayWait = other.state.started && !other.clip().cues.syncTimes.empty();
+    const double phase = mayWait ? phaseOf(playbacks, other) : phaseOf(playbacks, main, other.state.clock);
     setClockOf(cycle.state, other.state.clock);
     moveToPhase(playbacks, cycle, phase);
     return true;

@@ -23,19 +23,12 @@ bool carriesBone(const BakedClip& clip, std::int32_t bone) {
     return bone >= 0;
 }
 
-/// How much there is of the bones that one clip moves, and how much of that another moves too.
+/// How much of the skin or the bones another clip reaches, and how much of that this one reaches too.
 struct Overlap {
-    void add(const BakedClip& clip, const BakedClip& other, std::int32_t bone, double size) {
-        if (bone >= 0 && movesBone(other, bone)) {
-            all += size;
-            tracked += movesBone(clip, bone) ? size : 0.0;
-            carried += carriesBone(clip, bone) ? size : 0.0;
-        }
-    }
+    [[nodiscard]] bool isAtLeast(double share) const { return shared >= share * all; }
 
     double all = 0.0;
-    double tracked = 0.0;
-    double carried = 0.0;
+    double shared = 0.0;
 };
 
 double sizeOf(const SlotBox& box) {
@@ -44,6 +37,29 @@ double sizeOf(const SlotBox& box) {
         size += std::abs(box.frame(0, column)) + std::abs(box.frame(1, column)) + std::abs(box.frame(2, column));
     }
     return size;
+}
+
+Overlap overlapOf(const BakedModel& model, const BakedClip& clip, const BakedClip& other,
+                  bool (*reaches)(const BakedClip&, std::int32_t)) {
+    Overlap overlap;
+    const auto add = [&](std::int32_t bone, double size) {
+        if (bone >= 0 && reaches(other, bone)) {
+            overlap.all += size;
+            overlap.shared += reaches(clip, bone) ? size : 0.0;
+        }
+    };
+    // Most of a rig's bones may be fingers, so bones count by the size of their skin, where there is any.
+    for (const auto& mesh : model.meshes) {
+        for (const SlotBox& box : mesh->boxes) {
+            add(model.slotBones[box.slot], sizeOf(box));
+        }
+    }
+    if (!(overlap.all > 0.0)) {
+        for (std::int32_t bone = 0; bone < std::ssize(model.rig->bones); ++bone) {
+            add(bone, 1.0);
+        }
+    }
+    return overlap;
 }
 
 } // namespace
@@ -58,19 +74,8 @@ bool covers(const BakedModel& model, const BakedClip& clip, const BakedClip& oth
     if (missing == 0 || any == 0) {
         return missing == 0;
     }
-    // Most of a rig's bones may be fingers, so bones count by the size of their skin, where there is any.
-    Overlap overlap;
-    for (const auto& mesh : model.meshes) {
-        for (const SlotBox& box : mesh->boxes) {
-            overlap.add(clip, other, model.slotBones[box.slot], sizeOf(box));
-        }
-    }
-    if (!(overlap.all > 0.0)) {
-        for (std::int32_t bone = 0; bone < std::ssize(model.rig->bones); ++bone) {
-            overlap.add(clip, other, bone, 1.0);
-        }
-    }
-    return overlap.tracked >= leastTracked * overlap.all && overlap.carried >= leastCarried * overlap.all;
+    return overlapOf(model, clip, other, movesBone).isAtLeast(leastTracked) &&
+           overlapOf(model, clip, other, carriesBone).isAtLeast(leastCarried);
 }
 
 } // namespace sinew::detail

@@ -2,6 +2,7 @@
 
 #include "playback/action.hpp"
 #include "playback/clocks.hpp"
+#include "playback/coverage.hpp"
 
 namespace sinew {
 
@@ -34,12 +35,21 @@ std::size_t findReusableCycle(const Playbacks& playbacks, AnimationId clip, cons
                  });
 }
 
+/// Whether the clip moves a morph by its weight itself, and not by its share among the layers.
+bool addsToMorphs(const Playback& playback) {
+    return std::ranges::any_of(playback.clip().morphTracks, [&](const MorphTrack& track) {
+        const MorphBlend blend = playback.model.morphs[track.morph].blend;
+        return blend == MorphBlend::Additive || blend == MorphBlend::Clamped;
+    });
+}
+
 /// Cycles that are alone show in full however light they are, and would then give way all at once. Their weights are
 /// scaled up to what they show as, which changes no pose.
 template <typename TargetOf>
 void fillMixWeights(const Playbacks& playbacks, const TargetOf& targetOf) {
     double weights = 0.0;
     double targets = 0.0;
+    float presence = 1.0F;
     bool replaces = false;
     for (std::size_t index = 0; index < playbacks.size(); ++index) {
         const Playback each = playbacks[index];
@@ -47,14 +57,15 @@ void fillMixWeights(const Playbacks& playbacks, const TargetOf& targetOf) {
         if (each.layer.blend != LayerBlend::Mix) {
             continue;
         }
-        if (each.layer.weight > 0.0F && (each.isAction() || !target)) {
+        if (each.layer.weight > 0.0F && (each.isAction() || !target || addsToMorphs(each))) {
             return;
         }
         weights += each.layer.weight;
+        presence = each.isAction() ? presence : each.layer.group.weight();
         targets += target.value_or(0.0F);
         replaces = replaces || (target && *target > 0.0F && !each.isWanted());
     }
-    const double full = std::min(targets, 1.0);
+    const double full = std::min(targets, 1.0) * presence;
     if (replaces && weights > 0.0 && weights < 0.999 * full) {
         for (const Playback each : playbacks) {
             each.layer.weight =
@@ -68,11 +79,23 @@ void fillMixWeights(const Playbacks& playbacks, const TargetOf& targetOf) {
 template <typename TargetOf>
 void fadeTogether(const Playbacks& playbacks, const TargetOf& targetOf, float seconds, Easing easing) {
     fillMixWeights(playbacks, targetOf);
+    // A blink or a wave lay beside the body's clips and not among them, so it leaves by itself.
+    const auto isBystander = [&](const Playback& each) {
+        if (each.state.role != Role::Blended || !each.isMixCycle()) {
+            return false;
+        }
+        bool isReplaced = false;
+        for (std::size_t index = 0; index < playbacks.size() && !isReplaced && each.duration() > 0.0; ++index) {
+            isReplaced = targetOf(index) > 0.0F && covers(each.model, each.clip(), playbacks[index].clip());
+        }
+        return !isReplaced;
+    };
     Course course;
     Ramp running{};
     for (std::size_t index = 0; index < playbacks.size(); ++index) {
-        if (const std::optional<float> target = targetOf(index)) {
-            const Playback each = playbacks[index];
+        const Playback each = playbacks[index];
+        if (const std::optional<float> target = targetOf(index); target && (*target > 0.0F || !isBystander(each))) {
+            each.state.role = Role::CrossFaded;
             course.add(each, *target);
             running = each.isWanted() && each.state.ramp.secondsLeft > running.secondsLeft ? each.state.ramp : running;
         }
@@ -86,12 +109,13 @@ void fadeTogether(const Playbacks& playbacks, const TargetOf& targetOf, float se
         }
         if (*target > 0.0F) {
             startRamp(each.state, *target, ramp, course.change > 0.0 ? easing : each.state.easing);
+        } else if (each.state.role != Role::CrossFaded) {
+            stop(each, seconds, each.isWanted() ? easing : each.state.easing);
         } else if (each.isWanted()) {
             leave(each, ramp, easing);
         } else {
             leave(each, rampTo(each, 0.0F, course.change > 0.0 ? ramp.secondsLeft : seconds), each.state.easing);
         }
-        each.state.role = Role::CrossFaded;
     }
 }
 

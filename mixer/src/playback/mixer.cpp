@@ -146,8 +146,10 @@ Result<void> Mixer::executeAction(AnimationId clip, const ActionOptions& options
     all[0].state.askedNow = 1;
     // Those that would never end make way, or they would pile up and drown the newest.
     for (std::size_t index = 1; index < all.size(); ++index) {
-        if (const Playback each = all[index];
-            isEarlier(each) && ((options.autoLock && locks(each)) || each.state.speed == 0.0F)) {
+        const Playback each = all[index];
+        const bool hasNotMoved = each.state.started && (isAtStart(each) || each.time() == all[0].time());
+        const bool standsStill = each.state.speed == 0.0F || (hasNotMoved && speed_ <= 0.0F);
+        if (isEarlier(each) && ((options.autoLock && locks(each)) || standsStill)) {
             stop(each, mixerSeconds(all[0].state, options.fadeIn), options.play.easing);
         }
     }

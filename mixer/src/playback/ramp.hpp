@@ -114,9 +114,11 @@ struct Course {
                 static_cast<float>(left > seconds ? double{running.secondsInAll} * seconds / left : 0.0);
             return left > seconds ? Ramp{seconds, std::max(seconds, hurried)} : running;
         }
-        if (left > 0.0F && running.secondsInAll == seconds && change < 0.5 * way) {
-            const double longer = left + (double{seconds} - left) * (1.0 - wayBefore / way);
-            return {std::clamp(static_cast<float>(longer), 0.5F * left, seconds), seconds};
+        const bool isSameFade = std::abs(running.secondsInAll - seconds) < 1e-3F;
+        if (left > 0.0F && change < (isSameFade ? 0.5 : 0.01) * way) {
+            const float due = std::min(left, seconds);
+            const double longer = due + (double{seconds} - due) * (1.0 - wayBefore / way);
+            return {std::clamp(static_cast<float>(longer), 0.5F * due, seconds), seconds};
         }
         return {seconds, seconds};
     }

@@ -161,7 +161,10 @@ private:
         if (!interval.timeWarped) {
             return from + (to - from) * (fraction / interval.stopFraction);
         }
-        const double time = SyncWarp{model_, record_, interval}.timeAt(interval.phase.at(fraction));
+        // What a change of weights has moved the cycle by is spread over the step.
+        const SyncWarp warp{model_, record_, interval};
+        const double shift = from - warp.timeAt(interval.phase.from);
+        const double time = warp.timeAt(interval.phase.at(fraction)) + shift * (1.0 - fraction / interval.stopFraction);
         return std::clamp(time, std::min(from, to), std::max(from, to));
     }
 

@@ -31,7 +31,7 @@ struct StoredPlayback {
         return {playback.layer,       state.timeRemainder, state.targetWeight, fade,          state.speed,
                 state.number,         state.timeBase,      state.role,         state.easing,  state.fadeKind,
                 state.clock,          state.follows,       state.started,      state.leaving, state.lifecycleEvents,
-                state.askedLastFrame, state.askedNow != 0};
+                state.askedLastFrame, state.askedNow != 0, state.fadeKind == FadeKind::EndingRamp && state.endingRamp.isFadeIn != 0};
     }
 
     template <typename Stream>
@@ -39,7 +39,7 @@ struct StoredPlayback {
         visitLayer(stream, layer);
         stream(timeRemainder, targetWeight, fade[0], fade[1], fade[2], speed, number, timeBase, role, easing, fadeKind,
                clock);
-        stream(follows, started, leaving, lifecycleEvents, askedLastFrame, askedNow);
+        stream(follows, started, leaving, lifecycleEvents, askedLastFrame, askedNow, isFadeIn);
     }
 
     /// Versions 1 and 2 had one clock, no groups and no numbers, and kept a position beside the layer's time.
@@ -96,7 +96,7 @@ struct StoredPlayback {
         const bool fadeFits =
             std::ranges::all_of(fade, [](float each) { return isAmount(each); }) &&
             (fadeKind != FadeKind::Ramp || fade[0] <= fade[1]) &&
-            (fadeKind == FadeKind::EndingRamp ? std::max(fade[1], fade[2]) <= 65535.0F : fade[2] == 0.0F) &&
+            (fadeKind == FadeKind::EndingRamp ? std::max(fade[1], fade[2]) <= EndingRamp::mostMilliseconds : fade[2] == 0.0F && !isFadeIn) &&
             (!leaving || (fadeKind <= FadeKind::EndingRamp && targetWeight == 0.0F));
         return timeFits && kindsFit && clockFits && fadeFits && isAmount(targetWeight) && isUsable(speed) &&
                number >= 1 && number <= LayerList::maxSize;
@@ -121,7 +121,7 @@ struct StoredPlayback {
         if (fadeKind == FadeKind::Ramp) {
             made.ramp = {fade[0], fade[1]};
         } else if (fadeKind == FadeKind::EndingRamp) {
-            made.endingRamp = {fade[0], static_cast<std::uint16_t>(fade[1]), static_cast<std::uint16_t>(fade[2])};
+            made.endingRamp = EndingRamp::of(fade[0], static_cast<std::uint16_t>(fade[1]), isFadeIn, static_cast<std::uint16_t>(fade[2]));
         } else {
             made.envelope = {fade[0], fade[1]};
         }
@@ -145,6 +145,7 @@ struct StoredPlayback {
     bool lifecycleEvents;
     bool askedLastFrame;
     bool askedNow;
+    bool isFadeIn;
 };
 
 bool isValid(const CycleClock& clock) {

@@ -125,8 +125,8 @@ float furthestMove(std::span<const Vector3> from, std::span<const Vector3> to) {
     return std::sqrt(squared);
 }
 
-/// The translation that cycles of these weights should give a bone.
-Vector3 expectedOfCycles(const CoreModel& core, std::span<const Layer> cycles, BoneId bone) {
+/// What cycles of these weights should add to a bone's rest translation, with that much of the bone left to them.
+Vector3 expectedOfCycles(const CoreModel& core, std::span<const Layer> cycles, BoneId bone, float room) {
     float all = 0.0F;
     float tracked = 0.0F;
     Vector3 sum = Vector3::Zero();
@@ -141,7 +141,8 @@ Vector3 expectedOfCycles(const CoreModel& core, std::span<const Layer> cycles, B
     }
     const float rest = std::max(std::min(all, 1.0F) - tracked, 0.0F);
     const Vector3 atRest = core.skeleton().restTransform(bone).translation;
-    return all > 0.0F ? Vector3{(sum + rest * atRest) / (tracked + rest)} : atRest;
+    return tracked > 0.0F ? Vector3{std::min(tracked / (tracked + rest), room) * (sum / tracked - atRest)}
+                          : Vector3::Zero();
 }
 
 } // namespace
@@ -229,11 +230,10 @@ Vector3 expectedOfCycles(const CoreModel& core, std::span<const Layer> cycles, B
     const Shown actionAlone{core, {&action, 1}};
     Shown expected = actual;
     for (std::uint32_t bone = 0; bone < expected.bones.size(); ++bone) {
-        Vector3& translation = expected.bones[bone].translation;
-        translation = expectedOfCycles(core, cycles, BoneId{bone});
-        if (core.animation(action.clip).hasTrack(BoneId{bone}, BoneProperty::Translation)) {
-            translation += share * (actionAlone.bones[bone].translation - translation);
-        }
+        const Vector3 atRest = core.skeleton().restTransform(BoneId{bone}).translation;
+        const float taken = core.animation(action.clip).hasTrack(BoneId{bone}, BoneProperty::Translation) ? share : 0.0F;
+        expected.bones[bone].translation = atRest + taken * (actionAlone.bones[bone].translation - atRest) +
+                                           expectedOfCycles(core, cycles, BoneId{bone}, 1.0F - taken);
     }
     if (const auto [property, off] = greatestDifference(actual, expected); off > 1e-4F) {
         return ::testing::AssertionFailure()

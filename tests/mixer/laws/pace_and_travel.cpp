@@ -14,8 +14,8 @@ bool isLocomotion(const Rig& rig, const Call& call) {
 }
 
 /// A call for a clip that cannot move the root: by its tracks, by its mask or because it is added.
-Call randomBystander(Random& random, const Rig& rig) {
-    const std::array cast{rig.blink, rig.wave, rig.grip, rig.lean, rig.lunge, rig.swing, rig.pose};
+Call randomBystander(Random& random, const Rig& rig, bool mayLunge) {
+    const std::array cast{rig.blink, rig.wave, rig.grip, rig.lean, mayLunge ? rig.lunge : rig.swing, rig.swing, rig.pose};
     Call call = randomCall(random, rig, cast, Cuts::Sometimes);
     constexpr std::array forTheGaitsToo{Verb::ApplySpace, Verb::SetSpeed, Verb::SetTimeFactor, Verb::SetPhase,
                                         Verb::SeekPlayback};
@@ -105,11 +105,13 @@ Vector2 meanVelocity(const Rig& rig, Mixer& mixer, const std::function<void()>& 
 
 ::testing::AssertionResult keepsPaceAndTravelUnderOtherLayers(const Rig& rig, Random& random) {
     Script script;
-    for (Call call : randomLocomotion(random, rig, true)) {
+    // A gait that starts from a stand rightly falls into step with a lunge that is playing.
+    const bool mayStand = random.chance(0.5F);
+    for (Call call : randomLocomotion(random, rig, mayStand)) {
         call.frames /= 2;
         script.push_back(call);
         for (std::uint32_t left = random.below(3); left > 0; --left) {
-            script.push_back(randomBystander(random, rig));
+            script.push_back(randomBystander(random, rig, !mayStand));
         }
     }
     const auto findFault = [&](const Script& calls) -> Fault {

@@ -16,10 +16,20 @@ Call randomRequest(Random& random, const Rig& rig, std::span<const AnimationId> 
     return call;
 }
 
+/// Cycles that are lighter than 1 together count as they show, which is in full.
 float totalWeight(const Mixer& mixer, AnimationId clip) {
+    const auto isMixCycle = [](const Layer& layer) {
+        return layer.mode == LayerMode::Cycle && layer.blend == LayerBlend::Mix;
+    };
+    float cycles = 0.0F;
+    for (const Layer& layer : mixer.layers()) {
+        cycles += isMixCycle(layer) ? layer.weight : 0.0F;
+    }
     float total = 0.0F;
     for (const Layer& layer : mixer.layers()) {
-        total += layer.clip == clip ? layer.weight : 0.0F;
+        if (layer.clip == clip && layer.weight > 0.0F) {
+            total += isMixCycle(layer) ? layer.group.weight() * layer.weight / std::min(cycles, 1.0F) : layer.weight;
+        }
     }
     return total;
 }

@@ -54,8 +54,17 @@ struct Envelope {
 
 /// A Ramp of an action that also fades out by itself at its end.
 struct EndingRamp {
+    static constexpr std::uint16_t mostMilliseconds = (1U << 15U) - 1;
+
+    static EndingRamp of(float secondsLeft, std::uint16_t inAll, bool isFadeIn, std::uint16_t fadeOut) noexcept {
+        EndingRamp ramp{secondsLeft, 0, isFadeIn, fadeOut};
+        ramp.millisecondsInAll = inAll & mostMilliseconds;
+        return ramp;
+    }
+
     float secondsLeft;
-    std::uint16_t millisecondsInAll;   ///< It only shapes the easing.
+    std::uint16_t millisecondsInAll : 15; ///< It only shapes the easing.
+    std::uint16_t isFadeIn : 1;           ///< The fade-out waits for it.
     std::uint16_t fadeOutMilliseconds; ///< Of the clip.
 };
 
