@@ -221,7 +221,7 @@ PlayState stateOf(const Playback& playback) noexcept {
         return PlayState::FadingOut;
     }
     if (hasRamp(state) ? playback.layer.weight != state.targetWeight
-                       : !state.started || positionOf(playback) < state.envelope.fadeIn) {
+                       : !state.started || (positionOf(playback) < state.envelope.fadeIn && !hasEnded(playback))) {
         return PlayState::FadingIn;
     }
     if (state.fadeKind == FadeKind::Envelope) {

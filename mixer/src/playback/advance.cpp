@@ -130,8 +130,8 @@ private:
         interval.from = cycle.time();
         if (state.clock != noClock) {
             interval.to = {0.0, interval.from};
-            fadeFractions_[state.clock] =
-                std::max(fadeFractions_[state.clock], static_cast<float>(interval.weight.fraction));
+            const float fraction = state.follows ? 0.0F : static_cast<float>(interval.weight.fraction);
+            fadeFractions_[state.clock] = std::max(fadeFractions_[state.clock], fraction);
             return;
         }
         const double step = (cycle.isSynchronized() ? synchronizedSeconds() : seconds_) * state.speed;

@@ -24,7 +24,7 @@ bool belongTogether(const Playback& one, const Playback& other) {
     const Cues& second = other.clip().cues;
     return (!first.syncTimes.empty() && !second.syncTimes.empty()) ||
            (travels(one) && areWithin(widestStrideRatio, first.stride, second.stride)) ||
-           areWithin(1.001, one.duration(), other.duration());
+           areWithin(1.0001, one.duration(), other.duration());
 }
 
 /// Whether they take each other's place, as a walk and a run do, and so have an equal say in the pace.

@@ -50,7 +50,7 @@ void fillMixWeights(const Playbacks& playbacks, const TargetOf& targetOf) {
     double weights = 0.0;
     double targets = 0.0;
     float presence = 1.0F;
-    bool replaces = false;
+    double arriving = 0.0;
     for (std::size_t index = 0; index < playbacks.size(); ++index) {
         const Playback each = playbacks[index];
         const std::optional<float> target = targetOf(index);
@@ -63,10 +63,11 @@ void fillMixWeights(const Playbacks& playbacks, const TargetOf& targetOf) {
         weights += each.layer.weight;
         presence = each.isAction() ? presence : each.layer.group.weight();
         targets += target.value_or(0.0F);
-        replaces = replaces || (target && *target > 0.0F && !each.isWanted());
+        arriving += each.isWanted() ? 0.0F : target.value_or(0.0F);
     }
     const double full = std::min(targets, 1.0) * presence;
-    if (replaces && weights > 0.0 && weights < 0.999 * full) {
+    // What a trembling input brings in replaces nothing.
+    if (arriving > 0.02 * targets && weights > 0.0 && weights < 0.999 * full) {
         for (const Playback each : playbacks) {
             each.layer.weight =
                 each.isMixCycle() ? static_cast<float>(each.layer.weight / weights * full) : each.layer.weight;

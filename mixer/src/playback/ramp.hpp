@@ -117,8 +117,7 @@ struct Course {
         const bool isSameFade = std::abs(running.secondsInAll - seconds) < 1e-3F;
         if (left > 0.0F && change < (isSameFade ? 0.5 : 0.01) * way) {
             const float due = std::min(left, seconds);
-            const double longer = due + (double{seconds} - due) * (1.0 - wayBefore / way);
-            return {std::clamp(static_cast<float>(longer), 0.5F * due, seconds), seconds};
+            return {static_cast<float>(std::min<double>(due * way / wayBefore, seconds)), seconds};
         }
         return {seconds, seconds};
     }

@@ -3,6 +3,9 @@
 namespace sinew::detail {
 namespace {
 
+/// As its leaders fade below this weight, a follower eases over to its own timing.
+constexpr double fullSay = 0.25;
+
 /// The piecewise linear map that takes from(i) to to(i), for i from 0 to `count`. Both must rise.
 template <typename From, typename To>
 double mapPiecewise(double value, std::size_t count, const From& from, const To& to) {
@@ -32,13 +35,20 @@ double SyncWarp::markerPhase(std::size_t marker) const noexcept {
     const auto phaseIn = [&](const BakedClip& clip) {
         return (clip.cues.syncTimes[marker] - clip.cues.syncTimes[0]) / clip.seconds;
     };
-    double weights = 0.0;
-    double weighted = 0.0;
+    struct Mean {
+        [[nodiscard]] double valueOr(double none) const { return weights > 0.0 ? weighted / weights : none; }
+
+        double weights = 0.0;
+        double weighted = 0.0;
+    };
+    Mean leaders;
+    Mean followers;
     const auto add = [&](const Layer& layer, const LayerState& state) {
         if (const BakedClip& other = clipOf(model_, layer);
-            clock_ != noClock && state.clock == clock_ && !state.follows && other.cues.syncTimes.size() == count) {
-            weights += layer.weight;
-            weighted += layer.weight * phaseIn(other);
+            clock_ != noClock && state.clock == clock_ && other.cues.syncTimes.size() == count) {
+            Mean& mean = state.follows ? followers : leaders;
+            mean.weights += layer.weight;
+            mean.weighted += layer.weight * phaseIn(other);
         }
     };
     if (record_ != nullptr) {
@@ -50,7 +60,10 @@ double SyncWarp::markerPhase(std::size_t marker) const noexcept {
             add(each.layer, each.state);
         }
     }
-    return weights > 0.0 ? weighted / weights : phaseIn(clip_);
+    if (follows_ && leaders.weights < fullSay) {
+        return (leaders.weighted + (fullSay - leaders.weights) * followers.valueOr(phaseIn(clip_))) / fullSay;
+    }
+    return leaders.valueOr(phaseIn(clip_));
 }
 
 double SyncWarp::timeAt(double phase) const noexcept {

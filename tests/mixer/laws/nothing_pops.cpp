@@ -57,6 +57,20 @@ bool isInTheClips(const Mixer& mixer, const Shown& shown, std::size_t property) 
     });
 }
 
+/// The first cycle shows in full however light it is. Its weight is relative, as in Cal3D, so a second one that starts
+/// right after it takes over steeply, though continuously.
+bool hasOnlyTracesOfWeight(const Mixer& mixer) {
+    float weights = 0.0F;
+    int shown = 0;
+    for (const Layer& layer : mixer.layers()) {
+        if (layer.mode == LayerMode::Cycle && layer.blend == LayerBlend::Mix) {
+            weights += layer.weight;
+            shown += layer.group.weight() == 1.0F ? 1 : 0;
+        }
+    }
+    return shown > 1 && weights < 0.005F;
+}
+
 /// Advances in steps that are halved until nothing changes visibly within one. What still does at an instant has
 /// jumped.
 Fault findJump(Mixer& mixer, Shown& shown, float seconds) {
@@ -70,7 +84,7 @@ Fault findJump(Mixer& mixer, Shown& shown, float seconds) {
         }
         for (std::size_t property = 0; property < shown.propertyCount(); ++property) {
             const float jump = difference(shown, nextShown, property);
-            if (jump > visibleChange && !isInTheClips(mixer, shown, property) && !isInTheClips(next, shown, property)) {
+            if (jump > visibleChange && !hasOnlyTracesOfWeight(next) && !isInTheClips(mixer, shown, property) && !isInTheClips(next, shown, property)) {
                 return words(shown.propertyName(property), " jumps by ", jump, " from", describe(mixer), "\n  to",
                              describe(next));
             }
