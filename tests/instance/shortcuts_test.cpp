@@ -43,12 +43,9 @@ TEST(Shortcuts, BonesThatSomeClipsHoldAlikeBlendAsAnyOthers) {
             must(model.pose(layers));
             const std::vector<Matrix3x4> expected = reference::bones(data, layers);
             ASSERT_TRUE(allNear(model.skeleton().modelTransforms(), expected, 0.02F)) << round;
-            // A mask that all layers share changes no cycle's share.
-            std::ranges::for_each(layers, [](Layer& layer) { layer.mode = LayerMode::Cycle; });
-            const std::vector<Matrix3x4> cycles = reference::bones(data, layers);
             std::ranges::for_each(layers, [](Layer& layer) { layer.mask = MaskId{0}; });
             must(model.pose(layers));
-            ASSERT_TRUE(allNear(model.skeleton().modelTransforms(), cycles, 0.02F)) << round;
+            ASSERT_TRUE(allNear(model.skeleton().modelTransforms(), reference::bones(data, layers), 0.02F)) << round;
         }
     });
 }

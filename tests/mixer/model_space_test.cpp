@@ -9,15 +9,21 @@
 #include <sinew/core/clip_editing.hpp>
 #include <sinew/io/load.hpp>
 
+#include <functional>
+
 namespace sinew::test {
 namespace {
 
 /// A bone's axes in model space.
-Matrix3x4 axesUnder(Model& model, std::initializer_list<Layer> layers, BoneId bone) {
-    poseWith(model, layers);
+Matrix3x4 axesOf(const Model& model, BoneId bone) {
     Matrix3x4 axes = model.skeleton().modelTransform(bone);
     axes.col(3).setZero();
     return axes;
+}
+
+Matrix3x4 axesUnder(Model& model, std::initializer_list<Layer> layers, BoneId bone) {
+    poseWith(model, layers);
+    return axesOf(model, bone);
 }
 
 Layer aiming(AnimationId clip, float weight = 1.0F, MaskId mask = MaskId{0}) {
@@ -91,13 +97,17 @@ TEST(LawModelSpace, AFullyWeightedBoneFacesAsInItsClipWhateverLiesBeneath) {
 
 using RealModelSpace = AssetTest;
 
-TEST_F(RealModelSpace, TheKnightAimsStraightWhileHeStrafes) {
+std::shared_ptr<const CoreModel> aimingKnight() {
     ModelData data = must(loadModelData(assetPath("gltf/Knight.glb")));
     std::erase_if(data.animations, [](const AnimationData& clip) {
         return !clip.name.ends_with("_Aiming") && !clip.name.starts_with("Running_Strafe");
     });
     data.masks = {must(makeMask(data, "upper", {{"spine"}}))};
-    const auto core = baked(data);
+    return baked(data);
+}
+
+TEST_F(RealModelSpace, TheKnightAimsStraightWhileHeStrafes) {
+    const auto core = aimingKnight();
     Model model{core};
     const BoneId chest = must(core->skeleton().findBone("chest"));
     const Layer aim = aiming(must(core->findAnimation("1H_Ranged_Aiming")));
@@ -113,6 +123,39 @@ TEST_F(RealModelSpace, TheKnightAimsStraightWhileHeStrafes) {
             EXPECT_TRUE(isNear(axesUnder(model, {aim, strafe}, chest), alone, 1e-4F));
             EXPECT_TRUE(isNear(axesUnder(model, {halfAim, otherAim, strafe}, chest), midFade, 1e-4F));
             EXPECT_FALSE(isNear(axesUnder(model, {local, strafe}, chest), alone, 0.1F));
+        }
+    }
+}
+
+TEST_F(RealModelSpace, AMixerHoldsTheKnightsAimThroughAChangeOfStrafe) {
+    const auto core = aimingKnight();
+    const BoneId chest = must(core->skeleton().findBone("chest"));
+    const BoneId knee = must(core->skeleton().findBone("lowerleg.l"));
+    const AnimationId aim = must(core->findAnimation("2H_Ranged_Aiming"));
+    const std::array<std::function<Result<void>(Mixer&, const PlayOptions&)>, 3> waysToAim{
+        [&](Mixer& mixer, const PlayOptions& play) { return mixer.blendCycle(aim, 1, 0.2F, {.play = play}); },
+        [&](Mixer& mixer, const PlayOptions& play) { return mixer.crossFade(aim, 0.2F, {.play = play}); },
+        [&](Mixer& mixer, const PlayOptions& play) {
+            return mixer.executeAction(aim, {.fadeIn = 0.2F, .autoLock = true, .play = play});
+        }};
+    for (const auto& startAiming : waysToAim) {
+        Model model{core};
+        Model unarmed{core};
+        Model standing{core};
+        must(startAiming(model.mixer(), {.blend = LayerBlend::ModelSpace, .mask = MaskId{0}}));
+        for (int frame = 0; frame < 90; ++frame) {
+            for (Model* each : {&model, &unarmed}) {
+                const char* strafe = frame < 40 ? "Running_Strafe_Left" : "Running_Strafe_Right";
+                must(each->mixer().crossFade(must(core->findAnimation(strafe)), frame < 40 ? 0.0F : 0.3F));
+                each->update(1.0F / 60);
+            }
+            EXPECT_TRUE(isNear(model.skeleton().modelTransform(knee), unarmed.skeleton().modelTransform(knee), 1e-4F))
+                << frame;
+            if (frame > 12) {
+                const float time = model.mixer().playbackStatus(model.mixer().findPlayback(aim)).value().time;
+                const Matrix3x4 alone = axesUnder(standing, {{aim, time, 1.0F, LayerMode::Action}}, chest);
+                EXPECT_TRUE(isNear(axesOf(model, chest), alone, 1e-4F)) << frame;
+            }
         }
     }
 }

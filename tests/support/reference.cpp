@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <stdexcept>
 
 namespace sinew::test::reference {
 namespace {
@@ -39,11 +40,6 @@ Rotation mix(const Rotation& from, const Rotation& to, double share) {
     return (std::sin((1.0 - share) * angle) * start + std::sin(share * angle) * end) / std::sin(angle);
 }
 
-Local mix(const Local& from, const Local& to, double share) {
-    return {mix(from.translation, to.translation, share), mix(from.rotation, to.rotation, share),
-            mix(from.scale, to.scale, share)};
-}
-
 /// If `loopEnd` is after the last key, the first key comes again at that time.
 template <typename T, typename Wide>
 Wide evaluateKeys(const Keys<T>& keys, double time, double loopEnd, const Wide& rest) {
@@ -71,7 +67,8 @@ Wide evaluateKeys(const Keys<T>& keys, double time, double loopEnd, const Wide& 
            interval * s * (1.0 - s) * ((1.0 - s) * widen(keys.values[3 * from + 2]) - s * widen(keys.values[3 * to]));
 }
 
-Local sampleTrack(const AnimationData& clip, const TrackData& track, const Layer& layer, const Local& rest) {
+template <typename T, typename Wide>
+Wide sampleKeys(const AnimationData& clip, const Keys<T>& keys, const Layer& layer, const Wide& rest) {
     const double duration = clip.duration;
     double time = std::clamp<double>(layer.time, 0.0, duration);
     double loopEnd = -HUGE_VAL;
@@ -79,32 +76,65 @@ Local sampleTrack(const AnimationData& clip, const TrackData& track, const Layer
         time = layer.time - duration * std::floor(layer.time / duration);
         loopEnd = clip.closeLoop ? duration : loopEnd;
     }
-    return {evaluateKeys(track.translation, time, loopEnd, rest.translation),
-            evaluateKeys(track.rotation, time, loopEnd, rest.rotation),
-            evaluateKeys(track.scale, time, loopEnd, rest.scale)};
+    return evaluateKeys(keys, time, loopEnd, rest);
+}
+
+/// A weighted mean, taken in pairs as the values come.
+template <typename Wide>
+struct WeightedMean {
+    void add(const Wide& next, double nextWeight) {
+        if (nextWeight > 0.0) {
+            weight += nextWeight;
+            value = mix(value, next, nextWeight / weight);
+        }
+    }
+
+    Wide value;
+    double weight = 0.0;
+};
+
+/// The translation, rotation or scale of one bone, by the first law of playback.
+template <typename T>
+auto blendProperty(const ModelData& data, std::size_t bone, Keys<T> TrackData::*property, const T& atRest,
+                   std::span<const Layer> layers) {
+    const auto rest = widen(atRest);
+    using Mean = WeightedMean<std::remove_const_t<decltype(rest)>>;
+    Mean actions{rest};
+    Mean cycles{rest};
+    double allCycles = 0.0;
+    for (const Layer& layer : layers) {
+        const AnimationData& clip = data.animations[toIndex(layer.clip)];
+        if (layer.blend != LayerBlend::Mix || layer.group != LayerGroup{}) {
+            throw std::invalid_argument{"the reference takes only Mix layers of the default group"};
+        }
+        allCycles += layer.mode == LayerMode::Cycle ? layer.weight : 0.0F;
+        const auto track = std::ranges::find(clip.tracks, bone, &TrackData::bone);
+        if (track != clip.tracks.end() && !((*track).*property).times.empty()) {
+            const double masked = layer.mask == noMask ? 1.0 : data.masks[toIndex(layer.mask)].weights[bone];
+            Mean& mean = layer.mode == LayerMode::Action ? actions : cycles;
+            mean.add(sampleKeys(clip, (*track).*property, layer, rest), masked * layer.weight);
+        }
+    }
+    // Among the cycles, the rest pose has the weight that those with a track fall short by.
+    const double shortfall = std::max(std::min(allCycles, 1.0) - cycles.weight, 0.0);
+    const double ofRestAlone = allCycles > 0.0 ? shortfall / (shortfall + cycles.weight) : 1.0;
+    // Over cycles, actions have Cal3D's share. Over nothing they have their weight. They take it from the rest pose first.
+    const double actionWeight = std::min(actions.weight, 1.0);
+    const double ofActions = allCycles > 0.0 ? actionWeight / std::min(actionWeight + allCycles, 1.0) : actionWeight;
+    const double ofRest = std::max(ofRestAlone - ofActions, 0.0);
+
+    Mean all{rest};
+    all.add(actions.value, ofActions);
+    all.add(cycles.value, 1.0 - ofActions - ofRest);
+    all.add(rest, ofRest);
+    return all.value;
 }
 
 Local blendBone(const ModelData& data, std::size_t bone, std::span<const Layer> layers) {
-    const Transform& given = data.bones[bone].rest;
-    const Local rest{widen(given.translation), widen(given.rotation), widen(given.scale)};
-    struct Fold {
-        Local pose;
-        double weight = 0.0;
-    };
-    Fold actions{rest};
-    Fold cycles{rest};
-    for (const Layer& layer : layers) {
-        const AnimationData& clip = data.animations[toIndex(layer.clip)];
-        const auto track = std::ranges::find(clip.tracks, bone, &TrackData::bone);
-        if (track != clip.tracks.end() && layer.weight > 0.0F) {
-            Fold& fold = layer.mode == LayerMode::Action ? actions : cycles;
-            fold.weight += layer.weight;
-            fold.pose = mix(fold.pose, sampleTrack(clip, *track, layer, rest), layer.weight / fold.weight);
-        }
-    }
-    const double actionShare = std::min(actions.weight, 1.0);
-    const double cycleShare = std::min(cycles.weight, 1.0 - actionShare);
-    return cycleShare > 0.0 ? mix(actions.pose, cycles.pose, cycleShare / (actionShare + cycleShare)) : actions.pose;
+    const Transform& rest = data.bones[bone].rest;
+    return {blendProperty(data, bone, &TrackData::translation, rest.translation, layers),
+            blendProperty(data, bone, &TrackData::rotation, rest.rotation, layers),
+            blendProperty(data, bone, &TrackData::scale, rest.scale, layers)};
 }
 
 Affine toAffine(const Local& local) {

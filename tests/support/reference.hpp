@@ -9,6 +9,7 @@
 namespace sinew::test::reference {
 
 /// Each bone's model-space transform under these layers, rounded to floats at the end. With none, the rest pose.
+/// Throws for a layer that is not a Mix layer of the default group.
 std::vector<Matrix3x4> bones(const ModelData& data, std::span<const Layer> layers = {});
 
 /// The data with these weights, by MorphId, worked into its positions and normals.
