@@ -5,7 +5,7 @@
 #include <sinew/io/load.hpp>
 #include <sinew/mixer/sampling.hpp>
 
-// Law 8 on the arms and legs of other people's characters, as their own clips move them.
+// Law 8 on other people's characters, as their own clips move them.
 
 namespace sinew::test {
 namespace {
@@ -86,6 +86,108 @@ INSTANTIATE_TEST_SUITE_P(
         RealLimbs{"Metarig", "rigs/Metarig.glb", {{"upper_arm.L", "forearm.L", "hand.L"}, {"thigh.R", "shin.R", "foot.R"}}},
         RealLimbs{"Platformer", "rigs/Platformer.glb", {{"UpperArm.L", "LowerArm.L", "Fist.L"}}}),
     ::testing::PrintToStringParamName());
+
+/// Any run of bones in a moment of any clip. By the seed, the figure is mirrored, or in other units.
+class LawIkOnRealRigs : public AssetTest, public ::testing::WithParamInterface<AnimatedAsset> {
+protected:
+    void forEachChain(std::uint32_t seeds, const std::function<void(Random&)>& check) {
+        ModelData data = must(loadModelData(GetParam().files()));
+        data.meshes.clear();
+        data.animations.resize(std::min<std::size_t>(data.animations.size(), lawSeeds(1, 10)));
+        for (AnimationData& clip : data.animations) {
+            clip.morphTracks.clear();
+        }
+        core = baked(data);
+        for (std::uint32_t seed = 0; seed < seeds; ++seed) {
+            SCOPED_TRACE(seed);
+            Random random{seed};
+            joints.clear();
+            std::optional<BoneId> bone = BoneId{random.below(core->skeleton().boneCount())};
+            for (const std::uint32_t count = 3 + random.below(4); bone && joints.size() < count;) {
+                joints.insert(joints.begin(), {*bone, random.between(0.1F, 0.5F)});
+                bone = core->skeleton().parent(*bone);
+            }
+            const std::uint32_t clip = random.below(data.animations.size());
+            animated.emplace(*core);
+            must(sample(core->animation(AnimationId{clip}), random.between(0, data.animations[clip].duration),
+                        LayerMode::Action, *animated));
+            scaleTheRoot(std::array<Vector3, 4>{{{1, 1, 1}, {-1, 1, 1}, {100, 100, 100}, {0.01F, 0.01F, -0.01F}}}[seed % 4]);
+            length = 0.0F;
+            for (std::size_t index = 1; index < joints.size(); ++index) {
+                length += (placeIn(*animated, joints[index].bone) - placeIn(*animated, joints[index - 1].bone)).norm();
+            }
+            // Floats cannot place bones that are far shorter than their way to the origin.
+            if (joints.size() >= 3 && length > 0.01F * placeIn(*animated, last()).norm()) {
+                check(random);
+            }
+        }
+    }
+
+    [[nodiscard]] BoneId last() const { return joints.back().bone; }
+
+    std::shared_ptr<const CoreModel> core;
+    std::optional<Pose> animated;
+    std::vector<AimJoint> joints;
+    float length = 0.0F;
+
+private:
+    void scaleTheRoot(const Vector3& scale) {
+        BoneId root = last();
+        while (const std::optional<BoneId> above = core->skeleton().parent(root)) {
+            root = *above;
+        }
+        Transform local = animated->transform(root);
+        local.scale = local.scale.cwiseProduct(scale);
+        local.translation *= scale.cwiseAbs().x();
+        must(animated->setTransform(root, local));
+    }
+};
+
+TEST_P(LawIkOnRealRigs, AimsAndChainsReachWhatTheirLimitsAllowAndAreContinuous) {
+    std::uint32_t tried = 0;
+    forEachChain(lawSeeds(16, 400), [&](Random& random) {
+        Pose pose{*core};
+        must(pose.assign(*animated));
+        AimIk aimGoal{.chain = joints, .forward = random.direction()};
+        const Vector3 forward = transformVector(matrixIn(pose, last()), aimGoal.forward);
+        bendWithin(pose, joints, forward.cross(random.direction()), random.between(0, 0.8F));
+        const Matrix3x4 bent = matrixIn(pose, last());
+        aimGoal.target = bent.col(3) + random.between(2, 20) * length * transformVector(bent, aimGoal.forward).normalized();
+
+        must(pose.assign(*animated));
+        must(solveAim(pose, aimGoal));
+        EXPECT_LT(aimMiss(pose, aimGoal), 0.1F);
+        must(pose.assign(*animated));
+        must(solveChain(pose, {joints, bent.col(3)}));
+        EXPECT_LT((placeIn(pose, last()) - bent.col(3)).norm(), 0.01F * length);
+
+        const Vector3 from = placeIn(*animated, joints.front().bone) + random.point(length);
+        const Vector3 way = placeIn(*animated, joints.front().bone) + random.point(length) - from;
+        const Limb limb{joints.front().bone, joints[joints.size() / 2].bone, last()};
+        const std::uint32_t solver = tried++ % 3;
+        PosePath path{*core, [&](Pose& into, float parameter) {
+                          must(into.assign(*animated));
+                          const Vector3 target = from + parameter * way;
+                          must(solver == 0   ? solveTwoBone(into, {limb, target})
+                               : solver == 1 ? solveAim(into, {joints, target})
+                                             : solveChain(into, {joints, target}));
+                      }};
+        EXPECT_LT(path.largestJump(20), noJump) << solver;
+    });
+    EXPECT_GT(tried, 0U);
+}
+
+std::vector<AnimatedAsset> riggedAssets() {
+    std::vector<AnimatedAsset> assets = animatedAssets();
+    std::erase_if(assets, [](const AnimatedAsset& asset) {
+        constexpr std::array names{"Balazar", "Cally", "CesiumMan", "Delta3d", "Dragon", "Fox", "FoxMirrored", "Humanoid",
+                                   "IdleLoop", "Knight", "Lumberjack", "Marine", "Platformer", "RobotExpressive"};
+        return std::ranges::find(names, asset.name) == names.end();
+    });
+    return assets;
+}
+
+INSTANTIATE_TEST_SUITE_P(Assets, LawIkOnRealRigs, ::testing::ValuesIn(riggedAssets()), ::testing::PrintToStringParamName());
 
 } // namespace
 } // namespace sinew::test

@@ -2,6 +2,7 @@
 #include "support/ik_probes.hpp"
 #include "support/random_model.hpp"
 
+#include <core/base/state_stream.hpp>
 #include <sinew/instance/model.hpp>
 
 namespace sinew::test {
@@ -127,6 +128,59 @@ TEST_F(IkGoalsTest, ChainsAndReferencesComeBackFromASnapshot) {
     other.pose();
     EXPECT_TRUE(sameBits(other.skeleton().modelTransforms(), model.skeleton().modelTransforms()));
     EXPECT_EQ(snapshotOf(other), snapshotOf(model));
+}
+
+// The bytes are laid out as those versions wrote them, with no references and no list of chains.
+TEST_F(IkGoalsTest, AnAimAndALimbComeBackFromEachOlderVersion) {
+    const std::optional<Vector3> unset;
+    const Vector3 zero = Vector3::Zero();
+    std::array<std::byte, 256> bytes{};
+    detail::StateWriter out{bytes};
+    out(Transform{{10, 0, 0}}, 0.0F, BoneId{0}, 0.0F, false, 0.5F, 1.0F, 0U); // the world, no feet
+    out(1U, right.start, right.middle, right.end, unset, Vector3{10.05F, 1.2F, 0.3F}, unset, false, 0.0F, 1.0F);
+    out(0U); // no ragdoll
+    out(1U, Vector3{13, 1.6F, 3}, Vector3{0, 0, 1}, zero, unset, zero, 1.0F, 2U, BoneId{1}, 0.3F, head, 1.0F);
+    for (const std::uint16_t version : std::array<std::uint16_t, 2>{1, 2}) {
+        must(setGoal(model.ik(), 3));
+        for (const bool commits : {false, true}) {
+            detail::StateReader in{std::span{bytes}.first(out.size()), commits, version};
+            must(model.ik().restore(in));
+            EXPECT_TRUE(in.finished());
+        }
+        model.pose();
+        EXPECT_TRUE(isNear(Vector3{matrixOf(right.end).col(3)}, {0.05F, 1.2F, 0.3F}, 1e-4F));
+        EXPECT_TRUE(isNear(Vector3{matrixOf(head).col(2)}, Vector3{1, 0, 1}.normalized(), 1e-4F));
+        EXPECT_TRUE(isNear(Vector3{matrixOf(neck).col(3)}, {0, 1.5F, 0}, 1e-4F)) << "the chain goal is gone";
+    }
+}
+
+TEST_F(IkGoalsTest, EveryChangeIsCountedAndGoalsSurviveAMove) {
+    IkGoals goals{*core};
+    std::uint32_t seen = goals.revision();
+    const auto counted = [&] { return std::exchange(seen, goals.revision()) != goals.revision(); };
+    for (const int which : {0, 1, 2, 3}) {
+        must(setGoal(goals, which));
+        must(setGoal(model.ik(), which));
+        EXPECT_TRUE(counted()) << which;
+    }
+    model.pose();
+    Model moved{core};
+    moved.ik() = std::move(model.ik());
+    moved.pose();
+    EXPECT_TRUE(sameBits(moved.skeleton().modelTransforms(), model.skeleton().modelTransforms()));
+
+    const std::array<std::function<void()>, 7> changes{
+        [&] { must(goals.setFeet({.legs = std::array{Leg{left}}})); },
+        [&] { must(goals.setRagdoll(std::array{RagdollBone{head}})); },
+        [&] { goals.clear(head); },
+        [&] { goals.clearFeet(); },
+        [&] { goals.clearRagdoll(); },
+        [&] { goals.clearAll(); },
+        [&] { goals = std::move(moved.ik()); }};
+    for (std::size_t index = 0; index < changes.size(); ++index) {
+        changes[index]();
+        EXPECT_TRUE(counted()) << index;
+    }
 }
 
 TEST_F(IkGoalsTest, ASteadyFrameDoesNotAllocate) {

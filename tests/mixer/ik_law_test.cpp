@@ -61,15 +61,6 @@ std::vector<AimJoint> lawJoints(Random& random, std::size_t bones, float mostLim
     return joints;
 }
 
-/// Bends the joints the same way, each by that share of its limit.
-void bendWithin(Pose& pose, std::span<const AimJoint> joints, const Vector3& axis, float share) {
-    for (const AimJoint& joint : joints) {
-        const Matrix3x4 parent = matrixIn(pose, pose.skeleton().parent(joint.bone).value());
-        const Vector3 own = (isMirror(parent) ? -1.0F : 1.0F) * transformVector(invert(parent), axis).normalized();
-        rotateIn(pose, joint.bone, turn(share * joint.limit / radiansPerDegree, own));
-    }
-}
-
 ::testing::AssertionResult keepsLimits(const Pose& pose, const ModelData& data, std::span<const AimJoint> joints) {
     for (const auto& [bone, limit] : joints) {
         const float degrees = degreesApart(pose.transform(bone).rotation, data.bones[toIndex(bone)].rest.rotation);

@@ -38,7 +38,7 @@ TEST(LawOverrides, NothingPopsOrPilesUpAndEverythingEnds) {
             const Quaternion before = model.skeleton().localTransform(overriddenBone).rotation;
             model.update(overrideTick);
             fastest = std::max(fastest, degreesApart(before, model.skeleton().localTransform(overriddenBone).rotation));
-            ASSERT_LT(model.snapshotSize(), emptySize + 16 * 64) << seed; // an entry has 61 bytes
+            ASSERT_LT(model.snapshotSize(), emptySize + 16 * 112) << seed; // a move has 110 bytes
         }
         EXPECT_LT(fastest, 8.0F) << seed; // one move is 0.75 a tick at most, and a dozen may run at once
 
@@ -101,6 +101,23 @@ TEST(BoneOverrides, AMovingTargetIsFollowedWithinTheTimeThatItIsGiven) {
         model.update(overrideTick);
         const float shown = model.skeleton().localTransform(overriddenBone).translation.x();
         ASSERT_TRUE(shown <= x + 1e-4F && shown >= x - 3.0F) << tick << ": " << shown;
+    }
+}
+
+TEST(BoneOverrides, ATargetThatTurnsSteadilyIsFollowedWithoutJudder) {
+    for (const float degreesPerFrame : {0.3F, 0.7F, 1.1F, 1.5F, 4.0F}) {
+        for (const float seconds : {0.1F, 0.3F, 0.6F}) {
+            Model model{baked(boneChain(2))};
+            for (int frame = 1; frame <= 400; ++frame) {
+                const Quaternion before = model.skeleton().localTransform(overriddenBone).rotation;
+                must(model.overrides().set(overriddenBone,
+                                           {.rotation = turn(degreesPerFrame * static_cast<float>(frame))}, seconds));
+                model.update(1.0F / 60.0F);
+                const float step = degreesApart(before, model.skeleton().localTransform(overriddenBone).rotation);
+                ASSERT_TRUE(frame < 200 || std::abs(step / degreesPerFrame - 1) < 0.5F)
+                    << degreesPerFrame << " " << seconds << " " << frame << ": " << step;
+            }
+        }
     }
 }
 

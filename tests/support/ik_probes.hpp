@@ -55,6 +55,16 @@ inline float aimMiss(const Pose& pose, const AimIk& goal) {
     return degreesApart(transformVector(last, goal.forward), goal.target - transformPoint(last, goal.offset));
 }
 
+/// Bends the joints the same way, each by that share of its limit.
+inline void bendWithin(Pose& pose, std::span<const AimJoint> joints, const Vector3& axis, float share) {
+    for (const AimJoint& joint : joints) {
+        const std::optional<BoneId> above = pose.skeleton().parent(joint.bone);
+        const Matrix3x4 parent = above ? matrixIn(pose, *above) : Matrix3x4::Identity();
+        const Vector3 own = (isMirror(parent) ? -1.0F : 1.0F) * transformVector(invert(parent), axis).normalized();
+        rotateIn(pose, joint.bone, turn(share * joint.limit / radiansPerDegree, own));
+    }
+}
+
 /// Poses that depend on a parameter from 0 to 1. Each is made from the rest pose.
 class PosePath {
 public:

@@ -32,12 +32,12 @@ Result<void> checkOverride(const CoreSkeleton& skeleton, BoneId bone, const Bone
     return {};
 }
 
-template <typename Stream, typename Item>
-void visitOverride(Stream& stream, Item& entry) {
-    auto& change = entry.change;
-    stream(entry.bone, entry.share, entry.secondsLeft, change.translation, change.rotation, change.scale, change.mode,
-           change.space, change.weight);
-}
+/// The first version in which a move may tremble.
+constexpr std::uint16_t versionWithTremble = 3;
+
+const auto visitChange = [](auto& stream, auto& change) {
+    stream(change.translation, change.rotation, change.scale, change.mode, change.space, change.weight);
+};
 
 Matrix3x4 parentMatrix(const Pose& pose, BoneId bone) {
     Matrix3x4 matrix = Matrix3x4::Identity();
@@ -66,13 +66,14 @@ bool isSame(const BoneOverride& a, const BoneOverride& b) {
            std::tie(b.translation, b.rotation, b.scale, b.mode, b.space, b.weight);
 }
 
+auto kindOf(const BoneOverride& change) {
+    return std::tuple{change.translation.has_value(), change.rotation.has_value(), change.scale.has_value(),
+                      change.mode, change.space};
+}
+
 /// Whether `b` is `a` but for noise, such as that of a stick that is held still.
 bool isTremble(const BoneOverride& a, const BoneOverride& b, float boneLength) {
     constexpr float noise = 0.02F;
-    const auto kindOf = [](const BoneOverride& change) {
-        return std::tuple{change.translation.has_value(), change.rotation.has_value(), change.scale.has_value(),
-                          change.mode, change.space};
-    };
     return kindOf(a) == kindOf(b) && std::abs(a.weight - b.weight) <= noise &&
            (!a.translation ||
             lengthOf(*a.translation - *b.translation) <= 0.5F * noise * (lengthOf(*a.translation) + boneLength)) &&
@@ -114,7 +115,7 @@ Result<void> BoneOverrides::set(BoneId bone, const BoneOverride& change, float s
         return {};
     }
     if (last != nullptr && last->secondsLeft > 0.0F && seconds > 0.0F &&
-        isTremble(last->change, change, lengthOf(baked(*skeleton_).bones[toIndex(bone)].rest.translation))) {
+        isTremble(last->firstAsked, change, lengthOf(baked(*skeleton_).bones[toIndex(bone)].rest.translation))) {
         last->change = change;
         last->secondsLeft = std::min(last->secondsLeft, seconds);
         return {};
@@ -142,6 +143,7 @@ Result<void> BoneOverrides::set(BoneId bone, const BoneOverride& change, float s
     added.share = seconds == 0.0F ? 1.0F : share;
     added.secondsLeft = seconds;
     added.change = change;
+    added.firstAsked = change;
     dropHidden();
     return {};
 }
@@ -213,7 +215,11 @@ Result<void> BoneOverrides::apply(Pose& pose) const {
 void BoneOverrides::save(StateWriter& out) const noexcept {
     out(static_cast<std::uint32_t>(count_));
     for (const Entry& entry : entries()) {
-        visitOverride(out, entry);
+        out(entry.bone, entry.share, entry.secondsLeft);
+        visitChange(out, entry.change);
+        if (entry.secondsLeft > 0.0F) {
+            visitChange(out, entry.firstAsked);
+        }
     }
 }
 
@@ -225,8 +231,15 @@ Result<void> BoneOverrides::restore(StateReader& in) {
     for (std::uint32_t index = 0; index < count; ++index) {
         Entry unused;
         Entry& entry = in.commits() ? entries_[index] : unused;
-        visitOverride(in, entry);
+        in(entry.bone, entry.share, entry.secondsLeft);
+        visitChange(in, entry.change);
+        entry.firstAsked = entry.change;
+        if (entry.secondsLeft > 0.0F && in.version() >= versionWithTremble) {
+            visitChange(in, entry.firstAsked);
+        }
         SINEW_TRY(checkOverride(*skeleton_, entry.bone, entry.change));
+        SINEW_TRY(checkOverride(*skeleton_, entry.bone, entry.firstAsked));
+        SINEW_TRY(require(kindOf(entry.firstAsked) == kindOf(entry.change), "an override"));
         entry.depth = ik::depthOf(*skeleton_, entry.bone);
         const std::pair rank{entry.depth, entry.bone};
         SINEW_TRY(require(!interrupted || last == rank, "an override"));

@@ -46,7 +46,7 @@ public:
     }
 };
 
-const std::array<Feature, 13> features{{
+const std::array<Feature, 15> features{{
     {"cross-fades",
      [](Animator& animator, Random& random) { must(animator.mixer().crossFade(anyClip(animator, random), 0.2F)); }},
     {"actions",
@@ -78,6 +78,18 @@ const std::array<Feature, 13> features{{
      [](Animator& animator, Random& random) {
          const std::array chain{AimJoint{anyBone(animator, random)}};
          must(must(animator.ik())->setAim({.chain = chain, .target = anyPlace(animator, random)}));
+     }},
+    {"chain IK",
+     [](Animator& animator, Random& random) {
+         const Limb limb = anyLimb(animator, random);
+         const std::array chain{ChainJoint{limb.start, 0.5F}, ChainJoint{limb.middle, 1.0F}, ChainJoint{limb.end}};
+         must(must(animator.ik())->setChain({chain, anyPlace(animator, random), random.point(0.1F)}));
+     }},
+    {"IK relative to a bone",
+     [](Animator& animator, Random& random) {
+         const Limb limb = anyLimb(animator, random);
+         const std::optional<BoneId> above = animator.core().skeleton().parent(limb.start);
+         must(must(animator.ik())->setTwoBone({.limb = limb, .target = random.point(1), .relativeTo = above}));
      }},
     {"foot placement",
      [](Animator& animator, Random& random) {

@@ -204,6 +204,10 @@ TEST_F(Culling, SeesWhereIkTakesTheSkin) {
     ik.clearAll();
     must(ik.setAim({.chain = std::array{AimJoint{BoneId{0}}}, .target = {-50, 8, 0}, .forward = -Vector3::UnitY()}));
     EXPECT_TRUE(showsAt({-8, 8, 0}));
+    ik.clear(BoneId{0});
+    EXPECT_FALSE(isSeenAt({-8, 8, 0}));
+    must(ik.setChain({.chain = std::array{ChainJoint{BoneId{0}}}, .target = {8, 8, 0}, .tip = {0, -8, 0}}));
+    EXPECT_TRUE(showsAt({8, 8, 0}));
     ik.clearAll();
     EXPECT_FALSE(isSeenAt({0, 8, 7}));
     const std::array<ChainJoint, 3> tail{{{BoneId{1}}, {BoneId{2}}, {BoneId{3}}}};

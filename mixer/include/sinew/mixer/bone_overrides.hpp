@@ -74,6 +74,7 @@ private:
         float share = 0.0F; // below 0 while it waits to start
         float secondsLeft = 0.0F;
         BoneOverride change;
+        BoneOverride firstAsked; // what `change` trembles about while it moves, so that a slow drift adds up
     };
 
     [[nodiscard]] std::span<const Entry> entries() const noexcept { return {entries_.data(), count_}; }

@@ -65,7 +65,7 @@ public:
 
     /// @cond INTERNAL
     void accept(detail::ModifierVisitor& visitor) const noexcept;
-    /// Changes whenever what accept() tells may have, and not with a goal's target.
+    /// Changes whenever what accept() tells may have.
     [[nodiscard]] const std::uint32_t& revision() const noexcept { return revision_.number; }
     /// Stands in for the world transform until that is next set, and is no part of a snapshot. It is valid, and does
     /// nothing before the first goal.
