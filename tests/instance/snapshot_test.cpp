@@ -182,7 +182,7 @@ protected:
     }
 };
 
-INSTANTIATE_TEST_SUITE_P(Versions, StoredSnapshots, ::testing::Values(1, 2), ::testing::PrintToStringParamName{});
+INSTANTIATE_TEST_SUITE_P(Versions, StoredSnapshots, ::testing::Values(1, 2, 3), ::testing::PrintToStringParamName{});
 
 TEST_P(StoredSnapshots, AModelsStillRestores) {
     Model model{must(viewCooked(fixture("cues1.sinew"), {.copy = true}))};
@@ -199,7 +199,7 @@ TEST_P(StoredSnapshots, AModelsStillRestores) {
     EXPECT_TRUE(isNear(Vector3{model.skeleton().modelTransform(BoneId{3}).col(3)}, {1, 2, 2}, 1e-4F));
 }
 
-// The member did the same, in material set 1 and without cloth. Version 1 has no morphs; in version 2 the member is
+// The member did the same, in material set 1 and without cloth. Version 1 has no morphs; from version 2 on the member is
 // posed from a source of its own, which has bone 4 three along y from its parent.
 TEST_P(StoredSnapshots, AMembersStillRestoresInBothKindsOfCrowd) {
     const auto core = must(viewCooked(fixture("cues1.sinew"), {.copy = true}));
@@ -226,6 +226,26 @@ TEST_P(StoredSnapshots, AMembersStillRestoresInBothKindsOfCrowd) {
         EXPECT_EQ(bones[0](2, 3), 2.0F);
         EXPECT_TRUE(isNear(Vector3{bones[3].col(3)}, {1, 2, 2}, 1e-4F));
     }
+}
+
+// A member at x = 64, 0.25 s after these calls: a cross-fade of 1 s to clip 0, in model space on a mask; clip 2 as an
+// action from 0.125 s at twice its speed; an override that takes bone 0 to z = 2 in 1 s; and a chain that brings bone 4
+// to (1, 3, 1) in the space of bone 0.
+TEST(Snapshots, AStoredOneHoldsGroupsHandlesChainsAndThePlacement) {
+    const auto core = must(viewCooked(fixture("cues1.sinew"), {.copy = true}));
+    CrowdWorld world;
+    CrowdMember& member = *must(world.add(must(world.addKind(core, {.rootMotion = false}))));
+    must(member.restoreSnapshot(fixture("version3-playback.snapshot")));
+    world.advance(0.25F);
+    const Mixer& mixer = member.mixer();
+    const auto action = mixer.playbackStatus(mixer.findPlayback(AnimationId{2}));
+    ASSERT_TRUE(action.has_value());
+    EXPECT_NEAR(action->time, 1.125, 1e-6);
+    EXPECT_EQ(mixer.layers().back().blend, LayerBlend::ModelSpace);
+    EXPECT_NEAR(mixer.layers().back().weight * mixer.layers().back().group.weight(), 0.5F, 1e-3F);
+    const Vector3 root = must(world.worldTransform(member.id(), {BoneId{0}})).col(3);
+    EXPECT_TRUE(isNear(root, {64.0F + 0.5F * 2.0F * 1.125F / 1.6F, 0, 1}, 1e-3F));
+    EXPECT_TRUE(isNear(Vector3{must(world.worldTransform(member.id(), {BoneId{4}})).col(3) - root}, {1, 3, 1}, 1e-2F));
 }
 
 } // namespace
