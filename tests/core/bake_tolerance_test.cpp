@@ -23,8 +23,9 @@ TrackData swayTrack(std::uint32_t bone, const Vector3& at, float size = 1) {
 
 /// The diagonal of its bounds is `size`.
 MeshData plateOn(std::int32_t bone, float size, const Vector3& corner = Vector3::Zero()) {
-    return {.bone = bone,
-            .submeshes = {submeshOf({corner, corner + Vector3{0.6F * size, 0, 0}, corner + Vector3{0, 0.8F * size, 0}})}};
+    return {
+        .bone = bone,
+        .submeshes = {submeshOf({corner, corner + Vector3{0.6F * size, 0, 0}, corner + Vector3{0, 0.8F * size, 0}})}};
 }
 
 /// Swaying hips (1) and a hand (2) below a still root (0). The diagonal of its bounds is 2.

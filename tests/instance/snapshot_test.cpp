@@ -199,8 +199,8 @@ TEST_P(StoredSnapshots, AModelsStillRestores) {
     EXPECT_TRUE(isNear(Vector3{model.skeleton().modelTransform(BoneId{3}).col(3)}, {1, 2, 2}, 1e-4F));
 }
 
-// The member did the same, in material set 1 and without cloth. Version 1 has no morphs; from version 2 on the member is
-// posed from a source of its own, which has bone 4 three along y from its parent.
+// The member did the same, in material set 1 and without cloth. Version 1 has no morphs; from version 2 on the member
+// is posed from a source of its own, which has bone 4 three along y from its parent.
 TEST_P(StoredSnapshots, AMembersStillRestoresInBothKindsOfCrowd) {
     const auto core = must(viewCooked(fixture("cues1.sinew"), {.copy = true}));
     Crowd crowd{core, 1};

@@ -123,12 +123,12 @@ TEST_F(PlaybackHandles, TwoOfOneClipAreSteeredApart) {
     EXPECT_NEAR(x(), 21.0F, 0.01F);
 }
 
-TEST_F(PlaybackHandles, TheHandleFoundAfterACallIsTheOneThatTheCallMeant) {
+TEST_F(PlaybackHandles, AClipInTwoMasksHasAHandleForEach) {
     const PlaybackId legs = loop(run, {.play = {.mask = lower}});
     const PlaybackId whole = loop(run);
-    ASSERT_NE(legs, whole);
     must(mixer.blendCycle(run, 0.5F, 0.0F, {.play = {.mask = lower}}));
-    EXPECT_EQ(mixer.findPlayback(run), legs);
+    mixer.advance(0.0F);
+    EXPECT_EQ(std::pair(status(legs).weight, status(whole).weight), std::pair(0.5F, 1.0F));
 }
 
 TEST_F(PlaybackHandles, AnActionsStatusCountsDownThroughItsFades) {

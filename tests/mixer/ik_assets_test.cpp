@@ -34,7 +34,8 @@ TEST_P(LawIkOnRealLimbs, GoalsAreContinuousAndAreReached) {
         const Limb limb{bone(0), bone(1), bone(2)};
         const std::uint32_t clip = random.below(data.animations.size());
         const auto animate = [&](Pose& into, float parameter) {
-            must(sample(core->animation(AnimationId{clip}), parameter * data.animations[clip].duration, LayerMode::Action, into));
+            must(sample(core->animation(AnimationId{clip}), parameter * data.animations[clip].duration,
+                        LayerMode::Action, into));
         };
         animate(pose, random.between(0, 1));
         const Vector3 start = placeIn(pose, limb.start);
@@ -70,21 +71,28 @@ TEST_P(LawIkOnRealLimbs, GoalsAreContinuousAndAreReached) {
 
 INSTANTIATE_TEST_SUITE_P(
     Assets, LawIkOnRealLimbs,
-    ::testing::Values(
-        RealLimbs{"Humanoid", "gltf/Humanoid.glb", {{"upperarm_l", "lowerarm_l", "hand_l"}, {"thigh_r", "calf_r", "foot_r"}}},
-        RealLimbs{"Knight", "gltf/Knight.glb", {{"upperarm.r", "lowerarm.r", "wrist.r"}, {"upperleg.l", "lowerleg.l", "foot.l"}}},
-        RealLimbs{"Lumberjack",
-                  "gltf/Lumberjack.glb",
-                  {{"DEF-upper_arm.L_045", "DEF-forearm.L_047", "DEF-hand.L_049"},
-                   {"DEF-thigh.R_015", "DEF-shin.R_017", "DEF-foot.R_019"}}},
-        RealLimbs{"Cally",
-                  "cal3d/cally/cally.cfg",
-                  {{"Cally L UpperArm", "Cally L Forearm", "Cally L Hand"}, {"Cally R Thigh", "Cally R Calf", "Cally R Foot"}}},
-        RealLimbs{"Paladin",
-                  "cal3d/paladin/paladin.cfg",
-                  {{"Bip01 R UpperArm", "Bip01 R Forearm", "Bip01 R Hand"}, {"Bip01 L Thigh", "Bip01 L Calf", "Bip01 L Foot"}}},
-        RealLimbs{"Metarig", "rigs/Metarig.glb", {{"upper_arm.L", "forearm.L", "hand.L"}, {"thigh.R", "shin.R", "foot.R"}}},
-        RealLimbs{"Platformer", "rigs/Platformer.glb", {{"UpperArm.L", "LowerArm.L", "Fist.L"}}}),
+    ::testing::Values(RealLimbs{"Humanoid",
+                                "gltf/Humanoid.glb",
+                                {{"upperarm_l", "lowerarm_l", "hand_l"}, {"thigh_r", "calf_r", "foot_r"}}},
+                      RealLimbs{"Knight",
+                                "gltf/Knight.glb",
+                                {{"upperarm.r", "lowerarm.r", "wrist.r"}, {"upperleg.l", "lowerleg.l", "foot.l"}}},
+                      RealLimbs{"Lumberjack",
+                                "gltf/Lumberjack.glb",
+                                {{"DEF-upper_arm.L_045", "DEF-forearm.L_047", "DEF-hand.L_049"},
+                                 {"DEF-thigh.R_015", "DEF-shin.R_017", "DEF-foot.R_019"}}},
+                      RealLimbs{"Cally",
+                                "cal3d/cally/cally.cfg",
+                                {{"Cally L UpperArm", "Cally L Forearm", "Cally L Hand"},
+                                 {"Cally R Thigh", "Cally R Calf", "Cally R Foot"}}},
+                      RealLimbs{"Paladin",
+                                "cal3d/paladin/paladin.cfg",
+                                {{"Bip01 R UpperArm", "Bip01 R Forearm", "Bip01 R Hand"},
+                                 {"Bip01 L Thigh", "Bip01 L Calf", "Bip01 L Foot"}}},
+                      RealLimbs{"Metarig",
+                                "rigs/Metarig.glb",
+                                {{"upper_arm.L", "forearm.L", "hand.L"}, {"thigh.R", "shin.R", "foot.R"}}},
+                      RealLimbs{"Platformer", "rigs/Platformer.glb", {{"UpperArm.L", "LowerArm.L", "Fist.L"}}}),
     ::testing::PrintToStringParamName());
 
 /// Any run of bones in a moment of any clip. By the seed, the figure is mirrored, or in other units.
@@ -111,7 +119,8 @@ protected:
             animated.emplace(*core);
             must(sample(core->animation(AnimationId{clip}), random.between(0, data.animations[clip].duration),
                         LayerMode::Action, *animated));
-            scaleTheRoot(std::array<Vector3, 4>{{{1, 1, 1}, {-1, 1, 1}, {100, 100, 100}, {0.01F, 0.01F, -0.01F}}}[seed % 4]);
+            scaleTheRoot(
+                std::array<Vector3, 4>{{{1, 1, 1}, {-1, 1, 1}, {100, 100, 100}, {0.01F, 0.01F, -0.01F}}}[seed % 4]);
             length = 0.0F;
             for (std::size_t index = 1; index < joints.size(); ++index) {
                 length += (placeIn(*animated, joints[index].bone) - placeIn(*animated, joints[index - 1].bone)).norm();
@@ -152,7 +161,8 @@ TEST_P(LawIkOnRealRigs, AimsAndChainsReachWhatTheirLimitsAllowAndAreContinuous) 
         const Vector3 forward = transformVector(matrixIn(pose, last()), aimGoal.forward);
         bendWithin(pose, joints, forward.cross(random.direction()), random.between(0, 0.8F));
         const Matrix3x4 bent = matrixIn(pose, last());
-        aimGoal.target = bent.col(3) + random.between(2, 20) * length * transformVector(bent, aimGoal.forward).normalized();
+        aimGoal.target =
+            bent.col(3) + random.between(2, 20) * length * transformVector(bent, aimGoal.forward).normalized();
 
         must(pose.assign(*animated));
         must(solveAim(pose, aimGoal));
@@ -180,14 +190,16 @@ TEST_P(LawIkOnRealRigs, AimsAndChainsReachWhatTheirLimitsAllowAndAreContinuous) 
 std::vector<AnimatedAsset> riggedAssets() {
     std::vector<AnimatedAsset> assets = animatedAssets();
     std::erase_if(assets, [](const AnimatedAsset& asset) {
-        constexpr std::array names{"Balazar", "Cally", "CesiumMan", "Delta3d", "Dragon", "Fox", "FoxMirrored", "Humanoid",
-                                   "IdleLoop", "Knight", "Lumberjack", "Marine", "Platformer", "RobotExpressive"};
+        constexpr std::array names{"Balazar",    "Cally",       "CesiumMan",  "Delta3d",        "Dragon",
+                                   "Fox",        "FoxMirrored", "Humanoid",   "IdleLoop",       "Knight",
+                                   "Lumberjack", "Marine",      "Platformer", "RobotExpressive"};
         return std::ranges::find(names, asset.name) == names.end();
     });
     return assets;
 }
 
-INSTANTIATE_TEST_SUITE_P(Assets, LawIkOnRealRigs, ::testing::ValuesIn(riggedAssets()), ::testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Assets, LawIkOnRealRigs, ::testing::ValuesIn(riggedAssets()),
+                         ::testing::PrintToStringParamName());
 
 } // namespace
 } // namespace sinew::test

@@ -70,7 +70,8 @@ TEST_F(IkGoalsTest, EveryGoalHoldsInTheFirstPoseWhateverTheOrderOfTheCalls) {
         EXPECT_TRUE(isNear(Vector3{matrixOf(neck).col(3)}, {0.1F, 1.45F, 0.1F}, 1e-4F));
         EXPECT_TRUE(isNear(Vector3{matrixOf(right.end).col(3)}, {0.05F, 1.2F, 0.3F}, 1e-4F));
         EXPECT_TRUE(isNear(matrixOf(left.end), compose(matrixOf(rifle), toMatrix({grip, turn(30)})), 1e-4F));
-        EXPECT_LT(degreesApart(matrixOf(head).col(2), transformPoint(matrixOf(left.end), grip) - matrixOf(head).col(3)), 0.01F);
+        EXPECT_LT(degreesApart(matrixOf(head).col(2), transformPoint(matrixOf(left.end), grip) - matrixOf(head).col(3)),
+                  0.01F);
         first = first.empty() ? snapshotOf(model) : first;
         EXPECT_EQ(snapshotOf(model), first);
     } while (std::next_permutation(order.begin(), order.end()));
@@ -105,7 +106,8 @@ TEST_F(IkGoalsTest, AGoalThatWouldMoveItsOwnReferenceIsRefusedAndChangesNothing)
     model.pose();
     const std::vector<std::byte> before = snapshotOf(model);
     const std::array spine{AimJoint{BoneId{1}}, AimJoint{head}};
-    EXPECT_TRUE(failsWith(goals.setTwoBone({.limb = right, .relativeTo = rifle}), code, {"rifle", "itself move", "arm"}));
+    EXPECT_TRUE(
+        failsWith(goals.setTwoBone({.limb = right, .relativeTo = rifle}), code, {"rifle", "itself move", "arm"}));
     EXPECT_TRUE(failsWith(goals.setTwoBone({.limb = right, .relativeTo = right.start}), code, {"itself move"}));
     EXPECT_TRUE(failsWith(goals.setAim({.chain = spine, .relativeTo = rifle}), code, {"itself move"}));
     EXPECT_TRUE(failsWith(goals.setChain({.chain = spine, .relativeTo = head}), code, {"itself move"}));
@@ -169,14 +171,13 @@ TEST_F(IkGoalsTest, EveryChangeIsCountedAndGoalsSurviveAMove) {
     moved.pose();
     EXPECT_TRUE(sameBits(moved.skeleton().modelTransforms(), model.skeleton().modelTransforms()));
 
-    const std::array<std::function<void()>, 7> changes{
-        [&] { must(goals.setFeet({.legs = std::array{Leg{left}}})); },
-        [&] { must(goals.setRagdoll(std::array{RagdollBone{head}})); },
-        [&] { goals.clear(head); },
-        [&] { goals.clearFeet(); },
-        [&] { goals.clearRagdoll(); },
-        [&] { goals.clearAll(); },
-        [&] { goals = std::move(moved.ik()); }};
+    const std::array<std::function<void()>, 7> changes{[&] { must(goals.setFeet({.legs = std::array{Leg{left}}})); },
+                                                       [&] { must(goals.setRagdoll(std::array{RagdollBone{head}})); },
+                                                       [&] { goals.clear(head); },
+                                                       [&] { goals.clearFeet(); },
+                                                       [&] { goals.clearRagdoll(); },
+                                                       [&] { goals.clearAll(); },
+                                                       [&] { goals = std::move(moved.ik()); }};
     for (std::size_t index = 0; index < changes.size(); ++index) {
         changes[index]();
         EXPECT_TRUE(counted()) << index;
@@ -224,7 +225,9 @@ TEST(LawIk, RotationsHoldUnderEveryMirrorAndStretch) {
         }
         Model model{baked(data)};
         const Transform world{random.point(2), random.rotation(), anyScale(trial)};
-        const auto inWorld = [&] { return toTransform(compose(toMatrix(world), model.skeleton().modelTransform(BoneId{3}))); };
+        const auto inWorld = [&] {
+            return toTransform(compose(toMatrix(world), model.skeleton().modelTransform(BoneId{3})));
+        };
         const RagdollBone asked{BoneId{3}, random.point(2), random.rotation()};
         must(model.ik().setWorldTransform(world));
         must(model.ik().setTwoBone({{BoneId{1}, BoneId{2}, BoneId{3}}, asked.translation, {}, asked.rotation}));

@@ -146,7 +146,8 @@ TEST(LawIk, AnAimHitsWhatItsJointsCanBeTurnedTo) {
         AimIk goal{.chain = joints, .offset = random.point(0.3F)};
         const Vector3 forward = transformVector(matrixIn(pose, joints.back().bone), goal.forward);
         bendWithin(pose, joints, forward.cross(random.direction()), random.between(0, 0.8F));
-        goal.target = transformPoint(matrixIn(pose, joints.back().bone), goal.offset + random.between(4, 20) * goal.forward);
+        goal.target =
+            transformPoint(matrixIn(pose, joints.back().bone), goal.offset + random.between(4, 20) * goal.forward);
         if (random.chance(0.3F)) {
             goal.up = goal.upright = Vector3::UnitY();
         }
@@ -216,9 +217,11 @@ TEST(LawIk, FeetAreContinuousInTheGroundAndThePose) {
         for (const float side : {1.0F, -1.0F}) {
             const auto atHip = static_cast<std::int32_t>(data.bones.size());
             data.bones.push_back({.parent = 0, .rest = {{side, 0, 0}}});
-            data.bones.push_back({"", atHip, {{0, -0.45F, 0}, turn(4.0F * static_cast<float>(seed % 4), Vector3::UnitX())}});
+            data.bones.push_back(
+                {"", atHip, {{0, -0.45F, 0}, turn(4.0F * static_cast<float>(seed % 4), Vector3::UnitX())}});
             data.bones.push_back({"", atHip + 1, {{0, -0.45F, 0}}});
-            legs.push_back({{static_cast<BoneId>(atHip), static_cast<BoneId>(atHip + 1), static_cast<BoneId>(atHip + 2)}});
+            legs.push_back(
+                {{static_cast<BoneId>(atHip), static_cast<BoneId>(atHip + 1), static_cast<BoneId>(atHip + 2)}});
             legs.back().limb.hinge = seed % 3 == 0 ? std::optional{Vector3{1, 0, 0}} : std::nullopt;
         }
         const Sway sway{random, 7, 20};
@@ -244,12 +247,13 @@ TEST(LawIk, ASmallWeightMakesASmallChange) {
         const Vector3 target = random.point(3.0F);
         const Vector3 pole = random.point(3.0F);
         const Quaternion rotation = random.rotation();
-        PosePath path{*baked(lawRig(random, seed, 4, 90)), [&](Pose& pose, float parameter) {
-                          const float weight = 1e-3F * parameter;
-                          must(solveAim(pose, {.chain = joints, .target = target, .weight = weight}));
-                          must(solveChain(pose, {.chain = joints, .target = target, .weight = weight}));
-                          must(solveTwoBone(pose, {{BoneId{1}, BoneId{2}, BoneId{3}}, target, pole, rotation, 0, weight}));
-                      }};
+        PosePath path{
+            *baked(lawRig(random, seed, 4, 90)), [&](Pose& pose, float parameter) {
+                const float weight = 1e-3F * parameter;
+                must(solveAim(pose, {.chain = joints, .target = target, .weight = weight}));
+                must(solveChain(pose, {.chain = joints, .target = target, .weight = weight}));
+                must(solveTwoBone(pose, {{BoneId{1}, BoneId{2}, BoneId{3}}, target, pole, rotation, 0, weight}));
+            }};
         EXPECT_LT(path.largestStep(1), 3 * 0.2F) << seed; // three solvers, each of little more than a half turn
     }
 }

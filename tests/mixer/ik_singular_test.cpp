@@ -17,10 +17,11 @@ TEST(Aim, ALimitedChainComesBackSmoothlyAsTheTargetPassesBehindOrAbove) {
                 if (level) {
                     goal.up = goal.upright = Vector3::UnitY();
                 }
-                PosePath circle{*core, [&](Pose& pose, float parameter) {
-                                    goal.target = Vector3{0, 1.3F, 0} + turn(360 * parameter, axis.normalized()) * Vector3{0, 0, 3};
-                                    must(solveAim(pose, goal));
-                                }};
+                PosePath circle{
+                    *core, [&](Pose& pose, float parameter) {
+                        goal.target = Vector3{0, 1.3F, 0} + turn(360 * parameter, axis.normalized()) * Vector3{0, 0, 3};
+                        must(solveAim(pose, goal));
+                    }};
                 EXPECT_LT(circle.largestJump(240), noJump) << spine << " " << head << " " << axis.transpose();
             }
         }
@@ -32,7 +33,8 @@ TEST(Aim, ALimitedChainComesBackSmoothlyAsTheTargetPassesBehindOrAbove) {
             const Quaternion round = turn(1.5F * static_cast<float>(step), Vector3::UnitY());
             must(solveAim(pose, {joints, Vector3{0, 1.3F, 0} + round * Vector3{0, 0, 3}}));
             const Vector3 now = matrixIn(pose, BoneId{1}).col(2);
-            ASSERT_LT(degreesApart(std::exchange(before, now), now), 5.2F * 1.5F) << spine << " " << head << " " << step;
+            ASSERT_LT(degreesApart(std::exchange(before, now), now), 5.2F * 1.5F)
+                << spine << " " << head << " " << step;
         }
     }
 }
@@ -98,7 +100,8 @@ TEST(TwoBone, TheJointRollsRoundAsThePoleCrossesTheLimb) {
     for (const Vector3& way : {Vector3{1, 0, 0}, Vector3{0, 0, 1}}) {
         for (const float along : {2.0F, 0.0F, -2.0F}) {
             PosePath path{*baked(restingArm(30)), [&](Pose& pose, float parameter) {
-                              must(solveTwoBone(pose, {wholeLimb, {0, 1.2F, 0}, Vector3{0, along, 0} + (2 * parameter - 1) * way}));
+                              must(solveTwoBone(
+                                  pose, {wholeLimb, {0, 1.2F, 0}, Vector3{0, along, 0} + (2 * parameter - 1) * way}));
                           }};
             EXPECT_LT(path.largestJump(), noJump) << way.transpose() << " " << along;
         }
@@ -113,9 +116,11 @@ TEST(TwoBone, NothingFlipsAsTheTargetPassesBehindOrThroughTheStart) {
                                 must(solveTwoBone(pose, {.limb = wholeLimb, .target = target, .weight = weight}));
                             }};
             EXPECT_LT(circle.largestJump(), noJump) << weight;
-            PosePath through{*baked(restingArm(30)), [&](Pose& pose, float parameter) {
-                                 must(solveTwoBone(pose, {.limb = wholeLimb, .target = (2 * parameter - 1) * axis, .weight = weight}));
-                             }};
+            PosePath through{
+                *baked(restingArm(30)), [&](Pose& pose, float parameter) {
+                    must(solveTwoBone(pose,
+                                      {.limb = wholeLimb, .target = (2 * parameter - 1) * axis, .weight = weight}));
+                }};
             EXPECT_LT(through.largestJump(), noJump) << weight;
         }
     }
@@ -174,7 +179,8 @@ TEST(Feet, AKneeThatIsLockedPastStraightBendsForwardsOnAStep) {
         must(placeFeet(pose, {.legs = legs}, Step{}, UpAxis::Y));
         // The knee is the apex of an isosceles triangle on the line from the hip to the ankle.
         const Vector3 line = ankle - Vector3{0.1F, 1, 0};
-        const Vector3 out = line.cross(Vector3::UnitX()).normalized() * std::sqrt(0.45F * 0.45F - line.squaredNorm() / 4);
+        const Vector3 out =
+            line.cross(Vector3::UnitX()).normalized() * std::sqrt(0.45F * 0.45F - line.squaredNorm() / 4);
         EXPECT_TRUE(isNear(placeIn(pose, BoneId{2}), ankle - line / 2 + out, 1e-4F)) << degrees;
     }
 }
@@ -205,8 +211,9 @@ TEST(Chain, NothingFlipsAsTheTargetPassesBehindOrThroughIt) {
     for (const Vector3& axis : {Vector3{1, 0, 0}, Vector3{0, 0, 1}}) {
         for (const float radius : {0.0F, 3.0F, 5.0F, 9.0F}) {
             PosePath path{*core, [&](Pose& pose, float parameter) {
-                              const Vector3 target = radius > 0 ? turn(400 * parameter - 20, axis) * Vector3{0, radius, 0}
-                                                                : Vector3{(12 * parameter - 6) * axis};
+                              const Vector3 target = radius > 0
+                                                         ? turn(400 * parameter - 20, axis) * Vector3{0, radius, 0}
+                                                         : Vector3{(12 * parameter - 6) * axis};
                               must(solveChain(pose, {joints, target, Vector3::UnitY()}));
                           }};
             EXPECT_LT(path.largestJump(), noJump) << axis.transpose() << " " << radius;
@@ -243,7 +250,8 @@ TEST(Chain, StaysFiniteAndRefusesBadGoals) {
     EXPECT_TRUE(failsWith(solveChain(pose, {tailJoints(65, 1)}), code, {"65 joints", "64"}));
     EXPECT_TRUE(failsWith(solveChain(pose, {tailJoints(2, 4)}), code, {"limit"}));
     EXPECT_TRUE(failsWith(solveChain(pose, {.chain = tailJoints(2, 1), .tip = {notANumber, 0, 0}}), code, {"tip"}));
-    EXPECT_TRUE(failsWith(solveChain(pose, {std::array{ChainJoint{BoneId{2}}, ChainJoint{BoneId{1}}}}), code, {"descendant"}));
+    EXPECT_TRUE(
+        failsWith(solveChain(pose, {std::array{ChainJoint{BoneId{2}}, ChainJoint{BoneId{1}}}}), code, {"descendant"}));
 }
 
 } // namespace

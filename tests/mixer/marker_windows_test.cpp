@@ -6,6 +6,7 @@
 #include <sinew/instance/model.hpp>
 
 #include <functional>
+#include <map>
 #include <sstream>
 
 // A window is a marker that has a duration.
@@ -359,6 +360,55 @@ TEST_F(MarkerWindows, OneThatIsOpenInASnapshotIsClosedAndNotOpenedAgain) {
     mixer = restored.mixer();
     EXPECT_TRUE(isActive());
     EXPECT_EQ(step(0.375F), "-w@0.25");
+}
+
+TEST_F(MarkerWindows, RandomCallsAndRollbacksKeepTheEventsInPairs) {
+    for (std::uint32_t seed = 0; seed < 300; ++seed) {
+        Random random{seed};
+        const auto eighths = [&](std::uint32_t count) { return static_cast<float>(random.below(count)) / 8.0F; };
+        const float start = eighths(9);
+        Model model{mixerWith(start, 0.125F + eighths(8)).sharedCore()};
+        Mixer& played = model.mixer();
+        std::map<std::uint32_t, int> opened;
+        const auto advance = [&](float seconds) {
+            played.advance(seconds);
+            for (const Event& event : played.events()) {
+                const int count = opened[event.playback.number] += event.kind == EventKind::Marker ? 1 : -1;
+                ASSERT_TRUE(count == 0 || count == 1) << seed;
+            }
+        };
+        for (int frame = 0; frame < 60; ++frame) {
+            const PlayOptions play{.speed = eighths(24) - 1.0F,
+                                   .startTime = random.chance(0.3F) ? std::optional{eighths(9)} : std::nullopt};
+            const std::array<std::function<Result<void>()>, 10> calls{
+                [&] {
+                    return played.blendCycle(marked, 1.0F, 0.25F, {random.chance(0.5F), play});
+                },
+                [&] {
+                    return played.executeAction(marked, {0.25F, eighths(9), 1.0F, random.chance(0.5F), play});
+                },
+                [&] { return played.crossFade(marked, 0.25F, {.loop = random.chance(0.5F), .restart = true}); },
+                [&] { return played.crossFade(plain, eighths(3)); },
+                [&] { return played.seekPlayback(played.findPlayback(marked), eighths(9)); },
+                [&] { return played.setPlaybackSpeed(played.findPlayback(marked), play.speed); },
+                [&] { return played.setAnimationTime(eighths(9)); },
+                [&] { return played.clearCycle(marked, eighths(3)); },
+                [&] { return played.removeAction(marked) ? Result<void>{} : played.setPhase(eighths(8)); },
+                [&] {
+                    std::vector<std::byte> snapshot(model.snapshotSize());
+                    must(model.saveSnapshot(snapshot));
+                    model.advance(0.375F);
+                    return model.restoreSnapshot(snapshot);
+                }};
+            while (random.chance(0.5F)) {
+                must(calls[random.below(calls.size())]());
+            }
+            advance(eighths(10) - 0.25F);
+        }
+        must(played.fadeOutMask(noMask, 0.0F));
+        advance(0.125F);
+        ASSERT_TRUE(std::ranges::all_of(opened, [](const auto& entry) { return entry.second == 0; })) << seed;
+    }
 }
 
 } // namespace

@@ -13,12 +13,9 @@ constexpr BoneId overriddenBone{1};
 constexpr float overrideTick = 1.0F / 240.0F;
 
 BoneOverride anyOverride(Random& random) {
-    return {random.point(1) + Vector3{2, 0, 0},
-            random.rotation(),
-            Vector3::Constant(random.between(0.5F, 2)),
-            static_cast<OverrideMode>(random.below(2)),
-            static_cast<BoneSpace>(random.below(2)),
-            random.chance(0.5F) ? 1.0F : random.between(0.3F, 0.9F)};
+    return {random.point(1) + Vector3{2, 0, 0},         random.rotation(),
+            Vector3::Constant(random.between(0.5F, 2)), static_cast<OverrideMode>(random.below(2)),
+            static_cast<BoneSpace>(random.below(2)),    random.chance(0.5F) ? 1.0F : random.between(0.3F, 0.9F)};
 }
 
 TEST(LawOverrides, NothingPopsOrPilesUpAndEverythingEnds) {
@@ -70,7 +67,8 @@ TEST(LawOverrides, ACallThatTremblesInEveryFrameDoesWhatOneCallDoes) {
             for (int tick = 0; tick < 150; ++tick) {
                 BoneOverride noisy = change;
                 *noisy.translation += random.point(1e-3F);
-                noisy.rotation = random.rotation(0.05F) * (tick % 2 == 0 ? *change.rotation : negated(*change.rotation));
+                noisy.rotation =
+                    random.rotation(0.05F) * (tick % 2 == 0 ? *change.rotation : negated(*change.rotation));
                 noisy.weight -= random.between(0, 1e-3F);
                 must(repeated.overrides().set(overriddenBone, noisy, 0.5F + random.between(0, 1e-3F)));
                 once.update(overrideTick);
@@ -114,7 +112,8 @@ TEST(BoneOverrides, ATargetThatTurnsSteadilyIsFollowedWithoutJudder) {
                                            {.rotation = turn(degreesPerFrame * static_cast<float>(frame))}, seconds));
                 model.update(1.0F / 60.0F);
                 const float step = degreesApart(before, model.skeleton().localTransform(overriddenBone).rotation);
-                ASSERT_TRUE(frame < 200 || std::abs(step / degreesPerFrame - 1) < 0.5F)
+                // A drift counts as a tremble until it has come to 1.15 degrees, so a slow one is less even.
+                ASSERT_TRUE(frame < 200 || std::abs(step - degreesPerFrame) < std::max(0.5F * degreesPerFrame, 0.25F))
                     << degreesPerFrame << " " << seconds << " " << frame << ": " << step;
             }
         }
@@ -126,7 +125,8 @@ TEST(BoneOverrides, ModelSpaceGivesWhatIsAskedUnderAStretchedOrUndoneMirror) {
     ModelData data = boneChain(2);
     data.bones[0].rest = {{1, 0, 0}, turn(30), {1, 4, 0.5F}};
     Pose stretched{*baked(data)};
-    must(applyOverride(stretched, overriddenBone, {asked.translation, asked.rotation, asked.scale, {}, BoneSpace::Model}));
+    must(applyOverride(stretched, overriddenBone,
+                       {asked.translation, asked.rotation, asked.scale, {}, BoneSpace::Model}));
     EXPECT_TRUE(isNear(toMatrix(toTransform(matrixIn(stretched, overriddenBone))), toMatrix(asked), 1e-4F));
 
     for (int axis = 0; axis < 3; ++axis) {

@@ -118,7 +118,8 @@ auto blendProperty(const ModelData& data, std::size_t bone, Keys<T> TrackData::*
     // Among the cycles, the rest pose has the weight that those with a track fall short by.
     const double shortfall = std::max(std::min(allCycles, 1.0) - cycles.weight, 0.0);
     const double ofRestAlone = allCycles > 0.0 ? shortfall / (shortfall + cycles.weight) : 1.0;
-    // Over cycles, actions have Cal3D's share. Over nothing they have their weight. They take it from the rest pose first.
+    // Over cycles, actions have Cal3D's share. Over nothing they have their weight. They take it from the rest pose
+    // first.
     const double actionWeight = std::min(actions.weight, 1.0);
     const double ofActions = allCycles > 0.0 ? actionWeight / std::min(actionWeight + allCycles, 1.0) : actionWeight;
     const double ofRest = std::max(ofRestAlone - ofActions, 0.0);

@@ -78,7 +78,8 @@ void addCookingOptions(CLI::App& command, ConvertArguments& arguments) {
         const float tolerance = std::strtof(text.c_str(), nullptr);
         return tolerance > 0.0F && tolerance <= 1.0F ? std::string{} : text + " is not above 0 and at most 1";
     };
-    command.add_option("--tolerance", arguments.tolerance, ".sinew: error allowed, of a figure's size (default: 0.0001)")
+    command
+        .add_option("--tolerance", arguments.tolerance, ".sinew: error allowed, of a figure's size (default: 0.0001)")
         ->check(CLI::Validator{checkTolerance, ""})
         ->type_name("FRACTION");
     command.add_flag("--tangents", arguments.tangents, ".sinew: make missing tangents from the first UV set");

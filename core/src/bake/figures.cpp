@@ -235,8 +235,9 @@ private:
         const float measured = sizeOf(everything);
         const float whole = measured > 0.0F ? measured : 1.0F; // a single point has no size to judge by
         std::ranges::for_each(parts_, [&](FigurePart& part) { part.size = whole; });
-        std::ranges::stable_sort(figures, std::greater{},
-                                 [](const Figure& figure) { return std::pair{figure.moves, figure.bones}; });
+        std::ranges::stable_sort(figures, std::greater{}, [](const Figure& figure) {
+            return std::pair{figure.moves, figure.bones};
+        });
         float mainSize = whole;
         for (Figure& figure : figures) {
             std::span<FigurePart*> left = figure.parts;
@@ -275,7 +276,8 @@ private:
         while (!strays.empty()) {
             const std::span<FigurePart*> group = strays.first(sortOutStrays(strays));
             const float size = sizeOf(group);
-            std::ranges::for_each(group, [&](FigurePart* part) { part->size = std::clamp(size, std::min(part->size, most), most); });
+            std::ranges::for_each(
+                group, [&](FigurePart* part) { part->size = std::clamp(size, std::min(part->size, most), most); });
             strays = strays.subspan(group.size());
         }
     }

@@ -190,8 +190,8 @@ Travel rootAt(const Cues& cues, double time) noexcept {
 
 Eigen::Vector3d straightTravel(const Cues& cues, double from, double to) noexcept {
     const KeysView<Vector3>& keys = cues.rootTranslation;
-    if (keys.times.size() == 2 && keys.interpolation == Interpolation::Linear && keys.times[0] <= from &&
-        to < keys.times[1]) {
+    if (keys.times.size() == 2 && keys.interpolation == Interpolation::Linear && keys.times[0] <= std::min(from, to) &&
+        std::max(from, to) < keys.times[1]) {
         return (keys.values[1].cast<double>() - keys.values[0].cast<double>()) *
                ((to - from) / (double{keys.times[1]} - keys.times[0]));
     }

@@ -132,7 +132,8 @@ public:
             for (const bool seam : {false, true}) {
                 std::vector<float> times = probeTimes(seam);
                 goal = subsample(times) ? measuredShare * tolerance_ / 2.0F : goal;
-                furthest = std::max(furthest, meter_.measure(built.layout(), clip_.additive, sources_, times, seam, errors));
+                furthest =
+                    std::max(furthest, meter_.measure(built.layout(), clip_.additive, sources_, times, seam, errors));
             }
             const float worst = errors.empty() ? 0.0F : *std::max_element(errors.begin(), errors.end());
             // Far from the goal, a round that gains nothing shows that the splits or the floats have run out.
@@ -300,8 +301,7 @@ private:
 
 } // namespace
 
-Result<EncodedClip> encodeClip(const AnimationData& clip, const ErrorMeter& meter, float tolerance,
-                                          ByteBudget budget) {
+Result<EncodedClip> encodeClip(const AnimationData& clip, const ErrorMeter& meter, float tolerance, ByteBudget budget) {
     return ClipEncoder{clip, meter, tolerance, budget}.encode();
 }
 

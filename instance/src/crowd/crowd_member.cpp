@@ -77,17 +77,20 @@ Result<void> CrowdMember::setMaterialSet(MaterialSetId set) {
 }
 
 std::size_t CrowdMember::snapshotSize() const noexcept {
-    return measureSnapshot(core(), [&](StateWriter& out) { saveMember(animator_, materialSet(), nullptr, &culling_->placement, out); });
+    return measureSnapshot(
+        core(), [&](StateWriter& out) { saveMember(animator_, materialSet(), nullptr, &culling_->placement, out); });
 }
 
 Result<std::size_t> CrowdMember::saveSnapshot(std::span<std::byte> bytes) const {
     SINEW_TRY(checkOwnAnimator(animator_, core()));
-    return writeSnapshot(bytes, core(), SnapshotOf::CrowdMember,
-                         [&](StateWriter& out) { saveMember(animator_, materialSet(), nullptr, &culling_->placement, out); });
+    return writeSnapshot(bytes, core(), SnapshotOf::CrowdMember, [&](StateWriter& out) {
+        saveMember(animator_, materialSet(), nullptr, &culling_->placement, out);
+    });
 }
 
 Result<void> CrowdMember::restoreSnapshot(std::span<const std::byte> bytes) {
-    SINEW_TRY(restoreMember(bytes, core(), animator_, block_->records[slot_].materialSet, culling_->placement, [](SectionReader& in) { return in.skipIfPresent(SectionTag::Cloth); }));
+    SINEW_TRY(restoreMember(bytes, core(), animator_, block_->records[slot_].materialSet, culling_->placement,
+                            [](SectionReader& in) { return in.skipIfPresent(SectionTag::Cloth); }));
     culling_->age = ageAfterAJump;
     culling_->changed = true;
     culling_->watched = culling_->watched || animator_.hasParts(); // whose fades may go anywhere

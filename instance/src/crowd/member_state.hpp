@@ -9,7 +9,8 @@
 // A member has the same snapshot in both kinds of crowd, but that a Crowd has no placement for it.
 namespace sinew::detail {
 
-inline void saveMember(const Animator& animator, MaterialSetId materialSet, const Cloth* cloth, const PreciseTransform* placement, StateWriter& out) noexcept {
+inline void saveMember(const Animator& animator, MaterialSetId materialSet, const Cloth* cloth,
+                       const PreciseTransform* placement, StateWriter& out) noexcept {
     saveCloth(cloth, out);
     animator.save(out);
     saveSection(out, SectionTag::MaterialSet, [&] { out(materialSet); });
@@ -30,8 +31,9 @@ Result<void> restoreMember(std::span<const std::byte> bytes, const CoreModel& co
         }
         SINEW_TRY(animator.restore(in));
         SINEW_TRY(in.read(SectionTag::MaterialSet,
-                       [&](StateReader& section) { return restoreMaterialSet(materialSet, core, section); }));
-        return in.readIfPresent(SectionTag::Placement, [&](StateReader& section) { return placement.restore(section); });
+                          [&](StateReader& section) { return restoreMaterialSet(materialSet, core, section); }));
+        return in.readIfPresent(SectionTag::Placement,
+                                [&](StateReader& section) { return placement.restore(section); });
     });
 }
 

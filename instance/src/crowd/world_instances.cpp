@@ -46,7 +46,8 @@ std::uint64_t keyOf(MemberSlot member) {
     for (const MeshId mesh : meshesOf(member)) {
         hash = (hash ^ hash >> 29U) * 0x9E3779B97F4A7C15U + toIndex(mesh) + 1;
     }
-    return (hash * 0x9E3779B97F4A7C15U) >> 2U << 2U | (mirrors(state.placement.transform()) ? 2U : 0U) | (alone ? 1U : 0U);
+    return (hash * 0x9E3779B97F4A7C15U) >> 2U << 2U | (mirrors(state.placement.transform()) ? 2U : 0U) |
+           (alone ? 1U : 0U);
 }
 
 bool joins(const InstanceEntry& entry, const InstanceEntry& last) {

@@ -77,9 +77,8 @@ bool isTremble(const BoneOverride& a, const BoneOverride& b, float boneLength) {
     return kindOf(a) == kindOf(b) && std::abs(a.weight - b.weight) <= noise &&
            (!a.translation ||
             lengthOf(*a.translation - *b.translation) <= 0.5F * noise * (lengthOf(*a.translation) + boneLength)) &&
-           (!a.rotation ||
-            lengthOf(axisOf(orderedProduct(conjugate(normalised(*a.rotation)), normalised(*b.rotation)))) <=
-                0.5F * noise) &&
+           (!a.rotation || lengthOf(axisOf(orderedProduct(conjugate(normalised(*a.rotation)),
+                                                          normalised(*b.rotation)))) <= 0.5F * noise) &&
            (!a.scale || lengthOf(*a.scale - *b.scale) <= noise * lengthOf(*a.scale));
 }
 

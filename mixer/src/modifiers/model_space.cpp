@@ -39,7 +39,8 @@ Transform withOverrideInModelSpace(const Matrix3x4& parent, Transform local, con
         const Vector3 own = change.scale.value_or(local.scale).cwiseSign();
         const bool undoes = replaces && before.scale.x() < 0.0F && own.x() * own.y() * own.z() < 0.0F;
         const Vector3 scale = undoes ? Vector3{before.scale.cwiseAbs().cwiseProduct(own)} : before.scale;
-        local.rotation = toTransform(compose(toParent, toMatrix({.rotation = after.rotation, .scale = scale}))).rotation;
+        local.rotation =
+            toTransform(compose(toParent, toMatrix({.rotation = after.rotation, .scale = scale}))).rotation;
     }
     if (change.scale && replaces) {
         before = change.rotation ? inModel() : before; // what it inherits depends on its rotation

@@ -63,7 +63,8 @@ std::uint16_t milliseconds(float seconds) {
 
 /// Leaves the fade-out as it is.
 void startEndingRamp(LayerState& state, float weight, Ramp ramp, bool isFadeIn) {
-    const std::uint16_t fadeOut = hasRamp(state) ? state.endingRamp.fadeOutMilliseconds : milliseconds(state.envelope.fadeOut);
+    const std::uint16_t fadeOut =
+        hasRamp(state) ? state.endingRamp.fadeOutMilliseconds : milliseconds(state.envelope.fadeOut);
     state.fadeKind = FadeKind::EndingRamp;
     state.endingRamp = EndingRamp::of(ramp.secondsLeft, milliseconds(ramp.secondsInAll), isFadeIn, fadeOut);
     state.targetWeight = weight;
@@ -75,7 +76,8 @@ WeightPath advanceEndingRamp(const Playback& action, double clipLeft, float seco
     LayerState& state = action.state;
     const float elapsed = std::abs(seconds);
     const double fadeOut = state.endingRamp.fadeOutMilliseconds / 1000.0;
-    const float due = std::max(state.endingRamp.isFadeIn != 0 ? state.endingRamp.secondsLeft : 0.0F, mixerSeconds(state, clipLeft - fadeOut));
+    const float due = std::max(state.endingRamp.isFadeIn != 0 ? state.endingRamp.secondsLeft : 0.0F,
+                               mixerSeconds(state, clipLeft - fadeOut));
     if (state.leaving || state.speed == 0.0F || seconds < due) {
         return advanceRamp(action, elapsed);
     }
@@ -143,8 +145,8 @@ ActionStep advanceAction(const Playback& action, float seconds) noexcept {
         action.layer.weight = static_cast<float>(state.targetWeight * gainAt(action, to));
         done.weight = {mean, mean, arrival};
         // Back at the start of its fade-in, there is nothing left to hold.
-        done.survives =
-            locks(action) ? !(isReversed(state) && hasEnded(action) && to < state.envelope.fadeIn) : !hasEnded(action) && to < end;
+        done.survives = locks(action) ? !(isReversed(state) && hasEnded(action) && to < state.envelope.fadeIn)
+                                      : !hasEnded(action) && to < end;
         const double shown = std::min(to, action.duration()) - std::min(from, action.duration());
         done.stopFraction = to > action.duration() && step != 0.0 ? std::clamp(shown / step, 0.0, 1.0) : arrival;
     }
@@ -174,6 +176,9 @@ void setActionWeight(const Playback& action, float weight, float seconds) noexce
     LayerState& state = action.state;
     Ramp ramp = rampTo(action, weight, seconds);
     if (!hasRamp(state)) {
+        if (!state.started && state.envelope.fadeIn == 0.0F && seconds > 0.0F) {
+            action.layer.weight = state.targetWeight;
+        }
         const float rising = mixerSeconds(state, state.envelope.fadeIn - positionOf(action));
         if (seconds == 0.0F || (weight == state.targetWeight && rising <= seconds)) {
             state.targetWeight = weight;

@@ -2,6 +2,7 @@
 
 #include "playback/action.hpp"
 #include "playback/clocks.hpp"
+#include "playback/marker_windows.hpp"
 #include "playback/stack.hpp"
 
 namespace sinew {
@@ -35,8 +36,7 @@ public:
     void run(bool isFrame) noexcept {
         survey(isFrame);
         if constexpr (Recorded) {
-            record_->intervals.resize(playbacks_.size());
-            record_->seconds = elapsed_;
+            startRecord();
         }
         WeightPath presence{1.0F, 1.0F, 0.0};
         if (fading_) {
@@ -249,6 +249,15 @@ private:
         }
     }
 
+    void startRecord() const {
+        const std::span<const LayerInterval> lastAdvance = record_->played();
+        record_->intervals.resize(playbacks_.size());
+        record_->seconds = elapsed_;
+        for (std::size_t index = 0; index < playbacks_.size(); ++index) {
+            record_->intervals[index].windowTime = windowTimeOf(lastAdvance, playbacks_[index]);
+        }
+    }
+
     void finishRecord(const WeightPath& presence) const {
         bool recorded = false;
         bool travels = false;
@@ -258,6 +267,7 @@ private:
             LayerInterval& interval = record_->intervals[index];
             interval.layer = each.layer;
             interval.state = each.state;
+            interval.keepsWindows = each.clip().cues.hasWindows() && interval.survives && !hasEnded(each);
             recorded = recorded || each.isRecorded();
             travels = travels || each.clip().cues.hasRootMotion();
             mayHaveEvents = mayHaveEvents || (each.isRecorded() && mayReport(each.clip(), interval));

@@ -1,5 +1,6 @@
 #include <sinew/mixer/mixer.hpp>
 
+#include "playback/marker_windows.hpp"
 #include "playback/sync_warp.hpp"
 #include "playback/visibility.hpp"
 
@@ -12,15 +13,6 @@ namespace {
 constexpr double maxLoops = 65536.0;
 /// Times are compared in these steps, so that events which coincide but for rounding come in the order of their layers.
 constexpr double ticksPerSecond = 0x1p30;
-
-/// Whether a playback at that time, which goes that way, has entered a marker's duration and not left it. `closing` is
-/// the edge at which that ends.
-bool isWithin(const Cues& cues, const MarkerEdge& closing, LayerMode mode, double time, bool backward) {
-    const double opens = cues.markers[closing.marker].time;
-    const bool hasOpened = backward ? time > opens : time >= opens;
-    const bool hasNotClosed = backward ? time <= closing.time : time < closing.time;
-    return closing.wraps ? hasOpened || (hasNotClosed && mode == LayerMode::Cycle) : hasOpened && hasNotClosed;
-}
 
 /// Whether it can be seen, and no clip with markers that it is blended with is heavier.
 bool leads(const BakedModel& model, const StepRecord& record, std::size_t index) {
@@ -45,9 +37,10 @@ bool leads(const BakedModel& model, const StepRecord& record, std::size_t index)
            isSeen(model, record.intervals.size(), appearance, index);
 }
 
-/// The events of one interval, by number: its Start, the entries that it reached, the markers that it ended within, and
-/// its End. A loop's entries are its markers' edges and then, if wanted, its Loop event; those that an interval reached
-/// are one run of the entries of all loops. Some numbers stand for no event.
+/// The events of one interval, by number: its Start, the windows that it jumped out of and into, the entries that it
+/// reached, the windows that it ended within, and its End. A loop's entries are its markers' edges and then, if wanted,
+/// its Loop event; those that an interval reached are one run of the entries of all loops. Some numbers stand for no
+/// event.
 class IntervalEvents {
 public:
     IntervalEvents(const BakedModel& model, const StepRecord& record, const LayerInterval& interval) noexcept
@@ -61,23 +54,27 @@ public:
         // Counted from the last loop, so that the numbers stay small.
         const LoopTime from{std::clamp(-interval.to.loop, -maxLoops, maxLoops), interval.from};
         const LoopTime to{0.0, interval.to.time};
-        // A clip takes in the point where it starts. Otherwise an event comes on arrival, and not on leaving.
+        // A clip takes in the point where it starts. Otherwise a moment comes on arrival, and not on leaving.
+        const std::int64_t throughFrom = countThrough(from);
+        const std::int64_t throughTo = countThrough(to);
         if (interval.backward) {
-            first_ = (interval.starts ? countThrough(from) : countBefore(from, true)) - 1;
-            entries_ = first_ + 1 - countBefore(to, from != to || !interval.starts);
+            moments_ = {countBefore(to, from != to || !interval.starts),
+                        interval.starts ? throughFrom : countBefore(from, true)};
+            windowEdges_ = {throughTo, throughFrom};
         } else {
-            first_ = interval.starts ? countBefore(from, false) : countThrough(from);
-            entries_ = countThrough(to) - first_;
+            moments_ = {interval.starts ? countBefore(from, false) : throughFrom, throughTo};
+            windowEdges_ = {throughFrom, throughTo};
         }
+        run_ = {moments_.first, hasWindows() ? windowEdges_.end : moments_.end};
     }
 
     /// Of the numbers.
     [[nodiscard]] std::size_t size() const noexcept {
-        return starts() + entries_ + leftOpen() + (lifecycle_ && interval_.ends ? 1 : 0);
+        return starts() + 2 * jumpEdges() + run_.size() + leftOpen() + (lifecycle_ && interval_.ends ? 1 : 0);
     }
 
     [[nodiscard]] std::size_t eventCount() const noexcept {
-        if (!hasWindows()) {
+        if (!clip_.cues.hasWindows()) {
             return size();
         }
         std::size_t count = 0;
@@ -97,41 +94,72 @@ public:
     };
 
     [[nodiscard]] Entry at(std::size_t index) const noexcept {
-        const std::int64_t entry = static_cast<std::int64_t>(index) - starts();
+        std::int64_t entry = static_cast<std::int64_t>(index) - starts();
         if (entry < 0) {
             return {.kind = EventKind::Start};
         }
-        const double end = (interval_.survives ? interval_.stopFraction : interval_.weight.fraction) * record_.seconds;
-        if (entry == entries_ + leftOpen()) {
-            return {.kind = EventKind::End, .seconds = std::max(end, interval_.stopFraction * record_.seconds)};
+        if (entry < 2 * jumpEdges()) {
+            const bool enters = entry >= jumpEdges();
+            const MarkerEdge& edge = edges_[entry % jumpEdges()];
+            return {enters ? EventKind::Marker : EventKind::MarkerEnd, &clip_.cues.markers[edge.marker], 0.0,
+                    isOpenAt(edge, interval_.from) == enters && isOpenAt(edge, interval_.windowTime) != enters};
         }
-        if (entry >= entries_) {
-            const MarkerEdge& edge = edges_[entry - entries_];
-            return {EventKind::MarkerEnd, &clip_.cues.markers[edge.marker], interval_.stopFraction * record_.seconds,
-                    edge.closes &&
-                        isWithin(clip_.cues, edge, interval_.layer.mode, interval_.to.time, interval_.backward)};
+        entry -= 2 * jumpEdges();
+        if (entry < run_.size()) {
+            return reached(interval_.backward ? run_.end - 1 - entry : run_.first + entry);
         }
-        const std::int64_t number = interval_.backward ? first_ - entry : first_ + entry;
+        entry -= run_.size();
+        const double stop = interval_.stopFraction * record_.seconds;
+        if (entry < leftOpen()) {
+            const MarkerEdge& edge = edges_[entry];
+            return {EventKind::MarkerEnd, &clip_.cues.markers[edge.marker], stop, isOpenAt(edge, interval_.to.time)};
+        }
+        const double faded = interval_.survives ? 0.0 : interval_.weight.fraction * record_.seconds;
+        return {.kind = EventKind::End, .seconds = std::max(faded, stop)};
+    }
+
+private:
+    /// Of the entries of all loops.
+    struct Run {
+        [[nodiscard]] std::int64_t size() const { return std::max<std::int64_t>(end - first, 0); }
+        [[nodiscard]] bool has(std::int64_t number) const { return number >= first && number < end; }
+
+        std::int64_t first = 0;
+        std::int64_t end = 0;
+    };
+
+    [[nodiscard]] Entry reached(std::int64_t number) const {
         const std::int64_t inLoop = (number % perLoop_ + perLoop_) % perLoop_;
         const std::int64_t loopsBack = (number - inLoop) / perLoop_;
         const double loop = interval_.to.loop + static_cast<double>(loopsBack);
         if (inLoop == std::ssize(edges_)) {
-            return {.kind = EventKind::Loop, .seconds = secondsAt({loop, clip_.seconds})};
+            return {EventKind::Loop, nullptr, secondsAt({loop, clip_.seconds}), moments_.has(number)};
         }
         const MarkerEdge& edge = edges_[inLoop];
         const Marker& marker = clip_.cues.markers[edge.marker];
-        const bool leaves = marker.duration > 0.0F && edge.closes != interval_.backward;
-        const bool neverEntered =
-            leaves && interval_.starts && LoopTime{loop, edge.time} == LoopTime{0.0, interval_.from};
-        return {leaves ? EventKind::MarkerEnd : EventKind::Marker, &marker, secondsAt({loop, edge.time}),
-                (loops_ || !edge.wraps) && !neverEntered};
+        const bool isWindow = marker.duration > 0.0F;
+        return {isWindow && edge.closes != interval_.backward ? EventKind::MarkerEnd : EventKind::Marker, &marker,
+                secondsAt({loop, edge.time}),
+                isWindow ? windowEdges_.has(number) && (loops_ || !edge.wraps) : moments_.has(number)};
     }
 
-private:
-    [[nodiscard]] bool hasWindows() const { return edges_.size() > clip_.cues.markers.size(); }
+    [[nodiscard]] bool isOpenAt(const MarkerEdge& edge, double time) const {
+        return edge.closes && time != noWindowTime && isWithin(clip_.cues, edge, interval_.layer.mode, time);
+    }
+
+    /// False too while an action stays at its end, where it has closed them.
+    [[nodiscard]] bool hasWindows() const {
+        return clip_.cues.hasWindows() && (interval_.keepsWindows || interval_.ends ||
+                                           interval_.windowTime != noWindowTime || interval_.from != interval_.to.time);
+    }
     [[nodiscard]] std::int64_t starts() const { return lifecycle_ && interval_.starts ? 1 : 0; }
-    /// At its end there is a number for each edge, to close the markers that it is within.
-    [[nodiscard]] std::int64_t leftOpen() const { return interval_.ends && hasWindows() ? std::ssize(edges_) : 0; }
+    // Where windows may open or close without being reached, there is a number for each edge.
+    [[nodiscard]] std::int64_t jumpEdges() const {
+        return hasWindows() && interval_.windowTime != interval_.from ? std::ssize(edges_) : 0;
+    }
+    [[nodiscard]] std::int64_t leftOpen() const {
+        return hasWindows() && !interval_.keepsWindows ? std::ssize(edges_) : 0;
+    }
 
     [[nodiscard]] std::int64_t countEntries(const LoopTime& point, bool inclusive) const {
         const auto end = std::partition_point(edges_.begin(), edges_.end(), [&](const MarkerEdge& edge) {
@@ -171,8 +199,9 @@ private:
     bool lifecycle_;
     bool loops_;
     std::int64_t perLoop_;
-    std::int64_t first_ = 0;
-    std::int64_t entries_ = 0;
+    Run moments_;
+    Run windowEdges_;
+    Run run_; // holds both
 };
 
 } // namespace
@@ -193,7 +222,7 @@ const Marker* Mixer::findActiveMarker(std::string_view name) const noexcept {
         const Cues& cues = each.clip().cues;
         for (const MarkerEdge& edge : cues.edges) {
             if (edge.closes && cues.markers[edge.marker].name == name && each.state.started && !hasEnded(each) &&
-                isWithin(cues, edge, each.layer.mode, each.time(), each.state.speed < 0.0F) &&
+                isWithin(cues, edge, each.layer.mode, each.time()) &&
                 isSeen(all.model(), all.size(), appearance, index)) {
                 return &cues.markers[edge.marker];
             }

@@ -46,13 +46,14 @@ std::optional<PlaybackStatus> Mixer::playbackStatus(PlaybackId playback) const n
         toEnd = rampOf(state).secondsLeft;
     } else if (hasEnded(*found)) {
         toEnd = 0.0;
-    } else if (found->isAction() && state.speed != 0.0F) {
+    } else if (found->isAction() && state.speed != 0.0F && speed_ > 0.0F) {
         toEnd = std::max(secondsOfClipToEnd(*found), 0.0) / std::abs(state.speed);
     }
     toEnd = toEnd > 0.0 && speed_ == 0.0F ? std::numeric_limits<double>::infinity() : toEnd;
     toEnd = toEnd > 0.0 && std::isfinite(toEnd) ? std::min<double>(toEnd / std::abs(speed_), largestNumber) : toEnd;
     const float time = found->layer.time;
-    const bool backward = state.speed < 0.0F || (state.speed == 0.0F && state.timeBase == TimeBase::Backward);
+    const bool isTurned = state.speed < 0.0F || (state.speed == 0.0F && state.timeBase == TimeBase::Backward);
+    const bool backward = isTurned != (speed_ * (found->isSynchronized() ? mainClock_.timeFactor : 1.0F) < 0.0F);
     return PlaybackStatus{.time = time,
                           .remaining = backward ? time : found->clip().seconds - time,
                           .secondsToEnd = static_cast<float>(toEnd),
@@ -89,6 +90,8 @@ Result<void> Mixer::setPlaybackWeight(PlaybackId playback, float weight, float f
         setActionWeight(*found, weight, fadeSeconds);
     } else {
         startRamp(state, weight, rampTo(*found, weight, fadeSeconds), state.easing);
+        // A clock that keeps its seconds starts again when its cycles have no weight.
+        mainClock_.keepsPhase = mainClock_.keepsPhase || state.clock == mainClock;
     }
     state.role = std::min<Role>(state.role, Role::Blended);
     keepMainClockWanted(playbacks(), mainClock_);

@@ -2,6 +2,7 @@
 
 #include "playback/action.hpp"
 #include "playback/clocks.hpp"
+#include "playback/marker_windows.hpp"
 #include "playback/stack.hpp"
 
 // The calls that start, stop, seek and ask by clip. Time passes in advance.cpp.
@@ -167,12 +168,21 @@ Result<void> Mixer::stopAction(AnimationId clip, float fadeSeconds) {
 }
 
 bool Mixer::removeAction(AnimationId clip) noexcept {
-    const std::size_t index =
-        playbacks().indexOf([&](const Playback& each) { return each.is(clip, LayerMode::Action); });
+    const auto owesEvents = [&](const Playback& each) { return record_ && hasOpenWindow(record_->played(), each); };
+    const std::size_t index = playbacks().indexOf([&](const Playback& each) {
+        const bool wasRemoved = hasLeft(each.state) && each.layer.weight == 0.0F && owesEvents(each);
+        return each.is(clip, LayerMode::Action) && !wasRemoved;
+    });
     if (index == playing_.size()) {
         return false;
     }
-    playing_.erase(index);
+    if (const Playback action = playbacks()[index]; owesEvents(action)) {
+        action.layer.weight = 0.0F;
+        action.state.lifecycleEvents = false;
+        stop(action, 0.0F, action.state.easing);
+    } else {
+        playing_.erase(index);
+    }
     return true;
 }
 

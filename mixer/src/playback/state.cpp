@@ -1,8 +1,7 @@
 #include <sinew/mixer/mixer.hpp>
 
-#include "playback/action.hpp"
+#include "playback/marker_windows.hpp"
 #include "playback/stack.hpp"
-#include "playback/step_record.hpp"
 
 #include <core/base/state_stream.hpp>
 
@@ -28,10 +27,15 @@ struct StoredPlayback {
         } else {
             fade = {state.envelope.fadeIn, state.envelope.fadeOut};
         }
-        return {playback.layer,       state.timeRemainder, state.targetWeight, fade,          state.speed,
-                state.number,         state.timeBase,      state.role,         state.easing,  state.fadeKind,
-                state.clock,          state.follows,       state.started,      state.leaving, state.lifecycleEvents,
-                state.askedLastFrame, state.askedNow != 0, state.fadeKind == FadeKind::EndingRamp && state.endingRamp.isFadeIn != 0};
+        return {playback.layer,        state.timeRemainder,
+                state.targetWeight,    fade,
+                state.speed,           state.number,
+                state.timeBase,        state.role,
+                state.easing,          state.fadeKind,
+                state.clock,           state.follows,
+                state.started,         state.leaving,
+                state.lifecycleEvents, state.askedLastFrame,
+                state.askedNow != 0,   state.fadeKind == FadeKind::EndingRamp && state.endingRamp.isFadeIn != 0};
     }
 
     template <typename Stream>
@@ -96,7 +100,8 @@ struct StoredPlayback {
         const bool fadeFits =
             std::ranges::all_of(fade, [](float each) { return isAmount(each); }) &&
             (fadeKind != FadeKind::Ramp || fade[0] <= fade[1]) &&
-            (fadeKind == FadeKind::EndingRamp ? std::max(fade[1], fade[2]) <= EndingRamp::mostMilliseconds : fade[2] == 0.0F && !isFadeIn) &&
+            (fadeKind == FadeKind::EndingRamp ? std::max(fade[1], fade[2]) <= EndingRamp::mostMilliseconds
+                                              : fade[2] == 0.0F && !isFadeIn) &&
             (!leaving || (fadeKind <= FadeKind::EndingRamp && targetWeight == 0.0F));
         return timeFits && kindsFit && clockFits && fadeFits && isAmount(targetWeight) && isUsable(speed) &&
                number >= 1 && number <= LayerList::maxSize;
@@ -121,7 +126,8 @@ struct StoredPlayback {
         if (fadeKind == FadeKind::Ramp) {
             made.ramp = {fade[0], fade[1]};
         } else if (fadeKind == FadeKind::EndingRamp) {
-            made.endingRamp = EndingRamp::of(fade[0], static_cast<std::uint16_t>(fade[1]), isFadeIn, static_cast<std::uint16_t>(fade[2]));
+            made.endingRamp = EndingRamp::of(fade[0], static_cast<std::uint16_t>(fade[1]), isFadeIn,
+                                             static_cast<std::uint16_t>(fade[2]));
         } else {
             made.envelope = {fade[0], fade[1]};
         }
@@ -175,6 +181,9 @@ void Mixer::save(StateWriter& out) const noexcept {
         recorded, static_cast<std::uint32_t>(all.size()));
     for (const Playback each : all) {
         StoredPlayback::of(each).visit(out);
+        if (each.clip().cues.hasWindows()) {
+            out(windowTimeOf(record_->played(), each));
+        }
     }
 }
 
@@ -221,9 +230,20 @@ Result<void> Mixer::restore(StateReader& in) {
         SINEW_TRY(
             require(sound && stored.isValid(clip.seconds) && (recorded || !needsRecord(clip, stored.lifecycleEvents)),
                     "a layer"));
+        double windowTime = noWindowTime;
+        if (clip.cues.hasWindows() && !isOlder) {
+            in(windowTime);
+        }
+        SINEW_TRY(
+            require(windowTime == noWindowTime || (stored.started && windowTime >= 0.0 && windowTime <= clip.seconds),
+                    "a layer"));
         if (in.commits()) {
             playing_.layers()[index] = stored.layer;
             playing_.states()[index] = stored.state();
+        }
+        if (in.commits() && windowTime != noWindowTime) {
+            record_->intervals.append() = {
+                .layer = stored.layer, .state = stored.state(), .keepsWindows = true, .to = {0.0, windowTime}};
         }
     }
     if (isOlder && in.commits()) {

@@ -16,6 +16,9 @@ struct PhaseSpan {
     double to = 0.0; // not wrapped
 };
 
+/// In place of a time, while no marker's duration is open.
+inline constexpr double noWindowTime = -1.0;
+
 /// The interval of its clip that one playback played in the last advance.
 struct LayerInterval {
     /// The mean, over the time that it was there.
@@ -30,10 +33,12 @@ struct LayerInterval {
     bool isBystander = false;  // a Mix cycle that has nothing to do with the travel
     bool backward = false;     // if it starts without moving, this is the way that it will go
     bool survives = true;      // it is still there after `weight.fraction`
+    bool keepsWindows = false; // its clip has markers with durations, and those that it stops in stay open
     float paceRatio = 1.0F;    // its own pace over that of its clock
     float rootCoverage = 0.0F; // how far it counts in the root motion, from 0 to 1
     WeightPath weight;
-    double from = 0.0; // seconds
+    double windowTime = noWindowTime; // where the events had left it, which is `from` unless it has jumped
+    double from = 0.0;                // seconds
     LoopTime to;
     double stopFraction = 1.0; // of the step, after which it stood still
     PhaseSpan phase;           // of its clock, if it is time-warped
@@ -46,7 +51,8 @@ inline bool mayReport(const BakedClip& clip, const LayerInterval& interval) {
         return edge.time >= low && edge.time <= high;
     };
     const Buffer<MarkerEdge>& edges = clip.cues.edges;
-    return interval.starts || interval.ends || interval.to.loop != 0.0 || low == 0.0 || edges.size() > 8 ||
+    const bool jumps = clip.cues.hasWindows() && (interval.windowTime != interval.from || !interval.keepsWindows);
+    return interval.starts || interval.ends || jumps || interval.to.loop != 0.0 || low == 0.0 || edges.size() > 8 ||
            std::any_of(edges.begin(), edges.end(), isPassed);
 }
 
@@ -56,6 +62,8 @@ struct StepRecord {
     RootMotion rootMotion;
     double seconds = 0.0; // the size of the step
     bool mayHaveEvents = false;
+
+    [[nodiscard]] std::span<const LayerInterval> played() const { return {intervals.begin(), intervals.size()}; }
 
     /// Leaves no events and no root motion.
     void clear() noexcept {

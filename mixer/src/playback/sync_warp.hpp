@@ -10,10 +10,12 @@ class SyncWarp {
 public:
     /// By the cycles' present weights.
     SyncWarp(const Playbacks& playbacks, const Playback& cycle) noexcept
-        : model_(playbacks.model()), clip_(cycle.clip()), clock_(cycle.state.clock), follows_(cycle.state.follows), playbacks_(&playbacks) {}
+        : model_(playbacks.model()), clip_(cycle.clip()), clock_(cycle.state.clock), follows_(cycle.state.follows),
+          playbacks_(&playbacks) {}
     /// By the weights of the last advance, whatever has been started or stopped since.
     SyncWarp(const BakedModel& model, const StepRecord& record, const LayerInterval& cycle) noexcept
-        : model_(model), clip_(clipOf(model, cycle.layer)), clock_(cycle.state.clock), follows_(cycle.state.follows), record_(&record) {}
+        : model_(model), clip_(clipOf(model, cycle.layer)), clock_(cycle.state.clock), follows_(cycle.state.follows),
+          record_(&record) {}
 
     // Neither wraps: each whole number of the phase is one loop.
     [[nodiscard]] double timeAt(double phase) const noexcept;

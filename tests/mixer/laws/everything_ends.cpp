@@ -71,7 +71,8 @@ std::vector<AnimationId> clipsPlaying(const Mixer& mixer) {
                 return call.verb == Verb::SetPlaybackWeight && call.clip == layer.clip && call.amount == 0.0F;
             });
             const PlayState state = mixer.state(index);
-            if (!asked || (layer.weight <= 0.0F && !muted) || state == PlayState::FadingIn || state == PlayState::FadingOut) {
+            if (!asked || (layer.weight <= 0.0F && !muted) || state == PlayState::FadingIn ||
+                state == PlayState::FadingOut) {
                 return words("then every clip gets a speed of ", clipSpeed, ", and long after, layer ", index,
                              " is stuck", describe(mixer));
             }
@@ -116,7 +117,8 @@ std::vector<AnimationId> clipsPlaying(const Mixer& mixer) {
     // With clips of up to 3 s, at half speed in a mixer at half speed, nothing lasts longer than this.
     constexpr int framesOfALife = 15 * 60;
     std::vector<AnimationId> cast = randomCast(random, rig);
-    std::ranges::replace_if(cast, [&](AnimationId clip) { return rig.core->animation(clip).duration() > 3.0F; }, rig.swing);
+    std::ranges::replace_if(
+        cast, [&](AnimationId clip) { return rig.core->animation(clip).duration() > 3.0F; }, rig.swing);
     const bool frantic = random.chance(0.5F);
     Script pattern;
     for (std::uint32_t left = 1 + random.below(4); left > 0; --left) {

@@ -84,7 +84,8 @@ Fault findJump(Mixer& mixer, Shown& shown, float seconds) {
         }
         for (std::size_t property = 0; property < shown.propertyCount(); ++property) {
             const float jump = difference(shown, nextShown, property);
-            if (jump > visibleChange && !hasOnlyTracesOfWeight(next) && !isInTheClips(mixer, shown, property) && !isInTheClips(next, shown, property)) {
+            if (jump > visibleChange && !hasOnlyTracesOfWeight(next) && !isInTheClips(mixer, shown, property) &&
+                !isInTheClips(next, shown, property)) {
                 return words(shown.propertyName(property), " jumps by ", jump, " from", describe(mixer), "\n  to",
                              describe(next));
             }
@@ -245,7 +246,8 @@ Vector3 expectedOfCycles(const CoreModel& core, std::span<const Layer> cycles, B
     Shown expected = actual;
     for (std::uint32_t bone = 0; bone < expected.bones.size(); ++bone) {
         const Vector3 atRest = core.skeleton().restTransform(BoneId{bone}).translation;
-        const float taken = core.animation(action.clip).hasTrack(BoneId{bone}, BoneProperty::Translation) ? share : 0.0F;
+        const float taken =
+            core.animation(action.clip).hasTrack(BoneId{bone}, BoneProperty::Translation) ? share : 0.0F;
         expected.bones[bone].translation = atRest + taken * (actionAlone.bones[bone].translation - atRest) +
                                            expectedOfCycles(core, cycles, BoneId{bone}, 1.0F - taken);
     }

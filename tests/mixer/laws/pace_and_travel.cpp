@@ -15,7 +15,8 @@ bool isLocomotion(const Rig& rig, const Call& call) {
 
 /// A call for a clip that cannot move the root: by its tracks, by its mask or because it is added.
 Call randomBystander(Random& random, const Rig& rig, bool mayLunge) {
-    const std::array cast{rig.blink, rig.wave, rig.grip, rig.lean, mayLunge ? rig.lunge : rig.swing, rig.swing, rig.pose};
+    const std::array cast{rig.blink, rig.wave, rig.grip, rig.lean, mayLunge ? rig.lunge : rig.swing,
+                          rig.swing, rig.pose};
     Call call = randomCall(random, rig, cast, Cuts::Sometimes);
     constexpr std::array forTheGaitsToo{Verb::ApplySpace, Verb::SetSpeed, Verb::SetTimeFactor, Verb::SetPhase,
                                         Verb::SeekPlayback};
@@ -115,7 +116,8 @@ Vector2 meanVelocity(const Rig& rig, Mixer& mixer, const std::function<void()>& 
         }
     }
     const auto findFault = [&](const Script& calls) -> Fault {
-        if (!std::ranges::all_of(calls, [&](const Call& call) { return isLocomotion(rig, call) || standsBy(rig, call); })) {
+        if (!std::ranges::all_of(calls,
+                                 [&](const Call& call) { return isLocomotion(rig, call) || standsBy(rig, call); })) {
             return {};
         }
         return compareWithLocomotionAlone(rig, calls, [&](const Mixer& alone, const Mixer& joined) {
@@ -138,8 +140,9 @@ Vector2 meanVelocity(const Rig& rig, Mixer& mixer, const std::function<void()>& 
                           .frames = 15});
     }
     const auto findFault = [&](const Script& calls) {
-        return compareWithLocomotionAlone(
-            rig, calls, [&](const Mixer& alone, const Mixer& joined) { return findPaceDifference(rig, alone, joined); });
+        return compareWithLocomotionAlone(rig, calls, [&](const Mixer& alone, const Mixer& joined) {
+            return findPaceDifference(rig, alone, joined);
+        });
     };
     return holdsFor(rig, script, findFault, 1);
 }

@@ -87,8 +87,10 @@ Fault findWeightDifference(const Mixer& once, const Mixer& repeated, float toler
 } // namespace
 
 ::testing::AssertionResult ignoresRepeatedCalls(const Rig& rig, Random& random) {
-    constexpr std::array verbs{Verb::BlendCycle, Verb::ClearCycle,   Verb::StopAction, Verb::CrossFade,
-                               Verb::ApplySpace, Verb::SetClipSpeed, Verb::SetSpeed,   Verb::SetTimeFactor, Verb::ExecuteAction, Verb::FadeOutMask, Verb::SetPlaybackSpeed, Verb::SetPlaybackWeight, Verb::StopPlayback};
+    constexpr std::array verbs{Verb::BlendCycle,    Verb::ClearCycle,   Verb::StopAction,       Verb::CrossFade,
+                               Verb::ApplySpace,    Verb::SetClipSpeed, Verb::SetSpeed,         Verb::SetTimeFactor,
+                               Verb::ExecuteAction, Verb::FadeOutMask,  Verb::SetPlaybackSpeed, Verb::SetPlaybackWeight,
+                               Verb::StopPlayback};
     return repeatsAlike(rig, random, verbs, 0.0F, [&](const Mixer& once, const Mixer& repeated) -> Fault {
         const Shown expected{*rig.core, once.layers()};
         if (const auto [property, off] = greatestDifference(expected, {*rig.core, repeated.layers()}); off > 1e-3F) {
@@ -105,7 +107,8 @@ Fault findWeightDifference(const Mixer& once, const Mixer& repeated, float toler
 }
 
 ::testing::AssertionResult ignoresTrembling(const Rig& rig, Random& random) {
-    const std::array verbs{pick(random, std::array{Verb::BlendCycle, Verb::ApplySpace, Verb::ApplySpace, Verb::SetPlaybackWeight})};
+    const std::array verbs{
+        pick(random, std::array{Verb::BlendCycle, Verb::ApplySpace, Verb::ApplySpace, Verb::SetPlaybackWeight})};
     return repeatsAlike(rig, random, verbs, 1e-3F, [](const Mixer& once, const Mixer& repeated) {
         return findWeightDifference(once, repeated, 0.02F);
     });

@@ -133,9 +133,11 @@ Rig makeRig(ModelData data, std::uint32_t seed) {
         const AnimationId id = add(name, duration, {root, hand}, false);
         AnimationData& clip = data.animations.back();
         const float left = random.between(0.05F, 0.35F);
-        clip.markers = {{"left", left * duration, true}, {"right", (left + random.between(0.4F, 0.6F)) * duration, true}};
-        clip.rootMotion = {.translation = {{0.0F, duration}, {Vector3::Zero(), fromGround(velocity * duration, data.up)}},
-                           .bone = carrier};
+        clip.markers = {{"left", left * duration, true},
+                        {"right", (left + random.between(0.4F, 0.6F)) * duration, true}};
+        clip.rootMotion = {
+            .translation = {{0.0F, duration}, {Vector3::Zero(), fromGround(velocity * duration, data.up)}},
+            .bone = carrier};
         return Gait{id, velocity};
     };
     rig.gaits = {addGait("walk", {0.0F, random.between(0.8F, 1.6F)}), addGait("run", {0.0F, random.between(3, 6)}),

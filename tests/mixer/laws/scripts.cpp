@@ -215,12 +215,12 @@ std::string describe(const Mixer& mixer) {
     std::string text;
     for (std::size_t index = 0; index < mixer.layers().size(); ++index) {
         const Layer& layer = mixer.layers()[index];
-        text += words("\n    ", layer.mode == LayerMode::Cycle ? "cycle " : "action ", clipName(mixer.core(), layer.clip),
-                      " at ", layer.time, " s, weight ", layer.weight, ", ", blendName(layer.blend),
-                      layer.mask == noMask ? "" : " masked", ", group ", static_cast<int>(layer.group.number()), " at ",
-                      layer.group.weight(), ", ",
-                      std::array{"fading in", "steady", "fading out", "locked"}.at(
-                          static_cast<std::size_t>(mixer.state(index))));
+        text += words(
+            "\n    ", layer.mode == LayerMode::Cycle ? "cycle " : "action ", clipName(mixer.core(), layer.clip), " at ",
+            layer.time, " s, weight ", layer.weight, ", ", blendName(layer.blend),
+            layer.mask == noMask ? "" : " masked", ", group ", static_cast<int>(layer.group.number()), " at ",
+            layer.group.weight(), ", ",
+            std::array{"fading in", "steady", "fading out", "locked"}.at(static_cast<std::size_t>(mixer.state(index))));
     }
     return text.empty() ? " no layers" : text;
 }
@@ -244,11 +244,11 @@ Call randomCall(Random& random, const Rig& rig, std::span<const AnimationId> cas
     const auto fade = [&] {
         return cuts == Cuts::Sometimes && random.chance(0.2F) ? 0.0F : roundedBetween(random, 0.1F, 1.0F);
     };
-    constexpr std::array verbs{Verb::BlendCycle,    Verb::BlendCycle,    Verb::BlendCycle,   Verb::BlendCycle,
-                               Verb::ClearCycle,    Verb::ClearCycle,    Verb::ExecuteAction, Verb::ExecuteAction,
-                               Verb::ExecuteAction, Verb::StopAction,    Verb::StopAction,   Verb::CrossFade,
-                               Verb::CrossFade,     Verb::CrossFade,     Verb::CrossFade,    Verb::ApplySpace,
-                               Verb::SetClipSpeed,  Verb::SetClipSpeed,  Verb::SetSpeed,     Verb::SetTimeFactor};
+    constexpr std::array verbs{Verb::BlendCycle,    Verb::BlendCycle,   Verb::BlendCycle,    Verb::BlendCycle,
+                               Verb::ClearCycle,    Verb::ClearCycle,   Verb::ExecuteAction, Verb::ExecuteAction,
+                               Verb::ExecuteAction, Verb::StopAction,   Verb::StopAction,    Verb::CrossFade,
+                               Verb::CrossFade,     Verb::CrossFade,    Verb::CrossFade,     Verb::ApplySpace,
+                               Verb::SetClipSpeed,  Verb::SetClipSpeed, Verb::SetSpeed,      Verb::SetTimeFactor};
     Call call{.verb = pick(random, verbs),
               .clip = pick(random, cast),
               .amount = random.chance(0.5F) ? 1.0F : roundedBetween(random, 0.3F, 1.5F),
@@ -271,7 +271,8 @@ Call randomCall(Random& random, const Rig& rig, std::span<const AnimationId> cas
         call.clip = random.chance(0.7F) ? rig.idle : rig.pose;
         call.input = randomVelocity(random, rig);
         call.synchronized = true;
-    } else if (call.verb == Verb::SetClipSpeed || call.verb == Verb::SetSpeed || call.verb == Verb::SetTimeFactor || call.verb == Verb::SetPlaybackSpeed) {
+    } else if (call.verb == Verb::SetClipSpeed || call.verb == Verb::SetSpeed || call.verb == Verb::SetTimeFactor ||
+               call.verb == Verb::SetPlaybackSpeed) {
         call.amount = randomSpeed(random);
     }
     return call;

@@ -4,6 +4,7 @@
 #include <cal3d/coretrack.h>
 
 #include <algorithm>
+#include <map>
 #include <stdexcept>
 
 namespace sinew::test {
@@ -26,6 +27,19 @@ bool isOutsideKeys(CalAnimation& playing, float time) {
         return last > 0 &&
                (time < track->getCoreKeyframe(0)->getTime() || time > track->getCoreKeyframe(last)->getTime());
     });
+}
+
+bool hasRing(const std::vector<Eigen::Vector4f>& all) {
+    for (std::size_t a = 0; a < all.size(); ++a) {
+        for (std::size_t b = 0; b < a; ++b) {
+            for (std::size_t c = 0; c < b; ++c) {
+                if (all[a].dot(all[b]) * all[b].dot(all[c]) * all[c].dot(all[a]) < 0.0F) {
+                    return true;
+                }
+            }
+        }
+    }
+    return false;
 }
 
 Vector3 fromCal3d(const CalVector& vector) {
@@ -65,6 +79,24 @@ bool Cal3dOracle::extrapolated() {
     };
     return phase >= 1.0F || std::ranges::any_of(mixer().getAnimationActionList(), action) ||
            std::ranges::any_of(mixer().getAnimationCycle(), cycle);
+}
+
+bool Cal3dOracle::blendsARing() {
+    const float phase = mixer().getAnimationTime() / std::max(mixer().getAnimationDuration(), 1e-9F);
+    std::map<int, std::vector<Eigen::Vector4f>> rotations;
+    const auto add = [&](CalAnimation* playing) {
+        CalCoreAnimation& clip = *playing->getCoreAnimation();
+        const bool inStep = playing->getState() == CalAnimation::STATE_SYNC;
+        for (CalCoreTrack* track : clip.getListCoreTrack()) {
+            CalVector translation;
+            CalQuaternion rotation;
+            track->getState(inStep ? phase * clip.getDuration() : playing->getTime(), translation, rotation);
+            rotations[track->getCoreBoneId()].emplace_back(rotation.x, rotation.y, rotation.z, rotation.w);
+        }
+    };
+    std::ranges::for_each(mixer().getAnimationActionList(), add);
+    std::ranges::for_each(mixer().getAnimationCycle(), add);
+    return std::ranges::any_of(rotations, [](const auto& bone) { return hasRing(bone.second); });
 }
 
 std::vector<Matrix3x4> Cal3dOracle::bones() {

@@ -29,6 +29,9 @@ public:
 
     /// Whether the last update sampled a clip outside its keys, where sinew differs on purpose.
     [[nodiscard]] bool extrapolated();
+    /// Whether three of the clips have rotations of one bone whose shorter arcs, joined in a ring, make a full turn. As
+    /// their weights change, Cal3D's blend jumps from one side to the other.
+    [[nodiscard]] bool blendsARing();
     /// In model space.
     [[nodiscard]] std::vector<Matrix3x4> bones();
     /// All meshes, in the files' order, skinned; with cloth only if it is on.

@@ -54,7 +54,7 @@ TEST_P(SampleModel, FollowsCal3dThroughRandomMixerCalls) {
             model.update(seconds);
             oracle.model().update(seconds);
             mixers.noteUpdate(seconds);
-            if (oracle.extrapolated() || mixers.isOverruled()) {
+            if (oracle.extrapolated() || oracle.blendsARing() || mixers.isOverruled()) {
                 continue;
             }
             ++compared;

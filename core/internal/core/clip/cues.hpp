@@ -30,6 +30,9 @@ struct MarkerEdge {
 };
 
 struct Cues : CuesLayout {
+    /// Whether any marker has a duration.
+    [[nodiscard]] bool hasWindows() const { return edges.size() > markers.size(); }
+
     Buffer<Marker> markers;
     /// In order of time. At one time those that close come first, and then those that open in the markers' order.
     Buffer<MarkerEdge> edges;

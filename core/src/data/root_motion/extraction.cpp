@@ -114,7 +114,8 @@ private:
             for (std::size_t key = 0; key < keys.times.size(); ++key) {
                 const bool beforeJump = key + 1 < keys.times.size() && keys.times[key + 1] == keys.times[key];
                 const Instant instant{keys.times[key], beforeJump ? Side::Before : Side::After};
-                if (distanceBetween(valueAt(clip_.track(bone).*property, instant, rest), keys.values[key]) > tolerance) {
+                if (distanceBetween(valueAt(clip_.track(bone).*property, instant, rest), keys.values[key]) >
+                    tolerance) {
                     ownTrack().*property = reduceKeys(keys, tolerance);
                     return;
                 }

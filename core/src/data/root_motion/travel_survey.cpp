@@ -45,7 +45,8 @@ void TravelSurvey::findVertices() {
     const ModelData& data = clip_.model();
     for (const MeshData& mesh : data.meshes) {
         const auto skin = static_cast<std::size_t>(mesh.skin);
-        const auto joints = skin < data.skins.size() ? std::span{data.skins[skin].joints} : std::span<const JointData>{};
+        const auto joints =
+            skin < data.skins.size() ? std::span{data.skins[skin].joints} : std::span<const JointData>{};
         for (const SubmeshData& submesh : mesh.submeshes) {
             if (submesh.influences.empty() && static_cast<std::size_t>(mesh.bone) < motions_.size()) {
                 motions_[mesh.bone].holdsMesh = true;
@@ -108,8 +109,8 @@ bool TravelSurvey::isGesture(std::int32_t bone) const {
             count.skinned += motion.holdsSkin ? 1 : 0;
         }
     }
-    const bool bodyStands = moving.skinned > 0 ? still.skinned >= 2 && 12 * still.skinned >= moving.skinned
-                                               : still.bones > moving.bones;
+    const bool bodyStands =
+        moving.skinned > 0 ? still.skinned >= 2 && 12 * still.skinned >= moving.skinned : still.bones > moving.bones;
     return bodyStands && motions_[bone].excursion <= swayShare * sizeBelow(bone);
 }
 

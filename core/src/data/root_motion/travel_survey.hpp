@@ -20,7 +20,9 @@ public:
     /// Whether the bone at most trembles or bobs, for a character of that size.
     [[nodiscard]] bool staysInPlace(std::int32_t bone, float size) const;
     /// Whether a mesh hangs from the bone, or a vertex is weighted to it.
-    [[nodiscard]] bool holdsVertices(std::int32_t bone) const { return motions_[bone].holdsMesh || motions_[bone].holdsSkin; }
+    [[nodiscard]] bool holdsVertices(std::int32_t bone) const {
+        return motions_[bone].holdsMesh || motions_[bone].holdsSkin;
+    }
 
 private:
     /// The travel is from the translation keys of the bone and of those above it, so a swinging hand has none.

@@ -49,14 +49,16 @@ public:
     /// All of its animation state. An animator or a mixer that is assigned here must be of core(), or else the member
     /// stands in the rest pose.
     [[nodiscard]] Animator& animator() noexcept {
- culling_->watched = true;
- return animator_; }
+        culling_->watched = true;
+        return animator_;
+    }
     [[nodiscard]] const Animator& animator() const noexcept { return animator_; }
     /// The clips that are playing, with their clocks, events and root motion. Culling learns of a change that is made
     /// through a reference from an earlier frame at the next CrowdWorld::advance().
     [[nodiscard]] Mixer& mixer() noexcept {
- culling_->changed = true;
- return animator_.mixer(); }
+        culling_->changed = true;
+        return animator_.mixer();
+    }
     [[nodiscard]] const Mixer& mixer() const noexcept { return animator_.mixer(); }
     /// Changes to single bones. Like the next two, it is allocated when it is first asked for, which may fail.
     Result<BoneOverrides*> overrides() { return animator().overrides(); }

@@ -18,8 +18,8 @@ public:
     }
 
     /// A coordinate or a rotation that equals transform()'s stays as precise as it was, so you may read transform(),
-    /// change the height or the heading, and set it again in every frame. Fails, changing nothing, for a scale of 0 or a
-    /// number that is not finite.
+    /// change the height or the heading, and set it again in every frame. Fails, changing nothing, for a scale of 0 or
+    /// a number that is not finite.
     Result<void> set(const Transform& transform);
     /// Takes a step, which is in model units and in the character's own frame. A translation that would lead beyond
     /// 1e18, or a part that is not finite, is left out.

@@ -122,7 +122,7 @@ struct BoundsMeter::Extent {
 };
 
 Result<void> BoundsMeter::prepare(const BakedModel& model, const ModelRanges& ranges, float margin,
-                                    SkinningMethod skinning, Allocator& allocator) {
+                                  SkinningMethod skinning, Allocator& allocator) {
     model_ = &model;
     ranges_ = &ranges;
     margin_ = margin;
@@ -131,7 +131,8 @@ Result<void> BoundsMeter::prepare(const BakedModel& model, const ModelRanges& ra
     return allocate(reaches_, allocator, ranges.bones.size(), "the bounds of a kind");
 }
 
-bool BoundsMeter::measure(MemberBounds& bounds, const Animator& animator, const Transform& world, BatchPoser& poser) noexcept {
+bool BoundsMeter::measure(MemberBounds& bounds, const Animator& animator, const Transform& world,
+                          BatchPoser& poser) noexcept {
     const bool isOwn = &animator.core() == model_; // or else it stands in the rest pose
     const PoseSource source = isOwn ? animator.source() : PoseSource{};
     float morphReach = isOwn ? baseMorphReach(animator) : ranges_->defaultMorphReach;

@@ -9,8 +9,8 @@
 //
 // A blend can point a limb where none of its clips does, so no union of the clips' own boxes would do. But no rotation
 // takes the skin further from a joint than the bones below that joint are long. So the first bone on each branch that
-// anything rotates or scales is a pivot. Above it all is at rest but for translations, which move the pivot within a box;
-// below it only lengths count, which give a radius.
+// anything rotates or scales is a pivot. Above it all is at rest but for translations, which move the pivot within a
+// box; below it only lengths count, which give a radius.
 
 namespace sinew::detail {
 

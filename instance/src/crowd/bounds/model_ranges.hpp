@@ -46,7 +46,7 @@ struct ModelRanges {
     float minWeightSum = 1.0F;      // of any vertex
     float maxWeightSum = 1.0F;
     std::uint32_t maxInfluences = 1; // likewise
-    float size = 1.0F;        // the longest side of the rest pose
+    float size = 1.0F;               // the longest side of the rest pose
 };
 
 /// No vector grows by more than this under the matrix.

@@ -36,7 +36,7 @@ struct TwoBoneIk {
     std::optional<Quaternion> endRotation; ///< If none, the end bone rotates with the limb.
     /// The share of the limb's length, from 0 to 1, over which it lags behind a far target so as not to snap straight.
     float softness = 0.0F;
-    float weight = 1.0F; ///< From 0, which leaves the animation as it is, to 1.
+    float weight = 1.0F;              ///< From 0, which leaves the animation as it is, to 1.
     std::optional<BoneId> relativeTo; ///< The bone in whose space `target`, `pole` and `endRotation` are.
 };
 

@@ -49,7 +49,8 @@ public:
     Result<void> executeAction(AnimationId clip, const ActionOptions& options = {});
     /// Fades every action of that clip out from its present weight, while it plays on. No error if there is none.
     Result<void> stopAction(AnimationId clip, float fadeSeconds);
-    /// Removes the newest action of that clip at once. False if there is none.
+    /// Removes the newest action of that clip at once. False if there is none. One that is within a marker's duration
+    /// stays listed at weight 0 until the next advance has given its MarkerEnd.
     bool removeAction(AnimationId clip) noexcept;
 
     /// Fades a clip to weight 1, and to 0 the synchronized cycles and cross-faded clips with the same blend and mask.
@@ -64,15 +65,16 @@ public:
     /// Fades out every playback that has that mask, whatever started it. With noMask, those that have none.
     Result<void> fadeOutMask(MaskId mask, float fadeSeconds);
 
-    /// The clip's newest playback, for choice one that is not on its way out; so right after a call that plays a clip,
-    /// the one that the call meant. It converts to false if the clip is not playing.
+    /// The clip's newest playback, for choice one that is not on its way out; so right after a call that starts a
+    /// clip, the one that it started. It converts to false if the clip is not playing.
     [[nodiscard]] PlaybackId findPlayback(AnimationId clip) const noexcept;
     /// Aborts unless `layer` is an index into layers().
     [[nodiscard]] PlaybackId playbackOf(std::size_t layer) const noexcept;
     /// Empty once the playback has gone.
     [[nodiscard]] std::optional<PlaybackStatus> playbackStatus(PlaybackId playback) const noexcept;
     /// Jumps to a time in the clip, which wraps for a cycle and is clamped for an action. The cycles that are in step
-    /// with it go along. The jump gives no events and no root motion.
+    /// with it go along. The jump gives no root motion, and no events but for the markers whose durations it enters or
+    /// leaves, which come with the next advance.
     Result<void> seekPlayback(PlaybackId playback, double seconds);
     /// The speed may be 0 or negative. An action that is turned round ends, or locks, back at its start.
     Result<void> setPlaybackSpeed(PlaybackId playback, float speed);

@@ -84,7 +84,7 @@ struct PlaybackStatus {
     float time = 0.0F;      ///< Seconds into the clip.
     float remaining = 0.0F; ///< Seconds of the clip up to the end that it is heading for, or to the end of this loop.
     /// Seconds of Mixer::advance() until it has ended, locked or faded out, at the present speeds. It is infinite for a
-    /// cycle that stays, and for whatever is paused.
+    /// cycle that stays, for whatever is paused, and for an action while the mixer runs backward.
     float secondsToEnd = 0.0F;
     float weight = 0.0F;
     float speed = 1.0F; ///< Its own, without the mixer's.

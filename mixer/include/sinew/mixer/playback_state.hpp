@@ -65,7 +65,7 @@ struct EndingRamp {
     float secondsLeft;
     std::uint16_t millisecondsInAll : 15; ///< It only shapes the easing.
     std::uint16_t isFadeIn : 1;           ///< The fade-out waits for it.
-    std::uint16_t fadeOutMilliseconds; ///< Of the clip.
+    std::uint16_t fadeOutMilliseconds;    ///< Of the clip.
 };
 
 enum class FadeKind : std::uint8_t {

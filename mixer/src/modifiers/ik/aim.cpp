@@ -185,8 +185,9 @@ private:
                 const Quaternion swing = animated.rotated(link.turn, link.joint).swingTo(link.joint, link.target);
                 const float fade = std::min({animated.clearance(link.joint, link.target), nearFade_,
                                              nearFade(animated, link.target - link.joint)});
-                const Quaternion step = index == free_ ? weighted(swing, fade)
-                                                       : limited(swing, rooms[index] * std::min(fade, halfTurnFade(swing)));
+                const Quaternion step = index == free_
+                                            ? weighted(swing, fade)
+                                            : limited(swing, rooms[index] * std::min(fade, halfTurnFade(swing)));
                 link.turn = normalised(orderedProduct(step, link.turn));
                 reached = fade == 1.0F && step.coeffs() == swing.coeffs();
                 if (index == free_) { // it has done all that it should, so it has no room from now on
@@ -237,7 +238,7 @@ private:
     std::array<AimLink, maxLinks> links_;
     AimRay ray_; // as animated; once shared out, in the space of the last joint's parent
     float limits_ = 0.0F;
-    std::size_t free_ = none; // the last joint without a limit, which follows a target all the way round
+    std::size_t free_ = none;  // the last joint without a limit, which follows a target all the way round
     float nearSquared_ = 0.0F; // in units of the ray's forward vector, which scales as the spaces do
     float nearFade_ = 1.0F;
 };

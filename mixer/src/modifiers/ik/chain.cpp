@@ -3,7 +3,8 @@
 
 // Iterative solvers jump where a small change of the target tips them towards another solution. So this one starts from
 // a shape that is a continuous function of the target and already near it, and only then takes damped least-squares
-// steps, which move to the nearest solution and settle instead of oscillating when there is none.
+// steps, which move to the nearest solution and settle instead of oscillating when there is none. A chain that is
+// pushed together could buckle to any side, and each step would magnify the slightest lean, so it stiffens as they go.
 
 namespace sinew {
 namespace detail::ik {
@@ -62,7 +63,8 @@ struct Compliance {
         };
         const std::array<Vector3d, 3> cofactors{row(1).cross(row(2)), row(2).cross(row(0)), row(0).cross(row(1))};
         const Vector3d wanted = motion.cast<double>() / orderedDot(row(0), cofactors[0]);
-        return Vector3d{wanted.x() * cofactors[0] + wanted.y() * cofactors[1] + wanted.z() * cofactors[2]}.cast<float>();
+        return Vector3d{wanted.x() * cofactors[0] + wanted.y() * cofactors[1] + wanted.z() * cofactors[2]}
+            .cast<float>();
     }
 };
 
@@ -110,7 +112,7 @@ public:
 
         curlTowards(normalised(swing));
         buckle(lengthOf(target), buckleAxis);
-        for (int count = 0; count < maxSteps && step(target); ++count) {
+        for (int count = 0; count < maxSteps && step(target, static_cast<float>(count)); ++count) {
         }
         return share;
     }
@@ -160,9 +162,17 @@ private:
 
     /// A straight chain gets no shorter by a small step, and has no side to prefer. This bends it into an S, always to
     /// the same side, as far as it must shorten and is not already bent. A bow would do too, but could cancel the curl.
+    /// One that is folded flat gets no longer by a small step either, and is opened in the same way.
     void buckle(float distance, const Vector3& axis) {
-        const float chord = lengthOf(pose());
-        const float excess = chord - distance;
+        const Vector3 tip = pose();
+        const float chord = lengthOf(tip);
+        const float slack = std::max(1.0F - chord, 0.0F);
+        float across = 0.0F;
+        for (const ChainLink& link : links()) {
+            across += lengthOf(transformVector(link.toTop, link.fromNext.col(3)).cross(unitOrZero(tip)));
+        }
+        const float folded = slack * std::max(1.0F - 10.0F * across, 0.0F);
+        const float excess = std::max(chord - distance, std::min(distance - chord, folded));
         if (!(excess > 0.0F)) {
             return;
         }
@@ -180,7 +190,7 @@ private:
             meanSquare += length * slopes[index] * slopes[index];
             place += 2.0F * length;
         }
-        const float shortening = excess * excess / (excess + std::max(1.0F - chord, 0.0F));
+        const float shortening = excess * excess / (excess + 3.0F * slack);
         const float size = std::sqrt(2.0F * shortening / std::max(meanSquare - mean * mean, 0.01F));
         const Vector3 turnedAxis = rotate(links_[0].turn, axis);
         float before = mean;
@@ -191,8 +201,8 @@ private:
         }
     }
 
-    /// False once the tip is there.
-    bool step(const Vector3& target) {
+    /// False once the tip is there. `taken` counts the steps before this one.
+    bool step(const Vector3& target, float taken) {
         const Vector3 error = target - pose();
         const float distance = lengthOf(error);
         if (!(distance > 1e-5F)) {
@@ -203,13 +213,18 @@ private:
             total += link.limit * lengthOf(transformVector(link.toTop, link.lever));
         }
         Compliance free;
+        float compression = 0.0F; // from 0 for an error that pulls along every lever, to its size for one that pushes
         for (ChainLink& link : links()) {
             link.mobility = link.limit / total;
+            const Vector3 lever = transformVector(link.toTop, link.lever);
+            compression += 0.5F * link.mobility * (distance * lengthOf(lever) - orderedDot(error, lever));
             for (int axis = 0; axis < 3; ++axis) {
                 free.add(link.tipMotion(Vector3::Unit(axis)), link.mobility);
             }
         }
         // With the mobilities so scaled, the error's curvature is at most its size, so damping by it stops overshoot.
+        const float stiffening = 0.002F * taken * taken * taken * compression * std::min(10.0F * distance, 1.0F);
+        const float damping = 0.6F * distance + stiffening + 1e-4F;
         const auto force = [&] {
             Compliance left = free;
             for (const ChainLink& link : links()) {
@@ -217,7 +232,7 @@ private:
                     left.add(link.tipMotion(unitOrZero(axisOf(link.turn))), -link.blocked * link.mobility);
                 }
             }
-            return left.forceFor(error, 0.6F * distance + 1e-4F);
+            return left.forceFor(error, damping);
         };
         // The joints that this force would push past their limits give way less, and the others make up for it.
         const Vector3 trial = force();
@@ -227,14 +242,15 @@ private:
             const float room = 2.0F * (link.limitSine * link.turn.w() - link.limitCosine * sine);
             const float push = orderedDot(link.rotationUnder(trial), unitOrZero(axisOf(link.turn)));
             const float nearLimit = std::max(2.0F * sine - link.limitSine, 0.0F) / (link.limitSine + 1e-12F);
-            const float blocked = std::clamp(nearLimit * (push - room) / (std::abs(push) + 0.02F * distance), 0.0F, 1.0F);
+            const float blocked =
+                std::clamp(nearLimit * (push - room) / (std::abs(push) + 0.02F * distance), 0.0F, 1.0F);
             anyBlocked = std::exchange(link.blocked, blocked) > 0.0F || blocked > 0.0F || anyBlocked;
         }
         const Vector3 settled = anyBlocked ? force() : trial;
+        // A blocked joint gets its whole push all the same. Cutting that back to the limit shortens the step along the
+        // limit too, without which it would swing from side to side.
         for (ChainLink& link : links()) {
-            const Vector3 rotation = link.rotationUnder(settled);
-            const Vector3 outwards = unitOrZero(axisOf(link.turn));
-            link.rotateBy(rotation - link.blocked * orderedDot(rotation, outwards) * outwards);
+            link.rotateBy(link.rotationUnder(settled));
         }
         return true;
     }

@@ -74,8 +74,8 @@ void solve(Bones& bones, const FootPlacement& feet, const Ground& ground, UpAxis
             continue;
         }
         if (foot.rise != pelvisRise) {
-            solveLimb(bones, {.limb = limb,
-                              .target = transformPoint(toHipParent, foot.ankle + (foot.rise - pelvisRise) * up)},
+            solveLimb(bones,
+                      {.limb = limb, .target = transformPoint(toHipParent, foot.ankle + (foot.rise - pelvisRise) * up)},
                       BendSide::AnimatedUntilNeeded);
         }
         // The foot keeps its animated direction in the model, whatever the leg did, but for the tilt.

@@ -119,7 +119,9 @@ Result<void> restoreGoals(StateReader& in, const CoreSkeleton& skeleton, Allocat
             SINEW_TRY(ik::check(skeleton, goal));
             step = ik::stepOf(goal);
         }
-        const auto isSame = [&](const ik::GoalStep& other) { return other.kind == step.kind && other.last == step.last; };
+        const auto isSame = [&](const ik::GoalStep& other) {
+            return other.kind == step.kind && other.last == step.last;
+        };
         SINEW_TRY(require(std::none_of(goals.order.begin(), goals.order.end(), isSame), "an IK goal"));
         goals.order.append() = step;
         if (in.commits()) {

@@ -133,7 +133,10 @@ void solveLimb(Bones& bones, const TwoBoneIk& goal, BendSide bendSide) {
     const Vector3 aim = unitOrZero(toTarget);
     LimbPlane plane{lengthOf(upper), lengthOf(localLower), unitOrZero(upper), Vector3::Zero()};
     const Vector3 lower = unitOrZero(rotate(middle.rotation, localLower));
-    if (!isLength(plane.upper) || !isLength(plane.lower)) [[unlikely]] {
+    // With next to no length in one bone, the joint would go from folded to straight as the target moved by a hair.
+    const float shorter = std::min(plane.upper, plane.lower);
+    if (!isLength(plane.upper) || !isLength(plane.lower) || shorter < 0.01F * (plane.upper + plane.lower))
+        [[unlikely]] {
         const Vector3 end = transformVector(toStartParent, upper + plane.lower * lower);
         bones.addRotation(limb.start, weighted(shortestArc(unitOrZero(end), aim, Vector3::Zero()),
                                                swingWeight(goal.weight, distance, lengthOf(end))));
