@@ -180,7 +180,8 @@ void setActionWeight(const Playback& action, float weight, float seconds) noexce
             action.layer.weight = state.targetWeight;
         }
         const float rising = mixerSeconds(state, state.envelope.fadeIn - positionOf(action));
-        if (seconds == 0.0F || (weight == state.targetWeight && rising <= seconds)) {
+        const bool trembles = std::abs(weight - state.targetWeight) <= traceShare * weight;
+        if (seconds == 0.0F || (trembles && rising <= seconds)) {
             state.targetWeight = weight;
             return;
         }

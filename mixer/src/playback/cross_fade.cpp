@@ -67,7 +67,7 @@ void fillMixWeights(const Playbacks& playbacks, const TargetOf& targetOf) {
     }
     const double full = std::min(targets, 1.0) * presence;
     // What a trembling input brings in replaces nothing.
-    if (arriving > 0.02 * targets && weights > 0.0 && weights < 0.999 * full) {
+    if (arriving > 0.02 * targets && weights > 0.0 && weights < 0.9 * full) {
         for (const Playback each : playbacks) {
             each.layer.weight =
                 each.isMixCycle() ? static_cast<float>(each.layer.weight / weights * full) : each.layer.weight;
@@ -91,6 +91,9 @@ void fadeTogether(const Playbacks& playbacks, const TargetOf& targetOf, float se
         }
         return !isReplaced;
     };
+    const auto staysOut = [](const Playback& each, float target) {
+        return std::max(target, each.state.targetWeight) <= traceShare && each.state.ramp.secondsLeft > 0.0F;
+    };
     Course course;
     Ramp running{};
     for (std::size_t index = 0; index < playbacks.size(); ++index) {
@@ -98,24 +101,26 @@ void fadeTogether(const Playbacks& playbacks, const TargetOf& targetOf, float se
         if (const std::optional<float> target = targetOf(index); target && (*target > 0.0F || !isBystander(each))) {
             each.state.role = Role::CrossFaded;
             course.add(each, *target);
-            running = each.isWanted() && each.state.ramp.secondsLeft > running.secondsLeft ? each.state.ramp : running;
+            const bool isLonger = each.state.ramp.secondsLeft > running.secondsLeft;
+            running = each.isWanted() && isLonger && !staysOut(each, *target) ? each.state.ramp : running;
         }
     }
     const Ramp ramp = course.steer(running, seconds);
+    const bool continues = course.continues(running, seconds);
     for (std::size_t index = 0; index < playbacks.size(); ++index) {
         const Playback each = playbacks[index];
         const std::optional<float> target = targetOf(index);
         if (!target) {
             continue;
         }
+        const bool keepsItsOwn = staysOut(each, *target) || (*target == 0.0F && !each.isWanted());
+        const Ramp own = keepsItsOwn ? Course{}.steer(each.state.ramp, course.change > 0.0 ? ramp.secondsLeft : seconds) : ramp;
         if (*target > 0.0F) {
-            startRamp(each.state, *target, ramp, course.change > 0.0 ? easing : each.state.easing);
+            startRamp(each.state, *target, own, keepsItsOwn || continues ? each.state.easing : easing);
         } else if (each.state.role != Role::CrossFaded) {
             stop(each, seconds, each.isWanted() ? easing : each.state.easing);
-        } else if (each.isWanted()) {
-            leave(each, ramp, easing);
         } else {
-            leave(each, rampTo(each, 0.0F, course.change > 0.0 ? ramp.secondsLeft : seconds), each.state.easing);
+            leave(each, own, keepsItsOwn ? each.state.easing : easing);
         }
     }
 }

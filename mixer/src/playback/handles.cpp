@@ -89,7 +89,7 @@ Result<void> Mixer::setPlaybackWeight(PlaybackId playback, float weight, float f
     if (found->isAction()) {
         setActionWeight(*found, weight, fadeSeconds);
     } else {
-        startRamp(state, weight, rampTo(*found, weight, fadeSeconds), state.easing);
+        fadeTo(*found, weight, fadeSeconds, state.easing);
         // A clock that keeps its seconds starts again when its cycles have no weight.
         mainClock_.keepsPhase = mainClock_.keepsPhase || state.clock == mainClock;
     }

@@ -100,8 +100,7 @@ Result<void> Mixer::blendCycle(AnimationId clip, float weight, float fadeSeconds
     }
     const Playback cycle = playbacks()[index];
     if (weight > 0.0F) {
-        const Easing easing = weight == cycle.state.targetWeight ? cycle.state.easing : options.play.easing;
-        startRamp(cycle.state, weight, rampTo(cycle, weight, fadeSeconds), easing);
+        fadeTo(cycle, weight, fadeSeconds, options.play.easing);
         cycle.state.role = std::min<Role>(cycle.state.role, Role::Blended);
     } else {
         stop(cycle, fadeSeconds, options.play.easing);

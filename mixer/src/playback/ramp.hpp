@@ -97,6 +97,9 @@ inline void startRamp(LayerState& state, float weight, Ramp ramp, Easing easing)
     state.leaving = false;
 }
 
+/// A share of a weight that does not show, and that a trembling input may well ask for.
+inline constexpr double traceShare = 0.005;
+
 /// What a call asks of weights that may be on their way already. Each is a sum over the playbacks concerned.
 struct Course {
     void add(const Playback& playback, float target) {
@@ -105,21 +108,28 @@ struct Course {
         wayBefore += std::abs(double{playback.state.targetWeight} - playback.layer.weight);
     }
 
+    /// Whether the targets are the running ramp's, or only tremble or drift about them.
+    [[nodiscard]] bool continues(Ramp running, float seconds) const {
+        return change <= (isRepeated(running, seconds) ? 0.5 : traceShare) * way;
+    }
+
     /// The ramp that follows the running one. Games repeat their calls in every frame, so the same targets never start
-    /// it again, and targets that only tremble or drift lengthen it by as much as they lengthen the way.
+    /// it again, and targets that drift lengthen it by as much as they lengthen the way.
     [[nodiscard]] Ramp steer(Ramp running, float seconds) const {
         const float left = running.secondsLeft;
-        if (change == 0.0) {
-            const auto hurried =
-                static_cast<float>(left > seconds ? double{running.secondsInAll} * seconds / left : 0.0);
-            return left > seconds ? Ramp{seconds, std::max(seconds, hurried)} : running;
+        if (!continues(running, seconds)) {
+            return {seconds, seconds};
         }
-        const bool isSameFade = std::abs(running.secondsInAll - seconds) < 1e-3F;
-        if (left > 0.0F && change < (isSameFade ? 0.5 : 0.01) * way) {
+        if (change > 0.0 && isRepeated(running, seconds)) {
             const float due = std::min(left, seconds);
             return {static_cast<float>(std::min<double>(due * way / wayBefore, seconds)), seconds};
         }
-        return {seconds, seconds};
+        const auto hurried = static_cast<float>(left > seconds ? double{running.secondsInAll} * seconds / left : 0.0);
+        return left > seconds ? Ramp{seconds, std::max(seconds, hurried)} : running;
+    }
+
+    static bool isRepeated(Ramp running, float seconds) {
+        return running.secondsLeft > 0.0F && std::abs(running.secondsInAll - seconds) < 1e-3F;
     }
 
     double change = 0.0;
@@ -132,6 +142,14 @@ inline Ramp rampTo(const Playback& playback, float weight, float seconds) {
     Course course;
     course.add(playback, weight);
     return hasRamp(playback.state) ? course.steer(rampOf(playback.state), seconds) : Ramp{seconds, seconds};
+}
+
+/// Fades a playback that has a Ramp to that weight. A fade that only goes on keeps its easing.
+inline void fadeTo(const Playback& playback, float weight, float seconds, Easing easing) {
+    Course course;
+    course.add(playback, weight);
+    const Ramp running = playback.state.ramp;
+    startRamp(playback.state, weight, course.steer(running, seconds), course.continues(running, seconds) ? playback.state.easing : easing);
 }
 
 /// Sends it on its way out along that ramp. What has no weight has nothing to fade.
