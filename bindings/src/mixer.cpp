@@ -115,11 +115,11 @@ sinew_status sinew_mixer_stop_action(sinew_mixer* mixer, uint32_t animation, flo
 }
 
 sinew_status sinew_mixer_cross_fade(sinew_mixer* mixer, uint32_t animation, float fadeSeconds, const sinew_play* play) {
-    constexpr uint32_t flags = SINEW_PLAY_UNSYNCHRONIZED | SINEW_PLAY_ONCE | SINEW_PLAY_RESTART;
+    constexpr uint32_t flags = SINEW_PLAY_UNSYNCHRONIZED | SINEW_PLAY_ONCE | SINEW_PLAY_RESTART | SINEW_PLAY_EXCLUSIVE;
     return withMixer(mixer, play, flags, [&](Mixer& own, const Play& how) {
-        return own.crossFade(
-            AnimationId{animation}, fadeSeconds,
-            {!how.has(SINEW_PLAY_ONCE), how.has(SINEW_PLAY_RESTART), !how.has(SINEW_PLAY_UNSYNCHRONIZED), how.options});
+        return own.crossFade(AnimationId{animation}, fadeSeconds,
+                             {!how.has(SINEW_PLAY_ONCE), how.has(SINEW_PLAY_RESTART),
+                              !how.has(SINEW_PLAY_UNSYNCHRONIZED), how.options, how.has(SINEW_PLAY_EXCLUSIVE)});
     });
 }
 

@@ -125,6 +125,18 @@ TEST_F(CPlayback, ALoopStartsAtItsStartTimeAndRestarts) {
     EXPECT_TRUE(isNear(place(0), {0.5F, 0, 0}, 1e-2F));
 }
 
+TEST_F(CPlayback, AnExclusiveCrossFadeEndsAHeldAction) {
+    play.flags = SINEW_PLAY_AUTO_LOCK;
+    ok(sinew_mixer_execute_action(mixer, slide, 0, 0, 1, &play));
+    ok(sinew_model_advance(model, 0.25F));
+    play.flags = SINEW_PLAY_EXCLUSIVE;
+    ok(sinew_mixer_cross_fade(mixer, slide, 0.125F, &play));
+    ok(sinew_model_advance(model, 0.25F));
+    size_t count = 0;
+    ok(sinew_mixer_playbacks(mixer, nullptr, 0, &count));
+    EXPECT_EQ(count, 1U);
+}
+
 TEST_F(CPlayback, TakesThePlayStructOfTheFirstRelease) {
     struct Released {
         size_t size;

@@ -294,6 +294,33 @@ TEST(RootCarrier, IsNotASpineThatTwistsAboveStillLegs) {
                 60 * radiansPerDegree, 1e-4);
 }
 
+TEST(RootCarrier, IsNotAnArmThatShiftsOnABodyWhoseLegsAreRootsOfTheirOwn) {
+    ModelData data = walkerRig({{.bone = 5, .translation = straightLine({0.2F, 0, 0}, {0.3F, 0, 0})},
+                                {.bone = 3, .rotation = {{0, 1}, {turn(0), turn(20)}}}});
+    data.bones.insert(data.bones.end(), {{"arm", 2}, {"hand", 5, {{0.3F, 0, 0}}}, {"left leg"}, {"right leg"}});
+    data.skins = {restPoseSkin(data.bones)};
+    std::vector<std::vector<Influence>> influences;
+    for (const int joint : {1, 2, 3, 5, 6, 7, 8}) {
+        influences.push_back({{static_cast<decltype(Influence::joint)>(joint), 1}});
+    }
+    data.meshes = {{.skin = 0, .submeshes = {submeshOf(std::vector<Vector3>(7, Vector3::Zero()), influences)}}};
+    EXPECT_TRUE(withRootMotion(data).animations[0].rootMotion.empty());
+}
+
+TEST(RootExtraction, ASwayInPlaceThatMissesItsStartGoesNowhere) {
+    const auto swaying = [](float lastDegrees) {
+        const auto facing = [](float degrees) { return turn(degrees, Vector3::UnitY()); };
+        return walkerRig(
+            {{.bone = 1,
+              .translation = {{0, 0.25F, 0.75F, 1}, {{0, 1, 0}, {0.1F, 1, 0}, {-0.1F, 1, 0}, {-0.01F, 1, 0}}},
+              .rotation = {{0, 0.25F, 0.75F, 1}, {facing(0), facing(15), facing(-15), facing(lastDegrees)}}}});
+    };
+    const RootMotionData motion = expectLawfulSplit(swaying(-3)).animations[0].rootMotion;
+    EXPECT_EQ(yawAtTime(motion, 1), 0);
+    EXPECT_TRUE(isNear(evaluate(motion.translation, 1), Vector3::Zero(), 1e-6F));
+    EXPECT_NEAR(yawAtTime(withRootMotion(swaying(-12)).animations[0].rootMotion, 1), -12 * radiansPerDegree, 1e-4);
+}
+
 TEST(RootExtraction, AStraightWalkTakesTwoKeysAndLeavesOtherPropertiesAlone) {
     const ModelData split = expectLawfulSplit(walkerRig(
         {{.bone = 1,

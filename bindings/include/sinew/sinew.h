@@ -184,7 +184,8 @@ enum {
     SINEW_PLAY_UNSYNCHRONIZED = 2, /**< For a cycle or a cross-fade. */
     SINEW_PLAY_AUTO_LOCK = 4,      /**< For an action. */
     SINEW_PLAY_ONCE = 8,           /**< For a cross-fade. */
-    SINEW_PLAY_RESTART = 16        /**< For a cross-fade. */
+    SINEW_PLAY_RESTART = 16,       /**< For a cross-fade. */
+    SINEW_PLAY_EXCLUSIVE = 32      /**< For a cross-fade: all else fades out too, whatever its mask. */
 };
 
 typedef struct sinew_play {
@@ -250,7 +251,7 @@ typedef struct sinew_playback_status {
     int32_t reserved;
 } sinew_playback_status;
 
-/** Right after a call that plays the clip, the playback that the call meant. 0 if the clip is not playing. */
+/** The clip's newest playback, for choice one that is not on its way out. 0 if the clip is not playing. */
 SINEW_C_API sinew_status sinew_mixer_find_playback(const sinew_mixer* mixer, uint32_t animation,
                                                    sinew_playback* playback);
 /** All that is playing. `count` gets their number, even if that is too many; null `playbacks` asks only for that. */

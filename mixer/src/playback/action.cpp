@@ -12,6 +12,11 @@ bool isReversed(const LayerState& state) {
     return isBackward(state) ? state.speed > 0.0F : state.speed < 0.0F;
 }
 
+/// Whether only seeks move it, which may take it to its end and back.
+bool isScrubbed(const Playback& action) {
+    return action.state.speed == 0.0F && action.duration() > 0.0;
+}
+
 double positionOf(const Playback& action) {
     return isBackward(action.state) ? action.duration() - action.time() : action.time();
 }
@@ -70,19 +75,38 @@ void startEndingRamp(LayerState& state, float weight, Ramp ramp, bool isFadeIn) 
     state.targetWeight = weight;
 }
 
+double fadeOutOf(const EndingRamp& ramp) {
+    return ramp.fadeOutMilliseconds / 1000.0;
+}
+
+/// Seconds of the mixer until an EndingRamp gives way to the fade-out.
+float secondsToFadeOut(const LayerState& state, double clipLeft) {
+    return std::max(state.endingRamp.isFadeIn != 0 ? state.endingRamp.secondsLeft : 0.0F,
+                    mixerSeconds(state, clipLeft - fadeOutOf(state.endingRamp)));
+}
+
+/// Once an EndingRamp has arrived, the fade-out is a place in the clip again, which a pause or a seek respects.
+void settleEndingRamp(const Playback& action) {
+    LayerState& state = action.state;
+    const auto fadeOut = static_cast<float>(fadeOutOf(state.endingRamp));
+    if (state.endingRamp.secondsLeft == 0.0F && !state.leaving && !isReversed(state) &&
+        secondsOfClipToEnd(action) > fadeOut) {
+        state.fadeKind = FadeKind::Envelope;
+        state.envelope = {0.0F, fadeOut};
+    }
+}
+
 /// The fade-out takes over when the clip's end is that near, but waits for a fade-in. It gives one mean weight, as the
 /// weight may rise and fall within the step.
 WeightPath advanceEndingRamp(const Playback& action, double clipLeft, float seconds) {
     LayerState& state = action.state;
     const float elapsed = std::abs(seconds);
-    const double fadeOut = state.endingRamp.fadeOutMilliseconds / 1000.0;
-    const float due = std::max(state.endingRamp.isFadeIn != 0 ? state.endingRamp.secondsLeft : 0.0F,
-                               mixerSeconds(state, clipLeft - fadeOut));
+    const float due = secondsToFadeOut(state, clipLeft);
     if (state.leaving || state.speed == 0.0F || seconds < due) {
         return advanceRamp(action, elapsed);
     }
     const float before = advanceRamp(action, due).mean(1.0);
-    const float length = mixerSeconds(state, fadeOut);
+    const float length = mixerSeconds(state, fadeOutOf(state.endingRamp));
     startEndingRamp(state, 0.0F, {length, length}, false);
     state.leaving = true;
     const WeightPath out = advanceRamp(action, elapsed - due);
@@ -114,6 +138,24 @@ double secondsOfClipToEnd(const Playback& action) noexcept {
     return end > action.duration() && left < 2e-7 * end ? 0.0 : left;
 }
 
+double secondsToEnd(const Playback& playback, bool mixerRunsForward) noexcept {
+    const LayerState& state = playback.state;
+    if (state.leaving) {
+        return rampOf(state).secondsLeft;
+    }
+    if (hasEnded(playback) && (locks(playback) || (state.fadeKind == FadeKind::Envelope && !isScrubbed(playback)))) {
+        return 0.0;
+    }
+    if (!playback.isAction() || state.speed == 0.0F || !mixerRunsForward) {
+        return std::numeric_limits<double>::infinity();
+    }
+    const double clipLeft = std::max(secondsOfClipToEnd(playback), 0.0);
+    if (state.fadeKind == FadeKind::EndingRamp) {
+        return double{secondsToFadeOut(state, clipLeft)} + mixerSeconds(state, fadeOutOf(state.endingRamp));
+    }
+    return clipLeft / std::abs(state.speed);
+}
+
 ActionStep advanceAction(const Playback& action, float seconds) noexcept {
     LayerState& state = action.state;
     const bool endedBefore = hasEnded(action);
@@ -140,13 +182,16 @@ ActionStep advanceAction(const Playback& action, float seconds) noexcept {
             setPosition(action, isReversed(state) ? 0.0 : end);
         }
         done.timeReached = std::clamp(action.time(), 0.0, action.duration());
+        if (state.fadeKind == FadeKind::EndingRamp) {
+            settleEndingRamp(action);
+        }
     } else {
         const auto mean = static_cast<float>(state.targetWeight * meanGain(action, from, to));
         action.layer.weight = static_cast<float>(state.targetWeight * gainAt(action, to));
         done.weight = {mean, mean, arrival};
         // Back at the start of its fade-in, there is nothing left to hold.
         done.survives = locks(action) ? !(isReversed(state) && hasEnded(action) && to < state.envelope.fadeIn)
-                                      : !hasEnded(action) && to < end;
+                                      : isScrubbed(action) || (!hasEnded(action) && to < end);
         const double shown = std::min(to, action.duration()) - std::min(from, action.duration());
         done.stopFraction = to > action.duration() && step != 0.0 ? std::clamp(shown / step, 0.0, 1.0) : arrival;
     }

@@ -16,7 +16,7 @@ struct ActionStep {
     bool survives = true;
 };
 
-/// Seconds of the mixer for those of the clip. A paused action fades as one at speed 1 does.
+/// Seconds of the mixer for those of the clip. Those of a paused action count as at speed 1.
 inline float mixerSeconds(const LayerState& state, double clipSeconds) {
     const double seconds = state.speed != 0.0F ? clipSeconds / std::abs(state.speed) : clipSeconds;
     return static_cast<float>(std::clamp<double>(seconds, 0.0, largestNumber));
@@ -37,6 +37,8 @@ bool hasEnded(const Playback& playback) noexcept;
 bool locks(const Playback& action) noexcept;
 /// Seconds of the clip until it ends, with any that it holds a pose for its fades.
 double secondsOfClipToEnd(const Playback& action) noexcept;
+/// Seconds of the mixer until it has ended, locked or faded out. For a cycle too.
+double secondsToEnd(const Playback& playback, bool mixerRunsForward) noexcept;
 /// For a cycle too.
 PlayState stateOf(const Playback& playback) noexcept;
 

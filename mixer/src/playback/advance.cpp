@@ -3,6 +3,7 @@
 #include "playback/action.hpp"
 #include "playback/clocks.hpp"
 #include "playback/marker_windows.hpp"
+#include "playback/repeats.hpp"
 #include "playback/stack.hpp"
 
 namespace sinew {
@@ -11,8 +12,6 @@ using namespace detail;
 
 namespace {
 
-/// Calls with a longer step between them are not those of a game that repeats itself in every frame.
-constexpr float longestFrame = 0.1F;
 /// Weights are relative, so with this the first cycle of an empty mixer shows even after a step of 0.
 constexpr float traceOfWeight = 0x1p-40F;
 
@@ -33,8 +32,8 @@ public:
         : list_(list), playbacks_(model, list), main_(main), record_(record), seconds_(seconds),
           elapsed_(std::abs(seconds)) {}
 
-    void run(bool isFrame) noexcept {
-        survey(isFrame);
+    void run(float gameSeconds) noexcept {
+        survey(gameSeconds);
         if constexpr (Recorded) {
             startRecord();
         }
@@ -59,16 +58,17 @@ public:
 
 private:
     /// Finds what there is to do, which for most of a crowd is only to move one clock.
-    void survey(bool isFrame) {
+    void survey(float gameSeconds) {
+        bool asked = false;
         for (const Playback each : playbacks_) {
-            LayerState& state = each.state;
+            const LayerState& state = each.state;
             clocks_ |= 1U << state.clock;
             fading_ = fading_ || each.isAction() || !isAtRest(each) || !state.started;
             isFirst_ = isFirst_ && !state.started;
-            if (state.askedNow != 0 || state.askedLastFrame) [[unlikely]] {
-                state.askedLastFrame = state.askedNow != 0 && isFrame;
-                state.askedNow = 0;
-            }
+            asked = asked || wasJustAsked(state);
+        }
+        if (asked) [[unlikely]] {
+            ageRequests(playbacks_, main_.sinceAsked, finiteOrZero(gameSeconds));
         }
     }
 
@@ -314,11 +314,10 @@ private:
 
 void Mixer::advance(float seconds) noexcept {
     const float step = finiteOrZero(seconds * speed_);
-    const bool isFrame = std::abs(seconds) < longestFrame;
     if (playing_.isRecorded()) {
-        MixerStep<true>{baked(*core_), playing_, mainClock_, &*record_, step}.run(isFrame);
+        MixerStep<true>{baked(*core_), playing_, mainClock_, &*record_, step}.run(seconds);
     } else {
-        MixerStep<false>{baked(*core_), playing_, mainClock_, nullptr, step}.run(isFrame);
+        MixerStep<false>{baked(*core_), playing_, mainClock_, nullptr, step}.run(seconds);
     }
 }
 

@@ -47,6 +47,17 @@ bool outranks(const Playback& cycle, const Playback& other) {
     return coversOther != isCovered ? coversOther : travels(cycle) && !travels(other);
 }
 
+bool acceptsPace(const Playback& follower, const Playback& leader) {
+    return follower.state.speed == 1.0F || follower.state.speed == leader.state.speed;
+}
+
+/// Whether the lesser of the two was made to go with the other. A blink that is as long as a stride is so by chance.
+bool canFollow(const Playback& one, const Playback& other) {
+    const bool areMarked = !one.clip().cues.syncTimes.empty() && !other.clip().cues.syncTimes.empty();
+    return belongTogether(one, other) && (areMarked || (movesBones(one.clip()) && movesBones(other.clip()))) &&
+           (outranks(one, other) ? acceptsPace(other, one) : acceptsPace(one, other));
+}
+
 /// The index of the cycle that passes the test and matters most, or the size of the list.
 template <typename Test>
 std::size_t foremost(const Playbacks& playbacks, const Test& passes) {
@@ -62,6 +73,14 @@ std::size_t foremost(const Playbacks& playbacks, const Test& passes) {
         }
     }
     return best;
+}
+
+/// Whether no other cycle is more of the body's own movement.
+bool movesBody(const Playbacks& playbacks, const Playback& cycle) {
+    return cycle.slot().isBase() && !playbacks.any([&](const Playback& other) {
+        return other.isSynchronized() && other.slot().isBase() && !covers(cycle.model, cycle.clip(), other.clip()) &&
+               covers(cycle.model, other.clip(), cycle.clip());
+    });
 }
 
 bool isInUse(const Playbacks& playbacks, ClockId clock) {
@@ -132,7 +151,7 @@ void joinClock(const Playbacks& playbacks, CycleClock& main, const Playback& cyc
     const std::size_t peer =
         foremost(playbacks, [&](const auto& other) { return isOpen(other) && arePeers(cycle, other); });
     const std::size_t partner = peer < playbacks.size() ? peer : foremost(playbacks, [&](const Playback& other) {
-        return isOpen(other) && belongTogether(cycle, other);
+        return isOpen(other) && canFollow(cycle, other);
     });
     if (partner < playbacks.size() && shareClock(playbacks, main, cycle, playbacks[partner])) {
         const bool takesOver = partner != peer && outranks(cycle, playbacks[partner]);
@@ -140,8 +159,8 @@ void joinClock(const Playbacks& playbacks, CycleClock& main, const Playback& cyc
             other.state.follows = other.state.follows || (takesOver && other.state.clock == cycle.state.clock);
         }
         cycle.state.follows = partner == peer ? playbacks[peer].state.follows : !takesOver;
-    } else if (!keepsTime) {
-        // So the members of a crowd stay out of step with each other.
+    } else if (!keepsTime && (playbacks.areNew() || movesBody(playbacks, cycle))) {
+        // So the members of a crowd stay out of step with each other. A gesture that comes later plays from its start.
         moveToPhase(playbacks, cycle, phaseOf(main));
     }
     if (cycle.state.clock == mainClock) {
@@ -152,6 +171,16 @@ void joinClock(const Playbacks& playbacks, CycleClock& main, const Playback& cyc
         setClockOf(cycle.state, mainClock); // as in Cal3D, the seconds run on from the cycle that was cleared
     } else if (holder == playbacks.size() || (!cycle.state.follows && outranks(cycle, playbacks[holder]))) {
         makeMain(playbacks, main, cycle);
+    }
+}
+
+void releaseFollower(const Playbacks& playbacks, const Playback& cycle) noexcept {
+    const auto leads = [&](const Playback& each) {
+        return each.state.clock == cycle.state.clock && !each.state.follows;
+    };
+    if (cycle.state.follows && playbacks.any(leads) &&
+        !playbacks.any([&](const Playback& each) { return leads(each) && acceptsPace(cycle, each); })) {
+        setClockOf(cycle.state, noClock);
     }
 }
 

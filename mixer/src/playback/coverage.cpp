@@ -23,56 +23,41 @@ bool carriesBone(const BakedClip& clip, std::int32_t bone) {
     return bone >= 0;
 }
 
-/// How much of the skin or the bones another clip reaches, and how much of that this one reaches too.
-struct Overlap {
-    [[nodiscard]] bool isAtLeast(double share) const { return shared >= share * all; }
-
-    double all = 0.0;
-    double shared = 0.0;
-};
-
-double sizeOf(const SlotBox& box) {
-    double size = 0.0;
-    for (int column = 0; column < 3; ++column) {
-        size += std::abs(box.frame(0, column)) + std::abs(box.frame(1, column)) + std::abs(box.frame(2, column));
+/// Whether it has tracks for all the morphs and scales that the other has.
+bool coversMorphsAndScales(const BakedClip& clip, const BakedClip& other) {
+    for (std::size_t group = 0; group < other.groups.size(); ++group) {
+        if ((other.groups[group].keyed(ScaleChannel) & ~clip.groups[group].keyed(ScaleChannel)) != 0) {
+            return false;
+        }
     }
-    return size;
+    return std::ranges::all_of(other.morphTracks, [&](const MorphTrack& track) {
+        return std::ranges::any_of(clip.morphTracks, [&](const MorphTrack& own) { return own.morph == track.morph; });
+    });
 }
 
 Overlap overlapOf(const BakedModel& model, const BakedClip& clip, const BakedClip& other,
                   bool (*reaches)(const BakedClip&, std::int32_t)) {
-    Overlap overlap;
-    const auto add = [&](std::int32_t bone, double size) {
-        if (bone >= 0 && reaches(other, bone)) {
-            overlap.all += size;
-            overlap.shared += reaches(clip, bone) ? size : 0.0;
-        }
-    };
-    // Most of a rig's bones may be fingers, so bones count by the size of their skin, where there is any.
-    for (const auto& mesh : model.meshes) {
-        for (const SlotBox& box : mesh->boxes) {
-            add(model.slotBones[box.slot], sizeOf(box));
-        }
-    }
-    if (!(overlap.all > 0.0)) {
-        for (std::int32_t bone = 0; bone < std::ssize(model.rig->bones); ++bone) {
-            add(bone, 1.0);
-        }
-    }
-    return overlap;
+    return overlapBySkin(model, [&](std::int32_t bone) {
+        return reaches(other, bone) ? Overlap{1.0, reaches(clip, bone) ? 1.0 : 0.0} : Overlap{};
+    });
 }
 
 } // namespace
 
+bool movesBones(const BakedClip& clip) noexcept {
+    return std::ranges::any_of(clip.groups, [](const ClipGroup& group) { return movedLanes(group) != 0; });
+}
+
 bool covers(const BakedModel& model, const BakedClip& clip, const BakedClip& other) noexcept {
     std::uint32_t missing = 0;
-    std::uint32_t any = 0;
     for (std::size_t group = 0; group < other.groups.size(); ++group) {
         missing |= movedLanes(other.groups[group]) & ~movedLanes(clip.groups[group]);
-        any |= movedLanes(clip.groups[group]);
     }
-    if (missing == 0 || any == 0) {
-        return missing == 0;
+    if (!movesBones(clip)) {
+        return missing == 0 && coversMorphsAndScales(clip, other);
+    }
+    if (missing == 0) {
+        return true;
     }
     return overlapOf(model, clip, other, movesBone).isAtLeast(leastTracked) &&
            overlapOf(model, clip, other, carriesBone).isAtLeast(leastCarried);

@@ -3,6 +3,8 @@
 #include "playback/action.hpp"
 #include "playback/clocks.hpp"
 #include "playback/coverage.hpp"
+#include "playback/repeats.hpp"
+#include "playback/stack.hpp"
 
 namespace sinew {
 
@@ -15,17 +17,12 @@ bool isSource(const Playback& playback, Slot slot) {
     return playback.state.role != Role::Independent && playback.slot() == slot;
 }
 
-/// Whether a restart was asked of it in this frame or the last, so that another is only that call repeated.
-bool wasJustRestarted(const LayerState& state) {
-    return state.askedNow != 0 || state.askedLastFrame;
-}
-
 /// The clip's current cycle, or else one that is fading out on the right kind of clock, or else the size of the list.
 std::size_t findReusableCycle(const Playbacks& playbacks, AnimationId clip, const CycleOptions& options, bool restart) {
     const Slot slot = Slot::of(playbacks.model(), clip, options.play);
     const std::size_t current = playbacks.currentCycle(clip, slot);
     if (restart) {
-        return current < playbacks.size() && wasJustRestarted(playbacks[current].state) ? current : playbacks.size();
+        return current < playbacks.size() && wasJustAsked(playbacks[current].state) ? current : playbacks.size();
     }
     return current < playbacks.size() || options.play.startTime
                ? current
@@ -35,21 +32,10 @@ std::size_t findReusableCycle(const Playbacks& playbacks, AnimationId clip, cons
                  });
 }
 
-/// Whether the clip moves a morph by its weight itself, and not by its share among the layers.
-bool addsToMorphs(const Playback& playback) {
-    return std::ranges::any_of(playback.clip().morphTracks, [&](const MorphTrack& track) {
-        const MorphBlend blend = playback.model.morphs[track.morph].blend;
-        return blend == MorphBlend::Additive || blend == MorphBlend::Clamped;
-    });
-}
-
-/// Cycles that are alone show in full however light they are, and would then give way all at once. Their weights are
-/// scaled up to what they show as, which changes no pose.
+/// Fills the weights of the Mix cycles if the cross-fade is to replace all of them.
 template <typename TargetOf>
-void fillMixWeights(const Playbacks& playbacks, const TargetOf& targetOf) {
-    double weights = 0.0;
+void fillReplacedWeights(const Playbacks& playbacks, const TargetOf& targetOf) {
     double targets = 0.0;
-    float presence = 1.0F;
     double arriving = 0.0;
     for (std::size_t index = 0; index < playbacks.size(); ++index) {
         const Playback each = playbacks[index];
@@ -57,21 +43,15 @@ void fillMixWeights(const Playbacks& playbacks, const TargetOf& targetOf) {
         if (each.layer.blend != LayerBlend::Mix) {
             continue;
         }
-        if (each.layer.weight > 0.0F && (each.isAction() || !target || addsToMorphs(each))) {
+        if (each.layer.weight > 0.0F && !target) {
             return;
         }
-        weights += each.layer.weight;
-        presence = each.isAction() ? presence : each.layer.group.weight();
         targets += target.value_or(0.0F);
         arriving += each.isWanted() ? 0.0F : target.value_or(0.0F);
     }
-    const double full = std::min(targets, 1.0) * presence;
     // What a trembling input brings in replaces nothing.
-    if (arriving > 0.02 * targets && weights > 0.0 && weights < 0.9 * full) {
-        for (const Playback each : playbacks) {
-            each.layer.weight =
-                each.isMixCycle() ? static_cast<float>(each.layer.weight / weights * full) : each.layer.weight;
-        }
+    if (arriving > 0.02 * targets) {
+        fillMixWeights(playbacks, targets);
     }
 }
 
@@ -79,7 +59,7 @@ void fillMixWeights(const Playbacks& playbacks, const TargetOf& targetOf) {
 /// holds. Those that were on their way out keep their own, or layers would pile up under a run of cross-fades.
 template <typename TargetOf>
 void fadeTogether(const Playbacks& playbacks, const TargetOf& targetOf, float seconds, Easing easing) {
-    fillMixWeights(playbacks, targetOf);
+    fillReplacedWeights(playbacks, targetOf);
     // A blink or a wave lay beside the body's clips and not among them, so it leaves by itself.
     const auto isBystander = [&](const Playback& each) {
         if (each.state.role != Role::Blended || !each.isMixCycle()) {
@@ -114,7 +94,8 @@ void fadeTogether(const Playbacks& playbacks, const TargetOf& targetOf, float se
             continue;
         }
         const bool keepsItsOwn = staysOut(each, *target) || (*target == 0.0F && !each.isWanted());
-        const Ramp own = keepsItsOwn ? Course{}.steer(each.state.ramp, course.change > 0.0 ? ramp.secondsLeft : seconds) : ramp;
+        const Ramp own =
+            keepsItsOwn ? Course{}.steer(each.state.ramp, course.change > 0.0 ? ramp.secondsLeft : seconds) : ramp;
         if (*target > 0.0F) {
             startRamp(each.state, *target, own, keepsItsOwn || continues ? each.state.easing : easing);
         } else if (each.state.role != Role::CrossFaded) {
@@ -128,14 +109,22 @@ void fadeTogether(const Playbacks& playbacks, const TargetOf& targetOf, float se
 } // namespace
 
 Result<void> Mixer::crossFade(AnimationId clip, float seconds, const CrossFadeOptions& options) {
-    if (!options.loop) {
-        return crossFadeToAction(clip, seconds, options);
-    }
     CycleOptions cycle{options.synchronized, options.play};
     if (options.restart) {
         cycle.play.startTime = options.play.startTime.value_or(0.0F);
     }
-    return crossFadeToCycles(std::array{WeightedClip{clip, 1.0F}}, seconds, cycle, options.restart);
+    SINEW_TRY(options.loop ? crossFadeToCycles(std::array{WeightedClip{clip, 1.0F}}, seconds, cycle, options.restart)
+                           : crossFadeToAction(clip, seconds, options));
+    if (options.exclusive) {
+        const Slot slot = Slot::of(baked(*core_), clip, options.play);
+        for (const Playback each : playbacks()) {
+            if (!isSource(each, slot)) {
+                stop(each, seconds, each.state.easing);
+            }
+        }
+        keepMainClockWanted(playbacks(), mainClock_);
+    }
+    return {};
 }
 
 Result<void> Mixer::crossFade(std::span<const WeightedClip> cycles, float seconds, const CycleOptions& options) {
@@ -147,7 +136,7 @@ Result<void> Mixer::crossFadeToAction(AnimationId clip, float seconds, const Cro
     const Slot slot = Slot::of(baked(*core_), clip, options.play);
     std::size_t chosen = playbacks().indexOf([&](const Playback& each) {
         return each.is(clip, LayerMode::Action) && isSource(each, slot) && !each.state.leaving &&
-               (!options.restart || wasJustRestarted(each.state));
+               (!options.restart || wasJustAsked(each.state));
     });
     if (chosen == playing_.size()) {
         const TimeBase direction = options.play.speed < 0.0F ? TimeBase::Backward : TimeBase::Forward;

@@ -21,7 +21,9 @@ bool leads(const BakedModel& model, const StepRecord& record, std::size_t index)
         const BakedClip& clip = clipOf(model, other.layer);
         const bool heavier =
             other.meanWeight() > own.meanWeight() || (other.meanWeight() == own.meanWeight() && &other < &own);
-        return heavier && !other.cancelled && other.layer.mode == own.layer.mode &&
+        // Actions are variants of one move only if they run side by side.
+        const bool isBeside = own.layer.mode == LayerMode::Cycle || other.from == own.from;
+        return heavier && isBeside && !other.cancelled && other.layer.mode == own.layer.mode &&
                other.layer.blend == own.layer.blend && other.layer.mask == own.layer.mask &&
                !clip.cues.markers.empty() && coverEachOther(model, clip, clipOf(model, own.layer));
     };
@@ -29,8 +31,7 @@ bool leads(const BakedModel& model, const StepRecord& record, std::size_t index)
         const LayerInterval& interval = record.intervals[place];
         Layer layer = interval.layer;
         layer.weight = interval.meanWeight();
-        const bool rising =
-            layer.mode == LayerMode::Action && (interval.starts || interval.layer.weight > layer.weight);
+        const bool rising = interval.starts || interval.layer.weight > layer.weight;
         return Appearance{layer, interval.state.targetWeight, interval.state.clock, interval.cancelled, rising};
     };
     return std::none_of(record.intervals.begin(), record.intervals.end(), outweighs) &&
@@ -214,7 +215,7 @@ const Marker* Mixer::findActiveMarker(std::string_view name) const noexcept {
     const Playbacks all = playbacks();
     const auto appearance = [&](std::size_t index) {
         const Playback each = all[index];
-        const bool rising = each.isAction() && stateOf(each) == PlayState::FadingIn;
+        const bool rising = stateOf(each) == PlayState::FadingIn;
         return Appearance{each.layer, each.state.targetWeight, each.state.clock, each.isCancelled(), rising};
     };
     for (std::size_t index = 0; index < all.size(); ++index) {

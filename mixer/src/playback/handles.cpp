@@ -41,14 +41,7 @@ std::optional<PlaybackStatus> Mixer::playbackStatus(PlaybackId playback) const n
         return std::nullopt;
     }
     const LayerState& state = found->state;
-    double toEnd = std::numeric_limits<double>::infinity();
-    if (state.leaving) {
-        toEnd = rampOf(state).secondsLeft;
-    } else if (hasEnded(*found)) {
-        toEnd = 0.0;
-    } else if (found->isAction() && state.speed != 0.0F && speed_ > 0.0F) {
-        toEnd = std::max(secondsOfClipToEnd(*found), 0.0) / std::abs(state.speed);
-    }
+    double toEnd = secondsToEnd(*found, speed_ > 0.0F);
     toEnd = toEnd > 0.0 && speed_ == 0.0F ? std::numeric_limits<double>::infinity() : toEnd;
     toEnd = toEnd > 0.0 && std::isfinite(toEnd) ? std::min<double>(toEnd / std::abs(speed_), largestNumber) : toEnd;
     const float time = found->layer.time;
@@ -74,6 +67,7 @@ Result<void> Mixer::setPlaybackSpeed(PlaybackId playback, float speed) {
     SINEW_TRY(checkFactor("speed", speed));
     if (const std::optional<Playback> found = findById(playbacks(), playback)) {
         detail::setPlaybackSpeed(*found, speed);
+        releaseFollower(playbacks(), *found);
     }
     return {};
 }

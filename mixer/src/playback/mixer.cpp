@@ -54,6 +54,9 @@ Result<std::size_t> Mixer::start(AnimationId clip, const PlayOptions& play, Time
     state.number = playing_.lastNumber() & LayerList::maxSize;
     const bool isAction = timeBase == TimeBase::Forward || timeBase == TimeBase::Backward;
     const Slot slot = Slot::of(baked(*core_), clip, play);
+    if (slot.blend == LayerBlend::Mix && role != Role::CrossFaded) {
+        fillCrossFadedWeights(playbacks());
+    }
     // Actions come before cycles, and each are newest first.
     const std::size_t index = isAction ? 0 : playbacks().indexOf([](const Playback& each) { return !each.isAction(); });
     playing_.insert(index, {clip, 0.0F, 0.0F, isAction ? LayerMode::Action : LayerMode::Cycle, slot.blend, slot.mask},
@@ -136,7 +139,12 @@ Result<void> Mixer::executeAction(AnimationId clip, const ActionOptions& options
         return isEarlier(each) && each.state.askedLastFrame && locks(each) == options.autoLock;
     });
     if (repeated < playing_.size()) {
-        playing_.states()[repeated].askedNow = 1;
+        const Playback action = playbacks()[repeated];
+        action.state.askedNow = 1;
+        // A door that is told to open and then to close turns round where it is.
+        if (action.state.speed * options.play.speed < 0.0F) {
+            detail::setPlaybackSpeed(action, options.play.speed);
+        }
         return {};
     }
     const TimeBase direction = options.play.speed < 0.0F ? TimeBase::Backward : TimeBase::Forward;
@@ -203,6 +211,7 @@ Result<void> Mixer::setClipSpeed(AnimationId clip, float speed) {
     for (const Playback each : playbacks()) {
         if (each.layer.clip == clip) {
             detail::setPlaybackSpeed(each, speed);
+            releaseFollower(playbacks(), each);
         }
     }
     return {};

@@ -149,7 +149,8 @@ inline void fadeTo(const Playback& playback, float weight, float seconds, Easing
     Course course;
     course.add(playback, weight);
     const Ramp running = playback.state.ramp;
-    startRamp(playback.state, weight, course.steer(running, seconds), course.continues(running, seconds) ? playback.state.easing : easing);
+    startRamp(playback.state, weight, course.steer(running, seconds),
+              course.continues(running, seconds) ? playback.state.easing : easing);
 }
 
 /// Sends it on its way out along that ramp. What has no weight has nothing to fade.

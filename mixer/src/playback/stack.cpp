@@ -32,7 +32,48 @@ unsigned packSlotGroups(const Playbacks& playbacks, const Playback& except) {
     }
 }
 
+/// Whether the clip moves a morph by its weight itself, and not by its share among the layers.
+bool addsToMorphs(const Playback& playback) {
+    return std::ranges::any_of(playback.clip().morphTracks, [&](const MorphTrack& track) {
+        const MorphBlend blend = playback.model.morphs[track.morph].blend;
+        return blend == MorphBlend::Additive || blend == MorphBlend::Clamped;
+    });
+}
+
 } // namespace
+
+void fillMixWeights(const Playbacks& playbacks, double targets) noexcept {
+    double weights = 0.0;
+    float presence = 1.0F;
+    for (const Playback each : playbacks) {
+        if (each.layer.blend == LayerBlend::Mix && each.layer.weight > 0.0F &&
+            (each.isAction() || addsToMorphs(each))) {
+            return;
+        }
+        if (each.isMixCycle()) {
+            weights += each.layer.weight;
+            presence = each.layer.group.weight();
+        }
+    }
+    const double full = std::min(targets, 1.0) * presence;
+    if (weights > 0.0 && weights < 0.9 * full) {
+        for (const Playback each : playbacks) {
+            each.layer.weight =
+                each.isMixCycle() ? static_cast<float>(each.layer.weight / weights * full) : each.layer.weight;
+        }
+    }
+}
+
+void fillCrossFadedWeights(const Playbacks& playbacks) noexcept {
+    double targets = 0.0;
+    for (const Playback each : playbacks) {
+        if (each.isMixCycle() && each.layer.weight > 0.0F && each.state.role != Role::CrossFaded) {
+            return;
+        }
+        targets += each.isMixCycle() ? each.state.targetWeight : 0.0F;
+    }
+    fillMixWeights(playbacks, targets);
+}
 
 void joinGroup(const Playbacks& playbacks, const Playback& playback) noexcept {
     const std::size_t fellow = playbacks.indexOf([&](const Playback& other) {

@@ -14,6 +14,12 @@ namespace sinew::detail {
 /// Sets the group of a playback that has just been listed.
 void joinGroup(const Playbacks& playbacks, const Playback& playback) noexcept;
 
+/// Cycles that are alone show in full however light they are, and would then give way all at once. This scales their
+/// weights up to what they show as, or to `targets` in all if that is less, which changes no pose.
+void fillMixWeights(const Playbacks& playbacks, double targets) noexcept;
+/// The same, up to their own targets, if all came by cross-fades. Weights that were set by hand stay as Cal3D has them.
+void fillCrossFadedWeights(const Playbacks& playbacks) noexcept;
+
 /// What has been on its way out since an earlier cross-fade arrives before the newest does. Before a step, this gives
 /// the clips that are fading in the weight that the sum would lose by that.
 void handOverWeight(const Playbacks& playbacks, float elapsed) noexcept;

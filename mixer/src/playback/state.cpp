@@ -1,6 +1,7 @@
 #include <sinew/mixer/mixer.hpp>
 
 #include "playback/marker_windows.hpp"
+#include "playback/repeats.hpp"
 #include "playback/stack.hpp"
 
 #include <core/base/state_stream.hpp>
@@ -15,7 +16,7 @@ namespace {
 
 /// A playback as snapshots store it.
 struct StoredPlayback {
-    static StoredPlayback of(const Playback& playback) {
+    static StoredPlayback of(const Playback& playback, std::uint8_t sinceAsked) {
         const LayerState& state = playback.state;
         std::array<float, 3> fade{};
         if (state.fadeKind == FadeKind::Ramp) {
@@ -34,7 +35,7 @@ struct StoredPlayback {
                 state.easing,          state.fadeKind,
                 state.clock,           state.follows,
                 state.started,         state.leaving,
-                state.lifecycleEvents, state.askedLastFrame,
+                state.lifecycleEvents, static_cast<std::uint8_t>(state.askedLastFrame ? sinceAsked + 1 : 0),
                 state.askedNow != 0,   state.fadeKind == FadeKind::EndingRamp && state.endingRamp.isFadeIn != 0};
     }
 
@@ -43,7 +44,7 @@ struct StoredPlayback {
         visitLayer(stream, layer);
         stream(timeRemainder, targetWeight, fade[0], fade[1], fade[2], speed, number, timeBase, role, easing, fadeKind,
                clock);
-        stream(follows, started, leaving, lifecycleEvents, askedLastFrame, askedNow, isFadeIn);
+        stream(follows, started, leaving, lifecycleEvents, askedAgo, askedNow, isFadeIn);
     }
 
     /// Versions 1 and 2 had one clock, no groups and no numbers, and kept a position beside the layer's time.
@@ -104,7 +105,7 @@ struct StoredPlayback {
                                               : fade[2] == 0.0F && !isFadeIn) &&
             (!leaving || (fadeKind <= FadeKind::EndingRamp && targetWeight == 0.0F));
         return timeFits && kindsFit && clockFits && fadeFits && isAmount(targetWeight) && isUsable(speed) &&
-               number >= 1 && number <= LayerList::maxSize;
+               number >= 1 && number <= LayerList::maxSize && askedAgo <= mostAskedTicks + 1;
     }
 
     [[nodiscard]] LayerState state() const {
@@ -119,7 +120,7 @@ struct StoredPlayback {
                         .started = started,
                         .leaving = leaving,
                         .lifecycleEvents = lifecycleEvents,
-                        .askedLastFrame = askedLastFrame};
+                        .askedLastFrame = askedAgo != 0};
         made.clock = clock & (clockCount - 1U);
         made.askedNow = askedNow ? 1U : 0U;
         made.number = number & LayerList::maxSize;
@@ -149,7 +150,7 @@ struct StoredPlayback {
     bool started;
     bool leaving;
     bool lifecycleEvents;
-    bool askedLastFrame;
+    std::uint8_t askedAgo; // 0, or one more than CycleClock::sinceAsked
     bool askedNow;
     bool isFadeIn;
 };
@@ -180,7 +181,7 @@ void Mixer::save(StateWriter& out) const noexcept {
     out(clock.position, clock.duration, clock.timeFactor, speed_, clock.keepsPhase, clock.lag, playing_.lastNumber(),
         recorded, static_cast<std::uint32_t>(all.size()));
     for (const Playback each : all) {
-        StoredPlayback::of(each).visit(out);
+        StoredPlayback::of(each, clock.sinceAsked).visit(out);
         if (each.clip().cues.hasWindows()) {
             out(windowTimeOf(record_->played(), each));
         }
@@ -240,6 +241,8 @@ Result<void> Mixer::restore(StateReader& in) {
         if (in.commits()) {
             playing_.layers()[index] = stored.layer;
             playing_.states()[index] = stored.state();
+            mainClock_.sinceAsked =
+                stored.askedAgo != 0 ? static_cast<std::uint8_t>(stored.askedAgo - 1) : mainClock_.sinceAsked;
         }
         if (in.commits() && windowTime != noWindowTime) {
             record_->intervals.append() = {

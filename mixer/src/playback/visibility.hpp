@@ -4,13 +4,11 @@
 #include "playback/action.hpp"
 #include "playback/coverage.hpp"
 
-#include <bit>
-
 // Whether a playback can be seen, which decides whether a game should act on its markers.
 
 namespace sinew::detail {
 
-/// A playback that has less of every bone than this has all but faded, or is hidden.
+/// A playback that has less than this of the body that it moves has all but faded, or is hidden.
 inline constexpr double leastSeenShare = 0.1;
 
 /// A playback as it shows: now, or on average during the last advance.
@@ -19,11 +17,11 @@ struct Appearance {
     float targetWeight;
     ClockId clock;
     bool cancelled;
-    bool rising; // an action that is fading in
+    bool rising; // it is fading in
 };
 
 /// at(index) gives the Appearance of each of `count` playbacks. A cycle is seen along with those that are in step with
-/// it, so a blend of gaits never loses a footfall. An action that is fading in counts as it is about to be.
+/// it, so a blend of gaits never loses a footfall. One that is fading in counts as it is about to be.
 template <typename At>
 bool isSeen(const BakedModel& model, std::size_t count, const At& at, std::size_t index) {
     const Appearance own = at(index);
@@ -49,30 +47,50 @@ bool isSeen(const BakedModel& model, std::size_t count, const At& at, std::size_
                                        other.layer.blend == own.layer.blend && other.layer.mask == own.layer.mask);
     }
     layers[index - first].weight = weight;
-    const auto shows = [&](const auto& coverage) {
+    bool hasRivals = false;
+    for (std::size_t place = 0; place < size; ++place) {
+        Layer& layer = layers[place];
+        hasRivals = hasRivals || (!counts[place] && layer.weight > 0.0F && layer.blend != LayerBlend::Additive);
+        if (own.rising && layer.mode == own.layer.mode && layer.group == own.layer.group) {
+            layer.group = LayerGroup{layer.group.number()};
+        }
+    }
+    const auto shareOf = [&](const auto& coverage) {
         double seen = 0.0;
         forEachShare(model, {layers.data(), size}, coverage,
                      [&](std::size_t place, double share) { seen += counts[place] ? share : 0.0; });
-        return seen >= leastSeenShare;
+        return seen;
     };
-    const BakedClip& clip = clipOf(model, own.layer);
-    bool hasTracks = false;
-    for (std::uint32_t group = 0; group < clip.groups.size(); ++group) {
+    // Of the bone's rotation, or without keys for that, of another property.
+    const auto ofBone = [&](std::int32_t bone) {
+        const std::uint32_t lane = model.rig->bones[bone].lane;
+        Overlap overlap;
         for (const Channel channel : allChannels) {
-            for (std::uint32_t lanes = clip.groups[group].keyed(channel); lanes != 0; lanes &= lanes - 1) {
-                const auto lane = static_cast<std::uint32_t>(group * laneCount + std::countr_zero(lanes));
-                const auto coverage = [&](std::size_t place) -> double {
-                    const Layer& layer = layers[place];
-                    return hasKeys(clipOf(model, layer), lane, channel) ? maskWeightAt(model, layer.mask, lane) : 0.0F;
-                };
-                hasTracks = true;
-                if (coverage(index - first) > 0.0 && shows(coverage)) {
-                    return true;
-                }
+            const auto coverage = [&](std::size_t place) -> double {
+                const Layer& layer = layers[place];
+                return hasKeys(clipOf(model, layer), lane, channel) ? maskWeightAt(model, layer.mask, lane) : 0.0F;
+            };
+            if (const double reach = coverage(index - first);
+                reach > 0.0 && (overlap.all == 0.0 || channel == RotationChannel)) {
+                overlap = {reach, shareOf(coverage)};
             }
         }
+        return overlap;
+    };
+    if (hasRivals) {
+        if (const Overlap overlap = overlapBySkin(model, ofBone); overlap.all > 0.0) {
+            return overlap.isAtLeast(leastSeenShare);
+        }
     }
-    return !hasTracks && shows([&](std::size_t place) { return counts[place] ? 1.0 : 0.0; });
+    for (std::int32_t bone = 0; bone < std::ssize(model.rig->bones); ++bone) {
+        if (ofBone(bone).shared >= leastSeenShare) {
+            return true;
+        }
+    }
+    const bool hasTracks = std::ranges::any_of(clipOf(model, own.layer).groups, [](const ClipGroup& group) {
+        return std::ranges::any_of(allChannels, [&](Channel channel) { return group.keyed(channel) != 0; });
+    });
+    return !hasTracks && shareOf([&](std::size_t place) { return counts[place] ? 1.0 : 0.0; }) >= leastSeenShare;
 }
 
 } // namespace sinew::detail

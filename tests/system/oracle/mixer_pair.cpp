@@ -55,11 +55,11 @@ void MixerPair::clearCycle(AnimationId clip, float fade) {
 }
 
 void MixerPair::executeAction(AnimationId clip, ActionOptions options) {
-    const auto last = frameOfLastAction_.find(clip);
-    if (last != frameOfLastAction_.end() && frame_ - last->second <= 1) {
+    const auto last = lastActions_.find(clip);
+    if (last != lastActions_.end() && (frame_ - last->second.frame <= 1 || now_ - last->second.time < 0.041F)) {
         return; // sinew takes it for a repeat
     }
-    frameOfLastAction_[clip] = frame_;
+    lastActions_[clip] = {frame_, now_};
     // A second lock would replace the first.
     options.autoLock = options.autoLock && !std::exchange(hasLocked_[clip], true);
     // Where fades overlap, Cal3D's weight drops at once.

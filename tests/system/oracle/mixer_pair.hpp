@@ -23,6 +23,11 @@ public:
     [[nodiscard]] bool isOverruled() const { return fadesAgainstRest_ || now_ <= phaseCatchesUpAt_; }
 
 private:
+    struct Moment {
+        int frame;
+        float time;
+    };
+
     void blendCycle(AnimationId clip, float weight, float fade);
     void clearCycle(AnimationId clip, float fade);
     void executeAction(AnimationId clip, ActionOptions options);
@@ -37,7 +42,7 @@ private:
     float cycleFadesEndAt_ = 0.0F;
     float phaseCatchesUpAt_ = -1.0F;
     bool fadesAgainstRest_ = false;
-    std::map<AnimationId, int> frameOfLastAction_;
+    std::map<AnimationId, Moment> lastActions_;
     std::map<AnimationId, bool> hasLocked_;
 };
 

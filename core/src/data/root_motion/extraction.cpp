@@ -19,16 +19,21 @@ constexpr float fitTolerance = 4e-5F;
 /// What a few operations on floats lose, as a share of their size. No keys are spent on following that.
 constexpr float floatRounding = 5e-7F;
 
+/// A sway that ends this near its start, as a share of its width, was meant to end there.
+constexpr float seamShare = 0.25F;
+constexpr float widestSeamRadians = 0.15F;
+
 /// Finds the motion of the bone that carries the character, and takes it out of the clip's keys.
 class RootExtractor {
 public:
     RootExtractor(const ExactClip& clip, const TravelSurvey& survey, std::int32_t carrier)
-        : clip_(clip), survey_(survey), carrier_(carrier), size_(survey.sizeBelow(carrier)), up_(clip.model().up) {}
+        : clip_(clip), survey_(survey), carrier_(carrier), size_(survey.sizeBelow(carrier)), up_(clip.model().up),
+          isInPlace_(survey.comesBack(carrier, size_)) {}
 
     void extract(const Vector3& axes, bool yaws, AnimationData& result) {
         motion_.bone = carrier_;
         if (yaws) {
-            fitYaw();
+            fitYaw(result.closeLoop);
         }
         fitTranslation(axes);
         // Each branch that leaves the character's frame has the motion undone at its top.
@@ -42,8 +47,15 @@ public:
     }
 
 private:
-    void fitYaw() {
-        const Keys<float> heading = findHeading(clip_, carrier_);
+    /// What a sway misses its start by would add up from loop to loop, so that stays in the pose.
+    void fitYaw(bool isLoop) {
+        Keys<float> heading = findHeading(clip_, carrier_);
+        const float gap = heading.values.back();
+        if ((isInPlace_ || isLoop) && std::abs(gap) < std::min(widestSeamRadians, seamShare * rangeOf(heading))) {
+            for (std::size_t key = 0; key < heading.times.size(); ++key) {
+                heading.values[key] -= gap * shareOfClip(heading.times[key]);
+            }
+        }
         Keys<float> yaw = reduceKeys(heading, std::max(fitTolerance, floatRounding * rangeOf(heading)));
         if (yaw.times.size() > 1) {
             motion_.yaw = std::move(yaw);
@@ -60,8 +72,17 @@ private:
             return axes.cwiseProduct((placeOf(carrier_, instant) - rotatedStart).cast<float>());
         };
         const float tolerance = toleranceFor(carrier_, instants) / 2.0F; // so that the carrier needs no keys for it
-        motion_.translation = reduceKeys(sampleCurve<Vector3>(instants, path, tolerance / 2.0F), tolerance);
+        Keys<Vector3> keys = sampleCurve<Vector3>(instants, path, tolerance / 2.0F);
+        const Vector3 gap = keys.values.back();
+        if (isInPlace_ && gap.norm() < seamShare * rangeOf(keys) && yawAt({clip_.duration()}) == 0.0F) {
+            for (std::size_t key = 0; key < keys.times.size(); ++key) {
+                keys.values[key] -= gap * shareOfClip(keys.times[key]);
+            }
+        }
+        motion_.translation = reduceKeys(keys, tolerance);
     }
+
+    [[nodiscard]] float shareOfClip(float time) const { return time > 0.0F ? time / clip_.duration() : 0.0F; }
 
     /// By bone: whether it belongs to the character's frame, and so travels with him instead of being left behind.
     /// These are the idle, empty bones above the carrier. Sliding them back while the carrier slides forward would
@@ -165,6 +186,7 @@ private:
     std::int32_t carrier_;
     float size_;
     UpAxis up_;
+    bool isInPlace_;
     RootMotionData motion_;
 };
 

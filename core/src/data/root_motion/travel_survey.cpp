@@ -85,13 +85,21 @@ std::optional<std::int32_t> TravelSurvey::largestMover() const {
 }
 
 /// Whether the bone goes nowhere, while the rest of the body stands still: most of the skeleton, or a part of the skin
-/// that is more than a stray weight.
+/// that is more than a stray weight. A limb that hangs from skin which stands still goes nowhere, whatever its keys
+/// say.
 bool TravelSurvey::isGesture(std::int32_t bone) const {
     std::vector<bool> above(order_.size());
     std::int32_t root = bone;
+    bool hangsFromSkin = false;
     while (clip_.parent(root) >= 0) {
         root = clip_.parent(root);
         above[root] = true;
+        hangsFromSkin = hangsFromSkin || motions_[root].holdsSkin;
+    }
+    const auto holdsSkin = [&](auto each) { return motions_[each].holdsSkin; };
+    if (hangsFromSkin &&
+        3 * std::ranges::count_if(branchOf(bone), holdsSkin) < std::ranges::count_if(order_, holdsSkin)) {
+        return true;
     }
     struct Count {
         std::size_t bones = 0;
@@ -100,9 +108,11 @@ bool TravelSurvey::isGesture(std::int32_t bone) const {
     Count moving;
     Count still;
     std::vector<bool> moved(order_.size());
-    for (const std::int32_t each : branchOf(root)) {
+    // Above a skinned root, the legs may be roots of their own.
+    for (const std::int32_t each :
+         hangsFromSkin ? std::vector<std::int32_t>(order_.begin(), order_.end()) : branchOf(root)) {
         const Motion& motion = motions_[each];
-        moved[each] = motion.translates || motion.rotates || (each != root && moved[clip_.parent(each)]);
+        moved[each] = motion.translates || motion.rotates || (clip_.parent(each) >= 0 && moved[clip_.parent(each)]);
         if (!above[each]) {
             Count& count = moved[each] ? moving : still;
             ++count.bones;
@@ -152,6 +162,10 @@ float TravelSurvey::sizeBelow(std::int32_t bone) const {
     // The median, which a far-away prop does not change.
     std::sort(distances.begin(), distances.end());
     return distances.empty() ? 1.0F : 2.0F * distances[(distances.size() - 1) / 2];
+}
+
+bool TravelSurvey::comesBack(std::int32_t bone, float size) const {
+    return motions_[bone].net.norm() <= swayShare * size;
 }
 
 bool TravelSurvey::staysInPlace(std::int32_t bone, float size) const {

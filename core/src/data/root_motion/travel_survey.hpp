@@ -19,6 +19,8 @@ public:
     [[nodiscard]] float sizeBelow(std::int32_t bone) const;
     /// Whether the bone at most trembles or bobs, for a character of that size.
     [[nodiscard]] bool staysInPlace(std::int32_t bone, float size) const;
+    /// Whether it ends about where it began.
+    [[nodiscard]] bool comesBack(std::int32_t bone, float size) const;
     /// Whether a mesh hangs from the bone, or a vertex is weighted to it.
     [[nodiscard]] bool holdsVertices(std::int32_t bone) const {
         return motions_[bone].holdsMesh || motions_[bone].holdsSkin;

@@ -45,7 +45,7 @@ public:
 
     /// Plays a clip once, over the cycles. A clip may play several times at once, but a call in the frame right after
     /// another is taken for the same one. It takes the place of the clip's paused actions, and if it is to lock, of
-    /// the locking ones.
+    /// the locking ones. A frame is one advance of less than 0.1 s, or several of up to 0.04 s in all.
     Result<void> executeAction(AnimationId clip, const ActionOptions& options = {});
     /// Fades every action of that clip out from its present weight, while it plays on. No error if there is none.
     Result<void> stopAction(AnimationId clip, float fadeSeconds);
@@ -85,7 +85,8 @@ public:
     Result<void> stopPlayback(PlaybackId playback, float fadeSeconds);
 
     /// Sets the speed of every playback of that clip; it may be 0 or negative. Cycles that share a clock move together,
-    /// at the weighted mean of their speeds. No error if it is not playing.
+    /// at the weighted mean of their speeds, but one that only follows a gait goes its own way. No error if it is not
+    /// playing.
     Result<void> setClipSpeed(AnimationId clip, float speed);
     /// Scales all of advance(): clocks and fades. It is 1 at first, and may be 0 or negative.
     Result<void> setSpeed(float speed);

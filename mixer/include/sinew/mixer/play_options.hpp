@@ -53,6 +53,7 @@ struct CrossFadeOptions {
     bool restart = false;     ///< The clip begins again from its start, even if it is the one that is playing.
     bool synchronized = true; ///< False loops it from its start at its own pace, out of step with other cycles.
     PlayOptions play;
+    bool exclusive = false; ///< All else fades out too, whatever its mask and whichever call started it.
 };
 
 /// One cycle of a blend.

@@ -100,8 +100,8 @@ struct LayerState {
     bool started : 1 = false;         ///< An advance has moved it.
     bool leaving : 1 = false;         ///< It is removed when its ramp ends.
     bool lifecycleEvents : 1 = false; ///< It gives Start, Loop and End events.
-    bool askedLastFrame : 1 = false;  ///< A call asked to start it just before the last advance...
-    std::uint16_t askedNow : 1 = 0;   ///< ...or since, which is how a call that is repeated in every frame is known.
+    bool askedLastFrame : 1 = false;  ///< A call asked to start it in the last frame...
+    std::uint16_t askedNow : 1 = 0;   ///< ...or in this, which is how a call that is repeated in every frame is known.
     std::uint16_t number : 15 = 0;    ///< Of its PlaybackId.
 };
 
@@ -113,6 +113,7 @@ struct CycleClock {
     float timeFactor = 1.0F; ///< Seconds of this clock for each second of the mixer.
     std::int16_t lag = 0;    ///< In 65,536ths of a loop: what is left of a jump of the phase that is being smoothed.
     bool keepsPhase = false;
+    std::uint8_t sinceAsked = 0; ///< Quarter milliseconds since the calls that `askedLastFrame` stands for.
 };
 
 /// The playing layers and their states, in two arrays so that the layers can be blended in place. Four lie inline,

@@ -16,11 +16,11 @@ enum class LayerMode : std::uint8_t {
     Action, ///< Time is clamped to the clip. Actions take their share of a bone first, up to a total weight of 1.
 };
 
-/// How a layer joins the others. Wherever they are in the list, Mix layers lie at the bottom and Additive ones on top.
+/// How a layer joins the others. Within a LayerGroup's number, Mix layers lie at the bottom and Additive ones on top.
 enum class LayerBlend : std::uint8_t {
-    Mix, ///< By relative weight, as its LayerMode says: alone on a bone, any weight above 0 gives the whole clip.
-    /// Takes its weight as a share of the bone, up to what earlier Override layers left. The rest goes to the Mix
-    /// layers, or without any to the rest pose.
+    Mix, ///< By relative weight, as its LayerMode says. Cycles that are alone show in full at any weight above 0.
+    /// Takes its weight as a share of each property that it has keys for, up to what earlier Override layers of its
+    /// group left. The rest goes to what lies beneath.
     Override,
     /// Adds the clip's difference from the rest pose, times its weight, which counts up to 16. Later layers are added
     /// first. A clip that isAdditive() plays this way whatever its layer says.
@@ -69,9 +69,8 @@ struct Layer {
 /// get their rest pose. Any time costs the same.
 SINEW_API Result<void> sample(const CoreAnimation& clip, float time, LayerMode mode, Pose& pose);
 
-/// Samples and blends any number of layers. For each bone, the Mix layers of one mode that have a track for it are
-/// folded pairwise in list order, by relative weight, and a bone that none with weight moves gets its rest pose.
-/// Override and Additive layers then change the bones that they have tracks for.
+/// Samples and blends any number of layers, over the rest pose. Each property of a bone is blended on its own, and a
+/// layer without keys for it leaves it to what lies beneath. "How weights combine" in the manual has the rules.
 SINEW_API Result<void> blendLayers(const CoreModel& core, std::span<const Layer> layers, Pose& pose);
 
 /// Moves `pose` towards `other` by `share`, from 0 to 1, with rotations on the shorter arc.

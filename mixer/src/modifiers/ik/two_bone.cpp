@@ -104,16 +104,6 @@ float swingWeight(float weight, float distance, float radius) {
     return distance < radius ? weight * (distance / radius) : weight;
 }
 
-/// A bend of about a half turn goes the way that the joint does, which need not be the shorter.
-Quaternion partialBend(const Quaternion& bend, const Vector3& way, float weight) {
-    if (weight == 1.0F) {
-        return bend;
-    }
-    const Quaternion unit = normalised(bend);
-    const float sign = std::abs(unit.w()) > 0.5F ? unit.w() : orderedDot(axisOf(unit), way);
-    return blendAsSigned({}, {.rotation = withSignOf(unit, sign)}, weight).rotation;
-}
-
 } // namespace
 
 void solveLimb(Bones& bones, const TwoBoneIk& goal, BendSide bendSide) {
@@ -184,8 +174,9 @@ void solveLimb(Bones& bones, const TwoBoneIk& goal, BendSide bendSide) {
     if (proper.trust > 0.0F) {
         bend = orderedProduct(shortestArc(rotate(bend, lower), newLower, hinge), bend);
     }
+    // A bend of about a half turn goes the way that the joint does, which need not be the shorter.
     const float bendsFurther = orderedDot(lower, plane.along) - newBend.x();
-    bones.addRotation(limb.middle, partialBend(bend, bendsFurther * hinge, goal.weight));
+    bones.addRotation(limb.middle, weighted(bend, goal.weight, bendsFurther * hinge));
 
     const Vector3 end = plane.endFor(newLower);
     const Quaternion swing =
