@@ -308,7 +308,7 @@ TEST_F(CApi, NullWrongSizesAndUnknownIdsAreErrors) {
                                    {sizeof(sinew_play), 1, 256, -1},
                                    {sizeof(sinew_play), 1, 0, 65535},
                                    {sizeof(sinew_play), 1, 0, -1, -1},
-                                   {sizeof(sinew_play), 1, 0, -1, 0, 32}}) {
+                                   {sizeof(sinew_play), 1, 0, -1, 0, 64}}) {
         EXPECT_TRUE(isRefused(sinew_mixer_cross_fade(mixer, 0, 0, &play), ""));
     }
     const sinew_play once{sizeof once, 1, 0, -1, 0, SINEW_PLAY_ONCE};

@@ -149,6 +149,19 @@ TEST_F(LayeredPlay, ALoopFollowsAGaitUntilItIsGivenASpeedOfItsOwn) {
     EXPECT_NEAR(status(carry).time, 0.5F, 1e-6F);
 }
 
+TEST_F(LayeredPlay, AWalkDoesNotSkipWhenALimpInStepWithItIsCleared) {
+    ModelData data = character();
+    data.animations[toIndex(walk)].markers = {{"left", 0, true}, {"right", 0.5F, true}};
+    data.animations[toIndex(jog)].markers = {{"left", 0, true}, {"right", 0.45F, true}};
+    mixer = Mixer{baked(data)};
+    loop({walk, jog});
+    mixer.advance(0.375F);
+    const float time = status(walk).time;
+    must(mixer.clearCycle(jog, 1));
+    mixer.advance(0.01F);
+    EXPECT_NEAR(status(walk).time, time + 0.01F, 1e-4F);
+}
+
 TEST_F(LayeredPlay, AnExclusiveCrossFadeLeavesNothingElseEvenWhenRepeated) {
     loop({walk});
     must(mixer.blendCycle(blink, 1, 0, {.synchronized = false}));

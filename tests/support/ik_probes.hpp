@@ -128,4 +128,27 @@ private:
 /// Degrees. It is above what a limb that comes out of the straight moves in the shortest step, as a square root does.
 inline constexpr float noJump = 1.0F;
 
+/// Judges the largest jumps of many paths. No rule for turning one direction to another is continuous for every pair,
+/// so each solver has a singular direction, and a path that grazes it turns faster than floats can follow. One path in
+/// a hundred may do that, but none may flip.
+class JumpTally {
+public:
+    JumpTally() = default;
+    JumpTally(const JumpTally&) = delete;
+    JumpTally& operator=(const JumpTally&) = delete;
+    ~JumpTally() { EXPECT_LE(steep_.size(), paths_ / 100) << "seeds " << ::testing::PrintToString(steep_); }
+
+    void add(float degrees, std::uint32_t seed) {
+        EXPECT_LT(degrees, 20.0F) << seed;
+        ++paths_;
+        if (!(degrees < noJump)) {
+            steep_.push_back(seed);
+        }
+    }
+
+private:
+    std::size_t paths_ = 0;
+    std::vector<std::uint32_t> steep_;
+};
+
 } // namespace sinew::test

@@ -21,7 +21,7 @@ inline Quaternion withSignOf(const Quaternion& rotation, float sign) {
 
 /// As blend(), but along the arc that the quaternions' signs give, which may be the longer one.
 inline Transform blendAsSigned(const Transform& from, const Transform& to, float share) {
-    if (orderedDot(from.rotation, to.rotation) >= 0.0F) [[likely]] {
+    if (orderedDot(from.rotation, to.rotation) > 0.0F) [[likely]] {
         return blend(from, to, share);
     }
     Transform middle = blend(from, to, 0.5F);

@@ -262,6 +262,10 @@ void setPlaybackSpeed(const Playback& playback, float speed) noexcept {
         state.envelope.fadeIn = 0.0F;
     } else if (state.fadeKind == FadeKind::Envelope && state.envelope.fadeIn == 0.0F) {
         const double room = std::min(position, fadeOutStart(playback));
+        if (position < std::min<double>(state.envelope.fadeOut, fadeOutStart(playback))) {
+            startEndingRamp(state, state.targetWeight, {}, false); // it holds its first pose until it has faded
+            return;
+        }
         state.envelope.fadeIn = static_cast<float>(std::clamp<double>(room, 0.0, state.envelope.fadeOut));
     }
 }

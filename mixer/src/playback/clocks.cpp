@@ -54,8 +54,9 @@ void seek(const Playbacks& playbacks, CycleClock& main, const Playback& playback
     }
 }
 
-void leaveClock(const Playbacks& playbacks, const CycleClock& main, const Playback& cycle) noexcept {
+void leaveClock(const Playbacks& playbacks, CycleClock& main, const Playback& cycle) noexcept {
     LayerState& state = cycle.state;
+    const bool warpedMain = state.clock == mainClock && !cycle.clip().cues.syncTimes.empty();
     if (state.clock != noClock) {
         const double shared = state.clock == mainClock ? main.duration : paceOf(playbacks, state.clock).duration;
         const double speed = state.speed * (shared > 0.0 ? cycle.duration() / shared : 1.0);
@@ -64,6 +65,14 @@ void leaveClock(const Playbacks& playbacks, const CycleClock& main, const Playba
     state.timeBase = TimeBase::Loop;
     state.clock = noClock;
     state.follows = false;
+    // Its sync markers had a say in where the others' lie in the loop. The phase gives way, so that they do not jump.
+    const auto stays = [](const Playback& each) { return each.state.clock == mainClock; };
+    const std::size_t other =
+        playbacks.indexOf([&](const Playback& each) { return stays(each) && each.state.started; });
+    if (warpedMain && other < playbacks.size() &&
+        !playbacks.any([&](const Playback& each) { return stays(each) && each.clip().cues.syncTimes.empty(); })) {
+        setClock(main, phaseOf(playbacks, playbacks[other]), main.duration);
+    }
 }
 
 } // namespace sinew::detail

@@ -112,7 +112,7 @@ void alignWithMainClock(const Playbacks& playbacks, const CycleClock& main) noex
 /// Jumps to a time in the clip, with the cycles that are in step.
 void seek(const Playbacks& playbacks, CycleClock& main, const Playback& playback, double seconds) noexcept;
 /// Lets a synchronized cycle go on by itself, from where it is and at the pace that it has.
-void leaveClock(const Playbacks& playbacks, const CycleClock& main, const Playback& cycle) noexcept;
+void leaveClock(const Playbacks& playbacks, CycleClock& main, const Playback& cycle) noexcept;
 
 // These three are in clock_choice.cpp.
 

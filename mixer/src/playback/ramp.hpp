@@ -104,13 +104,17 @@ inline constexpr double traceShare = 0.005;
 struct Course {
     void add(const Playback& playback, float target) {
         change += std::abs(double{target} - playback.state.targetWeight);
+        targets += target;
         way += std::abs(double{target} - playback.layer.weight);
         wayBefore += std::abs(double{playback.state.targetWeight} - playback.layer.weight);
     }
 
     /// Whether the targets are the running ramp's, or only tremble or drift about them.
     [[nodiscard]] bool continues(Ramp running, float seconds) const {
-        return change <= (isRepeated(running, seconds) ? 0.5 : traceShare) * way;
+        if (isRepeated(running, seconds)) {
+            return change <= 0.5 * way;
+        }
+        return change <= traceShare * (running.secondsLeft > 0.0F ? std::max(way, targets) : way);
     }
 
     /// The ramp that follows the running one. Games repeat their calls in every frame, so the same targets never start
@@ -133,6 +137,7 @@ struct Course {
     }
 
     double change = 0.0;
+    double targets = 0.0;
     double way = 0.0;
     double wayBefore = 0.0;
 };

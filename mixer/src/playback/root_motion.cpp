@@ -68,6 +68,9 @@ public:
         for (double from = 0.0; from < 1.0;) {
             double to = from + step > 1.0 - 1e-9 ? 1.0 : from + step;
             for (const LayerInterval& interval : record_.intervals) {
+                if (interval.rootCoverage == 0.0F && interval.layer.mode == LayerMode::Action) {
+                    continue;
+                }
                 to = interval.stopFraction > from ? std::min(to, interval.stopFraction) : to;
                 to = interval.weight.fraction > from ? std::min(to, interval.weight.fraction) : to;
             }

@@ -98,11 +98,12 @@ void joinGroup(const Playbacks& playbacks, const Playback& playback) noexcept {
 
 void handOverWeight(const Playbacks& playbacks, float elapsed) noexcept {
     for (const Playback old : playbacks) {
-        if (!old.state.leaving || old.state.role != Role::CrossFaded) {
+        if (old.state.targetWeight > traceShare || old.state.role != Role::CrossFaded) {
             continue;
         }
         const auto isHeir = [&](const Playback& each) {
-            return each.state.role == Role::CrossFaded && each.isWanted() && each.slot() == old.slot();
+            return each.state.role == Role::CrossFaded && each.state.targetWeight > traceShare &&
+                   each.slot() == old.slot();
         };
         const std::size_t first = playbacks.indexOf(isHeir);
         const double kept = first < playbacks.size() ? keptAfter(playbacks[first].state, elapsed) : 0.0;
@@ -115,7 +116,7 @@ void handOverWeight(const Playbacks& playbacks, float elapsed) noexcept {
         for (const Playback each : playbacks) {
             targets += isHeir(each) ? each.state.targetWeight : 0.0F;
         }
-        const double slack = old.layer.weight * (1.0 - ownKept / kept);
+        const double slack = (double{old.layer.weight} - old.state.targetWeight) * (1.0 - ownKept / kept);
         for (const Playback each : playbacks) {
             const double weight = each.layer.weight + (isHeir(each) ? slack * each.state.targetWeight / targets : 0.0);
             each.layer.weight = static_cast<float>(std::clamp<double>(weight, 0.0, largestNumber));

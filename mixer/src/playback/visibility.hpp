@@ -77,8 +77,16 @@ bool isSeen(const BakedModel& model, std::size_t count, const At& at, std::size_
         }
         return overlap;
     };
+    // A bone without keys shows the motion of the nearest above it that has some.
+    const auto ofSkin = [&](std::int32_t bone) {
+        Overlap overlap;
+        for (; bone >= 0 && overlap.all == 0.0; bone = model.rig->bones[bone].parent) {
+            overlap = ofBone(bone);
+        }
+        return overlap;
+    };
     if (hasRivals) {
-        if (const Overlap overlap = overlapBySkin(model, ofBone); overlap.all > 0.0) {
+        if (const Overlap overlap = overlapBySkin(model, ofSkin); overlap.all > 0.0) {
             return overlap.isAtLeast(leastSeenShare);
         }
     }

@@ -46,15 +46,39 @@ std::vector<std::size_t> rotationsThatFeed(const CoreModel& core, std::span<cons
     return rotations;
 }
 
+/// The same as arcMayFlip() for the rotations in model space, which a layer of that kind blends.
+bool arcMayFlipInModelSpace(const CoreModel& core, std::span<const Layer> layers,
+                            std::span<const std::size_t> rotations) {
+    const auto inModelSpace = [&](const Shown& shown, std::size_t first) {
+        Quaternion rotation = Quaternion::Identity();
+        for (const std::size_t property : rotations.subspan(first)) {
+            rotation = shown.bones[property / 3].rotation * rotation;
+        }
+        return rotation;
+    };
+    const Shown rest{core, {}};
+    return std::ranges::any_of(layers, [&](const Layer& layer) {
+        const Shown alone{core, std::array{Layer{layer.clip, layer.time, 1.0F, layer.mode}}};
+        bool isFar = false;
+        for (std::size_t first = 0; first < std::min<std::size_t>(rotations.size(), 2); ++first) {
+            isFar = isFar || inModelSpace(rest, first).angularDistance(inModelSpace(alone, first)) > 1.5F;
+        }
+        return isFar;
+    });
+}
+
 /// Whether the clips themselves account for a jump, so that no mixer could avoid it.
 bool isInTheClips(const Mixer& mixer, const Shown& shown, std::size_t property) {
     const std::optional<std::size_t> bone = shown.rotatedBone(property);
     if (!bone) {
         return clipJumps(mixer.core(), mixer.layers(), property);
     }
-    return std::ranges::any_of(rotationsThatFeed(mixer.core(), mixer.layers(), *bone), [&](std::size_t rotation) {
-        return clipJumps(mixer.core(), mixer.layers(), rotation) || arcMayFlip(mixer.core(), mixer.layers(), rotation);
-    });
+    const std::vector<std::size_t> rotations = rotationsThatFeed(mixer.core(), mixer.layers(), *bone);
+    return arcMayFlipInModelSpace(mixer.core(), mixer.layers(), rotations) ||
+           std::ranges::any_of(rotations, [&](std::size_t rotation) {
+               return clipJumps(mixer.core(), mixer.layers(), rotation) ||
+                      arcMayFlip(mixer.core(), mixer.layers(), rotation);
+           });
 }
 
 /// The first cycle shows in full however light it is. Its weight is relative, as in Cal3D, so a second one that starts

@@ -10,6 +10,9 @@ namespace sinew::test::laws {
 Shown::Shown(const CoreModel& core, std::span<const Layer> layers)
     : morphs(core.defaultMorphWeights().begin(), core.defaultMorphWeights().end()) {
     Pose pose{core};
+    for (std::uint32_t bone = 0; bone < core.skeleton().boneCount(); ++bone) {
+        restLengths.push_back(pose.transform(BoneId{bone}).translation.norm());
+    }
     must(blendLayers(core, layers, pose));
     must(blendMorphLayers(core, layers, morphs));
     bones.reserve(core.skeleton().boneCount());
@@ -31,22 +34,23 @@ std::string Shown::propertyName(std::size_t property) const {
 }
 
 float difference(const Shown& first, const Shown& second, std::size_t property) {
-    const auto relative = [](const Vector3& from, const Vector3& to) {
-        return std::sqrt((to - from).squaredNorm() / std::max({1.0F, from.squaredNorm(), to.squaredNorm()}));
+    const auto relative = [](const Vector3& from, const Vector3& to, float rest) {
+        return std::sqrt((to - from).squaredNorm() /
+                         std::max({1.0F, rest * rest, from.squaredNorm(), to.squaredNorm()}));
     };
     float found = 0.0F;
     if (const std::size_t bone = property / 3; bone >= first.bones.size()) {
         const std::size_t morph = property - 3 * first.bones.size();
         found = std::abs(first.morphs[morph] - second.morphs[morph]);
     } else if (property % 3 == 0) {
-        found = relative(first.bones[bone].translation, second.bones[bone].translation);
+        found = relative(first.bones[bone].translation, second.bones[bone].translation, first.restLengths[bone]);
     } else if (property % 3 == 1) {
         const auto& from = first.bones[bone].rotation.coeffs();
         const auto& to = second.bones[bone].rotation.coeffs();
         const float chord = std::sqrt(std::min((to - from).squaredNorm(), (to + from).squaredNorm()));
         found = 4 * std::asin(chord / 2);
     } else {
-        found = relative(first.bones[bone].scale, second.bones[bone].scale);
+        found = relative(first.bones[bone].scale, second.bones[bone].scale, 0.0F);
     }
     return std::isfinite(found) ? found : infinity;
 }

@@ -18,10 +18,12 @@ struct Shown {
 
     std::vector<Transform> bones;
     std::vector<float> morphs;
+    std::vector<float> restLengths; ///< Of the bones' translations.
 };
 
 /// How far a property is from one pose to another. A rotation's is in radians, and a morph's in its weight. That of a
-/// translation or a scale is relative to its own length where that is over 1. Infinite for a number that is not finite.
+/// translation or a scale is relative to its length, there or at rest, if over 1. Infinite for a number that is not
+/// finite.
 float difference(const Shown& first, const Shown& second, std::size_t property);
 
 /// The property that differs most, and by how much.

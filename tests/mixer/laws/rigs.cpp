@@ -71,10 +71,11 @@ std::uint32_t chooseRoot(ModelData& data) {
     return *root;
 }
 
-/// A bone far below the root, which is added if there is none.
+/// A bone far below the root, which is added if the body has so few that any would be most of it.
 std::uint32_t chooseHand(ModelData& data, std::uint32_t root) {
-    if (bonesAtOrBelow(data, root).size() == 1) {
+    if (bonesAtOrBelow(data, root).size() < 5) {
         data.bones.push_back({.parent = static_cast<std::int32_t>(root)});
+        return static_cast<std::uint32_t>(data.bones.size() - 1);
     }
     const std::vector<std::uint32_t> body = bonesAtOrBelow(data, root);
     return body[body.size() * 3 / 4];
@@ -113,11 +114,11 @@ Rig makeRig(ModelData data, std::uint32_t seed) {
     }
     const std::uint32_t root = chooseRoot(data);
     const std::uint32_t hand = chooseHand(data, root);
-    const float reach = 0.3F * std::max(data.bones[hand].rest.translation.norm(), 0.1F);
 
     const auto add = [&](const char* name, float duration, std::initializer_list<std::uint32_t> bones, bool cued) {
         AnimationData clip{.name = name, .duration = duration};
         for (const std::uint32_t bone : bones) {
+            const float reach = 0.3F * std::max(data.bones[bone].rest.translation.norm(), 0.1F);
             clip.tracks.push_back(swayingTrack(random, data, bone, duration, reach));
         }
         if (cued) {

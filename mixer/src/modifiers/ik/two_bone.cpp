@@ -123,10 +123,7 @@ void solveLimb(Bones& bones, const TwoBoneIk& goal, BendSide bendSide) {
     const Vector3 aim = unitOrZero(toTarget);
     LimbPlane plane{lengthOf(upper), lengthOf(localLower), unitOrZero(upper), Vector3::Zero()};
     const Vector3 lower = unitOrZero(rotate(middle.rotation, localLower));
-    // With next to no length in one bone, the joint would go from folded to straight as the target moved by a hair.
-    const float shorter = std::min(plane.upper, plane.lower);
-    if (!isLength(plane.upper) || !isLength(plane.lower) || shorter < 0.01F * (plane.upper + plane.lower))
-        [[unlikely]] {
+    if (!isLength(plane.upper) || !isLength(plane.lower)) [[unlikely]] {
         const Vector3 end = transformVector(toStartParent, upper + plane.lower * lower);
         bones.addRotation(limb.start, weighted(shortestArc(unitOrZero(end), aim, Vector3::Zero()),
                                                swingWeight(goal.weight, distance, lengthOf(end))));
@@ -168,7 +165,7 @@ void solveLimb(Bones& bones, const TwoBoneIk& goal, BendSide bendSide) {
             newBend = stretched.bendFor(softenedDistance(distance, longest, goal.softness));
         }
     }
-    const Vector3 newLower = plane.lowerFor(newBend);
+    Vector3 newLower = plane.lowerFor(newBend);
     const Vector3 hinge = plane.along.cross(plane.side);
     Quaternion bend = rotationAbout(hinge, lower, newLower);
     if (proper.trust > 0.0F) {
@@ -176,6 +173,14 @@ void solveLimb(Bones& bones, const TwoBoneIk& goal, BendSide bendSide) {
     }
     // A bend of about a half turn goes the way that the joint does, which need not be the shorter.
     const float bendsFurther = orderedDot(lower, plane.along) - newBend.x();
+    // With next to no length in one bone, the joint would go from folded to straight as the target moved by a hair.
+    const float excess = 100.0F * std::min(plane.upper, plane.lower) - (plane.upper + plane.lower);
+    const float jointed =
+        excess < plane.upper + plane.lower ? std::max(excess / (plane.upper + plane.lower), 0.0F) : 1.0F;
+    if (jointed < 1.0F) [[unlikely]] {
+        bend = normalised(weighted(bend, jointed, bendsFurther * hinge));
+        newLower = rotate(bend, lower);
+    }
     bones.addRotation(limb.middle, weighted(bend, goal.weight, bendsFurther * hinge));
 
     const Vector3 end = plane.endFor(newLower);
@@ -188,7 +193,7 @@ void solveLimb(Bones& bones, const TwoBoneIk& goal, BendSide bendSide) {
     }
     // Taken from the plane, since the joint itself points nowhere once the limb is straight.
     const Vector3 joint = rotate(swing, unitOrZero(transformVector(toStartParent, end.cross(hinge))));
-    const Quaternion twist = rotationAbout(aim, joint, sideTowards(pole, aim, joint));
+    const Quaternion twist = weighted(rotationAbout(aim, joint, sideTowards(pole, aim, joint)), jointed);
     bones.addRotation(limb.start, weightedWithRoll(orderedProduct(twist, swing), weight));
 }
 
