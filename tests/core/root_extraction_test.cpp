@@ -307,12 +307,12 @@ TEST(RootCarrier, IsNotAnArmThatShiftsOnABodyWhoseLegsAreRootsOfTheirOwn) {
     EXPECT_TRUE(withRootMotion(data).animations[0].rootMotion.empty());
 }
 
-TEST(RootExtraction, ASwayInPlaceThatMissesItsStartGoesNowhere) {
+TEST(RootExtraction, ASwayInPlaceThatMissesItsStartDoesNotTurn) {
     const auto swaying = [](float lastDegrees) {
         const auto facing = [](float degrees) { return turn(degrees, Vector3::UnitY()); };
         return walkerRig(
             {{.bone = 1,
-              .translation = {{0, 0.25F, 0.75F, 1}, {{0, 1, 0}, {0.1F, 1, 0}, {-0.1F, 1, 0}, {-0.01F, 1, 0}}},
+              .translation = {{0, 0.25F, 0.75F, 1}, {{0, 1, 0}, {0.1F, 1, 0}, {-0.1F, 1, 0}, {0, 1, 0}}},
               .rotation = {{0, 0.25F, 0.75F, 1}, {facing(0), facing(15), facing(-15), facing(lastDegrees)}}}});
     };
     const RootMotionData motion = expectLawfulSplit(swaying(-3)).animations[0].rootMotion;

@@ -38,20 +38,17 @@ public:
         : playbacks_(playbacks), model_(playbacks.model()), record_(record), presence_(presence) {}
 
     [[nodiscard]] Travel run() noexcept {
-        const BakedClip* mover = nullptr;
-        bool yaws = false;
-        bool varies = presence_.fraction > 0.0;
-        for (const LayerInterval& interval : record_.intervals) {
-            if (const BakedClip& clip = clipOf(model_, interval.layer); moves(interval)) {
-                yaws = yaws || !clip.cues.rootYaw.times.empty();
-                mover = mover == nullptr || clip.cues.rootBone > mover->cues.rootBone ? &clip : mover;
-            }
-            varies = varies || interval.weight.fraction > 0.0 || interval.stopFraction < 1.0;
-        }
+        const LayerInterval* mover = findMover(0.0);
         if (mover == nullptr) {
             return {};
         }
-        findCoverage(*mover);
+        bool yaws = false;
+        bool varies = presence_.fraction > 0.0;
+        for (const LayerInterval& interval : record_.intervals) {
+            yaws = yaws || (!clipOf(model_, interval.layer).cues.rootYaw.times.empty() && moves(interval));
+            varies = varies || interval.weight.fraction > 0.0 || interval.stopFraction < 1.0;
+        }
+        findCoverage(clipOf(model_, mover->layer));
         if (!varies && !hasBystanders_ && !yaws) {
             return blendOver(0.0, 1.0);
         }
@@ -65,7 +62,7 @@ public:
         const double step =
             record_.seconds > longest ? 1.0 / std::min(std::ceil(record_.seconds / longest), maxBlendSteps) : 1.0;
         Travel total;
-        for (double from = 0.0; from < 1.0;) {
+        for (double from = 0.0; from < 1.0 && mover != nullptr;) {
             double to = from + step > 1.0 - 1e-9 ? 1.0 : from + step;
             for (const LayerInterval& interval : record_.intervals) {
                 if (interval.rootCoverage == 0.0F && interval.layer.mode == LayerMode::Action) {
@@ -77,6 +74,9 @@ public:
             setWeights(0.5 * (from + to));
             total = chain(total, blendOver(from, to), model_.up);
             from = to;
+            if (mover->stopFraction <= from && (mover = findMover(from)) != nullptr) {
+                findCoverage(clipOf(model_, mover->layer));
+            }
         }
         for (std::size_t index = 0; index < playbacks_.size(); ++index) {
             playbacks_[index].layer = record_.intervals[index].layer;
@@ -88,6 +88,19 @@ private:
     [[nodiscard]] bool moves(const LayerInterval& interval) const {
         return clipOf(model_, interval.layer).cues.hasRootMotion() && interval.to != LoopTime{0.0, interval.from} &&
                interval.layer.blend != LayerBlend::Additive;
+    }
+
+    /// The clip that says which bone is the body, of those that still travel after that fraction of the step.
+    [[nodiscard]] const LayerInterval* findMover(double after) const {
+        const auto boneOf = [&](const LayerInterval& interval) { return clipOf(model_, interval.layer).cues.rootBone; };
+        const LayerInterval* mover = nullptr;
+        for (const LayerInterval& interval : record_.intervals) {
+            if (moves(interval) && interval.stopFraction > after &&
+                (mover == nullptr || boneOf(interval) > boneOf(*mover))) {
+                mover = &interval;
+            }
+        }
+        return mover;
     }
 
     /// A clip has a share of the travel, even if only to stand still, if it moves the body that the mover does. A
@@ -164,9 +177,13 @@ private:
         if (!interval.timeWarped) {
             return from + (to - from) * (fraction / interval.stopFraction);
         }
-        // What a change of weights has moved the cycle by is spread over the step.
+        // What a fade has moved the cycle by is spread over the step. Without one, it waits for its clock or catches
+        // up.
+        const bool fades = std::ranges::any_of(record_.played(), [&](const LayerInterval& other) {
+            return other.state.clock == interval.state.clock && other.weight.fraction > 0.0;
+        });
         const SyncWarp warp{model_, record_, interval};
-        const double shift = from - warp.timeAt(interval.phase.from);
+        const double shift = fades ? from - warp.timeAt(interval.phase.from) : 0.0;
         const double time = warp.timeAt(interval.phase.at(fraction)) + shift * (1.0 - fraction / interval.stopFraction);
         return std::clamp(time, std::min(from, to), std::max(from, to));
     }

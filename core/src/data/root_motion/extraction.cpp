@@ -27,8 +27,7 @@ constexpr float widestSeamRadians = 0.15F;
 class RootExtractor {
 public:
     RootExtractor(const ExactClip& clip, const TravelSurvey& survey, std::int32_t carrier)
-        : clip_(clip), survey_(survey), carrier_(carrier), size_(survey.sizeBelow(carrier)), up_(clip.model().up),
-          isInPlace_(survey.comesBack(carrier, size_)) {}
+        : clip_(clip), survey_(survey), carrier_(carrier), size_(survey.sizeBelow(carrier)), up_(clip.model().up) {}
 
     void extract(const Vector3& axes, bool yaws, AnimationData& result) {
         motion_.bone = carrier_;
@@ -51,9 +50,10 @@ private:
     void fitYaw(bool isLoop) {
         Keys<float> heading = findHeading(clip_, carrier_);
         const float gap = heading.values.back();
-        if ((isInPlace_ || isLoop) && std::abs(gap) < std::min(widestSeamRadians, seamShare * rangeOf(heading))) {
+        if ((isLoop || survey_.comesBack(carrier_, size_)) &&
+            std::abs(gap) < std::min(widestSeamRadians, seamShare * rangeOf(heading))) {
             for (std::size_t key = 0; key < heading.times.size(); ++key) {
-                heading.values[key] -= gap * shareOfClip(heading.times[key]);
+                heading.values[key] -= gap * (heading.times[key] / heading.times.back());
             }
         }
         Keys<float> yaw = reduceKeys(heading, std::max(fitTolerance, floatRounding * rangeOf(heading)));
@@ -72,17 +72,8 @@ private:
             return axes.cwiseProduct((placeOf(carrier_, instant) - rotatedStart).cast<float>());
         };
         const float tolerance = toleranceFor(carrier_, instants) / 2.0F; // so that the carrier needs no keys for it
-        Keys<Vector3> keys = sampleCurve<Vector3>(instants, path, tolerance / 2.0F);
-        const Vector3 gap = keys.values.back();
-        if (isInPlace_ && gap.norm() < seamShare * rangeOf(keys) && yawAt({clip_.duration()}) == 0.0F) {
-            for (std::size_t key = 0; key < keys.times.size(); ++key) {
-                keys.values[key] -= gap * shareOfClip(keys.times[key]);
-            }
-        }
-        motion_.translation = reduceKeys(keys, tolerance);
+        motion_.translation = reduceKeys(sampleCurve<Vector3>(instants, path, tolerance / 2.0F), tolerance);
     }
-
-    [[nodiscard]] float shareOfClip(float time) const { return time > 0.0F ? time / clip_.duration() : 0.0F; }
 
     /// By bone: whether it belongs to the character's frame, and so travels with him instead of being left behind.
     /// These are the idle, empty bones above the carrier. Sliding them back while the carrier slides forward would
@@ -186,7 +177,6 @@ private:
     std::int32_t carrier_;
     float size_;
     UpAxis up_;
-    bool isInPlace_;
     RootMotionData motion_;
 };
 
