@@ -55,7 +55,7 @@ struct Sampling {
     bool seeking = false;         ///< The times are random.
 };
 
-/// How the last clip joins the others.
+/// How the last clip joins the others. Unless it is mixed with them, it loops at its own pace.
 enum class Layering : std::uint8_t {
     Mixed,
     Masked,   ///< It overrides the upper body by its weight.
@@ -68,7 +68,7 @@ constexpr float weightOf(std::size_t clip, Layering layering) {
     return layering == Layering::Additive && clip + 1 == clipWeights.size() ? 0.5F : clipWeights[clip];
 }
 
-/// Characters that play all the clips as synchronized cycles, with clipWeights, from their startPhase().
+/// Characters that play all the clips as cycles, with clipWeights, from their startPhase().
 struct Playback {
     std::size_t members = 1;
     bool poses = false; ///< A step advances by stepSeconds and computes the palettes.

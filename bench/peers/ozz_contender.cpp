@@ -70,10 +70,13 @@ public:
             layers_[layer].transform = view(sampled_[layer]);
             layers_[layer].joint_weights = {reinterpret_cast<const ozz::math::SimdFloat4*>(rig.masks[layer].data()),
                                             rig.masks[layer].size()};
-            duration += weightOf(layer, playback.layering) * rig.clips[layer]->duration();
-            weight += weightOf(layer, playback.layering);
+            if (!keepsOwnPace(layer)) {
+                duration += weightOf(layer, playback.layering) * rig.clips[layer]->duration();
+                weight += weightOf(layer, playback.layering);
+            }
         }
         phaseStep_ = stepSeconds * weight / duration;
+        ownPhaseStep_ = stepSeconds / rig.clips.back()->duration();
         if (playback.layering == Layering::Masked) {
             maskLastLayer();
         } else if (playback.layering == Layering::Additive) {
@@ -81,7 +84,7 @@ public:
         }
 
         for (std::size_t member = 0; member < members_.size(); ++member) {
-            members_[member].phase = static_cast<float>(startPhase(member));
+            members_[member].phase = members_[member].ownPhase = static_cast<float>(startPhase(member));
             for (animation::SamplingJob::Context& context : members_[member].contexts) {
                 context.Resize(rig.skeleton->num_joints());
             }
@@ -96,6 +99,11 @@ public:
                     float& phase = members_[member].phase;
                     phase += phaseStep_;
                     phase -= std::floor(phase);
+                    if (keepsOwnPace(layerCount - 1)) {
+                        float& own = members_[member].ownPhase;
+                        own += ownPhaseStep_;
+                        own -= std::floor(own);
+                    }
                     pose(member);
                 }
                 if (playback_.skins) {
@@ -125,6 +133,7 @@ public:
 private:
     struct Member {
         float phase = 0.0F;
+        float ownPhase = 0.0F;
         std::array<animation::SamplingJob::Context, layerCount> contexts;
     };
 
@@ -142,12 +151,16 @@ private:
                                         upperBody_.size()};
     }
 
+    [[nodiscard]] bool keepsOwnPace(std::size_t layer) const {
+        return playback_.layering != Layering::Mixed && layer + 1 == layerCount;
+    }
+
     void pose(std::size_t member) {
         for (std::size_t layer = 0; layer < layerCount; ++layer) {
             animation::SamplingJob sampling;
             sampling.animation = additive_ && layer + 1 == layerCount ? additive_.get() : rig_.clips[layer].get();
             sampling.context = &members_[member].contexts[layer];
-            sampling.ratio = members_[member].phase;
+            sampling.ratio = keepsOwnPace(layer) ? members_[member].ownPhase : members_[member].phase;
             sampling.output = view(sampled_[layer]);
             require(sampling.Run(), "sample");
         }
@@ -201,6 +214,7 @@ private:
     const OzzRig& rig_;
     Playback playback_;
     float phaseStep_ = 0.0F;
+    float ownPhaseStep_ = 0.0F;
     std::vector<OzzRig::JointWeights> upperBody_;
     ozz::unique_ptr<animation::Animation> additive_;
     std::vector<Member> members_;

@@ -18,12 +18,15 @@ Affine toAffine(const Matrix3x4& matrix) {
 void playClips(Mixer& mixer, std::size_t member, Layering layering = Layering::Mixed) {
     for (std::uint32_t clip = 0; clip < clipWeights.size(); ++clip) {
         const Layering own = clip + 1 == clipWeights.size() ? layering : Layering::Mixed;
-        const PlayOptions play =
-            own == Layering::Masked ? PlayOptions{.blend = LayerBlend::Override, .mask = MaskId{0}} : PlayOptions{};
-        mixer
-            .blendCycle(AnimationId{own == Layering::Additive ? clip + 1 : clip}, weightOf(clip, layering), 0.0F,
-                        {.play = play})
-            .value();
+        const AnimationId id{own == Layering::Additive ? clip + 1 : clip};
+        CycleOptions options{.synchronized = own == Layering::Mixed};
+        if (own == Layering::Masked) {
+            options.play = {.blend = LayerBlend::Override, .mask = MaskId{0}};
+        }
+        if (!options.synchronized) {
+            options.play.startTime = static_cast<float>(startPhase(member) * mixer.core().animation(id).duration());
+        }
+        mixer.blendCycle(id, weightOf(clip, layering), 0.0F, options).value();
     }
     mixer.advance(0.0F);
     mixer.setAnimationTime(startPhase(member) * mixer.animationDuration()).value();

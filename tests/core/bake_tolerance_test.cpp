@@ -48,6 +48,7 @@ float originError(const ModelData& exact, const std::shared_ptr<const CoreModel>
     for (int frame = 0; frame < 170; ++frame) {
         const float time = static_cast<float>(frame) / 43;
         std::vector<Layer> layers;
+        layers.reserve(clips.size());
         for (const std::uint32_t clip : clips) {
             layers.push_back({AnimationId{clip}, time});
         }

@@ -211,6 +211,31 @@ TEST_F(CrowdWorlds, ClothGoesToTheNearestThatWearItAndSwingsAsAModelsDoes) {
     EXPECT_EQ(world.counters().withCloth, 1U);
 }
 
+TEST_F(CrowdWorlds, ClothComesAlongWithARestoreThatGoesFarAndFeelsOneThatDoesNot) {
+    const float size = (core->restBounds().max - core->restBounds().min).maxCoeff();
+    CrowdMember& member = add({0, 0, -3});
+    Model twin{core};
+    twin.mixer() = member.mixer();
+    must(twin.enableCloth({}));
+    const auto step = [&](bool carries) {
+        world.advance(0.02F);
+        must(world.pose(camera));
+        must(carries ? twin.cloth()->teleport(member.placement())
+                     : twin.cloth()->setWorldTransform(member.placement()));
+        twin.update(0.02F);
+    };
+    step(false);
+    for (const float way : {0.05F, 0.5F}) {
+        must(member.setPlacement({member.placement().translation - Vector3{0, 0, way * size}}));
+        std::vector<std::byte> bytes(member.snapshotSize());
+        must(member.saveSnapshot(bytes));
+        must(member.restoreSnapshot(bytes));
+        step(way > 0.1F);
+        ASSERT_NE(member.cloth(), nullptr);
+        EXPECT_TRUE(isNear(member.cloth()->bounds().center(), twin.cloth()->bounds().center())) << way;
+    }
+}
+
 TEST_F(CrowdWorlds, ThreadsChangeNoBitAndASteadyFrameDoesNotAllocate) {
     ThreadPool pool{3};
     CrowdWorld threaded{{.executor = &pool}};

@@ -208,6 +208,27 @@ TEST(LawIk, AChainReachesWhatItsJointsCanBeBentToAndKeepsItsLimits) {
     EXPECT_LE(misses.size(), lawSeeds(0, 10)) << ::testing::PrintToString(misses);
 }
 
+TEST(LawIk, ATentacleReachesBesideItsOwnBase) {
+    for (const std::uint32_t count : {5U, 8U, 12U, 32U}) {
+        std::vector<ChainJoint> joints(count);
+        for (std::uint32_t bone = 0; bone < count; ++bone) {
+            joints[bone].bone = BoneId{bone};
+        }
+        const auto length = static_cast<float>(count);
+        Pose pose{*baked(boneChain(count))};
+        Random random{count};
+        for (std::uint32_t seed = 0; seed < lawSeeds(100, 3000); ++seed) {
+            const Quaternion round = turn(random.between(0, 360), Vector3::UnitY());
+            const Vector3 direction = round * turn(random.between(0, 140)) * Vector3::UnitY();
+            const Vector3 target = random.between(0.3F, 0.9F) * length * direction;
+            pose.setToRest();
+            must(solveChain(pose, {joints, target, Vector3::UnitY()}));
+            const Vector3 tip = transformPoint(matrixIn(pose, joints.back().bone), Vector3::UnitY());
+            EXPECT_LT((tip - target).norm(), 0.01F * length) << count << " joints, seed " << seed;
+        }
+    }
+}
+
 /// Under the left foot it is a plane of any height and slope; under the right it is the floor, or a hole.
 struct LawGround final : Ground {
     [[nodiscard]] std::optional<GroundHit> find(const Vector3& ankle) const noexcept override {

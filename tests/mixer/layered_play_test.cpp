@@ -109,12 +109,32 @@ TEST_F(LayeredPlay, ASnapshotKnowsHowLongAgoACallWas) {
     }
 }
 
-TEST_F(LayeredPlay, ADoorThatIsToldToCloseTurnsRoundWhereItIs) {
+TEST_F(LayeredPlay, ACallInTheOtherDirectionIsNoRepeat) {
     for (int index = 0; index < 90; ++index) {
         must(mixer.executeAction(blow, {.autoLock = true, .play = {.speed = index < 75 ? 1.0F : -1.0F}}));
         mixer.advance(frame);
     }
     EXPECT_NEAR(status(blow).time, 0.75F, 1e-4F);
+}
+
+TEST_F(LayeredPlay, AnActionThatIsExecutedAndTurnedRoundInEveryFramePlaysOnce) {
+    for (int index = 0; index < 5; ++index) {
+        must(mixer.executeAction(blow));
+        must(mixer.setClipSpeed(blow, -1));
+        mixer.advance(0.05F);
+        mixer.advance(0);
+    }
+    EXPECT_EQ(mixer.layers().size(), 1U);
+    EXPECT_NEAR(status(blow).time, 0.75F, 1e-4F);
+}
+
+TEST_F(LayeredPlay, ALoopStaysInStepWhenAllAreGivenOneSpeedInAnyOrder) {
+    loop({walk, jog, carry});
+    for (const AnimationId clip : {carry, walk, jog}) {
+        must(mixer.setClipSpeed(clip, 1.5F));
+    }
+    mixer.advance(0.25F);
+    EXPECT_NEAR(status(carry).time, 0.5F, 1e-6F); // of a shared loop of 0.75 s
 }
 
 TEST_F(LayeredPlay, LoopsOfMorphsKeepTheirOwnPaces) {

@@ -92,6 +92,7 @@ Result<void> CrowdMember::restoreSnapshot(std::span<const std::byte> bytes) {
     SINEW_TRY(restoreMember(bytes, core(), animator_, block_->records[slot_].materialSet, culling_->placement,
                             [](SectionReader& in) { return in.skipIfPresent(SectionTag::Cloth); }));
     culling_->age = ageAfterAJump;
+    block_->records[slot_].wasRestored = true;
     culling_->changed = true;
     culling_->watched = culling_->watched || animator_.hasParts(); // whose fades may go anywhere
     return {};

@@ -31,6 +31,7 @@ struct ClothSlot {
     std::optional<SpringSystem> springs;
     std::optional<Physique> physique; // with its wearer's meshes
     MemberSlot wearer;                // without a block while it is free
+    Vector3 place = Vector3::Zero();  // of its wearer, at the last step
 };
 
 struct ClothClaim {
@@ -78,6 +79,7 @@ struct MemberRecord {
     std::uint32_t meshCount = 0;
     std::uint32_t place = 0;      // in WorldState::members
     bool resetsCloth = false;     // it has teleported since its cloth was last moved
+    bool wasRestored = false;     // from a snapshot, likewise
     bool scaled = false;          // in the pose that it holds
     bool nonUniformScale = false; // likewise
 };

@@ -74,7 +74,7 @@ inline constexpr float clearOfAxis = 0.258819F;
 /// A vector towards the side of the unit `axis` that `pointer`, of length up to 1, is on. As the pointer nears the axis
 /// it gives way to the side of `otherwise`.
 inline Vector3 sideTowards(const Vector3& pointer, const Vector3& axis, const Vector3& otherwise) {
-    const Vector3 across = projectOntoPlane(pointer, axis);
+    Vector3 across = projectOntoPlane(pointer, axis);
     if (orderedDot(across, across) >= clearOfAxis * clearOfAxis) [[likely]] {
         return across;
     }

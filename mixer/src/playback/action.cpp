@@ -257,6 +257,7 @@ void setPlaybackSpeed(const Playback& playback, float speed) noexcept {
     const double position = positionOf(playback);
     if (!state.started && position == 0.0) {
         state.timeBase = isBackward(state) ? TimeBase::Forward : TimeBase::Backward;
+        state.follows = !state.follows;
         setPosition(playback, 0.0);
     } else if (state.fadeKind == FadeKind::LockingEnvelope && position >= state.envelope.fadeIn) {
         state.envelope.fadeIn = 0.0F;

@@ -62,6 +62,9 @@ private:
         bool asked = false;
         for (const Playback each : playbacks_) {
             const LayerState& state = each.state;
+            if (state.speed != 1.0F && state.follows && !each.isAction()) [[unlikely]] {
+                releaseFollower(playbacks_, each);
+            }
             clocks_ |= 1U << state.clock;
             fading_ = fading_ || each.isAction() || !isAtRest(each) || !state.started;
             isFirst_ = isFirst_ && !state.started;

@@ -178,7 +178,7 @@ void releaseFollower(const Playbacks& playbacks, const Playback& cycle) noexcept
     const auto leads = [&](const Playback& each) {
         return each.state.clock == cycle.state.clock && !each.state.follows;
     };
-    if (cycle.state.follows && playbacks.any(leads) &&
+    if (playbacks.any(leads) &&
         !playbacks.any([&](const Playback& each) { return leads(each) && acceptsPace(cycle, each); })) {
         setClockOf(cycle.state, noClock);
     }

@@ -67,7 +67,6 @@ Result<void> Mixer::setPlaybackSpeed(PlaybackId playback, float speed) {
     SINEW_TRY(checkFactor("speed", speed));
     if (const std::optional<Playback> found = findById(playbacks(), playback)) {
         detail::setPlaybackSpeed(*found, speed);
-        releaseFollower(playbacks(), *found);
     }
     return {};
 }

@@ -3,6 +3,7 @@
 #include "playback/action.hpp"
 #include "playback/clocks.hpp"
 #include "playback/marker_windows.hpp"
+#include "playback/repeats.hpp"
 #include "playback/stack.hpp"
 
 // The calls that start, stop, seek and ask by clip. Time passes in advance.cpp.
@@ -136,15 +137,11 @@ Result<void> Mixer::executeAction(AnimationId clip, const ActionOptions& options
                !(each.state.leaving && each.isCancelled());
     };
     const std::size_t repeated = playbacks().indexOf([&](const Playback& each) {
-        return isEarlier(each) && each.state.askedLastFrame && locks(each) == options.autoLock;
+        return isEarlier(each) && each.state.askedLastFrame && locks(each) == options.autoLock &&
+               wasAskedBackward(each.state) == (options.play.speed < 0.0F);
     });
     if (repeated < playing_.size()) {
-        const Playback action = playbacks()[repeated];
-        action.state.askedNow = 1;
-        // A door that is told to open and then to close turns round where it is.
-        if (action.state.speed * options.play.speed < 0.0F) {
-            detail::setPlaybackSpeed(action, options.play.speed);
-        }
+        playing_.states()[repeated].askedNow = 1;
         return {};
     }
     const TimeBase direction = options.play.speed < 0.0F ? TimeBase::Backward : TimeBase::Forward;
@@ -211,7 +208,6 @@ Result<void> Mixer::setClipSpeed(AnimationId clip, float speed) {
     for (const Playback each : playbacks()) {
         if (each.layer.clip == clip) {
             detail::setPlaybackSpeed(each, speed);
-            releaseFollower(playbacks(), each);
         }
     }
     return {};

@@ -18,9 +18,17 @@ inline bool wasJustAsked(const LayerState& state) {
     return state.askedNow != 0 || state.askedLastFrame;
 }
 
+/// The direction of the call that started an action. One in the other direction is no repeat of it.
+inline bool wasAskedBackward(const LayerState& action) {
+    return (action.timeBase == TimeBase::Backward) != action.follows;
+}
+
 /// For a step of the game's own time, which the mixer's speed does not scale.
 inline void ageRequests(const Playbacks& playbacks, std::uint8_t& ticks, float seconds) {
     const bool isNewFrame = playbacks.any([](const Playback& each) { return each.state.askedNow != 0; });
+    if (!isNewFrame && seconds == 0.0F) {
+        return;
+    }
     const float age = std::abs(seconds) + (isNewFrame ? 0.0F : static_cast<float>(ticks) / askedTicksPerSecond);
     const bool isRecent = age < (isNewFrame ? longestFrame : longestDividedFrame);
     for (const Playback each : playbacks) {

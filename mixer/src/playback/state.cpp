@@ -96,8 +96,9 @@ struct StoredPlayback {
                               role <= Role::CrossFaded && easing <= Easing::Out &&
                               fadeKind <= FadeKind::LockingEnvelope &&
                               (fadeKind == FadeKind::Ramp || (!isCycle && role == Role::Independent));
-        const bool clockFits =
-            clock == noClock ? !follows : clock < clockCount && timeBase == TimeBase::Synchronized && duration > 0.0;
+        const bool clockFits = clock == noClock
+                                   ? !(follows && isCycle)
+                                   : clock < clockCount && timeBase == TimeBase::Synchronized && duration > 0.0;
         const bool fadeFits =
             std::ranges::all_of(fade, [](float each) { return isAmount(each); }) &&
             (fadeKind != FadeKind::Ramp || fade[0] <= fade[1]) &&

@@ -45,7 +45,7 @@ public:
 
     /// Plays a clip once, over the cycles. A clip may play several times at once, but a call in the frame right after
     /// another is taken for the same one. It takes the place of the clip's paused actions, and if it is to lock, of
-    /// the locking ones. A frame is one advance of less than 0.1 s, or several of up to 0.04 s in all.
+    /// the locking ones. A frame is one advance of less than 0.1 s, or several of under 0.04 s in all.
     Result<void> executeAction(AnimationId clip, const ActionOptions& options = {});
     /// Fades every action of that clip out from its present weight, while it plays on. No error if there is none.
     Result<void> stopAction(AnimationId clip, float fadeSeconds);

@@ -96,7 +96,9 @@ struct LayerState {
     Easing easing : 2 = Easing::Linear;
     FadeKind fadeKind : 2 = FadeKind::Ramp;
     ClockId clock : 3 = noClock;
-    bool follows : 1 = false;         ///< It keeps in step with its clock, but has no say in the pace.
+    /// A cycle keeps in step with its clock, but has no say in the pace. An action, which has no clock, was turned
+    /// round before it started, so that its time base is not the one that its call asked for.
+    bool follows : 1 = false;
     bool started : 1 = false;         ///< An advance has moved it.
     bool leaving : 1 = false;         ///< It is removed when its ramp ends.
     bool lifecycleEvents : 1 = false; ///< It gives Start, Loop and End events.

@@ -112,7 +112,13 @@ public:
 
         curlTowards(normalised(swing));
         buckle(lengthOf(target), buckleAxis);
-        for (int count = 0; count < maxSteps && step(target, static_cast<float>(count)); ++count) {
+        // The more joints share the bending, the less each can buckle, and the more steps they need.
+        const auto joints = static_cast<float>(std::max<std::ptrdiff_t>(3, std::ranges::count_if(links(), bends)));
+        const auto stiffness = [&](int taken) {
+            const float late = std::max(static_cast<float>(taken) - std::min(4.0F * (joints - 3.0F), 10.0F), 0.0F);
+            return 0.018F / (joints * joints) * late * late * late;
+        };
+        for (int count = 0; count < maxSteps && step(target, stiffness(count)); ++count) {
         }
         return share;
     }
@@ -125,6 +131,8 @@ private:
     [[nodiscard]] std::span<ChainLink> links() { return {links_.data(), count_}; }
 
     static float segment(const ChainLink& link) { return lengthOf(transformVector(link.toTop, link.fromNext.col(3))); }
+
+    static bool bends(const ChainLink& link) { return link.limit > 0.0F && segment(link) > 1e-3F; }
 
     /// Brings the matrices and levers up to date, and gives the tip.
     Vector3 pose() {
@@ -201,8 +209,8 @@ private:
         }
     }
 
-    /// False once the tip is there. `taken` counts the steps before this one.
-    bool step(const Vector3& target, float taken) {
+    /// False once the tip is there.
+    bool step(const Vector3& target, float stiffness) {
         const Vector3 error = target - pose();
         const float distance = lengthOf(error);
         if (!(distance > 1e-5F)) {
@@ -223,7 +231,7 @@ private:
             }
         }
         // With the mobilities so scaled, the error's curvature is at most its size, so damping by it stops overshoot.
-        const float stiffening = 0.002F * taken * taken * taken * compression * std::min(10.0F * distance, 1.0F);
+        const float stiffening = stiffness * compression * std::min(10.0F * distance, 1.0F);
         const float damping = 0.6F * distance + stiffening + 1e-4F;
         const auto force = [&] {
             Compliance left = free;
