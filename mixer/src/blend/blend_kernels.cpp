@@ -53,7 +53,7 @@ HWY_INLINE void moveTowards(const Place& at, PoseGroup* pose, Vec share, const O
             if (anyNearFlip(arc.cosine())) [[unlikely]] {
                 const Vec upwards = Downwards ? left : share;
                 const Vec change =
-                    sharesNearFlip(at.job, (at.chunk.first + at.index) * laneCount + at.lane, arc.cosine(), upwards) -
+                    sharesNearFlip(at.job, (at.chunk.first + at.index) * laneCount + at.lane, arc.cosine(), upwards, false) -
                     upwards;
                 steady = Downwards ? share - change : share + change;
             }

@@ -6,7 +6,7 @@
 #define SINEW_FOLD_INL
 #endif
 
-#include "blend/clip_reader-inl.hpp"
+#include "blend/arc_flips-inl.hpp"
 #include "blend/precedence-inl.hpp"
 
 // The weighted mean of one group of layers. Rotations cannot be summed, so the layers are folded in pairs.
@@ -56,6 +56,7 @@ public:
         std::array<Cursors, atOnce> cursors;
         weight_ = 0.0F;
         evenClaim_ = 0.0F;
+        layerCount_ = 0;
         allEven_ = true;
         for (auto layer = job.layers.begin(); layer != job.layers.end();) {
             std::array<const Layer*, atOnce> found{};
@@ -79,6 +80,7 @@ public:
                     }
                     foldIn(job, reader, weight, counted, caps, chunk, pose);
                 }
+                ++layerCount_;
                 weight_ += weight;
                 evenClaim_ += reader.isMasked() ? 0.0F : counted;
             }
@@ -166,11 +168,11 @@ private:
     }
 
     static HWY_NOINLINE void avoidFlips(const BlendJob& job, Chunk chunk, const PoseGroup* pose,
-                                        std::span<PendingRotation> pending) {
+                                        std::span<PendingRotation> pending, bool isPair) {
         for (PendingRotation& rotation : pending) {
             if (const Vec cosines = rotation.arc().cosine(); anyNearFlip(cosines)) {
                 const std::size_t group = chunk.first + static_cast<std::size_t>(rotation.group - pose);
-                store(sharesNearFlip(job, group * laneCount + rotation.lane, cosines, load(rotation.share, 0)),
+                store(sharesNearFlip(job, group * laneCount + rotation.lane, cosines, load(rotation.share, 0), isPair),
                       rotation.share, 0);
             }
         }
@@ -225,7 +227,7 @@ private:
             }
         }
         if (anyNearFlip(leastCosine)) [[unlikely]] {
-            avoidFlips(job, chunk, pose, {pending.data(), next});
+            avoidFlips(job, chunk, pose, {pending.data(), next}, layerCount_ == 1);
         }
         for (const PendingRotation* rotation = pending.data(); rotation != next; ++rotation) {
             rotation->finish();
@@ -235,6 +237,7 @@ private:
     std::array<Group, chunkGroups> groups_;
     float weight_;
     float evenClaim_;
+    std::uint32_t layerCount_;
     bool allEven_;
 };
 

@@ -6,7 +6,7 @@
 #define SINEW_TRANSFORMS_INL
 #endif
 
-#include "blend/arc_flips.hpp"
+#include "blend/blend_kernels.hpp"
 
 #include <core/math/vectors-inl.hpp>
 
@@ -72,20 +72,6 @@ struct Arc {
     Vec overLengths;
     Vec product;
 };
-
-HWY_INLINE bool anyNearFlip(Vec cosines) {
-    return !hn::AllFalse(Tag{}, cosines < splat(nearFlipCosine));
-}
-
-/// shareNearFlip() for the vector that starts at a lane of the skeleton.
-HWY_NOINLINE inline Vec sharesNearFlip(const BlendJob& job, std::size_t firstLane, Vec cosines, Vec shares) {
-    std::array<Lanes, 2> numbers{};
-    storeRows(Vecs<2>{cosines, shares}, numbers.data(), 0);
-    for (std::size_t lane = 0; lane < vectorWidth; ++lane) {
-        numbers[1][lane] = shareNearFlip(job, firstLane + lane, numbers[0][lane], numbers[1][lane]);
-    }
-    return load(numbers[1], 0);
-}
 
 /// Corrected nlerp. `from` is scaled to the length of `to`, a fresh sample, so the result does not shrink however many
 /// layers are folded in.

@@ -44,8 +44,14 @@ public:
             handOverWeight(playbacks_, elapsed_);
             movePlaybacks();
             presence = presenceStep.finish(playbacks_);
-        } else if (Recorded || (clocks_ & (1U << noClock)) != 0) {
+        } else if constexpr (Recorded) {
             movePlaybacks();
+        } else if ((clocks_ & (1U << noClock)) != 0) {
+            for (const Playback each : playbacks_) {
+                if (each.state.clock == noClock) {
+                    moveAtOwnPace(each, 1.0);
+                }
+            }
         }
         forEachClock([&](ClockId clock) { moveClock(clock); });
         if constexpr (Recorded) {
@@ -62,8 +68,11 @@ private:
         bool asked = false;
         for (const Playback each : playbacks_) {
             const LayerState& state = each.state;
-            if (state.speed != 1.0F && state.follows && !each.isAction()) [[unlikely]] {
-                releaseFollower(playbacks_, each);
+            if (state.speed != 1.0F && state.clock != noClock) {
+                hasSpeeds_ = true;
+                if (state.follows) [[unlikely]] {
+                    releaseFollower(playbacks_, each);
+                }
             }
             clocks_ |= 1U << state.clock;
             fading_ = fading_ || each.isAction() || !isAtRest(each) || !state.started;
@@ -137,15 +146,26 @@ private:
             fadeFractions_[state.clock] = std::max(fadeFractions_[state.clock], fraction);
             return;
         }
-        const double step = (cycle.isSynchronized() ? synchronizedSeconds() : seconds_) * state.speed;
-        interval.to = LoopTime::of(interval.from + step * interval.stopFraction, cycle.duration());
-        interval.backward = step < 0.0;
-        cycle.setTime(interval.to.time);
+        interval.to = moveAtOwnPace(cycle, interval.stopFraction);
+        interval.backward = ownStep(cycle) < 0.0;
         interval.to.time = cycle.time();
     }
 
+    [[nodiscard]] double ownStep(const Playback& cycle) const {
+        return (cycle.isSynchronized() ? synchronizedSeconds() : seconds_) * cycle.state.speed;
+    }
+
+    /// For that fraction of the step.
+    LoopTime moveAtOwnPace(const Playback& cycle, double fraction) const { // NOLINT(modernize-use-nodiscard)
+        const LoopTime to = LoopTime::of(cycle.time() + ownStep(cycle) * fraction, cycle.duration());
+        cycle.setTime(to.time);
+        return to;
+    }
+
     void moveClock(ClockId id) {
-        const Pace after = paceOf(playbacks_, id);
+        // While no weight moves, the main clock's duration is still the mean that it was.
+        const bool isKnown = id == mainClock && !fading_ && !hasSpeeds_ && main_.duration > 0.0;
+        const Pace after = isKnown ? Pace{main_.duration, 1.0, PaceRank::Leading} : paceOf(playbacks_, id);
         const Pace& before = fading_ ? pacesBefore_[id] : after;
         CycleClock other{.keepsPhase = true};
         if (id != mainClock) {
@@ -308,6 +328,7 @@ private:
     unsigned clocks_ = 0; // a bit for each that is in use, and for noClock
     bool fading_ = false;
     bool isFirst_ = true;
+    bool hasSpeeds_ = false; // some cycle on a clock has one other than 1
     double keptByClearedCycles_ = 0.0;              // of their weight, by the one that keeps most
     std::array<float, clockCount> fadeFractions_{}; // of the step, for which the weights on each clock moved
     std::array<Pace, clockCount> pacesBefore_;      // NOLINT(cppcoreguidelines-pro-type-member-init): set if fading

@@ -1,0 +1,114 @@
+// Included once for each Highway target, so the guard toggles in place of `#pragma once`.
+#if defined(SINEW_ARC_FLIPS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SINEW_ARC_FLIPS_INL
+#undef SINEW_ARC_FLIPS_INL
+#else
+#define SINEW_ARC_FLIPS_INL
+#endif
+
+#include "blend/arc_flips.hpp"
+#include "blend/clip_reader-inl.hpp"
+
+// arc_flips.hpp for a vector of bones. Rotations that lie far apart are common and rings are rare, so the lanes that
+// cannot have one are ruled out first. That is decided lane by lane: the width of a vector must not show in the bits.
+
+#if SINEW_SIMD
+HWY_BEFORE_NAMESPACE();
+namespace sinew::detail::HWY_NAMESPACE {
+
+HWY_INLINE bool anyNearFlip(Vec cosines) {
+    return !hn::AllFalse(Tag{}, cosines < splat(nearFlipCosine));
+}
+
+/// All that may have a share of the rotations of one group of bones.
+struct RingCandidates {
+    static constexpr std::size_t most = 6;
+
+    HWY_INLINE RingCandidates(const BlendJob& job, std::size_t group) {
+        bool hasCycles = false;
+        for (const Layer& layer : job.layers) {
+            const LayerBlend blend = blendOf(*job.model, layer);
+            if (layer.weight < leastWeight || blend == LayerBlend::Additive) {
+                continue;
+            }
+            const std::uint32_t keyed = job.clipOf(layer).groups[group].keyed(RotationChannel);
+            if (keyed != 0) {
+                layers[std::min(count++, most)] = &layer;
+            }
+            if (blend == LayerBlend::Mix && layer.mode == LayerMode::Cycle) {
+                hasCycles = true;
+                restLanes |= layer.mask == noMask && layer.group.weight() == 1.0F ? ~keyed : ~0U;
+            }
+        }
+        restLanes = hasCycles ? restLanes : ~0U;
+    }
+
+    std::array<const Layer*, most + 1> layers;
+    std::size_t count = 0;
+    std::uint32_t restLanes = 0; // a bit for each lane in which the rest pose may show
+};
+
+HWY_INLINE Vecs<4> rotationsOf(const BlendJob& job, const Layer& layer, std::size_t group, std::size_t lane) {
+    const BakedClip& clip = job.clipOf(layer);
+    Cursors cursors;
+    if (const Stream& stream = clip.groups[group].streams[RotationChannel]; stream.kind >= StreamKind::Packed) {
+        const ClipTime at = placeInClip(clip, layer.time, layer.mode);
+        cursors[hasCursorsByStream(clip) ? std::size_t{RotationChannel} : stream.timeline] =
+            findKey(clip, clip.timelines[stream.timeline], at.time, at.seamTime);
+    }
+    return ClipDecoder{clip, {group, 1}, cursors}.decode<RotationChannel>(0, lane);
+}
+
+/// Negative in the lanes in which three of the candidates make a ring.
+HWY_INLINE Vec findRings(const BlendJob& job, const RingCandidates& candidates, std::size_t group, std::size_t lane,
+                         Vec restShows) {
+    std::array<Vecs<4>, RingCandidates::most + 1> rotations;
+    for (std::size_t index = 0; index < candidates.count; ++index) {
+        rotations[index] = rotationsOf(job, *candidates.layers[index], group, lane);
+    }
+    std::size_t count = candidates.count;
+    if (!allZero(restShows)) {
+        const Vecs<4> rest = loadRows<4>(job.model->rig->rest[group].channel(RotationChannel), lane);
+        rotations[count++] = {rest[0] * restShows, rest[1] * restShows, rest[2] * restShows, rest[3] * restShows};
+    }
+    Vec least = hn::Zero(Tag{});
+    for (std::size_t c = 2; c < count; ++c) {
+        for (std::size_t b = 1; b < c; ++b) {
+            const Vec last = dot(rotations[b], rotations[c]);
+            for (std::size_t a = 0; a < b; ++a) {
+                least = hn::Min(least, dot(rotations[a], rotations[b]) * dot(rotations[a], rotations[c]) * last);
+            }
+        }
+    }
+    return least;
+}
+
+/// shareNearFlip() for the vector that starts at a lane of the skeleton. `isPair` says that each side is one clip.
+HWY_NOINLINE inline Vec sharesNearFlip(const BlendJob& job, std::size_t firstLane, Vec cosines, Vec shares,
+                                       bool isPair) {
+    const std::size_t group = firstLane / laneCount;
+    const RingCandidates candidates{job, group};
+    const Vec restShows = KeyedLanes{candidates.restLanes}.select(RotationChannel, firstLane % laneCount, splat(1.0F));
+    // Two clips that are themselves in a ring blend as ever.
+    const float needed = (isPair ? 4.0F : 3.0F) - static_cast<float>(candidates.count);
+    auto suspects = hn::And(cosines < splat(nearFlipCosine), restShows >= splat(needed));
+    if (!hn::AllFalse(Tag{}, suspects) && candidates.count <= RingCandidates::most) {
+        const Vec rings = findRings(job, candidates, group, firstLane % laneCount, restShows);
+        suspects = hn::And(suspects, rings < hn::Zero(Tag{}));
+    }
+    if (hn::AllFalse(Tag{}, suspects)) [[likely]] {
+        return shares;
+    }
+    std::array<Lanes, 2> numbers{};
+    storeRows(Vecs<2>{hn::IfThenElse(suspects, cosines, splat(1.0F)), shares}, numbers.data(), 0);
+    for (std::size_t lane = 0; lane < vectorWidth; ++lane) {
+        numbers[1][lane] = shareNearFlip(job, firstLane + lane, numbers[0][lane], numbers[1][lane]);
+    }
+    return load(numbers[1], 0);
+}
+
+} // namespace sinew::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+
+#endif
