@@ -33,6 +33,14 @@ Result<void> findConstantIds(BakedClip& clip, Allocator& allocator) {
     return {};
 }
 
+Result<void> findKeyedLanes(BakedClip& clip, Allocator& allocator) {
+    SINEW_TRY(allocate(clip.keyedLanes, allocator, clip.groups.size(), "a clip"));
+    std::ranges::transform(clip.groups, clip.keyedLanes.begin(), [](const ClipGroup& group) {
+        return group.keyed(RotationChannel) | group.keyed(TranslationChannel) << 8U | group.keyed(ScaleChannel) << 16U;
+    });
+    return {};
+}
+
 Result<std::shared_ptr<BakedClip>> readClip(Storage storage, StoredPart cues, const BakedSkeleton& skeleton, UpAxis up,
                                             Allocator& allocator) {
     auto made = makeShared<BakedClip>(allocator);
@@ -53,6 +61,7 @@ Result<std::shared_ptr<BakedClip>> readClip(Storage storage, StoredPart cues, co
 Result<std::shared_ptr<const BakedClip>> indexClip(const std::shared_ptr<BakedClip>& clip, Allocator& allocator) {
     SINEW_TRY(indexCues(clip->cues, clip->seconds, allocator));
     SINEW_TRY(findConstantIds(*clip, allocator));
+    SINEW_TRY(findKeyedLanes(*clip, allocator));
     return clip;
 }
 

@@ -52,9 +52,9 @@ HWY_INLINE void moveTowards(const Place& at, PoseGroup* pose, Vec share, const O
             Vec steady = share;
             if (anyNearFlip(arc.cosine())) [[unlikely]] {
                 const Vec upwards = Downwards ? left : share;
-                const Vec change =
-                    sharesNearFlip(at.job, (at.chunk.first + at.index) * laneCount + at.lane, arc.cosine(), upwards, false) -
-                    upwards;
+                const Vec change = sharesNearFlip(at.job, (at.chunk.first + at.index) * laneCount + at.lane,
+                                                  arc.cosine(), upwards, false) -
+                                   upwards;
                 steady = Downwards ? share - change : share + change;
             }
             result = whereWeighted(left, result, moveAlong(from, result, arc, steady));
@@ -150,24 +150,38 @@ HWY_NOINLINE void applyMix(const BlendJob& job, const Stage& stage, bool overRes
 }
 
 /// Lays one Override layer over the pose, and decodes only what shows.
-struct LoneOverride {
-    template <Channel Which>
-    HWY_INLINE void run(const BlendJob& job, Chunk chunk) const {
-        for (std::size_t index = 0; index < chunk.count; ++index) {
-            const KeyedLanes keyed = reader.keyed(index);
-            for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
-                const Vec share = hn::Min(reader.masked(weight, index, lane), splat(1.0F)) * splat(groupWeight);
-                moveTowards<Which>({job, chunk, index, lane}, pose, keyed.select(Which, lane, share),
-                                   [&]() HWY_ATTR { return reader.decode<Which>(index, lane); });
+template <bool Scaled>
+HWY_INLINE void applyLoneOverride(const BlendJob& job, const Layer& layer, float groupWeight, Chunk chunk,
+                                  PoseGroup* pose) {
+    Cursors cursors;
+    findKeys(job.clipOf(layer), layer, chunk, cursors);
+    const ClipReader reader{job, layer, chunk, cursors};
+    RotationMoves::Room room;
+    RotationMoves moves{room};
+    for (std::size_t index = 0; index < chunk.count; ++index) {
+        const KeyedLanes keyed = reader.keyed(index);
+        for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
+            const Vec share = hn::Min(reader.masked(layer.weight, index, lane), splat(1.0F)) * splat(groupWeight);
+            if (allZero(share)) {
+                continue;
+            }
+            if (allZero(keyed.select(RotationChannel, lane, share) - splat(1.0F))) {
+                storeRows(reader.decode<RotationChannel>(index, lane), pose[index].channel(RotationChannel), lane);
+            } else if (keyed.of(RotationChannel) != 0) {
+                moves.begin(pose[index], lane, reader.decode<RotationChannel>(index, lane),
+                            keyed.select(RotationChannel, lane, share));
+            }
+            const Place at{job, chunk, index, lane};
+            moveTowards<TranslationChannel>(at, pose, keyed.select(TranslationChannel, lane, share),
+                                            [&]() HWY_ATTR { return reader.decode<TranslationChannel>(index, lane); });
+            if constexpr (Scaled) {
+                moveTowards<ScaleChannel>(at, pose, keyed.select(ScaleChannel, lane, share),
+                                          [&]() HWY_ATTR { return reader.decode<ScaleChannel>(index, lane); });
             }
         }
     }
-
-    const ClipReader& reader;
-    float weight;
-    float groupWeight;
-    PoseGroup* pose;
-};
+    moves.finish<true>(job, chunk, pose, false);
+}
 
 template <bool Scaled>
 struct FoldedOverrides {
@@ -192,10 +206,7 @@ HWY_NOINLINE void applyOverrides(const BlendJob& job, const Stage& stage, Chunk 
     if (stage.others.count == 1) {
         const Layer& layer = *std::find_if(job.layers.begin(), job.layers.end(),
                                            [&](const Layer& one) { return stage.holds(*job.model, one); });
-        Cursors cursors;
-        findKeys(job.clipOf(layer), layer, chunk, cursors);
-        const ClipReader reader{job, layer, chunk, cursors};
-        forEachChannel<Scaled>(job, chunk, LoneOverride{reader, layer.weight, stage.others.weight, pose});
+        applyLoneOverride<Scaled>(job, layer, stage.others.weight, chunk, pose);
         return;
     }
     alignas(64) std::array<PoseGroup, chunkGroups> folded;

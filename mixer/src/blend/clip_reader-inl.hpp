@@ -42,7 +42,7 @@ struct KeyedLanes {
 class ClipReader : public ClipDecoder {
 public:
     HWY_INLINE ClipReader(const BakedClip& clip, Chunk chunk, const Cursors& cursors)
-        : ClipDecoder(clip, chunk, cursors), clipGroups_(clip.groups.data() + chunk.first) {}
+        : ClipDecoder(clip, chunk, cursors), keyed_(clip.keyedLanes.data() + chunk.first) {}
 
     HWY_INLINE ClipReader(const BlendJob& job, const Layer& layer, Chunk chunk, const Cursors& cursors)
         : ClipReader(job.clipOf(layer), chunk, cursors) {
@@ -51,10 +51,7 @@ public:
         }
     }
 
-    [[nodiscard]] HWY_INLINE KeyedLanes keyed(std::size_t group) const {
-        const ClipGroup& own = clipGroups_[group];
-        return {own.keyed(RotationChannel) | own.keyed(TranslationChannel) << 8U | own.keyed(ScaleChannel) << 16U};
-    }
+    [[nodiscard]] HWY_INLINE KeyedLanes keyed(std::size_t group) const { return {keyed_[group]}; }
 
     [[nodiscard]] HWY_INLINE bool isMasked() const { return mask_ != nullptr; }
 
@@ -74,7 +71,7 @@ public:
     }
 
 private:
-    const ClipGroup* clipGroups_;
+    const std::uint32_t* keyed_;
     const Lanes* mask_ = nullptr;
 };
 

@@ -6,42 +6,14 @@
 #define SINEW_FOLD_INL
 #endif
 
-#include "blend/arc_flips-inl.hpp"
 #include "blend/precedence-inl.hpp"
+#include "blend/rotation_moves-inl.hpp"
 
 // The weighted mean of one group of layers. Rotations cannot be summed, so the layers are folded in pairs.
 
 #if SINEW_SIMD
 HWY_BEFORE_NAMESPACE();
 namespace sinew::detail::HWY_NAMESPACE {
-
-/// A blend of rotations that is half done. A whole one is too long a chain for the processor to overlap it with the
-/// next, so the first halves of all the groups come first.
-struct PendingRotation {
-    /// Gives the cosines between the quaternions.
-    HWY_INLINE Vec begin(PoseGroup& own, std::size_t firstLane, const Vecs<4>& target, Vec ownShare) {
-        group = &own;
-        lane = firstLane;
-        const Arc between = Arc::between(loadRows<4>(group->channel(RotationChannel), lane), target);
-        storeRows(target, to.data(), 0);
-        storeRows(Vecs<3>{between.toSquared, between.overLengths, between.product}, numbers.data(), 0);
-        store(ownShare, share, 0);
-        return between.cosine();
-    }
-
-    [[nodiscard]] HWY_INLINE Arc arc() const { return {load(numbers[0], 0), load(numbers[1], 0), load(numbers[2], 0)}; }
-
-    HWY_INLINE void finish() const {
-        Lanes* rows = group->channel(RotationChannel);
-        storeRows(moveAlong(loadRows<4>(rows, lane), loadRows<4>(to.data(), 0), arc(), load(share, 0)), rows, lane);
-    }
-
-    alignas(32) std::array<Lanes, 4> to;
-    std::array<Lanes, 3> numbers;
-    Lanes share;
-    PoseGroup* group;
-    std::size_t lane;
-};
 
 /// Folds layers for one chunk of bones, and sums their claims. Whatever none claims is left at rest.
 ///
@@ -167,25 +139,13 @@ private:
         return relativeShare(counted, before);
     }
 
-    static HWY_NOINLINE void avoidFlips(const BlendJob& job, Chunk chunk, const PoseGroup* pose,
-                                        std::span<PendingRotation> pending, bool isPair) {
-        for (PendingRotation& rotation : pending) {
-            if (const Vec cosines = rotation.arc().cosine(); anyNearFlip(cosines)) {
-                const std::size_t group = chunk.first + static_cast<std::size_t>(rotation.group - pose);
-                store(sharesNearFlip(job, group * laneCount + rotation.lane, cosines, load(rotation.share, 0), isPair),
-                      rotation.share, 0);
-            }
-        }
-    }
-
     /// Fingers, and the translations of most bones, are often the same in every clip. Those are not blended at all.
     /// Blending changes a rotation's length even at a share of 0, so only whole groups are skipped: the width of a
     /// vector must not show in the bits.
     HWY_INLINE void foldIn(const BlendJob& job, const ClipReader& reader, float weight, float counted, bool caps,
                            Chunk chunk, PoseGroup* pose) {
-        std::array<PendingRotation, chunkGroups * laneCount / vectorWidth> pending;
-        PendingRotation* next = pending.data();
-        Vec leastCosine = splat(1.0F);
+        RotationMoves::Room room;
+        RotationMoves moves{room};
         const Vec evenShare = relativeShare(splat(counted), splat(evenClaim_));
         for (std::size_t index = 0; index < chunk.count; ++index) {
             Group& group = groups_[index];
@@ -214,9 +174,8 @@ private:
                               Scaled ? shareOf(ScaleChannel) : evenShare};
                 }
                 if (rotates) {
-                    const Vec cosine = (next++)->begin(pose[index], lane, reader.decode<RotationChannel>(index, lane),
-                                                       shares[RotationChannel]);
-                    leastCosine = hn::Min(cosine, leastCosine);
+                    moves.begin(pose[index], lane, reader.decode<RotationChannel>(index, lane),
+                                shares[RotationChannel]);
                 }
                 if (translatesOrScales) {
                     lerpChannel<TranslationChannel>(reader, index, lane, shares[TranslationChannel], pose[index]);
@@ -226,12 +185,7 @@ private:
                 }
             }
         }
-        if (anyNearFlip(leastCosine)) [[unlikely]] {
-            avoidFlips(job, chunk, pose, {pending.data(), next}, layerCount_ == 1);
-        }
-        for (const PendingRotation* rotation = pending.data(); rotation != next; ++rotation) {
-            rotation->finish();
-        }
+        moves.finish<false>(job, chunk, pose, layerCount_ == 1);
     }
 
     std::array<Group, chunkGroups> groups_;

@@ -23,22 +23,50 @@ struct ClockStep {
     double loopsPerSecond;
 };
 
+/// What a step has to do, which for most of a crowd is only to move one clock.
+struct Survey {
+    explicit Survey(const Playbacks& playbacks) {
+        for (const Playback each : playbacks) {
+            const LayerState& state = each.state;
+            if (state.speed != 1.0F && state.clock != noClock) {
+                hasSpeeds = true;
+                hasFollowerSpeeds = hasFollowerSpeeds || state.follows;
+            }
+            clocks |= 1U << state.clock;
+            if (each.isAction() || !isAtRest(each) || !state.started) [[unlikely]] {
+                fades = true;
+            }
+            if (wasJustAsked(state)) [[unlikely]] {
+                wasAsked = true;
+            }
+        }
+    }
+
+    unsigned clocks = 0;    // a bit for each that is in use, and for noClock
+    bool fades = false;     // some weight may move
+    bool hasSpeeds = false; // some cycle on a clock has one other than 1
+    bool hasFollowerSpeeds = false;
+    bool wasAsked = false;
+};
+
 /// One call of Mixer::advance(): weights move, then the clocks, and then what has ended is removed. A `Recorded` step
-/// does the same arithmetic, and also notes what each playback played, for events and root motion.
-template <bool Recorded>
+/// does the same arithmetic, and also notes what each playback played, for events and root motion. One that is not
+/// `Fading` leaves out what would change nothing.
+template <bool Recorded, bool Fading>
 class MixerStep {
 public:
-    MixerStep(const BakedModel& model, LayerList& list, CycleClock& main, StepRecord* record, float seconds) noexcept
+    MixerStep(const BakedModel& model, Survey survey, LayerList& list, CycleClock& main, StepRecord* record,
+              float seconds) noexcept
         : list_(list), playbacks_(model, list), main_(main), record_(record), seconds_(seconds),
-          elapsed_(std::abs(seconds)) {}
+          elapsed_(std::abs(seconds)), clocks_(survey.clocks), hasSpeeds_(survey.hasSpeeds),
+          isFirst_(Fading && playbacks_.areNew()) {}
 
-    void run(float gameSeconds) noexcept {
-        survey(gameSeconds);
+    void run() noexcept {
         if constexpr (Recorded) {
             startRecord();
         }
         WeightPath presence{1.0F, 1.0F, 0.0};
-        if (fading_) {
+        if constexpr (Fading) {
             forEachClock([&](ClockId clock) { pacesBefore_[clock] = paceOf(playbacks_, clock); });
             const PresenceStep presenceStep{playbacks_, elapsed_};
             handOverWeight(playbacks_, elapsed_);
@@ -57,33 +85,12 @@ public:
         if constexpr (Recorded) {
             finishRecord(presence);
         }
-        if (fading_ || (clocks_ & (1U << mainClock)) == 0) {
+        if (Fading || (clocks_ & (1U << mainClock)) == 0) {
             removeEnded();
         }
     }
 
 private:
-    /// Finds what there is to do, which for most of a crowd is only to move one clock.
-    void survey(float gameSeconds) {
-        bool asked = false;
-        for (const Playback each : playbacks_) {
-            const LayerState& state = each.state;
-            if (state.speed != 1.0F && state.clock != noClock) {
-                hasSpeeds_ = true;
-                if (state.follows) [[unlikely]] {
-                    releaseFollower(playbacks_, each);
-                }
-            }
-            clocks_ |= 1U << state.clock;
-            fading_ = fading_ || each.isAction() || !isAtRest(each) || !state.started;
-            isFirst_ = isFirst_ && !state.started;
-            asked = asked || wasJustAsked(state);
-        }
-        if (asked) [[unlikely]] {
-            ageRequests(playbacks_, main_.sinceAsked, finiteOrZero(gameSeconds));
-        }
-    }
-
     template <typename Visit>
     void forEachClock(const Visit& visit) const {
         for (unsigned left = clocks_ & ~(1U << noClock); left != 0; left &= left - 1) {
@@ -164,9 +171,9 @@ private:
 
     void moveClock(ClockId id) {
         // While no weight moves, the main clock's duration is still the mean that it was.
-        const bool isKnown = id == mainClock && !fading_ && !hasSpeeds_ && main_.duration > 0.0;
+        const bool isKnown = id == mainClock && !Fading && !hasSpeeds_ && main_.duration > 0.0;
         const Pace after = isKnown ? Pace{main_.duration, 1.0, PaceRank::Leading} : paceOf(playbacks_, id);
-        const Pace& before = fading_ ? pacesBefore_[id] : after;
+        const Pace& before = Fading ? pacesBefore_[id] : after;
         CycleClock other{.keepsPhase = true};
         if (id != mainClock) {
             setClock(other, phaseOf(playbacks_, main_, id), after.duration);
@@ -175,7 +182,7 @@ private:
         ClockStep step{.phaseBefore = Recorded ? phaseOf(clock) : 0.0};
         // The seconds of a clock that stands still would move its cycles as their weights change.
         if (clock.keepsPhase || before.speed == 0.0 || main_.timeFactor == 0.0F) {
-            keepPhase(clock, before, after, fadeFractions_[id], step);
+            keepPhase(clock, before, after, Fading ? fadeFractions_[id] : 0.0F, step);
         } else {
             keepSeconds(clock, before, after, step);
         }
@@ -219,7 +226,7 @@ private:
         clock.position = wrapTime(clock.position + synchronizedSeconds() * speed, clock.duration);
         step.loopsPerSecond = speed / clock.duration;
         step.loops = synchronizedSeconds() * step.loopsPerSecond;
-        if (fading_ || clock.lag != 0) {
+        if (Fading || clock.lag != 0) {
             // A cycle that was cleared has stopped counting all at once. The jump is spread over its fade.
             const double lag = before.hasWeight() ? phaseOf(clock) - clock.position / before.duration : 0.0;
             const double nearest = (wrapTime(lag + 0.5, 1.0) - 0.5) * keptByClearedCycles_;
@@ -325,23 +332,39 @@ private:
     StepRecord* record_;
     float seconds_;
     float elapsed_;
-    unsigned clocks_ = 0; // a bit for each that is in use, and for noClock
-    bool fading_ = false;
-    bool isFirst_ = true;
-    bool hasSpeeds_ = false; // some cycle on a clock has one other than 1
+    unsigned clocks_;
+    bool hasSpeeds_;
+    bool isFirst_;
     double keptByClearedCycles_ = 0.0;              // of their weight, by the one that keeps most
     std::array<float, clockCount> fadeFractions_{}; // of the step, for which the weights on each clock moved
     std::array<Pace, clockCount> pacesBefore_;      // NOLINT(cppcoreguidelines-pro-type-member-init): set if fading
 };
 
+template <bool Recorded, bool Fading>
+[[gnu::noinline]] void runStep(const BakedModel& model, Survey survey, LayerList& list, CycleClock& main,
+                               StepRecord* record, float seconds) {
+    MixerStep<Recorded, Fading>{model, survey, list, main, record, seconds}.run();
+}
+
 } // namespace
 
 void Mixer::advance(float seconds) noexcept {
     const float step = finiteOrZero(seconds * speed_);
+    const BakedModel& model = baked(*core_);
+    Survey survey{{model, playing_}};
+    if (survey.wasAsked) [[unlikely]] {
+        ageRequests(playbacks(), mainClock_.sinceAsked, finiteOrZero(seconds));
+    }
+    if (survey.hasFollowerSpeeds && releaseFollowers(playbacks())) [[unlikely]] {
+        survey.clocks |= 1U << noClock;
+    }
     if (playing_.isRecorded()) {
-        MixerStep<true>{baked(*core_), playing_, mainClock_, &*record_, step}.run(seconds);
+        (survey.fades ? runStep<true, true> : runStep<true, false>)(model, survey, playing_, mainClock_, &*record_,
+                                                                    step);
+    } else if (survey.fades) {
+        runStep<false, true>(model, survey, playing_, mainClock_, nullptr, step);
     } else {
-        MixerStep<false>{baked(*core_), playing_, mainClock_, nullptr, step}.run(seconds);
+        MixerStep<false, false>{model, survey, playing_, mainClock_, nullptr, step}.run();
     }
 }
 

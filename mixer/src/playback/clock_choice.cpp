@@ -174,14 +174,19 @@ void joinClock(const Playbacks& playbacks, CycleClock& main, const Playback& cyc
     }
 }
 
-void releaseFollower(const Playbacks& playbacks, const Playback& cycle) noexcept {
-    const auto leads = [&](const Playback& each) {
-        return each.state.clock == cycle.state.clock && !each.state.follows;
-    };
-    if (playbacks.any(leads) &&
-        !playbacks.any([&](const Playback& each) { return leads(each) && acceptsPace(cycle, each); })) {
-        setClockOf(cycle.state, noClock);
+bool releaseFollowers(const Playbacks& playbacks) noexcept {
+    bool released = false;
+    for (const Playback cycle : playbacks) {
+        const auto leads = [&](const Playback& each) {
+            return each.state.clock == cycle.state.clock && !each.state.follows;
+        };
+        if (cycle.state.follows && cycle.state.clock != noClock && playbacks.any(leads) &&
+            !playbacks.any([&](const Playback& each) { return leads(each) && acceptsPace(cycle, each); })) {
+            setClockOf(cycle.state, noClock);
+            released = true;
+        }
     }
+    return released;
 }
 
 void keepMainClockWanted(const Playbacks& playbacks, CycleClock& main) noexcept {

@@ -119,8 +119,9 @@ void leaveClock(const Playbacks& playbacks, CycleClock& main, const Playback& cy
 /// Puts a synchronized cycle that has just been listed on the clock of the cycles that are like it, if there are any,
 /// and gives it its time. With `keepsTime` it has that already, and only joins those that have not started either.
 void joinClock(const Playbacks& playbacks, CycleClock& main, const Playback& cycle, bool keepsTime) noexcept;
-/// For a cycle that only follows its clock. It leaves, if it has been given a speed that it would not have there.
-void releaseFollower(const Playbacks& playbacks, const Playback& cycle) noexcept;
+/// The cycles that only follow their clock leave it, if they have been given a speed that they would not have there.
+/// True if any did.
+bool releaseFollowers(const Playbacks& playbacks) noexcept;
 /// Makes the main clock that of other cycles, once none of its own is wanted.
 void keepMainClockWanted(const Playbacks& playbacks, CycleClock& main) noexcept;
 

@@ -20,6 +20,7 @@ struct ConstantIds {
 struct BakedClip : CoreAnimation, ClipLayout {
     const BakedSkeleton* skeleton = nullptr; // every model that holds the clip holds this too
     Buffer<ConstantIds> constantIds;
+    Buffer<std::uint32_t> keyedLanes; // ClipGroup::keyed() of each group, with a byte for each channel
     Cues cues;
     Storage storage;
 };
