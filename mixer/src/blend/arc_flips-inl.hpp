@@ -20,6 +20,14 @@ HWY_INLINE bool anyNearFlip(Vec cosines) {
     return !hn::AllFalse(Tag{}, cosines < splat(nearFlipCosine));
 }
 
+/// The layers whose keys in one chunk are at hand.
+struct FoundKeys {
+    const Layer* const* layers = nullptr;
+    const Cursors* cursors = nullptr;
+    std::size_t count = 0;
+    std::size_t firstGroup = 0;
+};
+
 /// All that may have a share of the rotations of one group of bones.
 struct RingCandidates {
     static constexpr std::size_t most = 6;
@@ -48,8 +56,15 @@ struct RingCandidates {
     std::uint32_t restLanes = 0; // a bit for each lane in which the rest pose may show
 };
 
-HWY_INLINE Vecs<4> rotationsOf(const BlendJob& job, const Layer& layer, std::size_t group, std::size_t lane) {
+HWY_INLINE Vecs<4> rotationsOf(const BlendJob& job, const Layer& layer, const FoundKeys& found, std::size_t group,
+                               std::size_t lane) {
     const BakedClip& clip = job.clipOf(layer);
+    for (std::size_t index = 0; index < found.count; ++index) {
+        if (found.layers[index] == &layer) {
+            const ClipDecoder decoder{clip, {found.firstGroup, chunkGroups}, found.cursors[index]};
+            return decoder.decode<RotationChannel>(group - found.firstGroup, lane);
+        }
+    }
     Cursors cursors;
     if (const Stream& stream = clip.groups[group].streams[RotationChannel]; stream.kind >= StreamKind::Packed) {
         const ClipTime at = placeInClip(clip, layer.time, layer.mode);
@@ -60,11 +75,11 @@ HWY_INLINE Vecs<4> rotationsOf(const BlendJob& job, const Layer& layer, std::siz
 }
 
 /// Negative in the lanes in which three of the candidates make a ring.
-HWY_INLINE Vec findRings(const BlendJob& job, const RingCandidates& candidates, std::size_t group, std::size_t lane,
-                         Vec restShows) {
+HWY_INLINE Vec findRings(const BlendJob& job, const RingCandidates& candidates, const FoundKeys& found,
+                         std::size_t group, std::size_t lane, Vec restShows) {
     std::array<Vecs<4>, RingCandidates::most + 1> rotations;
     for (std::size_t index = 0; index < candidates.count; ++index) {
-        rotations[index] = rotationsOf(job, *candidates.layers[index], group, lane);
+        rotations[index] = rotationsOf(job, *candidates.layers[index], found, group, lane);
     }
     std::size_t count = candidates.count;
     if (!allZero(restShows)) {
@@ -84,8 +99,8 @@ HWY_INLINE Vec findRings(const BlendJob& job, const RingCandidates& candidates, 
 }
 
 /// shareNearFlip() for the vector that starts at a lane of the skeleton. `isPair` says that each side is one clip.
-HWY_NOINLINE inline Vec sharesNearFlip(const BlendJob& job, std::size_t firstLane, Vec cosines, Vec shares,
-                                       bool isPair) {
+HWY_NOINLINE inline Vec sharesNearFlip(const BlendJob& job, std::size_t firstLane, Vec cosines, Vec shares, bool isPair,
+                                       const FoundKeys& found) {
     const std::size_t group = firstLane / laneCount;
     const RingCandidates candidates{job, group};
     const Vec restShows = KeyedLanes{candidates.restLanes}.select(RotationChannel, firstLane % laneCount, splat(1.0F));
@@ -93,7 +108,7 @@ HWY_NOINLINE inline Vec sharesNearFlip(const BlendJob& job, std::size_t firstLan
     const float needed = (isPair ? 4.0F : 3.0F) - static_cast<float>(candidates.count);
     auto suspects = hn::And(cosines < splat(nearFlipCosine), restShows >= splat(needed));
     if (!hn::AllFalse(Tag{}, suspects) && candidates.count <= RingCandidates::most) {
-        const Vec rings = findRings(job, candidates, group, firstLane % laneCount, restShows);
+        const Vec rings = findRings(job, candidates, found, group, firstLane % laneCount, restShows);
         suspects = hn::And(suspects, rings < hn::Zero(Tag{}));
     }
     if (hn::AllFalse(Tag{}, suspects)) [[likely]] {

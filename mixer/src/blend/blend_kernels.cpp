@@ -4,6 +4,7 @@
 #define HWY_TARGET_INCLUDE "blend/blend_kernels.cpp"
 #include <hwy/foreach_target.h>
 
+#include "blend/additive-inl.hpp"
 #include "blend/fold-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -53,7 +54,7 @@ HWY_INLINE void moveTowards(const Place& at, PoseGroup* pose, Vec share, const O
             if (anyNearFlip(arc.cosine())) [[unlikely]] {
                 const Vec upwards = Downwards ? left : share;
                 const Vec change = sharesNearFlip(at.job, (at.chunk.first + at.index) * laneCount + at.lane,
-                                                  arc.cosine(), upwards, false) -
+                                                  arc.cosine(), upwards, false, {}) -
                                    upwards;
                 steady = Downwards ? share - change : share + change;
             }
@@ -180,7 +181,7 @@ HWY_INLINE void applyLoneOverride(const BlendJob& job, const Layer& layer, float
             }
         }
     }
-    moves.finish<true>(job, chunk, pose, false);
+    moves.finish<true>(job, chunk, pose, false, {});
 }
 
 template <bool Scaled>
@@ -215,31 +216,6 @@ HWY_NOINLINE void applyOverrides(const BlendJob& job, const Stage& stage, Chunk 
     forEachChannel<Scaled>(job, chunk, FoldedOverrides<Scaled>{fold, folded.data(), stage.others.weight, pose});
 }
 
-/// A property without keys is at rest, so it adds nothing, and one weight serves all three.
-template <bool Scaled>
-HWY_NOINLINE void applyAdditive(const BlendJob& job, const Layer& layer, float layerWeight, Chunk chunk,
-                                PoseGroup* pose) {
-    const PoseGroup* rest = job.model->rig->rest.data() + chunk.first;
-    Cursors cursors;
-    findKeys(job.clipOf(layer), layer, chunk, cursors);
-    const ClipReader reader{job, layer, chunk, cursors};
-    forEachAdditiveStep(layerWeight, [&](float step) HWY_ATTR {
-        for (std::size_t index = 0; index < chunk.count; ++index) {
-            const KeyedLanes tracked{reader.tracks(index)};
-            for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
-                const Vec weight = tracked.select(RotationChannel, lane, reader.masked(step, index, lane));
-                if (!allZero(weight)) {
-                    const auto beneath = Transforms<Scaled>::load(pose[index], lane);
-                    beneath
-                        .where(weight, added(beneath, reader.read<Scaled>(index, lane),
-                                             Transforms<Scaled>::load(rest[index], lane), weight))
-                        .store(pose[index], lane);
-                }
-            }
-        }
-    });
-}
-
 template <bool Scaled>
 HWY_INLINE void blendChunks(const BlendJob& job, const Stage& stage, bool overRest) {
     const std::size_t groups = job.model->rig->rest.size();
@@ -250,8 +226,9 @@ HWY_INLINE void blendChunks(const BlendJob& job, const Stage& stage, bool overRe
         const Chunk chunk{first, std::min(chunkGroups, groups - first)};
         PoseGroup* pose = job.pose + first;
         if (stage.blend == LayerBlend::Additive) {
-            forEachAdditive(*job.model, job.layers, stage, [&](const Layer& layer, float weight) {
-                applyAdditive<Scaled>(job, layer, weight, chunk, pose);
+            forEachAdditive(*job.model, job.layers, stage, [&](const Layer& layer, float weight) HWY_ATTR {
+                forEachAdditiveStep(weight,
+                                    [&](float step) HWY_ATTR { addLayer<Scaled>(job, layer, step, chunk, pose); });
             });
         } else if (stage.blend != LayerBlend::Mix) {
             applyOverrides<Scaled>(job, stage, chunk, pose);

@@ -17,7 +17,7 @@ struct BlendJob {
 /// Rotations are blended only up to a share of 1, so a heavier additive layer is added to a bone whole, as often as it
 /// fits, and then in part. Calls add(weight) for each time.
 template <typename Add>
-void forEachAdditiveStep(float weight, const Add& add) {
+[[gnu::always_inline]] inline void forEachAdditiveStep(float weight, const Add& add) {
     for (int step = 0; static_cast<float>(step) < weight; ++step) {
         add(std::min(weight - static_cast<float>(step), 1.0F));
     }

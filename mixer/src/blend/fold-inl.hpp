@@ -39,6 +39,7 @@ public:
                     found[count++] = &*layer;
                 }
             }
+            const FoundKeys keys{found.data(), cursors.data(), count, chunk.first};
             for (std::size_t index = 0; index < count; ++index) {
                 const ClipReader reader{job, *found[index], chunk, cursors[index]};
                 const bool caps = stage.blend != LayerBlend::Mix;
@@ -50,7 +51,7 @@ public:
                     if (weight_ == 0.0F) {
                         startAtRest(job, chunk, pose);
                     }
-                    foldIn(job, reader, weight, counted, caps, chunk, pose);
+                    foldIn(job, reader, keys, weight, counted, caps, chunk, pose);
                 }
                 ++layerCount_;
                 weight_ += weight;
@@ -142,8 +143,8 @@ private:
     /// Fingers, and the translations of most bones, are often the same in every clip. Those are not blended at all.
     /// Blending changes a rotation's length even at a share of 0, so only whole groups are skipped: the width of a
     /// vector must not show in the bits.
-    HWY_INLINE void foldIn(const BlendJob& job, const ClipReader& reader, float weight, float counted, bool caps,
-                           Chunk chunk, PoseGroup* pose) {
+    HWY_INLINE void foldIn(const BlendJob& job, const ClipReader& reader, const FoundKeys& keys, float weight,
+                           float counted, bool caps, Chunk chunk, PoseGroup* pose) {
         RotationMoves::Room room;
         RotationMoves moves{room};
         const Vec evenShare = relativeShare(splat(counted), splat(evenClaim_));
@@ -185,7 +186,7 @@ private:
                 }
             }
         }
-        moves.finish<false>(job, chunk, pose, layerCount_ == 1);
+        moves.finish<false>(job, chunk, pose, layerCount_ == 1, keys);
     }
 
     std::array<Group, chunkGroups> groups_;

@@ -93,7 +93,8 @@ void forEachStage(const BakedModel& model, std::span<const Layer> layers, const 
 
 /// Calls visit(layer, weight) for the layers of an Additive stage in the order in which they are added, last first.
 template <typename Visit>
-void forEachAdditive(const BakedModel& model, std::span<const Layer> layers, const Stage& stage, const Visit& visit) {
+[[gnu::always_inline]] inline void forEachAdditive(const BakedModel& model, std::span<const Layer> layers,
+                                                   const Stage& stage, const Visit& visit) {
     for (auto layer = layers.rbegin(); layer != layers.rend(); ++layer) {
         const float weight = std::min(layer->weight * stage.others.weight, maxAdditiveWeight);
         if (weight >= leastWeight && stage.holds(model, *layer)) {

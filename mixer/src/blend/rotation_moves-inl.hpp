@@ -47,15 +47,21 @@ public:
     /// `pose` is the chunk's. With `Exact`, shares of 0 and 1 give just the one side. `isPair` says that each is one
     /// clip.
     template <bool Exact>
-    HWY_INLINE void finish(const BlendJob& job, Chunk chunk, const PoseGroup* pose, bool isPair) const {
-        const bool mayFlip = anyNearFlip(leastCosine_);
+    HWY_INLINE void finish(const BlendJob& job, Chunk chunk, const PoseGroup* pose, bool isPair,
+                           const FoundKeys& found) const {
+        if (anyNearFlip(leastCosine_)) [[unlikely]] {
+            for (Pending* move = first_; move != next_; ++move) {
+                if (const Vec cosines = move->arc().cosine(); anyNearFlip(cosines)) {
+                    const std::size_t group = chunk.first + static_cast<std::size_t>(move->group - pose);
+                    store(sharesNearFlip(job, group * laneCount + move->lane, cosines, load(move->share, 0), isPair,
+                                         found),
+                          move->share, 0);
+                }
+            }
+        }
         for (const Pending* move = first_; move != next_; ++move) {
             Lanes* rows = move->group->channel(RotationChannel);
-            Vec share = load(move->share, 0);
-            if (mayFlip && anyNearFlip(move->arc().cosine())) [[unlikely]] {
-                const std::size_t group = chunk.first + static_cast<std::size_t>(move->group - pose);
-                share = sharesNearFlip(job, group * laneCount + move->lane, move->arc().cosine(), share, isPair);
-            }
+            const Vec share = load(move->share, 0);
             const Vecs<4> from = loadRows<4>(rows, move->lane);
             const Vecs<4> to = loadRows<4>(move->to.data(), 0);
             const Vecs<4> moved = moveAlong(from, to, move->arc(), share);

@@ -48,11 +48,6 @@ struct Transforms {
         }
     }
 
-    [[nodiscard]] HWY_INLINE Transforms where(Vec weight, Transforms changed) const {
-        changed.rotation = whereWeighted(weight, rotation, changed.rotation);
-        return changed;
-    }
-
     Vecs<4> rotation;
     Vecs<3> translation;
     Vecs<3> scale;
@@ -60,10 +55,18 @@ struct Transforms {
 
 /// The first half of a blend of two rotations of any length: its one root and one division.
 struct Arc {
+    static constexpr float least = 1e-18F; // a damaged clip may hold a rotation of length 0
+
     static HWY_INLINE Arc between(const Vecs<4>& from, const Vecs<4>& to) {
-        constexpr float least = 1e-18F; // a damaged clip may hold a rotation of length 0
         const Vec squared = squaredLength(to, least);
-        return {squared, splat(1.0F) / hn::Sqrt(squaredLength(from, least) * squared), dot(from, to)};
+        const Vec both = squaredLength(from, least) * squared;
+        // Neither waits for the other, as they would in 1 / sqrt.
+        return {squared, hn::Sqrt(both) * (splat(1.0F) / both), dot(from, to)};
+    }
+
+    static HWY_INLINE Arc fromIdentity(const Vecs<4>& to) {
+        const Vec squared = squaredLength(to, least);
+        return {squared, hn::Sqrt(squared) * (splat(1.0F) / squared), to[3]};
     }
 
     [[nodiscard]] HWY_INLINE Vec cosine() const { return hn::Abs(product) * overLengths; }
@@ -109,27 +112,6 @@ HWY_INLINE Vecs<4> multiplied(const Vecs<4>& a, const Vecs<4>& b) {
             hn::NegMulAdd(a[0], b[2], hn::MulAdd(a[2], b[0], hn::MulAdd(a[1], b[3], a[3] * b[1]))),
             hn::NegMulAdd(a[1], b[0], hn::MulAdd(a[0], b[1], hn::MulAdd(a[2], b[3], a[3] * b[2]))),
             hn::NegMulAdd(a[2], b[2], hn::NegMulAdd(a[1], b[1], hn::NegMulAdd(a[0], b[0], a[3] * b[3])))};
-}
-
-template <bool Scaled>
-HWY_INLINE Transforms<Scaled> added(Transforms<Scaled> pose, const Transforms<Scaled>& sampled,
-                                    const Transforms<Scaled>& rest, Vec weight) {
-    const Vecs<4> fromRest{hn::Neg(rest.rotation[0]), hn::Neg(rest.rotation[1]), hn::Neg(rest.rotation[2]),
-                           rest.rotation[3]};
-    const Vec zero = hn::Zero(Tag{});
-    const Vecs<4> delta = mixRotations({zero, zero, zero, splat(1.0F)}, multiplied(fromRest, sampled.rotation), weight);
-    // Lengths would otherwise shrink with each layer.
-    pose.rotation = multiplied(normalised(pose.rotation), delta);
-    for (std::size_t row = 0; row < 3; ++row) {
-        pose.translation[row] =
-            hn::MulAdd(sampled.translation[row] - rest.translation[row], weight, pose.translation[row]);
-        if constexpr (Scaled) {
-            const Vec scaleChange =
-                hn::IfThenZeroElse(rest.scale[row] == zero, (sampled.scale[row] - rest.scale[row]) / rest.scale[row]);
-            pose.scale[row] = hn::MulAdd(pose.scale[row] * scaleChange, weight, pose.scale[row]);
-        }
-    }
-    return pose;
 }
 
 } // namespace sinew::detail::HWY_NAMESPACE
