@@ -45,3 +45,5 @@ sinew_add_runtime_library(mixer
     src/retarget/soles.cpp)
 sinew_use_internals(sinew_mixer mixer)
 target_link_libraries(sinew_mixer PUBLIC sinew_core)
+# GCC packs neighbouring fields into vectors, and a load of two fields that were just stored apart stalls the processor.
+target_compile_options(sinew_mixer PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)

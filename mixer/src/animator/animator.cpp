@@ -1,6 +1,7 @@
 #include <sinew/mixer/animator.hpp>
 
 #include "animator/parts.hpp"
+#include "blend/layer.hpp"
 #include "modifiers/ik/goal_lists.hpp"
 
 #include <core/baked/model.hpp>
@@ -139,7 +140,10 @@ Result<void> Animator::evaluate(const PoseSource& source, Pose& pose, std::span<
         SINEW_TRY(ik::checkWorld(*world));
     }
     if (source.pose == nullptr) [[likely]] {
-        SINEW_TRY(blendLayers(core(), source.layers, pose));
+        const std::span<const Layer> own = mixer_.layers();
+        const bool isOwn = source.layers.data() == own.data() && source.layers.size() <= own.size();
+        SINEW_TRY(isOwn ? blendCheckedLayers(baked(core()), source.layers, pose)
+                        : blendLayers(core(), source.layers, pose));
     } else {
         SINEW_TRY(checkSource(core(), source));
         SINEW_TRY(pose.assign(*source.pose));

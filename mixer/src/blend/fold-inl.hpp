@@ -30,11 +30,14 @@ public:
         evenClaim_ = 0.0F;
         layerCount_ = 0;
         allEven_ = true;
-        for (auto layer = job.layers.begin(); layer != job.layers.end();) {
+        const std::uint32_t total = (actions ? stage.actions : stage.others).count;
+        const bool takesAll = total == job.layers.size();
+        for (auto layer = job.layers.begin(); layerCount_ < total;) {
             std::array<const Layer*, atOnce> found{};
             std::size_t count = 0;
-            for (; layer != job.layers.end() && count < atOnce; ++layer) {
-                if (stage.isAction(*layer) == actions && stage.holds(*job.model, *layer)) {
+            for (const std::size_t wanted = std::min<std::size_t>(total - layerCount_, atOnce); count < wanted;
+                 ++layer) {
+                if (takesAll || (stage.isAction(*layer) == actions && stage.holds(*job.model, *layer))) {
                     findKeys(job.clipOf(*layer), *layer, chunk, cursors[count]);
                     found[count++] = &*layer;
                 }

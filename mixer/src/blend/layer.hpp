@@ -40,6 +40,9 @@ inline Result<void> checkLayer(const BakedModel& model, const Layer& layer) {
     return {};
 }
 
+/// blendLayers(), for layers that need no check, such as a Mixer's.
+Result<void> blendCheckedLayers(const BakedModel& model, std::span<const Layer> layers, Pose& pose);
+
 inline const BakedClip& clipOf(const BakedModel& model, const Layer& layer) {
     return *model.clips[toIndex(layer.clip)];
 }

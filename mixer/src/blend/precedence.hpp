@@ -46,7 +46,7 @@ struct Stage {
     }
 
     struct Group {
-        float weight = -1.0F;    // that of its first layer; negative if it has none
+        float weight = 0.0F;     // that of its first layer; 0 if none has weight
         std::uint32_t count = 0; // of its layers that have weight
     };
 
@@ -64,9 +64,13 @@ template <StageOrder Order = StageOrder::Upwards, typename Visit>
 void forEachStage(const BakedModel& model, std::span<const Layer> layers, const Visit& visit) {
     constexpr unsigned levels = 4U * (LayerGroup::top + 1U);
     for (unsigned from = 0, next = 0; from < levels; from = next) {
-        Stage stage;
         unsigned nearest = levels;
         next = levels;
+        LayerBlend blend = LayerBlend::Mix;
+        const Layer* firstAction = nullptr;
+        const Layer* firstOther = nullptr;
+        std::uint32_t actions = 0;
+        std::uint32_t others = 0;
         for (const Layer& layer : layers) {
             const unsigned level = levelOf(model, layer);
             const unsigned turn = Order == StageOrder::Upwards ? level : levels - 1 - level;
@@ -76,17 +80,25 @@ void forEachStage(const BakedModel& model, std::span<const Layer> layers, const 
             }
             if (turn < nearest) {
                 next = std::exchange(nearest, turn);
-                stage = {.level = level, .blend = blendOf(model, layer)};
+                blend = blendOf(model, layer);
+                firstAction = firstOther = nullptr;
+                actions = others = 0;
             }
-            Stage::Group& group = stage.isAction(layer) ? stage.actions : stage.others;
-            group.weight = group.weight < 0.0F ? layer.group.weight() : group.weight;
-            group.count += layer.weight >= leastWeight ? 1 : 0;
+            if (blend == LayerBlend::Mix && layer.mode == LayerMode::Action) {
+                firstAction = firstAction != nullptr ? firstAction : &layer;
+                actions += layer.weight >= leastWeight ? 1 : 0;
+            } else {
+                firstOther = firstOther != nullptr ? firstOther : &layer;
+                others += layer.weight >= leastWeight ? 1 : 0;
+            }
         }
-        for (Stage::Group* group : {&stage.actions, &stage.others}) {
-            group->weight = group->count > 0 ? group->weight : 0.0F;
-        }
+        const auto groupOf = [](const Layer* first, std::uint32_t count) {
+            return Stage::Group{count > 0 ? first->group.weight() : 0.0F, count};
+        };
+        const Stage stage{Order == StageOrder::Upwards ? nearest : levels - 1 - nearest, blend,
+                          groupOf(firstAction, actions), groupOf(firstOther, others)};
         if (stage.actions.count + stage.others.count > 0) {
-            visit(std::as_const(stage));
+            visit(stage);
         }
     }
 }

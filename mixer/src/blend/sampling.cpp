@@ -34,15 +34,21 @@ Result<void> sample(const CoreAnimation& clip, float time, LayerMode mode, Pose&
 }
 
 Result<void> blendLayers(const CoreModel& core, std::span<const Layer> layers, Pose& pose) {
-    const BakedModel& model = baked(core);
+    for (const Layer& layer : layers) {
+        SINEW_TRY(checkLayer(baked(core), layer));
+    }
+    return blendCheckedLayers(baked(core), layers, pose);
+}
+
+Result<void> detail::blendCheckedLayers(const BakedModel& model, std::span<const Layer> layers, Pose& pose) {
     if (model.rig.get() != &pose.skeleton()) [[unlikely]] {
         return wrongSkeleton();
     }
-    BlendJob job{.model = &model, .layers = layers, .pose = PoseAccess::groups(pose), .scaled = model.rig->scaled};
+    bool scaled = model.rig->scaled;
     for (const Layer& layer : layers) {
-        SINEW_TRY(checkLayer(model, layer));
-        job.scaled = job.scaled || (layer.weight >= leastWeight && clipOf(model, layer).scaled);
+        scaled = scaled || (clipOf(model, layer).scaled && layer.weight >= leastWeight);
     }
+    const BlendJob job{.model = &model, .layers = layers, .pose = PoseAccess::groups(pose), .scaled = scaled};
     PoseAccess::setFlags(pose, job.scaled, false);
     if (layers.size() == 1 && showsWholeClip(model, layers[0])) {
         const BakedClip& clip = clipOf(model, layers[0]);

@@ -19,9 +19,13 @@ namespace sinew::detail::HWY_NAMESPACE {
 /// layer by layer puts independent chains side by side; the chunk bounds the stack that takes.
 inline constexpr std::size_t chunkGroups = 16;
 
+/// It fits one register. A pair that is stored apart and then copied whole would stall the processor.
 struct Chunk {
-    std::size_t first;
-    std::size_t count;
+    HWY_INLINE Chunk(std::size_t firstGroup, std::size_t groups)
+        : first(static_cast<std::uint32_t>(firstGroup)), count(static_cast<std::uint32_t>(groups)) {}
+
+    std::uint32_t first;
+    std::uint32_t count;
 };
 
 using Cursors = std::array<KeyCursor, 3 * chunkGroups>;
@@ -32,7 +36,7 @@ HWY_INLINE bool hasCursorsByStream(const ClipLayout& clip) {
 }
 
 HWY_NOINLINE inline void findKeysByStream(const ClipLayout& clip, ClipTime at, Chunk chunk, Cursors& cursors) {
-    for (std::size_t index = 0; index < 3 * chunk.count; ++index) {
+    for (std::size_t index = 0; index < 3 * std::size_t{chunk.count}; ++index) {
         if (const Stream& stream = clip.groups[chunk.first + index / 3].streams[index % 3];
             stream.kind >= StreamKind::Packed) {
             cursors[index] = findKey(clip, clip.timelines[stream.timeline], at.time, at.seamTime);
