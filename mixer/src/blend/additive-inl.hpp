@@ -59,6 +59,12 @@ HWY_NOINLINE void addLayer(const BlendJob& job, const Layer& layer, float layerW
             if (allZero(weight)) {
                 continue;
             }
+            if (Scaled || !reader.rests(index, TranslationChannel)) {
+                addTranslationsAndScales<Scaled>(reader, index, lane, weight, rest[index], pose[index]);
+            }
+            if (reader.rests(index, RotationChannel)) {
+                continue;
+            }
             const Vecs<4> resting = loadRows<4>(rest[index].channel(RotationChannel), lane);
             const Vecs<4> difference =
                 multiplied({hn::Neg(resting[0]), hn::Neg(resting[1]), hn::Neg(resting[2]), resting[3]},
@@ -68,7 +74,6 @@ HWY_NOINLINE void addLayer(const BlendJob& job, const Layer& layer, float layerW
             storeRows(Vecs<4>{arc.toSquared, arc.overLengths, arc.product, weight}, next->numbers.data(), 0);
             next->rows = pose[index].channel(RotationChannel);
             next++->lane = lane;
-            addTranslationsAndScales<Scaled>(reader, index, lane, weight, rest[index], pose[index]);
         }
     }
     for (const Pending* each = pending.data(); each != next; ++each) {

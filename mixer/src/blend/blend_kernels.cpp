@@ -141,6 +141,13 @@ HWY_NOINLINE void applyMix(const BlendJob& job, const Stage& stage, bool overRes
     if constexpr (Both) {
         folds.back().run(job, stage, false, chunk, cycles.data());
     } else if (overRest && first.allEven() && stage.others.weight == 1.0F && first.evenClaim() == first.weight()) {
+        if (chunk.first == 0 && stage.others.count < job.layers.size()) {
+            static_assert(std::tuple_size_v<decltype(job.held->ids)> == chunkGroups);
+            job.held->count = chunk.count;
+            for (std::size_t index = 0; index < chunk.count; ++index) {
+                job.held->ids[index] = first.held(index);
+            }
+        }
         return; // cycles with the same tracks leave nothing to the rest pose
     }
     const MixMoves evenMoves =
@@ -148,6 +155,18 @@ HWY_NOINLINE void applyMix(const BlendJob& job, const Stage& stage, bool overRes
     const PoseGroup* rest = overRest ? job.model->rig->rest.data() + chunk.first : nullptr;
     forEachChannel<Scaled>(job, chunk,
                            MixJoin<Scaled, Both>{stage, first, second, mixed, cycles.data(), rest, pose, evenMoves});
+}
+
+/// For a translation or a scale.
+template <Channel Which>
+HWY_INLINE void overrideChannel(const ClipReader& reader, std::size_t index, std::size_t lane, Vec share,
+                                PoseGroup& group) {
+    if (const KeyedLanes keyed = reader.keyed(index); keyed.of(Which) != 0) {
+        const Vec own = keyed.select(Which, lane, share);
+        const Vecs<3> above = reader.decode<Which>(index, lane);
+        const Vecs<3> moved = lerp(loadRows<3>(group.channel(Which), lane), above, own);
+        storeRows(whereWeighted(splat(1.0F) - own, above, moved), group.channel(Which), lane);
+    }
 }
 
 /// Lays one Override layer over the pose, and decodes only what shows.
@@ -161,23 +180,26 @@ HWY_INLINE void applyLoneOverride(const BlendJob& job, const Layer& layer, float
     RotationMoves moves{room};
     for (std::size_t index = 0; index < chunk.count; ++index) {
         const KeyedLanes keyed = reader.keyed(index);
-        for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
+        const ConstantIds& own = reader.constantIds(index);
+        const ConstantIds held = chunk.first == 0 && index < job.held->count ? job.held->ids[index] : ConstantIds{};
+        const bool rotates = keyed.of(RotationChannel) != 0 && differ(held.rotation, own.rotation);
+        const bool translatesOrScales = differ(held.translationAndScale, own.translationAndScale);
+        for (std::size_t lane = 0; lane < laneCount && (rotates || translatesOrScales); lane += vectorWidth) {
             const Vec share = hn::Min(reader.masked(layer.weight, index, lane), splat(1.0F)) * splat(groupWeight);
             if (allZero(share)) {
                 continue;
             }
-            if (allZero(keyed.select(RotationChannel, lane, share) - splat(1.0F))) {
+            if (rotates && allZero(keyed.select(RotationChannel, lane, share) - splat(1.0F))) {
                 storeRows(reader.decode<RotationChannel>(index, lane), pose[index].channel(RotationChannel), lane);
-            } else if (keyed.of(RotationChannel) != 0) {
+            } else if (rotates) {
                 moves.begin(pose[index], lane, reader.decode<RotationChannel>(index, lane),
                             keyed.select(RotationChannel, lane, share));
             }
-            const Place at{job, chunk, index, lane};
-            moveTowards<TranslationChannel>(at, pose, keyed.select(TranslationChannel, lane, share),
-                                            [&]() HWY_ATTR { return reader.decode<TranslationChannel>(index, lane); });
-            if constexpr (Scaled) {
-                moveTowards<ScaleChannel>(at, pose, keyed.select(ScaleChannel, lane, share),
-                                          [&]() HWY_ATTR { return reader.decode<ScaleChannel>(index, lane); });
+            if (translatesOrScales) {
+                overrideChannel<TranslationChannel>(reader, index, lane, share, pose[index]);
+                if constexpr (Scaled) {
+                    overrideChannel<ScaleChannel>(reader, index, lane, share, pose[index]);
+                }
             }
         }
     }

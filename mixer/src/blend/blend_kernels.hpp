@@ -4,12 +4,20 @@
 
 namespace sinew::detail {
 
+/// The constants that the first groups of a pose are known to hold, which the next stage need not blend with their
+/// like.
+struct HeldConstants {
+    std::array<ConstantIds, 16> ids; // NOLINT(*-member-init): as many as `count`
+    std::size_t count = 0;
+};
+
 /// Checked layers, and the pose that they are blended into.
 struct BlendJob {
     const BakedModel* model = nullptr;
     std::span<const Layer> layers;
     PoseGroup* pose = nullptr;
     bool scaled = false;
+    HeldConstants* held = nullptr; // a stage over the rest pose may fill it in, and any other leaves it out of date
 
     [[nodiscard]] const BakedClip& clipOf(const Layer& layer) const { return detail::clipOf(*model, layer); }
 };

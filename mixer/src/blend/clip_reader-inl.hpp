@@ -24,6 +24,11 @@ HWY_INLINE bool allZero(Vec weights) {
     return hn::AllTrue(Tag{}, weights == hn::Zero(Tag{}));
 }
 
+/// Whether two of ConstantIds' may stand for different values.
+HWY_INLINE bool differ(std::uint64_t id, std::uint64_t other) {
+    return id != other || id == ConstantIds::animated;
+}
+
 /// The lanes of one group that have keys: a byte for each channel, with a bit for each lane.
 struct KeyedLanes {
     [[nodiscard]] HWY_INLINE std::uint32_t of(Channel channel) const { return (bits >> (8U * channel)) & 0xFFU; }

@@ -69,6 +69,7 @@ public:
     [[nodiscard]] HWY_INLINE float evenClaim() const { return evenClaim_; }
     [[nodiscard]] HWY_INLINE bool allEven() const { return allEven_; }
     [[nodiscard]] HWY_INLINE bool isEven(std::size_t group) const { return groups_[group].even; }
+    [[nodiscard]] HWY_INLINE const ConstantIds& held(std::size_t group) const { return groups_[group].held; }
     /// The lanes that some layer has keys for.
     [[nodiscard]] HWY_INLINE KeyedLanes keyed(std::size_t group) const { return groups_[group].keyed; }
 

@@ -48,7 +48,9 @@ Result<void> detail::blendCheckedLayers(const BakedModel& model, std::span<const
     for (const Layer& layer : layers) {
         scaled = scaled || (clipOf(model, layer).scaled && layer.weight >= leastWeight);
     }
-    const BlendJob job{.model = &model, .layers = layers, .pose = PoseAccess::groups(pose), .scaled = scaled};
+    HeldConstants held;
+    const BlendJob job{
+        .model = &model, .layers = layers, .pose = PoseAccess::groups(pose), .scaled = scaled, .held = &held};
     PoseAccess::setFlags(pose, job.scaled, false);
     if (layers.size() == 1 && showsWholeClip(model, layers[0])) {
         const BakedClip& clip = clipOf(model, layers[0]);
@@ -57,7 +59,8 @@ Result<void> detail::blendCheckedLayers(const BakedModel& model, std::span<const
     }
     bool atRest = true;
     forEachStage(model, layers, [&](const Stage& stage) {
-        runBlendStage(job, stage, std::exchange(atRest, false));
+        runBlendStage(job, stage, atRest);
+        held.count = std::exchange(atRest, false) ? held.count : 0;
         if (stage.blend == LayerBlend::ModelSpace) {
             alignInModelSpace(job, stage);
         }

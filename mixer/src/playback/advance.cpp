@@ -23,69 +23,91 @@ struct ClockStep {
     double loopsPerSecond;
 };
 
-/// What a step has to do, which for most of a crowd is only to move one clock.
+/// What a step has to do.
 struct Survey {
     explicit Survey(const Playbacks& playbacks) {
         for (const Playback each : playbacks) {
             const LayerState& state = each.state;
-            if (state.speed != 1.0F && state.clock != noClock) {
-                hasSpeeds = true;
-                hasFollowerSpeeds = hasFollowerSpeeds || state.follows;
-            }
             clocks |= 1U << state.clock;
-            if (each.isAction() || !isAtRest(each) || !state.started) [[unlikely]] {
-                fades = true;
-            }
-            if (wasJustAsked(state)) [[unlikely]] {
-                wasAsked = true;
-            }
+            fades = fades || each.isAction() || !isAtRest(each) || !state.started;
+            hasSpeeds = hasSpeeds || (state.speed != 1.0F && state.clock != noClock);
+            wasAsked = wasAsked || wasJustAsked(state);
         }
     }
 
     unsigned clocks = 0;    // a bit for each that is in use, and for noClock
     bool fades = false;     // some weight may move
     bool hasSpeeds = false; // some cycle on a clock has one other than 1
-    bool hasFollowerSpeeds = false;
     bool wasAsked = false;
 };
 
+/// Seconds of the main clock for those of the mixer.
+double clockSeconds(const CycleClock& main, float seconds) {
+    return double{seconds} * main.timeFactor;
+}
+
+void runClock(CycleClock& clock, double seconds) {
+    clock.position = wrapTime(clock.position + seconds, clock.duration);
+}
+
+void followPhase(const Playback& cycle, double phase) {
+    cycle.setTime(wrapTime(phase * cycle.duration(), cycle.duration()));
+}
+
+/// By seconds of its clip.
+LoopTime runCycle(const Playback& cycle, double seconds) {
+    const LoopTime to = LoopTime::of(cycle.time() + seconds, cycle.duration());
+    cycle.setTime(to.time);
+    return to;
+}
+
+/// Whether there are only cycles with steady weights at speed 1, some on the main clock and the others on none. Most
+/// of a crowd is like that, and then all that a step does is to run them.
+bool onlyLoops(const Playbacks& playbacks, const CycleClock& main) {
+    const auto bits = [](float value) { return std::bit_cast<std::uint32_t>(value); };
+    unsigned clocks = noClock;
+    for (const Playback each : playbacks) {
+        const LayerState& state = each.state;
+        clocks |= state.clock;
+        if (each.isAction() || !state.started || state.leaving || wasJustAsked(state) ||
+            (bits(state.ramp.secondsLeft) | (bits(each.layer.weight) ^ bits(state.targetWeight)) |
+             (bits(state.speed) ^ bits(1.0F))) != 0) {
+            return false;
+        }
+    }
+    return clocks == mainClock && main.duration > 0.0 && main.lag == 0;
+}
+
 /// One call of Mixer::advance(): weights move, then the clocks, and then what has ended is removed. A `Recorded` step
-/// does the same arithmetic, and also notes what each playback played, for events and root motion. One that is not
-/// `Fading` leaves out what would change nothing.
-template <bool Recorded, bool Fading>
+/// does the same arithmetic, and also notes what each playback played, for events and root motion.
+template <bool Recorded>
 class MixerStep {
 public:
     MixerStep(const BakedModel& model, Survey survey, LayerList& list, CycleClock& main, StepRecord* record,
               float seconds) noexcept
         : list_(list), playbacks_(model, list), main_(main), record_(record), seconds_(seconds),
-          elapsed_(std::abs(seconds)), clocks_(survey.clocks), hasSpeeds_(survey.hasSpeeds),
-          isFirst_(Fading && playbacks_.areNew()) {}
+          elapsed_(std::abs(seconds)), clocks_(survey.clocks), fading_(survey.fades), hasSpeeds_(survey.hasSpeeds),
+          isFirst_(fading_ && playbacks_.areNew()) {}
 
     void run() noexcept {
         if constexpr (Recorded) {
             startRecord();
         }
         WeightPath presence{1.0F, 1.0F, 0.0};
-        if constexpr (Fading) {
+        if (fading_) {
             forEachClock([&](ClockId clock) { pacesBefore_[clock] = paceOf(playbacks_, clock); });
             const PresenceStep presenceStep{playbacks_, elapsed_};
             handOverWeight(playbacks_, elapsed_);
             movePlaybacks();
             presence = presenceStep.finish(playbacks_);
-        } else if constexpr (Recorded) {
+        } else if (Recorded || (clocks_ & (1U << noClock)) != 0) {
             movePlaybacks();
-        } else if ((clocks_ & (1U << noClock)) != 0) {
-            for (const Playback each : playbacks_) {
-                if (each.state.clock == noClock) {
-                    moveAtOwnPace(each, 1.0);
-                }
-            }
         }
         forEachClock([&](ClockId clock) { moveClock(clock); });
         if constexpr (Recorded) {
             finishRecord(presence);
         }
-        if (Fading || (clocks_ & (1U << mainClock)) == 0) {
+        if (fading_ || (clocks_ & (1U << mainClock)) == 0) {
             removeEnded();
         }
     }
@@ -99,7 +121,7 @@ private:
     }
 
     /// The first cycles of an empty mixer show their start after the first step, however long it is.
-    [[nodiscard]] double synchronizedSeconds() const { return isFirst_ ? 0.0 : double{seconds_} * main_.timeFactor; }
+    [[nodiscard]] double synchronizedSeconds() const { return isFirst_ ? 0.0 : clockSeconds(main_, seconds_); }
 
     /// All the weights, and the times of the playbacks that no clock moves.
     void movePlaybacks() {
@@ -153,27 +175,17 @@ private:
             fadeFractions_[state.clock] = std::max(fadeFractions_[state.clock], fraction);
             return;
         }
-        interval.to = moveAtOwnPace(cycle, interval.stopFraction);
-        interval.backward = ownStep(cycle) < 0.0;
+        const double step = (cycle.isSynchronized() ? synchronizedSeconds() : seconds_) * state.speed;
+        interval.to = runCycle(cycle, step * interval.stopFraction);
+        interval.backward = step < 0.0;
         interval.to.time = cycle.time();
-    }
-
-    [[nodiscard]] double ownStep(const Playback& cycle) const {
-        return (cycle.isSynchronized() ? synchronizedSeconds() : seconds_) * cycle.state.speed;
-    }
-
-    /// For that fraction of the step.
-    LoopTime moveAtOwnPace(const Playback& cycle, double fraction) const { // NOLINT(modernize-use-nodiscard)
-        const LoopTime to = LoopTime::of(cycle.time() + ownStep(cycle) * fraction, cycle.duration());
-        cycle.setTime(to.time);
-        return to;
     }
 
     void moveClock(ClockId id) {
         // While no weight moves, the main clock's duration is still the mean that it was.
-        const bool isKnown = id == mainClock && !Fading && !hasSpeeds_ && main_.duration > 0.0;
+        const bool isKnown = id == mainClock && !fading_ && !hasSpeeds_ && main_.duration > 0.0;
         const Pace after = isKnown ? Pace{main_.duration, 1.0, PaceRank::Leading} : paceOf(playbacks_, id);
-        const Pace& before = Fading ? pacesBefore_[id] : after;
+        const Pace& before = fading_ ? pacesBefore_[id] : after;
         CycleClock other{.keepsPhase = true};
         if (id != mainClock) {
             setClock(other, phaseOf(playbacks_, main_, id), after.duration);
@@ -182,7 +194,7 @@ private:
         ClockStep step{.phaseBefore = Recorded ? phaseOf(clock) : 0.0};
         // The seconds of a clock that stands still would move its cycles as their weights change.
         if (clock.keepsPhase || before.speed == 0.0 || main_.timeFactor == 0.0F) {
-            keepPhase(clock, before, after, Fading ? fadeFractions_[id] : 0.0F, step);
+            keepPhase(clock, before, after, fadeFractions_[id], step);
         } else {
             keepSeconds(clock, before, after, step);
         }
@@ -192,7 +204,7 @@ private:
                 if (Recorded && cycle.isRecorded()) {
                     followAndRecord(cycle, step, record_->intervals[index]);
                 } else {
-                    cycle.setTime(wrapTime(step.phase * cycle.duration(), cycle.duration()));
+                    followPhase(cycle, step.phase);
                 }
             }
         }
@@ -209,8 +221,7 @@ private:
             const double speedBefore = before.speed * (after.duration / before.duration);
             speed = after.rank > PaceRank::Unwanted ? speed + 0.5 * fadeFraction * (speedBefore - speed) : speedBefore;
         }
-        const double moved = synchronizedSeconds() * speed;
-        clock.position = wrapTime(clock.position + moved, clock.duration);
+        runClock(clock, synchronizedSeconds() * speed);
         step.loopsPerSecond = speed / clock.duration;
         step.loops = synchronizedSeconds() * step.loopsPerSecond;
     }
@@ -223,10 +234,10 @@ private:
             return;
         }
         const double speed = before.hasWeight() ? before.speed : 1.0;
-        clock.position = wrapTime(clock.position + synchronizedSeconds() * speed, clock.duration);
+        runClock(clock, synchronizedSeconds() * speed);
         step.loopsPerSecond = speed / clock.duration;
         step.loops = synchronizedSeconds() * step.loopsPerSecond;
-        if (Fading || clock.lag != 0) {
+        if (fading_ || clock.lag != 0) {
             // A cycle that was cleared has stopped counting all at once. The jump is spread over its fade.
             const double lag = before.hasWeight() ? phaseOf(clock) - clock.position / before.duration : 0.0;
             const double nearest = (wrapTime(lag + 0.5, 1.0) - 0.5) * keptByClearedCycles_;
@@ -333,6 +344,7 @@ private:
     float seconds_;
     float elapsed_;
     unsigned clocks_;
+    bool fading_;
     bool hasSpeeds_;
     bool isFirst_;
     double keptByClearedCycles_ = 0.0;              // of their weight, by the one that keeps most
@@ -340,31 +352,41 @@ private:
     std::array<Pace, clockCount> pacesBefore_;      // NOLINT(cppcoreguidelines-pro-type-member-init): set if fading
 };
 
-template <bool Recorded, bool Fading>
-[[gnu::noinline]] void runStep(const BakedModel& model, Survey survey, LayerList& list, CycleClock& main,
-                               StepRecord* record, float seconds) {
-    MixerStep<Recorded, Fading>{model, survey, list, main, record, seconds}.run();
+[[gnu::noinline]] void takeStep(const BakedModel& model, LayerList& list, CycleClock& main, Boxed<StepRecord>& record,
+                                float seconds, float step) {
+    const Playbacks all{model, list};
+    Survey survey{all};
+    if (survey.wasAsked) {
+        ageRequests(all, main.sinceAsked, finiteOrZero(seconds));
+    }
+    if (survey.hasSpeeds && releaseFollowers(all)) {
+        survey.clocks |= 1U << noClock;
+    }
+    if (list.isRecorded()) {
+        MixerStep<true>{model, survey, list, main, &*record, step}.run();
+    } else {
+        MixerStep<false>{model, survey, list, main, nullptr, step}.run();
+    }
 }
 
 } // namespace
 
 void Mixer::advance(float seconds) noexcept {
     const float step = finiteOrZero(seconds * speed_);
-    const BakedModel& model = baked(*core_);
-    Survey survey{{model, playing_}};
-    if (survey.wasAsked) [[unlikely]] {
-        ageRequests(playbacks(), mainClock_.sinceAsked, finiteOrZero(seconds));
+    const Playbacks all{baked(*core_), playing_};
+    if (playing_.isRecorded() || !onlyLoops(all, mainClock_)) {
+        takeStep(baked(*core_), playing_, mainClock_, record_, seconds, step);
+        return;
     }
-    if (survey.hasFollowerSpeeds && releaseFollowers(playbacks())) [[unlikely]] {
-        survey.clocks |= 1U << noClock;
-    }
-    if (playing_.isRecorded()) {
-        (survey.fades ? runStep<true, true> : runStep<true, false>)(model, survey, playing_, mainClock_, &*record_,
-                                                                    step);
-    } else if (survey.fades) {
-        runStep<false, true>(model, survey, playing_, mainClock_, nullptr, step);
-    } else {
-        MixerStep<false, false>{model, survey, playing_, mainClock_, nullptr, step}.run();
+    const double synchronized = clockSeconds(mainClock_, step);
+    runClock(mainClock_, synchronized);
+    const double phase = phaseOf(mainClock_);
+    for (const Playback each : all) {
+        if (each.state.clock == mainClock) {
+            followPhase(each, phase);
+        } else {
+            runCycle(each, each.isSynchronized() ? synchronized : step);
+        }
     }
 }
 

@@ -67,7 +67,9 @@ public:
 
     /// A bit for each lane that the clip has a track for.
     [[nodiscard]] HWY_INLINE std::uint32_t tracks(std::size_t group) const { return groups_[group].tracks; }
-    [[nodiscard]] HWY_INLINE bool moves(std::size_t group) const { return groups_[group].tracks != 0; }
+    [[nodiscard]] HWY_INLINE bool rests(std::size_t group, Channel channel) const {
+        return groups_[group].streams[channel].kind == StreamKind::Rest;
+    }
     [[nodiscard]] HWY_INLINE const ConstantIds& constantIds(std::size_t group) const { return constantIds_[group]; }
 
     template <Channel Which, std::size_t Count = componentsOf(Which)>
