@@ -182,6 +182,15 @@ TEST_F(LayeredPlay, AWalkDoesNotSkipWhenALimpInStepWithItIsCleared) {
     EXPECT_NEAR(status(walk).time, time + 0.01F, 1e-4F);
 }
 
+TEST_F(LayeredPlay, AnOverrideThatHoldsTheCyclesConstantsStillCoversWhatLiesBetween) {
+    const Layer base{.clip = walk};
+    const Layer between{.clip = jog, .weight = 0.5F, .blend = LayerBlend::Override, .group = LayerGroup{1}};
+    const Layer top{.clip = walk, .weight = 0.5F, .blend = LayerBlend::Override, .group = LayerGroup{2}};
+    EXPECT_NEAR(blended(mixer.core(), std::array{top, base}).translation.x(), 0, 1e-3F);
+    EXPECT_NEAR(blended(mixer.core(), std::array{top, between, base}).translation.x(), 2.5F, 1e-3F);
+    EXPECT_NEAR(blended(mixer.core(), std::array{top, Layer{.clip = jog}, base}).translation.x(), 2.5F, 1e-3F);
+}
+
 TEST_F(LayeredPlay, AnExclusiveCrossFadeLeavesNothingElseEvenWhenRepeated) {
     loop({walk});
     must(mixer.blendCycle(blink, 1, 0, {.synchronized = false}));

@@ -38,6 +38,7 @@ Result<void> findKeyedLanes(BakedClip& clip, Allocator& allocator) {
     std::ranges::transform(clip.groups, clip.keyedLanes.begin(), [](const ClipGroup& group) {
         return group.keyed(RotationChannel) | group.keyed(TranslationChannel) << 8U | group.keyed(ScaleChannel) << 16U;
     });
+    clip.keyedLanesId = xxh64(std::as_bytes(std::span{clip.keyedLanes.data(), clip.keyedLanes.size()}));
     return {};
 }
 

@@ -26,13 +26,20 @@ struct FoundKeys {
     const Cursors* cursors = nullptr;
     std::size_t count = 0;
     std::size_t firstGroup = 0;
+    bool hidesRest = false; // wherever they have keys
 };
 
 /// All that may have a share of the rotations of one group of bones.
 struct RingCandidates {
     static constexpr std::size_t most = 6;
 
-    HWY_INLINE RingCandidates(const BlendJob& job, std::size_t group) {
+    HWY_INLINE RingCandidates(const BlendJob& job, const FoundKeys& found, std::size_t group) {
+        if (found.hidesRest && found.count == job.layers.size()) {
+            for (; count < found.count; ++count) {
+                layers[count] = found.layers[count];
+            }
+            return;
+        }
         bool hasCycles = false;
         for (const Layer& layer : job.layers) {
             const LayerBlend blend = blendOf(*job.model, layer);
@@ -102,7 +109,7 @@ HWY_INLINE Vec findRings(const BlendJob& job, const RingCandidates& candidates, 
 HWY_NOINLINE inline Vec sharesNearFlip(const BlendJob& job, std::size_t firstLane, Vec cosines, Vec shares, bool isPair,
                                        const FoundKeys& found) {
     const std::size_t group = firstLane / laneCount;
-    const RingCandidates candidates{job, group};
+    const RingCandidates candidates{job, found, group};
     const Vec restShows = KeyedLanes{candidates.restLanes}.select(RotationChannel, firstLane % laneCount, splat(1.0F));
     // Two clips that are themselves in a ring blend as ever.
     const float needed = (isPair ? 4.0F : 3.0F) - static_cast<float>(candidates.count);

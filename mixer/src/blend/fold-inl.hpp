@@ -42,7 +42,12 @@ public:
                     found[count++] = &*layer;
                 }
             }
-            const FoundKeys keys{found.data(), cursors.data(), count, chunk.first};
+            const auto isLikeFirst = [&](const Layer* other) {
+                return other->mask == noMask && job.clipOf(*other).keyedLanesId == job.clipOf(*found[0]).keyedLanesId;
+            };
+            const bool alike = count == total && std::all_of(found.data(), found.data() + count, isLikeFirst);
+            const bool hidesRest = alike && !actions && stage.blend == LayerBlend::Mix && stage.others.weight == 1.0F;
+            const FoundKeys keys{found.data(), cursors.data(), count, chunk.first, hidesRest};
             for (std::size_t index = 0; index < count; ++index) {
                 const ClipReader reader{job, *found[index], chunk, cursors[index]};
                 const bool caps = stage.blend != LayerBlend::Mix;
@@ -50,11 +55,13 @@ public:
                 const float counted = caps ? std::min(weight, std::max(1.0F - evenClaim_, 0.0F)) : weight;
                 if (weight_ == 0.0F && !reader.isMasked()) {
                     startWith(reader, chunk, pose);
+                } else if (alike) {
+                    foldIn<true>(job, reader, keys, weight, counted, caps, chunk, pose);
                 } else {
                     if (weight_ == 0.0F) {
                         startAtRest(job, chunk, pose);
                     }
-                    foldIn(job, reader, keys, weight, counted, caps, chunk, pose);
+                    foldIn<false>(job, reader, keys, weight, counted, caps, chunk, pose);
                 }
                 ++layerCount_;
                 weight_ += weight;
@@ -146,7 +153,8 @@ private:
 
     /// Fingers, and the translations of most bones, are often the same in every clip. Those are not blended at all.
     /// Blending changes a rotation's length even at a share of 0, so only whole groups are skipped: the width of a
-    /// vector must not show in the bits.
+    /// vector must not show in the bits. `Alike` says that all the layers have keys for the same lanes, and no mask.
+    template <bool Alike>
     HWY_INLINE void foldIn(const BlendJob& job, const ClipReader& reader, const FoundKeys& keys, float weight,
                            float counted, bool caps, Chunk chunk, PoseGroup* pose) {
         RotationMoves::Room room;
@@ -155,22 +163,24 @@ private:
         for (std::size_t index = 0; index < chunk.count; ++index) {
             Group& group = groups_[index];
             const KeyedLanes keyed = keyedIn(reader, index);
-            if (reader.isMaskedOut(index)) {
-                continue;
+            if constexpr (!Alike) {
+                if (reader.isMaskedOut(index)) {
+                    continue;
+                }
+                if (group.even && (reader.isMasked() || keyed.bits != group.keyed.bits)) [[unlikely]] {
+                    makeUneven(index);
+                }
+                if (keyed.bits == 0) {
+                    continue;
+                }
+                group.keyed.bits |= keyed.bits;
             }
-            if (group.even && (reader.isMasked() || keyed.bits != group.keyed.bits)) [[unlikely]] {
-                makeUneven(index);
-            }
-            if (keyed.bits == 0) {
-                continue;
-            }
-            group.keyed.bits |= keyed.bits;
             const bool rotates = !staysConstant(group.held.rotation, reader.constantIds(index).rotation);
             const bool translatesOrScales =
                 !staysConstant(group.held.translationAndScale, reader.constantIds(index).translationAndScale);
             for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
                 Vecs<3> shares{evenShare, evenShare, evenShare};
-                if (!group.even) {
+                if (!Alike && !group.even) {
                     const Vec masked = reader.masked(weight, index, lane);
                     const auto shareOf = [&](Channel channel) HWY_ATTR {
                         return addClaim(index, channel, lane, keyed.select(channel, lane, masked), caps);

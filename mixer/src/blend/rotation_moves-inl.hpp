@@ -49,7 +49,8 @@ public:
     template <bool Exact>
     HWY_INLINE void finish(const BlendJob& job, Chunk chunk, const PoseGroup* pose, bool isPair,
                            const FoundKeys& found) const {
-        if (anyNearFlip(leastCosine_)) [[unlikely]] {
+        // Of three rotations in all, any ring has both of the pair in it.
+        if (!(isPair && found.hidesRest && job.layers.size() <= 3) && anyNearFlip(leastCosine_)) [[unlikely]] {
             for (Pending* move = first_; move != next_; ++move) {
                 if (const Vec cosines = move->arc().cosine(); anyNearFlip(cosines)) {
                     const std::size_t group = chunk.first + static_cast<std::size_t>(move->group - pose);

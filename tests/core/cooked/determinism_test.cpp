@@ -73,7 +73,7 @@ TEST(Determinism, OneHashForEveryCompilerCpuAndThreadCount) {
             const std::uint64_t hash = detail::xxh64(std::as_bytes(std::span{numbers}));
             std::printf("%s on %zu threads: %016llx\n", std::string{target}.c_str(), threads,
                         static_cast<unsigned long long>(hash));
-            EXPECT_EQ(hash, 0xE234C4BE99241EDBU);
+            EXPECT_EQ(hash, 0x5ABC4E435ED49528U);
         }
     });
     if (targets == 0) {

@@ -21,6 +21,7 @@ struct BakedClip : CoreAnimation, ClipLayout {
     const BakedSkeleton* skeleton = nullptr; // every model that holds the clip holds this too
     Buffer<ConstantIds> constantIds;
     Buffer<std::uint32_t> keyedLanes; // ClipGroup::keyed() of each group, with a byte for each channel
+    std::uint64_t keyedLanesId = 0;   // their hash
     Cues cues;
     Storage storage;
 };
