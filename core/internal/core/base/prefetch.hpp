@@ -2,6 +2,7 @@
 
 #include <hwy/cache_control.h>
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 
@@ -18,6 +19,8 @@ inline void prefetchBytes(const void* first, std::size_t count) noexcept {
          line += cacheLineBytes) {
         hwy::Prefetch(reinterpret_cast<const char*>(line));
     }
+    // No instruction, but without it GCC takes a function that only prefetches for pure, and drops the calls to it.
+    std::atomic_signal_fence(std::memory_order_seq_cst);
 }
 
 /// `Count` addresses, `stride` bytes apart, from `distance` bytes beyond `from`.
