@@ -37,7 +37,7 @@ inline unsigned levelOf(const BakedModel& model, const Layer& layer) {
 struct Stage {
     /// Whether the layer is one of them, and has weight.
     [[nodiscard]] bool holds(const BakedModel& model, const Layer& layer) const {
-        return layer.weight >= leastWeight && levelOf(model, layer) == level;
+        return holdsAll || (layer.weight >= leastWeight && levelOf(model, layer) == level);
     }
 
     /// Whether one of its layers is a Mix action. The mode of any other layer only says how its time runs.
@@ -54,6 +54,7 @@ struct Stage {
     LayerBlend blend = LayerBlend::Mix;
     Group actions;
     Group others; // for Mix, the cycles
+    bool holdsAll = false;
 };
 
 enum class StageOrder : std::uint8_t { Upwards, Downwards };
@@ -96,7 +97,8 @@ void forEachStage(const BakedModel& model, std::span<const Layer> layers, const 
             return Stage::Group{count > 0 ? first->group.weight() : 0.0F, count};
         };
         const Stage stage{Order == StageOrder::Upwards ? nearest : levels - 1 - nearest, blend,
-                          groupOf(firstAction, actions), groupOf(firstOther, others)};
+                          groupOf(firstAction, actions), groupOf(firstOther, others),
+                          actions + others == layers.size()};
         if (stage.actions.count + stage.others.count > 0) {
             visit(stage);
         }

@@ -246,9 +246,33 @@ private:
         clock.duration = duration;
     }
 
+    void followAndRecord(const Playback& cycle, const ClockStep& step, LayerInterval& interval) const {
+        const double duration = cycle.duration();
+        const double next = step.phase * duration;
+        const bool goesStraightOn = !interval.starts && interval.stopFraction == 1.0 &&
+                                    cycle.clip().cues.syncTimes.empty() && step.loops > 0.0 && step.loops < 0.25 &&
+                                    next > interval.from && next < duration && next - interval.from < 0.25 * duration;
+        if (goesStraightOn) [[likely]] {
+            interval.backward = false;
+            arrive(cycle, {0.0, next}, step, interval);
+        } else {
+            followThroughLoops(cycle, step, interval);
+        }
+    }
+
+    static void arrive(const Playback& cycle, const LoopTime& to, const ClockStep& step, LayerInterval& interval) {
+        cycle.setTime(to.time);
+        interval.to = {to.loop, cycle.time()};
+        if (cycle.clip().cues.hasRootMotion()) {
+            const double ratio = cycle.state.speed / (cycle.duration() * step.loopsPerSecond);
+            interval.paceRatio = static_cast<float>(std::clamp<double>(ratio, -largestNumber, largestNumber));
+        }
+    }
+
     /// A change of weights can move a cycle's place against the clock. It then waits where it is until the clock has
     /// caught up, so that no event comes twice and the root does not slide back.
-    void followAndRecord(const Playback& cycle, const ClockStep& step, LayerInterval& interval) const {
+    [[gnu::noinline]] void followThroughLoops(const Playback& cycle, const ClockStep& step,
+                                              LayerInterval& interval) const {
         // Cycles that start a clock had no weights yet to place their markers by.
         const auto wasRunning = [&](std::size_t index) {
             return playbacks_[index].state.clock == cycle.state.clock && !record_->intervals[index].starts;
@@ -282,12 +306,7 @@ private:
             interval.to = from;
             return;
         }
-        cycle.setTime(to.time);
-        interval.to = {to.loop, cycle.time()};
-        if (cycle.clip().cues.hasRootMotion()) {
-            const double ratio = cycle.state.speed / (duration * step.loopsPerSecond);
-            interval.paceRatio = static_cast<float>(std::clamp<double>(ratio, -largestNumber, largestNumber));
-        }
+        arrive(cycle, to, step, interval);
     }
 
     void startRecord() const {

@@ -72,9 +72,10 @@ public:
                 to = interval.weight.fraction > from ? std::min(to, interval.weight.fraction) : to;
             }
             setWeights(0.5 * (from + to));
-            total = chain(total, blendOver(from, to), model_.up);
+            const Travel part = blendOver(from, to);
+            total = from == 0.0 ? part : chain(total, part, model_.up);
             from = to;
-            if (mover->stopFraction <= from && (mover = findMover(from)) != nullptr) {
+            if (from < 1.0 && mover->stopFraction <= from && (mover = findMover(from)) != nullptr) {
                 findCoverage(clipOf(model_, mover->layer));
             }
         }

@@ -111,7 +111,8 @@ bool IkGoals::hasGoals() const noexcept {
 template <typename Goal>
 Result<void> IkGoals::set(const Goal& goal) {
     SINEW_TRY(ik::check(*skeleton_, goal));
-    SINEW_TRY(makeLists());
+    // A goal that only gets a new target, as most do in every frame, leaves the revision alone.
+    SINEW_TRY(lists_ ? Result<void>{} : makeLists());
     List<ik::Stored<Goal>>& list = lists_->listOf<Goal>();
     const ik::GoalStep step = ik::stepOf(goal);
     // The item that is replaced, or else the first spare one. Erasing and inserting hand on just that item's memory.
@@ -140,6 +141,7 @@ Result<void> IkGoals::set(const Goal& goal) {
     }
     if (reorders) {
         lists_->reorder(*skeleton_);
+        ++revision_.number;
     }
     return {};
 }
