@@ -17,10 +17,10 @@ template <bool Scaled>
 HWY_NOINLINE void sampleGroups(const BakedClip& clip, ClipTime at, PoseGroup* pose) {
     Cursors cursors;
     for (std::size_t first = 0, groups = clip.groups.size(); first < groups; first += chunkGroups) {
-        const Chunk chunk{first, std::min(chunkGroups, groups - first)};
-        findKeys(clip, at, chunk, cursors);
-        const ClipReader reader{clip, chunk, cursors};
-        for (std::size_t index = 0; index < chunk.count; ++index) {
+        const std::size_t count = std::min(chunkGroups, groups - first);
+        findKeys(clip, at, {first, count}, cursors);
+        const ClipReader reader{clip, {first, count}, cursors};
+        for (std::size_t index = 0; index < count; ++index) {
             for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
                 reader.read<Scaled>(index, lane).store(pose[first + index], lane);
             }
