@@ -6,6 +6,7 @@
 
 #include <sinew/mixer/mixer.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace sinew::test {
@@ -189,6 +190,22 @@ TEST_F(LayeredPlay, AnOverrideThatHoldsTheCyclesConstantsStillCoversWhatLiesBetw
     EXPECT_NEAR(blended(mixer.core(), std::array{top, base}).translation.x(), 0, 1e-3F);
     EXPECT_NEAR(blended(mixer.core(), std::array{top, between, base}).translation.x(), 2.5F, 1e-3F);
     EXPECT_NEAR(blended(mixer.core(), std::array{top, Layer{.clip = jog}, base}).translation.x(), 2.5F, 1e-3F);
+}
+
+TEST_F(LayeredPlay, ReportingEventsChangesNoBitOfTheTimes) {
+    Mixer reporting{mixer.sharedCore()};
+    for (Mixer* each : {&mixer, &reporting}) {
+        for (const AnimationId clip : {jog, carry, talk}) {
+            must(each->blendCycle(clip, 0.7F, 0.1F, {.play = {.notices = each == &reporting}}));
+        }
+        must(each->setTimeFactor(1.3F));
+        each->setKeepPhase(true);
+    }
+    for (int index = 0; index < 400; ++index) {
+        mixer.advance(frame);
+        reporting.advance(frame);
+        ASSERT_TRUE(std::ranges::equal(mixer.layers(), reporting.layers(), {}, &Layer::time, &Layer::time)) << index;
+    }
 }
 
 TEST_F(LayeredPlay, AnExclusiveCrossFadeLeavesNothingElseEvenWhenRepeated) {

@@ -179,6 +179,9 @@ void Crowd::poseMembers(std::size_t first, std::size_t count, const Pass& pass, 
         advanceMember(member, *pass.seconds);
     }
     for (std::size_t member = first; member < first + count; ++member) {
+        if (member + count < size()) {
+            prefetchBytes(&members_[member + count], sizeof members_[member]); // for the next batch
+        }
         const Pose& pose =
             poser.add({.animator = &members_[member].animator,
                        .palette = shareOf(out.palettes, member, model.slotBones.size()),
