@@ -208,6 +208,15 @@ TEST_F(LayeredPlay, ReportingEventsChangesNoBitOfTheTimes) {
     }
 }
 
+TEST_F(LayeredPlay, AWeightlessCycleHasItsOwnPaceOnceItsPeerHasGone) {
+    loop({walk, jog});
+    must(mixer.setPlaybackWeight(mixer.findPlayback(walk), 0));
+    must(mixer.stopPlayback(mixer.findPlayback(jog), 0));
+    mixer.advance(0);
+    mixer.advance(0.25F);
+    EXPECT_NEAR(status(walk).time, 0.25F, 1e-6F);
+}
+
 TEST_F(LayeredPlay, AnExclusiveCrossFadeLeavesNothingElseEvenWhenRepeated) {
     loop({walk});
     must(mixer.blendCycle(blink, 1, 0, {.synchronized = false}));

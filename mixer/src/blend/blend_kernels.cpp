@@ -164,7 +164,8 @@ HWY_INLINE void overrideChannel(const ClipReader& reader, std::size_t index, std
     if (const KeyedLanes keyed = reader.keyed(index); keyed.of(Which) != 0) {
         const Vec own = keyed.select(Which, lane, share);
         const Vecs<3> above = reader.decode<Which>(index, lane);
-        const Vecs<3> moved = lerp(loadRows<3>(group.channel(Which), lane), above, own);
+        const Vecs<3> beneath = loadRows<3>(group.channel(Which), lane);
+        const Vecs<3> moved = whereWeighted(own, beneath, lerp(beneath, above, own));
         storeRows(whereWeighted(splat(1.0F) - own, above, moved), group.channel(Which), lane);
     }
 }

@@ -31,13 +31,18 @@ struct Survey {
             clocks |= 1U << state.clock;
             fades = fades || each.isAction() || !isAtRest(each) || !state.started;
             hasSpeeds = hasSpeeds || (state.speed != 1.0F && state.clock != noClock);
+            hasWeight = hasWeight || (state.clock == mainClock && each.layer.weight > 0.0F);
             wasAsked = wasAsked || wasJustAsked(state);
         }
     }
 
+    /// Whether the main clock runs at speed 1, and its duration is still the mean that it was.
+    [[nodiscard]] bool keepsPace() const { return !fades && !hasSpeeds && hasWeight; }
+
     unsigned clocks = 0;    // a bit for each that is in use, and for noClock
     bool fades = false;     // some weight may move
     bool hasSpeeds = false; // some cycle on a clock has one other than 1
+    bool hasWeight = false; // some cycle on the main clock has
     bool wasAsked = false;
 };
 
@@ -61,15 +66,15 @@ LoopTime runCycle(const Playback& cycle, double seconds) {
     return to;
 }
 
-/// Whether there are only cycles with steady weights at speed 1, some on the main clock and the others on none. Most
-/// of a crowd is like that, and then all that a step does is to run them.
+/// Whether there are only cycles with steady weights above 0, at speed 1, some on the main clock and the others on
+/// none. Most of a crowd is like that, and then all that a step does is to run them.
 bool onlyLoops(const Playbacks& playbacks, const CycleClock& main) {
     const auto bits = [](float value) { return std::bit_cast<std::uint32_t>(value); };
     unsigned clocks = noClock;
     for (const Playback each : playbacks) {
         const LayerState& state = each.state;
         clocks |= state.clock;
-        if (each.isAction() || !state.started || state.leaving || wasJustAsked(state) ||
+        if (each.isAction() || !state.started || state.leaving || wasJustAsked(state) || bits(each.layer.weight) == 0 ||
             (bits(state.ramp.secondsLeft) | (bits(each.layer.weight) ^ bits(state.targetWeight)) |
              (bits(state.speed) ^ bits(1.0F))) != 0) {
             return false;
@@ -86,7 +91,7 @@ public:
     MixerStep(const BakedModel& model, Survey survey, LayerList& list, CycleClock& main, StepRecord* record,
               float seconds) noexcept
         : list_(list), playbacks_(model, list), main_(main), record_(record), seconds_(seconds),
-          elapsed_(std::abs(seconds)), clocks_(survey.clocks), fading_(survey.fades), hasSpeeds_(survey.hasSpeeds),
+          elapsed_(std::abs(seconds)), clocks_(survey.clocks), fading_(survey.fades), keepsPace_(survey.keepsPace()),
           isFirst_(fading_ && playbacks_.areNew()) {}
 
     void run() noexcept {
@@ -182,8 +187,7 @@ private:
     }
 
     void moveClock(ClockId id) {
-        // While no weight moves, the main clock's duration is still the mean that it was.
-        const bool isKnown = id == mainClock && !fading_ && !hasSpeeds_ && main_.duration > 0.0;
+        const bool isKnown = id == mainClock && keepsPace_ && main_.duration > 0.0;
         const Pace after = isKnown ? Pace{main_.duration, 1.0, PaceRank::Leading} : paceOf(playbacks_, id);
         const Pace& before = fading_ ? pacesBefore_[id] : after;
         CycleClock other{.keepsPhase = true};
@@ -364,7 +368,7 @@ private:
     float elapsed_;
     unsigned clocks_;
     bool fading_;
-    bool hasSpeeds_;
+    bool keepsPace_;
     bool isFirst_;
     double keptByClearedCycles_ = 0.0;              // of their weight, by the one that keeps most
     std::array<float, clockCount> fadeFractions_{}; // of the step, for which the weights on each clock moved
