@@ -81,8 +81,9 @@ Record readAt(std::span<const std::byte> bytes, std::size_t offset) {
 
 std::array<char, 16> encodingName(const Format& format, int revision) {
     std::array<char, 16> name = padded<16>(format.family);
-    name[format.family.size()] = '-';
-    name[format.family.size() + 1] = static_cast<char>('0' + revision);
+    const std::size_t end = std::min(format.family.size(), name.size() - 2);
+    name[end] = '-';
+    name[end + 1] = static_cast<char>('0' + revision);
     return name;
 }
 

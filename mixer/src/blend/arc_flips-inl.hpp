@@ -84,21 +84,25 @@ HWY_INLINE Vecs<4> rotationsOf(const BlendJob& job, const Layer& layer, const Fo
 /// Negative in the lanes in which three of the candidates make a ring.
 HWY_INLINE Vec findRings(const BlendJob& job, const RingCandidates& candidates, const FoundKeys& found,
                          std::size_t group, std::size_t lane, Vec restShows) {
-    std::array<Vecs<4>, RingCandidates::most + 1> rotations;
+    alignas(32) std::array<std::array<Lanes, 4>, RingCandidates::most + 1> rotations;
     for (std::size_t index = 0; index < candidates.count; ++index) {
-        rotations[index] = rotationsOf(job, *candidates.layers[index], found, group, lane);
+        storeRows(rotationsOf(job, *candidates.layers[index], found, group, lane), rotations[index].data(), 0);
     }
     std::size_t count = candidates.count;
     if (!allZero(restShows)) {
         const Vecs<4> rest = loadRows<4>(job.model->rig->rest[group].channel(RotationChannel), lane);
-        rotations[count++] = {rest[0] * restShows, rest[1] * restShows, rest[2] * restShows, rest[3] * restShows};
+        storeRows(Vecs<4>{rest[0] * restShows, rest[1] * restShows, rest[2] * restShows, rest[3] * restShows},
+                  rotations[count++].data(), 0);
     }
     Vec least = hn::Zero(Tag{});
     for (std::size_t c = 2; c < count; ++c) {
         for (std::size_t b = 1; b < c; ++b) {
-            const Vec last = dot(rotations[b], rotations[c]);
+            const Vecs<4> second = loadRows<4>(rotations[b].data(), 0);
+            const Vecs<4> third = loadRows<4>(rotations[c].data(), 0);
+            const Vec last = dot(second, third);
             for (std::size_t a = 0; a < b; ++a) {
-                least = hn::Min(least, dot(rotations[a], rotations[b]) * dot(rotations[a], rotations[c]) * last);
+                const Vecs<4> first = loadRows<4>(rotations[a].data(), 0);
+                least = hn::Min(least, dot(first, second) * dot(first, third) * last);
             }
         }
     }

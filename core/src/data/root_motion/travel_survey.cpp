@@ -9,6 +9,7 @@ namespace {
 constexpr float keyNoise = 1e-4F;
 /// Travel of less than this share of the character's size is a sway.
 constexpr float swayShare = 0.1F;
+constexpr float limbShare = 0.25F;
 constexpr float swayRadians = 0.25F;
 
 } // namespace
@@ -85,8 +86,7 @@ std::optional<std::int32_t> TravelSurvey::largestMover() const {
 }
 
 /// Whether the bone goes nowhere, while the rest of the body stands still: most of the skeleton, or a part of the skin
-/// that is more than a stray weight. A limb that hangs from skin which stands still goes nowhere, whatever its keys
-/// say.
+/// that is more than a stray weight. A limb that hangs from skin which stands still may shift further.
 bool TravelSurvey::isGesture(std::int32_t bone) const {
     std::vector<bool> above(order_.size());
     std::int32_t root = bone;
@@ -97,7 +97,7 @@ bool TravelSurvey::isGesture(std::int32_t bone) const {
         hangsFromSkin = hangsFromSkin || motions_[root].holdsSkin;
     }
     const auto holdsSkin = [&](auto each) { return motions_[each].holdsSkin; };
-    if (hangsFromSkin &&
+    if (hangsFromSkin && motions_[bone].net.norm() <= limbShare * sizeBelow(root) &&
         3 * std::ranges::count_if(branchOf(bone), holdsSkin) < std::ranges::count_if(order_, holdsSkin)) {
         return true;
     }
