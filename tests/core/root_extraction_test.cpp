@@ -431,6 +431,7 @@ ModelData randomTumbler(std::uint32_t seed, Random& random) {
 }
 
 TEST(LawOfRootMotion, ItAndThePoseAddUpToTheClipOnRandomRigs) {
+    std::uint32_t gestures = 0;
     for (std::uint32_t seed = 0; seed < lawSeeds(60, 3000); ++seed) {
         Random random{seed};
         const ModelData data = randomTumbler(seed, random);
@@ -440,6 +441,11 @@ TEST(LawOfRootMotion, ItAndThePoseAddUpToTheClipOnRandomRigs) {
         }
         if (random.chance(0.3F)) {
             options.axes = {random.chance(0.5F), random.chance(0.5F), random.chance(0.5F)};
+        }
+        // The tumbling bone may be a lone one that only rises, beside a body that stands and gestures.
+        if (!options.bone && withRootMotion(data, options).animations[0].rootMotion.empty()) {
+            ASSERT_LE(++gestures, lawSeeds(0, 3)) << seed;
+            options.bone = BoneId{data.animations[0].tracks.back().bone};
         }
         const ModelData split = withRootMotion(data, options);
         const RootMotionData& motion = split.animations[0].rootMotion;

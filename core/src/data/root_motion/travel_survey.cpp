@@ -97,7 +97,10 @@ bool TravelSurvey::isGesture(std::int32_t bone) const {
         hangsFromSkin = hangsFromSkin || motions_[root].holdsSkin;
     }
     const auto holdsSkin = [&](auto each) { return motions_[each].holdsSkin; };
-    if (hangsFromSkin && motions_[bone].net.norm() <= limbShare * sizeBelow(root) &&
+    const float reach = limbShare * sizeBelow(root);
+    const bool isOnStillSkin =
+        hangsFromSkin && std::ranges::all_of(motions_, [&](const Motion& each) { return each.net.norm() <= reach; });
+    if (isOnStillSkin &&
         3 * std::ranges::count_if(branchOf(bone), holdsSkin) < std::ranges::count_if(order_, holdsSkin)) {
         return true;
     }
@@ -110,7 +113,7 @@ bool TravelSurvey::isGesture(std::int32_t bone) const {
     std::vector<bool> moved(order_.size());
     // Above a skinned root, the legs may be roots of their own.
     for (const std::int32_t each :
-         hangsFromSkin ? std::vector<std::int32_t>(order_.begin(), order_.end()) : branchOf(root)) {
+         isOnStillSkin ? std::vector<std::int32_t>(order_.begin(), order_.end()) : branchOf(root)) {
         const Motion& motion = motions_[each];
         moved[each] = motion.translates || motion.rotates || (clip_.parent(each) >= 0 && moved[clip_.parent(each)]);
         if (!above[each]) {
