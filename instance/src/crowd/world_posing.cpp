@@ -249,11 +249,13 @@ private:
         }
         // Cloth is not in a snapshot. It feels a replay that ends near where it was, and is carried along by any other.
         const Transform& placement = member.placement();
-        const Bounds rest = member.core().restBounds();
-        const float moved = lengthOf(Vector3{placement.translation - std::exchange(slot.place, placement.translation)});
-        if (std::exchange(slot.wearer.record().wasRestored, false) &&
-            moved > 0.1F * (rest.max - rest.min).maxCoeff() * placement.scale.cwiseAbs().maxCoeff()) {
-            static_cast<void>(slot.springs->teleport(placement));
+        const Vector3 before = std::exchange(slot.place, placement.translation);
+        if (std::exchange(slot.wearer.record().wasRestored, false)) {
+            const Bounds rest = member.core().restBounds();
+            const float moved = lengthOf(Vector3{placement.translation - before});
+            if (moved > 0.1F * (rest.max - rest.min).maxCoeff() * placement.scale.cwiseAbs().maxCoeff()) {
+                static_cast<void>(slot.springs->teleport(placement));
+            }
         }
         static_cast<void>(slot.springs->setWorldTransform(member.placement()));
         // A wearer is posed in every frame, so these are the bones of the pose that it holds.

@@ -31,13 +31,12 @@ public:
         layerCount_ = 0;
         allEven_ = true;
         const std::uint32_t total = (actions ? stage.actions : stage.others).count;
-        const bool takesAll = total == job.layers.size();
         for (auto layer = job.layers.begin(); layerCount_ < total;) {
             std::array<const Layer*, atOnce> found{};
             std::size_t count = 0;
             for (const std::size_t wanted = std::min<std::size_t>(total - layerCount_, atOnce); count < wanted;
                  ++layer) {
-                if (takesAll || (stage.isAction(*layer) == actions && stage.holds(*job.model, *layer))) {
+                if (stage.isAction(*layer) == actions && stage.holds(*job.model, *layer)) {
                     findKeys(job.clipOf(*layer), *layer, chunk, cursors[count]);
                     found[count++] = &*layer;
                 }
@@ -95,7 +94,7 @@ private:
 
     /// Whether the next layer holds just what is there already. If not, what is there no longer has an id.
     static HWY_INLINE bool staysConstant(std::uint64_t& held, std::uint64_t next) {
-        held = held == next ? held : ConstantIds::animated;
+        held = differ(held, next) ? ConstantIds::animated : held;
         return held != ConstantIds::animated;
     }
 

@@ -18,12 +18,15 @@ bool travels(const Playback& cycle) {
     return cycle.clip().cues.stride > 0.0;
 }
 
+bool areMarked(const Playback& one, const Playback& other) {
+    return !one.clip().cues.syncTimes.empty() && !other.clip().cues.syncTimes.empty();
+}
+
 /// Whether the clips themselves show that they are meant to run in step.
 bool belongTogether(const Playback& one, const Playback& other) {
     const Cues& first = one.clip().cues;
     const Cues& second = other.clip().cues;
-    return (!first.syncTimes.empty() && !second.syncTimes.empty()) ||
-           (travels(one) && areWithin(widestStrideRatio, first.stride, second.stride)) ||
+    return areMarked(one, other) || (travels(one) && areWithin(widestStrideRatio, first.stride, second.stride)) ||
            areWithin(1.0001, one.duration(), other.duration());
 }
 
@@ -53,8 +56,8 @@ bool acceptsPace(const Playback& follower, const Playback& leader) {
 
 /// Whether the lesser of the two was made to go with the other. A blink that is as long as a stride is so by chance.
 bool canFollow(const Playback& one, const Playback& other) {
-    const bool areMarked = !one.clip().cues.syncTimes.empty() && !other.clip().cues.syncTimes.empty();
-    return belongTogether(one, other) && (areMarked || (movesBones(one.clip()) && movesBones(other.clip()))) &&
+    return belongTogether(one, other) &&
+           (areMarked(one, other) || (movesBones(one.clip()) && movesBones(other.clip()))) &&
            (outranks(one, other) ? acceptsPace(other, one) : acceptsPace(one, other));
 }
 
