@@ -6,10 +6,18 @@ project(sinew VERSION ${version} DESCRIPTION "Character animation middleware" LA
 
 option(SINEW_BUILD_IO "Build the file readers and writers" ON)
 option(SINEW_BUILD_RENDER "Build the Renderer and its adapters" ON)
+option(SINEW_BUILD_C_SHARED "In a static build, also make a shared library of the C API" ${PROJECT_IS_TOP_LEVEL})
 option(SINEW_BUILD_TOOLS "Build the sinew command" ${PROJECT_IS_TOP_LEVEL})
 option(SINEW_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SINEW_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
-option(SINEW_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+# The benchmarks and the system tests use POSIX, Mesa, Cal3D and other packages of a Linux distribution.
+set(is_native_linux OFF)
+if(PROJECT_IS_TOP_LEVEL AND CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING)
+    set(is_native_linux ON)
+endif()
+option(SINEW_BUILD_BENCHMARKS "Build the benchmarks" ${is_native_linux})
+option(SINEW_TEST_SYSTEM "With the tests, build those of the command, the drivers, the manual and the packages"
+    ${is_native_linux})
 option(SINEW_TEST_ALL "Add the slow tests: the benchmarks, a fetched build, other compilers and CPUs, sanitizers" OFF)
 option(SINEW_BUILD_FUZZER "With the tests, build sinew_fuzz; needs Clang" OFF)
 option(SINEW_OPTIMIZE_KERNELS "Compile the SIMD kernels with -O3 in every build type" ON)
@@ -26,6 +34,11 @@ if(PROJECT_IS_TOP_LEVEL)
     endif()
 endif()
 
+if(MINGW AND (SINEW_BUILD_TOOLS OR SINEW_BUILD_EXAMPLES))
+    enable_language(RC)
+endif()
+
+include(cmake/compilers.cmake)
 include(cmake/targets.cmake)
 
 sinew_find(Eigen3::Eigen Eigen3 3.4)

@@ -35,4 +35,3 @@ sinew_configure_library(sinew_library_header)
 
 sinew_add_precompiled_header(program <filesystem> <iostream> <random>)
 sinew_set_optimization(sinew_program_header 1)
-target_compile_definitions(sinew_program_header PRIVATE _REENTRANT)

@@ -11,10 +11,9 @@ function(sinew_configure_special_sources target)
                 set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
             endif()
             if(marks MATCHES foreach_target AND SINEW_OPTIMIZE_KERNELS)
-                # Aligned, so that a kernel's speed does not depend on what the linker puts before it.
-                set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS
-                    "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O3;-falign-functions=64>")
-                if(NOT CMAKE_CXX_FLAGS_${build_type} MATCHES -O3)
+                set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS ${sinew_kernel_flags})
+                # Clang refuses a precompiled header that was made with another alignment.
+                if(NOT CMAKE_CXX_FLAGS_${build_type} MATCHES -O3 OR NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU)
                     set_source_files_properties(${source} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
                 endif()
             elseif(marks MATCHES _IMPLEMENTATION)
@@ -29,18 +28,21 @@ function(sinew_configure_target target)
     target_compile_features(${target} PUBLIC cxx_std_20)
     set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
     sinew_configure_special_sources(${target})
-    if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
-        # Option structs are meant to be filled in part, hence no warning for missing initialisers.
-        target_compile_options(${target} PRIVATE
-            -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
-            $<$<BOOL:${SINEW_WARNINGS_AS_ERRORS}>:-Werror>)
+    set(flags ${sinew_language_flags} ${sinew_warning_flags})
+    if(SINEW_WARNINGS_AS_ERRORS)
+        list(APPEND flags ${sinew_error_flags})
     endif()
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${flags}>")
 endfunction()
 
-# sinew_find(<target> <package> [version]) leaves the choice to a host project that has the target already.
-macro(sinew_find target)
+# sinew_find(<target> <package> [oldest version]) leaves the choice to a host project that has the target already.
+macro(sinew_find target package)
     if(NOT TARGET ${target})
-        find_package(${ARGN} CONFIG REQUIRED)
+        # Asked for a version, many packages refuse all of a later major one, as Eigen 5 does.
+        find_package(${package} CONFIG REQUIRED)
+        if(${package}_VERSION VERSION_LESS "0${ARGN}")
+            message(FATAL_ERROR "sinew needs ${package} ${ARGN} or later, but ${${package}_DIR} has ${${package}_VERSION}")
+        endif()
     endif()
 endmacro()
 
@@ -63,11 +65,22 @@ function(sinew_configure_shared target)
     endif()
 endfunction()
 
+# sinew.dll with either compiler. MSVC's linker names further files after it, which would be those of sinew.exe too.
+function(sinew_name_dll target)
+    set_target_properties(${target} PROPERTIES PREFIX "" PDB_NAME libsinew)
+    target_link_options(${target} PRIVATE $<$<BOOL:${MSVC}>:/INCREMENTAL:NO>)
+endfunction()
+
 # The parts use each other's private functions, so a shared build has them all in one library.
 function(sinew_add_shared_library)
-    add_library(sinew_shared SHARED)
+    # Xcode links nothing for a target that has only other targets' objects.
+    file(CONFIGURE OUTPUT sinew_shared.cpp CONTENT "")
+    add_library(sinew_shared SHARED ${CMAKE_CURRENT_BINARY_DIR}/sinew_shared.cpp)
     sinew_configure_shared(sinew_shared)
     set_target_properties(sinew_shared PROPERTIES OUTPUT_NAME sinew EXPORT_NAME shared)
+    if(WIN32)
+        sinew_name_dll(sinew_shared)
+    endif()
     target_compile_features(sinew_shared PUBLIC cxx_std_20)
     target_compile_definitions(sinew_shared INTERFACE SINEW_SHARED)
     target_link_libraries(sinew_shared PUBLIC Eigen3::Eigen)
@@ -85,16 +98,14 @@ endfunction()
 function(sinew_configure_library target)
     sinew_hide_symbols(${target})
     # A host's -ffast-math would remove every check for NaN.
-    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-fast-math>
+    target_compile_options(${target} PRIVATE ${sinew_strict_math_flags}
         $<$<BOOL:${SINEW_BUILD_FUZZER}>:-fsanitize=fuzzer-no-link>)
 endfunction()
 
 # A runtime library fuses a multiply-add only where the source says so. It throws nothing, but is built with exceptions
 # so that std::bad_alloc frees what a call has allocated.
 function(sinew_configure_runtime target)
-    if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
-        target_compile_options(${target} PRIVATE -fno-rtti -ffp-contract=off -fno-math-errno)
-    endif()
+    target_compile_options(${target} PRIVATE ${sinew_runtime_flags})
 endfunction()
 
 # sinew_add_library(<folder> <sources>...) makes sinew::<folder>, with its public headers in include/. Parts link each
@@ -127,23 +138,37 @@ function(sinew_add_library name)
     sinew_use_internals(sinew_${name} core)
 endfunction()
 
+# The kernels are compiled for the same CPUs with every version of Highway, which keeps adding its own. They hold
+# eight floats, in arrays, so they gain nothing from what came after AVX-512, and cannot use scalable vectors. Twice
+# HWY_NEON is NEON without AES, which older versions have no name for.
+set(sinew_simd_targets "HWY_DISABLED_TARGETS=(~(HWY_SCALAR|HWY_EMU128|HWY_SSE4|HWY_AVX2|HWY_AVX3|HWY_NEON|HWY_NEON*2))")
+
 function(sinew_add_runtime_library name)
     sinew_add_library(${name} ${ARGN})
     target_link_libraries(sinew_${name} PRIVATE hwy::hwy)
-    # Kernels keep vectors in arrays, which scalable ones cannot be; SSSE3 would gain little over the plain path.
-    target_compile_definitions(sinew_${name} PRIVATE
-        "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+    target_compile_definitions(sinew_${name} PRIVATE ${sinew_simd_targets})
     sinew_configure_runtime(sinew_${name})
     sinew_use_precompiled_header(sinew_${name} runtime)
+endfunction()
+
+# On Windows, a program's arguments and narrow paths are in the ANSI code page unless its manifest says otherwise. The
+# libraries do not count on this.
+function(sinew_use_utf8 program)
+    if(WIN32)
+        target_sources(${program} PRIVATE ${sinew_SOURCE_DIR}/cmake/windows/utf8.$<IF:$<BOOL:${MINGW}>,rc,manifest>)
+    endif()
 endfunction()
 
 function(sinew_add_executable name)
     add_executable(${name} ${ARGN})
     sinew_configure_target(${name})
+    sinew_use_utf8(${name})
 endfunction()
 
 function(sinew_set_optimization target level)
-    target_compile_options(${target} PRIVATE $<$<AND:$<NOT:$<CONFIG:Debug>>,$<CXX_COMPILER_ID:GNU,Clang>>:-O${level}>)
+    if(NOT MSVC)
+        target_compile_options(${target} PRIVATE $<$<AND:$<NOT:$<CONFIG:Debug>>,$<COMPILE_LANGUAGE:CXX>>:-O${level}>)
+    endif()
 endfunction()
 
 # sinew_limit_optimization(<target> <0|1>) is for programs and their helpers, where compiling takes longer than running.
@@ -151,8 +176,6 @@ endfunction()
 function(sinew_limit_optimization target level)
     sinew_set_optimization(${target} ${level})
     if(level EQUAL 1)
-        # SDL2 defines this for those that link it, and all who share a precompiled header must agree.
-        target_compile_definitions(${target} PRIVATE _REENTRANT)
         sinew_use_precompiled_header(${target} program)
     endif()
 endfunction()

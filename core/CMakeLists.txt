@@ -28,6 +28,7 @@ sinew_add_runtime_library(core
     src/base/allocator.cpp
     src/base/checksum.cpp
     src/base/executor.cpp
+    src/base/message.cpp
     src/base/result.cpp
     src/base/simd.cpp
     src/clip/animation.cpp

@@ -44,8 +44,11 @@ add_subdirectory(hosts)
 enable_language(C)
 add_executable(sinew_c_example c/play.c)
 set_target_properties(sinew_c_example PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
-target_compile_options(sinew_c_example PRIVATE
-    $<$<C_COMPILER_ID:GNU,Clang>:-Wall -Wextra -Wpedantic $<$<BOOL:${SINEW_WARNINGS_AS_ERRORS}>:-Werror>>)
+if(NOT MSVC)
+    target_compile_options(sinew_c_example PRIVATE
+        "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wpedantic;$<$<BOOL:${SINEW_WARNINGS_AS_ERRORS}>:-Werror>>")
+endif()
+sinew_use_utf8(sinew_c_example)
 target_link_libraries(sinew_c_example PRIVATE sinew::c)
 sinew_add_example_test(CSkinsTheFlag "1 event, and 6 vertices that reach y = 0\\.87" sinew_c_example)
 

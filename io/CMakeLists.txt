@@ -31,6 +31,11 @@ macro(sinew_format_option name description)
 endmacro()
 
 sinew_io_sources(common support file_system.cpp output_file.cpp paths.cpp system.cpp text.cpp)
+if(WIN32)
+    sinew_io_sources(windows support system_windows.cpp) # apart, for the sake of its macros
+else()
+    sinew_io_sources(common support system_posix.cpp)
+endif()
 sinew_io_sources(common support/json parser.cpp reader.cpp writer.cpp)
 sinew_io_sources(common pipeline asset_options.cpp formats.cpp load.cpp load_context.cpp load_scene.cpp lod.cpp
     morph_meter.cpp prune.cpp read_model.cpp references.cpp)
@@ -122,7 +127,7 @@ if(SINEW_FORMAT_TGA_BMP)
     target_include_directories(sinew_io SYSTEM PRIVATE ${SINEW_STB_INCLUDE_DIR})
     # Sums in stb overflow on damaged images.
     set_source_files_properties(src/image/tga_bmp.cpp PROPERTIES
-        SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang>:-fwrapv>)
+        SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS "${sinew_wrapping_flags}")
 endif()
 
 file(GENERATE OUTPUT generated/format_options.hpp CONTENT "${format_macros}")

@@ -32,12 +32,17 @@ function(sinew_add_test_executable name)
     add_executable(${name} ${ARGN})
     sinew_configure_test_target(${name})
     target_link_libraries(${name} PRIVATE sinew_test_support)
+    # The tests spell their own paths in UTF-8. MinGW's std::filesystem takes them so in any code page.
+    if(MSVC)
+        sinew_use_utf8(${name})
+    endif()
 endfunction()
 
-# sinew_add_tests(<name> FOLDERS ... [NEED_IO <file>...] [WITHOUT <pattern>...] LIBRARIES ...) makes sinew_<name>_tests
-# from the sources in those folders, and registers its cases. The slow tests run its `Law*` suites again, at length.
+# sinew_add_tests(<name> FOLDERS ... [NEED_IO <file>...] [WITHOUT <pattern>...] [PREFIX <text>] LIBRARIES ...) makes
+# sinew_<name>_tests from the sources in those folders, and registers its cases, each after the prefix. The slow tests
+# run its `Law*` suites again, at length.
 function(sinew_add_tests name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;NEED_IO;WITHOUT;LIBRARIES")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" PREFIX "FOLDERS;NEED_IO;WITHOUT;LIBRARIES")
     sinew_glob_test_sources(sources ${arg_FOLDERS})
     if(NOT TARGET sinew_io)
         list(APPEND arg_WITHOUT ${arg_NEED_IO})
@@ -48,7 +53,7 @@ function(sinew_add_tests name)
     sinew_add_test_executable(sinew_${name}_tests ${sources})
     target_link_libraries(sinew_${name}_tests PRIVATE GTest::gtest_main ${arg_LIBRARIES})
     gtest_discover_tests(sinew_${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-        PROPERTIES TIMEOUT ${sinew_test_seconds})
+        TEST_PREFIX "${arg_PREFIX}" PROPERTIES TIMEOUT ${sinew_test_seconds})
     if(SINEW_TEST_ALL)
         add_test(NAME ThoroughLaws.${name} COMMAND sinew_${name}_tests --gtest_filter=Law*:*/Law* --gtest_brief=1)
         set_tests_properties(ThoroughLaws.${name} PROPERTIES ENVIRONMENT SINEW_THOROUGH=1 TIMEOUT 7200)

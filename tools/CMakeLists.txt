@@ -1,6 +1,6 @@
 option(SINEW_BUILD_VIEWER "Build `sinew view`, which needs SDL2 and Dear ImGui" ON)
 
-find_package(fmt 9 REQUIRED)
+sinew_find(fmt::fmt fmt 9)
 
 # Includes run one way: cli -> viewer -> app. None of it is part of the API.
 add_subdirectory(app)

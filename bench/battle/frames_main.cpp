@@ -6,7 +6,7 @@
 #include <sinew/render_adapters/headless_context.hpp>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace {
 

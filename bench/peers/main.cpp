@@ -3,6 +3,7 @@
 #include "peers/workloads.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstdio>
 

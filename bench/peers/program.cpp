@@ -1,6 +1,7 @@
 #include "peers/program.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <getopt.h>
 
 #include <array>

@@ -8,7 +8,7 @@
 
 #include <sinew/io/load.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>

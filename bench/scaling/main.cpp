@@ -5,7 +5,7 @@
 
 #include <sinew/sinew.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <ctime>

@@ -11,6 +11,11 @@ macro(sinew_import_library name header)
             add_library(${name}::${name} UNKNOWN IMPORTED)
             set_target_properties(${name}::${name} PROPERTIES
                 IMPORTED_LOCATION ${${name}_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
+            if(WIN32)
+                # Without dllimport, a function is found in a static library and in a DLL alike.
+                string(TOUPPER ${name}_STATIC sinew_static_macro)
+                target_compile_definitions(${name}::${name} INTERFACE ${sinew_static_macro})
+            endif()
         endif()
     endif()
 endmacro()

@@ -1,5 +1,5 @@
-find_package(CLI11 2.1 REQUIRED)
-find_package(fmt 9 REQUIRED)
+sinew_find(CLI11::CLI11 CLI11 2.1)
+sinew_find(fmt::fmt fmt 9)
 
 # What runs only before the first frame takes far longer to optimise than to run.
 add_library(sinew_battle_setup OBJECT

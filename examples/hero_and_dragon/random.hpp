@@ -9,7 +9,7 @@ class Random {
 public:
     Random(std::uint64_t seed, std::uint64_t stream) : state_(seed) { state_ = next() + stream * 0xD1B54A32D192ED03U; }
 
-    std::size_t below(std::size_t count) { return next() % count; }
+    std::size_t below(std::size_t count) { return static_cast<std::size_t>(next() % count); }
     float between(float low, float high) { return low + (high - low) * static_cast<float>(next() >> 40U) * 0x1p-24F; }
     bool chance(float fraction) { return between(0.0F, 1.0F) < fraction; }
 

@@ -122,12 +122,12 @@ SinewSkin sinewFinish(SinewSum sum, float slot) {
 // first, and points.y the second.
 void sinewAdd(inout SinewSum sum, float weight, float slot) {
     int first = 2 * int(slot);
-    vec4 real = SINEW_PALETTE(first);
-    float signedWeight = sinewSide(sum, real) * weight;
-    float share = signedWeight / length(real);
-    sum.rotation += share * real;
+    vec4 realPart = SINEW_PALETTE(first);
+    float signedWeight = sinewSide(sum, realPart) * weight;
+    float share = signedWeight / length(realPart);
+    sum.rotation += share * realPart;
     sum.weight += weight;
-    sum.points.x += signedWeight * real;
+    sum.points.x += signedWeight * realPart;
     sum.points.y += share * SINEW_PALETTE(first + 1);
 }
 

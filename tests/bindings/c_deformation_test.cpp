@@ -96,6 +96,7 @@ TEST_F(CDeformation, AMorphTurnsTangentsOnTheCpuAndGivesItsOffsetsForTheGpu) {
     EXPECT_TRUE(isRefused(sinew_hardware_write_morph(hardware, 0, 2, &offsets), "morph 2"));
 }
 
+#ifndef SINEW_TEST_DLL // its heap cannot be made to fail from here
 TEST_F(CDeformation, ReportsEachFailureOfTheHeap) {
     expectCleanWhenHeapRunsOut([&]() -> Result<void> {
         sinew_core* own = nullptr;
@@ -116,6 +117,7 @@ TEST_F(CDeformation, ReportsEachFailureOfTheHeap) {
         return status == SINEW_OK ? Result<void>{} : Error{static_cast<ErrorCode>(status - 1), {}};
     });
 }
+#endif
 
 } // namespace
 } // namespace sinew::test

@@ -125,5 +125,12 @@ TEST(Hierarchy, ParentsComeFirstAndCyclesAreLeftOut) {
     EXPECT_EQ(parentsFirst(bones), (std::vector<std::uint32_t>{1, 2, 0}));
 }
 
+TEST(Messages, ANumberHasTheFewestDigitsThatTellItFromItsNeighbours) {
+    EXPECT_EQ(detail::concat(0.1F, " ", 1000.0F, " ", -2.5e-20F, " ", 0.1), "0.1 1000 -2.5e-20 0.1");
+    EXPECT_EQ(detail::concat(1.0F + 0x1p-23F, " ", 1.0 + 0x1p-52), "1.0000001 1.0000000000000002");
+    using Limits = std::numeric_limits<float>;
+    EXPECT_EQ(detail::concat(-Limits::infinity(), " ", -Limits::quiet_NaN()), "-inf nan");
+}
+
 } // namespace
 } // namespace sinew::test

@@ -25,7 +25,8 @@ float volumeOf(const SubmeshData& solid) {
 TEST(Shapes, ABoxFacesOutwardsAndAPlaneUp) {
     EXPECT_NEAR(volumeOf(makeBox(Box{{2, 3, 4}}).submeshes[0]), 24.0F, 1e-4F);
     SubmeshData plane = makePlane({.size = {4, 6}, .columns = 2, .rows = 3, .uvRepeats = {5, 7}}).submeshes[0];
-    EXPECT_EQ(std::pair(plane.positions.size(), plane.indices.size()), std::pair(12UL, 36UL));
+    EXPECT_EQ(plane.positions.size(), 12U);
+    EXPECT_EQ(plane.indices.size(), 36U);
     EXPECT_EQ(plane.uvSets[0].back(), Vector2(5, 7));
     for (Vector3& position : plane.positions) {
         position.y() += 1.0F;

@@ -7,8 +7,10 @@ if(draco::draco IN_LIST io_libraries)
     target_compile_definitions(sinew_io_tests PRIVATE SINEW_HAS_DRACO)
 endif()
 
-# A locale that writes a comma for the decimal point.
-find_program(SINEW_LOCALEDEF localedef REQUIRED)
-add_custom_command(OUTPUT de_DE.UTF-8/LC_NUMERIC COMMAND ${SINEW_LOCALEDEF} -i de_DE -f UTF-8 ./de_DE.UTF-8)
-add_custom_target(sinew_german_locale DEPENDS de_DE.UTF-8/LC_NUMERIC)
-add_dependencies(sinew_io_tests sinew_german_locale)
+# A locale that writes a comma for the decimal point. Other systems come with theirs.
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+    find_program(SINEW_LOCALEDEF localedef REQUIRED)
+    add_custom_command(OUTPUT de_DE.UTF-8/LC_NUMERIC COMMAND ${SINEW_LOCALEDEF} -i de_DE -f UTF-8 ./de_DE.UTF-8)
+    add_custom_target(sinew_german_locale DEPENDS de_DE.UTF-8/LC_NUMERIC)
+    add_dependencies(sinew_io_tests sinew_german_locale)
+endif()

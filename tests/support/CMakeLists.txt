@@ -8,7 +8,9 @@ target_include_directories(sinew_test_base PUBLIC ${PROJECT_SOURCE_DIR}/tests ${
 target_link_libraries(sinew_test_base PUBLIC sinew::instance GTest::gmock GTest::gtest)
 target_compile_definitions(sinew_test_base PUBLIC $<$<TARGET_EXISTS:sinew_io>:SINEW_HAS_IO>)
 # Tests compile in half the time at -O1; the libraries under test keep their own flags.
-target_compile_options(sinew_test_base PUBLIC $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang>>:-O1>)
+if(NOT MSVC)
+    target_compile_options(sinew_test_base PUBLIC $<$<CONFIG:Release>:-O1>)
+endif()
 target_precompile_headers(sinew_test_base PRIVATE <sinew/instance/crowd_world.hpp> <sinew/instance/model.hpp>
     <sinew/instance/scene.hpp> <gmock/gmock.h> <filesystem> <fstream> <random>)
 set_property(SOURCE assets.cpp PROPERTY COMPILE_DEFINITIONS
@@ -21,12 +23,13 @@ set_source_files_properties(${sources} PROPERTIES UNITY_GROUP support)
 add_library(sinew_test_support STATIC ${sources})
 sinew_configure_test_target(sinew_test_support)
 target_link_libraries(sinew_test_support PRIVATE hwy::hwy)
+target_compile_definitions(sinew_test_support PRIVATE ${sinew_simd_targets})
 
 add_library(sinew_test_heap_counter OBJECT heap_counter.cpp)
 sinew_configure_test_target(sinew_test_heap_counter)
 
 if(TARGET sinew_io)
-    find_package(nlohmann_json 3.11 REQUIRED)
+    sinew_find(nlohmann_json::nlohmann_json nlohmann_json 3.11)
     find_package(meshoptimizer REQUIRED)
     sinew_add_test_library(sinew_io_test_support FOLDER io
         LIBRARIES sinew::sinew nlohmann_json::nlohmann_json meshoptimizer::meshoptimizer)

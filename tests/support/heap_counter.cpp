@@ -1,6 +1,7 @@
 #include "support/allocations.hpp"
 #include "support/heap_failure.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <new>
@@ -20,12 +21,20 @@ void* counted(std::size_t bytes, std::align_val_t alignment = std::align_val_t{a
     }
     ++liveBlocks;
     const std::size_t step = std::max(static_cast<std::size_t>(alignment), sizeof(void*));
+#ifdef _WIN32
+    return _aligned_malloc((bytes / step + 1) * step, step);
+#else
     return std::aligned_alloc(step, (bytes / step + 1) * step);
+#endif
 }
 
 void release(void* memory) noexcept {
     liveBlocks -= memory != nullptr ? 1 : 0;
+#ifdef _WIN32
+    _aligned_free(memory);
+#else
     std::free(memory);
+#endif
 }
 
 void* required(void* memory) {

@@ -30,22 +30,18 @@ struct Target {
 };
 
 constexpr std::int64_t plainBits = HWY_SCALAR | HWY_EMU128;
-constexpr std::array targets{Target{plainBits, "plain"}, Target{HWY_NEON, "NEON"}, Target{HWY_SSE4, "SSE4"},
-                             Target{HWY_AVX2, "AVX2"}, Target{HWY_AVX3, "AVX-512"}};
+constexpr std::array targets{Target{plainBits, "plain"}, Target{HWY_NEON | HWY_NEON * 2, "NEON"},
+                             Target{HWY_SSE4, "SSE4"}, Target{HWY_AVX2, "AVX2"}, Target{HWY_AVX3, "AVX-512"}};
 
 } // namespace
 
 void onEverySimdTarget(const std::function<void(std::string_view)>& body) {
-    if constexpr (HWY_STATIC_TARGET == HWY_NEON) { // every CPU has it, so no other is compiled
-        ASSERT_EQ(simdTarget(), "NEON");
-        body("NEON");
-        return;
-    }
-    const std::int64_t available = hwy::SupportedTargets() | plainBits;
+    // What every CPU of the build's kind has, such as NEON, replaces the targets below it.
+    const std::int64_t available = (hwy::SupportedTargets() | plainBits) & HWY_TARGETS;
     for (const auto& [bits, name] : targets) {
         if ((available & bits) != 0) {
             SCOPED_TRACE(name);
-            const ForcedTarget forced{bits};
+            const ForcedTarget forced{available & bits};
             ASSERT_EQ(simdTarget(), name);
             body(name);
         }

@@ -1,14 +1,27 @@
 #include "app/console.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <utf8.h>
 
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
 
+#ifdef _WIN32
+#include <windows.h>
+#endif
+
 namespace sinew::app {
 namespace {
+
+#ifdef _WIN32
+/// A console shows bytes in a code page of its own, which outlasts the program.
+const struct Utf8Console {
+    Utf8Console() noexcept { SetConsoleOutputCP(CP_UTF8); }
+    ~Utf8Console() { SetConsoleOutputCP(before); }
+    UINT before = GetConsoleOutputCP();
+} utf8Console;
+#endif
 
 bool isControlCharacter(std::uint32_t codePoint) {
     return codePoint < 0x20 || (codePoint >= 0x7F && codePoint < 0xA0);

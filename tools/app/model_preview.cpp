@@ -19,7 +19,7 @@ Vector3 toKeyLight(const Camera& camera, UpAxis up) {
 std::vector<ColoredVertex> disc(std::initializer_list<std::pair<float, Vector4>> rings) {
     constexpr int sectors = 48;
     std::vector<ColoredVertex> vertices;
-    for (const auto* inner = rings.begin(); inner + 1 != rings.end(); ++inner) {
+    for (auto inner = rings.begin(); inner + 1 != rings.end(); ++inner) {
         const auto at = [&](int ring, int sector) {
             const float angle = 2.0F * std::numbers::pi_v<float> * static_cast<float>(sector % sectors) / sectors;
             return ColoredVertex{inner[ring].first * Vector3{std::cos(angle), std::sin(angle), 0.0F},

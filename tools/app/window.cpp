@@ -11,6 +11,7 @@ Error sdlFailure(const std::string& what) {
 
 Result<void> startVideo() {
     const std::string advice = "; `sinew render` draws to a file without one";
+    SDL_SetMainReady();
     if (SDL_Init(SDL_INIT_VIDEO) != 0) {
         return Error{ErrorCode::Unsupported, sdlFailure("there is no display").message + advice};
     }

@@ -1,6 +1,6 @@
-find_package(CLI11 2.1 REQUIRED)
+sinew_find(CLI11::CLI11 CLI11 2.1)
 find_package(Threads REQUIRED)
-find_package(nlohmann_json 3.11 REQUIRED)
+sinew_find(nlohmann_json::nlohmann_json nlohmann_json 3.11)
 
 # All that includes CLI11, which takes far longer to optimise than to run.
 add_library(sinew_tool_options STATIC options.cpp)

@@ -6,7 +6,7 @@
 #include <sinew/io/load.hpp>
 #include <sinew/io/save.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

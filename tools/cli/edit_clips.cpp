@@ -6,7 +6,7 @@
 #include <sinew/io/playback_settings.hpp>
 #include <sinew/mixer/retarget.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace sinew::tools {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <core/data/copyright.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <fstream>

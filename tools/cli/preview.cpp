@@ -2,7 +2,7 @@
 
 #include <sinew/io/image.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace sinew::tools {
 namespace {

@@ -4,7 +4,7 @@
 #include "viewer/widgets.hpp"
 
 #include <SDL.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <imgui.h>
 
 namespace sinew::viewer {

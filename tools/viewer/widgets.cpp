@@ -2,7 +2,7 @@
 
 #include "app/console.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <imgui.h>
 
 namespace sinew::viewer {

@@ -476,6 +476,10 @@ SINEW_C_API sinew_status sinew_crowd_restore_snapshot(sinew_crowd* crowd, size_t
 
 typedef struct sinew_hardware sinew_hardware;
 
+/* Qt defines this as nothing. */
+#pragma push_macro("slots")
+#undef slots
+
 /** Byte offsets into one vertex, or -1 to leave an attribute out. All are floats. */
 typedef struct sinew_vertex_layout {
     size_t size;
@@ -488,6 +492,7 @@ typedef struct sinew_vertex_layout {
     int32_t color;    /**< Four. */
     int32_t uvs[2];   /**< Two for each set. */
 } sinew_vertex_layout;
+#pragma pop_macro("slots")
 
 /** Initialises a sinew_vertex_layout, without attributes. */
 #define SINEW_VERTEX_LAYOUT_DEFAULTS                                                                                   \

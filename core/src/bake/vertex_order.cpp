@@ -111,9 +111,11 @@ std::vector<std::uint32_t> orderVertices(const std::vector<VertexKey>& keys) {
     std::stable_sort(sorted.begin(), sorted.end(), [&](std::uint32_t left, std::uint32_t right) {
         const VertexKey& a = keys[left];
         const VertexKey& b = keys[right];
-        const auto order =
-            std::lexicographical_compare_three_way(a.slots.begin(), a.slots.end(), b.slots.begin(), b.slots.end());
-        return order != 0 ? std::is_lt(order) : std::tie(a.band, a.morphs) < std::tie(b.band, b.morphs);
+        const auto [inA, inB] = std::mismatch(a.slots.begin(), a.slots.end(), b.slots.begin(), b.slots.end());
+        if (inA == a.slots.end() && inB == b.slots.end()) {
+            return std::tie(a.band, a.morphs) < std::tie(b.band, b.morphs);
+        }
+        return std::lexicographical_compare(inA, a.slots.end(), inB, b.slots.end());
     });
 
     Blocks blocks{keys};

@@ -9,19 +9,19 @@
 namespace sinew::detail::HWY_NAMESPACE {
 
 const char* targetName() {
-    switch (HWY_TARGET) {
-    case HWY_AVX3:
-    case HWY_AVX3_DL:
-        return "AVX-512";
-    case HWY_AVX2:
-        return "AVX2";
-    case HWY_SSE4:
-        return "SSE4";
-    case HWY_NEON:
-        return "NEON";
-    default:
-        return "plain";
-    }
+#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
+    return "plain";
+#elif HWY_TARGET == HWY_AVX3
+    return "AVX-512";
+#elif HWY_TARGET == HWY_AVX2
+    return "AVX2";
+#elif HWY_TARGET == HWY_SSE4
+    return "SSE4";
+#elif HWY_TARGET == HWY_NEON || HWY_TARGET == HWY_NEON_WITHOUT_AES
+    return "NEON";
+#else
+#error "This target has no name: HWY_DISABLED_TARGETS must be as cmake/targets.cmake sets it"
+#endif
 }
 
 } // namespace sinew::detail::HWY_NAMESPACE

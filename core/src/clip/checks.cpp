@@ -123,8 +123,10 @@ Result<void> checkStream(const ClipLayout& clip, const Stream& stream, Channel c
     if (packed) {
         SINEW_TRY(checkPacking(*reinterpret_cast<const PackedHeader*>(data.data()), stream.rowBytes, 2.0F * largest));
     }
-    used = stream.offset + (floatsEnd + (packed ? rows * stream.rowBytes : 0) + sizeof(Lanes) - 1) / sizeof(Lanes);
-    return checkBetween(flatten<float>(data.subspan(headerLanes, floatLanes)), -largest, largest, "values");
+    const std::uint64_t bytes = floatsEnd + (packed ? rows * stream.rowBytes : 0);
+    used = stream.offset + static_cast<std::size_t>((bytes + sizeof(Lanes) - 1) / sizeof(Lanes));
+    const std::span<const Lanes> floats = data.subspan(headerLanes, static_cast<std::size_t>(floatLanes));
+    return checkBetween(flatten<float>(floats), -largest, largest, "values");
 }
 
 Result<void> checkTracks(const ClipGroup& group, std::size_t bones, bool isFirstEncoding) {

@@ -32,8 +32,8 @@ Result<void> checkCollapsingCopies(const SubmeshLayout& submesh) {
     if (submesh.sourceCollapses >= firsts.size() || firsts[firsts.size() - 1 - submesh.sourceCollapses] != kept) {
         return invalid("its LOD steps are not those of the copies of ", submesh.sourceCollapses, " vertices");
     }
-    const auto originOf = [&](std::int64_t copy) -> std::int64_t {
-        return copy < 0 ? copy : submesh.origins[submesh.bakedVertices[copy]];
+    const auto originOf = [&](std::ptrdiff_t copy) {
+        return copy < 0 ? copy : static_cast<std::ptrdiff_t>(submesh.origins[submesh.bakedVertices[copy]]);
     };
     for (std::size_t step = 0; step < submesh.collapses.size(); ++step) {
         const CollapseStep& ofFirst = submesh.collapses[firsts[originOf(kept + step)] - kept];

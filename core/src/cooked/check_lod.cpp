@@ -10,8 +10,8 @@ namespace {
 /// Only the baker's own jumps are accepted: others might leave the chain, or make following it slow.
 Result<void> checkChains(const SubmeshLayout& submesh, std::span<std::uint32_t> scratch) {
     // Place 0 stands for every vertex that is always kept, which saves branches that could not be predicted.
-    const auto kept = static_cast<std::int64_t>(submesh.source.size() - submesh.collapses.size());
-    const auto placeOf = [&](std::int32_t vertex) { return std::max<std::int64_t>(vertex - kept + 1, 0); };
+    const auto kept = std::ssize(submesh.source) - std::ssize(submesh.collapses);
+    const auto placeOf = [&](std::int32_t vertex) { return std::max<std::ptrdiff_t>(vertex - kept + 1, 0); };
     const std::span<std::uint32_t> jumpLengths = scratch.first(submesh.collapses.size());
     jumpLengths[0] = 0;
     std::size_t trianglesBefore = 0;
@@ -24,8 +24,8 @@ Result<void> checkChains(const SubmeshLayout& submesh, std::span<std::uint32_t> 
         trianglesBefore = trianglesLeft;
         std::int32_t expected = target;
         std::uint32_t length = 1;
-        if (const std::int64_t first = placeOf(target); first > 0) {
-            const std::int64_t second = placeOf(submesh.collapses[first - 1].jump);
+        if (const std::ptrdiff_t first = placeOf(target); first > 0) {
+            const std::ptrdiff_t second = placeOf(submesh.collapses[first - 1].jump);
             if (jumpLengths[first] == jumpLengths[second]) {
                 expected = submesh.collapses[second - 1].jump;
                 length += 2 * jumpLengths[first];

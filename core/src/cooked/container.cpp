@@ -153,7 +153,7 @@ std::vector<std::byte> writeContainer(std::span<const Section> sections) {
     };
     put(placeOfEntry(0), std::as_bytes(std::span{entries}));
     for (std::size_t index = 0; index < sections.size(); ++index) {
-        put(entries[index].offset, sections[index].bytes);
+        put(static_cast<std::size_t>(entries[index].offset), sections[index].bytes);
     }
     Header header{padded<8>(magic), 0, currentVersion, static_cast<std::uint32_t>(sections.size()), end};
     const auto headerBytes = std::as_bytes(std::span{&header, 1});
@@ -209,7 +209,8 @@ Section Container::next(SectionKind kind) {
     while (true) {
         const auto entry = readAt<Entry>(bytes_, placeOfEntry(nextEntries_[which]++));
         if (const int revision = revisionOf(entry, formats[which]); revision != 0) {
-            return {kind, bytes_.subspan(entry.offset, entry.size), revision};
+            return {kind, bytes_.subspan(static_cast<std::size_t>(entry.offset), static_cast<std::size_t>(entry.size)),
+                    revision};
         }
     }
 }

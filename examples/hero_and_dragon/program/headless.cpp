@@ -6,7 +6,7 @@
 #include "view/battle_renderer.hpp"
 #include "view/cameras.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace demo {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <sinew/io/save.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace demo {
 namespace {

@@ -1,6 +1,6 @@
 #include "stats.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace demo {
 

@@ -6,7 +6,7 @@
 #include "view/cameras.hpp"
 
 #include <SDL.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <imgui.h>
 
 namespace demo {

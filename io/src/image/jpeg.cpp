@@ -28,7 +28,8 @@ public:
         run([&] {
             jpeg_create_decompress(&state);
             state.progress = &progress_;
-            jpeg_mem_src(&state, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+            jpeg_mem_src(&state, reinterpret_cast<const unsigned char*>(bytes.data()),
+                         static_cast<unsigned long>(bytes.size()));
             jpeg_read_header(&state, TRUE);
         });
     }

@@ -53,7 +53,7 @@ std::uint64_t endOfTga(std::span<const std::byte> bytes) {
     std::uint64_t end = 18 + fieldAt(bytes, 0, 1) + paletteBytes;
     const bool packed = fieldAt(bytes, 2, 1) >= 8;
     while (packed && pixels > 0 && end < bytes.size()) {
-        const std::uint64_t packet = fieldAt(bytes, end, 1);
+        const std::uint64_t packet = fieldAt(bytes, static_cast<std::size_t>(end), 1);
         const std::uint64_t run = std::min((packet & 0x7FU) + 1, pixels);
         end += 1 + (packet >= 0x80 ? 1 : run) * pixelBytes;
         pixels -= run;
@@ -71,7 +71,7 @@ std::uint64_t endOfPcx(std::span<const std::byte> bytes) {
     std::uint64_t end = 128;
     const bool packed = fieldAt(bytes, 2, 1) != 0;
     while (packed && left > 0 && end < bytes.size()) {
-        const std::uint64_t code = fieldAt(bytes, end, 1);
+        const std::uint64_t code = fieldAt(bytes, static_cast<std::size_t>(end), 1);
         end += code >= 0xC0 ? 2 : 1;
         left -= std::min<std::uint64_t>(code >= 0xC0 ? code & 0x3FU : 1, left);
     }

@@ -1,20 +1,20 @@
 #include "pipeline/prune.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace sinew::io {
 namespace {
 
 Result<std::vector<bool>> usedBones(const ModelData& model, std::span<const std::string> keep) {
     std::vector<bool> used(model.bones.size());
-    const auto use = [&](std::int64_t bone) {
+    const auto use = [&](std::ptrdiff_t bone) {
         for (; bone >= 0 && !used[bone]; bone = model.bones[bone].parent) {
             used[bone] = true;
         }
     };
     for (const std::string& name : keep) {
         bool found = false;
-        for (std::int64_t bone = 0; bone < std::ssize(model.bones); ++bone) {
+        for (std::ptrdiff_t bone = 0; bone < std::ssize(model.bones); ++bone) {
             if (model.bones[bone].name == name) {
                 found = true;
                 use(bone);

@@ -2,13 +2,13 @@
 
 #include "support/absent_files.hpp"
 #include "support/paths.hpp"
+#include "support/system.hpp"
 #include "support/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 
 namespace sinew::io {
 namespace {
@@ -79,8 +79,8 @@ bool holdsHome(const FileSystem& fileSystem, const std::string& folder) {
     }
     return !fromUtf8(folder).has_relative_path() ||
            std::ranges::any_of(std::array{"HOME", "USERPROFILE"}, [&](const char* variable) {
-               const char* home = std::getenv(variable);
-               return home != nullptr && *home != '\0' && isUnder(fileSystem.canonical(home), folder);
+               const std::optional<std::string> home = environmentPath(variable);
+               return home && isUnder(fileSystem.canonical(*home), folder);
            });
 }
 

@@ -5,7 +5,7 @@
 #include <core/base/limit_errors.hpp>
 #include <core/base/out_of_memory.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <exception>
 #include <new>

@@ -4,7 +4,7 @@
 #include "support/paths.hpp"
 #include "support/system.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace sinew {
 namespace {
@@ -37,15 +37,15 @@ Result<std::vector<std::byte>> DiskFileSystem::read(const std::string& path, std
     }
     const std::uintmax_t size = fs::file_size(file, error);
     if (error) {
-        return Error{ErrorCode::Io, "cannot be read: " + error.message()};
+        return Error{ErrorCode::Io, "cannot be read: " + io::describe(error)};
     }
     if (size > maxBytes) {
         return detail::fileTooLarge(size, maxBytes);
     }
-    std::vector<std::byte> bytes(size);
+    std::vector<std::byte> bytes(static_cast<std::size_t>(size));
     io::SystemFile stream;
     if ((error = stream.open(file, io::SystemFile::Mode::Read)) || (error = stream.read(bytes))) {
-        return Error{ErrorCode::Io, "cannot be read: " + error.message()};
+        return Error{ErrorCode::Io, "cannot be read: " + io::describe(error)};
     }
     return bytes;
 }
@@ -61,9 +61,7 @@ std::vector<std::string> DiskFileSystem::list(const std::string& folder) const {
 
 std::string DiskFileSystem::canonical(const std::string& path) const {
     std::error_code error;
-    const fs::path absolute = fs::absolute(diskPath(path), error);
-    const fs::path real = fs::weakly_canonical(absolute, error);
-    return io::tidyPath(io::toUtf8(error ? absolute : real));
+    return io::tidyPath(io::toUtf8(io::realPath(fs::absolute(diskPath(path), error))));
 }
 
 void MemoryFileSystem::add(const std::string& path, std::span<const std::byte> contents) {

@@ -63,7 +63,8 @@ public:
             std::error_code error;
             const std::uintmax_t size = fs::file_size(target_, error);
             check(error);
-            check(old.read(oldBytes_.emplace(size)));
+            check(size > PTRDIFF_MAX ? std::make_error_code(std::errc::file_too_large) : std::error_code{});
+            check(old.read(oldBytes_.emplace(static_cast<std::size_t>(size))));
         } else if (existed_ && mayBeUndone) {
             backup_ = temporaryName();
             std::error_code error;
@@ -130,8 +131,7 @@ private:
 
     /// False if the old file has something that a new one would lack: other names, or an owner that cannot be given.
     bool writeFresh(const Replacement& main) {
-        std::error_code error;
-        if (existed_ && fs::hard_link_count(target_, error) > 1) {
+        if (existed_ && hasOtherNames(target_)) {
             return false;
         }
         const bool mainIsPrivate =
@@ -139,7 +139,8 @@ private:
         const Replacement* model = existed_ ? this : (mainIsPrivate ? &main : nullptr);
         fs::path name = temporaryName();
         SystemFile fresh;
-        error = fresh.open(name, model != nullptr ? SystemFile::Mode::CreatePrivate : SystemFile::Mode::Create);
+        const std::error_code error =
+            fresh.open(name, model != nullptr ? SystemFile::Mode::CreatePrivate : SystemFile::Mode::Create);
         if (existed_ && error == std::errc::permission_denied) {
             return false;
         }
@@ -180,7 +181,7 @@ private:
 
     void check(std::error_code error) const {
         if (error) {
-            refuse(error.message());
+            refuse(describe(error));
         }
     }
 

@@ -30,8 +30,10 @@ std::string joinPath(std::string_view folder, std::string_view name) {
 }
 
 std::string tidyPath(std::string_view path) {
-    std::string tidy = toUtf8(fromUtf8(path).lexically_normal());
-    if (tidy.size() > 1 && tidy.back() == '/') {
+    const std::filesystem::path normal = fromUtf8(path).lexically_normal();
+    std::string tidy = toUtf8(normal);
+    // "C:/" keeps its slash, since "C:" is the current folder of that drive.
+    if (normal.has_relative_path() && tidy.back() == '/') {
         tidy.pop_back();
     }
     return tidy == "." ? "" : tidy;

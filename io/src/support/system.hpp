@@ -40,7 +40,12 @@ public:
     /// be had; then no group gets a permission that was meant for another.
     bool copyAccess(const std::filesystem::path& model, std::filesystem::perms permissions) const;
 
+    static std::error_code append(const std::filesystem::path& path, std::span<const std::byte> bytes) noexcept;
+
 private:
+    static std::error_code errorUnless(bool succeeded) noexcept;
+    static int flagsOf(Mode mode) noexcept;
+
     int descriptor_ = -1;
 };
 
@@ -59,6 +64,18 @@ void flushFolder(const std::filesystem::path& folder) noexcept;
 
 /// In UTF-8. Empty if the folder cannot be listed.
 std::vector<std::string> listFolder(const std::filesystem::path& folder);
+
+/// The same place without links, as far as it exists. It may end in "/.".
+std::filesystem::path realPath(const std::filesystem::path& absolute);
+
+/// Whether a file that exists has hard links. True if that cannot be found out.
+bool hasOtherNames(const std::filesystem::path& path) noexcept;
+
+/// In UTF-8. None if the variable is not set, or is empty.
+std::optional<std::string> environmentPath(const char* variable);
+
+/// The cause in English. Windows would give its own errors in the user's language, and in the ANSI code page.
+std::string describe(std::error_code error);
 
 /// Signals to this thread, or on Windows the console's events, wait for as long as the result lives.
 [[nodiscard]] std::shared_ptr<void> holdSignals();

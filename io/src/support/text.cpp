@@ -1,7 +1,7 @@
 #include "support/text.hpp"
 
 #include <fast_float/fast_float.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <utf8.h>
 #include <utf8proc.h>
 

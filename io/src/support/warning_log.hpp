@@ -2,7 +2,7 @@
 
 #include <sinew/core/result.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace sinew::io {
 

@@ -71,7 +71,9 @@ public:
 
     /// Of the numbers.
     [[nodiscard]] std::size_t size() const noexcept {
-        return starts() + 2 * jumpEdges() + run_.size() + leftOpen() + (lifecycle_ && interval_.ends ? 1 : 0);
+        const std::int64_t count =
+            starts() + 2 * jumpEdges() + run_.size() + leftOpen() + (lifecycle_ && interval_.ends ? 1 : 0);
+        return static_cast<std::size_t>(std::min<std::int64_t>(count, PTRDIFF_MAX));
     }
 
     [[nodiscard]] std::size_t eventCount() const noexcept {
@@ -101,7 +103,7 @@ public:
         }
         if (entry < 2 * jumpEdges()) {
             const bool enters = entry >= jumpEdges();
-            const MarkerEdge& edge = edges_[entry % jumpEdges()];
+            const MarkerEdge& edge = edges_[static_cast<std::size_t>(entry % jumpEdges())];
             return {enters ? EventKind::Marker : EventKind::MarkerEnd, &clip_.cues.markers[edge.marker], 0.0,
                     isOpenAt(edge, interval_.from) == enters && isOpenAt(edge, interval_.windowTime) != enters};
         }
@@ -112,7 +114,7 @@ public:
         entry -= run_.size();
         const double stop = interval_.stopFraction * record_.seconds;
         if (entry < leftOpen()) {
-            const MarkerEdge& edge = edges_[entry];
+            const MarkerEdge& edge = edges_[static_cast<std::size_t>(entry)];
             return {EventKind::MarkerEnd, &clip_.cues.markers[edge.marker], stop, isOpenAt(edge, interval_.to.time)};
         }
         const double faded = interval_.survives ? 0.0 : interval_.weight.fraction * record_.seconds;
@@ -136,7 +138,7 @@ private:
         if (inLoop == std::ssize(edges_)) {
             return {EventKind::Loop, nullptr, secondsAt({loop, clip_.seconds}), moments_.has(number)};
         }
-        const MarkerEdge& edge = edges_[inLoop];
+        const MarkerEdge& edge = edges_[static_cast<std::size_t>(inLoop)];
         const Marker& marker = clip_.cues.markers[edge.marker];
         const bool isWindow = marker.duration > 0.0F;
         return {isWindow && edge.closes != interval_.backward ? EventKind::MarkerEnd : EventKind::Marker, &marker,

@@ -20,7 +20,7 @@ std::optional<BodyPart> partNamed(std::string_view word) {
          {"toes", Toe},          {"toebase", Toe},       {"ball", Toe},          {"thumb", Thumb},
          {"index", Index},       {"middle", Middle},     {"ring", Ring},         {"pinky", Pinky},
          {"spine", Spine}}};
-    const auto* found = std::find_if(names.begin(), names.end(), [&](const auto& name) { return name.first == word; });
+    const auto found = std::find_if(names.begin(), names.end(), [&](const auto& name) { return name.first == word; });
     return found != names.end() ? std::optional{found->second} : std::nullopt;
 }
 

@@ -29,7 +29,7 @@ const char* missingCapability(const Driver& before, const Driver& after) {
         {has.maxTextureSide < had.maxTextureSide, "textures as large"},
         {before.anyTextureSize && !after.anyTextureSize, "textures of any size"},
         {had.blendOr && !has.blendOr, "framebuffer fetch"}};
-    const auto* loss = std::find_if(losses.begin(), losses.end(), [](const auto& entry) { return entry.first; });
+    const auto loss = std::find_if(losses.begin(), losses.end(), [](const auto& entry) { return entry.first; });
     return loss != losses.end() ? loss->second : nullptr;
 }
 

@@ -37,7 +37,7 @@ struct Profile {
         if (core != nullptr && version >= core) {
             return "";
         }
-        const auto* vendor = std::ranges::find_if(
+        const auto vendor = std::ranges::find_if(
             vendors, [&](const char* name) { return lists(extensions, detail::concat("GL_", name, "_", feature)); });
         return vendor != vendors.end() ? *vendor : nullptr;
     }

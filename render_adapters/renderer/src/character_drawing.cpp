@@ -168,9 +168,11 @@ Result<void> CharacterDrawing::drawVisible(const Call& call) {
         };
         const auto order = stateOf(a) <=> stateOf(b);
         const bool sameList = a.meshes.data() == b.meshes.data() && a.meshes.size() == b.meshes.size();
-        return std::is_neq(order) || sameList ? order
-                                              : std::lexicographical_compare_three_way(
-                                                    a.meshes.begin(), a.meshes.end(), b.meshes.begin(), b.meshes.end());
+        if (std::is_neq(order) || sameList) {
+            return order;
+        }
+        const auto [inA, inB] = std::mismatch(a.meshes.begin(), a.meshes.end(), b.meshes.begin(), b.meshes.end());
+        return inA != a.meshes.end() && inB != b.meshes.end() ? *inA <=> *inB : a.meshes.size() <=> b.meshes.size();
     };
     const bool oneByOne = context_.modes.backToFront || !context_.modes.depth;
     if (!oneByOne) {

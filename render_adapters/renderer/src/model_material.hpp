@@ -18,7 +18,7 @@ struct AttributeMapping {
     /// If the colours are linear, the linear factor by which the material multiplies them.
     std::optional<std::array<float, 3>> linearFactor;
 
-    auto operator<=>(const AttributeMapping&) const = default;
+    bool operator==(const AttributeMapping&) const = default;
 
     /// Without what makes no difference to that submesh, so that materials can share its geometry.
     [[nodiscard]] AttributeMapping canonicalFor(const CoreSubmesh& submesh) const;

@@ -18,7 +18,14 @@ struct VariantKey {
     bool onCpu = false;
     AttributeMapping mapping;
 
-    auto operator<=>(const VariantKey&) const = default;
+    // Spelled out, since libc++ 16 has no operator<=> for arrays or optionals.
+    bool operator<(const VariantKey& other) const {
+        const auto fields = [](const VariantKey& key) {
+            return std::tie(key.batch, key.lodStep, key.wireframe, key.onCpu, key.mapping.uvSets,
+                            key.mapping.secondUvMatrix, key.mapping.linearFactor);
+        };
+        return fields(*this) < fields(other);
+    }
 };
 
 struct BatchVariant {

@@ -1,5 +1,7 @@
 #include "support/io/gltf_sketch.hpp"
 
+#include <meshoptimizer.h>
+
 #ifdef SINEW_HAS_DRACO
 #include <draco/compression/encode.h>
 #include <draco/mesh/triangle_soup_mesh_builder.h>
@@ -197,6 +199,43 @@ TEST_F(GltfImport, MeshoptViewsAreDecodedAndFilteredWithoutTheFallbackBuffer) {
     file.set(extension + "count", 300'000'000).set("/bufferViews/0/byteLength", "3600000000");
     EXPECT_TRUE(failsWith(tryLoad({file.glb()}), ErrorCode::LimitExceeded, {"maxDataBytes"}));
 }
+
+#if MESHOPTIMIZER_VERSION >= 1000
+
+TEST_F(GltfImport, KhrMeshoptViewsAreDecodedWithTheirColours) {
+    const std::string name = "KHR_meshopt_compression";
+    compressWithMeshopt(file, name);
+    const std::array<float, 12> colors{1, 0, 0, 1, 0, 1, 0.5F, 0, 0.25F, 0.5F, 0.75F, 0.5F};
+    std::vector<std::uint16_t> filtered(colors.size());
+    meshopt_encodeFilterColor(filtered.data(), 3, 8, 12, colors.data());
+    std::vector<unsigned char> packed(512);
+    packed.resize(meshopt_encodeVertexBuffer(packed.data(), packed.size(), filtered.data(), 3, 8));
+    ASSERT_EQ(meshopt_decodeVertexVersion(packed.data(), packed.size()), 1);
+    const int view = file.addView(std::string_view{"1234"}) + 1;
+    file.set(primitive0 + "/attributes/COLOR_0", file.add("VEC4", filtered, true));
+    compressView(file, view, packed, R"({"mode": "ATTRIBUTES", "filter": "COLOR", "count": 3, "byteStride": 8})", name);
+
+    EXPECT_TRUE(near(posedVertex(loaded(), 2, 1), {0, 1, 0}, 1e-3F));
+    const SubmeshData decoded = submesh();
+    ASSERT_EQ(decoded.colors.size(), 3U);
+    for (std::size_t at = 0; at < colors.size(); ++at) {
+        EXPECT_NEAR(decoded.colors[at / 4][at % 4], colors[at], 1e-3F) << at;
+    }
+    const std::string stride = "/bufferViews/" + std::to_string(view) + "/extensions/" + name + "/byteStride";
+    EXPECT_TRUE(failsWith(tryLoad({file.with(stride, "12").glb()}), ErrorCode::InvalidAsset, {"does not suit"}));
+}
+
+#else
+
+TEST_F(GltfImport, AnOldMeshoptimizerTakesThePlainDataOfKhrMeshoptOrNamesTheVersionItNeeds) {
+    file.set("/bufferViews/1/extensions/KHR_meshopt_compression",
+             R"({"buffer": 0, "byteLength": 4, "mode": "TRIANGLES", "count": 3, "byteStride": 2})");
+    EXPECT_EQ(submesh().indices, (std::vector<std::uint32_t>{0, 1, 2}));
+    file.set("/extensionsRequired", R"(["KHR_meshopt_compression"])");
+    EXPECT_TRUE(failsWith(tryLoad({file.glb()}), ErrorCode::Unsupported, {"meshoptimizer 1.0"}));
+}
+
+#endif
 
 void useDraco(Sketch& file, std::string_view stream) {
     const std::string extension = primitive0 + "/extensions/KHR_draco_mesh_compression";

@@ -169,7 +169,7 @@ TEST_F(Cal3dLosses, XmlIsHeldToTheDataLimitAndTheErrorGivesOneThatWillDo) {
     const Result<ModelData> refused = tryLoad({skeletonXml + padding});
     ASSERT_TRUE(failsWith(refused, ErrorCode::LimitExceeded, {"part0", "--max-data-bytes"}));
     const std::string& message = refused.error().message;
-    options.limits.maxDataBytes = std::stoull(message.substr(message.find("at least ") + 9));
+    options.limits.maxDataBytes = std::stoul(message.substr(message.find("at least ") + 9));
     EXPECT_EQ(load({skeletonXml + padding}).bones.size(), 2U);
 }
 

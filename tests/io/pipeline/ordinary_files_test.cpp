@@ -37,12 +37,18 @@ std::string asUtf16(const std::string& text, bool bigEndian) {
 /// As a program that calls setlocale(LC_ALL, "") is in Germany.
 struct GermanLocale {
     GermanLocale() {
+#ifdef _WIN32
+        EXPECT_NE(std::setlocale(LC_ALL, "German"), nullptr); // MinGW's std::locale has no names
+#else
         setenv("LOCPATH", testBuildPath("io").c_str(), 1);
         std::locale::global(std::locale{"de_DE.UTF-8"});
+#endif
     }
     GermanLocale(const GermanLocale&) = delete;
     GermanLocale& operator=(const GermanLocale&) = delete;
-    ~GermanLocale() { std::locale::global(std::locale::classic()); }
+    ~GermanLocale() {
+        std::locale::global(std::locale::classic());
+    }
 };
 
 class OrdinaryFiles : public ::testing::Test {
@@ -138,6 +144,7 @@ TEST_F(OrdinaryFiles, AGermanLocaleChangesNothingThatIsReadOrWritten) {
     const GermanLocale german;
     ASSERT_STREQ(std::localeconv()->decimal_point, ",");
     EXPECT_TRUE(sameBits(loadAndWrite(), clean));
+    EXPECT_TRUE(failsWith(bake({}, {.tolerance = -1.5F}), ErrorCode::InvalidArgument, {"-1.5"}));
 }
 
 TEST_F(OrdinaryFiles, DecimalCommasAreReadWhereTheyAreClearAndNamedWhereNot) {

@@ -36,21 +36,22 @@ void applyKeys(const Keys<T>& keys, float time, T& value) {
     value = keys.times.empty() ? value : evaluate(keys, time);
 }
 
-/// Moves a view into a fallback buffer without data, and puts `packed` in the real one.
-void compressView(Sketch& file, int view, std::span<const unsigned char> packed, const std::string& settings) {
+} // namespace
+
+void compressView(Sketch& file, int view, std::span<const unsigned char> packed, const std::string& settings,
+                  const std::string& name) {
     const std::string place = "/bufferViews/" + std::to_string(view);
-    const std::string extension = place + "/extensions/EXT_meshopt_compression";
+    const std::string extension = place + "/extensions/" + name;
     file.set(extension, settings).set(extension + "/buffer", 0);
     file.set(extension + "/byteOffset", std::to_string(file.buffer().size()));
     file.set(extension + "/byteLength", std::to_string(packed.size()));
     file.addView(std::vector(packed.begin(), packed.end()));
     file.set(place + "/buffer", 1).set("/buffers/1/byteLength", "4000000000");
-    file.set("/extensionsRequired", R"(["EXT_meshopt_compression"])");
+    file.set("/extensionsRequired", "[\"" + name + "\"]");
 }
 
-} // namespace
-
-void compressWithMeshopt(Sketch& file) {
+void compressWithMeshopt(Sketch& file, const std::string& name) {
+    meshopt_encodeVertexVersion(name.starts_with("KHR") ? 1 : 0);
     std::array<unsigned char, 512> packed{};
     const auto pack = [&](const void* data, std::size_t count, std::size_t stride) {
         return std::span{packed}.first(meshopt_encodeVertexBuffer(packed.data(), packed.size(), data, count, stride));
@@ -66,12 +67,12 @@ void compressWithMeshopt(Sketch& file) {
     file.animate("rotation", {0, 1}, file.add("VEC4", filtered, true));
     file.set("/animations/0/channels/0/target/node", 2);
     compressView(file, 0, pack(positions.data(), 3, 12),
-                 R"({"mode": "ATTRIBUTES", "filter": "EXPONENTIAL", "count": 3, "byteStride": 12})");
+                 R"({"mode": "ATTRIBUTES", "filter": "EXPONENTIAL", "count": 3, "byteStride": 12})", name);
     compressView(file, 7, pack(filtered.data(), 2, 8),
-                 R"({"mode": "ATTRIBUTES", "filter": "QUATERNION", "count": 2, "byteStride": 8})");
+                 R"({"mode": "ATTRIBUTES", "filter": "QUATERNION", "count": 2, "byteStride": 8})", name);
     const std::array<unsigned, 3> indices{0, 1, 2};
     compressView(file, 1, {packed.data(), meshopt_encodeIndexBuffer(packed.data(), packed.size(), indices.data(), 3)},
-                 R"({"mode": "TRIANGLES", "count": 3, "byteStride": 2})");
+                 R"({"mode": "TRIANGLES", "count": 3, "byteStride": 2})", name);
 }
 
 Sketch::Sketch()

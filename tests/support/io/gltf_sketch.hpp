@@ -62,7 +62,11 @@ private:
 };
 
 /// Compresses the positions, the indices and a quarter turn about z that root makes in 1 s.
-void compressWithMeshopt(Sketch& file);
+void compressWithMeshopt(Sketch& file, const std::string& name = "EXT_meshopt_compression");
+
+/// Moves a view into a fallback buffer without data, and puts `packed` in the real one, under the extension `name`.
+void compressView(Sketch& file, int view, std::span<const unsigned char> packed, const std::string& settings,
+                  const std::string& name);
 
 inline const std::string primitive0 = "/meshes/0/primitives/0";
 

@@ -1,12 +1,8 @@
-# A static build has no library that Python could load, so the C API is wrapped in one.
-file(CONFIGURE OUTPUT empty.cpp CONTENT "")
-add_library(sinew_c_module MODULE ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
-target_link_libraries(sinew_c_module PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,sinew_c>)
 set(python ${SINEW_PYTHON_WITH_PILLOW} -B)
 sinew_add_example_test(PythonSkinsTheFlag "6 vertices reach y = 0\\.87"
-    ${python} examples/python/play.py $<TARGET_FILE:sinew_c_module> examples/flag/flag.cfg)
+    ${python} examples/python/play.py $<TARGET_FILE:sinew_c_shared> examples/flag/flag.cfg)
 add_test(NAME CApi.NullArguments COMMAND ${python} ${PROJECT_SOURCE_DIR}/tests/bindings/null_arguments_test.py
-    $<TARGET_FILE:sinew_c_module> ${PROJECT_SOURCE_DIR}/bindings/include/sinew/sinew.h)
+    $<TARGET_FILE:sinew_c_shared> ${PROJECT_SOURCE_DIR}/bindings/include/sinew/sinew.h)
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize=address)
     # Python itself is not instrumented, and frees little at its exit.
     execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so

@@ -7,7 +7,8 @@ import unittest
 from projects import BUILD, SOURCE, run
 
 FOLDER = SOURCE / "tests/system/packaging"
-SCRIPTS = "".join((FOLDER / name).read_text() for name in ("platforms_test.py", "packaging_test.py", "projects.py"))
+NAMES = ("platforms_test.py", "ports_test.py", "packaging_test.py", "projects.py")
+SCRIPTS = "".join((FOLDER / name).read_text() for name in NAMES)
 
 
 class Names(unittest.TestCase):
@@ -35,9 +36,10 @@ class Names(unittest.TestCase):
 
     def test_presets_and_options_exist(self) -> None:
         presets = json.loads((SOURCE / "CMakePresets.json").read_text())["configurePresets"]
-        for name in self.found(r'check_preset\("(\w+)"'):
+        for name in self.found(r'(?:check_preset|build_preset|build_port)\("(\w+)"'):
             self.assertIn(name, [preset["name"] for preset in presets])
         declared = (BUILD / "CMakeCache.txt").read_text() + (FOLDER / "consumer/CMakeLists.txt").read_text()
+        declared += json.dumps(presets)
         for option in self.found(r"-D(SINEW_\w+)="):
             self.assertTrue(re.search(rf"\b{option}\b", declared), option)
 

@@ -40,6 +40,13 @@ class Installed(unittest.TestCase):
         options = run("pkg-config", "--cflags", "--libs", "sinew", **search).split()
         run("cc", "-std=c99", "-pedantic", "-Werror", SOURCE / "examples/c/play.c", "-o", folder / "play", *options)
         self.assertIn("y = 0.87", run(folder / "play", flag))
+        library = next(prefix.rglob("libsinew.so"))
+        self.assertIn("y = 0.87", run(sys.executable, SOURCE / "examples/python/play.py", library, flag))
+        declared = re.findall(r"^SINEW_C_API [^(]*?(\w+)\(", (prefix / "include/sinew/sinew.h").read_text(), re.MULTILINE)
+        self.assertEqual(sorted(exported_names(library)), sorted(declared))
+        configure(SOURCE / "tests/system/packaging/c_consumer", folder / "c", f"-DCMAKE_PREFIX_PATH={prefix}")
+        compile_all(folder / "c")
+        self.assertIn("y = 0.87", run(folder / "c/play", flag))
         self.assertIn(VERSION, run(prefix / "bin/sinew", "--version"))
         self.assertEqual(json.loads(run(prefix / "bin/sinew", "info", "--json", flag))["bones"], 2)
 
@@ -55,7 +62,7 @@ class Archives(unittest.TestCase):
             self.assertRegex(run("dpkg-deb", "--field", deb, "Depends"), "libeigen3-dev.*libstdc")
             listings.append(run("dpkg-deb", "--contents", deb))
         for listing in listings:
-            for name in ("bin/sinew", "include/sinew/sinew.h", "sinew-config.cmake", "sinew.pc", "libsinew_core.a"):
+            for name in ("bin/sinew", "include/sinew/sinew.h", "sinew-config.cmake", "sinew.pc", "libsinew_core.a", "libsinew.so"):
                 self.assertIn(name, listing)
         self.assertEqual(json.loads((SOURCE / "vcpkg.json").read_text())["version"], VERSION)
 

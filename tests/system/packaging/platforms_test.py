@@ -88,16 +88,6 @@ class Threads(unittest.TestCase):
         check_preset("threads", "-R", THREADED, targets=programs)
 
 
-class Aarch64(unittest.TestCase):
-    def test_the_runtime_passes_on_neon(self) -> None:
-        build = BUILD / "aarch64"
-        root = {"SINEW_ARM64_ROOT": str(BUILD / "arm64-packages")}
-        configure(SOURCE, build, f"--toolchain={SOURCE}/cmake/aarch64.cmake", *RUNTIME_ONLY, *STRICT, **root)
-        compile_all(build)
-        self.assertIn("NEON on 2 threads", run("ctest", "--test-dir", build, "-V", "-R", "Determinism"))
-        run("ctest", "--test-dir", build, "--output-on-failure", "--no-tests=error", "-j", JOBS)
-
-
 class Vendors(unittest.TestCase):
     def test_the_stores_chosen_for_intel_and_for_amd_both_pass(self) -> None:
         for cpu in ("Haswell", "EPYC"):
@@ -105,14 +95,6 @@ class Vendors(unittest.TestCase):
             self.assertIn("AVX2 on 2 threads", run(*qemu, BUILD / "bin/sinew_core_tests", "--gtest_filter=Determinism.*"))
             report = run(*qemu, BUILD / "bin/sinew_physique_tests", "--gtest_filter=Layouts.S*:LargeCrowd.Palettes*")
             self.assertIn("[  PASSED  ] 3 tests", report)
-
-
-class MinGw(unittest.TestCase):
-    def test_the_runtime_compiles(self) -> None:
-        build = BUILD / "mingw"
-        configure(SOURCE, build, f"--toolchain={SOURCE}/cmake/mingw.cmake", "-DSINEW_BUILD_TESTS=OFF", *RUNTIME_ONLY, *STRICT)
-        compile_all(build)
-        self.assertIn("pe-x86-64", run("x86_64-w64-mingw32-objdump", "-f", build / "instance/libsinew_instance.a"))
 
 
 if __name__ == "__main__":

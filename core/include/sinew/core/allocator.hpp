@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <limits>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <utility>
@@ -35,14 +35,15 @@ public:
     Buffer() noexcept = default;
     Buffer(const Buffer&) = delete;
     Buffer(Buffer&& other) noexcept { swap(other); }
-    Buffer& operator=(Buffer other) noexcept {
-        swap(other);
+    // Not by value: an owner would then seem to be copyable, and a DLL's export of it would not compile.
+    Buffer& operator=(Buffer&& other) noexcept {
+        Buffer{std::move(other)}.swap(*this);
         return *this;
     }
     ~Buffer() {
-        if (!items_.empty()) {
-            std::destroy(items_.begin(), items_.end());
-            allocator_->deallocate(items_.data(), items_.size_bytes(), alignment);
+        if (size_ > 0) {
+            std::destroy_n(items_, size_);
+            allocator_->deallocate(items_, std::span{items_, size_}.size_bytes(), alignment);
         }
     }
 
@@ -54,7 +55,7 @@ public:
         if (count > 0) {
             // NOLINTNEXTLINE(bugprone-sizeof-expression): T may well be a pointer
             constexpr std::size_t each = sizeof(T);
-            const bool fits = count <= std::numeric_limits<std::ptrdiff_t>::max() / each;
+            const bool fits = count <= PTRDIFF_MAX / each;
             auto* memory = static_cast<T*>(fits ? allocator.allocate(count * each, alignment) : nullptr);
             if (memory == nullptr) {
                 return false;
@@ -62,22 +63,23 @@ public:
             for (std::size_t index = 0; index < count; ++index) {
                 std::construct_at(memory + index, arguments...);
             }
-            fresh.items_ = {memory, count};
+            fresh.items_ = memory;
+            fresh.size_ = count;
         }
         swap(fresh);
         return true;
     }
 
-    [[nodiscard]] std::size_t size() const noexcept { return items_.size(); }
-    [[nodiscard]] bool empty() const noexcept { return items_.empty(); }
-    [[nodiscard]] T* data() noexcept { return items_.data(); }
-    [[nodiscard]] const T* data() const noexcept { return items_.data(); }
+    [[nodiscard]] std::size_t size() const noexcept { return size_; }
+    [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
+    [[nodiscard]] T* data() noexcept { return items_; }
+    [[nodiscard]] const T* data() const noexcept { return items_; }
     [[nodiscard]] T* begin() noexcept { return data(); }
     [[nodiscard]] const T* begin() const noexcept { return data(); }
     [[nodiscard]] T* end() noexcept { return data() + size(); }
     [[nodiscard]] const T* end() const noexcept { return data() + size(); }
-    T& operator[](std::size_t index) noexcept { return items_[index]; }
-    const T& operator[](std::size_t index) const noexcept { return items_[index]; }
+    T& operator[](std::size_t index) noexcept { return std::span{items_, size_}[index]; }
+    const T& operator[](std::size_t index) const noexcept { return std::span{items_, size_}[index]; }
 
 private:
     // A cache line: vector loads do not split, and two threads' buffers do not start on one line.
@@ -85,10 +87,12 @@ private:
 
     void swap(Buffer& other) noexcept {
         std::swap(items_, other.items_);
+        std::swap(size_, other.size_);
         std::swap(allocator_, other.allocator_);
     }
 
-    std::span<T> items_;
+    T* items_ = nullptr; // not a std::span, which in libc++ needs T to be complete
+    std::size_t size_ = 0;
     Allocator* allocator_ = nullptr;
 };
 
@@ -99,8 +103,9 @@ public:
     Boxed() noexcept = default;
     Boxed(const Boxed&) = delete;
     Boxed(Boxed&& other) noexcept : block_(std::exchange(other.block_, nullptr)) {}
-    Boxed& operator=(Boxed other) noexcept {
-        std::swap(block_, other.block_);
+    Boxed& operator=(Boxed&& other) noexcept {
+        Boxed taken{std::move(other)};
+        std::swap(block_, taken.block_);
         return *this;
     }
     ~Boxed() {

@@ -1,8 +1,7 @@
 #pragma once
 
+#include <sinew/core/eigen.hpp>
 #include <sinew/export.h>
-
-#include <Eigen/Geometry>
 
 #include <limits>
 

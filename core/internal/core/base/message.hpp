@@ -11,9 +11,15 @@
 
 namespace sinew::detail {
 
+/// The fewest digits that tell the number from its neighbours. Apple has std::to_chars for these only since iOS 16.3.
+void appendNumber(std::string& text, float number);
+void appendNumber(std::string& text, double number);
+
 template <typename Part>
 void appendPart(std::string& text, const Part& part) {
-    if constexpr (std::is_arithmetic_v<Part>) {
+    if constexpr (std::is_floating_point_v<Part>) {
+        appendNumber(text, part);
+    } else if constexpr (std::is_integral_v<Part>) {
         std::array<char, 32> digits{};
         text.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), part).ptr);
     } else {

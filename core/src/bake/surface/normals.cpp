@@ -110,7 +110,7 @@ Result<std::vector<CornerLabel>> labelCreases(const SubmeshData& data, ByteBudge
     std::vector<CornerLabel> ofTriangles = atRest;
     MorphedSurface surface{data, budget};
     for (std::uint64_t target = 0; target < data.morphTargets.size(); ++target) {
-        SINEW_TRY(surface.select(data.morphTargets[target]));
+        SINEW_TRY(surface.select(data.morphTargets[static_cast<std::size_t>(target)]));
         for (const std::uint32_t triangle : surface.triangles()) {
             if (const std::uint64_t facing = facingOf(surface.corners(triangle, 1.0)); facing != atRest[triangle]) {
                 const std::array words{ofTriangles[triangle], target, facing};

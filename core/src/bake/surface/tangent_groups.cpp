@@ -73,13 +73,14 @@ public:
                 }
                 found.ofCorner[corner] = found.ofCorner[groups_.find(corner)];
                 const Vector3d normal = unitOrZero(data_.normals[data_.indices[corner]].cast<double>());
-                found.groups[found.ofCorner[corner]].sum += cornerTangent(alongU, places, corner % 3, normal);
+                found.groups[static_cast<std::size_t>(found.ofCorner[corner])].sum +=
+                    cornerTangent(alongU, places, corner % 3, normal);
             }
         }
         found.spare.resize(points_.size());
         for (std::uint32_t corner = 0; corner < parents_.size(); ++corner) {
             CornerLabel& group = found.ofCorner[corner];
-            group = lengthOf(found.groups[group].sum) > tangentEpsilon ? group : anyCopy;
+            group = lengthOf(found.groups[static_cast<std::size_t>(group)].sum) > tangentEpsilon ? group : anyCopy;
             std::uint32_t& spare = found.spare[pointAt(corner)];
             spare = spare != 0 ? spare : static_cast<std::uint32_t>(group);
         }

@@ -74,7 +74,7 @@ private:
 
     template <typename T>
     static std::span<const T> used(const detail::Buffer<T>& buffer, std::size_t count) noexcept {
-        return {buffer.data(), std::min(count, buffer.size())}; // a list that was moved from keeps its counts
+        return {buffer.data(), (std::min)(count, buffer.size())}; // a list that was moved from keeps its counts
     }
 
     Allocator* allocator_;

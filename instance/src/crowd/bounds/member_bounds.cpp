@@ -143,7 +143,7 @@ bool BoundsMeter::measure(MemberBounds& bounds, const Animator& animator, const 
         hasher.addNumber(0, morphReach > ranges_->defaultMorphReach ? std::optional{morphReach} : std::nullopt);
     }
     const bool needsPose = hasher.needsPose || source.pose != nullptr;
-    Memo& memo = memos_[now.value() % memoCount];
+    Memo& memo = memos_[static_cast<std::size_t>(now.value() % memoCount)];
     if (!needsPose && memo.key == now.value()) {
         bounds = memo.bounds;
         return true;

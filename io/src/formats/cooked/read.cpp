@@ -73,7 +73,8 @@ std::shared_ptr<const CoreModel> readInPlace(const std::filesystem::path& path, 
         return nullptr;
     }
     Allocator& allocator = options.bake.allocator != nullptr ? *options.bake.allocator : defaultAllocator();
-    const Result<std::shared_ptr<std::byte>> allocated = detail::allocateUninitialised(size, allocator, "its bytes");
+    const Result<std::shared_ptr<std::byte>> allocated =
+        detail::allocateUninitialised(static_cast<std::size_t>(size), allocator, "its bytes");
     if (!allocated) {
         fail(allocated.error().code, "{}: {}", toUtf8(path), allocated.error().message);
     }

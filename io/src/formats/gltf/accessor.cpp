@@ -94,21 +94,21 @@ void convert(Component component, const Elements& elements, Out* out) {
 } // namespace
 
 Accessor::Accessor(const Json& json, Document& document)
-    : json_(json), document_(&document), offset_(json["byteOffset"].natural(0)), count_(json["count"].natural()),
+    : json_(json), document_(&document), offset_(json["byteOffset"].extent(0)), count_(json["count"].extent()),
       width_(widthOf(json["type"])), component_(componentOf(json["componentType"])),
       normalized_(json["normalized"].flag()) {
     if (const Json view = json["bufferView"]) {
         const Json views = document["bufferViews"];
         view_ = view.indexIn(views);
         const Json stride = views.at(*view_)["byteStride"];
-        stride_ = stride.natural(0) == 0 ? elementSize() : stride.natural();
+        stride_ = stride.natural(0) == 0 ? elementSize() : stride.extent();
         if (stride_ < elementSize()) {
             stride.reject("is {}, but the elements of {} have {} bytes", stride_, json.path(), elementSize());
         }
         checkFits(json, count_, stride_, elementSize(), views);
     }
     if (const Json sparse = json["sparse"]) {
-        sparseCount_ = sparse["count"].natural();
+        sparseCount_ = sparse["count"].extent();
         checkSparse();
     }
 }
@@ -152,7 +152,7 @@ Bytes Accessor::sparseBytes(std::string_view part, std::size_t bytesEach) const 
     }
     const Json object = json_["sparse"][part];
     return document_->view(object["bufferView"].indexIn((*document_)["bufferViews"]))
-        .subspan(object["byteOffset"].natural(0), sparseCount_ * bytesEach);
+        .subspan(object["byteOffset"].extent(0), sparseCount_ * bytesEach);
 }
 
 std::vector<std::uint32_t> Accessor::sparseIndices() const {

@@ -67,10 +67,10 @@ private:
     Document* document_;
     std::optional<std::uint32_t> view_;
     std::optional<Bytes> unpacked_;
-    std::uint64_t offset_;
-    std::uint64_t count_;
-    std::uint64_t sparseCount_ = 0;
-    std::uint64_t stride_ = 0;
+    std::size_t offset_;
+    std::size_t count_;
+    std::size_t sparseCount_ = 0;
+    std::size_t stride_ = 0;
     std::size_t width_;
     Component component_;
     bool normalized_;

@@ -127,7 +127,7 @@ public:
     }
 
 private:
-    [[nodiscard]] Conversion between(std::int64_t from, std::int64_t to, AxisChange change) const {
+    [[nodiscard]] Conversion between(std::ptrdiff_t from, std::ptrdiff_t to, AxisChange change) const {
         const Frame& source = fromFrames_[from + 1];
         const Frame& target = toFrames_[to + 1];
         const double scale = size_ * source.unit / target.unit;

@@ -12,7 +12,14 @@
 namespace sinew::io::gltf::reading {
 namespace {
 
-constexpr std::string_view meshoptExtension = "EXT_meshopt_compression";
+constexpr std::string_view extMeshopt = "EXT_meshopt_compression";
+constexpr std::string_view khrMeshopt = "KHR_meshopt_compression";
+
+/// A view's compression, if this build can undo it. Where it cannot, a file that does not require it has plain data
+/// too.
+Json compressionOf(const Json& view) {
+    return hasKhrMeshopt() && view.extension(khrMeshopt) ? view.extension(khrMeshopt) : view.extension(extMeshopt);
+}
 
 void checkVersion(const Json& asset) {
     if (!asset) {
@@ -31,7 +38,7 @@ void checkVersion(const Json& asset) {
 
 bool isSupported(std::string_view extension) {
     // Images are passed on without being decoded, so any kind will do.
-    constexpr std::array<std::string_view, 13> supported{meshoptExtension,
+    constexpr std::array<std::string_view, 13> supported{extMeshopt,
                                                          "KHR_animation_pointer",
                                                          "KHR_node_visibility",
                                                          "KHR_mesh_quantization",
@@ -45,7 +52,18 @@ bool isSupported(std::string_view extension) {
                                                          "EXT_texture_avif",
                                                          "MSFT_texture_dds"};
     return std::find(supported.begin(), supported.end(), extension) != supported.end() ||
-           (extension == dracoExtension && hasDraco());
+           (extension == dracoExtension && hasDraco()) || (extension == khrMeshopt && hasKhrMeshopt());
+}
+
+std::string_view whyUnsupported(std::string_view extension) {
+    if (extension == dracoExtension) {
+        return "this build lacks; build sinew with Draco installed";
+    }
+    if (extension == khrMeshopt) {
+        return "this build lacks; build sinew with meshoptimizer 1.0 or later, or pack the file with `gltfpack -ce "
+               "ext`";
+    }
+    return "is not supported";
 }
 
 /// Returns those that it warned of.
@@ -61,9 +79,7 @@ std::set<std::string> checkExtensions(const Json& required, const Json& used) {
             reported.insert(name);
         } else {
             entry.refuse(ErrorCode::Unsupported,
-                         fmt::format("the file needs {}, which {}", name,
-                                     name == dracoExtension ? "this build lacks; build sinew with Draco installed"
-                                                            : "is not supported"));
+                         fmt::format("the file needs {}, which {}", name, whyUnsupported(name)));
         }
     }
     for (const Json entry : used) {
@@ -152,9 +168,9 @@ Bytes Document::view(std::uint32_t index) {
     std::optional<Bytes>& bytes = views_[index];
     if (!bytes) {
         const Json item = (*this)["bufferViews"].at(index);
-        if (const Json packed = item.extension(meshoptExtension)) {
+        if (const Json packed = compressionOf(item)) {
             checkRange(packed, (*this)["buffers"]);
-            bytes = decoded_.emplace_back(decodeMeshopt(packed, range(packed), item["byteLength"].natural(), *this));
+            bytes = decoded_.emplace_back(decodeMeshopt(packed, range(packed), item["byteLength"].extent(), *this));
             heldBytes_ += bytes->size();
         } else {
             bytes = range(item);
@@ -165,7 +181,7 @@ Bytes Document::view(std::uint32_t index) {
 
 bool Document::isExternal(std::uint32_t view) const {
     const Json item = (*this)["bufferViews"].at(view);
-    const Json packed = item.extension(meshoptExtension);
+    const Json packed = compressionOf(item);
     return externalBuffers_.contains((packed ? packed : item)["buffer"].indexIn((*this)["buffers"]));
 }
 
@@ -179,7 +195,7 @@ Bytes Document::range(const Json& object) {
             length.reject("is {}, but the data has {} bytes; it may be truncated", length.natural(), bytes->size());
         }
     }
-    return bytes->subspan(object["byteOffset"].natural(0), object["byteLength"].natural());
+    return bytes->subspan(object["byteOffset"].extent(0), object["byteLength"].extent());
 }
 
 Bytes Document::fetch(std::uint32_t buffer) {

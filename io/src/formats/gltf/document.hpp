@@ -83,7 +83,11 @@ struct DataUri {
 /// Nothing if the URI has another scheme, or none.
 std::optional<DataUri> decodeDataUri(const Json& uri);
 
-/// The `length` bytes of a view, from its EXT_meshopt_compression object and the bytes that this names.
+/// Whether meshoptimizer is new enough for what KHR_meshopt_compression adds to EXT_meshopt_compression: a denser
+/// coding of vertices, and a filter for colours.
+bool hasKhrMeshopt();
+
+/// The `length` bytes of a view, from its object of either extension and the bytes that this names.
 std::vector<std::byte> decodeMeshopt(const Json& extension, Bytes compressed, std::size_t length,
                                      const Document& document);
 

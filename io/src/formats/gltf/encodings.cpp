@@ -52,15 +52,23 @@ std::vector<std::byte> decodeBase64(std::string_view text, const Json& place) {
 }
 
 enum class MeshoptMode : std::uint8_t { Attributes, Triangles, Indices };
-enum class MeshoptFilter : std::uint8_t { None, Octahedral, Quaternion, Exponential };
+enum class MeshoptFilter : std::uint8_t { None, Octahedral, Quaternion, Exponential, Color };
+
+/// For each filter after None.
+const std::array meshoptFilters {
+    meshopt_decodeFilterOct, meshopt_decodeFilterQuat, meshopt_decodeFilterExp,
+#if MESHOPTIMIZER_VERSION >= 1000
+        meshopt_decodeFilterColor,
+#endif
+};
 
 /// The library only asserts these conditions.
 bool suits(std::uint64_t stride, MeshoptMode mode, MeshoptFilter filter) {
     if (mode != MeshoptMode::Attributes) {
         return filter == MeshoptFilter::None && (stride == 2 || stride == 4);
     }
-    if (filter == MeshoptFilter::Octahedral || filter == MeshoptFilter::Quaternion) {
-        return stride == 8 || (stride == 4 && filter == MeshoptFilter::Octahedral);
+    if (filter != MeshoptFilter::None && filter != MeshoptFilter::Exponential) {
+        return stride == 8 || (stride == 4 && filter != MeshoptFilter::Quaternion);
     }
     return stride > 0 && stride <= 256 && stride % 4 == 0;
 }
@@ -90,17 +98,25 @@ std::optional<DataUri> decodeDataUri(const Json& uri) {
                    isBase64 ? decodeBase64(content, uri) : std::vector(plain.begin(), plain.end())};
 }
 
+bool hasKhrMeshopt() {
+    return MESHOPTIMIZER_VERSION >= 1000;
+}
+
 std::vector<std::byte> decodeMeshopt(const Json& extension, Bytes compressed, std::size_t length,
                                      const Document& document) {
-    const std::uint64_t count = extension["count"].natural();
-    const std::uint64_t stride = extension["byteStride"].natural();
+    const std::size_t count = extension["count"].extent();
+    const std::size_t stride = extension["byteStride"].extent();
     const auto mode = static_cast<MeshoptMode>(extension["mode"].oneOf({"ATTRIBUTES", "TRIANGLES", "INDICES"}));
     const auto filter = static_cast<MeshoptFilter>(
-        extension["filter"] ? extension["filter"].oneOf({"NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL"}) : 0);
+        extension["filter"] ? extension["filter"].oneOf({"NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"})
+                            : 0);
+    if (filter == MeshoptFilter::Color && !hasKhrMeshopt()) {
+        extension["filter"].refuse(ErrorCode::Unsupported, "is COLOR, which needs meshoptimizer 1.0 or later");
+    }
     if (!suits(stride, mode, filter)) {
         extension["byteStride"].reject("is {}, which does not suit the mode and the filter", stride);
     }
-    if (count == 0 || count * stride != length) {
+    if (count == 0 || std::uint64_t{count} * stride != length) {
         extension["count"].reject("{} elements of {} bytes do not make the view's {}", count, stride, length);
     }
     if (mode == MeshoptMode::Triangles && count % 3 != 0) {
@@ -116,8 +132,7 @@ std::vector<std::byte> decodeMeshopt(const Json& extension, Bytes compressed, st
         extension.reject("the compressed data is damaged, or of a newer version");
     }
     if (filter != MeshoptFilter::None) {
-        const std::array filters{meshopt_decodeFilterOct, meshopt_decodeFilterQuat, meshopt_decodeFilterExp};
-        filters[static_cast<std::size_t>(filter) - 1](bytes.data(), count, stride);
+        meshoptFilters[static_cast<std::size_t>(filter) - 1](bytes.data(), count, stride);
     }
     return bytes;
 }

@@ -69,13 +69,13 @@ std::vector<bool> neededNodes(const Document& document, const std::vector<Node>&
     const Json list = document["nodes"];
     const Json skins = document["skins"];
     std::vector<bool> needed(nodes.size());
-    const auto need = [&](std::int64_t node) {
+    const auto need = [&](std::ptrdiff_t node) {
         for (; node >= 0 && !needed[node]; node = nodes[node].parent) {
             needed[node] = true;
         }
     };
     std::vector<bool> usedSkins(skins.size());
-    for (std::int64_t node = 0; node < std::ssize(nodes); ++node) {
+    for (std::ptrdiff_t node = 0; node < std::ssize(nodes); ++node) {
         if (nodes[node].inScene) {
             need(node);
             if (const Json skin = list.at(node)["skin"]) {

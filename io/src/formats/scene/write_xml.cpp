@@ -10,6 +10,7 @@
 #include <sinew/core/core_assembly.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <pugixml.hpp>
 
 #include <algorithm>

@@ -102,13 +102,13 @@ std::string SaveContext::addImageFile(const ImageData& image, std::string_view e
 }
 
 void SaveContext::warnOfLooseImages() {
-    std::set<std::int64_t> used;
+    std::set<std::ptrdiff_t> used;
     for (const MaterialData& material : model_.materials) {
         for (const MapData& map : material.maps) {
             used.insert(map.binding.image);
         }
     }
-    for (std::int64_t image = 0; image < std::ssize(model_.images); ++image) {
+    for (std::ptrdiff_t image = 0; image < std::ssize(model_.images); ++image) {
         if (!used.contains(image)) {
             warn("an image that no material uses is left out", "image", model_.images[image].name);
         }

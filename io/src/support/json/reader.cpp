@@ -211,7 +211,7 @@ std::uint32_t Json::indexIn(const Json& list) const {
 }
 
 std::size_t Json::oneOf(std::initializer_list<std::string_view> words) const {
-    const auto* found = std::find(words.begin(), words.end(), text());
+    const auto found = std::find(words.begin(), words.end(), text());
     if (found == words.end()) {
         std::string known;
         for (const std::string_view word : words) {

@@ -109,6 +109,9 @@ public:
     /// A whole number that fits 32 bits without a sign, so that the product of two cannot overflow.
     [[nodiscard]] std::uint64_t natural() const;
     [[nodiscard]] std::uint64_t natural(std::uint64_t fallback) const { return *this ? natural() : fallback; }
+    /// The same number, for a count or an offset in memory. Where a size_t has 32 bits, sums and products can overflow.
+    [[nodiscard]] std::size_t extent() const { return static_cast<std::size_t>(natural()); }
+    [[nodiscard]] std::size_t extent(std::size_t fallback) const { return *this ? extent() : fallback; }
     /// A position in the array `list`.
     [[nodiscard]] std::uint32_t indexIn(const Json& list) const;
     /// The item of `list` that this index names.

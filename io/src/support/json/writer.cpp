@@ -2,7 +2,7 @@
 
 #include "support/json/syntax.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

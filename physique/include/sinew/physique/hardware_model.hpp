@@ -6,6 +6,10 @@
 #include <array>
 #include <optional>
 
+// Qt defines this as nothing.
+#pragma push_macro("slots")
+#undef slots
+
 namespace sinew {
 
 struct HardwareOptions {
@@ -181,3 +185,5 @@ protected:
 };
 
 } // namespace sinew
+
+#pragma pop_macro("slots")

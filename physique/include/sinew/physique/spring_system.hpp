@@ -103,10 +103,10 @@ public:
     Result<void> apply(const CoreSubmesh& submesh, const Deformation& deformation, const SkinTargets& targets) const;
     /// For vertices that are not lit, as in a shadow map, positions alone need no deformation.
     Result<void> apply(const Physique& physique, const VertexStream& positions) const {
-        return apply(physique, {}, {.positions = positions});
+        return apply(physique, {}, {.positions = positions, .normals = {}, .tangents = {}});
     }
     Result<void> apply(const CoreSubmesh& submesh, const VertexStream& positions) const {
-        return apply(submesh, {}, {.positions = positions});
+        return apply(submesh, {}, {.positions = positions, .normals = {}, .tangents = {}});
     }
 
     /// The model-space box around the free vertices that apply() writes; empty while no cloth is running.

@@ -7,6 +7,10 @@
 #include <span>
 
 // What an engine implements to have a Renderer draw through its own graphics API.
+// Qt defines this as nothing.
+#pragma push_macro("slots")
+#undef slots
+
 namespace sinew {
 
 /// An adapter's handle of a texture, numbered as it likes; 0 is none. sinew's own adapters refuse a handle that was
@@ -195,3 +199,5 @@ public:
 };
 
 } // namespace sinew
+
+#pragma pop_macro("slots")

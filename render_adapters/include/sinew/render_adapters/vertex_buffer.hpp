@@ -7,6 +7,10 @@
 #include <span>
 #include <vector>
 
+// Xlib defines this as a number.
+#pragma push_macro("None")
+#undef None
+
 namespace sinew {
 
 namespace detail {
@@ -163,3 +167,5 @@ private:
 };
 
 } // namespace sinew
+
+#pragma pop_macro("None")

@@ -1,0 +1,162 @@
+#include "support/system.hpp"
+
+#include "support/paths.hpp"
+
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+
+#include <fcntl.h>
+#include <io.h>
+#include <sys/stat.h>
+
+#ifndef WIN32_LEAN_AND_MEAN
+#define WIN32_LEAN_AND_MEAN
+#endif
+#include <windows.h>
+
+#include <aclapi.h>
+
+// Only the wide functions are called, since the others take the ANSI code page. Links are asked of Windows itself,
+// since MinGW's std::filesystem knows of none.
+namespace sinew::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+using Handle = std::unique_ptr<void, decltype(&CloseHandle)>;
+constexpr DWORD shareEverything = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+
+Handle own(HANDLE handle) noexcept {
+    return {handle != INVALID_HANDLE_VALUE ? handle : nullptr, CloseHandle};
+}
+
+/// Enough to ask about a file or a folder, but not to read it.
+Handle lookAt(const fs::path& path) noexcept {
+    return own(
+        CreateFileW(path.c_str(), 0, shareEverything, nullptr, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, nullptr));
+}
+
+/// Of something that exists: without links, junctions or short names, and in the letter case that is stored.
+std::optional<fs::path> finalPath(const fs::path& path) {
+    const Handle file = lookAt(path);
+    std::wstring name(file ? GetFinalPathNameByHandleW(file.get(), nullptr, 0, 0) : 0, L'\0');
+    const auto room = static_cast<DWORD>(name.size());
+    const DWORD length = room > 0 ? GetFinalPathNameByHandleW(file.get(), name.data(), room + 1, 0) : 0;
+    if (length == 0 || length > room) {
+        return std::nullopt;
+    }
+    name.resize(length);
+    constexpr std::wstring_view onShare = LR"(\\?\UNC\)";
+    constexpr std::wstring_view onDrive = LR"(\\?\)";
+    return name.starts_with(onShare) ? LR"(\\)" + name.substr(onShare.size()) : name.substr(onDrive.size());
+}
+
+} // namespace
+
+std::optional<fs::path> regularFileBehind(fs::path path) {
+    if (std::error_code ignored; fs::is_other(fs::status(path, ignored))) {
+        return std::nullopt;
+    }
+    const DWORD attributes = GetFileAttributesW(path.c_str());
+    const bool isLink = attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0;
+    return isLink ? finalPath(path).value_or(path) : path;
+}
+
+fs::path realPath(const fs::path& absolute) {
+    const fs::path normal = absolute.lexically_normal(); // Windows too takes ".." by its text
+    for (fs::path start = normal; start.has_relative_path(); start = start.parent_path()) {
+        if (const std::optional<fs::path> real = finalPath(start)) {
+            return *real / normal.lexically_relative(start);
+        }
+    }
+    return normal;
+}
+
+bool hasOtherNames(const fs::path& path) noexcept {
+    const Handle file = lookAt(path);
+    BY_HANDLE_FILE_INFORMATION facts{};
+    return !file || GetFileInformationByHandle(file.get(), &facts) == 0 || facts.nNumberOfLinks > 1;
+}
+
+std::optional<std::string> environmentPath(const char* variable) {
+    const wchar_t* value = _wgetenv(std::wstring{variable, variable + std::strlen(variable)}.c_str());
+    return value != nullptr && *value != L'\0' ? std::optional{toUtf8(value)} : std::nullopt;
+}
+
+std::error_code SystemFile::open(const fs::path& path, Mode mode) noexcept {
+    descriptor_ = _wopen(path.c_str(), flagsOf(mode) | _O_BINARY | _O_NOINHERIT, _S_IREAD | _S_IWRITE);
+    return errorUnless(descriptor_ >= 0);
+}
+
+std::error_code SystemFile::finish(std::size_t size) const noexcept {
+    return errorUnless(_chsize_s(descriptor_, static_cast<long long>(size)) == 0 && _commit(descriptor_) == 0);
+}
+
+// A new file would take its access list from its folder, and so show what the old one hid.
+bool SystemFile::copyAccess(const fs::path& model, fs::perms /*permissions*/) const {
+    ACL* list = nullptr;
+    PSECURITY_DESCRIPTOR security = nullptr;
+    if (GetNamedSecurityInfoW(model.c_str(), SE_FILE_OBJECT, DACL_SECURITY_INFORMATION, nullptr, nullptr, &list,
+                              nullptr, &security) != ERROR_SUCCESS) {
+        return false;
+    }
+    const std::unique_ptr<void, decltype(&LocalFree)> owner{security, LocalFree};
+    if (list == nullptr) { // a file system without any, such as FAT
+        return true;
+    }
+    SECURITY_DESCRIPTOR_CONTROL control = 0;
+    DWORD revision = 0;
+    GetSecurityDescriptorControl(security, &control, &revision);
+    const SECURITY_INFORMATION inheritance = (control & SE_DACL_PROTECTED) != 0 ? PROTECTED_DACL_SECURITY_INFORMATION
+                                                                                : UNPROTECTED_DACL_SECURITY_INFORMATION;
+    const Handle file = own(ReOpenFile(reinterpret_cast<HANDLE>(_get_osfhandle(descriptor_)), READ_CONTROL | WRITE_DAC,
+                                       shareEverything, 0));
+    return file && SetSecurityInfo(file.get(), SE_FILE_OBJECT, DACL_SECURITY_INFORMATION | inheritance, nullptr,
+                                   nullptr, list, nullptr) == ERROR_SUCCESS;
+}
+
+bool mayWrite(const fs::path& path) noexcept {
+    constexpr int writing = 2;
+    return _waccess(path.c_str(), writing) == 0;
+}
+
+void flushFolder(const fs::path& /*folder*/) noexcept {}
+
+std::vector<std::string> listFolder(const fs::path& folder) {
+    std::vector<std::string> names;
+    std::error_code error;
+    for (fs::directory_iterator entry{folder, error}; !error && entry != end(entry); entry.increment(error)) {
+        names.push_back(toUtf8(entry->path().filename()));
+    }
+    return names;
+}
+
+std::error_code writeToStream(const fs::path& path, std::span<const std::byte> bytes) noexcept {
+    return SystemFile::append(path, bytes);
+}
+
+namespace {
+
+std::atomic<int> holders{0};
+
+/// Windows calls this on a thread of its own, and goes on to end the process when it returns.
+BOOL WINAPI waitForHolders(DWORD /*event*/) {
+    while (holders > 0) {
+        Sleep(10);
+    }
+    return FALSE;
+}
+
+} // namespace
+
+std::shared_ptr<void> holdSignals() {
+    ++holders;
+    SetConsoleCtrlHandler(waitForHolders, TRUE);
+    return {nullptr, [](void* /*nothing*/) {
+                --holders;
+                SetConsoleCtrlHandler(waitForHolders, FALSE);
+            }};
+}
+
+} // namespace sinew::io
