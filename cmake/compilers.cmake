@@ -4,8 +4,8 @@ if(MSVC)
     # Without /utf-8, sources are read in the ANSI code page. Eigen's and Highway's templates need /bigobj.
     set(sinew_language_flags /utf-8 /permissive- /bigobj /EHsc /Zc:__cplusplus
         -D_CRT_SECURE_NO_WARNINGS -D_CRT_NONSTDC_NO_WARNINGS)
-    # C4251 and C4275 are about the members and bases of exported classes, and C5030 about GCC's attributes.
-    set(sinew_warning_flags /W3 /wd4251 /wd4275 /wd5030)
+    # C4251 and C4275 are about the members and bases of exported classes, and C4068 and C5030 about hints to GCC.
+    set(sinew_warning_flags /W3 /wd4068 /wd4251 /wd4275 /wd5030)
     set(sinew_error_flags /WX)
     # Since Visual Studio 2022, this fuses no multiply-add either.
     set(sinew_strict_math_flags /fp:precise)

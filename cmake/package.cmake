@@ -23,7 +23,7 @@ if(TARGET sinew_tool)
     if(BUILD_SHARED_LIBS)
         set_target_properties(sinew_tool PROPERTIES INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/${bin_to_lib})
     endif()
-    install(TARGETS sinew_tool)
+    install(TARGETS sinew_tool BUNDLE DESTINATION ${CMAKE_INSTALL_BINDIR})
 endif()
 
 # A static library leaves its own dependencies to whoever links it.

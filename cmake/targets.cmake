@@ -116,6 +116,10 @@ function(sinew_add_library name)
     # HeadlessContext stays apart, so that nothing else needs EGL.
     if(BUILD_SHARED_LIBS AND NOT name STREQUAL render_egl)
         add_library(sinew_${name} OBJECT ${ARGN})
+        if(XCODE)
+            # It renames the objects of sources that share a name, and CMake then does not find them.
+            set_target_properties(sinew_${name} PROPERTIES UNITY_BUILD ON)
+        endif()
         target_link_libraries(sinew_shared PRIVATE $<BUILD_INTERFACE:sinew_${name}>)
         target_include_directories(sinew_shared INTERFACE ${headers})
         set(public sinew_${name}_api)

@@ -35,6 +35,10 @@ if(WIN32)
     sinew_io_sources(windows support system_windows.cpp) # apart, for the sake of its macros
 else()
     sinew_io_sources(common support system_posix.cpp)
+    if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+        # Otherwise stat() and readdir() fail on a file system whose inode numbers have 64 bits.
+        target_compile_definitions(sinew_io PRIVATE _FILE_OFFSET_BITS=64)
+    endif()
 endif()
 sinew_io_sources(common support/json parser.cpp reader.cpp writer.cpp)
 sinew_io_sources(common pipeline asset_options.cpp formats.cpp load.cpp load_context.cpp load_scene.cpp lod.cpp

@@ -32,10 +32,6 @@ function(sinew_add_test_executable name)
     add_executable(${name} ${ARGN})
     sinew_configure_test_target(${name})
     target_link_libraries(${name} PRIVATE sinew_test_support)
-    # The tests spell their own paths in UTF-8. MinGW's std::filesystem takes them so in any code page.
-    if(MSVC)
-        sinew_use_utf8(${name})
-    endif()
 endfunction()
 
 # sinew_add_tests(<name> FOLDERS ... [NEED_IO <file>...] [WITHOUT <pattern>...] [PREFIX <text>] LIBRARIES ...) makes

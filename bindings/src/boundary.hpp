@@ -108,7 +108,7 @@ inline Result<SkinningMethod> skinningMethodOf(int32_t method) {
     return method == SINEW_SKIN_LINEAR ? SkinningMethod::Linear : SkinningMethod::DualQuaternion;
 }
 
-inline Result<void> checkCapacity(const char* what, const void* buffer, std::size_t capacity, std::size_t needed) {
+inline Result<void> checkCapacity(const char* what, const void* buffer, std::size_t capacity, std::uint64_t needed) {
     SINEW_TRY(checkCount(what, capacity));
     if (buffer == nullptr && needed > 0) {
         return checkGiven(what, buffer);

@@ -18,10 +18,10 @@ sinew_status withPoses(sinew_crowd* crowd, const sinew_poses* poses, const Call&
     return withCrowd(crowd, [&](Crowd& own) -> Result<void> {
         SINEW_NEED(poses);
         SINEW_TRY(checkSize(*poses, "sinew_poses"));
-        const std::size_t matrices = own.size() * own.core().paletteSize();
+        const std::uint64_t matrices = std::uint64_t{own.size()} * own.core().paletteSize();
         SINEW_TRY(checkCapacity("palettes", poses->palettes, poses->palette_floats, 12 * matrices));
         SINEW_TRY(checkCount("morph_floats", poses->morph_weights != nullptr ? poses->morph_floats : 0));
-        return call(own, {{reinterpret_cast<Matrix3x4*>(poses->palettes), matrices},
+        return call(own, {{reinterpret_cast<Matrix3x4*>(poses->palettes), static_cast<std::size_t>(matrices)},
                           {poses->morph_weights, poses->morph_weights != nullptr ? poses->morph_floats : 0}});
     });
 }

@@ -5,6 +5,7 @@
 #ifdef SINEW_HAS_IO
 #include <sinew/io/file_system.hpp>
 #include <sinew/io/load.hpp>
+#include <sinew/io/paths.hpp>
 #endif
 
 using namespace sinew;
@@ -49,10 +50,6 @@ std::string_view fileNameOf(const sinew_load_options& options) {
 }
 
 #ifdef SINEW_HAS_IO
-
-std::filesystem::path pathOf(std::string_view utf8) {
-    return std::u8string{utf8.begin(), utf8.end()};
-}
 
 /// The caller's files, or else the disk's.
 class CallersFiles final : public FileSystem {
@@ -102,7 +99,7 @@ Loaded loadFrom(const Source& source, const sinew_load_options& options, Allocat
     Loaded loaded = loadCoreModel(
         source,
         {.fileSystem = std::is_same_v<Source, MemoryFile> && options.read_file == nullptr ? nullptr : &files,
-         .root = pathOf(options.root != nullptr ? options.root : ""),
+         .root = pathFromUtf8(options.root != nullptr ? options.root : ""),
          .limits = limitsOf(options),
          .warnings = options.warn != nullptr ? &warnings : nullptr,
          .cal3d = {has(SINEW_LOAD_ROTATE_X_AXIS), has(SINEW_LOAD_INVERT_V), has(SINEW_LOAD_FLIP_WINDING)},
@@ -118,7 +115,7 @@ Loaded loadPaths(std::span<const char* const> paths, const sinew_load_options& o
     std::vector<std::filesystem::path> files;
     for (const char* path : paths) {
         SINEW_NEED(path);
-        files.push_back(pathOf(path));
+        files.push_back(pathFromUtf8(path));
     }
     return loadFrom(files, options, allocator);
 }

@@ -27,7 +27,7 @@ add_library(sinew_battle_options STATIC program/options.cpp)
 sinew_configure_target(sinew_battle_options)
 sinew_limit_optimization(sinew_battle_options 0)
 target_include_directories(sinew_battle_options PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${sinew_SOURCE_DIR}/tools)
-target_link_libraries(sinew_battle_options PRIVATE CLI11::CLI11)
+target_link_libraries(sinew_battle_options PRIVATE sinew::io CLI11::CLI11)
 
 # The window loop and the PNG and GIF writers are those of the `sinew` command.
 sinew_add_executable(hero_and_dragon main.cpp program/headless.cpp program/model_files.cpp program/stats.cpp)

@@ -3,6 +3,8 @@
 #include "app/console.hpp"
 #include "program/modes.hpp"
 
+#include <sinew/io/paths.hpp>
+
 namespace demo {
 namespace {
 
@@ -27,7 +29,7 @@ Result<void> run(const Options& options) {
     const std::filesystem::path folder = options.out.value_or("hero_and_dragon_out");
     if (std::error_code failure;
         (writesModels || !options.noRender) && (std::filesystem::create_directories(folder, failure), failure)) {
-        return sinew::Error{sinew::ErrorCode::Io, folder.string() + ": " + failure.message()};
+        return sinew::Error{sinew::ErrorCode::Io, sinew::pathToUtf8(folder) + ": " + failure.message()};
     }
     SINEW_TRY(options.exportModels ? exportModels(folder) : Result<void>{});
     if (options.contactSheets) {

@@ -25,6 +25,7 @@
 #include <sinew/io/formats.hpp>
 #include <sinew/io/image.hpp>
 #include <sinew/io/load.hpp>
+#include <sinew/io/paths.hpp>
 #include <sinew/io/playback_settings.hpp>
 #include <sinew/io/save.hpp>
 #include <sinew/io/scene_files.hpp>

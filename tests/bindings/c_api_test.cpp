@@ -455,5 +455,22 @@ TEST_F(CApi, SurvivesEveryFailureOfTheHostsAllocator) {
     }
 }
 
+TEST(CApiCrowds, PalettesOfMoreThan32BitsOfFloatsDoNotFitASmallBuffer) {
+    const std::vector<std::byte> bytes = must(cook(*baked(boneChain(4096))));
+    sinew_core* core = nullptr;
+    ok(sinew_core_load_memory(bytes.data(), bytes.size(), nullptr, &core));
+    sinew_core_info info{sizeof info};
+    ok(sinew_core_get_info(core, &info));
+    const std::uint64_t floatsEach = 12 * info.palette_size;
+    const auto members = static_cast<std::size_t>((std::uint64_t{1} << 32U) / floatsEach + 1);
+    sinew_crowd* crowd = nullptr;
+    ok(sinew_crowd_create(core, members, nullptr, &crowd));
+    std::vector<float> palettes(12 * info.palette_size);
+    const sinew_poses poses{sizeof poses, palettes.data(), palettes.size()};
+    EXPECT_TRUE(isRefused(sinew_crowd_pose(crowd, &poses), "needs " + std::to_string(members * floatsEach)));
+    sinew_crowd_destroy(crowd);
+    sinew_core_destroy(core);
+}
+
 } // namespace
 } // namespace sinew::test

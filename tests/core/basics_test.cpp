@@ -3,6 +3,8 @@
 #include "support/reference.hpp"
 #include "support/results.hpp"
 
+#include <core/base/message.hpp>
+
 namespace sinew::test {
 namespace {
 

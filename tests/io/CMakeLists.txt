@@ -4,7 +4,6 @@ get_target_property(io_libraries sinew_io LINK_LIBRARIES)
 if(draco::draco IN_LIST io_libraries)
     find_package(draco REQUIRED)
     target_link_libraries(sinew_io_tests PRIVATE draco::draco)
-    target_compile_definitions(sinew_io_tests PRIVATE SINEW_HAS_DRACO)
 endif()
 
 # A locale that writes a comma for the decimal point. Other systems come with theirs.

@@ -197,9 +197,9 @@ TEST(DefaultTextureLoader, DoesNotTakeALocalFileForOneOfAnArchive) {
     SpyAdapter spy;
     Renderer renderer{spy, {.warnings = &warnings}};
     const std::vector<std::byte> png = must(encodePng(imageOf(1, {blue})));
-    const std::string file = ::testing::TempDir() + "sinew-local-" + std::to_string(std::random_device{}());
-    std::ofstream{file, std::ios::binary}.write(reinterpret_cast<const char*>(png.data()), std::ssize(png));
-    const std::string path = std::filesystem::relative(file).generic_string();
+    // In the working folder, since on Windows no relative path leads to another drive.
+    const std::string path = "sinew-local-" + std::to_string(std::random_device{}());
+    std::ofstream{path, std::ios::binary}.write(reinterpret_cast<const char*>(png.data()), std::ssize(png));
     const auto core = baked(texturedModel({{.path = path}}));
     must(renderer.drawMesh(core, MeshId{0}));
     must(renderer.flush());
@@ -209,7 +209,7 @@ TEST(DefaultTextureLoader, DoesNotTakeALocalFileForOneOfAnArchive) {
     must(renderer.textures().load(path)); // the program's own choice
     must(renderer.drawMesh(core, MeshId{0}));
     must(renderer.flush());
-    std::filesystem::remove(file);
+    std::filesystem::remove(path);
     EXPECT_GT(Picture{spy}.count(blue), 0);
 }
 #endif

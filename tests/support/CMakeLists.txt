@@ -29,6 +29,10 @@ add_library(sinew_test_heap_counter OBJECT heap_counter.cpp)
 sinew_configure_test_target(sinew_test_heap_counter)
 
 if(TARGET sinew_io)
+    get_target_property(io_libraries sinew_io LINK_LIBRARIES)
+    if(draco::draco IN_LIST io_libraries)
+        target_compile_definitions(sinew_test_base PUBLIC SINEW_HAS_DRACO)
+    endif()
     sinew_find(nlohmann_json::nlohmann_json nlohmann_json 3.11)
     find_package(meshoptimizer REQUIRED)
     sinew_add_test_library(sinew_io_test_support FOLDER io

@@ -15,11 +15,14 @@ std::atomic<std::ptrdiff_t> liveBlocks{0};
 std::atomic<std::size_t> firstRefused{SIZE_MAX};
 std::atomic<std::size_t> lastRefused{SIZE_MAX};
 
-void* counted(std::size_t bytes, std::align_val_t alignment = std::align_val_t{alignof(std::max_align_t)}) noexcept {
+void* counted(std::size_t bytes, std::align_val_t alignment = {}) noexcept {
     if (const std::size_t call = calls++; call >= firstRefused && call <= lastRefused) {
         return nullptr;
     }
     ++liveBlocks;
+    if (alignment == std::align_val_t{}) {
+        return std::malloc(std::max<std::size_t>(bytes, 1));
+    }
     const std::size_t step = std::max(static_cast<std::size_t>(alignment), sizeof(void*));
 #ifdef _WIN32
     return _aligned_malloc((bytes / step + 1) * step, step);
@@ -30,10 +33,15 @@ void* counted(std::size_t bytes, std::align_val_t alignment = std::align_val_t{a
 
 void release(void* memory) noexcept {
     liveBlocks -= memory != nullptr ? 1 : 0;
+    std::free(memory);
+}
+
+void releaseAligned(void* memory) noexcept {
 #ifdef _WIN32
+    liveBlocks -= memory != nullptr ? 1 : 0;
     _aligned_free(memory);
 #else
-    std::free(memory);
+    release(memory);
 #endif
 }
 
@@ -79,8 +87,8 @@ void operator delete(void* memory, std::size_t /*bytes*/) noexcept {
     release(memory);
 }
 void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept {
-    release(memory);
+    releaseAligned(memory);
 }
 void operator delete(void* memory, std::size_t /*bytes*/, std::align_val_t /*alignment*/) noexcept {
-    release(memory);
+    releaseAligned(memory);
 }

@@ -75,7 +75,9 @@ inline std::vector<AnimatedAsset> animatedAssets() {
         {"Knight", {"gltf/Knight.glb"}},
         {"Lumberjack", {"gltf/Lumberjack.glb"}},
         {"Marine", {"cal3d/marine/"}},
+#ifdef SINEW_HAS_DRACO
         {"MechDraco", {"gltf/Mech-draco.glb"}},
+#endif
         {"MeshSkinnedToItself", {"gltf/MeshSkinnedToItself.glb"}},
         {"Metarig", {"rigs/Metarig.glb"}},
         {"MorphStressTest", {"gltf/MorphStressTest.gltf"}},

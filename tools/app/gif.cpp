@@ -2,6 +2,7 @@
 #include "app/pictures.hpp"
 
 #include <sinew/io/output_file.hpp>
+#include <sinew/io/paths.hpp>
 
 #include <gif_lib.h>
 
@@ -93,7 +94,7 @@ Result<void> writeGif(const std::filesystem::path& path, std::size_t frameCount,
         const auto delay = static_cast<int>(std::clamp(startOf(frame + 1) - startOf(frame), 2.0, 65535.0));
         if (!gif || (frame == 0 && !putHeader(gif.get(), *image, *palette)) ||
             !putFrame(gif.get(), *image, *palette, delay, shown)) {
-            return Error{ErrorCode::Io, path.string() + ": giflib could not encode it"};
+            return Error{ErrorCode::Io, pathToUtf8(path) + ": giflib could not encode it"};
         }
     }
     gif.reset();

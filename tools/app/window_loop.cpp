@@ -4,6 +4,8 @@
 #include "app/imgui_layer.hpp"
 #include "app/pictures.hpp"
 
+#include <sinew/io/paths.hpp>
+
 #include <SDL.h>
 #include <imgui.h>
 
@@ -29,7 +31,8 @@ void addFrame(FrameStats& stats, float updateMilliseconds, float drawMillisecond
 std::string unusedPngName(const std::string& stem) {
     std::string name = stem + ".png";
     std::error_code error;
-    for (int number = 2; std::filesystem::exists(std::filesystem::symlink_status(name, error)); ++number) {
+    for (int number = 2; std::filesystem::exists(std::filesystem::symlink_status(pathFromUtf8(name), error));
+         ++number) {
         name = stem + "-" + std::to_string(number) + ".png";
     }
     return name;
@@ -38,7 +41,7 @@ std::string unusedPngName(const std::string& stem) {
 Result<void> saveScreenshot(RenderAdapter& adapter, const LoopOptions& options) {
     const std::string name =
         options.screenshotPath.empty() ? unusedPngName(options.screenshotStem) : options.screenshotPath;
-    SINEW_TRY(writePng(name, adapter));
+    SINEW_TRY(writePng(pathFromUtf8(name), adapter));
     return printResult(printable(name) + "\n");
 }
 

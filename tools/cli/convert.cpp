@@ -4,6 +4,7 @@
 
 #include <sinew/io/file_system.hpp>
 #include <sinew/io/load.hpp>
+#include <sinew/io/paths.hpp>
 #include <sinew/io/save.hpp>
 
 #include <fmt/format.h>
@@ -38,18 +39,20 @@ Result<void> checkSourcesSurvive(std::span<const OutputFile> files, const std::s
     for (const OutputFile& file : files) {
         std::error_code error;
         const auto isSame = [&](const std::string& source) {
-            return std::filesystem::equivalent(source, file.path, error);
+            return std::filesystem::equivalent(pathFromUtf8(source), file.path, error);
         };
-        const bool hasOtherNames = std::filesystem::hard_link_count(file.path, error) > 1 && !error;
-        if (!sources.contains(disk.canonical(file.path.string())) &&
+        // MinGW's hard_link_count() is always 1.
+        const bool onWindows = std::filesystem::path::preferred_separator != '/';
+        const bool hasOtherNames = (std::filesystem::hard_link_count(file.path, error) > 1 || onWindows) && !error;
+        if (!sources.contains(disk.canonical(pathToUtf8(file.path))) &&
             !(hasOtherNames && std::ranges::any_of(sources, isSame))) {
             continue;
         }
-        if (const auto old = disk.read(file.path.string(), file.bytes.size()); !old || *old != file.bytes) {
+        if (const auto old = disk.read(pathToUtf8(file.path), file.bytes.size()); !old || *old != file.bytes) {
             return Error{ErrorCode::InvalidArgument,
                          fmt::format("{}: is part of the input and would be overwritten; give the output another "
                                      "name or folder",
-                                     file.path.string())};
+                                     pathToUtf8(file.path))};
         }
     }
     return {};
@@ -61,7 +64,7 @@ SaveOptions toSaveOptions(const ConvertArguments& arguments) {
                         .progress = ProgressLines{"converted", "images, meshes and clips"},
                         .cal3d = {.xml = arguments.xml}};
     options.up = arguments.up;
-    options.root = arguments.input.root;
+    options.root = pathFromUtf8(arguments.input.root);
     return options;
 }
 
@@ -119,13 +122,13 @@ Result<std::vector<OutputFile>> encode(Input& input, const ConvertArguments& arg
     if (arguments.scene) {
         const Result<SceneData> scene = input.scene ? *input.scene : loadAsScene(arguments.input, nullptr, nullptr);
         SINEW_TRY(scene);
-        return encodeScene(*scene, arguments.output, options);
+        return encodeScene(*scene, pathFromUtf8(arguments.output), options);
     }
     Warnings losses;
     SINEW_TRY(flattenInput(input, arguments.input.limits, &losses));
     if (input.scene && arguments.cook && !arguments.generateLod && (!losses.empty() || holdsModel(*input.scene))) {
         options.bake = toBakeOptions(arguments);
-        return encodeScene(*input.scene, arguments.output, options);
+        return encodeScene(*input.scene, pathFromUtf8(arguments.output), options);
     }
     if (!losses.empty()) {
         warnings.insert(warnings.end(), losses.begin(), losses.end());
@@ -133,7 +136,7 @@ Result<std::vector<OutputFile>> encode(Input& input, const ConvertArguments& arg
                            ": an .xml output, or a .sinew one without --generate-lod, keeps the whole scene");
     }
     if (!arguments.cook) {
-        return encodeModel(input.model, arguments.output, options);
+        return encodeModel(input.model, pathFromUtf8(arguments.output), options);
     }
     if (arguments.generateLod) {
         SINEW_TRY(generateLod(input.model, {.limits = arguments.input.limits}));
@@ -142,7 +145,7 @@ Result<std::vector<OutputFile>> encode(Input& input, const ConvertArguments& arg
     SINEW_TRY(model);
     report += describeClips(**model);
     options.closeLoops = false; // baked in by now
-    return encodeModel(**model, arguments.output, options);
+    return encodeModel(**model, pathFromUtf8(arguments.output), options);
 }
 
 } // namespace
@@ -172,7 +175,7 @@ Result<void> runConvert(const ConvertArguments& arguments) {
     SINEW_TRY(writeFiles(*files));
     app::printWarnings(warnings);
     for (const OutputFile& file : *files) {
-        report += fmt::format("{:>10} bytes  {}\n", file.bytes.size(), app::printable(file.path.string()));
+        report += fmt::format("{:>10} bytes  {}\n", file.bytes.size(), app::printable(pathToUtf8(file.path)));
     }
     return app::printResult(report);
 }

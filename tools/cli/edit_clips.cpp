@@ -3,6 +3,7 @@
 #include "app/console.hpp"
 
 #include <core/data/copyright.hpp>
+#include <sinew/io/paths.hpp>
 #include <sinew/io/playback_settings.hpp>
 #include <sinew/mixer/retarget.hpp>
 
@@ -112,7 +113,7 @@ Result<std::string> editClips(Input& input, const ConvertArguments& arguments, c
     if (!arguments.settings.empty()) {
         Warnings warnings;
         SINEW_TRY(applyPlaybackSettings(
-            input.model, arguments.settings,
+            input.model, pathFromUtf8(arguments.settings),
             {.fileSystem = &fileSystem, .limits = arguments.input.limits, .warnings = &warnings}));
         app::printWarnings(warnings);
     }

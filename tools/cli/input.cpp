@@ -2,6 +2,8 @@
 
 #include "app/console.hpp"
 
+#include <sinew/io/paths.hpp>
+
 #include <core/data/copyright.hpp>
 
 #include <fmt/format.h>
@@ -15,7 +17,7 @@ namespace {
 
 LoadOptions toLoadOptions(const InputArguments& arguments, const FileSystem* fileSystem, Warnings* warnings) {
     return {.fileSystem = fileSystem,
-            .root = arguments.root,
+            .root = pathFromUtf8(arguments.root),
             .limits = arguments.limits,
             .warnings = warnings,
             .cal3d = {.rotateXAxis = arguments.rotateXAxis,
@@ -24,6 +26,12 @@ LoadOptions toLoadOptions(const InputArguments& arguments, const FileSystem* fil
             .mdm = {.parts = arguments.parts},
             .prune = {.enabled = arguments.prune, .keep = arguments.keep},
             .smoothNormals = arguments.smoothNormals};
+}
+
+std::vector<std::filesystem::path> pathsOf(const InputArguments& arguments) {
+    std::vector<std::filesystem::path> paths;
+    std::ranges::transform(arguments.files, std::back_inserter(paths), pathFromUtf8);
+    return paths;
 }
 
 ModelData materialsOf(const SceneData& scene) {
@@ -49,11 +57,11 @@ bool isSceneFile(const std::string& path) {
 } // namespace
 
 FileFormat identifyFile(const std::string& path) {
-    if (std::error_code error; !std::filesystem::is_regular_file(path, error)) {
+    if (std::error_code error; !std::filesystem::is_regular_file(pathFromUtf8(path), error)) {
         return FileFormat::Unknown;
     }
     std::vector<char> start(std::size_t{1} << 16);
-    std::ifstream file{path, std::ios::binary};
+    std::ifstream file{pathFromUtf8(path), std::ios::binary};
     start.resize(file.read(start.data(), std::ssize(start)).gcount());
     return identify(std::as_bytes(std::span{start}));
 }
@@ -68,7 +76,7 @@ Result<void> flattenInput(Input& input, const Limits& limits, Warnings* losses) 
 }
 
 Result<SceneData> loadAsScene(const InputArguments& arguments, const FileSystem* fileSystem, Warnings* warnings) {
-    const std::vector<std::filesystem::path> files{arguments.files.begin(), arguments.files.end()};
+    const std::vector<std::filesystem::path> files = pathsOf(arguments);
     return loadSceneData(files, toLoadOptions(arguments, fileSystem, warnings));
 }
 
@@ -81,7 +89,7 @@ Result<Input> loadInput(const InputArguments& arguments, const FileSystem* fileS
         return Input{.model = materialsOf(*scene), .warnings = std::move(warnings), .scene = std::move(*scene)};
     }
     const LoadOptions options = toLoadOptions(arguments, fileSystem, &warnings);
-    const std::vector<std::filesystem::path> files{arguments.files.begin(), arguments.files.end()};
+    const std::vector<std::filesystem::path> files = pathsOf(arguments);
     if (files.size() == 1 && !arguments.prune && !arguments.smoothNormals &&
         identifyFile(arguments.files[0]) == FileFormat::Cooked) {
         const Result<std::shared_ptr<const CoreModel>> core = loadCoreModel(files, options);

@@ -3,6 +3,7 @@
 #include "app/console.hpp"
 
 #include <sinew/io/formats.hpp>
+#include <sinew/io/paths.hpp>
 
 #include <algorithm>
 #include <charconv>
@@ -111,7 +112,7 @@ void addRetargetOptions(CLI::App& command, ConvertArguments& arguments) {
 
 CLI::Validator hasExtension(const std::vector<std::string>& extensions) {
     const auto check = [extensions](const std::string& path) {
-        const std::string extension = CLI::detail::to_lower(std::filesystem::path{path}.extension().string());
+        const std::string extension = CLI::detail::to_lower(pathToUtf8(pathFromUtf8(path).extension()));
         const bool known = std::find(extensions.begin(), extensions.end(), extension) != extensions.end();
         return known ? std::string{} : path + " must end in " + CLI::detail::join(extensions, " or ");
     };

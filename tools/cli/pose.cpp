@@ -5,6 +5,7 @@
 
 #include <sinew/io/load.hpp>
 #include <sinew/io/output_file.hpp>
+#include <sinew/io/paths.hpp>
 
 #include <fmt/format.h>
 
@@ -68,7 +69,7 @@ Result<void> runPose(const PoseArguments& arguments) {
                          fmt::format("{}: the model has no vertices to write", input->model.file)};
         }
         const auto bytes = std::as_bytes(std::span{*obj});
-        const OutputFile file{arguments.output, {bytes.begin(), bytes.end()}};
+        const OutputFile file{pathFromUtf8(arguments.output), {bytes.begin(), bytes.end()}};
         SINEW_TRY(writeFiles({&file, 1}));
     }
     const std::vector<BoneId> bones = realBones(input->model);

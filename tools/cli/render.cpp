@@ -7,6 +7,8 @@
 #include "cli/progress_lines.hpp"
 #include "cli/render_source.hpp"
 
+#include <sinew/io/paths.hpp>
+
 #include <numbers>
 
 namespace sinew::tools {
@@ -131,16 +133,16 @@ Result<void> writeSequence(Sequence& sequence, const RenderArguments& arguments,
         return app::capture(*target->adapter, samples);
     };
     if (arguments.animated) {
-        return app::writeGif(arguments.output, sequence.frameCount(), sequence.seconds(), frames);
+        return app::writeGif(pathFromUtf8(arguments.output), sequence.frameCount(), sequence.seconds(), frames);
     }
     const Result<Image> image = frames(0);
     SINEW_TRY(image);
-    return app::writePng(arguments.output, *image);
+    return app::writePng(pathFromUtf8(arguments.output), *image);
 }
 
 Result<void> checkIsNoTexture(const ModelData& model, const std::string& output) {
     for (const ImageData& image : model.images) {
-        if (std::error_code error; std::filesystem::equivalent(image.path, output, error)) {
+        if (std::error_code error; std::filesystem::equivalent(pathFromUtf8(image.path), pathFromUtf8(output), error)) {
             return Error{ErrorCode::InvalidArgument, output + ": is a texture of the model; name another output"};
         }
     }

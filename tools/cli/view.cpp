@@ -2,6 +2,8 @@
 #include "viewer/model_viewer.hpp"
 #include "viewer/scene_viewer.hpp"
 
+#include <sinew/io/paths.hpp>
+
 namespace sinew::tools {
 namespace {
 
@@ -21,7 +23,7 @@ Result<std::optional<AnimationId>> firstCycle(const ModelData& model, const std:
 }
 
 Result<std::unique_ptr<viewer::Viewer>> makeViewer(const Input& input, const ViewArguments& arguments) {
-    const std::string name = std::filesystem::path{arguments.input.files[0]}.filename().string();
+    const std::string name = pathToUtf8(pathFromUtf8(arguments.input.files[0]).filename());
     if (input.scene) {
         Result<app::PreviewScene> scene =
             makePreviewScene(input, arguments.preview, arguments.clip, arguments.input.limits);

@@ -207,17 +207,17 @@ private:
     /// With many bones on key times of their own, every bone at every time would be quadratic work. Then an even
     /// sample is measured, against a stricter goal; each stream was still fitted at all its own keys.
     bool subsample(std::vector<float>& times) const {
-        std::size_t keys = 0;
+        std::uint64_t keys = 0;
         for (const FittedStream& stream : streams_) {
             keys += laneCount * stream.times.size();
         }
-        const std::size_t most = (freeMeasurements + 16 * keys) / std::max<std::size_t>(skeleton_.bones.size(), 1);
-        const std::size_t count = times.size();
+        const std::uint64_t most = (freeMeasurements + 16 * keys) / std::max<std::size_t>(skeleton_.bones.size(), 1);
+        const std::uint64_t count = times.size();
         for (std::size_t index = 0; index < most && count > most; ++index) {
             // The offset keeps the sample from falling in step with the pattern of probes.
-            times[index] = times[index * count / most + index % (count / most)];
+            times[index] = times[static_cast<std::size_t>(index * count / most + index % (count / most))];
         }
-        times.resize(std::min(count, most));
+        times.resize(static_cast<std::size_t>(std::min(count, most)));
         return count > most;
     }
 

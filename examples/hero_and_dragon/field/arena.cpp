@@ -2,6 +2,8 @@
 #include "field.hpp"
 #include "math.hpp"
 
+#include <sinew/io/paths.hpp>
+
 #include <numeric>
 
 namespace demo {
@@ -50,7 +52,8 @@ Result<Field> loadArena(std::span<const std::filesystem::path> files, const Layo
     const sinew::Bounds floor = floors.empty() ? sinew::Bounds{} : mainFloor(floors);
     const Vector3 half = 0.5F * (floor.max - floor.min);
     if (floors.empty() || half.maxCoeff() <= 0.0F) {
-        return sinew::Error{sinew::ErrorCode::InvalidAsset, files[0].string() + ": the scene has no floor to fight on"};
+        return sinew::Error{sinew::ErrorCode::InvalidAsset,
+                            sinew::pathToUtf8(files[0]) + ": the scene has no floor to fight on"};
     }
     const float reach = std::max(layout.halfWidth(), layout.halfDepth());
     const float scale = reach / half.maxCoeff();

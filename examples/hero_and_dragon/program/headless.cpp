@@ -6,6 +6,8 @@
 #include "view/battle_renderer.hpp"
 #include "view/cameras.hpp"
 
+#include <sinew/io/paths.hpp>
+
 #include <fmt/format.h>
 
 namespace demo {
@@ -95,8 +97,8 @@ Result<void> runHeadless(const Archetypes& archetypes, const Options& options, s
         const double seconds = static_cast<double>(film.size() * filmStep) * frameSeconds;
         SINEW_TRY(
             app::writeGif(folder / "battle.gif", film.size(), seconds, [&](std::size_t frame) { return film[frame]; }));
-        text += fmt::format("picture    {}\nfilm       {}\n", (folder / "battle.png").string(),
-                            (folder / "battle.gif").string());
+        text += fmt::format("picture    {}\nfilm       {}\n", sinew::pathToUtf8(folder / "battle.png"),
+                            sinew::pathToUtf8(folder / "battle.gif"));
     }
     app::printWarnings(warnings);
     fmt::print("Times are means over {} frames, on {} threads.\n{}", frames, executor.workerCount(), text);

@@ -4,6 +4,7 @@
 #include "models/models.hpp"
 #include "modes.hpp"
 
+#include <sinew/io/paths.hpp>
 #include <sinew/io/save.hpp>
 
 #include <fmt/format.h>
@@ -51,7 +52,7 @@ Result<void> exportModels(const std::filesystem::path& folder) {
             std::ranges::for_each(mesh.submeshes, keepFinestLevel);
         }
         SINEW_TRY(sinew::saveModel(model, folder / name));
-        fmt::print("{}\n", (folder / name).string());
+        fmt::print("{}\n", sinew::pathToUtf8(folder / name));
     }
     return {};
 }
@@ -88,7 +89,7 @@ Result<void> writeContactSheet(const Archetype& archetype, const std::filesystem
         SINEW_TRY(app::drawModelPreview(renderer, model, orbit.camera(1.0F, extent), archetype.core->restBounds()));
     }
     SINEW_TRY(app::writePng(file, *target->adapter, 2));
-    fmt::print("{}\n", file.string());
+    fmt::print("{}\n", sinew::pathToUtf8(file));
     return {};
 }
 

@@ -2,7 +2,19 @@
 
 #include "app/options.hpp"
 
+#include <sinew/io/paths.hpp>
+
 namespace demo {
+namespace {
+
+void addFiles(CLI::App& program, const char* name, std::vector<std::filesystem::path>& files, const char* description) {
+    const auto store = [&files](const std::vector<std::string>& names) {
+        std::ranges::transform(names, std::back_inserter(files), sinew::pathFromUtf8);
+    };
+    program.add_option_function<std::vector<std::string>>(name, store, description)->type_name("FILE");
+}
+
+} // namespace
 
 std::variant<Options, int> parseOptions(int argc, char** argv) {
     Options options;
@@ -25,13 +37,15 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
         ->capture_default_str();
     sinew::app::addAdapter(program, options.adapter, "By default gles in a window, and otherwise software");
     sinew::app::addSize(program, options.size, 16, 4096);
-    program.add_option("--out", options.out, "Open no window, and write here; without a display, hero_and_dragon_out")
+    const auto setOut = [&](const std::string& folder) { options.out = sinew::pathFromUtf8(folder); };
+    program
+        .add_option_function<std::string>("--out", setOut,
+                                          "Open no window, and write here; without a display, hero_and_dragon_out")
         ->type_name("DIR");
     program.add_flag("--no-render", options.noRender, "Only simulate and pose, and print the figures");
-    program.add_option("--hero", options.hero, "Any model in place of the knight")->type_name("FILE");
-    program.add_option("--dragon", options.dragon, "Any model in place of the dragon")->type_name("FILE");
-    program.add_option("--arena", options.battle.arena, "An MDM or XML scene in place of the valley")
-        ->type_name("FILE");
+    addFiles(program, "--hero", options.hero, "Any model in place of the knight");
+    addFiles(program, "--dragon", options.dragon, "Any model in place of the dragon");
+    addFiles(program, "--arena", options.battle.arena, "An MDM or XML scene in place of the valley");
     program.add_flag("--export", options.exportModels,
                      "Write the built-in models as hero.glb and dragon.glb, and stop");
     program.add_flag("--contact-sheets", options.contactSheets,

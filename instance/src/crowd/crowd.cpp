@@ -14,7 +14,7 @@ Result<Buffer<float>> regrowWeights(const Buffer<float>& old, std::size_t oldMor
                                     const CoreModel& core, std::size_t members, Allocator& allocator) {
     const std::span<const float> defaults = core.defaultMorphWeights();
     Buffer<float> weights;
-    SINEW_TRY(allocate(weights, allocator, members * defaults.size(), "a crowd's morph weights"));
+    SINEW_TRY(allocate(weights, allocator, std::uint64_t{members} * defaults.size(), "a crowd's morph weights"));
     for (std::size_t member = 0; member < members && !defaults.empty(); ++member) {
         float* own = &weights[member * defaults.size()];
         std::ranges::copy(defaults, own);

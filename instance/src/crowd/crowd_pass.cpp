@@ -101,9 +101,9 @@ Result<void> Crowd::checkPoses(const CrowdPoses& poses) const {
     const BakedModel& model = baked(*core_);
     const std::size_t slots = model.slotBones.size();
     const auto checkUnlessEmpty = [&](const char* name, std::size_t room, std::size_t each) {
-        return room == 0 ? Result<void>{} : checkRoom(name, room, size() * each);
+        return room == 0 ? Result<void>{} : checkRoom(name, room, std::uint64_t{size()} * each);
     };
-    SINEW_TRY(checkRoom("the span of palettes", poses.palettes.size(), size() * slots));
+    SINEW_TRY(checkRoom("the span of palettes", poses.palettes.size(), std::uint64_t{size()} * slots));
     SINEW_TRY(checkUnlessEmpty("the span of morph weights", poses.morphWeights.size(), model.morphs.size()));
     SINEW_TRY(checkUnlessEmpty("the span of bones", poses.bones.size(), model.rig->bones.size()));
     SINEW_TRY(checkUnlessEmpty("the span of dual quaternions", poses.dualQuaternions.size(), slots));

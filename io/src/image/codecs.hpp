@@ -13,10 +13,10 @@ namespace sinew::io {
 inline constexpr const char* truncatedImageCause = "the file ends early; it may be truncated";
 
 /// Refuses sides or bytes beyond the limits, and more than the `mostPixels` that a file of its size could hold.
-void checkImageSize(std::size_t width, std::size_t height, std::size_t mostPixels, const Limits& limits);
+void checkImageSize(std::size_t width, std::size_t height, std::uint64_t mostPixels, const Limits& limits);
 
 /// An opaque white image, once checkImageSize() has passed.
-Image allocateImage(std::size_t width, std::size_t height, std::size_t mostPixels, const Limits& limits);
+Image allocateImage(std::size_t width, std::size_t height, std::uint64_t mostPixels, const Limits& limits);
 
 inline std::uint8_t* pixelAt(Image& image, std::size_t x, std::size_t y) {
     return &image.rgba[4 * (y * image.width + x)];

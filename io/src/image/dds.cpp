@@ -19,7 +19,7 @@ Image decodeDds(std::span<const std::byte> bytes, const Limits& limits) {
         fail(ErrorCode::Unsupported, "DDS: byte 84: the pixel format is not DXT1, DXT3 or DXT5");
     }
     const int method = code == "DXT1" ? squish::kDxt1 : (code == "DXT3" ? squish::kDxt3 : squish::kDxt5);
-    Image image = allocateImage(width, height, 2 * reader.left(), limits);
+    Image image = allocateImage(width, height, std::uint64_t{2} * reader.left(), limits);
     // Block by block, because libsquish may be built to start OpenMP threads for a whole image.
     for (std::size_t top = 0; top < height; top += 4) {
         for (std::size_t left = 0; left < width; left += 4) {

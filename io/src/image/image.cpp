@@ -72,7 +72,7 @@ std::vector<std::byte> io::readImageBytes(std::span<const std::byte> embedded, s
     return orFail(files->read(std::string{path}, options.limits.maxFileBytes));
 }
 
-void io::checkImageSize(std::size_t width, std::size_t height, std::size_t mostPixels, const Limits& limits) {
+void io::checkImageSize(std::size_t width, std::size_t height, std::uint64_t mostPixels, const Limits& limits) {
     if (width > limits.maxImageSide || height > limits.maxImageSide) {
         failLimit(detail::imageSideLimit, limits, std::max(width, height), "{} x {} pixels exceed", width, height);
     }
@@ -88,7 +88,7 @@ void io::checkImageSize(std::size_t width, std::size_t height, std::size_t mostP
     }
 }
 
-Image io::allocateImage(std::size_t width, std::size_t height, std::size_t mostPixels, const Limits& limits) {
+Image io::allocateImage(std::size_t width, std::size_t height, std::uint64_t mostPixels, const Limits& limits) {
     checkImageSize(width, height, mostPixels, limits);
     return {static_cast<std::uint32_t>(width), static_cast<std::uint32_t>(height),
             std::vector<std::uint8_t>(4 * width * height, 255)};

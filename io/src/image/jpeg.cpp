@@ -115,7 +115,7 @@ Image decodeJpeg(std::span<const std::byte> bytes, const Limits& limits) {
     JpegDecoder decoder;
     decoder.readHeader(bytes);
     // With Huffman codes, a block of 64 pixels takes at least a bit. Arithmetic ones get some room beyond that.
-    const std::size_t mostPixels = bytes.size() * (decoder.state.arith_code != 0 ? 8192 : 512);
+    const std::uint64_t mostPixels = std::uint64_t{bytes.size()} * (decoder.state.arith_code != 0 ? 8192 : 512);
     Image image = allocateImage(decoder.state.image_width, decoder.state.image_height, mostPixels, limits);
     const bool isCmyk = decoder.state.out_color_space == JCS_CMYK;
     decoder.readPixels(image, isCmyk ? JCS_CMYK : JCS_EXT_RGBA);

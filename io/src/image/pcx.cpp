@@ -107,7 +107,7 @@ Image decodePcx(std::span<const std::byte> bytes, const Limits& limits) {
     }
     ByteReader rows{"PCX", bytes.first(bytes.size() - tail)};
     rows.bytes(headerBytes, "the header");
-    Image image = allocateImage(width, height, 32 * rows.left(), limits);
+    Image image = allocateImage(width, height, std::uint64_t{32} * rows.left(), limits);
     PcxRuns runs{rows, compressed};
     for (std::size_t y = 0; y < height; ++y) {
         for (std::size_t at = 0; at < planes * rowBytes; ++at) {

@@ -84,7 +84,8 @@ Image decodePng(std::span<const std::byte> bytes, const Limits& limits) {
     constexpr std::array<std::size_t, 7> channelsOfColorType{1, 1, 3, 1, 2, 1, 4};
     const std::size_t bitsPerPixel = header.bit_depth * channelsOfColorType.at(header.color_type);
     // Deflate packs at most 1,032 bytes into one.
-    Image image = allocateImage(header.width, header.height, chunks.size() * 1032 * 8 / bitsPerPixel, limits);
+    const std::uint64_t mostPixels = std::uint64_t{chunks.size()} * 1032 * 8 / bitsPerPixel;
+    Image image = allocateImage(header.width, header.height, mostPixels, limits);
     spng_trns transparency{};
     const int found = spng_get_trns(context.get(), &transparency); // which reads on as far as the pixels
     checkPng(found == SPNG_ECHUNKAVAIL ? SPNG_OK : found);

@@ -70,7 +70,8 @@ Image decodeWithStb(std::span<const std::byte> bytes, std::string_view format, c
         fail(ErrorCode::InvalidAsset, "{}: the header is damaged, or of a kind that is not supported", format);
     }
     // Two bytes of a TGA hold a run of up to 128 pixels.
-    checkImageSize(std::llabs(width), std::llabs(height), bytes.size() * 64, limits);
+    checkImageSize(static_cast<std::size_t>(std::llabs(width)), static_cast<std::size_t>(std::llabs(height)),
+                   std::uint64_t{bytes.size()} * 64, limits);
     StbInput input{bytes};
     const stbi_io_callbacks callbacks{StbInput::read, StbInput::skip, StbInput::atEnd};
     int channels = 0;

@@ -31,7 +31,7 @@ void appendToList(std::string& list, std::string_view item) {
 }
 
 bool hasExtensionOf(const std::filesystem::path& file, const Format& format) {
-    const std::string own = toUtf8(file.extension());
+    const std::string own = pathToUtf8(file.extension());
     return !own.empty() &&
            std::ranges::any_of(format.extensions, [&](std::string_view extension) { return sameWord(own, extension); });
 }
@@ -108,7 +108,7 @@ const Format& modelOutputFormat(const std::filesystem::path& file) {
         appendToList(known, extension);
     }
     fail(ErrorCode::InvalidArgument, "{}: the extension names no format that can be written; use one of {}",
-         toUtf8(file), known);
+         pathToUtf8(file), known);
 }
 
 const Format& sceneOutputFormat(const std::filesystem::path& file) {

@@ -29,15 +29,15 @@ void Budget::checkBones(std::string_view file, std::size_t count) const {
 
 void Budget::takeVertices(std::string_view file, std::size_t count) {
     if (count > limits_.maxVertices - vertices_) {
-        failLimit(detail::verticesLimit, limits_, vertices_ + count, "{}: {} vertices in the model exceed", file,
-                  vertices_ + count);
+        const std::uint64_t needed = std::uint64_t{vertices_} + count;
+        failLimit(detail::verticesLimit, limits_, needed, "{}: {} vertices in the model exceed", file, needed);
     }
     vertices_ += count;
 }
 
 void Budget::takeBytes(std::string_view file, std::size_t count, std::size_t bytesEach) {
     if (bytesEach != 0 && count > (limits_.maxDataBytes - bytes_) / bytesEach) {
-        const std::size_t countable = std::min(count, (SIZE_MAX - bytes_) / bytesEach);
+        const std::uint64_t countable = std::min<std::uint64_t>(count, (UINT64_MAX - bytes_) / bytesEach);
         failLimit(detail::dataBytesLimit, limits_, bytes_ + countable * bytesEach, "{}: the model's data exceeds",
                   file);
     }

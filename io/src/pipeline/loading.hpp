@@ -15,7 +15,7 @@ auto loadWith(std::string_view name, const FileSystem& fallback, const LoadOptio
     return guarded(name, [&]() -> Result<std::invoke_result_t<Read, LoadContext&>> {
         checkNestedBake(options);
         checkNested(options.generateLod.value_or(LodOptions{}).limits, options.limits);
-        LoadContext context{options.fileSystem != nullptr ? *options.fileSystem : fallback, toUtf8(options.root),
+        LoadContext context{options.fileSystem != nullptr ? *options.fileSystem : fallback, pathToUtf8(options.root),
                             options.limits};
         auto loaded = read(context);
         if (options.warnings != nullptr) {
@@ -34,12 +34,12 @@ auto loadFiles(std::span<const std::filesystem::path> files, const LoadOptions& 
         }
         std::vector<SourceFile> sources;
         for (const std::filesystem::path& file : files) {
-            context.read(sources.emplace_back(context.given(toUtf8(file))));
+            context.read(sources.emplace_back(context.given(pathToUtf8(file))));
         }
         return read(std::span<const SourceFile>{sources}, options, context);
     };
     return guarded("a file", [&] {
-        return loadWith(files.empty() ? "" : toUtf8(files.front()), DiskFileSystem{}, options, readAll);
+        return loadWith(files.empty() ? "" : pathToUtf8(files.front()), DiskFileSystem{}, options, readAll);
     });
 }
 

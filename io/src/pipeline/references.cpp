@@ -23,7 +23,7 @@ std::string withSlashes(std::string_view reference) {
 
 /// As "C:/art" does on a system without drives, where it would pass for a relative path.
 bool namesForeignDrive(std::string_view path) {
-    return path.size() > 2 && path.substr(1, 2) == ":/" && !fromUtf8(path).is_absolute();
+    return path.size() > 2 && path.substr(1, 2) == ":/" && !pathFromUtf8(path).is_absolute();
 }
 
 /// Whether the way from the folder to the path leaves the folder, and then enters a name that starts with a dot.
@@ -74,10 +74,10 @@ bool avoidsPersonalFiles(const SourceFile& from, const std::string& path) {
 
 /// As the parent of ~/Downloads or of /tmp does. An archive, which has no working folder, has no home.
 bool holdsHome(const FileSystem& fileSystem, const std::string& folder) {
-    if (!fromUtf8(fileSystem.canonical(".")).is_absolute()) {
+    if (!pathFromUtf8(fileSystem.canonical(".")).is_absolute()) {
         return false;
     }
-    return !fromUtf8(folder).has_relative_path() ||
+    return !pathFromUtf8(folder).has_relative_path() ||
            std::ranges::any_of(std::array{"HOME", "USERPROFILE"}, [&](const char* variable) {
                const std::optional<std::string> home = environmentPath(variable);
                return home && isUnder(fileSystem.canonical(*home), folder);
@@ -99,7 +99,7 @@ bool namesNoLocalFile(std::string_view reference) {
 
 bool isUnder(std::string_view path, const std::string& root) {
     if (root.empty()) {
-        return !fromUtf8(path).has_root_path() && path != ".." && !path.starts_with("../");
+        return !pathFromUtf8(path).has_root_path() && path != ".." && !path.starts_with("../");
     }
     const std::string prefix = joinPath(root, "");
     return path == root || (path.starts_with(prefix) && isUnder(path.substr(prefix.size()), ""));
@@ -111,7 +111,7 @@ SourceFile ReferenceResolver::given(const std::string& path) {
     }
     const std::string& folder = canonicalOnce(folderOf(path));
     // A file system that keeps ".." in its paths cannot say what lies under the folder above that.
-    const std::string root = fromUtf8(folder).filename() == ".." ? folder : folderOf(folder);
+    const std::string root = pathFromUtf8(folder).filename() == ".." ? folder : folderOf(folder);
     return {.name = path, .path = path, .root = root, .ownFolder = holdsHome(fileSystem_, root) ? folder : ""};
 }
 

@@ -27,13 +27,13 @@ public:
              fmt::format(format, std::forward<Args>(args)...));
     }
 
-    std::span<const std::byte> bytes(std::size_t size, const char* what) {
+    std::span<const std::byte> bytes(std::uint64_t size, const char* what) {
         last_ = offset_;
         if (size > left()) {
             reject("the file ends before {} is complete; it may be truncated", what);
         }
-        offset_ += size;
-        return bytes_.subspan(last_, size);
+        offset_ += static_cast<std::size_t>(size);
+        return bytes_.subspan(last_, offset_ - last_);
     }
 
     std::uint8_t u8(const char* what) { return integer<std::uint8_t>(what); }

@@ -74,7 +74,7 @@ auto guarded(std::string_view name, const Function& function) -> decltype(functi
 /// Calls guarded() with the path as the name. Making that name may run out of memory too.
 template <typename Function>
 auto guardedFor(const std::filesystem::path& file, const Function& function) -> decltype(function()) {
-    return guarded("a file", [&] { return guarded(toUtf8(file), function); });
+    return guarded("a file", [&] { return guarded(pathToUtf8(file), function); });
 }
 
 } // namespace sinew::io

@@ -12,7 +12,7 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path diskPath(const std::string& path) {
-    return io::fromUtf8(path.empty() ? "." : path);
+    return pathFromUtf8(path.empty() ? "." : path);
 }
 
 } // namespace
@@ -26,7 +26,7 @@ std::string FileSystem::canonical(const std::string& path) const {
 }
 
 Result<std::vector<std::byte>> DiskFileSystem::read(const std::string& path, std::size_t maxBytes) const {
-    const fs::path file = io::fromUtf8(path);
+    const fs::path file = pathFromUtf8(path);
     std::error_code error;
     const fs::file_status status = fs::status(file, error);
     if (status.type() == fs::file_type::not_found) {
@@ -61,7 +61,7 @@ std::vector<std::string> DiskFileSystem::list(const std::string& folder) const {
 
 std::string DiskFileSystem::canonical(const std::string& path) const {
     std::error_code error;
-    return io::tidyPath(io::toUtf8(io::realPath(fs::absolute(diskPath(path), error))));
+    return io::tidyPath(pathToUtf8(io::realPath(fs::absolute(diskPath(path), error))));
 }
 
 void MemoryFileSystem::add(const std::string& path, std::span<const std::byte> contents) {

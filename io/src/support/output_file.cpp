@@ -38,7 +38,8 @@ public:
     /// Only a folder directly in that of the main file may be missing.
     void checkFolder(const Replacement& main) const {
         if (lacksFolder() && (main.lacksFolder() || folder_.parent_path() != main.folder_)) {
-            refuse(fmt::format("the folder \"{}\" is missing", toUtf8(main.lacksFolder() ? main.folder_ : folder_)));
+            refuse(
+                fmt::format("the folder \"{}\" is missing", pathToUtf8(main.lacksFolder() ? main.folder_ : folder_)));
         }
     }
 
@@ -134,8 +135,7 @@ private:
         if (existed_ && hasOtherNames(target_)) {
             return false;
         }
-        const bool mainIsPrivate =
-            main.existed_ && !main.isStream_ && (main.permissions_ & fs::perms::others_read) == fs::perms::none;
+        const bool mainIsPrivate = main.existed_ && !main.isStream_ && mayBePrivate(main.permissions_);
         const Replacement* model = existed_ ? this : (mainIsPrivate ? &main : nullptr);
         fs::path name = temporaryName();
         SystemFile fresh;
@@ -176,7 +176,7 @@ private:
     }
 
     [[noreturn]] void refuse(std::string_view cause) const {
-        fail(ErrorCode::Io, "{}: cannot be written: {}", toUtf8(file_.path), cause);
+        fail(ErrorCode::Io, "{}: cannot be written: {}", pathToUtf8(file_.path), cause);
     }
 
     void check(std::error_code error) const {

@@ -4,15 +4,6 @@
 
 namespace sinew::io {
 
-std::string toUtf8(const std::filesystem::path& path) {
-    const std::u8string text = path.generic_u8string();
-    return {text.begin(), text.end()};
-}
-
-std::filesystem::path fromUtf8(std::string_view path) {
-    return std::u8string{path.begin(), path.end()};
-}
-
 std::vector<std::string_view> splitPath(std::string_view path) {
     std::vector<std::string_view> names;
     for (std::size_t start = 0; start < path.size();) {
@@ -26,12 +17,12 @@ std::vector<std::string_view> splitPath(std::string_view path) {
 }
 
 std::string joinPath(std::string_view folder, std::string_view name) {
-    return toUtf8(fromUtf8(folder) / fromUtf8(name));
+    return pathToUtf8(pathFromUtf8(folder) / pathFromUtf8(name));
 }
 
 std::string tidyPath(std::string_view path) {
-    const std::filesystem::path normal = fromUtf8(path).lexically_normal();
-    std::string tidy = toUtf8(normal);
+    const std::filesystem::path normal = pathFromUtf8(path).lexically_normal();
+    std::string tidy = pathToUtf8(normal);
     // "C:/" keeps its slash, since "C:" is the current folder of that drive.
     if (normal.has_relative_path() && tidy.back() == '/') {
         tidy.pop_back();
@@ -44,11 +35,11 @@ std::string baseName(std::string_view name) {
 }
 
 std::string folderOf(std::string_view path) {
-    return toUtf8(fromUtf8(path).parent_path());
+    return pathToUtf8(pathFromUtf8(path).parent_path());
 }
 
 std::string stemOf(std::string_view path) {
-    return toUtf8(fromUtf8(path).stem());
+    return pathToUtf8(pathFromUtf8(path).stem());
 }
 
 } // namespace sinew::io

@@ -1,15 +1,13 @@
 #pragma once
 
-#include <filesystem>
+#include <sinew/io/paths.hpp>
+
 #include <string>
 #include <string_view>
 #include <vector>
 
 // Paths as a FileSystem takes them: UTF-8 text with `/` between folders.
 namespace sinew::io {
-
-std::string toUtf8(const std::filesystem::path& path);
-std::filesystem::path fromUtf8(std::string_view path);
 
 /// The names between the slashes, without empty ones.
 std::vector<std::string_view> splitPath(std::string_view path);

@@ -59,6 +59,9 @@ std::error_code writeToStream(const std::filesystem::path& path, std::span<const
 /// Whether this process may write to a file that exists.
 bool mayWrite(const std::filesystem::path& path) noexcept;
 
+/// Whether a file with these permissions may be kept from some users, so that new files beside it should be too.
+bool mayBePrivate(std::filesystem::perms permissions) noexcept;
+
 /// Makes the renames in a folder outlast a power cut, where the file system can.
 void flushFolder(const std::filesystem::path& folder) noexcept;
 

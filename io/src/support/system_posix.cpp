@@ -15,6 +15,14 @@
 #include <sys/xattr.h>
 #endif
 
+std::filesystem::path sinew::pathFromUtf8(std::string_view text) {
+    return text;
+}
+
+std::string sinew::pathToUtf8(const std::filesystem::path& path) {
+    return path.generic_string();
+}
+
 namespace sinew::io {
 
 std::optional<std::filesystem::path> regularFileBehind(std::filesystem::path path) {
@@ -25,10 +33,17 @@ std::optional<std::filesystem::path> regularFileBehind(std::filesystem::path pat
     }
     // One link at a time, because the last may lead to no file yet.
     constexpr int mostLinks = 40;
-    for (int link = 0; link < mostLinks && fs::is_symlink(fs::symlink_status(path, ignored)); ++link) {
-        const fs::path folder = fs::canonical(path.has_parent_path() ? path.parent_path() : ".", ignored);
-        if (folder.filename() == "fd" && toUtf8(folder).starts_with("/proc/")) {
-            return std::nullopt;
+    for (int link = 0; link < mostLinks; ++link) {
+        const bool isLink = fs::is_symlink(fs::symlink_status(path, ignored));
+        // Linux lists the open files as links in /proc, and macOS as plain files in /dev/fd.
+        if (isLink || path.parent_path().filename() == "fd") {
+            const fs::path folder = fs::canonical(path.has_parent_path() ? path.parent_path() : ".", ignored);
+            if (folder == "/dev/fd" || (folder.filename() == "fd" && folder.native().starts_with("/proc/"))) {
+                return std::nullopt;
+            }
+        }
+        if (!isLink) {
+            break;
         }
         path = path.parent_path() / fs::read_symlink(path, ignored);
     }
@@ -53,6 +68,12 @@ std::optional<std::string> environmentPath(const char* variable) {
 
 std::error_code SystemFile::open(const std::filesystem::path& path, Mode mode) noexcept {
     descriptor_ = ::open(path.c_str(), flagsOf(mode) | O_CLOEXEC | O_NOCTTY, mode == Mode::Create ? 0666 : 0600);
+#ifdef F_SETNOSIGPIPE
+    // Apple's systems send that signal to any thread, so it is not enough for the writer to block it.
+    if (descriptor_ >= 0 && mode == Mode::Append) {
+        fcntl(descriptor_, F_SETNOSIGPIPE, 1);
+    }
+#endif
     return errorUnless(descriptor_ >= 0);
 }
 
@@ -86,7 +107,15 @@ bool SystemFile::copyAccess(const std::filesystem::path& model, std::filesystem:
 }
 
 bool mayWrite(const std::filesystem::path& path) noexcept {
+#ifdef __ANDROID__
+    return access(path.c_str(), W_OK) == 0; // Bionic refuses AT_EACCESS, and an app has only one identity
+#else
     return faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) == 0;
+#endif
+}
+
+bool mayBePrivate(std::filesystem::perms permissions) noexcept {
+    return (permissions & std::filesystem::perms::others_read) == std::filesystem::perms::none;
 }
 
 void flushFolder(const std::filesystem::path& folder) noexcept {

@@ -1,10 +1,14 @@
 #include "support/system.hpp"
 
 #include "support/paths.hpp"
+#include "support/text.hpp"
+
+#include <utf8.h>
 
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
+#include <iterator>
 
 #include <fcntl.h>
 #include <io.h>
@@ -16,6 +20,22 @@
 #include <windows.h>
 
 #include <aclapi.h>
+
+// The standard's conversions throw at the first unit that is not valid, and any file or folder may hold one.
+std::filesystem::path sinew::pathFromUtf8(std::string_view text) {
+    const std::string valid = io::toValidUtf8(text);
+    std::wstring wide;
+    utf8::utf8to16(valid.begin(), valid.end(), std::back_inserter(wide));
+    return wide;
+}
+
+std::string sinew::pathToUtf8(const std::filesystem::path& path) {
+    const std::wstring wide = path.generic_wstring();
+    const auto units = static_cast<int>(wide.size());
+    std::string text(3 * wide.size(), '\0');
+    text.resize(WideCharToMultiByte(CP_UTF8, 0, wide.data(), units, text.data(), 3 * units, nullptr, nullptr));
+    return text;
+}
 
 // Only the wide functions are called, since the others take the ANSI code page. Links are asked of Windows itself,
 // since MinGW's std::filesystem knows of none.
@@ -81,7 +101,7 @@ bool hasOtherNames(const fs::path& path) noexcept {
 
 std::optional<std::string> environmentPath(const char* variable) {
     const wchar_t* value = _wgetenv(std::wstring{variable, variable + std::strlen(variable)}.c_str());
-    return value != nullptr && *value != L'\0' ? std::optional{toUtf8(value)} : std::nullopt;
+    return value != nullptr && *value != L'\0' ? std::optional{pathToUtf8(value)} : std::nullopt;
 }
 
 std::error_code SystemFile::open(const fs::path& path, Mode mode) noexcept {
@@ -117,17 +137,29 @@ bool SystemFile::copyAccess(const fs::path& model, fs::perms /*permissions*/) co
 }
 
 bool mayWrite(const fs::path& path) noexcept {
-    constexpr int writing = 2;
-    return _waccess(path.c_str(), writing) == 0;
+    // Opening it is what consults its access list. A file that is only in use fails later, with that cause.
+    return own(CreateFileW(path.c_str(), FILE_WRITE_DATA, shareEverything, nullptr, OPEN_EXISTING, 0, nullptr)) ||
+           GetLastError() != ERROR_ACCESS_DENIED;
+}
+
+// The permissions say nothing here: it is all in the access list.
+bool mayBePrivate(fs::perms /*permissions*/) noexcept {
+    return true;
 }
 
 void flushFolder(const fs::path& /*folder*/) noexcept {}
 
+// libstdc++'s directory_iterator ends the program when the heap runs out.
 std::vector<std::string> listFolder(const fs::path& folder) {
     std::vector<std::string> names;
-    std::error_code error;
-    for (fs::directory_iterator entry{folder, error}; !error && entry != end(entry); entry.increment(error)) {
-        names.push_back(toUtf8(entry->path().filename()));
+    WIN32_FIND_DATAW entry{};
+    const HANDLE first = FindFirstFileW((folder / L"*").c_str(), &entry);
+    const std::unique_ptr<void, decltype(&FindClose)> search{first != INVALID_HANDLE_VALUE ? first : nullptr,
+                                                             FindClose};
+    for (bool found = search != nullptr; found; found = FindNextFileW(search.get(), &entry) != 0) {
+        if (const std::wstring_view name = entry.cFileName; name != L"." && name != L"..") {
+            names.push_back(pathToUtf8(name));
+        }
     }
     return names;
 }
@@ -151,8 +183,9 @@ BOOL WINAPI waitForHolders(DWORD /*event*/) {
 } // namespace
 
 std::shared_ptr<void> holdSignals() {
-    ++holders;
+    // The list of handlers is locked while one runs, so it must not be touched by a holder.
     SetConsoleCtrlHandler(waitForHolders, TRUE);
+    ++holders;
     return {nullptr, [](void* /*nothing*/) {
                 --holders;
                 SetConsoleCtrlHandler(waitForHolders, FALSE);

@@ -123,8 +123,8 @@ std::optional<std::vector<LodTriangle>> listTriangles(const SubmeshLayout& subme
     }
     // Exported meshes have a handful of forms for each face, but one long chain could give a quadratic number.
     // Only small meshes get much leeway, or a large one would take gigabytes before it is refused.
-    const std::size_t size = triangles.size() + submesh.collapses.size();
-    const std::size_t maxForms = std::min(256 * size, 16 * size + (std::size_t{1} << 20));
+    const std::uint64_t size = triangles.size() + submesh.collapses.size();
+    const std::uint64_t maxForms = std::min(256 * size, 16 * size + (1U << 20U));
     std::vector<LodTriangle> forms;
     for (std::size_t face = 0; face < triangles.size(); ++face) {
         appendForms(submesh, triangles[face], face, forms);

@@ -179,7 +179,8 @@ public:
 
     Result<void> readPixels(std::span<std::uint8_t> rgba) override {
         const std::size_t rowBytes = std::size_t{4} * target_.width;
-        SINEW_TRY(detail::checkRoom("the array of bytes for the pixels", rgba.size(), rowBytes * target_.height));
+        SINEW_TRY(detail::checkRoom("the array of bytes for the pixels", rgba.size(),
+                                    std::uint64_t{rowBytes} * target_.height));
         SINEW_TRY(enterContext());
         {
             const HostFramebuffer hostFramebuffer{gl_, target_.framebuffer};

@@ -3,7 +3,7 @@
 namespace sinew::detail {
 namespace {
 
-Result<void> checkLength(const char* array, std::size_t length, std::size_t expected, bool optional = true) {
+Result<void> checkLength(const char* array, std::size_t length, std::uint64_t expected, bool optional = true) {
     if (length != expected && !(optional && length == 0)) {
         return badArgument("a geometry has ", length, " ", array, ", but needs ", expected);
     }
@@ -38,7 +38,8 @@ Result<void> checkTexture(const TextureSource& source, const Capabilities& capab
         return badArgument("a texture is ", source.width, " x ", source.height, ", but each side must be from 1 to ",
                            capabilities.maxTextureSide);
     }
-    return checkRoom("the texture's array of bytes", source.rgba.size(), std::size_t{4} * source.width * source.height);
+    return checkRoom("the texture's array of bytes", source.rgba.size(),
+                     std::uint64_t{4} * source.width * source.height);
 }
 
 Result<void> checkGeometry(const GeometrySource& source, const Capabilities& capabilities) {
@@ -57,10 +58,11 @@ Result<void> checkGeometry(const GeometrySource& source, const Capabilities& cap
     SINEW_TRY(checkLength("UVs", source.uvs[0].size(), count));
     SINEW_TRY(checkLength("lightmap UVs", source.uvs[1].size(), count));
     SINEW_TRY(checkLength("colours", source.colors.size(), count));
-    SINEW_TRY(checkLength("weights", source.weights.size(), count * source.influences, false));
-    SINEW_TRY(checkLength("slots", source.slots.size(), count * source.influences, false));
-    SINEW_TRY(checkLength("morph positions", source.morphPositions.size(), count * source.morphCount, false));
-    SINEW_TRY(checkLength("morph normals", source.morphNormals.size(), count * source.morphCount));
+    SINEW_TRY(checkLength("weights", source.weights.size(), std::uint64_t{count} * source.influences, false));
+    SINEW_TRY(checkLength("slots", source.slots.size(), std::uint64_t{count} * source.influences, false));
+    SINEW_TRY(
+        checkLength("morph positions", source.morphPositions.size(), std::uint64_t{count} * source.morphCount, false));
+    SINEW_TRY(checkLength("morph normals", source.morphNormals.size(), std::uint64_t{count} * source.morphCount));
     SINEW_TRY(checkReferences("vertex", source.indices, count));
     return checkReferences("bone", source.slots, source.boneCount);
 }
@@ -73,11 +75,12 @@ Result<void> checkDraw(const DrawCall& call, const DrawPools& pools, std::size_t
     }
     for (const DrawInstance& instance : call.instances) {
         if (boneCount > 0) {
-            SINEW_TRY(checkRoom("the pool of palettes", pools.palettes.size(), instance.firstBone + boneCount));
+            SINEW_TRY(checkRoom("the pool of palettes", pools.palettes.size(),
+                                std::uint64_t{instance.firstBone} + boneCount));
         }
         if (morphCount > 0) {
             SINEW_TRY(checkRoom("the pool of morph weights", pools.morphWeights.size(),
-                                instance.firstMorphWeight + morphCount));
+                                std::uint64_t{instance.firstMorphWeight} + morphCount));
         }
     }
     return {};

@@ -107,7 +107,7 @@ void PreparedModel::findParts(const Capabilities& capabilities, bool canSkin) {
         own.firstBatch = index;
         ++own.batchCount;
         own.needsCpu = own.needsCpu || batch.morphs.size() > capabilities.maxMorphs ||
-                       batch.morphs.size() * batch.vertexCount > maxMorphOffsets;
+                       std::uint64_t{batch.morphs.size()} * batch.vertexCount > maxMorphOffsets;
     }
     for (const DroppedInfluences& dropped : hardware_->dropped()) {
         parts_[firstParts_[toIndex(dropped.mesh)] + dropped.submeshIndex].needsCpu |=

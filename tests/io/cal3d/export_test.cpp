@@ -6,6 +6,7 @@
 
 #include <sinew/io/file_system.hpp>
 #include <sinew/io/load.hpp>
+#include <sinew/io/paths.hpp>
 
 #include <gmock/gmock.h>
 
@@ -147,7 +148,7 @@ TEST_P(Cal3dExport, AMorphThatMeshesShareLoadsAgainWithoutWarnings) {
     const std::vector<OutputFile> files = encodeModel(model, "a.cfg", {.cal3d = {.xml = GetParam()}}).value();
     MemoryFileSystem memory;
     for (const OutputFile& file : files) {
-        memory.add(file.path.string(), file.bytes);
+        memory.add(pathToUtf8(file.path), file.bytes);
     }
     const ModelData copy = loadModelData("a.cfg", {.fileSystem = &memory, .warnings = &warnings}).value();
     EXPECT_THAT(warnings, ElementsAre());

@@ -8,6 +8,7 @@
 
 #include <sinew/io/image.hpp>
 #include <sinew/io/load.hpp>
+#include <sinew/io/paths.hpp>
 #include <sinew/io/save.hpp>
 #include <sinew/io/scene_files.hpp>
 
@@ -54,10 +55,10 @@ TEST_F(CookedFiles, ErrorsNameTheFile) {
     Bytes bytes = cookedSample();
     bytes.back() ^= std::byte{1};
     ASSERT_TRUE(succeeds(writeFiles(std::array{OutputFile{path, bytes}})));
-    EXPECT_TRUE(failsWith(loadCoreModel(path), ErrorCode::InvalidAsset, {path.string(), "checksum"}));
-    EXPECT_TRUE(failsWith(loadModelData(path), ErrorCode::InvalidAsset, {path.string(), "checksum"}));
+    EXPECT_TRUE(failsWith(loadCoreModel(path), ErrorCode::InvalidAsset, {pathToUtf8(path), "checksum"}));
+    EXPECT_TRUE(failsWith(loadModelData(path), ErrorCode::InvalidAsset, {pathToUtf8(path), "checksum"}));
     EXPECT_TRUE(failsWith(loadCoreModel(path, {.limits = {.maxFileBytes = 99}}), ErrorCode::LimitExceeded,
-                          {path.string(), "maxFileBytes"}));
+                          {pathToUtf8(path), "maxFileBytes"}));
 }
 
 TEST_F(CookedFiles, WhatWouldNeedBakingAgainIsRefused) {

@@ -7,6 +7,7 @@
 #include <sinew/io/file_system.hpp>
 #include <sinew/io/image.hpp>
 #include <sinew/io/load.hpp>
+#include <sinew/io/paths.hpp>
 
 #include <gmock/gmock.h>
 
@@ -268,9 +269,10 @@ TEST(KhronosValidator, AcceptsExportedFixtures) {
     }
     const ScratchFolder folder;
     for (std::size_t index = 0; index < models.size(); ++index) {
-        const std::string stem = (folder.path / ("é #" + std::to_string(index))).string();
-        ASSERT_TRUE(succeeds(saveModel(models[index], stem + ".glb")));
-        ASSERT_TRUE(succeeds(saveModel(models[index], stem + ".gltf", {.up = UpAxis::Z, .closeLoops = true})));
+        const std::string stem = "é #" + std::to_string(index);
+        ASSERT_TRUE(succeeds(saveModel(models[index], folder.path / pathFromUtf8(stem + ".glb"))));
+        ASSERT_TRUE(succeeds(saveModel(models[index], folder.path / pathFromUtf8(stem + ".gltf"),
+                                       {.up = UpAxis::Z, .closeLoops = true})));
     }
     expectKhronosAccepts(folder.path);
 }

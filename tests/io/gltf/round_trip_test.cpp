@@ -4,6 +4,7 @@
 #include "support/heap_failure.hpp"
 
 #include <sinew/io/image.hpp>
+#include <sinew/io/paths.hpp>
 #include <sinew/io/save.hpp>
 
 #include <gmock/gmock.h>
@@ -34,7 +35,7 @@ Converted convert(const std::string& source, std::initializer_list<const char*> 
     for (const char* name : formats) {
         for (OutputFile& file :
              must(encodeModel(converted.model, name, {.fileSystem = &files, .warnings = &warnings}))) {
-            files.add(file.path.string(), file.bytes);
+            files.add(pathToUtf8(file.path), file.bytes);
             last = std::move(file.bytes);
         }
         converted.model = must(loadModelData(name, {.fileSystem = &files}));

@@ -202,6 +202,22 @@ TEST(Image, DxtBlocksFollowTheSpecification) {
     EXPECT_TRUE(failsWith(decode(dds('2', 1, Bytes(16))), ErrorCode::Unsupported, {"DXT1"}));
 }
 
+// At these sizes, the most pixels that such a file could hold are a little over a multiple of 2 to the 32.
+TEST(Image, ALargeFileIsNotTakenForATruncatedOne) {
+    std::vector<std::byte> png = encodePng({2048, 2048, Bytes(2048 * 2048 * 4)}).value();
+    const auto emptyChunk = std::as_bytes(std::span{"\0\0\0\0IDAT\x35\xAF\x06\x1E"}).first(12);
+    std::vector<std::byte> padding;
+    while (png.size() + padding.size() < 521'000) {
+        padding.insert(padding.end(), emptyChunk.begin(), emptyChunk.end());
+    }
+    png.insert(png.begin() + 33, padding.begin(), padding.end());
+    EXPECT_EQ(must(decodeImage(png)).width, 2048U);
+
+    Bytes tga{0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 16, 0, 16, 32, 8};
+    tga.resize(tga.size() + 4096 * 4096 * 4);
+    EXPECT_EQ(must(decodeImage(std::as_bytes(std::span{tga}))).width, 4096U);
+}
+
 TEST(Image, PngKeepsEveryPixel) {
     std::mt19937 random{1};
     for (const std::uint8_t leastAlpha : Bytes{0, 255}) {

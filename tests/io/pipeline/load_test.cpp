@@ -1,6 +1,7 @@
 #include "support/io/cal3d_files.hpp"
 
 #include <sinew/io/image.hpp>
+#include <sinew/io/paths.hpp>
 
 #include <fstream>
 #include <random>
@@ -217,8 +218,8 @@ protected:
     ~OnDisk() override { fs::remove_all(top); }
 
     void write(const std::string& name, const std::string& contents) const {
-        fs::create_directories((top / name).parent_path());
-        std::ofstream{top / name, std::ios::binary} << contents;
+        fs::create_directories((top / pathFromUtf8(name)).parent_path());
+        std::ofstream{top / pathFromUtf8(name), std::ios::binary} << contents;
     }
 
     [[nodiscard]] Result<ModelData> refer(const std::string& reference, const LoadOptions& options = {}) const {
@@ -226,39 +227,46 @@ protected:
         return loadModelData(top / "game/hero/hero.cfg", options);
     }
 
+    void expectOutside(const std::vector<std::string>& references) const {
+        for (const std::string& reference : references) {
+            EXPECT_TRUE(failsWith(refer(reference), ErrorCode::InvalidAsset, {"line 1", "LoadOptions::root"}))
+                << reference;
+            EXPECT_TRUE(succeeds(refer(reference, {.root = top}))) << reference;
+        }
+    }
+
     const fs::path top = fs::path{TempDir()} / ("sinew-" + std::to_string(std::random_device{}()));
 };
 
 TEST_F(OnDisk, ReferencesMayReachASiblingFolder) {
-    fs::create_directory_symlink("../Shared é", top / "game/hero/link");
     for (const std::string& reference : {std::string{"../Shared é/bones.csf"},
                                          {"..\\shared É\\BONES.CSF"},
-                                         {"LINK/bones.csf"},
-                                         (top / "game/Shared é/bones.csf").string()}) {
+                                         pathToUtf8(top / u8"game/Shared é/bones.csf")}) {
         EXPECT_TRUE(succeeds(refer(reference))) << reference;
     }
 }
 
 TEST_F(OnDisk, ReferencesMayNotLeaveTheRoot) {
-    fs::create_symlink(top / "outside.csf", top / "game/hero/link.csf");
-    fs::create_directory_symlink(top, top / "game/hero/up");
-    for (const std::string& reference : {std::string{"../../outside.csf"},
-                                         {"..\\..\\outside.csf"},
-                                         {"../../game-old/bones.csf"},
-                                         {"link.csf"},
-                                         {"LINK.CSF"},
-                                         {"UP/outside.csf"},
-                                         {"missing/../link.csf"},
-                                         (top / "outside.csf").string()}) {
-        EXPECT_TRUE(failsWith(refer(reference), ErrorCode::InvalidAsset, {"line 1", "LoadOptions::root"})) << reference;
-        EXPECT_TRUE(succeeds(refer(reference, {.root = top}))) << reference;
-    }
+    expectOutside(
+        {"../../outside.csf", "..\\..\\outside.csf", "../../game-old/bones.csf", pathToUtf8(top / "outside.csf")});
     EXPECT_FALSE(refer("../Shared é/bones.csf", {.root = top / "game/hero/"}));
 }
 
-TEST_F(OnDisk, OnlyRegularFilesAreRead) {
+TEST_F(OnDisk, LinksAreFollowedButNotOutOfTheRoot) {
+    std::error_code error;
+    fs::create_symlink(top / "outside.csf", top / "game/hero/link.csf", error);
+    if (error) {
+        GTEST_SKIP() << "no symbolic link can be made here: " << error.message();
+    }
+    fs::create_directory_symlink(top, top / "game/hero/up");
+    fs::create_directory_symlink(fs::path{".."} / u8"Shared é", top / "game/hero/link");
     fs::create_symlink("loop", top / "game/hero/loop");
+    EXPECT_TRUE(succeeds(refer("LINK/bones.csf")));
+    expectOutside({"link.csf", "LINK.CSF", "UP/outside.csf", "missing/../link.csf"});
     EXPECT_TRUE(failsWith(refer("loop"), ErrorCode::NotFound));
+}
+
+TEST_F(OnDisk, OnlyRegularFilesAreRead) {
     EXPECT_TRUE(failsWith(refer("."), ErrorCode::NotFound));
     EXPECT_TRUE(failsWith(loadModelData(top), ErrorCode::Io, {"is a folder"}));
     EXPECT_TRUE(failsWith(loadModelData(top / "gone"), ErrorCode::NotFound, {"gone: no such file"}));

@@ -54,8 +54,8 @@ struct GermanLocale {
 class OrdinaryFiles : public ::testing::Test {
 protected:
     void put(const std::string& name, const std::string& contents) const {
-        std::filesystem::create_directories((folder / name).parent_path());
-        std::ofstream{folder / name, std::ios::binary} << contents;
+        std::filesystem::create_directories((folder / pathFromUtf8(name)).parent_path());
+        std::ofstream{folder / pathFromUtf8(name), std::ios::binary} << contents;
     }
 
     void save(const Respell& respell) const {
@@ -80,8 +80,9 @@ protected:
 
     /// Checks a number from each format, and gives all that can be written of what was read.
     [[nodiscard]] std::vector<std::byte> loadAndWrite() const {
-        const SceneData scene = must(loadSceneData(folder / "scène.xml"));
-        const SceneData levels = must(loadSceneData({folder / "près.mdm", folder / "loin.mdm", folder / "rayons.txt"}));
+        const SceneData scene = must(loadSceneData(folder / u8"scène.xml"));
+        const SceneData levels =
+            must(loadSceneData({folder / u8"près.mdm", folder / "loin.mdm", folder / "rayons.txt"}));
         const CoreSkeleton& arm = scene.assets.at(1).model->skeleton();
         EXPECT_EQ(std::pair(scene.nodes.at(0).name, scene.nodes[0].local(0, 3)),
                   std::pair(std::string{"héros"}, 0.25F));
@@ -106,7 +107,7 @@ protected:
     }
 
     ScratchFolder scratch;
-    std::filesystem::path folder = scratch.path / "Mes modèles";
+    std::filesystem::path folder = scratch.path / u8"Mes modèles";
 };
 
 TEST_F(OrdinaryFiles, EveryTextFormatLoadsTheSameHoweverItWasSaved) {
@@ -144,7 +145,7 @@ TEST_F(OrdinaryFiles, AGermanLocaleChangesNothingThatIsReadOrWritten) {
     const GermanLocale german;
     ASSERT_STREQ(std::localeconv()->decimal_point, ",");
     EXPECT_TRUE(sameBits(loadAndWrite(), clean));
-    EXPECT_TRUE(failsWith(bake({}, {.tolerance = -1.5F}), ErrorCode::InvalidArgument, {"-1.5"}));
+    EXPECT_TRUE(failsWith(bake(ModelData{}, {.tolerance = -1.5F}), ErrorCode::InvalidArgument, {"-1.5"}));
 }
 
 TEST_F(OrdinaryFiles, DecimalCommasAreReadWhereTheyAreClearAndNamedWhereNot) {
@@ -152,7 +153,7 @@ TEST_F(OrdinaryFiles, DecimalCommasAreReadWhereTheyAreClearAndNamedWhereNot) {
     EXPECT_FALSE(loadAndWrite().empty());
 
     put("rayons.txt", "[tour]\nf_near=1,500\nf_far=2000\n");
-    EXPECT_TRUE(failsWith(loadSceneData({folder / "près.mdm", folder / "loin.mdm", folder / "rayons.txt"}),
+    EXPECT_TRUE(failsWith(loadSceneData({folder / u8"près.mdm", folder / "loin.mdm", folder / "rayons.txt"}),
                           ErrorCode::InvalidAsset, {"rayons.txt: line 2", "comma"}));
     const Sketch arm = Sketch{}.with("/nodes/2/translation", "[1.5, 0, 0]").with("/materials/0/alphaCutoff", "0.75");
     for (const auto& [point, comma] : {std::pair{"1.5", "1,5"}, {"0.75", "0,75"}}) {

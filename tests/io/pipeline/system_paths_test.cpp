@@ -45,7 +45,7 @@ TEST_F(SystemPaths, ASceneFindsItsAssetUnderAnyLetters) {
 
 TEST_F(SystemPaths, ErrorsAndListsAreInUtf8) {
     EXPECT_TRUE(failsWith(loadModelData(folder / u8"無い.glb"), ErrorCode::NotFound, {"Éloïse 騎士 한글 🐉/無い.glb"}));
-    EXPECT_THAT(DiskFileSystem{}.list(at("").string()), ElementsAre("Éloïse 騎士 한글 🐉"));
+    EXPECT_THAT(DiskFileSystem{}.list(pathToUtf8(scratch.path)), ElementsAre("Éloïse 騎士 한글 🐉"));
 }
 
 TEST_F(SystemPaths, AReferenceThatIsNoUtf8CostsOnlyItsImage) {

@@ -4,6 +4,7 @@
 #include "support/results.hpp"
 
 #include <sinew/io/image.hpp>
+#include <sinew/io/paths.hpp>
 
 #include <gmock/gmock.h>
 
@@ -29,7 +30,7 @@ inline ModelData paintedModel(std::uint8_t red = 9) {
 /// Works in a folder of its own.
 class DiskTest : public ::testing::Test {
 protected:
-    [[nodiscard]] std::filesystem::path at(const std::string& name) const { return scratch.path / name; }
+    [[nodiscard]] std::filesystem::path at(const std::string& name) const { return scratch.path / pathFromUtf8(name); }
 
     void put(const std::string& name, std::string_view text) const {
         std::filesystem::create_directories(at(name).parent_path());
@@ -37,13 +38,13 @@ protected:
     }
 
     [[nodiscard]] std::string get(const std::string& name) const {
-        return textOf(must(DiskFileSystem{}.read(at(name).string(), SIZE_MAX)));
+        return textOf(must(DiskFileSystem{}.read(pathToUtf8(at(name)), SIZE_MAX)));
     }
 
     /// The regular files directly in the folder, by name.
     [[nodiscard]] std::map<std::string, std::string> contents() const {
         std::map<std::string, std::string> all;
-        for (const std::string& name : DiskFileSystem{}.list(scratch.path.string())) {
+        for (const std::string& name : DiskFileSystem{}.list(pathToUtf8(scratch.path))) {
             if (std::filesystem::is_regular_file(at(name))) {
                 all[name] = get(name);
             }

@@ -6,6 +6,7 @@
 
 #include <sinew/io/image.hpp>
 #include <sinew/io/load.hpp>
+#include <sinew/io/paths.hpp>
 
 #include <random>
 
@@ -104,10 +105,10 @@ ModelData untidyModel() {
 
 ModelData roundTrip(const ModelData& model, const char* file, const SaveOptions& options) {
     MemoryFileSystem memory;
-    for (const OutputFile& output : must(encodeModel(model, file, options))) {
-        memory.add(output.path.string(), output.bytes);
+    for (const OutputFile& output : must(encodeModel(model, pathFromUtf8(file), options))) {
+        memory.add(pathToUtf8(output.path), output.bytes);
     }
-    return must(loadModelData(file, {.fileSystem = &memory}));
+    return must(loadModelData(pathFromUtf8(file), {.fileSystem = &memory}));
 }
 
 ::testing::AssertionResult movesAlike(const ModelData& copy, const ModelData& original, float tolerance,

@@ -1,7 +1,7 @@
 #pragma once
 
-// With MSVC, a path that is made from narrow text takes it to be in the ANSI code page. MinGW takes it for UTF-8, so
-// running under Wine would not show the mistake. With this header in front, it does not compile.
+// With MSVC, a path that is made from narrow text takes it to be in the ANSI code page. MinGW takes it for UTF-8 or
+// Latin-1, by version. With this header in front, the mistake does not compile.
 
 #include <filesystem>
 #include <string>

@@ -157,10 +157,10 @@ class Windows(Port):
         search = ";".join(str(folder) for folder in (build / "sinew", *runtimes))
         self.assertEqual(run("wine", build / "consumer.exe", WINEPATH=search), CONSUMED)
 
-    def test_the_libraries_make_no_path_through_the_ansi_code_page(self):
+    def test_no_path_goes_through_the_ansi_code_page(self):
         guard = ["-fsyntax-only", "-include", SOURCE / "tests/system/packaging/no_ansi_paths.hpp"]
         units = [unit for unit in json.loads((self.build / "compile_commands.json").read_text())
-                 if re.search(r"sinew_(io|c|render_adapters)\.dir", unit["command"])]
+                 if re.search(r"sinew_(io|c|render_adapters|tool|app|(tool|battle)_options)\.dir.*cxx", unit["file"])]
         self.assertGreater(len(units), 5)
         for unit in units:
             words = shlex.split(re.sub(r" -include \S+| -o \S+", "", unit["command"]))
@@ -168,8 +168,10 @@ class Windows(Port):
         (self.folder / "wrong.cpp").write_text("bool f(std::string name) { return std::filesystem::exists(name); }")
         with self.assertRaisesRegex(AssertionError, "deleted function"):
             run(words[0], "-std=c++20", *guard, self.folder / "wrong.cpp")
-        for file in (file for part in ("io", "bindings", "render_adapters") for file in (SOURCE / part).rglob("*pp")):
-            self.assertNotRegex(file.read_text(), r"\.(generic_)?string\(\)", file)
+        for part in ("io", "bindings", "render_adapters", "tools"):
+            for file in (SOURCE / part).rglob("*pp"):
+                if file.name != "system_posix.cpp":
+                    self.assertNotRegex(file.read_text(), r"\.(generic_)?string\(\)", file)
 
 
 if __name__ == "__main__":

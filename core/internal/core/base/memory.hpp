@@ -12,7 +12,7 @@
 namespace sinew::detail {
 
 /// The error for an Allocator that returned null. catchOutOfMemory() covers operator new.
-inline Error outOfMemory(std::size_t bytes, const char* purpose) {
+inline Error outOfMemory(std::uint64_t bytes, const char* purpose) {
     return makeError(ErrorCode::OutOfMemory, "the allocator refused ", bytes, " bytes for ", purpose);
 }
 
@@ -52,9 +52,9 @@ Result<std::shared_ptr<T>> makeShared(Allocator& allocator) {
 }
 
 template <typename T, typename... Arguments>
-Result<void> allocate(Buffer<T>& buffer, Allocator& allocator, std::size_t count, const char* purpose,
+Result<void> allocate(Buffer<T>& buffer, Allocator& allocator, std::uint64_t count, const char* purpose,
                       const Arguments&... arguments) {
-    if (!buffer.reset(allocator, count, arguments...)) {
+    if (count > PTRDIFF_MAX || !buffer.reset(allocator, static_cast<std::size_t>(count), arguments...)) {
         // NOLINTNEXTLINE(bugprone-sizeof-expression): T may well be a pointer
         return outOfMemory(count * sizeof(T), purpose);
     }

@@ -65,7 +65,8 @@ Result<void> checkId(const char* kind, Id id, std::size_t count) {
     return {};
 }
 
-inline Result<void> checkRoom(const char* buffer, std::size_t room, std::size_t needed) {
+/// A sum or a product for `needed` must be taken in 64 bits, or it may wrap where a size_t has 32.
+inline Result<void> checkRoom(const char* buffer, std::size_t room, std::uint64_t needed) {
     if (room < needed) [[unlikely]] {
         return badArgument(buffer, " has room for ", room, ", but ", needed, " are needed");
     }

@@ -84,7 +84,7 @@ public:
         writeMaterials();
         for (const OutputFile& file : context_.addedFiles()) {
             config_.append(fmt::format("{}{} {}\n", madeComment, detail::Fingerprint{}.add(file.bytes).text(),
-                                       toUtf8(file.path.filename())));
+                                       pathToUtf8(file.path.filename())));
         }
         return std::move(config_.bytes);
     }

@@ -76,12 +76,13 @@ std::shared_ptr<const CoreModel> readInPlace(const std::filesystem::path& path, 
     const Result<std::shared_ptr<std::byte>> allocated =
         detail::allocateUninitialised(static_cast<std::size_t>(size), allocator, "its bytes");
     if (!allocated) {
-        fail(allocated.error().code, "{}: {}", toUtf8(path), allocated.error().message);
+        fail(allocated.error().code, "{}: {}", pathToUtf8(path), allocated.error().message);
     }
     std::shared_ptr<std::byte> memory = *allocated;
     const std::span<std::byte> bytes{memory.get(), static_cast<std::size_t>(size)};
     std::ranges::copy(start, bytes.begin());
-    return file.read(bytes.subspan(start.size())) ? nullptr : view({bytes, toUtf8(path)}, std::move(memory), options);
+    return file.read(bytes.subspan(start.size())) ? nullptr
+                                                  : view({bytes, pathToUtf8(path)}, std::move(memory), options);
 }
 
 } // namespace

@@ -92,7 +92,7 @@ std::set<std::string> checkExtensions(const Json& required, const Json& used) {
 
 /// Any bytes pass for a buffer, so a model could have a private file copied by naming it as one.
 bool hasBufferEnding(std::string_view path) {
-    const std::string ending = toUtf8(fromUtf8(path).extension());
+    const std::string ending = pathToUtf8(pathFromUtf8(path).extension());
     return sameWord(ending, ".bin") || sameWord(ending, ".glbin") || sameWord(ending, ".glbuf");
 }
 

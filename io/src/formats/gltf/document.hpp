@@ -72,7 +72,7 @@ private:
     std::map<std::string, std::vector<std::byte>> externalFiles_; ///< By path, as many buffers can name one.
     std::set<std::uint32_t> externalBuffers_;
     std::size_t heldBytes_ = 0; ///< Of the file, its buffers and its decompressed views.
-    std::size_t refundedBytes_ = 0;
+    std::uint64_t refundedBytes_ = 0;
 };
 
 struct DataUri {

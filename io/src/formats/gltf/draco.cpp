@@ -43,7 +43,8 @@ void takeClaimedSize(draco::DecoderBuffer stream, const Json& extension, const D
     budget.takeVertices(extension.place(), vertices);
     budget.returnVertices(vertices); // the primitive takes the true number
     constexpr std::size_t workingBytesEach = 48;
-    document.take(std::size_t{vertices} + faces, workingBytesEach);
+    document.take(vertices, workingBytesEach);
+    document.take(faces, workingBytesEach);
 }
 
 template <typename T>

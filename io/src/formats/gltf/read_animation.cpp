@@ -192,9 +192,9 @@ private:
         constexpr std::size_t width = std::is_same_v<T, float> ? 1 : (std::is_same_v<T, Vector3> ? 3 : 4);
         const Accessor& values = import_.accessors.ofWidth(width, output);
         const std::size_t perKey = targets * (keys.interpolation == Interpolation::CubicSpline ? 3 : 1);
-        if (values.count() != keys.times.size() * perKey) {
+        if (const std::uint64_t needed = std::uint64_t{keys.times.size()} * perKey; values.count() != needed) {
             output.reject("{} has {} values, but {} key times need {}", values.json().path(), values.count(),
-                          keys.times.size(), keys.times.size() * perKey);
+                          keys.times.size(), needed);
         }
         keys.values = values.read<T>(std::is_same_v<T, float> ? BadNumbers::Zero : BadNumbers::Refuse);
         return keys;

@@ -214,7 +214,7 @@ Result<Image> SpecularGlossinessConverter::decode(std::int32_t image) {
         }
         const Bytes bytes = images_[image].bytes.empty() ? file.bytes : images_[image].bytes;
         // A real texture pays for its pixels, so a model may have any number. One that is used again does not.
-        constexpr std::size_t pixelBytesPerByte = 256;
+        constexpr std::uint64_t pixelBytesPerByte = 256;
         if (paid_.insert(std::hash<std::string_view>{}({reinterpret_cast<const char*>(bytes.data()), bytes.size()}))
                 .second) {
             allowedBytes_ += bytes.size() * pixelBytesPerByte;

@@ -31,8 +31,8 @@ private:
 
     const Document& document_;
     std::vector<ImageData>& images_;
-    std::size_t allowedBytes_; ///< Of decoded pixels, which bounds the time that a file can take.
-    std::size_t decodedBytes_ = 0;
+    std::uint64_t allowedBytes_; ///< Of decoded pixels, which bounds the time that a file can take.
+    std::uint64_t decodedBytes_ = 0;
     std::set<std::size_t> paid_; ///< The hashes of the images that have added to allowedBytes_.
     std::map<std::string, Result<Converted>> known_;
 };

@@ -292,7 +292,7 @@ std::vector<std::byte> writeGltf(SaveContext& context) {
 } // namespace
 
 std::vector<std::byte> write(SaveContext& context) {
-    return sameWord(toUtf8(context.file().extension()), ".glb") ? writeGlb(context) : writeGltf(context);
+    return sameWord(pathToUtf8(context.file().extension()), ".glb") ? writeGlb(context) : writeGltf(context);
 }
 
 SideFileList sideFilesOf(const SourceFile& file, const Limits& limits) {

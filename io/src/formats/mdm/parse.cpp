@@ -240,7 +240,7 @@ private:
         } else if (isTween(file_.type)) {
             chunk.frames.push_back(matrix());
         }
-        vertices.bytes = in_.bytes(vertices.count * vertices.stride(), "the vertex block");
+        vertices.bytes = in_.bytes(std::uint64_t{vertices.count} * vertices.stride(), "the vertex block");
         in_.leave(end, "the vertex block");
         chunk.mesh.keys.push_back(vertices);
     }

@@ -23,7 +23,7 @@ std::vector<OutputFile> copyFilesOf(const AssetData& asset, const FileSystem& fi
                  path, known->second);
         }
         if (isNew) {
-            copies.push_back({fromUtf8(baseName(path)), std::move(bytes)});
+            copies.push_back({pathFromUtf8(baseName(path)), std::move(bytes)});
         }
     };
     for (const std::string& path : asset.files) {

@@ -54,7 +54,7 @@ void putFile(ByteWriter& out, const OutputFile& file, const CoreModel& model, co
     }
     putBytes(pieces, rest);
     pieces.u32(-1);
-    const std::string name = toUtf8(file.path.filename());
+    const std::string name = pathToUtf8(file.path.filename());
     putBytes(out, std::as_bytes(std::span{name}));
     out.u32(count);
     out.append(pieces.bytes);
@@ -123,7 +123,7 @@ std::vector<OutputFile> write(const SceneData& scene, const std::filesystem::pat
     const std::vector<OutputFile> parts = scene_xml::write(whole, file / "scene.xml", own);
     // The parts are no files of their own, so their warnings name the output.
     for (std::string& warning : warnings) {
-        if (const std::string name = toUtf8(file); warning.starts_with(name + '/')) {
+        if (const std::string name = pathToUtf8(file); warning.starts_with(name + '/')) {
             warning.erase(name.size(), warning.find(": ", name.size()) - name.size());
         }
     }

@@ -175,7 +175,8 @@ public:
     SceneWriter(const SceneData& scene, const std::filesystem::path& file, const SaveOptions& options)
         : scene_(scene), file_(file), options_(options),
           fileSystem_(options.fileSystem != nullptr ? *options.fileSystem : disk_), sideFiles_(file, options.limits),
-          references_(fileSystem_, toUtf8(options.root)), main_(references_.given(toUtf8(sideFiles_.mainFile()))) {
+          references_(fileSystem_, pathToUtf8(options.root)),
+          main_(references_.given(pathToUtf8(sideFiles_.mainFile()))) {
         options_.warnings = &warnings;
         options_.up.reset();
         options_.closeLoops = false;
@@ -219,7 +220,7 @@ public:
         }
         for (const OutputFile& part : files_) {
             Attributes{root_, "made"}
-                .text("path", toUtf8(part.path.lexically_normal().lexically_relative(
+                .text("path", pathToUtf8(part.path.lexically_normal().lexically_relative(
                                   sideFiles_.pathOf(".").lexically_normal())))
                 .value("fingerprint", detail::Fingerprint{}.add(part.bytes).text());
         }
@@ -247,15 +248,15 @@ private:
 
     /// Empty unless a load would follow them all. A path that leaves the root also tells of this machine's folders.
     std::vector<std::string> referencesTo(std::span<const std::string> paths) {
-        const std::filesystem::path folder = fromUtf8(fileSystem_.canonical(folderOf(main_.path)));
+        const std::filesystem::path folder = pathFromUtf8(fileSystem_.canonical(folderOf(main_.path)));
         std::vector<std::string> references;
         for (const std::string& path : paths) {
-            references.push_back(toUtf8(fromUtf8(fileSystem_.canonical(path)).lexically_relative(folder)));
+            references.push_back(pathToUtf8(pathFromUtf8(fileSystem_.canonical(path)).lexically_relative(folder)));
             const Result<SourceFile> found = references_.find(main_, references.back());
             if (references.back().empty() || (!found && found.error().code != ErrorCode::NotFound)) {
                 warnings.push_back(fmt::format("{}: {} lies outside the root folder \"{}\" (SaveOptions::root, or "
                                                "--root), so the scene gets a copy of it",
-                                               toUtf8(file_), path,
+                                               pathToUtf8(file_), path,
                                                main_.ownFolder.empty() ? main_.root : main_.ownFolder));
                 return {};
             }
@@ -267,7 +268,7 @@ private:
     std::vector<std::string> copyIntoFolder(const AssetData& asset) {
         const std::string folder = sideFiles_.takeFolder(sideFiles_.stem() + "-model") + '/';
         for (OutputFile& file : copyFilesOf(asset, fileSystem_, options_.limits, warnings)) {
-            files_.push_back({sideFiles_.pathOf(folder + toUtf8(file.path)), std::move(file.bytes)});
+            files_.push_back({sideFiles_.pathOf(folder + pathToUtf8(file.path)), std::move(file.bytes)});
         }
         std::vector<std::string> references(asset.files.size());
         std::ranges::transform(asset.files, references.begin(),
@@ -306,7 +307,7 @@ private:
 
     void writeCopy(const AssetData& asset) {
         if (asset.assembly != nullptr) {
-            warnings.push_back(toUtf8(file_) + ": an assembly is saved as its model alone, without its parts");
+            warnings.push_back(pathToUtf8(file_) + ": an assembly is saved as its model alone, without its parts");
             disassembled_.insert(&asset);
         }
         addAsset(AssetKind::Model, std::array{cookBeside(*asset.model, "model")});

@@ -14,7 +14,7 @@ namespace {
 
 /// Where a write would put the file, since a link may lead to nothing yet.
 std::string placeOf(const OutputFile& file, const FileSystem& fileSystem) {
-    return fileSystem.canonical(toUtf8(regularFileBehind(file.path).value_or(file.path)));
+    return fileSystem.canonical(pathToUtf8(regularFileBehind(file.path).value_or(file.path)));
 }
 
 /// A file system as it will be once the files are written.
@@ -57,18 +57,18 @@ std::optional<ReloadError> reloadErrorOf(std::span<const OutputFile> files, cons
     bool usesAssets = false;
     const Result<void> loaded = guarded("the output", [&]() -> Result<void> {
         for (const OutputFile& file : files) {
-            checkFileSize(toUtf8(file.path), file.bytes.size(), limits);
+            checkFileSize(pathToUtf8(file.path), file.bytes.size(), limits);
         }
         const std::vector<std::byte>& bytes = files.back().bytes;
         const FileFormat format = recognise(bytes);
         if (isCooked(bytes)) {
-            orFail(viewCooked(bytes, {.limits = limits, .name = toUtf8(files.back().path)}));
+            orFail(viewCooked(bytes, {.limits = limits, .name = pathToUtf8(files.back().path)}));
             return {};
         }
         const DiskFileSystem disk;
         const bool isScene = format == FileFormat::SceneXml;
         const Overlay overlay{files, isScene && options.fileSystem != nullptr ? *options.fileSystem : disk};
-        const std::filesystem::path mainFile = fromUtf8(placeOf(files.back(), overlay));
+        const std::filesystem::path mainFile = pathFromUtf8(placeOf(files.back(), overlay));
         // The assets of a scene are baked as they load, which the loosest tolerance makes quick.
         const LoadOptions load{
             .fileSystem = &overlay, .root = options.root, .limits = limits, .bake = {.tolerance = 1.0F}};
@@ -99,7 +99,7 @@ void checkLoadsAgain(std::span<const OutputFile> files, const SaveOptions& optio
     if (!strict) {
         return;
     }
-    const std::string name = toUtf8(files.back().path);
+    const std::string name = pathToUtf8(files.back().path);
     const std::optional<ReloadError> own =
         strictest == options.limits ? strict : reloadErrorOf(files, options, options.limits);
     if (!own) {

@@ -26,7 +26,7 @@ std::string plainName(std::string_view text) {
 } // namespace
 
 SaveContext::SaveContext(const ModelData& model, std::filesystem::path file, const SaveOptions& options)
-    : model_(model), options_(options), file_(std::move(file)), name_(toUtf8(file_)), budget_(options.limits),
+    : model_(model), options_(options), file_(std::move(file)), name_(pathToUtf8(file_)), budget_(options.limits),
       sideFiles_(file_, options.limits) {}
 
 void SaveContext::reportProgress() {

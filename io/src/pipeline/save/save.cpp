@@ -93,7 +93,7 @@ Result<std::vector<OutputFile>> encodeModel(const ModelData& model, const std::f
                                             const SaveOptions& options) {
     return guardedFor(file, [&]() -> Result<std::vector<OutputFile>> {
         const Format& format = modelOutputFormat(file);
-        const FormatCodec& codec = format.codecFor(toUtf8(file));
+        const FormatCodec& codec = format.codecFor(pathToUtf8(file));
         SINEW_TRY(validate(model, options.limits));
         const std::optional<ModelData> shipped = withoutArtistsPaths(model);
         SaveContext context{shipped ? *shipped : model, file, options};
@@ -106,13 +106,13 @@ Result<std::vector<OutputFile>> encodeModel(const CoreModel& model, const std::f
                                             const SaveOptions& options) {
     return guardedFor(file, [&]() -> Result<std::vector<OutputFile>> {
         const Format& format = modelOutputFormat(file);
-        const FormatCodec& codec = format.codecFor(toUtf8(file));
+        const FormatCodec& codec = format.codecFor(pathToUtf8(file));
         if (codec.writeBaked == nullptr) {
             return encodeModel(orFail(model.tryToData()), file, options);
         }
         if (options.closeLoops) {
             fail(ErrorCode::InvalidArgument, "{}: closeLoops cannot change baked clips; save the model's toData()",
-                 toUtf8(file));
+                 pathToUtf8(file));
         }
         ModelData unbaked{.up = model.upAxis(), .extras = std::string{model.extras()}};
         for (const CoreImage& image : model.images()) {
@@ -139,7 +139,7 @@ Result<std::vector<OutputFile>> encodeScene(const SceneData& scene, const std::f
                                             const SaveOptions& options) {
     return guardedFor(file, [&]() -> Result<std::vector<OutputFile>> {
         SINEW_TRY(validate(scene, options.limits));
-        return sceneOutputFormat(file).codecFor(toUtf8(file)).writeScene(scene, file, options);
+        return sceneOutputFormat(file).codecFor(pathToUtf8(file)).writeScene(scene, file, options);
     });
 }
 

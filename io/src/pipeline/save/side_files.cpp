@@ -16,7 +16,7 @@ SideFileList sideFilesOf(const std::filesystem::path& mainFile, const Limits& li
     const DiskFileSystem disk;
     LoadContext context{disk, "", limits};
     try {
-        SourceFile file = context.given(toUtf8(mainFile));
+        SourceFile file = context.given(pathToUtf8(mainFile));
         context.read(file);
         const Format* format = findFormat(file.bytes);
         if (format != nullptr && format->codec != nullptr && format->codec->sideFilesOf != nullptr) {
@@ -43,11 +43,11 @@ std::string UniqueNames::take(const std::string& stem, std::string_view ending) 
 
 SideFiles::SideFiles(const std::filesystem::path& mainFile, const Limits& limits)
     : main_(regularFileBehind(mainFile).value_or(mainFile)), isStream_(!regularFileBehind(mainFile)), limits_(limits) {
-    reserve(toUtf8(main_.filename()));
+    reserve(pathToUtf8(main_.filename()));
 }
 
 std::string SideFiles::stem() const {
-    std::string stem = toValidUtf8(toUtf8(main_.stem()));
+    std::string stem = toValidUtf8(pathToUtf8(main_.stem()));
     const auto isUnsafe = [](unsigned char c) { return c < ' ' || c == '\\' || c == ':' || c == '<'; };
     std::replace_if(stem.begin(), stem.end(), isUnsafe, '_');
     if (stem.starts_with(' ')) {
@@ -57,7 +57,7 @@ std::string SideFiles::stem() const {
 }
 
 std::filesystem::path SideFiles::pathOf(std::string_view name) const {
-    return main_.parent_path() / fromUtf8(name);
+    return main_.parent_path() / pathFromUtf8(name);
 }
 
 std::string SideFiles::take(const std::string& stem, std::string_view ending) {
@@ -74,7 +74,7 @@ std::string SideFiles::takeFree(const std::string& stem, std::string_view ending
         fail(ErrorCode::InvalidArgument,
              "{}: is a pipe or a device, and this output needs further files beside it; write a .glb or a .sinew, "
              "which is one file",
-             toUtf8(main_));
+             pathToUtf8(main_));
     }
     std::string name = names_.take(stem, ending);
     while (!isFree(name, folder)) {
@@ -87,7 +87,7 @@ bool SideFiles::isFree(const std::string& name, bool folder) {
     // Another letter case counts too, or the folder could not be copied to Windows or macOS.
     if (!neighbours_) {
         neighbours_.emplace();
-        for (const std::string& neighbour : DiskFileSystem{}.list(toUtf8(main_.parent_path()))) {
+        for (const std::string& neighbour : DiskFileSystem{}.list(pathToUtf8(main_.parent_path()))) {
             neighbours_->insert(foldCase(neighbour));
         }
     }
@@ -99,7 +99,7 @@ bool SideFiles::isFree(const std::string& name, bool folder) {
     if (!folder) {
         return isEarlierPart(name);
     }
-    const std::vector<std::string> inside = DiskFileSystem{}.list(toUtf8(pathOf(name)));
+    const std::vector<std::string> inside = DiskFileSystem{}.list(pathToUtf8(pathOf(name)));
     return std::filesystem::is_directory(status) && !inside.empty() &&
            std::ranges::all_of(inside, [&](const std::string& file) { return isEarlierPart(name + '/' + file); });
 }
@@ -120,7 +120,7 @@ bool SideFiles::isEarlierPart(const std::string& name) {
     if (made->second.empty()) {
         return fs::last_write_time(path, ignored) <= fs::last_write_time(main_, ignored);
     }
-    const Result<std::vector<std::byte>> bytes = DiskFileSystem{}.read(toUtf8(path), limits_.maxFileBytes);
+    const Result<std::vector<std::byte>> bytes = DiskFileSystem{}.read(pathToUtf8(path), limits_.maxFileBytes);
     if (!bytes && bytes.error().code == ErrorCode::OutOfMemory) {
         throw Failure{bytes.error()};
     }

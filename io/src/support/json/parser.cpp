@@ -101,8 +101,8 @@ private:
     bool add(Value value) {
         if (tree_.values_.size() + pending_.size() >= limits_.maxDataBytes / sizeof(Value)) {
             const auto values = std::ranges::count_if(source_, [](char c) { return c == ',' || c == '[' || c == '{'; });
-            failLimit(detail::dataBytesLimit, limits_, (values + 1) * sizeof(Value), "{}: the parsed JSON exceeds",
-                      tree_.file_);
+            failLimit(detail::dataBytesLimit, limits_, (values + std::uint64_t{1}) * sizeof(Value),
+                      "{}: the parsed JSON exceeds", tree_.file_);
         }
         value.key = key_;
         pending_.push_back(value);
