@@ -1,6 +1,6 @@
 """Plays a model's first clip for half a second, and skins it, through ctypes: play.py LIBRARY MODEL
 
-LIBRARY is the libsinew.so of a shared build.
+LIBRARY is libsinew.so, libsinew.dylib or sinew.dll.
 """
 
 import ctypes

@@ -225,6 +225,9 @@ std::variant<Command, int> parseCommandLine(int argc, char** argv) {
     program.set_version_flag("--version", "sinew " SINEW_VERSION_TEXT);
     program.require_subcommand(0, 1);
     program.get_formatter()->column_width(34);
+#if CLI11_VERSION_MAJOR * 100 + CLI11_VERSION_MINOR >= 206
+    program.get_formatter()->enable_footer_formatting(false); // which would unindent and wrap the examples
+#endif
     std::map<const CLI::App*, std::function<Command()>> binders;
     const auto add = [&]<typename Arguments>(CLI::App* (*declare)(CLI::App&, Arguments&), auto run) {
         const auto arguments = std::make_shared<Arguments>();

@@ -219,7 +219,10 @@ void allOrNothing(std::deque<Replacement>& replacements, const Step& step) {
 
 Result<void> writeFiles(std::span<const OutputFile> files) {
     return guarded("the output", [&]() -> Result<void> {
-        std::deque<Replacement> replacements(files.begin(), files.end());
+        std::deque<Replacement> replacements;
+        for (const OutputFile& file : files) { // one at a time, since libc++'s constructor leaks if an item throws
+            replacements.emplace_back(file);
+        }
         for (const Replacement& replacement : replacements) {
             replacement.checkFolder(replacements.back());
         }

@@ -40,7 +40,7 @@ public:
         const bool rgb565 = target.format == PixelFormat::Rgb565;
         const std::size_t rowBytes = std::size_t{rgb565 ? 2U : 4U} * target.width;
         const std::size_t stride = target.stride == 0 || target.pixels.empty() ? rowBytes : target.stride;
-        if (stride < rowBytes || stride > PTRDIFF_MAX / target.height) {
+        if (stride < rowBytes || stride > std::size_t{PTRDIFF_MAX} / target.height) {
             return badArgument("the target's stride is ", stride, " bytes, but a row takes ", rowBytes);
         }
         const std::size_t bytes = stride * (target.height - 1) + rowBytes;

@@ -35,7 +35,7 @@ TEST_F(FullHeap, LoadingMdmAndSettings) {
     expectCleanWhenHeapRunsOut([&] { return loadTextureAnimations(files[3]); });
     ModelData model = triangleModel();
     expectCleanWhenHeapRunsOut([&] { return applyPlaybackSettings(model, files[4]); });
-    const ImageData image{.path = at("skin.pcx").string()};
+    const ImageData image{.path = pathToUtf8(at("skin.pcx"))};
     expectCleanWhenHeapRunsOut([&] { return loadImage(image); });
 }
 
