@@ -19,6 +19,11 @@ template <typename Call>
 void expectCleanWhenHeapRunsOut(const Call& call) {
     ASSERT_TRUE(call().has_value()); // also lets libraries make what they keep for ever
     for (const bool forGood : {false, true}) {
+#if defined(_WIN32) && defined(__GLIBCXX__)
+        if (!forGood) { // there, std::filesystem::path's operator/= swallows std::bad_alloc, and appends nothing
+            continue;
+        }
+#endif
         std::size_t errors = 0;
         for (std::size_t successes = 0, refused = 1; refused != 0; ++successes) {
             const std::ptrdiff_t before = liveHeapBlocks();

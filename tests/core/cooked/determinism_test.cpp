@@ -54,11 +54,12 @@ void playCrowd(const std::shared_ptr<const CoreModel>& core, Executor& executor,
     }
 }
 
-// GCC and Clang, x86-64 and aarch64 must all give this number. It may change only with a corrected result.
+// Every compiler, system and CPU must give these numbers. SSE4 has one of its own, for want of a fused multiply-add.
+// They may change only with a corrected result.
 TEST(Determinism, OneHashForEveryCompilerCpuAndThreadCount) {
     std::size_t targets = 0;
     onEverySimdTarget([&](std::string_view target) {
-        if (target == "plain" || target == "SSE4") { // they have no fused multiply-add
+        if (target == "plain") {
             return;
         }
         ++targets;
@@ -73,11 +74,11 @@ TEST(Determinism, OneHashForEveryCompilerCpuAndThreadCount) {
             const std::uint64_t hash = detail::xxh64(std::as_bytes(std::span{numbers}));
             std::printf("%s on %zu threads: %016llx\n", std::string{target}.c_str(), threads,
                         static_cast<unsigned long long>(hash));
-            EXPECT_EQ(hash, 0x5ABC4E435ED49528U);
+            EXPECT_EQ(hash, target == "SSE4" ? 0xE23916C733A03799U : 0x5ABC4E435ED49528U);
         }
     });
     if (targets == 0) {
-        GTEST_SKIP() << "this CPU has no fused multiply-add";
+        GTEST_SKIP() << "this CPU has no SIMD kernels";
     }
 }
 

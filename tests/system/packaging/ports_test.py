@@ -41,13 +41,13 @@ class Port(unittest.TestCase):
         report = run("ctest", "--test-dir", build, "--output-on-failure", "--no-tests=error", "-j", JOBS, *options)
         print(*re.findall(r".*tests passed.*|.*\(Skipped\)", report), sep="\n")
 
-    def assert_same_hash(self, build):
-        """The test holds the number too, but skips where it finds no kernel with a fused multiply-add."""
+    def assert_same_hash(self, build, target="AVX2"):
+        """The test holds the numbers too, but passes over kernels that were not compiled."""
         here = hashes(run(BUILD / "bin/sinew_core_tests", "--gtest_filter=Determinism.*"))
         there = hashes(run("ctest", "--test-dir", build, "-V", "-R", "^Determinism"))
         print(f"{build.name}: {there}")
-        self.assertTrue(there)
-        self.assertEqual(set(there.values()), set(here.values()))
+        self.assertIn(target, there)
+        self.assertEqual(there[target], here["SSE4" if target == "SSE4" else "AVX2"])
 
 
 class Libcxx(Port):
@@ -59,17 +59,18 @@ class Libcxx(Port):
 
 
 class ThirtyTwoBits(Port):
-    def test_the_libraries_pass(self):
+    def test_the_libraries_pass_with_the_same_hash(self):
         build = build_port("i686")
         self.assertIn("ELF32", run("readelf", "-h", build / "bin/sinew_core_tests"))
         self.assert_passes(build)
+        self.assert_same_hash(build, "SSE4")
 
 
 class Aarch64(Port):
     def test_the_runtime_passes_with_the_same_hash(self):
         build = build_port("aarch64")
         self.assert_passes(build)
-        self.assert_same_hash(build)
+        self.assert_same_hash(build, "NEON")
 
 
 class Newest(Port):
