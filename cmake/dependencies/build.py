@@ -66,13 +66,16 @@ def main() -> None:
     toolchain = HERE.parent / "toolchains" / f"{arguments.toolchain}.cmake"
     sources, root = (arguments.folder.resolve() / name for name in ("sources", arguments.toolchain))
     script = Path(__file__)
-    for mark, make in ((sources / stamp(script), lambda: download(sources)),
-                       (root / stamp(script, toolchain, HERE / "CMakeLists.txt"),
-                        lambda: build(toolchain, sources, root))):
-        if not mark.exists():
-            shutil.rmtree(mark.parent, ignore_errors=True)
-            make()
-            mark.touch()
+    downloaded = sources / stamp(script)
+    if not downloaded.exists():
+        shutil.rmtree(sources, ignore_errors=True)
+        download(sources)
+        downloaded.touch()
+    built = root / stamp(script, toolchain, HERE / "CMakeLists.txt")
+    if not built.exists():
+        shutil.rmtree(root, ignore_errors=True)
+        build(toolchain, sources, root)
+        built.touch()
 
 
 if __name__ == "__main__":

@@ -33,9 +33,9 @@ TEST(CApiFiles, PathsAreUtf8InEveryCodePage) {
 }
 
 TEST(CApiFiles, ThreadsThatFailKeepTheirOwnMessagesAndEndCleanly) {
-    std::vector<std::thread> threads;
-    for (int number = 0; number < 64; ++number) {
-        threads.emplace_back([number] {
+    std::vector<std::thread> threads(64);
+    for (std::size_t number = 0; number < threads.size(); ++number) {
+        threads[number] = std::thread([number] {
             const std::string file = "a folder that is not there/" + std::to_string(number) + ".glb";
             const char* path = file.c_str();
             sinew_core* core = nullptr;

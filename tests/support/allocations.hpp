@@ -2,6 +2,7 @@
 
 #include <sinew/core/allocator.hpp>
 
+#include <limits>
 #include <map>
 
 namespace sinew::test {

@@ -4,8 +4,10 @@
 #include <csetjmp>
 #include <cstdio> // jpeglib.h needs FILE
 
-#include <jerror.h>
 #include <jpeglib.h>
+
+// Second, since it numbers its messages by the version that jpeglib.h defines.
+#include <jerror.h>
 
 namespace sinew::io {
 namespace {

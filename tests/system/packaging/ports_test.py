@@ -79,7 +79,7 @@ class Newest(Port):
             return Path(os.environ["SINEW_PREFIX"])
         prefix = DEPENDENCIES / "newest"
         if not (prefix / "complete").exists():
-            self.assertTrue(shutil.which("micromamba"), f"install micromamba, or set SINEW_PREFIX to where {NEWEST} are")
+            self.assertTrue(shutil.which("micromamba"), f"install micromamba, or put {NEWEST} in SINEW_PREFIX")
             shutil.rmtree(prefix, ignore_errors=True)
             run("micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge", *NEWEST)
             (prefix / "complete").touch()
@@ -123,7 +123,8 @@ class Windows(Port):
         sinew = ["wine", self.build / "bin/sinew.exe"]
         for name in ("旗 é.glb", "旗 é.sinew"):
             (folder / name).write_text("old")
-            self.assertIn(name, run(*sinew, "convert", "drapeau é 旗/flag.cfg", "-o", f"drapeau é 旗/{name}", cwd=self.folder))
+            report = run(*sinew, "convert", f"{folder.name}/flag.cfg", "-o", f"{folder.name}/{name}", cwd=self.folder)
+            self.assertIn(name, report)
             tips = [json.loads(run(*program, "pose", name, "--clip=0", "--time=0.5", "--json", cwd=folder))["bones"][-1]
                     for program in (sinew, [BUILD / "bin/sinew"])]
             self.assertAlmostEqual(tips[0]["matrix"][0], 0.5, 3)  # the cosine of 60 degrees
@@ -144,7 +145,8 @@ class Windows(Port):
         imports = re.findall(r"DLL Name: (\S+)", run("x86_64-w64-mingw32-objdump", "-p", prefix / "bin/sinew.dll"))
         self.assertEqual({name.lower() for name in imports}, {"advapi32.dll", "kernel32.dll", "msvcrt.dll"})
         build = self.folder / "c"
-        configure(SOURCE / "tests/system/packaging/c_consumer", build, *self.cross, f"-Dsinew_DIR={prefix}/lib/cmake/sinew")
+        configure(SOURCE / "tests/system/packaging/c_consumer", build, *self.cross,
+                  f"-Dsinew_DIR={prefix}/lib/cmake/sinew")
         compile_all(build)
         self.assertIn("y = 0.87", run("wine", build / "play.exe", FLAG, WINEPATH=str(prefix / "bin")))
 
