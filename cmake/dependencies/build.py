@@ -69,11 +69,13 @@ def main() -> None:
     downloaded = sources / stamp(script)
     if not downloaded.exists():
         shutil.rmtree(sources, ignore_errors=True)
+        print(f"Downloading the packages into {sources}", flush=True)
         download(sources)
         downloaded.touch()
     built = root / stamp(script, toolchain, HERE / "CMakeLists.txt")
     if not built.exists():
         shutil.rmtree(root, ignore_errors=True)
+        print(f"Building them into {root}", flush=True)
         build(toolchain, sources, root)
         built.touch()
 

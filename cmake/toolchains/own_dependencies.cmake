@@ -1,9 +1,9 @@
-# The system's libraries are of no use to another toolchain. It finds only those that cmake/dependencies/build.py has
-# put into SINEW_DEPENDENCIES.
+# The system's libraries are of no use to another toolchain. It finds only those in CMAKE_PREFIX_PATH, and those that
+# cmake/dependencies/build.py has put into SINEW_DEPENDENCIES.
 list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES SINEW_DEPENDENCIES)
-set(CMAKE_FIND_ROOT_PATH ${SINEW_DEPENDENCIES})
+list(APPEND CMAKE_PREFIX_PATH ${SINEW_DEPENDENCIES}/usr)
+list(APPEND CMAKE_FIND_ROOT_PATH ${CMAKE_PREFIX_PATH})
 set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
-set(CMAKE_PREFIX_PATH /usr)

@@ -37,6 +37,15 @@ CLI::Validator finiteNumber() {
     return {check, ""};
 }
 
+/// CLI11's own check takes the name to be in Windows' ANSI code page.
+CLI::Validator existingFolder() {
+    const auto check = [](const std::string& text) {
+        std::error_code ignored;
+        return std::filesystem::is_directory(pathFromUtf8(text), ignored) ? std::string{} : text + " is not a folder";
+    };
+    return {check, ""};
+}
+
 /// CLI11 alone would wrap a negative number round to a huge one.
 CLI::Validator wholeNumber() {
     const auto check = [](const std::string& text) {
@@ -124,7 +133,7 @@ void addInputOptions(CLI::App& command, InputArguments& input) {
         ->required()
         ->type_name("");
     command.add_option("--root", input.root, "Folder that references may not leave (default: above the model's own)")
-        ->check(CLI::ExistingDirectory.description(""))
+        ->check(existingFolder())
         ->type_name("FOLDER")
         ->group("Input");
     command.add_flag("--rotate-x-axis", input.rotateXAxis, "Cal3D: turn Z-up into Y-up")->group("Input");
@@ -224,6 +233,7 @@ std::variant<Command, int> parseCommandLine(int argc, char** argv) {
     CLI::App program{"Inspect, pose, convert and show animated characters.", "sinew"};
     program.set_version_flag("--version", "sinew " SINEW_VERSION_TEXT);
     program.require_subcommand(0, 1);
+    program.allow_windows_style_options(false); // there too, a path may start with a slash
     program.get_formatter()->column_width(34);
 #if CLI11_VERSION_MAJOR * 100 + CLI11_VERSION_MINOR >= 206
     program.get_formatter()->enable_footer_formatting(false); // which would unindent and wrap the examples

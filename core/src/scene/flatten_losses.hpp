@@ -2,6 +2,8 @@
 
 #include <sinew/core/scene_data.hpp>
 
+#include <span>
+
 namespace sinew::detail {
 
 /// One mesh where one node has it.

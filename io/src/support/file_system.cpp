@@ -60,8 +60,7 @@ std::vector<std::string> DiskFileSystem::list(const std::string& folder) const {
 }
 
 std::string DiskFileSystem::canonical(const std::string& path) const {
-    std::error_code error;
-    return io::tidyPath(pathToUtf8(io::realPath(fs::absolute(diskPath(path), error))));
+    return io::tidyPath(pathToUtf8(io::realPath(diskPath(path))));
 }
 
 void MemoryFileSystem::add(const std::string& path, std::span<const std::byte> contents) {

@@ -26,8 +26,12 @@ public:
         permissions_ = status.permissions();
         // The bits are looked at too, because the superuser may write to anything.
         constexpr fs::perms writable = fs::perms::owner_write | fs::perms::group_write | fs::perms::others_write;
-        if (existed_ && ((permissions_ & writable) == fs::perms::none || !mayWrite(file.path))) {
+        const Writability writability = existed_ ? writabilityOf(file.path) : Writability::Writable;
+        if (existed_ && ((permissions_ & writable) == fs::perms::none || writability == Writability::Protected)) {
             refuse("it is write-protected");
+        }
+        if (writability == Writability::InUse) {
+            refuse("another program has it open");
         }
         const std::optional<fs::path> real = regularFileBehind(file.path);
         isStream_ = !real;

@@ -56,8 +56,11 @@ std::optional<std::filesystem::path> regularFileBehind(std::filesystem::path pat
 /// Appends to a pipe or a device. A pipe without a reader is an error, and raises no signal.
 std::error_code writeToStream(const std::filesystem::path& path, std::span<const std::byte> bytes) noexcept;
 
+/// Only on Windows does it matter that a file is in use, which means that another program has it open.
+enum class Writability : std::uint8_t { Writable, Protected, InUse };
+
 /// Whether this process may write to a file that exists.
-bool mayWrite(const std::filesystem::path& path) noexcept;
+Writability writabilityOf(const std::filesystem::path& path) noexcept;
 
 /// Whether a file with these permissions may be kept from some users, so that new files beside it should be too.
 bool mayBePrivate(std::filesystem::perms permissions) noexcept;
@@ -68,8 +71,8 @@ void flushFolder(const std::filesystem::path& folder) noexcept;
 /// In UTF-8. Empty if the folder cannot be listed.
 std::vector<std::string> listFolder(const std::filesystem::path& folder);
 
-/// The same place without links, as far as it exists. It may end in "/.".
-std::filesystem::path realPath(const std::filesystem::path& absolute);
+/// The absolute path of the same place, without links as far as it exists.
+std::filesystem::path realPath(const std::filesystem::path& path);
 
 /// Whether a file that exists has hard links. True if that cannot be found out.
 bool hasOtherNames(const std::filesystem::path& path) noexcept;

@@ -50,8 +50,9 @@ std::optional<std::filesystem::path> regularFileBehind(std::filesystem::path pat
     return path;
 }
 
-std::filesystem::path realPath(const std::filesystem::path& absolute) {
+std::filesystem::path realPath(const std::filesystem::path& path) {
     std::error_code error;
+    const std::filesystem::path absolute = std::filesystem::absolute(path, error);
     const std::filesystem::path real = std::filesystem::weakly_canonical(absolute, error);
     return error ? absolute : real;
 }
@@ -106,12 +107,13 @@ bool SystemFile::copyAccess(const std::filesystem::path& model, std::filesystem:
     return (own.st_uid == status.st_uid || fchown(descriptor_, status.st_uid, static_cast<gid_t>(-1)) == 0) && hasGroup;
 }
 
-bool mayWrite(const std::filesystem::path& path) noexcept {
+Writability writabilityOf(const std::filesystem::path& path) noexcept {
 #ifdef __ANDROID__
-    return access(path.c_str(), W_OK) == 0; // Bionic refuses AT_EACCESS, and an app has only one identity
+    constexpr int flags = 0; // Bionic refuses any, and an app has only one identity
 #else
-    return faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) == 0;
+    constexpr int flags = AT_EACCESS;
 #endif
+    return faccessat(AT_FDCWD, path.c_str(), W_OK, flags) == 0 ? Writability::Writable : Writability::Protected;
 }
 
 bool mayBePrivate(std::filesystem::perms permissions) noexcept {

@@ -5,6 +5,7 @@
 
 #include <utf8.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
@@ -21,19 +22,36 @@
 
 #include <aclapi.h>
 
+namespace {
+
+/// Without the prefix that asks Windows to take a path as it is written, which half of the C library does not know.
+std::wstring ordinaryForm(std::wstring path) {
+    constexpr std::wstring_view onShare = LR"(\\?\UNC\)";
+    constexpr std::wstring_view onDrive = LR"(\\?\)";
+    if (path.starts_with(onShare)) {
+        path.replace(0, onShare.size(), LR"(\\)");
+    } else if (path.starts_with(onDrive) && path.find(L':') == onDrive.size() + 1) {
+        path.erase(0, onDrive.size());
+    }
+    return path;
+}
+
+} // namespace
+
 // The standard's conversions throw at the first unit that is not valid, and any file or folder may hold one.
 std::filesystem::path sinew::pathFromUtf8(std::string_view text) {
     const std::string valid = io::toValidUtf8(text);
     std::wstring wide;
     utf8::utf8to16(valid.begin(), valid.end(), std::back_inserter(wide));
-    return wide;
+    return ordinaryForm(std::move(wide));
 }
 
 std::string sinew::pathToUtf8(const std::filesystem::path& path) {
-    const std::wstring wide = path.generic_wstring();
+    const std::wstring wide = ordinaryForm(path.native());
     const auto units = static_cast<int>(wide.size());
     std::string text(3 * wide.size(), '\0');
     text.resize(WideCharToMultiByte(CP_UTF8, 0, wide.data(), units, text.data(), 3 * units, nullptr, nullptr));
+    std::ranges::replace(text, '\\', '/'); // MinGW's generic form loses one of the two slashes before a server
     return text;
 }
 
@@ -51,25 +69,27 @@ Handle own(HANDLE handle) noexcept {
     return {handle != INVALID_HANDLE_VALUE ? handle : nullptr, CloseHandle};
 }
 
-/// Enough to ask about a file or a folder, but not to read it.
-Handle lookAt(const fs::path& path) noexcept {
-    return own(
-        CreateFileW(path.c_str(), 0, shareEverything, nullptr, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, nullptr));
+/// With no `access`, it is enough to ask about a file or a folder.
+Handle openExisting(const wchar_t* path, DWORD access = 0) noexcept {
+    const DWORD flags = access == 0 ? FILE_FLAG_BACKUP_SEMANTICS : 0; // which a folder needs
+    return own(CreateFileW(path, access, shareEverything, nullptr, OPEN_EXISTING, flags, nullptr));
+}
+
+/// Calls a function of Windows that gives the room which it needs, and then with that room the length of its text.
+template <typename Call>
+std::optional<std::wstring> askForText(const Call& call) {
+    const DWORD room = call(nullptr, 0);
+    std::wstring text(room, L'\0');
+    const DWORD length = room > 0 ? call(text.data(), room + 1) : 0;
+    return length > 0 && length <= room ? std::optional{text.substr(0, length)} : std::nullopt;
 }
 
 /// Of something that exists: without links, junctions or short names, and in the letter case that is stored.
-std::optional<fs::path> finalPath(const fs::path& path) {
-    const Handle file = lookAt(path);
-    std::wstring name(file ? GetFinalPathNameByHandleW(file.get(), nullptr, 0, 0) : 0, L'\0');
-    const auto room = static_cast<DWORD>(name.size());
-    const DWORD length = room > 0 ? GetFinalPathNameByHandleW(file.get(), name.data(), room + 1, 0) : 0;
-    if (length == 0 || length > room) {
-        return std::nullopt;
-    }
-    name.resize(length);
-    constexpr std::wstring_view onShare = LR"(\\?\UNC\)";
-    constexpr std::wstring_view onDrive = LR"(\\?\)";
-    return name.starts_with(onShare) ? LR"(\\)" + name.substr(onShare.size()) : name.substr(onDrive.size());
+std::optional<std::wstring> finalPath(const std::wstring& path) {
+    const Handle file = openExisting(path.c_str());
+    const auto ask = [&](wchar_t* text, DWORD room) { return GetFinalPathNameByHandleW(file.get(), text, room, 0); };
+    const std::optional<std::wstring> name = file ? askForText(ask) : std::nullopt;
+    return name ? std::optional{ordinaryForm(*name)} : std::nullopt;
 }
 
 } // namespace
@@ -80,21 +100,24 @@ std::optional<fs::path> regularFileBehind(fs::path path) {
     }
     const DWORD attributes = GetFileAttributesW(path.c_str());
     const bool isLink = attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0;
-    return isLink ? finalPath(path).value_or(path) : path;
+    return isLink ? fs::path{finalPath(path.native()).value_or(path.native())} : path;
 }
 
-fs::path realPath(const fs::path& absolute) {
-    const fs::path normal = absolute.lexically_normal(); // Windows too takes ".." by its text
-    for (fs::path start = normal; start.has_relative_path(); start = start.parent_path()) {
-        if (const std::optional<fs::path> real = finalPath(start)) {
-            return *real / normal.lexically_relative(start);
+fs::path realPath(const fs::path& path) {
+    const std::wstring full = askForText([&](wchar_t* text, DWORD room) {
+                                  return GetFullPathNameW(path.c_str(), room, text, nullptr);
+                              }).value_or(path.native());
+    // The longest start that exists. Two letters are only a drive, or the slashes before a server.
+    for (std::size_t end = full.size(); end > 2 && end != std::wstring::npos; end = full.rfind(L'\\', end - 1)) {
+        if (const std::optional<std::wstring> real = finalPath(full.substr(0, end))) {
+            return *real + full.substr(end);
         }
     }
-    return normal;
+    return full;
 }
 
 bool hasOtherNames(const fs::path& path) noexcept {
-    const Handle file = lookAt(path);
+    const Handle file = openExisting(path.c_str());
     BY_HANDLE_FILE_INFORMATION facts{};
     return !file || GetFileInformationByHandle(file.get(), &facts) == 0 || facts.nNumberOfLinks > 1;
 }
@@ -136,10 +159,13 @@ bool SystemFile::copyAccess(const fs::path& model, fs::perms /*permissions*/) co
                                    nullptr, list, nullptr) == ERROR_SUCCESS;
 }
 
-bool mayWrite(const fs::path& path) noexcept {
-    // Opening it is what consults its access list. A file that is only in use fails later, with that cause.
-    return own(CreateFileW(path.c_str(), FILE_WRITE_DATA, shareEverything, nullptr, OPEN_EXISTING, 0, nullptr)) ||
-           GetLastError() != ERROR_ACCESS_DENIED;
+Writability writabilityOf(const fs::path& path) noexcept {
+    // Opening it is what consults its access list.
+    if (!openExisting(path.c_str(), FILE_WRITE_DATA) && GetLastError() == ERROR_ACCESS_DENIED) {
+        return Writability::Protected;
+    }
+    const bool isHeld = !openExisting(path.c_str(), DELETE) && GetLastError() == ERROR_SHARING_VIOLATION;
+    return isHeld ? Writability::InUse : Writability::Writable;
 }
 
 // The permissions say nothing here: it is all in the access list.

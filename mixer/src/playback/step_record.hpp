@@ -46,10 +46,9 @@ struct LayerInterval {
 
 /// False for most steps, which pass no marker, and whose events then cost nothing to read.
 inline bool mayReport(const BakedClip& clip, const LayerInterval& interval) {
-    const auto [low, high] = std::minmax(interval.from, interval.to.time);
-    const auto isPassed = [&, low = low, high = high](const MarkerEdge& edge) {
-        return edge.time >= low && edge.time <= high;
-    };
+    const double low = std::min(interval.from, interval.to.time);
+    const double high = std::max(interval.from, interval.to.time);
+    const auto isPassed = [&](const MarkerEdge& edge) { return edge.time >= low && edge.time <= high; };
     const Buffer<MarkerEdge>& edges = clip.cues.edges;
     const bool jumps = clip.cues.hasWindows() && (interval.windowTime != interval.from || !interval.keepsWindows);
     return interval.starts || interval.ends || jumps || interval.to.loop != 0.0 || low == 0.0 || edges.size() > 8 ||

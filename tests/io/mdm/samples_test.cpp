@@ -30,7 +30,7 @@ Bounds boundsOf(std::span<const Vector3> points) {
 
 void expectMesh(const ModelData& model, const MeshData& mesh, const Answer& node, const Answer& file) {
     const SubmeshData& part = mesh.submeshes.at(0);
-    EXPECT_EQ(mesh.name, node["name"]);
+    EXPECT_EQ(mesh.name, node["name"].get<std::string>());
     EXPECT_EQ(part.positions.size(), node["vertices"]);
     EXPECT_EQ(part.indices.size() / 3, node["triangles"]);
     const Answer& expected = file["materials"][node["material"].get<std::size_t>()];
@@ -42,7 +42,7 @@ void expectMesh(const ModelData& model, const MeshData& mesh, const Answer& node
     EXPECT_TRUE(isNear(surface.emissive, toVector(expected["emissive"]), 1e-3F));
     EXPECT_NEAR(surface.shininess, expected["shininess"].get<float>(), 1e-3F);
     EXPECT_EQ(surface.twoSided, expected["two_sided"]);
-    EXPECT_EQ(material.maps.at(0).name, expected["texture"]);
+    EXPECT_EQ(material.maps.at(0).name, expected["texture"].get<std::string>());
     EXPECT_GE(material.maps[0].binding.image, 0);
 }
 

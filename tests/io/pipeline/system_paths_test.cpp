@@ -71,12 +71,34 @@ TEST_F(SystemPaths, BothNamesOfAFileSeeWhatReplacesIt) {
 
 #ifdef _WIN32
 
-TEST_F(SystemPaths, AFileThatAnotherProgramHoldsOpenIsLeftAsItWasAndSoAreItsParts) {
+TEST_F(SystemPaths, AFileThatAnotherProgramHoldsOpenIsLeftAsItWasAndSoAreItsNeighbours) {
     must(saveModel(paintedModel(1), at("a.gltf")));
     const auto before = contents();
-    const std::ifstream held{at("a.gltf")};
-    EXPECT_TRUE(failsWith(saveModel(paintedModel(2), at("a.gltf")), ErrorCode::Io, {"a.gltf: cannot be written"}));
-    EXPECT_EQ(contents(), before);
+    for (const auto& [name, bytes] : before) {
+        const std::ifstream held{at(name)};
+        EXPECT_TRUE(failsWith(saveModel(paintedModel(2), at("a.gltf")), ErrorCode::Io, {name, "has it open"}));
+        EXPECT_EQ(contents(), before);
+    }
+}
+
+TEST_F(SystemPaths, SavingUnderAnotherLetterCaseAddsNoFiles) {
+    must(saveModel(paintedModel(1), at("héros.gltf")));
+    must(saveModel(paintedModel(1), at("héros.cfg")));
+    const std::size_t count = contents().size();
+    for (const char* name : {"HÉROS.gltf", "HÉROS.cfg"}) {
+        must(saveModel(paintedModel(2), at(name)));
+        EXPECT_EQ(must(loadImage(must(loadModelData(at(name))).images.at(0))).rgba[0], 2);
+    }
+    EXPECT_EQ(contents().size(), count);
+}
+
+TEST_F(SystemPaths, AServerKeepsItsTwoSlashesAndThePrefixForLongPathsIsUnderstood) {
+    EXPECT_EQ(pathToUtf8(LR"(\\server\share\a.glb)"), "//server/share/a.glb");
+    EXPECT_EQ(pathToUtf8(LR"(\\?\UNC\server\share\a.glb)"), "//server/share/a.glb");
+    EXPECT_EQ(MemoryFileSystem{}.canonical("//server/share/b/../a.glb"), "//server/share/a.glb");
+    must(saveModel(paintedModel(), at("a.gltf")));
+    const fs::path asWritten = LR"(\\?\)" + at("a.gltf").make_preferred().native();
+    EXPECT_TRUE(succeeds(loadModelData(asWritten)));
 }
 
 TEST_F(SystemPaths, AReferenceIsNotFollowedToADeviceOrOutOfTheRoot) {

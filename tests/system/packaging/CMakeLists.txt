@@ -17,7 +17,7 @@ add_test(NAME Packaging.SlowTestsNameWhatExists
 if(SINEW_TEST_ALL)
     sinew_add_build_tests(Packaging packaging_test.py Fetched)
     set(platforms Shared Clang Sanitized Threads Vendors)
-    set(ports Windows Libcxx ThirtyTwoBits Aarch64 Newest)
+    set(ports Windows Libcxx SeparateSources ThirtyTwoBits Aarch64 Newest)
     sinew_add_build_tests(Platforms platforms_test.py ${platforms})
     sinew_add_build_tests(Platforms ports_test.py ${ports})
     sinew_add_build_tests(Platforms formats_test.py Formats)

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from projects import BUILD, CONSUMED, JOBS, RUNTIME_ONLY, SOURCE, compile_all, configure, run, scratch
@@ -27,9 +28,13 @@ def build_preset(name, *options, **environment):
     return build
 
 
-def build_port(name):
+def dependencies(name):
     run(sys.executable, SOURCE / "cmake/dependencies/build.py", name, "--folder", DEPENDENCIES)
-    return build_preset(name, f"-DSINEW_DEPENDENCIES={DEPENDENCIES / name}")
+    return DEPENDENCIES / name
+
+
+def build_port(name):
+    return build_preset(name, f"-DSINEW_DEPENDENCIES={dependencies(name)}")
 
 
 def hashes(report):
@@ -56,6 +61,27 @@ class Libcxx(Port):
         self.assertIn("libc++.so", run("readelf", "-d", build / "bin/sinew_core_tests"))
         self.assert_passes(build)
         self.assert_same_hash(build)
+
+
+class SeparateSources(unittest.TestCase):
+    def test_each_source_includes_what_it_uses(self):
+        """As a subproject is built. A unity build and a precompiled header would hide a missing include, and so would
+        a standard header that happens to include another."""
+        build = scratch("separate")
+        configure(SOURCE, build, "--preset=libcxx", f"-DSINEW_DEPENDENCIES={dependencies('libcxx')}",
+                  "-DCMAKE_UNITY_BUILD=OFF", "-DSINEW_PRECOMPILE_HEADERS=OFF", "-DSINEW_BUILD_TESTS=OFF",
+                  "-DSINEW_BUILD_EXAMPLES=OFF")
+        units = json.loads((build / "compile_commands.json").read_text())
+        self.assertGreater(len(units), 200)
+
+        def errors(unit):
+            command = [*shlex.split(unit["command"]), "-fsyntax-only", "-D_LIBCPP_REMOVE_TRANSITIVE_INCLUDES"]
+            done = subprocess.run(command, cwd=build, capture_output=True, text=True, check=False)
+            return done.stderr[:1500] if done.returncode != 0 else ""
+
+        with ThreadPoolExecutor(int(JOBS)) as pool:
+            report = "".join(pool.map(errors, units))
+        self.assertFalse(report, report)
 
 
 class ThirtyTwoBits(Port):
@@ -104,13 +130,13 @@ class Windows(Port):
         # Wine turns file names into the locale's encoding. Without the two DLLs, it offers to download nothing.
         os.environ.update(WINEPREFIX=str(cls.folder / "wine"), WINEDEBUG="-all", LC_ALL="C.UTF-8",
                           WINEDLLOVERRIDES="mscoree=;mshtml=")
-        cls.build = build_port("mingw")
         (cls.folder / "wine").mkdir()
         # Wine's own processes stay between tests, and must not hold a test's output open.
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         subprocess.run(["wineserver", "--persistent"], check=True, **quiet)
         cls.addClassCleanup(subprocess.run, ["wineserver", "--kill"], **quiet)
         subprocess.run(["wineboot"], check=True, **quiet)
+        cls.build = build_port("mingw")
         cls.cross = [f"--toolchain={SOURCE}/cmake/toolchains/mingw.cmake", f"-DSINEW_DEPENDENCIES={DEPENDENCIES}/mingw"]
 
     def test_the_libraries_and_the_dll_pass_with_the_same_hash(self):
@@ -129,8 +155,17 @@ class Windows(Port):
                     for program in (sinew, [BUILD / "bin/sinew"])]
             self.assertAlmostEqual(tips[0]["matrix"][0], 0.5, 3)  # the cosine of 60 degrees
             self.assertEqual(tips[0], tips[1])
-        run(*sinew, "render", "旗 é.glb", "-o", "絵.png", cwd=folder)
+        run(*sinew, "render", folder / "旗 é.glb", "--root", folder, "-o", "絵.png", cwd=folder)
         self.assertEqual((folder / "絵.png").read_bytes()[1:4], b"PNG")
+
+    def test_a_model_on_a_network_share_is_saved_and_loaded_with_its_parts(self):
+        share = self.folder / "wine/dosdevices/unc/server/share"  # where Wine looks for it
+        shutil.copytree(FLAG.parent, share / "art/flag")
+        sinew = ["wine", self.build / "bin/sinew.exe"]
+        for _ in range(2):
+            run(*sinew, "convert", r"\\server\share\art\flag\flag.cfg", "-o", r"\\server\share\art\flag.gltf")
+        self.assertEqual(sorted(file.name for file in (share / "art").iterdir()), ["flag", "flag.bin", "flag.gltf"])
+        self.assertEqual(json.loads(run(*sinew, "info", "--json", "//server/share/art/flag.gltf"))["bones"], 2)
 
     def test_a_private_file_stays_private_when_it_is_replaced(self):
         file = self.folder / "private.glb"
@@ -145,8 +180,7 @@ class Windows(Port):
         imports = re.findall(r"DLL Name: (\S+)", run("x86_64-w64-mingw32-objdump", "-p", prefix / "bin/sinew.dll"))
         self.assertEqual({name.lower() for name in imports}, {"advapi32.dll", "kernel32.dll", "msvcrt.dll"})
         build = self.folder / "c"
-        configure(SOURCE / "tests/system/packaging/c_consumer", build, *self.cross,
-                  f"-Dsinew_DIR={prefix}/lib/cmake/sinew")
+        configure(SOURCE / "tests/system/packaging/c_consumer", build, *self.cross, f"-DCMAKE_PREFIX_PATH={prefix}")
         compile_all(build)
         self.assertIn("y = 0.87", run("wine", build / "play.exe", FLAG, WINEPATH=str(prefix / "bin")))
 

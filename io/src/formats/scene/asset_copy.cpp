@@ -1,6 +1,7 @@
 #include "formats/scene/asset_copy.hpp"
 
 #include "image/image_file.hpp"
+#include "support/failure.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 

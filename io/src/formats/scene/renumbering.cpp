@@ -2,6 +2,8 @@
 
 #include "support/text.hpp"
 
+#include <sinew/core/ids.hpp>
+
 #include <algorithm>
 
 namespace sinew::io::scene_xml {

@@ -110,8 +110,13 @@ bool SideFiles::isEarlierPart(const std::string& name) {
     }
     namespace fs = std::filesystem;
     const fs::path path = pathOf(name);
-    const auto made = earlierParts_->find(name);
     std::error_code ignored;
+    auto made = earlierParts_->find(name);
+    if (made == earlierParts_->end()) { // Windows and macOS have it under every letter case
+        made = std::ranges::find_if(*earlierParts_, [&, folded = foldCase(name)](const auto& part) {
+            return foldCase(part.first) == folded && fs::equivalent(pathOf(part.first), path, ignored);
+        });
+    }
     // sinew makes no links, and one may lead to anything.
     if (made == earlierParts_->end() || !fs::is_regular_file(fs::symlink_status(path, ignored))) {
         return false;
