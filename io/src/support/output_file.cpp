@@ -176,7 +176,7 @@ private:
 
     [[nodiscard]] fs::path temporaryName() const {
         std::random_device random;
-        return folder_ / fmt::format(".sinew-{:08x}{:08x}.tmp", random(), random());
+        return folder_ / pathFromUtf8(fmt::format(".sinew-{:08x}{:08x}.tmp", random(), random()));
     }
 
     [[noreturn]] void refuse(std::string_view cause) const {

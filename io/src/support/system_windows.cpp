@@ -148,15 +148,10 @@ bool SystemFile::copyAccess(const fs::path& model, fs::perms /*permissions*/) co
     if (list == nullptr) { // a file system without any, such as FAT
         return true;
     }
-    SECURITY_DESCRIPTOR_CONTROL control = 0;
-    DWORD revision = 0;
-    GetSecurityDescriptorControl(security, &control, &revision);
-    const SECURITY_INFORMATION inheritance = (control & SE_DACL_PROTECTED) != 0 ? PROTECTED_DACL_SECURITY_INFORMATION
-                                                                                : UNPROTECTED_DACL_SECURITY_INFORMATION;
     const Handle file = own(ReOpenFile(reinterpret_cast<HANDLE>(_get_osfhandle(descriptor_)), READ_CONTROL | WRITE_DAC,
                                        shareEverything, 0));
-    return file && SetSecurityInfo(file.get(), SE_FILE_OBJECT, DACL_SECURITY_INFORMATION | inheritance, nullptr,
-                                   nullptr, list, nullptr) == ERROR_SUCCESS;
+    // SetSecurityInfo() would add what the folder hands down.
+    return file && SetKernelObjectSecurity(file.get(), DACL_SECURITY_INFORMATION, security) != 0;
 }
 
 Writability writabilityOf(const fs::path& path) noexcept {
