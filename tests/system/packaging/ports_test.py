@@ -208,7 +208,7 @@ class Windows(Port):
         with self.assertRaisesRegex(AssertionError, "deleted function"):
             run(words[0], "-std=c++20", *guard, self.folder / "wrong.cpp")
         for part in ("io", "bindings", "render_adapters", "tools"):
-            for file in (SOURCE / part).rglob("*pp"):
+            for file in (SOURCE / part).rglob("*.?pp"):
                 if file.name != "system_posix.cpp":
                     self.assertNotRegex(file.read_text(), r"\.(generic_)?string\(\)", file)
 

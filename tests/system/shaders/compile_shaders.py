@@ -15,6 +15,7 @@ BODY = """
 """
 FORMATS = ("", "#define SINEW_DUAL_QUATERNIONS\n", "#define SINEW_SCALED_DUAL_QUATERNIONS\n")
 SWITCHES = ("SINEW_STRETCHED", "SINEW_MAX_BONES 12", "SINEW_PALETTE(index) own[index]")
+UNITY = "".join(f"#define {name}{size} float{size}\n" for name in ("real", "fixed") for size in ("", "2", "3", "4"))
 
 
 def glsl(version: str, defines: str, snippet: str) -> str:
@@ -29,7 +30,7 @@ def glsl(version: str, defines: str, snippet: str) -> str:
 def hlsl(defines: str, snippet: str) -> str:
     inputs = ", ".join(f"float4 {name} : TEXCOORD{index}" for index, name in enumerate(INPUTS))
     return (
-        f"StructuredBuffer<float4> own : register(t1);\n{defines}{snippet}"
+        f"StructuredBuffer<float4> own : register(t1);\n{UNITY}{defines}{snippet}"
         f"float4 main({inputs}) : SV_Position {{{BODY.replace('vec4', 'float4')}    return result;\n}}\n"
     )
 
