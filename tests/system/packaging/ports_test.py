@@ -15,7 +15,7 @@ from projects import BUILD, CONSUMED, JOBS, RUNTIME_ONLY, SOURCE, compile_all, c
 
 DEPENDENCIES = BUILD / "dependencies"
 NEWEST = ["eigen>=5", "fmt>=12", "libhwy>=1.4", "meshoptimizer>=1", "cli11", "draco", "fast_float", "giflib", "gmock",
-          "gtest", "imgui", "libutf8proc", "nlohmann_json", "pugixml", "utfcpp", "xxhash"]
+          "gtest", "imgui", "libjpeg-turbo", "libutf8proc", "nlohmann_json", "pugixml", "utfcpp", "xxhash"]
 FLAG = SOURCE / "examples/flag/flag.cfg"
 
 
@@ -113,7 +113,7 @@ class Newest(Port):
 
     def test_everything_passes_with_the_same_hash(self):
         prefix = self.prefix()
-        build = build_preset("newest", SINEW_PREFIX=str(prefix))
+        build = build_preset("newest", "--fresh", SINEW_PREFIX=str(prefix))
         cache = (build / "CMakeCache.txt").read_text()
         for package in ("Eigen3", "fmt", "hwy", "meshoptimizer"):
             self.assertIn(f"\n{package}_DIR:PATH={prefix}/", cache)
