@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <latch>
 #include <thread>
 #include <vector>
 
@@ -48,10 +47,12 @@ TEST(ThreadPool, HasAWorkerForEachHardwareThreadByDefault) {
 
 TEST(ThreadPool, WorkersRunAtOnceAndTheCallerIsTheFirst) {
     ThreadPool pool{3};
-    std::latch together{3};
+    std::atomic<int> arrived = 0; // not a std::latch, which with MinGW's GCC 12 can miss its wake-up
     const std::thread::id caller = std::this_thread::get_id();
     pool.parallelFor(3, [&](std::size_t, std::size_t worker) {
-        together.arrive_and_wait();
+        for (++arrived; arrived < 3;) {
+            std::this_thread::yield();
+        }
         EXPECT_EQ(worker == 0, std::this_thread::get_id() == caller);
     });
 }
