@@ -92,7 +92,6 @@ bool namesNoLocalFile(std::string_view reference) {
     const bool isUrl = (slash != std::string::npos && slash > 2 && path.compare(slash - 1, 3, "://") == 0) ||
                        sameWord(path.substr(0, 6), "file:/");
     // Elsewhere, aux.png is a file like any other.
-    const bool onWindows = std::filesystem::path::preferred_separator != '/';
     return isUrl || path.starts_with("//") || path.starts_with("/?\?/") ||
            (onWindows && isDeviceName(baseName(path.size() > 2 && path[1] == ':' ? path.substr(2) : path)));
 }

@@ -28,7 +28,6 @@ std::string tidyPath(std::string_view path) {
         tidy.pop_back();
     }
     // MinGW knows no network shares, and so takes one of the two slashes before a server for a spare one.
-    const bool onWindows = std::filesystem::path::preferred_separator != '/';
     if (onWindows && path.find_first_not_of("/\\") == 2 && !tidy.starts_with("//")) {
         tidy.insert(0, 1, '/');
     }

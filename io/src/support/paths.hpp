@@ -9,6 +9,8 @@
 // Paths as a FileSystem takes them: UTF-8 text with `/` between folders.
 namespace sinew::io {
 
+inline constexpr bool onWindows = std::filesystem::path::preferred_separator != '/';
+
 /// The names between the slashes, without empty ones.
 std::vector<std::string_view> splitPath(std::string_view path);
 
