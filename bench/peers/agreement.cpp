@@ -29,8 +29,10 @@ Float3 moved(const Affine& matrix, const Float3& point) {
 float matrixDistance(const Affine& a, const Affine& b, const Float3& origin, float axisLength) {
     float worst = pointDistance(moved(a, origin), moved(b, origin));
     for (std::size_t axis = 0; axis < 3; ++axis) {
+        // The axis has its length after the transform, which may be from centimetres to metres.
+        const float scale = pointDistance({a[0][axis], a[1][axis], a[2][axis]}, {});
         Float3 tip = origin;
-        tip[axis] += axisLength;
+        tip[axis] += axisLength / std::max(scale, 1.0F);
         worst = std::max(worst, pointDistance(moved(a, tip), moved(b, tip)));
     }
     return worst;
@@ -66,7 +68,8 @@ float disagreement(const Rig& rig, const Output& ours, const Output& theirs, boo
         const Float3 normal = normaliseTheirs ? unitLength(their.normal) : their.normal;
         worst = std::max(worst, pointDistance(our.position, their.position));
         if (!simulatesCloth || !rig.vertices[index].isCloth) {
-            worst = std::max(worst, axisLength * pointDistance(our.normal, normal));
+            worst = std::max(worst, axisLength * pointDistance(our.normal, normal) /
+                                        std::max(pointDistance(our.normal, {}), 1.0F));
         }
     }
     return worst / rig.height;

@@ -21,9 +21,9 @@ Affine affineOf(const Rotation& rotation, const CalVector& translation) {
              {axes[0].z, axes[1].z, axes[2].z, translation.z}}};
 }
 
-void startCycles(CalMixer& mixer, std::size_t member) {
-    for (std::size_t clip = 0; clip < clipWeights.size(); ++clip) {
-        mixer.blendCycle(static_cast<int>(clip), clipWeights[clip], 0.0F);
+void startCycles(CalMixer& mixer, std::size_t member, const Playback& playback) {
+    for (std::size_t clip = 0; clip < playback.clips; ++clip) {
+        mixer.blendCycle(static_cast<int>(clip), playback.weightOf(clip), 0.0F);
     }
     mixer.updateAnimation(0.0F);
     mixer.setAnimationTime(static_cast<float>(startPhase(member) * mixer.getAnimationDuration()));
@@ -85,7 +85,7 @@ public:
                 model.disableInternalData();
             }
             model.getPhysique()->setNormalization(playback.unitNormals);
-            startCycles(*model.getMixer(), member);
+            startCycles(*model.getMixer(), member, playback);
         }
     }
 
@@ -157,7 +157,7 @@ public:
         : rig_(character.rig), core_(loadWithCal3d(character.cal3d.value())) {
         // Cal3D adds the key that closes a loop when the clip first plays as a cycle, and sampling needs it too.
         const CalModel model{core_.get()};
-        startCycles(*model.getMixer(), 0);
+        startCycles(*model.getMixer(), 0, {});
     }
 
     [[nodiscard]] std::string_view name() const override { return "cal3d"; }

@@ -113,14 +113,32 @@ void addVertices(Rig& rig, const ModelData& data, const MeshData& mesh, const Su
     }
 }
 
+struct CatalogEntry {
+    const char* name;
+    std::array<const char*, clipWeights.size()> clips;
+    const char* spine; ///< The end of the name of the upper body's first bone.
+    float blendSpread = 2e-2F;
+};
+
+constexpr std::array catalog{CatalogEntry{"cally", {"walk", "jog", "strut"}, "Spine1"},
+                             CatalogEntry{"paladin", {"walk", "jog", "strut"}, "Spine1"},
+                             // A crawl is far from the upright clips.
+                             CatalogEntry{"Humanoid.glb", {"Run Anime", "Crawl", "Jumping Jacks"}, "spine_02", 5e-2F},
+                             CatalogEntry{"Knight.glb", {"Walking_A", "Walking_B", "Running_A"}, "chest"},
+                             // Its wings reach far beyond its height.
+                             CatalogEntry{"Dragon.glb", {"Walk", "Idle", "Fly Glide"}, "spine_2", 5e-2F},
+                             // Its long arms are far apart in these clips.
+                             CatalogEntry{"RobotExpressive.glb", {"Walking", "Running", "WalkJump"}, "Abdomen", 5e-2F}};
+
 /// `data` has one clip for each of clipWeights.
-Character makeCharacter(const std::string& name, const ModelData& data) {
-    Character character{.name = name, .core = orThrow(bake(data))};
+Character makeCharacter(const CatalogEntry& entry, const ModelData& data) {
+    Character character{.name = entry.name, .core = orThrow(bake(data))};
     character.rig = makeRig(data, *character.core);
-    const auto spine = std::ranges::find_if(
-        data.bones, [](const BoneData& bone) { return bone.name.ends_with("Spine1") || bone.name == "spine_02"; });
+    character.rig.blendSpread = entry.blendSpread;
+    const auto spine =
+        std::ranges::find_if(data.bones, [&entry](const BoneData& bone) { return bone.name.ends_with(entry.spine); });
     ModelData added{.bones = data.bones, .morphs = data.morphs, .animations = {data.animations.back()}};
-    added.masks = {orThrow(makeMask(data, "upper body", {{spine != data.bones.end() ? spine->name : "spine"}}))};
+    added.masks = {orThrow(makeMask(data, "upper body", {{spine != data.bones.end() ? spine->name : entry.spine}}))};
     orThrow(makeAdditive(added, AnimationId{0}, data.animations.back()));
     character.rig.upperBody = added.masks[0].weights;
     character.layered = orThrow(extend(*character.core, {.animations = added.animations, .masks = added.masks}));
@@ -128,31 +146,29 @@ Character makeCharacter(const std::string& name, const ModelData& data) {
 }
 
 /// With all its meshes, at the size that its files have.
-Character loadCal3dSample(const std::string& name, const fs::path& assets) {
-    Cal3dFiles files = findCal3dSample(name, assets);
+Character loadCal3dSample(const CatalogEntry& entry, const fs::path& assets) {
+    Cal3dFiles files = findCal3dSample(entry.name, assets);
     files.materials.clear();
     files.clips.clear();
-    for (const char* clip : {"_walk.caf", "_jog.caf", "_strut.caf"}) {
-        files.clips.push_back(files.skeleton.parent_path() / (name + clip));
+    for (const char* clip : entry.clips) {
+        files.clips.push_back(files.skeleton.parent_path() / (std::string{entry.name} + "_" + clip + ".caf"));
     }
-    Character character = makeCharacter(name, orThrow(loadModelData(files.all())));
+    Character character = makeCharacter(entry, orThrow(loadModelData(files.all())));
     character.cal3d = std::move(files);
     return character;
 }
 
-Character loadHumanoid(const std::string& name, const fs::path& assets) {
-    ModelData data = loadWholeModel(name, assets);
+Character loadGltfCharacter(const CatalogEntry& entry, const fs::path& assets) {
+    ModelData data = loadWholeModel(entry.name, assets);
     const std::vector<AnimationData> clips = std::exchange(data.animations, {});
-    for (const char* clip : {"Run Anime", "Crawl", "Jumping Jacks"}) {
+    for (const char* clip : entry.clips) {
         const auto found = std::ranges::find(clips, clip, &AnimationData::name);
         if (found == clips.end()) {
             throw std::runtime_error{data.file + " has no clip called " + clip};
         }
         data.animations.push_back(*found);
     }
-    Character character = makeCharacter(name, data);
-    character.rig.blendSpread = 5e-2F; // a crawl is far from the upright clips
-    return character;
+    return makeCharacter(entry, data);
 }
 
 fs::path existing(fs::path path) {
@@ -161,14 +177,6 @@ fs::path existing(fs::path path) {
     }
     return path;
 }
-
-struct CatalogEntry {
-    const char* name;
-    Character (*load)(const std::string& name, const fs::path& assets);
-};
-
-constexpr std::array catalog{CatalogEntry{"cally", loadCal3dSample}, CatalogEntry{"paladin", loadCal3dSample},
-                             CatalogEntry{"Humanoid.glb", loadHumanoid}};
 
 } // namespace
 
@@ -236,7 +244,7 @@ std::vector<std::string> characterNames() {
 Character loadCharacter(const std::string& name, const fs::path& assets) {
     for (const CatalogEntry& entry : catalog) {
         if (name == entry.name) {
-            return entry.load(name, assets);
+            return name.ends_with(".glb") ? loadGltfCharacter(entry, assets) : loadCal3dSample(entry, assets);
         }
     }
     throw std::runtime_error{"no model is called " + name};

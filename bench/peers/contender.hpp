@@ -15,8 +15,9 @@ inline constexpr float stepSeconds = 1.0F / 60.0F;
 inline constexpr std::array<float, 3> clipWeights{0.5F, 0.3F, 0.2F};
 
 /// Where in the cycle a member starts, from 0 to 1. The golden ratio puts neighbours far apart.
+/// No step of the first lands on the seam of a loop, where rounding would choose between two poses.
 inline double startPhase(std::size_t member) {
-    return std::fmod(0.3 + 0.6180339887498949 * static_cast<double>(member), 1.0);
+    return std::fmod(0.303 + 0.6180339887498949 * static_cast<double>(member), 1.0);
 }
 
 struct Vertex {
@@ -62,13 +63,7 @@ enum class Layering : std::uint8_t {
     Additive, ///< Its difference from its own first frame is added, at half weight.
 };
 
-/// ozz scales an added rotation by nlerp, which is exact at a half, so the outputs can be checked as closely as a
-/// blend's.
-constexpr float weightOf(std::size_t clip, Layering layering) {
-    return layering == Layering::Additive && clip + 1 == clipWeights.size() ? 0.5F : clipWeights[clip];
-}
-
-/// Characters that play all the clips as cycles, with clipWeights, from their startPhase().
+/// Characters that play the clips as cycles, with clipWeights, from their startPhase().
 struct Playback {
     std::size_t members = 1;
     bool poses = false; ///< A step advances by stepSeconds and computes the palettes.
@@ -76,6 +71,14 @@ struct Playback {
     bool unitNormals = false;
     bool cloth = false; ///< A step also moves the springs, with Cal3D's forces, from the bind pose.
     Layering layering = Layering::Mixed;
+    std::size_t clips = clipWeights.size(); ///< How many of them play. One plays at full weight.
+
+    /// ozz scales an added rotation by nlerp, which is exact at a half, so the outputs can be checked as closely as a
+    /// blend's.
+    [[nodiscard]] constexpr float weightOf(std::size_t clip) const {
+        const bool added = layering == Layering::Additive && clip + 1 == clipWeights.size();
+        return clips == 1 ? 1.0F : added ? 0.5F : clipWeights[clip];
+    }
 };
 
 /// One contender, set up for one workload.

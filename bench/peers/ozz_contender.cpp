@@ -64,15 +64,15 @@ public:
           vertices_(playback.skins ? playback.members * rig.rig.vertices.size() : 0) {
         float duration = 0.0F;
         float weight = 0.0F;
-        for (std::size_t layer = 0; layer < layerCount; ++layer) {
+        for (std::size_t layer = 0; layer < playback.clips; ++layer) {
             sampled_[layer].resize(blended_.size());
-            layers_[layer].weight = weightOf(layer, playback.layering);
+            layers_[layer].weight = playback.weightOf(layer);
             layers_[layer].transform = view(sampled_[layer]);
             layers_[layer].joint_weights = {reinterpret_cast<const ozz::math::SimdFloat4*>(rig.masks[layer].data()),
                                             rig.masks[layer].size()};
             if (!keepsOwnPace(layer)) {
-                duration += weightOf(layer, playback.layering) * rig.clips[layer]->duration();
-                weight += weightOf(layer, playback.layering);
+                duration += playback.weightOf(layer) * rig.clips[layer]->duration();
+                weight += playback.weightOf(layer);
             }
         }
         phaseStep_ = stepSeconds * weight / duration;
@@ -155,8 +155,17 @@ private:
         return playback_.layering != Layering::Mixed && layer + 1 == layerCount;
     }
 
+    void blend() {
+        animation::BlendingJob blending;
+        blending.layers = view(layers_).first(additive_ ? layerCount - 1 : layerCount);
+        blending.additive_layers = view(layers_).last(additive_ ? 1 : 0);
+        blending.rest_pose = rig_.skeleton->joint_rest_poses();
+        blending.output = view(blended_);
+        require(blending.Run(), "blend");
+    }
+
     void pose(std::size_t member) {
-        for (std::size_t layer = 0; layer < layerCount; ++layer) {
+        for (std::size_t layer = 0; layer < playback_.clips; ++layer) {
             animation::SamplingJob sampling;
             sampling.animation = additive_ && layer + 1 == layerCount ? additive_.get() : rig_.clips[layer].get();
             sampling.context = &members_[member].contexts[layer];
@@ -164,17 +173,13 @@ private:
             sampling.output = view(sampled_[layer]);
             require(sampling.Run(), "sample");
         }
-
-        animation::BlendingJob blending;
-        blending.layers = view(layers_).first(additive_ ? layerCount - 1 : layerCount);
-        blending.additive_layers = view(layers_).last(additive_ ? 1 : 0);
-        blending.rest_pose = rig_.skeleton->joint_rest_poses();
-        blending.output = view(blended_);
-        require(blending.Run(), "blend");
+        if (playback_.clips > 1) {
+            blend();
+        }
 
         animation::LocalToModelJob hierarchy;
         hierarchy.skeleton = rig_.skeleton.get();
-        hierarchy.input = view(blended_);
+        hierarchy.input = view(playback_.clips > 1 ? blended_ : sampled_[0]);
         hierarchy.output = view(joints_);
         require(hierarchy.Run(), "walk the hierarchy");
 

@@ -15,9 +15,9 @@ Affine toAffine(const Matrix3x4& matrix) {
     return rows;
 }
 
-void playClips(Mixer& mixer, std::size_t member, Layering layering = Layering::Mixed) {
-    for (std::uint32_t clip = 0; clip < clipWeights.size(); ++clip) {
-        const Layering own = clip + 1 == clipWeights.size() ? layering : Layering::Mixed;
+void playClips(Mixer& mixer, std::size_t member, const Playback& playback = {}) {
+    for (std::uint32_t clip = 0; clip < playback.clips; ++clip) {
+        const Layering own = clip + 1 == clipWeights.size() ? playback.layering : Layering::Mixed;
         const AnimationId id{own == Layering::Additive ? clip + 1 : clip};
         CycleOptions options{.synchronized = own == Layering::Mixed};
         if (own == Layering::Masked) {
@@ -26,7 +26,7 @@ void playClips(Mixer& mixer, std::size_t member, Layering layering = Layering::M
         if (!options.synchronized) {
             options.play.startTime = static_cast<float>(startPhase(member) * mixer.core().animation(id).duration());
         }
-        mixer.blendCycle(id, weightOf(clip, layering), 0.0F, options).value();
+        mixer.blendCycle(id, playback.weightOf(clip), 0.0F, options).value();
     }
     mixer.advance(0.0F);
     mixer.setAnimationTime(startPhase(member) * mixer.animationDuration()).value();
@@ -123,7 +123,7 @@ public:
           vertices_(playback.members * verticesEach_) {
         for (std::size_t member = 0; member < playback.members; ++member) {
             Model& model = models_.emplace_back(core);
-            playClips(model.mixer(), member, playback.layering);
+            playClips(model.mixer(), member, playback);
             model.pose();
             if (playback.cloth) {
                 model.enableCloth(ClothOptions::cal3d()).value();
@@ -172,7 +172,7 @@ public:
         : playback_(playback), crowd_(core, playback.members), palettes_(playback.members * core->paletteSize()),
           vertices_(playback.skins ? playback.members * crowd_.physique().vertexCount() : 0) {
         for (std::size_t member = 0; member < crowd_.size(); ++member) {
-            playClips(crowd_.mixer(member), member);
+            playClips(crowd_.mixer(member), member, playback);
         }
         crowd_.pose({palettes_}).value();
     }

@@ -8,7 +8,7 @@ namespace sinew::bench {
 namespace {
 
 // Long enough to refill the caches that the contender before emptied, short enough that all see the same machine.
-constexpr double turnNanoseconds = 15e6;
+constexpr double turnNanoseconds = 5e6;
 
 double timeTurn(const Task& task, std::size_t steps) {
     const double start = threadNanoseconds();

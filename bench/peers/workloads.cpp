@@ -11,10 +11,11 @@
 namespace sinew::bench {
 namespace {
 
-constexpr std::array<Workload, 10> allWorkloads{{
+constexpr std::array<Workload, 11> allWorkloads{{
     {"sample", Activity::SampleForward, {}, Per::Bone, 20.0, 8.0},
     {"seek", Activity::SampleRandom, {}, Per::Bone, 20.0, 25.0},
     {"pose", Activity::Play, {.poses = true}, Per::Member, 15.0, 3.0},
+    {"pose_one_clip", Activity::Play, {.poses = true, .clips = 1}, Per::Member, 0.0, 3.0},
     {"pose_masked", Activity::Play, {.poses = true, .layering = Layering::Masked}, Per::Member, 0.0, 2.5},
     {"pose_additive", Activity::Play, {.poses = true, .layering = Layering::Additive}, Per::Member, 0.0, 2.5},
     {"crowd_pose", Activity::Play, {.members = 10'000, .poses = true}, Per::Member, 15.0, 4.0},
@@ -89,6 +90,9 @@ std::optional<double> targetRatio(const Workload& workload, std::string_view mod
         return std::nullopt; // the others have little or no cloth
     }
     const double target = peer == "cal3d" ? workload.cal3dTarget : workload.ozzTarget;
+    if (target == 0.0) {
+        return std::nullopt;
+    }
     if (model != "Humanoid.glb" || workload.playback.layering != Layering::Mixed) {
         return target;
     }
