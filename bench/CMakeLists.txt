@@ -34,13 +34,22 @@ target_link_libraries(sinew_bench_peers PRIVATE sinew_bench_common)
 sinew_add_executable(sinew_bench_load peers/load_main.cpp)
 target_link_libraries(sinew_bench_load PRIVATE sinew_bench_common nlohmann_json::nlohmann_json)
 
+sinew_add_executable(sinew_bench_limits
+    limits/bounds_rows.cpp
+    limits/main.cpp
+    limits/palette_rows.cpp
+    limits/playback_rows.cpp
+    limits/snapshot_rows.cpp
+    limits/subject.cpp)
+target_link_libraries(sinew_bench_limits PRIVATE sinew_bench_common)
+
 sinew_add_executable(sinew_bench_scaling micro/generated.cpp scaling/heap_meter.cpp scaling/main.cpp)
 target_include_directories(sinew_bench_scaling PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(sinew_bench_scaling PRIVATE sinew::sinew fmt::fmt)
 
 # Builds every comparison that this configuration has.
 add_custom_target(sinew_comparisons)
-add_dependencies(sinew_comparisons sinew_bench_peers sinew_bench_load sinew_bench_scaling)
+add_dependencies(sinew_comparisons sinew_bench_peers sinew_bench_load sinew_bench_limits sinew_bench_scaling)
 
 if(TARGET sinew_app AND TARGET sinew_render_egl)
     sinew_add_executable(sinew_bench_render render/main.cpp render/parade.cpp)
@@ -95,6 +104,7 @@ if(SINEW_BUILD_TESTS AND SINEW_TEST_ALL)
     if(IS_DIRECTORY "${SINEW_ASSETS_DIR}")
         add_test(NAME Benchmarks.PeersAgreeWithSinew COMMAND sinew_bench_peers --assets ${SINEW_ASSETS_DIR} --rounds 1)
         add_test(NAME Benchmarks.LoadsAgree COMMAND sinew_bench_load --assets ${SINEW_ASSETS_DIR} --rounds 1)
+        add_test(NAME Benchmarks.LimitsAgree COMMAND sinew_bench_limits --assets ${SINEW_ASSETS_DIR} --rounds 1)
         if(TARGET sinew_bench_render)
             add_test(NAME Benchmarks.RasterisersAgree
                 COMMAND sinew_bench_render --assets ${SINEW_ASSETS_DIR} --model paladin --only crowd --rounds 1)
