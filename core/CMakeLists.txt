@@ -3,6 +3,7 @@ sinew_add_runtime_library(core
     src/bake/cloth_baker.cpp
     src/bake/figures.cpp
     src/bake/joining.cpp
+    src/bake/lod_schedule.cpp
     src/bake/mesh_baker.cpp
     src/bake/skeleton_baker.cpp
     src/bake/submesh_baker.cpp
@@ -16,6 +17,7 @@ sinew_add_runtime_library(core
     src/bake/surface/vertex_split.cpp
     src/bake/vertex_order.cpp
     src/baked/bindings.cpp
+    src/baked/lod.cpp
     src/baked/mask.cpp
     src/baked/mesh.cpp
     src/baked/mesh_to_data.cpp

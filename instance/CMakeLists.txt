@@ -7,6 +7,7 @@ sinew_add_runtime_library(instance
     src/crowd/crowd_pass.cpp
     src/crowd/crowd_world.cpp
     src/crowd/kind.cpp
+    src/crowd/lod_choice.cpp
     src/crowd/world_advance.cpp
     src/crowd/world_instances.cpp
     src/crowd/world_posing.cpp

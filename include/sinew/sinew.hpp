@@ -9,6 +9,7 @@
 #include <sinew/core/simd.hpp>
 #include <sinew/instance/crowd.hpp>
 #include <sinew/instance/crowd_world.hpp>
+#include <sinew/instance/lod.hpp>
 #include <sinew/instance/model.hpp>
 #include <sinew/instance/precise_transform.hpp>
 #include <sinew/instance/scene.hpp>

@@ -2,6 +2,7 @@
 
 #include "bake/figures.hpp"
 #include "bake/joining.hpp"
+#include "bake/lod_schedule.hpp"
 #include "bake/mesh_baker.hpp"
 #include "bake/skeleton_baker.hpp"
 #include "bake/surface/cloth_surface.hpp"
@@ -102,6 +103,7 @@ public:
         model_->bounds = findRestBounds(*model_, restBones_);
         SINEW_TRY(addClips());
         SINEW_TRY(addMasks());
+        SINEW_TRY(tabulateLod(*model_, allocator_));
         SINEW_TRY(addImages());
         model_->nonUniformScale = hasNonUniformScale();
         auto bindings = store(writeBindings(*model_, data_, skinSlots_));
@@ -194,6 +196,7 @@ private:
         SINEW_TRY(next);
         std::size_t vertices = 0;
         const RestMirrors mirrors{data_};
+        const LodSchedule schedule{data_.meshes};
         for (const MeshData& mesh : data_.meshes) {
             const std::string place = placeOf("mesh", mesh);
             MeshBinding binding;
@@ -211,6 +214,9 @@ private:
             SINEW_TRY(annex);
             auto viewed = viewMesh(*storage, *annex, allocator_);
             SINEW_TRY(viewed);
+            auto lod = store(schedule.sectionOf(mesh), place);
+            SINEW_TRY(lod);
+            SINEW_TRY(viewLod(**viewed, *lod));
             SINEW_TRY(addClothSurfaces(**viewed, allocator_));
             for (const BakedSubmesh& submesh : (*viewed)->submeshes) {
                 vertices += submesh.vertexCount();

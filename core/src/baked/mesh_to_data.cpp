@@ -108,6 +108,9 @@ void readLod(const BakedSubmesh& submesh, SubmeshData& data) {
         data.lodIndices.push_back(sourceIndices(submesh, submesh.levelIndices.subspan(start, end - start)));
         start = end;
     }
+    for (const LevelError& level : submesh.levelErrors) {
+        data.lodErrors.push_back(level.error);
+    }
 }
 
 SubmeshData toSubmeshData(const BakedSubmesh& submesh, const JointOfSlot& joints) {

@@ -24,6 +24,11 @@ Result<Mask> viewMask(Storage storage, const BakedSkeleton& skeleton);
 /// Once it is known to be sound, it still needs addClothSurfaces().
 Result<std::shared_ptr<BakedMesh>> viewMesh(Storage storage, Storage annex, Allocator& allocator);
 
+/// Adds the errors of a mesh's levels, if `storage` has any bytes.
+Result<void> viewLod(BakedMesh& mesh, Storage storage);
+/// Fills the `lod` of a model whose bindings and meshes are sound.
+Result<void> tabulateLod(BakedModel& model, Allocator& allocator);
+
 /// The first joint of one skin that uses each palette slot.
 using JointOfSlot = std::unordered_map<std::uint32_t, std::uint32_t>;
 

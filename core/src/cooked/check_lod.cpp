@@ -81,6 +81,24 @@ Result<void> checkCollapses(const SubmeshLayout& submesh, std::span<std::uint32_
     return checkChainEnds(submesh, scratch);
 }
 
+static_assert(sizeof(LevelError) == 8, "a new layout needs a new encoding");
+
+Result<void> checkLevelErrors(std::span<const LevelError> levels) {
+    LevelError finer{0.0F, 1.0F};
+    for (std::size_t level = 0; level < levels.size(); ++level) {
+        const auto [error, lodLevel] = levels[level];
+        if (!(isAmount(error) && error >= finer.error)) {
+            return invalid("the error of LOD level ", level, " is ", error, ", but must be finite and never fall");
+        }
+        if (!(lodLevel >= 0.0F && lodLevel < 1.0F && lodLevel <= finer.lodLevel)) {
+            return invalid("LOD level ", level, " is drawn from ", lodLevel,
+                           " down, which must be from 0 to below 1 and never rise");
+        }
+        finer = levels[level];
+    }
+    return {};
+}
+
 Result<void> checkLevels(const SubmeshLayout& submesh) {
     const std::size_t levels = submesh.levelEnds.size();
     if (submesh.blockRanks.back() > levels || submesh.levelEnds.back() != submesh.levelIndices.size()) {
@@ -103,7 +121,7 @@ Result<void> checkLevels(const SubmeshLayout& submesh) {
                          "LOD level ", level));
         start = end;
     }
-    return {};
+    return checkLevelErrors(submesh.levelErrors);
 }
 
 } // namespace

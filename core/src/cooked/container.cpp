@@ -55,7 +55,8 @@ constexpr std::array<Format, sectionKindCount> formats{{{"skeleton", "bones"},
                                                         {"mask", "lanes8"},
                                                         {"annex", "blocks8"},
                                                         {"metadata", "texts"},
-                                                        {"scene", "files", 1, maySkip}}};
+                                                        {"scene", "files", 1, maySkip},
+                                                        {"lod", "errors"}}};
 
 template <std::size_t Size>
 std::array<char, Size> padded(std::string_view text) {

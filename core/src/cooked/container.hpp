@@ -11,8 +11,20 @@
 
 namespace sinew::detail {
 
-enum class SectionKind : std::uint8_t { Skeleton, Bindings, Mesh, Clip, Image, Cues, Mask, Annex, Metadata, Scene };
-inline constexpr std::size_t sectionKindCount = 10;
+enum class SectionKind : std::uint8_t {
+    Skeleton,
+    Bindings,
+    Mesh,
+    Clip,
+    Image,
+    Cues,
+    Mask,
+    Annex,
+    Metadata,
+    Scene,
+    Lod
+};
+inline constexpr std::size_t sectionKindCount = 11;
 
 struct Section {
     SectionKind kind;

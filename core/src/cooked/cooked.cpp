@@ -128,10 +128,12 @@ public:
         SINEW_TRY(within(viewBindings(model_, next(SectionKind::Bindings), allocator_), "bindings"));
         SINEW_TRY(within(checkBindings(model_), "bindings"));
         SINEW_TRY(checkCompanions(SectionKind::Annex, "annex", SectionKind::Mesh, "meshes"));
+        SINEW_TRY(checkCompanions(SectionKind::Lod, "lod", SectionKind::Mesh, "meshes"));
         SINEW_TRY(allocate(model_.meshes, allocator_, container_.count(SectionKind::Mesh), "a model"));
         for (std::size_t index = 0; index < model_.meshes.size(); ++index) {
             SINEW_TRY(within(addMesh(index), "mesh ", index));
         }
+        SINEW_TRY(tabulateLod(model_, allocator_));
         SINEW_TRY(checkCompanions(SectionKind::Cues, "cues", SectionKind::Clip, "clips"));
         SINEW_TRY(allocate(model_.clips, allocator_, container_.count(SectionKind::Clip), "a model"));
         for (std::size_t index = 0; index < model_.clips.size(); ++index) {
@@ -188,6 +190,7 @@ private:
         SINEW_TRY(viewed);
         BakedMesh& mesh = **viewed;
         model_.meshes[index] = *std::move(viewed);
+        SINEW_TRY(viewLod(mesh, nextIfAny(SectionKind::Lod)));
         std::size_t largest = 0;
         for (const BakedSubmesh& submesh : mesh.submeshes) {
             vertices_ += submesh.source.size();
@@ -266,6 +269,9 @@ Result<std::vector<std::byte>> cookSections(const CoreModel& model, const CookOp
         sections.push_back({SectionKind::Mesh, mesh->storage.bytes});
         if (hasAnnexes) {
             sections.push_back({SectionKind::Annex, mesh->annex.bytes});
+        }
+        if (parts.lod.count > 0) {
+            sections.push_back({SectionKind::Lod, mesh->lod.bytes});
         }
     }
     for (const auto& clip : parts.clips) {

@@ -1,5 +1,6 @@
 #include "data/mesh_transform.hpp"
 #include <core/math/cofactors.hpp>
+#include <core/math/stretch.hpp>
 
 #include <sinew/core/model_editing.hpp>
 
@@ -34,6 +35,9 @@ void transformMesh(MeshData& mesh, const Matrix3x4& matrix) noexcept {
     for (SubmeshData& submesh : mesh.submeshes) {
         for (std::size_t vertex = 0; vertex < submesh.positions.size(); ++vertex) {
             detail::transformVertex(submesh, vertex, matrix);
+        }
+        for (float& error : submesh.lodErrors) {
+            error *= detail::largestStretch(matrix);
         }
         if (isMirror(matrix)) {
             reverseTriangles(submesh);

@@ -53,6 +53,9 @@ void scaleSubmesh(SubmeshData& submesh, float factor) {
     for (SpringData& spring : submesh.springs) {
         spring.restLength *= factor;
     }
+    for (float& error : submesh.lodErrors) {
+        error *= factor;
+    }
 }
 
 /// What grows when shading is made.

@@ -124,6 +124,13 @@ Result<void> checkLodLevels(const SubmeshData& submesh) {
         }
         finer = submesh.lodIndices[level].size();
     }
+    for (std::size_t level = 0; level < submesh.lodErrors.size(); ++level) {
+        if (const float error = submesh.lodErrors[level];
+            !isAmount(error) || (level > 0 && error < submesh.lodErrors[level - 1])) {
+            return invalid("the error of LOD level ", level, " is ", error,
+                           ", but must be from 0 to 1e18, and no less than the one before");
+        }
+    }
     return {};
 }
 

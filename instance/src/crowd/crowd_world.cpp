@@ -1,3 +1,4 @@
+#include "crowd/lod_choice.hpp"
 #include "crowd/world_state.hpp"
 
 #include <core/data/validate_common.hpp>
@@ -167,6 +168,7 @@ void CrowdWorld::advance(float seconds) noexcept {
 Result<void> CrowdWorld::pose(const Camera& camera, const CrowdView& view) {
     SINEW_TRY(validate(camera));
     SINEW_TRY(checkSteps(view.steps));
+    SINEW_TRY(view.pixelError ? checkPixelError(*view.pixelError) : Result<void>{});
     poseWorld(*state_, camera, view);
     return {};
 }

@@ -1,3 +1,4 @@
+#include "crowd/lod_choice.hpp"
 #include "crowd/world_state.hpp"
 
 #include <core/math/ordered_math.hpp>
@@ -19,7 +20,8 @@ std::uint8_t intervalOf(const DetailStep& step, float frameSeconds) {
 class WorldPoser {
 public:
     WorldPoser(WorldState& world, const Camera& camera, const CrowdView& view) noexcept
-        : world_(world), view_(view), frustum_(camera), eye_(camera.position), zoom_(0.5F * camera.projection()(1, 1)) {
+        : world_(world), view_(view), frustum_(camera), eye_(camera.position), zoom_(0.5F * camera.projection()(1, 1)),
+          errorPerDistance_(view.pixelError ? errorPerDistance(camera, *view.pixelError) : 0.0F) {
         std::ranges::transform(view.steps, intervals_.begin(),
                                [&](const DetailStep& step) { return intervalOf(step, world.secondsSincePose); });
     }
@@ -45,9 +47,6 @@ public:
     }
 
 private:
-    /// A member keeps its step and its cloth until it has shrunk by this much more, so that neither flickers.
-    static constexpr float hysteresis = 1.1F;
-
     [[nodiscard]] bool isInSight(const MemberBlock& block, int slot) const {
         return isWithin(frustum_, block, slot) || std::ranges::any_of(view_.alsoWithin, [&](const Frustum& other) {
                    return isWithin(other, block, slot);
@@ -91,10 +90,18 @@ private:
         return zoom_ * bounds.size * scale.maxCoeff() / std::max(lengthOf(away), 1e-18F);
     }
 
+    [[nodiscard]] float lodLevelOf(const MemberBlock& block, std::size_t slot, float size, float bySize) const {
+        const CullingState& state = block.culling[slot];
+        // To the figure's near side, in the units of the model at rest, so that growing counts as coming nearer.
+        const float distance = block.kind->ranges.size * std::max(zoom_ / size - 0.5F, 0.0F);
+        return lodLevelByError(baked(*block.kind->core).lod, errorPerDistance_ * distance,
+                               state.visible ? state.lodLevel : 0.0F, bySize);
+    }
+
     [[nodiscard]] std::uint8_t stepOf(const CullingState& state, float size) const {
         std::uint8_t step = 0;
         while (step + 1U < view_.steps.size() &&
-               size * (state.visible && state.step == step ? hysteresis : 1.0F) < view_.steps[step].screenSize) {
+               size * (state.visible && state.step == step ? stepHysteresis : 1.0F) < view_.steps[step].screenSize) {
             ++step;
         }
         return step;
@@ -109,7 +116,8 @@ private:
                 state.visible = false;
                 continue;
             }
-            state.step = stepOf(state, screenSize(block, slot));
+            const float size = screenSize(block, slot);
+            state.step = stepOf(state, size);
             const DetailStep& step = view_.steps[state.step];
             // Neighbours take turns. Its age matters only where its interval has changed.
             const auto turn = static_cast<std::uint32_t>(world_.frame + index * MemberBlock::capacity + slot);
@@ -124,7 +132,7 @@ private:
                 block.animatorOf(slot).cut();
             }
             state.age = due ? 0 : state.age + 1;
-            state.lodLevel = step.lodLevel;
+            state.lodLevel = view_.pixelError ? lodLevelOf(block, slot, size, step.lodLevel) : step.lodLevel;
             state.visible = true;
             const std::uint64_t bit = std::uint64_t{1} << slot;
             block.visible |= bit;
@@ -203,7 +211,8 @@ private:
     /// Keeps the largest claims, in order.
     void claimCloth(WorldKind& kind, MemberSlot claimant) const {
         const CrowdMember& member = claimant.member();
-        const float size = screenSize(*claimant.block, claimant.slot) * (member.cloth() != nullptr ? hysteresis : 1.0F);
+        const float size =
+            screenSize(*claimant.block, claimant.slot) * (member.cloth() != nullptr ? stepHysteresis : 1.0F);
         const ClothClaim* place = std::partition_point(kind.claims.begin(), kind.claims.end(),
                                                        [&](const ClothClaim& claim) { return claim.size >= size; });
         if (const auto index = static_cast<std::size_t>(place - kind.claims.begin());
@@ -268,6 +277,7 @@ private:
     Frustum frustum_;
     Vector3 eye_;
     float zoom_;
+    float errorPerDistance_;
     std::array<std::uint8_t, 255> intervals_{}; // by step, for a frame of this length
 };
 

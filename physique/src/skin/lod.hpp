@@ -29,18 +29,9 @@ inline LodCut cutAt(const SubmeshLayout& submesh, float level) {
         }
         keptRanks = cut.keptSourceVertices = vertices - removed;
     } else {
-        // The coarsest level that still has that share of the triangles.
-        const float wanted = level * static_cast<float>(submesh.triangles.size());
-        keptRanks = submesh.levelEnds.size() + 1;
-        std::size_t start = 0;
-        for (const std::uint32_t end : submesh.levelEnds) {
-            if (static_cast<float>(end - start) < wanted) {
-                break;
-            }
-            cut.indices = submesh.levelIndices.subspan(start, end - start);
-            start = end;
-            --keptRanks;
-        }
+        const std::size_t taken = fixedLevelsAt(submesh, level);
+        cut.indices = fixedLevel(submesh, taken);
+        keptRanks = submesh.levelEnds.size() + 1 - taken;
     }
     const auto blocks = std::lower_bound(submesh.blockRanks.begin(), submesh.blockRanks.end(), keptRanks);
     cut.vertexCount = verticesInBlocks(static_cast<std::size_t>(blocks - submesh.blockRanks.begin()), vertices);

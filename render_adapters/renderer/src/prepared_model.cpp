@@ -47,6 +47,20 @@ bool mayMirror(std::span<const Matrix3x4> palette) {
     return !std::ranges::all_of(palette, [](const Matrix3x4& bone) { return bone.leftCols<3>().determinant() > 0.0F; });
 }
 
+/// The model's own levels are among them, so that one that was chosen by its error is drawn as it is.
+std::vector<float> listLodSteps(const CoreModel& core, std::uint32_t evenSteps) {
+    std::vector<float> steps;
+    for (std::uint32_t step = 0; step <= evenSteps; ++step) {
+        steps.push_back(static_cast<float>(step) / static_cast<float>(evenSteps));
+    }
+    for (const LodLevel& own : core.lodLevels()) {
+        steps.push_back(own.level);
+    }
+    std::ranges::sort(steps);
+    steps.erase(std::unique(steps.begin(), steps.end()), steps.end());
+    return steps;
+}
+
 } // namespace
 
 Result<PreparedModel> PreparedModel::create(const std::shared_ptr<const CoreModel>& core,
@@ -55,7 +69,7 @@ Result<PreparedModel> PreparedModel::create(const std::shared_ptr<const CoreMode
     SINEW_TRY(atRest);
     PreparedModel prepared;
     prepared.owner = baked(*core).life.watch();
-    prepared.lodSteps_ = std::clamp<std::uint32_t>(lodSteps, 1, 1024);
+    prepared.lodSteps_ = listLodSteps(*core, std::clamp<std::uint32_t>(lodSteps, 1, 1024));
     prepared.restPalette.assign(atRest->skeleton().palette().begin(), atRest->skeleton().palette().end());
     prepared.restMayMirror_ = mayMirror(prepared.restPalette);
     prepared.restBounds.resize(core->meshCount());
@@ -130,8 +144,9 @@ Result<void> PreparedModel::readVertices() {
 
 std::uint32_t PreparedModel::stepOf(float lodLevel) const {
     // The margin keeps a level that is a step but for rounding from going up to the next.
-    const float step = std::ceil(std::clamp(lodLevel, 0.0F, 1.0F) * static_cast<float>(lodSteps_) - 1e-3F);
-    return static_cast<std::uint32_t>(std::max(step, 0.0F));
+    constexpr float margin = 1e-6F;
+    const auto step = std::ranges::lower_bound(lodSteps_, std::min(lodLevel, 1.0F) - margin);
+    return static_cast<std::uint32_t>(step - lodSteps_.begin());
 }
 
 bool PreparedModel::mirrorsBones(std::span<const Matrix3x4> palette) const {
@@ -141,7 +156,7 @@ bool PreparedModel::mirrorsBones(std::span<const Matrix3x4> palette) const {
 Result<std::span<const std::uint32_t>> PreparedModel::indicesOf(const VariantKey& key) {
     auto found = levels_.find(key.lodStep);
     if (found == levels_.end()) {
-        const float lodLevel = static_cast<float>(key.lodStep) / static_cast<float>(lodSteps_);
+        const float lodLevel = lodSteps_[key.lodStep];
         Level level{std::vector<std::uint32_t>(hardware_->indexCount(lodLevel)),
                     std::vector<IndexRange>(hardware_->batches().size())};
         SINEW_TRY(hardware_->writeIndices(level.indices, {.lodLevel = lodLevel, .ranges = level.ranges}));

@@ -89,7 +89,7 @@ private:
     bool sharesPalette_ = false;
     bool restMayMirror_ = false;
     std::size_t influences_ = 4;
-    std::uint32_t lodSteps_ = 1;
+    std::vector<float> lodSteps_; // the levels that are drawn, from 0 up to 1
     std::vector<std::size_t> firstParts_;
     std::vector<Part> parts_;
 

@@ -18,6 +18,13 @@ struct PaletteSlot {
     Matrix3x4 inverseBind = Matrix3x4::Identity();
 };
 
+/// One level of detail of a whole model.
+struct LodLevel {
+    float level = 1.0F;        ///< What to pass to setLodLevel(): from 1, full detail, down to 0.
+    float error = 0.0F;        ///< How far the surface then strays from the full one, in model units.
+    std::size_t triangles = 0; ///< Of all the meshes, attached or not.
+};
+
 /// Everything that the instances of one character share. Made by bake(); it never changes, so any thread may read
 /// it. An accessor aborts, with a message, for an unknown id. Each find gives the first part of that name.
 class SINEW_API CoreModel {
@@ -43,6 +50,12 @@ public:
     [[nodiscard]] std::size_t meshCount() const noexcept;
     [[nodiscard]] const CoreMesh& mesh(MeshId id) const noexcept;
     [[nodiscard]] Result<MeshId> findMesh(std::string_view name) const;
+
+    /// The few levels that are worth choosing among by error, from 1 down to 0. Empty if no submesh has recorded
+    /// errors. Levels without errors, such as a progressive mesh's, count in the triangles only.
+    [[nodiscard]] std::span<const LodLevel> lodLevels() const noexcept;
+    /// The coarsest of lodLevels() whose error is at most `maxError`, in model units; 1 if there is none.
+    [[nodiscard]] float lodLevelWithin(float maxError) const noexcept;
 
     [[nodiscard]] std::size_t morphCount() const noexcept;
     [[nodiscard]] std::string_view morphName(MorphId id) const noexcept;

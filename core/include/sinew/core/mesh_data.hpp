@@ -79,6 +79,11 @@ struct SubmeshData {
     bool flatShaded = false;
     /// Counts only if `tangents` is empty: the baker makes them from this UV set, whatever its options say.
     std::optional<std::uint32_t> tangentUvSet;
+
+    /// How far each list of `lodIndices` strays from the full surface, in the units of the posed model; never falling.
+    /// generateLod() and measureLod() fill it. It counts only if it has one for each list. Lists with errors are taken
+    /// in the order of those, throughout the model, so submeshes with equal errors change level together.
+    std::vector<float> lodErrors;
 };
 
 /// The unit that a Model attaches and detaches.

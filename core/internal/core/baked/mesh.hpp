@@ -23,6 +23,12 @@ struct CollapseStep {
     std::uint32_t trianglesLeft;
 };
 
+/// What is recorded of a fixed LOD level.
+struct LevelError {
+    float error;    // in model units
+    float lodLevel; // the highest at which it is drawn
+};
+
 /// A box around the vertices that one palette slot moves, in the mesh's space but aligned with the bone.
 struct SlotBox {
     std::uint32_t slot;
@@ -72,6 +78,7 @@ struct SubmeshLayout {
     std::span<const std::uint32_t> bakedVertices; // the inverse of `source`; only with collapses
     std::span<const std::uint32_t> levelEnds;     // into levelIndices
     std::span<const std::uint32_t> levelIndices;
+    std::span<const LevelError> levelErrors; // beside levelEnds, or empty; they lie in the mesh's `lod`
 
     std::span<const SpringData> springs; // in their source order, between baked vertices
     std::span<const float> clothWeights;
@@ -117,6 +124,26 @@ inline std::size_t collapsesAt(const SubmeshLayout& submesh, float level) {
     return firsts.empty() ? taken : firsts.back() - firsts[firsts.size() - 1 - taken];
 }
 
+/// How far down its fixed levels a submesh goes at a LOD level from 0 to 1; 0 is full detail. Without errors, that is
+/// to the coarsest that still has that share of its own triangles.
+inline std::size_t fixedLevelsAt(const SubmeshLayout& submesh, float level) {
+    const float wanted = level * static_cast<float>(submesh.triangles.size());
+    std::size_t taken = 0;
+    for (std::uint32_t start = 0; taken < submesh.levelEnds.size(); start = submesh.levelEnds[taken++]) {
+        if (submesh.levelErrors.empty() ? static_cast<float>(submesh.levelEnds[taken] - start) < wanted
+                                        : submesh.levelErrors[taken].lodLevel < level) {
+            break;
+        }
+    }
+    return taken;
+}
+
+/// The triangles that are left after `taken` fixed levels.
+inline std::span<const std::uint32_t> fixedLevel(const SubmeshLayout& submesh, std::size_t taken) {
+    const std::uint32_t start = taken > 1 ? submesh.levelEnds[taken - 2] : 0;
+    return taken == 0 ? submesh.triangles : submesh.levelIndices.subspan(start, submesh.levelEnds[taken - 1] - start);
+}
+
 struct BakedSubmesh : CoreSubmesh, SubmeshLayout {
     ClothSurface clothSurface; // found, not stored
 };
@@ -143,6 +170,7 @@ struct BakedMesh : CoreMesh, MeshLayout {
     Storage storage;
     /// The two texts below, the list of all attributes, and each submesh's part. Empty if it would hold nothing.
     Storage annex;
+    Storage lod; // each submesh's levelErrors; empty if none has any
     std::string_view geometryNameText;
     std::string_view extrasText;
     Buffer<CoreAttribute> attributes;

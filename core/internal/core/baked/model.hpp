@@ -41,6 +41,14 @@ struct BindingsLayout {
     }
 };
 
+/// Found, not stored.
+struct LodTable {
+    std::array<LodLevel, 16> levels;
+    std::size_t count = 0;
+    bool complete = true;     // every submesh that has levels has their errors
+    float restStretch = 0.0F; // the largest scale in the rest pose's palette, at which the errors hold
+};
+
 /// The large parts are shared with the models that extend this one; the bindings between them are its own.
 struct BakedModel : CoreModel, BindingsLayout {
     std::shared_ptr<const BakedSkeleton> rig;
@@ -62,6 +70,7 @@ struct BakedModel : CoreModel, BindingsLayout {
     LifeToken life;
     std::uint64_t fingerprint = 0;
     Metadata metadata;
+    LodTable lod;
 };
 
 inline const BakedModel& baked(const CoreModel& core) {

@@ -52,7 +52,8 @@ SubmeshData renumbered(const SubmeshData& data, Numbers picks, Numbers numbers) 
                     .clothWeights = picked(data.clothWeights, picks),
                     .extras = data.extras,
                     .flatShaded = data.flatShaded,
-                    .tangentUvSet = data.tangentUvSet};
+                    .tangentUvSet = data.tangentUvSet,
+                    .lodErrors = data.lodErrors};
     for (const std::vector<Vector2>& set : data.uvSets) {
         out.uvSets.push_back(picked(set, picks));
     }

@@ -3,6 +3,7 @@
 #include <sinew/core/camera.hpp>
 #include <sinew/instance/crowd.hpp>
 #include <sinew/instance/crowd_member.hpp>
+#include <sinew/instance/lod.hpp>
 #include <sinew/instance/skeleton.hpp>
 #include <sinew/physique/hardware_model.hpp>
 
@@ -54,6 +55,10 @@ struct CrowdView {
     /// From 1 to 255 of them, largest first. The last also takes all that are smaller. Only members of the first get
     /// simulated cloth, and only if its interval is 1.
     std::span<const DetailStep> steps = defaultDetailSteps;
+    /// If set, each member gets the coarsest of its CoreModel::lodLevels() whose error is within this on the screen,
+    /// in place of its step's level. If some of a model's levels have no recorded errors, it gets no less than its
+    /// step's.
+    std::optional<PixelError> pixelError;
 };
 
 /// How many members the last pose() saw, posed anew, and simulated cloth for.

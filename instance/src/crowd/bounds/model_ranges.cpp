@@ -188,18 +188,6 @@ private:
 } // namespace
 
 // Gershgorin's bound on the eigenvalues of the Gram matrix, which is exact without shear.
-float largestStretch(const Matrix3x4& matrix) noexcept {
-    float largest = 0.0F;
-    for (int row = 0; row < 3; ++row) {
-        float sum = 0.0F;
-        for (int column = 0; column < 3; ++column) {
-            sum += std::abs(orderedDot(matrix.col(row), matrix.col(column)));
-        }
-        largest = std::max(largest, sum);
-    }
-    return std::sqrt(largest);
-}
-
 float radiusOfBox(const Bounds& box) noexcept {
     return lengthOf(Vector3{box.min.cwiseAbs().cwiseMax(box.max.cwiseAbs())});
 }

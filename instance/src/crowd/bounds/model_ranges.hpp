@@ -2,6 +2,7 @@
 
 #include <core/baked/model.hpp>
 #include <core/base/list.hpp>
+#include <core/math/stretch.hpp>
 
 // What a model's skin and clips can reach, bone by bone. It is read from the keys, so no moment of a clip is missed.
 
@@ -48,9 +49,6 @@ struct ModelRanges {
     std::uint32_t maxInfluences = 1; // likewise
     float size = 1.0F;               // the longest side of the rest pose
 };
-
-/// No vector grows by more than this under the matrix.
-[[nodiscard]] float largestStretch(const Matrix3x4& matrix) noexcept;
 
 /// Of the box's corner that is furthest from the origin.
 [[nodiscard]] float radiusOfBox(const Bounds& box) noexcept;

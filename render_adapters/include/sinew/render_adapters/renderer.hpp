@@ -19,7 +19,8 @@ struct RendererOptions {
     TextureLoader loadTexture;
     /// If set, is told once of each image of a model that fails to load. The model is drawn without it.
     Warnings* warnings = nullptr;
-    /// LOD levels are rounded up to a multiple of 1 / lodSteps, so that characters can share geometry. From 1 to 1,024.
+    /// LOD levels are rounded up to a multiple of 1 / lodSteps, or to one of CoreModel::lodLevels(), so that characters
+    /// can share geometry. From 1 to 1,024.
     std::uint32_t lodSteps = 20;
 };
 
