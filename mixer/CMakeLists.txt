@@ -26,6 +26,7 @@ sinew_add_runtime_library(mixer
     src/playback/advance.cpp
     src/playback/blend_space.cpp
     src/playback/clock_choice.cpp
+    src/playback/clock_step.cpp
     src/playback/clocks.cpp
     src/playback/coverage.cpp
     src/playback/cross_fade.cpp
@@ -37,6 +38,7 @@ sinew_add_runtime_library(mixer
     src/playback/root_motion.cpp
     src/playback/stack.cpp
     src/playback/state.cpp
+    src/playback/step.cpp
     src/playback/storage.cpp
     src/playback/sync_warp.cpp
     src/retarget/bone_map.cpp

@@ -6,12 +6,6 @@
 namespace sinew {
 namespace detail {
 
-RootMotion Travel::rounded() const noexcept {
-    constexpr double largest = std::numeric_limits<float>::max();
-    return {translation.cwiseMax(-largest).cwiseMin(largest).cast<float>(),
-            static_cast<float>(std::clamp(yaw, -largest, largest))};
-}
-
 Eigen::Vector3d rotateByYaw(const Eigen::Vector3d& vector, double yaw, UpAxis up) noexcept {
     if (yaw == 0.0) {
         return vector;

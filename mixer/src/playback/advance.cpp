@@ -1,70 +1,17 @@
 #include <sinew/mixer/mixer.hpp>
 
-#include "playback/action.hpp"
-#include "playback/clocks.hpp"
-#include "playback/marker_windows.hpp"
+#include "playback/clock_step.hpp"
 #include "playback/repeats.hpp"
-#include "playback/stack.hpp"
+#include "playback/root_motion.hpp"
+#include "playback/step.hpp"
+
+// Most steps only run cycles whose weights are steady. Those are taken here, with the bits that takeStep() would give.
 
 namespace sinew {
 
 using namespace detail;
 
 namespace {
-
-/// Weights are relative, so with this the first cycle of an empty mixer shows even after a step of 0.
-constexpr float traceOfWeight = 0x1p-40F;
-
-/// What a clock did during the step.
-struct ClockStep {
-    double phaseBefore;
-    double loops; // that time moved it by, apart from any shift that the weights gave it
-    double phase;
-    double loopsPerSecond;
-};
-
-/// What a step has to do.
-struct Survey {
-    explicit Survey(const Playbacks& playbacks) {
-        for (const Playback each : playbacks) {
-            const LayerState& state = each.state;
-            clocks |= 1U << state.clock;
-            fades = fades || each.isAction() || !isAtRest(each) || !state.started;
-            hasSpeeds = hasSpeeds || (state.speed != 1.0F && state.clock != noClock);
-            hasWeight = hasWeight || (state.clock == mainClock && each.layer.weight > 0.0F);
-            wasAsked = wasAsked || wasJustAsked(state);
-        }
-    }
-
-    /// Whether the main clock runs at speed 1, and its duration is still the mean that it was.
-    [[nodiscard]] bool keepsPace() const { return !fades && !hasSpeeds && hasWeight; }
-
-    unsigned clocks = 0;    // a bit for each that is in use, and for noClock
-    bool fades = false;     // some weight may move
-    bool hasSpeeds = false; // some cycle on a clock has one other than 1
-    bool hasWeight = false; // some cycle on the main clock has
-    bool wasAsked = false;
-};
-
-/// Seconds of the main clock for those of the mixer.
-double clockSeconds(const CycleClock& main, float seconds) {
-    return double{seconds} * main.timeFactor;
-}
-
-void runClock(CycleClock& clock, double seconds) {
-    clock.position = wrapTime(clock.position + seconds, clock.duration);
-}
-
-void followPhase(const Playback& cycle, double phase) {
-    cycle.setTime(wrapTime(phase * cycle.duration(), cycle.duration()));
-}
-
-/// By seconds of its clip.
-LoopTime runCycle(const Playback& cycle, double seconds) {
-    const LoopTime to = LoopTime::of(cycle.time() + seconds, cycle.duration());
-    cycle.setTime(to.time);
-    return to;
-}
 
 /// Whether there are only cycles with steady weights above 0, at speed 1, some on the main clock and the others on
 /// none. Most of a crowd is like that, and then all that a step does is to run them.
@@ -83,312 +30,68 @@ bool onlyLoops(const Playbacks& playbacks, const CycleClock& main) {
     return clocks == mainClock && main.duration > 0.0 && main.lag == 0;
 }
 
-/// One call of Mixer::advance(): weights move, then the clocks, and then what has ended is removed. A `Recorded` step
-/// does the same arithmetic, and also notes what each playback played, for events and root motion.
-template <bool Recorded>
-class MixerStep {
-public:
-    MixerStep(const BakedModel& model, Survey survey, LayerList& list, CycleClock& main, StepRecord* record,
-              float seconds) noexcept
-        : list_(list), playbacks_(model, list), main_(main), record_(record), seconds_(seconds),
-          elapsed_(std::abs(seconds)), clocks_(survey.clocks), fading_(survey.fades), keepsPace_(survey.keepsPace()),
-          isFirst_(fading_ && playbacks_.areNew()) {}
-
-    void run() noexcept {
-        if constexpr (Recorded) {
-            startRecord();
-        }
-        WeightPath presence{1.0F, 1.0F, 0.0};
-        if (fading_) {
-            forEachClock([&](ClockId clock) { pacesBefore_[clock] = paceOf(playbacks_, clock); });
-            const PresenceStep presenceStep{playbacks_, elapsed_};
-            handOverWeight(playbacks_, elapsed_);
-            movePlaybacks();
-            presence = presenceStep.finish(playbacks_);
-        } else if (Recorded || (clocks_ & (1U << noClock)) != 0) {
-            movePlaybacks();
-        }
-        forEachClock([&](ClockId clock) { moveClock(clock); });
-        if constexpr (Recorded) {
-            finishRecord(presence);
-        }
-        if (fading_ || (clocks_ & (1U << mainClock)) == 0) {
-            removeEnded();
-        }
+/// Takes a step in which no event can come, so that the record needs only the root motion. Otherwise it changes
+/// nothing, and gives false.
+[[gnu::noinline]] bool stepWithoutEvents(const Playbacks& all, LayerList& list, CycleClock& main, StepRecord& record,
+                                         float seconds) {
+    std::array<EvenMove, 8> moves;                // NOLINT(*-member-init): filled before use
+    std::array<SplitTime, moves.size()> arrivals; // NOLINT(*-member-init): likewise
+    if (all.size() > moves.size()) {
+        return false;
     }
-
-private:
-    template <typename Visit>
-    void forEachClock(const Visit& visit) const {
-        for (unsigned left = clocks_ & ~(1U << noClock); left != 0; left &= left - 1) {
-            visit(static_cast<ClockId>(std::countr_zero(left)));
+    const double synchronized = clockSeconds(main, seconds);
+    CycleClock clock = main;
+    runClock(clock, synchronized);
+    const double loopsPerSecond = 1.0 / clock.duration;
+    const ClockStep step{phaseOf(main), synchronized * loopsPerSecond, phaseOf(clock), loopsPerSecond};
+    ClockFollower follower{all, step};
+    bool recorded = false;
+    for (std::size_t index = 0; index < all.size(); ++index) {
+        const Playback cycle = all[index];
+        const BakedClip& clip = cycle.clip();
+        const double duration = clip.seconds;
+        const bool hasClock = cycle.state.clock == mainClock;
+        const double from = cycle.time();
+        const auto ownArrival = [&] { return from + (cycle.isSynchronized() ? synchronized : seconds); };
+        if (!needsRecord(clip, cycle.state.lifecycleEvents)) {
+            moves[index] = {&clip};
+            arrivals[index] = SplitTime::of(wrapTime(hasClock ? step.phase * duration : ownArrival(), duration));
+            continue;
         }
+        const double next = hasClock ? follower.evenArrival(cycle).value_or(from) : ownArrival();
+        const double to = SplitTime::of(next).seconds();
+        if (!(from > 0.0 && to > from && next < duration) || clip.cues.hasWindows() ||
+            reachesMarker(clip.cues, from, to)) {
+            return false;
+        }
+        recorded = true;
+        const bool travels = clip.cues.hasRootMotion() && cycle.layer.blend != LayerBlend::Additive;
+        moves[index] = {&clip, from, to, 0.0, hasClock && travels ? paceRatioOf(cycle, step) : 1.0F, travels};
+        arrivals[index] = SplitTime::of(next);
     }
-
-    /// The first cycles of an empty mixer show their start after the first step, however long it is.
-    [[nodiscard]] double synchronizedSeconds() const { return isFirst_ ? 0.0 : clockSeconds(main_, seconds_); }
-
-    /// All the weights, and the times of the playbacks that no clock moves.
-    void movePlaybacks() {
-        for (std::size_t index = 0; index < playbacks_.size(); ++index) {
-            const Playback each = playbacks_[index];
-            LayerInterval unused;
-            LayerInterval& interval = Recorded ? record_->intervals[index] : unused;
-            interval.starts = !each.state.started;
-            interval.timeWarped = false;
-            interval.paceRatio = 1.0F;
-            each.isAction() ? moveAction(each, interval) : moveCycle(each, interval);
-            if (!interval.survives) {
-                leave(each, {}, each.state.easing);
-                each.layer.weight = 0.0F;
-            }
-        }
+    if (!blendEvenMoves(all, std::span{moves}.first(all.size()), seconds, record.rootMotion)) {
+        return false;
     }
-
-    void moveAction(const Playback& action, LayerInterval& interval) const {
-        interval.from = std::clamp(action.time(), 0.0, action.duration());
-        const ActionStep step = advanceAction(action, seconds_);
-        interval.weight = step.weight;
-        interval.to = {0.0, step.timeReached};
-        interval.stopFraction = step.stopFraction;
-        interval.backward =
-            interval.from != step.timeReached ? step.timeReached < interval.from : action.state.speed < 0.0F;
-        interval.ends = step.ends;
-        interval.survives = step.survives;
-        interval.cancelled = action.isCancelled();
+    for (std::size_t index = 0; index < all.size(); ++index) {
+        all[index].setTime(arrivals[index]);
     }
+    main.position = clock.position;
+    record.intervals.resize(0);
+    record.mayHaveEvents = false;
+    list.setRecorded(recorded);
+    return true;
+}
 
-    void moveCycle(const Playback& cycle, LayerInterval& interval) {
-        LayerState& state = cycle.state;
-        const float weight = cycle.layer.weight;
-        if (state.leaving && state.timeBase == TimeBase::Loop) {
-            keptByClearedCycles_ = std::max(keptByClearedCycles_, keptAfter(state, elapsed_));
-        }
-        interval.weight = isAtRest(cycle) ? WeightPath{weight, weight, 0.0} : advanceRamp(cycle, elapsed_);
-        if (isFirst_ && cycle.isMixCycle() && cycle.layer.weight == 0.0F) {
-            cycle.layer.weight = traceOfWeight * state.targetWeight;
-        }
-        state.started = true;
-        interval.survives = !hasLeft(state);
-        interval.ends = !interval.survives;
-        interval.cancelled = cycle.isCancelled();
-        interval.stopFraction = interval.survives ? 1.0 : interval.weight.fraction;
-        interval.from = cycle.time();
-        if (state.clock != noClock) {
-            interval.to = {0.0, interval.from};
-            const float fraction = state.follows ? 0.0F : static_cast<float>(interval.weight.fraction);
-            fadeFractions_[state.clock] = std::max(fadeFractions_[state.clock], fraction);
-            return;
-        }
-        const double step = (cycle.isSynchronized() ? synchronizedSeconds() : seconds_) * state.speed;
-        interval.to = runCycle(cycle, step * interval.stopFraction);
-        interval.backward = step < 0.0;
-        interval.to.time = cycle.time();
-    }
-
-    void moveClock(ClockId id) {
-        const bool isKnown = id == mainClock && keepsPace_ && main_.duration > 0.0;
-        const Pace after = isKnown ? Pace{main_.duration, 1.0, PaceRank::Leading} : paceOf(playbacks_, id);
-        const Pace& before = fading_ ? pacesBefore_[id] : after;
-        CycleClock other{.keepsPhase = true};
-        if (id != mainClock) {
-            setClock(other, phaseOf(playbacks_, main_, id), after.duration);
-        }
-        CycleClock& clock = id == mainClock ? main_ : other;
-        ClockStep step{.phaseBefore = Recorded ? phaseOf(clock) : 0.0};
-        // The seconds of a clock that stands still would move its cycles as their weights change.
-        if (clock.keepsPhase || before.speed == 0.0 || main_.timeFactor == 0.0F) {
-            keepPhase(clock, before, after, fadeFractions_[id], step);
+void runCycles(const Playbacks& all, CycleClock& main, float seconds) {
+    const double synchronized = clockSeconds(main, seconds);
+    runClock(main, synchronized);
+    const double phase = phaseOf(main);
+    for (const Playback each : all) {
+        if (each.state.clock == mainClock) {
+            followPhase(each, phase);
         } else {
-            keepSeconds(clock, before, after, step);
+            runCycle(each, each.isSynchronized() ? synchronized : seconds);
         }
-        step.phase = phaseOf(clock);
-        for (std::size_t index = 0; index < playbacks_.size(); ++index) {
-            if (const Playback cycle = playbacks_[index]; cycle.state.clock == id) {
-                if (Recorded && cycle.isRecorded()) {
-                    followAndRecord(cycle, step, record_->intervals[index]);
-                } else {
-                    followPhase(cycle, step.phase);
-                }
-            }
-        }
-    }
-
-    /// At the mean of the paces that the weights gave it during the step.
-    void keepPhase(CycleClock& clock, const Pace& before, const Pace& after, double fadeFraction,
-                   ClockStep& step) const {
-        if (clock.duration != after.duration || clock.lag != 0) {
-            setClock(clock, phaseOf(clock), after.duration);
-        }
-        double speed = after.speed;
-        if (fadeFraction > 0.0) {
-            const double speedBefore = before.speed * (after.duration / before.duration);
-            speed = after.rank > PaceRank::Unwanted ? speed + 0.5 * fadeFraction * (speedBefore - speed) : speedBefore;
-        }
-        runClock(clock, synchronizedSeconds() * speed);
-        step.loopsPerSecond = speed / clock.duration;
-        step.loops = synchronizedSeconds() * step.loopsPerSecond;
-    }
-
-    /// Cal3D's clock: it moves within the last step's duration, and the new one then changes what its seconds mean.
-    void keepSeconds(CycleClock& clock, const Pace& before, const Pace& after, ClockStep& step) const {
-        const double duration = after.hasWeight() ? after.duration : 0.0;
-        if (clock.duration == 0.0 || duration == 0.0) {
-            setClock(clock, clock.duration == 0.0 ? clock.position : 0.0, duration);
-            return;
-        }
-        const double speed = before.hasWeight() ? before.speed : 1.0;
-        runClock(clock, synchronizedSeconds() * speed);
-        step.loopsPerSecond = speed / clock.duration;
-        step.loops = synchronizedSeconds() * step.loopsPerSecond;
-        if (fading_ || clock.lag != 0) {
-            // A cycle that was cleared has stopped counting all at once. The jump is spread over its fade.
-            const double lag = before.hasWeight() ? phaseOf(clock) - clock.position / before.duration : 0.0;
-            const double nearest = (wrapTime(lag + 0.5, 1.0) - 0.5) * keptByClearedCycles_;
-            clock.lag = static_cast<std::int16_t>(std::clamp(std::round(nearest * lagPerLoop), -32768.0, 32767.0));
-        }
-        clock.duration = duration;
-    }
-
-    void followAndRecord(const Playback& cycle, const ClockStep& step, LayerInterval& interval) const {
-        const double duration = cycle.duration();
-        const double next = step.phase * duration;
-        const bool goesStraightOn = !interval.starts && interval.stopFraction == 1.0 &&
-                                    cycle.clip().cues.syncTimes.empty() && step.loops > 0.0 && step.loops < 0.25 &&
-                                    next > interval.from && next < duration && next - interval.from < 0.25 * duration;
-        if (goesStraightOn) [[likely]] {
-            interval.backward = false;
-            arrive(cycle, {0.0, next}, step, interval);
-        } else {
-            followThroughLoops(cycle, step, interval);
-        }
-    }
-
-    static void arrive(const Playback& cycle, const LoopTime& to, const ClockStep& step, LayerInterval& interval) {
-        cycle.setTime(to.time);
-        interval.to = {to.loop, cycle.time()};
-        if (cycle.clip().cues.hasRootMotion()) {
-            const double ratio = cycle.state.speed / (cycle.duration() * step.loopsPerSecond);
-            interval.paceRatio = static_cast<float>(std::clamp<double>(ratio, -largestNumber, largestNumber));
-        }
-    }
-
-    /// A change of weights can move a cycle's place against the clock. It then waits where it is until the clock has
-    /// caught up, so that no event comes twice and the root does not slide back.
-    [[gnu::noinline]] void followThroughLoops(const Playback& cycle, const ClockStep& step,
-                                              LayerInterval& interval) const {
-        // Cycles that start a clock had no weights yet to place their markers by.
-        const auto wasRunning = [&](std::size_t index) {
-            return playbacks_[index].state.clock == cycle.state.clock && !record_->intervals[index].starts;
-        };
-        bool startsTogether = interval.starts;
-        for (std::size_t index = 0; index < playbacks_.size() && startsTogether; ++index) {
-            startsTogether = !wasRunning(index);
-        }
-        const double duration = cycle.duration();
-        const double turns = step.phaseBefore + step.loops - step.phase;
-        const double loops = std::abs(turns) < 0.5 ? 0.0 : std::round(turns);
-        interval.timeWarped = !cycle.clip().cues.syncTimes.empty();
-        interval.phase = {step.phaseBefore, loops + step.phase};
-        interval.backward = step.loops < 0.0;
-
-        const double due = timeAtPhase(playbacks_, cycle, step.phaseBefore);
-        if (startsTogether && std::abs(wrapTime(due, duration) - cycle.time()) > 1e-9) {
-            cycle.setTime(wrapTime(due, duration));
-        }
-        interval.from = cycle.time();
-        const double apart = due - interval.from;
-        const LoopTime end = interval.stopFraction < 1.0 ? LoopTime::of(interval.phase.at(interval.stopFraction), 1.0)
-                                                         : LoopTime{loops, step.phase};
-        LoopTime to = LoopTime::of(timeAtPhase(playbacks_, cycle, end.time), duration);
-        const double loopsApart = std::abs(apart) < 0.5 * duration ? 0.0 : std::round(apart / duration);
-        to.loop += end.loop - loopsApart;
-        interval.phase = {interval.phase.from - loopsApart, interval.phase.to - loopsApart};
-
-        const LoopTime from{0.0, interval.from};
-        if (step.loops == 0.0 || (interval.backward ? to > from : to < from)) {
-            interval.to = from;
-            return;
-        }
-        arrive(cycle, to, step, interval);
-    }
-
-    void startRecord() const {
-        const std::span<const LayerInterval> lastAdvance = record_->played();
-        record_->intervals.resize(playbacks_.size());
-        record_->seconds = elapsed_;
-        for (std::size_t index = 0; index < playbacks_.size(); ++index) {
-            record_->intervals[index].windowTime = windowTimeOf(lastAdvance, playbacks_[index]);
-        }
-    }
-
-    void finishRecord(const WeightPath& presence) const {
-        bool recorded = false;
-        bool travels = false;
-        bool mayHaveEvents = false;
-        for (std::size_t index = 0; index < playbacks_.size(); ++index) {
-            const Playback each = playbacks_[index];
-            LayerInterval& interval = record_->intervals[index];
-            interval.layer = each.layer;
-            interval.state = each.state;
-            interval.keepsWindows = each.clip().cues.hasWindows() && interval.survives && !hasEnded(each);
-            recorded = recorded || each.isRecorded();
-            travels = travels || each.clip().cues.hasRootMotion();
-            mayHaveEvents = mayHaveEvents || (each.isRecorded() && mayReport(each.clip(), interval));
-        }
-        record_->mayHaveEvents = mayHaveEvents;
-        record_->rootMotion = travels ? blendRootMotion(playbacks_, *record_, presence) : RootMotion{};
-        list_.setRecorded(recorded);
-    }
-
-    void removeEnded() const {
-        std::size_t kept = 0;
-        bool hasMainClock = false;
-        for (std::size_t index = 0; index < playbacks_.size(); ++index) {
-            if (const Playback each = playbacks_[index]; !hasLeft(each.state)) {
-                hasMainClock = hasMainClock || each.state.clock == mainClock;
-                if (kept != index) {
-                    playbacks_[kept].layer = each.layer;
-                    playbacks_[kept].state = each.state;
-                }
-                ++kept;
-            }
-        }
-        list_.resize(kept);
-        if (!hasMainClock && main_.duration > 0.0) {
-            setClock(main_, 0.0, 0.0);
-        }
-    }
-
-    LayerList& list_;
-    const Playbacks playbacks_; // until the end of the step, it lists those that have ended too
-    CycleClock& main_;
-    StepRecord* record_;
-    float seconds_;
-    float elapsed_;
-    unsigned clocks_;
-    bool fading_;
-    bool keepsPace_;
-    bool isFirst_;
-    double keptByClearedCycles_ = 0.0;              // of their weight, by the one that keeps most
-    std::array<float, clockCount> fadeFractions_{}; // of the step, for which the weights on each clock moved
-    std::array<Pace, clockCount> pacesBefore_;      // NOLINT(cppcoreguidelines-pro-type-member-init): set if fading
-};
-
-[[gnu::noinline]] void takeStep(const BakedModel& model, LayerList& list, CycleClock& main, Boxed<StepRecord>& record,
-                                float seconds, float step) {
-    const Playbacks all{model, list};
-    Survey survey{all};
-    if (survey.wasAsked) {
-        ageRequests(all, main.sinceAsked, finiteOrZero(seconds));
-    }
-    if (survey.hasSpeeds && releaseFollowers(all)) {
-        survey.clocks |= 1U << noClock;
-    }
-    if (list.isRecorded()) {
-        MixerStep<true>{model, survey, list, main, &*record, step}.run();
-    } else {
-        MixerStep<false>{model, survey, list, main, nullptr, step}.run();
     }
 }
 
@@ -397,19 +100,11 @@ private:
 void Mixer::advance(float seconds) noexcept {
     const float step = finiteOrZero(seconds * speed_);
     const Playbacks all{baked(*core_), playing_};
-    if (playing_.isRecorded() || !onlyLoops(all, mainClock_)) {
+    const bool isSteady = onlyLoops(all, mainClock_);
+    if (isSteady && !playing_.isRecorded()) {
+        runCycles(all, mainClock_, step);
+    } else if (!isSteady || !stepWithoutEvents(all, playing_, mainClock_, *record_, step)) {
         takeStep(baked(*core_), playing_, mainClock_, record_, seconds, step);
-        return;
-    }
-    const double synchronized = clockSeconds(mainClock_, step);
-    runClock(mainClock_, synchronized);
-    const double phase = phaseOf(mainClock_);
-    for (const Playback each : all) {
-        if (each.state.clock == mainClock) {
-            followPhase(each, phase);
-        } else {
-            runCycle(each, each.isSynchronized() ? synchronized : step);
-        }
     }
 }
 

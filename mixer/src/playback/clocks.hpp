@@ -9,7 +9,7 @@ namespace sinew::detail {
 inline constexpr double lagPerLoop = 65536.0;
 
 /// From 0 up to 1.
-inline double phaseOf(const CycleClock& clock) {
+[[gnu::always_inline]] inline double phaseOf(const CycleClock& clock) {
     if (clock.duration == 0.0) [[unlikely]] {
         return clock.position;
     }

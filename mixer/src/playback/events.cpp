@@ -240,7 +240,7 @@ std::size_t EventRange::size() const noexcept {
     }
     std::size_t count = 0;
     for (const LayerInterval& interval : record_->intervals) {
-        count += IntervalEvents{baked(mixer_->core()), *record_, interval}.eventCount();
+        count += interval.mayHaveEvents ? IntervalEvents{baked(mixer_->core()), *record_, interval}.eventCount() : 0;
     }
     return count;
 }
@@ -252,6 +252,9 @@ EventRange::Iterator& EventRange::Iterator::operator++() noexcept {
     Iterator next;
     IntervalEvents::Entry found;
     for (std::size_t interval = 0; interval < record.intervals.size(); ++interval) {
+        if (!record.intervals[interval].mayHaveEvents) {
+            continue;
+        }
         const IntervalEvents events{model, record, record.intervals[interval]};
         std::size_t index = interval == interval_ && tick_ >= 0.0 ? index_ + 1 : 0;
         for (std::size_t end = interval == interval_ || tick_ < 0.0 ? 0 : events.size(); index < end;) {

@@ -10,6 +10,9 @@ inline double wrapTime(double time, double period) {
     if (time >= 0.0 && time < period) [[likely]] {
         return time;
     }
+    if (time >= period && time < 2.0 * period) {
+        return time - period; // exact too
+    }
     if (period <= 0.0) {
         return 0.0;
     }

@@ -25,6 +25,18 @@ struct Slot {
     MaskId mask;
 };
 
+/// A time as a playback keeps it.
+struct SplitTime {
+    static SplitTime of(double seconds) {
+        const auto rounded = static_cast<float>(seconds);
+        return {rounded, static_cast<float>(seconds - rounded)};
+    }
+    [[nodiscard]] double seconds() const { return double{rounded} + remainder; }
+
+    float rounded;
+    float remainder;
+};
+
 /// One playing clip: references to its layer and to the state that moves it.
 struct Playback {
     [[nodiscard]] const BakedClip& clip() const { return clipOf(model, layer); }
@@ -45,9 +57,10 @@ struct Playback {
     /// Seconds into the clip. Those of an action lie outside it while it holds a pose for its fades.
     [[nodiscard]] double time() const { return double{layer.time} + state.timeRemainder; }
     /// For a time within the clip.
-    void setTime(double time) const {
-        layer.time = static_cast<float>(time);
-        state.timeRemainder = static_cast<float>(time - layer.time);
+    void setTime(double time) const { setTime(SplitTime::of(time)); }
+    void setTime(SplitTime time) const {
+        layer.time = time.rounded;
+        state.timeRemainder = time.remainder;
     }
 
     const BakedModel& model;

@@ -43,8 +43,7 @@ struct StoredPlayback {
     void visit(Stream& stream) {
         visitLayer(stream, layer);
         stream(timeRemainder, targetWeight, fade[0], fade[1], fade[2], speed, number, timeBase, role, easing, fadeKind,
-               clock);
-        stream(follows, started, leaving, lifecycleEvents, askedAgo, askedNow, isFadeIn);
+               clock, follows, started, leaving, lifecycleEvents, askedAgo, askedNow, isFadeIn);
     }
 
     /// Versions 1 and 2 had one clock, no groups and no numbers, and kept a position beside the layer's time.
@@ -229,9 +228,9 @@ Result<void> Mixer::restore(StateReader& in) {
         }
         SINEW_TRY(checkLayer(model, stored.layer));
         const BakedClip& clip = clipOf(model, stored.layer);
-        SINEW_TRY(
-            require(sound && stored.isValid(clip.seconds) && (recorded || !needsRecord(clip, stored.lifecycleEvents)),
-                    "a layer"));
+        SINEW_TRY(require(in.commits() || (sound && stored.isValid(clip.seconds) &&
+                                           (recorded || !needsRecord(clip, stored.lifecycleEvents))),
+                          "a layer"));
         double windowTime = noWindowTime;
         if (clip.cues.hasWindows() && !isOlder) {
             in(windowTime);

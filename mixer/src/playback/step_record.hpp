@@ -34,6 +34,7 @@ struct LayerInterval {
     bool backward = false;     // if it starts without moving, this is the way that it will go
     bool survives = true;      // it is still there after `weight.fraction`
     bool keepsWindows = false; // its clip has markers with durations, and those that it stops in stay open
+    bool mayHaveEvents = false;
     float paceRatio = 1.0F;    // its own pace over that of its clock
     float rootCoverage = 0.0F; // how far it counts in the root motion, from 0 to 1
     WeightPath weight;
@@ -44,15 +45,23 @@ struct LayerInterval {
     PhaseSpan phase;           // of its clock, if it is time-warped
 };
 
+/// Whether a marker begins or ends from `low` to `high` seconds, both included.
+inline bool reachesMarker(const Cues& cues, double low, double high) {
+    const MarkerEdge* edge = cues.edges.begin();
+    std::size_t count = cues.edges.size();
+    for (; count > 1; count -= count / 2) { // without a branch, which a crowd would mispredict
+        edge += edge[count / 2].time <= high ? count / 2 : 0;
+    }
+    return count > 0 && std::min(edge->time - low, high - edge->time) >= 0.0;
+}
+
 /// False for most steps, which pass no marker, and whose events then cost nothing to read.
 inline bool mayReport(const BakedClip& clip, const LayerInterval& interval) {
     const double low = std::min(interval.from, interval.to.time);
     const double high = std::max(interval.from, interval.to.time);
-    const auto isPassed = [&](const MarkerEdge& edge) { return edge.time >= low && edge.time <= high; };
-    const Buffer<MarkerEdge>& edges = clip.cues.edges;
     const bool jumps = clip.cues.hasWindows() && (interval.windowTime != interval.from || !interval.keepsWindows);
-    return interval.starts || interval.ends || jumps || interval.to.loop != 0.0 || low == 0.0 || edges.size() > 8 ||
-           std::any_of(edges.begin(), edges.end(), isPassed);
+    return interval.starts || interval.ends || jumps || interval.to.loop != 0.0 || low == 0.0 ||
+           reachesMarker(clip.cues, low, high);
 }
 
 /// What the last advance did. Events are worked out from it when they are asked for.
@@ -71,9 +80,5 @@ struct StepRecord {
         mayHaveEvents = false;
     }
 };
-
-/// Blends the root motion of a step that has been recorded, and whose playbacks are all still listed. It borrows their
-/// layers to ask for shares at moments within the step, and leaves them as they were.
-RootMotion blendRootMotion(const Playbacks& playbacks, StepRecord& record, const WeightPath& presence) noexcept;
 
 } // namespace sinew::detail

@@ -6,26 +6,23 @@ namespace {
 /// As its leaders fade below this weight, a follower eases over to its own timing.
 constexpr double fullSay = 0.25;
 
-/// The piecewise linear map that takes from(i) to to(i), for i from 0 to `count`. Both must rise.
-template <typename From, typename To>
-double mapPiecewise(double value, std::size_t count, const From& from, const To& to) {
-    std::size_t first = 0;
-    for (std::size_t last = count; last - first > 1;) {
-        const std::size_t middle = (first + last) / 2;
-        (from(middle) <= value ? first : last) = middle;
+/// The piece that holds `value`, among those from at(i) to at(i + 1) for i below `count`. They must rise.
+template <typename At>
+SyncSegment findPiece(double value, std::size_t count, const At& at) {
+    SyncSegment piece{0, at(0), at(count)};
+    for (std::size_t last = count; last - piece.marker > 1;) {
+        const std::size_t middle = (piece.marker + last) / 2;
+        if (const double split = at(middle); split <= value) {
+            piece = {middle, split, piece.to};
+        } else {
+            last = middle;
+            piece.to = split;
+        }
     }
-    const double start = from(first);
-    const double length = from(first + 1) - start;
-    const double low = to(first);
-    return low + (length > 0.0 ? std::clamp((value - start) / length, 0.0, 1.0) : 0.0) * (to(first + 1) - low);
+    return piece;
 }
 
 } // namespace
-
-double SyncWarp::markerTime(std::size_t marker) const noexcept {
-    const Buffer<double>& times = clip_.cues.syncTimes;
-    return marker < times.size() ? times[marker] : times[0] + clip_.seconds;
-}
 
 double SyncWarp::markerPhase(std::size_t marker) const noexcept {
     const std::size_t count = clip_.cues.syncTimes.size();
@@ -66,20 +63,23 @@ double SyncWarp::markerPhase(std::size_t marker) const noexcept {
     return leaders.valueOr(phaseIn(clip_));
 }
 
+SyncSegment SyncWarp::segmentAt(double phase) const noexcept {
+    return findPiece(phase, clip_.cues.syncTimes.size(), [&](std::size_t marker) { return markerPhase(marker); });
+}
+
 double SyncWarp::timeAt(double phase) const noexcept {
     const double loop = std::floor(phase);
-    return loop * clip_.seconds + mapPiecewise(
-                                      phase - loop, clip_.cues.syncTimes.size(),
-                                      [&](std::size_t marker) { return markerPhase(marker); },
-                                      [&](std::size_t marker) { return markerTime(marker); });
+    const SyncSegment segment = segmentAt(phase - loop);
+    return loop * clip_.seconds + timeAfter(segment.marker, segment.shareAt(phase - loop));
 }
 
 double SyncWarp::phaseAt(double time) const noexcept {
     const double loop = std::floor((time - markerTime(0)) / clip_.seconds);
-    return loop + mapPiecewise(
-                      time - loop * clip_.seconds, clip_.cues.syncTimes.size(),
-                      [&](std::size_t marker) { return markerTime(marker); },
-                      [&](std::size_t marker) { return markerPhase(marker); });
+    const double inLoop = time - loop * clip_.seconds;
+    const SyncSegment times =
+        findPiece(inLoop, clip_.cues.syncTimes.size(), [&](std::size_t marker) { return markerTime(marker); });
+    const double from = markerPhase(times.marker);
+    return loop + (from + times.shareAt(inLoop) * (markerPhase(times.marker + 1) - from));
 }
 
 } // namespace sinew::detail

@@ -4,6 +4,18 @@
 
 namespace sinew::detail {
 
+/// The phases of one sync marker and the next.
+struct SyncSegment {
+    /// How much of it lies before that phase, from 0 to 1.
+    [[nodiscard]] double shareAt(double phase) const {
+        return to > from ? std::clamp((phase - from) / (to - from), 0.0, 1.0) : 0.0;
+    }
+
+    std::size_t marker;
+    double from;
+    double to;
+};
+
 /// Maps a clock's phase to the time of a cycle with sync markers. Phase 0 is its first one. Each further one lies at
 /// the weighted mean of its phase in the clock's cycles that have as many, so a cycle that plays alone keeps its pace.
 class SyncWarp {
@@ -21,9 +33,19 @@ public:
     [[nodiscard]] double timeAt(double phase) const noexcept;
     [[nodiscard]] double phaseAt(double time) const noexcept;
 
+    /// For a phase from 0 up to 1.
+    [[nodiscard]] SyncSegment segmentAt(double phase) const noexcept;
+    /// That share of the way from a marker to the next. It may lie in the next loop.
+    [[nodiscard]] double timeAfter(std::size_t marker, double share) const noexcept {
+        return markerTime(marker) + share * (markerTime(marker + 1) - markerTime(marker));
+    }
+
 private:
     // Both take the count of markers for the first one of the next loop.
-    [[nodiscard]] double markerTime(std::size_t marker) const noexcept;
+    [[nodiscard]] double markerTime(std::size_t marker) const noexcept {
+        const Buffer<double>& times = clip_.cues.syncTimes;
+        return marker < times.size() ? times[marker] : times[0] + clip_.seconds;
+    }
     [[nodiscard]] double markerPhase(std::size_t marker) const noexcept;
 
     const BakedModel& model_;

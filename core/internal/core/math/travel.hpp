@@ -3,6 +3,9 @@
 #include <core/math/trigonometry.hpp>
 #include <sinew/core/root_motion.hpp>
 
+#include <algorithm>
+#include <limits>
+
 namespace sinew::detail {
 
 /// RootMotion in doubles, for sums over many steps or loops.
@@ -10,7 +13,13 @@ struct Travel {
     Eigen::Vector3d translation = Eigen::Vector3d::Zero();
     double yaw = 0.0;
 
-    [[nodiscard]] RootMotion rounded() const noexcept;
+    [[nodiscard]] RootMotion rounded() const noexcept {
+        const auto toFloat = [](double number) {
+            constexpr double largest = std::numeric_limits<float>::max();
+            return static_cast<float>(std::min(std::max(number, -largest), largest));
+        };
+        return {{toFloat(translation.x()), toFloat(translation.y()), toFloat(translation.z())}, toFloat(yaw)};
+    }
 };
 
 /// Anticlockwise about the up axis, in radians.
