@@ -2,6 +2,7 @@ sinew_add_runtime_library(mixer
     src/animator/animator.cpp
     src/animator/caller_source.cpp
     src/animator/modifier_visits.cpp
+    src/animator/pose_records.cpp
     src/animator/snapshot.cpp
     src/animator/state.cpp
     src/blend/arc_flips.cpp

@@ -33,8 +33,10 @@ void Model::save(StateWriter& out) const noexcept {
     });
     saveSection(out, SectionTag::Meshes, [&] {
         out(physique_.lodLevel());
-        for (std::uint32_t mesh = 0; mesh < core().meshCount(); ++mesh) {
-            out(physique_.isAttached(MeshId{mesh}));
+        const std::size_t meshes = baked(core()).meshes.size();
+        std::byte* to = out.claim(meshes);
+        for (std::uint32_t mesh = 0; to != nullptr && mesh < meshes; ++mesh) {
+            to[mesh] = physique_.isAttached(MeshId{mesh}) ? std::byte{1} : std::byte{0};
         }
     });
 }
@@ -53,14 +55,16 @@ Result<void> Model::restoreMeshes(StateReader& in) {
     float lodLevel = 0.0F;
     in(lodLevel);
     SINEW_TRY(isAmount(lodLevel) ? Result<void>{} : invalid("the LOD level is ", lodLevel));
-    for (std::uint32_t mesh = 0; mesh < core().meshCount(); ++mesh) {
-        bool attached = false;
-        in(attached);
-        if (in.commits()) {
+    const std::span<const std::byte> flags = in.take(baked(core()).meshes.size());
+    if (!in.commits()) {
+        return require(std::ranges::all_of(flags, [](std::byte flag) { return flag <= std::byte{1}; }), "a mesh");
+    }
+    for (std::uint32_t mesh = 0; mesh < flags.size(); ++mesh) {
+        if (const bool attached = flags[mesh] == std::byte{1}; attached != physique_.isAttached(MeshId{mesh})) {
             SINEW_TRY(attached ? physique_.attachMesh(MeshId{mesh}) : physique_.detachMesh(MeshId{mesh}));
         }
     }
-    return in.commits() ? setLodLevel(lodLevel) : Result<void>{};
+    return lodLevel != physique_.lodLevel() ? setLodLevel(lodLevel) : Result<void>{};
 }
 
 std::size_t Model::snapshotSize() const noexcept {

@@ -1,5 +1,7 @@
 #include <mixer/snapshot.hpp>
 
+#include "animator/pose_records.hpp"
+
 #include <core/base/checksum.hpp>
 
 namespace sinew::detail {
@@ -67,8 +69,9 @@ Result<void> finishRun(const Result<void>& outcome, SectionReader& in) {
 
 void savePose(const Pose& pose, StateWriter& out) noexcept {
     out(PoseAccess::scaled(pose), pose.hasNonUniformScale());
-    for (const BoneRecord& bone : baked(pose.skeleton()).bones) {
-        out(readLane(PoseAccess::groups(pose)[bone.lane / laneCount], bone.lane % laneCount, PoseAccess::scaled(pose)));
+    const BakedSkeleton& rig = baked(pose.skeleton());
+    if (std::byte* records = out.claim(rig.bones.size() * poseRecordBytes); records != nullptr) {
+        runWritePoseRecords(rig, PoseAccess::groups(pose), PoseAccess::scaled(pose), records);
     }
 }
 
@@ -76,20 +79,13 @@ Result<void> restorePose(Pose& pose, StateReader& in) {
     bool scaled = false;
     bool nonUniformScale = false;
     in(scaled, nonUniformScale);
-    if (in.commits()) {
-        pose.setToRest(); // for the spare lanes
-        PoseAccess::setFlags(pose, scaled, nonUniformScale);
+    const BakedSkeleton& rig = baked(pose.skeleton());
+    const std::span<const std::byte> stored = in.take(rig.bones.size() * poseRecordBytes);
+    if (!in.commits()) {
+        return runAreFiniteFloats(stored) ? Result<void>{} : invalid("the pose is not finite");
     }
-    for (const BoneRecord& bone : baked(pose.skeleton()).bones) {
-        Transform local;
-        in(local);
-        if (!local.translation.allFinite() || !local.rotation.coeffs().allFinite() || !local.scale.allFinite()) {
-            return invalid("the pose is not finite");
-        }
-        if (in.commits()) {
-            writeLane(PoseAccess::groups(pose)[bone.lane / laneCount], bone.lane % laneCount, local);
-        }
-    }
+    PoseAccess::setFlags(pose, scaled, nonUniformScale);
+    runReadPoseRecords(rig, stored.data(), PoseAccess::groups(pose));
     return {};
 }
 

@@ -2,9 +2,11 @@
 
 #include <core/data/validate_common.hpp>
 
+#include <array>
 #include <bit>
 #include <cstring>
 #include <optional>
+#include <utility>
 
 // Snapshots list fields one by one: never a whole struct, a pointer or a size_t, since order and widths are a stored
 // format. Restoring reads the same bytes twice. While in.commits() is false it refuses whatever the public calls could
@@ -18,6 +20,20 @@ static_assert(std::endian::native == std::endian::little, "snapshots are little-
 /// The version that is written. Every earlier one is still read.
 inline constexpr std::uint16_t snapshotVersion = 3;
 
+/// The bytes that a field takes, or 0 if that depends on its value.
+template <typename T>
+constexpr std::size_t storedSize() {
+    if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T> || std::is_same_v<T, Quaternion> ||
+                  std::is_same_v<T, Transform>) {
+        static_assert(sizeof(Transform) == 10 * sizeof(float) && sizeof(bool) == 1);
+        return sizeof(T);
+    } else if constexpr (requires { T::SizeAtCompileTime; }) {
+        return sizeof(float) * T::SizeAtCompileTime;
+    } else {
+        return 0;
+    }
+}
+
 /// Numbers and enums take their own size and a bool one byte, with no padding. Vectors and matrices are their floats
 /// in storage order, a quaternion is x, y, z, w, and an optional is a bool and then the value if there is one.
 class StateWriter {
@@ -27,7 +43,20 @@ public:
 
     template <typename... Fields>
     void operator()(const Fields&... fields) noexcept {
-        (write(fields), ...);
+        if constexpr (((storedSize<Fields>() > 0) && ...)) {
+            // One test for all, and a pointer of its own, since a store of bytes might change any member.
+            if (std::byte* to = claim((storedSize<Fields>() + ...)); to != nullptr) {
+                ((write(fields, to), to += storedSize<Fields>()), ...);
+            }
+        } else {
+            (writeOne(fields), ...);
+        }
+    }
+
+    /// Counts that many bytes, and gives the place to write them, or null if they do not fit.
+    [[nodiscard]] std::byte* claim(std::size_t size) noexcept {
+        const std::size_t place = std::exchange(size_, size_ + size);
+        return size_ <= bytes_.size() ? bytes_.data() + place : nullptr;
     }
 
     void append(const void* data, std::size_t size) noexcept {
@@ -46,21 +75,29 @@ public:
 
 private:
     template <typename T>
-    void write(const T& value) noexcept {
+    static void write(const T& value, std::byte* to) noexcept {
         if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
-            append(&value, sizeof(T));
+            std::memcpy(to, &value, sizeof(T));
         } else {
-            append(value.data(), sizeof(float) * T::SizeAtCompileTime);
+            std::memcpy(to, value.data(), storedSize<T>());
         }
     }
-    void write(const Quaternion& rotation) noexcept { write(rotation.coeffs()); }
-    void write(const Transform& place) noexcept { (*this)(place.translation, place.rotation, place.scale); }
+    static void write(const Quaternion& rotation, std::byte* to) noexcept { write(rotation.coeffs(), to); }
+    static void write(const Transform& place, std::byte* to) noexcept {
+        write(place.translation, to);
+        write(place.rotation, to + 12);
+        write(place.scale, to + 28);
+    }
 
     template <typename T>
-    void write(const std::optional<T>& value) noexcept {
-        write(value.has_value());
+    void writeOne(const T& value) noexcept {
+        (*this)(value);
+    }
+    template <typename T>
+    void writeOne(const std::optional<T>& value) noexcept {
+        (*this)(value.has_value());
         if (value) {
-            write(*value);
+            (*this)(*value);
         }
     }
 
@@ -81,14 +118,24 @@ public:
 
     template <typename... Fields>
     void operator()(Fields&... fields) noexcept {
-        (read(fields), ...);
+        if constexpr (((storedSize<Fields>() > 0) && ...)) {
+            constexpr std::size_t size = (storedSize<Fields>() + ...);
+            static constexpr std::array<std::byte, size> zeros{};
+            const std::span<const std::byte> taken = take(size);
+            const std::byte* from = intact_ ? taken.data() : zeros.data();
+            bool sound = true;
+            ((sound &= read(fields, from), from += storedSize<Fields>()), ...);
+            intact_ = intact_ && sound;
+        } else {
+            (readOne(fields), ...);
+        }
     }
 
     /// The length, written as a std::uint32_t, of a list of records that each take at least `leastBytes`. One that
     /// the bytes left cannot hold is a fault and gives 0, so the result is safe to allocate for.
     std::uint32_t count(std::size_t leastBytes) noexcept {
         std::uint32_t records = 0;
-        read(records);
+        (*this)(records);
         intact_ = intact_ && records <= rest_.size() / leastBytes;
         return intact_ ? records : 0;
     }
@@ -106,39 +153,37 @@ public:
     [[nodiscard]] bool finished() const noexcept { return intact_ && rest_.empty(); }
 
 private:
-    void copyTo(void* data, std::size_t size) noexcept {
-        const std::span<const std::byte> taken = take(size);
-        if (intact_) {
-            std::memcpy(data, taken.data(), size);
-        } else {
-            std::memset(data, 0, size);
-        }
-    }
-
+    /// False for a value that the type cannot have.
     template <typename T>
-    void read(T& value) noexcept {
+    static bool read(T& value, const std::byte* from) noexcept {
         if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
-            copyTo(&value, sizeof(T));
+            std::memcpy(&value, from, sizeof(T));
         } else {
-            copyTo(value.data(), sizeof(float) * T::SizeAtCompileTime);
+            std::memcpy(value.data(), from, storedSize<T>());
         }
+        return true;
     }
-    void read(bool& flag) noexcept {
-        std::uint8_t byte = 0;
-        read(byte);
-        intact_ = intact_ && byte <= 1;
-        flag = byte == 1;
+    static bool read(bool& flag, const std::byte* from) noexcept {
+        flag = *from == std::byte{1};
+        return *from <= std::byte{1};
     }
-    void read(Quaternion& rotation) noexcept { read(rotation.coeffs()); }
-    void read(Transform& place) noexcept { (*this)(place.translation, place.rotation, place.scale); }
+    static bool read(Quaternion& rotation, const std::byte* from) noexcept { return read(rotation.coeffs(), from); }
+    static bool read(Transform& place, const std::byte* from) noexcept {
+        return read(place.translation, from) && read(place.rotation, from + 12) && read(place.scale, from + 28);
+    }
 
     template <typename T>
-    void read(std::optional<T>& value) noexcept {
+    void readOne(T& value) noexcept {
+        (*this)(value);
+    }
+    /// Not inlined, since GCC then takes a later copy of an empty one for a use of unset bytes.
+    template <typename T>
+    [[gnu::noinline]] void readOne(std::optional<T>& value) noexcept {
         bool present = false;
-        read(present);
+        (*this)(present);
         value.reset();
         if (present) {
-            read(value.emplace());
+            (*this)(value.emplace());
         }
     }
 
