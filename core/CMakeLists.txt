@@ -17,6 +17,7 @@ sinew_add_runtime_library(core
     src/bake/surface/vertex_split.cpp
     src/bake/vertex_order.cpp
     src/baked/bindings.cpp
+    src/baked/bone_pairs.cpp
     src/baked/lod.cpp
     src/baked/mask.cpp
     src/baked/mesh.cpp

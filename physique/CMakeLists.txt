@@ -25,6 +25,7 @@ sinew_add_runtime_library(physique
     src/palette/palette.cpp
     src/palette/palette_kernels.cpp
     src/skin/bounds.cpp
+    src/skin/bounds_kernel.cpp
     src/skin/physique.cpp
     src/skin/shared_scale.cpp
     src/skin/skin_kernels.cpp

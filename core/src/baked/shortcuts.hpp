@@ -10,4 +10,7 @@ bool hasUnitNormals(const SubmeshLayout& submesh);
 
 Result<void> planPaletteSteps(BakedModel& model, Allocator& allocator);
 
+/// This one is for a model whose bindings and meshes are sound.
+Result<void> findBonePairs(BakedModel& model, Allocator& allocator);
+
 } // namespace sinew::detail

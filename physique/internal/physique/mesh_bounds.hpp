@@ -6,6 +6,6 @@
 namespace sinew::detail {
 
 /// Adds one mesh to what Physique::bounds() would give, before its margin for rounding. `deformation` has been checked.
-void extendByMesh(Bounds& all, const BakedModel& model, const BakedMesh& mesh, const Deformation& deformation);
+void extendByMesh(Bounds& all, const BakedModel& model, MeshId mesh, const Deformation& deformation);
 
 } // namespace sinew::detail

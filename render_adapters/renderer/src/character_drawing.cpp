@@ -120,12 +120,12 @@ Bounds CharacterDrawing::boundsOf(const Call& call, const VisibleCharacter& char
     Bounds all;
     for (const MeshId mesh : character.meshes) {
         if (!atRest) {
-            extendByMesh(all, model, *model.meshes[toIndex(mesh)], deformation);
+            extendByMesh(all, model, mesh, deformation);
             continue;
         }
         std::optional<Bounds>& known = call.prepared.restBounds[toIndex(mesh)];
         if (!known) {
-            extendByMesh(known.emplace(), model, *model.meshes[toIndex(mesh)], deformation);
+            extendByMesh(known.emplace(), model, mesh, deformation);
         }
         all.merge(*known);
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <core/baked/bone_pairs.hpp>
 #include <core/baked/mask.hpp>
 #include <core/baked/mesh.hpp>
 #include <core/baked/metadata.hpp>
@@ -66,6 +67,7 @@ struct BakedModel : CoreModel, BindingsLayout {
     Buffer<MaterialSet> materialSets; // empty for the implicit set
     Buffer<PaletteStep> steps;        // parents first; empty for a large skeleton
     Buffer<std::uint32_t> otherSlots; // those that no step writes
+    BonePairs bonePairs;
     Storage storage;
     LifeToken life;
     std::uint64_t fingerprint = 0;
