@@ -29,7 +29,9 @@ void runLocalToModel(const BakedSkeleton& skeleton, const PoseGroup* pose, bool 
 void runBuildPalette(const BindingsLayout& model, const Matrix3x4* bones, Matrix3x4* palette, bool streamed);
 void runLocalToPalette(const BakedModel& model, const PoseGroup* pose, bool scaled, Matrix3x4* bones,
                        Matrix3x4* palette, bool streamed);
-void runToDualQuaternions(std::span<const Matrix3x4> palette, DualQuaternion* out);
+/// These two give the number that fall back. The second writes those slots as PaletteFormat::DualQuaternion.
+std::size_t runToDualQuaternions(std::span<const Matrix3x4> palette, DualQuaternion* out);
+std::size_t runPackDualQuaternions(std::span<const std::uint32_t> slots, const Matrix3x4* palette, float* out);
 
 /// The same in plain C++: the fallback, and the tests' reference.
 namespace plain {
@@ -37,7 +39,8 @@ void localToModel(const BakedSkeleton& skeleton, const PoseGroup* pose, bool sca
 void buildPalette(const BindingsLayout& model, const Matrix3x4* bones, Matrix3x4* palette, bool streamed);
 void localToPalette(const BakedModel& model, const PoseGroup* pose, bool scaled, Matrix3x4* bones, Matrix3x4* palette,
                     bool streamed);
-void toDualQuaternions(std::span<const Matrix3x4> palette, DualQuaternion* out);
+std::size_t toDualQuaternions(std::span<const Matrix3x4> palette, DualQuaternion* out);
+std::size_t packDualQuaternions(std::span<const std::uint32_t> slots, const Matrix3x4* palette, float* out);
 } // namespace plain
 
 } // namespace sinew::detail

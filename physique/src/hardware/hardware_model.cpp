@@ -73,6 +73,18 @@ Result<void> writeIndicesAs(const BakedHardwareModel& model, std::span<Index> in
     return {};
 }
 
+/// False unless the CPU may blend some of the batch's bones in part linearly. It errs towards true.
+bool hasUnevenSizes(const HardwareBatch& batch, const Matrix3x4* palette) {
+    float least = std::numeric_limits<float>::infinity();
+    float greatest = 0.0F;
+    for (const std::uint32_t slot : batch.slots) {
+        const float squaredSize = palette[slot].leftCols<3>().squaredNorm();
+        least = std::min(least, squaredSize);
+        greatest = std::max(greatest, squaredSize);
+    }
+    return 0.99F * thinRatio * thinRatio * least < greatest;
+}
+
 /// The batch's bones that may be small enough for the CPU to blend them in part linearly.
 std::size_t countThinBones(const BakedMesh& mesh, const HardwareBatch& batch, const Matrix3x4* palette) {
     const auto scaleOf = [&](const SlotBox& box) {
@@ -169,10 +181,11 @@ Result<void> HardwareModel::writePalette(const HardwareBatch& batch, std::span<c
     SINEW_TRY(checkBatch(baked(*this), batch));
     SINEW_TRY(checkRoom("the palette", palette.size(), baked(core()).slotBones.size()));
     SINEW_TRY(checkRoom("the span of floats", out.size(), batch.slots.size() * floatsPerBone(format)));
-    const PaletteLosses losses = formatPalette(baked(core()), batch.slots, palette, format, out.data());
+    const std::size_t approximated = formatPalette(baked(core()), batch.slots, palette, format, out.data());
     if (fallbacks != nullptr) {
-        *fallbacks = losses.fallbacks +
-                     (losses.unevenSizes ? countThinBones(baked(core().mesh(batch.mesh)), batch, palette.data()) : 0);
+        const bool mayBeThin = format == PaletteFormat::DualQuaternion && hasUnevenSizes(batch, palette.data());
+        *fallbacks =
+            approximated + (mayBeThin ? countThinBones(baked(core().mesh(batch.mesh)), batch, palette.data()) : 0);
     }
     return {};
 }

@@ -70,14 +70,25 @@ DualQuaternion toDualQuaternion(const Matrix3x4& matrix) noexcept {
 
 Result<std::size_t> toDualQuaternions(std::span<const Matrix3x4> palette, std::span<DualQuaternion> out) {
     SINEW_TRY(checkRoom("the span of dual quaternions", out.size(), palette.size()));
-    runToDualQuaternions(palette, out.data());
-    return static_cast<std::size_t>(std::count_if(out.begin(),
-                                                  out.begin() + static_cast<std::ptrdiff_t>(palette.size()),
-                                                  [](const DualQuaternion& motion) { return motion.fallsBack(); }));
+    return runToDualQuaternions(palette, out.data());
 }
 
-void plain::toDualQuaternions(std::span<const Matrix3x4> palette, DualQuaternion* out) {
+std::size_t plain::toDualQuaternions(std::span<const Matrix3x4> palette, DualQuaternion* out) {
     std::transform(palette.begin(), palette.end(), out, toDualQuaternion);
+    return static_cast<std::size_t>(
+        std::count_if(out, out + palette.size(), [](const DualQuaternion& motion) { return motion.fallsBack(); }));
+}
+
+std::size_t plain::packDualQuaternions(std::span<const std::uint32_t> slots, const Matrix3x4* palette, float* out) {
+    std::size_t fallbacks = 0;
+    for (const std::uint32_t slot : slots) {
+        const DualQuaternion motion = toDualQuaternion(palette[slot]);
+        fallbacks += motion.fallsBack() ? 1 : 0;
+        Eigen::Map<Vector4>{out} = std::max(motion.size, leastPackedSize) * motion.real.coeffs();
+        Eigen::Map<Vector4>{out + 4} = std::max(motion.size, leastPackedSize) * motion.dual.coeffs();
+        out += 8;
+    }
+    return fallbacks;
 }
 
 } // namespace sinew

@@ -25,4 +25,7 @@ inline constexpr float exactScaleTolerance = 2e-5F;
 /// A bone starts to pass to linear blending when it is this many times thinner than the vertex's mean size.
 inline constexpr float thinRatio = 16.0F;
 
+/// A shader divides by the size of a packed dual quaternion, and a bone may be scaled to nothing to hide it.
+inline constexpr float leastPackedSize = 1e-9F;
+
 } // namespace sinew::detail

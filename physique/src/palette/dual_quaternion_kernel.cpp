@@ -8,7 +8,8 @@
 #define HWY_TARGET_INCLUDE "palette/dual_quaternion_kernel.cpp"
 #include <hwy/foreach_target.h>
 
-#include <core/math/vectors-inl.hpp>
+#include "palette/rows-inl.hpp"
+#include "palette/stores-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace sinew::detail::HWY_NAMESPACE {
@@ -16,13 +17,26 @@ namespace sinew::detail::HWY_NAMESPACE {
 #if SINEW_SIMD
 namespace {
 
-/// One column of `count` matrices side by side. Spare lanes repeat the last matrix.
-HWY_INLINE Vecs<3> gatherColumn(const Matrix3x4* matrices, std::size_t count, std::size_t column) {
-    const hn::RebindToSigned<Tag> words;
-    const auto starts = hn::Min(hn::Iota(words, 0), hn::Set(words, static_cast<int>(count) - 1)) * hn::Set(words, 12);
-    const float* first = matrices->data() + column;
-    return {hn::GatherIndex(Tag{}, first, starts), hn::GatherIndex(Tag{}, first + 4, starts),
-            hn::GatherIndex(Tag{}, first + 8, starts)};
+/// The columns of matrixAt(0) up to matrixAt(count - 1), side by side. Spare lanes repeat the last matrix.
+template <typename MatrixAt>
+HWY_INLINE std::array<Vecs<3>, 4> loadColumns(const MatrixAt& matrixAt, std::size_t count) {
+    if (count == 1) { // as the batch of a rigid mesh has
+        const Matrix3x4& matrix = matrixAt(0);
+        const auto column = [&](int at) HWY_ATTR {
+            return Vecs<3>{splat(matrix(0, at)), splat(matrix(1, at)), splat(matrix(2, at))};
+        };
+        return {column(0), column(1), column(2), column(3)};
+    }
+    const auto pair = [&](std::size_t index) HWY_ATTR {
+        return loadRowPairs(matrixAt(std::min(index, count - 1)).data(),
+                            matrixAt(std::min(index + vectorWidth - 4, count - 1)).data());
+    };
+    const std::array<Vecs<3>, 4> rows{pair(0), pair(1), pair(2), pair(3)};
+    const auto across = [&](std::size_t row)
+                            HWY_ATTR { return transposed(rows[0][row], rows[1][row], rows[2][row], rows[3][row]); };
+    const std::array<Vecs<4>, 3> lanes{across(0), across(1), across(2)};
+    const auto column = [&](std::size_t at) HWY_ATTR { return Vecs<3>{lanes[0][at], lanes[1][at], lanes[2][at]}; };
+    return {column(0), column(1), column(2), column(3)};
 }
 
 /// rotationFromAxes(), for axes of length `scale`.
@@ -43,12 +57,18 @@ HWY_INLINE Vecs<4> rotationsFromAxes(const Vecs<3>& x, const Vecs<3>& y, const V
     return normalised(best);
 }
 
-/// At most one vector of matrices. Those with more than a uniform scale are rare, and take the plain way.
-HWY_INLINE void convertMatrices(const Matrix3x4* matrices, std::size_t count, DualQuaternion* out) {
-    const Vecs<3> x = gatherColumn(matrices, count, 0);
-    const Vecs<3> y = gatherColumn(matrices, count, 1);
-    const Vecs<3> z = gatherColumn(matrices, count, 2);
-    const Vecs<3> half = scaled(gatherColumn(matrices, count, 3), splat(0.5F));
+/// The parts of one vector of DualQuaternions. They are right where `scale` is above 0, which it is not for a matrix
+/// with more than a uniform scale. Those are rare, and take the plain way.
+struct Motions {
+    Vecs<4> real;
+    Vecs<4> dual;
+    Vec scale;
+    Vec exactScale;
+};
+
+HWY_INLINE Motions motionsOf(const std::array<Vecs<3>, 4>& columns) {
+    const auto& [x, y, z, translation] = columns;
+    const Vecs<3> half = scaled(translation, splat(0.5F));
     const Vec squared = (dot(x, x) + dot(y, y) + dot(z, z)) / splat(3.0F);
     Vec deviation = hn::Abs(dot(x, x) - squared);
     for (const Vec product : {dot(y, y) - squared, dot(x, y), dot(y, z), dot(z, x)}) {
@@ -59,40 +79,82 @@ HWY_INLINE void convertMatrices(const Matrix3x4* matrices, std::size_t count, Du
     const Vecs<4> real = rotationsFromAxes(x, y, z, scale);
     const Vecs<3> axis{real[0], real[1], real[2]};
     const Vecs<3> across = cross(half, axis);
-    const Vecs<4> reals = transposed(real[0], real[1], real[2], real[3]);
-    const Vecs<4> duals = transposed(hn::MulAdd(half[0], real[3], across[0]), hn::MulAdd(half[1], real[3], across[1]),
-                                     hn::MulAdd(half[2], real[3], across[2]), hn::Neg(dot(half, axis)));
-    static_assert(offsetof(DualQuaternion, thickness) == offsetof(DualQuaternion, scale) + 3 * sizeof(float));
-    const Vecs<4> scales =
-        transposed(scale, hn::IfThenElseZero(deviation < splat(exactScaleTolerance) * squared, scale), scale, scale);
+    return {real,
+            {hn::MulAdd(half[0], real[3], across[0]), hn::MulAdd(half[1], real[3], across[1]),
+             hn::MulAdd(half[2], real[3], across[2]), hn::Neg(dot(half, axis))},
+            hn::IfThenElseZero(isUniform, scale),
+            hn::IfThenElseZero(deviation < splat(exactScaleTolerance) * squared, scale)};
+}
+
+/// Each of the first `count` lanes gets four floats of each of the parts in turn.
+template <std::size_t Parts>
+HWY_INLINE void storeLanes(const std::array<Vecs<4>, Parts>& parts, std::size_t count, void* to) {
+    std::array<Vecs<4>, Parts> quads = parts;
+    for (Vecs<4>& part : quads) {
+        part = transposed(part[0], part[1], part[2], part[3]);
+    }
     HWY_UNROLL(8)
-    for (std::size_t index = 0; index < vectorWidth; ++index) {
-        if (index < count) {
-            hn::StoreU(quadOf(reals[index % 4], index / 4), QuadTag{}, out[index].real.coeffs().data());
-            hn::StoreU(quadOf(duals[index % 4], index / 4), QuadTag{}, out[index].dual.coeffs().data());
-            hn::StoreU(quadOf(scales[index % 4], index / 4), QuadTag{}, &out[index].scale);
+    for (std::size_t lane = 0; lane < vectorWidth; ++lane) {
+        if (lane >= count) {
+            return;
+        }
+        for (std::size_t part = 0; part < Parts; ++part) {
+            storeQuadDirectly(quads[part][lane % 4], lane / 4,
+                              static_cast<std::byte*>(to) + 16 * (Parts * lane + part));
         }
     }
-    if (hn::AllTrue(Tag{}, isUniform)) [[likely]] {
-        return;
-    }
-    Lanes uniform;
-    store(hn::IfThenElseZero(isUniform, scale), uniform, 0);
-    for (std::size_t index = 0; index < count; ++index) {
-        if (uniform[index] == 0.0F) {
-            out[index] = toDualQuaternion(matrices[index]);
+}
+
+/// Calls redo(lane) for those of the first `count` that need the plain way.
+template <typename Redo>
+HWY_INLINE void redoOthers(Vec scale, std::size_t count, const Redo& redo) {
+    if (HWY_UNLIKELY(!hn::AllTrue(Tag{}, scale > splat(0.0F)))) {
+        Lanes scales;
+        store(scale, scales, 0);
+        for (std::size_t lane = 0; lane < count; ++lane) {
+            if (!(scales[lane] > 0.0F)) {
+                redo(lane);
+            }
         }
     }
 }
 
 } // namespace
 
-void toDualQuaternions(std::span<const Matrix3x4> palette, DualQuaternion* out) {
+std::size_t toDualQuaternions(std::span<const Matrix3x4> palette, DualQuaternion* out) {
+    static_assert(offsetof(DualQuaternion, dual) == 16 && offsetof(DualQuaternion, scale) == 32 &&
+                  offsetof(DualQuaternion, exactScale) == 36 && sizeof(DualQuaternion) == 48);
+    std::size_t fallbacks = 0;
     for (std::size_t first = 0; first < palette.size(); first += vectorWidth) {
-        convertMatrices(&palette[first], std::min(vectorWidth, palette.size() - first), out + first);
+        const std::size_t count = std::min(vectorWidth, palette.size() - first);
+        const auto matrixAt = [&](std::size_t lane) -> const Matrix3x4& { return palette[first + lane]; };
+        const Motions own = motionsOf(loadColumns(matrixAt, count));
+        storeLanes<3>({own.real, own.dual, Vecs<4>{own.scale, own.exactScale, own.scale, own.scale}}, count,
+                      out + first);
+        redoOthers(own.scale, count, [&](std::size_t lane) {
+            out[first + lane] = toDualQuaternion(matrixAt(lane));
+            fallbacks += out[first + lane].fallsBack() ? 1 : 0;
+        });
     }
+    return fallbacks;
+}
+
+std::size_t packDualQuaternions(std::span<const std::uint32_t> slots, const Matrix3x4* palette, float* out) {
+    std::size_t fallbacks = 0;
+    for (std::size_t first = 0; first < slots.size(); first += vectorWidth) {
+        const std::size_t count = std::min(vectorWidth, slots.size() - first);
+        const auto matrixAt = [&](std::size_t lane) -> const Matrix3x4& { return palette[slots[first + lane]]; };
+        const Motions own = motionsOf(loadColumns(matrixAt, count));
+        const Vec size = hn::Max(own.scale, splat(leastPackedSize));
+        storeLanes<2>({scaled(own.real, size), scaled(own.dual, size)}, count, out + 8 * first);
+        redoOthers(own.scale, count, [&](std::size_t lane) {
+            fallbacks += plain::packDualQuaternions(slots.subspan(first + lane, 1), palette, out + 8 * (first + lane));
+        });
+    }
+    return fallbacks;
 }
 #else
+using plain::packDualQuaternions;
 using plain::toDualQuaternions;
 #endif
 
@@ -103,9 +165,14 @@ HWY_AFTER_NAMESPACE();
 namespace sinew::detail {
 
 HWY_EXPORT(toDualQuaternions);
+HWY_EXPORT(packDualQuaternions);
 
-void runToDualQuaternions(std::span<const Matrix3x4> palette, DualQuaternion* out) {
-    HWY_DYNAMIC_DISPATCH(toDualQuaternions)(palette, out);
+std::size_t runToDualQuaternions(std::span<const Matrix3x4> palette, DualQuaternion* out) {
+    return HWY_DYNAMIC_DISPATCH(toDualQuaternions)(palette, out);
+}
+
+std::size_t runPackDualQuaternions(std::span<const std::uint32_t> slots, const Matrix3x4* palette, float* out) {
+    return HWY_DYNAMIC_DISPATCH(packDualQuaternions)(slots, palette, out);
 }
 
 } // namespace sinew::detail

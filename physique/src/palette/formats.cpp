@@ -1,24 +1,40 @@
 #include <physique/palette_formats.hpp>
 
-#include "palette/dual_quaternion_blend.hpp"
 #include "skin/shared_scale.hpp"
 
 #include <physique/palette_kernels.hpp>
 
+#include <array>
+#include <cstring>
+
 namespace sinew::detail {
 namespace {
 
-template <int Rows, int Order>
-void writeMatrices(std::span<const std::uint32_t> slots, const Matrix3x4* palette, float* out) {
+constexpr std::array lastRow{0.0F, 0.0F, 0.0F, 1.0F};
+
+/// Each matrix is written in order, since `out` may be write-combined memory.
+template <PaletteFormat Format>
+[[gnu::flatten]] void writeMatrices(std::span<const std::uint32_t> slots, const Matrix3x4* palette, float* out) {
     for (const std::uint32_t slot : slots) {
-        // A whole matrix is built and then copied, so that write-combined memory is filled in order.
-        Eigen::Matrix<float, Rows, 4, Order | Eigen::DontAlign> matrix;
-        matrix.template topRows<3>() = palette[slot];
-        if constexpr (Rows == 4) {
-            matrix.row(3) = Eigen::RowVector4f::UnitW();
+        const float* rows = palette[slot].data();
+        if constexpr (Format == PaletteFormat::Columns3x4) {
+            Eigen::Map<Eigen::Matrix<float, 3, 4>>{out} = Matrix3x4{palette[slot]};
+        } else if constexpr (Format == PaletteFormat::Columns4x4) {
+            using Row = Eigen::Map<const Vector4>;
+            Eigen::Matrix4f matrix;
+            matrix.col(0) = Row{rows};
+            matrix.col(1) = Row{rows + 4};
+            matrix.col(2) = Row{rows + 8};
+            matrix.col(3) = Row{lastRow.data()};
+            matrix.transposeInPlace(); // which Eigen does in registers
+            Eigen::Map<Eigen::Matrix4f>{out} = matrix;
+        } else {
+            std::memcpy(out, rows, sizeof(Matrix3x4));
+            if constexpr (Format == PaletteFormat::Rows4x4) {
+                std::memcpy(out + 12, lastRow.data(), sizeof lastRow);
+            }
         }
-        std::memcpy(out, matrix.data(), sizeof(matrix));
-        out += matrix.size();
+        out += floatsPerBone(Format);
     }
 }
 
@@ -41,25 +57,8 @@ void forEachDualQuaternion(std::span<const std::uint32_t> slots, const Matrix3x4
     }
 }
 
-PaletteLosses writeDualQuaternions(std::span<const std::uint32_t> slots, const Matrix3x4* palette, float* out) {
-    // A shader divides by the scale, and a bone may be scaled to nothing to hide it.
-    constexpr float minScale = 1e-9F;
-    std::size_t fallbacks = 0;
-    float least = std::numeric_limits<float>::infinity();
-    float greatest = 0.0F;
-    forEachDualQuaternion(slots, palette, std::nullopt, [&](const Matrix3x4& /*matrix*/, const DualQuaternion& motion) {
-        fallbacks += motion.fallsBack() ? 1 : 0;
-        least = std::min(least, motion.size);
-        greatest = std::max(greatest, motion.size);
-        Eigen::Map<Vector4>{out} = std::max(motion.size, minScale) * motion.real.coeffs();
-        Eigen::Map<Vector4>{out + 4} = std::max(motion.size, minScale) * motion.dual.coeffs();
-        out += 8;
-    });
-    return {fallbacks, thinRatio * least < greatest};
-}
-
-void writeScaledDualQuaternions(const BakedModel& model, std::span<const std::uint32_t> slots,
-                                std::span<const Matrix3x4> palette, float* out) {
+[[gnu::noinline]] void writeScaledDualQuaternions(const BakedModel& model, std::span<const std::uint32_t> slots,
+                                                  std::span<const Matrix3x4> palette, float* out) {
     const std::optional<SharedScale> sharedScale = findSharedScale(model, palette);
     const Matrix3x4 shared = sharedScale ? sharedScale->matrix : Matrix3x4{Matrix3x4::Identity()};
     const std::array packed{shared(0, 0), shared(1, 1), shared(2, 2), 0.0F,
@@ -75,28 +74,28 @@ void writeScaledDualQuaternions(const BakedModel& model, std::span<const std::ui
 
 } // namespace
 
-PaletteLosses formatPalette(const BakedModel& model, std::span<const std::uint32_t> slots,
-                            std::span<const Matrix3x4> palette, PaletteFormat format, float* out) {
+std::size_t formatPalette(const BakedModel& model, std::span<const std::uint32_t> slots,
+                          std::span<const Matrix3x4> palette, PaletteFormat format, float* out) {
     switch (format) {
     case PaletteFormat::Rows3x4:
-        writeMatrices<3, Eigen::RowMajor>(slots, palette.data(), out);
+        writeMatrices<PaletteFormat::Rows3x4>(slots, palette.data(), out);
         break;
     case PaletteFormat::Columns3x4:
-        writeMatrices<3, Eigen::ColMajor>(slots, palette.data(), out);
+        writeMatrices<PaletteFormat::Columns3x4>(slots, palette.data(), out);
         break;
     case PaletteFormat::Rows4x4:
-        writeMatrices<4, Eigen::RowMajor>(slots, palette.data(), out);
+        writeMatrices<PaletteFormat::Rows4x4>(slots, palette.data(), out);
         break;
     case PaletteFormat::Columns4x4:
-        writeMatrices<4, Eigen::ColMajor>(slots, palette.data(), out);
+        writeMatrices<PaletteFormat::Columns4x4>(slots, palette.data(), out);
         break;
     case PaletteFormat::DualQuaternion:
-        return writeDualQuaternions(slots, palette.data(), out);
+        return runPackDualQuaternions(slots, palette.data(), out);
     case PaletteFormat::ScaledDualQuaternion:
         writeScaledDualQuaternions(model, slots, palette, out);
         break;
     }
-    return {};
+    return 0;
 }
 
 } // namespace sinew::detail

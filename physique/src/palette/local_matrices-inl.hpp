@@ -14,12 +14,18 @@
 HWY_BEFORE_NAMESPACE();
 namespace sinew::detail::HWY_NAMESPACE {
 
+/// What localMatrices() needs in place of unit rotations. Its division is slow, so it pays to ask for several first.
+HWY_INLINE Vec rotationFactor(const PoseGroup& group, std::size_t lane) {
+    return splat(2.0F) / squaredLength(loadRows<4>(group.channel(RotationChannel), lane));
+}
+
 /// Twelve vectors, row after row.
-HWY_INLINE Vecs<12> localMatrices(const PoseGroup& group, std::size_t lane, bool scaled) {
+template <bool Scaled>
+HWY_INLINE Vecs<12> localMatrices(const PoseGroup& group, std::size_t lane, Vec factor) {
     const Vecs<4> rotation = loadRows<4>(group.channel(RotationChannel), lane);
     const Vecs<3> translation = loadRows<3>(group.channel(TranslationChannel), lane);
-    Vecs<9> linear = rotationMatrix(rotation, splat(2.0F) / squaredLength(rotation));
-    if (scaled) {
+    Vecs<9> linear = rotationMatrix(rotation, factor);
+    if constexpr (Scaled) {
         const Vecs<3> scale = loadRows<3>(group.channel(ScaleChannel), lane);
         for (std::size_t element = 0; element < 9; ++element) {
             linear[element] = linear[element] * scale[element % 3];

@@ -5,6 +5,7 @@
 #include <hwy/foreach_target.h>
 
 #include "palette/local_matrices-inl.hpp"
+#include "palette/rows-inl.hpp"
 #include "palette/stores-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -12,21 +13,6 @@ namespace sinew::detail::HWY_NAMESPACE {
 
 #if SINEW_SIMD
 namespace {
-
-template <int Column, typename D>
-HWY_INLINE hn::Vec<D> spreadColumn(D tag, hn::Vec<D> rows) {
-    return hn::BitCast(tag, hn::Broadcast<Column>(hn::BitCast(hn::RebindToUnsigned<D>{}, rows)));
-}
-
-/// As many rows of a product as fit in a vector. Each quad of `inner` holds the same row.
-template <typename D>
-HWY_INLINE hn::Vec<D> multiplyRows(D tag, hn::Vec<D> rows, hn::Vec<D> inner0, hn::Vec<D> inner1, hn::Vec<D> inner2) {
-    alignas(16) static constexpr std::array<std::uint32_t, 4> lastColumn{0, 0, 0, ~0U};
-    auto sum = hn::And(rows, hn::BitCast(tag, hn::LoadDup128(hn::RebindToUnsigned<D>{}, lastColumn.data())));
-    sum = hn::MulAdd(spreadColumn<0>(tag, rows), inner0, sum);
-    sum = hn::MulAdd(spreadColumn<1>(tag, rows), inner1, sum);
-    return hn::MulAdd(spreadColumn<2>(tag, rows), inner2, sum);
-}
 
 /// A matrix in registers. It is loaded in the shape that it was stored in, so that the stores are forwarded.
 struct Rows {
@@ -72,15 +58,37 @@ struct Rows {
 constexpr std::array<float, 12> identity{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0};
 
 /// Quad q of vector i of a row belongs to lane 4q + i.
-HWY_INLINE std::array<Vecs<4>, 3> localRows(const PoseGroup& group, std::size_t lane, bool scaled) {
-    const Vecs<12> m = localMatrices(group, lane, scaled);
+template <bool Scaled>
+HWY_INLINE std::array<Vecs<4>, 3> localRows(const PoseGroup& group, std::size_t lane, Vec factor) {
+    const Vecs<12> m = localMatrices<Scaled>(group, lane, factor);
     return {transposed(m[0], m[1], m[2], m[3]), transposed(m[4], m[5], m[6], m[7]),
             transposed(m[8], m[9], m[10], m[11])};
 }
 
-HWY_INLINE void writeLocalMatrices(const PoseGroup& group, std::size_t lane, bool scaled,
-                                   const std::uint32_t* laneBones, std::size_t count, Matrix3x4* bones) {
-    const std::array<Vecs<4>, 3> rows = localRows(group, lane, scaled);
+/// Calls take(lane, rows) for each vector of bones.
+template <bool Scaled, typename Take>
+HWY_INLINE void forEachLocalRows(const PoseGroup* pose, std::size_t count, const Take& take) {
+    constexpr std::size_t run = PaletteStep::maxBones;
+    for (std::size_t first = 0; first < count; first += run) {
+        const std::size_t end = std::min(first + run, count);
+        alignas(64) std::array<float, run> factors;
+        for (std::size_t lane = first; lane < end; lane += vectorWidth) {
+            hn::Store(rotationFactor(pose[lane / laneCount], lane % laneCount), Tag{}, &factors[lane - first]);
+        }
+        for (std::size_t lane = first; lane < end; lane += vectorWidth) {
+            const Vec factor = hn::Load(Tag{}, &factors[lane - first]);
+            take(lane, localRows<Scaled>(pose[lane / laneCount], lane % laneCount, factor));
+        }
+    }
+}
+
+template <typename Take>
+HWY_INLINE void forEachLocalRows(const PoseGroup* pose, std::size_t count, bool scaled, const Take& take) {
+    scaled ? forEachLocalRows<true>(pose, count, take) : forEachLocalRows<false>(pose, count, take);
+}
+
+HWY_INLINE void writeLocalMatrices(const std::array<Vecs<4>, 3>& rows, const std::uint32_t* laneBones,
+                                   std::size_t count, Matrix3x4* bones) {
     HWY_UNROLL(8)
     for (std::size_t index = 0; index < vectorWidth; ++index) {
         if (index < count) {
@@ -125,14 +133,13 @@ HWY_INLINE void placeBone(const PaletteStep& step, const float* locals, float* b
 template <bool Prefetches>
 HWY_INLINE void takeSteps(const BakedModel& model, const PoseGroup* pose, bool scaled, float* bones, float* palette) {
     alignas(64) std::array<float, 12 * PaletteStep::maxBones> locals;
-    for (std::size_t lane = 0, count = model.steps.size(); lane < count; lane += vectorWidth) {
-        const std::array<Vecs<4>, 3> rows = localRows(pose[lane / laneCount], lane % laneCount, scaled);
+    forEachLocalRows(pose, model.steps.size(), scaled, [&](std::size_t lane, const auto& rows) HWY_ATTR {
         float* first = locals.data() + PaletteStep::localOf(lane);
         HWY_UNROLL(12)
         for (std::size_t at = 0; at < 12; ++at) {
             hn::Store(rows[at / 4][at % 4], Tag{}, first + at * laneCount);
         }
-    }
+    });
     const std::span<const PaletteStep> steps = model.steps;
     const auto* inverseBinds = reinterpret_cast<const float*>(model.inverseBinds.data());
     const std::size_t paletteBytes = model.inverseBinds.size_bytes();
@@ -161,9 +168,10 @@ HWY_INLINE void takeSteps(const BakedModel& model, const PoseGroup* pose, bool s
 
 void localToModel(const BakedSkeleton& skeleton, const PoseGroup* pose, bool scaled, Matrix3x4* bones) {
     const std::uint32_t* laneBones = skeleton.laneBones.data();
-    for (std::size_t lane = 0, count = skeleton.bones.size(); lane < count; lane += vectorWidth) {
-        writeLocalMatrices(pose[lane / laneCount], lane % laneCount, scaled, laneBones + lane, count - lane, bones);
-    }
+    const std::size_t count = skeleton.bones.size();
+    forEachLocalRows(pose, count, scaled, [&](std::size_t lane, const auto& rows) HWY_ATTR {
+        writeLocalMatrices(rows, laneBones + lane, count - lane, bones);
+    });
     for (const BoneLink link : skeleton.links) {
         Rows::load(bones[link.parent].data()).times(bones[link.bone].data()).store(bones[link.bone].data());
     }
