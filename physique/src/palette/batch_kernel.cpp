@@ -49,18 +49,16 @@ HWY_INLINE void writeLocals(const BakedSkeleton& skeleton, const PoseGroup* cons
                             Lookahead& ahead) {
     for (std::size_t first = 0, count = skeleton.bones.size(); first < count; first += 4) {
         alignas(64) std::array<PoseGroup, 4> four;
-        Vecs<4> factors{};
         HWY_UNROLL(10)
         for (std::size_t row = 0; row < (Scaled ? 10 : 7); ++row) {
             const Vecs<4> gathered = gatherBones(poses, first, row);
             for (std::size_t index = 0; index < 4; ++index) {
                 store(gathered[index], four[index].rows[row], 0);
-                factors[index] = row == 3 ? rotationFactor(four[index], 0) : factors[index];
             }
         }
         for (std::size_t index = 0; index < std::min<std::size_t>(4, count - first); ++index) {
             ahead.step();
-            const Vecs<12> local = localMatrices<Scaled>(four[index], 0, factors[index]);
+            const Vecs<12> local = localMatrices<Scaled>(four[index], 0, rotationFactor(four[index], 0));
             storeRows(local, bones[skeleton.laneBones[first + index]].data(), 0);
         }
     }

@@ -1,5 +1,7 @@
 #include <physique/palette_kernels.hpp>
 
+#include <bit>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "palette/palette_kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -65,30 +67,19 @@ HWY_INLINE std::array<Vecs<4>, 3> localRows(const PoseGroup& group, std::size_t 
             transposed(m[8], m[9], m[10], m[11])};
 }
 
-/// Calls take(lane, rows) for each vector of bones.
-template <bool Scaled, typename Take>
-HWY_INLINE void forEachLocalRows(const PoseGroup* pose, std::size_t count, const Take& take) {
-    constexpr std::size_t run = PaletteStep::maxBones;
-    for (std::size_t first = 0; first < count; first += run) {
-        const std::size_t end = std::min(first + run, count);
-        alignas(64) std::array<float, run> factors;
-        for (std::size_t lane = first; lane < end; lane += vectorWidth) {
-            hn::Store(rotationFactor(pose[lane / laneCount], lane % laneCount), Tag{}, &factors[lane - first]);
-        }
-        for (std::size_t lane = first; lane < end; lane += vectorWidth) {
-            const Vec factor = hn::Load(Tag{}, &factors[lane - first]);
-            take(lane, localRows<Scaled>(pose[lane / laneCount], lane % laneCount, factor));
+constexpr std::size_t mostGroups = PaletteStep::maxBones / laneCount;
+
+/// For at most mostGroups.
+HWY_INLINE void findFactors(const PoseGroup* pose, std::size_t groups, Lanes* factors) {
+    for (std::size_t group = 0; group < groups; ++group) {
+        for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
+            store(rotationFactor(pose[group], lane), factors[group], lane);
         }
     }
 }
 
-template <typename Take>
-HWY_INLINE void forEachLocalRows(const PoseGroup* pose, std::size_t count, bool scaled, const Take& take) {
-    scaled ? forEachLocalRows<true>(pose, count, take) : forEachLocalRows<false>(pose, count, take);
-}
-
-HWY_INLINE void writeLocalMatrices(const std::array<Vecs<4>, 3>& rows, const std::uint32_t* laneBones,
-                                   std::size_t count, Matrix3x4* bones) {
+HWY_INLINE void scatterMatrices(const std::array<Vecs<4>, 3>& rows, const std::uint32_t* laneBones, std::size_t count,
+                                Matrix3x4* bones) {
     HWY_UNROLL(8)
     for (std::size_t index = 0; index < vectorWidth; ++index) {
         if (index < count) {
@@ -97,6 +88,21 @@ HWY_INLINE void writeLocalMatrices(const std::array<Vecs<4>, 3>& rows, const std
                 hn::StoreU(quadOf(rows[row][index % 4], index / 4), QuadTag{}, matrix + 4 * row);
             }
         }
+    }
+}
+
+template <bool Scaled>
+HWY_INLINE void writeLocalMatrices(const BakedSkeleton& skeleton, const PoseGroup* pose, Matrix3x4* bones) {
+    const std::uint32_t* laneBones = skeleton.laneBones.data();
+    alignas(64) std::array<Lanes, mostGroups> factors;
+    for (std::size_t lane = 0, count = skeleton.bones.size(); lane < count; lane += vectorWidth) {
+        const std::size_t group = lane / laneCount;
+        if (lane % PaletteStep::maxBones == 0) {
+            findFactors(pose + group, std::min(groupsFor(count - lane), mostGroups), factors.data());
+        }
+        const Vec factor = load(factors[group % mostGroups], lane % laneCount);
+        scatterMatrices(localRows<Scaled>(pose[group], lane % laneCount, factor), laneBones + lane, count - lane,
+                        bones);
     }
 }
 
@@ -129,18 +135,43 @@ HWY_INLINE void placeBone(const PaletteStep& step, const float* locals, float* b
     root.store(bones + step.bone);
 }
 
-/// A bone waits for its parent, so the palette matrix of one a few steps back is made in that time.
+/// Makes all the local matrices. The first bones form a chain, in which each waits for its parent, so one is placed
+/// after each group, and the groups that those need come first. Gives the number of steps that it took.
+template <bool Scaled>
+HWY_INLINE std::size_t takeFirstSteps(std::span<const PaletteStep> steps, const PoseGroup* pose, float* locals,
+                                      float* bones) {
+    constexpr std::size_t groupFloats = PaletteStep::localOf(laneCount);
+    const std::size_t groups = groupsFor(steps.size());
+    alignas(64) std::array<Lanes, mostGroups> factors;
+    findFactors(pose, groups, factors.data());
+    std::uint64_t left = (std::uint64_t{1} << groups) - 1;
+    for (std::size_t index = 0; index < groups; ++index) {
+        const std::size_t needed = steps[index].local / groupFloats;
+        const std::size_t group =
+            (left >> needed & 1U) != 0 ? needed : static_cast<std::size_t>(std::countr_zero(left));
+        left &= ~(std::uint64_t{1} << group);
+        for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
+            const std::array<Vecs<4>, 3> rows = localRows<Scaled>(pose[group], lane, load(factors[group], lane));
+            float* first = locals + group * groupFloats + PaletteStep::localOf(lane);
+            HWY_UNROLL(12)
+            for (std::size_t at = 0; at < 12; ++at) {
+                hn::Store(rows[at / 4][at % 4], Tag{}, first + at * laneCount);
+            }
+        }
+        if (index > 0) {
+            placeBone(steps[index - 1], locals, bones);
+        }
+    }
+    return groups - 1;
+}
+
+/// Later bones wait for their parents too, so the palette matrix of one a few steps back is made in that time.
 template <bool Prefetches>
 HWY_INLINE void takeSteps(const BakedModel& model, const PoseGroup* pose, bool scaled, float* bones, float* palette) {
     alignas(64) std::array<float, 12 * PaletteStep::maxBones> locals;
-    forEachLocalRows(pose, model.steps.size(), scaled, [&](std::size_t lane, const auto& rows) HWY_ATTR {
-        float* first = locals.data() + PaletteStep::localOf(lane);
-        HWY_UNROLL(12)
-        for (std::size_t at = 0; at < 12; ++at) {
-            hn::Store(rows[at / 4][at % 4], Tag{}, first + at * laneCount);
-        }
-    });
     const std::span<const PaletteStep> steps = model.steps;
+    const std::size_t taken = scaled ? takeFirstSteps<true>(steps, pose, locals.data(), bones)
+                                     : takeFirstSteps<false>(steps, pose, locals.data(), bones);
     const auto* inverseBinds = reinterpret_cast<const float*>(model.inverseBinds.data());
     const std::size_t paletteBytes = model.inverseBinds.size_bytes();
     const auto finish = [&](const PaletteStep& step) HWY_ATTR {
@@ -151,8 +182,8 @@ HWY_INLINE void takeSteps(const BakedModel& model, const PoseGroup* pose, bool s
             }
         }
     };
-    const std::size_t lag = std::min<std::size_t>(steps.size(), 4);
-    for (const PaletteStep& step : steps.first(lag)) {
+    const std::size_t lag = std::max(taken, std::min<std::size_t>(steps.size(), 4));
+    for (const PaletteStep& step : steps.first(lag).subspan(taken)) {
         placeBone(step, locals.data(), bones);
     }
     for (std::size_t index = lag; index < steps.size(); ++index) {
@@ -167,11 +198,7 @@ HWY_INLINE void takeSteps(const BakedModel& model, const PoseGroup* pose, bool s
 } // namespace
 
 void localToModel(const BakedSkeleton& skeleton, const PoseGroup* pose, bool scaled, Matrix3x4* bones) {
-    const std::uint32_t* laneBones = skeleton.laneBones.data();
-    const std::size_t count = skeleton.bones.size();
-    forEachLocalRows(pose, count, scaled, [&](std::size_t lane, const auto& rows) HWY_ATTR {
-        writeLocalMatrices(rows, laneBones + lane, count - lane, bones);
-    });
+    scaled ? writeLocalMatrices<true>(skeleton, pose, bones) : writeLocalMatrices<false>(skeleton, pose, bones);
     for (const BoneLink link : skeleton.links) {
         Rows::load(bones[link.parent].data()).times(bones[link.bone].data()).store(bones[link.bone].data());
     }
