@@ -128,6 +128,30 @@ Eigen::Matrix<double, 3, 4> blendedMotion(std::span<const Influence> influences,
     return matrix;
 }
 
+TEST(DualQuaternions, OfAPaletteAreThoseOfItsMatricesWhateverLiesBesideThem) {
+    Random random{3};
+    onEverySimdTarget([&](std::string_view) {
+        for (std::size_t count = 1; count < 40; ++count) {
+            std::vector<Matrix3x4> palette;
+            std::size_t stretched = 0;
+            while (palette.size() < count) {
+                const Vector3 uneven{random.between(-2, 2), 3, random.chance(0.1F) ? 0.0F : 1.0F};
+                const bool isUneven = random.chance(count % 2 == 0 ? 0.3F : 0.9F);
+                stretched += isUneven ? 1 : 0;
+                palette.push_back(toMatrix({random.point(5), random.rotation(), isUneven ? uneven : Vector3::Ones()}));
+            }
+            std::vector<DualQuaternion> motions(count + 1, {.size = 7});
+            EXPECT_EQ(toDualQuaternions(palette, motions).value(), stretched);
+            EXPECT_EQ(motions.back().size, 7);
+            for (std::size_t slot = 0; slot < count; ++slot) {
+                const DualQuaternion alone = toDualQuaternion(palette[slot]);
+                EXPECT_TRUE(isNear(motions[slot].real, alone.real));
+                EXPECT_TRUE(!alone.fallsBack() || sameBits(std::array{motions[slot]}, std::array{alone}));
+            }
+        }
+    });
+}
+
 TEST(DualQuaternions, MatchAnIndependentBlendOnEverySimdTarget) {
     for (std::uint32_t seed = 0; seed < 12; ++seed) {
         SCOPED_TRACE(seed);

@@ -147,7 +147,11 @@ std::size_t HardwareModel::vertexCount() const noexcept {
 std::size_t HardwareModel::indexCount(float lodLevel) const noexcept {
     std::size_t count = 0;
     for (std::size_t batch = 0; batch < batches().size(); ++batch) {
-        forEachTriangle(baked(*this), batch, lodLevel, [&](const LodTriangle& /*triangle*/) { count += 3; });
+        if (baked(*this).lod && lodLevel < 1.0F) {
+            forEachTriangle(baked(*this), batch, lodLevel, [&](const LodTriangle& /*triangle*/) { count += 3; });
+        } else {
+            count += batches()[batch].indexCount;
+        }
     }
     return count;
 }

@@ -1,4 +1,5 @@
 #include "palette/dual_quaternion_blend.hpp"
+#include "palette/plain_motions.hpp"
 
 #include <physique/palette_kernels.hpp>
 
@@ -105,18 +106,34 @@ HWY_INLINE void storeLanes(const std::array<Vecs<4>, Parts>& parts, std::size_t 
     }
 }
 
-/// Calls redo(lane) for those of the first `count` that need the plain way.
-template <typename Redo>
-HWY_INLINE void redoOthers(Vec scale, std::size_t count, const Redo& redo) {
-    if (HWY_UNLIKELY(!hn::AllTrue(Tag{}, scale > splat(0.0F)))) {
-        Lanes scales;
-        store(scale, scales, 0);
-        for (std::size_t lane = 0; lane < count; ++lane) {
-            if (!(scales[lane] > 0.0F)) {
-                redo(lane);
-            }
-        }
+/// Converts those of the first `count` that need the plain way, calls take(lane, motion) for each, and gives the number
+/// that fall back.
+template <typename MatrixAt, typename Take>
+HWY_NOINLINE std::size_t convertOthers(const Lanes& scales, std::size_t count, MatrixAt matrixAt, Take take) {
+    std::array<DualQuaternion, vectorWidth> motions;
+    std::array<const Matrix3x4*, vectorWidth> matrices{};
+    std::array<DualQuaternion*, vectorWidth> targets{};
+    std::size_t others = 0;
+    for (std::size_t lane = 0; lane < count; ++lane) {
+        matrices[others] = &matrixAt(lane);
+        targets[others] = &motions[lane];
+        others += scales[lane] > 0.0F ? 0 : 1;
     }
+    const std::size_t fallbacks = convertEach({matrices.data(), others}, targets.data());
+    for (const DualQuaternion* motion : std::span{targets}.first(others)) {
+        take(static_cast<std::size_t>(motion - motions.data()), *motion);
+    }
+    return fallbacks;
+}
+
+template <typename MatrixAt, typename Take>
+HWY_INLINE std::size_t redoOthers(Vec scale, std::size_t count, const MatrixAt& matrixAt, const Take& take) {
+    if (HWY_LIKELY(hn::AllTrue(Tag{}, scale > splat(0.0F)))) {
+        return 0;
+    }
+    Lanes scales;
+    store(scale, scales, 0);
+    return convertOthers(scales, count, matrixAt, take);
 }
 
 } // namespace
@@ -127,14 +144,12 @@ std::size_t toDualQuaternions(std::span<const Matrix3x4> palette, DualQuaternion
     std::size_t fallbacks = 0;
     for (std::size_t first = 0; first < palette.size(); first += vectorWidth) {
         const std::size_t count = std::min(vectorWidth, palette.size() - first);
-        const auto matrixAt = [&](std::size_t lane) -> const Matrix3x4& { return palette[first + lane]; };
+        const auto matrixAt = [=](std::size_t lane) -> const Matrix3x4& { return palette[first + lane]; };
         const Motions own = motionsOf(loadColumns(matrixAt, count));
         storeLanes<3>({own.real, own.dual, Vecs<4>{own.scale, own.exactScale, own.scale, own.scale}}, count,
                       out + first);
-        redoOthers(own.scale, count, [&](std::size_t lane) {
-            out[first + lane] = toDualQuaternion(matrixAt(lane));
-            fallbacks += out[first + lane].fallsBack() ? 1 : 0;
-        });
+        fallbacks += redoOthers(own.scale, count, matrixAt,
+                                [=](std::size_t lane, const DualQuaternion& motion) { out[first + lane] = motion; });
     }
     return fallbacks;
 }
@@ -143,12 +158,12 @@ std::size_t packDualQuaternions(std::span<const std::uint32_t> slots, const Matr
     std::size_t fallbacks = 0;
     for (std::size_t first = 0; first < slots.size(); first += vectorWidth) {
         const std::size_t count = std::min(vectorWidth, slots.size() - first);
-        const auto matrixAt = [&](std::size_t lane) -> const Matrix3x4& { return palette[slots[first + lane]]; };
+        const auto matrixAt = [=](std::size_t lane) -> const Matrix3x4& { return palette[slots[first + lane]]; };
         const Motions own = motionsOf(loadColumns(matrixAt, count));
         const Vec size = hn::Max(own.scale, splat(leastPackedSize));
         storeLanes<2>({scaled(own.real, size), scaled(own.dual, size)}, count, out + 8 * first);
-        redoOthers(own.scale, count, [&](std::size_t lane) {
-            fallbacks += plain::packDualQuaternions(slots.subspan(first + lane, 1), palette, out + 8 * (first + lane));
+        fallbacks += redoOthers(own.scale, count, matrixAt, [=](std::size_t lane, const DualQuaternion& motion) {
+            pack(motion, out + 8 * (first + lane));
         });
     }
     return fallbacks;
