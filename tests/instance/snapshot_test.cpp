@@ -5,6 +5,7 @@
 #include "support/playback.hpp"
 #include "support/random_model.hpp"
 #include "support/results.hpp"
+#include "support/simd_targets.hpp"
 
 #include <core/base/checksum.hpp>
 #include <sinew/core/clip_editing.hpp>
@@ -12,6 +13,7 @@
 #include <sinew/instance/crowd_world.hpp>
 #include <sinew/physique/palette.hpp>
 
+#include <cstring>
 #include <fstream>
 
 namespace sinew::test {
@@ -61,6 +63,32 @@ TEST(Snapshots, RestoringAndReplayingGivesTheSameBits) {
             ASSERT_TRUE(sameBits(snapshotOf(*restored), bytes)) << seed;
             ASSERT_TRUE(sameBits(playOn(*restored, 1000 + seed, 30), first)) << seed;
         }
+    }
+}
+
+TEST(Snapshots, HoldEachBonesTransformByItsIdOnEverySimdTarget) {
+    for (const std::size_t bones : {1, 4, 8, 13, 17}) {
+        const auto core =
+            baked(randomModel(1, {.bones = bones, .meshes = 0, .scaling = static_cast<Scaling>(bones % 3)}));
+        onEverySimdTarget([&](std::string_view) {
+            Model model{core};
+            must(model.pose(std::array{Layer{.time = 0.4F}}));
+            std::vector<std::byte> bytes(model.snapshotSize());
+            must(model.saveSnapshot(bytes));
+            // Only the last section follows the bones: a tag, a size and the LOD level.
+            const std::byte* records = bytes.data() + bytes.size() - 12 - 40 * bones;
+            for (std::uint32_t bone = 0; bone < bones; ++bone) {
+                std::array<float, 10> stored{};
+                std::memcpy(stored.data(), records + sizeof stored * bone, sizeof stored);
+                const Transform own = model.skeleton().localTransform(BoneId{bone});
+                EXPECT_EQ(Vector3{stored.data()}, own.translation);
+                EXPECT_TRUE(isNear(Quaternion{&stored[3]}.normalized(), own.rotation));
+                EXPECT_EQ(Vector3{&stored[7]}, own.scale);
+            }
+            Model other{core};
+            must(other.restoreSnapshot(bytes));
+            EXPECT_TRUE(sameBits(other.skeleton().modelTransforms(), model.skeleton().modelTransforms()));
+        });
     }
 }
 

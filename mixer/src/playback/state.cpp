@@ -108,20 +108,21 @@ struct StoredPlayback {
                number >= 1 && number <= LayerList::maxSize && askedAgo <= mostAskedTicks + 1;
     }
 
-    [[nodiscard]] LayerState state() const {
-        LayerState made{.timeRemainder = timeRemainder,
-                        .targetWeight = targetWeight,
-                        .speed = speed,
-                        .timeBase = timeBase,
-                        .role = role,
-                        .easing = easing,
-                        .fadeKind = fadeKind,
-                        .follows = follows,
-                        .started = started,
-                        .leaving = leaving,
-                        .lifecycleEvents = lifecycleEvents,
-                        .askedLastFrame = askedAgo != 0};
+    /// In place, since a copy would have to wait for the bit fields.
+    void writeState(LayerState& made) const {
+        made.timeRemainder = timeRemainder;
+        made.targetWeight = targetWeight;
+        made.speed = speed;
+        made.timeBase = timeBase;
+        made.role = role;
+        made.easing = easing;
+        made.fadeKind = fadeKind;
         made.clock = clock & (clockCount - 1U);
+        made.follows = follows;
+        made.started = started;
+        made.leaving = leaving;
+        made.lifecycleEvents = lifecycleEvents;
+        made.askedLastFrame = askedAgo != 0;
         made.askedNow = askedNow ? 1U : 0U;
         made.number = number & LayerList::maxSize;
         if (fadeKind == FadeKind::Ramp) {
@@ -132,7 +133,6 @@ struct StoredPlayback {
         } else {
             made.envelope = {fade[0], fade[1]};
         }
-        return made;
     }
 
     Layer layer;
@@ -240,13 +240,15 @@ Result<void> Mixer::restore(StateReader& in) {
                     "a layer"));
         if (in.commits()) {
             playing_.layers()[index] = stored.layer;
-            playing_.states()[index] = stored.state();
+            stored.writeState(playing_.states()[index]);
             mainClock_.sinceAsked =
                 stored.askedAgo != 0 ? static_cast<std::uint8_t>(stored.askedAgo - 1) : mainClock_.sinceAsked;
         }
         if (in.commits() && windowTime != noWindowTime) {
-            record_->intervals.append() = {
-                .layer = stored.layer, .state = stored.state(), .keepsWindows = true, .to = {0.0, windowTime}};
+            record_->intervals.append() = {.layer = stored.layer,
+                                           .state = playing_.states()[index],
+                                           .keepsWindows = true,
+                                           .to = {0.0, windowTime}};
         }
     }
     if (isOlder && in.commits()) {
