@@ -18,6 +18,7 @@ find_path(SINEW_CAL3D_INCLUDE_DIR cal3d/cal3d.h REQUIRED)
 find_library(SINEW_CAL3D_LIBRARY cal3d REQUIRED)
 
 add_library(sinew_bench_common STATIC
+    peers/anatomy.cpp
     peers/cal3d_contender.cpp
     peers/character.cpp
     peers/program.cpp
@@ -28,8 +29,11 @@ target_include_directories(sinew_bench_common PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
 target_include_directories(sinew_bench_common SYSTEM PRIVATE ${SINEW_CAL3D_INCLUDE_DIR})
 target_link_libraries(sinew_bench_common PUBLIC sinew::sinew fmt::fmt PRIVATE ${SINEW_CAL3D_LIBRARY})
 
-sinew_add_executable(sinew_bench_peers peers/agreement.cpp peers/main.cpp peers/workloads.cpp)
+sinew_add_executable(sinew_bench_peers peers/agreement.cpp peers/ik_workloads.cpp peers/main.cpp peers/workloads.cpp)
 target_link_libraries(sinew_bench_peers PRIVATE sinew_bench_common)
+
+sinew_add_executable(sinew_bench_crowds peers/crowds_main.cpp)
+target_link_libraries(sinew_bench_crowds PRIVATE sinew_bench_common)
 
 sinew_add_executable(sinew_bench_load peers/load_main.cpp)
 target_link_libraries(sinew_bench_load PRIVATE sinew_bench_common nlohmann_json::nlohmann_json)
@@ -49,7 +53,7 @@ target_link_libraries(sinew_bench_scaling PRIVATE sinew::sinew fmt::fmt)
 
 # Builds every comparison that this configuration has.
 add_custom_target(sinew_comparisons)
-add_dependencies(sinew_comparisons sinew_bench_peers sinew_bench_load sinew_bench_limits sinew_bench_scaling)
+add_dependencies(sinew_comparisons sinew_bench_peers sinew_bench_crowds sinew_bench_load sinew_bench_limits sinew_bench_scaling)
 
 if(TARGET sinew_app AND TARGET sinew_render_egl)
     sinew_add_executable(sinew_bench_render render/main.cpp render/parade.cpp)
@@ -72,7 +76,7 @@ endif()
 
 if(SINEW_OZZ_ROOT)
     # A target of its own, so that it sees neither Eigen nor sinew, and its flags reach nothing else.
-    add_library(sinew_bench_ozz STATIC peers/ozz_clips.cpp peers/ozz_contender.cpp)
+    add_library(sinew_bench_ozz STATIC peers/ozz_clips.cpp peers/ozz_contender.cpp peers/ozz_ik.cpp)
     sinew_configure_target(sinew_bench_ozz)
     target_compile_options(sinew_bench_ozz PRIVATE -O3 -march=native -Wno-ignored-attributes)
     target_include_directories(sinew_bench_ozz PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
@@ -103,6 +107,7 @@ if(SINEW_BUILD_TESTS AND SINEW_TEST_ALL)
     endif()
     if(IS_DIRECTORY "${SINEW_ASSETS_DIR}")
         add_test(NAME Benchmarks.PeersAgreeWithSinew COMMAND sinew_bench_peers --assets ${SINEW_ASSETS_DIR} --rounds 1)
+        add_test(NAME Benchmarks.CrowdsAgree COMMAND sinew_bench_crowds --assets ${SINEW_ASSETS_DIR} --rounds 1)
         add_test(NAME Benchmarks.LoadsAgree COMMAND sinew_bench_load --assets ${SINEW_ASSETS_DIR} --rounds 1)
         add_test(NAME Benchmarks.LimitsAgree COMMAND sinew_bench_limits --assets ${SINEW_ASSETS_DIR} --rounds 1)
         if(TARGET sinew_bench_render)

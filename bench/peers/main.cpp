@@ -1,4 +1,5 @@
 #include "peers/character.hpp"
+#include "peers/ik_workloads.hpp"
 #include "peers/program.hpp"
 #include "peers/workloads.hpp"
 
@@ -6,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include <cstdio>
+#include <iterator>
 
 namespace sinew::bench {
 namespace {
@@ -16,6 +18,9 @@ constexpr std::size_t memberByteTarget = 256;
 std::vector<std::string> workloadNames() {
     std::vector<std::string> names;
     for (const Workload& workload : workloads()) {
+        names.emplace_back(workload.name);
+    }
+    for (const IkWorkload& workload : ikWorkloads) {
         names.emplace_back(workload.name);
     }
     return names;
@@ -46,21 +51,56 @@ std::string formatTime(double nanoseconds) {
     return fmt::format("{:.{}f}", nanoseconds, nanoseconds < 100.0 ? 2 : 0);
 }
 
-void printRow(std::string_view model, const Workload& workload, std::span<const Measurement> results) {
+void printPeer(double nanoseconds, double ratio, std::optional<double> target, float disagreement) {
+    fmt::print(" | {:>9} {:>6.2f} {:>6} {:<4} {:>7.1e}", formatTime(nanoseconds), ratio,
+               target ? fmt::format("{:.3g}", *target) : "-", target && ratio < *target ? "MISS" : "", disagreement);
+}
+
+void printRow(const Character& character, const Workload& workload, std::span<const Measurement> results) {
     const char* unit = workload.per == Per::Bone ? "bone" : workload.per == Per::Vertex ? "vertex" : "member";
     fmt::print("{:<18} {:<6} {:>9}", workload.name, unit, formatTime(results[0].nanoseconds));
-    if (model != "Humanoid.glb" && workload.playback.layering != Layering::Mixed) {
+    if (character.cal3d && workload.playback.layering != Layering::Mixed) {
         fmt::print(" | {:>36}", ""); // Cal3D has no layers
     }
     for (const Measurement& peer : results.subspan(1)) {
-        const double ratio = peer.nanoseconds / results[0].nanoseconds;
-        const std::optional<double> target = targetRatio(workload, model, peer.contender);
-        fmt::print(" | {:>9} {:>6.2f} {:>6} {:<4} {:>7.1e}", formatTime(peer.nanoseconds), ratio,
-                   target ? fmt::format("{:.3g}", *target) : "-", target && ratio < *target ? "MISS" : "",
-                   peer.disagreement);
+        printPeer(peer.nanoseconds, peer.nanoseconds / results[0].nanoseconds,
+                  targetRatio(workload, character.name, peer.contender), peer.disagreement);
     }
     fmt::print("\n");
     std::fflush(stdout);
+}
+
+void printIkRow(const Character& character, const IkWorkload& workload, const IkMeasurement& result) {
+    fmt::print("{:<18} {:<6} {:>9}", workload.name, "goal", formatTime(result.sinewNanoseconds));
+    if (character.cal3d) {
+        fmt::print(" | {:>36}", ""); // Cal3D has no IK
+    }
+    if (const std::optional<double> peer = result.peerNanoseconds) {
+        printPeer(*peer, *peer / result.sinewNanoseconds, ikTargetRatio, result.disagreement);
+    }
+    fmt::print("\n");
+}
+
+void compareIk(const Character& character, const Options& options, std::vector<Record>& records) {
+#ifdef SINEW_HAS_OZZ
+    constexpr MakeIkContender makePeer = makeOzzIkContender;
+#else
+    constexpr MakeIkContender makePeer = nullptr;
+#endif
+    std::vector<IkWorkload> chosen;
+    std::ranges::copy_if(ikWorkloads, std::back_inserter(chosen),
+                         [&](const IkWorkload& workload) { return options.wants(workload.name); });
+    const std::vector<IkMeasurement> results = measureIk(chosen, character, makePeer, options.rounds);
+    for (std::size_t index = 0; index < chosen.size(); ++index) {
+        const IkMeasurement& result = results[index];
+        if (!options.json) {
+            printIkRow(character, chosen[index], result);
+        }
+        if (result.peerNanoseconds) {
+            records.push_back({std::string{chosen[index].name}, character.name, "ozz",
+                               *result.peerNanoseconds / result.sinewNanoseconds});
+        }
+    }
 }
 
 std::string formatBytes(std::size_t bytes, std::size_t target) {
@@ -89,13 +129,14 @@ std::vector<Record> compareWithPeers(const Options& options) {
             }
             const std::vector<Measurement> results = measure(workload, character.rig, contenders, options.rounds);
             if (!options.json) {
-                printRow(name, workload, results);
+                printRow(character, workload, results);
             }
             for (const Measurement& peer : std::span{results}.subspan(1)) {
                 records.push_back({std::string{workload.name}, name, std::string{peer.contender},
                                    peer.nanoseconds / results[0].nanoseconds});
             }
         }
+        compareIk(character, options, records);
         if (!options.json) {
             printMemory(character);
         }
