@@ -14,6 +14,7 @@ sinew_add_runtime_library(mixer
     src/blend/sampling.cpp
     src/modifiers/bone_overrides.cpp
     src/modifiers/ik/aim.cpp
+    src/modifiers/ik/apply.cpp
     src/modifiers/ik/chain.cpp
     src/modifiers/ik/checks.cpp
     src/modifiers/ik/feet.cpp
@@ -21,6 +22,7 @@ sinew_add_runtime_library(mixer
     src/modifiers/ik/goal_state.cpp
     src/modifiers/ik/goals.cpp
     src/modifiers/ik/ragdoll.cpp
+    src/modifiers/ik/shapes.cpp
     src/modifiers/ik/two_bone.cpp
     src/modifiers/model_space.cpp
     src/playback/action.cpp

@@ -24,11 +24,19 @@ Result<void> BatchPoser::prepare(const CoreModel& core, Allocator& allocator) {
 }
 
 inline void BatchPoser::evaluate(const Animator& animator, Pose& pose, std::span<float> morphWeights,
-                                 const Transform* world) const noexcept {
+                                 const Transform* world) noexcept {
     // Another core's clip ids mean nothing here, even if it shares the skeleton.
-    if (&animator.core() != core_ || !animator.evaluate(animator.source(), pose, morphWeights, world)) [[unlikely]] {
+    if (&animator.core() != core_ || !animator.evaluateWithoutIk(animator.source(), pose, morphWeights)) [[unlikely]] {
         pose.setToRest();
         std::copy_n(core_->defaultMorphWeights().begin(), morphWeights.size(), morphWeights.begin());
+    } else if (const IkGoals* goals = animator.hasParts() ? animator.findGoals() : nullptr) {
+        withGoals_[withGoalsCount_++] = {goals, &pose, world};
+    }
+}
+
+inline void BatchPoser::solveGoals() noexcept {
+    if (withGoalsCount_ > 0) {
+        IkGoals::applyToAll(std::span{withGoals_}.first(std::exchange(withGoalsCount_, 0)));
     }
 }
 
@@ -52,6 +60,7 @@ const Pose& BatchPoser::add(const PoseJob& job, Destination destination) noexcep
 }
 
 void BatchPoser::finish(std::span<const std::uint32_t> keptBones, Destination destination) noexcept {
+    solveGoals();
     if (isFull() && prefersBatches(destination == Destination::Streamed)) {
         for (std::size_t lane = 0; lane < capacity && batch_.scaled; ++lane) {
             PoseAccess::enableScale(*poses_[lane]);
@@ -82,6 +91,7 @@ void BatchPoser::writeOneByOne(std::span<const std::uint32_t> keptBones, Destina
 
 std::span<const Matrix3x4> BatchPoser::bonesOf(const Animator& animator, const Transform* world) noexcept {
     evaluate(animator, *poses_[0], {}, world);
+    solveGoals();
     return bonesOfLane(0);
 }
 

@@ -8,21 +8,23 @@ namespace sinew::detail {
 /// One member to pose, and where its results go.
 struct PoseJob {
     Animator* animator = nullptr;
-    const Transform* world = nullptr; // for its IK goals; null for their own
+    const Transform* world = nullptr; // for its IK goals, and valid; null for their own
     std::span<Matrix3x4> palette;
     std::span<float> morphWeights;
     std::span<DualQuaternion> dualQuaternions; // empty if they are not wanted
     Matrix3x4* bones = nullptr;                // for the kept bones
 };
 
-/// One worker's way from animators to palettes, for both kinds of crowd. It makes eight palettes at once.
+/// One worker's way from animators to palettes, for both kinds of crowd. It solves the IK goals and makes the
+/// palettes of eight members at once.
 class alignas(64) BatchPoser {
 public:
     static constexpr std::size_t capacity = laneCount;
 
     Result<void> prepare(const CoreModel& core, Allocator& allocator);
 
-    /// Evaluates a member, and gives its local pose, which lasts until the batch after this one. Not while isFull().
+    /// Evaluates a member, and gives its local pose, which has its IK only after finish(), and lasts until the batch
+    /// after this one. Not while isFull().
     const Pose& add(const PoseJob& job, Destination destination = Destination::Cached) noexcept;
     [[nodiscard]] bool isFull() const noexcept { return count_ == capacity; }
     /// Writes the results of all that were added, with the model-space transforms of those bones, and lets their
@@ -39,8 +41,9 @@ public:
     [[nodiscard]] std::span<const std::uint32_t> allBones() const noexcept { return allBones_; }
 
 private:
-    void evaluate(const Animator& animator, Pose& pose, std::span<float> morphWeights,
-                  const Transform* world) const noexcept;
+    /// Leaves its IK goals to the next solveGoals().
+    void evaluate(const Animator& animator, Pose& pose, std::span<float> morphWeights, const Transform* world) noexcept;
+    void solveGoals() noexcept;
     void writeOneByOne(std::span<const std::uint32_t> keptBones, Destination destination) noexcept;
 
     const CoreModel* core_ = nullptr;
@@ -49,6 +52,8 @@ private:
     PoseBatch batch_{.contiguous = true};
     std::size_t unfinishedCount_ = 0;
     std::array<PoseJob, capacity> unfinished_; // those with more to do once their palettes are there
+    std::size_t withGoalsCount_ = 0;
+    std::array<IkGoals::Subject, capacity> withGoals_{};
     std::array<std::optional<Pose>, capacity> poses_;
     Buffer<BatchBone> batchBones_;
     Buffer<Matrix3x4> bones_;

@@ -133,11 +133,25 @@ void Animator::advanceParts(float seconds) noexcept {
 
 Result<void> Animator::evaluate(const PoseSource& source, Pose& pose, std::span<float> morphWeights,
                                 const Transform* world) const {
+    const IkGoals* goals = findGoals();
+    if (goals == nullptr) {
+        return evaluateWithoutIk(source, pose, morphWeights);
+    }
+    if (world != nullptr) {
+        SINEW_TRY(ik::checkWorld(*world));
+    }
+    SINEW_TRY(evaluateWithoutIk(source, pose, morphWeights));
+    IkGoals::applyToAll(std::array{IkGoals::Subject{goals, &pose, world}});
+    return {};
+}
+
+const IkGoals* Animator::findGoals() const noexcept {
+    return parts_ && !parts_->ik.empty() ? &parts_->ik : nullptr;
+}
+
+Result<void> Animator::evaluateWithoutIk(const PoseSource& source, Pose& pose, std::span<float> morphWeights) const {
     if (!morphWeights.empty()) {
         SINEW_TRY(checkRoom("the span of morph weights", morphWeights.size(), core().morphCount()));
-    }
-    if (world != nullptr && parts_ && !parts_->ik.empty()) {
-        SINEW_TRY(ik::checkWorld(*world));
     }
     if (source.pose == nullptr) [[likely]] {
         const std::span<const Layer> own = mixer_.layers();
@@ -148,12 +162,9 @@ Result<void> Animator::evaluate(const PoseSource& source, Pose& pose, std::span<
         SINEW_TRY(checkSource(core(), source));
         SINEW_TRY(pose.assign(*source.pose));
     }
-    // These two fail only if they were replaced by another model's, and are then left out.
+    // They fail only if they were replaced by another model's, and are then left out.
     if (parts_ && !parts_->overrides.empty()) {
         static_cast<void>(parts_->overrides.apply(pose));
-    }
-    if (parts_ && !parts_->ik.empty()) {
-        static_cast<void>(parts_->ik.apply(pose, world));
     }
     if (morphWeights.empty()) {
         return {};

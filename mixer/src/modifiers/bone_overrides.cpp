@@ -2,7 +2,6 @@
 
 #include "modifiers/ik/bones.hpp"
 #include "modifiers/model_space.hpp"
-#include "modifiers/turns.hpp"
 #include "playback/fade.hpp"
 
 #include <core/baked/model.hpp>
@@ -59,6 +58,26 @@ Transform overridden(const Pose& pose, BoneId bone, const BoneOverride& change) 
         return animated;
     }
     return change.weight == 1.0F ? full : blend(animated, full, change.weight);
+}
+
+/// The axis, times the sine of half the angle.
+Vector3 axisOf(const Quaternion& rotation) {
+    return {rotation.x(), rotation.y(), rotation.z()};
+}
+
+/// The same rotation, negated if `sign` is negative.
+Quaternion withSignOf(const Quaternion& rotation, float sign) {
+    return sign < 0.0F ? quaternionOf(-rotation.w(), -axisOf(rotation)) : rotation;
+}
+
+/// As blend(), but along the arc that the quaternions' signs give, which may be the longer one.
+Transform blendAsSigned(const Transform& from, const Transform& to, float share) {
+    if (orderedDot(from.rotation, to.rotation) > 0.0F) [[likely]] {
+        return blend(from, to, share);
+    }
+    Transform middle = blend(from, to, 0.5F);
+    middle.rotation.coeffs() = normalised(from.rotation).coeffs() + normalised(to.rotation).coeffs();
+    return share < 0.5F ? blend(from, middle, 2.0F * share) : blend(middle, to, 2.0F * share - 1.0F);
 }
 
 bool isSame(const BoneOverride& a, const BoneOverride& b) {

@@ -107,6 +107,10 @@ public:
     /// @cond INTERNAL
     void save(detail::StateWriter& out) const noexcept;
     Result<void> restore(detail::SectionReader& in);
+    /// All of evaluate() but IK, so that a crowd can solve that for several members at once.
+    Result<void> evaluateWithoutIk(const PoseSource& source, Pose& pose, std::span<float> morphWeights) const;
+    /// Null unless there is a goal.
+    [[nodiscard]] const IkGoals* findGoals() const noexcept;
     /// Tells the visitor what the overrides and the IK goals may do to a pose.
     void accept(detail::ModifierVisitor& visitor) const noexcept;
     /// False while it is a Mixer alone, for which simulate() does nothing.

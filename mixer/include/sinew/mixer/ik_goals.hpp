@@ -64,6 +64,14 @@ public:
     Result<void> apply(Pose& pose, const Transform* world = nullptr) const;
 
     /// @cond INTERNAL
+    struct Subject {
+        const IkGoals* goals; // not empty()
+        Pose* pose;
+        const Transform* world; // valid, or null
+    };
+    /// Gives each pose what apply() would, but solves like goals side by side. The poses are of one skeleton, and goals
+    /// that are for another are left out.
+    static void applyToAll(std::span<const Subject> subjects) noexcept;
     void accept(detail::ModifierVisitor& visitor) const noexcept;
     /// Changes whenever what accept() tells may have.
     [[nodiscard]] const std::uint32_t& revision() const noexcept { return revision_.number; }
@@ -81,6 +89,7 @@ public:
 
 private:
     struct Lists;
+    class Batch;
 
     [[nodiscard]] bool hasGoals() const noexcept;
     Result<void> makeLists();

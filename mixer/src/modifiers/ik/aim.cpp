@@ -1,267 +1,345 @@
 #include "modifiers/ik/solvers.hpp"
-#include "modifiers/turns.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "modifiers/ik/aim.cpp"
+#include <hwy/foreach_target.h>
+
+#include "modifiers/ik/poses-inl.hpp"
+#include "modifiers/ik/turns-inl.hpp"
 
 // From the top down, each joint takes its share of the rotation that is still missing, and the last takes the rest
-// exactly. The ray and the target are handed down from one joint's space to the next, so each bone is read twice at
-// most however long the chain is. Only if the last joint's limit stops it short do those above make up for it.
+// exactly. The ray is carried up the chain once, and the target is handed down from one joint's space to the next. Only
+// if the last joint's limit stops it short do those above make up for it.
 
-namespace sinew {
-namespace detail::ik {
+HWY_BEFORE_NAMESPACE();
+namespace sinew::detail::ik::HWY_NAMESPACE {
 namespace {
 
-constexpr float halfTurn = std::numbers::pi_v<float>;
+/// A ray's origin and direction, and the axis that should be up.
+template <std::size_t W>
+using RayBundle = Bundle<W, 1, 3>;
 
-/// In the space of the parent of one joint.
+/// The same apart, in the space of one joint's parent and measured from that joint, as the targets are.
+template <std::size_t W>
 struct AimRay {
-    Vector3 origin;
-    Vector3 forward;
-    Vector3 up;
+    HWY_INLINE explicit AimRay(const RayBundle<W>& ray) : origin(ray[0]), forward(ray[1]), up(ray[2]) {}
 
-    [[nodiscard]] AimRay through(const Matrix3x4& matrix) const {
-        return {transformPoint(matrix, origin), transformVector(matrix, forward), transformVector(matrix, up)};
-    }
-    [[nodiscard]] AimRay rotated(const Quaternion& rotation, const Vector3& joint) const {
-        return {joint + rotate(rotation, origin - joint), rotate(rotation, forward), rotate(rotation, up)};
-    }
-    /// The direction from the joint to the point on the ray that is as far from it as the target is.
-    [[nodiscard]] Vector3 pointFor(const Vector3& joint, const Vector3& target) const {
-        const Vector3 start = origin - joint;
-        const Vector3 way = unitOrZero(forward);
-        const float ahead = orderedDot(start, way);
-        const float squared = ahead * ahead - orderedDot(start, start) + orderedDot(target - joint, target - joint);
-        return unitOrZero(start + std::max(std::sqrt(std::max(squared, 0.0F)) - ahead, 0.0F) * way);
+    /// The direction to the point on the ray that is as far away as the target is.
+    [[nodiscard]] HWY_INLINE Vec3<W> pointFor(const Vec3<W>& target) const {
+        const Vec3<W> way = unitOrZero(forward);
+        const Real<W> ahead = dot(origin, way);
+        const Real<W> squared = mulAdd(ahead, ahead, -dot(origin, origin)) + dot(target, target);
+        return unitOrZero(mulAdd(way, max(sqrt(max(squared, 0.0F)) - ahead, 0.0F), origin));
     }
     /// 0 if the target is nearer to the joint than the ray's origin is, so that turning it is no sure way to hit, and 1
     /// from a little further out.
-    [[nodiscard]] float clearance(const Vector3& joint, const Vector3& target) const {
-        const float inner = orderedDot(origin - joint, origin - joint);
-        const float beyond = orderedDot(target - joint, target - joint) - inner;
-        return beyond >= 0.25F * inner ? 1.0F : std::max(beyond / (0.25F * inner), 0.0F);
+    [[nodiscard]] HWY_INLINE Real<W> clearance(const Vec3<W>& target) const {
+        const Real<W> inner = dot(origin, origin);
+        const Real<W> beyond = dot(target, target) - inner;
+        const Mask<W> near = beyond < 0.25F * inner;
+        return HWY_UNLIKELY(any(near)) ? select(near, max(beyond / (0.25F * inner), 0.0F), 1.0F) : Real<W>{1.0F};
     }
-    /// The rotation about the joint that puts the ray through the target.
-    [[nodiscard]] Quaternion swingTo(const Vector3& joint, const Vector3& target) const {
-        return shortestArc(pointFor(joint, target), unitOrZero(target - joint), up);
+    [[nodiscard]] HWY_INLINE Quat<W> arc(const Vec3<W>& from, const Vec3<W>& to) const {
+        return shortestArc(from, unitOrZero(to), [&]() HWY_ATTR { return up; });
     }
+
+    Vec3<W> origin;
+    Vec3<W> forward;
+    Vec3<W> up;
 };
 
-/// In the space of the joint's parent.
+/// The vectors are in the space of the joint's parent, and the points are measured from the joint.
+template <std::size_t W>
 struct AimLink {
-    Vector3 joint;
-    Vector3 target;
-    Matrix3x4 toNext; // as animated
-    Quaternion turn;
-    float limit; // after any fade
+    Quat<W> rotation; // as animated, like the next two
+    Space<W> space;
+    RayBundle<W> ray;
+    Bundle<W, 1, 2> goal; // the target and the upright direction
+    Quat<W> turn;
+    Real<W> limit; // after any fade
 };
 
+template <typename Vectors, std::size_t W>
+HWY_INLINE Vectors rotated(Vectors vectors, const Quat<W>& rotation) {
+    vectors.transform([&](const Vec3<W>& vector) HWY_ATTR { return rotate(rotation, vector); });
+    return vectors;
+}
+
+template <std::size_t W>
 class AimSolver {
 public:
-    /// A longer chain is solved in pieces of this many joints.
-    static constexpr std::size_t maxLinks = 32;
+    /// A lone character's longer chain is solved in pieces of this many joints. Batches take no longer ones, to spare
+    /// the stack.
+    static constexpr std::size_t maxLinks = W == 1 ? 32 : 8;
 
-    /// `joints` is the start of `rest`, which runs to the end of the goal's chain.
-    AimSolver(Bones& bones, const AimIk& goal, std::span<const AimJoint> joints, std::span<const AimJoint> rest)
-        : bones_(bones), goal_(goal), joints_(joints), rest_(rest) {}
-
-    void solve(const Vector3& target, const Vector3& upright) {
-        const BoneId above = bones_.parent(joints_.front().bone);
-        const Matrix3x4 toTop = invert(bones_.matrix(above));
-        if (toTop == Matrix3x4::Zero()) {
+    static HWY_NOINLINE void solve(std::span<const Task<AimIk>> tasks) {
+        AimSolver solver{tasks};
+        const Batch<W, AimIk>& batch = solver.batch_;
+        if (!any(batch.number(&AimIk::weight) > 0.0F)) {
             return;
         }
-        const Matrix3x4 tip = bones_.matrix(rest_.back().bone, above);
-        ray_ = AimRay{goal_.offset, goal_.forward, goal_.up.value_or(Vector3::Zero())}.through(tip);
-        links_[0].target = transformPoint(toTop, target);
-        findFades(above);
-        if (!shareOut()) {
-            for (int sweep = 0; sweep < 4 && makeUp(); ++sweep) {
-            }
+        Bundle<W, 1, 2> goal{batch.vector(&AimIk::target), batch.vector(&AimIk::upright)};
+        if (batch.shape().relativeTo) [[unlikely]] {
+            goal = solver.relativeGoal();
+        } else if (batch.hasWorld()) {
+            batch.world().carryIn(goal);
         }
-        const bool rolls = goal_.up && joints_.size() == rest_.size();
-        if (rolls) {
-            roll(transformVector(toTop, upright));
-        }
-        for (std::size_t index = 0; index < joints_.size(); ++index) {
-            const Quaternion& turn = links_[index].turn;
-            bones_.addRotation(joints_[index].bone, rolls && index + 1 == joints_.size()
-                                                        ? weightedWithRoll(turn, goal_.weight)
-                                                        : weighted(turn, goal_.weight));
+        for (std::size_t first = 0, total = tasks[0].parts.size(); first < total; first += solver.count_) {
+            solver.first_ = first;
+            solver.count_ = (total - first - 1) % maxLinks + 1;
+            solver.solvePiece(goal);
         }
     }
 
 private:
     static constexpr std::size_t none = ~std::size_t{0};
 
-    void findFades(BoneId above) {
-        for (std::size_t index = 0; index < rest_.size(); ++index) {
-            limits_ += rest_[index].limit;
-            free_ = rest_[index].limit >= halfTurn ? index : free_;
+    HWY_INLINE explicit AimSolver(std::span<const Task<AimIk>> tasks)
+        : batch_(tasks), bones_(batch_.poses()), chain_(tasks[0].parts) {}
+
+    /// In model space. The upright direction is relative to no bone.
+    [[nodiscard]] HWY_NOINLINE Bundle<W, 1, 2> relativeGoal() const {
+        Bundle<W, 1, 1> target{batch_.vector(&AimIk::target)};
+        batch_.carryToModel(bones_, target);
+        Bundle<W, 0, 1> upright{batch_.vector(&AimIk::upright)};
+        if (batch_.hasWorld()) {
+            batch_.world().carryIn(upright);
         }
-        const Vector3 first = bones_.local(joints_.front().bone).translation;
-        const float neck = rest_.size() == 1 && above != modelSpace ? 0.1F * lengthOf(first) : 0.0F;
-        const float radius = std::max(0.25F * lengthOf(ray_.origin - first), neck);
-        nearSquared_ = radius * radius / orderedDot(ray_.forward, ray_.forward);
-        nearFade_ = nearFade(ray_, links_[0].target - ray_.origin);
+        return Bundle<W, 1, 2>{target[0], upright[0]};
+    }
+
+    [[nodiscard]] HWY_INLINE BoneId bone(std::size_t index) const { return chain_[first_ + index].bone; }
+    HWY_INLINE AimLink<W>& link(std::size_t index) { return links_.items[index]; }
+    /// Whether that joint of this piece is the one that aims.
+    [[nodiscard]] HWY_INLINE bool aims(std::size_t index) const { return first_ + index + 1 == chain_.size(); }
+
+    HWY_INLINE void solvePiece(Bundle<W, 1, 2> goal) {
+        carryDown(bones_, goal, modelSpace, bones_.parent(bone(0)));
+        readChain();
+        goal.subtract(link(0).space.translation);
+        link(0).goal = goal;
+        const Real<W> weight = batch_.number(&AimIk::weight);
+        const Mask<W> characters = (weight > 0.0F) & isFinite(goal[0]);
+        findFades();
+        const std::size_t last = count_ - 1;
+        if (const Mask<W> missing = ~shareOut() & characters; any(missing)) [[unlikely]] {
+            makeUp(missing);
+        }
+        const bool rolls = batch_.shape().up && aims(last);
+        if (rolls) {
+            link(last).turn = weightedWithRoll(rolled(), weight);
+        }
+        for (std::size_t index = 0; index < count_; ++index) {
+            const Quat<W> turn = rolls && index == last ? link(index).turn : weighted(link(index).turn, weight);
+            bones_.setRotation(bone(index), turn * link(index).rotation, characters);
+        }
+    }
+
+    HWY_INLINE void readChain() {
+        RayBundle<W> ray{batch_.vector(&AimIk::offset), batch_.vector(&AimIk::forward),
+                         batch_.shape().up ? batch_.vector(&AimIk::up) : Vec3<W>::zero()};
+        BoneId within = chain_.back().bone;
+        for (std::size_t index = count_; index-- > 0;) {
+            carryUp(bones_, ray, within, bone(index));
+            AimLink<W>& own = link(index);
+            own.rotation = bones_.rotation(bone(index));
+            own.space = bones_.space(bone(index), own.rotation);
+            own.space.turnOut(ray);
+            own.ray = ray;
+            ray.add(own.space.translation);
+            within = bones_.parent(bone(index));
+        }
+    }
+
+    HWY_INLINE void findFades() {
+        limits_ = 0.0F;
+        free_ = none;
+        for (std::size_t index = first_; index < chain_.size(); ++index) {
+            limits_ = limits_ + batch_.limit(index);
+            free_ = chain_[index].limit >= halfTurn ? index - first_ : free_;
+        }
+        const AimRay<W> ray{link(0).ray};
+        Real<W> squared = 0.0625F * dot(ray.origin, ray.origin);
+        if (aims(0) && bones_.parent(bone(0)) != modelSpace) {
+            const Vec3<W>& neck = link(0).space.translation;
+            squared = max(squared, 0.01F * dot(neck, neck));
+        }
+        nearSquared_ = squared / dot(ray.forward, ray.forward);
+        nearFade_ = nearFade(ray, link(0).goal[0] - ray.origin);
     }
 
     /// From 0 for a target at no distance, whose direction is about to flip, to 1 for one that is well clear.
-    [[nodiscard]] float nearFade(const AimRay& ray, const Vector3& toTarget) const {
-        const float full = nearSquared_ * orderedDot(ray.forward, ray.forward);
-        const float squared = orderedDot(toTarget, toTarget);
-        return squared < full ? std::sqrt(squared / full) : 1.0F;
+    [[nodiscard]] HWY_INLINE Real<W> nearFade(const AimRay<W>& ray, const Vec3<W>& toTarget) const {
+        const Real<W> full = nearSquared_ * dot(ray.forward, ray.forward);
+        const Real<W> squared = dot(toTarget, toTarget);
+        const Mask<W> near = squared < full;
+        return HWY_UNLIKELY(any(near)) ? select(near, sqrt(squared / full), 1.0F) : Real<W>{1.0F};
     }
 
-    /// What the limits are multiplied by. A chain with more room than it can use loses that first, so that it does not
-    /// have to return in less of the fade.
-    [[nodiscard]] float limitScale(float fade) const {
-        return fade == 1.0F ? 1.0F : std::max(fade * std::min(halfTurn / 1.2F / limits_, 1.0F), 20.0F * fade - 19.0F);
+    /// A chain with more room than it can use loses that first, so that it does not have to return in less of the fade.
+    [[nodiscard]] HWY_INLINE Real<W> faded(Real<W> limit, Real<W> fade) const {
+        if (const Mask<W> fades = fade < 1.0F; any(fades)) [[unlikely]] {
+            const Real<W> scale = max(fade * min(halfTurn / 1.2F / limits_, 1.0F), 20.0F * fade - 19.0F);
+            return select(fades, limit * scale, limit);
+        }
+        return limit;
     }
 
-    /// True if that is all there is to do.
-    bool shareOut() {
-        float limitsLeft = limits_;
-        float fade = nearFade_;
+    /// Gives those for whom that is all there is to do. Below a joint that is scaled to nothing, the target is not
+    /// finite, and so has no direction to turn to.
+    HWY_INLINE Mask<W> shareOut() {
+        Real<W> limitsLeft = limits_;
+        Real<W> fade = nearFade_;
         for (std::size_t index = 0;; ++index) {
-            const auto [bone, limit] = joints_[index];
-            AimLink& link = links_[index];
-            link.joint = bones_.local(bone).translation;
-            if (index + 1 == rest_.size()) {
-                const Quaternion swing = ray_.swingTo(link.joint, link.target);
-                const float nearness = std::min(nearFade_, nearFade(ray_, link.target - link.joint));
-                link.limit = limit * limitScale(std::min({fade, nearness, halfTurnFade(swing)}));
-                link.turn = index == free_ ? weighted(swing, nearness) : limited(swing, link.limit);
-                return link.turn.coeffs() == swing.coeffs() && ray_.clearance(link.joint, link.target) == 1.0F;
+            const Real<W> limit = batch_.limit(first_ + index);
+            AimLink<W>& own = link(index);
+            const AimRay<W> ray{own.ray};
+            const Vec3<W> target = own.goal[0];
+            if (aims(index)) {
+                point_ = ray.pointFor(target);
+                const Quat<W> swing = ray.arc(point_, target);
+                const Real<W> nearness = min(nearFade_, nearFade(ray, target));
+                const Allowed<W> allowed =
+                    index == free_ ? Allowed<W>{weighted(swing, nearness), nearness >= 1.0F}
+                                   : limited(swing, faded(limit, min(min(fade, nearness), halfTurnFade(swing))));
+                own.turn = allowed.rotation;
+                return (allowed.whole & (ray.clearance(target) >= 1.0F)) | ~isFinite(target);
             }
-            const Vector3 toTarget = link.target - ray_.origin;
-            const Quaternion missing = shortestArc(unitOrZero(ray_.forward), unitOrZero(toTarget), ray_.up);
-            const float ownFade = std::min({fade, halfTurnFade(missing), nearFade(ray_, toTarget)});
+            const Vec3<W> toTarget = target - ray.origin;
+            const Quat<W> missing = ray.arc(unitOrZero(ray.forward), toTarget);
+            const Real<W> ownFade = min(min(fade, halfTurnFade(missing)), nearFade(ray, toTarget));
             fade = index == 0 ? ownFade : fade;
-            link.limit = limit * limitScale(ownFade);
-            link.turn = limited(partialRotation(missing, limit < limitsLeft ? limit / limitsLeft : 1.0F), link.limit);
-            limitsLeft -= limit;
-            if (index + 1 == joints_.size()) {
-                return true;
+            own.limit = faded(limit, ownFade);
+            const Real<W> share = select(limit < limitsLeft, limit / limitsLeft, 1.0F);
+            own.turn = limited(partialRotation(missing, share), own.limit).rotation;
+            limitsLeft = limitsLeft - limit;
+            if (index + 1 == count_) {
+                return everyone<W>();
             }
-            link.toNext = invert(toParent(index));
-            ray_ = ray_.through(link.toNext);
             handDown(index);
         }
     }
 
-    /// From the space of the next joint's parent to that of this joint's parent, as animated.
-    [[nodiscard]] Matrix3x4 toParent(std::size_t index) const {
-        return bones_.matrix(bones_.parent(joints_[index + 1].bone), bones_.parent(joints_[index].bone));
-    }
-
-    void handDown(std::size_t index) {
-        const AimLink& link = links_[index];
-        links_[index + 1].target =
-            transformPoint(link.toNext, link.joint + rotate(conjugate(link.turn), link.target - link.joint));
+    HWY_INLINE void handDown(std::size_t index) {
+        Bundle<W, 1, 2> goal = rotated(link(index).goal, link(index).turn.conjugate());
+        link(index).space.turnIn(goal);
+        carryDown(bones_, goal, bone(index), bones_.parent(bone(index + 1)));
+        goal.subtract(link(index + 1).space.translation);
+        link(index + 1).goal = goal;
     }
 
     /// The angle that a joint can still add in any direction, or a little less.
-    [[nodiscard]] float room(std::size_t index) const {
-        const Quaternion turn = normalised(links_[index].turn);
-        const SineCosine half = sineCosine(0.5 * links_[index].limit);
-        const double left = half.sine * std::abs(turn.w()) - half.cosine * lengthOf(axisOf(turn));
-        return std::max(2.0F * static_cast<float>(left), 0.0F);
+    [[nodiscard]] static HWY_INLINE Real<W> roomOf(const AimLink<W>& own) {
+        const Quat<W> turn = normalised(own.turn);
+        const Angle<W> half = halfOf(own.limit);
+        return max(2.0F * negMulAdd(half.cosine, lengthOf(turn.axis), half.sine * abs(turn.w)), 0.0F);
     }
 
     /// From the bottom up, each joint adds what it can of the rotation that is missing. It adds nothing once it is at
-    /// its limit or the ray is on the target, so no pose jumps when this sets in. True if it is worth doing again.
-    bool makeUp() {
+    /// its limit or the ray is on the target, so no pose jumps when this sets in.
+    HWY_NOINLINE void makeUp(Mask<W> missing) {
         constexpr float negligible = 1e-5F;
-        std::array<float, maxLinks> rooms; // NOLINT(*-member-init): filled before use
-        std::size_t top = joints_.size();
-        for (std::size_t index = joints_.size() - 1; index-- > 0;) {
-            rooms[index] = index == free_ ? halfTurn : room(index);
-            top = rooms[index] > negligible ? index : top;
-        }
-        AimRay ray = ray_;
-        bool reached = false;
-        for (std::size_t index = joints_.size(); index-- > top && !reached;) {
-            AimLink& link = links_[index];
-            const AimRay animated = index + 1 == joints_.size() ? ray : ray.through(toParent(index));
-            if (index + 1 < joints_.size() && rooms[index] > negligible) {
-                const Quaternion swing = animated.rotated(link.turn, link.joint).swingTo(link.joint, link.target);
-                const float fade = std::min({animated.clearance(link.joint, link.target), nearFade_,
-                                             nearFade(animated, link.target - link.joint)});
-                const Quaternion step = index == free_
-                                            ? weighted(swing, fade)
-                                            : limited(swing, rooms[index] * std::min(fade, halfTurnFade(swing)));
-                link.turn = normalised(orderedProduct(step, link.turn));
-                reached = fade == 1.0F && step.coeffs() == swing.coeffs();
-                if (index == free_) { // it has done all that it should, so it has no room from now on
-                    free_ = none;
-                    link.limit = 0.0F;
+        const std::size_t last = count_ - 1;
+        Mask<W> isFree = everyone<W>(); // until the joint without a limit has done all that it should
+        for (int sweep = 0; sweep < 4 && any(missing); ++sweep) {
+            Uninitialised<Real<W>, maxLinks> rooms;
+            std::size_t top = last;
+            Mask<W> hasRoom = ~everyone<W>();
+            for (std::size_t index = last; index-- > 0;) {
+                rooms.items[index] = index == free_ ? select(isFree, halfTurn, 0.0F) : roomOf(link(index));
+                const Mask<W> can = missing & (rooms.items[index] > negligible);
+                top = any(can) ? index : top;
+                hasRoom = hasRoom | can;
+            }
+            missing = hasRoom;
+            RayBundle<W> ray = link(last).ray;
+            for (std::size_t index = last; index-- > top && any(missing);) {
+                ray = rotated(ray, link(index + 1).turn);
+                ray.add(link(index + 1).space.translation);
+                carryUp(bones_, ray, bones_.parent(bone(index + 1)), bone(index));
+                link(index).space.turnOut(ray);
+                if (const Mask<W> adds = missing & (rooms.items[index] > negligible); any(adds)) {
+                    missing = missing & ~(adds & addTurn(index, ray, rooms.items[index], adds));
+                    isFree = index == free_ ? isFree & ~adds : isFree;
                 }
             }
-            ray = animated.rotated(link.turn, link.joint);
+            for (std::size_t index = top; index < last; ++index) {
+                handDown(index);
+            }
         }
-        for (std::size_t index = top; index + 1 < joints_.size(); ++index) {
-            handDown(index);
+        if (batch_.shape().up) {
+            point_ = AimRay<W>{link(last).ray}.pointFor(link(last).goal[0]);
         }
-        return !reached && top < joints_.size();
     }
 
-    /// About the line from the last joint to the target, which keeps the ray on it.
-    void roll(Vector3 upright) {
-        const std::size_t last = joints_.size() - 1;
-        for (std::size_t index = 0; index < last; ++index) {
-            upright = transformVector(links_[index].toNext, rotate(conjugate(links_[index].turn), upright));
-        }
-        upright = unitOrZero(upright);
-        AimLink& link = links_[last];
-        const AimRay ray = ray_.rotated(link.turn, link.joint);
-        const Vector3 axis = ray.pointFor(link.joint, link.target);
-        const Vector3 up = unitOrZero(ray.up);
-        const float nearness = std::min(nearFade_, nearFade(ray, link.target - link.joint));
+    /// `unturned` lacks this joint's turn. Gives those whose ray would then be on the target.
+    HWY_INLINE Mask<W> addTurn(std::size_t index, const RayBundle<W>& unturned, Real<W> room, Mask<W> characters) {
+        AimLink<W>& own = link(index);
+        const AimRay<W> ray{rotated(unturned, own.turn)};
+        const Vec3<W> target = own.goal[0];
+        const Quat<W> swing = ray.arc(ray.pointFor(target), target);
+        const Real<W> fade = min(min(ray.clearance(target), nearFade_), nearFade(ray, target));
+        const Allowed<W> step = index == free_ ? Allowed<W>{weighted(swing, fade), everyone<W>()}
+                                               : limited(swing, room * min(fade, halfTurnFade(swing)));
+        own.turn = select(characters, normalised(step.rotation * own.turn), own.turn);
+        return step.whole & (fade >= 1.0F);
+    }
+
+    /// The last joint's turn, with a roll about the line from there to the target, which keeps the ray on it.
+    HWY_INLINE Quat<W> rolled() {
+        const std::size_t last = count_ - 1;
+        const AimLink<W>& own = link(last);
+        const AimRay<W> ray{own.ray};
+        const Vec3<W> upright = unitOrZero(own.goal[1]);
+        const Bundle<W, 0, 2> turned = rotated(Bundle<W, 0, 2>{point_, unitOrZero(ray.up)}, own.turn);
+        const Vec3<W> axis = turned[0];
+        const Vec3<W> up = turned[1];
+        const Real<W> nearness = min(nearFade_, nearFade(ray, own.goal[0]));
         if (last == free_) {
-            const Quaternion twist = rotationAbout(axis, up, sideTowards(upright, axis, up));
-            link.turn = orderedProduct(weightedWithRoll(twist, nearness), link.turn);
-            return;
+            return weightedWithRoll(rotationAbout(axis, up, sideTowards(upright, axis, up)), nearness) * own.turn;
         }
         // A swing and a roll add up as the sides of a right triangle do; the second bound keeps the roll from rushing.
-        const float limit = joints_[last].limit;
-        const auto used = static_cast<float>(2.0 * arcCosine(std::abs(normalised(link.turn).w())));
-        const float spare = std::max(limit - used, 0.0F);
-        const float room = std::min(std::sqrt(spare * (limit + used)), 4.0F * spare);
-        const Quaternion twist = rotationAbout(axis, up, upright);
-        const float clear = lengthOf(axis.cross(upright)) / clearOfAxis;
-        const Quaternion allowedTwist = limited(twist, room * std::min({nearness, clear, halfTurnFade(twist)}));
-        link.turn = limited(orderedProduct(allowedTwist, link.turn), limit);
+        const Real<W> limit = batch_.limit(first_ + last);
+        const Real<W> used = 2.0F * arcCosine(abs(normalised(own.turn).w));
+        const Real<W> spare = max(limit - used, 0.0F);
+        const Real<W> room = min(sqrt(spare * (limit + used)), 4.0F * spare);
+        const Quat<W> twist = rotationAbout(axis, up, upright);
+        const Real<W> clear = lengthOf(cross(axis, upright)) * (1.0F / clearOfAxis);
+        const Quat<W> allowed = limited(twist, room * min(min(nearness, clear), halfTurnFade(twist))).rotation;
+        return limited(allowed * own.turn, limit).rotation;
     }
 
-    Bones& bones_;
-    const AimIk& goal_;
-    std::span<const AimJoint> joints_;
-    std::span<const AimJoint> rest_;
-    std::array<AimLink, maxLinks> links_;
-    AimRay ray_; // as animated; once shared out, in the space of the last joint's parent
-    float limits_ = 0.0F;
-    std::size_t free_ = none;  // the last joint without a limit, which follows a target all the way round
-    float nearSquared_ = 0.0F; // in units of the ray's forward vector, which scales as the spaces do
-    float nearFade_ = 1.0F;
+    Batch<W, AimIk> batch_;
+    Poses<W> bones_;
+    std::span<const AimJoint> chain_;
+    // The piece of the chain that is being solved:
+    std::size_t first_ = 0;
+    std::size_t count_ = 0;
+    std::size_t free_ = none;    // the last joint without a limit, which follows a target all the way round
+    Real<W> limits_ = 0.0F;      // their sum, to the end of the chain
+    Real<W> nearSquared_ = 0.0F; // in units of the ray's forward vector, which scales as the spaces do
+    Real<W> nearFade_ = 1.0F;
+    Vec3<W> point_ = Vec3<W>::zero(); // AimRay::pointFor() of the last link
+    Uninitialised<AimLink<W>, maxLinks> links_;
 };
 
 } // namespace
 
-void solve(Bones& bones, const AimIk& goal, const GoalSpace& space) {
-    if (goal.weight == 0.0F) {
-        return;
-    }
-    const Vector3 target = space.orThatOf(goal.relativeTo, bones).point(goal.target);
-    const Vector3 upright = goal.up ? transformVector(space.toModel, goal.upright) : goal.upright;
-    for (std::span<const AimJoint> rest = goal.chain; !rest.empty();) {
-        const std::size_t count = (rest.size() - 1) % AimSolver::maxLinks + 1;
-        AimSolver{bones, goal, rest.first(count), rest}.solve(target, upright);
-        rest = rest.subspan(count);
-    }
+void solveAims(std::span<const Task<AimIk>> tasks) {
+    solveInBatches<AimSolver>(tasks, tasks[0].parts.size() <= AimSolver<batchWidth>::maxLinks);
 }
 
-} // namespace detail::ik
+} // namespace sinew::detail::ik::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
 
-Result<void> solveAim(Pose& pose, const AimIk& goal) {
-    return detail::ik::checkAndSolve(pose, goal);
+#if HWY_ONCE
+namespace sinew::detail::ik {
+
+HWY_EXPORT(solveAims);
+
+void solve(std::span<const Task<AimIk>> tasks) {
+    HWY_DYNAMIC_DISPATCH(solveAims)(tasks);
 }
 
-} // namespace sinew
+} // namespace sinew::detail::ik
+#endif

@@ -39,7 +39,6 @@ public:
 
     [[nodiscard]] bool scaled() const { return scaled_; }
     [[nodiscard]] BoneId parent(BoneId bone) const { return static_cast<BoneId>(records_[toIndex(bone)].parent); }
-    [[nodiscard]] const Transform& rest(BoneId bone) const { return records_[toIndex(bone)].rest; }
 
     /// The rotation is as stored, at any length.
     [[nodiscard]] Transform local(BoneId bone) const {
@@ -58,15 +57,6 @@ public:
             product = compose(toMatrix(local(bone)), product);
         }
         return product;
-    }
-
-    /// The same for one point, which costs less.
-    [[nodiscard]] Vector3 point(Vector3 point, BoneId bone, BoneId above = modelSpace) const {
-        for (; bone != above; bone = parent(bone)) {
-            const Transform step = local(bone);
-            point = step.translation + rotate(step.rotation, step.scale.cwiseProduct(point));
-        }
-        return point;
     }
 
     /// The rotation in a product of this pose's matrices.
@@ -89,11 +79,6 @@ public:
         for (int axis = 0; axis < 3 && isUsable(translation); ++axis) {
             at(bone, 4 + axis) = translation[axis];
         }
-    }
-
-    /// Adds a rotation in the parent's space.
-    void addRotation(BoneId bone, const Quaternion& delta) {
-        setRotation(bone, orderedProduct(delta, local(bone).rotation));
     }
 
 private:

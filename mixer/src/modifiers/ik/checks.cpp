@@ -1,6 +1,10 @@
+#include "modifiers/ik/bones.hpp"
 #include "modifiers/ik/solvers.hpp"
 
-namespace sinew::detail::ik {
+// The checks of goals, and the stateless calls, which are a check and then a solver.
+
+namespace sinew {
+namespace detail::ik {
 namespace {
 
 Result<void> checkRange(const char* what, float value, float limit = 1.0F) {
@@ -140,4 +144,38 @@ Result<void> check(const CoreSkeleton& skeleton, std::span<const RagdollBone> ra
     return checkRange("weight", weight);
 }
 
-} // namespace sinew::detail::ik
+} // namespace detail::ik
+
+using namespace detail;
+
+Result<void> solveTwoBone(Pose& pose, const TwoBoneIk& goal) {
+    SINEW_TRY(ik::check(pose.skeleton(), goal));
+    ik::solve(std::array{ik::Task<TwoBoneIk>{&pose, nullptr, &goal}});
+    return {};
+}
+
+Result<void> solveAim(Pose& pose, const AimIk& goal) {
+    SINEW_TRY(ik::check(pose.skeleton(), goal));
+    ik::solve(std::array{ik::Task<AimIk>{&pose, nullptr, &goal, goal.chain}});
+    return {};
+}
+
+Result<void> solveChain(Pose& pose, const ChainIk& goal) {
+    SINEW_TRY(ik::check(pose.skeleton(), goal));
+    ik::solve(std::array{ik::Task<ChainIk>{&pose, nullptr, &goal, goal.chain}});
+    return {};
+}
+
+Result<void> placeFeet(Pose& pose, const FootPlacement& feet, const Ground& ground, UpAxis up) {
+    SINEW_TRY(ik::check(pose.skeleton(), feet));
+    ik::solve(std::array{ik::Task<FootPlacement>{&pose, nullptr, &feet, feet.legs, &ground}}, up);
+    return {};
+}
+
+Result<void> blendRagdoll(Pose& pose, std::span<const RagdollBone> bones, float weight) {
+    SINEW_TRY(ik::check(pose.skeleton(), bones, weight));
+    ik::solve(pose, bones, weight, nullptr);
+    return {};
+}
+
+} // namespace sinew

@@ -6,27 +6,6 @@ namespace sinew {
 namespace detail::ik {
 namespace {
 
-/// The caller's ground, seen from model space.
-class ModelGround final : public Ground {
-public:
-    ModelGround(const Ground& ground, const Matrix3x4& toWorld, const GoalSpace& space)
-        : ground_(ground), toWorld_(toWorld), space_(space) {}
-
-    [[nodiscard]] std::optional<GroundHit> find(const Vector3& ankle) const noexcept override {
-        const std::optional<GroundHit> hit = ground_.find(transformPoint(toWorld_, ankle));
-        if (!hit) {
-            return std::nullopt;
-        }
-        const auto along = [&](int axis) { return orderedDot(Vector3{toWorld_.col(axis)}, hit->normal); };
-        return GroundHit{space_.point(hit->point), {along(0), along(1), along(2)}};
-    }
-
-private:
-    const Ground& ground_;
-    const Matrix3x4& toWorld_;
-    const GoalSpace& space_;
-};
-
 template <typename Item, typename Matches>
 std::size_t indexWhere(const List<Item>& items, const Matches& matches) {
     return static_cast<std::size_t>(std::find_if(items.begin(), items.end(), matches) - items.begin());
@@ -56,16 +35,6 @@ Result<void> checkOrderWith(const CoreSkeleton& skeleton, BoneGoals& goals, cons
     goals.reorder(skeleton);
     return badArgument("the goal that ends in bone ", toIndex(added.last), " \"", skeleton.name(added.last),
                        "\" would close a circle of goals, in which each moves a bone that the next is relative to");
-}
-
-GoalSpace spaceOf(const Transform& world, Matrix3x4 toWorld) {
-    toWorld.col(3).setZero();
-    GoalSpace space{invert(toWorld), std::nullopt, world.translation};
-    const Vector3& scale = world.scale;
-    if (scale.x() > 0.0F && scale.x() == scale.y() && scale.x() == scale.z()) {
-        space.rotationToModel = conjugate(normalised(world.rotation));
-    }
-    return space;
 }
 
 } // namespace
@@ -221,41 +190,6 @@ void IkGoals::clearAll() noexcept {
     }
     clearFeet();
     clearRagdoll();
-}
-
-Result<void> IkGoals::apply(Pose& pose, const Transform* world) const {
-    if (&pose.skeleton() != skeleton_.get()) {
-        return badArgument("the pose belongs to another skeleton");
-    }
-    if (empty()) {
-        return {};
-    }
-    SINEW_TRY(world != nullptr ? ik::checkWorld(*world) : Result<void>{});
-    const Lists& lists = *lists_;
-    const Transform& placement = world != nullptr ? *world : lists.holdersWorld ? *lists.holdersWorld : lists.world;
-    const Matrix3x4 toWorld = toMatrix(placement);
-    const ik::GoalSpace space = ik::spaceOf(placement, toWorld);
-    ik::Bones bones{pose};
-    if (ground_ != nullptr && !lists.legs.empty()) {
-        FootPlacement feet = lists.feet;
-        feet.legs = lists.legs;
-        ik::solve(bones, feet, ik::ModelGround{*ground_, toWorld, space}, up_);
-    }
-    for (const ik::GoalStep& step : lists.order) {
-        switch (step.kind) {
-        case ik::GoalKind::Aim:
-            ik::solve(bones, lists.aims[step.index].whole(), space);
-            break;
-        case ik::GoalKind::Chain:
-            ik::solve(bones, lists.chains[step.index].whole(), space);
-            break;
-        case ik::GoalKind::TwoBone:
-            ik::solve(bones, lists.limbs[step.index].whole(), space);
-            break;
-        }
-    }
-    ik::solve(bones, lists.ragdoll, lists.ragdollWeight, space);
-    return {};
 }
 
 } // namespace sinew

@@ -1,12 +1,37 @@
+#include "modifiers/ik/bones.hpp"
 #include "modifiers/ik/solvers.hpp"
 #include "modifiers/model_space.hpp"
 
 // A bone's transform under its parent in the full ragdoll depends only on its listed ancestors, the animated bones
 // in between and scale. Blending changes none of those, so it needs no order and no second pose.
 
-namespace sinew {
-namespace detail::ik {
+namespace sinew::detail::ik {
 namespace {
+
+/// From the space that a ragdoll is given in to model space.
+struct GoalSpace {
+    Matrix3x4 toModel = Matrix3x4::Identity();
+    /// None if the matrix may mirror or stretch, and so does more to a rotation than multiply it.
+    std::optional<Quaternion> rotationToModel = Quaternion::Identity();
+    /// Is taken off a point before the matrix applies, so that a world far from its origin loses no digits.
+    Vector3 origin = Vector3::Zero();
+
+    [[nodiscard]] Vector3 point(const Vector3& given) const { return transformPoint(toModel, given - origin); }
+    [[nodiscard]] Quaternion rotation(const Quaternion& given) const {
+        return rotationToModel ? orderedProduct(*rotationToModel, given)
+                               : toTransform(compose(toModel, toMatrix({.rotation = given}))).rotation;
+    }
+};
+
+GoalSpace spaceOf(const Transform& world) {
+    GoalSpace space{invert(toMatrix({.rotation = world.rotation, .scale = world.scale})), std::nullopt,
+                    world.translation};
+    const Vector3& scale = world.scale;
+    if (scale.x() > 0.0F && scale.x() == scale.y() && scale.x() == scale.z()) {
+        space.rotationToModel = conjugate(normalised(world.rotation));
+    }
+    return space;
+}
 
 const RagdollBone* findRagdollBone(std::span<const RagdollBone> ragdoll, bool sorted, BoneId bone) {
     const auto found =
@@ -73,7 +98,9 @@ Matrix3x4 simulatedParent(const Bones& bones, std::span<const RagdollBone> ragdo
 
 } // namespace
 
-void solve(Bones& bones, std::span<const RagdollBone> ragdoll, float weight, const GoalSpace& space) {
+void solve(Pose& pose, std::span<const RagdollBone> ragdoll, float weight, const Transform* world) {
+    Bones bones{pose};
+    const GoalSpace space = world != nullptr ? spaceOf(*world) : GoalSpace{};
     const bool sorted = std::is_sorted(ragdoll.begin(), ragdoll.end(), hasLowerId);
     for (const RagdollBone& body : ragdoll) {
         const float share = weight * body.weight;
@@ -96,13 +123,4 @@ void solve(Bones& bones, std::span<const RagdollBone> ragdoll, float weight, con
     }
 }
 
-} // namespace detail::ik
-
-Result<void> blendRagdoll(Pose& pose, std::span<const RagdollBone> bones, float weight) {
-    SINEW_TRY(detail::ik::check(pose.skeleton(), bones, weight));
-    detail::ik::Bones own{pose};
-    detail::ik::solve(own, bones, weight, {});
-    return {};
-}
-
-} // namespace sinew
+} // namespace sinew::detail::ik
