@@ -28,7 +28,7 @@ struct AimRay {
     [[nodiscard]] HWY_INLINE Vec3<W> pointFor(const Vec3<W>& target) const {
         const Vec3<W> way = unitOrZero(forward);
         const Real<W> ahead = dot(origin, way);
-        const Real<W> squared = mulAdd(ahead, ahead, -dot(origin, origin)) + dot(target, target);
+        const Real<W> squared = mulSub(ahead, ahead, dot(origin, origin)) + dot(target, target);
         return unitOrZero(mulAdd(way, max(sqrt(max(squared, 0.0F)) - ahead, 0.0F), origin));
     }
     /// 0 if the target is nearer to the joint than the ray's origin is, so that turning it is no sure way to hit, and 1
@@ -58,12 +58,6 @@ struct AimLink {
     Quat<W> turn;
     Real<W> limit; // after any fade
 };
-
-template <typename Vectors, std::size_t W>
-HWY_INLINE Vectors rotated(Vectors vectors, const Quat<W>& rotation) {
-    vectors.transform([&](const Vec3<W>& vector) HWY_ATTR { return rotate(rotation, vector); });
-    return vectors;
-}
 
 template <std::size_t W>
 class AimSolver {

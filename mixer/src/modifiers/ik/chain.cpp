@@ -289,7 +289,7 @@ private:
             const Vec3<W> lever = link.toTop * link.lever;
             const Real<W> length = lengthOf(lever);
             total = mulAdd(link.limit, length, total);
-            compression = mulAdd(link.limit, mulAdd(distance, length, -dot(error, lever)), compression);
+            compression = mulAdd(link.limit, mulSub(distance, length, dot(error, lever)), compression);
             // How the tip moves as the joint rotates about each of its axes.
             free.add(negMulAdd(y, link.lever.z, z * link.lever.y), link.limit);
             free.add(negMulAdd(z, link.lever.x, x * link.lever.z), link.limit);

@@ -7,21 +7,21 @@ namespace sinew {
 namespace detail::ik {
 namespace {
 
-Result<void> checkRange(const char* what, float value, float limit = 1.0F) {
+[[gnu::always_inline]] inline Result<void> checkRange(const char* what, float value, float limit = 1.0F) {
     if (!(value >= 0.0F && value <= limit)) [[unlikely]] {
         return badArgument("the ", what, " is ", value, ", but must be from 0 to ", limit);
     }
     return {};
 }
 
-Result<void> checkPoint(const char* what, const Vector3& point) {
+[[gnu::always_inline]] inline Result<void> checkPoint(const char* what, const Vector3& point) {
     if (!isUsable(point)) [[unlikely]] {
         return badArgument("the ", what, " is not finite, or is beyond 1e18");
     }
     return {};
 }
 
-Result<void> checkDirection(const char* what, const Vector3& direction) {
+[[gnu::always_inline]] inline Result<void> checkDirection(const char* what, const Vector3& direction) {
     if (!isUsable(direction) || !(orderedDot(direction, direction) > 1e-30F)) [[unlikely]] {
         return badArgument("the ", what, " is not finite, or has length 0");
     }
@@ -29,7 +29,7 @@ Result<void> checkDirection(const char* what, const Vector3& direction) {
 }
 
 /// `above` has been checked.
-Result<void> checkDescendant(const CoreSkeleton& skeleton, BoneId above, BoneId below) {
+[[gnu::always_inline]] inline Result<void> checkDescendant(const CoreSkeleton& skeleton, BoneId above, BoneId below) {
     SINEW_TRY(checkId("bone", below, baked(skeleton).bones.size()));
     if (!isAtOrBelow(skeleton, parentOf(skeleton, below), above)) [[unlikely]] {
         return badArgument("bone ", toIndex(below), " \"", skeleton.name(below), "\" is not a descendant of bone ",
@@ -39,7 +39,8 @@ Result<void> checkDescendant(const CoreSkeleton& skeleton, BoneId above, BoneId 
 }
 
 /// `first` has been checked.
-Result<void> checkReference(const CoreSkeleton& skeleton, const std::optional<BoneId>& reference, BoneId first) {
+[[gnu::always_inline]] inline Result<void> checkReference(const CoreSkeleton& skeleton,
+                                                          const std::optional<BoneId>& reference, BoneId first) {
     if (!reference) {
         return {};
     }
@@ -52,7 +53,7 @@ Result<void> checkReference(const CoreSkeleton& skeleton, const std::optional<Bo
     return {};
 }
 
-Result<void> checkJoints(const CoreSkeleton& skeleton, std::span<const AimJoint> chain) {
+[[gnu::always_inline]] inline Result<void> checkJoints(const CoreSkeleton& skeleton, std::span<const AimJoint> chain) {
     if (chain.empty()) {
         return badArgument("the chain has no joints");
     }
@@ -66,7 +67,7 @@ Result<void> checkJoints(const CoreSkeleton& skeleton, std::span<const AimJoint>
     return {};
 }
 
-Result<void> checkLimb(const CoreSkeleton& skeleton, const Limb& limb) {
+[[gnu::always_inline]] inline Result<void> checkLimb(const CoreSkeleton& skeleton, const Limb& limb) {
     SINEW_TRY(checkId("bone", limb.start, baked(skeleton).bones.size()));
     SINEW_TRY(checkDescendant(skeleton, limb.start, limb.middle));
     SINEW_TRY(checkDescendant(skeleton, limb.middle, limb.end));

@@ -138,7 +138,7 @@ private:
         const Real<W> height = dot(ankle, up_) - floor;
         const Real<W> sideways = dot(tilt.axis, tilt.axis);
         const Real<W> secant =
-            min(mulAdd(tilt.w, tilt.w, sideways) / max(mulAdd(tilt.w, tilt.w, -sideways), 0.0F), 4.0F);
+            min(mulAdd(tilt.w, tilt.w, sideways) / max(mulSub(tilt.w, tilt.w, sideways), 0.0F), 4.0F);
         const Real<W> rise = mulAdd(height, secant - 1.0F, dot(hit.point, up_) - floor);
         const Real<W> maxStep = batch_.shape().maxStep
                                     ? gather<W>([&](std::size_t lane) HWY_ATTR { return *batch_[lane].goal->maxStep; })

@@ -209,9 +209,9 @@ struct Axes {
         const Vec3<W> k = v * (2.0F / rotation.squaredLength());
         const Vec3<W> kw = k * rotation.w;
         const Real<W> lessXx = negMulAdd(v.x, k.x, 1.0F);
-        return {{negMulAdd(v.z, k.z, negMulAdd(v.y, k.y, 1.0F)), mulAdd(v.x, k.y, kw.z), mulAdd(v.x, k.z, -kw.y)},
-                {mulAdd(v.x, k.y, -kw.z), negMulAdd(v.z, k.z, lessXx), mulAdd(v.y, k.z, kw.x)},
-                {mulAdd(v.x, k.z, kw.y), mulAdd(v.y, k.z, -kw.x), negMulAdd(v.y, k.y, lessXx)}};
+        return {{negMulAdd(v.z, k.z, negMulAdd(v.y, k.y, 1.0F)), mulAdd(v.x, k.y, kw.z), mulSub(v.x, k.z, kw.y)},
+                {mulSub(v.x, k.y, kw.z), negMulAdd(v.z, k.z, lessXx), mulAdd(v.y, k.z, kw.x)},
+                {mulAdd(v.x, k.z, kw.y), mulSub(v.y, k.z, kw.x), negMulAdd(v.y, k.y, lessXx)}};
     }
 
     HWY_INLINE Vec3<W> operator*(const Vec3<W>& vector) const {
@@ -229,12 +229,9 @@ struct Axes {
     }
 };
 
-/// The rotation that takes the x axis to the direction of `first`, and the y axis as near to `second` as it then can.
+/// From unit axes at right angles that are not mirrored.
 template <std::size_t W>
-HWY_INLINE Quat<W> rotationOfAxes(const Vec3<W>& first, const Vec3<W>& second) {
-    const Vec3<W> x = unitOrZero(first);
-    const Vec3<W> y = unitOrZero(projectOntoPlane(second, x));
-    const Vec3<W> z = cross(x, y);
+HWY_INLINE Quat<W> rotationFromAxes(const Vec3<W>& x, const Vec3<W>& y, const Vec3<W>& z) {
     // Each candidate is the quaternion times four times one of its components; the largest loses the least precision.
     const Vec3<W> sums{y.z + z.y, x.z + z.x, x.y + y.x};
     const Vec3<W> gaps{y.z - z.y, z.x - x.z, x.y - y.x};
@@ -243,6 +240,14 @@ HWY_INLINE Quat<W> rotationOfAxes(const Vec3<W>& first, const Vec3<W>& second) {
     const Quat<W> byY{gaps.y, {sums.z, (1.0F - z.z) - (x.x - y.y), sums.x}};
     const Quat<W> byZ{gaps.z, {sums.y, sums.x, (1.0F + z.z) - (x.x + y.y)}};
     return select(z.z < 0.0F, select(x.x > y.y, byX, byY), select(x.x + y.y < 0.0F, byZ, byW));
+}
+
+/// The rotation that takes the x axis to the direction of `first`, and the y axis as near to `second` as it then can.
+template <std::size_t W>
+HWY_INLINE Quat<W> rotationOfAxes(const Vec3<W>& first, const Vec3<W>& second) {
+    const Vec3<W> x = unitOrZero(first);
+    const Vec3<W> y = unitOrZero(projectOntoPlane(second, x));
+    return rotationFromAxes(x, y, cross(x, y));
 }
 
 /// The rotation that toTransform() finds: a mirror counts as a negative x scale, and the other axes stand in for one
@@ -345,6 +350,12 @@ private:
 
     Parts<packed ? 1 : Count> parts_;
 };
+
+template <typename Vectors, std::size_t W>
+HWY_INLINE Vectors rotated(Vectors vectors, const Quat<W>& rotation) {
+    vectors.transform([&](const Vec3<W>& vector) HWY_ATTR { return rotate(rotation, vector); });
+    return vectors;
+}
 
 } // namespace sinew::detail::ik::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -123,12 +123,12 @@ HWY_INLINE Real<W> swingWeight(Real<W> weight, Real<W> distance, Real<W> radius)
     return HWY_UNLIKELY(any(near)) ? select(near, weight * (distance / radius), weight) : weight;
 }
 
-/// The least and the greatest distance from the start to the end, and the bend for the distance that is asked.
+/// The least and the greatest distance from the start to the end, and half the bend for the distance that is asked.
 template <std::size_t W>
 struct Reach {
     Real<W> shortest;
     Real<W> longest;
-    Angle<W> bend;
+    Angle<W> halfBend;
 };
 
 /// The law of cosines in half angles, which keeps its digits when the limb is nearly straight or folded. `scale` takes
@@ -143,7 +143,7 @@ HWY_INLINE Reach<W> reachOf(const Measured<W>& upper, const Measured<W>& lower, 
     const Real<W> d = clamp(softenedDistance(distance, longest, softness), shortest, longest);
     const Real<W> open = (d - shortest) * perUpper * ((d + shortest) * perLower);
     const Real<W> bent = (longest - d) * perUpper * ((longest + d) * perLower);
-    return {shortest, longest, {open - bent, sqrt((open + open) * (bent + bent))}};
+    return {shortest, longest, {sqrt(open), sqrt(bent)}};
 }
 
 template <std::size_t W>
@@ -151,100 +151,115 @@ HWY_NOINLINE Reach<W> reachOfStretched(Vec3<W> upper, Vec3<W> straight, Vec3<W> 
                                        Real<W> softness) {
     const StretchedLimb<W> limb{upper, straight, bent};
     const Real<W> longest = limb.longest();
-    return {limb.shortest(), longest, limb.bendFor(softenedDistance(distance, longest, softness))};
+    return {limb.shortest(), longest, limb.halfBendFor(softenedDistance(distance, longest, softness))};
 }
 
-/// What takes the unit `lower` to that angle from the x axis of the limb's plane, whose z axis is the hinge. It tilts
-/// the bone into the plane, if it is animated out of it, and then rotates about the hinge.
+/// What takes the unit `lower` to twice that angle from the x axis of the limb's plane, whose z axis is the hinge. It
+/// tilts the bone into the plane, if it is animated out of it, and then rotates about the hinge.
 template <std::size_t W>
 HWY_INLINE Quat<W> bendIn(const Axes<W>& plane, const Vec3<W>& lower, const Angle<W>& to) {
     const Vec3<W> own = plane.transposeTimes(lower);
-    const Real<W> squared = mulAdd(own.y, own.y, own.x * own.x);
-    const Real<W> radius = sqrt(squared);
-    const Real<W> inverse = radius * (1.0F / squared);
-    const Mask<W> offHinge = squared > 1e-12F;
-    const Angle<W> from{select(offHinge, own.x * inverse, to.cosine), select(offHinge, own.y * inverse, to.sine)};
-    const Angle<W> half = halved<W>(
-        {mulAdd(from.sine, to.sine, from.cosine * to.cosine), negMulAdd(from.sine, to.cosine, from.cosine * to.sine)},
-        1.0F);
-    const Vec3<W> axis{-own.z * mulAdd(half.cosine, from.sine, half.sine * from.cosine),
-                       own.z * negMulAdd(half.sine, from.sine, half.cosine * from.cosine), half.sine * (1.0F + radius)};
-    return {half.cosine * (1.0F + radius), plane * axis};
+    const Real<W> radius = sqrt(mulAdd(own.y, own.y, mulAdd(own.x, own.x, 1e-14F))); // never 0, so `from` has a length
+    const Angle<W> from = halved<W>({own.x, own.y}, radius);
+    const Real<W> cosines = from.cosine * to.cosine;
+    const Real<W> mixed = from.cosine * to.sine;
+    return {(1.0F + radius) * mulAdd(from.sine, to.sine, cosines),
+            plane * Vec3<W>{-own.z * mulAdd(from.sine, to.cosine, mixed),
+                            own.z * negMulAdd(from.sine, to.sine, cosines),
+                            (1.0F + radius) * negMulAdd(from.sine, to.cosine, mixed)}};
 }
 
-/// For a limb in which a bone has no length, and whose end is at `end` in the space of the middle bone's parent.
+/// For vectors, from the space of the middle bone's parent, in which the limb bends, to that of the start's parent, in
+/// which it swings.
 template <std::size_t W>
-HWY_NOINLINE void swingOnly(const Poses<W> bones, const Limb& limb, Vec3<W> end, Vec3<W> toTarget, Real<W> weight,
+HWY_NOINLINE Axes<W> toOuterByTwistBones(const Poses<W> bones, const Limb& limb) {
+    Bundle<W, 0, 3> axes{Vec3<W>::unit(0), Vec3<W>::unit(1), Vec3<W>::unit(2)};
+    carryUp(bones, axes, bones.parent(limb.middle), bones.parent(limb.start));
+    return {axes[0], axes[1], axes[2]};
+}
+
+template <std::size_t W>
+HWY_INLINE Axes<W> toOuterOf(const Poses<W>& bones, const Limb& limb) {
+    if (bones.parent(limb.middle) != limb.start) [[unlikely]] {
+        return toOuterByTwistBones(bones, limb);
+    }
+    const Axes<W> axes = Axes<W>::of(bones.rotation(limb.start));
+    if (!bones.scaled()) {
+        return axes;
+    }
+    const Vec3<W> scale = bones.scale(limb.start);
+    return {axes.x * scale.x, axes.y * scale.y, axes.z * scale.z};
+}
+
+/// For a limb in which a bone has no length. The vectors lead from its start.
+template <std::size_t W>
+HWY_NOINLINE void swingOnly(const Poses<W> bones, BoneId start, Vec3<W> end, Vec3<W> target, Real<W> weight,
                             Mask<W> characters) {
-    Bundle<W, 0, 1> carried{end};
-    carryUp(bones, carried, bones.parent(limb.middle), bones.parent(limb.start));
-    const Measured<W> from = measure(carried[0]);
-    const Measured<W> to = measure(toTarget);
+    const Measured<W> from = measure(end);
+    const Measured<W> to = measure(target);
     const Quat<W> swing = shortestArc(from.unit, to.unit, Vec3<W>::zero);
-    bones.setRotation(limb.start,
-                      weighted(swing, swingWeight(weight, to.length, from.length)) * bones.rotation(limb.start),
-                      characters);
+    bones.addRotation(start, weighted(swing, swingWeight(weight, to.length, from.length)), characters);
+}
+
+/// Swings the end onto the unit `aim`, and then twists the joint, by that share, towards the pole. `end` and `hinge`
+/// are in the space that the limb bends in.
+template <std::size_t W>
+HWY_NOINLINE Quat<W> swingAndTwist(Axes<W> toOuter, Vec3<W> end, Vec3<W> hinge, Vec3<W> aim, Vec3<W> pole,
+                                   Real<W> share) {
+    const Quat<W> swing = shortestArc(unitOrZero(toOuter * end), aim, [&]() HWY_ATTR { return toOuter * hinge; });
+    // Taken from the plane, since the joint itself points nowhere once the limb is straight.
+    const Vec3<W> joint = rotate(swing, unitOrZero(toOuter * cross(end, hinge)));
+    return weighted(rotationAbout(aim, joint, sideTowards(pole, aim, joint)), share) * swing;
 }
 
 template <std::size_t W>
 HWY_INLINE void solveLimb(const Poses<W>& bones, const LimbGoal<W>& goal) {
     const Limb& limb = goal.limb;
-    const Quat<W> startRotation = bones.rotation(limb.start);
-    const Quat<W> middleRotation = bones.rotation(limb.middle);
-    const Space<W> start = bones.space(limb.start, startRotation);
-    // From the space of the middle bone's parent, in which the limb bends, to that of the start's, in which it swings.
-    const auto carried = [&](const auto&... vectors) HWY_ATTR {
-        Bundle<W, 0, sizeof...(vectors)> bundle{vectors...};
-        carryUp(bones, bundle, bones.parent(limb.middle), limb.start);
-        start.turnOut(bundle);
-        return bundle;
-    };
-
+    const Vec3<W> toTarget = goal.target - bones.translation(limb.start);
+    const Measured<W> aim = measure(toTarget);
     const Measured<W> upper = measure(upperBone(bones, limb));
     const Vec3<W> ownLower = lowerBone(bones, limb);
     Measured<W> lower = measure(bones.scaled() ? ownLower.times(bones.scale(limb.middle)) : ownLower);
-    Bundle<W, 0, 2> rotated{lower.unit, goal.hinge};
-    rotated.transform([&](const Vec3<W>& vector) HWY_ATTR { return rotate(middleRotation, vector); });
-    lower.unit = rotated[0];
+    const Bundle<W, 0, 2> turned = rotated(Bundle<W, 0, 2>{lower.unit, goal.hinge}, bones.rotation(limb.middle));
+    lower.unit = turned[0];
     const Vec3<W>& along = upper.unit;
-    const Measured<W> aim = measure(goal.target - start.translation);
+    const Axes<W> toOuter = toOuterOf(bones, limb);
 
     Mask<W> characters = goal.characters;
     if (const Mask<W> jointless = equal(min(upper.inverse, lower.inverse), 0.0F); any(jointless)) [[unlikely]] {
-        swingOnly(bones, limb, mulAdd(lower.unit, lower.length, along * upper.length), goal.target - start.translation,
+        swingOnly(bones, limb.start, toOuter * mulAdd(lower.unit, lower.length, along * upper.length), toTarget,
                   goal.weight, characters & jointless);
         characters = characters & ~jointless;
     }
 
-    const Measured<W> scale = bones.scaled() ? measure(carried(along)[0]) : Measured<W>{along, 1.0F, 1.0F};
-    Reach<W> reach = reachOf(upper, lower, scale, aim.length, goal.softness);
+    const Measured<W> outerAlong = bones.scaled() ? measure(toOuter * along) : Measured<W>{toOuter * along, 1.0F, 1.0F};
+    Reach<W> reach = reachOf(upper, lower, outerAlong, aim.length, goal.softness);
     characters = characters & isLength(reach.longest);
     // Of length 1, or less for a pole so near the start that it has no clear direction.
-    Vec3<W> pole = Vec3<W>::zero();
-    if (goal.hasPole) {
-        pole = goal.pole - start.translation;
-        pole = pole * (1.0F / max(lengthOf(pole), 0.1F * reach.longest));
-    }
+    const Vec3<W> toPole = goal.pole - bones.translation(limb.start);
+    const Real<W> nearPole = 0.1F * reach.longest;
+    const Real<W> poleSquared = max(dot(toPole, toPole), nearPole * nearPole);
+    const auto pole = [&]() HWY_ATTR { return goal.hasPole ? toPole * (1.0F / sqrt(poleSquared)) : Vec3<W>::zero(); };
 
     // The side is where the lower bone goes as it bends.
     Vec3<W> side = Vec3<W>::zero();
     Mask<W> hinged = ~everyone<W>();
     if (limb.hinge) {
-        const Measured<W> across = measure(cross(rotated[1], along));
-        hinged = across.length * across.length > 1e-6F * dot(goal.hinge, goal.hinge);
-        side = across.unit;
+        const Vec3<W> across = cross(turned[1], along);
+        hinged = dot(across, across) > 1e-6F * dot(goal.hinge, goal.hinge);
+        side = unitOrZero(across);
     }
     if (goal.keepsSide || !all(hinged)) {
         ProperSide<W> proper{side, select(hinged, 1.0F, 0.0F)};
         side = unitPerpendicular(lower.unit, along);
         if (const Mask<W> unclear = ~hinged & (dot(lower.unit, side) < 2.0F * furthestLock); any(unclear)) {
-            const ProperSide<W> resting = restingSide(bones, limb, lower.unit, along, pole);
+            const ProperSide<W> resting = restingSide(bones, limb, lower.unit, along, pole());
             proper = {select(unclear, resting.side, proper.side), select(unclear, resting.trust, proper.trust)};
         }
         if (const Mask<W> trusted = proper.trust > 0.0F; any(trusted)) {
             Real<W> share = proper.trust;
             if (goal.keepsSide) {
-                share = select(isZero(side), share, share * furtherBend(lower.unit, along, reach.bend));
+                share = select(isZero(side), share, share * furtherBend(lower.unit, along, reach.halfBend.doubled()));
             }
             if (const Mask<W> partly = (share > 0.0F) & (share < 1.0F); any(partly)) {
                 side = select(partly, blendSides(side, proper.side, share, along), side);
@@ -253,57 +268,82 @@ HWY_INLINE void solveLimb(const Poses<W>& bones, const LimbGoal<W>& goal) {
         }
     }
     const Axes<W> plane{along, side, cross(along, side)};
-    const Bundle<W, 0, 2> swung = carried(along, side);
-    const Vec3<W> outerAlong = swung[0];
-    const Vec3<W> outerSide = swung[1];
 
+    // The same plane where the limb swings, in which the side may be longer than the other axis, and lean towards it.
+    Measured<W> outerSide{toOuter * side, 1.0F, 1.0F};
+    Real<W> shear = 0.0F;
     if (bones.scaled()) {
+        const Vec3<W> leaning = outerSide.unit;
+        shear = dot(outerAlong.unit, leaning);
+        outerSide = measure(negMulAdd(outerAlong.unit, shear, leaning));
         // The end misses by a third of this share of the limb at most, and exporters leave nearly as much in scales.
-        const Real<W> stretch = abs(lengthOf(outerSide) - scale.length) + abs(dot(scale.unit, outerSide));
-        if (const Mask<W> stretched = stretch > 1e-4F * scale.length; any(stretched)) [[unlikely]] {
-            const Reach<W> other = reachOfStretched(outerAlong * upper.length, outerAlong * lower.length,
-                                                    outerSide * lower.length, aim.length, goal.softness);
+        const Mask<W> stretched = abs(outerSide.length - outerAlong.length) + abs(shear) > 1e-4F * outerAlong.length;
+        if (any(stretched)) [[unlikely]] {
+            const Vec3<W> straight = outerAlong.unit * outerAlong.length;
+            const Reach<W> other = reachOfStretched(straight * upper.length, straight * lower.length,
+                                                    leaning * lower.length, aim.length, goal.softness);
             reach = {select(stretched, other.shortest, reach.shortest),
                      select(stretched, other.longest, reach.longest),
-                     {select(stretched, other.bend.cosine, reach.bend.cosine),
-                      select(stretched, other.bend.sine, reach.bend.sine)}};
+                     {select(stretched, other.halfBend.cosine, reach.halfBend.cosine),
+                      select(stretched, other.halfBend.sine, reach.halfBend.sine)}};
         }
     }
 
-    Quat<W> bend = bendIn(plane, lower.unit, reach.bend);
+    Quat<W> bend = bendIn(plane, lower.unit, reach.halfBend);
+    const Angle<W> angle = reach.halfBend.doubled();
     // A bend of about a half turn goes the way that the joint does, which need not be the shorter.
-    const auto lean = [&]() HWY_ATTR { return plane.z * (dot(lower.unit, along) - reach.bend.cosine); };
-    const Real<W> endAlong = mulAdd(lower.length, reach.bend.cosine, upper.length);
-    const Real<W> endAside = lower.length * reach.bend.sine;
-    Vec3<W> end = mulAdd(outerSide, endAside, outerAlong * endAlong);
-    // Taken from the plane, since the joint itself points nowhere once the limb is straight.
-    Vec3<W> joint = negMulAdd(outerSide, endAlong, outerAlong * endAside);
+    const auto lean = [&]() HWY_ATTR { return plane.z * (dot(lower.unit, along) - angle.cosine); };
+    const Real<W> endAlong = mulAdd(lower.length, angle.cosine, upper.length);
+    const Real<W> endAside = lower.length * angle.sine;
     // With next to no length in one bone, the joint would go from folded to straight as the target moved by a hair.
     Real<W> jointed = 1.0F;
     const Real<W> both = upper.length + lower.length;
-    const Real<W> excess = 100.0F * min(upper.length, lower.length) - both;
-    if (const Mask<W> stubby = excess < both; any(stubby)) [[unlikely]] {
+    const Real<W> excess = mulSub(100.0F, min(upper.length, lower.length), both);
+    const Mask<W> stubby = excess < both;
+    if (any(stubby)) [[unlikely]] {
         jointed = select(stubby, max(excess / both, 0.0F), 1.0F);
         bend = weighted(bend, jointed, lean);
-        const Vec3<W> bentEnd = mulAdd(rotate(bend, lower.unit), lower.length, along * upper.length);
-        const Bundle<W, 0, 2> outer = carried(bentEnd, cross(bentEnd, plane.z));
-        end = select(stubby, outer[0], end);
-        joint = select(stubby, outer[1], joint);
     }
-    bones.setRotation(limb.middle, weighted(bend, goal.weight, lean) * middleRotation, characters);
+    const auto end = [&]() HWY_ATTR {
+        const Vec3<W> inPlane = mulAdd(side, endAside, along * endAlong);
+        return HWY_UNLIKELY(any(stubby))
+                   ? select(stubby, mulAdd(rotate(bend, lower.unit), lower.length, along * upper.length), inPlane)
+                   : inPlane;
+    };
 
-    const Measured<W> from = measure(end);
-    Quat<W> swing = shortestArc(from.unit, aim.unit, [&]() HWY_ATTR { return carried(plane.z)[0]; });
     const Real<W> weight =
         swingWeight(goal.weight, aim.length, max(reach.shortest, 0.5F * (1.0F - goal.weight) * reach.longest));
+    Quat<W> swing = Quat<W>::identity();
     if (goal.hasPole) {
-        joint = rotate(swing, joint * from.inverse);
-        const Quat<W> twist = weighted(rotationAbout(aim.unit, joint, sideTowards(pole, aim.unit, joint)), jointed);
-        swing = weightedWithRoll(twist * swing, weight);
+        // swingAndTwist() is one long chain of steps. With a clear pole, it comes to laying the limb's plane onto that
+        // of the target and the pole, and turning it by the end's angle in there, and those three do not wait for each
+        // other.
+        const Vec3<W> normal = cross(toPole, aim.unit);
+        const Vec3<W> unitNormal = unitOrZero(normal);
+        const Quat<W> wanted = rotationFromAxes(aim.unit, cross(unitNormal, aim.unit), unitNormal);
+        const Quat<W> own = rotationFromAxes(outerAlong.unit, outerSide.unit, cross(outerAlong.unit, outerSide.unit));
+        const Real<W> perLength = upper.inverse * outerAlong.inverse;
+        const Angle<W> toEnd{mulAdd(endAside, shear * perLength, endAlong * upper.inverse),
+                             endAside * (outerSide.length * perLength)};
+        const Real<W> squared = mulAdd(toEnd.sine, toEnd.sine, toEnd.cosine * toEnd.cosine);
+        const Angle<W> half = halved(toEnd, sqrt(squared));
+        const Quat<W> back{mulAdd(own.w, half.cosine, -own.axis.z * half.sine),
+                           {mulSub(-own.axis.y, half.sine, own.axis.x * half.cosine),
+                            mulSub(own.axis.x, half.sine, own.axis.y * half.cosine),
+                            mulSub(-own.w, half.sine, own.axis.z * half.cosine)}};
+        swing = wanted * back;
+        const Mask<W> clear = (dot(normal, normal) > clearOfAxis * clearOfAxis * poleSquared) & (squared > 1e-12F) &
+                              (outerSide.inverse > 0.0F) & ~stubby;
+        if (!all(clear)) [[unlikely]] {
+            swing = select(clear, swing, swingAndTwist(toOuter, end(), plane.z, aim.unit, pole(), jointed));
+        }
+        swing = weightedWithRoll(swing, weight);
     } else {
+        swing = shortestArc(unitOrZero(toOuter * end()), aim.unit, [&]() HWY_ATTR { return toOuter * plane.z; });
         swing = weighted(swing, weight);
     }
-    bones.setRotation(limb.start, swing * startRotation, characters);
+    bones.addRotation(limb.middle, weighted(bend, goal.weight, lean), characters);
+    bones.addRotation(limb.start, swing, characters);
 }
 
 } // namespace sinew::detail::ik::HWY_NAMESPACE

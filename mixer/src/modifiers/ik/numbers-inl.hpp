@@ -74,7 +74,7 @@ struct Real {
 
     /// a * b + c
     friend HWY_ATTR HWY_INLINE Real mulAdd(Real a, Real b, Real c) { return hn::MulAdd(a.lanes, b.lanes, c.lanes); }
-    /// c - a * b. Highway's MulSub is avoided, since on Arm it gives zeros of the other sign.
+    /// c - a * b
     friend HWY_ATTR HWY_INLINE Real negMulAdd(Real a, Real b, Real c) {
         return hn::NegMulAdd(a.lanes, b.lanes, c.lanes);
     }
@@ -82,8 +82,12 @@ struct Real {
     friend HWY_ATTR HWY_INLINE Real abs(Real a) { return hn::Abs(a.lanes); }
     friend HWY_ATTR HWY_INLINE Real copySign(Real size, Real sign) { return hn::CopySign(size.lanes, sign.lanes); }
 
-    // As the standard library's, these give `a` for a tie or a NaN. Only x86 has instructions that do.
+    // mulSub() is a * b - c. For a tie or a NaN, min() and max() give `a`, as the standard library's do. Highway's
+    // three are just that on x86, and elsewhere differ in NaNs or in the signs of zeros.
 #if HWY_ARCH_X86 && SINEW_SIMD
+    friend HWY_ATTR HWY_INLINE Real mulSub(Real a, Real b, Real c) {
+        return hn::MulSub(a.lanes, b.lanes, c.lanes);
+    }
     friend HWY_ATTR HWY_INLINE Real min(Real a, Real b) {
         return hn::Min(b.lanes, a.lanes);
     }
@@ -91,6 +95,9 @@ struct Real {
         return hn::Max(b.lanes, a.lanes);
     }
 #else
+    friend HWY_ATTR HWY_INLINE Real mulSub(Real a, Real b, Real c) {
+        return mulAdd(a, b, -c);
+    }
     friend HWY_ATTR HWY_INLINE Real min(Real a, Real b) {
         return hn::IfThenElse((b < a).bits, b.lanes, a.lanes);
     }
@@ -167,6 +174,10 @@ template <std::size_t W>
 struct Angle {
     Real<W> cosine;
     Real<W> sine;
+
+    [[nodiscard]] HWY_INLINE Angle doubled() const {
+        return {negMulAdd(sine, sine, cosine * cosine), (sine + sine) * cosine};
+    }
 };
 
 /// Of half an angle from -pi to pi, by Taylor series, to within 2e-7.

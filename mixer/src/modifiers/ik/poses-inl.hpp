@@ -133,6 +133,10 @@ public:
         write<4>(bone, 0, {floatsOf(unit.axis.x), floatsOf(unit.axis.y), floatsOf(unit.axis.z), floatsOf(unit.w)},
                  characters & (squared > 1e-24F) & (squared < largestNumber));
     }
+    /// In the parent's space.
+    HWY_INLINE void addRotation(BoneId bone, const Quat<W>& delta, Mask<W> characters) const {
+        setRotation(bone, delta * rotation(bone), characters);
+    }
     HWY_INLINE void setTranslation(BoneId bone, const Vec3<W>& value, Mask<W> characters) const {
         write<3>(bone, 4, {floatsOf(value.x), floatsOf(value.y), floatsOf(value.z)}, characters & isUsable(value));
     }

@@ -24,13 +24,16 @@ public:
     [[nodiscard]] HWY_INLINE Real<W> longest() const { return lengthOf(endAt(farthest_)); }
     [[nodiscard]] HWY_INLINE Real<W> shortest() const { return lengthOf(endAt(nearest_)); }
 
-    /// The bend that puts the end at that distance from the start, or comes nearest.
-    [[nodiscard]] HWY_INLINE Angle<W> bendFor(Real<W> distance) const {
+    /// Half the angle of the bend that puts the end at that distance from the start, or comes nearest.
+    [[nodiscard]] HWY_INLINE Angle<W> halfBendFor(Real<W> distance) const {
         const Real<W> between = bisect(nearest_, farthest_, [&](Real<W> bend) HWY_ATTR {
             const Vec3<W> end = endAt(bend);
             return dot(end, end) < distance * distance;
         });
-        return angleAt(select(distance >= longest(), farthest_, select(distance <= shortest(), nearest_, between)));
+        const Real<W> bend =
+            select(distance >= longest(), farthest_, select(distance <= shortest(), nearest_, between));
+        const Real<W> length = sqrt(mulAdd(1.0F - bend, 1.0F - bend, bend * bend));
+        return {(1.0F - bend) / length, bend / length};
     }
 
 private:
