@@ -108,8 +108,9 @@ private:
     [[nodiscard]] HWY_INLINE bool aims(std::size_t index) const { return first_ + index + 1 == chain_.size(); }
 
     HWY_INLINE void solvePiece(Bundle<W, 1, 2> goal) {
-        carryDown(bones_, goal, modelSpace, bones_.parent(bone(0)));
         readChain();
+        const FromModel<W> toTop{bones_, bones_.parent(bone(0))};
+        goal = Bundle<W, 1, 2>{toTop.point(goal[0]), toTop.vector(goal[1])};
         goal.subtract(link(0).space.translation);
         link(0).goal = goal;
         const Real<W> weight = batch_.number(&AimIk::weight);

@@ -110,17 +110,17 @@ private:
         const Batch<W, ChainIk> batch{tasks};
         const Poses<W> bones = batch.poses();
         const std::span<const ChainJoint> chain = tasks[0].parts;
-        Bundle<W, 1, 1> target{batch.vector(&ChainIk::target)};
-        batch.carryToModel(bones, target);
-        carryDown(bones, target, modelSpace, bones.parent(chain[0].bone));
+        Bundle<W, 1, 1> given{batch.vector(&ChainIk::target)};
+        batch.carryToModel(bones, given);
+        const Vec3<W> target = FromModel<W>{bones, bones.parent(chain[0].bone)}.point(given[0]);
         const Real<W> weight = batch.number(&ChainIk::weight);
-        const Mask<W> characters = (weight > 0.0F) & isFinite(target[0]);
+        const Mask<W> characters = (weight > 0.0F) & isFinite(target);
         if (!any(characters)) {
             return;
         }
         readLinks(batch, bones);
         const Real<W> share =
-            weight * bend(target[0] - bones.translation(chain[0].bone), buckleAxisOf(batch, bones), characters);
+            weight * bend(target - bones.translation(chain[0].bone), buckleAxisOf(batch, bones), characters);
         for (std::size_t index = 0; index < chain.size(); ++index) {
             const BoneId bone = chain[index].bone;
             bones.setRotation(bone, partialRotation(links_[index].turn, share) * bones.rotation(bone),

@@ -58,9 +58,8 @@ public:
         }
         if (const Mask<W> moves = abs(pelvisRise) > 0.0F; any(moves)) {
             const BoneId pelvis = tasks[0].goal->pelvis;
-            Bundle<W, 0, 1> up{solver.up_};
-            carryDown(bones, up, modelSpace, bones.parent(pelvis));
-            bones.setTranslation(pelvis, mulAdd(up[0], pelvisRise, bones.translation(pelvis)), moves);
+            const Vec3<W> up = FromModel<W>{bones, bones.parent(pelvis)}.vector(solver.up_);
+            bones.setTranslation(pelvis, mulAdd(up, pelvisRise, bones.translation(pelvis)), moves);
         }
         for (std::size_t leg = 0; leg < legs.size(); ++leg) {
             solver.place(leg, targets.items[leg], targets.items[leg].rise - pelvisRise);

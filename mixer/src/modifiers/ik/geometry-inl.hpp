@@ -167,7 +167,7 @@ struct Quat {
     [[nodiscard]] HWY_INLINE Quat conjugate() const { return {w, -axis}; }
     /// Never quite 0, so that it can be divided by.
     [[nodiscard]] HWY_INLINE Real<W> squaredLength() const {
-        return mulAdd(axis.y, axis.y, axis.x * axis.x) + mulAdd(axis.z, axis.z, mulAdd(w, w, 1e-37F));
+        return mulAdd(axis.y, axis.y, mulAdd(axis.x, axis.x, 1e-37F)) + mulAdd(axis.z, axis.z, mulAdd(w, w, 1e-37F));
     }
 };
 
@@ -283,6 +283,17 @@ public:
             return {laneOf(whole.x, index), laneOf(whole.y, index), laneOf(whole.z, index)};
         } else {
             return parts_.items[index];
+        }
+    }
+
+    /// Of each of three with `other`.
+    [[nodiscard]] HWY_INLINE Vec3<W> dots(const Vec3<W>& other) const {
+        static_assert(Count == 3);
+        if constexpr (packed) {
+            const Real<W> together = dot(parts_.items[0], other);
+            return {laneOf(together, 0), laneOf(together, 1), laneOf(together, 2)};
+        } else {
+            return {dot(parts_.items[0], other), dot(parts_.items[1], other), dot(parts_.items[2], other)};
         }
     }
 

@@ -169,71 +169,91 @@ HWY_INLINE Quat<W> bendIn(const Axes<W>& plane, const Vec3<W>& lower, const Angl
                             (1.0F + radius) * negMulAdd(from.sine, to.cosine, mixed)}};
 }
 
-/// For vectors, from the space of the middle bone's parent, in which the limb bends, to that of the start's parent, in
-/// which it swings.
 template <std::size_t W>
-HWY_NOINLINE Axes<W> toOuterByTwistBones(const Poses<W> bones, const Limb& limb) {
-    Bundle<W, 0, 3> axes{Vec3<W>::unit(0), Vec3<W>::unit(1), Vec3<W>::unit(2)};
-    carryUp(bones, axes, bones.parent(limb.middle), bones.parent(limb.start));
-    return {axes[0], axes[1], axes[2]};
+HWY_NOINLINE Vec3<W> throughTwistBones(const Poses<W> bones, const Limb& limb, Vec3<W> vector) {
+    Bundle<W, 0, 1> carried{vector};
+    carryUp(bones, carried, bones.parent(limb.middle), limb.start);
+    return carried[0];
 }
 
+/// From the space of the middle bone's parent, in which the limb bends, to the one in which it is rigid: that of the
+/// start bone, after its scale and before its rotation.
 template <std::size_t W>
-HWY_INLINE Axes<W> toOuterOf(const Poses<W>& bones, const Limb& limb) {
+HWY_INLINE Vec3<W> toRigid(const Poses<W>& bones, const Limb& limb, Vec3<W> vector) {
     if (bones.parent(limb.middle) != limb.start) [[unlikely]] {
-        return toOuterByTwistBones(bones, limb);
+        vector = throughTwistBones(bones, limb, vector);
     }
-    const Axes<W> axes = Axes<W>::of(bones.rotation(limb.start));
-    if (!bones.scaled()) {
-        return axes;
-    }
-    const Vec3<W> scale = bones.scale(limb.start);
-    return {axes.x * scale.x, axes.y * scale.y, axes.z * scale.z};
+    return bones.scaled() ? vector.times(bones.scale(limb.start)) : vector;
 }
 
-/// For a limb in which a bone has no length. The vectors lead from its start.
+/// The same, and on to the space of the start's parent, in which the limb swings.
 template <std::size_t W>
-HWY_NOINLINE void swingOnly(const Poses<W> bones, BoneId start, Vec3<W> end, Vec3<W> target, Real<W> weight,
+HWY_INLINE Vec3<W> toOuter(const Poses<W>& bones, const Limb& limb, const Vec3<W>& vector) {
+    return rotate(bones.rotation(limb.start), toRigid(bones, limb, vector));
+}
+
+/// For a limb in which a bone has no length. The vectors lead from its start: `end` where the limb bends, and `target`
+/// where it swings.
+template <std::size_t W>
+HWY_NOINLINE void swingOnly(const Poses<W> bones, const Limb& limb, Vec3<W> end, Vec3<W> target, Real<W> weight,
                             Mask<W> characters) {
-    const Measured<W> from = measure(end);
+    const Measured<W> from = measure(toOuter(bones, limb, end));
     const Measured<W> to = measure(target);
     const Quat<W> swing = shortestArc(from.unit, to.unit, Vec3<W>::zero);
-    bones.addRotation(start, weighted(swing, swingWeight(weight, to.length, from.length)), characters);
+    bones.addRotation(limb.start, weighted(swing, swingWeight(weight, to.length, from.length)), characters);
 }
 
-/// Swings the end onto the unit `aim`, and then twists the joint, by that share, towards the pole. `end` and `hinge`
-/// are in the space that the limb bends in.
+/// The shortest arc that puts the end on the unit `aim`. `end` and `hinge` are in the space that the limb bends in.
 template <std::size_t W>
-HWY_NOINLINE Quat<W> swingAndTwist(Axes<W> toOuter, Vec3<W> end, Vec3<W> hinge, Vec3<W> aim, Vec3<W> pole,
-                                   Real<W> share) {
-    const Quat<W> swing = shortestArc(unitOrZero(toOuter * end), aim, [&]() HWY_ATTR { return toOuter * hinge; });
+HWY_INLINE Quat<W> swingOf(const Poses<W>& bones, const Limb& limb, const Vec3<W>& end, const Vec3<W>& hinge,
+                           const Vec3<W>& aim) {
+    return shortestArc(unitOrZero(toOuter(bones, limb, end)), aim,
+                       [&]() HWY_ATTR { return toOuter(bones, limb, hinge); });
+}
+
+/// The start's rotation after that swing, and after that share of a twist that takes the joint towards the pole.
+template <std::size_t W>
+HWY_NOINLINE Quat<W> swingAndTwist(const Poses<W> bones, const Limb& limb, Vec3<W> end, Vec3<W> hinge, Vec3<W> aim,
+                                   Vec3<W> pole, Real<W> share) {
+    const Quat<W> swung = swingOf(bones, limb, end, hinge, aim) * bones.rotation(limb.start);
     // Taken from the plane, since the joint itself points nowhere once the limb is straight.
-    const Vec3<W> joint = rotate(swing, unitOrZero(toOuter * cross(end, hinge)));
-    return weighted(rotationAbout(aim, joint, sideTowards(pole, aim, joint)), share) * swing;
+    const Vec3<W> joint = rotate(swung, unitOrZero(toRigid(bones, limb, cross(end, hinge))));
+    return weighted(rotationAbout(aim, joint, sideTowards(pole, aim, joint)), share) * swung;
+}
+
+/// From a bone's animated rotation towards another, which may differ by a roll.
+template <std::size_t W>
+HWY_INLINE Quat<W> partlyTo(const Poses<W>& bones, BoneId bone, const Quat<W>& rotation, Real<W> weight) {
+    if (const Mask<W> partly = weight < 1.0F; any(partly)) [[unlikely]] {
+        const Quat<W> animated = bones.rotation(bone);
+        return select(partly, weightedWithRoll(rotation * animated.conjugate(), weight) * animated, rotation);
+    }
+    return rotation;
 }
 
 template <std::size_t W>
 HWY_INLINE void solveLimb(const Poses<W>& bones, const LimbGoal<W>& goal) {
     const Limb& limb = goal.limb;
+    const Vec3<W> ownLower = lowerBone(bones, limb);
+    const Bundle<W, 0, 2> turned = rotated(Bundle<W, 0, 2>{bones.scaled() ? ownLower.times(bones.scale(limb.middle)) : ownLower, goal.hinge}, bones.rotation(limb.middle));
+    const Measured<W> upper = measure(upperBone(bones, limb));
     const Vec3<W> toTarget = goal.target - bones.translation(limb.start);
     const Measured<W> aim = measure(toTarget);
-    const Measured<W> upper = measure(upperBone(bones, limb));
-    const Vec3<W> ownLower = lowerBone(bones, limb);
-    Measured<W> lower = measure(bones.scaled() ? ownLower.times(bones.scale(limb.middle)) : ownLower);
-    const Bundle<W, 0, 2> turned = rotated(Bundle<W, 0, 2>{lower.unit, goal.hinge}, bones.rotation(limb.middle));
-    lower.unit = turned[0];
+    const Measured<W> lower = measure(turned[0]);
     const Vec3<W>& along = upper.unit;
-    const Axes<W> toOuter = toOuterOf(bones, limb);
 
     Mask<W> characters = goal.characters;
     if (const Mask<W> jointless = equal(min(upper.inverse, lower.inverse), 0.0F); any(jointless)) [[unlikely]] {
-        swingOnly(bones, limb.start, toOuter * mulAdd(lower.unit, lower.length, along * upper.length), toTarget,
+        swingOnly(bones, limb, mulAdd(lower.unit, lower.length, along * upper.length), toTarget,
                   goal.weight, characters & jointless);
         characters = characters & ~jointless;
     }
 
-    const Measured<W> outerAlong = bones.scaled() ? measure(toOuter * along) : Measured<W>{toOuter * along, 1.0F, 1.0F};
-    Reach<W> reach = reachOf(upper, lower, outerAlong, aim.length, goal.softness);
+    Measured<W> rigidAlong{toRigid(bones, limb, along), 1.0F, 1.0F};
+    if (bones.scaled()) {
+        rigidAlong = measure(rigidAlong.unit);
+    }
+    Reach<W> reach = reachOf(upper, lower, rigidAlong, aim.length, goal.softness);
     characters = characters & isLength(reach.longest);
     // Of length 1, or less for a pole so near the start that it has no clear direction.
     const Vec3<W> toPole = goal.pole - bones.translation(limb.start);
@@ -269,17 +289,17 @@ HWY_INLINE void solveLimb(const Poses<W>& bones, const LimbGoal<W>& goal) {
     }
     const Axes<W> plane{along, side, cross(along, side)};
 
-    // The same plane where the limb swings, in which the side may be longer than the other axis, and lean towards it.
-    Measured<W> outerSide{toOuter * side, 1.0F, 1.0F};
+    // The same plane where the limb is rigid, in which the side may be longer than the other axis, and lean towards it.
+    Measured<W> rigidSide{toRigid(bones, limb, side), 1.0F, 1.0F};
     Real<W> shear = 0.0F;
     if (bones.scaled()) {
-        const Vec3<W> leaning = outerSide.unit;
-        shear = dot(outerAlong.unit, leaning);
-        outerSide = measure(negMulAdd(outerAlong.unit, shear, leaning));
+        const Vec3<W> leaning = rigidSide.unit;
+        shear = dot(rigidAlong.unit, leaning);
+        rigidSide = measure(negMulAdd(rigidAlong.unit, shear, leaning));
         // The end misses by a third of this share of the limb at most, and exporters leave nearly as much in scales.
-        const Mask<W> stretched = abs(outerSide.length - outerAlong.length) + abs(shear) > 1e-4F * outerAlong.length;
+        const Mask<W> stretched = abs(rigidSide.length - rigidAlong.length) + abs(shear) > 1e-4F * rigidAlong.length;
         if (any(stretched)) [[unlikely]] {
-            const Vec3<W> straight = outerAlong.unit * outerAlong.length;
+            const Vec3<W> straight = rigidAlong.unit * rigidAlong.length;
             const Reach<W> other = reachOfStretched(straight * upper.length, straight * lower.length,
                                                     leaning * lower.length, aim.length, goal.softness);
             reach = {select(stretched, other.shortest, reach.shortest),
@@ -313,7 +333,7 @@ HWY_INLINE void solveLimb(const Poses<W>& bones, const LimbGoal<W>& goal) {
 
     const Real<W> weight =
         swingWeight(goal.weight, aim.length, max(reach.shortest, 0.5F * (1.0F - goal.weight) * reach.longest));
-    Quat<W> swing = Quat<W>::identity();
+    bones.addRotation(limb.middle, weighted(bend, goal.weight, lean), characters);
     if (goal.hasPole) {
         // swingAndTwist() is one long chain of steps. With a clear pole, it comes to laying the limb's plane onto that
         // of the target and the pole, and turning it by the end's angle in there, and those three do not wait for each
@@ -321,29 +341,26 @@ HWY_INLINE void solveLimb(const Poses<W>& bones, const LimbGoal<W>& goal) {
         const Vec3<W> normal = cross(toPole, aim.unit);
         const Vec3<W> unitNormal = unitOrZero(normal);
         const Quat<W> wanted = rotationFromAxes(aim.unit, cross(unitNormal, aim.unit), unitNormal);
-        const Quat<W> own = rotationFromAxes(outerAlong.unit, outerSide.unit, cross(outerAlong.unit, outerSide.unit));
-        const Real<W> perLength = upper.inverse * outerAlong.inverse;
+        const Quat<W> own = rotationFromAxes(rigidAlong.unit, rigidSide.unit, cross(rigidAlong.unit, rigidSide.unit));
+        const Real<W> perLength = upper.inverse * rigidAlong.inverse;
         const Angle<W> toEnd{mulAdd(endAside, shear * perLength, endAlong * upper.inverse),
-                             endAside * (outerSide.length * perLength)};
+                             endAside * (rigidSide.length * perLength)};
         const Real<W> squared = mulAdd(toEnd.sine, toEnd.sine, toEnd.cosine * toEnd.cosine);
         const Angle<W> half = halved(toEnd, sqrt(squared));
         const Quat<W> back{mulAdd(own.w, half.cosine, -own.axis.z * half.sine),
                            {mulSub(-own.axis.y, half.sine, own.axis.x * half.cosine),
                             mulSub(own.axis.x, half.sine, own.axis.y * half.cosine),
                             mulSub(-own.w, half.sine, own.axis.z * half.cosine)}};
-        swing = wanted * back;
+        Quat<W> rotation = wanted * back;
         const Mask<W> clear = (dot(normal, normal) > clearOfAxis * clearOfAxis * poleSquared) & (squared > 1e-12F) &
-                              (outerSide.inverse > 0.0F) & ~stubby;
+                              (rigidSide.inverse > 0.0F) & ~stubby;
         if (!all(clear)) [[unlikely]] {
-            swing = select(clear, swing, swingAndTwist(toOuter, end(), plane.z, aim.unit, pole(), jointed));
+            rotation = select(clear, rotation, swingAndTwist(bones, limb, end(), plane.z, aim.unit, pole(), jointed));
         }
-        swing = weightedWithRoll(swing, weight);
+        bones.setRotation(limb.start, partlyTo(bones, limb.start, rotation, weight), characters);
     } else {
-        swing = shortestArc(unitOrZero(toOuter * end()), aim.unit, [&]() HWY_ATTR { return toOuter * plane.z; });
-        swing = weighted(swing, weight);
+        bones.addRotation(limb.start, weighted(swingOf(bones, limb, end(), plane.z, aim.unit), weight), characters);
     }
-    bones.addRotation(limb.middle, weighted(bend, goal.weight, lean), characters);
-    bones.addRotation(limb.start, swing, characters);
 }
 
 } // namespace sinew::detail::ik::HWY_NAMESPACE

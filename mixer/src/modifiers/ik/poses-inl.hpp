@@ -25,6 +25,8 @@ struct Space {
     Vec3<W> scale; // only if `scaled`
     bool scaled;
 
+    [[nodiscard]] HWY_INLINE Vec3<W> inverseScale() const { return {1.0F / scale.x, 1.0F / scale.y, 1.0F / scale.z}; }
+
     /// From this space to its parent's, for vectors and for points that are measured from this one's origin.
     template <typename Vectors>
     HWY_INLINE void turnOut(Vectors& vectors) const {
@@ -37,7 +39,7 @@ struct Space {
     HWY_INLINE void turnIn(Vectors& vectors) const {
         vectors.transform([&](const Vec3<W>& vector) HWY_ATTR { return axes.transposeTimes(vector); });
         if (scaled) {
-            const Vec3<W> inverse{1.0F / scale.x, 1.0F / scale.y, 1.0F / scale.z};
+            const Vec3<W> inverse = inverseScale();
             vectors.transform([&](const Vec3<W>& vector) HWY_ATTR { return vector.times(inverse); });
         }
     }
@@ -63,12 +65,12 @@ HWY_INLINE void carryUp(const Skeleton& bones, Vectors& vectors, BoneId bone, Bo
     }
 }
 
-/// The way back. It costs less than to invert a product of matrices.
+/// The way back.
 template <typename Skeleton, typename Vectors>
 HWY_INLINE void carryDown(const Skeleton& bones, Vectors& vectors, BoneId above, BoneId bone) {
     while (above != bone) {
         // Bones know only their parents. Of a longer way than this holds, each round keeps the top.
-        std::array<BoneId, 64> way; // NOLINT(*-member-init): filled before use
+        std::array<BoneId, 16> way; // NOLINT(*-member-init): filled before use
         std::size_t count = 0;
         for (BoneId step = bone; step != above; step = bones.parent(step)) {
             way[count++ % way.size()] = step;
@@ -145,7 +147,7 @@ private:
     /// In floats from the start of a pose.
     [[nodiscard]] HWY_INLINE std::size_t offsetOf(BoneId bone) const {
         const std::size_t lane = rest_.records[toIndex(bone)].lane;
-        return lane / laneCount * (sizeof(PoseGroup) / sizeof(float)) + lane % laneCount;
+        return lane + (lane & ~(laneCount - 1)) * (sizeof(PoseGroup) / sizeof(Lanes) - 1);
     }
     [[nodiscard]] HWY_INLINE float& at(std::size_t character, std::size_t offset, std::size_t index) const {
         return reinterpret_cast<float*>(groups_[character])[offset + index * laneCount];
@@ -175,6 +177,31 @@ private:
     RestPoses<W> rest_;
     PoseGroup* groups_[W];
     bool scaled_;
+};
+
+/// From model space to that of a bone, or of modelSpace. Unlike carryDown(), it is made on the way up, and so does not
+/// have to find the root before it can start. Nothing stays finite below a scale of 0.
+template <std::size_t W>
+class FromModel {
+public:
+    HWY_INLINE FromModel(const Poses<W>& bones, BoneId bone) {
+        for (; bone != modelSpace; bone = bones.parent(bone)) {
+            const Space<W> space = bones.space(bone);
+            if (bones.scaled()) {
+                const Vec3<W> inverse = space.inverseScale();
+                rows_.transform([&](const Vec3<W>& row) HWY_ATTR { return row.times(inverse); });
+            }
+            rows_.transform([&](const Vec3<W>& row) HWY_ATTR { return space.axes * row; });
+            offset_ = offset_ + rows_.dots(space.translation);
+        }
+    }
+
+    [[nodiscard]] HWY_INLINE Vec3<W> vector(const Vec3<W>& given) const { return rows_.dots(given); }
+    [[nodiscard]] HWY_INLINE Vec3<W> point(const Vec3<W>& given) const { return vector(given) - offset_; }
+
+private:
+    Bundle<W, 0, 3> rows_{Vec3<W>::unit(0), Vec3<W>::unit(1), Vec3<W>::unit(2)};
+    Vec3<W> offset_ = Vec3<W>::zero();
 };
 
 /// From 1 to W tasks. Spare lanes repeat the last, and so write what it writes.

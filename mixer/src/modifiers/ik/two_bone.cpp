@@ -20,16 +20,17 @@ struct TwoBoneSolver {
         if (!any(weight > 0.0F)) {
             return;
         }
-        const Vec3<W> target = batch.vector(&TwoBoneIk::target);
-        Bundle<W, 2, 2> points{target, shape.pole ? batch.vector(&TwoBoneIk::pole) : target};
+        const FromModel<W> toParent{bones, bones.parent(shape.limb.start)};
+        const Vec3<W> given = batch.vector(&TwoBoneIk::target);
+        Bundle<W, 2, 2> points{given, shape.pole ? batch.vector(&TwoBoneIk::pole) : given};
         batch.carryToModel(bones, points);
-        carryDown(bones, points, modelSpace, bones.parent(shape.limb.start));
-        const Mask<W> characters = (weight > 0.0F) & isFinite(points[0]);
+        const Vec3<W> target = toParent.point(points[0]);
+        const Mask<W> characters = (weight > 0.0F) & isFinite(target);
         const auto limbOf = [&](std::size_t lane) HWY_ATTR -> const Limb& { return batch[lane].goal->limb; };
         solveLimb<W>(bones, {.limb = shape.limb,
                              .hinge = gatherHinges<W>(limbOf),
-                             .target = points[0],
-                             .pole = points[1],
+                             .target = target,
+                             .pole = toParent.point(points[1]),
                              .hasPole = shape.pole.has_value(),
                              .keepsSide = !shape.pole && !shape.limb.hinge,
                              .softness = batch.number(&TwoBoneIk::softness),
@@ -54,8 +55,8 @@ struct TwoBoneSolver {
             batch.carryToModel(bones, axes);
             axes = axesOf(rotationIn<W>({axes[0], axes[1], axes[2]}));
         }
-        carryDown(bones, axes, modelSpace, bones.parent(end));
-        Axes<W> asked{axes[0], axes[1], axes[2]};
+        const FromModel<W> toParent{bones, bones.parent(end)};
+        Axes<W> asked{toParent.vector(axes[0]), toParent.vector(axes[1]), toParent.vector(axes[2])};
         if (bones.scaled()) {
             // A bone whose own mirror undoes its parent's can have the very axes that are asked for.
             const Vec3<W> own = bones.scale(end);
@@ -65,13 +66,7 @@ struct TwoBoneSolver {
             characters = characters & isFinite(asked.x);
             asked = {unit.x * sign(own.x), unit.y * sign(own.y), unit.z * sign(own.z)};
         }
-        Quat<W> rotation = rotationIn(asked);
-        const Real<W> weight = batch.number(&TwoBoneIk::weight);
-        if (const Mask<W> partly = weight < 1.0F; any(partly)) {
-            const Quat<W> animated = bones.rotation(end);
-            rotation = select(partly, weightedWithRoll(rotation * animated.conjugate(), weight) * animated, rotation);
-        }
-        bones.setRotation(end, rotation, characters);
+        bones.setRotation(end, partlyTo(bones, end, rotationIn(asked), batch.number(&TwoBoneIk::weight)), characters);
     }
 };
 
