@@ -51,8 +51,7 @@ struct AimRay {
 /// The vectors are in the space of the joint's parent, and the points are measured from the joint.
 template <std::size_t W>
 struct AimLink {
-    Quat<W> rotation; // as animated, like the next two
-    Space<W> space;
+    Space<W> space; // as animated, like the ray
     RayBundle<W> ray;
     Bundle<W, 1, 2> goal; // the target and the upright direction
     Quat<W> turn;
@@ -120,13 +119,13 @@ private:
         if (const Mask<W> missing = ~shareOut() & characters; any(missing)) [[unlikely]] {
             makeUp(missing);
         }
-        const bool rolls = batch_.shape().up && aims(last);
-        if (rolls) {
-            link(last).turn = weightedWithRoll(rolled(), weight);
+        for (std::size_t index = 0; index < last; ++index) {
+            bones_.addRotation(bone(index), weighted(link(index).turn, weight), characters);
         }
-        for (std::size_t index = 0; index < count_; ++index) {
-            const Quat<W> turn = rolls && index == last ? link(index).turn : weighted(link(index).turn, weight);
-            bones_.setRotation(bone(index), turn * link(index).rotation, characters);
+        if (batch_.shape().up && aims(last)) {
+            bones_.addRotation(bone(last), weightedWithRoll(rolled(), weight), characters);
+        } else {
+            bones_.addRotation(bone(last), weighted(link(last).turn, weight), characters);
         }
     }
 
@@ -137,11 +136,11 @@ private:
         for (std::size_t index = count_; index-- > 0;) {
             carryUp(bones_, ray, within, bone(index));
             AimLink<W>& own = link(index);
-            own.rotation = bones_.rotation(bone(index));
-            own.space = bones_.space(bone(index), own.rotation);
-            own.space.turnOut(ray);
+            const Space<W> space = bones_.space(bone(index));
+            space.turnOut(ray);
+            own.space = space;
             own.ray = ray;
-            ray.add(own.space.translation);
+            ray.add(space.translation);
             within = bones_.parent(bone(index));
         }
     }

@@ -122,11 +122,9 @@ public:
     [[nodiscard]] HWY_INLINE Vec3<W> scale(BoneId bone) const {
         return scaled_ ? rows(bone, 7) : Vec3<W>{1.0F, 1.0F, 1.0F};
     }
-    /// For a caller who has read the rotation already.
-    [[nodiscard]] HWY_INLINE Space<W> space(BoneId bone, const Quat<W>& itsRotation) const {
-        return {Axes<W>::of(itsRotation), translation(bone), scale(bone), scaled_};
+    [[nodiscard]] HWY_INLINE Space<W> space(BoneId bone) const {
+        return {Axes<W>::of(rotation(bone)), translation(bone), scale(bone), scaled_};
     }
-    [[nodiscard]] HWY_INLINE Space<W> space(BoneId bone) const { return space(bone, rotation(bone)); }
 
     // These change those characters alone, and drop a value that is not usable.
     HWY_INLINE void setRotation(BoneId bone, const Quat<W>& value, Mask<W> characters) const {

@@ -70,9 +70,10 @@ HWY_INLINE Real<W> slerpShare(Real<W> cosine, Real<W> share) {
 /// From the identity at share 0 to `rotation` at 1, as the mixer blends.
 template <std::size_t W>
 HWY_INLINE Quat<W> partialRotation(const Quat<W>& rotation, Real<W> share) {
-    const Quat<W> unit = normalised(rotation);
-    const Real<W> part = slerpShare(unit.w, share);
-    return {mulAdd(part, abs(unit.w), 1.0F - part), unit.axis * copySign(part, unit.w)};
+    const Real<W> squared = rotation.squaredLength();
+    const Real<W> length = sqrt(squared);
+    const Real<W> part = slerpShare(rotation.w / squared * length, share);
+    return {mulAdd(part, abs(rotation.w) - length, length), rotation.axis * copySign(part, rotation.w)};
 }
 
 /// 1 for a rotation of up to 150 degrees, falling to 0 at a half turn.
