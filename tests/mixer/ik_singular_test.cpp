@@ -157,6 +157,30 @@ TEST(TwoBone, ATargetWhereTheEndIsChangesNothing) {
     }
 }
 
+TEST(TwoBone, ReachesThroughManyTwistBones) {
+    ModelData data = boneChain(90);
+    for (BoneData& bone : data.bones) {
+        bone.rest.rotation = turn(1, Vector3{0.6F, 0, 0.8F});
+    }
+    Pose pose{*baked(data)};
+    const TwoBoneIk goal{{BoneId{20}, BoneId{60}, BoneId{89}}, {20, 50, 10}, Vector3{0, 0, 90}};
+    must(solveTwoBone(pose, goal));
+    EXPECT_TRUE(isNear(placeIn(pose, goal.limb.end), goal.target, 1e-4F * 69));
+}
+
+TEST(TwoBone, ReachesUnderScalesThatAreUniformButForAnExportersNoise) {
+    for (const float noise : {1e-5F, 5e-5F, 9e-5F, 1.1e-4F, 3e-4F, 1e-2F}) {
+        for (const float distance : {0.3F, 0.9F, 1.3F, 1.79F}) {
+            ModelData data = restingArm(30);
+            data.bones[0].rest.scale.x() += noise;
+            Pose pose{*baked(data)};
+            const Vector3 target = distance * Vector3{0.6F, 0, 0.8F};
+            must(solveTwoBone(pose, {wholeLimb, target, Vector3::UnitY()}));
+            EXPECT_LT((placeIn(pose, wholeLimb.end) - target).norm(), 0.5e-4F * 1.8F) << noise << " " << distance;
+        }
+    }
+}
+
 TEST(Feet, AKneeThatIsLockedPastStraightBendsForwardsOnAStep) {
     struct Step final : Ground {
         [[nodiscard]] std::optional<GroundHit> find(const Vector3& ankle) const noexcept override {

@@ -41,15 +41,19 @@ inline void BatchPoser::solveGoals() noexcept {
 }
 
 const Pose& BatchPoser::add(const PoseJob& job, Destination destination) noexcept {
-    // The kernel fetches ahead along a run of palettes. One that starts a run can arrive while the clips are blended.
+    // The kernel fetches the batch that follows a run of palettes. Any other can arrive while the clips are blended.
     if (job.palette.data() != nextPalette_) {
         batch_.contiguous = batch_.contiguous && count_ == 0;
-        prefetchBytes(job.palette.data(), destination == Destination::Cached ? job.palette.size_bytes() : 0);
+        isFetched_ = false;
     }
+    if (!isFetched_ && destination == Destination::Cached) {
+        prefetchBytes(job.palette.data(), job.palette.size_bytes());
+    }
+    prefetchBytes(job.bones.data(), job.bones.size_bytes());
     nextPalette_ = job.palette.data() + job.palette.size();
     const std::size_t lane = count_++;
     batch_.palettes[lane] = job.palette.data();
-    batch_.bones[lane] = job.bones;
+    batch_.bones[lane] = job.bones.data();
     if (!job.dualQuaternions.empty() || job.animator->hasParts()) {
         unfinished_[unfinishedCount_++] = job;
     }
@@ -67,7 +71,9 @@ void BatchPoser::finish(std::span<const std::uint32_t> keptBones, Destination de
         }
         batch_.keptBones = keptBones;
         runBatchToPalettes(baked(*core_), batch_);
+        isFetched_ = batch_.contiguous;
     } else {
+        isFetched_ = false;
         writeOneByOne(keptBones, destination);
     }
     for (const PoseJob& job : std::span{unfinished_}.first(unfinishedCount_)) {

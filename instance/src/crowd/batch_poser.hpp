@@ -12,7 +12,7 @@ struct PoseJob {
     std::span<Matrix3x4> palette;
     std::span<float> morphWeights;
     std::span<DualQuaternion> dualQuaternions; // empty if they are not wanted
-    Matrix3x4* bones = nullptr;                // for the kept bones
+    std::span<Matrix3x4> bones;                // for the kept bones
 };
 
 /// One worker's way from animators to palettes, for both kinds of crowd. It solves the IK goals and makes the
@@ -49,6 +49,7 @@ private:
     const CoreModel* core_ = nullptr;
     std::size_t count_ = 0;
     const Matrix3x4* nextPalette_ = nullptr; // where the last job's palette ends
+    bool isFetched_ = false;                 // the run of palettes that goes on there
     PoseBatch batch_{.contiguous = true};
     std::size_t unfinishedCount_ = 0;
     std::array<PoseJob, capacity> unfinished_; // those with more to do once their palettes are there

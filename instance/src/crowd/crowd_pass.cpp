@@ -181,13 +181,20 @@ void Crowd::poseMembers(std::size_t first, std::size_t count, const Pass& pass, 
     for (std::size_t member = first; member < first + count; ++member) {
         if (member + count < size()) {
             prefetchBytes(&members_[member + count], sizeof members_[member]); // for the next batch
+            // Its goals are reached through several pointers, each of which is followed two members after the last.
+            for (int depth = 0; depth < Animator::evaluateDepths; ++depth) {
+                const std::size_t ahead = member + count - std::min<std::size_t>(count, 2 * depth + 1);
+                if (const Animator& animator = members_[ahead].animator; animator.hasParts()) {
+                    animator.prefetchForEvaluate(depth);
+                }
+            }
         }
         const Pose& pose =
             poser.add({.animator = &members_[member].animator,
                        .palette = shareOf(out.palettes, member, model.slotBones.size()),
                        .morphWeights = shareOf(std::span<float>{morphWeights_}, member, model.morphs.size()),
                        .dualQuaternions = shareOf(out.dualQuaternions, member, model.slotBones.size()),
-                       .bones = shareOf(out.bones, member, model.rig->bones.size()).data()},
+                       .bones = shareOf(out.bones, member, model.rig->bones.size())},
                       destination);
         members_[member].nonUniformScale = pose.hasNonUniformScale();
     }

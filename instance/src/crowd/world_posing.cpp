@@ -16,6 +16,14 @@ std::uint8_t intervalOf(const DetailStep& step, float frameSeconds) {
     return static_cast<std::uint8_t>(interval);
 }
 
+struct FetchForEvaluate {
+    void operator()(const Animator& animator, int depth) const {
+        if (animator.hasParts()) {
+            animator.prefetchForEvaluate(depth);
+        }
+    }
+};
+
 /// One call of CrowdWorld::pose().
 class WorldPoser {
 public:
@@ -108,7 +116,11 @@ private:
     }
 
     void chooseSteps(MemberBlock& block, std::size_t index) const {
-        block.visible = block.posed = block.near = 0;
+        const bool needsSize = view_.steps.size() > 1 || view_.pixelError;
+        const bool hasCloth = !block.kind->cloth.empty();
+        std::uint64_t visible = 0;
+        std::uint64_t posed = 0;
+        std::uint64_t near = 0;
         for (std::uint64_t slots = block.used; slots != 0; slots &= slots - 1) {
             const int slot = std::countr_zero(slots);
             CullingState& state = block.culling[slot];
@@ -116,7 +128,7 @@ private:
                 state.visible = false;
                 continue;
             }
-            const float size = screenSize(block, slot);
+            const float size = needsSize ? screenSize(block, slot) : 0.0F;
             state.step = stepOf(state, size);
             const DetailStep& step = view_.steps[state.step];
             // Neighbours take turns. Its age matters only where its interval has changed.
@@ -135,10 +147,13 @@ private:
             state.lodLevel = view_.pixelError ? lodLevelOf(block, slot, size, step.lodLevel) : step.lodLevel;
             state.visible = true;
             const std::uint64_t bit = std::uint64_t{1} << slot;
-            block.visible |= bit;
-            block.posed |= due ? bit : 0;
-            block.near |= state.step == 0 && step.interval == 1 && !block.kind->cloth.empty() ? bit : 0;
+            visible |= bit;
+            posed |= due ? bit : 0;
+            near |= hasCloth && state.step == 0 && step.interval == 1 ? bit : 0;
         }
+        block.visible = visible;
+        block.posed = posed;
+        block.near = near;
     }
 
     static void refreshBounds(MemberBlock& block, std::size_t worker) {
@@ -150,7 +165,7 @@ private:
             const bool hasNewGoals = std::exchange(goals.seen, revision) != revision;
             doubtful |= std::uint64_t{hasNewGoals || state.changed || state.watched} << slot;
         });
-        block.forEachFetching<1>(doubtful, 2, fetchForEvaluate, [&](std::uint32_t slot) {
+        block.forEachFetching<1>(doubtful, 2, FetchForEvaluate{}, [&](std::uint32_t slot) {
             CullingState& state = block.culling[slot];
             const Animator& animator = block.animatorOf(slot);
             state.layersKey = BoundsKey{animator.mixer().layers()}.value();
@@ -159,21 +174,25 @@ private:
         });
     }
 
-    static void fetchForEvaluate(const Animator& animator, int depth) { animator.prefetchForEvaluate(depth); }
-
     void poseBlock(MemberBlock& block, std::size_t index, std::size_t worker) const {
-        prefetchBytes(block.culling.data(), sizeof block.culling);
-        prefetchBytes(block.bounds.data(), sizeof block.bounds);
+        // The next block's state arrives a little with each member that is posed, where a burst would stall.
+        const MemberBlock& next = *world_.blocks[std::min(index + 1, world_.blocks.size() - 1)];
+        std::size_t fetched = 0;
         refreshBounds(block, worker);
         chooseSteps(block, index);
         BatchPoser& poser = block.kind->posers[worker];
-        block.forEachFetching<Animator::evaluateDepths>(block.posed, 1, fetchForEvaluate, [&](std::uint32_t slot) {
+        block.forEachFetching<Animator::evaluateDepths>(block.posed, 1, FetchForEvaluate{}, [&](std::uint32_t slot) {
+            next.prefetchForPose(fetched++);
             addToBatch(block, slot, poser);
             if (poser.isFull()) {
                 poser.finish(block.kind->keptBones);
             }
         });
         poser.finish(block.kind->keptBones);
+        for (; fetched < MemberBlock::capacity; ++fetched) {
+            prefetchAhead<2>(&next.culling[fetched], 0);
+            prefetchAhead<1>(&next.bounds[fetched], 0);
+        }
     }
 
     static void addToBatch(MemberBlock& block, std::uint32_t slot, BatchPoser& poser) {
@@ -182,7 +201,7 @@ private:
                                       .palette = shareOfSlot(block.palettes, slot),
                                       .morphWeights = shareOfSlot(block.morphWeights, slot),
                                       .dualQuaternions = shareOfSlot(block.dualQuaternions, slot),
-                                      .bones = shareOfSlot(block.keptBones, slot).data()});
+                                      .bones = shareOfSlot(block.keptBones, slot)});
         block.records[slot].scaled = PoseAccess::scaled(pose);
         block.records[slot].nonUniformScale = pose.hasNonUniformScale();
     }

@@ -10,6 +10,7 @@
 #include <sinew/instance/crowd_world.hpp>
 
 #include <bit>
+#include <utility>
 
 namespace sinew::detail {
 
@@ -125,17 +126,30 @@ struct MemberBlock {
         std::array<std::uint32_t, capacity> list; // NOLINT(*-member-init): filled before use
         int count = 0;
         forEachSlot(slots, [&](std::uint32_t slot) { list[count++] = slot; });
-        for (int next = -(Depths + 1) * lead; next < count; ++next) {
-            for (int depth = -1; depth < Depths; ++depth) {
-                if (const int ahead = next + (Depths - depth) * lead; ahead >= 0 && ahead < count) {
-                    const Animator& animator = animatorOf(list[ahead]);
-                    depth < 0 ? prefetchBytes(&animator, sizeof animator) : fetch(animator, depth);
-                }
+        const auto fetchAt = [&](int place, int depth) {
+            if (static_cast<unsigned>(place) < static_cast<unsigned>(count)) {
+                const Animator& animator = animatorOf(list[place]);
+                depth < 0 ? prefetchBytes(&animator, sizeof animator) : fetch(animator, depth);
             }
+        };
+        for (int next = count > 0 ? -(Depths + 1) * lead : 0; next < count; ++next) {
+            [&]<int... Depth>(std::integer_sequence<int, Depth...> /*depths*/) {
+                (fetchAt(next + (Depths + 1 - Depth) * lead, Depth - 1), ...);
+            }
+            (std::make_integer_sequence<int, Depths + 1>{});
             if (next >= 0) {
                 visit(list[next]);
             }
         }
+    }
+
+    /// What choosing and posing read and write of a slot, beside its animator.
+    [[gnu::always_inline]] void prefetchForPose(std::size_t slot) const noexcept {
+        prefetchAhead<2>(&culling[slot], 0);
+        prefetchAhead<1>(&bounds[slot], 0);
+        prefetchAhead<1>(&goalWatches[slot], 0);
+        prefetchAhead<2>(&placements[slot], 0);
+        prefetchAhead<1>(&records[slot], 0);
     }
 
     WorldKind* kind = nullptr;

@@ -145,9 +145,10 @@ void IkGoals::prefetch(int depth) const noexcept {
         prefetchBytes(lists.order.begin(), lists.order.size() * sizeof(ik::GoalStep));
         prefetchBytes(lists.aims.begin(), lists.aims.size() * sizeof(ik::Stored<AimIk>));
         prefetchBytes(lists.limbs.begin(), lists.limbs.size() * sizeof(ik::Stored<TwoBoneIk>));
+        prefetchBytes(lists.legs.begin(), lists.legs.size() * sizeof(Leg));
     } else {
         for (const ik::Stored<AimIk>& aim : lists.aims) {
-            prefetchBytes(aim.chain.begin(), sizeof(AimJoint));
+            prefetchBytes(aim.chain.begin(), aim.chain.size() * sizeof(AimJoint));
         }
     }
 }

@@ -11,14 +11,15 @@ std::size_t indexWhere(const List<Item>& items, const Matches& matches) {
     return static_cast<std::size_t>(std::find_if(items.begin(), items.end(), matches) - items.begin());
 }
 
-template <typename Item>
-std::size_t indexOfEnd(const List<Item>& items, BoneId end) {
-    return indexWhere(items, [&](const Item& item) { return stepOf(item.whole()).last == end; });
+/// Of the step that `added` would replace.
+std::size_t indexOfStep(const List<GoalStep>& order, const GoalStep& added) {
+    return indexWhere(order, [&](const GoalStep& step) { return step.kind == added.kind && step.last == added.last; });
 }
 
 template <typename Item>
 void eraseByEnd(List<Item>& items, BoneId end) {
-    if (const std::size_t index = indexOfEnd(items, end); index < items.size()) {
+    const std::size_t index = indexWhere(items, [&](const Item& item) { return stepOf(item.whole()).last == end; });
+    if (index < items.size()) {
         items.erase(index);
     }
 }
@@ -26,8 +27,7 @@ void eraseByEnd(List<Item>& items, BoneId end) {
 /// Leaves `order` as it would be with that goal, or else as it was.
 Result<void> checkOrderWith(const CoreSkeleton& skeleton, BoneGoals& goals, const GoalStep& added) {
     List<GoalStep>& order = goals.order;
-    const std::size_t place =
-        indexWhere(order, [&](const GoalStep& step) { return step.kind == added.kind && step.last == added.last; });
+    const std::size_t place = indexOfStep(order, added);
     (place < order.size() ? order[place] : order.append()) = added;
     if (sortSteps(skeleton, order)) {
         return {};
@@ -79,20 +79,22 @@ bool IkGoals::hasGoals() const noexcept {
 
 template <typename Goal>
 Result<void> IkGoals::set(const Goal& goal) {
+    prefetch(1); // in a crowd the lists are cold, and arrive during the check
     SINEW_TRY(ik::check(*skeleton_, goal));
-    // A goal that only gets a new target, as most do in every frame, leaves the revision alone.
     SINEW_TRY(lists_ ? Result<void>{} : makeLists());
     List<ik::Stored<Goal>>& list = lists_->listOf<Goal>();
     const ik::GoalStep step = ik::stepOf(goal);
+    const std::size_t known = ik::indexOfStep(lists_->order, step);
+    const bool replaces = known < lists_->order.size();
+    const ik::GoalStep old = replaces ? lists_->order[known] : step;
     // The item that is replaced, or else the first spare one. Erasing and inserting hand on just that item's memory.
-    std::size_t place = ik::indexOfEnd(list, step.last);
-    const bool replaces = place < list.size();
+    std::size_t place = replaces ? old.index : list.size();
     SINEW_TRY(list.reserve(*allocator_, place + 1, "IK goals"));
     SINEW_TRY(lists_->order.reserve(*allocator_, lists_->order.size() + (replaces ? 0 : 1), "IK goals"));
     if constexpr (ik::hasChain<Goal>) {
         SINEW_TRY(list[place].chain.reserve(*allocator_, goal.chain.size(), "IK goals"));
     }
-    const ik::GoalStep old = replaces ? ik::stepOf(list[place].whole()) : step;
+    // A goal that only gets a new target, as most do in every frame, leaves the revision alone.
     const bool reorders = !replaces || old.first != step.first || old.reference != step.reference;
     if (reorders) {
         SINEW_TRY(ik::checkOrderWith(*skeleton_, *lists_, step));

@@ -235,7 +235,9 @@ template <std::size_t W>
 HWY_INLINE void solveLimb(const Poses<W>& bones, const LimbGoal<W>& goal) {
     const Limb& limb = goal.limb;
     const Vec3<W> ownLower = lowerBone(bones, limb);
-    const Bundle<W, 0, 2> turned = rotated(Bundle<W, 0, 2>{bones.scaled() ? ownLower.times(bones.scale(limb.middle)) : ownLower, goal.hinge}, bones.rotation(limb.middle));
+    const Bundle<W, 0, 2> turned =
+        rotated(Bundle<W, 0, 2>{bones.scaled() ? ownLower.times(bones.scale(limb.middle)) : ownLower, goal.hinge},
+                bones.rotation(limb.middle));
     const Measured<W> upper = measure(upperBone(bones, limb));
     const Vec3<W> toTarget = goal.target - bones.translation(limb.start);
     const Measured<W> aim = measure(toTarget);
@@ -244,8 +246,8 @@ HWY_INLINE void solveLimb(const Poses<W>& bones, const LimbGoal<W>& goal) {
 
     Mask<W> characters = goal.characters;
     if (const Mask<W> jointless = equal(min(upper.inverse, lower.inverse), 0.0F); any(jointless)) [[unlikely]] {
-        swingOnly(bones, limb, mulAdd(lower.unit, lower.length, along * upper.length), toTarget,
-                  goal.weight, characters & jointless);
+        swingOnly(bones, limb, mulAdd(lower.unit, lower.length, along * upper.length), toTarget, goal.weight,
+                  characters & jointless);
         characters = characters & ~jointless;
     }
 
