@@ -224,7 +224,7 @@ TEST(Determinism, EveryKindOfGoalHasOneHashWhereMultiplyAddsAreFused) {
             const std::vector<Transform> locals = poseNeighbours(seed);
             all.insert(all.end(), locals.begin(), locals.end());
         }
-        EXPECT_EQ(detail::xxh64(std::as_bytes(std::span{all})), 0x0U);
+        EXPECT_EQ(detail::xxh64(std::as_bytes(std::span{all})), 0x43702D5D8D15F96BU);
     });
 }
 
