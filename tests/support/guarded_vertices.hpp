@@ -17,10 +17,14 @@ struct Layout {
     int tangent = absent;
     bool separate = false; ///< Each attribute has a stretch of the buffer to itself.
     bool unitNormals = true;
+    DirectionFormat format = DirectionFormat::Float;
 };
 
 /// The usual layouts and some awkward ones. Those with tangents need a model that has them.
 std::span<const Layout> everyLayout();
+
+/// The same for packed normals and tangents.
+std::span<const Layout> everyPackedLayout();
 
 /// A vertex buffer that knows whether anything but its vertices' attributes was written to.
 class GuardedVertices {
@@ -30,7 +34,7 @@ public:
 
     /// They claim room for `spare` more vertices, which count as guards.
     [[nodiscard]] SkinTargets targets(std::size_t spare = 0);
-    /// Attributes that the layout lacks are empty.
+    /// Attributes that the layout lacks are empty. Packed ones are decoded as a GPU does it.
     [[nodiscard]] Vertices read() const;
     [[nodiscard]] ::testing::AssertionResult guardsIntact() const;
     [[nodiscard]] ::testing::AssertionResult untouched() const;

@@ -1,19 +1,28 @@
 #include "baked/shortcuts.hpp"
 
 namespace sinew::detail {
+namespace {
 
-bool hasUnitNormals(const SubmeshLayout& submesh) {
-    std::size_t lanes = firstBlockSize(submesh.source.size());
+template <typename Block>
+bool areUnit(std::span<const Block> blocks, std::size_t firstRow, std::size_t vertices) {
+    std::size_t lanes = firstBlockSize(vertices);
     std::uint32_t others = 0;
-    for (const VertexBlock& block : submesh.blocks) {
+    for (const Block& block : blocks) {
+        const Lanes* rows = &block[firstRow];
         for (std::size_t lane = 0; lane < laneCount; ++lane) {
             const float squared =
-                block[3][lane] * block[3][lane] + block[4][lane] * block[4][lane] + block[5][lane] * block[5][lane];
+                rows[0][lane] * rows[0][lane] + rows[1][lane] * rows[1][lane] + rows[2][lane] * rows[2][lane];
             others += lane >= lanes || std::abs(squared - 1.0F) < unitLengthTolerance ? 0 : 1;
         }
         lanes = laneCount;
     }
     return others == 0;
+}
+
+} // namespace
+
+bool hasUnitNormals(const SubmeshLayout& submesh) {
+    return areUnit(submesh.blocks, 3, submesh.source.size()) && areUnit(submesh.tangents, 0, submesh.source.size());
 }
 
 Result<void> planPaletteSteps(BakedModel& model, Allocator& allocator) {

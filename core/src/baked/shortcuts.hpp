@@ -6,6 +6,7 @@
 // happens before the data is checked, so nothing here trusts an index.
 namespace sinew::detail {
 
+/// Whether its normals have unit length, and its tangents too if it has any.
 bool hasUnitNormals(const SubmeshLayout& submesh);
 
 Result<void> planPaletteSteps(BakedModel& model, Allocator& allocator);

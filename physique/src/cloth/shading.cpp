@@ -1,5 +1,6 @@
 #include "cloth/shading.hpp"
 
+#include "skin/direction_formats.hpp"
 #include "skin/skin_kernels.hpp"
 
 namespace sinew::detail {
@@ -63,6 +64,7 @@ void writeClothShading(const ClothSurface& surface, std::span<const Vector4> poi
     using Frame = ClothSurface::Frame;
     const VertexStream normals = targets.normals;
     const VertexStream tangents = targets.tangents;
+    const DirectionFormat format = targets.directionFormat;
     const Edge* edges = surface.edges.data();
     const float side = mirrored ? -1.0F : 1.0F;
     const Frame* end = std::ranges::lower_bound(surface.frames, count, {}, &Frame::vertex);
@@ -94,7 +96,7 @@ void writeClothShading(const ClothSurface& surface, std::span<const Vector4> poi
             const Triples own = triplesOf(rest);
             const Triples bent = cross(up, mixed(own[1], u, -own[0], v));
             forEachUnit(mixed(Quad::Ones(), bent, side * own[2] * size, up), lanes, [&](int lane, const float* normal) {
-                std::memcpy(elementOf(normals, firstVertex + first[lane].vertex), normal, sizeof(Vector3));
+                writeNormal(format, normal, elementOf(normals, firstVertex + first[lane].vertex));
             });
         }
         if (tangents.data != nullptr) {
@@ -104,9 +106,8 @@ void writeClothShading(const ClothSurface& surface, std::span<const Vector4> poi
             const Triples own = triplesOf(rest);
             forEachUnit(mixed(size, mixed(own[0], u, own[1], v), side * own[2], up), lanes,
                         [&](int lane, const float* tangent) {
-                            const Vector4 whole{tangent[0], tangent[1], tangent[2], side * first[lane].tangent.w()};
-                            std::memcpy(elementOf(tangents, firstVertex + first[lane].vertex), whole.data(),
-                                        sizeof(whole));
+                            writeTangent(format, tangent, side * first[lane].tangent.w(),
+                                         elementOf(tangents, firstVertex + first[lane].vertex));
                         });
         }
     }

@@ -29,6 +29,7 @@ struct BlockBones {
 template <bool IsPoint>
 HWY_INLINE Vecs<3> transform(const Vecs<12>& matrix, const Vecs<3>& value) {
     Vecs<3> moved{};
+    HWY_UNROLL(3)
     for (std::size_t row = 0; row < 3; ++row) {
         const Vec* m = &matrix[4 * row];
         moved[row] = hn::MulAdd(
@@ -56,21 +57,6 @@ HWY_INLINE Vecs<3> transformNormal(const Vecs<12>& m, const Vecs<3>& normal) {
             hn::Xor(hn::Neg(dot(row1, across)), sign)};
 }
 
-/// Whether the matrix leaves every length as it is, but for rounding.
-HWY_INLINE bool isOrthonormal(const Matrix3x4& matrix) {
-    const QuadTag tag;
-    Quad squares = hn::Set(tag, -1.0F);
-    Quad products = hn::Zero(tag);
-    for (std::size_t row = 0; row < 3; ++row) {
-        const Quad elements = hn::LoadU(tag, matrix.data() + 4 * row);
-        const Quad next = hn::TableLookupLanes(elements, hn::SetTableIndices(tag, std::array{1, 2, 0, 3}.data()));
-        squares = hn::MulAdd(elements, elements, squares);
-        products = hn::MulAdd(elements, next, products);
-    }
-    const auto isExact = hn::Abs(squares) + hn::Abs(products) < hn::Set(tag, unitLengthTolerance);
-    return hn::AllTrue(tag, hn::Or(isExact, hn::Not(hn::FirstN(tag, 3))));
-}
-
 /// Keeps the address in one register. With a base and an index, Intel cores split each multiply-add that reads it.
 HWY_INLINE const float* elementsOf(const Matrix3x4& matrix) {
     const float* elements = matrix.data();
@@ -80,23 +66,28 @@ HWY_INLINE const float* elementsOf(const Matrix3x4& matrix) {
     return elements;
 }
 
+HWY_INLINE Vecs<12> splatMatrix(const float* elements) {
+    Vecs<12> matrix{};
+    HWY_UNROLL(12)
+    for (std::size_t element = 0; element < 12; ++element) {
+        matrix[element] = splat(elements[element]);
+    }
+    return matrix;
+}
+
 /// Each lane's weighted sum of the block's matrices.
 HWY_INLINE Vecs<12> blendMatrices(const Matrix3x4* palette, const BlockBones& bones, std::size_t lane) {
     Vecs<12> sum{};
     const float* first = elementsOf(palette[bones.slots[0]]);
-    if (bones.count == rigidBlock) {
-        for (std::size_t element = 0; element < 12; ++element) {
-            sum[element] = splat(first[element]);
-        }
-        return sum;
-    }
     const Vec firstWeight = load(bones.weights[0], lane);
+    HWY_UNROLL(12)
     for (std::size_t element = 0; element < 12; ++element) {
         sum[element] = firstWeight * splat(first[element]);
     }
     for (std::size_t bone = 1; bone < bones.count; ++bone) {
         const float* matrix = elementsOf(palette[bones.slots[bone]]);
         const Vec weight = load(bones.weights[bone], lane);
+        HWY_UNROLL(12)
         for (std::size_t element = 0; element < 12; ++element) {
             sum[element] = hn::MulAdd(weight, splat(matrix[element]), sum[element]);
         }

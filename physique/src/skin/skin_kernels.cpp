@@ -4,11 +4,16 @@
 #define HWY_TARGET_INCLUDE "skin/skin_kernels.cpp"
 #include <hwy/foreach_target.h>
 
-#include "palette/stores-inl.hpp"
 #include "skin/block_matrices-inl.hpp"
-#include "skin/line_streamer-inl.hpp"
 #include "skin/morphing-inl.hpp"
-#include "skin/vertex_stores-inl.hpp"
+#include "skin/rigid_bones-inl.hpp"
+#include "skin/vertex_writers-inl.hpp"
+
+#include <core/base/prefetch.hpp>
+
+#include <cstring>
+#include <type_traits>
+#include <utility>
 
 HWY_BEFORE_NAMESPACE();
 namespace sinew::detail::HWY_NAMESPACE {
@@ -16,52 +21,24 @@ namespace sinew::detail::HWY_NAMESPACE {
 #if SINEW_SIMD
 namespace {
 
-enum class Layout : std::uint8_t {
-    Packed,     // position, normal, and nothing between vertices
-    Streamed,   // the same, past the cache
-    Prefetched, // the same, through the cache, which is asked for the lines ahead
-    Adjacent,   // position, normal, at any stride
-    Apart,
-};
 enum class Method : std::uint8_t { Linear, NonUniform, DualQuaternion };
-
-constexpr std::size_t packedStride = 2 * sizeof(Vector3);
-
-constexpr bool isPacked(Layout shape) {
-    return shape == Layout::Packed || shape == Layout::Streamed || shape == Layout::Prefetched;
-}
-
-/// Where the next vertex's attribute goes. One that is not wanted has a null pointer and a stride of 0.
-struct Output {
-    HWY_INLINE explicit Output(const VertexStream& stream)
-        : at(static_cast<std::byte*>(stream.data)), stride(stream.data != nullptr ? stream.stride : 0) {}
-
-    [[nodiscard]] HWY_INLINE std::byte* ahead(std::size_t vertices) const { return at + vertices * stride; }
-
-    std::byte* at;
-    std::size_t stride;
-};
-
-HWY_INLINE void skinTangents(const Vecs<12>& matrix, const Vecs<4>& source, bool unit, std::byte* to,
-                             std::size_t stride) {
-    Vecs<3> tangent = transform<false>(matrix, {source[0], source[1], source[2]});
-    if (unit) {
-        tangent = normalised(tangent);
-    }
-    storeQuads({tangent[0], tangent[1], tangent[2], hn::Xor(source[3], mirrorSign(matrix))}, to, stride);
-}
 
 void skinFewVertices(const SkinJob& job, const SkinRange& range);
 
 /// Holds copies of the job's fields: the compiler must assume that a store of bytes changes anything behind a pointer.
-template <Layout Shape, Method How, bool Tangents>
+template <typename Writer, Method How>
 class Skinner {
 public:
-    static HWY_NOINLINE void run(const SkinJob& job, std::span<const SkinRange> ranges) {
-        alignas(64) MorphChunk chunk;
-        alignas(64) LineStreamer::Room room;
-        Skinner skinner{job, ranges.front().firstVertex, room};
+    /// `room` is whatever else the writer is made from.
+    template <typename... Room>
+    static HWY_NOINLINE void run(const SkinJob& job, std::span<const SkinRange> ranges, Room&... room) {
+        constexpr bool streams = std::is_same_v<Writer, StreamingWriter>;
+        Morpher<Writer::attributes> morpher;
+        RigidBones bones;
+        bones.clear();
+        const std::size_t first = ranges.front().firstVertex;
         const std::size_t end = ranges.back().firstVertex + ranges.back().vertexCount;
+        Skinner skinner{job, Writer{job.targets, first, room...}, bones, end - first};
         for (const SkinRange& range : ranges) {
             // A submesh's first matrix is at the end of a chain of loads, which would each wait for the one before.
             if (&range != &ranges.back()) {
@@ -69,145 +46,188 @@ public:
                 hwy::Prefetch(next.boneCounts.data());
                 hwy::Prefetch(next.slots.data());
             }
-            if (Shape != Layout::Streamed && end - range.firstVertex < laneCount) [[unlikely]] {
+            if (!streams && end - range.firstVertex < laneCount) [[unlikely]] {
                 skinFewVertices(job, range);
-                skinner.advance(range.vertexCount);
+                skinner.writer_.advance(range.vertexCount);
             } else {
-                skinner.skinRange(range, job.deformation.morphWeights, chunk);
+                skinner.skinRange(range, job.deformation.morphWeights.data(), morpher);
             }
         }
-        if constexpr (Shape == Layout::Streamed) {
-            skinner.streamer_.finish();
+        if constexpr (streams) {
+            skinner.writer_.finish();
         }
     }
 
 private:
-    struct MorphChunk {
-        std::array<VertexBlock, chunkBlocks> vertices;
-        std::array<TangentBlock, Tangents ? chunkBlocks : 0> tangents;
-    };
+    static constexpr bool hasNormals = Writer::attributes >= Attributes::Normals;
+    static constexpr bool hasTangents = Writer::attributes == Attributes::Tangents;
 
-    HWY_INLINE Skinner(const SkinJob& job, std::size_t firstVertex, LineStreamer::Room& room)
+    HWY_INLINE Skinner(const SkinJob& job, const Writer& writer, RigidBones& bones, std::size_t vertices)
         : palette_(job.deformation.palette.data()), motions_(job.deformation.dualQuaternions.data()),
-          unscaled_(job.unscaled), nonUniformScale_(job.deformation.stretched), unit_(job.targets.unitNormals),
-          positions_(job.targets.positions), normals_(job.targets.normals), tangents_(job.targets.tangents),
-          prefetchDistance_(job.targets.destination == Destination::Cached ? 768 : 3072),
-          streamer_(room, positions_.ahead(firstVertex)) {
-        if constexpr (Shape != Layout::Streamed) {
-            advance(firstVertex);
-        }
+          unscaled_(job.unscaled), nonUniformScale_(job.deformation.stretched), unit_(wantsUnitDirections(job.targets)),
+          writer_(writer), bones_(bones) {
+        const std::span<const Matrix3x4> palette = job.deformation.palette;
+        const bool pays = palette.size() >= laneCount && vertices >= 8 * palette.size();
+        const PaletteSurvey found = How == Method::Linear && hasNormals && (hasTangents || unit_) && pays
+                                        ? survey(palette, hasTangents, unit_)
+                                        : PaletteSurvey{};
+        mayMirror_ = hasTangents && How == Method::Linear && !found.mirrorsNone;
+        ordinary_ = !mayMirror_ && (!unit_ || found.keepsLengths);
     }
 
-    HWY_INLINE void advance(std::size_t vertices) {
-        if constexpr (Shape == Layout::Streamed) {
-            streamer_.advance(vertices * packedStride);
-        } else {
-            positions_.at += vertices * (isPacked(Shape) ? packedStride : positions_.stride);
-            normals_.at = Shape == Layout::Apart ? normals_.ahead(vertices) : nullptr;
-            tangents_.at = Tangents ? tangents_.ahead(vertices) : nullptr;
-        }
+    [[nodiscard]] HWY_INLINE bool hasNonUniformScale() const {
+        return How == Method::DualQuaternion ? nonUniformScale_ : How == Method::NonUniform;
     }
 
-    HWY_INLINE void skinRange(const SkinRange& range, std::span<const float> morphWeights, MorphChunk& chunk) {
+    HWY_INLINE void skinRange(const SkinRange& range, const float* morphWeights, Morpher<Writer::attributes>& morpher) {
         const SubmeshLayout& submesh = *range.submesh;
         const std::size_t total = groupsFor(range.vertexCount);
-        const bool morphed = isMorphed(submesh, morphWeights.data());
-        startsUnit_ = submesh.unitNormals && !morphed;
-        const std::uint32_t* boneCounts = submesh.boneCounts.data();
-        const TangentBlock* tangents = submesh.tangents.data();
-        BlockBones bones{submesh.slots.data(), submesh.weights.data(), 0};
-        std::size_t size = firstBlockSize(submesh.source.size());
+        const bool morphed = isMorphed(submesh, morphWeights);
+        if (morphed) [[unlikely]] {
+            morpher.start(submesh, morphWeights, total);
+        }
+        counts_ = submesh.boneCounts.data();
+        slots_ = submesh.slots.data();
+        weights_ = submesh.weights.data();
+        blockSize_ = firstBlockSize(submesh.source.size());
         for (std::size_t first = 0; first < total;) {
-            const std::span<const VertexBlock> blocks =
-                morphed ? morphBlocks(submesh, submesh.blocks.data(), submesh.morphOffsets.data(), morphWeights, first,
-                                      std::min(chunkBlocks, total - first), chunk.vertices.data())
-                        : submesh.blocks.first(total);
-            if (Tangents && morphed) {
-                tangents = morphTangents(submesh, morphWeights, first, blocks, chunk.tangents.data());
+            const BlockRun run =
+                morphed ? morpher.next(first) : BlockRun{submesh.blocks.data(), submesh.tangents.data(), total, false};
+            first += run.count;
+            skinRun(run, !unit_ || (submesh.unitNormals && !run.morphed));
+        }
+    }
+
+    /// The baker puts blocks with equal numbers of bones together, and the usual numbers get a loop of their own.
+    /// `startsUnit` says that the directions have unit length before they are skinned, or that any length will do.
+    HWY_INLINE void skinRun(const BlockRun& run, bool startsUnit) {
+        vertices_ = run.vertices;
+        tangents_ = run.tangents;
+        const bool ordinary = !hasNormals || (How == Method::Linear && ordinary_ && startsUnit);
+        const std::uint32_t* end = counts_ + run.count;
+        while (counts_ != end) {
+            if (*counts_ == rigidBlock && ordinary) {
+                skinOrdinaryBlocks(end);
+            } else if (*counts_ == rigidBlock) {
+                do {
+                    skinRigidBlock(startsUnit);
+                } while (++counts_ != end && *counts_ == rigidBlock);
+            } else if (How != Method::DualQuaternion && *counts_ == 2 && !mayMirror_) {
+                do {
+                    skinBlendedBlock<How != Method::Linear>(2);
+                } while (++counts_ != end && *counts_ == 2);
+            } else if (How == Method::Linear && !hasTangents && *counts_ == 3) {
+                do {
+                    skinBlendedBlock<true>(3);
+                } while (++counts_ != end && *counts_ == 3);
+            } else {
+                do {
+                    skinBlendedBlock<true>(*counts_);
+                } while (++counts_ != end && *counts_ > 2);
             }
-            first += blocks.size();
-            for (const VertexBlock& block : blocks) {
-                bones.count = *boneCounts++;
-                // The usual layouts get a copy of the code for the usual counts, without loops or selects.
-                constexpr bool specialise =
-                    How == Method::Linear && Shape != Layout::Streamed && Shape != Layout::Apart;
-                if (specialise && bones.count == rigidBlock) {
-                    skinBlock(block, tangents, bones, rigidBlock);
-                } else if (specialise && bones.count == 2) {
-                    skinBlock(block, tangents, bones, 2);
-                } else {
-                    skinBlock(block, tangents, bones, bones.count);
+        }
+    }
+
+    /// Rigid blocks that need nothing but their matrix. Positions alone leave enough registers to keep a matrix for as
+    /// long as the bone is the same.
+    HWY_INLINE void skinOrdinaryBlocks(const std::uint32_t* end) {
+        do {
+            const std::uint32_t slot = *slots_;
+            const Vecs<12> matrix = splatMatrix(elementsOf(palette_[slot]));
+            do {
+                prefetch();
+                for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
+                    finishVector(matrix, lane, splat(0.0F), RigidBone::Lengths::Kept, 1.0F,
+                                 [&](const Vecs<3>& normal) HWY_ATTR { return transform<false>(matrix, normal); });
                 }
-                advance(std::exchange(size, laneCount));
-                tangents += Tangents ? 1 : 0;
-            }
-        }
+                nextBlock();
+                ++slots_;
+                ++counts_;
+            } while (!hasNormals && counts_ != end && *counts_ == rigidBlock && *slots_ == slot);
+        } while (counts_ != end && *counts_ == rigidBlock);
     }
 
-    /// Moves `bones` on to the next block's.
-    HWY_INLINE void skinBlock(const VertexBlock& block, const TangentBlock* tangents, BlockBones& bones,
-                              std::size_t count) {
-        // Each submesh is a short run, too short for the processor's own prefetcher to get going.
-        if constexpr (Shape != Layout::Prefetched) {
-            prefetchAhead<3>(&block, 4 * sizeof(block));
-        }
-        if constexpr (Shape == Layout::Adjacent || Shape == Layout::Apart) {
-            prefetchAhead<4>(positions_.at, 2048, 2 * positions_.stride);
-        } else if constexpr (Shape == Layout::Prefetched) {
-            prefetchAhead<3>(positions_.at, prefetchDistance_);
-        }
-        const bool normalises = unit_ && !(count == rigidBlock && startsUnit_ && keepsLengths(bones.slots[0]));
+    HWY_INLINE void skinRigidBlock(bool startsUnit) {
+        prefetch();
+        const std::uint32_t slot = *slots_++;
+        const RigidBone& bone = bones_.find<hasTangents>(palette_, slot, unit_, hasNonUniformScale());
+        const float* elements = elementsOf(palette_[slot]);
         for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
-            skinVector(block, tangents, nextMatrix({bones.slots, bones.weights, count}, lane), normalises, lane);
+            const Vecs<12> matrix = splatMatrix(elements);
+            finishVector(matrix, lane, splat(hasTangents ? bone.mirrorSign : 0.0F),
+                         startsUnit ? bone.lengths : RigidBone::Lengths::Unknown, bone.inverseScale,
+                         [&](const Vecs<3>& normal) HWY_ATTR {
+                             return transform<false>(splatMatrix(How == Method::Linear ? elements : bone.forNormals),
+                                                     normal);
+                         });
         }
-        bones.slots += std::max<std::size_t>(count, 1);
-        bones.weights += count;
+        nextBlock();
     }
 
-    /// A unit normal on one such bone needs no root and no division. Neighbouring blocks mostly have the same bone.
-    HWY_INLINE bool keepsLengths(std::uint32_t slot) {
-        if (std::exchange(lastSlot_, slot) != slot) {
-            lastKeepsLengths_ = isOrthonormal(palette_[slot]);
+    template <bool MayMirror>
+    HWY_INLINE void skinBlendedBlock(std::size_t count) {
+        prefetch();
+        const BlockBones bones{slots_, weights_, count};
+        for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
+            const Vecs<12> matrix = How == Method::DualQuaternion
+                                        ? blendDualQuaternions(palette_, motions_, unscaled_, bones, lane)
+                                        : blendMatrices(palette_, bones, lane);
+            finishVector(matrix, lane, MayMirror ? mirrorSign(matrix) : splat(0.0F),
+                         unit_ ? RigidBone::Lengths::Unknown : RigidBone::Lengths::Kept, 1.0F,
+                         [&](const Vecs<3>& normal) HWY_ATTR {
+                             return hasNonUniformScale() ? transformNormal(matrix, normal)
+                                                         : transform<false>(matrix, normal);
+                         });
         }
-        return lastKeepsLengths_;
+        slots_ += count;
+        weights_ += count;
+        nextBlock();
     }
 
-    [[nodiscard]] HWY_INLINE Vecs<12> nextMatrix(const BlockBones& bones, std::size_t lane) const {
-        if (How == Method::DualQuaternion && bones.count != rigidBlock) {
-            return blendDualQuaternions(palette_, motions_, unscaled_, bones, lane);
-        }
-        return blendMatrices(palette_, bones, lane);
-    }
-
-    /// Writes every lane, so there must be room for them.
-    HWY_INLINE void skinVector(const VertexBlock& block, const TangentBlock* tangents, const Vecs<12>& matrix,
-                               bool normalises, std::size_t lane) {
+    /// Skins one vector of the next block by these matrices, and writes it. `lengths` is what they do to directions.
+    template <typename SkinNormal>
+    HWY_INLINE void finishVector(const Vecs<12>& matrix, std::size_t lane, Vec sign, RigidBone::Lengths lengths,
+                                 const float& inverseScale, const SkinNormal& skinNormal) {
         // Positions first: that frees the translation's registers, of which AVX2 has none to spare.
-        const Vecs<3> position = transform<true>(matrix, loadRows<3>(block.data(), lane));
-        Vecs<3> normal = loadRows<3>(&block[3], lane);
-        if (Shape != Layout::Apart || normals_.at != nullptr) {
-            const bool nonUniformScale = How == Method::DualQuaternion ? nonUniformScale_ : How == Method::NonUniform;
-            normal = nonUniformScale ? transformNormal(matrix, normal) : transform<false>(matrix, normal);
-            normal = normalises ? normalised(normal) : normal;
-        }
-        if constexpr (Shape == Layout::Packed || Shape == Layout::Prefetched) {
-            storePacked<Shape == Layout::Prefetched ? 3 : 0>(position, normal, positions_.at + lane * packedStride);
-        } else if constexpr (Shape == Layout::Streamed) {
-            streamer_.flush();
-            storePacked<6>(position, normal, streamer_.next() + lane * packedStride);
-        } else if constexpr (Shape == Layout::Adjacent) {
-            storeAdjacent(position, normal, positions_.ahead(lane), positions_.stride);
+        const Vecs<3> position = transform<true>(matrix, loadRows<3>(vertices_->data(), lane));
+        if constexpr (hasNormals) {
+            Vecs<3> normal = skinNormal(loadRows<3>(&(*vertices_)[3], lane));
+            Vecs<3> tangent{};
+            if constexpr (hasTangents) {
+                tangent = transform<false>(matrix, loadRows<3>(tangents_->data(), lane));
+            }
+            if (lengths != RigidBone::Lengths::Kept) {
+                const bool known = lengths == RigidBone::Lengths::Scaled;
+                const Vec ofNormal = known ? splat(inverseScale) : splat(1.0F) / hn::Sqrt(squaredLength(normal));
+                const Vec ofTangent = known ? splat(inverseScale) : splat(1.0F) / hn::Sqrt(squaredLength(tangent));
+                for (std::size_t row = 0; row < 3; ++row) {
+                    normal[row] = normal[row] * ofNormal;
+                    tangent[row] = tangent[row] * ofTangent;
+                }
+            }
+            if constexpr (hasTangents) {
+                writer_.write(lane, position, normal,
+                              Vecs<4>{tangent[0], tangent[1], tangent[2], hn::Xor(load((*tangents_)[3], lane), sign)});
+            } else {
+                writer_.write(lane, position, normal);
+            }
         } else {
-            if (positions_.at != nullptr) {
-                storeTriples(position, positions_.ahead(lane), positions_.stride);
-            }
-            if (normals_.at != nullptr) {
-                storeTriples(normal, normals_.ahead(lane), normals_.stride);
-            }
+            writer_.write(lane, position);
         }
-        if constexpr (Tangents) {
-            skinTangents(matrix, loadRows<4>(tangents->data(), lane), unit_, tangents_.ahead(lane), tangents_.stride);
+    }
+
+    HWY_INLINE void prefetch() const {
+        // Each submesh is a short run, too short for the processor's own prefetcher to get going.
+        if constexpr (hasNormals && !std::is_same_v<Writer, TightWriter<true>>) {
+            prefetchAhead<3>(vertices_, 4 * sizeof(VertexBlock));
         }
+        writer_.prefetch();
+    }
+
+    HWY_INLINE void nextBlock() {
+        ++vertices_;
+        tangents_ += hasTangents ? 1 : 0;
+        writer_.advance(std::exchange(blockSize_, laneCount));
     }
 
     const Matrix3x4* palette_;
@@ -215,33 +235,73 @@ private:
     UnscaledPalette* unscaled_;
     bool nonUniformScale_;
     bool unit_;
-    bool startsUnit_ = false; // the present range's normals do
-    bool lastKeepsLengths_ = false;
-    std::uint32_t lastSlot_ = ~0U;
-    Output positions_;
-    Output normals_;
-    Output tangents_;
-    std::size_t prefetchDistance_; // in bytes; memory takes longer to answer than a cache
-    LineStreamer streamer_;
+    bool mayMirror_; // without mirrors and non-uniform scale, only a blend of three bones can turn inside out
+    bool ordinary_;  // a single bone needs nothing but its matrix
+    Writer writer_;
+    RigidBones& bones_;
+
+    // The next block.
+    const VertexBlock* vertices_ = nullptr;
+    const TangentBlock* tangents_ = nullptr;
+    const std::uint32_t* counts_ = nullptr;
+    const std::uint32_t* slots_ = nullptr;
+    const Lanes* weights_ = nullptr;
+    std::size_t blockSize_ = 0;
 };
+
+/// Whether each vertex has its position, its normal and any tangent in a row.
+bool isInterleaved(const SkinTargets& targets) {
+    const auto follows = [](const VertexStream& stream, const VertexStream& before, std::size_t bytes) {
+        return before.data != nullptr && stream.stride == before.stride && stream.data == elementOf(before, 0) + bytes;
+    };
+    return follows(targets.normals, targets.positions, sizeof(Vector3)) &&
+           (targets.tangents.data == nullptr ||
+            follows(targets.tangents, targets.normals, normalBytes(targets.directionFormat)));
+}
+
+template <Method How, Attributes Written>
+void skinWithDirections(const SkinJob& job, std::span<const SkinRange> ranges) {
+    const SkinTargets& targets = job.targets;
+    if (isInterleaved(targets) && targets.directionFormat == DirectionFormat::Float) {
+        // Dual quaternions are too slow for the finer points of the stores to matter.
+        if constexpr (How != Method::DualQuaternion && Written == Attributes::Normals) {
+            if (targets.positions.stride == tightStride && prefersPrefetching()) {
+                return Skinner<TightWriter<true>, How>::run(job, ranges);
+            }
+            if (targets.positions.stride == tightStride && targets.destination == Destination::Cached) {
+                return Skinner<TightWriter<false>, How>::run(job, ranges);
+            }
+            if (targets.positions.stride == tightStride) {
+                alignas(64) LineStreamer::Room room;
+                return Skinner<StreamingWriter, How>::run(job, ranges, room);
+            }
+        }
+        return Skinner<InterleavedWriter<Written>, How>::run(job, ranges);
+    }
+    if constexpr (How != Method::DualQuaternion && HWY_TARGET != HWY_SSE4) { // which is not worth the code
+        if (isInterleaved(targets) && targets.directionFormat == DirectionFormat::Snorm10) {
+            return Skinner<InterleavedWriter<Written, DirectionFormat::Snorm10>, How>::run(job, ranges);
+        }
+        if (isInterleaved(targets)) {
+            return Skinner<InterleavedWriter<Written, DirectionFormat::Snorm16>, How>::run(job, ranges);
+        }
+    }
+    Skinner<StreamsWriter<Written>, How>::run(job, ranges);
+}
 
 template <Method How>
 void skinRangesBy(const SkinJob& job, std::span<const SkinRange> ranges) {
-    const SkinTargets& targets = job.targets;
-    const bool adjacent = targets.positions.data != nullptr && targets.normals.stride == targets.positions.stride &&
-                          targets.normals.data == elementOf(targets.positions, 0) + sizeof(Vector3);
-    if (targets.tangents.data != nullptr) {
-        Skinner<Layout::Apart, How, true>::run(job, ranges);
-    } else if (How == Method::DualQuaternion || !adjacent || targets.positions.stride != packedStride) {
-        (adjacent ? Skinner<Layout::Adjacent, How, false>::run : Skinner<Layout::Apart, How, false>::run)(job, ranges);
-    } else if constexpr (How != Method::DualQuaternion) { // which is too slow for the stores to matter
-        if (prefersPrefetching()) {
-            Skinner<Layout::Prefetched, How, false>::run(job, ranges);
-        } else if (targets.destination == Destination::Cached) {
-            Skinner<Layout::Packed, How, false>::run(job, ranges);
-        } else {
-            Skinner<Layout::Streamed, How, false>::run(job, ranges);
-        }
+    if (job.targets.tangents.data != nullptr) {
+        skinWithDirections<How, Attributes::Tangents>(job, ranges);
+    } else if (job.targets.normals.data != nullptr) {
+        skinWithDirections<How, Attributes::Normals>(job, ranges);
+    } else if (How != Method::DualQuaternion && job.targets.positions.data != nullptr &&
+               job.targets.positions.stride == sizeof(Vector3)) {
+        Skinner<InterleavedWriter<Attributes::Positions, DirectionFormat::Float, sizeof(Vector3)>, Method::Linear>::run(
+            job, ranges);
+    } else if (job.targets.positions.data != nullptr) {
+        Skinner<InterleavedWriter<Attributes::Positions>, How == Method::NonUniform ? Method::Linear : How>::run(
+            job, ranges);
     }
 }
 
@@ -264,10 +324,11 @@ HWY_NOINLINE void skinFewVertices(const SkinJob& job, const SkinRange& range) {
     if (range.vertexCount == 0) {
         return;
     }
-    constexpr std::array<std::pair<VertexStream SkinTargets::*, std::size_t>, 3> attributes{
+    const DirectionFormat format = job.targets.directionFormat;
+    const std::array<std::pair<VertexStream SkinTargets::*, std::size_t>, 3> attributes{
         {{&SkinTargets::positions, sizeof(Vector3)},
-         {&SkinTargets::normals, sizeof(Vector3)},
-         {&SkinTargets::tangents, sizeof(Vector4)}}};
+         {&SkinTargets::normals, normalBytes(format)},
+         {&SkinTargets::tangents, tangentBytes(format)}}};
     constexpr std::size_t stride = 2 * sizeof(Vector3) + sizeof(Vector4);
     alignas(16) std::array<std::byte, stride * laneCount> room;
     SkinTargets staged = job.targets;

@@ -14,6 +14,9 @@ struct SkinRange {
     std::size_t vertexCount;
 };
 
+/// What a kernel works out. Each includes those before it.
+enum class Attributes : std::uint8_t { Positions, Normals, Tangents };
+
 /// Arguments that have been checked.
 struct SkinJob {
     const Deformation& deformation; // completed by withDefaults()

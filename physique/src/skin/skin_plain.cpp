@@ -1,4 +1,5 @@
 #include "palette/dual_quaternion_blend.hpp"
+#include "skin/direction_formats.hpp"
 #include "skin/skin_kernels.hpp"
 
 #include <core/math/cofactors.hpp>
@@ -103,18 +104,11 @@ Vector3 rotateTangent(const Vector3& tangent, const Vector3& normal, const Vecto
     return tangent - halfway * (excess / std::max(orderedDot(normal, halfway), minAlignment));
 }
 
-template <typename Value>
-void write(const VertexStream& stream, std::size_t vertex, const Value& value) {
-    if (stream.data != nullptr) {
-        std::memcpy(elementOf(stream, vertex), value.data(), sizeof(value));
-    }
-}
-
 void skinRange(const SkinJob& job, const SkinRange& range) {
     const SubmeshLayout& submesh = *range.submesh;
     const SkinTargets& targets = job.targets;
     const auto finish = [&](const Vector3& direction) {
-        return targets.unitNormals ? direction.normalized() : direction;
+        return wantsUnitDirections(targets) ? direction.normalized() : direction;
     };
     Influences bones{submesh.slots.data(), submesh.weights.data(), 0, 0};
     for (std::size_t block = 0, vertex = 0; vertex < range.vertexCount; ++block) {
@@ -129,19 +123,24 @@ void skinRange(const SkinJob& job, const SkinRange& range) {
         for (bones.lane = 0; vertex < verticesInBlocks(block + 1, submesh.source.size()); ++bones.lane, ++vertex) {
             const Matrix3x4 matrix = skinningMatrix(job, bones);
             const Vector3 normal = readVector(vertices, bones.lane, 3);
-            write(targets.positions, range.firstVertex + vertex,
-                  transformPoint(matrix, readVector(vertices, bones.lane)));
-            write(
-                targets.normals, range.firstVertex + vertex,
-                finish(job.deformation.stretched ? transformNormal(matrix, normal) : transformVector(matrix, normal)));
+            const std::size_t place = range.firstVertex + vertex;
+            if (targets.positions.data != nullptr) {
+                const Vector3 position = transformPoint(matrix, readVector(vertices, bones.lane));
+                std::memcpy(elementOf(targets.positions, place), position.data(), sizeof position);
+            }
+            if (targets.normals.data != nullptr) {
+                const Vector3 skinned = finish(job.deformation.stretched ? transformNormal(matrix, normal)
+                                                                         : transformVector(matrix, normal));
+                writeNormal(targets.directionFormat, skinned.data(), elementOf(targets.normals, place));
+            }
             if (targets.tangents.data != nullptr) {
                 const Vector3 rotated = rotateTangent(readVector(std::span{&tangents, 1}, bones.lane), normal,
                                                       readVector(submesh.tangents.subspan(block), bones.lane),
                                                       readVector(submesh.blocks.subspan(block), bones.lane, 3));
                 const Vector3 tangent = finish(transformVector(matrix, rotated));
                 const float side = submesh.tangents[block][3][bones.lane];
-                write(targets.tangents, range.firstVertex + vertex,
-                      Vector4{tangent.x(), tangent.y(), tangent.z(), isMirror(matrix) ? -side : side});
+                writeTangent(targets.directionFormat, tangent.data(), isMirror(matrix) ? -side : side,
+                             elementOf(targets.tangents, place));
             }
         }
         bones.slots += std::max<std::size_t>(bones.count, 1);

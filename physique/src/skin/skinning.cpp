@@ -1,3 +1,4 @@
+#include "skin/direction_formats.hpp"
 #include "skin/skin_kernels.hpp"
 
 namespace sinew {
@@ -26,12 +27,16 @@ bool overlap(VertexStream first, std::size_t firstBytes, VertexStream second, st
 } // namespace
 
 Result<void> detail::checkStreams(const SkinTargets& targets, std::size_t vertices, bool hasTangents) {
+    const DirectionFormat format = targets.directionFormat;
+    if (format > DirectionFormat::Snorm10) {
+        return badArgument("there is no direction format ", static_cast<std::size_t>(format));
+    }
     SINEW_TRY(checkStream("the stream of positions", targets.positions, sizeof(Vector3), vertices));
-    SINEW_TRY(checkStream("the stream of normals", targets.normals, sizeof(Vector3), vertices));
-    SINEW_TRY(checkStream("the stream of tangents", targets.tangents, sizeof(Vector4), vertices));
-    if (overlap(targets.positions, sizeof(Vector3), targets.normals, sizeof(Vector3), vertices) ||
-        overlap(targets.positions, sizeof(Vector3), targets.tangents, sizeof(Vector4), vertices) ||
-        overlap(targets.normals, sizeof(Vector3), targets.tangents, sizeof(Vector4), vertices)) {
+    SINEW_TRY(checkStream("the stream of normals", targets.normals, normalBytes(format), vertices));
+    SINEW_TRY(checkStream("the stream of tangents", targets.tangents, tangentBytes(format), vertices));
+    if (overlap(targets.positions, sizeof(Vector3), targets.normals, normalBytes(format), vertices) ||
+        overlap(targets.positions, sizeof(Vector3), targets.tangents, tangentBytes(format), vertices) ||
+        overlap(targets.normals, normalBytes(format), targets.tangents, tangentBytes(format), vertices)) {
         return badArgument("two streams overlap; a stride is the size of a whole vertex");
     }
     if (targets.tangents.data != nullptr && !hasTangents) {

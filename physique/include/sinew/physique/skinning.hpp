@@ -15,16 +15,27 @@ struct VertexStream {
     std::size_t count = 0;  ///< How many vertices there is room for.
 };
 
-/// Where skinned vertices go, in model space. A normal right after its position is the fastest layout.
+/// How normals and tangents are stored. The packed formats are signed normalised integers, rounded to the nearest, in
+/// the CPU's byte order. They hold x, y, z and w, where w is 0 for a normal and the handedness for a tangent.
+enum class DirectionFormat : std::uint8_t {
+    Float,   ///< Three floats for a normal, and four for a tangent.
+    Snorm16, ///< Four 16-bit integers, in which 32,767 stands for 1: 8 bytes.
+    Snorm10, ///< 10:10:10:2, in a 32-bit word with x in its lowest bits. 511 stands for 1, except in w, where 1 does.
+};
+
+/// Where skinned vertices go, in model space. The fastest layout has a position, its normal and its tangent in that
+/// order, with nothing between them.
 struct SkinTargets {
     VertexStream positions; ///< Three floats.
-    VertexStream normals;   ///< Three floats.
-    /// Four floats. As in glTF, cross(normal, xyz) * w points towards lower v. The mesh must have tangents, of
-    /// its own or from BakeOptions::tangentUvSet.
+    VertexStream normals;   ///< Three floats, unless `directionFormat` packs them.
+    /// Four floats, unless `directionFormat` packs them. As in glTF, cross(normal, xyz) * w points towards lower v.
+    /// The mesh must have tangents, of its own or from BakeOptions::tangentUvSet.
     VertexStream tangents;
-    /// False leaves normals and tangents at any length, for a shader that normalises. A normal of length 0 stays 0.
+    /// False leaves normals and tangents at any length, for a shader that normalises. Packed ones are always
+    /// normalised. A normal of length 0 stays 0.
     bool unitNormals = true;
     Destination destination = Destination::Cached; ///< A Crowd streams large output unasked.
+    DirectionFormat directionFormat = DirectionFormat::Float;
 };
 
 enum class SkinningMethod : std::uint8_t {
