@@ -177,9 +177,20 @@ inline VertexStream streamOf(const sinew_stream& stream) {
     return {stream.data, stream.stride, stream.count};
 }
 
-inline Result<SkinTargets> targetsOf(const sinew_targets& targets) {
-    SINEW_TRY(checkSize(targets, "sinew_targets"));
-    return SkinTargets{streamOf(targets.positions), streamOf(targets.normals), streamOf(targets.tangents)};
+inline Result<SkinTargets> targetsOf(const sinew_targets* given) {
+    static_assert(DirectionFormat{SINEW_DIRECTIONS_SNORM16} == DirectionFormat::Snorm16 &&
+                  DirectionFormat{SINEW_DIRECTIONS_SNORM10} == DirectionFormat::Snorm10);
+    const Result<sinew_targets> targets = readGrown(given, "sinew_targets", offsetof(sinew_targets, flags));
+    SINEW_TRY(targets);
+    SINEW_TRY(checkFlags(targets->flags, SINEW_RAW_NORMALS));
+    if (targets->direction_format < SINEW_DIRECTIONS_FLOAT || targets->direction_format > SINEW_DIRECTIONS_SNORM10) {
+        return wrong("there is no direction format " + std::to_string(targets->direction_format));
+    }
+    return SkinTargets{.positions = streamOf(targets->positions),
+                       .normals = streamOf(targets->normals),
+                       .tangents = streamOf(targets->tangents),
+                       .unitNormals = (targets->flags & SINEW_RAW_NORMALS) == 0,
+                       .directionFormat = static_cast<DirectionFormat>(targets->direction_format)};
 }
 
 } // namespace sinew::c

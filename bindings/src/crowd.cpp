@@ -103,7 +103,7 @@ sinew_status sinew_crowd_pose(sinew_crowd* crowd, const sinew_poses* poses) {
 sinew_status sinew_crowd_skin(sinew_crowd* crowd, const sinew_poses* poses, const sinew_targets* targets) {
     return withPoses(crowd, poses, [&](Crowd& own, const CrowdPoses& memory) -> Result<void> {
         SINEW_NEED(targets);
-        const Result<SkinTargets> streams = targetsOf(*targets);
+        const Result<SkinTargets> streams = targetsOf(targets);
         SINEW_TRY(streams);
         return own.skin(memory, *streams);
     });
@@ -116,7 +116,7 @@ sinew_status sinew_crowd_update(sinew_crowd* crowd, float seconds, const sinew_p
         if (targets == nullptr) {
             return own.update(seconds, memory);
         }
-        const Result<SkinTargets> streams = targetsOf(*targets);
+        const Result<SkinTargets> streams = targetsOf(targets);
         SINEW_TRY(streams);
         return own.update(seconds, memory, *streams);
     });

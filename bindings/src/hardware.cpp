@@ -144,8 +144,11 @@ sinew_status sinew_hardware_write_morph(const sinew_hardware* hardware, size_t b
                                         const sinew_targets* offsets) {
     return withBatch(hardware, batch, [&](const HardwareBatch& own) -> Result<void> {
         SINEW_NEED(offsets);
-        const Result<SkinTargets> streams = targetsOf(*offsets);
+        const Result<SkinTargets> streams = targetsOf(offsets);
         SINEW_TRY(streams);
+        if (!streams->unitNormals || streams->directionFormat != DirectionFormat::Float) {
+            return wrong("a morph's offsets are plain floats, so `flags` and `direction_format` must be 0");
+        }
         return hardware->model->writeMorph(own, MorphId{morph}, streams->positions, streams->normals,
                                            streams->tangents);
     });

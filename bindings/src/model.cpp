@@ -265,7 +265,7 @@ sinew_status sinew_model_mirrored_parts(const sinew_model* model, int32_t* mirro
 sinew_status sinew_model_skin(const sinew_model* model, const sinew_targets* targets) {
     return withModel(model, [&](const Model& own) -> Result<void> {
         SINEW_NEED(targets);
-        const Result<SkinTargets> streams = targetsOf(*targets);
+        const Result<SkinTargets> streams = targetsOf(targets);
         SINEW_TRY(streams);
         return own.skin(*streams);
     });

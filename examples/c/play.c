@@ -43,10 +43,9 @@ int main(int argc, char** argv) {
     if (vertices == NULL) {
         return 1;
     }
-    const sinew_targets targets = {sizeof targets,
-                                   {vertices->position, sizeof(Vertex), count},
-                                   {vertices->normal, sizeof(Vertex), count},
-                                   {NULL, 0, 0}};
+    const sinew_targets targets = {.size = sizeof targets,
+                                   .positions = {vertices->position, sizeof(Vertex), count},
+                                   .normals = {vertices->normal, sizeof(Vertex), count}};
     check(sinew_model_skin(model, &targets));
 
     float highest = vertices[0].position[1];

@@ -280,10 +280,12 @@ TEST_F(CApi, LoadsThroughTheCallersFilesAndPassesOnWarnings) {
 static_assert(sizeof(void*) != 8 ||
               (sizeof(sinew_host) == 56 && sizeof(sinew_load_options) == 104 && sizeof(sinew_core_info) == 48 &&
                sizeof(sinew_material) == 80 && sizeof(sinew_play) == 40 && sizeof(sinew_event) == 40 &&
-               sizeof(sinew_targets) == 80 && sizeof(sinew_part) == 40 && sizeof(sinew_poses) == 40 &&
+               sizeof(sinew_targets) == 88 && sizeof(sinew_part) == 40 && sizeof(sinew_poses) == 40 &&
                sizeof(sinew_vertex_layout) == 48 && sizeof(sinew_batch) == 56 && sizeof(sinew_hardware_options) == 24));
 static_assert(sizeof(void*) != 8 ||
               (sizeof(sinew_playback_status) == 40 && sizeof(sinew_event_details) == 40 && sizeof(sinew_marker) == 32));
+static_assert(sizeof(void*) != 8 || offsetof(sinew_targets, flags) == 80); // its size when it was released
+static_assert(offsetof(sinew_targets, direction_format) + 4 == sizeof(sinew_targets));
 static_assert(offsetof(sinew_play, start_time) + 4 == sizeof(sinew_play) &&
               offsetof(sinew_playback_status, reserved) + 4 == sizeof(sinew_playback_status) &&
               offsetof(sinew_event_details, reserved) + 4 == sizeof(sinew_event_details) &&

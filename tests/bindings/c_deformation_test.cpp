@@ -45,6 +45,47 @@ protected:
     sinew_hardware* hardware = nullptr;
 };
 
+TEST_F(CDeformation, NormalsMayBeRawOrPacked) {
+    // At half its weight the second morph takes the normal to (1/2, 0, 1/2), and the tangent to (1, 0, -1) / sqrt(2).
+    const std::array weights{0.0F, 0.5F};
+    ok(sinew_model_blend_morph(model, 1, weights[1], 0));
+    ok(sinew_model_update(model, 0));
+    std::array<float, 24> palette{};
+    std::array<float, 2> crowdWeights{};
+    const sinew_poses poses{sizeof poses, palette.data(), palette.size(), crowdWeights.data(), crowdWeights.size()};
+    ok(sinew_crowd_pose(crowd, &poses));
+    crowdWeights = weights;
+    for (const bool ofCrowd : {false, true}) {
+        const auto skin = [&](const sinew_targets& targets) {
+            return ofCrowd ? sinew_crowd_skin(crowd, &poses, &targets) : sinew_model_skin(model, &targets);
+        };
+        std::array<Vector3, 3> normals;
+        sinew_targets targets{sizeof targets, {}, {normals.data(), sizeof(Vector3), 3}, {}, SINEW_RAW_NORMALS};
+        ok(skin(targets));
+        EXPECT_TRUE(isNear(normals[2], Vector3{0.5F, 0, 0.5F}));
+
+        // What follows the struct as it was released is not read.
+        targets.size = offsetof(sinew_targets, flags);
+        targets.direction_format = -1;
+        ok(skin(targets));
+        EXPECT_TRUE(isNear(normals[2], Vector3{1, 0, 1}.normalized()));
+        targets.size = sizeof targets;
+        EXPECT_TRUE(isRefused(skin(targets), "direction format -1"));
+        EXPECT_TRUE(isRefused(skin({sizeof targets, {}, {}, {}, 2}), "flag"));
+
+        // 511 / sqrt(2) is 361.3, and 32,767 / sqrt(2) is 23,169.8.
+        std::array<std::uint32_t, 6> words{};
+        ok(skin({sizeof targets, {}, {words.data(), 8, 3}, {&words[1], 8, 3}, 0, SINEW_DIRECTIONS_SNORM10}));
+        EXPECT_EQ(words[4], 361U | 361U << 20);
+        EXPECT_EQ(words[5], 361U | (1024U - 361U) << 20 | 1U << 30);
+        std::array<std::array<std::int16_t, 4>, 3> shorts{};
+        ok(skin({sizeof targets, {}, {}, {shorts.data(), 8, 3}, SINEW_RAW_NORMALS, SINEW_DIRECTIONS_SNORM16}));
+        EXPECT_EQ(shorts[2], (std::array<std::int16_t, 4>{23'170, 0, -23'170, 32'767}));
+    }
+    const sinew_targets packed{sizeof packed, {}, {}, {}, 0, SINEW_DIRECTIONS_SNORM10};
+    EXPECT_TRUE(isRefused(sinew_hardware_write_morph(hardware, 0, 1, &packed), "plain floats"));
+}
+
 TEST_F(CDeformation, DualQuaternionsKeepAStretchedWristRound) {
     const Vector3 halfway = turn(60, Vector3::UnitY()) * Vector3{1, 1, 0};
     std::array<Vector3, 3> positions;

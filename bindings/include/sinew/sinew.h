@@ -396,11 +396,29 @@ typedef struct sinew_stream {
     size_t count;  /**< Vertices that there is room for. */
 } sinew_stream;
 
+/** For sinew_targets::flags. */
+enum {
+    /** Leaves normals and tangents at any length, for a shader that normalises. Packed ones are always normalised. */
+    SINEW_RAW_NORMALS = 1
+};
+
+/**
+ * How normals and tangents are stored. The packed formats are signed normalised integers x, y, z and w, where w is 0
+ * for a normal and the handedness for a tangent.
+ */
+enum {
+    SINEW_DIRECTIONS_FLOAT = 0,   /**< Three floats for a normal, and four for a tangent. */
+    SINEW_DIRECTIONS_SNORM16 = 1, /**< Four int16_t. */
+    SINEW_DIRECTIONS_SNORM10 = 2  /**< 10:10:10:2, in a uint32_t with x in its lowest bits. */
+};
+
 typedef struct sinew_targets {
     size_t size;
     sinew_stream positions; /**< Three floats. */
-    sinew_stream normals;   /**< Three floats, of unit length. */
-    sinew_stream tangents;  /**< Four floats. */
+    sinew_stream normals;   /**< Of unit length, unless `flags` has SINEW_RAW_NORMALS. */
+    sinew_stream tangents;
+    uint32_t flags;
+    int32_t direction_format; /**< One of SINEW_DIRECTIONS_*. */
 } sinew_targets;
 
 /** The layout of a model's or a crowd member's attached meshes. It lives as long as the model or the crowd. */
@@ -543,7 +561,10 @@ SINEW_C_API sinew_status sinew_hardware_write_dual_quaternions(const sinew_hardw
 /** The morphs that move a batch, ascending. They are listed as sinew_mixer_events() lists its events. */
 SINEW_C_API sinew_status sinew_hardware_morphs(const sinew_hardware* hardware, size_t batch, uint32_t* morphs,
                                                size_t capacity, size_t* count);
-/** One morph's offsets at weight 1, for each of a batch's vertices. Here a tangent too is three floats. */
+/**
+ * One morph's offsets at weight 1, for each of a batch's vertices. Here a tangent too is three floats, and `flags` and
+ * `direction_format` must be 0.
+ */
 SINEW_C_API sinew_status sinew_hardware_write_morph(const sinew_hardware* hardware, size_t batch, uint32_t morph,
                                                     const sinew_targets* offsets);
 /** Gives 1 if a whole palette turns the batch inside out, so that its triangles' fronts are their clockwise sides. */
