@@ -23,6 +23,7 @@ add_library(sinew_bench_common STATIC
     peers/character.cpp
     peers/program.cpp
     peers/sinew_contender.cpp
+    peers/sinew_skinning.cpp
     peers/timing.cpp)
 sinew_configure_target(sinew_bench_common)
 target_include_directories(sinew_bench_common PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -76,7 +77,8 @@ endif()
 
 if(SINEW_OZZ_ROOT)
     # A target of its own, so that it sees neither Eigen nor sinew, and its flags reach nothing else.
-    add_library(sinew_bench_ozz STATIC peers/ozz_clips.cpp peers/ozz_contender.cpp peers/ozz_ik.cpp)
+    add_library(sinew_bench_ozz STATIC
+        peers/ozz_clips.cpp peers/ozz_contender.cpp peers/ozz_ik.cpp peers/ozz_skinning.cpp)
     sinew_configure_target(sinew_bench_ozz)
     target_compile_options(sinew_bench_ozz PRIVATE -O3 -march=native -Wno-ignored-attributes)
     target_include_directories(sinew_bench_ozz PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

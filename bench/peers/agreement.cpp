@@ -45,10 +45,10 @@ Float3 unitLength(const Float3& vector) {
 
 } // namespace
 
-float disagreement(const Rig& rig, const Output& ours, const Output& theirs, bool normaliseTheirs,
+float disagreement(const Rig& rig, const Output& ours, const Output& theirs, Directions comparison,
                    bool simulatesCloth) {
     if (ours.localTransforms.size() != theirs.localTransforms.size() || ours.palette.size() != theirs.palette.size() ||
-        ours.vertices.size() != theirs.vertices.size() ||
+        ours.vertices.size() != theirs.vertices.size() || ours.tangents.size() != theirs.tangents.size() ||
         (ours.localTransforms.empty() && ours.palette.empty() && ours.vertices.empty())) {
         return infinity;
     }
@@ -62,15 +62,24 @@ float disagreement(const Rig& rig, const Output& ours, const Output& theirs, boo
         const Float3& origin = rig.slots[slot].origin;
         worst = std::max(worst, matrixDistance(ours.palette[slot], theirs.palette[slot], origin, axisLength));
     }
+    const auto compareDirections = [&](const Float3& our, const Float3& their) {
+        const float distance = comparison == Directions::Normalised ? pointDistance(unitLength(our), unitLength(their))
+                               : comparison == Directions::OursUnit
+                                   ? pointDistance(our, unitLength(their))
+                                   : pointDistance(our, their) / std::max(pointDistance(our, {}), 1.0F);
+        worst = std::max(worst, axisLength * distance);
+    };
     for (std::size_t index = 0; index < ours.vertices.size(); ++index) {
-        const Vertex& our = ours.vertices[index];
-        const Vertex& their = theirs.vertices[index];
-        const Float3 normal = normaliseTheirs ? unitLength(their.normal) : their.normal;
-        worst = std::max(worst, pointDistance(our.position, their.position));
+        worst = std::max(worst, pointDistance(ours.vertices[index].position, theirs.vertices[index].position));
         if (!simulatesCloth || !rig.vertices[index].isCloth) {
-            worst = std::max(worst, axisLength * pointDistance(our.normal, normal) /
-                                        std::max(pointDistance(our.normal, {}), 1.0F));
+            compareDirections(ours.vertices[index].normal, theirs.vertices[index].normal);
         }
+    }
+    for (std::size_t index = 0; index < ours.tangents.size(); ++index) {
+        const Float4& our = ours.tangents[index];
+        const Float4& their = theirs.tangents[index];
+        compareDirections({our[0], our[1], our[2]}, {their[0], their[1], their[2]});
+        worst = our[3] == their[3] ? worst : infinity;
     }
     return worst / rig.height;
 }

@@ -164,6 +164,8 @@ public:
     [[nodiscard]] Accuracy accuracy() const override { return {.oneClip = 5e-4F, .blended = 5e-4F}; }
     [[nodiscard]] bool hasCloth() const override { return true; }
 
+    using Contender::start;
+
     std::unique_ptr<Runner> start(const Sampling& sampling) override {
         return std::make_unique<Cal3dSampler>(*core_, sampling);
     }

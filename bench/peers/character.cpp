@@ -1,6 +1,7 @@
 #include "peers/character.hpp"
 
 #include "peers/or_throw.hpp"
+#include "peers/sinew_skinning.hpp"
 
 #include <sinew/core/bake.hpp>
 #include <sinew/core/clip_editing.hpp>
@@ -135,6 +136,7 @@ Character makeCharacter(const CatalogEntry& entry, const ModelData& data) {
     Character character{.name = entry.name, .core = orThrow(bake(data))};
     character.rig = makeRig(data, *character.core);
     character.rig.blendSpread = entry.blendSpread;
+    prepareSkinning(character, data);
     const auto spine =
         std::ranges::find_if(data.bones, [&entry](const BoneData& bone) { return bone.name.ends_with(entry.spine); });
     ModelData added{.bones = data.bones, .morphs = data.morphs, .animations = {data.animations.back()}};

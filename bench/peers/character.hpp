@@ -52,6 +52,8 @@ struct Character {
     std::string name;
     std::shared_ptr<const CoreModel> core;    ///< Has only the clips that are blended.
     std::shared_ptr<const CoreModel> layered; ///< The same, with a mask, and the last clip again as an additive one.
+    std::shared_ptr<const ModelData> meshes;  ///< The model without its clips and images.
+    std::shared_ptr<const CoreModel> withTangents; ///< Baked from that.
     Rig rig;
     std::optional<Cal3dFiles> cal3d; ///< None for a format that Cal3D does not read.
 };

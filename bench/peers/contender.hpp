@@ -47,7 +47,8 @@ using OutputBuffer = std::vector<T, LineAllocator<T>>;
 struct Output {
     std::vector<Affine> localTransforms; ///< By bone.
     std::vector<Affine> palette;         ///< By slot.
-    std::vector<Vertex> vertices;        ///< In file order.
+    std::vector<Vertex> vertices;        ///< In the Rig's order.
+    std::vector<Float4> tangents;        ///< Beside `vertices`, or empty.
 };
 
 /// The first clip, sampled into a local pose.
@@ -81,6 +82,39 @@ struct Playback {
     }
 };
 
+/// Where a vertex buffer keeps its attributes, in bytes.
+struct VertexForm {
+    std::size_t stride = 0;
+    bool normals = false;
+    bool tangents = false;
+    bool separate = false;          ///< The normals have a buffer of their own, with the same stride.
+    std::size_t directionBits = 32; ///< With 10 or 16, sinew packs normals and tangents. The peers write floats.
+};
+
+/// One character, skinned again and again from a palette that is given.
+struct Skinning {
+    VertexForm form;
+    bool unitNormals = false;
+    bool nonUniformScale = false; ///< Every bone has it. The form must have tangents.
+    std::size_t morphs = 0;       ///< How many are in use. Each moves the positions and normals of a tenth of the mesh.
+    bool morphedBefore = false;   ///< They were added to the mesh before it was baked, which leaves plain skinning.
+
+    [[nodiscard]] const std::vector<RigVertex>& verticesOf(const Rig& rig) const {
+        return form.tangents ? rig.tangentVertices : rig.vertices;
+    }
+
+    [[nodiscard]] std::vector<Affine> paletteOf(const Rig& rig) const {
+        constexpr Float3 scale{1.2F, 1.0F, 0.85F};
+        std::vector<Affine> palette = rig.palette;
+        for (Affine& matrix : palette) {
+            for (std::size_t element = 0; element < 12 && nonUniformScale; ++element) {
+                matrix[element / 4][element % 4] *= scale[element / 4];
+            }
+        }
+        return palette;
+    }
+};
+
 /// One contender, set up for one workload.
 class Runner {
 public:
@@ -93,6 +127,7 @@ public:
 struct Accuracy {
     float oneClip = 0.0F;
     float blended = 0.0F;
+    float skinned = 0.0F;   ///< From the same palette.
     bool normalises = true; ///< If not, it is timed without, and only its normals' directions are compared.
 };
 
@@ -106,6 +141,8 @@ public:
     [[nodiscard]] virtual bool hasLayers() const { return false; }
     [[nodiscard]] virtual std::unique_ptr<Runner> start(const Sampling& sampling) = 0;
     [[nodiscard]] virtual std::unique_ptr<Runner> start(const Playback& playback) = 0;
+    /// Null if it cannot do that work.
+    [[nodiscard]] virtual std::unique_ptr<Runner> start(const Skinning& /*skinning*/) { return nullptr; }
 };
 
 /// `rig` must outlive the contender.

@@ -1,9 +1,9 @@
 #include "peers/ozz_rig.hpp"
+#include "peers/ozz_skinning.hpp"
 
 #include <ozz/animation/runtime/blending_job.h>
 #include <ozz/animation/runtime/local_to_model_job.h>
 #include <ozz/animation/runtime/sampling_job.h>
-#include <ozz/geometry/runtime/skinning_job.h>
 
 namespace sinew::bench {
 namespace {
@@ -58,8 +58,9 @@ private:
 class OzzPlayer final : public Runner {
 public:
     OzzPlayer(const OzzRig& rig, const Playback& playback)
-        : rig_(rig), playback_(playback), members_(playback.members), blended_(rig.skeleton->num_soa_joints()),
-          joints_(rig.skeleton->num_joints()), paletteStride_(playback.skins && playback.poses ? 0 : slotCount()),
+        : rig_(rig), mesh_(rig.rig.vertices), playback_(playback), members_(playback.members),
+          blended_(rig.skeleton->num_soa_joints()), joints_(rig.skeleton->num_joints()),
+          paletteStride_(playback.skins && playback.poses ? 0 : slotCount()),
           palettes_((playback.members - 1) * paletteStride_ + slotCount(), Float4x4::identity()),
           vertices_(playback.skins ? playback.members * rig.rig.vertices.size() : 0) {
         float duration = 0.0F;
@@ -122,10 +123,8 @@ public:
         }
         output.vertices.resize(rig_.rig.vertices.size());
         const Vertex* next = &vertices_[member * output.vertices.size()];
-        for (const auto& entry : rig_.parts) {
-            for (const std::size_t source : entry.second.sourceVertices) {
-                output.vertices[source] = *next++;
-            }
+        for (const std::size_t source : mesh_.sourceVertices()) {
+            output.vertices[source] = *next++;
         }
         return output;
     }
@@ -191,32 +190,13 @@ private:
     }
 
     void skin(std::size_t member) {
-        Vertex* next = &vertices_[member * rig_.rig.vertices.size()];
-        for (const auto& [influences, part] : rig_.parts) {
-            const std::size_t count = part.sourceVertices.size();
-            const std::size_t floats = (count * sizeof(Vertex) - sizeof(Float3)) / sizeof(float);
-            ozz::geometry::SkinningJob job;
-            job.vertex_count = static_cast<int>(count);
-            job.influences_count = static_cast<int>(influences);
-            job.joint_matrices = {&palettes_[member * paletteStride_], slotCount()};
-            job.joint_indices = view(part.slots);
-            job.joint_indices_stride = influences * sizeof(std::uint16_t);
-            job.joint_weights = view(part.weights);
-            job.joint_weights_stride = (influences - 1) * sizeof(float);
-            job.in_positions = view(part.positions);
-            job.in_positions_stride = sizeof(Float3);
-            job.in_normals = view(part.normals);
-            job.in_normals_stride = sizeof(Float3);
-            job.out_positions = {next->position.data(), floats};
-            job.out_positions_stride = sizeof(Vertex);
-            job.out_normals = {next->normal.data(), floats};
-            job.out_normals_stride = sizeof(Vertex);
-            require(job.Run(), "skin");
-            next += count;
-        }
+        Vertex& first = vertices_[member * rig_.rig.vertices.size()];
+        mesh_.skin({&palettes_[member * paletteStride_], slotCount()}, {},
+                   {.stride = sizeof(Vertex), .positions = first.position.data(), .normals = first.normal.data()});
     }
 
     const OzzRig& rig_;
+    OzzMesh mesh_;
     Playback playback_;
     float phaseStep_ = 0.0F;
     float ownPhaseStep_ = 0.0F;
@@ -241,7 +221,7 @@ public:
 
     // ozz drops keys, and blends by a normalised sum.
     [[nodiscard]] Accuracy accuracy() const override {
-        return {.oneClip = 5e-3F, .blended = rig_.rig.blendSpread, .normalises = false};
+        return {.oneClip = 5e-3F, .blended = rig_.rig.blendSpread, .skinned = 2e-4F, .normalises = false};
     }
 
     std::unique_ptr<Runner> start(const Sampling& sampling) override {
@@ -250,6 +230,10 @@ public:
 
     std::unique_ptr<Runner> start(const Playback& playback) override {
         return std::make_unique<OzzPlayer>(rig_, playback);
+    }
+
+    std::unique_ptr<Runner> start(const Skinning& skinning) override {
+        return skinning.morphs == 0 ? makeOzzSkinner(rig_.rig, skinning) : nullptr;
     }
 
 private:

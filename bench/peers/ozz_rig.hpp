@@ -16,7 +16,6 @@
 #include <ozz/base/maths/soa_transform.h>
 
 #include <algorithm>
-#include <map>
 #include <stdexcept>
 #include <string>
 
@@ -67,15 +66,6 @@ auto view(Container& items) {
     return ozz::span{items.data(), items.size()};
 }
 
-/// Vertices with one number of influences: ozz has a loop for each.
-struct SkinPart {
-    std::vector<std::size_t> sourceVertices;
-    std::vector<float> positions;
-    std::vector<float> normals;
-    std::vector<std::uint16_t> slots;
-    std::vector<float> weights; // ozz infers each vertex's last
-};
-
 /// The rig in ozz's form. ozz numbers its joints depth first.
 struct OzzRig {
     explicit OzzRig(const Rig& source) : rig(source), jointOfBone(source.bones.size()) {
@@ -95,7 +85,6 @@ struct OzzRig {
             clips[clip] = buildClip(rig.clips[clip], 0.0F);
         }
         maskAbsentTracks();
-        groupVertices();
     }
 
     [[nodiscard]] ozz::unique_ptr<animation::Animation> buildClip(const RigClip& clip, float iframeSeconds,
@@ -166,7 +155,6 @@ struct OzzRig {
     std::vector<Bind> binds;
     std::array<ozz::unique_ptr<animation::Animation>, layerCount> clips;
     std::array<std::vector<JointWeights>, layerCount> masks; // empty unless the clip lacks a track that another has
-    std::map<std::size_t, SkinPart> parts;                   // by influence count
 
 private:
     void addChildren(std::int32_t parent, offline::RawSkeleton::Joint::Children& children) const {
@@ -193,21 +181,6 @@ private:
             if (needed) {
                 masks[clip] = std::move(mask);
             }
-        }
-    }
-
-    void groupVertices() {
-        for (std::size_t index = 0; index < rig.vertices.size(); ++index) {
-            const RigVertex& vertex = rig.vertices[index];
-            SkinPart& part = parts[vertex.influences.size()];
-            part.sourceVertices.push_back(index);
-            part.positions.insert(part.positions.end(), vertex.position.begin(), vertex.position.end());
-            part.normals.insert(part.normals.end(), vertex.normal.begin(), vertex.normal.end());
-            for (const RigInfluence& influence : vertex.influences) {
-                part.slots.push_back(influence.slot);
-                part.weights.push_back(influence.weight);
-            }
-            part.weights.pop_back();
         }
     }
 };

@@ -41,6 +41,7 @@ struct RigVertex {
     Float3 normal{};
     std::vector<RigInfluence> influences; ///< At least one.
     bool isCloth = false;                 ///< Its submesh has springs.
+    Float4 tangent{};                     ///< Only in Rig::tangentVertices.
 };
 
 template <typename T>
@@ -69,6 +70,9 @@ struct Rig {
     std::vector<RigBone> bones;
     std::vector<RigSlot> slots;
     std::vector<RigVertex> vertices; ///< Of all submeshes, in file order.
+    /// The same with tangents, for which some are split, in the order in which sinew bakes them.
+    std::vector<RigVertex> tangentVertices;
+    std::vector<Affine> palette; ///< A pose from the first clip, by slot.
     std::vector<RigClip> clips;
     std::vector<float> upperBody; ///< By bone: 1 from the second spine bone up, and otherwise 0.
 };

@@ -1,4 +1,5 @@
 #include "peers/character.hpp"
+#include "peers/sinew_skinning.hpp"
 
 #include <sinew/core/simd.hpp>
 #include <sinew/instance/crowd.hpp>
@@ -6,14 +7,6 @@
 
 namespace sinew::bench {
 namespace {
-
-Affine toAffine(const Matrix3x4& matrix) {
-    Affine rows;
-    for (int row = 0; row < 3; ++row) {
-        std::copy_n(&matrix(row, 0), 4, rows[row].begin());
-    }
-    return rows;
-}
 
 void playClips(Mixer& mixer, std::size_t member, const Playback& playback = {}) {
     for (std::uint32_t clip = 0; clip < playback.clips; ++clip) {
@@ -44,17 +37,6 @@ SkinTargets interleaved(std::span<Vertex> vertices, bool unitNormals) {
 Output paletteOutput(std::span<const Matrix3x4> palette) {
     Output output;
     std::ranges::transform(palette, std::back_inserter(output.palette), toAffine);
-    return output;
-}
-
-Output vertexOutput(const Physique& physique, const Vertex* baked) {
-    Output output{.vertices = std::vector<Vertex>(physique.vertexCount())};
-    for (const MeshPart& part : physique.parts()) {
-        for (std::size_t vertex = 0; vertex < part.vertexCount; ++vertex) {
-            output.vertices[part.firstVertex + part.submesh->sourceVertices()[vertex]] =
-                baked[part.firstVertex + vertex];
-        }
-    }
     return output;
 }
 
@@ -205,7 +187,7 @@ private:
 
 class SinewContender final : public Contender {
 public:
-    explicit SinewContender(const Character& character) : core_(character.core), layered_(character.layered) {}
+    explicit SinewContender(const Character& character) : character_(character) {}
 
     [[nodiscard]] std::string_view name() const override { return "sinew"; }
     [[nodiscard]] Accuracy accuracy() const override { return {}; }
@@ -213,19 +195,21 @@ public:
     [[nodiscard]] bool hasLayers() const override { return true; }
 
     std::unique_ptr<Runner> start(const Sampling& sampling) override {
-        return std::make_unique<SinewSampler>(*core_, sampling);
+        return std::make_unique<SinewSampler>(*character_.core, sampling);
     }
 
     std::unique_ptr<Runner> start(const Playback& playback) override {
         if (playback.members == 1 || playback.cloth) {
-            return std::make_unique<SinewModels>(playback.layering == Layering::Mixed ? core_ : layered_, playback);
+            return std::make_unique<SinewModels>(
+                playback.layering == Layering::Mixed ? character_.core : character_.layered, playback);
         }
-        return std::make_unique<SinewCrowd>(core_, playback);
+        return std::make_unique<SinewCrowd>(character_.core, playback);
     }
 
+    std::unique_ptr<Runner> start(const Skinning& skinning) override { return makeSinewSkinner(character_, skinning); }
+
 private:
-    std::shared_ptr<const CoreModel> core_;
-    std::shared_ptr<const CoreModel> layered_;
+    const Character& character_;
 };
 
 class MeteredAllocator final : public Allocator {

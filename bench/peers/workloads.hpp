@@ -6,7 +6,7 @@
 
 namespace sinew::bench {
 
-enum class Activity : std::uint8_t { SampleForward, SampleRandom, Play };
+enum class Activity : std::uint8_t { SampleForward, SampleRandom, Play, Skin };
 /// What the time of a step is divided by.
 enum class Per : std::uint8_t { Bone, Vertex, Member };
 
@@ -15,14 +15,16 @@ struct Workload {
     Activity activity = Activity::Play;
     Playback playback;
     Per per = Per::Member;
-    /// How many times faster than each peer sinew aims to be, on Cal3D's models.
+    /// The floors: how many times faster than each peer sinew must be, or 0 for none.
     double cal3dTarget = 0.0;
-    double ozzTarget = 0.0;
+    std::array<double, 3> ozzTargets{}; ///< For cally, paladin and Humanoid.glb.
+    Skinning skinning;
+    double target = 0.0; ///< In place of `ozzTargets`, for every model. With morphs, the peer is plain skinning.
 };
 
 [[nodiscard]] std::span<const Workload> workloads();
 
-/// How many times faster than `peer` sinew aims to be on that model, if it has an aim.
+/// How many times faster than `peer` sinew must be on that model, if it has a floor.
 [[nodiscard]] std::optional<double> targetRatio(const Workload& workload, std::string_view model,
                                                 std::string_view peer);
 
