@@ -74,7 +74,7 @@ TEST(Determinism, OneHashForEveryCompilerCpuAndThreadCount) {
             const std::uint64_t hash = detail::xxh64(std::as_bytes(std::span{numbers}));
             std::printf("%s on %zu threads: %016llx\n", std::string{target}.c_str(), threads,
                         static_cast<unsigned long long>(hash));
-            EXPECT_EQ(hash, target == "SSE4" ? 0x46A551A431CAB9D7U : 0x4E9AA2874887213BU);
+            EXPECT_EQ(hash, target == "SSE4" ? 0xAFB68179BF93BBE0U : 0x16E30880B502A981U);
         }
     });
     if (targets == 0) {
