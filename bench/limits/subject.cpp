@@ -25,7 +25,7 @@ bool isGait(const AnimationData& clip) {
 Subject loadSubject(const std::string& name, const std::string& assets) {
     ModelData data = loadWholeModel(name, assets);
     std::erase_if(data.animations, [](const AnimationData& clip) { return clip.duration < 0.25F; });
-    std::ranges::stable_partition(data.animations, isGait);
+    std::stable_partition(data.animations.begin(), data.animations.end(), isGait);
     data.animations.resize(std::min(data.animations.size(), subjectWeights.size()));
     std::shared_ptr<const CoreModel> core = orThrow(bake(data));
     return {name, std::move(data), std::move(core)};

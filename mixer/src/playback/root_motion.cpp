@@ -138,7 +138,7 @@ public:
                              (first.layer.mode == LayerMode::Cycle || first.layer.weight >= 1.0F);
         const std::size_t parts =
             yaws_ && !isWhole ? partsOf(record_.seconds, blendStep) : (varies ? partsOf(record_.seconds, fadeStep) : 1);
-        const Travel total = varies ? blendVarying(mover, parts) : blendSteady(parts);
+        Travel total = varies ? blendVarying(mover, parts) : blendSteady(parts);
         for (std::size_t index = 0; (varies || hasBystanders_) && index < playbacks_.size(); ++index) {
             playbacks_[index].layer.weight = record_.intervals[index].layer.weight;
             playbacks_[index].layer.group = record_.intervals[index].layer.group;
