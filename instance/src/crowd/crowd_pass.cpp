@@ -19,6 +19,9 @@ constexpr std::size_t advanceBatch = 1024;
 constexpr std::size_t poseBatch = 64;
 constexpr std::size_t skinBatch = 16;
 
+/// How many members ahead a pose pass asks for animators. Those of the next batch are advanced before this one ends.
+constexpr std::size_t fetchLead = 2 * BatchPoser::capacity;
+
 /// More output than this would only push everything else out of a core's cache.
 constexpr std::size_t streamedBytes = std::size_t{4} << 20;
 
@@ -179,14 +182,11 @@ void Crowd::poseMembers(std::size_t first, std::size_t count, const Pass& pass, 
         advanceMember(member, *pass.seconds);
     }
     for (std::size_t member = first; member < first + count; ++member) {
-        if (member + count < size()) {
-            prefetchBytes(&members_[member + count], sizeof members_[member]); // for the next batch
-            // Its goals are reached through several pointers, each of which is followed two members after the last.
-            for (int depth = 0; depth < Animator::evaluateDepths; ++depth) {
-                const std::size_t ahead = member + count - std::min<std::size_t>(count, 2 * depth + 1);
-                if (const Animator& animator = members_[ahead].animator; animator.hasParts()) {
-                    animator.prefetchForEvaluate(depth);
-                }
+        if (member + fetchLead < size()) {
+            prefetchBytes(&members_[member + fetchLead], sizeof members_[member]);
+            // Those ahead are likely to have goals if he has. Each pointer to them is followed once it has arrived.
+            for (int depth = 0; depth < Animator::evaluateDepths && members_[member].animator.hasParts(); ++depth) {
+                members_[member + fetchLead - 4 - 3 * depth].animator.prefetchForEvaluate(depth);
             }
         }
         const Pose& pose =

@@ -9,17 +9,26 @@ void advanceWorld(WorldState& world, float seconds) noexcept {
     world.host.executor->parallelFor(world.blocks.size(), [&](std::size_t index, std::size_t /*worker*/) {
         MemberBlock& block = *world.blocks[index];
         const UpAxis up = block.kind->core->upAxis();
-        const auto fetch = [](const Animator& animator, int depth) { animator.prefetchForAdvance(depth); };
+        const bool moves = block.kind->rootMotion;
+        const auto fetch = [&](std::uint32_t slot, int depth) {
+            if (depth == 0) {
+                prefetchAhead<2>(&block.culling[slot], 0);
+            }
+            block.animatorOf(slot).prefetchForAdvance(depth);
+        };
+        std::uint64_t withParts = 0;
         block.forEachFetching<Animator::advanceDepths>(block.used, 3, fetch, [&](std::uint32_t slot) {
             Animator& animator = block.animatorOf(slot);
             CullingState& state = block.culling[slot];
             animator.advance(seconds);
             const std::uint64_t key = BoundsKey{animator.mixer().layers()}.value();
             state.changed |= std::exchange(state.layersKey, key) != key;
-            if (block.kind->rootMotion) {
+            withParts |= std::uint64_t{animator.hasParts()} << slot;
+            if (moves) {
                 state.placement.move(animator.mixer().rootMotion(), up);
             }
         });
+        block.withParts = withParts;
     });
 }
 

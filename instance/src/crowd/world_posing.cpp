@@ -16,13 +16,13 @@ std::uint8_t intervalOf(const DetailStep& step, float frameSeconds) {
     return static_cast<std::uint8_t>(interval);
 }
 
-struct FetchForEvaluate {
-    void operator()(const Animator& animator, int depth) const {
-        if (animator.hasParts()) {
-            animator.prefetchForEvaluate(depth);
+auto fetchForEvaluate(MemberBlock& block) {
+    return [&block, withParts = block.withParts](std::uint32_t slot, int depth) {
+        if ((withParts >> slot & 1U) != 0) {
+            block.animatorOf(slot).prefetchForEvaluate(depth);
         }
-    }
-};
+    };
+}
 
 /// One call of CrowdWorld::pose().
 class WorldPoser {
@@ -87,15 +87,19 @@ private:
     }
 
     /// At the nearest place to which what it plays can take it.
-    [[nodiscard]] float screenSize(const MemberBlock& block, std::size_t slot) const {
+    [[nodiscard, gnu::always_inline]] float screenSize(const MemberBlock& block, std::size_t slot) const {
         const Transform& place = block.culling[slot].placement.transform();
         const MemberBounds& bounds = block.bounds[slot];
-        const Vector3 eye = rotate(conjugate(place.rotation), eye_ - place.translation);
+        const Vector3 toEye = eye_ - place.translation;
+        const Vector3 axis = place.rotation.vec();
+        const Vector3 across = 2.0F * toEye.cross(axis);
+        const Vector3 eye = toEye + place.rotation.w() * across + across.cross(axis); // the rotation has unit length
+        // Twice the distance from the box. It has no branch, which members on all sides of the eye would defeat.
         const Vector3 scale = place.scale.cwiseAbs();
-        const Vector3 away =
-            ((eye - place.scale.cwiseProduct(bounds.center)).cwiseAbs() - scale.cwiseProduct(bounds.half))
-                .cwiseMax(0.0F);
-        return zoom_ * bounds.size * scale.maxCoeff() / std::max(lengthOf(away), 1e-18F);
+        const Vector3 beyond =
+            (eye - place.scale.cwiseProduct(bounds.center)).cwiseAbs() - scale.cwiseProduct(bounds.half);
+        const Vector3 away = beyond + beyond.cwiseAbs();
+        return 2.0F * zoom_ * bounds.size * scale.maxCoeff() / (lengthOf(away) + 2e-18F);
     }
 
     [[nodiscard]] float lodLevelOf(const MemberBlock& block, std::size_t slot, float size, float bySize) const {
@@ -115,20 +119,32 @@ private:
         return step;
     }
 
+    /// Gives those who are seen.
+    std::uint64_t cull(MemberBlock& block) const {
+        std::uint64_t visible = block.used;
+        forEachSlot(view_.cull ? block.used : 0, [&](std::uint32_t slot) {
+            CullingState& state = block.culling[slot];
+            if (!state.alwaysPosed && !isInSight(block, static_cast<int>(slot))) {
+                state.visible = false;
+                visible &= ~(std::uint64_t{1} << slot);
+            }
+        });
+        return visible;
+    }
+
     void chooseSteps(MemberBlock& block, std::size_t index) const {
-        const bool needsSize = view_.steps.size() > 1 || view_.pixelError;
+        block.visible = cull(block);
+        // In a loop of their own, their roots and divisions overlap.
+        std::array<float, MemberBlock::capacity> sizes; // NOLINT(*-member-init): filled before use
+        forEachSlot(block.visible, [&](std::uint32_t slot) { sizes[slot] = screenSize(block, slot); });
         const bool hasCloth = !block.kind->cloth.empty();
-        std::uint64_t visible = 0;
+        const bool choosesByError = view_.pixelError && baked(*block.kind->core).lod.count > 0;
         std::uint64_t posed = 0;
         std::uint64_t near = 0;
-        for (std::uint64_t slots = block.used; slots != 0; slots &= slots - 1) {
+        for (std::uint64_t slots = block.visible; slots != 0; slots &= slots - 1) {
             const int slot = std::countr_zero(slots);
             CullingState& state = block.culling[slot];
-            if (view_.cull && !state.alwaysPosed && !isInSight(block, slot)) {
-                state.visible = false;
-                continue;
-            }
-            const float size = needsSize ? screenSize(block, slot) : 0.0F;
+            const float size = sizes[slot];
             state.step = stepOf(state, size);
             const DetailStep& step = view_.steps[state.step];
             // Neighbours take turns. Its age matters only where its interval has changed.
@@ -138,20 +154,20 @@ private:
             PlacementHistory& history = block.placements[slot];
             const bool isNew = !state.visible || state.age == ageAfterAJump;
             const Transform& place = state.placement.transform();
-            history.previous = isNew ? place : world_.advanced ? history.posed : history.previous;
+            if (isNew || world_.advanced) {
+                history.previous = isNew ? place : history.posed;
+            }
             history.posed = place;
             if (!state.visible) {
                 block.animatorOf(slot).cut();
             }
             state.age = due ? 0 : state.age + 1;
-            state.lodLevel = view_.pixelError ? lodLevelOf(block, slot, size, step.lodLevel) : step.lodLevel;
+            state.lodLevel = choosesByError ? lodLevelOf(block, slot, size, step.lodLevel) : step.lodLevel;
             state.visible = true;
             const std::uint64_t bit = std::uint64_t{1} << slot;
-            visible |= bit;
             posed |= due ? bit : 0;
             near |= hasCloth && state.step == 0 && step.interval == 1 ? bit : 0;
         }
-        block.visible = visible;
         block.posed = posed;
         block.near = near;
     }
@@ -165,7 +181,7 @@ private:
             const bool hasNewGoals = std::exchange(goals.seen, revision) != revision;
             doubtful |= std::uint64_t{hasNewGoals || state.changed || state.watched} << slot;
         });
-        block.forEachFetching<1>(doubtful, 2, FetchForEvaluate{}, [&](std::uint32_t slot) {
+        block.forEachFetching<1>(doubtful, 2, fetchForEvaluate(block), [&](std::uint32_t slot) {
             CullingState& state = block.culling[slot];
             const Animator& animator = block.animatorOf(slot);
             state.layersKey = BoundsKey{animator.mixer().layers()}.value();
@@ -178,16 +194,18 @@ private:
         // The next block's state arrives a little with each member that is posed, where a burst would stall.
         const MemberBlock& next = *world_.blocks[std::min(index + 1, world_.blocks.size() - 1)];
         std::size_t fetched = 0;
+        next.prefetchHead();
         refreshBounds(block, worker);
         chooseSteps(block, index);
         BatchPoser& poser = block.kind->posers[worker];
-        block.forEachFetching<Animator::evaluateDepths>(block.posed, 1, FetchForEvaluate{}, [&](std::uint32_t slot) {
-            next.prefetchForPose(fetched++);
-            addToBatch(block, slot, poser);
-            if (poser.isFull()) {
-                poser.finish(block.kind->keptBones);
-            }
-        });
+        block.forEachFetching<Animator::evaluateDepths>(block.posed, 1, fetchForEvaluate(block),
+                                                        [&](std::uint32_t slot) {
+                                                            next.prefetchForPose(fetched++);
+                                                            addToBatch(block, slot, poser);
+                                                            if (poser.isFull()) {
+                                                                poser.finish(block.kind->keptBones);
+                                                            }
+                                                        });
         poser.finish(block.kind->keptBones);
         for (; fetched < MemberBlock::capacity; ++fetched) {
             prefetchAhead<2>(&next.culling[fetched], 0);
@@ -214,13 +232,19 @@ private:
                 kind->claims.resize(0);
             }
         }
-        for (Boxed<MemberBlock>& block : world_.blocks) {
+        for (std::size_t index = 0; index < world_.blocks.size(); ++index) {
+            Boxed<MemberBlock>& block = world_.blocks[index];
             WorldKind& kind = *block->kind;
+            world_.blocks[std::min(index + 2, world_.blocks.size() - 1)]->prefetchHead();
             // By the bits alone, since the members are in other workers' caches.
-            forEachSlot(block->visible, [&](std::uint32_t slot) {
-                block->visiblePlaces[slot] = static_cast<std::uint32_t>(kind.visible.size());
-                kind.visible.append() = &*block->members[slot];
+            MemberBlock& own = *block;
+            const CrowdMember** const list = kind.visible.begin();
+            auto count = static_cast<std::uint32_t>(kind.visible.size());
+            forEachSlot(own.visible, [&](std::uint32_t slot) {
+                own.visiblePlaces[slot] = count;
+                list[count++] = &*own.members[slot];
             });
+            kind.visible.resize(count);
             forEachSlot(block->near, [&](std::uint32_t slot) { claimCloth(kind, {block.get(), slot}); });
             world_.counters.visible += std::popcount(block->visible);
             world_.counters.posed += std::popcount(block->posed);

@@ -118,7 +118,7 @@ struct MemberBlock {
         return const_cast<Animator&>(std::as_const(*members[slot]).animator());
     }
 
-    /// Calls visit(slot) for each bit of `slots`, and fetch(animator, depth) for the members ahead, with depths from 0
+    /// Calls visit(slot) for each bit of `slots`, and fetch(slot, depth) for the members ahead, with depths from 0
     /// up to `Depths` as they come nearer. So each pointer has arrived before it is followed, and the waiting overlaps
     /// the work.
     template <int Depths, typename Fetch, typename Visit>
@@ -126,10 +126,10 @@ struct MemberBlock {
         std::array<std::uint32_t, capacity> list; // NOLINT(*-member-init): filled before use
         int count = 0;
         forEachSlot(slots, [&](std::uint32_t slot) { list[count++] = slot; });
+        constexpr std::size_t animatorLines = (sizeof(Animator) + cacheLineBytes - 1) / cacheLineBytes + 1;
         const auto fetchAt = [&](int place, int depth) {
             if (static_cast<unsigned>(place) < static_cast<unsigned>(count)) {
-                const Animator& animator = animatorOf(list[place]);
-                depth < 0 ? prefetchBytes(&animator, sizeof animator) : fetch(animator, depth);
+                depth < 0 ? prefetchAhead<animatorLines>(&animatorOf(list[place]), 0) : fetch(list[place], depth);
             }
         };
         for (int next = count > 0 ? -(Depths + 1) * lead : 0; next < count; ++next) {
@@ -141,6 +141,12 @@ struct MemberBlock {
                 visit(list[next]);
             }
         }
+    }
+
+    /// From the masks to visiblePlaces.
+    void prefetchHead() const noexcept {
+        prefetchBytes(this, static_cast<std::size_t>(reinterpret_cast<const std::byte*>(&culling) -
+                                                     reinterpret_cast<const std::byte*>(this)));
     }
 
     /// What choosing and posing read and write of a slot, beside its animator.
@@ -157,7 +163,8 @@ struct MemberBlock {
     std::uint64_t used = 0;
     std::uint64_t visible = 0;
     std::uint64_t posed = 0;
-    std::uint64_t near = 0; // in the first step
+    std::uint64_t near = 0;      // in the first step
+    std::uint64_t withParts = 0; // at the last advance(); only a hint, for fetching ahead
     // Equally much for each slot.
     Buffer<Matrix3x4> palettes;
     Buffer<float> morphWeights;
