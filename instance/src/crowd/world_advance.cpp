@@ -1,6 +1,8 @@
 #include "crowd/world_state.hpp"
 #include "model/cloth.hpp"
 
+#include <algorithm>
+
 namespace sinew::detail {
 
 void advanceWorld(WorldState& world, float seconds) noexcept {
@@ -8,6 +10,7 @@ void advanceWorld(WorldState& world, float seconds) noexcept {
     world.secondsSincePose += clothSecondsOf(seconds);
     world.host.executor->parallelFor(world.blocks.size(), [&](std::size_t index, std::size_t /*worker*/) {
         MemberBlock& block = *world.blocks[index];
+        prefetchAhead<1>(world.blocks[std::min(index + 1, world.blocks.size() - 1)].get(), 0);
         const UpAxis up = block.kind->core->upAxis();
         const bool moves = block.kind->rootMotion;
         const auto fetch = [&](std::uint32_t slot, int depth) {

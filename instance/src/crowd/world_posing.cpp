@@ -87,7 +87,7 @@ private:
     }
 
     /// At the nearest place to which what it plays can take it.
-    [[nodiscard, gnu::always_inline]] float screenSize(const MemberBlock& block, std::size_t slot) const {
+    [[nodiscard]] float screenSize(const MemberBlock& block, std::size_t slot) const {
         const Transform& place = block.culling[slot].placement.transform();
         const MemberBounds& bounds = block.bounds[slot];
         const Vector3 toEye = eye_ - place.translation;
@@ -120,23 +120,24 @@ private:
     }
 
     /// Gives those who are seen.
-    std::uint64_t cull(MemberBlock& block) const {
-        std::uint64_t visible = block.used;
-        forEachSlot(view_.cull ? block.used : 0, [&](std::uint32_t slot) {
+    std::uint64_t cull(MemberBlock& block, const MemberBlock& next) const {
+        std::uint64_t visible = 0;
+        forEachSlot(block.used, [&](std::uint32_t slot) {
+            next.prefetchForCulling(slot);
             CullingState& state = block.culling[slot];
-            if (!state.alwaysPosed && !isInSight(block, static_cast<int>(slot))) {
+            if (state.alwaysPosed || isInSight(block, static_cast<int>(slot))) {
+                block.prefetchForPose(slot);
+                visible |= std::uint64_t{1} << slot;
+            } else {
                 state.visible = false;
-                visible &= ~(std::uint64_t{1} << slot);
             }
         });
         return visible;
     }
 
     void chooseSteps(MemberBlock& block, std::size_t index) const {
-        block.visible = cull(block);
         // In a loop of their own, their roots and divisions overlap.
-        std::array<float, MemberBlock::capacity> sizes; // NOLINT(*-member-init): filled before use
-        forEachSlot(block.visible, [&](std::uint32_t slot) { sizes[slot] = screenSize(block, slot); });
+        forEachSlot(block.visible, [&](std::uint32_t slot) { block.screenSizes[slot] = screenSize(block, slot); });
         const bool hasCloth = !block.kind->cloth.empty();
         const bool choosesByError = view_.pixelError && baked(*block.kind->core).lod.count > 0;
         std::uint64_t posed = 0;
@@ -144,7 +145,7 @@ private:
         for (std::uint64_t slots = block.visible; slots != 0; slots &= slots - 1) {
             const int slot = std::countr_zero(slots);
             CullingState& state = block.culling[slot];
-            const float size = sizes[slot];
+            const float size = block.screenSizes[slot];
             state.step = stepOf(state, size);
             const DetailStep& step = view_.steps[state.step];
             // Neighbours take turns. Its age matters only where its interval has changed.
@@ -181,36 +182,37 @@ private:
             const bool hasNewGoals = std::exchange(goals.seen, revision) != revision;
             doubtful |= std::uint64_t{hasNewGoals || state.changed || state.watched} << slot;
         });
-        block.forEachFetching<1>(doubtful, 2, fetchForEvaluate(block), [&](std::uint32_t slot) {
-            CullingState& state = block.culling[slot];
-            const Animator& animator = block.animatorOf(slot);
-            state.layersKey = BoundsKey{animator.mixer().layers()}.value();
-            state.changed = !block.kind->meters[worker].measure(
-                block.bounds[slot], animator, state.placement.transform(), block.kind->posers[worker]);
-        });
+        block.forEachFetching<Animator::evaluateDepths - 1>(
+            doubtful, 2, fetchForEvaluate(block), [&](std::uint32_t slot) {
+                CullingState& state = block.culling[slot];
+                const Animator& animator = block.animatorOf(slot);
+                state.layersKey = BoundsKey{animator.mixer().layers()}.value();
+                state.changed = !block.kind->meters[worker].measure(
+                    block.bounds[slot], animator, state.placement.transform(), block.kind->posers[worker]);
+            });
     }
 
     void poseBlock(MemberBlock& block, std::size_t index, std::size_t worker) const {
-        // The next block's state arrives a little with each member that is posed, where a burst would stall.
+        // The next block's state arrives a little with each member that is culled, or else posed. A burst would stall.
         const MemberBlock& next = *world_.blocks[std::min(index + 1, world_.blocks.size() - 1)];
-        std::size_t fetched = 0;
-        next.prefetchHead();
+        prefetchBytes(next.goalWatches.data(), sizeof next.goalWatches);
         refreshBounds(block, worker);
+        block.visible = view_.cull ? cull(block, next) : block.used;
         chooseSteps(block, index);
+        next.prefetchHead();
         BatchPoser& poser = block.kind->posers[worker];
         block.forEachFetching<Animator::evaluateDepths>(block.posed, 1, fetchForEvaluate(block),
                                                         [&](std::uint32_t slot) {
-                                                            next.prefetchForPose(fetched++);
+                                                            if (!view_.cull) {
+                                                                next.prefetchForCulling(slot);
+                                                                next.prefetchForPose(slot);
+                                                            }
                                                             addToBatch(block, slot, poser);
                                                             if (poser.isFull()) {
                                                                 poser.finish(block.kind->keptBones);
                                                             }
                                                         });
         poser.finish(block.kind->keptBones);
-        for (; fetched < MemberBlock::capacity; ++fetched) {
-            prefetchAhead<2>(&next.culling[fetched], 0);
-            prefetchAhead<1>(&next.bounds[fetched], 0);
-        }
     }
 
     static void addToBatch(MemberBlock& block, std::uint32_t slot, BatchPoser& poser) {
@@ -253,9 +255,13 @@ private:
 
     /// Keeps the largest claims, in order.
     void claimCloth(WorldKind& kind, MemberSlot claimant) const {
+        const float onScreen = claimant.block->screenSizes[claimant.slot];
+        // Most have no chance, and that shows without reading the member.
+        if (kind.claims.size() == kind.cloth.size() && kind.claims.end()[-1].size >= onScreen * stepHysteresis) {
+            return;
+        }
         const CrowdMember& member = claimant.member();
-        const float size =
-            screenSize(*claimant.block, claimant.slot) * (member.cloth() != nullptr ? stepHysteresis : 1.0F);
+        const float size = onScreen * (member.cloth() != nullptr ? stepHysteresis : 1.0F);
         const ClothClaim* place = std::partition_point(kind.claims.begin(), kind.claims.end(),
                                                        [&](const ClothClaim& claim) { return claim.size >= size; });
         if (const auto index = static_cast<std::size_t>(place - kind.claims.begin());

@@ -143,17 +143,19 @@ struct MemberBlock {
         }
     }
 
-    /// From the masks to visiblePlaces.
+    /// All that lies before `culling`.
     void prefetchHead() const noexcept {
         prefetchBytes(this, static_cast<std::size_t>(reinterpret_cast<const std::byte*>(&culling) -
                                                      reinterpret_cast<const std::byte*>(this)));
     }
 
-    /// What choosing and posing read and write of a slot, beside its animator.
-    [[gnu::always_inline]] void prefetchForPose(std::size_t slot) const noexcept {
+    // What those two steps read and write of a slot, beside its animator. Another worker may be posing the block.
+    [[gnu::always_inline]] void prefetchForCulling(std::size_t slot) const noexcept {
         prefetchAhead<2>(&culling[slot], 0);
         prefetchAhead<1>(&bounds[slot], 0);
-        prefetchAhead<1>(&goalWatches[slot], 0);
+        prefetchAhead<1>(goalWatches[slot].revision, 0);
+    }
+    [[gnu::always_inline]] void prefetchForPose(std::size_t slot) const noexcept {
         prefetchAhead<2>(&placements[slot], 0);
         prefetchAhead<1>(&records[slot], 0);
     }
@@ -172,6 +174,7 @@ struct MemberBlock {
     Buffer<Matrix3x4> keptBones;
     Buffer<MeshId> meshes;
     std::array<std::uint32_t, capacity> visiblePlaces{}; // in WorldKind::visible
+    std::array<float, capacity> screenSizes{};           // of those who are visible
     std::array<CullingState, capacity> culling;
     std::array<MemberBounds, capacity> bounds;
     std::array<GoalWatch, capacity> goalWatches;

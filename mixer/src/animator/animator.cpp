@@ -224,7 +224,7 @@ std::span<const float> Animator::previousMorphWeights() const noexcept {
 
 void Animator::prefetchForAdvance(int depth) const noexcept {
     if (depth == 0 && parts_) {
-        prefetchBytes(parts_.get(), sizeof(AnimatorParts));
+        prefetchBytes(parts_.get(), sizeof(AnimatorParts) - sizeof(IkGoals)); // those come last, and have no clock
     }
     mixer_.prefetch(depth);
 }

@@ -1,6 +1,9 @@
 #include "modifiers/ik/bones.hpp"
 #include "modifiers/ik/solvers.hpp"
 
+#include <algorithm>
+#include <array>
+
 // The checks of goals, and the stateless calls, which are a check and then a solver.
 
 namespace sinew {
