@@ -263,7 +263,7 @@ TEST(DirectionShortcuts, HoldWhicheverBoneIsScaledOrMirroredAndWhateverLengthsWe
 }
 
 TEST(DirectionShortcuts, ASubmeshAloneHasTheBitsThatItHasAmongTheOthers) {
-    for (const Scaling scaling : {Scaling::None, Scaling::Uniform}) {
+    for (const Scaling scaling : {Scaling::None, Scaling::Uniform, Scaling::NonUniform}) {
         // Together they are enough for the kernels to look at the whole palette first, and alone they are not.
         Model model{
             baked(randomModel(

@@ -30,9 +30,7 @@ struct PaletteSurvey {
 static HWY_NOINLINE HWY_MAYBE_UNUSED PaletteSurvey survey(std::span<const Matrix3x4> palette, bool mirrors,
                                                           bool lengths) {
     const Vec zero = splat(0.0F);
-    Vec signs = zero;
-    auto exact = zero == zero;
-    for (std::size_t next = 0; next < palette.size(); next += vectorWidth) {
+    for (std::size_t next = 0; next < palette.size() && (mirrors || lengths); next += vectorWidth) {
         const Matrix3x4* first = &palette[std::min(next, palette.size() - vectorWidth)];
         const auto rowAt = [&](std::size_t row) HWY_ATTR {
             const auto ofBones = [&](std::size_t bone) HWY_ATTR {
@@ -45,9 +43,11 @@ static HWY_NOINLINE HWY_MAYBE_UNUSED PaletteSurvey survey(std::span<const Matrix
         const Vecs<4> y = rowAt(1);
         const Vecs<4> z = rowAt(2);
         if (mirrors) {
-            signs = hn::Or(signs, mirrorSign({x[0], x[1], x[2], zero, y[0], y[1], y[2], zero, z[0], z[1], z[2], zero}));
+            const Vec signs = mirrorSign({x[0], x[1], x[2], zero, y[0], y[1], y[2], zero, z[0], z[1], z[2], zero});
+            mirrors = hn::AllTrue(Tag{}, zero < hn::Or(signs, splat(1.0F)));
         }
         if (lengths) {
+            auto exact = zero == zero;
             HWY_UNROLL(3)
             for (std::size_t at = 0; at < 3; ++at) {
                 const std::size_t other = (at + 1) % 3;
@@ -56,9 +56,10 @@ static HWY_NOINLINE HWY_MAYBE_UNUSED PaletteSurvey survey(std::span<const Matrix
                     hn::MulAdd(z[at], z[at], hn::MulAdd(y[at], y[at], hn::MulSub(x[at], x[at], splat(1.0F))));
                 exact = hn::And(exact, hn::Abs(excess) + hn::Abs(skew) < splat(unitLengthTolerance));
             }
+            lengths = hn::AllTrue(Tag{}, exact);
         }
     }
-    return {mirrors && hn::AllTrue(Tag{}, zero < hn::Or(signs, splat(1.0F))), lengths && hn::AllTrue(Tag{}, exact)};
+    return {mirrors, lengths};
 }
 
 /// What is the same for all the vertices that follow one bone alone, and so is found once for them all. They are about
@@ -79,11 +80,9 @@ struct RigidBone {
         const Quad x = hn::LoadU(tag, matrix.data());
         const Quad y = hn::LoadU(tag, matrix.data() + 4);
         const Quad z = hn::LoadU(tag, matrix.data() + 8);
-        lengths = Lengths::Kept;
-        if (unit) {
-            findLengths(x, y, z);
-        }
-        const bool tilts = nonUniformScale && (!unit || lengths == Lengths::Unknown);
+        const Lengths found = unit || nonUniformScale ? findLengths(x, y, z, unit) : Lengths::Kept;
+        lengths = unit ? found : Lengths::Kept;
+        const bool tilts = nonUniformScale && found == Lengths::Unknown;
         forNormals = tilts ? cofactors.data() : matrix.data();
         if (Tangents || tilts) {
             const Quad first = crossOf(y, z);
@@ -108,7 +107,7 @@ private:
     static HWY_INLINE Quad crossOf(Quad a, Quad b) { return turned(hn::MulSub(a, turned(b), turned(a) * b)); }
 
     /// Lengths are known if the columns are equally long and at right angles, but for rounding.
-    HWY_INLINE void findLengths(Quad x, Quad y, Quad z) {
+    HWY_INLINE Lengths findLengths(Quad x, Quad y, Quad z, bool mayScale) {
         const QuadTag tag;
         const Quad one = hn::Set(tag, 1.0F);
         const Quad tolerance = hn::Set(tag, unitLengthTolerance);
@@ -116,16 +115,18 @@ private:
         const Quad excess = hn::MulAdd(z, z, hn::MulAdd(y, y, hn::MulSub(x, x, one)));
         const auto translation = hn::Not(hn::FirstN(tag, 3));
         if (hn::AllTrue(tag, hn::Or(hn::Abs(excess) + skew < tolerance, translation))) {
-            lengths = Lengths::Kept;
-            return;
+            return Lengths::Kept;
+        }
+        if (!mayScale) {
+            return Lengths::Unknown; // raw normals must be as long as their blended neighbours, which take cofactors
         }
         const Quad squares = hn::MulAdd(z, z, hn::MulAdd(y, y, x * x));
         const Quad squared = hn::Broadcast<0>(squares);
         const Quad least = hn::Set(tag, 1e-36F); // below which the squares lose their digits
         const bool uniform =
             hn::AllTrue(tag, hn::Or(hn::Abs(squares - squared) + skew + least < tolerance * squared, translation));
-        lengths = uniform ? Lengths::Scaled : Lengths::Unknown;
         inverseScale = hn::GetLane(one / hn::Sqrt(squared));
+        return uniform ? Lengths::Scaled : Lengths::Unknown;
     }
 };
 

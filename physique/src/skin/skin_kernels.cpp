@@ -68,11 +68,11 @@ private:
           writer_(writer), bones_(bones) {
         const std::span<const Matrix3x4> palette = job.deformation.palette;
         const bool pays = palette.size() >= laneCount && vertices >= 8 * palette.size();
-        const PaletteSurvey found = How == Method::Linear && hasNormals && (hasTangents || unit_) && pays
-                                        ? survey(palette, hasTangents, unit_)
-                                        : PaletteSurvey{};
+        const bool needsLengths = hasNormals && (unit_ || hasNonUniformScale());
+        const PaletteSurvey found =
+            (hasTangents || needsLengths) && pays ? survey(palette, hasTangents, needsLengths) : PaletteSurvey{};
         mayMirror_ = hasTangents && How == Method::Linear && !found.mirrorsNone;
-        ordinary_ = !mayMirror_ && (!unit_ || found.keepsLengths);
+        ordinary_ = (!hasTangents || found.mirrorsNone) && (!needsLengths || found.keepsLengths);
     }
 
     [[nodiscard]] HWY_INLINE bool hasNonUniformScale() const {
@@ -103,7 +103,7 @@ private:
     HWY_INLINE void skinRun(const BlockRun& run, bool startsUnit) {
         vertices_ = run.vertices;
         tangents_ = run.tangents;
-        const bool ordinary = !hasNormals || (How == Method::Linear && ordinary_ && startsUnit);
+        const bool ordinary = !hasNormals || (ordinary_ && startsUnit);
         const std::uint32_t* end = counts_ + run.count;
         while (counts_ != end) {
             if (*counts_ == rigidBlock && ordinary) {
