@@ -32,7 +32,8 @@ public:
     Ridges(Vector3 upright, float spacing) : upright_(std::move(upright)), spacing_(spacing) {}
 
     [[nodiscard]] std::optional<GroundHit> find(const Vector3& ankle) const noexcept override {
-        const float across = ankle.x() - spacing_ * static_cast<float>(static_cast<int>(ankle.x() / spacing_ + 0.5F));
+        const float ridges = ankle.x() / spacing_;
+        const float across = spacing_ * (ridges - static_cast<float>(static_cast<int>(ridges)) - 0.5F);
         const float slope = std::copysign(0.2F, across);
         return GroundHit{ankle + (slope * across - ankle.dot(upright_)) * upright_,
                          upright_ - slope * Vector3::UnitX()};
