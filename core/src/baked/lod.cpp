@@ -46,7 +46,7 @@ LodLevel describeLodLevel(const BakedModel& model, float level) {
     return found;
 }
 
-/// The highest level, up to `most`, at which a list with an error is taken; 0 if that leaves no other to be taken.
+/// The highest level, up to `most`, at which a list with an error is taken; 0 if little is left to save there.
 float nextLodLevel(const BakedModel& model, float most) {
     float highest = 0.0F;
     float lowest = 1.0F;
@@ -56,7 +56,7 @@ float nextLodLevel(const BakedModel& model, float most) {
             lowest = std::min(lowest, own.lodLevel);
         }
     });
-    return highest > lowest ? highest : 0.0F;
+    return 0.8F * highest > lowest ? highest : 0.0F;
 }
 
 Result<void> findRestStretch(BakedModel& model, Allocator& allocator) {

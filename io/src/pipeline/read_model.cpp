@@ -17,6 +17,7 @@ void finishModel(ModelData& model, const LoadOptions& options) {
     }
     if (std::optional<LodOptions> lod = options.generateLod) {
         lod->limits = options.limits;
+        lod->fileSystem = options.fileSystem;
         orFail(generateLod(model, *lod));
     }
 }

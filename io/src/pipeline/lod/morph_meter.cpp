@@ -1,4 +1,6 @@
-#include "pipeline/morph_meter.hpp"
+#include "pipeline/lod/morph_meter.hpp"
+
+#include "pipeline/lod/nearest_point.hpp"
 
 #include <unsupported/Eigen/BVH>
 
@@ -12,33 +14,6 @@ namespace {
 
 using Eigen::Vector3d;
 using Changes = Eigen::Matrix3f; // an Offset's numbers: a column each for position, normal and tangent
-using Triangle = std::array<Vector3d, 3>;
-
-Vector3d pointAt(const Triangle& corners, const Vector3d& shares) {
-    return shares[0] * corners[0] + shares[1] * corners[1] + shares[2] * corners[2];
-}
-
-/// The barycentric coordinates of the triangle's point that is nearest to the origin.
-Vector3d nearestShares(const Triangle& corners) {
-    const Vector3d normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
-    const Vector3d areas{normal.dot(corners[1].cross(corners[2])), normal.dot(corners[2].cross(corners[0])),
-                         normal.dot(corners[0].cross(corners[1]))};
-    if (areas.minCoeff() >= 0.0 && areas.sum() > 0.0) {
-        return areas / areas.sum();
-    }
-    Vector3d best = Vector3d::UnitX();
-    for (int from = 0; from < 3; ++from) {
-        const int to = (from + 1) % 3;
-        const Vector3d edge = corners[to] - corners[from];
-        Vector3d shares = Vector3d::Zero();
-        shares[to] = edge.isZero(0.0) ? 0.0 : std::clamp(-corners[from].dot(edge) / edge.squaredNorm(), 0.0, 1.0);
-        shares[from] = 1.0 - shares[to];
-        if (pointAt(corners, shares).squaredNorm() < pointAt(corners, best).squaredNorm()) {
-            best = shares;
-        }
-    }
-    return best;
-}
 
 } // namespace
 
@@ -73,10 +48,9 @@ public:
     double minimumOnObject(std::uint32_t triangle) {
         const std::uint32_t* vertices = &triangles_[3 * std::size_t{triangle}];
         const Vector3d origin = placeOf(best_.vertex);
-        const Triangle corners{placeOf(vertices[0]) - origin, placeOf(vertices[1]) - origin,
-                               placeOf(vertices[2]) - origin};
-        const Vector3d shares = nearestShares(corners);
-        const double distance = pointAt(corners, shares).squaredNorm();
+        const std::array<Vector3d, 3> corners{placeOf(vertices[0]) - origin, placeOf(vertices[1]) - origin,
+                                              placeOf(vertices[2]) - origin};
+        const auto [distance, shares] = nearestPoint<double>(corners, Vector3d::Zero());
         if (distance < leastCost_) {
             const double reach =
                 std::min({corners[0].squaredNorm(), corners[1].squaredNorm(), corners[2].squaredNorm()});

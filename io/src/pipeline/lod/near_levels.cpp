@@ -1,46 +1,16 @@
-#include <sinew/io/lod.hpp>
+#include "pipeline/lod/near_levels.hpp"
 
-#include "pipeline/morph_meter.hpp"
+#include "pipeline/lod/morph_meter.hpp"
 
 #include <core/base/buckets.hpp>
-#include <core/base/out_of_memory.hpp>
 
-#include <fmt/format.h>
 #include <meshoptimizer.h>
 
 #include <algorithm>
 #include <map>
-#include <span>
 
-namespace sinew {
+namespace sinew::detail {
 namespace {
-
-using detail::Buckets;
-using detail::MorphMeter;
-using Indices = std::vector<std::uint32_t>;
-
-/// A palette that rotates every joint a little about its own origin. In the bind pose a straight limb could lose the
-/// vertices at its elbow at no cost, so the simplifier is shown this pose instead.
-std::vector<Matrix3x4> bentPalette(const ModelData& data, const SkinData& skin) {
-    const Matrix3x4 rotation = toMatrix({.rotation = Quaternion{1.0F, 0.11F, 0.13F, 0.17F}}); // 27 degrees
-    std::vector<Matrix3x4> bones(data.bones.size(), Matrix3x4::Identity());
-    for (const JointData& joint : skin.joints) {
-        const Vector3 pivot = invert(joint.inverseBind).col(3);
-        bones[joint.bone] = rotation;
-        bones[joint.bone].col(3) = pivot - transformVector(rotation, pivot);
-    }
-    for (const std::uint32_t bone : parentsFirst(data.bones)) {
-        if (const std::int32_t parent = data.bones[bone].parent; parent >= 0) {
-            bones[bone] = compose(bones[parent], bones[bone]);
-        }
-    }
-    std::vector<Matrix3x4> palette;
-    palette.reserve(skin.joints.size());
-    for (const JointData& joint : skin.joints) {
-        palette.push_back(bones[joint.bone]);
-    }
-    return palette;
-}
 
 /// Sorted and without zeros, so that equal vertices have equal lists.
 std::vector<std::pair<std::uint32_t, float>> influencesOf(const SubmeshData& submesh, std::size_t vertex) {
@@ -321,65 +291,11 @@ private:
     Welding strict_;
 };
 
-/// By morph: 1, unless its default or a clip takes it further.
-std::vector<float> greatestWeightsOf(const ModelData& data) {
-    std::vector<float> weights;
-    weights.reserve(data.morphs.size());
-    for (const MorphData& morph : data.morphs) {
-        weights.push_back(std::max(1.0F, std::abs(morph.defaultWeight)));
-    }
-    for (const AnimationData& clip : data.animations) {
-        for (const MorphTrackData& track : clip.morphTracks) {
-            for (const float time : track.weight.times) {
-                weights[track.morph] = std::max(weights[track.morph], std::abs(evaluate(track.weight, time)));
-            }
-        }
-    }
-    return weights;
-}
-
-bool wantsLod(const SubmeshData& submesh) {
-    return !submesh.indices.empty() && submesh.collapses.empty() && submesh.lodIndices.empty() &&
-           submesh.springs.empty();
-}
-
-void addLevels(ModelData& data, const LodOptions& options) {
-    // Held back until all are made, because a call that fails changes nothing.
-    std::vector<std::pair<SubmeshData*, std::vector<Indices>>> made;
-    const std::vector<float> greatestWeights = greatestWeightsOf(data);
-    std::vector<Matrix3x4> palette;
-    std::int32_t paletteSkin = -1;
-    for (MeshData& mesh : data.meshes) {
-        if (mesh.skin >= 0 && std::exchange(paletteSkin, mesh.skin) != mesh.skin) {
-            palette = bentPalette(data, data.skins[mesh.skin]);
-        }
-        for (SubmeshData& submesh : mesh.submeshes) {
-            if (wantsLod(submesh)) {
-                made.emplace_back(&submesh, Simplifier{submesh, palette, greatestWeights, options}.levels());
-            }
-        }
-    }
-    for (auto& [submesh, levels] : made) {
-        submesh->lodIndices = std::move(levels);
-    }
-}
-
 } // namespace
 
-Result<void> generateLod(ModelData& data, const LodOptions& options) {
-    return detail::catchOutOfMemory(data.file, [&]() -> Result<void> {
-        if (!(options.ratio > 0.0F && options.ratio < 1.0F)) {
-            return Error{ErrorCode::InvalidArgument,
-                         fmt::format("the LOD ratio is {}, but must be above 0 and below 1", options.ratio)};
-        }
-        if (!(options.maxError >= 0.0F)) {
-            return Error{ErrorCode::InvalidArgument,
-                         fmt::format("the LOD maxError is {}, but must be 0 or more", options.maxError)};
-        }
-        SINEW_TRY(validate(data, options.limits));
-        addLevels(data, options);
-        return {};
-    });
+std::vector<Indices> makeNearLevels(const SubmeshData& submesh, std::span<const Matrix3x4> palette,
+                                    std::span<const float> greatestWeights, const LodOptions& options) {
+    return Simplifier{submesh, palette, greatestWeights, options}.levels();
 }
 
-} // namespace sinew
+} // namespace sinew::detail

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <sinew/core/model_data.hpp>
+
+#include <array>
+#include <numeric>
+#include <span>
+
+namespace sinew::detail {
+
+using Indices = std::vector<std::uint32_t>;
+using Corners = std::array<std::uint32_t, 3>;
+using Triangle = std::array<Vector3, 3>;
+
+/// A whole model as bare geometry in a few poses. Vertices that lie together in all of those are one point, whatever
+/// their submeshes and attributes. Lengths are shares of the figure's size.
+struct Figure {
+    struct Part {
+        const SubmeshData* submesh = nullptr;
+        std::uint32_t mesh = 0;
+        bool attached = true;
+        const MaterialData* material = nullptr; // in the first set
+        bool mirrored = false;                  // its triangles' fronts are their clockwise sides
+        Indices points;                         // by vertex
+
+        [[nodiscard]] bool isTwoSided() const { return material != nullptr && material->surface.twoSided; }
+    };
+
+    explicit Figure(const ModelData& data);
+
+    [[nodiscard]] std::size_t pointCount() const { return poses.front().size(); }
+    [[nodiscard]] Triangle placesOf(const Corners& points, std::size_t pose) const {
+        return {poses[pose][points[0]], poses[pose][points[1]], poses[pose][points[2]]};
+    }
+    /// Adds a triangle of a part once for each side that is drawn, wound counter-clockwise from there.
+    void appendSides(std::size_t part, const Corners& points, std::vector<Corners>& sides) const;
+    /// Adds the points of some triangles of a part to `triangles`.
+    void appendPoints(std::size_t part, const Indices& indices, std::vector<Corners>& triangles) const;
+
+    std::vector<Part> parts;                 // every submesh, in order
+    std::vector<std::vector<Vector3>> poses; // each point's place; the rest pose comes first
+    std::size_t bodyPoses = 0;               // those after these differ from the rest pose only by morphs
+    UpAxis up;
+    float size = 1.0F; // the longest side of the rest pose, in model units
+};
+
+/// Twice as long as its area.
+inline Vector3 facingOf(const Triangle& corners) {
+    return (corners[1] - corners[0]).cross(corners[2] - corners[0]);
+}
+
+/// Numbers in sets that can be joined.
+class DisjointSets {
+public:
+    explicit DisjointSets(std::size_t count) : parents_(count) { std::iota(parents_.begin(), parents_.end(), 0U); }
+
+    std::uint32_t find(std::uint32_t item) {
+        while (parents_[item] != item) {
+            parents_[item] = parents_[parents_[item]];
+            item = parents_[item];
+        }
+        return item;
+    }
+    void join(std::uint32_t one, std::uint32_t other) {
+        const std::uint32_t root = find(other);
+        parents_[find(one)] = root;
+    }
+
+private:
+    Indices parents_;
+};
+
+} // namespace sinew::detail

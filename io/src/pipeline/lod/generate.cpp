@@ -1,0 +1,153 @@
+#include <sinew/io/lod.hpp>
+
+#include "pipeline/lod/far_levels.hpp"
+#include "pipeline/lod/near_levels.hpp"
+#include "pipeline/lod/poses.hpp"
+#include "pipeline/lod/surface_meter.hpp"
+
+#include <core/base/out_of_memory.hpp>
+#include <core/data/validate_common.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace sinew {
+namespace {
+
+using namespace detail;
+
+std::vector<float> measureLists(const Figure& figure, std::size_t part, const std::vector<Indices>& lists) {
+    const auto pointsOf = [&](const Indices& indices) {
+        std::vector<Corners> triangles;
+        figure.appendPoints(part, indices, triangles);
+        return triangles;
+    };
+    std::vector<float> errors;
+    if (!lists.empty()) {
+        SurfaceMeter meter{figure, pointsOf(figure.parts[part].submesh->indices)};
+        for (const Indices& list : lists) {
+            errors.push_back(meter.errorOf(pointsOf(list), errors.empty() ? leastError : errors.back()));
+        }
+    }
+    return errors;
+}
+
+bool wantsLod(const SubmeshData& submesh, const LodOptions& options) {
+    return !submesh.indices.empty() && submesh.springs.empty() &&
+           (options.replace || (submesh.collapses.empty() && submesh.lodIndices.empty()));
+}
+
+std::vector<PartLevels> makeLevels(const ModelData& data, const Figure& figure, const LodOptions& options) {
+    // The errors of near levels add up, and far levels do better from there on.
+    constexpr std::size_t mostNearLevels = 4;
+    const bool goesFar = options.minOverlap < 1.0F;
+    LodOptions nearOptions = options;
+    nearOptions.levels = goesFar ? std::min(options.levels, mostNearLevels) : options.levels;
+    const std::vector<float> greatestWeights = greatestWeightsOf(data);
+    std::vector<Matrix3x4> palette;
+    std::int32_t paletteSkin = -1;
+    std::vector<PartLevels> parts(figure.parts.size());
+    for (std::size_t index = 0; index < parts.size(); ++index) {
+        const SubmeshData& submesh = *figure.parts[index].submesh;
+        PartLevels& part = parts[index];
+        part.wanted = wantsLod(submesh, options);
+        if (!part.wanted) {
+            continue;
+        }
+        if (const std::int32_t skin = data.meshes[figure.parts[index].mesh].skin;
+            skin >= 0 && std::exchange(paletteSkin, skin) != skin) {
+            palette = bentPalette(data, data.skins[skin]);
+        }
+        part.lists = makeNearLevels(submesh, palette, greatestWeights, nearOptions);
+        part.errors = measureLists(figure, index, part.lists);
+        while (goesFar && options.levels > mostNearLevels && !part.lists.empty() &&
+               part.errors.back() > options.maxError) {
+            part.lists.pop_back();
+            part.errors.pop_back();
+        }
+    }
+    if (goesFar) {
+        addFarLevels(data, figure, options, parts);
+    }
+    return parts;
+}
+
+/// Nothing is stored before this, which cannot fail, because a call that fails changes nothing.
+template <typename Store>
+void storeLevels(ModelData& data, float size, std::vector<PartLevels>& parts, const Store& store) noexcept {
+    auto part = parts.begin();
+    for (MeshData& mesh : data.meshes) {
+        for (SubmeshData& submesh : mesh.submeshes) {
+            if (part->wanted) {
+                std::ranges::for_each(part->errors,
+                                      [&](float& error) { error = std::min(size * error, largestNumber); });
+                submesh.lodErrors = std::move(part->errors);
+                store(submesh, *part);
+            }
+            ++part;
+        }
+    }
+}
+
+Result<void> checkLodOptions(const LodOptions& options) {
+    if (!(options.ratio > 0.0F && options.ratio < 1.0F)) {
+        return Error{ErrorCode::InvalidArgument,
+                     fmt::format("the LOD ratio is {}, but must be above 0 and below 1", options.ratio)};
+    }
+    if (!(options.maxError >= 0.0F)) {
+        return Error{ErrorCode::InvalidArgument,
+                     fmt::format("the LOD maxError is {}, but must be 0 or more", options.maxError)};
+    }
+    if (!(options.minOverlap >= 0.0F && options.minOverlap <= 1.0F)) {
+        return Error{ErrorCode::InvalidArgument,
+                     fmt::format("the LOD minOverlap is {}, but must be from 0 to 1", options.minOverlap)};
+    }
+    return {};
+}
+
+template <typename Test>
+bool anySubmesh(const ModelData& data, const Test& test) {
+    return std::ranges::any_of(data.meshes,
+                               [&](const MeshData& mesh) { return std::ranges::any_of(mesh.submeshes, test); });
+}
+
+} // namespace
+
+Result<void> generateLod(ModelData& data, const LodOptions& options) {
+    return catchOutOfMemory(data.file, [&]() -> Result<void> {
+        SINEW_TRY(checkLodOptions(options));
+        SINEW_TRY(validate(data, options.limits));
+        if (!anySubmesh(data, [&](const SubmeshData& submesh) { return wantsLod(submesh, options); })) {
+            return {};
+        }
+        const Figure figure{data};
+        std::vector<PartLevels> parts = makeLevels(data, figure, options);
+        storeLevels(data, figure.size, parts, [](SubmeshData& submesh, PartLevels& part) {
+            submesh.collapses.clear();
+            submesh.lodIndices = std::move(part.lists);
+        });
+        return {};
+    });
+}
+
+Result<void> measureLod(ModelData& data, const Limits& limits) {
+    return catchOutOfMemory(data.file, [&]() -> Result<void> {
+        SINEW_TRY(validate(data, limits));
+        const auto lacksErrors = [](const SubmeshData& own) { return own.lodErrors.size() != own.lodIndices.size(); };
+        if (!anySubmesh(data, lacksErrors)) {
+            return {};
+        }
+        const Figure figure{data};
+        std::vector<PartLevels> parts(figure.parts.size());
+        for (std::size_t part = 0; part < parts.size(); ++part) {
+            if (const SubmeshData& submesh = *figure.parts[part].submesh; lacksErrors(submesh)) {
+                parts[part] = {.wanted = true, .errors = measureLists(figure, part, submesh.lodIndices)};
+            }
+        }
+        storeLevels(data, figure.size, parts, [](SubmeshData& /*submesh*/, PartLevels& /*part*/) {});
+        return {};
+    });
+}
+
+} // namespace sinew
