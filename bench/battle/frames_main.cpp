@@ -21,7 +21,7 @@ double medianOf(std::vector<double> values) {
     return values[values.size() / 2];
 }
 
-void timeShot(Shot shot, int frames, Battle& battle, sinew::Renderer& renderer) {
+void timeShot(Shot shot, int frames, const sinew::CrowdView& view, Battle& battle, sinew::Renderer& renderer) {
     BattleRenderer battleRenderer;
     std::vector<double> simulating;
     std::vector<double> submitting;
@@ -31,7 +31,7 @@ void timeShot(Shot shot, int frames, Battle& battle, sinew::Renderer& renderer) 
             shotCamera(battle, shot, stepSeconds * static_cast<float>(frame), float{width} / float{height});
         renderer.resetCounters();
         Stopwatch watch;
-        battle.step(stepSeconds, camera);
+        battle.step(stepSeconds, camera, view);
         simulating.push_back(watch.lap());
         battleRenderer.draw(renderer, battle, camera).value();
         submitting.push_back(watch.lap());
@@ -47,9 +47,14 @@ void timeShot(Shot shot, int frames, Battle& battle, sinew::Renderer& renderer) 
 int main(int argc, char** argv) {
     BattleOptions options{.heroes = 10'000, .dragons = 100};
     int frames = 120;
+    std::vector<std::filesystem::path> hero;
+    sinew::PixelError error{.pictureHeight = height};
     CLI::App app{"Times whole frames of the battle through OpenGL ES."};
     app.add_option("--heroes", options.heroes, "How many heroes")->check(CLI::Range(0, 1'000'000));
     app.add_option("--frames", frames, "Of each shot")->check(CLI::Range(1, 10'000));
+    app.add_option("--hero", hero, "Any model in place of the knight");
+    app.add_option("--max-pixels", error.maxPixels, "The LOD error allowed; with 0, the steps choose")
+        ->check(CLI::Range(0.0F, 100.0F));
     CLI11_PARSE(app, argc, argv);
 
     const auto context = sinew::HeadlessContext::create(width, height);
@@ -61,7 +66,7 @@ int main(int argc, char** argv) {
         sinew::GlesAdapter::create(sinew::HeadlessContext::loader, (*context)->target(), {.keepCopies = false}).value();
     CountingAllocator memory;
     sinew::Warnings warnings;
-    const Archetypes archetypes = loadArchetypes({}, {}, memory, warnings).value();
+    const Archetypes archetypes = loadArchetypes(hero, {}, memory, warnings).value();
     sinew::ThreadPool pool{1};
     const auto battle = Battle::create(archetypes, options, pool, warnings).value();
     sinew::Renderer renderer{*adapter, {.warnings = &warnings}};
@@ -69,6 +74,7 @@ int main(int argc, char** argv) {
     fmt::print("{}\nmilliseconds a frame\nshot      simulate  submit    wait   draws   triangles\n",
                (*context)->description());
     for (std::size_t shot = 0; shot < shotNames.size(); ++shot) {
-        timeShot(static_cast<Shot>(shot), frames, *battle, renderer);
+        timeShot(static_cast<Shot>(shot), frames,
+                 {.pixelError = error.maxPixels > 0.0F ? std::optional{error} : std::nullopt}, *battle, renderer);
     }
 }

@@ -153,6 +153,12 @@ ModelData annotatedModel() {
     return data;
 }
 
+ModelData measuredModel() {
+    ModelData data = sampleModel();
+    data.meshes[0].submeshes[1].lodErrors = {0.25F, 0.5F};
+    return data;
+}
+
 ModelData markedModel() {
     ModelData data = sampleModel();
     data.animations[0].markers = {{"trail", 1.5F, false, 1}, {"step", 0.25F, true, 0, R"({"sound":"gravel"})"}};

@@ -15,6 +15,8 @@ Bytes cookedSample();
 ModelData annotatedModel();
 /// The first with root motion, and with markers that have durations and payloads. clips2.sinew was cooked from it.
 ModelData markedModel();
+/// The first with errors of 0.25 and 0.5 on its two fixed levels. lod1.sinew was cooked from it.
+ModelData measuredModel();
 /// A cooked file in tests/stored.
 std::shared_ptr<const CoreModel> viewStored(const char* name);
 

@@ -98,6 +98,33 @@ class CommandLine(unittest.TestCase):
         self.assertEqual([self.json("info", name)["up"] for name in ("a.sinew", "b.SINEW")], ["y", "z"])
         self.assert_near(self.json("pose", "a.sinew", "--clip", "turn", "--time", "1")["bones"][1]["matrix"][12:15], [0, 2, 4])
 
+    def test_convert_generates_levels_that_info_lists_and_render_shows(self) -> None:
+        # A flat square. Near levels keep the 160 vertices of its rim, which take 158 triangles.
+        corners = "".join(vertex(f"{x} {y} 0", [0]) for y in range(41) for x in range(41))
+        faces = "".join(
+            f'<FACE VERTEXID="{at} {at + 1} {at + 42}"/><FACE VERTEXID="{at} {at + 42} {at + 41}"/>'
+            for at in range(40 * 41)
+            if at % 41 < 40
+        )
+        (self.folder / "sheet.xmf").write_text(f"<MESH><SUBMESH>{corners}{faces}</SUBMESH></MESH>")
+
+        def levels(name: str, *options: str) -> list[Any]:
+            self.assertIn("LOD level", self.sinew("convert", *options, "--generate-lod", "-o", name)[0])
+            self.assertIn("LOD level", self.sinew("info", name)[0])
+            return list(self.json("info", name)["lodLevels"])
+
+        far = levels("far.sinew", "arm.xsf", "sheet.xmf")
+        self.assertEqual(far[0], {"level": 1, "triangles": 3200, "error": 0})
+        self.assertTrue(far[-1]["level"] == 0 and far[-1]["triangles"] < 158 and far[-1]["error"] > 0, far)
+        self.assertGreaterEqual(levels("near.sinew", "arm.xsf", "sheet.xmf", "--lod-overlap", "1")[-1]["triangles"], 158)
+        self.assertEqual(levels("same.sinew", "far.sinew", "--lod-levels", "1"), far)
+        self.assertEqual(levels("one.sinew", "far.sinew", "--lod-levels", "1", "--lod-replace")[-1]["triangles"], 1600)
+        self.assertEqual(self.json("info", "arm.cfg")["lodLevels"], [])
+        self.sinew("render", "far.sinew", "--lod", "0", "--size", "32x32", "-o", "far.png")
+        self.sinew("render", "far.sinew", "--lod", "2", "-o", "far.png", status=2)
+        self.assertIn("--generate-lod", self.sinew("convert", "arm.cfg", "--lod-replace", "-o", "a.sinew", status=2)[1])
+        self.sinew("convert", "arm.cfg", "--generate-lod", "--lod-share", "2", "-o", "a.sinew", status=2)
+
     def test_convert_bakes_a_cooked_model_again_only_if_it_must(self) -> None:
         self.sinew("convert", "arm.cfg", "-o", "a.sinew")
         self.assertEqual(self.sinew("convert", "a.sinew", "-o", "b.sinew")[1], "")

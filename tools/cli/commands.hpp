@@ -5,6 +5,7 @@
 #include <sinew/core/limits.hpp>
 #include <sinew/core/model_data.hpp>
 #include <sinew/core/result.hpp>
+#include <sinew/io/lod.hpp>
 
 #include <array>
 #include <functional>
@@ -54,6 +55,7 @@ struct ConvertArguments {
     std::optional<float> tolerance;
     bool tangents = false;
     bool generateLod = false;
+    LodOptions lod;
     std::string settings;
     std::vector<std::string> retarget; ///< The files of the model whose clips are taken.
     std::vector<std::string> retargetClips;
@@ -65,6 +67,7 @@ struct PreviewArguments {
     std::optional<UpAxis> up; ///< None for the model's own.
     std::vector<std::string> hidden;
     std::optional<std::string> materialSet;
+    float lodLevel = 1.0F;
 };
 
 struct RenderArguments {

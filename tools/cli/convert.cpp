@@ -1,6 +1,7 @@
 #include "app/console.hpp"
 #include "cli/edit_clips.hpp"
 #include "cli/progress_lines.hpp"
+#include "cli/summary.hpp"
 
 #include <sinew/io/file_system.hpp>
 #include <sinew/io/load.hpp>
@@ -139,11 +140,14 @@ Result<std::vector<OutputFile>> encode(Input& input, const ConvertArguments& arg
         return encodeModel(input.model, pathFromUtf8(arguments.output), options);
     }
     if (arguments.generateLod) {
-        SINEW_TRY(generateLod(input.model, {.limits = arguments.input.limits}));
+        LodOptions lod = arguments.lod;
+        lod.limits = arguments.input.limits;
+        SINEW_TRY(generateLod(input.model, lod));
+        SINEW_TRY(measureLod(input.model, lod.limits));
     }
     const Result<std::shared_ptr<const CoreModel>> model = modelToCook(input, arguments, warnings);
     SINEW_TRY(model);
-    report += describeClips(**model);
+    report += describeClips(**model) + describeLodLevels(**model);
     options.closeLoops = false; // baked in by now
     return encodeModel(**model, pathFromUtf8(arguments.output), options);
 }

@@ -72,7 +72,7 @@ std::string toText(const Input& input, const SceneContents& contents) {
         }
         return material.maps.empty() ? "no maps" : maps;
     });
-    return text;
+    return input.cooked ? text + describeLodLevels(*input.cooked) : text;
 }
 
 } // namespace

@@ -23,6 +23,14 @@ Json toJson(const std::vector<MarkerData>& markers) {
     return list;
 }
 
+Json toJson(std::span<const LodLevel> levels) {
+    Json list = Json::array();
+    for (const LodLevel& level : levels) {
+        list.push_back({{"level", level.level}, {"triangles", level.triangles}, {"error", level.error}});
+    }
+    return list;
+}
+
 Json toJson(const NodeData& node) {
     Json userData = Json::array();
     for (const UserValue& user : node.userData) {
@@ -104,6 +112,7 @@ std::string infoJson(const Input& input, const SceneContents& contents) {
                  {"morphNames", morphNames},
                  {"masks", masks},
                  {"meshes", meshes},
+                 {"lodLevels", input.cooked ? toJson(input.cooked->lodLevels()) : Json::array()},
                  {"clips", clips},
                  {"materials", materials},
                  {"nodes", nodes},

@@ -83,6 +83,24 @@ void checkOutputFormat(const CLI::App& command, ConvertArguments& arguments) {
     arguments.scene = endsIn(".xml");
 }
 
+void addLodOptions(CLI::App& command, ConvertArguments& arguments) {
+    LodOptions& lod = arguments.lod;
+    CLI::Option* generate =
+        command.add_flag("--generate-lod", arguments.generateLod, ".sinew: make LOD levels for meshes without any");
+    const auto addShare = [&](const char* name, float& value, const char* description) {
+        return command.add_option(name, value, description)->check(CLI::Range(0.0F, 1.0F))->type_name("FRACTION");
+    };
+    for (CLI::Option* option :
+         {command.add_option("--lod-levels", lod.levels, "The most levels (default: 10)")
+              ->check(CLI::Range(0, 64))
+              ->type_name("COUNT"),
+          addShare("--lod-share", lod.farShare, "Of the triangles, to get down to (default: 0.12)"),
+          addShare("--lod-overlap", lod.minOverlap, "The least overlap of silhouettes (default: 0.92)"),
+          command.add_flag("--lod-replace", lod.replace, "Replace the levels that meshes have")}) {
+        option->needs(generate)->group("Levels of detail");
+    }
+}
+
 void addCookingOptions(CLI::App& command, ConvertArguments& arguments) {
     const auto checkTolerance = [](const std::string& text) {
         const float tolerance = std::strtof(text.c_str(), nullptr);
@@ -93,7 +111,7 @@ void addCookingOptions(CLI::App& command, ConvertArguments& arguments) {
         ->check(CLI::Validator{checkTolerance, ""})
         ->type_name("FRACTION");
     command.add_flag("--tangents", arguments.tangents, ".sinew: make missing tangents from the first UV set");
-    command.add_flag("--generate-lod", arguments.generateLod, ".sinew: make LOD levels for meshes without any");
+    addLodOptions(command, arguments);
     command.add_option("--settings", arguments.settings, ".sinew: markers, masks, additive clips and root motion")
         ->type_name("FILE.json");
 }

@@ -33,6 +33,9 @@ void addPreviewOptions(CLI::App& command, PreviewArguments& preview) {
         ->allow_extra_args(false)
         ->type_name("NAME|INDEX");
     command.add_option("--material-set", preview.materialSet, "Default: the first")->type_name("NAME|INDEX");
+    command.add_option("--lod", preview.lodLevel, "A model's level of detail (default: 1)")
+        ->check(CLI::Range(0.0F, 1.0F))
+        ->type_name("LEVEL");
 }
 
 /// Runs once all options are known.

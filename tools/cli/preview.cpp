@@ -56,6 +56,7 @@ Result<Model> makePreviewModel(const std::shared_ptr<const CoreModel>& core, con
     if (arguments.materialSet) {
         SINEW_TRY(chooseMaterialSet(*model, *arguments.materialSet, file));
     }
+    SINEW_TRY(model->setLodLevel(arguments.lodLevel));
     return model;
 }
 

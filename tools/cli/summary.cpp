@@ -2,6 +2,10 @@
 
 #include <sinew/physique/physique.hpp>
 
+#include <fmt/format.h>
+
+#include <cmath>
+
 namespace sinew::tools {
 namespace {
 
@@ -136,6 +140,20 @@ std::vector<float> lodRadii(const NodeData& node) {
         std::ranges::transform(mesh->levels, std::back_inserter(radii), &LevelData::radius);
     }
     return radii;
+}
+
+std::string describeLodLevels(const CoreModel& model) {
+    if (model.lodLevels().empty()) {
+        return {};
+    }
+    const float size = (model.restBounds().max - model.restBounds().min).maxCoeff();
+    std::string text = fmt::format("\n{:>9} {:>10} {:>12} {:>8}\n", "LOD level", "triangles", "error", "of size");
+    for (const LodLevel& level : model.lodLevels()) {
+        // Rounded down, so that passing it to --lod gives this level.
+        text += fmt::format("{:9.4f} {:10} {:12.2e} {:7.1f}%\n", std::floor(1e4F * level.level) / 1e4F, level.triangles,
+                            level.error, size > 0.0F ? 100.0F * level.error / size : 0.0F);
+    }
+    return text;
 }
 
 } // namespace sinew::tools

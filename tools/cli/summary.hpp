@@ -41,5 +41,7 @@ Result<SceneContents> sceneContentsOf(const Input& input, InputArguments argumen
 [[nodiscard]] const char* kindName(const NodeData& node);
 /// Empty unless the node is a mesh.
 [[nodiscard]] std::vector<float> lodRadii(const NodeData& node);
+/// A table of its levels of detail, after an empty line; nothing if it has no recorded errors.
+[[nodiscard]] std::string describeLodLevels(const CoreModel& model);
 
 } // namespace sinew::tools

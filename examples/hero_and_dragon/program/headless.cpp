@@ -64,6 +64,7 @@ Result<void> runHeadless(const Archetypes& archetypes, const Options& options, s
     FrameGrabber grabber{options, executor, warnings};
     const std::size_t frames = options.frames.value_or(defaultFrames);
     std::vector<sinew::Image> film;
+    const sinew::CrowdView view{.pixelError = sinew::PixelError{static_cast<float>(options.size[1])}};
     sinew::Camera camera;
     StepTimes mean;
     double drawing = 0.0;
@@ -71,7 +72,7 @@ Result<void> runHeadless(const Archetypes& archetypes, const Options& options, s
     Stopwatch progress;
     for (std::size_t frame = 1; frame <= frames; ++frame) {
         camera = cinematicCamera(battle, static_cast<float>(options.size[0]) / static_cast<float>(options.size[1]));
-        mean.blendTowards(battle.step(frameSeconds, camera), 1.0 / static_cast<double>(frame));
+        mean.blendTowards(battle.step(frameSeconds, camera, view), 1.0 / static_cast<double>(frame));
         if (const std::size_t left = frames - frame;
             !options.noRender && left < filmFrames * filmStep && left % filmStep == 0) {
             Stopwatch watch;

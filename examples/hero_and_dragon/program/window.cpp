@@ -59,6 +59,8 @@ public:
         ImGui::Checkbox("Cull", &culls_);
         ImGui::SameLine();
         ImGui::Checkbox("Update-rate LOD", &skipsPoses_);
+        ImGui::SliderFloat("##error", &pixelError_.maxPixels, 0.0F, 8.0F, "LOD error: %.1f pixels",
+                           ImGuiSliderFlags_NoInput);
         ImGui::TextUnformatted(stats(loop.stats).c_str());
         ImGui::Text("%.0f fps%s", ImGui::GetIO().Framerate, paused_ ? ", paused" : "");
         ImGui::TextDisabled("Drag, WASD, Q, E: fly  C: cinema  H: hide\nSpace: pause    R: restart    F12: picture");
@@ -74,12 +76,16 @@ public:
             const float frames = static_cast<float>(step.interval) / std::max(60.0F * seconds, 1.0F);
             step.interval = skipsPoses_ ? static_cast<std::uint32_t>(std::max(std::round(frames), 1.0F)) : 1;
         }
-        const StepTimes times = battle_->step(paused_ ? 0.0F : seconds, camera_, {.cull = culls_, .steps = steps});
+        const StepTimes times = battle_->step(paused_ ? 0.0F : seconds, camera_,
+                                              {.cull = culls_, .steps = steps, .pixelError = pixelError_});
         times_.blendTowards(times, times_.animation() == 0.0 ? 1.0 : 0.1);
         return {};
     }
 
-    Result<void> draw(sinew::Renderer& renderer) override { return battleRenderer_.draw(renderer, *battle_, camera_); }
+    Result<void> draw(sinew::Renderer& renderer) override {
+        pixelError_.pictureHeight = static_cast<float>(std::max(renderer.viewport().height, 1));
+        return battleRenderer_.draw(renderer, *battle_, camera_);
+    }
 
     [[nodiscard]] std::string title(std::string_view adapter) const override {
         return fmt::format("{} characters - {} - {} camera - sinew", battle_->world().size(), adapter,
@@ -121,6 +127,7 @@ private:
     BattleRenderer battleRenderer_;
     app::FlyCamera freeCamera_{sinew::UpAxis::Y};
     sinew::Camera camera_;
+    sinew::PixelError pixelError_;
     StepTimes times_;
     bool wantsRestart_ = false;
     bool paused_ = false;

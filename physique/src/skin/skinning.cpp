@@ -1,5 +1,8 @@
 #include "skin/direction_formats.hpp"
+#include "skin/lod.hpp"
 #include "skin/skin_kernels.hpp"
+
+#include <physique/level_skinning.hpp>
 
 namespace sinew {
 
@@ -70,6 +73,11 @@ void detail::runSkin(const BakedModel& model, const Deformation& deformation, co
 
 Result<void> skin(const CoreModel& core, const CoreSubmesh& submesh, const Deformation& deformation,
                   const SkinTargets& targets) {
+    return skinAtLevel(core, submesh, 1.0F, deformation, targets);
+}
+
+Result<void> detail::skinAtLevel(const CoreModel& core, const CoreSubmesh& submesh, float lodLevel,
+                                 const Deformation& deformation, const SkinTargets& targets) {
     const BakedModel& model = baked(core);
     const BakedSubmesh* wanted = &baked(submesh);
     if (std::none_of(model.meshes.begin(), model.meshes.end(), [&](const auto& mesh) {
@@ -77,7 +85,7 @@ Result<void> skin(const CoreModel& core, const CoreSubmesh& submesh, const Defor
         })) {
         return badArgument("the submesh belongs to another model");
     }
-    const SkinRange range{wanted, 0, wanted->source.size()};
+    const SkinRange range{wanted, 0, cutAt(*wanted, lodLevel).vertexCount};
     SINEW_TRY(checkStreams(targets, range.vertexCount, submesh.hasTangents()));
     SINEW_TRY(checkDeformation(model, deformation));
     runSkin(model, withDefaults(model, deformation), targets, {&range, 1});

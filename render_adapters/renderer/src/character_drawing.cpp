@@ -1,6 +1,7 @@
 #include "character_drawing.hpp"
 
 #include <core/data/validate_common.hpp>
+#include <physique/level_skinning.hpp>
 #include <physique/mesh_bounds.hpp>
 #include <sinew/instance/crowd_world.hpp>
 #include <sinew/instance/model.hpp>
@@ -322,7 +323,8 @@ Result<void> CharacterDrawing::drawOnCpu(const Call& call, const VisibleCharacte
                               .normals = {skinned_.normals.data(), sizeof(Vector3), count},
                               .unitNormals = false};
     const Deformation deformation = deformationOf(call, character);
-    SINEW_TRY(skin(call.core, item.submesh, deformation, targets));
+    const float level = item.submesh.springCount() > 0 ? 1.0F : call.prepared.levelOf(item.key.lodStep);
+    SINEW_TRY(skinAtLevel(call.core, item.submesh, level, deformation, targets));
     if (const SpringSystem* cloth = character.given->cloth) {
         SINEW_TRY(cloth->apply(item.submesh, deformation, targets));
     }

@@ -156,7 +156,7 @@ bool PreparedModel::mirrorsBones(std::span<const Matrix3x4> palette) const {
 Result<std::span<const std::uint32_t>> PreparedModel::indicesOf(const VariantKey& key) {
     auto found = levels_.find(key.lodStep);
     if (found == levels_.end()) {
-        const float lodLevel = lodSteps_[key.lodStep];
+        const float lodLevel = levelOf(key.lodStep);
         Level level{std::vector<std::uint32_t>(hardware_->indexCount(lodLevel)),
                     std::vector<IndexRange>(hardware_->batches().size())};
         SINEW_TRY(hardware_->writeIndices(level.indices, {.lodLevel = lodLevel, .ranges = level.ranges}));

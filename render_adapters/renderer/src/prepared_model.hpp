@@ -57,6 +57,7 @@ public:
         return parts_[firstParts_[toIndex(mesh)] + submesh];
     }
     [[nodiscard]] std::uint32_t stepOf(float lodLevel) const;
+    [[nodiscard]] float levelOf(std::uint32_t lodStep) const { return lodSteps_[lodStep]; }
     /// mirrorsAnyBone() for a whole palette, but quicker where nothing is mirrored.
     [[nodiscard]] bool mirrorsBones(std::span<const Matrix3x4> palette) const;
 

@@ -253,7 +253,8 @@ TEST(CookedDamage, WhateverLoadsWithARepairedChecksumIsSafeToUse) {
                                        .morphs = 2});
     addStripCollapses(varied.meshes[1].submeshes[0], 16);
     const std::array originals{cook(*baked(varied, {.tolerance = 0.02F, .tangentUvSet = 0})).value(), cookedSample(),
-                               cook(*baked(annotatedModel())).value(), cook(*baked(markedModel())).value()};
+                               cook(*baked(annotatedModel())).value(), cook(*baked(markedModel())).value(),
+                               cook(*baked(measuredModel())).value()};
     Random random{1};
     onEverySimdTarget([&](std::string_view) {
         int accepted = 0;

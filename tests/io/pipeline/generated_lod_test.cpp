@@ -302,6 +302,7 @@ TEST(GeneratedLod, GivesOutOfMemoryAndFreesEverything) {
     expectCleanWhenHeapRunsOut([&] {
         Result<void> result = generateLod(data, {.levels = 1});
         data.meshes[0].submeshes[0].lodIndices = std::vector<Indices>{};
+        data.meshes[0].submeshes[0].lodErrors = std::vector<float>{};
         return result;
     });
 }

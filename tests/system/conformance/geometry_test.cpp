@@ -249,6 +249,25 @@ TEST_P(Conformance, AModelShowsItsMeshesMaterialSetAndLodLevel) {
     EXPECT_TRUE(finish().has(14, 30, {0, 51, 0, 255}));
 }
 
+TEST_P(Conformance, ALevelThatWasChosenByItsErrorIsDrawnAsItIs) {
+    // A third of the triangles, which is no twentieth.
+    SubmeshData levels = quadSubmesh({}, {{0, 1.0F}});
+    levels.indices.insert(levels.indices.end(), {0, 1, 3});
+    levels.lodIndices = {{0, 1, 2}, {}};
+    levels.lodErrors = {0.5F, 2.0F};
+    Model model{baked(puppet(1, {levels}))};
+    for (const SkinningMethod method : {SkinningMethod::Linear, SkinningMethod::DualQuaternion}) {
+        must(model.setSkinningMethod(method));
+        model.update(0.0F);
+        must(model.setLodLevel(model.core().lodLevelWithin(1.0F)));
+        must(renderer.draw(model));
+        EXPECT_NEAR(finish().count(white), 32 * 32 / 2, 16);
+        must(model.setLodLevel(model.core().lodLevelWithin(2.0F)));
+        must(renderer.draw(model));
+        EXPECT_EQ(finish().count(white), 0);
+    }
+}
+
 TEST_P(Conformance, EachMemberOfACrowdHasItsOwnPoseMorphsPlaceAndMaterials) {
     SubmeshData submesh = quadSubmesh(tile, {{0, 0.5F}, {1, 0.5F}});
     submesh.materialThread = 0;

@@ -13,23 +13,23 @@ namespace {
 /// Averaged down to the detail that a far level can show.
 Image shrunk(const Image& image) {
     constexpr std::uint32_t most = 256;
-    Image small{std::min(image.width, most), std::min(image.height, most)};
-    std::vector<std::array<std::uint64_t, 5>> sums(std::size_t{small.width} * small.height); // and their count
+    Image shrunken{std::min(image.width, most), std::min(image.height, most)};
+    std::vector<std::array<std::uint64_t, 5>> sums(std::size_t{shrunken.width} * shrunken.height); // and their count
     const std::uint8_t* texel = image.rgba.data();
     for (std::uint64_t y = 0; y < image.height; ++y) {
-        const auto row = static_cast<std::size_t>(y * small.height / image.height) * small.width;
+        const auto row = static_cast<std::size_t>(y * shrunken.height / image.height) * shrunken.width;
         for (std::uint64_t x = 0; x < image.width; ++x, texel += 4) {
-            auto& sum = sums[row + static_cast<std::size_t>(x * small.width / image.width)];
+            auto& sum = sums[row + static_cast<std::size_t>(x * shrunken.width / image.width)];
             std::transform(texel, texel + 4, sum.begin(), sum.begin(), std::plus{});
             ++sum[4];
         }
     }
     for (const auto& sum : sums) {
         for (std::size_t channel = 0; channel < 4; ++channel) {
-            small.rgba.push_back(static_cast<std::uint8_t>(sum[channel] / sum[4]));
+            shrunken.rgba.push_back(static_cast<std::uint8_t>(sum[channel] / sum[4]));
         }
     }
-    return small;
+    return shrunken;
 }
 
 std::size_t texelAt(float coordinate, TextureWrap wrap, std::uint32_t texels) {

@@ -99,9 +99,11 @@ Result<void> checkLodOptions(const LodOptions& options) {
         return Error{ErrorCode::InvalidArgument,
                      fmt::format("the LOD maxError is {}, but must be 0 or more", options.maxError)};
     }
-    if (!(options.minOverlap >= 0.0F && options.minOverlap <= 1.0F)) {
-        return Error{ErrorCode::InvalidArgument,
-                     fmt::format("the LOD minOverlap is {}, but must be from 0 to 1", options.minOverlap)};
+    for (const auto& [name, share] : {std::pair{"farShare", options.farShare}, {"minOverlap", options.minOverlap}}) {
+        if (!(share >= 0.0F && share <= 1.0F)) {
+            return Error{ErrorCode::InvalidArgument,
+                         fmt::format("the LOD {} is {}, but must be from 0 to 1", name, share)};
+        }
     }
     return {};
 }

@@ -31,7 +31,7 @@ float SurfaceMeter::errorOf(std::vector<Corners> coarse, float least) {
     TriangleTree level{figure_, std::move(coarse)};
     // Only the worst counts, so nearly every search ends at the triangle that served in the pose before.
     Indices forth(probes_.size());
-    Indices back(4 * level.triangles().size());
+    Indices back(7 * level.triangles().size());
     float worst = least;
     for (std::size_t pose = 0; pose < figure_.poses.size(); ++pose) {
         const auto search = [&](const TriangleTree& tree, const Vector3& place, float most, Indices& hints,
@@ -54,7 +54,7 @@ float SurfaceMeter::errorOf(std::vector<Corners> coarse, float least) {
         for (const Corners& triangle : level.triangles()) {
             const auto [a, b, c] = figure_.placesOf(triangle, pose);
             for (const Vector3& place :
-                 std::array<Vector3, 4>{(a + b + c) / 3.0F, (a + b) / 2.0F, (b + c) / 2.0F, (c + a) / 2.0F}) {
+                 std::array<Vector3, 7>{a, b, c, (a + b + c) / 3.0F, (a + b) / 2.0F, (b + c) / 2.0F, (c + a) / 2.0F}) {
                 search(full_, place, unlimited, back, index++);
             }
         }

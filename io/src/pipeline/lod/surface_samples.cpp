@@ -91,7 +91,7 @@ private:
     /// it is never 0, and a mesh may be worn without the others, so those hide it only in part.
     [[nodiscard]] float exposureOf(const Vector3& place, const Vector3& normal, const TriangleTree& ownMesh) const {
         constexpr std::size_t rays = 4;
-        constexpr float far = 4.0F;
+        constexpr float length = 4.0F;
         const Vector3 across = normal.unitOrthogonal();
         const Vector3 along = normal.cross(across);
         float most = 0.0F;
@@ -101,7 +101,9 @@ private:
             for (std::size_t ray = 0; ray < rays && most < 0.5F; ++ray) {
                 const Vector3 own = spreadDirection(7 * ray + turn_ % 7, 7 * rays);
                 const Vector3 direction = own.x() * across + own.y() * along + side * own.z() * normal;
-                free += !whole_.cast(from, direction, far) ? 1.0F : ownMesh.cast(from, direction, far) ? 0.0F : 0.3F;
+                free += !whole_.cast(from, direction, length)   ? 1.0F
+                        : ownMesh.cast(from, direction, length) ? 0.0F
+                                                                : 0.3F;
             }
             most = std::max(most, free / rays);
         }
