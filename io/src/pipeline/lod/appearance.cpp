@@ -1,6 +1,7 @@
 #include "pipeline/lod/appearance.hpp"
 
-#include <core/math/ordered_math.hpp>
+#include "pipeline/lod/poses.hpp"
+
 #include <core/math/srgb.hpp>
 
 #include <algorithm>
@@ -42,19 +43,6 @@ std::size_t texelAt(float coordinate, TextureWrap wrap, std::uint32_t texels) {
     return coordinate > 0.0F ? static_cast<std::size_t>(std::min(coordinate * count, count - 1.0F)) : 0;
 }
 
-/// Unlike the submesh's own, these exist and face as it is wound.
-std::vector<Vector3> windingNormalsOf(const SubmeshData& submesh) {
-    std::vector<Vector3> sums(submesh.positions.size(), Vector3::Zero());
-    for (std::size_t first = 0; first < submesh.indices.size(); first += 3) {
-        const auto corners = std::span{submesh.indices}.subspan(first, 3);
-        const Vector3 facing =
-            facingOf({submesh.positions[corners[0]], submesh.positions[corners[1]], submesh.positions[corners[2]]});
-        std::ranges::for_each(corners, [&](std::uint32_t vertex) { sums[vertex] += facing; });
-    }
-    std::ranges::for_each(sums, [](Vector3& sum) { sum = stableUnitOrZero(sum); });
-    return sums;
-}
-
 /// Vertices that triangles join, or that agree in point and UV, get the same number.
 Indices islandsOf(const Figure::Part& part, std::span<const Vector2> uvs) {
     DisjointSets sets{uvs.size()};
@@ -74,6 +62,33 @@ Indices islandsOf(const Figure::Part& part, std::span<const Vector2> uvs) {
     return islands;
 }
 
+Indices mirrorSidesOf(const SubmeshData& submesh) {
+    Indices sides(submesh.positions.size(), ~0U);
+    for (std::size_t first = 0; first < submesh.indices.size(); first += 3) {
+        std::uint32_t own = 0;
+        for (std::size_t set = 0; set < std::min<std::size_t>(submesh.uvSets.size(), 16); ++set) {
+            own |= (isMirroredIn(submesh.uvSets[set], &submesh.indices[first]) ? 2U : 1U) << (2 * set);
+        }
+        for (const std::uint32_t vertex : std::span{submesh.indices}.subspan(first, 3)) {
+            sides[vertex] &= own;
+        }
+    }
+    return sides;
+}
+
+double scaleOf(const Figure& figure, const Figure::Part& part) {
+    const Indices& indices = part.submesh->indices;
+    double posed = 0.0;
+    double own = 0.0;
+    for (std::size_t first = 0; first < indices.size(); first += 3) {
+        const std::uint32_t a = indices[first];
+        const std::uint32_t b = indices[first + 1];
+        posed += (figure.poses[0][part.points[a]] - figure.poses[0][part.points[b]]).cast<double>().norm();
+        own += (part.submesh->positions[a] - part.submesh->positions[b]).cast<double>().norm();
+    }
+    return posed > 0.0 && own > 0.0 ? posed / own : 1.0 / figure.size;
+}
+
 template <typename Values>
 typename Values::value_type mixOf(const Values& values, const Corners& at, const Vector3& shares) {
     return shares[0] * values[at[0]] + shares[1] * values[at[1]] + shares[2] * values[at[2]];
@@ -82,8 +97,10 @@ typename Values::value_type mixOf(const Values& values, const Corners& at, const
 } // namespace
 
 Appearance::Appearance(const ModelData& data, const Figure& figure, const ImageOptions& options) {
+    const std::vector<float> greatestWeights = greatestWeightsOf(data);
     for (const Figure::Part& part : figure.parts) {
-        Paint& paint = paints_.emplace_back(Paint{part.submesh, windingNormalsOf(*part.submesh)});
+        Paint& paint = paints_.emplace_back(
+            Paint{part.submesh, facingsOf(*part.submesh), {*part.submesh, greatestWeights}, scaleOf(figure, part)});
         if (!part.submesh->uvSets.empty()) {
             paint.uvs = part.submesh->uvSets.front();
         }
@@ -91,6 +108,10 @@ Appearance::Appearance(const ModelData& data, const Figure& figure, const ImageO
             setMaterial(paint, *material, data, options);
         }
         paint.islands = islandsOf(part, paint.uvs);
+        const auto isNormalMap = [](const MapData& map) { return map.binding.usage == TextureUsage::Normal; };
+        if (part.material == nullptr || std::ranges::any_of(part.material->maps, isNormalMap)) {
+            paint.sides = mirrorSidesOf(*part.submesh);
+        }
     }
 }
 
@@ -161,8 +182,10 @@ float Appearance::colorError(const Look& wanted, const Look& found) const {
 float Appearance::smearOf(std::uint32_t part, const Corners& vertices) const {
     const Paint& paint = paints_[part];
     const auto [a, b, c] = vertices;
+    const std::uint32_t sides = paint.sides.empty() ? 0 : paint.sides[a] | paint.sides[b] | paint.sides[c];
+    const float mirroring = (sides & sides >> 1U & 0x55555555U) != 0 ? 0.3F : 0.0F;
     if (paint.islands.empty() || (paint.islands[a] == paint.islands[b] && paint.islands[b] == paint.islands[c])) {
-        return 0.0F;
+        return mirroring;
     }
     const std::array<Look, 3> corners{lookAt(part, vertices, Vector3::UnitX()),
                                       lookAt(part, vertices, Vector3::UnitY()),
@@ -176,7 +199,16 @@ float Appearance::smearOf(std::uint32_t part, const Corners& vertices) const {
             sum += std::min({colorError(corners[0], look), colorError(corners[1], look), colorError(corners[2], look)});
         }
     }
-    return sum / 6.0F;
+    return std::max(sum / 6.0F, mirroring);
+}
+
+float Appearance::morphError(std::uint32_t part, std::uint32_t vertex, std::uint32_t otherPart, const Corners& vertices,
+                             const Vector3& shares, float reach) const {
+    const Paint& other = paints_[otherPart];
+    const double ownReach = reach / other.scale;
+    const double squared = other.morphs.squaredErrorOf(paints_[part].morphs.offsetsOf(vertex), vertices.data(),
+                                                       shares.cast<double>(), ownReach * ownReach);
+    return static_cast<float>(std::min(1.0, other.scale * std::sqrt(squared)));
 }
 
 float Appearance::mismatch(std::uint32_t part, std::uint32_t vertex, std::uint32_t standIn,

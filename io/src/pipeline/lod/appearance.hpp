@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pipeline/lod/figure.hpp"
+#include "pipeline/lod/morph_meter.hpp"
 
 #include <sinew/io/image.hpp>
 
@@ -27,8 +28,12 @@ public:
     /// From 0 for the same colour to 1 for one that is plainly wrong.
     [[nodiscard]] float colorError(const Look& wanted, const Look& found) const;
     /// The colour error of a triangle whose corners lie in different islands of its texture, and which so shows what is
-    /// between those.
+    /// between those; or on both sides of a line along which a map is mirrored.
     [[nodiscard]] float smearOf(std::uint32_t part, const Corners& vertices) const;
+    /// How differently the morphs move and shade a vertex of one part and a place on a triangle of any, which is
+    /// `reach` from the nearest of its corners.
+    [[nodiscard]] float morphError(std::uint32_t part, std::uint32_t vertex, std::uint32_t otherPart,
+                                   const Corners& vertices, const Vector3& shares, float reach) const;
     /// How badly a vertex would stand in for another of its part, in a triangle with that unit normal.
     [[nodiscard]] float mismatch(std::uint32_t part, std::uint32_t vertex, std::uint32_t standIn,
                                  const Vector3& facing) const;
@@ -37,8 +42,13 @@ private:
     struct Paint {
         const SubmeshData* submesh = nullptr;
         std::vector<Vector3> normals;
+        MorphMeter morphs;
+        double scale = 1.0; // from its mesh's units to the figure's
         std::span<const Vector2> uvs;
         Indices islands; // by vertex; empty without UVs
+        /// By vertex: two bits for each UV set, of which one is set if all its triangles are mirrored, and the other if
+        /// none is. Empty where the colours say all.
+        Indices sides;
         Vector4 color = Vector4::Ones();
         bool opaque = true;
         const Image* texture = nullptr;

@@ -72,6 +72,15 @@ std::pair<std::size_t, Misfit> FaceMeter::fit(const Sample& sample, std::span<co
         }
     } else {
         misfit.distance = std::sqrt(best.squaredDistance);
+        if (sample.vertex) {
+            float reach = std::numeric_limits<float>::infinity();
+            for (const Vector3& corner : figure_.placesOf(faces[found].points, sample.pose)) {
+                reach = std::min(reach, (corner - sample.place).norm());
+            }
+            misfit.distance =
+                std::max(misfit.distance, appearance_.morphError(sample.look.part, *sample.vertex, faces[found].part,
+                                                                 faces[found].vertices, best.shares, reach));
+        }
         if (sample.area > 0.0F) {
             const Look look = appearance_.lookAt(faces[found].part, faces[found].vertices, best.shares);
             const float sunk = std::clamp(2.0F * misfit.distance / sample.clearance - 1.0F, 0.0F, 1.0F);

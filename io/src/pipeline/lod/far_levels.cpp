@@ -10,11 +10,15 @@
 namespace sinew::detail {
 namespace {
 
+/// Below the first number there is nothing worth saving, and below the second only on the way to `farShare`.
+constexpr std::size_t fewestTriangles = 64;
+constexpr std::size_t fewEnoughTriangles = 256;
+
 /// One far level of a whole figure, by part.
 struct Stage {
     std::size_t triangles = 0;
     std::vector<Indices> lists;
-    std::vector<float> colorErrors;
+    std::vector<float> surfaceErrors;
 };
 
 const Indices& coarsestOf(const Figure& figure, const std::vector<PartLevels>& parts, std::size_t part) {
@@ -91,16 +95,21 @@ private:
     bool takeStep(Stage& stage, std::size_t target) {
         const float allowed = 1.0F - options_.minOverlap;
         const float step = loss_ < 0.15F * allowed ? 0.7F : 0.9F; // short near the limit, so as to end close to it
-        constexpr std::size_t fewTriangles = 2000;                // above this, refining takes long and shows little
+        constexpr std::size_t mostToRefine = 2000;                // above this, refining takes long and shows little
         const bool isNeeded = stage.triangles > goal_;
+        if (stage.triangles <= (isNeeded ? fewestTriangles : fewEnoughTriangles)) {
+            return false;
+        }
         simplifier_.reduceTo(std::max({target, shareOf(stage.triangles, step), isNeeded ? goal_ : 0}));
-        if (simplifier_.triangleCount() < fewTriangles) {
+        if (simplifier_.triangleCount() < mostToRefine) {
             simplifier_.refine();
         }
-        Stage next{simplifier_.triangleCount(), simplifier_.lists(), simplifier_.colorErrors()};
+        Stage next{simplifier_.triangleCount(), simplifier_.lists(), simplifier_.surfaceErrors()};
         loss_ = 1.0F - silhouettes_.overlapOf(shownTriangles(next.lists));
-        if (next.triangles == 0 || next.triangles >= stage.triangles || loss_ > (isNeeded ? 1.0F : 0.4F) * allowed ||
-            simplifier_.wrongColorShare() > (isNeeded ? 1.25F : 0.5F) * allowed) {
+        const bool isGood = isNeeded ? loss_ <= allowed && simplifier_.wrongColorShare() <= 1.25F * allowed
+                                     : loss_ <= 0.4F * allowed && simplifier_.wrongColorShare() <= 0.5F * allowed &&
+                                           simplifier_.worstDistance() <= 0.4F * allowed;
+        if (!isGood || next.triangles == 0 || next.triangles >= stage.triangles) {
             return false;
         }
         stage = std::move(next);
@@ -148,7 +157,7 @@ void measureMesh(const Figure& figure, const Indices& parts, const std::vector<S
         float least = std::max(errors[stage], stage > 0 ? 1.001F * errors[stage - 1] : 0.0F);
         for (const std::uint32_t part : parts) {
             figure.appendPoints(part, stages[stage].lists[part], coarse);
-            least = std::max(least, stages[stage].colorErrors[part]);
+            least = std::max(least, stages[stage].surfaceErrors[part]);
         }
         errors[stage] = meter.errorOf(std::move(coarse), least);
     }
@@ -158,14 +167,13 @@ void measureMesh(const Figure& figure, const Indices& parts, const std::vector<S
 
 void addFarLevels(const ModelData& data, const Figure& figure, const LodOptions& options,
                   std::vector<PartLevels>& parts) {
-    constexpr std::size_t notWorthSaving = 64; // triangles
     std::size_t nearLevels = 0;
     std::size_t triangles = 0;
     for (std::size_t part = 0; part < parts.size(); ++part) {
         nearLevels = std::max(nearLevels, parts[part].lists.size());
         triangles += parts[part].wanted ? coarsestOf(figure, parts, part).size() / 3 : 0;
     }
-    if (nearLevels >= options.levels || triangles <= notWorthSaving) {
+    if (nearLevels >= options.levels || triangles <= fewestTriangles) {
         return;
     }
     const std::vector<Stage> stages = StageMaker{data, figure, options, parts}.make(options.levels - nearLevels);

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <utility>
 
 namespace sinew::detail {
 namespace {
@@ -114,9 +115,8 @@ bool FarSimplifier::chooseVertex(Face& face, std::size_t corner, std::uint32_t p
     const std::uint32_t before = std::exchange(face.vertices[corner], own.front().second);
     face.points[corner] = point;
     if (own.size() > 1) {
-        const std::vector<Vector3>& places = figure_.parts[face.part].submesh->positions;
-        const Vector3 facing =
-            stableUnitOrZero(facingOf({places[face.vertices[0]], places[face.vertices[1]], places[face.vertices[2]]}));
+        const auto [a, b, c] = face.vertices;
+        const Vector3 facing = stableUnitOrZero(facingOf(*figure_.parts[face.part].submesh, a, b, c));
         float least = impossible;
         for (const auto& [part, vertex] : own) {
             if (const float mismatch = appearance_.mismatch(part, before, vertex, facing); mismatch < least) {
@@ -387,14 +387,23 @@ float FarSimplifier::wrongColorShare() const {
     return all > 0.0F ? wrong / all : 0.0F;
 }
 
-std::vector<float> FarSimplifier::colorErrors() const {
+float FarSimplifier::worstDistance() const {
+    float worst = 0.0F;
+    for (const std::vector<Sample>& own : samples_) {
+        std::ranges::for_each(own, [&](const Sample& sample) { worst = std::max(worst, sample.misfit.distance); });
+    }
+    return worst;
+}
+
+std::vector<float> FarSimplifier::surfaceErrors() const {
     std::vector<float> errors(figure_.parts.size());
     for (std::size_t face = 0; face < faces_.size(); ++face) {
+        float& error = errors[faces_[face].part];
         float area = 0.0F;
         for (const Sample& sample : samples_[face]) {
             area += sample.area * sample.misfit.colorError;
+            error = std::max(error, sample.vertex ? sample.misfit.distance : 0.0F);
         }
-        float& error = errors[faces_[face].part];
         error = std::max(error, std::sqrt(area / std::numbers::pi_v<float>));
     }
     return errors;

@@ -25,8 +25,11 @@ public:
 
     /// By part.
     [[nodiscard]] std::vector<Indices> lists() const;
-    /// By part: the radius of a spot as large as the most wrong colour that one of its triangles shows.
-    [[nodiscard]] std::vector<float> colorErrors() const;
+    /// By part, what a distance between surfaces leaves out: how far morphs go wrong, and the radius of a spot as large
+    /// as the most wrong colour that one triangle shows.
+    [[nodiscard]] std::vector<float> surfaceErrors() const;
+    /// Of any sample from the surface.
+    [[nodiscard]] float worstDistance() const;
     /// The share of the surface that has a wrong colour.
     [[nodiscard]] float wrongColorShare() const;
 

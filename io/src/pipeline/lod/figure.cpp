@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 #include <unordered_map>
+#include <utility>
 
 namespace sinew::detail {
 namespace {
@@ -76,6 +77,17 @@ float longestSideOf(const Bounds& box) {
 }
 
 } // namespace
+
+std::vector<Vector3> facingsOf(const SubmeshData& submesh) {
+    std::vector<Vector3> sums(submesh.positions.size(), Vector3::Zero());
+    for (std::size_t first = 0; first < submesh.indices.size(); first += 3) {
+        const auto corners = std::span{submesh.indices}.subspan(first, 3);
+        const Vector3 facing = facingOf(submesh, corners[0], corners[1], corners[2]);
+        std::ranges::for_each(corners, [&](std::uint32_t vertex) { sums[vertex] += facing; });
+    }
+    std::ranges::for_each(sums, [](Vector3& sum) { sum.stableNormalize(); });
+    return sums;
+}
 
 Figure::Figure(const ModelData& data) : up(data.up) {
     const RestMirrors mirrors{data};

@@ -49,6 +49,20 @@ inline Vector3 facingOf(const Triangle& corners) {
     return (corners[1] - corners[0]).cross(corners[2] - corners[0]);
 }
 
+inline Vector3 facingOf(const SubmeshData& submesh, std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+    return (submesh.positions[b] - submesh.positions[a]).cross(submesh.positions[c] - submesh.positions[a]);
+}
+
+/// Each vertex's triangles as one area normal. Unlike the submesh's own normals, these exist and face as it is wound.
+std::vector<Vector3> facingsOf(const SubmeshData& submesh);
+
+/// Whether a UV set shows its image mirrored on a triangle.
+inline bool isMirroredIn(const std::vector<Vector2>& uvs, const std::uint32_t* corners) {
+    const Vector2 first = uvs[corners[1]] - uvs[corners[0]];
+    const Vector2 second = uvs[corners[2]] - uvs[corners[0]];
+    return first.x() * second.y() - second.x() * first.y() < -1e-6F * first.norm() * second.norm();
+}
+
 /// Numbers in sets that can be joined.
 class DisjointSets {
 public:

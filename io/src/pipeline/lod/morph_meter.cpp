@@ -24,7 +24,7 @@ public:
     using Scalar = double;
 
     Search(const MorphMeter& meter, std::span<const std::uint32_t> triangles, double tolerance)
-        : meter_(meter), triangles_(triangles), tolerance_(tolerance), errors_(meter.morphs_, Eigen::Matrix3d::Zero()) {
+        : meter_(meter), triangles_(triangles), tolerance_(tolerance) {
         std::vector<std::uint32_t> numbers(triangles.size() / 3);
         std::iota(numbers.begin(), numbers.end(), 0U);
         std::vector<Eigen::AlignedBox3d> boxes(numbers.size());
@@ -54,7 +54,7 @@ public:
         if (distance < leastCost_) {
             const double reach =
                 std::min({corners[0].squaredNorm(), corners[1].squaredNorm(), corners[2].squaredNorm()});
-            const double error = squaredErrors(vertices, shares).dot(Vector3d{1.0, reach, reach});
+            const double error = meter_.squaredErrorOf(meter_.offsets_[best_.vertex], vertices, shares, reach);
             // The cap keeps the search near the vertex.
             if (const double cost = distance + std::min(error, tolerance_ * tolerance_); cost < leastCost_) {
                 leastCost_ = cost;
@@ -68,30 +68,10 @@ public:
 private:
     [[nodiscard]] Vector3d placeOf(std::uint32_t vertex) const { return meter_.positions_[vertex].cast<double>(); }
 
-    /// Of the position, the normal and the tangent.
-    Vector3d squaredErrors(const std::uint32_t* corners, const Vector3d& shares) {
-        const std::array<std::pair<std::uint32_t, double>, 4> terms{
-            {{corners[0], shares[0]}, {corners[1], shares[1]}, {corners[2], shares[2]}, {best_.vertex, -1.0}}};
-        for (const auto& [vertex, share] : terms) {
-            for (const auto& [morph, offset] : meter_.offsets_[vertex]) {
-                errors_[morph] += share * Eigen::Map<const Changes>{offset.data()}.cast<double>();
-            }
-        }
-        Vector3d sums = Vector3d::Zero();
-        for (const auto& term : terms) {
-            for (const Offset& offset : meter_.offsets_[term.first]) {
-                sums += errors_[offset.first].colwise().squaredNorm().transpose();
-                errors_[offset.first].setZero();
-            }
-        }
-        return sums;
-    }
-
     const MorphMeter& meter_;
     std::span<const std::uint32_t> triangles_;
     double tolerance_;
     Eigen::KdBVH<double, 3, std::uint32_t> tree_;
-    std::vector<Eigen::Matrix3d> errors_; // by morph; zero between uses
     Loss best_{};
     double leastCost_ = 0.0;
 };
@@ -119,8 +99,34 @@ MorphMeter::MorphMeter(const SubmeshData& submesh, std::span<const float> greate
                 list.push_back({target->morph, {}});
             }
             Eigen::Map<Changes>{list.back().second.data()} += greatestWeights[target->morph] * changes;
-            morphs_ = std::size_t{target->morph} + 1;
+            hasMorphs_ = true;
         }
+    }
+}
+
+double MorphMeter::squaredErrorOf(std::span<const Offset> wanted, const std::uint32_t* corners, const Vector3d& shares,
+                                  double squaredReach) const {
+    constexpr std::uint32_t none = ~0U;
+    std::array<std::pair<std::span<const Offset>, double>, 4> terms{{{offsets_[corners[0]], shares[0]},
+                                                                     {offsets_[corners[1]], shares[1]},
+                                                                     {offsets_[corners[2]], shares[2]},
+                                                                     {wanted, -1.0}}};
+    for (double sum = 0.0;;) {
+        std::uint32_t morph = none;
+        for (const auto& term : terms) {
+            morph = term.first.empty() ? morph : std::min(morph, term.first.front().first);
+        }
+        if (morph == none) {
+            return sum;
+        }
+        Eigen::Matrix3d error = Eigen::Matrix3d::Zero();
+        for (auto& [left, share] : terms) {
+            if (!left.empty() && left.front().first == morph) {
+                error += share * Eigen::Map<const Changes>{left.front().second.data()}.cast<double>();
+                left = left.subspan(1);
+            }
+        }
+        sum += error.col(0).squaredNorm() + squaredReach * error.rightCols<2>().squaredNorm();
     }
 }
 

@@ -23,8 +23,12 @@ public:
     /// `greatestWeights` has one for each of the model's morphs.
     MorphMeter(const SubmeshData& submesh, std::span<const float> greatestWeights);
 
-    [[nodiscard]] bool hasMorphs() const { return morphs_ > 0; }
+    [[nodiscard]] bool hasMorphs() const { return hasMorphs_; }
     [[nodiscard]] bool changes(std::size_t vertex) const { return !offsets_[vertex].empty(); }
+    [[nodiscard]] std::span<const Offset> offsetsOf(std::size_t vertex) const { return offsets_[vertex]; }
+    /// The square of what losses() calls the error, between `wanted` and those shares of three vertices.
+    [[nodiscard]] double squaredErrorOf(std::span<const Offset> wanted, const std::uint32_t* corners,
+                                        const Eigen::Vector3d& shares, double squaredReach) const;
     /// Equal for vertices that every morph moves alike, and shades roughly alike.
     [[nodiscard]] std::vector<Offset> keyOf(std::size_t vertex) const;
 
@@ -39,7 +43,7 @@ private:
 
     std::span<const Vector3> positions_;
     std::vector<std::vector<Offset>> offsets_; // by vertex, in the order of the morphs
-    std::size_t morphs_ = 0;                   // above the greatest in any list
+    bool hasMorphs_ = false;
 };
 
 } // namespace sinew::detail

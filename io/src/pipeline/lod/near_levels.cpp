@@ -42,10 +42,6 @@ std::vector<Vector3> posedPositions(const SubmeshData& submesh, std::span<const 
     return posed;
 }
 
-Vector3 facingOf(const SubmeshData& submesh, std::uint32_t a, std::uint32_t b, std::uint32_t c) {
-    return (submesh.positions[b] - submesh.positions[a]).cross(submesh.positions[c] - submesh.positions[a]);
-}
-
 template <typename Numbers>
 std::array<float, 4> keyOf(const Numbers& numbers) {
     std::array<float, 4> key{};
@@ -99,25 +95,6 @@ Welding weldIgnoringShading(const SubmeshData& submesh, const MorphMeter& meter)
     welding.divide(count, [&](std::size_t vertex) { return influencesOf(submesh, vertex); });
     welding.divide(count, [&](std::size_t vertex) { return meter.keyOf(vertex); });
     return welding;
-}
-
-/// Each vertex's triangles as one area normal. Unlike the submesh's own normals, these exist and face as it is wound.
-std::vector<Vector3> facingsOf(const SubmeshData& submesh) {
-    std::vector<Vector3> sums(submesh.positions.size(), Vector3::Zero());
-    for (std::size_t first = 0; first < submesh.indices.size(); first += 3) {
-        const auto corners = std::span{submesh.indices}.subspan(first, 3);
-        const Vector3 facing = facingOf(submesh, corners[0], corners[1], corners[2]);
-        std::ranges::for_each(corners, [&](std::uint32_t vertex) { sums[vertex] += facing; });
-    }
-    std::ranges::for_each(sums, [](Vector3& sum) { sum.stableNormalize(); });
-    return sums;
-}
-
-/// Whether a UV set shows its image mirrored on a triangle.
-bool isMirroredIn(const std::vector<Vector2>& uvs, const std::uint32_t* corners) {
-    const Vector2 first = uvs[corners[1]] - uvs[corners[0]];
-    const Vector2 second = uvs[corners[2]] - uvs[corners[0]];
-    return first.x() * second.y() - second.x() * first.y() < -1e-6F * first.norm() * second.norm();
 }
 
 /// A level as meshoptimizer is shown it. That takes any two points in one place for a seam, used or not, so there is

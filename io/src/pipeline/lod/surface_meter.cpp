@@ -22,8 +22,8 @@ SurfaceMeter::SurfaceMeter(const Figure& figure, std::vector<Corners> full)
     std::unordered_map<std::uint32_t, std::uint32_t> pieces;
     for (Probe& probe : probes_) {
         probe.piece = pieces.try_emplace(sets.find(probe.piece), pieces.size()).first->second;
+        anchors_.resize(pieces.size(), probe.points[0]);
     }
-    pieces_ = pieces.size();
 }
 
 float SurfaceMeter::errorOf(std::vector<Corners> coarse, float least) {
@@ -41,14 +41,16 @@ float SurfaceMeter::errorOf(std::vector<Corners> coarse, float least) {
         };
         level.setPose(pose);
         full_.setPose(pose);
-        std::vector<Bounds> boxes(pieces_);
+        // A piece's size is taken from one of its points, so that it does not change as the piece turns.
+        std::vector<float> sizes(anchors_.size());
         for (const Probe& probe : probes_) {
-            boxes[probe.piece].extend(figure_.poses[pose][probe.points[0]]);
+            const std::vector<Vector3>& places = figure_.poses[pose];
+            sizes[probe.piece] =
+                std::max(sizes[probe.piece], (places[probe.points[0]] - places[anchors_[probe.piece]]).norm());
         }
         for (std::size_t index = 0; index < probes_.size(); ++index) {
             const auto [a, b, c] = figure_.placesOf(probes_[index].points, pose);
-            const Bounds& box = boxes[probes_[index].piece];
-            search(level, (a + b + c) / 3.0F, (box.max - box.min).norm(), forth, index);
+            search(level, (a + b + c) / 3.0F, sizes[probes_[index].piece], forth, index);
         }
         std::size_t index = 0;
         for (const Corners& triangle : level.triangles()) {

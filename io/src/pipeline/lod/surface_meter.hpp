@@ -26,7 +26,7 @@ private:
     const Figure& figure_;
     TriangleTree full_;
     std::vector<Probe> probes_;
-    std::size_t pieces_ = 0;
+    Indices anchors_; // a point of each piece
 };
 
 } // namespace sinew::detail

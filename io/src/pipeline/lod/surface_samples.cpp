@@ -154,11 +154,9 @@ private:
         if (!cells_.insert({cell.x(), cell.y(), cell.z()}).second) {
             return;
         }
-        add(face, Vector3::Unit(corner), ++turn_ % figure_.bodyPoses);
-        for (std::size_t pose = figure_.bodyPoses; pose < figure_.poses.size(); ++pose) {
-            if (cellsPerSize * (figure_.poses[pose][point] - atRest).norm() > 1.0F) {
-                add(face, Vector3::Unit(corner), pose);
-            }
+        Sample& sample = add(face, Vector3::Unit(corner), ++turn_ % figure_.bodyPoses);
+        if (!figure_.parts[faces_[face].part].submesh->morphTargets.empty()) {
+            sample.vertex = faces_[face].vertices[corner];
         }
     }
 

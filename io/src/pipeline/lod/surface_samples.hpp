@@ -2,6 +2,8 @@
 
 #include "pipeline/lod/appearance.hpp"
 
+#include <optional>
+
 namespace sinew::detail {
 
 /// A triangle of one of a figure's parts.
@@ -28,7 +30,8 @@ struct Sample {
     float contrast = 0.0F;  // the colour error that it would then give
     float outline = 0.0F;   // the length of a silhouette's edge that it stands for, as seen along `view`
     Vector3 view = Vector3::Zero();
-    Misfit misfit; // of the simplified surface here
+    std::optional<std::uint32_t> vertex; // for a sample at one, in a part that has morphs
+    Misfit misfit;                       // of the simplified surface here
 };
 
 /// By face: samples that are spread over all the faces by area, one at each point, and some on the outlines of
