@@ -101,8 +101,10 @@ Indices FarSimplifier::neighboursOf(std::uint32_t point) const {
 }
 
 std::span<const FarSimplifier::PartVertex> FarSimplifier::verticesAt(std::uint32_t point, std::uint32_t part) const {
-    const auto found = std::ranges::equal_range(points_[point].vertices, part, {}, &PartVertex::first);
-    return {found.begin(), std::min(found.size(), mostFaces)};
+    const std::vector<PartVertex>& all = points_[point].vertices;
+    const auto first = std::lower_bound(all.begin(), all.end(), PartVertex{part, 0});
+    const auto end = std::lower_bound(first, all.end(), PartVertex{part + 1, 0});
+    return {first, std::min(static_cast<std::size_t>(end - first), mostFaces)};
 }
 
 /// Moves a corner to the vertex at `point` that suits it best. Fails if its part has none there, so that parts never
