@@ -99,12 +99,12 @@ class CommandLine(unittest.TestCase):
         self.assert_near(self.json("pose", "a.sinew", "--clip", "turn", "--time", "1")["bones"][1]["matrix"][12:15], [0, 2, 4])
 
     def test_convert_generates_levels_that_info_lists_and_render_shows(self) -> None:
-        # A flat square. Near levels keep the 160 vertices of its rim, which take 158 triangles.
-        corners = "".join(vertex(f"{x} {y} 0", [0]) for y in range(41) for x in range(41))
+        # A flat band of 3 by 300 squares. Near levels keep the 606 vertices of its rim, which take 604 triangles.
+        corners = "".join(vertex(f"{x} {100 * y} 0", [0]) for y in range(4) for x in range(301))
         faces = "".join(
-            f'<FACE VERTEXID="{at} {at + 1} {at + 42}"/><FACE VERTEXID="{at} {at + 42} {at + 41}"/>'
-            for at in range(40 * 41)
-            if at % 41 < 40
+            f'<FACE VERTEXID="{at} {at + 1} {at + 302}"/><FACE VERTEXID="{at} {at + 302} {at + 301}"/>'
+            for at in range(3 * 301)
+            if at % 301 < 300
         )
         (self.folder / "sheet.xmf").write_text(f"<MESH><SUBMESH>{corners}{faces}</SUBMESH></MESH>")
 
@@ -114,11 +114,11 @@ class CommandLine(unittest.TestCase):
             return list(self.json("info", name)["lodLevels"])
 
         far = levels("far.sinew", "arm.xsf", "sheet.xmf")
-        self.assertEqual(far[0], {"level": 1, "triangles": 3200, "error": 0})
-        self.assertTrue(far[-1]["level"] == 0 and far[-1]["triangles"] < 158 and far[-1]["error"] > 0, far)
-        self.assertGreaterEqual(levels("near.sinew", "arm.xsf", "sheet.xmf", "--lod-overlap", "1")[-1]["triangles"], 158)
+        self.assertEqual(far[0], {"level": 1, "triangles": 1800, "error": 0})
+        self.assertTrue(far[-1]["level"] == 0 and far[-1]["triangles"] <= 216 and far[-1]["error"] > 0, far)
+        self.assertGreaterEqual(levels("near.sinew", "arm.xsf", "sheet.xmf", "--lod-overlap", "1")[-1]["triangles"], 604)
         self.assertEqual(levels("same.sinew", "far.sinew", "--lod-levels", "1"), far)
-        self.assertEqual(levels("one.sinew", "far.sinew", "--lod-levels", "1", "--lod-replace")[-1]["triangles"], 1600)
+        self.assertEqual(levels("one.sinew", "far.sinew", "--lod-levels", "1", "--lod-replace")[-1]["triangles"], 900)
         self.assertEqual(self.json("info", "arm.cfg")["lodLevels"], [])
         self.sinew("render", "far.sinew", "--lod", "0", "--size", "32x32", "-o", "far.png")
         self.sinew("render", "far.sinew", "--lod", "2", "-o", "far.png", status=2)

@@ -141,8 +141,7 @@ Result<Archetype> makeArchetype(CharacterType type, ModelData model, sinew::Allo
     if (type == CharacterType::Hero && model.materialSets.size() < 2) {
         addTeamColors(model);
     }
-    SINEW_TRY(sinew::generateLod(model));
-    SINEW_TRY(sinew::measureLod(model)); // the built-in models have levels of their own
+    SINEW_TRY(sinew::generateLod(model)); // the built-in models have levels of their own, which go by size
     auto core = sinew::bake(model, {.tolerance = 5e-4F, .allocator = &allocator});
     SINEW_TRY(core);
     archetype.core = *std::move(core);

@@ -59,8 +59,10 @@ public:
         ImGui::Checkbox("Cull", &culls_);
         ImGui::SameLine();
         ImGui::Checkbox("Update-rate LOD", &skipsPoses_);
-        ImGui::SliderFloat("##error", &pixelError_.maxPixels, 0.0F, 8.0F, "LOD error: %.1f pixels",
-                           ImGuiSliderFlags_NoInput);
+        if (!archetypes_.hero.core->lodLevels().empty() || !archetypes_.dragon.core->lodLevels().empty()) {
+            ImGui::SliderFloat("##error", &pixelError_.maxPixels, 0.0F, 8.0F, "LOD error: %.1f pixels",
+                               ImGuiSliderFlags_NoInput);
+        }
         ImGui::TextUnformatted(stats(loop.stats).c_str());
         ImGui::Text("%.0f fps%s", ImGui::GetIO().Framerate, paused_ ? ", paused" : "");
         ImGui::TextDisabled("Drag, WASD, Q, E: fly  C: cinema  H: hide\nSpace: pause    R: restart    F12: picture");

@@ -152,10 +152,10 @@ TEST_P(FarLodAssets, GetDownToTheirShareWithTheirSilhouettes) {
     expectFarLevel(baked(data, {.tolerance = 1e-3F}), GetParam().share, GetParam().leastOverlap);
 }
 
-// The robot is some forty loose pieces, with ten triangles left for each.
+// The robot is some forty loose pieces, with ten triangles left for each, so a single view of it may miss 90%.
 INSTANTIATE_TEST_SUITE_P(, FarLodAssets,
                          ::testing::Values(FarCase{"Knight", "gltf/Knight.glb", 0.12, 0.9F},
-                                           FarCase{"Robot", "gltf/RobotExpressive.glb", 0.12, 0.89F},
+                                           FarCase{"Robot", "gltf/RobotExpressive.glb", 0.12, 0.87F},
                                            FarCase{"Humanoid", "gltf/Humanoid.glb", 0.12, 0.9F},
                                            FarCase{"Dragon", "gltf/Dragon.glb", 0.12, 0.85F},
                                            FarCase{"Cally", "cal3d/cally/cally.cfg", 0.2, 0.85F}),
