@@ -29,19 +29,34 @@ sinew_add_runtime_library(core
     src/baked/shortcuts.cpp
     src/baked/skeleton.cpp
     src/base/allocator.cpp
+    src/base/batch_runner.cpp
     src/base/checksum.cpp
     src/base/executor.cpp
     src/base/message.cpp
     src/base/result.cpp
     src/base/simd.cpp
     src/clip/animation.cpp
+    src/clip/builder.cpp
     src/clip/checks.cpp
+    src/clip/clip_source.cpp
     src/clip/cues.cpp
     src/clip/decoder.cpp
     src/clip/encoder.cpp
     src/clip/error_meter.cpp
+    src/clip/frames/checks.cpp
+    src/clip/frames/frame_encoder.cpp
+    src/clip/frames/grid.cpp
+    src/clip/frames/plan.cpp
+    src/clip/frames/projection.cpp
+    src/clip/frames/quantiser.cpp
+    src/clip/frames/segment_fitter.cpp
+    src/clip/frames/trial.cpp
+    src/clip/key_encoder.cpp
+    src/clip/morph_encoder.cpp
+    src/clip/probe_times.cpp
     src/clip/source.cpp
     src/clip/stream_fitter.cpp
+    src/clip/stream_ranges.cpp
     src/clip/to_data.cpp
     src/cooked/check_annex.cpp
     src/cooked/check_lod.cpp

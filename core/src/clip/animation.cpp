@@ -5,6 +5,9 @@
 #include <core/base/checksum.hpp>
 #include <core/data/validate_common.hpp>
 
+#include <algorithm>
+#include <utility>
+
 // A clip's bytes as a CoreAnimation.
 
 namespace sinew {
@@ -42,19 +45,54 @@ Result<void> findKeyedLanes(BakedClip& clip, Allocator& allocator) {
     return {};
 }
 
-Result<std::shared_ptr<BakedClip>> readClip(Storage storage, StoredPart cues, const BakedSkeleton& skeleton, UpAxis up,
+Result<void> findKeyedMorphs(BakedClip& clip, Allocator& allocator) {
+    const auto forEachMorph = [&](const auto& visit) {
+        for (std::size_t index = 0; index < clip.morphTracks.size(); ++index) {
+            if (index == 0 || clip.morphTracks[index].morph != clip.morphTracks[index - 1].morph) {
+                visit(clip.morphTracks[index].morph);
+            }
+        }
+        for (const auto& [group, stream] : clip.morphGroups) {
+            for (std::uint32_t lane = 0; lane < laneCount; ++lane) {
+                if (((stream.keyless >> lane) & 1U) == 0) {
+                    visit(static_cast<std::uint32_t>(group * laneCount + lane));
+                }
+            }
+        }
+    };
+    std::size_t count = 0;
+    forEachMorph([&](std::uint32_t /*morph*/) { ++count; });
+    SINEW_TRY(allocate(clip.keyedMorphs, allocator, std::exchange(count, 0), "a clip"));
+    forEachMorph([&](std::uint32_t morph) { clip.keyedMorphs[count++] = morph; });
+    std::ranges::sort(clip.keyedMorphs);
+    return {};
+}
+
+void surveyStreams(BakedClip& clip) {
+    for (const ClipGroup& group : clip.groups) {
+        for (const Stream& stream : group.streams) {
+            clip.slerps = clip.slerps || stream.kind == StreamKind::SlerpFrames;
+            clip.boneTimelines = std::max<std::size_t>(clip.boneTimelines, stream.hasTimeline() ? stream.timeline + 1 : 0);
+        }
+    }
+}
+
+Result<std::shared_ptr<BakedClip>> readClip(StoredPart keys, StoredPart cues, const BakedSkeleton& skeleton, UpAxis up,
                                             Allocator& allocator) {
     auto made = makeShared<BakedClip>(allocator);
     SINEW_TRY(made);
     BakedClip& clip = **made;
-    Reader reader{storage.bytes};
+    Reader reader{keys.storage.bytes};
     clip.visit(reader);
+    if (!reader.finished() && keys.revision >= 3) {
+        clip.visitOptional(reader);
+    }
     if (!reader.finished() || clip.groups.size() != skeleton.rest.size()) {
         return mismatchedSizes();
     }
     SINEW_TRY(within(viewCues(clip.cues, std::move(cues), up, allocator), "its cues"));
     clip.skeleton = &skeleton;
-    clip.storage = std::move(storage);
+    clip.storage = std::move(keys.storage);
     return made;
 }
 
@@ -63,6 +101,8 @@ Result<std::shared_ptr<const BakedClip>> indexClip(const std::shared_ptr<BakedCl
     SINEW_TRY(indexCues(clip->cues, clip->seconds, allocator));
     SINEW_TRY(findConstantIds(*clip, allocator));
     SINEW_TRY(findKeyedLanes(*clip, allocator));
+    SINEW_TRY(findKeyedMorphs(*clip, allocator));
+    surveyStreams(*clip);
     return clip;
 }
 
@@ -70,16 +110,17 @@ Result<std::shared_ptr<const BakedClip>> indexClip(const std::shared_ptr<BakedCl
 
 Result<std::shared_ptr<const BakedClip>> viewClip(Storage storage, Storage cues, const BakedSkeleton& skeleton,
                                                   UpAxis up, Allocator& allocator) {
-    const auto clip = readClip(std::move(storage), {std::move(cues)}, skeleton, up, allocator);
+    const auto clip = readClip({std::move(storage)}, {std::move(cues)}, skeleton, up, allocator);
     SINEW_TRY(clip);
     return indexClip(*clip, allocator);
 }
 
 Result<std::shared_ptr<const BakedClip>> loadClip(StoredPart keys, StoredPart cues, const BakedModel& model,
                                                   Allocator& allocator) {
-    const auto clip = readClip(std::move(keys.storage), std::move(cues), *model.rig, model.up, allocator);
+    const bool isFirstEncoding = keys.revision == 1;
+    const auto clip = readClip(std::move(keys), std::move(cues), *model.rig, model.up, allocator);
     SINEW_TRY(clip);
-    SINEW_TRY(within(checkBakedClip(**clip, keys.isFirstEncoding, model.morphs.size()), "\"", (*clip)->nameText, "\""));
+    SINEW_TRY(within(checkBakedClip(**clip, isFirstEncoding, model.morphs.size()), "\"", (*clip)->nameText, "\""));
     return indexClip(*clip, allocator);
 }
 

@@ -1,14 +1,16 @@
 #include "clip/codec.hpp"
+#include "clip/frames/checks.hpp"
 #include "data/ranges.hpp"
 #include "data/validate_keys.hpp"
 
+#include <bit>
 #include <functional>
 
 namespace sinew::detail {
 namespace {
 
 static_assert(sizeof(ClipGroup) == 40 && sizeof(Timeline) == 32 && sizeof(MorphTrack) == 16 &&
-                  sizeof(PackedHeader) == 64,
+                  sizeof(PackedHeader) == 64 && sizeof(MorphGroup) == 16,
               "a new layout needs a new encoding");
 
 /// Of a rotation's components. Blending multiplies two squared lengths, which must stay finite.
@@ -95,15 +97,12 @@ Result<void> checkPacking(const PackedHeader& header, std::size_t rowBytes, floa
 
 /// `used` counts the Lanes of the payload that earlier streams take. Streams that shared keys would let a small file
 /// decode to a huge model.
-Result<void> checkStream(const ClipLayout& clip, const Stream& stream, Channel channel, std::size_t& used) {
+Result<void> checkKeyedStream(const ClipLayout& clip, const Stream& stream, Channel channel, std::size_t& used) {
     if (stream.kind > StreamKind::Float || stream.offset < used || stream.offset > clip.payload.size()) {
         return invalid("its kind is unknown, or its data overlaps another stream's or leaves the clip");
     }
     if (stream.kind == StreamKind::Rest) {
         return {};
-    }
-    if (channel == ScaleChannel && !clip.scaled) {
-        return invalid("it has scales, but the clip says it has none");
     }
     if (stream.kind != StreamKind::Constant && stream.timeline >= clip.timelines.size()) {
         return invalid("it uses timeline ", stream.timeline, ", but there are ", clip.timelines.size());
@@ -129,6 +128,36 @@ Result<void> checkStream(const ClipLayout& clip, const Stream& stream, Channel c
     return checkBetween(flatten<float>(floats), -largest, largest, "values");
 }
 
+/// What the streams so far have taken.
+struct Used {
+    std::size_t payload = 0;
+    std::size_t laneStreams = 0;
+    std::size_t frameStreams = 0;
+};
+
+Result<void> checkBoneStream(const ClipLayout& clip, const Stream& stream, Channel channel, Used& used) {
+    if (stream.kind != StreamKind::Rest && channel == ScaleChannel && !clip.scaled) {
+        return invalid("it has scales, but the clip says it has none");
+    }
+    if (stream.hasFrames()) {
+        if (stream.offset != used.frameStreams++ || stream.offset >= clip.frames.streams ||
+            (stream.kind == StreamKind::SlerpFrames && channel != RotationChannel)) {
+            return invalid("its frames are not the next of the clip's, or are of a kind that only rotations have");
+        }
+        return checkFrameStream(clip, stream.offset, channel);
+    }
+    if (stream.kind != StreamKind::Split) {
+        return checkKeyedStream(clip, stream, channel, used.payload);
+    }
+    if (stream.offset != used.laneStreams || clip.laneStreams.size() - used.laneStreams < laneCount) {
+        return invalid("the streams of its lanes are not the next of the clip's");
+    }
+    for (std::size_t lane = 0; lane < laneCount; ++lane) {
+        SINEW_TRY(within(checkKeyedStream(clip, clip.laneStreams[used.laneStreams++], channel, used.payload), "lane ", lane));
+    }
+    return {};
+}
+
 Result<void> checkTracks(const ClipGroup& group, std::size_t bones, bool isFirstEncoding) {
     if (group.tracks >> bones != 0) {
         return invalid("it has a track in a lane without a bone");
@@ -148,16 +177,28 @@ Result<void> checkTracks(const ClipGroup& group, std::size_t bones, bool isFirst
     return {};
 }
 
-Result<void> checkGroups(const BakedClip& clip, bool isFirstEncoding) {
+Result<void> checkGroups(const BakedClip& clip, bool isFirstEncoding, Used& used) {
     constexpr std::array names{"rotation", "translation", "scale"};
-    std::size_t used = 0;
     for (std::size_t group = 0; group < clip.groups.size(); ++group) {
         const std::size_t bones = std::min<std::size_t>(laneCount, clip.skeleton->bones.size() - group * laneCount);
         SINEW_TRY(within(checkTracks(clip.groups[group], bones, isFirstEncoding), "group ", group));
         for (const Channel channel : allChannels) {
-            SINEW_TRY(within(checkStream(clip, clip.groups[group].streams[channel], channel, used), "group ", group,
+            SINEW_TRY(within(checkBoneStream(clip, clip.groups[group].streams[channel], channel, used), "group ", group,
                              ": ", names[channel]));
         }
+    }
+    return {};
+}
+
+Result<void> checkMorphGroups(const ClipLayout& clip, std::size_t morphs, Used& used) {
+    for (std::size_t index = 0; index < clip.morphGroups.size(); ++index) {
+        const auto& [group, stream] = clip.morphGroups[index];
+        const auto tracks = static_cast<std::uint8_t>(~stream.keyless);
+        if (tracks == 0 || std::uint64_t{group} * laneCount + std::bit_width(tracks) > morphs ||
+            (index > 0 && group <= clip.morphGroups[index - 1].group)) {
+            return invalid("morph group ", index, " moves no morph or an unknown one, or is out of order");
+        }
+        SINEW_TRY(within(checkKeyedStream(clip, stream, MorphChannel, used.payload), "morph group ", index));
     }
     return {};
 }
@@ -211,7 +252,13 @@ Result<void> checkBakedClip(const BakedClip& clip, bool isFirstEncoding, std::si
     for (std::size_t index = 0; index < clip.timelines.size(); ++index) {
         SINEW_TRY(within(checkTimeline(clip, clip.timelines[index], timesUsed, bucketsUsed), "timeline ", index));
     }
-    SINEW_TRY(checkGroups(clip, isFirstEncoding));
+    SINEW_TRY(within(checkFrames(clip), "its frames"));
+    Used used;
+    SINEW_TRY(checkGroups(clip, isFirstEncoding, used));
+    SINEW_TRY(checkMorphGroups(clip, morphs, used));
+    if (used.frameStreams != clip.frames.streams || used.laneStreams != clip.laneStreams.size()) {
+        return invalid("it holds streams that no group uses");
+    }
     SINEW_TRY(checkCues(clip.cues, clip.seconds, clip.skeleton->bones.size()));
     return checkMorphTracks(clip, morphs);
 }

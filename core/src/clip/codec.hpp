@@ -15,7 +15,9 @@ Result<std::shared_ptr<const BakedClip>> viewClip(Storage storage, Storage cues,
 /// The bytes of a clip's keys or of its cues.
 struct StoredPart {
     Storage storage;
-    bool isFirstEncoding = false; // which has no keyless properties, and no markers with a duration or a payload
+    /// Of its encoding. The first has no keyless properties, and no markers with a duration or a payload. Before the
+    /// third, a clip has none of its optional fields.
+    int revision = std::numeric_limits<int>::max();
 };
 
 /// Points into the bytes of a file, having checked them. The model has its skeleton and bindings.

@@ -150,7 +150,7 @@ Result<void> viewCues(Cues& cues, StoredPart stored, UpAxis up, Allocator& alloc
     for (Marker& marker : cues.markers) {
         reader(marker.name, marker.time, marker.sync);
     }
-    if (!stored.isFirstEncoding && !reader.finished()) {
+    if (stored.revision >= 2 && !reader.finished()) {
         for (Marker& marker : cues.markers) {
             reader(marker.duration, marker.payload);
         }

@@ -1,5 +1,7 @@
 #include "clip/error_meter.hpp"
 
+#include <algorithm>
+
 namespace sinew::detail {
 namespace {
 
@@ -20,18 +22,17 @@ Frame localFrame(const PoseGroup& group, std::size_t lane) {
             Column{at(4), at(5), at(6), 0.0}};
 }
 
-void toModelSpace(const BakedSkeleton& skeleton, std::span<const PoseGroup> pose, std::vector<Frame>& frames) {
-    for (std::size_t bone = 0; bone < frames.size(); ++bone) {
-        const std::uint32_t lane = skeleton.bones[bone].lane;
-        frames[bone] = localFrame(pose[lane / laneCount], lane % laneCount);
+Frame placedIn(const Frame& parent, Frame frame) {
+    for (Column& column : frame) {
+        column = Column{column.x() * parent[0] + column.y() * parent[1] + column.z() * parent[2]};
     }
-    for (const BoneLink& link : skeleton.links) {
-        const Frame& parent = frames[link.parent];
-        for (Column& column : frames[link.bone]) {
-            column = Column{column.x() * parent[0] + column.y() * parent[1] + column.z() * parent[2]};
-        }
-        frames[link.bone][3] += parent[3];
-    }
+    frame[3] += parent[3];
+    return frame;
+}
+
+Frame frameOf(const Eigen::Matrix3d& linear) {
+    const auto column = [&](int index) { return Column{linear(0, index), linear(1, index), linear(2, index), 0.0}; };
+    return {column(0), column(1), column(2), Column::Zero()};
 }
 
 double squaredErrorAtAxes(const Frame& off, double length) {
@@ -79,18 +80,88 @@ ErrorMeter::ErrorMeter(const BakedModel& model, const Proportions& proportions, 
         bones_[bone].shownScale = shown;
         bones_[bone].additiveGain = (rest.array().abs() > 1e-12F).select(shown.cwiseQuotient(rest).cwiseAbs(), 1.0F);
     }
+    findRestingFrames();
+    orderDepthFirst();
     addSkin(model, proportions);
     findLeverage(axisLength * proportions.mainSize);
+}
+
+void ErrorMeter::findRestingFrames() {
+    resting_.resize(bones_.size());
+    for (const std::uint32_t bone : skeleton_.order) {
+        const std::uint32_t lane = skeleton_.bones[bone].lane;
+        PoseGroup rest = skeleton_.rest[lane / laneCount];
+        for (int axis = 0; axis < 3; ++axis) {
+            float& scale = rest.channel(ScaleChannel)[axis][lane % laneCount];
+            scale = bones_[bone].shown(axis, scale);
+        }
+        const Frame frame = placedIn(frameOf(restingParent(bone)), localFrame(rest, lane % laneCount));
+        resting_[bone] << frame[0].head<3>(), frame[1].head<3>(), frame[2].head<3>();
+    }
+}
+
+Eigen::Matrix3d ErrorMeter::restingParent(std::size_t bone) const {
+    const std::int32_t parent = skeleton_.bones[bone].parent;
+    return parent < 0 ? Eigen::Matrix3d::Identity() : resting_[parent];
+}
+
+void ErrorMeter::orderDepthFirst() {
+    descendants_.resize(bones_.size());
+    for (std::size_t index = skeleton_.links.size(); index-- > 0;) {
+        descendants_[skeleton_.links[index].parent] += 1 + descendants_[skeleton_.links[index].bone];
+    }
+    depthFirst_.resize(bones_.size());
+    std::vector<std::uint32_t> nextChild(bones_.size());
+    std::uint32_t nextRoot = 0;
+    for (const std::uint32_t bone : skeleton_.order) {
+        const std::int32_t parent = skeleton_.bones[bone].parent;
+        std::uint32_t& next = parent < 0 ? nextRoot : nextChild[parent];
+        depthFirst_[next] = bone;
+        nextChild[bone] = next + 1;
+        next += 1 + descendants_[bone];
+    }
+}
+
+MovedBones ErrorMeter::bonesMovedBy(const AnimationData& clip) const {
+    constexpr std::int32_t still = -1;
+    std::vector<std::int32_t> places(bones_.size(), still);
+    for (const TrackData& track : clip.tracks) {
+        places[track.bone] = 0;
+    }
+    MovedBones moved;
+    for (const std::uint32_t bone : depthFirst_) {
+        const BoneRecord& record = skeleton_.bones[bone];
+        const std::int32_t parent = record.parent < 0 ? still : places[record.parent];
+        if (parent != still || places[bone] != still) {
+            const auto place = static_cast<std::uint32_t>(moved.bones.size());
+            const auto group = static_cast<std::uint32_t>(record.lane / laneCount);
+            places[bone] = static_cast<std::int32_t>(place);
+            moved.bones.push_back({bone, parent, place + 1 + descendants_[bone], group,
+                                   static_cast<std::uint32_t>(record.lane % laneCount)});
+            moved.groups.push_back(group);
+        }
+    }
+    std::ranges::sort(moved.groups);
+    moved.groups.erase(std::unique(moved.groups.begin(), moved.groups.end()), moved.groups.end());
+    for (MovedBones::Bone& bone : moved.bones) {
+        bone.group = static_cast<std::uint32_t>(std::ranges::lower_bound(moved.groups, bone.group) - moved.groups.begin());
+    }
+    return moved;
 }
 
 void ErrorMeter::addSkin(const BakedModel& model, const Proportions& proportions) {
     auto size = proportions.boxSizes.begin();
     for (const auto& mesh : model.meshes) {
-        maxWeightSum_ = std::max(maxWeightSum_, mesh->maxWeightSum);
+        weightSum_ = std::max(weightSum_, mesh->maxWeightSum);
         const float morphReach = longestMorph(*mesh);
+        double gain = 0.0; // the most that the palette lengthens a morph's offset, weighed
         for (const SlotBox& box : mesh->boxes) {
             const float weight = weightFor(*size++, proportions);
-            if (const std::int32_t bone = model.slotBones[box.slot]; bone >= 0) {
+            const std::int32_t bone = model.slotBones[box.slot];
+            const Eigen::Matrix3d bind = model.inverseBinds[box.slot].leftCols<3>().cast<double>();
+            const Eigen::Matrix3d palette = bone >= 0 ? Eigen::Matrix3d{resting_[bone] * bind} : bind;
+            gain = std::max(gain, weight * mesh->maxWeightSum * palette.colwise().norm().maxCoeff());
+            if (bone >= 0) {
                 const Matrix3x4& inverseBind = model.inverseBinds[box.slot];
                 const Matrix3x4 frame = compose(inverseBind, box.frame);
                 const Vector3 half = frame.leftCols<3>().cwiseAbs().rowwise().sum() +
@@ -100,6 +171,14 @@ void ErrorMeter::addSkin(const BakedModel& model, const Proportions& proportions
                 SkinProbe& skin = known != skins.end() ? *known : skins.emplace_back(SkinProbe{{}, weight});
                 skin.box.extend(frame.col(3) - half);
                 skin.box.extend(frame.col(3) + half);
+            }
+        }
+        for (const BakedSubmesh& submesh : mesh->submeshes) {
+            if (!submesh.morphTargets.empty()) {
+                std::vector<MorphReach>& reaches = morphReaches_.emplace_back();
+                for (const MorphTarget& target : submesh.morphTargets) {
+                    reaches.push_back({target.morph, static_cast<float>(std::min(gain * target.maxOffset, 1e30))});
+                }
             }
         }
     }
@@ -121,18 +200,21 @@ void ErrorMeter::findLeverage(float axisLength) {
         const std::uint32_t bone = skeleton_.order[index];
         Probes& probes = bones_[bone];
         float& reach = probes.leverage[RotationChannel];
-        reach = std::max(reach, axisLength);
+        float ownReach = axisLength;
         heaviest[bone] = std::max(heaviest[bone], probes.axisWeight);
         for (const auto& [box, weight] : probes.skins) {
-            reach = std::max(reach, weight * box.min.cwiseAbs().cwiseMax(box.max.cwiseAbs()).norm() * scales[bone]);
+            ownReach = std::max(ownReach, weight * box.min.cwiseAbs().cwiseMax(box.max.cwiseAbs()).norm() * scales[bone]);
             heaviest[bone] = std::max(heaviest[bone], weight);
         }
+        reach = std::max(reach, ownReach);
+        probes.nearLeverage = std::max(probes.nearLeverage, ownReach);
         probes.leverage[ScaleChannel] = reach / ownScale(bone);
         probes.leverage[TranslationChannel] = heaviest[bone] * parentScale(bone);
         if (const BoneRecord& record = skeleton_.bones[bone]; record.parent >= 0) {
-            float& parentReach = bones_[record.parent].leverage[RotationChannel];
-            parentReach =
-                std::max(parentReach, reach + record.rest.translation.norm() * probes.leverage[TranslationChannel]);
+            Probes& parent = bones_[record.parent];
+            const float offset = record.rest.translation.norm() * probes.leverage[TranslationChannel];
+            parent.leverage[RotationChannel] = std::max(parent.leverage[RotationChannel], reach + offset);
+            parent.nearLeverage = std::max(parent.nearLeverage, axisLength + offset);
             heaviest[record.parent] = std::max(heaviest[record.parent], heaviest[bone]);
         }
     }
@@ -143,63 +225,93 @@ float ErrorMeter::leverage(std::size_t bone, Channel channel, bool additive) con
     return gain * bones_[bone].leverage[channel];
 }
 
-/// Raises each scale that is well below its shown one to that, and keeps its error.
-void ErrorMeter::showHiddenBones(bool additive, std::span<PoseGroup> exact, std::span<PoseGroup> decoded) const {
-    for (std::size_t bone = 0; bone < bones_.size(); ++bone) {
-        const std::uint32_t lane = skeleton_.bones[bone].lane;
-        for (int axis = 0; axis < 3; ++axis) {
-            float& right = exact[lane / laneCount].channel(ScaleChannel)[axis][lane % laneCount];
-            float& found = decoded[lane / laneCount].channel(ScaleChannel)[axis][lane % laneCount];
-            if (additive) {
-                right *= bones_[bone].additiveGain[axis];
-                found *= bones_[bone].additiveGain[axis];
-            }
-            if (const float shown = bones_[bone].shownScale[axis]; std::abs(right) < 0.5F * std::abs(shown)) {
-                found = shown + (found - right);
-                right = shown;
-            }
+float ErrorMeter::morphError(std::span<const float> errors) const {
+    double worst = 0.0;
+    for (const std::vector<MorphReach>& reaches : morphReaches_) {
+        double sum = 0.0;
+        for (const auto& [morph, distance] : reaches) {
+            sum += morph < errors.size() ? double{errors[morph]} * distance : 0.0;
         }
+        worst = std::max(worst, sum);
+    }
+    return static_cast<float>(std::min(worst, 1e30));
+}
+
+/// Raises each scale that is well below its shown one to that, and keeps its error.
+void ErrorMeter::showHiddenBone(const MovedBones::Bone& bone, bool additive, PoseGroup& exact, PoseGroup& decoded) const {
+    const Probes& probes = bones_[bone.bone];
+    for (int axis = 0; axis < 3; ++axis) {
+        float& right = exact.channel(ScaleChannel)[axis][bone.lane];
+        float& found = decoded.channel(ScaleChannel)[axis][bone.lane];
+        const float error = probes.gain(axis, additive) * (found - right);
+        right = probes.shown(axis, probes.gain(axis, additive) * right);
+        found = right + error;
     }
 }
 
-float ErrorMeter::measure(const ClipLayout& clip, bool additive, std::span<const StreamSource> sources,
-                          std::span<const float> times, bool seam, std::span<float> errors) const {
-    double furthest = 0.0; // squared
-    std::vector<PoseGroup> exactPose(skeleton_.rest.size());
+void ErrorMeter::Errors::merge(const Errors& other) {
+    bones.resize(std::max(bones.size(), other.bones.size()));
+    std::ranges::transform(other.bones, bones, bones.begin(), [](float a, float b) { return std::max(a, b); });
+    furthest = std::max(furthest, other.furthest);
+}
+
+float ErrorMeter::Errors::worst() const {
+    return bones.empty() ? 0.0F : *std::ranges::max_element(bones);
+}
+
+ErrorMeter::Errors ErrorMeter::measure(const ClipLayout& clip, bool additive, std::span<const StreamSource> sources,
+                                       const MovedBones& moved, std::span<const float> times, bool seam) const {
+    double furthest = 0.0; // squared, like `worst`
+    std::vector<double> worst(moved.bones.size());
+    std::vector<PoseGroup> exactPose(moved.groups.size());
     std::vector<PoseGroup> bakedPose(exactPose.size());
-    std::vector<Frame> exact(bones_.size());
-    std::vector<Frame> decoded(bones_.size());
+    std::vector<Frame> exact(moved.bones.size());
+    std::vector<Frame> decoded(exact.size());
     for (const float time : times) {
-        for (std::size_t group = 0; group < exactPose.size(); ++group) {
-            decodeGroup(clip, group, time, seam ? time : -1.0F, skeleton_.rest[group], bakedPose[group]);
+        const PlainDecoder decoder{clip, {time, seam ? time : -1.0F}};
+        for (std::size_t index = 0; index < moved.groups.size(); ++index) {
+            const std::size_t group = moved.groups[index];
             for (const Channel channel : allChannels) {
+                const Stream& stream = clip.groups[group].streams[channel];
                 const StreamValue value = sources[3 * group + channel].at(time, seam);
-                std::copy_n(value.begin(), componentsOf(channel), exactPose[group].channel(channel));
+                std::copy_n(value.begin(), componentsOf(channel), exactPose[index].channel(channel));
+                if (stream.hasFrames() && clip.frames.segments.empty()) {
+                    std::copy_n(value.begin(), componentsOf(channel), bakedPose[index].channel(channel));
+                } else {
+                    decoder.decode(stream, channel, skeleton_.rest[group].channel(channel), bakedPose[index].channel(channel));
+                }
             }
         }
-        if (clip.scaled || skeleton_.scaled) {
-            showHiddenBones(additive, exactPose, bakedPose);
-        }
-        toModelSpace(skeleton_, exactPose, exact);
-        toModelSpace(skeleton_, bakedPose, decoded);
-        for (std::size_t bone = 0; bone < bones_.size(); ++bone) {
-            Frame off = decoded[bone];
+        for (std::size_t index = 0; index < moved.bones.size(); ++index) {
+            const MovedBones::Bone& bone = moved.bones[index];
+            if (clip.scaled || skeleton_.scaled) {
+                showHiddenBone(bone, additive, exactPose[bone.group], bakedPose[bone.group]);
+            }
+            const auto place = [&](std::vector<Frame>& frames, const PoseGroup& pose) {
+                frames[index] = placedIn(bone.parent < 0 ? frameOf(restingParent(bone.bone)) : frames[bone.parent],
+                                         localFrame(pose, bone.lane));
+            };
+            place(exact, exactPose[bone.group]);
+            place(decoded, bakedPose[bone.group]);
+            Frame off = decoded[index];
             for (std::size_t column = 0; column < off.size(); ++column) {
-                off[column] -= exact[bone][column];
+                off[column] -= exact[index][column];
             }
-            double worst = 0.0; // squared
             const auto add = [&](double squared, double weight) {
                 furthest = std::max(furthest, squared);
-                worst = std::max(worst, weight * weight * squared);
+                worst[index] = std::max(worst[index], weight * weight * squared);
             };
-            add(squaredErrorAtAxes(off, bones_[bone].axis), bones_[bone].axisWeight);
-            for (const SkinProbe& skin : bones_[bone].skins) {
-                add(double{maxWeightSum_} * maxWeightSum_ * squaredErrorAtCorners(off, skin.box), skin.weight);
+            const Probes& probes = bones_[bone.bone];
+            add(squaredErrorAtAxes(off, probes.axis), probes.axisWeight);
+            for (const SkinProbe& skin : probes.skins) {
+                add(double{weightSum_} * weightSum_ * squaredErrorAtCorners(off, skin.box), skin.weight);
             }
-            errors[bone] = std::max(errors[bone], static_cast<float>(std::min(std::sqrt(worst), 1e18)));
         }
     }
-    return static_cast<float>(std::min(std::sqrt(furthest), 1e18));
+    const auto root = [](double squared) { return static_cast<float>(std::min(std::sqrt(squared), 1e18)); };
+    Errors errors{std::vector<float>(worst.size()), root(furthest)};
+    std::ranges::transform(worst, errors.bones.begin(), root);
+    return errors;
 }
 
 } // namespace sinew::detail

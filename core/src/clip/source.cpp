@@ -1,7 +1,14 @@
 #include "clip/source.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 namespace sinew::detail {
 namespace {
+
+Vector4 widen(float value) {
+    return {value, 0.0F, 0.0F, 0.0F};
+}
 
 Vector4 widen(const Vector3& value) {
     return {value.x(), value.y(), value.z(), 0.0F};
@@ -55,14 +62,30 @@ void alignSigns(Keys<Vector4>& keys) {
 
 } // namespace
 
+void TimeSet::add(std::span<const float> times) {
+    if (!times.empty() && !std::ranges::equal(times, std::span{times_}.subspan(latest_))) {
+        latest_ = times_.size();
+        times_.insert(times_.end(), times.begin(), times.end());
+    }
+}
+
+std::vector<float> TimeSet::take() {
+    if (latest_ > 0) {
+        std::ranges::stable_sort(times_); // it merges, and so is quick on lists that are in order
+    }
+    times_.erase(std::unique(times_.begin(), times_.end()), times_.end());
+    return std::move(times_);
+}
+
 template <typename T>
-void StreamSource::addLane(std::size_t lane, const Keys<T>& keys, const AnimationData& clip) {
+void StreamSource::addLane(std::size_t lane, const Keys<T>& keys, bool closeLoop) {
     if (keys.times.empty()) {
         return;
     }
     const bool isRotation = channel_ == RotationChannel;
     const bool isSpline = keys.interpolation == Interpolation::CubicSpline;
     AnimatedLane animated{.lane = lane, .held = {.times = keys.times, .interpolation = keys.interpolation}};
+    animated.held.values.reserve(keys.values.size());
     for (const T& value : keys.values) {
         animated.held.values.push_back(isRotation && !isSpline ? unit(widen(value)) : widen(value));
     }
@@ -74,9 +97,9 @@ void StreamSource::addLane(std::size_t lane, const Keys<T>& keys, const Animatio
         setLane(constants_, lane, flushTinyComponents(isRotation ? unit(held.value(0)) : held.value(0)));
         return;
     }
-    if (clip.closeLoop && keys.times.back() < clip.duration && (isSpline || held.value(0) != held.values.back())) {
+    if (closeLoop && keys.times.back() < duration_ && (isSpline || held.value(0) != held.values.back())) {
         animated.closed = animated.held;
-        animated.closed.times.push_back(clip.duration);
+        animated.closed.times.push_back(duration_);
         animated.closed.values.insert(animated.closed.values.end(), held.values.begin(),
                                       held.values.begin() + (isSpline ? 3 : 1));
         if (isRotation) {
@@ -88,8 +111,6 @@ void StreamSource::addLane(std::size_t lane, const Keys<T>& keys, const Animatio
         std::transform(variant->values.begin(), variant->values.end(), variant->values.begin(),
                        flushTinyComponents<Vector4>);
     }
-    mayJump_ = mayJump_ || keys.interpolation == Interpolation::Step ||
-               std::adjacent_find(keys.times.begin(), keys.times.end()) != keys.times.end();
     animatedLanes_.push_back(std::move(animated));
 }
 
@@ -100,18 +121,55 @@ StreamSource::StreamSource(const AnimationData& clip, std::span<const TrackData*
     constants_ = rest_;
     for (std::size_t lane = 0; lane < laneCount; ++lane) {
         if (tracks[lane] != nullptr && channel == RotationChannel) {
-            addLane(lane, tracks[lane]->rotation, clip);
+            addLane(lane, tracks[lane]->rotation, clip.closeLoop);
         } else if (tracks[lane] != nullptr) {
-            addLane(lane, channel == TranslationChannel ? tracks[lane]->translation : tracks[lane]->scale, clip);
+            addLane(lane, channel == TranslationChannel ? tracks[lane]->translation : tracks[lane]->scale, clip.closeLoop);
         }
     }
+    survey();
+}
+
+StreamSource::StreamSource(float duration, std::span<const Keys<float>* const, laneCount> weights)
+    : channel_(MorphChannel), duration_(duration) {
+    for (std::size_t lane = 0; lane < laneCount; ++lane) {
+        if (weights[lane] != nullptr) {
+            addLane(lane, *weights[lane], false);
+        }
+    }
+    survey();
+}
+
+StreamSource StreamSource::only(std::size_t lane) const {
+    StreamSource own;
+    own.channel_ = channel_;
+    own.duration_ = duration_;
+    own.rest_ = own.constants_ = rest_;
+    for (std::size_t row = 0; row < constants_.size(); ++row) {
+        own.constants_[row][lane] = constants_[row][lane];
+    }
+    std::ranges::copy_if(animatedLanes_, std::back_inserter(own.animatedLanes_),
+                         [&](const AnimatedLane& animated) { return animated.lane == lane; });
+    own.survey();
+    return own;
+}
+
+void StreamSource::survey() {
     Run held;
-    Run seam{clip.duration, clip.duration, true};
+    Run seam{duration_, duration_, true};
+    TimeSet times;
     for (const AnimatedLane& animated : animatedLanes_) {
-        const float end = std::clamp(animated.held.times.back(), 0.0F, clip.duration);
+        const Keys<Vector4>& keys = animated.held;
+        const float end = std::clamp(keys.times.back(), 0.0F, duration_);
         held.end = std::max(held.end, end);
         seam.start = animated.closed.times.empty() ? seam.start : std::min(seam.start, end);
+        mayJump_ = mayJump_ || keys.interpolation == Interpolation::Step ||
+                   std::ranges::adjacent_find(keys.times) != keys.times.end();
+        hasSplines_ = hasSplines_ || keys.interpolation == Interpolation::CubicSpline;
+        times.add(keys.times);
     }
+    times_ = times.take();
+    std::ranges::transform(times_, times_.begin(), [&](float time) { return std::clamp(time, 0.0F, duration_); });
+    times_.erase(std::unique(times_.begin(), times_.end()), times_.end());
     if (!animatedLanes_.empty()) {
         runs_.push_back(held);
     }
@@ -121,14 +179,20 @@ StreamSource::StreamSource(const AnimationData& clip, std::span<const TrackData*
 }
 
 std::vector<float> StreamSource::keyTimes(const Run& run) const {
-    std::vector<float> times{run.start, run.end};
-    for (const AnimatedLane& animated : animatedLanes_) {
-        std::copy_if(animated.held.times.begin(), animated.held.times.end(), std::back_inserter(times),
-                     [&](float time) { return time > run.start && time < run.end; });
+    std::vector<float> times{run.start};
+    std::ranges::copy_if(times_, std::back_inserter(times), [&](float time) { return time > run.start && time < run.end; });
+    if (run.end > run.start) {
+        times.push_back(run.end);
     }
-    std::sort(times.begin(), times.end());
-    times.erase(std::unique(times.begin(), times.end()), times.end());
     return times;
+}
+
+std::size_t StreamSource::keyCount() const {
+    std::size_t count = 0;
+    for (const AnimatedLane& animated : animatedLanes_) {
+        count += animated.held.times.size();
+    }
+    return count;
 }
 
 std::optional<float> StreamSource::endOf(std::size_t lane) const {
@@ -144,12 +208,31 @@ std::optional<float> StreamSource::endOf(std::size_t lane) const {
 StreamValue StreamSource::at(float time, bool seam, Side side) const {
     StreamValue value = constants_;
     for (const AnimatedLane& animated : animatedLanes_) {
-        const KeysView<Vector4> keys = viewOf(seam && !animated.closed.times.empty() ? animated.closed : animated.held);
+        const KeysView<Vector4> keys = viewOf(animated.keys(seam));
         setLane(value, animated.lane,
                 channel_ == RotationChannel ? unit(evaluateKeys(keys, time, side, slerp))
                                             : evaluateKeys(keys, time, side));
     }
     return value;
+}
+
+void StreamSource::at(std::span<const double> times, bool seam, std::span<StreamValue> values) const {
+    std::ranges::fill(values, constants_);
+    for (const AnimatedLane& animated : times.empty() ? std::span<const AnimatedLane>{} : animatedLanes_) {
+        const Keys<Vector4>& keys = animated.keys(seam);
+        auto next = static_cast<std::size_t>(
+            std::upper_bound(keys.times.begin() + 1, keys.times.end() - 1, times[0]) - keys.times.begin());
+        for (std::size_t index = 0; index < times.size(); ++index) {
+            for (; next + 1 < keys.times.size() && keys.times[next] <= times[index]; ++next) {
+            }
+            const double start = keys.times[next - 1];
+            const auto share = static_cast<float>(std::clamp((times[index] - start) / (keys.times[next] - start), 0.0, 1.0));
+            const Vector4& from = keys.values[next - 1];
+            const Vector4& to = keys.values[next];
+            setLane(values[index], animated.lane,
+                    channel_ == RotationChannel ? unit(slerp(from, to, share)) : interpolate(from, to, share));
+        }
+    }
 }
 
 } // namespace sinew::detail

@@ -1,6 +1,9 @@
 #include "clip/stream_fitter.hpp"
 
+#include <algorithm>
 #include <bit>
+#include <cstring>
+#include <utility>
 
 namespace sinew::detail {
 namespace {
@@ -53,9 +56,10 @@ StreamValue difference(const StreamValue& a, const StreamValue& b) {
 
 class Fitter {
 public:
-    Fitter(const StreamSource& source, const Lanes& allowance, std::size_t maxBytes)
+    Fitter(const StreamSource& source, const Lanes& allowance, const FitOptions& options)
         : source_(source), isRotation_(source.channel() == RotationChannel),
-          components_(componentsOf(source.channel())), allowance_(allowance), maxSamples_(maxBytes / sizeof(Sample)) {}
+          components_(componentsOf(source.channel())), allowance_(allowance), options_(options),
+          maxSamples_(options.maxBytes / sizeof(Sample)) {}
 
     std::optional<FittedStream> fit() {
         clampAllowanceToPrecision();
@@ -82,16 +86,17 @@ public:
 private:
     /// Asking for less than the floats' own rounding would split every interval without end.
     void clampAllowanceToPrecision() {
-        Lanes largest = dot(source_.at(0.0F, false), source_.at(0.0F, false));
+        Lanes largest{};
+        const auto raise = [&](const StreamValue& value) {
+            std::ranges::transform(dot(value, value), largest, largest.begin(), [](float a, float b) { return std::max(a, b); });
+        };
+        raise(source_.at(0.0F, false));
         for (const Run& run : isRotation_ ? std::span<const Run>{} : source_.runs()) {
             float previous = run.start;
             for (const float time : source_.keyTimes(run)) {
-                // A spline can swing far beyond its keys.
-                for (const float at : {interpolate(std::exchange(previous, time), time, probeShares[0]), time}) {
-                    const StreamValue value = source_.at(at, run.seam);
-                    const Lanes squared = dot(value, value);
-                    std::transform(squared.begin(), squared.end(), largest.begin(), largest.begin(),
-                                   [](float a, float b) { return std::max(a, b); });
+                raise(source_.at(time, run.seam));
+                if (source_.hasSplines()) { // which can swing far beyond their keys
+                    raise(source_.at(interpolate(std::exchange(previous, time), time, probeShares[0]), run.seam));
                 }
             }
         }
@@ -161,7 +166,8 @@ private:
             const float span = top.end.time - from.time;
             const std::size_t mark = samples_.size();
             bool follows = canJoin(from.value, to);
-            for (const float share : probeShares) {
+            // From one key to the next, any other source is a straight line.
+            for (const float share : isRotation_ || source_.hasSplines() ? probeShares : std::span<const float>{}) {
                 const float time = from.time + share * span;
                 if (time > from.time && time < top.end.time) {
                     samples_.push_back({time, false, alignedWith(from.value, source_.at(time, seam))});
@@ -232,7 +238,7 @@ private:
         for (std::size_t lane = 0; lane < laneCount; ++lane) {
             const float allowed = quantisationShare * allowance_[lane] / (isRotation_ ? 2.0F : 1.0F);
             const float range = std::max({ranges[0][lane], ranges[1][lane], ranges[2][lane], ranges[3][lane]});
-            const float widestStep = 2.0F * allowed / std::sqrt(3.0F);
+            const float widestStep = 2.0F * allowed / (components_ == 1 ? 1.0F : std::sqrt(3.0F));
             if (std::sqrt(diagonals[lane]) / 2.0F <= allowed) {
                 for (std::size_t row = 0; row < components_; ++row) {
                     offset_[row][lane] += ranges[row][lane] / 2.0F;
@@ -243,7 +249,7 @@ private:
             header_.step[lane] = range / (oneByte ? 255.0F : 65535.0F);
             // Floats double the whole stream and allowances start out cautious, so two bytes get the benefit of the
             // doubt. If the measured error is too large, the allowance comes back smaller.
-            needsFloats = needsFloats || header_.step[lane] > 4.0F * widestStep || !std::isnormal(header_.step[lane]);
+            needsFloats = needsFloats || header_.step[lane] > (options_.strict ? 1.0F : 4.0F) * widestStep || !std::isnormal(header_.step[lane]);
             for (std::size_t byte = 0; byte < (oneByte ? 1 : 2); ++byte) {
                 header_.shuffle[4 * lane + byte] = out_.rowBytes++;
             }
@@ -305,7 +311,7 @@ private:
         for (std::size_t from = 0; from + 1 < keys.size();) {
             std::size_t to = from + 1;
             bool growing = true;
-            for (std::size_t stride = 1; stride > 0; stride = growing ? 2 * stride : stride / 2) {
+            for (std::size_t stride = options_.keepsAllKeys ? 0 : 1; stride > 0; stride = growing ? 2 * stride : stride / 2) {
                 const bool reaches = to + stride < keys.size() && canSkipBetween(keys[from], keys[to + stride]);
                 to += reaches ? stride : 0;
                 growing = growing && reaches;
@@ -358,6 +364,7 @@ private:
     bool isRotation_;
     std::size_t components_;
     Lanes allowance_;
+    FitOptions options_;
     std::size_t maxSamples_;
     std::vector<Sample> samples_;
     PackedHeader header_{};
@@ -368,8 +375,37 @@ private:
 
 } // namespace
 
-std::optional<FittedStream> fitStream(const StreamSource& source, const Lanes& allowance, std::size_t maxBytes) {
-    return Fitter{source, allowance, maxBytes}.fit();
+std::uint64_t FittedStream::bytes() const {
+    std::uint64_t sum = std::uint64_t{payload.size()} * sizeof(Lanes) + std::uint64_t{times.size()} * timelineBytesPerKey +
+                        (times.empty() ? 0 : sizeof(Timeline));
+    for (const FittedStream& lane : lanes) {
+        sum += sizeof(Stream) + lane.bytes();
+    }
+    return sum;
+}
+
+std::optional<FittedStream> fitStream(const StreamSource& source, const Lanes& allowance, const FitOptions& options) {
+    return Fitter{source, allowance, options}.fit();
+}
+
+std::optional<FittedStream> fitBoneStream(const StreamSource& source, const Lanes& allowance, std::size_t maxBytes) {
+    // A Split stream is many times slower to decode, so a few kilobytes are no reason for one.
+    constexpr std::uint64_t leastSplitBytes = 16384;
+    const std::uint64_t sourceBytes = std::uint64_t{source.keyCount()} * sizeof(float) * (1 + componentsOf(source.channel()));
+    std::optional<FittedStream> shared = fitStream(source, allowance, {maxBytes});
+    const bool hasOwnTimes = source.keyTimes().size() > 2 * source.keyCount() / laneCount;
+    if (!shared || !hasOwnTimes || shared->bytes() <= std::max(3 * sourceBytes / 4, leastSplitBytes)) {
+        return shared;
+    }
+    FittedStream split{.kind = StreamKind::Split, .nonUniformScale = shared->nonUniformScale, .atPrecisionLimit = shared->atPrecisionLimit};
+    for (std::size_t lane = 0; lane < laneCount; ++lane) {
+        std::optional<FittedStream> own = fitStream(source.only(lane), allowance, {maxBytes});
+        if (!own) {
+            return shared;
+        }
+        split.lanes.push_back(std::move(*own));
+    }
+    return split.bytes() < 3 * shared->bytes() / 4 ? split : shared;
 }
 
 } // namespace sinew::detail

@@ -49,7 +49,7 @@ struct Format {
 constexpr std::array<Format, sectionKindCount> formats{{{"skeleton", "bones"},
                                                         {"bindings", "lists"},
                                                         {"mesh", "blocks8"},
-                                                        {"clip", "streams8", 2},
+                                                        {"clip", "streams8", 3},
                                                         {"image", "file"},
                                                         {"cues", "keys", 2},
                                                         {"mask", "lanes8"},

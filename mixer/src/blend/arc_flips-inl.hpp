@@ -73,11 +73,7 @@ HWY_INLINE Vecs<4> rotationsOf(const BlendJob& job, const Layer& layer, const Fo
         }
     }
     Cursors cursors;
-    if (const Stream& stream = clip.groups[group].streams[RotationChannel]; stream.kind >= StreamKind::Packed) {
-        const ClipTime at = placeInClip(clip, layer.time, layer.mode);
-        cursors[hasCursorsByStream(clip) ? std::size_t{RotationChannel} : stream.timeline] =
-            findKey(clip, clip.timelines[stream.timeline], at.time, at.seamTime);
-    }
+    findKeys(clip, placeInClip(clip, layer.time, layer.mode), {group, 1}, cursors);
     return ClipDecoder{clip, {group, 1}, cursors}.decode<RotationChannel>(0, lane);
 }
 

@@ -6,9 +6,8 @@ namespace {
 
 PoseGroup sampleGroup(const BlendJob& job, const Layer& layer, std::size_t group) {
     const BakedClip& clip = job.clipOf(layer);
-    const ClipTime at = placeInClip(clip, layer.time, layer.mode);
     PoseGroup sampled{};
-    decodeGroup(clip, group, at.time, at.seamTime, job.model->rig->rest[group], sampled);
+    PlainDecoder{clip, placeInClip(clip, layer.time, layer.mode)}.decode(group, job.model->rig->rest[group], sampled);
     return sampled;
 }
 
@@ -121,22 +120,19 @@ void blendGroup(const BlendJob& job, const Stage& stage, std::size_t group, Pose
 } // namespace
 
 void sampleClip(const BakedClip& clip, ClipTime at, bool /*scaled*/, PoseGroup* pose) {
+    const PlainDecoder decoder{clip, at};
     for (std::size_t group = 0; group < clip.groups.size(); ++group) {
-        decodeGroup(clip, group, at.time, at.seamTime, clip.skeleton->rest[group], pose[group]);
+        decoder.decode(group, clip.skeleton->rest[group], pose[group]);
     }
 }
 
 Quaternion sampleRotation(const BlendJob& job, const Layer& layer, std::size_t lane) {
     const BakedClip& clip = job.clipOf(layer);
-    const ClipTime at = placeInClip(clip, layer.time, layer.mode);
     const std::size_t group = lane / laneCount;
-    const Stream& stream = clip.groups[group].streams[RotationChannel];
-    const KeyCursor cursor = stream.kind >= StreamKind::Packed
-                                 ? findKey(clip, clip.timelines[stream.timeline], at.time, at.seamTime)
-                                 : KeyCursor{};
     PoseGroup sampled{};
-    decodeStream(clip, stream, componentsOf(RotationChannel), cursor,
-                 job.model->rig->rest[group].channel(RotationChannel), sampled.channel(RotationChannel));
+    PlainDecoder{clip, placeInClip(clip, layer.time, layer.mode)}.decode(
+        clip.groups[group].streams[RotationChannel], RotationChannel,
+        job.model->rig->rest[group].channel(RotationChannel), sampled.channel(RotationChannel));
     return normalised(readLane(sampled, lane % laneCount, false).rotation);
 }
 

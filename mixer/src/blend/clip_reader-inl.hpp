@@ -16,7 +16,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace sinew::detail::HWY_NAMESPACE {
 
-HWY_INLINE void findKeys(const ClipLayout& clip, const Layer& layer, Chunk chunk, Cursors& cursors) {
+HWY_INLINE void findKeys(const BakedClip& clip, const Layer& layer, Chunk chunk, Cursors& cursors) {
     findKeys(clip, placeInClip(clip, layer.time, layer.mode), chunk, cursors);
 }
 

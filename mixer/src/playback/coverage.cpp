@@ -30,9 +30,7 @@ bool coversMorphsAndScales(const BakedClip& clip, const BakedClip& other) {
             return false;
         }
     }
-    return std::ranges::all_of(other.morphTracks, [&](const MorphTrack& track) {
-        return std::ranges::any_of(clip.morphTracks, [&](const MorphTrack& own) { return own.morph == track.morph; });
-    });
+    return std::ranges::includes(clip.keyedMorphs, other.keyedMorphs);
 }
 
 Overlap overlapOf(const BakedModel& model, const BakedClip& clip, const BakedClip& other,

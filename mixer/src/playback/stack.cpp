@@ -34,8 +34,8 @@ unsigned packSlotGroups(const Playbacks& playbacks, const Playback& except) {
 
 /// Whether the clip moves a morph by its weight itself, and not by its share among the layers.
 bool addsToMorphs(const Playback& playback) {
-    return std::ranges::any_of(playback.clip().morphTracks, [&](const MorphTrack& track) {
-        const MorphBlend blend = playback.model.morphs[track.morph].blend;
+    return std::ranges::any_of(playback.clip().keyedMorphs, [&](std::uint32_t morph) {
+        const MorphBlend blend = playback.model.morphs[morph].blend;
         return blend == MorphBlend::Additive || blend == MorphBlend::Clamped;
     });
 }

@@ -42,12 +42,61 @@ struct KeyCursor {
     return {key, std::min(1.0F, (time - times[key]) / (times[key + 1] - times[key]))};
 }
 
-/// The plain decoder: a stream's components between two keys. `rest` is the same channel of the rest pose.
-void decodeStream(const ClipLayout& clip, const Stream& stream, std::size_t components, KeyCursor cursor,
-                  const Lanes* rest, Lanes* out);
+/// One channel's components for eight lanes. The rows that the channel does not use are zero.
+using StreamValue = std::array<Lanes, 4>;
 
-/// All three channels of one group, plainly.
-void decodeGroup(const ClipLayout& clip, std::size_t group, float time, float seamTime, const PoseGroup& rest,
-                 PoseGroup& out);
+/// The plain decoder, at one time. `rest` is the stream's own channel of the rest pose, or zeros for morphs.
+class PlainDecoder {
+public:
+    PlainDecoder(const ClipLayout& clip, ClipTime at);
+
+    void decode(const Stream& stream, Channel channel, const Lanes* rest, Lanes* out) const;
+    /// All three channels of one group.
+    void decode(std::size_t group, const PoseGroup& rest, PoseGroup& out) const;
+
+private:
+    const ClipLayout& clip_;
+    ClipTime at_;
+    FrameCursor frame_{};
+};
+
+/// A Split stream. It has eight keys to find, so no CPU has a quicker way.
+[[gnu::cold]] void decodeSplit(const ClipLayout& clip, const Stream& stream, Channel channel, ClipTime at,
+                               const Lanes* rest, Lanes* out);
+
+/// The keys or frames of a stream that is not Split, by number. A still one has just the key 0.
+class StreamKeys {
+public:
+    StreamKeys(const ClipLayout& clip, const Stream& stream, Channel channel, const Lanes* rest)
+        : clip_(clip), stream_(stream), channel_(channel), rest_(rest) {}
+
+    /// The last key that an action plays, and the last of all, which may be in the seam.
+    [[nodiscard]] std::size_t lastHeld() const;
+    [[nodiscard]] std::size_t last() const;
+    /// Of a key up to lastHeld().
+    [[nodiscard]] float time(std::size_t key) const;
+    /// The cursor's key is below last(), or 0.
+    [[nodiscard]] StreamValue value(KeyCursor cursor) const;
+
+private:
+    const ClipLayout& clip_;
+    const Stream& stream_;
+    Channel channel_;
+    const Lanes* rest_;
+};
+
+/// The stream that holds a lane's keys.
+inline const Stream& streamOfLane(const ClipLayout& clip, const Stream& stream, std::size_t lane) {
+    return stream.kind == StreamKind::Split ? clip.laneStreams[stream.offset + lane] : stream;
+}
+
+/// The least and the greatest value of each component, in each lane, over the whole clip. For rotations, the two only
+/// tell whether a lane moves; if it does not, both are its value.
+struct StreamRange {
+    StreamValue low{};
+    StreamValue high{};
+};
+
+StreamRange rangeOfStream(const ClipLayout& clip, const Stream& stream, Channel channel, const Lanes* rest);
 
 } // namespace sinew::detail

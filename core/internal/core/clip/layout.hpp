@@ -1,22 +1,28 @@
 #pragma once
 
-#include <core/math/lanes.hpp>
+#include <core/clip/frames.hpp>
 
 #include <algorithm>
 #include <span>
 #include <string_view>
 
-// A clip has one stream for each channel of each group of eight bones. The eight share their key times, so one
-// lookup serves them all, and it goes through a table, so any time costs the same and instances need no cursor.
-// The baker adds keys until plain linear interpolation is within tolerance; a jump is two keys at one time.
+// A clip has one stream for each channel of each group of eight bones, and for the weights of eight morphs. A stream
+// that moves holds frames, which frames.hpp describes, or keys.
+//
+// With keys, the eight share their times, so one lookup serves them all, and it goes through a table, so any time costs
+// the same and instances need no cursor. The baker adds keys until plain linear interpolation is within tolerance; a
+// jump is two keys at one time.
 
 namespace sinew::detail {
 
 enum class StreamKind : std::uint8_t {
-    Rest,     // nothing stored
-    Constant, // one Lanes for each component
-    Packed,   // a PackedHeader, a Lanes of offsets for each component, then the keys
-    Float,    // for each key, one Lanes for each component
+    Rest,        // nothing stored
+    Constant,    // one Lanes for each component
+    Packed,      // a PackedHeader, a Lanes of offsets for each component, then the keys
+    Float,       // for each key, one Lanes for each component
+    Frames,      // in every segment; rotations are joined by nlerp
+    SlerpFrames, // rotations that turn too far in a frame for that, or that change their sign
+    Split,       // each lane has a stream of its own, for bones whose keys are at different times
 };
 
 /// A lane's value is offset + step * n, where n takes 2, 1 or no bytes as its range needs. A key is one row for
@@ -30,7 +36,12 @@ struct PackedHeader {
 };
 
 struct Stream {
-    std::uint32_t offset = 0; // into the payload, in Lanes
+    [[nodiscard]] bool isStill() const { return kind <= StreamKind::Constant; }
+    [[nodiscard]] bool hasTimeline() const { return kind == StreamKind::Packed || kind == StreamKind::Float; }
+    [[nodiscard]] bool hasFrames() const { return kind == StreamKind::Frames || kind == StreamKind::SlerpFrames; }
+
+    /// Where its data begins: in the payload, in Lanes; among a segment's streams; or in ClipLayout::laneStreams.
+    std::uint32_t offset = 0;
     std::uint32_t timeline = 0;
     StreamKind kind = StreamKind::Rest;
     std::uint8_t rowBytes = 0;
@@ -61,6 +72,13 @@ struct Timeline {
     float bucketsPerSecond; // a bucket names a key at or before every time that falls in it
 };
 
+/// The weights of the eight morphs from 8 * group on. Its stream is at rest if they are all 0.
+struct MorphGroup {
+    std::uint32_t group;
+    Stream stream;
+};
+
+/// A morph's keys as they were given, where a MorphGroup would gain nothing.
 struct MorphTrack {
     std::uint32_t morph;
     std::uint32_t offset; // into morphNumbers: the times, then the values
@@ -84,11 +102,23 @@ struct ClipLayout {
     std::span<const float> morphNumbers;
     std::span<const float> trackEnds; // by bone and channel, to give the keys back; empty if all end together
     std::string_view nameText;
+    FrameLayout frames;
+    std::span<const Stream> laneStreams;     // eight for each Split stream, of which only one lane counts
+    std::span<const MorphGroup> morphGroups; // in order
+
+    [[nodiscard]] bool hasMorphs() const { return !morphTracks.empty() || !morphGroups.empty(); }
 
     template <typename Archive>
     void visit(Archive& archive) {
         archive(nameText, seconds, error, closeLoop, scaled, nonUniformScale, groups, timelines, times, buckets,
                 payload, trackEnds, morphTracks, morphNumbers);
+    }
+
+    /// These follow the others in the bytes, unless they are all empty.
+    template <typename Archive>
+    void visitOptional(Archive& archive) {
+        frames.visit(archive);
+        archive(laneStreams, morphGroups);
     }
 };
 

@@ -16,11 +16,12 @@ constexpr std::size_t groupsFor(std::size_t lanes) {
     return (lanes + laneCount - 1) / laneCount;
 }
 
-enum Channel : std::uint8_t { RotationChannel, TranslationChannel, ScaleChannel };
+enum Channel : std::uint8_t { RotationChannel, TranslationChannel, ScaleChannel, MorphChannel };
+/// Those of a bone.
 inline constexpr std::array<Channel, 3> allChannels{RotationChannel, TranslationChannel, ScaleChannel};
 
 constexpr std::size_t componentsOf(Channel channel) {
-    return channel == RotationChannel ? 4 : 3;
+    return channel == RotationChannel ? 4 : channel == MorphChannel ? 1 : 3;
 }
 
 constexpr std::size_t firstRowOf(Channel channel) {

@@ -61,43 +61,9 @@ void measureRestPose(ModelRanges& ranges, const BakedSkeleton& rig) {
     }
 }
 
-/// The least and the greatest value of each component, in each lane. Keys are joined by straight lines.
-struct StreamRange {
-    std::array<Lanes, 4> low{};
-    std::array<Lanes, 4> high{};
-
-    [[nodiscard]] Bounds ofLane(std::size_t lane) const {
-        return {{low[0][lane], low[1][lane], low[2][lane]}, {high[0][lane], high[1][lane], high[2][lane]}};
-    }
-};
-
-StreamRange rangeOfStream(const BakedClip& clip, std::size_t group, Channel channel) {
-    const Stream& stream = clip.groups[group].streams[channel];
-    const Lanes* rest = clip.skeleton->rest[group].channel(channel);
-    const std::size_t components = componentsOf(channel);
-    StreamRange range;
-    decodeStream(clip, stream, components, {0, 0.0F}, rest, range.low.data());
-    range.high = range.low;
-    if (stream.kind == StreamKind::Packed && channel == RotationChannel) {
-        // Most keys are here, and all that matters is which lanes change: those that have bytes.
-        const auto& header = *reinterpret_cast<const PackedHeader*>(&clip.payload[stream.offset]);
-        for (std::size_t lane = 0; lane < laneCount; ++lane) {
-            range.high[0][lane] += header.shuffle[4 * lane] != PackedHeader::noByte ? 1.0F : 0.0F;
-        }
-        return range;
-    }
-    const std::size_t lastKey = stream.kind >= StreamKind::Packed ? clip.timelines[stream.timeline].lastKey : 0;
-    for (std::size_t key = 0; key < lastKey; ++key) {
-        std::array<Lanes, 4> values{};
-        decodeStream(clip, stream, components, {key, 1.0F}, rest, values.data());
-        for (std::size_t component = 0; component < components; ++component) {
-            for (std::size_t lane = 0; lane < laneCount; ++lane) {
-                range.low[component][lane] = std::min(range.low[component][lane], values[component][lane]);
-                range.high[component][lane] = std::max(range.high[component][lane], values[component][lane]);
-            }
-        }
-    }
-    return range;
+Bounds boundsOfLane(const StreamRange& range, std::size_t lane) {
+    const auto& [low, high] = range;
+    return {{low[0][lane], low[1][lane], low[2][lane]}, {high[0][lane], high[1][lane], high[2][lane]}};
 }
 
 bool leavesRestRotation(const StreamRange& range, std::size_t lane, const Quaternion& rest) {
@@ -111,8 +77,8 @@ bool leavesRestRotation(const StreamRange& range, std::size_t lane, const Quater
 BoneRange rangeOfBone(const std::array<StreamRange, 3>& streams, std::uint32_t bone, const BoneRecord& record) {
     const std::size_t lane = record.lane % laneCount;
     const Transform& rest = record.rest;
-    const Bounds translation = streams[TranslationChannel].ofLane(lane);
-    const Bounds scale = streams[ScaleChannel].ofLane(lane);
+    const Bounds translation = boundsOfLane(streams[TranslationChannel], lane);
+    const Bounds scale = boundsOfLane(streams[ScaleChannel], lane);
     BoneRange range{.bone = bone, .turns = leavesRestRotation(streams[RotationChannel], lane, rest.rotation)};
     range.shift.merge({translation.min - rest.translation, translation.max - rest.translation});
     for (int axis = 0; axis < 3; ++axis) {
@@ -124,20 +90,6 @@ BoneRange rangeOfBone(const std::array<StreamRange, 3>& streams, std::uint32_t b
         range.scaleRatio = std::max(range.scaleRatio, atRest > 0.0F ? largest / atRest : 1.0F);
     }
     return range;
-}
-
-/// A spline stays between its Bezier points.
-float largestWeight(const KeysView<float>& keys) {
-    float largest = 0.0F;
-    for (std::size_t key = 0; key < keys.times.size(); ++key) {
-        largest = std::max(largest, std::abs(keys.value(key)));
-        if (keys.interpolation == Interpolation::CubicSpline && key > 0) {
-            const float third = (keys.times[key] - keys.times[key - 1]) / 3.0F;
-            largest = std::max({largest, std::abs(keys.value(key - 1) + third * keys.values[3 * key - 1]),
-                                std::abs(keys.value(key) - third * keys.values[3 * key])});
-        }
-    }
-    return largest;
 }
 
 class ClipRangeMeter {
@@ -153,7 +105,7 @@ public:
     Result<void> measure(ClipRange& range, const BakedClip& clip, Allocator& allocator) {
         for (std::size_t group = 0; group < streams_.size(); ++group) {
             for (const Channel channel : allChannels) {
-                streams_[group][channel] = rangeOfStream(clip, group, channel);
+                streams_[group][channel] = rangeOfStream(clip, clip.groups[group].streams[channel], channel, model_.rig->rest[group].channel(channel));
             }
         }
         found_.resize(0);
@@ -167,11 +119,10 @@ public:
                 found_.append() = own;
             }
         }
-        for (const MorphTrack& track : clip.morphTracks) {
+        forEachLargestWeight(clip, [&](std::size_t morph, float weight) {
             // An additive layer adds the difference from the default.
-            const float weight = largestWeight(keysOf(clip, track)) + std::abs(model_.morphWeights[track.morph]);
-            range.morphReach += weight * ranges_.morphOffsets[track.morph];
-        }
+            range.morphReach += (weight + std::abs(model_.morphWeights[morph])) * ranges_.morphOffsets[morph];
+        });
         SINEW_TRY(range.bones.reserve(allocator, found_.size(), forRanges));
         range.bones.assign(found_);
         return {};
