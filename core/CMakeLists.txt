@@ -5,6 +5,7 @@ sinew_add_runtime_library(core
     src/bake/joining.cpp
     src/bake/lod_schedule.cpp
     src/bake/mesh_baker.cpp
+    src/bake/part_runner.cpp
     src/bake/skeleton_baker.cpp
     src/bake/submesh_baker.cpp
     src/bake/surface/cloth_seams.cpp

@@ -9,6 +9,7 @@ sinew_add_runtime_library(mixer
     src/blend/blend_kernels.cpp
     src/blend/blend_plain.cpp
     src/blend/model_space.cpp
+    src/blend/morph_kernels.cpp
     src/blend/morph_layers.cpp
     src/blend/morpher.cpp
     src/blend/sampling.cpp

@@ -13,6 +13,7 @@ struct SetClock : std::chrono::steady_clock {
 struct Progress {
     std::size_t done = 0;
     std::size_t total = 0;
+    float fraction = 0.0F;
 };
 
 TEST(ProgressLines, StaySilentForASecondAfterTheStartAndAfterEachLine) {
@@ -25,6 +26,14 @@ TEST(ProgressLines, StaySilentForASecondAfterTheStartAndAfterEachLine) {
         EXPECT_TRUE(lines(Progress{++done, 6}));
     }
     EXPECT_EQ(::testing::internal::GetCapturedStderr(), "sinew: baked 3 of 6 clips\nsinew: baked 5 of 6 clips\n");
+}
+
+TEST(ProgressLines, SayHowFarALongPartHasCome) {
+    ProgressLines<SetClock> lines{"baked", "clips"};
+    ::testing::internal::CaptureStderr();
+    SetClock::reading += std::chrono::seconds{1};
+    EXPECT_TRUE(lines(Progress{0, 1, 0.375F}));
+    EXPECT_EQ(::testing::internal::GetCapturedStderr(), "sinew: baked 0 of 1 clips, and 37% of the next\n");
 }
 
 } // namespace

@@ -22,6 +22,7 @@ struct InputArguments {
     std::vector<std::string> files;
     std::string root;
     Limits limits;
+    std::size_t threads = 0; ///< For baking and for drawing; 0 is one for each core.
     bool rotateXAxis = false;
     bool invertV = false;
     bool flipWinding = false;

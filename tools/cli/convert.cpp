@@ -69,9 +69,9 @@ SaveOptions toSaveOptions(const ConvertArguments& arguments) {
     return options;
 }
 
-BakeOptions toBakeOptions(const ConvertArguments& arguments) {
+BakeOptions toBakeOptions(const ConvertArguments& arguments, Executor& executor) {
     BakeOptions options{.tangentUvSet = arguments.tangents ? std::optional{0U} : std::nullopt,
-                        .limits = arguments.input.limits};
+                        .limits = arguments.input.limits, .executor = &executor};
     options.tolerance = arguments.tolerance.value_or(options.tolerance);
     return options;
 }
@@ -89,7 +89,8 @@ Result<std::shared_ptr<const CoreModel>> modelToCook(Input& input, const Convert
     for (AnimationData& clip : input.model.animations) {
         clip.closeLoop = clip.closeLoop || arguments.closeLoops;
     }
-    BakeOptions options = toBakeOptions(arguments);
+    ThreadPool pool{arguments.input.threads};
+    BakeOptions options = toBakeOptions(arguments, pool);
     options.warnings = &warnings;
     options.progress = ProgressLines{"baked", "meshes and clips"};
     return bake(input.model, options);
@@ -128,7 +129,8 @@ Result<std::vector<OutputFile>> encode(Input& input, const ConvertArguments& arg
     Warnings losses;
     SINEW_TRY(flattenInput(input, arguments.input.limits, &losses));
     if (input.scene && arguments.cook && !arguments.generateLod && (!losses.empty() || holdsModel(*input.scene))) {
-        options.bake = toBakeOptions(arguments);
+        ThreadPool pool{arguments.input.threads};
+        options.bake = toBakeOptions(arguments, pool);
         return encodeScene(*input.scene, pathFromUtf8(arguments.output), options);
     }
     if (!losses.empty()) {

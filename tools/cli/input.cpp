@@ -1,6 +1,7 @@
 #include "cli/input.hpp"
 
 #include "app/console.hpp"
+#include "cli/progress_lines.hpp"
 
 #include <sinew/io/paths.hpp>
 
@@ -86,7 +87,7 @@ Result<Input> loadInput(const InputArguments& arguments, const FileSystem* fileS
         Result<SceneData> scene = loadAsScene(arguments, fileSystem, &warnings);
         SINEW_TRY(scene);
         app::printWarnings(warnings);
-        return Input{.model = materialsOf(*scene), .warnings = std::move(warnings), .scene = std::move(*scene)};
+        return Input{.model = materialsOf(*scene), .warnings = std::move(warnings), .scene = std::move(*scene), .threads = arguments.threads};
     }
     const LoadOptions options = toLoadOptions(arguments, fileSystem, &warnings);
     const std::vector<std::filesystem::path> files = pathsOf(arguments);
@@ -96,14 +97,14 @@ Result<Input> loadInput(const InputArguments& arguments, const FileSystem* fileS
         SINEW_TRY(core);
         Result<ModelData> data = (*core)->tryToData();
         SINEW_TRY(data);
-        Input input{.model = std::move(*data), .cooked = *core};
+        Input input{.model = std::move(*data), .cooked = *core, .threads = arguments.threads};
         input.model.file = arguments.files[0];
         return input;
     }
     Result<ModelData> model = loadModelData(files, options);
     SINEW_TRY(model);
     app::printWarnings(warnings);
-    return Input{std::move(*model), std::move(warnings)};
+    return Input{.model = std::move(*model), .warnings = std::move(warnings), .threads = arguments.threads};
 }
 
 Matches match(const std::string& nameOrIndex, std::size_t count,
@@ -150,7 +151,8 @@ Result<std::shared_ptr<const CoreModel>> bakeInput(const Input& input, const Lim
         }
     }
     Warnings warnings;
-    auto core = bake(data, {.limits = limits, .warnings = &warnings});
+    ThreadPool pool{input.threads};
+    auto core = bake(data, {.limits = limits, .warnings = &warnings, .progress = ProgressLines{"baked", "meshes and clips"}, .executor = &pool});
     app::printWarnings(warnings);
     return core;
 }

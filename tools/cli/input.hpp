@@ -14,6 +14,7 @@ struct Input {
     /// Set for a .sinew file that no option changes. `model` is then its toData().
     std::shared_ptr<const CoreModel> cooked;
     std::optional<SceneData> scene;
+    std::size_t threads = 0; ///< To bake it on; 0 is one for each core.
 };
 
 /// Unknown unless it is a regular file.

@@ -171,6 +171,9 @@ void addInputOptions(CLI::App& command, InputArguments& input) {
         ->allow_extra_args(false)
         ->type_name("NAME")
         ->group("Input");
+    command.add_option("--threads", input.threads, "Threads for baking and drawing; by default one for each core")
+        ->check(CLI::Range(1, 1024))
+        ->type_name("N");
     addLimit(command, "--max-file-bytes", input.limits.maxFileBytes, "Size of one file");
     addLimit(command, "--max-data-bytes", input.limits.maxDataBytes, "Size of the decoded or baked model");
     addLimit(command, "--max-bones", input.limits.maxBones, "Bones in the model");

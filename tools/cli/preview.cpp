@@ -63,7 +63,8 @@ Result<Model> makePreviewModel(const std::shared_ptr<const CoreModel>& core, con
 Result<app::PreviewScene> makePreviewScene(const Input& input, const PreviewArguments& arguments,
                                            const std::optional<std::string>& clip, const Limits& limits) {
     const std::string& file = input.model.file;
-    const auto core = bake(*input.scene, {.limits = limits});
+    ThreadPool pool{input.threads};
+    const auto core = bake(*input.scene, {.limits = limits, .executor = &pool});
     SINEW_TRY(core);
     Result<Scene> scene = Scene::create(*core);
     SINEW_TRY(scene);

@@ -117,7 +117,7 @@ private:
 
 Result<void> writeSequence(Sequence& sequence, const RenderArguments& arguments, Warnings& warnings) {
     SINEW_TRY(sequence.frame());
-    ThreadPool pool;
+    ThreadPool pool{arguments.input.threads};
     const std::int32_t samples = arguments.samples;
     const auto target = app::OffscreenTarget::create(arguments.adapter.value_or(app::AdapterKind::Software),
                                                      samples * arguments.size[0], samples * arguments.size[1], &pool);
@@ -127,6 +127,7 @@ Result<void> writeSequence(Sequence& sequence, const RenderArguments& arguments,
     const auto frames = [&](std::size_t index) -> Result<Image> {
         struct {
             std::size_t done, total;
+            float fraction = 0.0F;
         } const now{index, sequence.frameCount()};
         SINEW_TRY(progress(now));
         SINEW_TRY(sequence.draw(renderer, index));

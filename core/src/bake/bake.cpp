@@ -4,9 +4,11 @@
 #include "bake/joining.hpp"
 #include "bake/lod_schedule.hpp"
 #include "bake/mesh_baker.hpp"
+#include "bake/part_runner.hpp"
 #include "bake/skeleton_baker.hpp"
 #include "bake/surface/cloth_surface.hpp"
 #include "baked/parts.hpp"
+#include "clip/clip_source.hpp"
 #include "clip/codec.hpp"
 #include "clip/encoder.hpp"
 #include "data/validate_bindings.hpp"
@@ -15,6 +17,8 @@
 #include <core/baked/rest_bounds.hpp>
 
 #include <map>
+#include <optional>
+#include <utility>
 
 namespace sinew {
 namespace {
@@ -74,13 +78,21 @@ Bounds findRestBounds(const BakedModel& model, std::span<const Matrix3x4> rest) 
     return bounds;
 }
 
+std::uint64_t countVertices(const MeshData& mesh) {
+    std::uint64_t vertices = 0;
+    for (const SubmeshData& submesh : mesh.submeshes) {
+        vertices += submesh.positions.size();
+    }
+    return vertices;
+}
+
 /// Bakes the meshes, clips and masks of `data`, whose other lists already start with those of `base`, if there is one.
 class ModelBaker {
 public:
     ModelBaker(const ModelData& data, const BakedModel* base, const BakeOptions& options)
         : data_(data), base_(base), options_(options),
           allocator_(options.allocator != nullptr ? *options.allocator : defaultAllocator()),
-          budget_(options.limits, marginBytes) {}
+          budget_(options.limits, marginBytes), runner_(options, data.meshes.size() + data.animations.size()) {}
 
     Result<std::shared_ptr<const CoreModel>> bake() {
         if (!(options_.tolerance > 0.0F && options_.tolerance <= 1.0F) ||
@@ -127,11 +139,6 @@ private:
     template <typename Part>
     [[nodiscard]] std::string placeOf(const char* kind, const Part& part) const {
         return concat(filePrefix(part.file.empty() ? data_.file : part.file), kind, " \"", part.name, "\": ");
-    }
-
-    Result<void> reportProgress() {
-        const BakeProgress progress{++done_, data_.meshes.size() + data_.animations.size()};
-        return options_.progress ? options_.progress(progress) : Result<void>{};
     }
 
     /// No bytes take no storage.
@@ -191,41 +198,71 @@ private:
         }
     }
 
+    Result<std::shared_ptr<BakedMesh>> storeMesh(const MeshData& mesh, const Result<MeshBytes>& bytes, const LodSchedule& schedule) {
+        const std::string place = placeOf("mesh", mesh);
+        if (!bytes) {
+            return prefixed(place, bytes.error());
+        }
+        auto storage = store(bytes->mesh, place);
+        SINEW_TRY(storage);
+        auto annex = store(bytes->annex, place);
+        SINEW_TRY(annex);
+        auto viewed = viewMesh(*storage, *annex, allocator_);
+        SINEW_TRY(viewed);
+        auto lod = store(schedule.sectionOf(mesh), place);
+        SINEW_TRY(lod);
+        SINEW_TRY(viewLod(**viewed, *lod));
+        SINEW_TRY(addClothSurfaces(**viewed, allocator_));
+        return viewed;
+    }
+
     Result<void> addMeshes() {
         auto next = inherit(&BakedModel::meshes, data_.meshes.size());
         SINEW_TRY(next);
-        std::size_t vertices = 0;
         const RestMirrors mirrors{data_};
         const LodSchedule schedule{data_.meshes};
+        std::vector<std::uint32_t> rigidSlots;
+        std::vector<std::uint64_t> costs;
         for (const MeshData& mesh : data_.meshes) {
-            const std::string place = placeOf("mesh", mesh);
-            MeshBinding binding;
-            binding.rigidSlot = hasRigidVertices(mesh) ? palette_.findOrAppend(mesh.bone, Matrix3x4::Identity()) : 0;
-            binding.skinSlots = mesh.skin < 0 ? std::span<const std::uint32_t>{} : skinSlots_[mesh.skin];
-            binding.inverseBinds = palette_.inverseBinds;
-            binding.mirrors = &mirrors;
-            const Result<MeshBytes> bytes = bakeMesh(mesh, binding, options_.tangentUvSet, budget_);
-            if (!bytes) {
-                return prefixed(place, bytes.error());
-            }
-            auto storage = store(bytes->mesh, place);
-            SINEW_TRY(storage);
-            auto annex = store(bytes->annex, place);
-            SINEW_TRY(annex);
-            auto viewed = viewMesh(*storage, *annex, allocator_);
-            SINEW_TRY(viewed);
-            auto lod = store(schedule.sectionOf(mesh), place);
-            SINEW_TRY(lod);
-            SINEW_TRY(viewLod(**viewed, *lod));
-            SINEW_TRY(addClothSurfaces(**viewed, allocator_));
-            for (const BakedSubmesh& submesh : (*viewed)->submeshes) {
+            rigidSlots.push_back(hasRigidVertices(mesh) ? palette_.findOrAppend(mesh.bone, Matrix3x4::Identity()) : 0);
+            costs.push_back(countVertices(mesh));
+        }
+        std::vector<std::optional<Result<MeshBytes>>> baked(costs.size());
+        std::size_t vertices = 0;
+        const auto bakeOne = [&](std::size_t index, BatchRunner& /*runner*/) {
+            const MeshData& mesh = data_.meshes[index];
+            const MeshBinding binding{mesh.skin < 0 ? std::span<const std::uint32_t>{} : skinSlots_[mesh.skin],
+                                      rigidSlots[index], palette_.inverseBinds, &mirrors};
+            baked[index] = bakeMesh(mesh, binding, options_.tangentUvSet, budget_);
+        };
+        const auto keep = [&](std::size_t index) -> Result<void> {
+            const auto mesh = storeMesh(data_.meshes[index], *std::exchange(baked[index], std::nullopt), schedule);
+            SINEW_TRY(mesh);
+            for (const BakedSubmesh& submesh : (*mesh)->submeshes) {
                 vertices += submesh.vertexCount();
             }
-            *(*next)++ = *viewed;
-            SINEW_TRY(reportProgress());
-        }
+            *(*next)++ = *mesh;
+            return {};
+        };
+        SINEW_TRY(runner_.run(costs, false, bakeOne, keep));
         return within(checkVertexLimit(vertices, options_.limits), filePrefix(data_.file),
                       "once split at creases and tangent seams");
+    }
+
+    Result<std::shared_ptr<const BakedClip>> storeClip(const AnimationData& clip, const Result<EncodedClip>& encoded, float tolerance) {
+        const std::string place = placeOf("animation", clip);
+        if (!encoded) {
+            return prefixed(place, encoded.error());
+        }
+        auto storage = store(encoded->bytes, place);
+        SINEW_TRY(storage);
+        auto cues = store(writeCues(clip));
+        SINEW_TRY(cues);
+        if (encoded->error > tolerance) {
+            warnings_.push_back(concat(place, "its error could not be brought below ", encoded->error,
+                                       "; the tolerance is ", tolerance));
+        }
+        return viewClip(*storage, *cues, *model_->rig, data_.up, allocator_);
     }
 
     Result<void> addClips() {
@@ -236,28 +273,22 @@ private:
         }
         const auto inherited = std::span{model_->clips}.first(model_->clips.size() - data_.animations.size());
         const Proportions proportions = measureFigures(*model_, data_.animations, inherited);
-        const float tolerance = options_.tolerance * proportions.mainSize;
+        const ClipTolerance tolerance{options_.tolerance * proportions.mainSize, options_.tolerance};
         const ErrorMeter meter{*model_, proportions, options_.axisLength};
-        for (const AnimationData& clip : data_.animations) {
-            const std::string place = placeOf("animation", clip);
-            const Result<EncodedClip> encoded = encodeClip(clip, meter, tolerance, budget_);
-            if (!encoded) {
-                return prefixed(place, encoded.error());
-            }
-            auto storage = store(encoded->bytes, place);
-            SINEW_TRY(storage);
-            auto cues = store(writeCues(clip));
-            SINEW_TRY(cues);
-            auto viewed = viewClip(*storage, *cues, *model_->rig, data_.up, allocator_);
-            SINEW_TRY(viewed);
-            if (encoded->error > tolerance) {
-                warnings_.push_back(concat(place, "its error could not be brought below ", encoded->error,
-                                           "; the tolerance is ", tolerance));
-            }
-            *(*next)++ = *viewed;
-            SINEW_TRY(reportProgress());
-        }
-        return {};
+        const ByteBudget budget = budget_; // so that no clip depends on which others are done
+        std::vector<std::uint64_t> costs(data_.animations.size());
+        std::ranges::transform(data_.animations, costs.begin(), countKeys);
+        std::vector<std::optional<Result<EncodedClip>>> encoded(costs.size());
+        const auto encode = [&](std::size_t index, BatchRunner& runner) {
+            encoded[index] = encodeClip(data_.animations[index], meter, tolerance, budget, runner);
+        };
+        const auto keep = [&](std::size_t index) -> Result<void> {
+            const auto clip = storeClip(data_.animations[index], *std::exchange(encoded[index], std::nullopt), tolerance.distance);
+            SINEW_TRY(clip);
+            *(*next)++ = *clip;
+            return {};
+        };
+        return runner_.run(costs, true, encode, keep);
     }
 
     Result<void> addMasks() {
@@ -300,8 +331,8 @@ private:
     const BakeOptions& options_;
     Allocator& allocator_;
     ByteBudget budget_;
+    PartRunner runner_;
     std::string exceededAt_; // the place of the last part that began within the limit
-    std::size_t done_ = 0;
     std::shared_ptr<BakedModel> model_;
     std::vector<Matrix3x4> restBones_;
     PaletteBuilder palette_;

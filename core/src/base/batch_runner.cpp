@@ -30,7 +30,7 @@ Result<void> BatchRunner::forEach(std::size_t count, std::uint64_t cost, float s
             return heapExhausted({});
         }
         done_ = std::min(start + (1.0F - start) * share * static_cast<float>(end) / static_cast<float>(count), 0.999F);
-        if (report_) {
+        if (report_ && done_ > 0.0F) {
             SINEW_TRY(report_(done_));
         }
     }

@@ -165,7 +165,7 @@ std::size_t StreamKeys::last() const {
 float StreamKeys::time(std::size_t key) const {
     if (stream_.hasFrames()) {
         const FrameRun& run = clip_.frames.held;
-        return static_cast<float>(run.start + (double{run.end} - run.start) * static_cast<double>(key) / run.intervals);
+        return key == run.intervals ? run.end : run.timeOf(static_cast<std::int32_t>(key));
     }
     return stream_.isStill() ? 0.0F : clip_.times[clip_.timelines[stream_.timeline].firstTime + key];
 }

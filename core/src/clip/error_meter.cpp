@@ -267,13 +267,21 @@ ErrorMeter::Errors ErrorMeter::measure(const ClipLayout& clip, bool additive, st
     std::vector<PoseGroup> bakedPose(exactPose.size());
     std::vector<Frame> exact(moved.bones.size());
     std::vector<Frame> decoded(exact.size());
-    for (const float time : times) {
+    // The sources are quicker at several times in a row, but these must stay in the cache.
+    constexpr std::size_t timesAtOnce = 16;
+    std::vector<std::array<StreamValue, timesAtOnce>> values(3 * moved.groups.size());
+    for (std::size_t at = 0; at < times.size(); ++at) {
+        for (std::size_t stream = 0; stream < values.size() && at % timesAtOnce == 0; ++stream) {
+            const std::size_t count = std::min(timesAtOnce, times.size() - at);
+            sources[std::size_t{3} * moved.groups[stream / 3] + stream % 3].at(times.subspan(at, count), seam, std::span{values[stream]}.first(count));
+        }
+        const float time = times[at];
         const PlainDecoder decoder{clip, {time, seam ? time : -1.0F}};
         for (std::size_t index = 0; index < moved.groups.size(); ++index) {
             const std::size_t group = moved.groups[index];
             for (const Channel channel : allChannels) {
                 const Stream& stream = clip.groups[group].streams[channel];
-                const StreamValue value = sources[3 * group + channel].at(time, seam);
+                const StreamValue& value = values[3 * index + channel][at % timesAtOnce];
                 std::copy_n(value.begin(), componentsOf(channel), exactPose[index].channel(channel));
                 if (stream.hasFrames() && clip.frames.segments.empty()) {
                     std::copy_n(value.begin(), componentsOf(channel), bakedPose[index].channel(channel));

@@ -44,11 +44,11 @@ void addFrameTimes(std::vector<float>& keys, const FrameRun& run) {
     std::vector<float> missing;
     auto key = keys.begin();
     for (std::uint32_t frame = 0; frame < run.intervals; ++frame) {
-        const double time = run.start + frame / double{run.framesPerSecond};
-        const double near = 0.05 / run.framesPerSecond;
+        const float time = run.timeOf(static_cast<std::int32_t>(frame));
+        const double near = 0.1 * run.period();
         key = std::find_if(key, keys.end(), [&](float later) { return later > time - near; });
         if (key != keys.end() && *key > time + near) {
-            missing.push_back(static_cast<float>(time));
+            missing.push_back(time);
         }
     }
     TimeSet times;

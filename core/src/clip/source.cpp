@@ -205,32 +205,33 @@ std::optional<float> StreamSource::endOf(std::size_t lane) const {
     return std::nullopt;
 }
 
+Vector4 StreamSource::evaluate(const KeysView<Vector4>& keys, float time, Side side) const {
+    return channel_ == RotationChannel ? unit(evaluateKeys(keys, time, side, slerp)) : evaluateKeys(keys, time, side);
+}
+
 StreamValue StreamSource::at(float time, bool seam, Side side) const {
     StreamValue value = constants_;
     for (const AnimatedLane& animated : animatedLanes_) {
-        const KeysView<Vector4> keys = viewOf(animated.keys(seam));
-        setLane(value, animated.lane,
-                channel_ == RotationChannel ? unit(evaluateKeys(keys, time, side, slerp))
-                                            : evaluateKeys(keys, time, side));
+        setLane(value, animated.lane, evaluate(viewOf(animated.keys(seam)), time, side));
     }
     return value;
 }
 
-void StreamSource::at(std::span<const double> times, bool seam, std::span<StreamValue> values) const {
+void StreamSource::at(std::span<const float> times, bool seam, std::span<StreamValue> values) const {
     std::ranges::fill(values, constants_);
     for (const AnimatedLane& animated : times.empty() ? std::span<const AnimatedLane>{} : animatedLanes_) {
-        const Keys<Vector4>& keys = animated.keys(seam);
-        auto next = static_cast<std::size_t>(
-            std::upper_bound(keys.times.begin() + 1, keys.times.end() - 1, times[0]) - keys.times.begin());
+        const KeysView<Vector4> keys = viewOf(animated.keys(seam));
+        const std::size_t valuesPerKey = keys.values.size() / keys.times.size();
+        auto next = keys.times.begin() + 1;
         for (std::size_t index = 0; index < times.size(); ++index) {
-            for (; next + 1 < keys.times.size() && keys.times[next] <= times[index]; ++next) {
+            // The next key is nearly always the same as before, or the one after it.
+            next += next + 1 < keys.times.end() && *next <= times[index] ? 1 : 0;
+            if (*next <= times[index]) {
+                next = std::upper_bound(next, keys.times.end() - 1, times[index]);
             }
-            const double start = keys.times[next - 1];
-            const auto share = static_cast<float>(std::clamp((times[index] - start) / (keys.times[next] - start), 0.0, 1.0));
-            const Vector4& from = keys.values[next - 1];
-            const Vector4& to = keys.values[next];
-            setLane(values[index], animated.lane,
-                    channel_ == RotationChannel ? unit(slerp(from, to, share)) : interpolate(from, to, share));
+            const auto key = static_cast<std::size_t>(next - keys.times.begin()) - 1;
+            const KeysView<Vector4> two{keys.times.subspan(key, 2), keys.values.subspan(key * valuesPerKey, 2 * valuesPerKey), keys.interpolation};
+            setLane(values[index], animated.lane, evaluate(two, times[index], Side::After));
         }
     }
 }

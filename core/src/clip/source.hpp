@@ -56,9 +56,8 @@ public:
 
     /// Rotations have unit length and either sign.
     [[nodiscard]] StreamValue at(float time, bool seam, Side side = Side::After) const;
-    /// The same at rising times, for a source without jumps or splines. Late in a long take, no float is near enough
-    /// to the time of a frame.
-    void at(std::span<const double> times, bool seam, std::span<StreamValue> values) const;
+    /// The same at rising times.
+    void at(std::span<const float> times, bool seam, std::span<StreamValue> values) const;
 
 private:
     struct AnimatedLane {
@@ -72,6 +71,7 @@ private:
     template <typename T>
     void addLane(std::size_t lane, const Keys<T>& keys, bool closeLoop);
     void survey();
+    [[nodiscard]] Vector4 evaluate(const KeysView<Vector4>& keys, float time, Side side) const;
 
     Channel channel_ = RotationChannel;
     float duration_ = 0.0F;

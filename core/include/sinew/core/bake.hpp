@@ -2,6 +2,7 @@
 
 #include <sinew/core/allocator.hpp>
 #include <sinew/core/core_model.hpp>
+#include <sinew/core/executor.hpp>
 
 #include <functional>
 
@@ -11,12 +12,15 @@ namespace sinew {
 struct BakeProgress {
     std::size_t done = 0;  ///< Meshes and clips baked so far.
     std::size_t total = 0; ///< Meshes and clips in all.
+    /// About how much of the next one is done, below 1. It is above 0 only in the calls from within a long clip.
+    float fraction = 0.0F;
 };
 
 struct BakeOptions {
     /// How far a baked clip may stray from its exact keys, as a fraction of the size of the figure that it moves: the
     /// diagonal of that figure's bounds at rest, without scenery or props that are huge or far away. It is measured in
     /// model space, between keys too, at the skin and at every bone's origin and axis tips, with hidden bones shown.
+    /// Morph tracks share in it, and no weight of theirs is off by more than this number itself.
     float tolerance = 1e-4F;
     /// How long those axes are, as a fraction of the same size: the reach of whatever a bone may hold.
     float axisLength = 0.25F;
@@ -29,8 +33,12 @@ struct BakeOptions {
     Allocator* allocator = nullptr;
     /// If set, is told of a clip that cannot meet the tolerance, for want of float precision or for wild splines.
     Warnings* warnings = nullptr;
-    /// Called on the baking thread after each mesh and clip. An error that it returns ends the bake. It must not throw.
+    /// Called on the baking thread after each mesh and clip, and several times a second within a long clip. An error
+    /// that it returns ends the bake. It must not throw.
     std::function<Result<void>(const BakeProgress&)> progress;
+    /// Shares the work among its workers; null keeps it on the calling thread. The result is the same either way. The
+    /// allocator is called on the baking thread only.
+    Executor* executor = nullptr;
 };
 
 /// Validates `data` and builds the shared, immutable form of it. The model keeps no reference to `data`, and separate

@@ -46,11 +46,16 @@ struct FrameSegment {
     std::uint32_t frameBytes;
 };
 
-/// Evenly spaced frames.
+/// Evenly spaced frames. Each is at the float nearest to its exact time, as the keys that it stands for were: late in a
+/// long take, a quick hand moves further than the tolerance between two floats.
 struct FrameRun {
+    [[nodiscard]] double period() const { return std::bit_cast<double>(periodBits); }
+    /// Of the frame that many intervals after the first.
+    [[nodiscard]] float timeOf(std::int32_t interval) const { return static_cast<float>(start + interval * period()); }
+
     float start = std::numeric_limits<float>::infinity();
-    float end = 0.0F;
-    float framesPerSecond = 0.0F;
+    float end = 0.0F; // as the clip had it; the last frame is there but for rounding
+    std::array<std::uint32_t, 2> periodBits{};
     std::uint32_t firstFrame = 0;
     std::uint32_t intervals = 0;
 };
@@ -129,14 +134,14 @@ struct FramePosition {
     float share;
 };
 
-/// The times are a ClipTime's. It counts in doubles, since a float would lose the share late in a long take.
+/// The times are a ClipTime's.
 [[gnu::always_inline]] inline FramePosition findFrame(const FrameLayout& frames, float time, float seamTime) {
     const FrameRun& run = seamTime > frames.seam.start ? frames.seam : frames.held;
-    const double position = std::min(std::max((double{time} - run.start) * run.framesPerSecond, 0.0),
-                                     static_cast<double>(static_cast<std::int32_t>(run.intervals)));
-    const std::int32_t interval =
-        std::min(static_cast<std::int32_t>(position), static_cast<std::int32_t>(run.intervals) - 1);
-    return {run.firstFrame + static_cast<std::uint32_t>(interval), static_cast<float>(position - interval)};
+    time = std::max(time, run.start);
+    const auto interval = static_cast<std::int32_t>(
+        std::min((double{time} - run.start) / run.period(), static_cast<double>(static_cast<std::int32_t>(run.intervals) - 1)));
+    const float from = run.timeOf(interval);
+    return {run.firstFrame + static_cast<std::uint32_t>(interval), std::min((time - from) / (run.timeOf(interval + 1) - from), 1.0F)};
 }
 
 } // namespace sinew::detail

@@ -7,24 +7,18 @@
 namespace sinew::detail {
 namespace {
 
-static_assert(sizeof(FrameRows) == 192 && sizeof(RowPlaces) == 8 && sizeof(FrameSegment) == 8 && sizeof(FrameRun) == 20,
+static_assert(sizeof(FrameRows) == 192 && sizeof(RowPlaces) == 8 && sizeof(FrameSegment) == 8 && sizeof(FrameRun) == 24,
               "a new layout needs a new encoding");
 
-constexpr std::uint32_t frameLimit = 1U << 30;
 /// The widest that a field's steps may span, in its channel's units. A base reaches half as far to either side.
 constexpr float widestSpan = 0x1p33F;
-
-bool isRun(const FrameRun& run) {
-    return isAmount(run.start) && isAmount(run.end) && run.start <= run.end && isAmount(run.framesPerSecond) &&
-           run.intervals > 0 && run.intervals < frameLimit;
-}
 
 Result<void> checkRuns(const FrameLayout& frames) {
     const FrameRun& held = frames.held;
     const FrameRun& seam = frames.seam;
     const bool hasNoSeam = seam.start == std::numeric_limits<float>::infinity() && seam.intervals == 0;
     const bool follows = seam.firstFrame >= held.intervals && seam.firstFrame - held.intervals <= 1;
-    if (!isRun(held) || held.firstFrame != 0 || !(hasNoSeam || (isRun(seam) && follows))) {
+    if (!isSoundRun(held) || held.firstFrame != 0 || !(hasNoSeam || (isSoundRun(seam) && follows))) {
         return invalid("their times or numbers are out of range, or the seam does not follow the others");
     }
     return {};
@@ -41,6 +35,12 @@ bool isSound(const FrameRow& row, float widest) {
 }
 
 } // namespace
+
+bool isSoundRun(const FrameRun& run) {
+    const double end = run.start + run.intervals * run.period();
+    return isAmount(run.start) && run.intervals > 0 && end <= largestNumber && run.period() >= std::max(0x1p-23 * 1.01 * end, 1e-30) &&
+           isAmount(run.end) && run.end > run.timeOf(static_cast<std::int32_t>(run.intervals) - 1);
+}
 
 Result<void> checkFrames(const ClipLayout& clip) {
     const FrameLayout& frames = clip.frames;

@@ -5,6 +5,9 @@
 
 namespace sinew::detail {
 
+/// Whether floats tell all its frames' times apart. That allows about eight million: 19 hours at 120 Hz.
+bool isSoundRun(const FrameRun& run);
+
 /// Establishes that every time finds two frames within the payload.
 Result<void> checkFrames(const ClipLayout& clip);
 

@@ -1,6 +1,9 @@
 #include "clip/frames/grid.hpp"
 
+#include "clip/frames/checks.hpp"
+
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace sinew::detail {
@@ -9,19 +12,41 @@ namespace {
 /// Of a frame. Exporters that round times to milliseconds stay within it.
 constexpr double furthestOffset = 0.07;
 constexpr double mostFramesPerKey = 8.0;
-constexpr double mostFrames = 1 << 28;
+constexpr double mostFrames = 1 << 23;
 
 bool isLinear(const StreamSource& stream) {
     return stream.keyTimes().size() > 1 && !stream.mayJump() && !stream.hasSplines();
 }
 
-double offsetFromFrames(std::span<const float> times, double start, double rate) {
+double nearestFrame(float time, const FrameRun& run) {
+    return std::clamp(std::floor((double{time} - run.start) / run.period() + 0.5), -mostFrames, mostFrames);
+}
+
+/// As a share of a frame.
+double offsetFromFrames(std::span<const float> times, const FrameRun& run) {
     double furthest = 0.0;
     for (const float time : times) {
-        const double position = (time - start) * rate + 0.5;
-        furthest = std::max(furthest, std::abs(position - std::floor(position) - 0.5));
+        furthest = std::max(furthest, std::abs(double{time} - run.timeOf(static_cast<std::int32_t>(nearestFrame(time, run)))));
     }
-    return furthest;
+    return furthest / run.period();
+}
+
+void setPeriod(FrameRun& run, double period) {
+    run.periodBits = std::bit_cast<std::array<std::uint32_t, 2>>(period);
+}
+
+/// By least squares. The rounding of many keys cancels out, so the frames then round to the same floats as they did.
+void refinePeriod(FrameRun& run, std::span<const float> times) {
+    double products = 0.0;
+    double squares = 0.0;
+    for (const float time : times) {
+        const double frame = nearestFrame(time, run);
+        products += frame * (double{time} - run.start);
+        squares += frame * frame;
+    }
+    if (squares > 0.0) {
+        setPeriod(run, products / squares);
+    }
 }
 
 /// Keys may have been dropped, so a frame is one of the shorter gaps. The shortest may be two roundings of one time.
@@ -43,13 +68,12 @@ double rateOf(std::span<const float> times) {
     return frames / span;
 }
 
-FrameRun runBetween(float start, float end, double intervals, std::uint32_t firstFrame) {
-    return {start, end, static_cast<float>(intervals / (double{end} - start)), firstFrame,
-            static_cast<std::uint32_t>(intervals)};
-}
-
-double exactTimeOf(const FrameRun& run, std::size_t frame) {
-    return run.start + static_cast<double>(frame - run.firstFrame) / run.framesPerSecond;
+/// With frames at about that rate, and at least two.
+FrameRun runBetween(float start, float end, double rate) {
+    const double intervals = std::clamp(std::floor((double{end} - start) * rate + 0.5), 1.0, mostFrames);
+    FrameRun run{.start = start, .end = end, .intervals = static_cast<std::uint32_t>(intervals)};
+    setPeriod(run, (double{end} - start) / intervals);
+    return run;
 }
 
 } // namespace
@@ -63,28 +87,26 @@ std::optional<FrameGrid> FrameGrid::find(std::span<const StreamSource> streams) 
         return std::nullopt;
     }
     const double rate = rateOf(densest);
+    const FrameRun lattice = runBetween(densest.front(), densest.back(), rate);
     Run held{densest.front(), densest.back()};
     std::optional<Run> seam;
     for (const StreamSource& stream : streams) {
-        if (isLinear(stream) && offsetFromFrames(stream.keyTimes(), densest.front(), rate) <= furthestOffset) {
+        if (isLinear(stream) && offsetFromFrames(stream.keyTimes(), lattice) <= furthestOffset) {
             held = {std::min(held.start, stream.keyTimes().front()), std::max(held.end, stream.keyTimes().back())};
             const Run& last = stream.runs().back();
             seam = last.seam && (!seam || last.start < seam->start) ? last : seam;
         }
     }
-    const auto intervalsIn = [&](const Run& run) { return std::max(std::floor((double{run.end} - run.start) * rate + 0.5), 1.0); };
-    // If no key lies in the seam, one interval is enough, however long it is.
-    const bool continues = seam && (double{held.end} - seam->start) * rate <= furthestOffset;
-    const double seamIntervals = !seam ? 0.0 : continues ? 1.0 : intervalsIn(*seam);
-    if (intervalsIn(held) + seamIntervals > mostFrames || rate > 1e9) {
-        return std::nullopt;
-    }
     FrameGrid grid;
-    grid.held_ = runBetween(held.start, held.end, intervalsIn(held), 0);
+    grid.held_ = runBetween(held.start, held.end, rate);
+    refinePeriod(grid.held_, densest);
     if (seam) {
-        grid.seam_ = runBetween(seam->start, seam->end, seamIntervals, grid.held_.intervals + (continues ? 0 : 1));
+        // If no key lies in the seam, one interval is enough, however long it is.
+        const bool continues = (double{held.end} - seam->start) * rate <= furthestOffset;
+        grid.seam_ = runBetween(seam->start, seam->end, continues ? 0.0 : rate);
+        grid.seam_.firstFrame = grid.held_.intervals + (continues ? 0 : 1);
     }
-    return grid.seam_.framesPerSecond <= 1e18F ? std::optional{grid} : std::nullopt;
+    return isSoundRun(grid.held_) && (!seam || isSoundRun(grid.seam_)) ? std::optional{grid} : std::nullopt;
 }
 
 std::optional<float> FrameGrid::offsetOf(const StreamSource& stream) const {
@@ -95,22 +117,15 @@ std::optional<float> FrameGrid::offsetOf(const StreamSource& stream) const {
         return std::nullopt;
     }
     const auto inSeam = static_cast<std::size_t>(times.end() - std::ranges::upper_bound(times, seam_.start));
-    const double offset = std::max(offsetFromFrames(times, held_.start, held_.framesPerSecond),
-                                   offsetFromFrames(times.last(inSeam), seam_.start, seam_.framesPerSecond));
+    const double offset = std::max(offsetFromFrames(times, held_), inSeam > 0 ? offsetFromFrames(times.last(inSeam), seam_) : 0.0);
     return offset <= furthestOffset ? std::optional{static_cast<float>(offset)} : std::nullopt;
 }
 
 void FrameGrid::sample(const StreamSource& stream, std::size_t first, std::span<StreamValue> values) const {
     const std::size_t held = std::min(values.size(), std::max<std::size_t>(held_.intervals + 1, first) - first);
-    std::vector<double> times(values.size());
+    std::vector<float> times(values.size());
     for (std::size_t index = 0; index < times.size(); ++index) {
-        times[index] = exactTimeOf(index < held ? held_ : seam_, first + index);
-    }
-    if (!isLinear(stream)) {
-        for (std::size_t index = 0; index < times.size(); ++index) {
-            values[index] = stream.at(timeOf(first + index).time, index >= held);
-        }
-        return;
+        times[index] = timeOf(first + index).time;
     }
     stream.at(std::span{times}.first(held), false, values.first(held));
     stream.at(std::span{times}.subspan(held), true, values.subspan(held));
@@ -119,7 +134,7 @@ void FrameGrid::sample(const StreamSource& stream, std::size_t first, std::span<
 ClipTime FrameGrid::timeOf(std::size_t frame) const {
     const bool inSeam = frame > held_.intervals;
     const FrameRun& run = inSeam ? seam_ : held_;
-    const float time = std::min(static_cast<float>(exactTimeOf(run, frame)), run.end);
+    const float time = run.timeOf(static_cast<std::int32_t>(frame - run.firstFrame));
     return {time, inSeam ? time : -1.0F};
 }
 

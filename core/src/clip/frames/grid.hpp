@@ -22,7 +22,6 @@ public:
 
     /// The stream's values at the frames from `first` on.
     void sample(const StreamSource& stream, std::size_t first, std::span<StreamValue> values) const;
-    /// About when a frame is, for a decoder.
     [[nodiscard]] ClipTime timeOf(std::size_t frame) const;
 
 private:

@@ -12,6 +12,7 @@ class FileSystem;
 struct SaveProgress {
     std::size_t done = 0; ///< Images, meshes and clips encoded so far.
     std::size_t total = 0;
+    float fraction = 0.0F; ///< About how much of the next one is done. It is above 0 only while a long clip is baked.
 };
 
 struct Cal3dSaveOptions {

@@ -39,9 +39,9 @@ std::vector<std::byte> write(SaveContext& context) {
     options.limits = context.options().limits;
     options.warnings = &warnings;
     // The baker is cancelled by an error, and not by an exception.
-    options.progress = [&](const BakeProgress& /*progress*/) {
+    options.progress = [&](const BakeProgress& progress) {
         return guarded(context.name(), [&] {
-            context.reportProgress();
+            context.reportProgress(progress.fraction);
             return Result<void>{};
         });
     };

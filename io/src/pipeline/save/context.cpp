@@ -29,10 +29,10 @@ SaveContext::SaveContext(const ModelData& model, std::filesystem::path file, con
     : model_(model), options_(options), file_(std::move(file)), name_(pathToUtf8(file_)), budget_(options.limits),
       sideFiles_(file_, options.limits) {}
 
-void SaveContext::reportProgress() {
-    ++done_;
+void SaveContext::reportProgress(float fraction) {
+    done_ += fraction > 0.0F ? 0 : 1;
     if (options_.progress) {
-        orFail(options_.progress({done_, model_.images.size() + model_.meshes.size() + model_.animations.size()}));
+        orFail(options_.progress({done_, model_.images.size() + model_.meshes.size() + model_.animations.size(), fraction}));
     }
 }
 

@@ -25,8 +25,8 @@ public:
     /// Call before allocating what can be far larger than the model. Throws Failure beyond Limits::maxDataBytes.
     void takeBytes(std::size_t count, std::size_t bytesEach) { budget_.takeBytes(name_, count, bytesEach); }
 
-    /// Call after each image, mesh and clip.
-    void reportProgress();
+    /// Call after each image, mesh and clip, or within one with the fraction of it that is done.
+    void reportProgress(float fraction = 0.0F);
 
     /// Notes that `problem` concerns a part, such as ("mesh", "cape"). One warning covers all the parts that have it.
     void warn(const std::string& problem, std::string_view kind, std::string_view part);
