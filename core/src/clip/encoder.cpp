@@ -1,7 +1,6 @@
 #include "clip/encoder.hpp"
 
 #include "clip/frames/frame_encoder.hpp"
-#include "clip/frames/projection.hpp"
 #include "clip/key_encoder.hpp"
 #include "clip/morph_encoder.hpp"
 
@@ -10,7 +9,7 @@ namespace {
 
 // Shares of the tolerance.
 constexpr float morphShare = 0.25F;        // if bones move too
-#define keysBesideFramesShare TUNE("KB", 0.7F)
+constexpr float keysBesideFramesShare = 0.85F; // for the streams that keep their keys in a clip of frames
 
 /// The streams that keep their keys come first, so that the frames can make up for their errors.
 Result<std::optional<EncodedFrames>> tryFrames(const ClipSource& source, float tolerance, ByteBudget budget,

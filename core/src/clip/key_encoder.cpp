@@ -11,7 +11,7 @@
 namespace sinew::detail {
 namespace {
 
-constexpr int maxRounds = 12;
+constexpr int maxKeyRounds = 12;
 
 class KeyEncoder {
 public:
@@ -19,7 +19,9 @@ public:
                BatchRunner& runner, std::span<FittedStream> streams)
         : source_(source), open_(open), tolerance_(tolerance), budget_(budget), runner_(runner), streams_(streams),
           shares_(source.moved.groups.size()), stale_(open.begin(), open.end()) {
-        std::ranges::for_each(shares_, [](Lanes& shares) { shares.fill(firstKeyShare); });
+        // Beside frames, fewer bones of a chain have keys.
+        const float first = open.size() < 3 * shares_.size() ? 2.0F * firstKeyShare : firstKeyShare;
+        std::ranges::for_each(shares_, [&](Lanes& shares) { shares.fill(first); });
     }
 
     Result<ErrorMeter::Errors> encode() {
@@ -37,7 +39,7 @@ public:
             // Far from the goal, a round that gains nothing shows that the splits or the floats have run out.
             const bool stuck = worst > 8.0F * goal && worst > 0.9F * previousWorst;
             previousWorst = worst;
-            if (round == maxRounds || stuck || !tighten(errors.bones, goal)) {
+            if (round == maxKeyRounds || stuck || !tighten(errors.bones, goal)) {
                 return errors;
             }
         }

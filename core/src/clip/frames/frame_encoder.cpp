@@ -1,12 +1,10 @@
 #include "clip/frames/frame_encoder.hpp"
 
-#include "clip/frames/projection.hpp"
 #include "clip/probe_times.hpp"
 
 #include <algorithm>
 #include <iterator>
 #include <numeric>
-#include <cstdio>
 
 namespace sinew::detail {
 namespace {
@@ -21,7 +19,7 @@ public:
         const std::size_t count = (out_.plan.grid.lastFrame() - 1) / out_.plan.layout.segmentIntervals + 1;
         out_.segments.resize(count);
         // Between frames the errors mostly cancel, but seldom everywhere.
-        goals_.assign(count, TUNE("G0", 0.98F) * goal_);
+        goals_.assign(count, 0.98F * goal_);
         errors_.resize(count);
         stale_.resize(count);
         std::iota(stale_.begin(), stale_.end(), std::size_t{0});
@@ -32,11 +30,9 @@ public:
             const Result<bool> fits = fitStaleSegments();
             SINEW_TRY(fits);
             if (!*fits) {
-                if (TUNE("V", 0.0F) > 0) std::printf("%s: no fit\n", source_.clip.name.c_str());
                 break;
             }
             SINEW_TRY(measureStaleSegments());
-            if (TUNE("V", 0.0F) > 1) std::printf("%s: attempt %d stale %zu of %zu worst %g; keyed %zu framed %zu\n", source_.clip.name.c_str(), attempt, stale_.size(), errors_.size(), errors_[stale_[0]].worst() / goal_, out_.plan.keyed.size(), out_.plan.framed.size());
             std::erase_if(stale_, [&](std::size_t segment) { return errors_[segment].worst() <= goal_; });
             if (stale_.empty()) {
                 std::ranges::for_each(errors_, [&](const ErrorMeter::Errors& errors) { out_.errors.merge(errors); });
@@ -46,7 +42,6 @@ public:
                 goals_[segment] *= (0.97F - 0.05F * static_cast<float>(attempt)) * goal_ / errors_[segment].worst();
             }
         }
-        if (TUNE("V", 0.0F) > 0) std::printf("%s: falls back\n", source_.clip.name.c_str());
         return std::optional<EncodedFrames>{};
     }
 

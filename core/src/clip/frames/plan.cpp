@@ -13,12 +13,14 @@ namespace sinew::detail {
 namespace {
 
 // Shares of the tolerance, for each bone.
-#define stillShare TUNE("STILL", 0.15F)
-#define nlerpShare TUNE("NLERP", 0.15F)
+constexpr float stillShare = 0.2F; // for taking a stream as constant
+constexpr float nlerpShare = 0.15F; // for nlerp in place of slerp
 constexpr float offsetShare = 0.3F;  // for keys that lie beside the frames
 
 /// Keys grow by about this much as their allowances are tightened.
-#define keyGrowth TUNE("GROWTH", 1.3F)
+constexpr double keyGrowth = 1.1;
+/// About how many steps of its allowance a field ends up with, for each that its range spans.
+constexpr float usualFineness = 1.5F;
 /// A row has 128 bits, of which the fields may leave some unused.
 constexpr float widestRow = 116.0F;
 /// The fields that every clip with frames has take about half of this.
@@ -163,7 +165,7 @@ private:
             for (std::size_t row = 0; row < 3; ++row) {
                 float bits = 0.0F;
                 for (std::size_t lane = 0; lane < laneCount; ++lane) {
-                    bits += roughLog2(std::max(TUNE("EST", 1.5F) * stepsFor(ranges, row, lane, allowance_[lane]), 1.0F));
+                    bits += roughLog2(std::max(usualFineness * stepsFor(ranges, row, lane, allowance_[lane]), 1.0F));
                 }
                 bytes += bits > widestRow ? tooLarge : static_cast<double>(frames.size()) * bits / 8.0;
             }
@@ -224,7 +226,7 @@ Result<std::optional<FramePlan>> planFrames(const ClipSource& source, float tole
             return;
         }
         double keyBytes = survey.leastKeyBytes;
-        if (keyGrowth * keyBytes <= 1.1 * survey.bytes[best]) {
+        if (keyGrowth * keyBytes <= survey.bytes[best]) {
             const std::size_t stream = streamOf(item);
             const auto keys = fitStream(source.streams[stream], source.allowance(stream, firstKeyShare * tolerance), {maxBytes});
             keyBytes = keys ? static_cast<double>(keys->bytes()) : tooLarge;

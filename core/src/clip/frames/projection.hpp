@@ -2,8 +2,6 @@
 
 #include <core/clip/decoder.hpp>
 
-#include <cstdlib>
-#define TUNE(n, v) ([] { static const float x = std::getenv(n) ? float(std::atof(std::getenv(n))) : (v); return x; }())
 namespace sinew::detail {
 
 /// The three numbers that stand for one stream's value in a frame, and their ranges over one segment.

@@ -3,6 +3,8 @@
 #include "clip/frames/projection.hpp"
 #include "clip/frames/trial.hpp"
 
+#include <core/math/rotations.hpp>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -11,6 +13,8 @@ namespace sinew::detail {
 namespace {
 
 constexpr int maxWidenings = 24;
+/// No step moves a probe by more than this many goals, if no bone makes up for it. Rounding is at most half of that.
+constexpr float widestStep = 6.0F;
 /// Narrowing a field means trying all the bones below it, which would be quadratic in a long chain.
 constexpr std::size_t largestNarrowedSubtree = 256;
 
@@ -42,12 +46,9 @@ public:
         if (!widen()) {
             return std::nullopt;
         }
-        const float reached = *std::ranges::max_element(errors_);
-        // In stages, so that the first bones to be tried do not use up what is left for the others.
-        for (const float share : {TUNE("S1", 0.75F), TUNE("S2", 0.88F), TUNE("S3", 1.0F), TUNE("S4", 1.0F)}) {
-            if (share * goal_ >= reached) {
-                narrow(share * goal_);
-            }
+        // The price rises in stages, so that the bits that are missed least go first.
+        for (const float price : {0.02F, 0.06F, 0.2F, 1e30F}) {
+            narrow(price * static_cast<float>(trials_.blocks * laneCount));
         }
         return pack();
     }
@@ -55,9 +56,10 @@ public:
 private:
     void addBones() {
         trials_.movedBones = moved_.size();
+        trials_.goal = goal_;
         trials_.blocks = groupsFor(frames_);
         // What an additive clip is laid over is unknown, so its bones cannot make up for each other.
-        trials_.feedback = source_.clip.additive ? 0.0F : TUNE("FB", 1.0F);
+        trials_.feedback = source_.clip.additive ? 0.0F : 1.0F;
         trials_.bones.resize(moved_.size() + static_cast<std::size_t>(std::ranges::count(moved_, -1, &MovedBones::Bone::parent)));
         trials_.inputs.resize(trials_.bones.size() * trials_.blocks);
         trials_.errors.resize(2 * trials_.inputs.size());
@@ -142,24 +144,40 @@ private:
         return ranges_[std::size_t{3} * moved_[index].group + channel];
     }
 
-    /// A child that cannot move its own origin is helped by a turn of its parent. This is the least-squares turn, in
-    /// which the parent's own axis tips count too.
+    [[nodiscard]] bool movesAtAll(std::size_t index, Channel channel) const {
+        const std::size_t field = std::size_t{3} * channel;
+        const float leverage = leverageOf(index, field);
+        return bitsAt(index, field, leverage) + bitsAt(index, field + 1, leverage) + bitsAt(index, field + 2, leverage) > 0;
+    }
+
+    /// A bone whose origin is off can still turn its descendants' origins towards their places, as far down as they do
+    /// not move by themselves. This is about the least-squares turn, in which the bone's own axis tips count too.
     void findAims() {
-        std::vector<float> inertia(moved_.size());
+        struct Points {
+            Vector3 sum = Vector3::Zero();
+            float squares = 0.0F;
+            float count = 1.0F; // with the bone's own origin
+        };
+        std::vector<Points> carried(moved_.size());
         for (std::size_t index = moved_.size(); index-- > 0;) {
             TrialBone& bone = trials_.bones[index];
-            const float own = TUNE("AIM", 0.5F) / (inertia[index] + TUNE("AIMS", 2.0F) * bone.axis * bone.axis);
-            std::ranges::for_each(bone.aim, [&](float& part) { part = std::isfinite(own * part) ? own * part : 0.0F; });
-            const ProjectedRanges& shifts = rangesOf(index, TranslationChannel);
-            const float allowed = goal_ / source_.meter.leverage(moved_[index].bone, TranslationChannel, false);
-            const auto shiftsAlong = [&](std::size_t row) { return stepsFor(shifts, row, moved_[index].lane, allowed) > 1.0F; };
-            if (moved_[index].parent >= 0 && !shiftsAlong(0) && !shiftsAlong(1) && !shiftsAlong(2)) {
-                for (std::size_t row = 0; row < 3; ++row) {
-                    const float offset = trials_.input(index, 0).exactTranslation[row][0];
-                    trials_.bones[bone.parent].aim[row] += offset;
-                    inertia[bone.parent] += offset * offset;
-                }
+            const Vector3 aim = carried[index].sum / (carried[index].squares + bone.axis * bone.axis);
+            if (aim.allFinite()) {
+                bone.aim = {aim.x(), aim.y(), aim.z()};
             }
+            if (moved_[index].parent < 0 || movesAtAll(index, TranslationChannel)) {
+                continue;
+            }
+            const TrialInput& first = trials_.input(index, 0);
+            const auto vectorOf = [](const auto& rows) { return Vector3{rows[0][0], rows[1][0], rows[2][0]}; };
+            const Vector3 offset = vectorOf(first.exactTranslation);
+            const Vector3 scale = vectorOf(first.exactScale);
+            const Points own = movesAtAll(index, RotationChannel) ? Points{} : carried[index];
+            const Vector3 sum = rotate(quaternionOf(first.exactRotation[3][0], vectorOf(first.exactRotation)), scale.cwiseProduct(own.sum));
+            Points& parent = carried[bone.parent];
+            parent.sum += own.count * offset + sum;
+            parent.squares += own.count * orderedDot(offset, offset) + 2.0F * orderedDot(offset, sum) + own.squares * scale.cwiseAbs2().maxCoeff();
+            parent.count += own.count;
         }
     }
 
@@ -181,12 +199,12 @@ private:
 
     /// In a blend, or under a mask, the bones below no longer make up for a bone's rounding. So that alone stays small.
     [[nodiscard]] int leastBits(std::size_t index, std::size_t field) const {
-        return bitsAt(index, field, TUNE("OPEN", 0.25F) * leverageOf(index, field));
+        return bitsAt(index, field, leverageOf(index, field) / widestStep);
     }
 
     /// Starts from widths that are likely to do, and adds to those of the chains that miss.
     bool widen() {
-        std::vector<float> fineness(moved_.size(), TUNE("K0", 2.0F));
+        std::vector<float> fineness(moved_.size(), 2.0F);
         for (int round = 0; round < maxWidenings; ++round) {
             for (std::size_t index = 0; index < moved_.size(); ++index) {
                 for (std::size_t field = 0; field < 9; ++field) {
@@ -199,12 +217,12 @@ private:
             }
             roundAllBones(trials_, errors_, {});
             // The other streams may have used up more than the share that leaves room for narrowing.
-            const float limit = goal_ * std::min(TUNE("S0", 0.7F) + 0.1F * static_cast<float>(std::max(round - 2, 0)), 1.0F);
+            const float limit = std::min(0.7F + 0.1F * static_cast<float>(std::max(round - 2, 0)), 1.0F);
             std::vector<bool> misses(moved_.size());
             for (std::size_t index = moved_.size(); index-- > 0;) {
                 if (misses[index] || errors_[index] > limit) {
                     misses[index] = misses[moved_[index].parent < 0 ? index : moved_[index].parent] = true;
-                    fineness[index] *= TUNE("GROW", 1.41F);
+                    fineness[index] *= 1.41F;
                 }
             }
             if (std::ranges::find(misses, true) == misses.end()) {
@@ -215,14 +233,13 @@ private:
     }
 
     /// Takes a bit from each field that can do without.
-    void narrow(float limit) {
-        for (std::size_t turn = 0; turn < moved_.size(); ++turn) {
-            const std::size_t index = TUNE("UP", 1.0F) > 0 ? moved_.size() - 1 - turn : turn;
+    void narrow(float price) {
+        for (std::size_t index = 0; index < moved_.size(); ++index) {
             for (std::size_t field = 0; field < 9 && moved_[index].end - index <= largestNarrowedSubtree; ++field) {
                 const Quantiser before = trials_.bones[index].quantisers[field];
                 if (before.bits > 0 && before.bits > leastBits(index, field)) {
                     setBits(index, field, before.bits - 1);
-                    if (!tryBones(trials_, index, moved_[index].end, limit)) {
+                    if (!tryBones(trials_, index, moved_[index].end, price)) {
                         trials_.bones[index].quantisers[field] = before;
                     }
                 }

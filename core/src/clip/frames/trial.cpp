@@ -1,6 +1,7 @@
 #include "clip/frames/trial.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "clip/frames/trial.cpp"
@@ -131,11 +132,11 @@ HWY_INLINE Numbers squaredErrorAtProbes(const TrialBone& bone, const Axes& off, 
     return worst;
 }
 
-/// Writes the set of errors that the bone does not use, and gives the squared error of its worst probe. The bones from
+/// Writes the set of errors that the bone does not use, and gives the square of its worst probe's error over the goal. The bones from
 /// `first` on have done so already.
 HWY_INLINE Numbers roundBone(Trials& trials, std::size_t index, std::size_t first, std::size_t block, std::size_t lane,
                              LevelRows levels) {
-    const TrialBone& bone = trials.bones[index];
+    TrialBone& bone = trials.bones[index];
     const TrialInput& input = trials.input(index, block);
     const TrialInput& parentInput = trials.input(bone.parent, block);
     const bool parentIsNew = bone.parent >= first && bone.parent < index;
@@ -176,7 +177,27 @@ HWY_INLINE Numbers roundBone(Trials& trials, std::size_t index, std::size_t firs
     off.store(error.axes.data(), lane);
     origin.store(error.origin.data(), lane);
     (turn * (all(0.5F) * read(input.overSquaredScale, lane))).store(error.turn.data(), lane);
-    return squaredErrorAtProbes(bone, off, origin);
+    const Numbers overGoal = all(1.0F / trials.goal);
+    const Numbers squared = squaredErrorAtProbes(bone, off, origin) * overGoal * overGoal;
+    Lanes& harm = bone.harm[bone.usesSecondErrors ? 0 : 1];
+    hn::StoreU(read(harm, lane) + squared * squared, FrameTag{}, harm.data() + lane);
+    return squared;
+}
+
+void begin(Trials& trials, std::size_t first, std::size_t end) {
+    for (TrialBone& bone : std::span{trials.bones}.subspan(first, end - first)) {
+        bone.harm[bone.usesSecondErrors ? 0 : 1] = {};
+    }
+}
+
+float addedHarm(const Trials& trials, std::size_t first, std::size_t end) {
+    Lanes added{};
+    for (const TrialBone& bone : std::span{trials.bones}.subspan(first, end - first)) {
+        for (std::size_t lane = 0; lane < laneCount; ++lane) {
+            added[lane] += bone.harm[bone.usesSecondErrors ? 0 : 1][lane] - bone.harm[bone.usesSecondErrors ? 1 : 0][lane];
+        }
+    }
+    return std::accumulate(added.begin(), added.end(), 0.0F);
 }
 
 void accept(Trials& trials, std::size_t first, std::size_t end) {
@@ -211,17 +232,21 @@ void prepareOnTarget(Trials& trials) {
     }
 }
 
-bool tryOnTarget(Trials& trials, std::size_t first, std::size_t end, float limit) {
+bool tryOnTarget(Trials& trials, std::size_t first, std::size_t end, float price) {
+    begin(trials, first, end);
     for (std::size_t step = 0; step < trials.blocks; ++step) {
         const std::size_t block = (trials.hardestBlock + step) % trials.blocks;
         for (std::size_t index = first; index < end; ++index) {
             for (std::size_t lane = 0; lane < laneCount; lane += framesAtOnce) {
-                if (!hn::AllTrue(FrameTag{}, roundBone(trials, index, first, block, lane, {}) <= all(limit * limit))) {
+                if (!hn::AllTrue(FrameTag{}, roundBone(trials, index, first, block, lane, {}) <= all(1.0F))) {
                     trials.hardestBlock = block;
                     return false;
                 }
             }
         }
+    }
+    if (addedHarm(trials, first, end) > price) {
+        return false;
     }
     accept(trials, first, end);
     return true;
@@ -230,6 +255,7 @@ bool tryOnTarget(Trials& trials, std::size_t first, std::size_t end, float limit
 void roundAllOnTarget(Trials& trials, std::span<float> errors, std::span<std::int32_t> levels) {
     const std::size_t frames = trials.blocks * laneCount;
     const Numbers huge = all(1e30F);
+    begin(trials, 0, trials.movedBones);
     for (std::size_t index = 0; index < trials.movedBones; ++index) {
         Numbers worst = all(0.0F);
         for (std::size_t frame = 0; frame < frames; frame += framesAtOnce) {
@@ -256,8 +282,8 @@ void prepareTrials(Trials& trials) {
     HWY_DYNAMIC_DISPATCH(prepareOnTarget)(trials);
 }
 
-bool tryBones(Trials& trials, std::size_t first, std::size_t end, float limit) {
-    return HWY_DYNAMIC_DISPATCH(tryOnTarget)(trials, first, end, limit);
+bool tryBones(Trials& trials, std::size_t first, std::size_t end, float price) {
+    return HWY_DYNAMIC_DISPATCH(tryOnTarget)(trials, first, end, price);
 }
 
 void roundAllBones(Trials& trials, std::span<float> errors, std::span<std::int32_t> levels) {

@@ -49,7 +49,10 @@ struct TrialBone {
     float axis = 0.0F;
     float squaredAxisWeight = 0.0F;
     std::vector<TrialBox> boxes;
-    bool usesSecondErrors = false; // which of its two sets holds the errors that were last accepted
+    /// It has two sets of errors: those that were last accepted, and those of the current trial.
+    bool usesSecondErrors = false;
+    /// Of each set: the sum over the frames of the fourth power of its worst probe's error, as a share of the goal.
+    std::array<Lanes, 2> harm{};
 };
 
 /// The moved bones, and after them one for each parent that does not move, which has only its axes and no error.
@@ -61,6 +64,7 @@ struct Trials {
 
     std::size_t movedBones = 0;
     std::size_t blocks = 0; // of eight frames; the last is filled up with the last frame
+    float goal = 0.0F;
     float feedback = 1.0F;  // how much of the errors above it a bone makes up for
     std::vector<TrialBone> bones;
     std::vector<TrialInput> inputs;
@@ -70,11 +74,11 @@ struct Trials {
 
 void prepareTrials(Trials& trials);
 
-/// Rounds the bones from `first` up to `end`, which are a subtree, and accepts the result unless a probe is further off
-/// than `limit`.
-bool tryBones(Trials& trials, std::size_t first, std::size_t end, float limit);
+/// Rounds the bones from `first` up to `end`, which are a subtree. It accepts the result unless a probe is beyond the
+/// goal, or their harm grows by more than `price`.
+bool tryBones(Trials& trials, std::size_t first, std::size_t end, float price);
 
-/// Rounds them all, and accepts the result. Gives each bone's worst error, and unless `levels` is empty, its n by
+/// Rounds them all, and accepts the result. Gives each bone's worst error over the goal, and unless `levels` is empty, its n by
 /// component and frame, for 8 * blocks frames.
 void roundAllBones(Trials& trials, std::span<float> errors, std::span<std::int32_t> levels);
 
