@@ -1,4 +1,5 @@
 set(SINEW_OZZ_ROOT "" CACHE PATH "Where a built ozz-animation 0.16 is installed, to compare with it")
+set(SINEW_ACL_ROOT "" CACHE PATH "A folder under which the headers of ACL 2.1 and rtm are, to compare with ACL")
 
 find_package(benchmark REQUIRED)
 
@@ -52,9 +53,13 @@ sinew_add_executable(sinew_bench_scaling micro/generated.cpp scaling/heap_meter.
 target_include_directories(sinew_bench_scaling PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(sinew_bench_scaling PRIVATE sinew::sinew fmt::fmt)
 
+sinew_add_executable(sinew_bench_baking baking/main.cpp)
+target_link_libraries(sinew_bench_baking PRIVATE sinew_bench_common)
+
 # Builds every comparison that this configuration has.
 add_custom_target(sinew_comparisons)
-add_dependencies(sinew_comparisons sinew_bench_peers sinew_bench_crowds sinew_bench_load sinew_bench_limits sinew_bench_scaling)
+add_dependencies(sinew_comparisons
+    sinew_bench_peers sinew_bench_crowds sinew_bench_load sinew_bench_limits sinew_bench_scaling sinew_bench_baking)
 
 if(TARGET sinew_app AND TARGET sinew_render_egl)
     sinew_add_executable(sinew_bench_render render/main.cpp render/parade.cpp)
@@ -78,7 +83,7 @@ endif()
 if(SINEW_OZZ_ROOT)
     # A target of its own, so that it sees neither Eigen nor sinew, and its flags reach nothing else.
     add_library(sinew_bench_ozz STATIC
-        peers/ozz_clips.cpp peers/ozz_contender.cpp peers/ozz_ik.cpp peers/ozz_skinning.cpp)
+        peers/ozz_clips.cpp peers/ozz_contender.cpp peers/ozz_ik.cpp peers/ozz_morph_tracks.cpp peers/ozz_skinning.cpp)
     sinew_configure_target(sinew_bench_ozz)
     target_compile_options(sinew_bench_ozz PRIVATE -O3 -march=native -Wno-ignored-attributes)
     target_include_directories(sinew_bench_ozz PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
@@ -91,9 +96,26 @@ if(SINEW_OZZ_ROOT)
     target_link_libraries(sinew_bench_peers PRIVATE sinew_bench_ozz)
     set_source_files_properties(peers/main.cpp PROPERTIES COMPILE_DEFINITIONS SINEW_HAS_OZZ)
 
-    sinew_add_executable(sinew_bench_clips peers/clips_main.cpp peers/error_meter.cpp)
+    sinew_add_executable(sinew_bench_clips peers/clips_main.cpp peers/error_meter.cpp peers/morph_tracks.cpp)
     target_link_libraries(sinew_bench_clips PRIVATE sinew_bench_common sinew_bench_ozz)
     add_dependencies(sinew_comparisons sinew_bench_clips)
+endif()
+
+if(SINEW_ACL_ROOT)
+    add_library(sinew_bench_acl_clips STATIC acl/acl_clips.cpp)
+    sinew_configure_target(sinew_bench_acl_clips)
+    target_compile_options(sinew_bench_acl_clips PRIVATE -O3 -march=native -Wno-ignored-attributes)
+    target_include_directories(sinew_bench_acl_clips PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    foreach(header acl/version.h rtm/qvvf.h)
+        unset(folder)
+        find_path(folder ${header} PATHS ${SINEW_ACL_ROOT} NO_DEFAULT_PATH NO_CACHE REQUIRED
+            PATH_SUFFIXES include includes acl/includes rtm/includes external/rtm/includes)
+        target_include_directories(sinew_bench_acl_clips SYSTEM PRIVATE ${folder})
+    endforeach()
+
+    sinew_add_executable(sinew_bench_acl acl/framed_model.cpp acl/main.cpp)
+    target_link_libraries(sinew_bench_acl PRIVATE sinew_bench_common sinew_bench_acl_clips)
+    add_dependencies(sinew_comparisons sinew_bench_acl)
 endif()
 
 # These judge no time. They show that the programs run, and that the peers still compute what sinew does.
@@ -101,6 +123,7 @@ if(SINEW_BUILD_TESTS AND SINEW_TEST_ALL)
     add_test(NAME Benchmarks.MicrobenchmarksRun
         COMMAND sinew_bench --benchmark_min_time=0.001 --benchmark_filter=-members:10000)
     add_test(NAME Benchmarks.ScalingRuns COMMAND sinew_bench_scaling --factor 1)
+    add_test(NAME Benchmarks.BakesRun COMMAND sinew_bench_baking --quick)
     if(TARGET sinew_bench_battle)
         add_test(NAME Benchmarks.BattlesRun COMMAND sinew_bench_battle --rounds 1)
     endif()
@@ -115,6 +138,10 @@ if(SINEW_BUILD_TESTS AND SINEW_TEST_ALL)
         if(TARGET sinew_bench_render)
             add_test(NAME Benchmarks.RasterisersAgree
                 COMMAND sinew_bench_render --assets ${SINEW_ASSETS_DIR} --model paladin --only crowd --rounds 1)
+        endif()
+        if(SINEW_ACL_ROOT)
+            add_test(NAME Benchmarks.ClipsReachTheErrorOfAcl
+                COMMAND sinew_bench_acl --assets ${SINEW_ASSETS_DIR} --model cally --rounds 1)
         endif()
         if(SINEW_OZZ_ROOT)
             add_test(NAME Benchmarks.ClipsReachTheErrorOfOzz

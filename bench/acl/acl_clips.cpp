@@ -26,7 +26,9 @@ struct PoseWriter : acl::track_writer {
     static constexpr acl::default_sub_track_mode get_default_scale_mode() { return fromRest; }
 
     [[nodiscard]] rtm::quatf get_variable_default_rotation(std::uint32_t bone) const { return rest[bone].rotation; }
-    [[nodiscard]] rtm::vector4f get_variable_default_translation(std::uint32_t bone) const { return rest[bone].translation; }
+    [[nodiscard]] rtm::vector4f get_variable_default_translation(std::uint32_t bone) const {
+        return rest[bone].translation;
+    }
     [[nodiscard]] rtm::vector4f get_variable_default_scale(std::uint32_t bone) const { return rest[bone].scale; }
 
     void write_rotation(std::uint32_t bone, rtm::quatf value) const { pose[bone].rotation = value; }
@@ -40,7 +42,8 @@ struct PoseWriter : acl::track_writer {
 
 class CompressedClips final : public AclClips {
 public:
-    CompressedClips(std::span<const RigBone> rest, std::span<const std::uint32_t> order, std::span<const FramedClip> clips, float precision, float shell)
+    CompressedClips(std::span<const RigBone> rest, std::span<const std::uint32_t> order,
+                    std::span<const FramedClip> clips, float precision, float shell)
         : rest_(rest.size()), pose_(rest.size()), compressed_(clips.size()), contexts_(clips.size()) {
         std::ranges::transform(rest, rest_.begin(), toAcl);
         std::vector<std::uint32_t> trackOf(rest.size());
@@ -56,11 +59,13 @@ public:
                 acl::track_desc_transformf description;
                 description.default_value = rest_[bone];
                 description.output_index = bone;
-                description.parent_index = rest[bone].parent < 0 ? acl::k_invalid_track_index : trackOf[rest[bone].parent];
+                description.parent_index =
+                    rest[bone].parent < 0 ? acl::k_invalid_track_index : trackOf[rest[bone].parent];
                 description.precision = precision;
                 description.shell_distance = shell / scales[bone];
                 const auto frames = static_cast<std::uint32_t>(clip.frames.size());
-                acl::track_qvvf track = acl::track_qvvf::make_reserve(description, allocator_, frames, clip.framesPerSecond);
+                acl::track_qvvf track =
+                    acl::track_qvvf::make_reserve(description, allocator_, frames, clip.framesPerSecond);
                 for (std::uint32_t frame = 0; frame < frames; ++frame) {
                     track[frame] = toAcl(clip.frames[frame][bone]);
                 }
@@ -77,11 +82,13 @@ public:
         for (std::size_t clip = 0; clip < sources_.size(); ++clip) {
             acl::compressed_tracks* made = nullptr;
             acl::output_stats statistics;
-            if (const acl::error_result result = acl::compress_track_list(allocator_, sources_[clip], settings, made, statistics);
+            if (const acl::error_result result =
+                    acl::compress_track_list(allocator_, sources_[clip], settings, made, statistics);
                 result.any()) {
                 throw std::runtime_error{std::string{"ACL cannot compress a clip: "} + result.c_str()};
             }
-            compressed_[clip] = {made, [this](acl::compressed_tracks* old) { allocator_.deallocate(old, old->get_size()); }};
+            compressed_[clip] = {made,
+                                 [this](acl::compressed_tracks* old) { allocator_.deallocate(old, old->get_size()); }};
             contexts_[clip].initialize(*made);
         }
     }
@@ -123,7 +130,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<AclClips> makeAclClips(std::span<const RigBone> rest, std::span<const std::uint32_t> order, std::span<const FramedClip> clips, float precision, float shell) {
+std::unique_ptr<AclClips> makeAclClips(std::span<const RigBone> rest, std::span<const std::uint32_t> order,
+                                       std::span<const FramedClip> clips, float precision, float shell) {
     return std::make_unique<CompressedClips>(rest, order, clips, precision, shell);
 }
 

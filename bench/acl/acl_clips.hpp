@@ -29,6 +29,7 @@ public:
 };
 
 /// `order` has parents first. Its error is to stay within `precision` at `shell` from each bone, in model units.
-std::unique_ptr<AclClips> makeAclClips(std::span<const RigBone> rest, std::span<const std::uint32_t> order, std::span<const FramedClip> clips, float precision, float shell);
+std::unique_ptr<AclClips> makeAclClips(std::span<const RigBone> rest, std::span<const std::uint32_t> order,
+                                       std::span<const FramedClip> clips, float precision, float shell);
 
 } // namespace sinew::bench

@@ -23,7 +23,8 @@ std::vector<Matrix3x4> inModelSpace(std::span<const RigBone> bones, std::span<co
     std::vector<Matrix3x4> matrices(bones.size());
     for (const std::uint32_t index : order) {
         const RigBone& bone = bones[index];
-        const Matrix3x4 local = toMatrix({Vector3{bone.translation.data()}, Quaternion{bone.rotation.data()}.normalized(), Vector3{bone.scale.data()}});
+        const Matrix3x4 local = toMatrix({Vector3{bone.translation.data()},
+                                          Quaternion{bone.rotation.data()}.normalized(), Vector3{bone.scale.data()}});
         matrices[index] = bone.parent < 0 ? local : compose(matrices[bone.parent], local);
     }
     return matrices;
@@ -33,7 +34,10 @@ std::vector<Matrix3x4> inModelSpace(std::span<const RigBone> bones, std::span<co
 
 RigBone toRigBone(std::int32_t parent, const Transform& transform) {
     const auto& [place, rotation, scale] = transform;
-    return {parent, {place.x(), place.y(), place.z()}, {rotation.x(), rotation.y(), rotation.z(), rotation.w()}, {scale.x(), scale.y(), scale.z()}};
+    return {parent,
+            {place.x(), place.y(), place.z()},
+            {rotation.x(), rotation.y(), rotation.z(), rotation.w()},
+            {scale.x(), scale.y(), scale.z()}};
 }
 
 FramedModel::FramedModel(ModelData source) : data{.up = source.up, .bones = source.bones} {

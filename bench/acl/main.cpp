@@ -28,7 +28,8 @@ struct Baked {
 /// At the largest tolerance found at which neither of its errors is above ACL's.
 Baked bakeAsExactly(const FramedModel& model, FrameErrors limit) {
     const float share = model.millimetre / model.diagonal;
-    for (float tolerance = 2.0F * limit.percentile99; tolerance > 0.1F * limit.percentile99; tolerance /= toleranceStep) {
+    for (float tolerance = 2.0F * limit.percentile99; tolerance > 0.1F * limit.percentile99;
+         tolerance /= toleranceStep) {
         const BakeOptions options{.tolerance = tolerance * share, .axisLength = FramedModel::shell * share};
         const std::shared_ptr<const CoreModel> core = orThrow(bake(model.data, options));
         Pose pose{*core};
@@ -47,7 +48,8 @@ Baked bakeAsExactly(const FramedModel& model, FrameErrors limit) {
 }
 
 /// ACL's time and then sinew's, for a bone. Each clip is played once through at 60 Hz, in order or shuffled.
-std::vector<double> timeSampling(const FramedModel& model, AclClips& acl, const CoreModel& core, bool seeks, std::size_t rounds) {
+std::vector<double> timeSampling(const FramedModel& model, AclClips& acl, const CoreModel& core, bool seeks,
+                                 std::size_t rounds) {
     std::vector<std::vector<float>> times;
     std::mt19937 random{1};
     std::size_t samples = 0;
@@ -82,7 +84,8 @@ std::vector<double> timeSampling(const FramedModel& model, AclClips& acl, const 
 }
 
 /// In milliseconds, for all the clips.
-std::vector<double> timeEncoding(const FramedModel& model, AclClips& acl, const BakeOptions& options, std::size_t rounds) {
+std::vector<double> timeEncoding(const FramedModel& model, AclClips& acl, const BakeOptions& options,
+                                 std::size_t rounds) {
     const auto repeating = [](auto work) -> Task {
         return [work](std::size_t steps) {
             for (std::size_t step = 0; step < steps; ++step) {
@@ -99,15 +102,16 @@ std::vector<double> timeEncoding(const FramedModel& model, AclClips& acl, const 
 void compareModel(const std::string& name, const Options& options, std::vector<Record>& records) {
     const FramedModel model{loadWholeModel(name, options.assets)};
     const std::unique_ptr<AclClips> acl =
-        makeAclClips(model.rest, parentsFirst(model.data.bones), model.clips, aclPrecision * model.millimetre, FramedModel::shell * model.millimetre);
+        makeAclClips(model.rest, parentsFirst(model.data.bones), model.clips, aclPrecision * model.millimetre,
+                     FramedModel::shell * model.millimetre);
     const FrameErrors errors = model.measure([&](std::size_t clip, std::size_t frame, std::span<RigBone> bones) {
         acl->play(clip, std::array{static_cast<float>(frame) / model.clips[clip].framesPerSecond});
         acl->read(bones);
     });
     const Baked baked = bakeAsExactly(model, errors);
     if (!options.json) {
-        fmt::print("{}: {} clips, {} bones. Worst and 99th percentile, in mm: ACL {:.3f} {:.3f}, sinew {:.3f} {:.3f}\n", name,
-                   model.clips.size(), model.rest.size(), errors.worst, errors.percentile99, baked.errors.worst,
+        fmt::print("{}: {} clips, {} bones. Worst and 99th percentile, in mm: ACL {:.3f} {:.3f}, sinew {:.3f} {:.3f}\n",
+                   name, model.clips.size(), model.rest.size(), errors.worst, errors.percentile99, baked.errors.worst,
                    baked.errors.percentile99);
     }
     const auto report = [&](const char* workload, const char* unit, double target, const auto& measure) {
@@ -117,8 +121,8 @@ void compareModel(const std::string& name, const Options& options, std::vector<R
         const std::vector<double> both = measure();
         const double ratio = records.emplace_back(Record{workload, name, "acl", both[0] / both[1]}).ratio;
         if (!options.json) {
-            fmt::print("{:<7} {:<10} ACL {:>10.6g}  sinew {:>10.6g}  ratio {:>5.2f}  target {} {}\n", workload, unit, both[0], both[1],
-                       ratio, target, ratio < target ? "MISS" : "");
+            fmt::print("{:<7} {:<10} ACL {:>10.6g}  sinew {:>10.6g}  ratio {:>5.2f}  target {} {}\n", workload, unit,
+                       both[0], both[1], ratio, target, ratio < target ? "MISS" : "");
             std::fflush(stdout);
         }
     };
@@ -147,10 +151,11 @@ std::vector<Record> compareWithAcl(const Options& options) {
 
 int main(int argc, char** argv) {
     using namespace sinew::bench;
-    return runProgram({"sinew_bench_acl",
-                       "Compares the size, sampling speed and encoding speed of all a model's clips with ACL's, at its error.",
-                       {"bytes", "sample", "seek", "encode"},
-                       {"cally", "paladin", "Knight.glb", "Humanoid.glb", "Lumberjack.glb", "Dragon.glb", "Fox.glb"},
-                       compareWithAcl},
-                      argc, argv);
+    return runProgram(
+        {"sinew_bench_acl",
+         "Compares the size, sampling speed and encoding speed of all a model's clips with ACL's, at its error.",
+         {"bytes", "sample", "seek", "encode"},
+         {"cally", "paladin", "Knight.glb", "Humanoid.glb", "Lumberjack.glb", "Dragon.glb", "Fox.glb"},
+         compareWithAcl},
+        argc, argv);
 }

@@ -1,5 +1,6 @@
 #include "peers/character.hpp"
 #include "peers/error_meter.hpp"
+#include "peers/morph_tracks.hpp"
 #include "peers/or_throw.hpp"
 #include "peers/program.hpp"
 #include "peers/timing.hpp"
@@ -219,6 +220,10 @@ std::vector<Entry> compareClips(const std::string& model, const Options& options
 
 std::vector<Record> compareClipSizes(const Options& options) {
     std::vector<Record> records;
+    compareMorphTracks(options, records);
+    if (!options.wants("per_model") && !options.wants("per_clip")) {
+        return records;
+    }
     for (const std::string& model : options.models) {
         const std::vector<Entry> entries = compareClips(model, options);
         for (const Entry& ours : std::span{entries}.subspan(1)) {
@@ -241,7 +246,7 @@ int main(int argc, char** argv) {
     return runProgram(
         {"sinew_bench_clips",
          "Compares the size and sampling speed of all a model's clips with ozz-animation's, at its error.",
-         {"per_model", "per_clip"},
+         {"per_model", "per_clip", "morph_tracks", "morph_tracks_sparse"},
          {"cally", "Knight.glb", "Humanoid.glb"},
          compareClipSizes},
         argc, argv);

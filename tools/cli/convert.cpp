@@ -71,7 +71,8 @@ SaveOptions toSaveOptions(const ConvertArguments& arguments) {
 
 BakeOptions toBakeOptions(const ConvertArguments& arguments, Executor& executor) {
     BakeOptions options{.tangentUvSet = arguments.tangents ? std::optional{0U} : std::nullopt,
-                        .limits = arguments.input.limits, .executor = &executor};
+                        .limits = arguments.input.limits,
+                        .executor = &executor};
     options.tolerance = arguments.tolerance.value_or(options.tolerance);
     return options;
 }

@@ -87,7 +87,10 @@ Result<Input> loadInput(const InputArguments& arguments, const FileSystem* fileS
         Result<SceneData> scene = loadAsScene(arguments, fileSystem, &warnings);
         SINEW_TRY(scene);
         app::printWarnings(warnings);
-        return Input{.model = materialsOf(*scene), .warnings = std::move(warnings), .scene = std::move(*scene), .threads = arguments.threads};
+        return Input{.model = materialsOf(*scene),
+                     .warnings = std::move(warnings),
+                     .scene = std::move(*scene),
+                     .threads = arguments.threads};
     }
     const LoadOptions options = toLoadOptions(arguments, fileSystem, &warnings);
     const std::vector<std::filesystem::path> files = pathsOf(arguments);
@@ -152,7 +155,10 @@ Result<std::shared_ptr<const CoreModel>> bakeInput(const Input& input, const Lim
     }
     Warnings warnings;
     ThreadPool pool{input.threads};
-    auto core = bake(data, {.limits = limits, .warnings = &warnings, .progress = ProgressLines{"baked", "meshes and clips"}, .executor = &pool});
+    auto core = bake(data, {.limits = limits,
+                            .warnings = &warnings,
+                            .progress = ProgressLines{"baked", "meshes and clips"},
+                            .executor = &pool});
     app::printWarnings(warnings);
     return core;
 }

@@ -18,8 +18,12 @@ public:
     Result<void> operator()(const Progress& progress) {
         if (const auto now = Clock::now(); now - last_ >= std::chrono::seconds{1}) {
             last_ = now;
-            const std::string next = progress.fraction > 0.0F ? ", and " + std::to_string(static_cast<int>(100.0F * progress.fraction)) + "% of the next" : "";
-            std::fprintf(stderr, "sinew: %s %zu of %zu %s%s\n", verb_, progress.done, progress.total, parts_, next.c_str());
+            const std::string next =
+                progress.fraction > 0.0F
+                    ? ", and " + std::to_string(static_cast<int>(100.0F * progress.fraction)) + "% of the next"
+                    : "";
+            std::fprintf(stderr, "sinew: %s %zu of %zu %s%s\n", verb_, progress.done, progress.total, parts_,
+                         next.c_str());
         }
         return {};
     }

@@ -198,7 +198,8 @@ private:
         }
     }
 
-    Result<std::shared_ptr<BakedMesh>> storeMesh(const MeshData& mesh, const Result<MeshBytes>& bytes, const LodSchedule& schedule) {
+    Result<std::shared_ptr<BakedMesh>> storeMesh(const MeshData& mesh, const Result<MeshBytes>& bytes,
+                                                 const LodSchedule& schedule) {
         const std::string place = placeOf("mesh", mesh);
         if (!bytes) {
             return prefixed(place, bytes.error());
@@ -249,7 +250,8 @@ private:
                       "once split at creases and tangent seams");
     }
 
-    Result<std::shared_ptr<const BakedClip>> storeClip(const AnimationData& clip, const Result<EncodedClip>& encoded, float tolerance) {
+    Result<std::shared_ptr<const BakedClip>> storeClip(const AnimationData& clip, const Result<EncodedClip>& encoded,
+                                                       float tolerance) {
         const std::string place = placeOf("animation", clip);
         if (!encoded) {
             return prefixed(place, encoded.error());
@@ -283,7 +285,8 @@ private:
             encoded[index] = encodeClip(data_.animations[index], meter, tolerance, budget, runner);
         };
         const auto keep = [&](std::size_t index) -> Result<void> {
-            const auto clip = storeClip(data_.animations[index], *std::exchange(encoded[index], std::nullopt), tolerance.distance);
+            const auto clip =
+                storeClip(data_.animations[index], *std::exchange(encoded[index], std::nullopt), tolerance.distance);
             SINEW_TRY(clip);
             *(*next)++ = *clip;
             return {};

@@ -23,7 +23,8 @@ Result<void> PartRunner::bakeSideBySide(std::size_t first, std::size_t end, cons
     });
 }
 
-Result<void> PartRunner::run(std::span<const std::uint64_t> costs, bool areDivisible, const Bake& bake, const Keep& keep) {
+Result<void> PartRunner::run(std::span<const std::uint64_t> costs, bool areDivisible, const Bake& bake,
+                             const Keep& keep) {
     const std::size_t workers = executor_.workerCount();
     const auto isLarge = [&](std::size_t part) { return areDivisible && costs[part] > BatchRunner::batchCost; };
     for (std::size_t first = 0, end = 0; first < costs.size(); first = end) {

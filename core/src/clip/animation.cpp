@@ -72,7 +72,8 @@ void surveyStreams(BakedClip& clip) {
     for (const ClipGroup& group : clip.groups) {
         for (const Stream& stream : group.streams) {
             clip.slerps = clip.slerps || stream.kind == StreamKind::SlerpFrames;
-            clip.boneTimelines = std::max<std::size_t>(clip.boneTimelines, stream.hasTimeline() ? stream.timeline + 1 : 0);
+            clip.boneTimelines =
+                std::max<std::size_t>(clip.boneTimelines, stream.hasTimeline() ? stream.timeline + 1 : 0);
         }
     }
 }

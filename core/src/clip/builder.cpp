@@ -53,7 +53,8 @@ ClipBuilder::ClipBuilder(const ClipSource& source, std::span<const FittedStream>
             stream.offset = frameStreams++;
         } else if (stream.kind == StreamKind::Split) {
             stream.offset = static_cast<std::uint32_t>(laneStreams_.size());
-            std::ranges::for_each(fitted.lanes, [&](const FittedStream& lane) { laneStreams_.push_back(addKeys(lane, true)); });
+            std::ranges::for_each(fitted.lanes,
+                                  [&](const FittedStream& lane) { laneStreams_.push_back(addKeys(lane, true)); });
         }
         scaled_ = scaled_ || (index % 3 == ScaleChannel && fitted.kind != StreamKind::Rest);
         nonUniformScale_ = nonUniformScale_ || fitted.nonUniformScale;
@@ -72,9 +73,9 @@ void ClipBuilder::addMorphGroup(std::uint32_t group, std::uint8_t keyless, const
 
 void ClipBuilder::addMorphTrack(const MorphTrackData& track) {
     const Keys<float>& keys = track.weight;
-    morphTracks_.push_back({track.morph, static_cast<std::uint32_t>(morphNumbers_.size()),
-                            static_cast<std::uint32_t>(keys.times.size()), static_cast<std::uint16_t>(keys.interpolation),
-                            static_cast<std::uint16_t>(track.zeroOutsideKeys)});
+    morphTracks_.push_back(
+        {track.morph, static_cast<std::uint32_t>(morphNumbers_.size()), static_cast<std::uint32_t>(keys.times.size()),
+         static_cast<std::uint16_t>(keys.interpolation), static_cast<std::uint16_t>(track.zeroOutsideKeys)});
     morphNumbers_.insert(morphNumbers_.end(), keys.times.begin(), keys.times.end());
     morphNumbers_.insert(morphNumbers_.end(), keys.values.begin(), keys.values.end());
 }
@@ -103,8 +104,8 @@ Stream ClipBuilder::addKeys(const FittedStream& fitted, bool isOneLane) {
 }
 
 std::uint32_t ClipBuilder::timelineFor(const FittedStream& fitted, bool isOneLane) {
-    const auto [known, isNew] =
-        known_.try_emplace({fitted.times, fitted.lastHeld, fitted.seamFirst}, static_cast<std::uint32_t>(timelines_.size()));
+    const auto [known, isNew] = known_.try_emplace({fitted.times, fitted.lastHeld, fitted.seamFirst},
+                                                   static_cast<std::uint32_t>(timelines_.size()));
     if (!isNew) {
         return known->second;
     }

@@ -1,5 +1,5 @@
-#include "clip/codec.hpp"
 #include "clip/frames/checks.hpp"
+#include "clip/codec.hpp"
 #include "data/ranges.hpp"
 #include "data/validate_keys.hpp"
 
@@ -153,7 +153,8 @@ Result<void> checkBoneStream(const ClipLayout& clip, const Stream& stream, Chann
         return invalid("the streams of its lanes are not the next of the clip's");
     }
     for (std::size_t lane = 0; lane < laneCount; ++lane) {
-        SINEW_TRY(within(checkKeyedStream(clip, clip.laneStreams[used.laneStreams++], channel, used.payload), "lane ", lane));
+        SINEW_TRY(
+            within(checkKeyedStream(clip, clip.laneStreams[used.laneStreams++], channel, used.payload), "lane ", lane));
     }
     return {};
 }

@@ -14,7 +14,8 @@ Result<ClipSource> ClipSource::make(const AnimationData& clip, const ErrorMeter&
     const std::vector<std::uint32_t>& groups = source.moved.groups;
     SINEW_TRY(runner.forEach(3 * groups.size(), countKeys(clip) / 32, 0.03F, [&](std::size_t item) {
         const std::size_t group = groups[item / 3];
-        source.streams[3 * group + item % 3] = {clip, std::span{source.tracks}.subspan(group * laneCount).first<laneCount>(),
+        source.streams[3 * group + item % 3] = {clip,
+                                                std::span{source.tracks}.subspan(group * laneCount).first<laneCount>(),
                                                 allChannels[item % 3], skeleton.rest[group]};
     }));
     for (const StreamSource& stream : source.streams) {
@@ -29,10 +30,11 @@ Lanes ClipSource::allowance(std::size_t stream, float distance) const {
     Lanes lanes{};
     for (std::size_t lane = 0; lane < laneCount; ++lane) {
         const std::size_t place = stream / 3 * laneCount + lane;
-        lanes[lane] = place >= skeleton.bones.size()
-                          ? unlimited
-                          : std::min(distance / meter.leverage(skeleton.laneBones[place], allChannels[stream % 3], clip.additive),
-                                     unlimited);
+        lanes[lane] =
+            place >= skeleton.bones.size()
+                ? unlimited
+                : std::min(distance / meter.leverage(skeleton.laneBones[place], allChannels[stream % 3], clip.additive),
+                           unlimited);
     }
     return lanes;
 }

@@ -43,8 +43,9 @@ void decodeKeys(const ClipLayout& clip, const Stream& stream, std::size_t compon
     const Lanes* from = data + cursor.key * components;
     for (std::size_t row = 0; row < components; ++row) {
         for (std::size_t lane = lanes.first; lane < lanes.end; ++lane) {
-            out[row][lane] = stream.isStill() ? data[row][lane]
-                                              : interpolate(from[row][lane], from[components + row][lane], cursor.share);
+            out[row][lane] = stream.isStill()
+                                 ? data[row][lane]
+                                 : interpolate(from[row][lane], from[components + row][lane], cursor.share);
         }
     }
 }
@@ -58,8 +59,10 @@ Points unpackFrame(const FrameRows& rows, const RowPlaces& places, const std::ui
     for (std::size_t component = 0; component < points.size(); ++component) {
         const FrameRow& row = rows[component];
         for (std::size_t lane = 0; lane < laneCount; ++lane) {
-            const std::uint8_t* bytes = frame + places.first + starts[component] + (row.fields[lane] >> FrameRow::byteShift);
-            const auto field = static_cast<std::int32_t>(row.fields[lane] & (bytes[0] | bytes[1] << 8U | bytes[2] << 16U));
+            const std::uint8_t* bytes =
+                frame + places.first + starts[component] + (row.fields[lane] >> FrameRow::byteShift);
+            const auto field =
+                static_cast<std::int32_t>(row.fields[lane] & (bytes[0] | bytes[1] << 8U | bytes[2] << 16U));
             points[component][lane] = static_cast<float>(static_cast<std::int32_t>(row.ranges[lane])) * unit +
                                       row.step(lane) * static_cast<float>(field);
         }

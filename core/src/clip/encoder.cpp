@@ -8,7 +8,7 @@ namespace sinew::detail {
 namespace {
 
 // Shares of the tolerance.
-constexpr float morphShare = 0.25F;        // if bones move too
+constexpr float morphShare = 0.25F;            // if bones move too
 constexpr float keysBesideFramesShare = 0.85F; // for the streams that keep their keys in a clip of frames
 
 /// The streams that keep their keys come first, so that the frames can make up for their errors.
@@ -32,8 +32,9 @@ Result<EncodedClip> encodeClip(const AnimationData& clip, const ErrorMeter& mete
                                ByteBudget budget, BatchRunner& runner) {
     const Result<ClipSource> source = ClipSource::make(clip, meter, runner);
     SINEW_TRY(source);
-    const Result<EncodedMorphs> morphs = EncodedMorphs::make(
-        clip, meter, (source->keyCount > 0 ? morphShare : 1.0F - morphShare) * tolerance.distance, tolerance.weight, budget.left(), runner);
+    const Result<EncodedMorphs> morphs =
+        EncodedMorphs::make(clip, meter, (source->keyCount > 0 ? morphShare : 1.0F - morphShare) * tolerance.distance,
+                            tolerance.weight, budget.left(), runner);
     SINEW_TRY(morphs);
     const float ofBones = tolerance.distance - morphs->error();
     const auto finish = [&](const ClipBuilder& builder, const ErrorMeter::Errors& errors) {

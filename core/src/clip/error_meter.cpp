@@ -144,7 +144,8 @@ MovedBones ErrorMeter::bonesMovedBy(const AnimationData& clip) const {
     std::ranges::sort(moved.groups);
     moved.groups.erase(std::unique(moved.groups.begin(), moved.groups.end()), moved.groups.end());
     for (MovedBones::Bone& bone : moved.bones) {
-        bone.group = static_cast<std::uint32_t>(std::ranges::lower_bound(moved.groups, bone.group) - moved.groups.begin());
+        bone.group =
+            static_cast<std::uint32_t>(std::ranges::lower_bound(moved.groups, bone.group) - moved.groups.begin());
     }
     return moved;
 }
@@ -203,7 +204,8 @@ void ErrorMeter::findLeverage(float axisLength) {
         float ownReach = axisLength;
         heaviest[bone] = std::max(heaviest[bone], probes.axisWeight);
         for (const auto& [box, weight] : probes.skins) {
-            ownReach = std::max(ownReach, weight * box.min.cwiseAbs().cwiseMax(box.max.cwiseAbs()).norm() * scales[bone]);
+            ownReach =
+                std::max(ownReach, weight * box.min.cwiseAbs().cwiseMax(box.max.cwiseAbs()).norm() * scales[bone]);
             heaviest[bone] = std::max(heaviest[bone], weight);
         }
         reach = std::max(reach, ownReach);
@@ -238,7 +240,8 @@ float ErrorMeter::morphError(std::span<const float> errors) const {
 }
 
 /// Raises each scale that is well below its shown one to that, and keeps its error.
-void ErrorMeter::showHiddenBone(const MovedBones::Bone& bone, bool additive, PoseGroup& exact, PoseGroup& decoded) const {
+void ErrorMeter::showHiddenBone(const MovedBones::Bone& bone, bool additive, PoseGroup& exact,
+                                PoseGroup& decoded) const {
     const Probes& probes = bones_[bone.bone];
     for (int axis = 0; axis < 3; ++axis) {
         float& right = exact.channel(ScaleChannel)[axis][bone.lane];
@@ -273,7 +276,8 @@ ErrorMeter::Errors ErrorMeter::measure(const ClipLayout& clip, bool additive, st
     for (std::size_t at = 0; at < times.size(); ++at) {
         for (std::size_t stream = 0; stream < values.size() && at % timesAtOnce == 0; ++stream) {
             const std::size_t count = std::min(timesAtOnce, times.size() - at);
-            sources[std::size_t{3} * moved.groups[stream / 3] + stream % 3].at(times.subspan(at, count), seam, std::span{values[stream]}.first(count));
+            sources[std::size_t{3} * moved.groups[stream / 3] + stream % 3].at(times.subspan(at, count), seam,
+                                                                               std::span{values[stream]}.first(count));
         }
         const float time = times[at];
         const PlainDecoder decoder{clip, {time, seam ? time : -1.0F}};
@@ -286,7 +290,8 @@ ErrorMeter::Errors ErrorMeter::measure(const ClipLayout& clip, bool additive, st
                 if (stream.hasFrames() && clip.frames.segments.empty()) {
                     std::copy_n(value.begin(), componentsOf(channel), bakedPose[index].channel(channel));
                 } else {
-                    decoder.decode(stream, channel, skeleton_.rest[group].channel(channel), bakedPose[index].channel(channel));
+                    decoder.decode(stream, channel, skeleton_.rest[group].channel(channel),
+                                   bakedPose[index].channel(channel));
                 }
             }
         }

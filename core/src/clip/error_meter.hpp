@@ -75,7 +75,8 @@ public:
     /// The same if each morph's weight is off by its entry of `errors`, all in the worst direction.
     [[nodiscard]] float morphError(std::span<const float> errors) const;
 
-    /// `sources` is by group and channel, and `times` never fall. Streams of frames count as exact while the clip has no segments.
+    /// `sources` is by group and channel, and `times` never fall. Streams of frames count as exact while the clip has
+    /// no segments.
     [[nodiscard]] Errors measure(const ClipLayout& clip, bool additive, std::span<const StreamSource> sources,
                                  const MovedBones& moved, std::span<const float> times, bool seam) const;
 

@@ -27,7 +27,8 @@ void EncodedMorphs::fit(Group& group, float duration, float allowance, std::size
     std::uint64_t ownBytes = 0;
     for (const MorphTrackData* track : group.tracks) {
         // Two tracks for one morph each claim their share, which one lane cannot.
-        if (std::exchange(weights[track->morph % laneCount], &track->weight) != nullptr || fallsToZero(*track, duration)) {
+        if (std::exchange(weights[track->morph % laneCount], &track->weight) != nullptr ||
+            fallsToZero(*track, duration)) {
             return;
         }
         ownBytes += sizeof(MorphTrack) + sizeof(float) * (track->weight.times.size() + track->weight.values.size());
@@ -77,8 +78,9 @@ Result<EncodedMorphs> EncodedMorphs::make(const AnimationData& clip, const Error
     const float reach = meter.morphError(errors);
     const float allowance = reach * weightTolerance > distance ? distance / reach : weightTolerance;
     const float share = 0.9F * static_cast<float>(keys) / static_cast<float>(countKeys(clip));
-    SINEW_TRY(runner.forEach(morphs.groups_.size(), keys / 8, share,
-                             [&](std::size_t group) { fit(morphs.groups_[group], clip.duration, allowance, maxBytes); }));
+    SINEW_TRY(runner.forEach(morphs.groups_.size(), keys / 8, share, [&](std::size_t group) {
+        fit(morphs.groups_[group], clip.duration, allowance, maxBytes);
+    }));
     for (const Group& group : morphs.groups_) {
         for (const MorphTrackData* track : group.tracks) {
             errors[track->morph] *= group.isExact ? 0.0F : allowance;

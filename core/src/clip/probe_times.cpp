@@ -27,7 +27,8 @@ std::vector<float> keysOfRun(const ClipSource& source, const ClipLayout& baked, 
     for (const Timeline& timeline : baked.timelines) {
         times.add(baked.times.subspan(timeline.firstTime, timeline.lastHeld + 1));
         if (seam && timeline.lastKey > timeline.lastHeld) {
-            times.add(baked.times.subspan(timeline.firstTime + timeline.seamFirst, timeline.lastKey - timeline.seamFirst + 1));
+            times.add(baked.times.subspan(timeline.firstTime + timeline.seamFirst,
+                                          timeline.lastKey - timeline.seamFirst + 1));
         }
     }
     std::vector<float> keys = times.take();
@@ -110,8 +111,11 @@ ProbeTimes::ProbeTimes(const ClipSource& source, const ClipLayout& baked) : sour
         isSample_ = subsample(times, (freeMeasurements + 16 * countBakedKeys(baked)) / bones) || isSample_;
         for (std::size_t index = 0; index < times.size(); ++index) {
             const std::size_t segment =
-                frames.streams > 0 ? findFrame(frames, times[index], seam ? times[index] : -1.0F).frame / frames.segmentIntervals : 0;
-            if (index == 0 || spans_.back().segment != segment || spans_.back().times.size() * bones > spanMeasurements) {
+                frames.streams > 0
+                    ? findFrame(frames, times[index], seam ? times[index] : -1.0F).frame / frames.segmentIntervals
+                    : 0;
+            if (index == 0 || spans_.back().segment != segment ||
+                spans_.back().times.size() * bones > spanMeasurements) {
                 spans_.push_back({std::span{times}.subspan(index, 0), seam, segment});
             }
             spans_.back().times = {spans_.back().times.data(), spans_.back().times.size() + 1};

@@ -123,7 +123,8 @@ StreamSource::StreamSource(const AnimationData& clip, std::span<const TrackData*
         if (tracks[lane] != nullptr && channel == RotationChannel) {
             addLane(lane, tracks[lane]->rotation, clip.closeLoop);
         } else if (tracks[lane] != nullptr) {
-            addLane(lane, channel == TranslationChannel ? tracks[lane]->translation : tracks[lane]->scale, clip.closeLoop);
+            addLane(lane, channel == TranslationChannel ? tracks[lane]->translation : tracks[lane]->scale,
+                    clip.closeLoop);
         }
     }
     survey();
@@ -180,7 +181,8 @@ void StreamSource::survey() {
 
 std::vector<float> StreamSource::keyTimes(const Run& run) const {
     std::vector<float> times{run.start};
-    std::ranges::copy_if(times_, std::back_inserter(times), [&](float time) { return time > run.start && time < run.end; });
+    std::ranges::copy_if(times_, std::back_inserter(times),
+                         [&](float time) { return time > run.start && time < run.end; });
     if (run.end > run.start) {
         times.push_back(run.end);
     }
@@ -230,7 +232,8 @@ void StreamSource::at(std::span<const float> times, bool seam, std::span<StreamV
                 next = std::upper_bound(next, keys.times.end() - 1, times[index]);
             }
             const auto key = static_cast<std::size_t>(next - keys.times.begin()) - 1;
-            const KeysView<Vector4> two{keys.times.subspan(key, 2), keys.values.subspan(key * valuesPerKey, 2 * valuesPerKey), keys.interpolation};
+            const KeysView<Vector4> two{keys.times.subspan(key, 2),
+                                        keys.values.subspan(key * valuesPerKey, 2 * valuesPerKey), keys.interpolation};
             setLane(values[index], animated.lane, evaluate(two, times[index], Side::After));
         }
     }

@@ -61,7 +61,9 @@ public:
 
 private:
     struct AnimatedLane {
-        [[nodiscard]] const Keys<Vector4>& keys(bool seam) const { return seam && !closed.times.empty() ? closed : held; }
+        [[nodiscard]] const Keys<Vector4>& keys(bool seam) const {
+            return seam && !closed.times.empty() ? closed : held;
+        }
 
         std::size_t lane = 0;
         Keys<Vector4> held;

@@ -88,7 +88,8 @@ private:
     void clampAllowanceToPrecision() {
         Lanes largest{};
         const auto raise = [&](const StreamValue& value) {
-            std::ranges::transform(dot(value, value), largest, largest.begin(), [](float a, float b) { return std::max(a, b); });
+            std::ranges::transform(dot(value, value), largest, largest.begin(),
+                                   [](float a, float b) { return std::max(a, b); });
         };
         raise(source_.at(0.0F, false));
         for (const Run& run : isRotation_ ? std::span<const Run>{} : source_.runs()) {
@@ -249,7 +250,8 @@ private:
             header_.step[lane] = range / (oneByte ? 255.0F : 65535.0F);
             // Floats double the whole stream and allowances start out cautious, so two bytes get the benefit of the
             // doubt. If the measured error is too large, the allowance comes back smaller.
-            needsFloats = needsFloats || header_.step[lane] > (options_.strict ? 1.0F : 4.0F) * widestStep || !std::isnormal(header_.step[lane]);
+            needsFloats = needsFloats || header_.step[lane] > (options_.strict ? 1.0F : 4.0F) * widestStep ||
+                          !std::isnormal(header_.step[lane]);
             for (std::size_t byte = 0; byte < (oneByte ? 1 : 2); ++byte) {
                 header_.shuffle[4 * lane + byte] = out_.rowBytes++;
             }
@@ -311,7 +313,8 @@ private:
         for (std::size_t from = 0; from + 1 < keys.size();) {
             std::size_t to = from + 1;
             bool growing = true;
-            for (std::size_t stride = options_.keepsAllKeys ? 0 : 1; stride > 0; stride = growing ? 2 * stride : stride / 2) {
+            for (std::size_t stride = options_.keepsAllKeys ? 0 : 1; stride > 0;
+                 stride = growing ? 2 * stride : stride / 2) {
                 const bool reaches = to + stride < keys.size() && canSkipBetween(keys[from], keys[to + stride]);
                 to += reaches ? stride : 0;
                 growing = growing && reaches;
@@ -376,8 +379,8 @@ private:
 } // namespace
 
 std::uint64_t FittedStream::bytes() const {
-    std::uint64_t sum = std::uint64_t{payload.size()} * sizeof(Lanes) + std::uint64_t{times.size()} * timelineBytesPerKey +
-                        (times.empty() ? 0 : sizeof(Timeline));
+    std::uint64_t sum = std::uint64_t{payload.size()} * sizeof(Lanes) +
+                        std::uint64_t{times.size()} * timelineBytesPerKey + (times.empty() ? 0 : sizeof(Timeline));
     for (const FittedStream& lane : lanes) {
         sum += sizeof(Stream) + lane.bytes();
     }
@@ -391,13 +394,16 @@ std::optional<FittedStream> fitStream(const StreamSource& source, const Lanes& a
 std::optional<FittedStream> fitBoneStream(const StreamSource& source, const Lanes& allowance, std::size_t maxBytes) {
     // A Split stream is many times slower to decode, so a few kilobytes are no reason for one.
     constexpr std::uint64_t leastSplitBytes = 16384;
-    const std::uint64_t sourceBytes = std::uint64_t{source.keyCount()} * sizeof(float) * (1 + componentsOf(source.channel()));
+    const std::uint64_t sourceBytes =
+        std::uint64_t{source.keyCount()} * sizeof(float) * (1 + componentsOf(source.channel()));
     std::optional<FittedStream> shared = fitStream(source, allowance, {maxBytes});
     const bool hasOwnTimes = source.keyTimes().size() > 2 * source.keyCount() / laneCount;
     if (!shared || !hasOwnTimes || shared->bytes() <= std::max(3 * sourceBytes / 4, leastSplitBytes)) {
         return shared;
     }
-    FittedStream split{.kind = StreamKind::Split, .nonUniformScale = shared->nonUniformScale, .atPrecisionLimit = shared->atPrecisionLimit};
+    FittedStream split{.kind = StreamKind::Split,
+                       .nonUniformScale = shared->nonUniformScale,
+                       .atPrecisionLimit = shared->atPrecisionLimit};
     for (std::size_t lane = 0; lane < laneCount; ++lane) {
         std::optional<FittedStream> own = fitStream(source.only(lane), allowance, {maxBytes});
         if (!own) {

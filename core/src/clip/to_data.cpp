@@ -66,10 +66,10 @@ Keys<T> keysOfBone(const BakedClip& clip, std::uint32_t bone, Channel channel) {
     if (((clip.groups[group].keyed(channel) >> lane) & 1U) == 0) {
         return {};
     }
-    return keysOfLane<T>(
-        clip, streamOfLane(clip, clip.groups[group].streams[channel], lane), channel,
-        clip.skeleton->rest[group].channel(channel), lane,
-        clip.trackEnds.empty() ? std::nullopt : std::optional{clip.trackEnds[3 * std::size_t{bone} + channel]});
+    return keysOfLane<T>(clip, streamOfLane(clip, clip.groups[group].streams[channel], lane), channel,
+                         clip.skeleton->rest[group].channel(channel), lane,
+                         clip.trackEnds.empty() ? std::nullopt
+                                                : std::optional{clip.trackEnds[3 * std::size_t{bone} + channel]});
 }
 
 std::vector<MorphTrackData> morphTracksOf(const BakedClip& clip) {

@@ -208,8 +208,8 @@ private:
         const Section keys = container_.next(SectionKind::Clip);
         const Section cues =
             container_.count(SectionKind::Cues) != 0 ? container_.next(SectionKind::Cues) : Section{SectionKind::Cues};
-        auto loaded = loadClip({{keys.bytes, file_.owner}, keys.revision},
-                               {{cues.bytes, file_.owner}, cues.revision}, model_, allocator_);
+        auto loaded = loadClip({{keys.bytes, file_.owner}, keys.revision}, {{cues.bytes, file_.owner}, cues.revision},
+                               model_, allocator_);
         SINEW_TRY(loaded);
         model_.clips[index] = *std::move(loaded);
         return {};

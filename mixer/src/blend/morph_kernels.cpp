@@ -9,7 +9,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace sinew::detail::HWY_NAMESPACE {
 
-void sampleMorphs(const ClipLayout& clip, std::span<const MorphGroup> groups, float time, std::size_t firstGroup, Lanes* weights) {
+void sampleMorphs(const ClipLayout& clip, std::span<const MorphGroup> groups, float time, std::size_t firstGroup,
+                  Lanes* weights) {
 #if SINEW_SIMD
     std::size_t timeline = clip.timelines.size();
     KeyCursor cursor{};
@@ -45,7 +46,8 @@ namespace sinew::detail {
 
 HWY_EXPORT(sampleMorphs);
 
-void sampleMorphGroups(const ClipLayout& clip, std::span<const MorphGroup> groups, float time, std::size_t firstGroup, Lanes* weights) {
+void sampleMorphGroups(const ClipLayout& clip, std::span<const MorphGroup> groups, float time, std::size_t firstGroup,
+                       Lanes* weights) {
     HWY_DYNAMIC_DISPATCH(sampleMorphs)(clip, groups, time, firstGroup, weights);
 }
 

@@ -46,8 +46,9 @@ void sampleMorphs(const BakedModel& model, const Layer& layer, const MorphChunk&
         return std::ranges::lower_bound(clip.morphGroups, groupsFor(morph), {}, &MorphGroup::group);
     };
     SampledMorphs sampled{0, {}};
-    const std::span<const MorphGroup> groups =
-        chunk.weights.size() == model.morphs.size() ? clip.morphGroups : std::span{groupsFrom(chunk.first), groupsFrom(end)};
+    const std::span<const MorphGroup> groups = chunk.weights.size() == model.morphs.size()
+                                                   ? clip.morphGroups
+                                                   : std::span{groupsFrom(chunk.first), groupsFrom(end)};
     if (!groups.empty()) {
         sampleMorphGroups(clip, groups, time, chunk.first / laneCount, sampled.groups.data());
     }
@@ -83,7 +84,8 @@ public:
     };
 
     MorphClass() = default; // NOLINT(*-member-init): a chunk has room for many, and most stay unused
-    MorphClass(MorphSet members, MorphBlend rule) : morphs(members), blend(rule), actions_{}, others_{}, pushedOut_(0.0) {}
+    MorphClass(MorphSet members, MorphBlend rule)
+        : morphs(members), blend(rule), actions_{}, others_{}, pushedOut_(0.0) {}
 
     /// Gives the weight of the track's value in its sum. Actions must come first.
     double add(const Stage& stage, const Layer& layer) {
@@ -113,9 +115,10 @@ public:
         // The last cycle's weight falls along with its group's, and one fade must not count twice.
         const double full = std::min(allCycles, 1.0);
         const double ofCycles = stage.others.weight >= full ? 1.0 : stage.others.weight / full;
-        const double ofBoth = blend == MorphBlend::Average || blend == MorphBlend::Exclusive
-                                  ? over(1.0 - shares.beneath, stage.actions.weight * actions_.weight + ofCycles * others_.weight)
-                                  : 1.0;
+        const double ofBoth =
+            blend == MorphBlend::Average || blend == MorphBlend::Exclusive
+                ? over(1.0 - shares.beneath, stage.actions.weight * actions_.weight + ofCycles * others_.weight)
+                : 1.0;
         return {1.0, ofBoth * stage.actions.weight, ofBoth * ofCycles};
     }
 
@@ -140,7 +143,8 @@ float usableWeight(double weight) {
 /// The tracks that the layers of one stage have for a chunk.
 class MorphSums {
 public:
-    MorphSums(const BakedModel& model, const Stage& stage, const MorphChunk& chunk) : model_(model), stage_(stage), chunk_(chunk) {}
+    MorphSums(const BakedModel& model, const Stage& stage, const MorphChunk& chunk)
+        : model_(model), stage_(stage), chunk_(chunk) {}
 
     /// Actions must come first.
     void add(const Layer& layer, const SampledMorphs& sampled) {
@@ -167,7 +171,8 @@ public:
             const bool clamps = own.blend == MorphBlend::Clamped && stage_.blend == LayerBlend::Mix;
             forEachIn(own.isClaimed() ? own.morphs : 0, [&](std::size_t morph) {
                 const double beneath = chunk_.weights[morph];
-                const double sum = factors.beneath * beneath + (factors.actions * actions_[morph] + factors.others * others_[morph]);
+                const double sum =
+                    factors.beneath * beneath + (factors.actions * actions_[morph] + factors.others * others_[morph]);
                 chunk_.weights[morph] = usableWeight(clamps ? std::min(sum, std::max(beneath, 1.0)) : sum);
             });
         }
@@ -198,7 +203,8 @@ private:
     std::array<double, morphsAtOnce> others_;
 };
 
-void blendMorphStage(const BakedModel& model, std::span<const Layer> layers, const Stage& stage, const MorphChunk& chunk) {
+void blendMorphStage(const BakedModel& model, std::span<const Layer> layers, const Stage& stage,
+                     const MorphChunk& chunk) {
     if (stage.blend == LayerBlend::Additive) {
         forEachAdditive(model, layers, stage, [&](const Layer& layer, float weight) {
             sampleMorphs(model, layer, chunk, [&](const SampledMorphs& sampled) {
@@ -236,7 +242,8 @@ Result<void> blendMorphLayers(const CoreModel& core, std::span<const Layer> laye
     if (keyed) {
         forEachStage(model, layers, [&](const Stage& stage) {
             for (std::size_t first = 0; first < model.morphs.size(); first += morphsAtOnce) {
-                blendMorphStage(model, layers, stage, {first, weights.subspan(first, std::min(morphsAtOnce, model.morphs.size() - first))});
+                blendMorphStage(model, layers, stage,
+                                {first, weights.subspan(first, std::min(morphsAtOnce, model.morphs.size() - first))});
             }
         });
     }

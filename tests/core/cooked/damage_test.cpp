@@ -4,6 +4,7 @@
 #include "support/random_model.hpp"
 #include "support/results.hpp"
 #include "support/simd_targets.hpp"
+#include "support/takes.hpp"
 
 #include <core/baked/model.hpp>
 #include <sinew/physique/hardware_model.hpp>
@@ -129,7 +130,7 @@ TEST(CookedContainer, TheFirstEncodingsCannotHoldWhatTheSecondAdded) {
     const auto placeOf = [&](std::string_view name) {
         return std::string_view{reinterpret_cast<const char*>(bytes.data()), bytes.size()}.find(name);
     };
-    EXPECT_TRUE(failsWith(viewCooked(changed(bytes, placeOf("streams8-2"), "streams8-1")), ErrorCode::InvalidAsset,
+    EXPECT_TRUE(failsWith(viewCooked(changed(bytes, placeOf("streams8-3"), "streams8-1")), ErrorCode::InvalidAsset,
                           {"wave", "keyless"}));
     EXPECT_TRUE(
         failsWith(viewCooked(changed(bytes, placeOf("keys-2"), "keys-1")), ErrorCode::InvalidAsset, {"its cues"}));
@@ -254,7 +255,7 @@ TEST(CookedDamage, WhateverLoadsWithARepairedChecksumIsSafeToUse) {
     addStripCollapses(varied.meshes[1].submeshes[0], 16);
     const std::array originals{cook(*baked(varied, {.tolerance = 0.02F, .tangentUvSet = 0})).value(), cookedSample(),
                                cook(*baked(annotatedModel())).value(), cook(*baked(markedModel())).value(),
-                               cook(*baked(measuredModel())).value()};
+                               cook(*baked(measuredModel())).value(), cook(*baked(framedModel())).value()};
     Random random{1};
     onEverySimdTarget([&](std::string_view) {
         int accepted = 0;

@@ -20,8 +20,8 @@ struct ConstantIds {
 struct BakedClip : CoreAnimation, ClipLayout {
     const BakedSkeleton* skeleton = nullptr; // every model that holds the clip holds this too
     Buffer<ConstantIds> constantIds;
-    Buffer<std::uint32_t> keyedLanes; // ClipGroup::keyed() of each group, with a byte for each channel
-    std::uint64_t keyedLanesId = 0;   // their hash
+    Buffer<std::uint32_t> keyedLanes;  // ClipGroup::keyed() of each group, with a byte for each channel
+    std::uint64_t keyedLanesId = 0;    // their hash
     Buffer<std::uint32_t> keyedMorphs; // those that have a track, in order
     std::size_t boneTimelines = 0;     // the first so many hold all those of the groups' own streams
     bool slerps = false;               // some stream is SlerpFrames

@@ -91,7 +91,8 @@ HWY_INLINE Vecs<Count> decodeKeys(const Stream& stream, const Lanes* data, KeyCu
     for (const Vec keyStep : steps) {
         for (std::size_t component = 0; component < Count; ++component, row += rowBytes) {
             const auto spread = hn::TableLookupBytesOr0(hn::LoadDup128(bytes, row), shuffle);
-            values[component] = hn::MulAdd(hn::ConvertTo(Tag{}, hn::BitCast(words, spread)), keyStep, values[component]);
+            values[component] =
+                hn::MulAdd(hn::ConvertTo(Tag{}, hn::BitCast(words, spread)), keyStep, values[component]);
         }
     }
     return values;
@@ -120,7 +121,8 @@ public:
         }
         if (stream.hasFrames()) {
             if constexpr (Which == RotationChannel) {
-                return decodeFrameRotations(cursors_.frame, stream.offset, lane, stream.kind == StreamKind::SlerpFrames);
+                return decodeFrameRotations(cursors_.frame, stream.offset, lane,
+                                            stream.kind == StreamKind::SlerpFrames);
             } else {
                 return decodeFrameVectors(cursors_.frame, stream.offset, lane, clip_.frames.unit(Which),
                                           loadRows<3>(rest, lane));

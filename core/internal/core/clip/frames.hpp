@@ -124,8 +124,8 @@ inline constexpr std::array<std::array<float, 4>, 4> slerpBendFit{
 #pragma GCC unroll 1 // as a loop, it is vectorised
     for (std::size_t power = 0; power < cursor.bend.size(); ++power) {
         const auto& [a, b, c, d] = slerpBendFit;
-        cursor.bend[power] = factor * ((a[power] + squared * b[power]) +
-                                       squared * squared * (c[power] + squared * d[power]));
+        cursor.bend[power] =
+            factor * ((a[power] + squared * b[power]) + squared * squared * (c[power] + squared * d[power]));
     }
 }
 
@@ -138,10 +138,11 @@ struct FramePosition {
 [[gnu::always_inline]] inline FramePosition findFrame(const FrameLayout& frames, float time, float seamTime) {
     const FrameRun& run = seamTime > frames.seam.start ? frames.seam : frames.held;
     time = std::max(time, run.start);
-    const auto interval = static_cast<std::int32_t>(
-        std::min((double{time} - run.start) / run.period(), static_cast<double>(static_cast<std::int32_t>(run.intervals) - 1)));
+    const auto interval = static_cast<std::int32_t>(std::min(
+        (double{time} - run.start) / run.period(), static_cast<double>(static_cast<std::int32_t>(run.intervals) - 1)));
     const float from = run.timeOf(interval);
-    return {run.firstFrame + static_cast<std::uint32_t>(interval), std::min((time - from) / (run.timeOf(interval + 1) - from), 1.0F)};
+    return {run.firstFrame + static_cast<std::uint32_t>(interval),
+            std::min((time - from) / (run.timeOf(interval + 1) - from), 1.0F)};
 }
 
 } // namespace sinew::detail

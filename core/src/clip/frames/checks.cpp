@@ -38,8 +38,9 @@ bool isSound(const FrameRow& row, float widest) {
 
 bool isSoundRun(const FrameRun& run) {
     const double end = run.start + run.intervals * run.period();
-    return isAmount(run.start) && run.intervals > 0 && end <= largestNumber && run.period() >= std::max(0x1p-23 * 1.01 * end, 1e-30) &&
-           isAmount(run.end) && run.end > run.timeOf(static_cast<std::int32_t>(run.intervals) - 1);
+    return isAmount(run.start) && run.intervals > 0 && end <= largestNumber &&
+           run.period() >= std::max(0x1p-23 * 1.01 * end, 1e-30) && isAmount(run.end) &&
+           run.end > run.timeOf(static_cast<std::int32_t>(run.intervals) - 1);
 }
 
 Result<void> checkFrames(const ClipLayout& clip) {
@@ -60,12 +61,16 @@ Result<void> checkFrames(const ClipLayout& clip) {
     for (std::size_t index = 0; index < frames.segments.size(); ++index) {
         const FrameSegment& segment = frames.segments[index];
         const std::uint64_t count =
-            std::min<std::uint64_t>(frames.segmentIntervals, intervals - std::uint64_t{index} * frames.segmentIntervals) + 1;
+            std::min<std::uint64_t>(frames.segmentIntervals,
+                                    intervals - std::uint64_t{index} * frames.segmentIntervals) +
+            1;
         const std::uint64_t start = std::uint64_t{segment.offset} * sizeof(Lanes);
         const std::uint64_t end =
             start + std::uint64_t{frames.streams} * FrameLayout::bytesPerStream + count * segment.frameBytes;
-        if (start < used || segment.frameBytes < frames.streams || end + FrameLayout::spareBytes > clip.payload.size_bytes()) {
-            return invalid("segment ", index, " overlaps another, has too few bytes for its streams, or leaves the clip");
+        if (start < used || segment.frameBytes < frames.streams ||
+            end + FrameLayout::spareBytes > clip.payload.size_bytes()) {
+            return invalid("segment ", index,
+                           " overlaps another, has too few bytes for its streams, or leaves the clip");
         }
         used = end;
     }

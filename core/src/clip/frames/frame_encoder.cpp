@@ -55,7 +55,8 @@ private:
     Result<bool> fitStaleSegments() {
         FramePlan& plan = out_.plan;
         const ClipLayout others = others_.layout();
-        const std::uint64_t cost = std::uint64_t{stale_.size()} * plan.layout.segmentIntervals * source_.moved.bones.size();
+        const std::uint64_t cost =
+            std::uint64_t{stale_.size()} * plan.layout.segmentIntervals * source_.moved.bones.size();
         std::vector<std::optional<FittedSegment>> fitted(stale_.size());
         SINEW_TRY(runner_.forEach(stale_.size(), cost / 2, 0.45F, [&](std::size_t item) {
             fitted[item] = fitSegment(source_, plan, others, stale_[item], goals_[stale_[item]]);
@@ -77,8 +78,9 @@ private:
         ClipBuilder built{source_, out_.plan.streams};
         out_.addTo(built);
         std::vector<ProbeTimes::Span> spans;
-        std::ranges::copy_if(probes_.spans(), std::back_inserter(spans),
-                             [&](const ProbeTimes::Span& span) { return std::ranges::binary_search(stale_, span.segment); });
+        std::ranges::copy_if(probes_.spans(), std::back_inserter(spans), [&](const ProbeTimes::Span& span) {
+            return std::ranges::binary_search(stale_, span.segment);
+        });
         const auto measured = probes_.measure(built.layout(), spans, runner_, 0.8F);
         SINEW_TRY(measured);
         std::ranges::for_each(stale_, [&](std::size_t segment) { errors_[segment] = {}; });

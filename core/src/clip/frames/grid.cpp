@@ -26,7 +26,8 @@ double nearestFrame(float time, const FrameRun& run) {
 double offsetFromFrames(std::span<const float> times, const FrameRun& run) {
     double furthest = 0.0;
     for (const float time : times) {
-        furthest = std::max(furthest, std::abs(double{time} - run.timeOf(static_cast<std::int32_t>(nearestFrame(time, run)))));
+        furthest =
+            std::max(furthest, std::abs(double{time} - run.timeOf(static_cast<std::int32_t>(nearestFrame(time, run)))));
     }
     return furthest / run.period();
 }
@@ -54,7 +55,8 @@ double rateOf(std::span<const float> times) {
     const double span = double{times.back()} - times.front();
     std::vector<double> gaps;
     for (std::size_t key = 1; key < times.size(); ++key) {
-        if (const double gap = double{times[key]} - times[key - 1]; gap * static_cast<double>(times.size()) > 0.02 * span) {
+        if (const double gap = double{times[key]} - times[key - 1];
+            gap * static_cast<double>(times.size()) > 0.02 * span) {
             gaps.push_back(gap);
         }
     }
@@ -117,7 +119,8 @@ std::optional<float> FrameGrid::offsetOf(const StreamSource& stream) const {
         return std::nullopt;
     }
     const auto inSeam = static_cast<std::size_t>(times.end() - std::ranges::upper_bound(times, seam_.start));
-    const double offset = std::max(offsetFromFrames(times, held_), inSeam > 0 ? offsetFromFrames(times.last(inSeam), seam_) : 0.0);
+    const double offset =
+        std::max(offsetFromFrames(times, held_), inSeam > 0 ? offsetFromFrames(times.last(inSeam), seam_) : 0.0);
     return offset <= furthestOffset ? std::optional{static_cast<float>(offset)} : std::nullopt;
 }
 

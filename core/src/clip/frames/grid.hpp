@@ -14,7 +14,9 @@ public:
     [[nodiscard]] const FrameRun& seam() const { return seam_; }
     [[nodiscard]] std::size_t lastFrame() const { return FrameLayout{held_, seam_}.lastFrame(); }
     /// Whether the clip plays from that frame to the next. The seam may start before the held frames end.
-    [[nodiscard]] bool isPlayed(std::size_t frame) const { return frame != held_.intervals || seam_.firstFrame == frame; }
+    [[nodiscard]] bool isPlayed(std::size_t frame) const {
+        return frame != held_.intervals || seam_.firstFrame == frame;
+    }
 
     /// How far the stream's keys lie from frames at most, as a share of a frame. None if frames cannot follow it, or
     /// would be far more than its keys.

@@ -13,9 +13,9 @@ namespace sinew::detail {
 namespace {
 
 // Shares of the tolerance, for each bone.
-constexpr float stillShare = 0.2F; // for taking a stream as constant
+constexpr float stillShare = 0.2F;  // for taking a stream as constant
 constexpr float nlerpShare = 0.15F; // for nlerp in place of slerp
-constexpr float offsetShare = 0.3F;  // for keys that lie beside the frames
+constexpr float offsetShare = 0.3F; // for keys that lie beside the frames
 
 /// Keys grow by about this much as their allowances are tightened.
 constexpr double keyGrowth = 1.1;
@@ -85,17 +85,20 @@ public:
             out_.slerps = out_.slerps || (isRotation_ && step_[lane] * step_[lane] * step_[lane] >
                                                              200.0F * nlerpShare * std::min(allowance_[lane], 1e-2F));
         }
-        std::ranges::transform(lengths, std::back_inserter(out_.bytes), [&](std::size_t length) { return estimate(length); });
+        std::ranges::transform(lengths, std::back_inserter(out_.bytes),
+                               [&](std::size_t length) { return estimate(length); });
         return std::move(out_);
     }
 
 private:
     [[nodiscard]] bool isWithin(const Lanes& distances, float share) const {
-        return std::ranges::equal(distances, allowance_, [&](float distance, float allowed) { return distance <= share * allowed; });
+        return std::ranges::equal(distances, allowance_,
+                                  [&](float distance, float allowed) { return distance <= share * allowed; });
     }
 
     /// In radians for close rotations.
-    [[nodiscard]] Lanes lengthOfSum(const StreamValue& a, float ofB, const StreamValue& b, float ofC, const StreamValue& c) const {
+    [[nodiscard]] Lanes lengthOfSum(const StreamValue& a, float ofB, const StreamValue& b, float ofC,
+                                    const StreamValue& c) const {
         Lanes squared{};
         for (std::size_t row = 0; row < 4; ++row) {
             for (std::size_t lane = 0; lane < laneCount; ++lane) {
@@ -131,7 +134,8 @@ private:
         for (std::size_t lane = 0; lane < laneCount; ++lane) {
             rowBytes += (range_[lane] > allowance_[lane] ? 1 : 0) + (range_[lane] > 256.0F * allowance_[lane] ? 1 : 0);
         }
-        out_.leastKeyBytes = static_cast<double>(corners) * static_cast<double>(componentsOf(source_.channel()) * rowBytes);
+        out_.leastKeyBytes =
+            static_cast<double>(corners) * static_cast<double>(componentsOf(source_.channel()) * rowBytes);
     }
 
     /// Rounding may send a half turn the other way round, and would keep a scale of 0 from hiding its bone.
@@ -228,7 +232,8 @@ Result<std::optional<FramePlan>> planFrames(const ClipSource& source, float tole
         double keyBytes = survey.leastKeyBytes;
         if (keyGrowth * keyBytes <= survey.bytes[best]) {
             const std::size_t stream = streamOf(item);
-            const auto keys = fitStream(source.streams[stream], source.allowance(stream, firstKeyShare * tolerance), {maxBytes});
+            const auto keys =
+                fitStream(source.streams[stream], source.allowance(stream, firstKeyShare * tolerance), {maxBytes});
             keyBytes = keys ? static_cast<double>(keys->bytes()) : tooLarge;
         }
         savings[item] = std::max(keyGrowth * keyBytes - survey.bytes[best], 0.0);
@@ -237,7 +242,8 @@ Result<std::optional<FramePlan>> planFrames(const ClipSource& source, float tole
         return std::optional<FramePlan>{};
     }
 
-    FramePlan plan{*grid, {grid->held(), grid->seam(), lengths[best]}, std::vector<FittedStream>(source.streams.size())};
+    FramePlan plan{
+        *grid, {grid->held(), grid->seam(), lengths[best]}, std::vector<FittedStream>(source.streams.size())};
     std::array<float, 3> reach{};
     for (std::size_t item = 0; item < surveys.size(); ++item) {
         Survey& survey = surveys[item];
@@ -245,7 +251,8 @@ Result<std::optional<FramePlan>> planFrames(const ClipSource& source, float tole
         if (survey.still) {
             stream = std::move(*survey.still);
         } else if (savings[item] > 0.0) {
-            stream = {.kind = survey.slerps ? StreamKind::SlerpFrames : StreamKind::Frames, .nonUniformScale = survey.nonUniformScale};
+            stream = {.kind = survey.slerps ? StreamKind::SlerpFrames : StreamKind::Frames,
+                      .nonUniformScale = survey.nonUniformScale};
             reach[item % 3] = std::max(reach[item % 3], survey.fromRest);
             plan.framed.push_back(streamOf(item));
         } else {

@@ -11,7 +11,8 @@ constexpr int mantissaBits = 23 - FrameRow::stepShift; // of the step, below its
 constexpr double baseSteps = 1 << stepBits;            // in units: how far apart the bases with one step lie
 
 std::uint32_t wordNear(double number) {
-    return static_cast<std::uint32_t>(static_cast<std::int32_t>(std::clamp(std::floor(number + 0.5), -0x1p31 + 8, 0x1p31 - 8)));
+    return static_cast<std::uint32_t>(
+        static_cast<std::int32_t>(std::clamp(std::floor(number + 0.5), -0x1p31 + 8, 0x1p31 - 8)));
 }
 
 /// Without a field the whole word is the base. It only must not make a step that is infinite, or denormal and slow.
@@ -48,7 +49,8 @@ Quantiser Quantiser::covering(float low, float high, int bits, float unit) {
     } else {
         // The step is rounded up to the bits that it has, and the cells also cover the rounding of the base.
         const auto least = static_cast<float>((double{high} - low + baseSteps * unit) / (made.top + 1.0));
-        const std::uint32_t code = (std::bit_cast<std::uint32_t>(least) + (1U << FrameRow::stepShift) - 1) >> FrameRow::stepShift;
+        const std::uint32_t code =
+            (std::bit_cast<std::uint32_t>(least) + (1U << FrameRow::stepShift) - 1) >> FrameRow::stepShift;
         made.step = std::bit_cast<float>(code << FrameRow::stepShift);
         made.overStep = 1.0F / made.step;
         const double base = (middle - double{made.step} * made.top / 2.0) / unit;
@@ -87,8 +89,9 @@ PackedSegment packSegment(std::span<const QuantisedRow> rows, std::size_t frames
     }
     const std::size_t frameBytes = std::max((next + 7) / 8, places.size());
     const std::size_t headerBytes = places.size() * FrameLayout::bytesPerStream;
-    PackedSegment packed{std::vector<Lanes>((headerBytes + frames * frameBytes + FrameLayout::spareBytes - 1) / sizeof(Lanes) + 1),
-                         static_cast<std::uint32_t>(frameBytes)};
+    PackedSegment packed{
+        std::vector<Lanes>((headerBytes + frames * frameBytes + FrameLayout::spareBytes - 1) / sizeof(Lanes) + 1),
+        static_cast<std::uint32_t>(frameBytes)};
     auto* bytes = reinterpret_cast<std::uint8_t*>(packed.data.data());
     std::memcpy(bytes, headers.data(), headers.size() * sizeof(FrameRow));
     std::memcpy(bytes + headers.size() * sizeof(FrameRow), places.data(), places.size() * sizeof(RowPlaces));

@@ -14,18 +14,20 @@ namespace {
 
 constexpr int maxWidenings = 24;
 /// No step moves a probe by more than this many goals, if no bone makes up for it. Rounding is at most half of that.
-constexpr float widestStep = 6.0F;
+constexpr float largestStep = 6.0F;
 /// Narrowing a field means trying all the bones below it, which would be quadratic in a long chain.
 constexpr std::size_t largestNarrowedSubtree = 256;
 
 int bitsFor(float steps) {
-    const auto cells = static_cast<std::uint32_t>(std::clamp(steps, 0.0F, static_cast<float>(1 << Quantiser::mostBits) - 1.0F));
+    const auto cells =
+        static_cast<std::uint32_t>(std::clamp(steps, 0.0F, static_cast<float>(1 << Quantiser::mostBits) - 1.0F));
     return static_cast<int>(std::bit_width(cells));
 }
 
 /// Whether the axis tips stray at least as far as the box's corners.
 bool isWithinAxes(const ErrorMeter::SkinProbe& skin, float weight, const ErrorMeter::Probes& probes) {
-    return weight <= 1.001F * probes.axisWeight && skin.box.min.cwiseAbs().cwiseMax(skin.box.max.cwiseAbs()).sum() <= probes.axis;
+    return weight <= 1.001F * probes.axisWeight &&
+           skin.box.min.cwiseAbs().cwiseMax(skin.box.max.cwiseAbs()).sum() <= probes.axis;
 }
 
 class SegmentFitter {
@@ -60,7 +62,8 @@ private:
         trials_.blocks = groupsFor(frames_);
         // What an additive clip is laid over is unknown, so its bones cannot make up for each other.
         trials_.feedback = source_.clip.additive ? 0.0F : 1.0F;
-        trials_.bones.resize(moved_.size() + static_cast<std::size_t>(std::ranges::count(moved_, -1, &MovedBones::Bone::parent)));
+        trials_.bones.resize(moved_.size() +
+                             static_cast<std::size_t>(std::ranges::count(moved_, -1, &MovedBones::Bone::parent)));
         trials_.inputs.resize(trials_.bones.size() * trials_.blocks);
         trials_.errors.resize(2 * trials_.inputs.size());
         std::size_t nextStill = moved_.size();
@@ -88,7 +91,8 @@ private:
             if (const float weight = skin.weight * source_.meter.weightSum(); !isWithinAxes(skin, weight, probes)) {
                 const Vector3 centre = (skin.box.max + skin.box.min) / 2.0F;
                 const Vector3 half = (skin.box.max - skin.box.min) / 2.0F;
-                bone.boxes.push_back({{centre.x(), centre.y(), centre.z()}, {half.x(), half.y(), half.z()}, weight * weight});
+                bone.boxes.push_back(
+                    {{centre.x(), centre.y(), centre.z()}, {half.x(), half.y(), half.z()}, weight * weight});
             }
         }
     }
@@ -103,7 +107,8 @@ private:
         plan_.grid.sample(exact, first_, values);
         std::vector<StreamValue> given(baked.hasFrames() ? 0 : baked.isStill() ? 1 : frames_);
         for (std::size_t frame = 0; frame < given.size(); ++frame) {
-            PlainDecoder{others, plan_.grid.timeOf(first_ + frame)}.decode(baked, channel, exact.rest().data(), given[frame].data());
+            PlainDecoder{others, plan_.grid.timeOf(first_ + frame)}.decode(baked, channel, exact.rest().data(),
+                                                                           given[frame].data());
         }
         if (baked.hasFrames()) {
             ranges_[stream] = projectSegment(values, channel, exact.rest());
@@ -112,14 +117,15 @@ private:
             trials_.bones[index].hasFrames[channel] = baked.hasFrames();
             for (std::size_t frame = 0; frame < trials_.blocks * laneCount; ++frame) {
                 const StreamValue& value = values[std::min(frame, frames_ - 1)];
-                setInput(index, frame, channel, value, given.empty() ? nullptr : &given[std::min(frame, given.size() - 1)], exact.rest());
+                setInput(index, frame, channel, value,
+                         given.empty() ? nullptr : &given[std::min(frame, given.size() - 1)], exact.rest());
             }
         }
     }
 
     /// `given` is null for a stream of frames.
-    void setInput(std::size_t index, std::size_t frame, Channel channel, const StreamValue& exact, const StreamValue* given,
-                  const StreamValue& rest) {
+    void setInput(std::size_t index, std::size_t frame, Channel channel, const StreamValue& exact,
+                  const StreamValue* given, const StreamValue& rest) {
         TrialInput& input = trials_.input(index, frame / laneCount);
         const std::size_t from = moved_[index].lane;
         const std::size_t to = frame % laneCount;
@@ -133,8 +139,9 @@ private:
                 input.exactTranslation[row][to] = value;
                 input.translation[row][to] = change;
             } else {
-                input.exactScale[row][to] = source_.meter.probes(moved_[index].bone)
-                                                .shown(static_cast<int>(row), trials_.bones[index].scaleGain[row] * value);
+                input.exactScale[row][to] =
+                    source_.meter.probes(moved_[index].bone)
+                        .shown(static_cast<int>(row), trials_.bones[index].scaleGain[row] * value);
                 input.scale[row][to] = change;
             }
         }
@@ -147,18 +154,20 @@ private:
     [[nodiscard]] bool movesAtAll(std::size_t index, Channel channel) const {
         const std::size_t field = std::size_t{3} * channel;
         const float leverage = leverageOf(index, field);
-        return bitsAt(index, field, leverage) + bitsAt(index, field + 1, leverage) + bitsAt(index, field + 2, leverage) > 0;
+        return bitsAt(index, field, leverage) + bitsAt(index, field + 1, leverage) +
+                   bitsAt(index, field + 2, leverage) >
+               0;
     }
 
     /// A bone whose origin is off can still turn its descendants' origins towards their places, as far down as they do
     /// not move by themselves. This is about the least-squares turn, in which the bone's own axis tips count too.
     void findAims() {
-        struct Points {
+        struct Origins {
             Vector3 sum = Vector3::Zero();
             float squares = 0.0F;
             float count = 1.0F; // with the bone's own origin
         };
-        std::vector<Points> carried(moved_.size());
+        std::vector<Origins> carried(moved_.size());
         for (std::size_t index = moved_.size(); index-- > 0;) {
             TrialBone& bone = trials_.bones[index];
             const Vector3 aim = carried[index].sum / (carried[index].squares + bone.axis * bone.axis);
@@ -172,11 +181,13 @@ private:
             const auto vectorOf = [](const auto& rows) { return Vector3{rows[0][0], rows[1][0], rows[2][0]}; };
             const Vector3 offset = vectorOf(first.exactTranslation);
             const Vector3 scale = vectorOf(first.exactScale);
-            const Points own = movesAtAll(index, RotationChannel) ? Points{} : carried[index];
-            const Vector3 sum = rotate(quaternionOf(first.exactRotation[3][0], vectorOf(first.exactRotation)), scale.cwiseProduct(own.sum));
-            Points& parent = carried[bone.parent];
+            const Origins own = movesAtAll(index, RotationChannel) ? Origins{} : carried[index];
+            const Vector3 sum = rotate(quaternionOf(first.exactRotation[3][0], vectorOf(first.exactRotation)),
+                                       scale.cwiseProduct(own.sum));
+            Origins& parent = carried[bone.parent];
             parent.sum += own.count * offset + sum;
-            parent.squares += own.count * orderedDot(offset, offset) + 2.0F * orderedDot(offset, sum) + own.squares * scale.cwiseAbs2().maxCoeff();
+            parent.squares += own.count * orderedDot(offset, offset) + 2.0F * orderedDot(offset, sum) +
+                              own.squares * scale.cwiseAbs2().maxCoeff();
             parent.count += own.count;
         }
     }
@@ -199,7 +210,7 @@ private:
 
     /// In a blend, or under a mask, the bones below no longer make up for a bone's rounding. So that alone stays small.
     [[nodiscard]] int leastBits(std::size_t index, std::size_t field) const {
-        return bitsAt(index, field, leverageOf(index, field) / widestStep);
+        return bitsAt(index, field, leverageOf(index, field) / largestStep);
     }
 
     /// Starts from widths that are likely to do, and adds to those of the chains that miss.
@@ -209,9 +220,11 @@ private:
             for (std::size_t index = 0; index < moved_.size(); ++index) {
                 for (std::size_t field = 0; field < 9; ++field) {
                     const bool isHelped = field / 3 == RotationChannel && trials_.feedback > 0.0F;
-                    const float leverage = isHelped ? source_.meter.probes(moved_[index].bone).nearLeverage : leverageOf(index, field);
+                    const float leverage =
+                        isHelped ? source_.meter.probes(moved_[index].bone).nearLeverage : leverageOf(index, field);
                     if (trials_.bones[index].hasFrames[field / 3]) {
-                        setBits(index, field, std::max(bitsAt(index, field, fineness[index] * leverage), leastBits(index, field)));
+                        setBits(index, field,
+                                std::max(bitsAt(index, field, fineness[index] * leverage), leastBits(index, field)));
                     }
                 }
             }
@@ -264,12 +277,14 @@ private:
                 QuantisedRow& row = rows.emplace_back();
                 for (std::size_t lane = 0; lane < laneCount; ++lane) { // for the lanes without a moved bone
                     const float value = ranges.low[component][lane];
-                    row[lane].quantiser = Quantiser::covering(value, value, 0, plan_.layout.unit(allChannels[stream % 3]));
+                    row[lane].quantiser =
+                        Quantiser::covering(value, value, 0, plan_.layout.unit(allChannels[stream % 3]));
                 }
                 for (const std::size_t index : bones) {
                     const std::size_t field = stream % 3 * 3 + component;
                     const Quantiser& quantiser = trials_.bones[index].quantisers[field];
-                    row[moved_[index].lane] = {quantiser, std::span{levels}.subspan((9 * index + field) * stride, quantiser.bits > 0 ? frames_ : 0)};
+                    row[moved_[index].lane] = {quantiser, std::span{levels}.subspan((9 * index + field) * stride,
+                                                                                    quantiser.bits > 0 ? frames_ : 0)};
                 }
             }
         }

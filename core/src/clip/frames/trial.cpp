@@ -32,7 +32,9 @@ struct Triple {
     static HWY_INLINE Triple at(const Lanes* rows, std::size_t lane) {
         return {read(rows[0], lane), read(rows[1], lane), read(rows[2], lane)};
     }
-    static HWY_INLINE Triple of(const std::array<float, 3>& numbers) { return {all(numbers[0]), all(numbers[1]), all(numbers[2])}; }
+    static HWY_INLINE Triple of(const std::array<float, 3>& numbers) {
+        return {all(numbers[0]), all(numbers[1]), all(numbers[2])};
+    }
 
     HWY_INLINE void store(Lanes* rows, std::size_t lane) const {
         hn::StoreU(x, FrameTag{}, rows[0].data() + lane);
@@ -118,8 +120,9 @@ HWY_INLINE Numbers furtherEnd(const Triple& centre, const Triple& half) {
 
 HWY_INLINE Numbers squaredErrorAtProbes(const TrialBone& bone, const Axes& off, const Triple& origin) {
     const Numbers axis = all(bone.axis);
-    Numbers worst = all(bone.squaredAxisWeight) * hn::Max(hn::Max(furtherEnd(origin, off.x * axis), furtherEnd(origin, off.y * axis)),
-                                                          furtherEnd(origin, off.z * axis));
+    Numbers worst = all(bone.squaredAxisWeight) *
+                    hn::Max(hn::Max(furtherEnd(origin, off.x * axis), furtherEnd(origin, off.y * axis)),
+                            furtherEnd(origin, off.z * axis));
     for (const TrialBox& box : bone.boxes) {
         const Triple centre = origin + off * Triple::of(box.centre);
         const Triple x = off.x * all(box.half[0]);
@@ -132,15 +135,16 @@ HWY_INLINE Numbers squaredErrorAtProbes(const TrialBone& bone, const Axes& off, 
     return worst;
 }
 
-/// Writes the set of errors that the bone does not use, and gives the square of its worst probe's error over the goal. The bones from
-/// `first` on have done so already.
+/// Writes the set of errors that the bone does not use, and gives the square of its worst probe's error over the goal.
+/// The bones from `first` on have done so already.
 HWY_INLINE Numbers roundBone(Trials& trials, std::size_t index, std::size_t first, std::size_t block, std::size_t lane,
                              LevelRows levels) {
     TrialBone& bone = trials.bones[index];
     const TrialInput& input = trials.input(index, block);
     const TrialInput& parentInput = trials.input(bone.parent, block);
     const bool parentIsNew = bone.parent >= first && bone.parent < index;
-    const TrialError& above = trials.error(bone.parent, trials.bones[bone.parent].usesSecondErrors != parentIsNew, block);
+    const TrialError& above =
+        trials.error(bone.parent, trials.bones[bone.parent].usesSecondErrors != parentIsNew, block);
     const Axes parent = Axes::at(parentInput.axes.data(), lane);
     const Axes parentOff = Axes::at(above.axes.data(), lane);
     const Numbers feedback = all(trials.feedback);
@@ -162,7 +166,8 @@ HWY_INLINE Numbers roundBone(Trials& trials, std::size_t index, std::size_t firs
     Numbers w = read(input.rotation[3], lane);
     if (bone.hasFrames[RotationChannel]) {
         const Triple halfTurn = ((inherited + shift * feedback).cross(Triple::at(input.aim.data(), lane)) -
-                                 Triple::at(above.turn.data(), lane) * feedback) * all(0.5F);
+                                 Triple::at(above.turn.data(), lane) * feedback) *
+                                all(0.5F);
         const Triple wanted = v + halfTurn * w + halfTurn.cross(v);
         v = quantise(bone, RotationChannel, wanted * (all(1.0F) / (all(1.0F) + w - halfTurn.dot(v))), levels);
         w = all(0.5F) - all(0.5F) * v.dot(v);
@@ -194,7 +199,8 @@ float addedHarm(const Trials& trials, std::size_t first, std::size_t end) {
     Lanes added{};
     for (const TrialBone& bone : std::span{trials.bones}.subspan(first, end - first)) {
         for (std::size_t lane = 0; lane < laneCount; ++lane) {
-            added[lane] += bone.harm[bone.usesSecondErrors ? 0 : 1][lane] - bone.harm[bone.usesSecondErrors ? 1 : 0][lane];
+            added[lane] +=
+                bone.harm[bone.usesSecondErrors ? 0 : 1][lane] - bone.harm[bone.usesSecondErrors ? 1 : 0][lane];
         }
     }
     return std::accumulate(added.begin(), added.end(), 0.0F);
@@ -221,10 +227,13 @@ void prepareOnTarget(Trials& trials) {
             const std::size_t lane = frame % laneCount;
             TrialInput& input = trials.input(index, frame / laneCount);
             if (index < trials.movedBones) {
-                const Axes local = Axes::of(Triple::at(input.exactRotation.data(), lane), read(input.exactRotation[3], lane),
-                                            Triple::at(input.exactScale.data(), lane));
-                (Axes::at(trials.input(bone.parent, frame / laneCount).axes.data(), lane) * local).store(input.axes.data(), lane);
-                const Numbers longest = hn::Max(hn::Max(local.x.dot(local.x), local.y.dot(local.y)), local.z.dot(local.z));
+                const Axes local =
+                    Axes::of(Triple::at(input.exactRotation.data(), lane), read(input.exactRotation[3], lane),
+                             Triple::at(input.exactScale.data(), lane));
+                (Axes::at(trials.input(bone.parent, frame / laneCount).axes.data(), lane) * local)
+                    .store(input.axes.data(), lane);
+                const Numbers longest =
+                    hn::Max(hn::Max(local.x.dot(local.x), local.y.dot(local.y)), local.z.dot(local.z));
                 (local * Triple::of(bone.aim) * (all(1.0F) / (longest + all(1e-30F)))).store(input.aim.data(), lane);
             }
             measureAxes(input, lane);

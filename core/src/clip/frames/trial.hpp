@@ -3,8 +3,8 @@
 #include "clip/frames/quantiser.hpp"
 
 // Rounds the bones of one segment, parents first, and measures the result at the meter's probes. The lanes are eight
-// frames of one bone. Each bone is rounded towards the place in model space that it should have, so that it makes up for
-// the errors of those above it.
+// frames of one bone. Each bone is rounded towards the place in model space that it should have, so that it makes up
+// for the errors of those above it.
 //
 // Only errors are carried down the hierarchy, and no places, so floats are enough far from the origin too.
 
@@ -24,7 +24,7 @@ struct TrialInput {
     // Filled by prepareTrials().
     std::array<Lanes, 9> axes; // exact, in model space
     Lanes overSquaredScale;    // of the longest of those
-    std::array<Lanes, 3> aim;  // in its parent's space: crossed with its origin's error, the turn that makes up for that
+    std::array<Lanes, 3> aim; // in its parent's space: crossed with its origin's error, the turn that makes up for that
 };
 
 /// How far one bone is off in eight frames.
@@ -65,7 +65,7 @@ struct Trials {
     std::size_t movedBones = 0;
     std::size_t blocks = 0; // of eight frames; the last is filled up with the last frame
     float goal = 0.0F;
-    float feedback = 1.0F;  // how much of the errors above it a bone makes up for
+    float feedback = 1.0F; // how much of the errors above it a bone makes up for
     std::vector<TrialBone> bones;
     std::vector<TrialInput> inputs;
     std::vector<TrialError> errors;
@@ -78,8 +78,8 @@ void prepareTrials(Trials& trials);
 /// goal, or their harm grows by more than `price`.
 bool tryBones(Trials& trials, std::size_t first, std::size_t end, float price);
 
-/// Rounds them all, and accepts the result. Gives each bone's worst error over the goal, and unless `levels` is empty, its n by
-/// component and frame, for 8 * blocks frames.
+/// Rounds them all, and accepts the result. Gives each bone's worst error over the goal, and unless `levels` is empty,
+/// its n by component and frame, for 8 * blocks frames.
 void roundAllBones(Trials& trials, std::span<float> errors, std::span<std::int32_t> levels);
 
 } // namespace sinew::detail

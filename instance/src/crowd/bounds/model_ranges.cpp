@@ -105,7 +105,8 @@ public:
     Result<void> measure(ClipRange& range, const BakedClip& clip, Allocator& allocator) {
         for (std::size_t group = 0; group < streams_.size(); ++group) {
             for (const Channel channel : allChannels) {
-                streams_[group][channel] = rangeOfStream(clip, clip.groups[group].streams[channel], channel, model_.rig->rest[group].channel(channel));
+                streams_[group][channel] = rangeOfStream(clip, clip.groups[group].streams[channel], channel,
+                                                         model_.rig->rest[group].channel(channel));
             }
         }
         found_.resize(0);

@@ -32,7 +32,8 @@ SaveContext::SaveContext(const ModelData& model, std::filesystem::path file, con
 void SaveContext::reportProgress(float fraction) {
     done_ += fraction > 0.0F ? 0 : 1;
     if (options_.progress) {
-        orFail(options_.progress({done_, model_.images.size() + model_.meshes.size() + model_.animations.size(), fraction}));
+        orFail(options_.progress(
+            {done_, model_.images.size() + model_.meshes.size() + model_.animations.size(), fraction}));
     }
 }
 
