@@ -69,7 +69,7 @@ ModelData framedModel() {
     }
     take.duration = 31.0F / 30;
     take.closeLoop = true;
-    AnimationData ragged = takeOf(data, random, {.frames = 40, .degrees = 5, .translated = 0, .hasOwnTimes = true});
+    AnimationData ragged = takeOf(data, random, {.frames = 40, .degrees = 20, .translated = 0, .hasOwnTimes = true});
     ragged.name = "ragged";
     ragged.morphTracks = {morphTake(0, 40, random),
                           morphTake(2, 40, random),

@@ -81,7 +81,8 @@ void joinRotations(const Points& from, const Points& to, const FrameCursor& curs
         if (slerps) {
             const float apart = orderedDot(b - a, b - a) / (lengthA * lengthB);
             const float x = std::min(apart, 1.0F - apart);
-            share += x * (cursor.bend[0] + x * (cursor.bend[1] + x * (cursor.bend[2] + x * cursor.bend[3])));
+            const float sharp = apart > FrameCursor::gentleTurn ? x * (cursor.bend[2] + x * cursor.bend[3]) : 0.0F;
+            share += x * (cursor.bend[0] + x * (cursor.bend[1] + sharp));
             sign = apart > 0.5F ? -1.0F : 1.0F;
         }
         const float ofA = (1.0F - share) * lengthB;

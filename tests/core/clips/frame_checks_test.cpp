@@ -40,19 +40,20 @@ protected:
 };
 
 TEST_F(CookedFrames, RunsThatWouldMisleadTheSamplerAreRefused) {
-    // Two runs of 24 bytes, four numbers and a count come before the segments.
-    const std::size_t held = placeOf(take.frames.segments[0]) - 68;
-    const std::size_t seam = held + 24;
+    // Two runs of 28 bytes, four numbers and a count come before the segments.
+    const std::size_t held = placeOf(take.frames.segments[0]) - 76;
+    const std::size_t seam = held + 28;
     EXPECT_TRUE(refusesAt(held, notANumber, "\"take\": its frames: their times or numbers"));
     EXPECT_TRUE(refusesAt(held + 4, 0.5F, "their times"));  // it ends before its last frame
     EXPECT_TRUE(refusesAt(held + 8, 0.0, "their times"));   // a period of 0
     EXPECT_TRUE(refusesAt(seam + 8, 1e-12, "their times")); // two frames at one float
-    EXPECT_TRUE(refusesAt(held + 20, 0U, "their times"));   // no intervals
-    EXPECT_TRUE(refusesAt(seam + 16, 40U, "does not follow"));
-    EXPECT_TRUE(refusesAt(held + 48, 0U, "segments for 32 frames"));
-    EXPECT_TRUE(refusesAt(held + 48, 3U, "segments for 32 frames"));
-    EXPECT_TRUE(refusesAt(held + 52, 0U, "no streams"));
-    EXPECT_TRUE(refusesAt(held + 56, 1e30F, "a unit"));
+    EXPECT_TRUE(refusesAt(held + 24, 0U, "their times"));   // no intervals
+    EXPECT_TRUE(refusesAt(held + 16, -30.0F, "their times"));
+    EXPECT_TRUE(refusesAt(seam + 20, 40U, "does not follow"));
+    EXPECT_TRUE(refusesAt(held + 56, 0U, "segments for 32 frames"));
+    EXPECT_TRUE(refusesAt(held + 56, 3U, "segments for 32 frames"));
+    EXPECT_TRUE(refusesAt(held + 60, 0U, "no streams"));
+    EXPECT_TRUE(refusesAt(held + 64, 1e30F, "a unit"));
 }
 
 TEST_F(CookedFrames, SegmentsThatWouldMisleadTheSamplerAreRefused) {

@@ -17,7 +17,7 @@ namespace {
 
 using detail::StreamKind;
 
-constexpr float defaultTolerance = BakeOptions{}.tolerance;
+constexpr float defaultTolerance = 1e-4F;
 
 std::size_t sourceBytes(const AnimationData& clip) {
     std::size_t bytes = 0;

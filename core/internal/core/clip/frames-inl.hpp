@@ -82,10 +82,14 @@ HWY_INLINE Vecs<4> decodeFrameRotations(const FrameCursor& cursor, std::size_t s
     if (slerps) {
         const Vecs<3> change{to[0] - from[0], to[1] - from[1], to[2] - from[2]};
         const Vec apart = dot(change, change) / (fromLength * toLength);
-        const Vec x = hn::Min(apart, one - apart);
-        const Vec low = hn::MulAdd(hn::MulAdd(splat(cursor.bend[1]), x, splat(cursor.bend[0])), x, share);
-        share = hn::MulAdd(hn::MulAdd(splat(cursor.bend[3]), x, splat(cursor.bend[2])), x * x * x, low);
-        signedShare = hn::CopySign(share, half - apart);
+        const auto bendBy = [&](std::size_t term, Vec x) HWY_ATTR { return hn::MulAdd(splat(cursor.bend[term + 1]), x, splat(cursor.bend[term])); };
+        const Vec even = share;
+        signedShare = share = hn::MulAdd(bendBy(0, apart), apart, even);
+        if (const auto sharp = apart > splat(FrameCursor::gentleTurn); !hn::AllFalse(Tag{}, sharp)) [[unlikely]] {
+            const Vec x = hn::Min(apart, one - apart);
+            share = hn::IfThenElse(sharp, hn::MulAdd(hn::MulAdd(bendBy(2, x), x * x, bendBy(0, x)), x, even), share);
+            signedShare = hn::CopySign(share, half - apart);
+        }
     }
     const Vec ofFrom = hn::NegMulAdd(share, toLength, toLength);
     const Vec ofTo = signedShare * fromLength;

@@ -46,9 +46,12 @@ struct FrameSegment {
     std::uint32_t frameBytes;
 };
 
-/// Evenly spaced frames. Each is at the float nearest to its exact time, as the keys that it stands for were: late in a
-/// long take, a quick hand moves further than the tolerance between two floats.
+/// Evenly spaced frames.
 struct FrameRun {
+    /// Up to here, a float tells the place among the frames well enough. In a longer run, each frame is taken to be at
+    /// the float nearest to its exact time, as its keys were: a quick hand may pass the tolerance between two floats.
+    static constexpr std::uint32_t mostShortIntervals = 256;
+
     [[nodiscard]] double period() const { return std::bit_cast<double>(periodBits); }
     /// Of the frame that many intervals after the first.
     [[nodiscard]] float timeOf(std::int32_t interval) const { return static_cast<float>(start + interval * period()); }
@@ -56,6 +59,7 @@ struct FrameRun {
     float start = std::numeric_limits<float>::infinity();
     float end = 0.0F; // as the clip had it; the last frame is there but for rounding
     std::array<std::uint32_t, 2> periodBits{};
+    float framesPerSecond = 0.0F;
     std::uint32_t firstFrame = 0;
     std::uint32_t intervals = 0;
 };
@@ -89,24 +93,30 @@ struct FrameLayout {
 
 /// Between a frame and the next.
 struct FrameCursor {
+    /// Up to this x, which is a turn of 74 degrees, the first two terms of `bend` count alone.
+    static constexpr float gentleTurn = 0.1F;
+
     const FrameRows* rows; // by stream, like `places`
     const RowPlaces* places;
     const std::uint8_t* frame;
     std::size_t frameBytes;
     float share;
     /// For SlerpFrames: slerp's share is `share` plus these times x, x^2, x^3 and x^4, where x is the squared sine of a
-    /// quarter of the angle between the two rotations. They are true to 2e-5 radians.
+    /// quarter of the angle between the two rotations. They are true to 3e-5 radians.
     std::array<float, 4> bend;
 };
 
 [[gnu::always_inline]] inline void placeCursor(FrameCursor& cursor, const FrameLayout& frames, const Lanes* payload,
                                                std::uint32_t frame, float share) {
-    const FrameSegment& segment = frames.segments[frame / frames.segmentIntervals];
-    cursor.rows = reinterpret_cast<const FrameRows*>(payload + segment.offset);
+    const FrameSegment* segment = frames.segments.data();
+    if (frames.segments.size() > 1) { // otherwise the rows can be read before the frame is known
+        segment += frame / frames.segmentIntervals;
+        frame %= frames.segmentIntervals;
+    }
+    cursor.rows = reinterpret_cast<const FrameRows*>(payload + segment->offset);
     cursor.places = reinterpret_cast<const RowPlaces*>(cursor.rows + frames.streams);
-    cursor.frame = reinterpret_cast<const std::uint8_t*>(cursor.places + frames.streams) +
-                   std::size_t{frame % frames.segmentIntervals} * segment.frameBytes;
-    cursor.frameBytes = segment.frameBytes;
+    cursor.frame = reinterpret_cast<const std::uint8_t*>(cursor.places + frames.streams) + std::size_t{frame} * segment->frameBytes;
+    cursor.frameBytes = segment->frameBytes;
     cursor.share = share;
 }
 
@@ -137,12 +147,16 @@ struct FramePosition {
 /// The times are a ClipTime's.
 [[gnu::always_inline]] inline FramePosition findFrame(const FrameLayout& frames, float time, float seamTime) {
     const FrameRun& run = seamTime > frames.seam.start ? frames.seam : frames.held;
+    const auto last = static_cast<std::int32_t>(run.intervals) - 1;
+    if (run.intervals <= FrameRun::mostShortIntervals) [[likely]] {
+        const float position = std::min(std::max((time - run.start) * run.framesPerSecond, 0.0F), static_cast<float>(last + 1));
+        const std::int32_t interval = std::min(static_cast<std::int32_t>(position), last);
+        return {run.firstFrame + static_cast<std::uint32_t>(interval), position - static_cast<float>(interval)};
+    }
     time = std::max(time, run.start);
-    const auto interval = static_cast<std::int32_t>(std::min(
-        (double{time} - run.start) / run.period(), static_cast<double>(static_cast<std::int32_t>(run.intervals) - 1)));
+    const auto interval = static_cast<std::int32_t>(std::min((double{time} - run.start) / run.period(), static_cast<double>(last)));
     const float from = run.timeOf(interval);
-    return {run.firstFrame + static_cast<std::uint32_t>(interval),
-            std::min((time - from) / (run.timeOf(interval + 1) - from), 1.0F)};
+    return {run.firstFrame + static_cast<std::uint32_t>(interval), std::min((time - from) / (run.timeOf(interval + 1) - from), 1.0F)};
 }
 
 } // namespace sinew::detail

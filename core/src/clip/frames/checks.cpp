@@ -7,7 +7,7 @@
 namespace sinew::detail {
 namespace {
 
-static_assert(sizeof(FrameRows) == 192 && sizeof(RowPlaces) == 8 && sizeof(FrameSegment) == 8 && sizeof(FrameRun) == 24,
+static_assert(sizeof(FrameRows) == 192 && sizeof(RowPlaces) == 8 && sizeof(FrameSegment) == 8 && sizeof(FrameRun) == 28,
               "a new layout needs a new encoding");
 
 /// The widest that a field's steps may span, in its channel's units. A base reaches half as far to either side.
@@ -38,7 +38,7 @@ bool isSound(const FrameRow& row, float widest) {
 
 bool isSoundRun(const FrameRun& run) {
     const double end = run.start + run.intervals * run.period();
-    return isAmount(run.start) && run.intervals > 0 && end <= largestNumber &&
+    return isAmount(run.start) && isAmount(run.framesPerSecond) && run.intervals > 0 && end <= largestNumber &&
            run.period() >= std::max(0x1p-23 * 1.01 * end, 1e-30) && isAmount(run.end) &&
            run.end > run.timeOf(static_cast<std::int32_t>(run.intervals) - 1);
 }

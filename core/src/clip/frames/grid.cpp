@@ -29,11 +29,13 @@ double offsetFromFrames(std::span<const float> times, const FrameRun& run) {
         furthest =
             std::max(furthest, std::abs(double{time} - run.timeOf(static_cast<std::int32_t>(nearestFrame(time, run)))));
     }
-    return furthest / run.period();
+    // In a short run the decoder rounds the time, the rate and their product.
+    return furthest / run.period() + (run.intervals <= FrameRun::mostShortIntervals ? 1e-7 * run.end / run.period() : 0.0);
 }
 
 void setPeriod(FrameRun& run, double period) {
     run.periodBits = std::bit_cast<std::array<std::uint32_t, 2>>(period);
+    run.framesPerSecond = static_cast<float>(std::min(1.0 / period, 1e30));
 }
 
 /// By least squares. The rounding of many keys cancels out, so the frames then round to the same floats as they did.
