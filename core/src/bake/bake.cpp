@@ -8,6 +8,7 @@
 #include "bake/skeleton_baker.hpp"
 #include "bake/surface/cloth_surface.hpp"
 #include "baked/parts.hpp"
+#include "baked/shortcuts.hpp"
 #include "clip/clip_source.hpp"
 #include "clip/codec.hpp"
 #include "clip/encoder.hpp"
@@ -121,6 +122,7 @@ public:
         auto bindings = store(writeBindings(*model_, data_, skinSlots_));
         SINEW_TRY(bindings);
         SINEW_TRY(viewBindings(*model_, *bindings, allocator_));
+        SINEW_TRY(findBonePairs(*model_, allocator_));
         auto metadata = store(writeMetadata(data_, base_));
         SINEW_TRY(metadata);
         SINEW_TRY(viewMetadata(*model_, *metadata));

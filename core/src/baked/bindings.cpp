@@ -104,7 +104,6 @@ Result<void> viewBindings(BakedModel& model, Storage storage, Allocator& allocat
     std::transform(model.morphs.begin(), model.morphs.end(), model.morphWeights.begin(),
                    [](const Morph& morph) { return morph.defaultWeight; });
     model.storage = std::move(storage);
-    model.bonePairs.allocator = &allocator;
     return planPaletteSteps(model, allocator);
 }
 

@@ -2,7 +2,6 @@
 #include <core/baked/metadata.hpp>
 
 #include "baked/archive.hpp"
-#include "baked/shortcuts.hpp"
 
 #include <core/baked/model.hpp>
 #include <core/data/validate_common.hpp>
@@ -80,7 +79,6 @@ std::vector<std::byte> writeMetadata(const ModelData& data, const BakedModel* ba
 }
 
 Result<void> viewMetadata(BakedModel& model, Storage storage) {
-    SINEW_TRY(findBonePairs(model, *model.bonePairs.allocator)); // this is the last part, so the others are there
     if (storage.bytes.empty()) {
         return {};
     }

@@ -3,6 +3,7 @@
 #include "bake/surface/cloth_surface.hpp"
 #include "baked/archive.hpp"
 #include "baked/parts.hpp"
+#include "baked/shortcuts.hpp"
 #include "clip/codec.hpp"
 #include "cooked/checks.hpp"
 #include "cooked/container.hpp"
@@ -134,6 +135,7 @@ public:
             SINEW_TRY(within(addMesh(index), "mesh ", index));
         }
         SINEW_TRY(tabulateLod(model_, allocator_));
+        SINEW_TRY(findBonePairs(model_, allocator_));
         SINEW_TRY(checkCompanions(SectionKind::Cues, "cues", SectionKind::Clip, "clips"));
         SINEW_TRY(allocate(model_.clips, allocator_, container_.count(SectionKind::Clip), "a model"));
         for (std::size_t index = 0; index < model_.clips.size(); ++index) {

@@ -9,16 +9,16 @@
 HWY_BEFORE_NAMESPACE();
 namespace sinew::detail::HWY_NAMESPACE {
 
-void sampleMorphs(const ClipLayout& clip, std::span<const MorphGroup> groups, float time, std::size_t firstGroup,
-                  Lanes* weights) {
+void sampleMorphs(const ClipLayout& clip, std::span<const MorphGroup> groups, float time, std::size_t first,
+                  float* weights) {
 #if SINEW_SIMD
     std::size_t timeline = clip.timelines.size();
     KeyCursor cursor{};
     for (const auto& [group, stream] : groups) {
         const Lanes* data = clip.payload.data() + stream.offset;
-        Lanes& out = weights[group - firstGroup];
+        float* out = weights + (group * laneCount - first);
         if (stream.isStill()) {
-            out = stream.kind == StreamKind::Rest ? Lanes{} : *data;
+            std::ranges::copy(stream.kind == StreamKind::Rest ? Lanes{} : *data, out);
             continue;
         }
         if (stream.timeline != timeline) { // a face's tracks often all have one
@@ -26,14 +26,16 @@ void sampleMorphs(const ClipLayout& clip, std::span<const MorphGroup> groups, fl
             cursor = findKey(clip, clip.timelines[timeline], time, -1.0F);
         }
         for (std::size_t lane = 0; lane < laneCount; lane += vectorWidth) {
-            store(decodeKeys<1>(stream, data, cursor, lane)[0], out, lane);
+            hn::StoreU(decodeKeys<1>(stream, data, cursor, lane)[0], Tag{}, out + lane);
         }
     }
 #else
     const PlainDecoder decoder{clip, {time, -1.0F}};
     const Lanes zeros{};
     for (const MorphGroup& group : groups) {
-        decoder.decode(group.stream, MorphChannel, &zeros, weights + (group.group - firstGroup));
+        Lanes own{};
+        decoder.decode(group.stream, MorphChannel, &zeros, &own);
+        std::ranges::copy(own, weights + (group.group * laneCount - first));
     }
 #endif
 }
@@ -46,9 +48,9 @@ namespace sinew::detail {
 
 HWY_EXPORT(sampleMorphs);
 
-void sampleMorphGroups(const ClipLayout& clip, std::span<const MorphGroup> groups, float time, std::size_t firstGroup,
-                       Lanes* weights) {
-    HWY_DYNAMIC_DISPATCH(sampleMorphs)(clip, groups, time, firstGroup, weights);
+void sampleMorphGroups(const ClipLayout& clip, std::span<const MorphGroup> groups, float time, std::size_t first,
+                       float* weights) {
+    HWY_DYNAMIC_DISPATCH(sampleMorphs)(clip, groups, time, first, weights);
 }
 
 } // namespace sinew::detail

@@ -23,16 +23,20 @@ struct MorphChunk {
 
 /// A layer's weights for those of a chunk's morphs that are in `morphs`. The others are not set.
 struct SampledMorphs {
-    [[nodiscard]] float operator[](std::size_t index) const { return groups[index / laneCount][index % laneCount]; }
-
     MorphSet morphs;
-    std::array<Lanes, morphsAtOnce / laneCount> groups;
+    std::array<float, morphsAtOnce> weights;
 };
 
+/// It goes through neighbours in plain loops, which compilers vectorise.
 template <typename Visit>
-void forEachIn(MorphSet morphs, const Visit& visit) {
-    for (; morphs != 0; morphs &= morphs - 1) {
-        visit(static_cast<std::size_t>(std::countr_zero(morphs)));
+[[gnu::always_inline]] inline void forEachIn(MorphSet morphs, const Visit& visit) {
+    while (morphs != 0) {
+        const auto first = static_cast<std::size_t>(std::countr_zero(morphs));
+        const std::size_t end = first + static_cast<std::size_t>(std::countr_one(morphs >> first));
+        for (std::size_t morph = first; morph < end; ++morph) {
+            visit(morph);
+        }
+        morphs &= morphs + (MorphSet{1} << first);
     }
 }
 
@@ -45,12 +49,13 @@ void sampleMorphs(const BakedModel& model, const Layer& layer, const MorphChunk&
     const auto groupsFrom = [&](std::size_t morph) {
         return std::ranges::lower_bound(clip.morphGroups, groupsFor(morph), {}, &MorphGroup::group);
     };
-    SampledMorphs sampled{0, {}};
+    SampledMorphs sampled; // NOLINT(*-member-init)
+    sampled.morphs = 0;
     const std::span<const MorphGroup> groups = chunk.weights.size() == model.morphs.size()
                                                    ? clip.morphGroups
                                                    : std::span{groupsFrom(chunk.first), groupsFrom(end)};
     if (!groups.empty()) {
-        sampleMorphGroups(clip, groups, time, chunk.first / laneCount, sampled.groups.data());
+        sampleMorphGroups(clip, groups, time, chunk.first, sampled.weights.data());
     }
     for (const auto& [group, stream] : groups) {
         sampled.morphs |= MorphSet{static_cast<std::uint8_t>(~stream.keyless)} << (group * laneCount - chunk.first);
@@ -64,7 +69,7 @@ void sampleMorphs(const BakedModel& model, const Layer& layer, const MorphChunk&
         }
         const KeysView<float> keys = keysOf(clip, *track);
         const bool zeroed = track->zeroOutsideKeys != 0 && (time < keys.times.front() || time > keys.times.back());
-        sampled.groups[index / laneCount][index % laneCount] = zeroed ? 0.0F : evaluateKeys(keys, time);
+        sampled.weights[index] = zeroed ? 0.0F : evaluateKeys(keys, time);
         sampled.morphs |= MorphSet{1} << index;
     }
     if (sampled.morphs != 0) {
@@ -137,7 +142,8 @@ private:
 };
 
 float usableWeight(double weight) {
-    return static_cast<float>(std::min(std::max(weight, -double{largestNumber}), double{largestNumber}));
+    const double above = weight < -double{largestNumber} ? -double{largestNumber} : weight;
+    return static_cast<float>(above > double{largestNumber} ? double{largestNumber} : above);
 }
 
 /// The tracks that the layers of one stage have for a chunk.
@@ -161,32 +167,40 @@ public:
                 own.morphs = tracked;
             }
             const double weight = own.add(stage_, layer);
-            forEachIn(tracked, [&](std::size_t morph) { sums[morph] += weight * sampled[morph]; });
+            forEachIn(tracked, [&](std::size_t morph) { sums[morph] += weight * sampled.weights[morph]; });
         }
     }
 
     void apply(double allCycles) const {
+        const std::span<float> weights = chunk_.weights;
         for (const MorphClass& own : std::span{classes_}.first(classCount_)) {
             const MorphClass::Factors factors = own.factors(stage_, allCycles);
-            const bool clamps = own.blend == MorphBlend::Clamped && stage_.blend == LayerBlend::Mix;
-            forEachIn(own.isClaimed() ? own.morphs : 0, [&](std::size_t morph) {
-                const double beneath = chunk_.weights[morph];
-                const double sum =
-                    factors.beneath * beneath + (factors.actions * actions_[morph] + factors.others * others_[morph]);
-                chunk_.weights[morph] = usableWeight(clamps ? std::min(sum, std::max(beneath, 1.0)) : sum);
-            });
+            const auto sumOf = [&](std::size_t morph) {
+                return factors.beneath * weights[morph] +
+                       (factors.actions * actions_[morph] + factors.others * others_[morph]);
+            };
+            if (own.blend == MorphBlend::Clamped && stage_.blend == LayerBlend::Mix) {
+                forEachIn(own.morphs, [&](std::size_t morph) {
+                    weights[morph] = usableWeight(std::min<double>(sumOf(morph), std::max(weights[morph], 1.0F)));
+                });
+            } else if (own.isClaimed()) {
+                forEachIn(own.morphs, [&](std::size_t morph) { weights[morph] = usableWeight(sumOf(morph)); });
+            }
         }
     }
 
 private:
     void admit(MorphSet morphs) {
         known_ |= morphs;
+        forEachIn(morphs, [&](std::size_t morph) { actions_[morph] = others_[morph] = 0.0; });
+        const Morph* const rules = model_.morphs.data() + chunk_.first;
         while (morphs != 0) {
-            const MorphBlend blend = model_.morphs[chunk_.first + std::countr_zero(morphs)].blend;
-            MorphSet alike = 0;
+            const MorphBlend blend = rules[std::countr_zero(morphs)].blend;
+            MorphSet alike = morphs;
             forEachIn(morphs, [&](std::size_t morph) {
-                alike |= MorphSet{model_.morphs[chunk_.first + morph].blend == blend ? 1U : 0U} << morph;
-                actions_[morph] = others_[morph] = 0.0;
+                if (rules[morph].blend != blend) [[unlikely]] {
+                    alike &= ~(MorphSet{1} << morph);
+                }
             });
             classes_[classCount_++] = {alike, blend};
             morphs &= ~alike;
@@ -209,7 +223,8 @@ void blendMorphStage(const BakedModel& model, std::span<const Layer> layers, con
         forEachAdditive(model, layers, stage, [&](const Layer& layer, float weight) {
             sampleMorphs(model, layer, chunk, [&](const SampledMorphs& sampled) {
                 forEachIn(sampled.morphs, [&](std::size_t morph) {
-                    const double change = double{sampled[morph]} - model.morphs[chunk.first + morph].defaultWeight;
+                    const double change =
+                        double{sampled.weights[morph]} - model.morphs[chunk.first + morph].defaultWeight;
                     chunk.weights[morph] = usableWeight(chunk.weights[morph] + weight * change);
                 });
             });

@@ -30,7 +30,6 @@ struct MeshPairs {
 
 struct BonePairs {
     Buffer<MeshPairs> meshes;
-    Allocator* allocator = nullptr; // the model's
 };
 
 } // namespace sinew::detail

@@ -82,7 +82,9 @@ HWY_INLINE Vecs<4> decodeFrameRotations(const FrameCursor& cursor, std::size_t s
     if (slerps) {
         const Vecs<3> change{to[0] - from[0], to[1] - from[1], to[2] - from[2]};
         const Vec apart = dot(change, change) / (fromLength * toLength);
-        const auto bendBy = [&](std::size_t term, Vec x) HWY_ATTR { return hn::MulAdd(splat(cursor.bend[term + 1]), x, splat(cursor.bend[term])); };
+        const auto bendBy = [&](std::size_t term, Vec x) HWY_ATTR {
+            return hn::MulAdd(splat(cursor.bend[term + 1]), x, splat(cursor.bend[term]));
+        };
         const Vec even = share;
         signedShare = share = hn::MulAdd(bendBy(0, apart), apart, even);
         if (const auto sharp = apart > splat(FrameCursor::gentleTurn); !hn::AllFalse(Tag{}, sharp)) [[unlikely]] {

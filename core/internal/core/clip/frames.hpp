@@ -115,7 +115,8 @@ struct FrameCursor {
     }
     cursor.rows = reinterpret_cast<const FrameRows*>(payload + segment->offset);
     cursor.places = reinterpret_cast<const RowPlaces*>(cursor.rows + frames.streams);
-    cursor.frame = reinterpret_cast<const std::uint8_t*>(cursor.places + frames.streams) + std::size_t{frame} * segment->frameBytes;
+    cursor.frame = reinterpret_cast<const std::uint8_t*>(cursor.places + frames.streams) +
+                   std::size_t{frame} * segment->frameBytes;
     cursor.frameBytes = segment->frameBytes;
     cursor.share = share;
 }
@@ -149,14 +150,17 @@ struct FramePosition {
     const FrameRun& run = seamTime > frames.seam.start ? frames.seam : frames.held;
     const auto last = static_cast<std::int32_t>(run.intervals) - 1;
     if (run.intervals <= FrameRun::mostShortIntervals) [[likely]] {
-        const float position = std::min(std::max((time - run.start) * run.framesPerSecond, 0.0F), static_cast<float>(last + 1));
+        const float position =
+            std::min(std::max((time - run.start) * run.framesPerSecond, 0.0F), static_cast<float>(last + 1));
         const std::int32_t interval = std::min(static_cast<std::int32_t>(position), last);
         return {run.firstFrame + static_cast<std::uint32_t>(interval), position - static_cast<float>(interval)};
     }
     time = std::max(time, run.start);
-    const auto interval = static_cast<std::int32_t>(std::min((double{time} - run.start) / run.period(), static_cast<double>(last)));
+    const auto interval =
+        static_cast<std::int32_t>(std::min((double{time} - run.start) / run.period(), static_cast<double>(last)));
     const float from = run.timeOf(interval);
-    return {run.firstFrame + static_cast<std::uint32_t>(interval), std::min((time - from) / (run.timeOf(interval + 1) - from), 1.0F)};
+    return {run.firstFrame + static_cast<std::uint32_t>(interval),
+            std::min((time - from) / (run.timeOf(interval + 1) - from), 1.0F)};
 }
 
 } // namespace sinew::detail

@@ -30,7 +30,8 @@ double offsetFromFrames(std::span<const float> times, const FrameRun& run) {
             std::max(furthest, std::abs(double{time} - run.timeOf(static_cast<std::int32_t>(nearestFrame(time, run)))));
     }
     // In a short run the decoder rounds the time, the rate and their product.
-    return furthest / run.period() + (run.intervals <= FrameRun::mostShortIntervals ? 1e-7 * run.end / run.period() : 0.0);
+    return furthest / run.period() +
+           (run.intervals <= FrameRun::mostShortIntervals ? 1e-7 * run.end / run.period() : 0.0);
 }
 
 void setPeriod(FrameRun& run, double period) {

@@ -102,8 +102,8 @@ public:
     }
 
     /// A box around every vertex that skin() would write, from one box for each bone; empty without vertices.
-    /// Dual quaternions add a margin that grows with the bend at the joints; in a mesh of over 256 bones it is
-    /// as large as the mesh, or more.
+    /// Dual quaternions add a margin that grows with the bend at the joints; in a mesh of over 1,024 bones, or
+    /// 32,768 pairs of them that share a vertex, it is as large as the mesh, or more.
     Result<Bounds> bounds(const Deformation& deformation) const;
 
 private:
