@@ -85,6 +85,14 @@ float worstClipError(const ModelData& data, const std::shared_ptr<const CoreMode
                      int samples) {
     const float diagonal = reference::restDiagonal(data);
     const float duration = data.animations[toIndex(clip)].duration;
+    // A bone's longest axis has the axis length at rest, whatever its scale.
+    const auto withUnitAxes = [rest = reference::bones(data)](std::span<const Matrix3x4> bones) {
+        std::vector<Matrix3x4> scaled{bones.begin(), bones.end()};
+        for (std::size_t bone = 0; bone < scaled.size(); ++bone) {
+            scaled[bone].leftCols<3>() /= std::max(rest[bone].leftCols<3>().colwise().norm().maxCoeff(), 1e-6F);
+        }
+        return scaled;
+    };
     Model model{core};
     Random random{1};
     float worst = 0.0F;
@@ -95,7 +103,7 @@ float worstClipError(const ModelData& data, const std::shared_ptr<const CoreMode
         const std::vector<Matrix3x4> exact = reference::bones(data, layers);
         worst = std::max(
             {worst,
-             reference::boneDistance(model.skeleton().modelTransforms(), exact, BakeOptions{}.axisLength * diagonal),
+             reference::boneDistance(withUnitAxes(model.skeleton().modelTransforms()), withUnitAxes(exact), BakeOptions{}.axisLength * diagonal),
              reference::pointDistance(skinInSourceOrder(model).positions, reference::skin(data, exact).positions)});
     }
     return worst / diagonal;

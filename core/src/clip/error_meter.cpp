@@ -194,7 +194,8 @@ void ErrorMeter::findLeverage(float axisLength) {
     };
     for (const std::uint32_t bone : skeleton_.order) {
         scales[bone] = std::clamp(parentScale(bone) * ownScale(bone), 1e-15F, 1e15F);
-        bones_[bone].axis = std::min(axisLength / bones_[bone].axisWeight / scales[bone], 1e30F);
+        const auto longest = static_cast<float>(std::clamp(resting_[bone].colwise().norm().maxCoeff(), 1e-15, 1e15));
+        bones_[bone].axis = std::min(axisLength / bones_[bone].axisWeight / longest, 1e30F);
     }
     std::vector<float> heaviest(bones_.size()); // of the probes at or below each bone
     for (std::size_t index = skeleton_.order.size(); index-- > 0;) {

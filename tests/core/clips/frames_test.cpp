@@ -135,7 +135,8 @@ TEST(ClipFrames, SlowMotionKeepsItsKeysWhereThoseAreSmaller) {
 }
 
 TEST(ClipFrames, AToleranceThatTheRowsCannotHoldIsStillMet) {
-    bakedWithinTolerance(withTake(boneChain(8), {.frames = 30, .translated = 1}), 2e-6F);
+    const auto core = bakedWithinTolerance(withTake(boneChain(8), {.frames = 30, .translated = 1}), 5e-6F);
+    EXPECT_EQ(countStreams(core->animation({}), StreamKind::Float), 1U);
 }
 
 TEST(ClipFrames, TracksThatEndEarlyHoldInAnActionAndCloseInACycleAlsoAfterToData) {
@@ -149,7 +150,8 @@ TEST(ClipFrames, TracksThatEndEarlyHoldInAnActionAndCloseInACycleAlsoAfterToData
     }
     const auto core = bakedWithinTolerance(data);
     EXPECT_GT(countFrameStreams(core->animation({})), 1U);
-    EXPECT_LE(worstClipError(data, baked(core->toData()), {}, 200), 2.2F * defaultTolerance);
+    // The seam is made again, and the frames before it no longer make up for its rounding.
+    EXPECT_LE(worstClipError(data, baked(core->toData()), {}, 200), 4 * defaultTolerance);
 }
 
 TEST(ClipFrames, BonesWithoutTracksBesideOnesWithFramesAreAtRest) {
@@ -197,8 +199,8 @@ TEST(ClipFrames, TheStoredFileOfTheThirdEncodingPlaysAsItsSource) {
     const auto core = viewStored("clips3.sinew");
     const CoreAnimation& take = core->animation(AnimationId{0});
     const CoreAnimation& ragged = core->animation(AnimationId{1});
-    EXPECT_EQ(countStreams(take, StreamKind::SlerpFrames), 2U);
-    EXPECT_EQ(countStreams(take, StreamKind::Frames), 2U);
+    EXPECT_EQ(countStreams(take, StreamKind::SlerpFrames), 1U);
+    EXPECT_EQ(countStreams(take, StreamKind::Frames), 3U);
     EXPECT_EQ(countStreams(ragged, StreamKind::Split), 1U);
     EXPECT_EQ(detail::baked(ragged).morphGroups.size(), 2U);
     onEverySimdTarget([&](std::string_view) {

@@ -62,7 +62,7 @@ TEST(MorphTracks, ManyLargeMorphsAndTheBonesTogetherKeepTheToleranceAtTheSkin) {
     EXPECT_EQ(detail::baked(model.core().animation({})).morphGroups.size(), 3U);
     for (int trial = 0; trial < 100; ++trial) {
         const std::array layers{Layer{{}, random.between(0, clip.duration), 1.0F}};
-        poseWith(model, layers);
+        must(model.pose(layers));
         std::vector<float> weights;
         for (const MorphTrackData& track : clip.morphTracks) {
             weights.push_back(evaluate(track.weight, layers[0].time));

@@ -81,6 +81,8 @@ TEST(CookedContainer, LimitsAreNamed) {
 /// Its model points into the bytes, so a field's address gives its place in the file.
 class CookedField : public ::testing::Test {
 protected:
+    explicit CookedField(const CoreModel& source = *baked(annotatedModel())) : bytes(cook(source).value()) {}
+
     template <typename T>
     [[nodiscard]] ::testing::AssertionResult refuses(const T& field, std::type_identity_t<T> value,
                                                      std::string_view cause) const {
@@ -88,12 +90,18 @@ protected:
         return failsWith(viewCooked(changed(bytes, offset, value)), ErrorCode::InvalidAsset, {cause});
     }
 
-    Bytes bytes = cook(*baked(annotatedModel())).value();
+    Bytes bytes;
     std::shared_ptr<const CoreModel> core = viewCooked(bytes).value();
     const detail::BakedModel& model = detail::baked(*core);
 };
 
-TEST_F(CookedField, ClipsThatWouldMisleadTheSamplerAreRefused) {
+/// A stored file, since the baker would give these clips frames.
+class CookedKeys : public CookedField {
+protected:
+    CookedKeys() : CookedField(*viewStored("clips2.sinew")) {}
+};
+
+TEST_F(CookedKeys, ClipsThatWouldMisleadTheSamplerAreRefused) {
     const detail::BakedClip& wave = *model.clips[0];
     const detail::Timeline& timeline = wave.timelines[0];
     EXPECT_TRUE(refuses(wave.times[0], 1e-3F, "animation 0: \"wave\": timeline 0: it starts at"));
@@ -117,7 +125,7 @@ TEST_F(CookedField, ClipsThatWouldMisleadTheSamplerAreRefused) {
     EXPECT_TRUE(refuses(travel.morphNumbers[0], 5, "out of order"));
 }
 
-TEST_F(CookedField, TracksThatContradictThemselvesAreRefused) {
+TEST_F(CookedKeys, TracksThatContradictThemselvesAreRefused) {
     const detail::ClipGroup& group = model.clips[1]->groups[0]; // one of two bones is translated and scaled
     EXPECT_TRUE(refuses(group.tracks, group.tracks | 4U, "group 0: it has a track in a lane without a bone"));
     EXPECT_TRUE(refuses(group.streams[0].keyless, 3, "keyless in a lane without a track"));
@@ -126,7 +134,7 @@ TEST_F(CookedField, TracksThatContradictThemselvesAreRefused) {
 }
 
 TEST(CookedContainer, TheFirstEncodingsCannotHoldWhatTheSecondAdded) {
-    const Bytes bytes = cook(*baked(markedModel())).value();
+    const Bytes bytes = cook(*viewStored("clips2.sinew")).value();
     const auto placeOf = [&](std::string_view name) {
         return std::string_view{reinterpret_cast<const char*>(bytes.data()), bytes.size()}.find(name);
     };
@@ -254,7 +262,7 @@ TEST(CookedDamage, WhateverLoadsWithARepairedChecksumIsSafeToUse) {
                                        .morphs = 2});
     addStripCollapses(varied.meshes[1].submeshes[0], 16);
     const std::array originals{cook(*baked(varied, {.tolerance = 0.02F, .tangentUvSet = 0})).value(), cookedSample(),
-                               cook(*baked(annotatedModel())).value(), cook(*baked(markedModel())).value(),
+                               cook(*baked(annotatedModel())).value(), cook(*viewStored("clips2.sinew")).value(),
                                cook(*baked(measuredModel())).value(), cook(*baked(framedModel())).value()};
     Random random{1};
     onEverySimdTarget([&](std::string_view) {
