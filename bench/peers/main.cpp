@@ -59,8 +59,8 @@ void printPeer(double nanoseconds, double ratio, std::optional<double> target, f
 void printRow(const Character& character, const Workload& workload, std::span<const Measurement> results) {
     const char* unit = workload.per == Per::Bone ? "bone" : workload.per == Per::Vertex ? "vertex" : "member";
     fmt::print("{:<18} {:<6} {:>9}", workload.name, unit, formatTime(results[0].nanoseconds));
-    if (character.cal3d && workload.playback.layering != Layering::Mixed) {
-        fmt::print(" | {:>36}", ""); // Cal3D has no layers
+    if (character.cal3d && (results.size() < 2 || results[1].contender != "cal3d")) {
+        fmt::print(" | {:>36}", ""); // Cal3D cannot do this work
     }
     for (const Measurement& peer : results.subspan(1)) {
         printPeer(peer.nanoseconds, peer.nanoseconds / results[0].nanoseconds,

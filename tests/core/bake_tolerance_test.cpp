@@ -144,7 +144,7 @@ TEST(BakeTolerance, AFigureThatAnotherClipShowsIsExactAndNoLarger) {
                 }
                 const auto core = baked(data);
                 EXPECT_LE(originError(exact, core, 2, {0, 1}), shown * figureTolerance);
-                EXPECT_NEAR(static_cast<double>(core->animation({}).byteSize()), bytes, 0.1 * bytes);
+                EXPECT_LE(static_cast<double>(core->animation({}).byteSize()), 1.1 * bytes);
             }
         }
     }

@@ -103,7 +103,8 @@ float worstClipError(const ModelData& data, const std::shared_ptr<const CoreMode
         const std::vector<Matrix3x4> exact = reference::bones(data, layers);
         worst = std::max(
             {worst,
-             reference::boneDistance(withUnitAxes(model.skeleton().modelTransforms()), withUnitAxes(exact), BakeOptions{}.axisLength * diagonal),
+             reference::boneDistance(withUnitAxes(model.skeleton().modelTransforms()), withUnitAxes(exact),
+                                     BakeOptions{}.axisLength * diagonal),
              reference::pointDistance(skinInSourceOrder(model).positions, reference::skin(data, exact).positions)});
     }
     return worst / diagonal;

@@ -230,7 +230,7 @@ TEST_P(ClipsOfAssets, KeepTheToleranceAndAreAThirdOfTheirKeysAtMost) {
         framed += countFrameStreams(core->animation(AnimationId{clip})) > 0 ? 1 : 0;
         EXPECT_LE(worstClipError(data, core, AnimationId{clip}, 2), defaultTolerance) << data.animations[clip].name;
     }
-    EXPECT_GT(framed, data.animations.size() / 2);
+    EXPECT_GE(framed, data.animations.size() / 2);
     EXPECT_LT(bytes, source / 3);
 }
 

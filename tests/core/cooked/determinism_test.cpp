@@ -66,7 +66,7 @@ TEST(Determinism, OneHashForEveryCompilerCpuAndThreadCount) {
         for (const std::size_t threads : {1, 2}) {
             ThreadPool pool{threads};
             std::vector<float> numbers;
-            for (const char* name : {"version1.sinew", "cues1.sinew"}) {
+            for (const char* name : {"version1.sinew", "cues1.sinew", "clips3.sinew"}) {
                 const std::vector<float> alone = playEverything(storedModel(name));
                 numbers.insert(numbers.end(), alone.begin(), alone.end());
                 playCrowd(storedModel(name), pool, numbers);
@@ -74,7 +74,7 @@ TEST(Determinism, OneHashForEveryCompilerCpuAndThreadCount) {
             const std::uint64_t hash = detail::xxh64(std::as_bytes(std::span{numbers}));
             std::printf("%s on %zu threads: %016llx\n", std::string{target}.c_str(), threads,
                         static_cast<unsigned long long>(hash));
-            EXPECT_EQ(hash, target == "SSE4" ? 0xAFB68179BF93BBE0U : 0x16E30880B502A981U);
+            EXPECT_EQ(hash, target == "SSE4" ? 0xE75C95171780A8B5U : 0x630E929D8B2B380AU);
         }
     });
     if (targets == 0) {

@@ -37,39 +37,9 @@ inline Quaternion shortestArc(const Vector3& from, const Vector3& to, const Vect
     return orderedProduct(quaternionOf(1.0F - cosine, -axis), quaternionOf(0.0F, about));
 }
 
-/// The rotation about the unit `axis` that brings the unit `from` nearest to the unit `to`, at a length from 1.4 to 2.
-/// It is the identity if either lies within 0.06 degrees of the axis.
-inline Quaternion rotationAbout(const Vector3& axis, const Vector3& from, const Vector3& to) {
-    const float x = orderedDot(from, to) - orderedDot(from, axis) * orderedDot(to, axis);
-    const float y = orderedDot(axis, from.cross(to));
-    const float radius = std::sqrt(x * x + y * y);
-    if (!(radius > 1e-3F)) {
-        return Quaternion::Identity();
-    }
-    const float cosine = x / radius;
-    const float sine = y / radius;
-    return cosine >= 0.0F ? quaternionOf(1.0F + cosine, sine * axis)
-                          : quaternionOf(std::abs(sine), std::copysign(1.0F - cosine, sine) * axis);
-}
-
 /// From the identity at share 0 to `rotation` at 1, as the mixer blends.
 inline Quaternion partialRotation(const Quaternion& rotation, float share) {
     return share == 1.0F ? rotation : blend({}, {.rotation = rotation}, share).rotation;
-}
-
-/// Limits a rotation to `angle`, from 0 to pi. The result has unit length.
-inline Quaternion clampAngle(const Quaternion& rotation, float angle) {
-    const SineCosine half = sineCosine(0.5 * angle);
-    const auto sine = static_cast<float>(half.sine);
-    const auto cosine = static_cast<float>(half.cosine);
-    Quaternion unit = normalised(rotation);
-    const Vector3 axis{unit.x(), unit.y(), unit.z()};
-    const float ownSine = lengthOf(axis);
-    // The sine of the difference, which unlike a cosine tells small angles apart.
-    if (ownSine * cosine <= sine * std::abs(unit.w())) {
-        return unit;
-    }
-    return quaternionOf(cosine, (std::copysign(sine, unit.w()) / ownSine) * axis);
 }
 
 /// Takes `tangent` along by the shortest arc from one normal to the other, in doubles. If they are opposite, that is a

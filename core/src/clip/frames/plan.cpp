@@ -135,7 +135,8 @@ private:
             rowBytes += (range_[lane] > allowance_[lane] ? 1 : 0) + (range_[lane] > 256.0F * allowance_[lane] ? 1 : 0);
         }
         const std::size_t components = componentsOf(source_.channel());
-        out_.leastKeyBytes = static_cast<double>(sizeof(PackedHeader) + components * sizeof(Lanes)) + static_cast<double>(corners) * static_cast<double>(components * rowBytes);
+        out_.leastKeyBytes = static_cast<double>(sizeof(PackedHeader) + components * sizeof(Lanes)) +
+                             static_cast<double>(corners) * static_cast<double>(components * rowBytes);
     }
 
     /// Rounding may send a half turn the other way round, and would keep a scale of 0 from hiding its bone.

@@ -192,8 +192,8 @@ std::vector<std::string> cookedSeeds() {
     large.skins.clear();
     large.animations = {clipOf(1, {turnTrack({0, 1}, {0, 9}, 259), slideTrack({0, 0.3F}, {0, 1})})};
     seeds.push_back(textOf(must(cook(*baked(large)))));
-    for (const std::string& file : {storedPath("version1.sinew"), storedPath("cues1.sinew"), storedPath("annex1.sinew"),
-                                    storedPath("scene1.sinew"), storedPath("clips2.sinew"), storedPath("lod1.sinew")}) {
+    for (const char* name : {"version1", "cues1", "annex1", "scene1", "clips2", "clips3", "lod1"}) {
+        const std::string file = storedPath(std::string{name} + ".sinew");
         seeds.push_back(textOf(must(DiskFileSystem{}.read(file, Limits{}.maxFileBytes))));
     }
     return seeds;
