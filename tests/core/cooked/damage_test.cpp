@@ -261,9 +261,12 @@ TEST(CookedDamage, WhateverLoadsWithARepairedChecksumIsSafeToUse) {
                                        .scaling = Scaling::NonUniform,
                                        .morphs = 2});
     addStripCollapses(varied.meshes[1].submeshes[0], 16);
-    const std::array originals{cook(*baked(varied, {.tolerance = 0.02F, .tangentUvSet = 0})).value(), cookedSample(),
-                               cook(*baked(annotatedModel())).value(), cook(*viewStored("clips2.sinew")).value(),
-                               cook(*baked(measuredModel())).value(), cook(*baked(framedModel())).value()};
+    const std::array originals{cook(*baked(varied, {.tolerance = 0.02F, .tangentUvSet = 0})).value(),
+                               cookedSample(),
+                               cook(*baked(annotatedModel())).value(),
+                               cook(*viewStored("clips2.sinew")).value(),
+                               cook(*baked(measuredModel())).value(),
+                               cook(*baked(framedModel())).value()};
     Random random{1};
     onEverySimdTarget([&](std::string_view) {
         int accepted = 0;
