@@ -57,7 +57,8 @@ private:
             const std::size_t stream = stale_[item];
             Lanes allowance = source_.allowance(stream, tolerance_);
             std::ranges::transform(allowance, shares_[placeOfGroup(stream)], allowance.begin(), std::multiplies{});
-            fitted[item] = fitBoneStream(source_.streams[stream], allowance, budget_.left());
+            fitted[item] = fitBoneStream(source_.streams[stream], allowance, budget_.left(),
+                                         streams_[stream].kind == StreamKind::Split);
         }));
         for (std::size_t item = 0; item < stale_.size(); ++item) {
             if (!fitted[item]) {

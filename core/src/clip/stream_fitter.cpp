@@ -376,6 +376,19 @@ private:
     FittedStream out_;
 };
 
+std::optional<FittedStream> fitEachLane(const StreamSource& source, const Lanes& allowance, std::size_t maxBytes) {
+    FittedStream split{.kind = StreamKind::Split};
+    for (std::size_t lane = 0; lane < laneCount; ++lane) {
+        std::optional<FittedStream> own = Fitter{source.only(lane), allowance, {maxBytes}}.fit();
+        if (!own) {
+            return std::nullopt;
+        }
+        split.nonUniformScale = split.nonUniformScale || own->nonUniformScale;
+        split.lanes.push_back(std::move(*own));
+    }
+    return split;
+}
+
 } // namespace
 
 std::uint64_t FittedStream::bytes() const {
@@ -391,7 +404,11 @@ std::optional<FittedStream> fitStream(const StreamSource& source, const Lanes& a
     return Fitter{source, allowance, options}.fit();
 }
 
-std::optional<FittedStream> fitBoneStream(const StreamSource& source, const Lanes& allowance, std::size_t maxBytes) {
+std::optional<FittedStream> fitBoneStream(const StreamSource& source, const Lanes& allowance, std::size_t maxBytes,
+                                          bool wasSplit) {
+    if (wasSplit) {
+        return fitEachLane(source, allowance, maxBytes);
+    }
     // A Split stream is many times slower to decode, so a few kilobytes are no reason for one.
     constexpr std::uint64_t leastSplitBytes = 16384;
     const std::uint64_t sourceBytes =
@@ -401,17 +418,8 @@ std::optional<FittedStream> fitBoneStream(const StreamSource& source, const Lane
     if (!shared || !hasOwnTimes || shared->bytes() <= std::max(3 * sourceBytes / 4, leastSplitBytes)) {
         return shared;
     }
-    FittedStream split{.kind = StreamKind::Split,
-                       .nonUniformScale = shared->nonUniformScale,
-                       .atPrecisionLimit = shared->atPrecisionLimit};
-    for (std::size_t lane = 0; lane < laneCount; ++lane) {
-        std::optional<FittedStream> own = fitStream(source.only(lane), allowance, {maxBytes});
-        if (!own) {
-            return shared;
-        }
-        split.lanes.push_back(std::move(*own));
-    }
-    return split.bytes() < 3 * shared->bytes() / 4 ? split : shared;
+    std::optional<FittedStream> split = fitEachLane(source, allowance, maxBytes);
+    return split && split->bytes() < 3 * shared->bytes() / 4 ? std::move(split) : std::move(shared);
 }
 
 } // namespace sinew::detail

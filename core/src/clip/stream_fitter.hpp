@@ -38,7 +38,9 @@ struct FitOptions {
 /// distance in the channel's own units. Its lanes share their keys. None if that takes too much memory.
 std::optional<FittedStream> fitStream(const StreamSource& source, const Lanes& allowance, const FitOptions& options);
 
-/// The same for bones. If shared keys would make it larger than its source, it may be Split.
-std::optional<FittedStream> fitBoneStream(const StreamSource& source, const Lanes& allowance, std::size_t maxBytes);
+/// The same for bones. If shared keys would make it larger than its source, it may be Split, as it is if
+/// it `wasSplit` before.
+std::optional<FittedStream> fitBoneStream(const StreamSource& source, const Lanes& allowance, std::size_t maxBytes,
+                                          bool wasSplit);
 
 } // namespace sinew::detail

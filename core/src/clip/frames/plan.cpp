@@ -13,7 +13,7 @@ namespace sinew::detail {
 namespace {
 
 // Shares of the tolerance, for each bone.
-constexpr float stillShare = 0.2F;  // for taking a stream as constant
+constexpr float stillShare = 0.25F; // for taking a stream as constant
 constexpr float nlerpShare = 0.15F; // for nlerp in place of slerp
 constexpr float offsetShare = 0.3F; // for keys that lie beside the frames
 
