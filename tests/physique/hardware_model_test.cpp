@@ -389,6 +389,70 @@ TEST(HardwarePalette, EightFloatsCannotHoldABoneThatIsTinyBesideItsNeighbour) {
     EXPECT_EQ(fallbacksAt(0.06F, 1), 1U);
 }
 
+TEST(HardwarePalette, EveryBatchHasTheSharedScaleOfTheWholeCharacter) {
+    // The top bone blends only in the second mesh, and the last bone only in the first.
+    ModelData data = boneChain(4);
+    for (const std::uint32_t bone : {2U, 0U}) {
+        data.meshes.push_back({.skin = 0, .submeshes = {triangleOf({3, {{bone, 0.5F}, {bone + 1, 0.5F}}})}});
+    }
+    const auto hardware = HardwareModel::create(baked(data)).value();
+    ASSERT_EQ(hardware->batches().size(), 2U);
+    const auto stretches = [&](const std::vector<float>& heights) {
+        std::vector<Matrix3x4> palette(heights.size());
+        std::ranges::transform(heights, palette.begin(), [](float height) {
+            return toMatrix({.scale = {1, height, 1}});
+        });
+        std::vector<float> found;
+        for (const HardwareBatch& batch : hardware->batches()) {
+            std::array<float, 48> floats{};
+            hardware->writePalette(batch, palette, floats, PaletteFormat::ScaledDualQuaternion).value();
+            found.push_back(floats[17] / floats[16]);
+        }
+        return found;
+    };
+    EXPECT_THAT(stretches({2, 3, 3, 3}), ::testing::Each(FloatNear(2, 1e-5F)));
+    EXPECT_THAT(stretches({1, 2, 2, 2}), ElementsAre(1, 1));
+    EXPECT_THAT(stretches({2, 2, 2, 1}), ElementsAre(1, 1));
+}
+
+TEST(HardwareMorphs, ScatteredOffsetsReachTheirVerticesInBatchesOfAnySize) {
+    constexpr std::uint32_t vertices = 900;
+    const std::array<std::uint32_t, 4> spacings{1, 3, 41, 450};
+    SubmeshData submesh = submeshOf(std::vector<Vector3>(vertices, Vector3::Zero()));
+    for (std::uint32_t morph = 0; morph < spacings.size(); ++morph) {
+        MorphTargetData& target = submesh.morphTargets.emplace_back(MorphTargetData{morph});
+        for (std::uint32_t vertex = spacings[morph]; vertex < vertices; vertex += spacings[morph]) {
+            target.vertices.push_back(vertex);
+            target.positions.emplace_back(static_cast<float>(vertex), 0.0F, 0.0F);
+        }
+    }
+    // Other bones scatter the vertices among the blocks.
+    submesh.influences.clear();
+    submesh.influenceStarts = {0};
+    for (std::uint32_t vertex = 0; vertex < vertices; ++vertex) {
+        submesh.influences.push_back({vertex % 13, 1.0F});
+        submesh.influenceStarts.push_back(vertex + 1);
+    }
+    const CorePointer core = coreOf(submesh, 13, spacings.size());
+    for (const std::size_t maxVertices : {3U, 20U, vertices}) {
+        const auto hardware = HardwareModel::create(core, {.maxVertices = maxVertices}).value();
+        for (const HardwareBatch& batch : hardware->batches()) {
+            for (std::uint32_t morph = 0; morph < spacings.size(); ++morph) {
+                Vertices offsets{batch.vertexCount};
+                hardware->writeMorph(batch, MorphId{morph}, offsets.targets().positions).value();
+                bool moves = false;
+                for (std::size_t vertex = 0; vertex < batch.vertexCount; ++vertex) {
+                    const std::uint32_t source = batch.submesh->sourceVertices()[batch.bakedVertices[vertex]];
+                    const float expected = source % spacings[morph] == 0 ? static_cast<float>(source) : 0.0F;
+                    ASSERT_EQ(offsets.positions[vertex].x(), expected) << morph << ", " << maxVertices;
+                    moves = moves || expected != 0.0F;
+                }
+                ASSERT_EQ(std::ranges::binary_search(batch.morphs, MorphId{morph}), moves);
+            }
+        }
+    }
+}
+
 TEST(HardwareMorphs, EachBatchListsAndWritesItsOwnOffsets) {
     SubmeshData submesh = submeshOf(std::vector<Vector3>(20, Vector3::Zero()));
     submesh.morphTargets = {

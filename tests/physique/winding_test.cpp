@@ -142,6 +142,21 @@ TEST(Winding, AMirrorOfTheRestPoseDoesNotCountButItsEndDoes) {
     }
 }
 
+TEST(Winding, AMirrorOfTheRestPoseIsFoundOnAnyBoneAndAxis) {
+    constexpr std::uint32_t bones = 19;
+    for (std::uint32_t bone = 0; bone < bones; ++bone) {
+        ModelData data = boneChain(bones);
+        data.bones[bone].rest.scale[bone % 3] = -1;
+        data.meshes = {{.skin = 0, .submeshes = {submeshOf({{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, {3, {{bones - 1, 1}}})}}};
+        Model model{baked(data)};
+        EXPECT_EQ(mirroredParts(model), "-") << bone;
+        EXPECT_FALSE(mirrorsAnyBone(model.core(), model.skeleton().palette()).value()) << bone;
+        scaleBone(model, bone, {1, 1, 1});
+        EXPECT_EQ(mirroredParts(model), "M") << bone;
+        EXPECT_TRUE(mirrorsAnyBone(model.core(), model.skeleton().palette()).value()) << bone;
+    }
+}
+
 TEST(Winding, NormalsAndTangentsFollowAMirrorByEveryMethod) {
     for (const Vector3& scale : std::vector<Vector3>{{-1, 1, 1}, {1, -2, 3}, {1, 1, -1}, {-2, -2, -2}}) {
         for (const SkinningMethod method : {SkinningMethod::Linear, SkinningMethod::DualQuaternion}) {

@@ -1,6 +1,7 @@
 #include "crowd/world_state.hpp"
 
 #include <physique/palette_formats.hpp>
+#include <physique/winding.hpp>
 
 // The visible members as one buffer of records, sorted into instanced draws.
 
@@ -33,14 +34,20 @@ std::span<const MeshId> meshesOf(MemberSlot member) {
     return shareOfSlot(member.block->meshes, member.slot).first(member.record().meshCount);
 }
 
+/// `check` is that of the member's kind, and is made when it is first needed.
+bool hasMirroredBone(MemberSlot member, std::optional<MirrorCheck>& check) {
+    if (!member.record().scaled) {
+        return false;
+    }
+    const MirrorCheck& own = check ? *check : check.emplace(baked(*member.block->kind->core));
+    return own.reversesAny(shareOfSlot(member.block->palettes, member.slot));
+}
+
 /// What two members must share to be drawn together, but for the meshes, of which it has a hash.
-std::uint64_t keyOf(MemberSlot member) {
+std::uint64_t keyOf(MemberSlot member, std::optional<MirrorCheck>& check) {
     const CullingState& state = member.block->culling[member.slot];
     const MemberRecord& record = member.record();
-    const bool alone =
-        record.cloth != nullptr ||
-        (record.scaled &&
-         mirrorsAnyBone(*member.block->kind->core, shareOfSlot(member.block->palettes, member.slot)).value());
+    const bool alone = record.cloth != nullptr || hasMirroredBone(member, check);
     std::uint64_t hash =
         std::uint64_t{std::bit_cast<std::uint32_t>(state.lodLevel)} << 32U | toIndex(record.materialSet);
     for (const MeshId mesh : meshesOf(member)) {
@@ -68,10 +75,11 @@ Result<void> sortInstances(WorldState& world) {
     SINEW_TRY(world.instanceMembers.reserve(*world.host.allocator, count, "a world's instances"));
     world.instances.resize(0);
     for (Boxed<MemberBlock>& block : world.blocks) {
+        std::optional<MirrorCheck> check;
         forEachSlot(block->visible, [&](std::uint32_t slot) {
             const MemberSlot member{block.get(), slot};
             const auto order = static_cast<std::uint32_t>(world.instances.size());
-            world.instances.append() = {block->kind->id, order, keyOf(member), member};
+            world.instances.append() = {block->kind->id, order, keyOf(member, check), member};
         });
     }
     std::sort(world.instances.begin(), world.instances.end(), [](const InstanceEntry& a, const InstanceEntry& b) {

@@ -64,4 +64,22 @@ private:
     std::array<Place, 1024> places_;
 };
 
+/// mirrorsAnyBone() for many palettes of one model, whose rest pose it looks at once.
+class MirrorCheck {
+public:
+    explicit MirrorCheck(const BakedModel& model);
+
+    /// The palette is a whole one.
+    [[nodiscard]] bool reversesAny(std::span<const Matrix3x4> palette) const;
+    /// The same for the bones of one mesh. If it is false, so is isMirrored() for each submesh.
+    [[nodiscard]] bool reversesAny(MeshId mesh, std::span<const Matrix3x4> palette) const;
+
+private:
+    [[nodiscard]] bool reverses(std::size_t slot, std::span<const Matrix3x4> palette) const;
+
+    const BakedModel* model_;
+    bool bonesMirror_;
+    bool mirrorsAtRest_; // some bone or inverse bind does
+};
+
 } // namespace sinew::detail

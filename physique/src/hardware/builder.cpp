@@ -1,4 +1,5 @@
 #include "hardware/layout.hpp"
+#include "hardware/morph_offsets.hpp"
 
 #include <numeric>
 
@@ -192,6 +193,7 @@ public:
         BakedHardwareModel& model = **made;
         model.influencesPerVertex = width_;
         model.lod = options_.lod;
+        model.mirrors.emplace(baked(core_));
         SINEW_TRY(keep(model.batchList, batches_, allocator));
         SINEW_TRY(keep(model.droppedList, dropped_, allocator));
         SINEW_TRY(keep(model.triangles, triangles_, allocator));
@@ -201,6 +203,7 @@ public:
         SINEW_TRY(keep(model.morphs, morphs_, allocator));
         SINEW_TRY(keep(model.weights, weights_, allocator));
         SINEW_TRY(keep(model.entries, entries_, allocator));
+        SINEW_TRY(keep(model.blendedSlots, listBlendedSlots(baked(core_)), allocator));
         for (std::size_t index = 0; index < batches_.size(); ++index) {
             HardwareBatch& batch = model.batchList[index];
             const std::span<const std::uint32_t> slots = model.paletteSlots;
@@ -253,10 +256,11 @@ private:
     void addMorphs(const SubmeshLayout& submesh, std::span<const std::uint32_t> vertices) {
         std::vector<MorphId> moving;
         for (const MorphTarget& target : submesh.morphTargets) {
+            const MorphOffsets offsets{submesh, target, vertices.size()};
             if (std::any_of(vertices.begin(), vertices.end(), [&](std::uint32_t vertex) {
-                    return morphOffset(submesh, target, vertex, MorphedAttribute::Position) != Vector3::Zero() ||
-                           morphOffset(submesh, target, vertex, MorphedAttribute::Normal) != Vector3::Zero() ||
-                           morphOffset(submesh, target, vertex, MorphedAttribute::Tangent) != Vector3::Zero();
+                    return offsets.at(vertex, MorphedAttribute::Position) != Vector3::Zero() ||
+                           offsets.at(vertex, MorphedAttribute::Normal) != Vector3::Zero() ||
+                           offsets.at(vertex, MorphedAttribute::Tangent) != Vector3::Zero();
                 })) {
                 moving.push_back(static_cast<MorphId>(target.morph));
             }

@@ -1,4 +1,5 @@
 #include "hardware/layout.hpp"
+#include "hardware/morph_offsets.hpp"
 #include "palette/dual_quaternion_blend.hpp"
 #include "skin/skin_kernels.hpp"
 
@@ -109,24 +110,32 @@ Result<void> checkBatch(const BakedHardwareModel& model, const HardwareBatch& ba
     return {};
 }
 
-void writeOffsets(const HardwareBatch& batch, MorphId morph, MorphedAttribute attribute, const VertexStream& stream) {
+template <MorphedAttribute Attribute>
+void writeOffsets(const HardwareBatch& batch, MorphId morph, const VertexStream stream) {
+    if (stream.data == nullptr) {
+        return;
+    }
     const BakedSubmesh& submesh = baked(*batch.submesh);
-    // A submesh may list a morph several times, and then the offsets add up.
-    std::span<const MorphTarget> targets = submesh.morphTargets;
-    while (!targets.empty() && targets.front().morph != toIndex(morph)) {
-        targets = targets.subspan(1);
-    }
-    while (!targets.empty() && targets.back().morph != toIndex(morph)) {
-        targets = targets.first(targets.size() - 1);
-    }
-    for (std::size_t vertex = 0; vertex < batch.bakedVertices.size() && stream.data != nullptr; ++vertex) {
-        Vector3 offset = Vector3::Zero();
-        for (const MorphTarget& target : targets) {
-            if (target.morph == toIndex(morph)) {
-                offset += morphOffset(submesh, target, batch.bakedVertices[vertex], attribute);
-            }
+    const std::span<const std::uint32_t> vertices = batch.bakedVertices;
+    bool isWritten = false;
+    for (const MorphTarget& target : submesh.morphTargets) {
+        if (target.morph != toIndex(morph)) {
+            continue;
         }
-        std::memcpy(elementOf(stream, vertex), offset.data(), sizeof(offset));
+        const MorphOffsets offsets{submesh, target, vertices.size()};
+        for (std::size_t vertex = 0; vertex < vertices.size(); ++vertex) {
+            Vector3 sum = Vector3::Zero();
+            // A submesh may list a morph several times, and then the offsets add up.
+            if (isWritten) [[unlikely]] {
+                std::memcpy(sum.data(), elementOf(stream, vertex), sizeof(sum));
+            }
+            sum += offsets.at(vertices[vertex], Attribute);
+            std::memcpy(elementOf(stream, vertex), sum.data(), sizeof(sum));
+        }
+        isWritten = true;
+    }
+    for (std::size_t vertex = 0; vertex < vertices.size() && !isWritten; ++vertex) {
+        std::memset(elementOf(stream, vertex), 0, sizeof(Vector3));
     }
 }
 
@@ -185,7 +194,13 @@ Result<void> HardwareModel::writePalette(const HardwareBatch& batch, std::span<c
     SINEW_TRY(checkBatch(baked(*this), batch));
     SINEW_TRY(checkRoom("the palette", palette.size(), baked(core()).slotBones.size()));
     SINEW_TRY(checkRoom("the span of floats", out.size(), batch.slots.size() * floatsPerBone(format)));
-    const std::size_t approximated = formatPalette(baked(core()), batch.slots, palette, format, out.data());
+    std::size_t approximated = 0;
+    if (format == PaletteFormat::ScaledDualQuaternion) {
+        writeScaledDualQuaternions(batch.slots, palette, findSharedScale(baked(*this).blendedSlots, palette),
+                                   out.data());
+    } else {
+        approximated = formatPalette(baked(core()), batch.slots, palette, format, out.data());
+    }
     if (fallbacks != nullptr) {
         const bool mayBeThin = format == PaletteFormat::DualQuaternion && hasUnevenSizes(batch, palette.data());
         *fallbacks =
@@ -196,6 +211,11 @@ Result<void> HardwareModel::writePalette(const HardwareBatch& batch, std::span<c
 
 Result<bool> HardwareModel::isMirrored(const HardwareBatch& batch, std::span<const Matrix3x4> palette) const {
     SINEW_TRY(checkBatch(baked(*this), batch));
+    SINEW_TRY(checkId("mesh", batch.mesh, core().meshCount()));
+    SINEW_TRY(checkRoom("the palette", palette.size(), core().paletteSize()));
+    if (!baked(*this).mirrors->reversesAny(batch.mesh, palette)) {
+        return false;
+    }
     return sinew::isMirrored(core(), batch.mesh, batch.submeshIndex, palette);
 }
 
@@ -206,9 +226,9 @@ Result<void> HardwareModel::writeMorph(const HardwareBatch& batch, MorphId morph
     SINEW_TRY(checkStream("the stream of positions", positions, sizeof(Vector3), batch.bakedVertices.size()));
     SINEW_TRY(checkStream("the stream of normals", normals, sizeof(Vector3), batch.bakedVertices.size()));
     SINEW_TRY(checkStream("the stream of tangents", tangents, sizeof(Vector3), batch.bakedVertices.size()));
-    writeOffsets(batch, morph, MorphedAttribute::Position, positions);
-    writeOffsets(batch, morph, MorphedAttribute::Normal, normals);
-    writeOffsets(batch, morph, MorphedAttribute::Tangent, tangents);
+    writeOffsets<MorphedAttribute::Position>(batch, morph, positions);
+    writeOffsets<MorphedAttribute::Normal>(batch, morph, normals);
+    writeOffsets<MorphedAttribute::Tangent>(batch, morph, tangents);
     return {};
 }
 

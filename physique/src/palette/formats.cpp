@@ -57,9 +57,11 @@ void forEachDualQuaternion(std::span<const std::uint32_t> slots, const Matrix3x4
     }
 }
 
-[[gnu::noinline]] void writeScaledDualQuaternions(const BakedModel& model, std::span<const std::uint32_t> slots,
-                                                  std::span<const Matrix3x4> palette, float* out) {
-    const std::optional<SharedScale> sharedScale = findSharedScale(model, palette);
+} // namespace
+
+[[gnu::noinline]] void writeScaledDualQuaternions(std::span<const std::uint32_t> slots,
+                                                  std::span<const Matrix3x4> palette,
+                                                  const std::optional<SharedScale>& sharedScale, float* out) {
     const Matrix3x4 shared = sharedScale ? sharedScale->matrix : Matrix3x4{Matrix3x4::Identity()};
     const std::array packed{shared(0, 0), shared(1, 1), shared(2, 2), 0.0F,
                             shared(0, 1), shared(1, 2), shared(2, 0), 0.0F};
@@ -71,8 +73,6 @@ void forEachDualQuaternion(std::span<const std::uint32_t> slots, const Matrix3x4
                               out += 24;
                           });
 }
-
-} // namespace
 
 std::size_t formatPalette(const BakedModel& model, std::span<const std::uint32_t> slots,
                           std::span<const Matrix3x4> palette, PaletteFormat format, float* out) {
@@ -92,7 +92,7 @@ std::size_t formatPalette(const BakedModel& model, std::span<const std::uint32_t
     case PaletteFormat::DualQuaternion:
         return runPackDualQuaternions(slots, palette.data(), out);
     case PaletteFormat::ScaledDualQuaternion:
-        writeScaledDualQuaternions(model, slots, palette, out);
+        writeScaledDualQuaternions(slots, palette, findSharedScale(model, palette), out);
         break;
     }
     return 0;

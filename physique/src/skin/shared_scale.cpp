@@ -36,25 +36,30 @@ float nonUniformityOf(const Matrix3x4& bone) {
     return std::sqrt(orderedDot(along, along) + 2.0F * orderedDot(across, across));
 }
 
-} // namespace
+std::optional<std::uint32_t> findTopSlot(const BakedModel& model) {
+    std::optional<std::uint32_t> top;
+    forEachBlendedSlot(
+        model, [&](std::uint32_t slot) { top = top && model.slotBones[*top] <= model.slotBones[slot] ? *top : slot; });
+    return top;
+}
 
-std::optional<SharedScale> findSharedScale(const BakedModel& model, std::span<const Matrix3x4> palette) {
+BlendedSlot withBind(const BakedModel& model, std::uint32_t slot) {
+    return {slot, invert(model.inverseBinds[slot])};
+}
+
+/// forEachSlot(visit) gives every BlendedSlot at least once.
+template <typename ForEachSlot>
+std::optional<SharedScale> findScaleOf(const BlendedSlot& topSlot, const ForEachSlot& forEachSlot,
+                                       std::span<const Matrix3x4> palette) {
     // The scale that a mesh was bound under comes before the rotations, and is no part of this.
-    const auto boneOf = [&](std::uint32_t slot) { return compose(palette[slot], invert(model.inverseBinds[slot])); };
-    std::optional<std::uint32_t> topSlot;
-    forEachBlendedSlot(model, [&](std::uint32_t slot) {
-        topSlot = topSlot && model.slotBones[*topSlot] <= model.slotBones[slot] ? *topSlot : slot;
-    });
-    if (!topSlot) {
-        return std::nullopt;
-    }
-    const Matrix3x4 top = boneOf(*topSlot);
+    const auto boneOf = [&](const BlendedSlot& each) { return compose(palette[each.slot], each.bind); };
+    const Matrix3x4 top = boneOf(topSlot);
     const float nonUniformity = nonUniformityOf(top);
     if (!(nonUniformity > uniformScaleTolerance)) {
         return std::nullopt;
     }
     float least = nonUniformity;
-    forEachBlendedSlot(model, [&](std::uint32_t slot) { least = std::min(least, nonUniformityOf(boneOf(slot))); });
+    forEachSlot([&](const BlendedSlot& each) { least = std::min(least, nonUniformityOf(boneOf(each))); });
     const DualQuaternion parts = toDualQuaternion(top);
     const float flatness = std::max(1.0F - flatRatio * std::abs(parts.thickness) / parts.size, 0.0F);
     const float share = std::min(sharingRatio * least / nonUniformity, 1.0F) * (1.0F - flatness * flatness);
@@ -65,6 +70,37 @@ std::optional<SharedScale> findSharedScale(const BakedModel& model, std::span<co
     Matrix3x4 matrix = (1.0F - share) * Matrix3x4::Identity();
     matrix.leftCols<3>() += std::copysign(0.5F * share / parts.size, parts.thickness) * (own + own.transpose());
     return SharedScale{matrix, invert(matrix)};
+}
+
+} // namespace
+
+std::optional<SharedScale> findSharedScale(const BakedModel& model, std::span<const Matrix3x4> palette) {
+    const auto forEachSlot = [&](const auto& visit) {
+        forEachBlendedSlot(model, [&](std::uint32_t slot) { visit(withBind(model, slot)); });
+    };
+    const std::optional<std::uint32_t> top = findTopSlot(model);
+    return top ? findScaleOf(withBind(model, *top), forEachSlot, palette) : std::nullopt;
+}
+
+std::vector<BlendedSlot> listBlendedSlots(const BakedModel& model) {
+    std::vector<BlendedSlot> slots;
+    std::vector<bool> isListed(model.slotBones.size());
+    const auto add = [&](std::uint32_t slot) {
+        if (!isListed[slot]) {
+            isListed[slot] = true;
+            slots.push_back(withBind(model, slot));
+        }
+    };
+    if (const std::optional<std::uint32_t> top = findTopSlot(model)) {
+        add(*top);
+        forEachBlendedSlot(model, add);
+    }
+    return slots;
+}
+
+std::optional<SharedScale> findSharedScale(std::span<const BlendedSlot> slots, std::span<const Matrix3x4> palette) {
+    const auto forEachSlot = [&](const auto& visit) { std::ranges::for_each(slots, visit); };
+    return slots.empty() ? std::nullopt : findScaleOf(slots.front(), forEachSlot, palette);
 }
 
 void UnscaledPalette::convert(std::uint32_t slot, Entry& entry) const {

@@ -3,6 +3,8 @@
 #include <core/baked/model.hpp>
 #include <sinew/physique/skinning.hpp>
 
+#include <vector>
+
 namespace sinew::detail {
 
 /// The non-uniform scale that a whole character has from its top bone or from above. Beneath it the bones rotate in
@@ -14,6 +16,18 @@ struct SharedScale {
 
 /// None for the usual character. It is continuous in the palette, and the same for all meshes, so seams stay closed.
 std::optional<SharedScale> findSharedScale(const BakedModel& model, std::span<const Matrix3x4> palette);
+
+/// A palette slot that some mesh blends.
+struct BlendedSlot {
+    std::uint32_t slot;
+    Matrix3x4 bind;
+};
+
+/// Each once, and the top bone's first.
+std::vector<BlendedSlot> listBlendedSlots(const BakedModel& model);
+
+/// The same result from that list, for a caller that asks many times in a frame.
+std::optional<SharedScale> findSharedScale(std::span<const BlendedSlot> slots, std::span<const Matrix3x4> palette);
 
 /// None unless it skins with dual quaternions. Costs nothing where no bone has non-uniform scale.
 inline std::optional<SharedScale> findSharedScale(const BakedModel& model, const Deformation& deformation) {

@@ -10,14 +10,27 @@ using namespace detail;
 
 namespace {
 
+/// The determinant.
+float volumeOf(const Matrix3x4& matrix) {
+    const auto cofactor = [&](int left, int right) {
+        return matrix(1, left) * matrix(2, right) - matrix(1, right) * matrix(2, left);
+    };
+    return matrix(0, 0) * cofactor(1, 2) + matrix(0, 1) * cofactor(2, 0) + matrix(0, 2) * cofactor(0, 1);
+}
+
 /// -1 for a mirror and otherwise 1, or 0 if the matrix is so flat that rounding would decide.
 int handednessOf(const Matrix3x4& matrix) {
     const Vector3 x = matrix.row(0).head<3>();
     const Vector3 y = matrix.row(1).head<3>();
     const Vector3 z = matrix.row(2).head<3>();
-    const double volume = orderedDot(x, y.cross(z));
+    const double volume = volumeOf(matrix);
     const double upright = double{orderedDot(x, x)} * orderedDot(y, y) * orderedDot(z, z);
     return volume * volume > 1e-12 * upright ? (volume < 0.0 ? -1 : 1) : 0;
+}
+
+/// The sign alone nearly always settles it.
+bool isClearMirror(const Matrix3x4& matrix) {
+    return volumeOf(matrix) < 0.0F && handednessOf(matrix) < 0;
 }
 
 bool mirrorsAtRest(const BoneRecord& bone) {
@@ -26,7 +39,17 @@ bool mirrorsAtRest(const BoneRecord& bone) {
 }
 
 bool anyBoneMirrorsAtRest(const BakedModel& model) {
-    return model.rig->scaled && std::ranges::any_of(model.rig->bones, mirrorsAtRest);
+    if (!model.rig->scaled) {
+        return false;
+    }
+    // Few rigs have any negative scale, which the rest pose shows for eight bones at a time.
+    using Row = Eigen::Map<const Eigen::Array<float, laneCount, 1>>;
+    Row::PlainObject least = Row::PlainObject::Zero();
+    for (const PoseGroup& group : model.rig->rest) {
+        const Lanes* scale = group.channel(ScaleChannel);
+        least = least.min(Row{&scale[0][0]}.min(Row{&scale[1][0]}).min(Row{&scale[2][0]}));
+    }
+    return least.minCoeff() < 0.0F && std::ranges::any_of(model.rig->bones, mirrorsAtRest);
 }
 
 /// Which palette slots are mirrored, at rest and in one pose.
@@ -36,7 +59,7 @@ public:
         : model_(model), palette_(palette), bonesMirror_(bonesMirror) {}
 
     [[nodiscard]] bool atRest(std::size_t slot) const {
-        bool mirrored = handednessOf(model_.inverseBinds[slot]) < 0;
+        bool mirrored = isClearMirror(model_.inverseBinds[slot]);
         for (std::int32_t bone = model_.slotBones[slot]; bonesMirror_ && bone >= 0;
              bone = model_.rig->bones[bone].parent) {
             mirrored = mirrored != mirrorsAtRest(model_.rig->bones[bone]);
@@ -46,8 +69,7 @@ public:
 
     /// Whether the pose has it the other way.
     [[nodiscard]] bool isReversed(std::size_t slot) const {
-        const int handedness = handednessOf(palette_[slot]);
-        return handedness != 0 && (handedness < 0) != atRest(slot);
+        return atRest(slot) ? handednessOf(palette_[slot]) > 0 : isClearMirror(palette_[slot]);
     }
 
 private:
@@ -133,6 +155,29 @@ bool Winding::reverses(const std::array<std::uint32_t, 3>& corners) {
     return sides.rest == 0.0 && sides.posed == 0.0 ? most_ : sides.differ();
 }
 
+MirrorCheck::MirrorCheck(const BakedModel& model)
+    : model_(&model), bonesMirror_(anyBoneMirrorsAtRest(model)),
+      mirrorsAtRest_(bonesMirror_ || std::ranges::any_of(model.inverseBinds,
+                                                         [](const Matrix3x4& each) { return isClearMirror(each); })) {}
+
+inline bool MirrorCheck::reverses(std::size_t slot, std::span<const Matrix3x4> palette) const {
+    return mirrorsAtRest_ ? SlotMirrors{*model_, palette, bonesMirror_}.isReversed(slot) : isClearMirror(palette[slot]);
+}
+
+bool MirrorCheck::reversesAny(std::span<const Matrix3x4> palette) const {
+    for (std::size_t slot = 0; slot < model_->slotBones.size(); ++slot) {
+        if (reverses(slot, palette)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool MirrorCheck::reversesAny(MeshId mesh, std::span<const Matrix3x4> palette) const {
+    return std::ranges::any_of(model_->meshes[toIndex(mesh)]->boxes,
+                               [&](const SlotBox& box) { return reverses(box.slot, palette); });
+}
+
 Result<bool> isMirrored(const CoreModel& core, MeshId mesh, std::size_t submeshIndex,
                         std::span<const Matrix3x4> palette) {
     const BakedModel& model = baked(core);
@@ -146,13 +191,7 @@ Result<bool> isMirrored(const CoreModel& core, MeshId mesh, std::size_t submeshI
 Result<bool> mirrorsAnyBone(const CoreModel& core, std::span<const Matrix3x4> palette) {
     const BakedModel& model = baked(core);
     SINEW_TRY(checkRoom("the palette", palette.size(), model.slotBones.size()));
-    const SlotMirrors mirrors{model, palette, anyBoneMirrorsAtRest(model)};
-    for (std::size_t slot = 0; slot < model.slotBones.size(); ++slot) {
-        if (mirrors.isReversed(slot)) {
-            return true;
-        }
-    }
-    return false;
+    return MirrorCheck{model}.reversesAny(palette);
 }
 
 } // namespace sinew

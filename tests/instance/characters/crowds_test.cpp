@@ -4,6 +4,7 @@
 #include "support/random_model.hpp"
 
 #include <map>
+#include <set>
 
 // What only one kind of character has, since it comes of how that kind is stored or scheduled.
 namespace sinew::test {
@@ -236,6 +237,25 @@ TEST_F(DrawnWorld, InstancesHoldEachVisibleMemberOnceInBatchesThatLookAlike) {
     world.advance(0.0F);
     EXPECT_TRUE(world.pose(camera) && world.writeInstances(buffer));
     EXPECT_EQ(allocator.requests() + heapAllocations(), requests);
+}
+
+TEST_F(DrawnWorld, AnInstanceWithABoneThatIsMirroredUnlikeItsRestPoseIsDrawnAlone) {
+    for (const float rest : {2.0F, -2.0F}) {
+        ModelData data = armData();
+        data.bones[1].rest.scale = {rest, 2, 2};
+        const KindId kind = must(world.addKind(baked(data), {.clothCount = 0}));
+        for (const float scale : {rest, -rest, rest, -rest, 0.5F * rest}) {
+            must(must(add(kind, {{0, 0, -5}}).overrides())->set(BoneId{1}, {.scale = Vector3{scale, 2, 2}}));
+        }
+    }
+    world.advance(0.1F);
+    must(world.pose(camera, {.cull = false}));
+    std::vector<float> buffer(world.instanceFloatCount());
+    std::multiset<std::size_t> sizes;
+    for (const InstanceBatch& batch : must(world.writeInstances(buffer))) {
+        sizes.insert(batch.members.size());
+    }
+    EXPECT_EQ(sizes, (std::multiset<std::size_t>{1, 1, 1, 1, 3, 3}));
 }
 
 TEST_F(DrawnWorld, InstancesHaveTheFormatsOfAHardwareModel) {
