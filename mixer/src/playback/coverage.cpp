@@ -1,5 +1,7 @@
 #include "playback/coverage.hpp"
 
+#include <bit>
+
 namespace sinew::detail {
 namespace {
 
@@ -33,10 +35,25 @@ bool coversMorphsAndScales(const BakedClip& clip, const BakedClip& other) {
     return std::ranges::includes(clip.keyedMorphs, other.keyedMorphs);
 }
 
-Overlap overlapOf(const BakedModel& model, const BakedClip& clip, const BakedClip& other,
-                  bool (*reaches)(const BakedClip&, std::int32_t)) {
+/// Whether it carries each bone that the other moves, and so each that the other carries. Few bones need a look.
+bool carriesAll(const BakedClip& clip, const BakedClip& other) {
+    const std::span<const std::uint32_t> laneBones = clip.skeleton->laneBones;
+    for (std::size_t group = 0; group < other.groups.size(); ++group) {
+        std::uint32_t missing = movedLanes(other.groups[group]) & ~movedLanes(clip.groups[group]);
+        for (; missing != 0; missing &= missing - 1) {
+            const std::size_t lane = group * laneCount + std::countr_zero(missing);
+            if (lane < laneBones.size() && !carriesBone(clip, static_cast<std::int32_t>(laneBones[lane]))) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+template <bool (*Reaches)(const BakedClip&, std::int32_t)>
+[[gnu::flatten]] Overlap overlapOf(const BakedModel& model, const BakedClip& clip, const BakedClip& other) {
     return overlapBySkin(model, [&](std::int32_t bone) {
-        return reaches(other, bone) ? Overlap{1.0, reaches(clip, bone) ? 1.0 : 0.0} : Overlap{};
+        return Reaches(other, bone) ? Overlap{1.0, Reaches(clip, bone) ? 1.0 : 0.0} : Overlap{};
     });
 }
 
@@ -57,8 +74,8 @@ bool covers(const BakedModel& model, const BakedClip& clip, const BakedClip& oth
     if (missing == 0) {
         return true;
     }
-    return overlapOf(model, clip, other, movesBone).isAtLeast(leastTracked) &&
-           overlapOf(model, clip, other, carriesBone).isAtLeast(leastCarried);
+    return overlapOf<movesBone>(model, clip, other).isAtLeast(leastTracked) &&
+           (carriesAll(clip, other) || overlapOf<carriesBone>(model, clip, other).isAtLeast(leastCarried));
 }
 
 } // namespace sinew::detail

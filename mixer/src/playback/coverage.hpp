@@ -25,11 +25,9 @@ Overlap overlapBySkin(const BakedModel& model, const OfBone& ofBone) {
     };
     for (const auto& mesh : model.meshes) {
         for (const SlotBox& box : mesh->boxes) {
-            double size = 0.0;
-            for (int axis = 0; axis < 3; ++axis) {
-                size += std::abs(box.frame(0, axis)) + std::abs(box.frame(1, axis)) + std::abs(box.frame(2, axis));
-            }
-            add(model.slotBones[box.slot], size);
+            const Eigen::RowVector4f sides =
+                box.frame.row(0).cwiseAbs() + box.frame.row(1).cwiseAbs() + box.frame.row(2).cwiseAbs();
+            add(model.slotBones[box.slot], double{sides[0]} + sides[1] + sides[2]);
         }
     }
     if (!(sum.all > 0.0)) {

@@ -4,6 +4,9 @@
 #include "playback/action.hpp"
 #include "playback/coverage.hpp"
 
+#include <array>
+#include <utility>
+
 // Whether a playback can be seen, which decides whether a game should act on its markers.
 
 namespace sinew::detail {
@@ -58,24 +61,35 @@ bool isSeen(const BakedModel& model, std::size_t count, const At& at, std::size_
     const auto shareOf = [&](const auto& coverage) {
         double seen = 0.0;
         forEachShare(model, {layers.data(), size}, coverage,
-                     [&](std::size_t place, double share) { seen += counts[place] ? share : 0.0; });
+                     [&](std::size_t place, double part) { seen += counts[place] ? part : 0.0; });
         return seen;
     };
+    std::array<const ClipGroup*, mostLayers> groups; // NOLINT(*-member-init): filled before use
+    for (std::size_t place = 0; place < size; ++place) {
+        groups[place] = clipOf(model, layers[place]).groups.data();
+    }
+    // Neighbouring bones mostly have the same coverage by each layer, and so the same share.
+    std::array<float, mostLayers> coverages{};
+    double share = 0.0;
     // Of the bone's rotation, or without keys for that, of another property.
     const auto ofBone = [&](std::int32_t bone) {
         const std::uint32_t lane = model.rig->bones[bone].lane;
-        Overlap overlap;
         for (const Channel channel : allChannels) {
-            const auto coverage = [&](std::size_t place) -> double {
-                const Layer& layer = layers[place];
-                return hasKeys(clipOf(model, layer), lane, channel) ? maskWeightAt(model, layer.mask, lane) : 0.0F;
+            const auto coverageBy = [&](std::size_t place) {
+                const bool isKeyed = ((groups[place][lane / laneCount].keyed(channel) >> (lane % laneCount)) & 1U) != 0;
+                return isKeyed ? maskWeightAt(model, layers[place].mask, lane) : 0.0F;
             };
-            if (const double reach = coverage(index - first);
-                reach > 0.0 && (overlap.all == 0.0 || channel == RotationChannel)) {
-                overlap = {reach, shareOf(coverage)};
+            if (const float reach = coverageBy(index - first); reach > 0.0F) {
+                bool isSame = true;
+                for (std::size_t place = 0; place < size; ++place) {
+                    const float coverage = coverageBy(place);
+                    isSame = std::exchange(coverages[place], coverage) == coverage && isSame;
+                }
+                share = isSame ? share : shareOf([&](std::size_t place) -> double { return coverages[place]; });
+                return Overlap{reach, share};
             }
         }
-        return overlap;
+        return Overlap{};
     };
     // A bone without keys shows the motion of the nearest above it that has some.
     const auto ofSkin = [&](std::int32_t bone) {
