@@ -221,15 +221,23 @@ sinew_status sinew_mixer_stop_playback(sinew_mixer* mixer, sinew_playback playba
 sinew_status sinew_mixer_events(const sinew_mixer* mixer, sinew_event* events, size_t capacity, size_t* count) {
     return guarded([&]() -> Result<void> {
         SINEW_NEED(mixer, count);
-        return writeList(unwrap(mixer).events(), "events", events, capacity, *count, [](const Event& event) {
+        const EventRange all = unwrap(mixer).events();
+        *count = all.size();
+        if (events == nullptr) {
+            return {};
+        }
+        SINEW_TRY(checkCapacity("events", events, capacity, *count));
+        EventRange::Iterator event = all.begin();
+        for (std::size_t index = 0; index < *count && event != EventRange::end(); ++index, ++event) {
             static_assert(static_cast<int>(EventKind::MarkerEnd) == SINEW_EVENT_MARKER_END);
-            return sinew_event{textOf(event.name),
-                               static_cast<int32_t>(event.kind),
-                               static_cast<uint32_t>(event.clip),
-                               event.weight,
-                               event.seconds,
-                               event.leading ? 1 : 0};
-        });
+            events[index] = {textOf(event->name),
+                             static_cast<int32_t>(event->kind),
+                             static_cast<uint32_t>(event->clip),
+                             event->weight,
+                             event->seconds,
+                             event->leading ? 1 : 0};
+        }
+        return {};
     });
 }
 
@@ -238,10 +246,9 @@ sinew_status sinew_mixer_event_details(const sinew_mixer* mixer, size_t event, s
         SINEW_NEED(mixer, details);
         SINEW_TRY(checkSize(*details, "sinew_event_details"));
         const EventRange events = unwrap(mixer).events();
-        SINEW_TRY(checkBelow("event", event, events.size()));
-        EventRange::Iterator found = events.begin();
-        for (std::size_t index = 0; index < event; ++index) {
-            ++found;
+        const EventRange::Iterator found = events.find(event);
+        if (found == EventRange::end()) {
+            return checkBelow("event", event, events.size());
         }
         *details = {sizeof *details, textOf(found->payload), packed(found->playback), found->duration, 0};
         return {};

@@ -197,6 +197,36 @@ TEST_F(CPlayback, AMarkerHasADurationAndAPayload) {
     EXPECT_EQ(std::tuple(active, marker.payload.size, marker.duration), std::tuple(0, 0U, 0.0F));
 }
 
+TEST_F(CPlayback, DetailsBelongToTheirEventsInWhateverOrderTheyAreRead) {
+    play.flags = SINEW_PLAY_NOTICES | SINEW_PLAY_UNSYNCHRONIZED;
+    ok(sinew_mixer_blend_cycle(mixer, slide, 1, 0, &play));
+    ok(sinew_mixer_blend_cycle(mixer, lean, 1, 0, &play));
+    ok(sinew_model_advance(model, 0));
+    // In 2 s, the slide has its marker's two edges and a loop, and the lean two loops.
+    for (const auto& [seconds, expected] : {std::pair{8.0F, 20U}, {0.625F, 1U}, {12.0F, 30U}, {6.0F, 15U}}) {
+        ok(sinew_model_advance(model, seconds));
+        std::array<sinew_event, 30> events{};
+        size_t count = 0;
+        ok(sinew_mixer_events(mixer, events.data(), events.size(), &count));
+        ASSERT_EQ(count, expected);
+        sinew_event_details details{sizeof details};
+        for (const size_t stride : {size_t{1}, size_t{0}, count - 1, size_t{7}}) {
+            for (size_t turn = 0; turn < count; ++turn) {
+                const size_t index = (count / 2 + turn * stride) % count;
+                ok(sinew_mixer_event_details(mixer, index, &details));
+                EXPECT_EQ(details.playback, find(events[index].animation)) << index;
+                EXPECT_EQ(viewOf(details.payload), events[index].kind == SINEW_EVENT_LOOP ? "" : "sword") << index;
+            }
+        }
+        for (const size_t index : {count, SIZE_MAX}) {
+            EXPECT_TRUE(
+                isRefused(sinew_mixer_event_details(mixer, index, &details), "there are " + std::to_string(count)));
+        }
+        ok(sinew_mixer_event_details(mixer, 0, &details));
+        ok(sinew_mixer_event_details(mixer, count / 3, &details));
+    }
+}
+
 TEST_F(CPlayback, WrongArgumentsAreErrors) {
     ok(sinew_mixer_execute_action(mixer, slide, 0, 0, 1, nullptr));
     sinew_playback sliding = find(slide);

@@ -121,7 +121,7 @@ std::vector<float> outcomeOf(const Mixer& mixer) {
     std::vector<float> numbers{motion.translation.x(), motion.translation.y(), motion.translation.z(), motion.yaw};
     for (const Layer& layer : mixer.layers()) {
         if (layer.mode == LayerMode::Cycle) {
-            numbers.push_back(layer.time);
+            numbers.insert(numbers.end(), {layer.time, layer.weight, layer.group.weight()});
         }
     }
     for (const Event& event : mixer.events()) {
@@ -164,6 +164,57 @@ TEST(LawSteadySteps, AnActionThatMovesNothingChangesNoBit) {
             busy.advance(step);
             ASSERT_EQ(outcomeOf(steady), outcomeOf(busy)) << frame;
             events += steady.events().size();
+        }
+    }
+    EXPECT_GT(events, 1000U);
+}
+
+// So do cycles in the middle of a fade.
+TEST(LawSteadySteps, AnActionThatMovesNothingChangesNoBitOfAFade) {
+    std::size_t events = 0;
+    for (std::uint32_t seed = 0; seed < lawSeeds(300, 5000) && !HasFailure(); ++seed) {
+        SCOPED_TRACE(seed);
+        Random random{seed};
+        ModelData data = looseBones(2, {clipOf(1, {})});
+        constexpr std::uint32_t cycles = 4;
+        for (std::uint32_t index = 0; index < cycles; ++index) {
+            AnimationData& clip =
+                data.animations.emplace_back(holdClip(1, random.between(0.8F, 1.3F), random.chance(0.1F) ? 1 : 0));
+            const bool travels = seed % 5 != 0 && random.chance(0.85F);
+            clip.rootMotion = travels ? anyMotion(random, clip.duration, data.up) : RootMotionData{};
+            for (std::uint32_t marker = random.below(4); marker > 0; --marker) {
+                clip.markers.push_back({std::to_string(marker), random.between(0, clip.duration), seed % 2 == 0});
+            }
+        }
+        Mixer fading{baked(data)};
+        must(fading.blendCycle(AnimationId{1}, 1, 0));
+        fading.advance(0);
+        Mixer busy = fading;
+        must(busy.executeAction(AnimationId{0}, {.autoLock = true, .play = {.blend = LayerBlend::Additive}}));
+        const bool crossFades = seed % 3 != 0;
+        for (int frame = 0; frame < 150; ++frame) {
+            const bool asks = random.chance(0.08F);
+            const AnimationId clip{1 + random.below(cycles)};
+            const float weight = random.chance(0.3F) && clip != AnimationId{1} ? 0.0F : random.between(0.1F, 1);
+            const float seconds = random.between(0, 0.8F);
+            const CycleOptions options{random.chance(0.9F), {.easing = static_cast<Easing>(random.below(2))}};
+            const float step = random.chance(0.9F) ? 1 / 60.0F : random.between(-0.05F, 0.1F);
+            const std::array targets{WeightedClip{clip, 1 - weight},
+                                     WeightedClip{static_cast<AnimationId>(1 + toIndex(clip) % cycles), weight}};
+            for (Mixer* mixer : {&fading, &busy}) {
+                if (asks && crossFades) {
+                    must(mixer->crossFade(targets, seconds, options));
+                } else if (asks) {
+                    must(weight > 0 ? mixer->blendCycle(clip, weight, seconds, options)
+                                    : mixer->clearCycle(clip, seconds));
+                }
+                mixer->advance(step);
+            }
+            // A long step of a cycle that plays alone is not divided into parts, and so rounds differently.
+            if (fading.layers().size() > 1 || std::abs(step) <= 1 / 60.0F) {
+                ASSERT_EQ(outcomeOf(fading), outcomeOf(busy)) << frame;
+            }
+            events += fading.events().size();
         }
     }
     EXPECT_GT(events, 1000U);

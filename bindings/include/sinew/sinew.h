@@ -295,7 +295,7 @@ typedef struct sinew_event_details {
     int32_t reserved;
 } sinew_event_details;
 
-/** `event` is an index into the list of sinew_mixer_events(). The call's time grows with it. */
+/** `event` is an index into the list of sinew_mixer_events(). Rising indices are quickest to read. */
 SINEW_C_API sinew_status sinew_mixer_event_details(const sinew_mixer* mixer, size_t event,
                                                    sinew_event_details* details);
 

@@ -1,8 +1,12 @@
 #pragma once
 
 #include "playback/clocks.hpp"
+#include "playback/ramp.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <optional>
+#include <utility>
 
 // How a clock moves during one advance, and how its cycles follow it.
 
@@ -23,6 +27,68 @@ inline double clockSeconds(const CycleClock& main, float seconds) {
 
 inline void runClock(CycleClock& clock, double seconds) {
     clock.position = wrapTime(clock.position + seconds, clock.duration);
+}
+
+/// What the weights of a clock's cycles did during the step.
+struct PaceChange {
+    const Pace& before;
+    const Pace& after;
+    double fadeFraction;        // of the step, for which they moved
+    double keptByClearedCycles; // of their weight, by the one that keeps most
+};
+
+/// At the mean of the paces that the weights gave it during the step. This and the next give loops a second.
+inline double runKeepingPhase(CycleClock& clock, const PaceChange& change, double seconds) {
+    const Pace& before = change.before;
+    const Pace& after = change.after;
+    if (clock.duration != after.duration || clock.lag != 0) {
+        setClock(clock, phaseOf(clock), after.duration);
+    }
+    double speed = after.speed;
+    if (change.fadeFraction > 0.0) {
+        const double speedBefore = before.speed * (after.duration / before.duration);
+        speed =
+            after.rank > PaceRank::Unwanted ? speed + 0.5 * change.fadeFraction * (speedBefore - speed) : speedBefore;
+    }
+    runClock(clock, seconds * speed);
+    return speed / clock.duration;
+}
+
+/// Cal3D's clock: it moves within the last step's duration, and the new one then changes what its seconds mean.
+inline double runKeepingSeconds(CycleClock& clock, const PaceChange& change, double seconds) {
+    const Pace& before = change.before;
+    const double duration = change.after.hasWeight() ? change.after.duration : 0.0;
+    if (clock.duration == 0.0 || duration == 0.0) {
+        setClock(clock, clock.duration == 0.0 ? clock.position : 0.0, duration);
+        return 0.0;
+    }
+    const double speed = before.hasWeight() ? before.speed : 1.0;
+    runClock(clock, seconds * speed);
+    // A cycle that was cleared has stopped counting all at once. The jump is spread over its fade.
+    if (change.keptByClearedCycles > 0.0 && before.hasWeight()) {
+        const double lag = phaseOf(clock) - clock.position / before.duration;
+        const double nearest = (wrapTime(lag + 0.5, 1.0) - 0.5) * change.keptByClearedCycles;
+        clock.lag = static_cast<std::int16_t>(std::clamp(std::round(nearest * lagPerLoop), -32768.0, 32767.0));
+    } else {
+        clock.lag = 0;
+    }
+    return speed / std::exchange(clock.duration, duration);
+}
+
+/// By seconds of the clock. `isPaused` says that the main clock's time factor is 0.
+[[gnu::always_inline]] inline ClockStep stepClock(CycleClock& clock, const PaceChange& change, double seconds,
+                                                  bool isPaused) {
+    const double phaseBefore = phaseOf(clock);
+    // The seconds of a clock that stands still would move its cycles as their weights change.
+    const bool keepsPhase = clock.keepsPhase || change.before.speed == 0.0 || isPaused;
+    const double loopsPerSecond =
+        keepsPhase ? runKeepingPhase(clock, change, seconds) : runKeepingSeconds(clock, change, seconds);
+    return {phaseBefore, seconds * loopsPerSecond, phaseOf(clock), loopsPerSecond};
+}
+
+/// How much of its weight a cycle keeps if it was cleared from the main clock, and otherwise 0.
+inline double keptIfCleared(const LayerState& cycle, float elapsed) {
+    return cycle.leaving && cycle.timeBase == TimeBase::Loop ? keptAfter(cycle, elapsed) : 0.0;
 }
 
 inline void followPhase(const Playback& cycle, double phase) {

@@ -4,6 +4,8 @@
 #include "playback/sync_warp.hpp"
 #include "playback/visibility.hpp"
 
+#include <bit>
+
 namespace sinew {
 
 using namespace detail;
@@ -13,6 +15,13 @@ namespace {
 constexpr double maxLoops = 65536.0;
 /// Times are compared in these steps, so that events which coincide but for rounding come in the order of their layers.
 constexpr double ticksPerSecond = 0x1p30;
+
+/// An event's place in the order of them all, and where it is in the record.
+struct EventCursor {
+    std::uint64_t eventsThrough : 24; // it and those before it
+    std::uint64_t interval : 16;
+    std::uint64_t index : 24; // among that interval's
+};
 
 /// Whether it can be seen, and no clip with markers that it is blended with is heavier.
 bool leads(const BakedModel& model, const StepRecord& record, std::size_t index) {
@@ -207,6 +216,24 @@ private:
     Run run_; // holds both
 };
 
+Event eventOf(const BakedModel& model, const StepRecord& record, std::size_t index,
+              const IntervalEvents::Entry& entry) {
+    const LayerInterval& interval = record.intervals[index];
+    if (interval.leading.get() == Leading::Unknown) {
+        interval.leading.set(leads(model, record, index) ? Leading::Yes : Leading::No);
+    }
+    const Marker marker = entry.marker != nullptr ? *entry.marker : Marker{};
+    return {.kind = entry.kind,
+            .clip = interval.layer.clip,
+            .name = marker.name,
+            .weight = interval.meanWeight(),
+            .seconds = static_cast<float>(entry.seconds),
+            .leading = interval.leading.get() == Leading::Yes,
+            .payload = marker.payload,
+            .duration = marker.duration,
+            .playback = {interval.layer.clip, interval.state.number}};
+}
+
 } // namespace
 
 EventRange Mixer::events() const noexcept {
@@ -245,6 +272,35 @@ std::size_t EventRange::size() const noexcept {
     return count;
 }
 
+EventRange::Iterator EventRange::find(std::size_t index) const noexcept {
+    if (record_ == nullptr) {
+        return {};
+    }
+    Iterator found;
+    found.mixer_ = mixer_;
+    found.record_ = record_;
+    std::size_t passed = 0;
+    if (const auto last = std::bit_cast<EventCursor>(record_->cursor.get());
+        last.eventsThrough > 0 && last.eventsThrough - 1U <= index) {
+        const BakedModel& model = baked(mixer_->core());
+        passed = last.eventsThrough;
+        found.interval_ = last.interval;
+        found.index_ = last.index;
+        const auto entry = IntervalEvents{model, *record_, record_->intervals[found.interval_]}.at(found.index_);
+        found.tick_ = entry.tick();
+        found.event_ = eventOf(model, *record_, found.interval_, entry);
+    }
+    for (; passed <= index && found != end(); ++passed) {
+        ++found;
+    }
+    const EventCursor cursor{passed & 0xFFFFFFU, found.interval_ & 0xFFFFU, found.index_ & 0xFFFFFFU};
+    if (found != end() && cursor.eventsThrough == passed && cursor.interval == found.interval_ &&
+        cursor.index == found.index_) {
+        record_->cursor.set(std::bit_cast<std::uint64_t>(cursor));
+    }
+    return found;
+}
+
 // The next event is the least, by time and then by layer, of those that each interval has after this one.
 EventRange::Iterator& EventRange::Iterator::operator++() noexcept {
     const StepRecord& record = *record_;
@@ -279,17 +335,7 @@ EventRange::Iterator& EventRange::Iterator::operator++() noexcept {
         }
     }
     if (next.record_ != nullptr) {
-        const LayerInterval& interval = record.intervals[next.interval_];
-        const Marker marker = found.marker != nullptr ? *found.marker : Marker{};
-        next.event_ = {.kind = found.kind,
-                       .clip = interval.layer.clip,
-                       .name = marker.name,
-                       .weight = interval.meanWeight(),
-                       .seconds = static_cast<float>(found.seconds),
-                       .leading = leads(model, record, next.interval_),
-                       .payload = marker.payload,
-                       .duration = marker.duration,
-                       .playback = {interval.layer.clip, interval.state.number}};
+        next.event_ = eventOf(model, record, next.interval_, found);
     }
     return *this = next;
 }

@@ -83,6 +83,12 @@ inline WeightPath advanceRamp(const Playback& playback, float elapsed) {
     return {before, playback.layer.weight, fraction};
 }
 
+/// The same, but quick for a cycle that is at rest.
+inline WeightPath moveWeight(const Playback& cycle, float elapsed) {
+    const float weight = cycle.layer.weight;
+    return isAtRest(cycle) ? WeightPath{weight, weight, 0.0} : advanceRamp(cycle, elapsed);
+}
+
 /// Whether it has faded out, and is to be removed.
 inline bool hasLeft(const LayerState& state) {
     return state.leaving && rampOf(state).secondsLeft == 0.0F;

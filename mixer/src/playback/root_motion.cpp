@@ -363,6 +363,10 @@ bool detail::blendEvenMoves(const Playbacks& cycles, std::span<EvenMove> moves, 
     return true;
 }
 
+bool detail::isOnePart(float seconds, bool yaws) noexcept {
+    return (yaws ? partsOf(seconds, blendStep) : partsOf(seconds, fadeStep)) == 1;
+}
+
 RootMotion Mixer::rootMotion() const noexcept {
     return playing_.isRecorded() ? record_->rootMotion : RootMotion{};
 }

@@ -22,4 +22,7 @@ struct EvenMove {
 /// if a layer outside the Mix has a share of the travel.
 bool blendEvenMoves(const Playbacks& cycles, std::span<EvenMove> moves, float seconds, RootMotion& motion) noexcept;
 
+/// Whether a step is short enough to be blended as one part, with the weights that a fade has half way through it.
+bool isOnePart(float seconds, bool yaws) noexcept;
+
 } // namespace sinew::detail

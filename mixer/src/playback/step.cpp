@@ -113,11 +113,8 @@ private:
 
     void moveCycle(const Playback& cycle, LayerInterval& interval) {
         LayerState& state = cycle.state;
-        const float weight = cycle.layer.weight;
-        if (state.leaving && state.timeBase == TimeBase::Loop) {
-            keptByClearedCycles_ = std::max(keptByClearedCycles_, keptAfter(state, elapsed_));
-        }
-        interval.weight = isAtRest(cycle) ? WeightPath{weight, weight, 0.0} : advanceRamp(cycle, elapsed_);
+        keptByClearedCycles_ = std::max(keptByClearedCycles_, keptIfCleared(state, elapsed_));
+        interval.weight = moveWeight(cycle, elapsed_);
         if (isFirst_ && cycle.isMixCycle() && cycle.layer.weight == 0.0F) {
             cycle.layer.weight = traceOfWeight * state.targetWeight;
         }
@@ -148,14 +145,8 @@ private:
             setClock(other, phaseOf(playbacks_, main_, id), after.duration);
         }
         CycleClock& clock = id == mainClock ? main_ : other;
-        ClockStep step{.phaseBefore = Recorded ? phaseOf(clock) : 0.0};
-        // The seconds of a clock that stands still would move its cycles as their weights change.
-        if (clock.keepsPhase || before.speed == 0.0 || main_.timeFactor == 0.0F) {
-            keepPhase(clock, before, after, fadeFractions_[id], step);
-        } else {
-            keepSeconds(clock, before, after, step);
-        }
-        step.phase = phaseOf(clock);
+        const ClockStep step = stepClock(clock, {before, after, fadeFractions_[id], keptByClearedCycles_},
+                                         synchronizedSeconds(), main_.timeFactor == 0.0F);
         ClockFollower follower{playbacks_, step};
         for (std::size_t index = 0; index < playbacks_.size(); ++index) {
             if (const Playback cycle = playbacks_[index]; cycle.state.clock == id) {
@@ -166,42 +157,6 @@ private:
                 }
             }
         }
-    }
-
-    /// At the mean of the paces that the weights gave it during the step.
-    void keepPhase(CycleClock& clock, const Pace& before, const Pace& after, double fadeFraction,
-                   ClockStep& step) const {
-        if (clock.duration != after.duration || clock.lag != 0) {
-            setClock(clock, phaseOf(clock), after.duration);
-        }
-        double speed = after.speed;
-        if (fadeFraction > 0.0) {
-            const double speedBefore = before.speed * (after.duration / before.duration);
-            speed = after.rank > PaceRank::Unwanted ? speed + 0.5 * fadeFraction * (speedBefore - speed) : speedBefore;
-        }
-        runClock(clock, synchronizedSeconds() * speed);
-        step.loopsPerSecond = speed / clock.duration;
-        step.loops = synchronizedSeconds() * step.loopsPerSecond;
-    }
-
-    /// Cal3D's clock: it moves within the last step's duration, and the new one then changes what its seconds mean.
-    void keepSeconds(CycleClock& clock, const Pace& before, const Pace& after, ClockStep& step) const {
-        const double duration = after.hasWeight() ? after.duration : 0.0;
-        if (clock.duration == 0.0 || duration == 0.0) {
-            setClock(clock, clock.duration == 0.0 ? clock.position : 0.0, duration);
-            return;
-        }
-        const double speed = before.hasWeight() ? before.speed : 1.0;
-        runClock(clock, synchronizedSeconds() * speed);
-        step.loopsPerSecond = speed / clock.duration;
-        step.loops = synchronizedSeconds() * step.loopsPerSecond;
-        if (fading_ || clock.lag != 0) {
-            // A cycle that was cleared has stopped counting all at once. The jump is spread over its fade.
-            const double lag = before.hasWeight() ? phaseOf(clock) - clock.position / before.duration : 0.0;
-            const double nearest = (wrapTime(lag + 0.5, 1.0) - 0.5) * keptByClearedCycles_;
-            clock.lag = static_cast<std::int16_t>(std::clamp(std::round(nearest * lagPerLoop), -32768.0, 32767.0));
-        }
-        clock.duration = duration;
     }
 
     void startRecord() const {
@@ -226,8 +181,10 @@ private:
             recorded = recorded || each.isRecorded();
             travels = travels || each.clip().cues.hasRootMotion();
             interval.mayHaveEvents = each.isRecorded() && mayReport(each.clip(), interval);
+            interval.leading.set(Leading::Unknown);
             mayHaveEvents = mayHaveEvents || interval.mayHaveEvents;
         }
+        record_->cursor.set(0);
         record_->mayHaveEvents = mayHaveEvents;
         record_->rootMotion = travels ? blendRootMotion(playbacks_, *record_, presence) : RootMotion{};
         list_.setRecorded(recorded);

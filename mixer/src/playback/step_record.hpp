@@ -5,6 +5,8 @@
 #include <core/base/list.hpp>
 #include <sinew/core/root_motion.hpp>
 
+#include <atomic>
+
 namespace sinew::detail {
 
 /// Where a clock went during one advance, in loops.
@@ -18,6 +20,28 @@ struct PhaseSpan {
 
 /// In place of a time, while no marker's duration is open.
 inline constexpr double noWindowTime = -1.0;
+
+/// What one reader of the events has worked out, and leaves for the next. Zero until then. Reading is const, so it may
+/// happen on several threads at once.
+template <typename T>
+class Memo {
+public:
+    Memo() noexcept = default;
+    Memo(const Memo& other) noexcept : value_(other.get()) {}
+    Memo& operator=(const Memo& other) noexcept { // NOLINT(*-self-assignment, cert-oop54-cpp): harmless
+        set(other.get());
+        return *this;
+    }
+    ~Memo() = default;
+
+    [[nodiscard]] T get() const noexcept { return value_.load(std::memory_order_relaxed); }
+    void set(T value) const noexcept { value_.store(value, std::memory_order_relaxed); }
+
+private:
+    mutable std::atomic<T> value_{};
+};
+
+enum class Leading : std::uint8_t { Unknown, No, Yes };
 
 /// The interval of its clip that one playback played in the last advance.
 struct LayerInterval {
@@ -35,6 +59,7 @@ struct LayerInterval {
     bool survives = true;      // it is still there after `weight.fraction`
     bool keepsWindows = false; // its clip has markers with durations, and those that it stops in stay open
     bool mayHaveEvents = false;
+    Memo<Leading> leading;
     float paceRatio = 1.0F;    // its own pace over that of its clock
     float rootCoverage = 0.0F; // how far it counts in the root motion, from 0 to 1
     WeightPath weight;
@@ -68,8 +93,9 @@ inline bool mayReport(const BakedClip& clip, const LayerInterval& interval) {
 struct StepRecord {
     List<LayerInterval> intervals;
     RootMotion rootMotion;
-    double seconds = 0.0; // the size of the step
+    float seconds = 0.0F; // the size of the step
     bool mayHaveEvents = false;
+    Memo<std::uint64_t> cursor; // the bits of an EventCursor, at the last event that was asked for by its index
 
     [[nodiscard]] std::span<const LayerInterval> played() const { return {intervals.begin(), intervals.size()}; }
 

@@ -61,6 +61,7 @@ Result<void> Mixer::assign(const Mixer& other) {
         record_->rootMotion = record.rootMotion;
         record_->seconds = record.seconds;
         record_->mayHaveEvents = record.mayHaveEvents;
+        record_->cursor = record.cursor;
     }
     return {};
 }

@@ -62,6 +62,8 @@ public:
         bool operator==(std::default_sentinel_t /*end*/) const noexcept { return record_ == nullptr; }
 
     private:
+        friend EventRange;
+
         const Mixer* mixer_ = nullptr;
         const detail::StepRecord* record_ = nullptr; // null at the end
         double tick_ = -1.0;                         // when the event came; negative before the first
@@ -72,6 +74,8 @@ public:
 
     /// @cond INTERNAL
     EventRange(const Mixer& mixer, const detail::StepRecord* record) noexcept : mixer_(&mixer), record_(record) {}
+    /// The event at that index, or the end. It goes on from the last one that was found, unless that lies beyond it.
+    [[nodiscard]] Iterator find(std::size_t index) const noexcept;
     /// @endcond
 
     [[nodiscard]] Iterator begin() const noexcept {
