@@ -26,13 +26,15 @@ Result<void> PartRunner::bakeSideBySide(std::size_t first, std::size_t end, cons
 Result<void> PartRunner::run(std::span<const std::uint64_t> costs, bool areDivisible, const Bake& bake,
                              const Keep& keep) {
     const std::size_t workers = executor_.workerCount();
+    // The results of a batch are all held before any is counted against the limits.
+    const std::size_t mostParts = workers > 1 ? 8 * workers : 1;
     const auto isLarge = [&](std::size_t part) { return areDivisible && costs[part] > BatchRunner::batchCost; };
     for (std::size_t first = 0, end = 0; first < costs.size(); first = end) {
         std::uint64_t cost = costs[end++];
         if (isLarge(first)) {
             SINEW_TRY(bakeAlone(first, bake));
         } else {
-            for (; workers > 1 && end < costs.size() && !isLarge(end) &&
+            for (; end - first < mostParts && end < costs.size() && !isLarge(end) &&
                    (end - first < workers || cost < 2 * workers * BatchRunner::batchCost);
                  ++end) {
                 cost += costs[end];

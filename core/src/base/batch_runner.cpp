@@ -9,7 +9,7 @@ namespace sinew::detail {
 
 Result<void> BatchRunner::forEach(std::size_t count, std::uint64_t cost, float share, const Work& work) {
     // With fewer items for each, workers would spend much of a batch waiting for the last.
-    constexpr std::uint64_t leastItems = 4;
+    const std::uint64_t leastItems = executor_.workerCount() > 1 ? 3 : 1;
     const std::uint64_t each = std::max(batchCost * count / std::max<std::uint64_t>(cost, 1), leastItems);
     const std::uint64_t batches = std::max<std::uint64_t>(count / (each * executor_.workerCount()), 1);
     const float start = done_;

@@ -7,6 +7,8 @@
 namespace sinew::detail {
 namespace {
 
+constexpr int maxPlans = 3;
+
 // Shares of the tolerance.
 constexpr float morphShare = 0.25F;            // if bones move too
 constexpr float keysBesideFramesShare = 0.85F; // for the streams that keep their keys in a clip of frames
@@ -14,16 +16,26 @@ constexpr float keysBesideFramesShare = 0.85F; // for the streams that keep thei
 /// The streams that keep their keys come first, so that the frames can make up for their errors.
 Result<std::optional<EncodedFrames>> tryFrames(const ClipSource& source, float tolerance, ByteBudget budget,
                                                BatchRunner& runner) {
-    Result<std::optional<FramePlan>> planned = planFrames(source, tolerance, budget.left(), runner);
-    SINEW_TRY(planned);
-    std::optional<FramePlan>& plan = *planned;
-    if (!plan) {
-        return std::optional<EncodedFrames>{};
+    std::vector<std::size_t> tooWide;
+    for (int attempt = 0; attempt < maxPlans; ++attempt) {
+        Result<std::optional<FramePlan>> planned = planFrames(source, tolerance, budget.left(), tooWide, runner);
+        SINEW_TRY(planned);
+        std::optional<FramePlan>& plan = *planned;
+        if (!plan) {
+            break;
+        }
+        if (!plan->keyed.empty()) {
+            SINEW_TRY(
+                encodeKeys(source, plan->keyed, keysBesideFramesShare * tolerance, budget, runner, plan->streams));
+        }
+        const std::size_t known = tooWide.size();
+        Result<std::optional<EncodedFrames>> encoded =
+            encodeFrames(source, std::move(*plan), tolerance, tooWide, runner);
+        if (!encoded || *encoded || tooWide.size() == known) {
+            return encoded;
+        }
     }
-    if (!plan->keyed.empty()) {
-        SINEW_TRY(encodeKeys(source, plan->keyed, keysBesideFramesShare * tolerance, budget, runner, plan->streams));
-    }
-    return encodeFrames(source, std::move(*plan), tolerance, runner);
+    return std::optional<EncodedFrames>{};
 }
 
 } // namespace

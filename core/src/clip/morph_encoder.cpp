@@ -35,6 +35,12 @@ void EncodedMorphs::fit(Group& group, float duration, float allowance, std::size
     }
     const StreamSource source{duration, weights};
     const bool isExact = source.keyTimes().size() <= mostExactKeys && !source.hasSplines();
+    // Splines may need any number of keys, and beyond this they would be left as they are anyway.
+    constexpr std::uint64_t workPerByte = 24;
+    if (source.hasSplines()) {
+        maxBytes = static_cast<std::size_t>(
+            std::min<std::uint64_t>(maxBytes, workPerByte * std::max(ownBytes, 2 * bytesForSpeed)));
+    }
     Lanes allowances{};
     allowances.fill(isExact ? 0.0F : allowance);
     std::optional<FittedStream> fitted = fitStream(source, allowances, {.maxBytes = maxBytes, .strict = true});

@@ -57,7 +57,7 @@ StreamValue difference(const StreamValue& a, const StreamValue& b) {
 class Fitter {
 public:
     Fitter(const StreamSource& source, const Lanes& allowance, const FitOptions& options)
-        : source_(source), isRotation_(source.channel() == RotationChannel),
+        : source_(source), isRotation_(source.channel() == RotationChannel), isMorph_(source.channel() == MorphChannel),
           components_(componentsOf(source.channel())), allowance_(allowance), options_(options),
           maxSamples_(options.maxBytes / sizeof(Sample)) {}
 
@@ -241,7 +241,7 @@ private:
             const float range = std::max({ranges[0][lane], ranges[1][lane], ranges[2][lane], ranges[3][lane]});
             const float widestStep = 2.0F * allowed / (components_ == 1 ? 1.0F : std::sqrt(3.0F));
             if (std::sqrt(diagonals[lane]) / 2.0F <= allowed) {
-                for (std::size_t row = 0; row < components_; ++row) {
+                for (std::size_t row = 0; row < components_ && !isMorph_; ++row) {
                     offset_[row][lane] += ranges[row][lane] / 2.0F;
                 }
                 continue;
@@ -285,6 +285,16 @@ private:
         return value;
     }
 
+    /// Skinning skips a morph only if its weight is exactly 0, which is a step of any lane that is never negative.
+    [[nodiscard]] bool keepsZeros(const Lanes& weights, const Lanes& exact) const {
+        for (std::size_t lane = 0; lane < laneCount; ++lane) {
+            if (exact[lane] == 0.0F && offset_[0][lane] == 0.0F && weights[lane] != 0.0F) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     [[nodiscard]] bool canSkipBetween(std::size_t first, std::size_t last) const {
         const StreamValue from = stored(samples_[first].value);
         const StreamValue to = stored(samples_[last].value);
@@ -293,7 +303,9 @@ private:
         bool follows = canJoin(from, to);
         for (std::size_t index = first + 1; index < last && follows; ++index) {
             const float share = span > 0.0F ? (samples_[index].time - samples_[first].time) / span : 0.0F;
-            follows = isNear(addScaled(from, filled(share), change), samples_[index].value, 1.0F);
+            const StreamValue line = addScaled(from, filled(share), change);
+            follows = isNear(line, samples_[index].value, 1.0F) &&
+                      (!isMorph_ || keepsZeros(line[0], samples_[index].value[0]));
         }
         return follows;
     }
@@ -365,6 +377,7 @@ private:
 
     const StreamSource& source_;
     bool isRotation_;
+    bool isMorph_;
     std::size_t components_;
     Lanes allowance_;
     FitOptions options_;
@@ -406,8 +419,10 @@ std::optional<FittedStream> fitStream(const StreamSource& source, const Lanes& a
 
 std::optional<FittedStream> fitBoneStream(const StreamSource& source, const Lanes& allowance, std::size_t maxBytes,
                                           bool wasSplit) {
-    if (wasSplit) {
-        return fitEachLane(source, allowance, maxBytes);
+    std::optional<FittedStream> split = wasSplit ? fitEachLane(source, allowance, maxBytes) : std::nullopt;
+    // A lane of floats takes as much room as all eight would.
+    if (split && std::ranges::count(split->lanes, StreamKind::Float, &FittedStream::kind) == 0) {
+        return split;
     }
     // A Split stream is many times slower to decode, so a few kilobytes are no reason for one.
     constexpr std::uint64_t leastSplitBytes = 16384;
@@ -418,7 +433,9 @@ std::optional<FittedStream> fitBoneStream(const StreamSource& source, const Lane
     if (!shared || !hasOwnTimes || shared->bytes() <= std::max(3 * sourceBytes / 4, leastSplitBytes)) {
         return shared;
     }
-    std::optional<FittedStream> split = fitEachLane(source, allowance, maxBytes);
+    if (!wasSplit) {
+        split = fitEachLane(source, allowance, maxBytes);
+    }
     return split && split->bytes() < 3 * shared->bytes() / 4 ? std::move(split) : std::move(shared);
 }
 

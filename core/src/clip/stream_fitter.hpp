@@ -38,8 +38,8 @@ struct FitOptions {
 /// distance in the channel's own units. Its lanes share their keys. None if that takes too much memory.
 std::optional<FittedStream> fitStream(const StreamSource& source, const Lanes& allowance, const FitOptions& options);
 
-/// The same for bones. If shared keys would make it larger than its source, it may be Split, as it is if
-/// it `wasSplit` before.
+/// The same for bones. If shared keys would make it larger than its source, it may be Split. `wasSplit` says
+/// that it was with a larger allowance, which saves trying.
 std::optional<FittedStream> fitBoneStream(const StreamSource& source, const Lanes& allowance, std::size_t maxBytes,
                                           bool wasSplit);
 

@@ -141,9 +141,10 @@ private:
     double pushedOut_; // for MorphBlend::Exclusive
 };
 
-float usableWeight(double weight) {
-    const double above = weight < -double{largestNumber} ? -double{largestNumber} : weight;
-    return static_cast<float>(above > double{largestNumber} ? double{largestNumber} : above);
+/// It is a loop of its own, since compilers do not vectorise it together with a conversion from doubles.
+void keepUsable(std::span<float> weights, MorphSet morphs) {
+    forEachIn(morphs, [&](std::size_t morph) { weights[morph] = std::min(weights[morph], largestNumber); });
+    forEachIn(morphs, [&](std::size_t morph) { weights[morph] = std::max(weights[morph], -largestNumber); });
 }
 
 /// The tracks that the layers of one stage have for a chunk.
@@ -181,12 +182,13 @@ public:
             };
             if (own.blend == MorphBlend::Clamped && stage_.blend == LayerBlend::Mix) {
                 forEachIn(own.morphs, [&](std::size_t morph) {
-                    weights[morph] = usableWeight(std::min<double>(sumOf(morph), std::max(weights[morph], 1.0F)));
+                    weights[morph] = static_cast<float>(std::min<double>(sumOf(morph), std::max(weights[morph], 1.0F)));
                 });
             } else if (own.isClaimed()) {
-                forEachIn(own.morphs, [&](std::size_t morph) { weights[morph] = usableWeight(sumOf(morph)); });
+                forEachIn(own.morphs, [&](std::size_t morph) { weights[morph] = static_cast<float>(sumOf(morph)); });
             }
         }
+        keepUsable(weights, known_);
     }
 
 private:
@@ -225,8 +227,9 @@ void blendMorphStage(const BakedModel& model, std::span<const Layer> layers, con
                 forEachIn(sampled.morphs, [&](std::size_t morph) {
                     const double change =
                         double{sampled.weights[morph]} - model.morphs[chunk.first + morph].defaultWeight;
-                    chunk.weights[morph] = usableWeight(chunk.weights[morph] + weight * change);
+                    chunk.weights[morph] = static_cast<float>(chunk.weights[morph] + weight * change);
                 });
+                keepUsable(chunk.weights, sampled.morphs);
             });
         });
         return;

@@ -90,6 +90,13 @@ TEST(BakerThreads, ABakeCanBeCancelledAtAnyPointWithinAClip) {
     }
 }
 
+// A clip's size follows the skeleton too, so thousands of them with one key each must not be baked at once.
+TEST(BakerThreads, OnlyAFewPartsAreHeldBeforeTheyAreCounted) {
+    BackwardExecutor executor;
+    EXPECT_EQ(baked(looseBones(9, std::vector(500, holdClip(1))), {.executor = &executor})->animationCount(), 500U);
+    EXPECT_LE(executor.widest, 8 * executor.workerCount());
+}
+
 TEST(BakerThreads, OfSeveralBadPartsTheFirstIsNamed) {
     ModelData data = partsOfAllSizes();
     data.animations.erase(data.animations.begin() + 2);

@@ -115,11 +115,43 @@ TEST(ClipFrames, AStreamWithJumpsKeepsItsKeysBesideOthersThatHaveFrames) {
     EXPECT_NEAR(sampled(*core, 0.512F, LayerMode::Action, 3).scale.x(), 1.5F, 1e-4F);
 }
 
-TEST(ClipFrames, AScaleOfZeroStaysExact) {
-    ModelData data = withTake(boneChain(3), {.scaled = 1});
-    std::vector<Vector3>& scales = data.animations[0].tracks[2].scale.values;
-    std::fill(scales.begin() + 20, scales.begin() + 30, Vector3::Zero());
-    EXPECT_EQ(sampled(*baked(data), 25.5F / 30, LayerMode::Action, 2).scale, Vector3::Zero());
+TEST(ClipFrames, AScaleOfZeroStaysExactWhateverTheRestPoseHas) {
+    for (const float rest : {1.0F, 0.01F, 0.0F}) {
+        for (const int hiddenFrames : {30, 60}) {
+            ModelData data = withTake(boneChain(3), {.scaled = 1});
+            data.bones[2].rest.scale *= rest;
+            std::fill_n(data.animations[0].tracks[2].scale.values.begin(), hiddenFrames, Vector3::Zero());
+            EXPECT_EQ(sampled(*baked(data), 25.5F / 30, LayerMode::Action, 2).scale, Vector3::Zero()) << rest;
+        }
+    }
+}
+
+/// Scales the first bone uniformly, in every frame.
+void pulse(ModelData& data, float least, float most) {
+    TrackData& track = data.animations[0].tracks[0];
+    track.scale.times = track.rotation.times;
+    for (const float time : track.scale.times) {
+        track.scale.values.emplace_back(Vector3::Constant(least + (most - least) * (0.5F + 0.5F * std::sin(9 * time))));
+    }
+}
+
+TEST(ClipFrames, TheBonesBelowOneThatIsShrunkKeepTheTolerance) {
+    for (std::uint32_t seed = 0; seed < 4; ++seed) {
+        ModelData data = withTake(boneChain(8), {.translated = 1}, seed);
+        pulse(data, 0.035F, 0.065F);
+        EXPECT_EQ(countFrameStreams(bakedWithinTolerance(data)->animation({})), 3U);
+    }
+}
+
+TEST(ClipFrames, AUniformScaleStaysUniform) {
+    ModelData data = withTake(boneChain(4), {});
+    pulse(data, 0.01F, 1);
+    const auto core = baked(data, {.tolerance = 1e-3F});
+    ASSERT_TRUE(detail::baked(core->animation({})).groups[0].streams[detail::ScaleChannel].hasFrames());
+    for (int frame = 0; frame < 60; ++frame) {
+        const Vector3 scale = sampled(*core, static_cast<float>(frame) / 30).scale;
+        EXPECT_TRUE(isNear(scale, Vector3::Constant(scale.x()), 1e-6F));
+    }
 }
 
 TEST(ClipFrames, SlowMotionKeepsItsKeysWhereThoseAreSmaller) {
@@ -137,6 +169,14 @@ TEST(ClipFrames, SlowMotionKeepsItsKeysWhereThoseAreSmaller) {
 TEST(ClipFrames, AToleranceThatTheRowsCannotHoldIsStillMet) {
     const auto core = bakedWithinTolerance(withTake(boneChain(8), {.frames = 30, .translated = 1}), 5e-6F);
     EXPECT_EQ(countStreams(core->animation({}), StreamKind::Float), 1U);
+}
+
+// Cal3D closes every clip, also one that ends far from its start.
+TEST(ClipFrames, ASeamThatLeapsBackIsNoReasonToKeepKeys) {
+    ModelData data = withTake(boneChain(4), {.frames = 200, .degrees = 60, .translated = 0});
+    data.animations[0].closeLoop = true;
+    data.animations[0].duration += 1.0F / 30;
+    EXPECT_EQ(countFrameStreams(bakedWithinTolerance(data, 2e-5F)->animation({})), 1U);
 }
 
 TEST(ClipFrames, TracksThatEndEarlyHoldInAnActionAndCloseInACycleAlsoAfterToData) {

@@ -50,6 +50,23 @@ TEST(MorphTracks, TracksThatNeverMoveTakeNextToNothingAndTheOthersTwoBytesAKey) 
     });
 }
 
+TEST(MorphTracks, AWeightIsExactlyZeroUntilItEasesIn) {
+    ModelData data = faceOf(2, 300);
+    data.animations[0].morphTracks = {{.morph = 0}, {.morph = 1}};
+    for (int frame = 0; frame < 300; ++frame) {
+        const float risen = static_cast<float>(std::max(frame - 150, 0)) / 150;
+        for (MorphTrackData& track : data.animations[0].morphTracks) {
+            track.weight.times.push_back(static_cast<float>(frame) / 30);
+            track.weight.values.push_back(risen * risen * risen * (track.morph == 0 ? 1 : 5e-5F));
+        }
+    }
+    const auto core = baked(data);
+    ASSERT_EQ(detail::baked(core->animation({})).morphGroups.size(), 1U);
+    for (const float time : {0.0F, 2.0F, 4.99F}) {
+        EXPECT_EQ(weightsAt(*core, std::array{Layer{{}, time, 1.0F}}), (std::vector{0.0F, 0.0F}));
+    }
+}
+
 TEST(MorphTracks, ManyLargeMorphsAndTheBonesTogetherKeepTheToleranceAtTheSkin) {
     ModelData data = randomModel(3, {.bones = 9, .meshes = 1, .clips = 0, .morphs = 24});
     Random random{2};

@@ -33,7 +33,7 @@ struct BakeOptions {
     Allocator* allocator = nullptr;
     /// If set, is told of a clip that cannot meet the tolerance, for want of float precision or for wild splines.
     Warnings* warnings = nullptr;
-    /// Called on the baking thread after each mesh and clip, and several times a second within a long clip. An error
+    /// Called on the baking thread after each mesh and clip, and between the steps of a long clip. An error
     /// that it returns ends the bake. It must not throw.
     std::function<Result<void>(const BakeProgress&)> progress;
     /// Shares the work among its workers; null keeps it on the calling thread. The result is the same either way. The

@@ -25,9 +25,9 @@ public:
         std::iota(stale_.begin(), stale_.end(), std::size_t{0});
     }
 
-    Result<std::optional<EncodedFrames>> encode() {
+    Result<std::optional<EncodedFrames>> encode(std::vector<std::size_t>& tooWide) {
         for (int attempt = 0; attempt < maxAttempts; ++attempt) {
-            const Result<bool> fits = fitStaleSegments();
+            const Result<bool> fits = fitStaleSegments(tooWide);
             SINEW_TRY(fits);
             if (!*fits) {
                 break;
@@ -52,7 +52,7 @@ private:
         return builder;
     }
 
-    Result<bool> fitStaleSegments() {
+    Result<bool> fitStaleSegments(std::vector<std::size_t>& tooWide) {
         FramePlan& plan = out_.plan;
         const ClipLayout others = others_.layout();
         const std::uint64_t cost =
@@ -61,8 +61,13 @@ private:
         SINEW_TRY(runner_.forEach(stale_.size(), cost / 2, 0.45F, [&](std::size_t item) {
             fitted[item] = fitSegment(source_, plan, others, stale_[item], goals_[stale_[item]]);
         }));
+        for (const std::optional<FittedSegment>& segment : fitted) {
+            if (segment) {
+                tooWide.insert(tooWide.end(), segment->tooWide.begin(), segment->tooWide.end());
+            }
+        }
         for (std::size_t item = 0; item < stale_.size(); ++item) {
-            if (!fitted[item]) {
+            if (!fitted[item] || !fitted[item]->tooWide.empty()) {
                 return false;
             }
             const FittedSegment& segment = out_.segments[stale_[item]] = std::move(*fitted[item]);
@@ -111,8 +116,8 @@ void EncodedFrames::addTo(ClipBuilder& builder) const {
 }
 
 Result<std::optional<EncodedFrames>> encodeFrames(const ClipSource& source, FramePlan plan, float tolerance,
-                                                  BatchRunner& runner) {
-    return FrameEncoder{source, std::move(plan), tolerance, runner}.encode();
+                                                  std::vector<std::size_t>& tooWide, BatchRunner& runner) {
+    return FrameEncoder{source, std::move(plan), tolerance, runner}.encode(tooWide);
 }
 
 } // namespace sinew::detail

@@ -15,8 +15,9 @@ struct EncodedFrames {
 };
 
 /// Fits the segments of a plan whose other streams are fitted, measures them between the frames too, and fits those
-/// that miss more tightly. None if that does not bring them within the tolerance.
+/// that miss more tightly. None if that does not bring them within the tolerance. If that is because rows
+/// are too narrow for some streams, those are added to `tooWide`.
 Result<std::optional<EncodedFrames>> encodeFrames(const ClipSource& source, FramePlan plan, float tolerance,
-                                                  BatchRunner& runner);
+                                                  std::vector<std::size_t>& tooWide, BatchRunner& runner);
 
 } // namespace sinew::detail

@@ -53,8 +53,17 @@ void refinePeriod(FrameRun& run, std::span<const float> times) {
     }
 }
 
-/// Keys may have been dropped, so a frame is one of the shorter gaps. The shortest may be two roundings of one time.
-double rateOf(std::span<const float> times) {
+/// With frames at about that rate, and at least two.
+FrameRun runBetween(float start, float end, double rate) {
+    const double intervals = std::clamp(std::floor((double{end} - start) * rate + 0.5), 1.0, mostFrames);
+    FrameRun run{.start = start, .end = end, .intervals = static_cast<std::uint32_t>(intervals)};
+    setPeriod(run, (double{end} - start) / intervals);
+    return run;
+}
+
+/// Keys may have been dropped, so a frame is one of the shorter gaps, or a half or a third of one. The very shortest
+/// may be two roundings of one time. None if the times lie on no such frames.
+std::optional<FrameRun> latticeOf(std::span<const float> times) {
     const double span = double{times.back()} - times.front();
     std::vector<double> gaps;
     for (std::size_t key = 1; key < times.size(); ++key) {
@@ -64,21 +73,19 @@ double rateOf(std::span<const float> times) {
         }
     }
     const auto shorter = gaps.begin() + static_cast<std::ptrdiff_t>(gaps.size() / 16);
-    std::ranges::nth_element(gaps, shorter);
-    const double frame = *shorter;
-    double frames = 0.0;
-    for (const double gap : gaps) {
-        frames += std::floor(gap / frame + 0.5);
+    std::nth_element(gaps.begin(), shorter, gaps.end());
+    for (const double frame :
+         {*shorter, *shorter / 2.0, *shorter / 3.0, *std::min_element(gaps.begin(), shorter + 1)}) {
+        double frames = 0.0;
+        for (const double gap : gaps) {
+            frames += std::floor(gap / frame + 0.5);
+        }
+        if (const FrameRun run = runBetween(times.front(), times.back(), frames / span);
+            offsetFromFrames(times, run) <= furthestOffset) {
+            return run;
+        }
     }
-    return frames / span;
-}
-
-/// With frames at about that rate, and at least two.
-FrameRun runBetween(float start, float end, double rate) {
-    const double intervals = std::clamp(std::floor((double{end} - start) * rate + 0.5), 1.0, mostFrames);
-    FrameRun run{.start = start, .end = end, .intervals = static_cast<std::uint32_t>(intervals)};
-    setPeriod(run, (double{end} - start) / intervals);
-    return run;
+    return std::nullopt;
 }
 
 } // namespace
@@ -88,15 +95,15 @@ std::optional<FrameGrid> FrameGrid::find(std::span<const StreamSource> streams) 
     for (const StreamSource& stream : streams) {
         densest = isLinear(stream) && stream.keyTimes().size() > densest.size() ? stream.keyTimes() : densest;
     }
-    if (densest.empty()) {
+    const std::optional<FrameRun> lattice = densest.empty() ? std::nullopt : latticeOf(densest);
+    if (!lattice) {
         return std::nullopt;
     }
-    const double rate = rateOf(densest);
-    const FrameRun lattice = runBetween(densest.front(), densest.back(), rate);
+    const double rate = 1.0 / lattice->period();
     Run held{densest.front(), densest.back()};
     std::optional<Run> seam;
     for (const StreamSource& stream : streams) {
-        if (isLinear(stream) && offsetFromFrames(stream.keyTimes(), lattice) <= furthestOffset) {
+        if (isLinear(stream) && offsetFromFrames(stream.keyTimes(), *lattice) <= furthestOffset) {
             held = {std::min(held.start, stream.keyTimes().front()), std::max(held.end, stream.keyTimes().back())};
             const Run& last = stream.runs().back();
             seam = last.seam && (!seam || last.start < seam->start) ? last : seam;

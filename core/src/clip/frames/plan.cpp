@@ -21,8 +21,11 @@ constexpr float offsetShare = 0.3F; // for keys that lie beside the frames
 constexpr double keyGrowth = 1.1;
 /// About how many steps of its allowance a field ends up with, for each that its range spans.
 constexpr float usualFineness = 1.5F;
-/// A row has 128 bits, of which the fields may leave some unused.
-constexpr float widestRow = 116.0F;
+/// A row has 128 bits. Bones that make up for each other take fewer than the estimate, so a little more is worth
+/// trying.
+constexpr float widestRow = 132.0F;
+/// Rows beyond this may not fit, so they count for more, which favours shorter segments.
+constexpr float easyRow = 116.0F;
 /// The fields that every clip with frames has take about half of this.
 constexpr double leastSaving = 160.0;
 constexpr double tooLarge = 1e30;
@@ -124,7 +127,7 @@ private:
             if (grid_.isPlayed(frame - 1)) {
                 raise(step_, lengthOfSum(value, -1.0F, values_[frame - 1], 0.0F, value));
             }
-            if (frame > 1 && grid_.isPlayed(frame - 1) && grid_.isPlayed(frame - 2)) {
+            if (frame > 1 && grid_.isPlayed(frame - 2) && frame - 1 != grid_.held().intervals) { // within one run
                 const Lanes bend = lengthOfSum(value, -2.0F, values_[frame - 1], 1.0F, values_[frame - 2]);
                 raise(bend_, bend);
                 corners += isWithin(bend, 2.0F * firstKeyShare) ? 0 : 1;
@@ -153,7 +156,8 @@ private:
                 const Vector3 change = own - Vector3{rest[0][lane], rest[1][lane], rest[2][lane]};
                 out_.fromRest = std::max(out_.fromRest, change.cwiseAbs().maxCoeff());
                 if (source_.channel() == ScaleChannel) {
-                    hides = hides || (own.cwiseAbs().minCoeff() < 1e-3F * range_[lane] && !change.isZero(0.0F));
+                    const bool alwaysRests = range_[lane] == 0.0F && change.isZero(0.0F); // which is exact
+                    hides = hides || (own.cwiseAbs().minCoeff() <= 1e-3F * range_[lane] && !alwaysRests);
                     out_.nonUniformScale = out_.nonUniformScale || isNonUniform(own);
                 }
             }
@@ -172,7 +176,9 @@ private:
                 for (std::size_t lane = 0; lane < laneCount; ++lane) {
                     bits += roughLog2(std::max(usualFineness * stepsFor(ranges, row, lane, allowance_[lane]), 1.0F));
                 }
-                bytes += bits > widestRow ? tooLarge : static_cast<double>(frames.size()) * bits / 8.0;
+                bytes += bits > widestRow
+                             ? tooLarge
+                             : static_cast<double>(frames.size()) * (bits > easyRow ? 1.5 : 1.0) * bits / 8.0;
             }
         }
         return bytes;
@@ -211,7 +217,7 @@ float unitFor(float reach) {
 } // namespace
 
 Result<std::optional<FramePlan>> planFrames(const ClipSource& source, float tolerance, std::size_t maxBytes,
-                                            BatchRunner& runner) {
+                                            std::span<const std::size_t> excluded, BatchRunner& runner) {
     const std::optional<FrameGrid> grid = FrameGrid::find(source.streams);
     if (!grid || std::uint64_t{grid->lastFrame()} * source.moved.bones.size() > (1U << 20) + 64 * source.keyCount) {
         return std::optional<FramePlan>{};
@@ -221,6 +227,9 @@ Result<std::optional<FramePlan>> planFrames(const ClipSource& source, float tole
     std::vector<Survey> surveys(3 * source.moved.groups.size());
     SINEW_TRY(runner.forEach(surveys.size(), source.keyCount / 16, 0.05F, [&](std::size_t item) {
         surveys[item] = Surveyor{source, streamOf(item), *grid, tolerance}.survey(lengths, maxBytes);
+        if (std::ranges::count(excluded, streamOf(item)) > 0) {
+            surveys[item].bytes.clear();
+        }
     }));
 
     const std::size_t best = bestLength(surveys, lengths.size());

@@ -16,7 +16,8 @@ struct FramePlan {
 };
 
 /// It goes by estimates. None if frames would save nothing. `maxBytes` bounds the working memory for one stream.
+/// The `excluded` streams keep their keys.
 Result<std::optional<FramePlan>> planFrames(const ClipSource& source, float tolerance, std::size_t maxBytes,
-                                            BatchRunner& runner);
+                                            std::span<const std::size_t> excluded, BatchRunner& runner);
 
 } // namespace sinew::detail

@@ -36,13 +36,15 @@ public:
         : source_(source), plan_(plan), moved_(source.moved.bones), goal_(goal),
           first_(segment * plan.layout.segmentIntervals),
           frames_(std::min<std::size_t>(plan.layout.segmentIntervals, plan.grid.lastFrame() - first_) + 1),
-          ranges_(3 * source.moved.groups.size()), bonesOfGroups_(source.moved.groups.size()), errors_(moved_.size()) {}
+          ranges_(3 * source.moved.groups.size()), bonesOfGroups_(source.moved.groups.size()), shrinks_(moved_.size()),
+          errors_(moved_.size()) {}
 
     std::optional<FittedSegment> fit(const ClipLayout& others) {
         addBones();
         for (std::size_t stream = 0; stream < ranges_.size(); ++stream) {
             addStream(stream, others);
         }
+        findWhoMakesUp();
         findAims();
         prepareTrials(trials_);
         if (!widen()) {
@@ -60,8 +62,6 @@ private:
         trials_.movedBones = moved_.size();
         trials_.goal = goal_;
         trials_.blocks = groupsFor(frames_);
-        // What an additive clip is laid over is unknown, so its bones cannot make up for each other.
-        trials_.feedback = source_.clip.additive ? 0.0F : 1.0F;
         trials_.bones.resize(moved_.size() +
                              static_cast<std::size_t>(std::ranges::count(moved_, -1, &MovedBones::Bone::parent)));
         trials_.inputs.resize(trials_.bones.size() * trials_.blocks);
@@ -139,9 +139,10 @@ private:
                 input.exactTranslation[row][to] = value;
                 input.translation[row][to] = change;
             } else {
+                const float gained = trials_.bones[index].scaleGain[row] * value;
                 input.exactScale[row][to] =
-                    source_.meter.probes(moved_[index].bone)
-                        .shown(static_cast<int>(row), trials_.bones[index].scaleGain[row] * value);
+                    source_.meter.probes(moved_[index].bone).shown(static_cast<int>(row), gained);
+                shrinks_[index] = shrinks_[index] || input.exactScale[row][to] != gained;
                 input.scale[row][to] = change;
             }
         }
@@ -149,6 +150,16 @@ private:
 
     [[nodiscard]] const ProjectedRanges& rangesOf(std::size_t index, std::size_t channel) const {
         return ranges_[std::size_t{3} * moved_[index].group + channel];
+    }
+
+    /// A bone cannot make up for those above it if its real pose is not the one that is measured: in an additive clip,
+    /// or below a bone that is shrunk.
+    void findWhoMakesUp() {
+        for (std::size_t index = 0; index < moved_.size(); ++index) {
+            const std::int32_t parent = moved_[index].parent;
+            trials_.bones[index].makesUp =
+                parent < 0 ? !source_.clip.additive : trials_.bones[parent].makesUp && !shrinks_[parent];
+        }
     }
 
     [[nodiscard]] bool movesAtAll(std::size_t index, Channel channel) const {
@@ -192,11 +203,27 @@ private:
         }
     }
 
+    /// Whether the field is one of three that are alike. They are then rounded alike, since a non-uniform scale would
+    /// be slower to skin.
+    [[nodiscard]] bool isUniformScale(std::size_t index, std::size_t field) const {
+        const ProjectedRanges& ranges = rangesOf(index, ScaleChannel);
+        const std::size_t lane = moved_[index].lane;
+        const auto isLikeFirst = [&](std::size_t row) {
+            return std::abs(ranges.low[row][lane] - ranges.low[0][lane]) +
+                       std::abs(ranges.high[row][lane] - ranges.high[0][lane]) <=
+                   1e-5F * (ranges.high[0][lane] - ranges.low[0][lane]);
+        };
+        return field / 3 == ScaleChannel && isLikeFirst(1) && isLikeFirst(2);
+    }
+
     void setBits(std::size_t index, std::size_t field, int bits) {
         const ProjectedRanges& ranges = rangesOf(index, field / 3);
         const std::size_t lane = moved_[index].lane;
-        trials_.bones[index].quantisers[field] = Quantiser::covering(
-            ranges.low[field % 3][lane], ranges.high[field % 3][lane], bits, plan_.layout.unit(allChannels[field / 3]));
+        const std::span<Quantiser> quantisers = trials_.bones[index].quantisers;
+        std::ranges::fill(isUniformScale(index, field) ? quantisers.subspan(field / 3 * 3, 3)
+                                                       : quantisers.subspan(field, 1),
+                          Quantiser::covering(ranges.low[field % 3][lane], ranges.high[field % 3][lane], bits,
+                                              plan_.layout.unit(allChannels[field / 3])));
     }
 
     /// With that many, a step moves a probe at that leverage by no more than the goal.
@@ -219,7 +246,7 @@ private:
         for (int round = 0; round < maxWidenings; ++round) {
             for (std::size_t index = 0; index < moved_.size(); ++index) {
                 for (std::size_t field = 0; field < 9; ++field) {
-                    const bool isHelped = field / 3 == RotationChannel && trials_.feedback > 0.0F;
+                    const bool isHelped = field / 3 == RotationChannel && trials_.bones[index].makesUp;
                     const float leverage =
                         isHelped ? source_.meter.probes(moved_[index].bone).nearLeverage : leverageOf(index, field);
                     if (trials_.bones[index].hasFrames[field / 3]) {
@@ -249,18 +276,19 @@ private:
     void narrow(float price) {
         for (std::size_t index = 0; index < moved_.size(); ++index) {
             for (std::size_t field = 0; field < 9 && moved_[index].end - index <= largestNarrowedSubtree; ++field) {
-                const Quantiser before = trials_.bones[index].quantisers[field];
-                if (before.bits > 0 && before.bits > leastBits(index, field)) {
-                    setBits(index, field, before.bits - 1);
+                const std::array<Quantiser, 9>& quantisers = trials_.bones[index].quantisers;
+                if (const int bits = quantisers[field].bits; bits > 0 && bits > leastBits(index, field)) {
+                    const std::array<Quantiser, 9> before = quantisers;
+                    setBits(index, field, bits - 1);
                     if (!tryBones(trials_, index, moved_[index].end, price)) {
-                        trials_.bones[index].quantisers[field] = before;
+                        trials_.bones[index].quantisers = before;
                     }
                 }
             }
         }
     }
 
-    std::optional<FittedSegment> pack() {
+    FittedSegment pack() {
         const std::size_t stride = trials_.blocks * laneCount;
         std::vector<std::int32_t> levels(9 * stride * moved_.size());
         roundAllBones(trials_, errors_, levels);
@@ -288,10 +316,14 @@ private:
                 }
             }
         }
-        if (!std::ranges::all_of(rows, fitsRow)) {
-            return std::nullopt;
+        for (std::size_t row = 0; row < rows.size(); ++row) {
+            if (!fitsRow(rows[row])) {
+                fitted.tooWide.push_back(plan_.framed[row / 3]);
+            }
         }
-        fitted.packed = packSegment(rows, frames_);
+        if (fitted.tooWide.empty()) {
+            fitted.packed = packSegment(rows, frames_);
+        }
         return fitted;
     }
 
@@ -303,6 +335,7 @@ private:
     std::size_t frames_;
     std::vector<ProjectedRanges> ranges_; // by moved group and channel; zeros without frames
     std::vector<std::vector<std::size_t>> bonesOfGroups_;
+    std::vector<bool> shrinks_; // by moved bone: it is measured as larger than it is
     std::vector<float> errors_;
     Trials trials_;
 };

@@ -147,7 +147,7 @@ HWY_INLINE Numbers roundBone(Trials& trials, std::size_t index, std::size_t firs
         trials.error(bone.parent, trials.bones[bone.parent].usesSecondErrors != parentIsNew, block);
     const Axes parent = Axes::at(parentInput.axes.data(), lane);
     const Axes parentOff = Axes::at(above.axes.data(), lane);
-    const Numbers feedback = all(trials.feedback);
+    const Numbers feedback = all(bone.makesUp ? 1.0F : 0.0F);
 
     Triple origin = Triple::at(above.origin.data(), lane) + parentOff * Triple::at(input.exactTranslation.data(), lane);
     const Triple inherited = parent.transposedTimes(origin) * (read(parentInput.overSquaredScale, lane) * feedback);

@@ -46,6 +46,7 @@ struct TrialBone {
     std::array<Quantiser, 9> quantisers{}; // by channel and component
     std::array<float, 3> scaleGain{};
     std::array<float, 3> aim{}; // in its own space
+    bool makesUp = false;       // for the errors above it
     float axis = 0.0F;
     float squaredAxisWeight = 0.0F;
     std::vector<TrialBox> boxes;
@@ -65,7 +66,6 @@ struct Trials {
     std::size_t movedBones = 0;
     std::size_t blocks = 0; // of eight frames; the last is filled up with the last frame
     float goal = 0.0F;
-    float feedback = 1.0F; // how much of the errors above it a bone makes up for
     std::vector<TrialBone> bones;
     std::vector<TrialInput> inputs;
     std::vector<TrialError> errors;

@@ -139,7 +139,6 @@ private:
 
 } // namespace
 
-// Gershgorin's bound on the eigenvalues of the Gram matrix, which is exact without shear.
 float radiusOfBox(const Bounds& box) noexcept {
     return lengthOf(Vector3{box.min.cwiseAbs().cwiseMax(box.max.cwiseAbs())});
 }
