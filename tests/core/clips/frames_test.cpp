@@ -166,9 +166,14 @@ TEST(ClipFrames, SlowMotionKeepsItsKeysWhereThoseAreSmaller) {
     EXPECT_LT(core->animation({}).byteSize(), 600U);
 }
 
-TEST(ClipFrames, AToleranceThatTheRowsCannotHoldIsStillMet) {
-    const auto core = bakedWithinTolerance(withTake(boneChain(8), {.frames = 30, .translated = 1}), 5e-6F);
+TEST(ClipFrames, AStreamThatTheRowsCannotHoldKeepsItsKeys) {
+    const ModelData data = withTake(boneChain(8), {.frames = 30, .degrees = 90, .translated = 1});
+    for (const float tolerance : {4e-5F, 2e-5F, 1e-5F}) {
+        bakedWithinTolerance(data, tolerance);
+    }
+    const auto core = bakedWithinTolerance(data, 5e-6F);
     EXPECT_EQ(countStreams(core->animation({}), StreamKind::Float), 1U);
+    EXPECT_EQ(countFrameStreams(core->animation({})), 1U);
 }
 
 // Cal3D closes every clip, also one that ends far from its start.
