@@ -6,10 +6,13 @@
 #include <ozz/animation/runtime/local_to_model_job.h>
 #include <ozz/base/maths/simd_quaternion.h>
 
+#include <algorithm>
+#include <chrono>
 #include <cstring>
 
-// ozz's jobs read model-space matrices and give corrections. So a frame computes all the matrices, runs the jobs, puts
-// the corrections into the local pose, and computes the matrices from the chain's first joint down once more.
+// ozz's jobs read model-space matrices and give corrections. So a frame computes matrices, runs the jobs, puts the
+// corrections into the local pose, and computes matrices again. Which matrices are best left to which pass depends on
+// the skeleton, so three plans are timed beforehand and ozz gets the fastest.
 
 namespace sinew::bench {
 namespace {
@@ -27,26 +30,46 @@ public:
         for (const IkFrame& frame : script.frames) {
             poses_.push_back(soaPose(frame.pose));
         }
+        if (rig_.jointOfBone[script.limbs[1][0]] < rig_.jointOfBone[script.limbs[0][0]]) {
+            limbOrder_ = {1, 0};
+        }
+        whole_ = planAroundChains({})[0];
+        choosePlan(IkGoal::TwoBone, {script.limbs[limbOrder_[0]], script.limbs[limbOrder_[1]]}, limbPasses_);
+        choosePlan(IkGoal::Aim, {script.spine}, aimPasses_);
     }
 
-    void run(IkGoal goal, std::size_t frames) override {
-        for (std::size_t step = 0, index = 0; step < frames;
-             ++step, index = index + 1 < poses_.size() ? index + 1 : 0) {
-            std::memcpy(pose_.data(), poses_[index].data(), pose_.size() * sizeof(SoaTransform));
-            updateFrom(animation::Skeleton::kNoParent);
-            const IkFrame& frame = script_.frames[index];
-            if (goal == IkGoal::TwoBone) {
-                reach(script_.limbs[0], frame.limbs[0]);
-                reach(script_.limbs[1], frame.limbs[1]);
-            } else if (goal == IkGoal::Aim) {
-                aim(frame.lookAt);
-            }
-        }
-    }
+    void run(IkGoal goal, std::size_t frames) override { runFrames(goal, frames); }
 
     [[nodiscard]] Affine bone(std::size_t index) const override { return fromOzz(matrices_[rig_.jointOfBone[index]]); }
 
 private:
+    using Pass = std::vector<animation::LocalToModelJob>;
+    /// One pass before each chain, and one after the last.
+    using Plan = std::vector<Pass>;
+    /// In the skeleton's order, which is depth first.
+    using Chains = std::initializer_list<BoneTriple>;
+
+    void runFrames(IkGoal goal, std::size_t frames) {
+        for (std::size_t step = 0, index = 0; step < frames;
+             ++step, index = index + 1 < poses_.size() ? index + 1 : 0) {
+            std::memcpy(pose_.data(), poses_[index].data(), pose_.size() * sizeof(SoaTransform));
+            const IkFrame& frame = script_.frames[index];
+            if (goal == IkGoal::TwoBone) {
+                update(limbPasses_[0]);
+                for (std::size_t done = 0; const std::size_t limb : limbOrder_) {
+                    reach(script_.limbs[limb], frame.limbs[limb]);
+                    update(limbPasses_[++done]);
+                }
+            } else if (goal == IkGoal::Aim) {
+                update(aimPasses_[0]);
+                aim(frame.lookAt);
+                update(aimPasses_[1]);
+            } else {
+                update(whole_);
+            }
+        }
+    }
+
     [[nodiscard]] std::vector<SoaTransform> soaPose(const std::vector<RigBone>& bones) const {
         std::vector<SoaTransform> pose(pose_.size(), SoaTransform::identity());
         for (std::size_t index = 0; index < bones.size(); ++index) {
@@ -64,13 +87,76 @@ private:
         return pose;
     }
 
-    void updateFrom(int joint) {
+    animation::LocalToModelJob jobOf(int from, int to = animation::Skeleton::kMaxJoints) {
         animation::LocalToModelJob job;
         job.skeleton = rig_.skeleton.get();
-        job.from = joint;
+        job.from = from;
+        job.to = to;
         job.input = view(pose_);
         job.output = view(matrices_);
-        require(job.Run(), "compute matrices");
+        return job;
+    }
+
+    /// A job ends with its first joint's subtree, so a run of joints may take several.
+    void addJoints(int first, int last, Pass& pass) {
+        const auto parents = rig_.skeleton->joint_parents();
+        for (int joint = first; joint <= last; ++joint) {
+            if (!pass.empty() && pass.back().to == joint - 1 && parents[joint] >= pass.back().from) {
+                pass.back().to = joint;
+                continue;
+            }
+            pass.push_back(jobOf(joint == 0 ? animation::Skeleton::kNoParent : joint, joint));
+        }
+    }
+
+    /// Only the chains' own matrices are computed twice, but that takes the most jobs.
+    Plan planAroundChains(Chains chains) {
+        Plan passes;
+        int next = 0;
+        for (const BoneTriple& chain : chains) {
+            const int start = rig_.jointOfBone[chain[0]];
+            addJoints(next, start, passes.emplace_back());
+            std::vector<int> path;
+            for (int joint = rig_.jointOfBone[chain[2]]; joint > start; joint = rig_.skeleton->joint_parents()[joint]) {
+                path.push_back(joint);
+            }
+            std::for_each(path.rbegin(), path.rend(), [&](int joint) { addJoints(joint, joint, passes.back()); });
+            next = start;
+        }
+        addJoints(next, rig_.skeleton->num_joints() - 1, passes.emplace_back());
+        return passes;
+    }
+
+    void choosePlan(IkGoal goal, Chains chains, Plan& chosen) {
+        Plan wholeFirst{whole_};
+        for (const BoneTriple& chain : chains) {
+            wholeFirst.push_back({jobOf(rig_.jointOfBone[chain[0]])});
+        }
+        Plan wholeLast(chains.size() + 1);
+        addJoints(0, rig_.jointOfBone[(*std::rbegin(chains))[2]], wholeLast.front());
+        wholeLast.back() = whole_;
+        const std::array plans{wholeFirst, wholeLast, planAroundChains(chains)};
+
+        // The shortest of many short runs is one that nothing interrupted.
+        using Clock = std::chrono::steady_clock;
+        Clock::duration least = Clock::duration::max();
+        std::size_t fastest = 0;
+        for (std::size_t round = 0; round < 50 * plans.size(); ++round) {
+            chosen = plans[round % plans.size()];
+            const Clock::time_point start = Clock::now();
+            runFrames(goal, 256);
+            if (const Clock::duration taken = Clock::now() - start; taken < least) {
+                least = taken;
+                fastest = round % plans.size();
+            }
+        }
+        chosen = plans[fastest];
+    }
+
+    static void update(const Pass& pass) {
+        for (const animation::LocalToModelJob& job : pass) {
+            require(job.Run(), "compute matrices");
+        }
     }
 
     void correct(int joint, const math::SimdQuaternion& correction) {
@@ -98,7 +184,6 @@ private:
         require(job.Run(), "solve a limb");
         correct(start, swing);
         correct(middle, bend);
-        updateFrom(start);
     }
 
     /// From the head up, so that no matrix is needed anew in between. Each joint takes an equal share.
@@ -129,7 +214,6 @@ private:
             require(job.Run(), "aim");
             correct(joint, correction);
         }
-        updateFrom(rig_.jointOfBone[script_.spine[0]]);
     }
 
     OzzRig rig_;
@@ -137,6 +221,10 @@ private:
     std::vector<std::vector<SoaTransform>> poses_;
     OutputBuffer<SoaTransform> pose_;
     OutputBuffer<Float4x4> matrices_;
+    std::array<std::size_t, 2> limbOrder_{0, 1};
+    Pass whole_;
+    Plan limbPasses_;
+    Plan aimPasses_;
 };
 
 } // namespace
