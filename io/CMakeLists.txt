@@ -44,8 +44,8 @@ sinew_io_sources(common support/json parser.cpp reader.cpp writer.cpp)
 sinew_io_sources(common pipeline asset_options.cpp formats.cpp load.cpp load_context.cpp load_scene.cpp prune.cpp
     read_model.cpp references.cpp)
 sinew_io_sources(lod pipeline/lod appearance.cpp face_meter.cpp far_levels.cpp far_simplifier.cpp figure.cpp
-    gap_meter.cpp generate.cpp morph_meter.cpp near_levels.cpp poses.cpp silhouettes.cpp surface_meter.cpp
-    surface_samples.cpp triangle_tree.cpp)
+    figure_finder.cpp gap_meter.cpp generate.cpp morph_meter.cpp near_levels.cpp poses.cpp silhouettes.cpp
+    surface_meter.cpp surface_samples.cpp triangle_tree.cpp)
 sinew_io_sources(write_scenes pipeline playback_settings.cpp)
 sinew_io_sources(write_models pipeline/save check_loading.cpp context.cpp curves.cpp save.cpp side_files.cpp
     surfaces.cpp)

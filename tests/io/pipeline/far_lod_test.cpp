@@ -14,6 +14,7 @@
 #include <map>
 #include <numbers>
 #include <numeric>
+#include <random>
 #include <set>
 
 // The measures here share no code with the generator's. They take what a Model skins.
@@ -280,21 +281,13 @@ TEST(FarLod, IsTheSameInOtherUnits) {
                 0.3F * body.lodErrors.back());
 }
 
-TEST(FarLod, OpensNoCrackBetweenSubmeshesOrMeshes) {
-    SubmeshData ball{.uvSets = {{}}, .influenceStarts = {0}};
-    addBall(ball, {0, 1, 0}, {0.5F, 1, 0.5F}, 18);
-    std::array<SubmeshData, 3> bands{ball, ball, ball};
-    const std::size_t third = ball.indices.size() / 3;
-    for (std::size_t band = 0; band < 3; ++band) {
-        bands[band].indices.assign(&ball.indices[band * third], &ball.indices[band * third] + third);
-    }
-    ModelData data = boneChain(2);
-    data.meshes = {{.skin = 0, .submeshes = {bands[0], bands[1]}}, {.skin = 0, .submeshes = {bands[2]}}};
+/// Of a closed surface, every edge must be met by one that runs the other way.
+void expectClosedAtEveryLevel(ModelData data) {
     must(generateLod(data));
     Model model{baked(data)};
     model.update(0.0F);
-    EXPECT_LT(facetsAt(model, 0.0F).size(), ball.indices.size() / 3 / 4);
-    for (int percent = 0; percent < 100; percent += 3) {
+    EXPECT_LT(facetsAt(model, 0.0F).size(), facetsAt(model, 1.0F).size() / 2);
+    for (int percent = 0; percent < 100; ++percent) {
         std::map<std::array<long, 6>, int> edges;
         for (const Facet& facet : facetsAt(model, 0.01F * static_cast<float>(percent))) {
             for (std::size_t corner = 0; corner < 3; ++corner) {
@@ -306,6 +299,118 @@ TEST(FarLod, OpensNoCrackBetweenSubmeshesOrMeshes) {
         }
         EXPECT_TRUE(std::ranges::all_of(edges, [](const auto& edge) { return edge.second == 0; })) << percent;
     }
+}
+
+/// A ball of 18 rings, with each quad in the submesh that `patchOf` gives for its number and its first corner.
+template <typename PatchOf>
+std::vector<SubmeshData> patchesOfABall(std::size_t count, const PatchOf& patchOf) {
+    SubmeshData ball{.uvSets = {{}}, .influenceStarts = {0}};
+    addBall(ball, {0, 1, 0}, {0.5F, 1, 0.5F}, 18);
+    std::vector<SubmeshData> patches(count);
+    for (std::size_t quad = 0; 4 * quad < ball.positions.size(); ++quad) {
+        SubmeshData& patch = patches[patchOf(quad, ball.positions[4 * quad])];
+        const auto first = static_cast<std::uint32_t>(patch.positions.size());
+        std::copy_n(&ball.positions[4 * quad], 4, std::back_inserter(patch.positions));
+        patch.indices.insert(patch.indices.end(), {first, first + 1, first + 2, first, first + 2, first + 3});
+    }
+    std::erase_if(patches, [](const SubmeshData& patch) { return patch.indices.empty(); });
+    return patches;
+}
+
+TEST(FarLod, OpensNoCrackBetweenSubmeshesOrMeshes) {
+    SubmeshData ball{.uvSets = {{}}, .influenceStarts = {0}};
+    addBall(ball, {0, 1, 0}, {0.5F, 1, 0.5F}, 18);
+    std::array<SubmeshData, 3> bands{ball, ball, ball};
+    const std::size_t third = ball.indices.size() / 3;
+    for (std::size_t band = 0; band < 3; ++band) {
+        bands[band].indices.assign(&ball.indices[band * third], &ball.indices[band * third] + third);
+    }
+    ModelData data = boneChain(2);
+    data.meshes = {{.skin = 0, .submeshes = {bands[0], bands[1]}}, {.skin = 0, .submeshes = {bands[2]}}};
+    expectClosedAtEveryLevel(data);
+}
+
+TEST(FarLod, OpensNoCrackBesideASubmeshThatLosesNoTriangle) {
+    std::mt19937 random{1};
+    for (const std::size_t count : {30U, 40U, 60U, 80U, 100U, 120U}) {
+        std::vector<Vector3> seeds(count);
+        for (Vector3& seed : seeds) {
+            std::ranges::generate(seed, [&] { return static_cast<float>(random() % 2001) / 1000.0F - 1.0F; });
+            seed.normalize();
+        }
+        ModelData data = boneChain(1);
+        data.meshes = {{.submeshes = patchesOfABall(count, [&](std::size_t /*quad*/, const Vector3& place) {
+                            const auto nearness = [&](const Vector3& seed) {
+                                return seed.dot(place - Vector3::UnitY());
+                            };
+                            return std::ranges::max_element(seeds, {}, nearness) - seeds.begin();
+                        })}};
+        for (SubmeshData& patch : data.meshes[0].submeshes) {
+            for (Vector3& place : patch.positions) {
+                place.y() -= 1.0F;
+                place *= 1.0F + 0.15F * std::sin(10.0F * place.x()) * std::cos(4.0F * place.y()) +
+                         0.1F * std::sin(14.0F * place.z());
+            }
+        }
+        SCOPED_TRACE(count);
+        expectClosedAtEveryLevel(data);
+    }
+}
+
+TEST(FarLod, OpensNoCrackBetweenWhatHangsFromABoneAndWhatDoesNot) {
+    const auto halves = patchesOfABall(2, [](std::size_t quad, const Vector3& /*place*/) { return quad / 324; });
+    ModelData data = boneChain(1);
+    data.bones[0].rest = {};
+    data.meshes = {{.bone = 0, .submeshes = {halves[0]}}, {.submeshes = {halves[1]}}};
+    expectClosedAtEveryLevel(data);
+}
+
+MeshData groundOf(float halfWidth, float x, std::int32_t bone = -1, bool attached = true) {
+    const float left = x - halfWidth;
+    const float right = x + halfWidth;
+    MeshData mesh{.name = "ground", .bone = bone};
+    mesh.attached = attached;
+    mesh.submeshes = {
+        {.positions = {{left, 0, -halfWidth}, {left, 0, halfWidth}, {right, 0, halfWidth}, {right, 0, -halfWidth}},
+         .indices = {0, 1, 2, 0, 2, 3}}};
+    return mesh;
+}
+
+void expectLevelsOf(const ModelData& alone, ModelData crowded) {
+    must(generateLod(crowded));
+    for (std::size_t mesh = 0; mesh < alone.meshes.size(); ++mesh) {
+        EXPECT_TRUE(crowded.meshes[mesh].submeshes[0].lodIndices == alone.meshes[mesh].submeshes[0].lodIndices);
+        EXPECT_EQ(crowded.meshes[mesh].submeshes[0].lodErrors, alone.meshes[mesh].submeshes[0].lodErrors);
+    }
+}
+
+TEST(FarLod, OfACharacterIsTheSameBesideSceneryAndFarProps) {
+    ModelData data = snowman();
+    data.meshes.insert(data.meshes.end(),
+                       {groundOf(1.5F, 0), groundOf(2000, 0, -1, false), groundOf(10, 0, 0), groundOf(0.5F, 300, 1)});
+    expectLevelsOf(reducedSnowman(), data);
+}
+
+TEST(FarLod, OfACharacterIsTheSameBesideAnotherThatMovesAndMorphs) {
+    ModelData data = snowman();
+    data.bones.push_back({.name = "other"});
+    data.morphs = {{"dent"}};
+    data.animations.push_back(clipOf(1, {turnTrack({0, 1}, {0, 170}, 2)}));
+    SubmeshData ball{.uvSets = {{}}, .influenceStarts = {0}};
+    addBall(ball, {1, 1, 1}, Vector3::Ones(), 12);
+    data.meshes.push_back({.bone = 2, .submeshes = {{.positions = ball.positions, .indices = ball.indices}}});
+    data.meshes.back().submeshes[0].morphTargets = {{0, {4}, {{0, 0, 0.1F}}}};
+    expectLevelsOf(reducedSnowman(), data);
+}
+
+TEST(FarLod, OfAStatueIsTheSameOnAWideGround) {
+    ModelData alone = boneChain(1);
+    alone.meshes = {{.submeshes = patchesOfABall(1, [](std::size_t /*quad*/, const Vector3& /*place*/) { return 0; })}};
+    ModelData data = alone;
+    data.meshes.push_back(groundOf(100, 90));
+    must(generateLod(alone));
+    ASSERT_FALSE(alone.meshes[0].submeshes[0].lodIndices.empty());
+    expectLevelsOf(alone, data);
 }
 
 TEST(FarLod, ReplacesAProgressiveMeshOnlyOnRequest) {

@@ -69,6 +69,7 @@ FarSimplifier::FarSimplifier(const Figure& figure, const Appearance& appearance,
 
 void FarSimplifier::keepVertices() {
     queue_ = {};
+    shrunk_.assign(figure_.parts.size(), false);
     for (std::uint32_t index = 0; index < points_.size(); ++index) {
         Point& point = points_[index];
         point.absorbed.clear();
@@ -130,6 +131,14 @@ bool FarSimplifier::chooseVertex(Face& face, std::size_t corner, std::uint32_t p
     return true;
 }
 
+/// A level's list must be shorter than the one before, so a part that lost nothing would stay behind its neighbours.
+bool FarSimplifier::shrinksEveryPart(std::span<const Face> moved, std::span<const std::uint32_t> gone) const {
+    return std::ranges::all_of(moved, [&](const Face& face) {
+        return shrunk_[face.part] ||
+               std::ranges::any_of(gone, [&](std::uint32_t index) { return faces_[index].part == face.part; });
+    });
+}
+
 bool FarSimplifier::planMove(std::uint32_t from, std::uint32_t to, Edit& edit) const {
     edit.faces.clear();
     edit.after.clear();
@@ -151,6 +160,9 @@ bool FarSimplifier::planMove(std::uint32_t from, std::uint32_t to, Edit& edit) c
         edit.cost += meter_.foldOf(faces_[index], face);
         edit.faces.push_back(index);
         edit.after.push_back(face);
+    }
+    if (!shrinksEveryPart(edit.after, std::span{gone}.first(goneCount))) {
+        return false;
     }
     // With so few left, the samples need the faces beyond to go to.
     if (edit.after.size() < 3) {
@@ -249,6 +261,7 @@ void FarSimplifier::apply(const Edit& edit) {
         detach(face);
         if (index >= edit.after.size()) {
             removed_[face] = true;
+            shrunk_[faces_[face].part] = true;
             --triangleCount_;
             continue;
         }

@@ -20,7 +20,8 @@ public:
     void reduceTo(std::size_t triangles);
     /// Improves the triangles by moving points back to places that they left, flipping edges and changing vertices.
     void refine();
-    /// From now on, only the vertices that are in use may be used.
+    /// Ends a level. From now on, only the vertices that are in use may be used, and a part's points move only if it
+    /// loses a face. So a part that has as many faces as now still has its borders, and may keep its list.
     void keepVertices();
 
     /// By part.
@@ -64,6 +65,7 @@ private:
     [[nodiscard]] std::span<const PartVertex> verticesAt(std::uint32_t point, std::uint32_t part) const;
     [[nodiscard]] bool chooseVertex(Face& face, std::size_t corner, std::uint32_t point) const;
     [[nodiscard]] bool planMove(std::uint32_t from, std::uint32_t to, Edit& edit) const;
+    [[nodiscard]] bool shrinksEveryPart(std::span<const Face> moved, std::span<const std::uint32_t> gone) const;
     [[nodiscard]] bool planFlip(std::uint32_t face, std::size_t corner, Edit& edit) const;
     [[nodiscard]] float costOf(const Edit& edit, float limit);
     void detach(std::uint32_t face);
@@ -82,6 +84,7 @@ private:
     std::vector<bool> removed_;                // likewise
     std::vector<Misfit> flaws_;                // likewise
     FaceMeter meter_;
+    std::vector<bool> shrunk_; // by part: whether it has lost a face since keepVertices()
     std::vector<Point> points_;
     std::priority_queue<Candidate> queue_;
     std::size_t triangleCount_ = 0;

@@ -37,24 +37,28 @@ void appendPosed(const SubmeshData& submesh, std::span<const Matrix3x4> palette,
     }
 }
 
-/// Of every vertex of every submesh.
-std::vector<Vector3> placesIn(const ModelData& data, const TrialPose& pose) {
-    std::vector<Vector3> places;
-    std::vector<Matrix3x4> palette;
-    std::int32_t paletteSkin = -1;
-    for (const MeshData& mesh : data.meshes) {
-        if (mesh.skin >= 0 && std::exchange(paletteSkin, mesh.skin) != mesh.skin) {
-            palette.clear();
+Movers moversOf(const ModelData& data, std::span<const Figure::Part> parts) {
+    Movers movers{std::vector<bool>(data.bones.size()), std::vector<bool>(data.morphs.size())};
+    const auto addWithAncestors = [&](std::int32_t bone) {
+        for (; bone >= 0 && !movers.bones[bone]; bone = data.bones[bone].parent) {
+            movers.bones[bone] = true;
+        }
+    };
+    std::int32_t lastSkin = -1;
+    for (const Figure::Part& part : parts) {
+        const MeshData& mesh = data.meshes[part.mesh];
+        addWithAncestors(mesh.bone);
+        if (mesh.skin >= 0 && std::exchange(lastSkin, mesh.skin) != mesh.skin) {
+            movers.skinned = true;
             for (const JointData& joint : data.skins[mesh.skin].joints) {
-                palette.push_back(compose(pose.bones[joint.bone], joint.inverseBind));
+                addWithAncestors(static_cast<std::int32_t>(joint.bone));
             }
         }
-        const Matrix3x4 rigid = mesh.bone < 0 ? Matrix3x4::Identity() : pose.bones[mesh.bone];
-        for (const SubmeshData& submesh : mesh.submeshes) {
-            appendPosed(submesh, palette, rigid, pose.morphWeights, places);
+        for (const MorphTargetData& target : part.submesh->morphTargets) {
+            movers.morphs[target.morph] = true;
         }
     }
-    return places;
+    return movers;
 }
 
 const MaterialData* materialOf(const ModelData& data, std::int32_t thread) {
@@ -72,11 +76,41 @@ Bounds boundsOf(const std::vector<Vector3>& places) {
     return box;
 }
 
+/// `places` has every vertex of every part.
+Bounds attachedBoundsOf(std::span<const Figure::Part> parts, std::span<const Vector3> places) {
+    Bounds box;
+    for (const Figure::Part& part : parts) {
+        const std::size_t count = part.submesh->positions.size();
+        std::ranges::for_each(places.first(part.attached ? count : 0),
+                              [&](const Vector3& place) { box.extend(place); });
+        places = places.subspan(count);
+    }
+    return box;
+}
+
 float longestSideOf(const Bounds& box) {
     return box.empty() ? 0.0F : std::min((box.max - box.min).maxCoeff(), 1e30F);
 }
 
 } // namespace
+
+std::vector<Vector3> placesIn(const ModelData& data, std::span<const SubmeshPlace> members, const TrialPose& pose) {
+    std::vector<Vector3> places;
+    std::vector<Matrix3x4> palette;
+    std::int32_t paletteSkin = -1;
+    for (const SubmeshPlace& member : members) {
+        const MeshData& mesh = data.meshes[member.mesh];
+        if (mesh.skin >= 0 && std::exchange(paletteSkin, mesh.skin) != mesh.skin) {
+            palette.clear();
+            for (const JointData& joint : data.skins[mesh.skin].joints) {
+                palette.push_back(compose(pose.bones[joint.bone], joint.inverseBind));
+            }
+        }
+        const Matrix3x4 rigid = mesh.bone < 0 ? Matrix3x4::Identity() : pose.bones[mesh.bone];
+        appendPosed(mesh.submeshes[member.submesh], palette, rigid, pose.morphWeights, places);
+    }
+    return places;
+}
 
 std::vector<Vector3> facingsOf(const SubmeshData& submesh) {
     std::vector<Vector3> sums(submesh.positions.size(), Vector3::Zero());
@@ -89,25 +123,25 @@ std::vector<Vector3> facingsOf(const SubmeshData& submesh) {
     return sums;
 }
 
-Figure::Figure(const ModelData& data) : up(data.up) {
+Figure::Figure(const ModelData& data, std::span<const SubmeshPlace> members) : up(data.up) {
     const RestMirrors mirrors{data};
     std::size_t vertices = 0;
-    for (std::uint32_t mesh = 0; mesh < data.meshes.size(); ++mesh) {
-        for (const SubmeshData& submesh : data.meshes[mesh].submeshes) {
-            parts.push_back({&submesh, mesh, data.meshes[mesh].attached, materialOf(data, submesh.materialThread),
-                             mirrors.mirror(data.meshes[mesh], submesh)});
-            vertices += submesh.positions.size();
-        }
+    for (const SubmeshPlace& member : members) {
+        const MeshData& mesh = data.meshes[member.mesh];
+        const SubmeshData& submesh = mesh.submeshes[member.submesh];
+        parts.push_back({&submesh, member.mesh, mesh.attached, materialOf(data, submesh.materialThread),
+                         mirrors.mirror(mesh, submesh)});
+        vertices += submesh.positions.size();
     }
     // A very large mesh gets fewer poses, for the sake of memory.
     const std::vector<TrialPose> trials =
-        chooseTrialPoses(data, std::clamp<std::size_t>(2'000'000 / (vertices + 1), 1, 12));
+        chooseTrialPoses(data, moversOf(data, parts), std::clamp<std::size_t>(2'000'000 / (vertices + 1), 1, 12));
     for (const TrialPose& trial : trials) {
-        poses.push_back(placesIn(data, trial));
+        poses.push_back(placesIn(data, members, trial));
         bodyPoses += trial.showsMorphs ? 0 : 1;
     }
-    size = longestSideOf(boundsOf(poses.front()));
-    for (std::size_t pose = 1; pose < poses.size() && !(size > 1e-30F); ++pose) { // it rests at no size
+    size = longestSideOf(attachedBoundsOf(parts, poses.front()));
+    for (std::size_t pose = 0; pose < poses.size() && !(size > 1e-30F); ++pose) { // it shows nothing at rest
         size = longestSideOf(boundsOf(poses[pose]));
     }
     size = size > 1e-30F ? size : 1.0F;
@@ -122,8 +156,7 @@ Figure::Figure(const ModelData& data) : up(data.up) {
         for (std::size_t vertex = 0; vertex < vertices; ++vertex) {
             places[vertex] = ((places[vertex] - center) / size).cwiseMax(-furthest).cwiseMin(furthest);
             for (const float coordinate : places[vertex]) {
-                const auto cell = static_cast<std::uint64_t>(std::llround(cellsPerSize * coordinate));
-                hashes[vertex] = (hashes[vertex] ^ hashes[vertex] >> 29U ^ cell) * 0x9E3779B97F4A7C15U + 1;
+                hashes[vertex] = withCell(hashes[vertex], cellsPerSize * coordinate);
             }
         }
     }

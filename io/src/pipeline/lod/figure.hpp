@@ -3,6 +3,8 @@
 #include <sinew/core/model_data.hpp>
 
 #include <array>
+#include <cmath>
+#include <compare>
 #include <numeric>
 #include <span>
 
@@ -12,7 +14,16 @@ using Indices = std::vector<std::uint32_t>;
 using Corners = std::array<std::uint32_t, 3>;
 using Triangle = std::array<Vector3, 3>;
 
-/// A whole model as bare geometry in a few poses. Vertices that lie together in all of those are one point, whatever
+struct TrialPose;
+
+struct SubmeshPlace {
+    std::uint32_t mesh = 0;
+    std::uint32_t submesh = 0;
+
+    std::strong_ordering operator<=>(const SubmeshPlace&) const = default;
+};
+
+/// Some submeshes as bare geometry in a few poses. Vertices that lie together in all of those are one point, whatever
 /// their submeshes and attributes. Lengths are shares of the figure's size.
 struct Figure {
     struct Part {
@@ -26,7 +37,7 @@ struct Figure {
         [[nodiscard]] bool isTwoSided() const { return material != nullptr && material->surface.twoSided; }
     };
 
-    explicit Figure(const ModelData& data);
+    Figure(const ModelData& data, std::span<const SubmeshPlace> members);
 
     [[nodiscard]] std::size_t pointCount() const { return poses.front().size(); }
     [[nodiscard]] Triangle placesOf(const Corners& points, std::size_t pose) const {
@@ -37,12 +48,20 @@ struct Figure {
     /// Adds the points of some triangles of a part to `triangles`.
     void appendPoints(std::size_t part, const Indices& indices, std::vector<Corners>& triangles) const;
 
-    std::vector<Part> parts;                 // every submesh, in order
+    std::vector<Part> parts;                 // one for each member
     std::vector<std::vector<Vector3>> poses; // each point's place; the rest pose comes first
     std::size_t bodyPoses = 0;               // those after these differ from the rest pose only by morphs
     UpAxis up;
-    float size = 1.0F; // the longest side of the rest pose, in model units
+    float size = 1.0F; // the longest side of what is attached, at rest and in model units
 };
+
+/// Of every vertex of those submeshes.
+std::vector<Vector3> placesIn(const ModelData& data, std::span<const SubmeshPlace> members, const TrialPose& pose);
+
+/// Mixes the whole number nearest to `cell` into a hash.
+inline std::uint64_t withCell(std::uint64_t hash, double cell) {
+    return (hash ^ hash >> 29U ^ static_cast<std::uint64_t>(std::llround(cell))) * 0x9E3779B97F4A7C15U + 1;
+}
 
 /// Twice as long as its area.
 inline Vector3 facingOf(const Triangle& corners) {

@@ -1,6 +1,7 @@
 #include <sinew/io/lod.hpp>
 
 #include "pipeline/lod/far_levels.hpp"
+#include "pipeline/lod/figure_finder.hpp"
 #include "pipeline/lod/near_levels.hpp"
 #include "pipeline/lod/poses.hpp"
 #include "pipeline/lod/surface_meter.hpp"
@@ -74,21 +75,50 @@ std::vector<PartLevels> makeLevels(const ModelData& data, const Figure& figure, 
     return parts;
 }
 
-/// Nothing is stored before this, which cannot fail, because a call that fails changes nothing.
-template <typename Store>
-void storeLevels(ModelData& data, float size, std::vector<PartLevels>& parts, const Store& store) noexcept {
-    auto part = parts.begin();
-    for (MeshData& mesh : data.meshes) {
-        for (SubmeshData& submesh : mesh.submeshes) {
-            if (part->wanted) {
-                std::ranges::for_each(part->errors,
-                                      [&](float& error) { error = std::min(size * error, largestNumber); });
-                submesh.lodErrors = std::move(part->errors);
-                store(submesh, *part);
+/// Has `make` give the levels of each figure that has a submesh that `wants` them, and then stores them all. Storing
+/// cannot fail, so a call that fails changes nothing.
+template <typename Wants, typename Make, typename Store>
+void levelFigures(ModelData& data, const Wants& wants, const Make& make, const Store& store) {
+    const auto submeshAt = [&](const SubmeshPlace& place) -> SubmeshData& {
+        return data.meshes[place.mesh].submeshes[place.submesh];
+    };
+    if (std::ranges::none_of(data.meshes,
+                             [&](const MeshData& mesh) { return std::ranges::any_of(mesh.submeshes, wants); })) {
+        return;
+    }
+    std::vector<std::pair<SubmeshData*, PartLevels>> made;
+    for (const std::vector<SubmeshPlace>& members : findFigures(data)) {
+        if (std::ranges::none_of(members, wants, submeshAt)) {
+            continue;
+        }
+        const Figure figure{data, members};
+        std::vector<PartLevels> parts = make(figure);
+        for (std::size_t part = 0; part < parts.size(); ++part) {
+            if (parts[part].wanted) {
+                std::ranges::for_each(parts[part].errors,
+                                      [&](float& error) { error = std::min(figure.size * error, largestNumber); });
+                made.emplace_back(&submeshAt(members[part]), std::move(parts[part]));
             }
-            ++part;
         }
     }
+    for (auto& [submesh, levels] : made) {
+        submesh->lodErrors = std::move(levels.errors);
+        store(*submesh, levels);
+    }
+}
+
+bool lacksErrors(const SubmeshData& submesh) {
+    return submesh.lodErrors.size() != submesh.lodIndices.size();
+}
+
+std::vector<PartLevels> measureLevels(const Figure& figure) {
+    std::vector<PartLevels> parts(figure.parts.size());
+    for (std::size_t part = 0; part < parts.size(); ++part) {
+        if (const SubmeshData& submesh = *figure.parts[part].submesh; lacksErrors(submesh)) {
+            parts[part] = {.wanted = true, .errors = measureLists(figure, part, submesh.lodIndices)};
+        }
+    }
+    return parts;
 }
 
 Result<void> checkLodOptions(const LodOptions& options) {
@@ -109,27 +139,19 @@ Result<void> checkLodOptions(const LodOptions& options) {
     return {};
 }
 
-template <typename Test>
-bool anySubmesh(const ModelData& data, const Test& test) {
-    return std::ranges::any_of(data.meshes,
-                               [&](const MeshData& mesh) { return std::ranges::any_of(mesh.submeshes, test); });
-}
-
 } // namespace
 
 Result<void> generateLod(ModelData& data, const LodOptions& options) {
     return catchOutOfMemory(data.file, [&]() -> Result<void> {
         SINEW_TRY(checkLodOptions(options));
         SINEW_TRY(validate(data, options.limits));
-        if (!anySubmesh(data, [&](const SubmeshData& submesh) { return wantsLod(submesh, options); })) {
-            return {};
-        }
-        const Figure figure{data};
-        std::vector<PartLevels> parts = makeLevels(data, figure, options);
-        storeLevels(data, figure.size, parts, [](SubmeshData& submesh, PartLevels& part) {
-            submesh.collapses.clear();
-            submesh.lodIndices = std::move(part.lists);
-        });
+        levelFigures(
+            data, [&](const SubmeshData& submesh) { return wantsLod(submesh, options); },
+            [&](const Figure& figure) { return makeLevels(data, figure, options); },
+            [](SubmeshData& submesh, PartLevels& part) {
+                submesh.collapses.clear();
+                submesh.lodIndices = std::move(part.lists);
+            });
         return {};
     });
 }
@@ -137,18 +159,7 @@ Result<void> generateLod(ModelData& data, const LodOptions& options) {
 Result<void> measureLod(ModelData& data, const Limits& limits) {
     return catchOutOfMemory(data.file, [&]() -> Result<void> {
         SINEW_TRY(validate(data, limits));
-        const auto lacksErrors = [](const SubmeshData& own) { return own.lodErrors.size() != own.lodIndices.size(); };
-        if (!anySubmesh(data, lacksErrors)) {
-            return {};
-        }
-        const Figure figure{data};
-        std::vector<PartLevels> parts(figure.parts.size());
-        for (std::size_t part = 0; part < parts.size(); ++part) {
-            if (const SubmeshData& submesh = *figure.parts[part].submesh; lacksErrors(submesh)) {
-                parts[part] = {.wanted = true, .errors = measureLists(figure, part, submesh.lodIndices)};
-            }
-        }
-        storeLevels(data, figure.size, parts, [](SubmeshData& /*submesh*/, PartLevels& /*part*/) {});
+        levelFigures(data, lacksErrors, measureLevels, [](SubmeshData& /*submesh*/, PartLevels& /*part*/) {});
         return {};
     });
 }

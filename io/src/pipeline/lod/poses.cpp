@@ -29,9 +29,11 @@ LocalPose localRestPoseOf(const ModelData& data) {
     return pose;
 }
 
-LocalPose poseAt(const AnimationData& clip, float time, LocalPose pose) {
+LocalPose poseAt(const AnimationData& clip, float time, const Movers& movers, LocalPose pose) {
     for (const TrackData& track : clip.tracks) {
-        pose.bones[track.bone] = evaluate(clip, track, pose.bones[track.bone], time);
+        if (movers.bones[track.bone]) {
+            pose.bones[track.bone] = evaluate(clip, track, pose.bones[track.bone], time);
+        }
     }
     for (const MorphTrackData& track : clip.morphTracks) {
         if (!track.weight.times.empty()) {
@@ -57,7 +59,8 @@ float differenceOf(const LocalPose& one, const LocalPose& other) {
 }
 
 /// Each is the one that differs most from all those before it.
-std::vector<LocalPose> extremePosesOf(const ModelData& data, const LocalPose& rest, std::size_t count) {
+std::vector<LocalPose> extremePosesOf(const ModelData& data, const Movers& movers, const LocalPose& rest,
+                                      std::size_t count) {
     const std::size_t clips = data.animations.size();
     const std::size_t tries = std::clamp<std::size_t>(400'000 / (data.bones.size() + data.morphs.size() + 1), 8, 512);
     const std::size_t each = std::clamp<std::size_t>(tries / std::max<std::size_t>(clips, 1), 1, 16);
@@ -66,7 +69,7 @@ std::vector<LocalPose> extremePosesOf(const ModelData& data, const LocalPose& re
         const AnimationData& clip = data.animations[index];
         for (std::size_t step = 1; step <= each; ++step) {
             const float share = static_cast<float>(step) / static_cast<float>(std::max<std::size_t>(each, 2));
-            LocalPose pose = poseAt(clip, share * clip.duration, rest);
+            LocalPose pose = poseAt(clip, share * clip.duration, movers, rest);
             candidates.emplace_back(differenceOf(pose, rest), std::move(pose));
         }
     }
@@ -86,10 +89,11 @@ std::vector<LocalPose> extremePosesOf(const ModelData& data, const LocalPose& re
 }
 
 /// A character that grows as a whole counts as coming nearer when its level is chosen, so here it must not count too.
-void undoGrowth(std::vector<Matrix3x4>& bones, const std::vector<Matrix3x4>& rest) {
+void undoGrowth(std::vector<Matrix3x4>& bones, const std::vector<Matrix3x4>& rest, const Movers& movers) {
     std::vector<float> growths;
     for (std::size_t bone = 0; bone < bones.size(); ++bone) {
-        if (const float growth = largestStretch(bones[bone]) / largestStretch(rest[bone]); std::isfinite(growth)) {
+        if (const float growth = largestStretch(bones[bone]) / largestStretch(rest[bone]);
+            movers.bones[bone] && std::isfinite(growth)) {
             growths.push_back(growth);
         }
     }
@@ -101,15 +105,19 @@ void undoGrowth(std::vector<Matrix3x4>& bones, const std::vector<Matrix3x4>& res
 
 } // namespace
 
-std::vector<TrialPose> chooseTrialPoses(const ModelData& data, std::size_t clipPoses) {
+TrialPose restTrialPose(const ModelData& data) {
+    return {restMatrices(data.bones), localRestPoseOf(data).morphWeights};
+}
+
+std::vector<TrialPose> chooseTrialPoses(const ModelData& data, const Movers& movers, std::size_t clipPoses) {
     const LocalPose rest = localRestPoseOf(data);
-    std::vector<LocalPose> locals = extremePosesOf(data, rest, clipPoses);
-    if (!data.skins.empty()) {
+    std::vector<LocalPose> locals = extremePosesOf(data, movers, rest, clipPoses);
+    if (movers.skinned) {
         for (Transform& bone : locals.insert(locals.begin(), rest)->bones) {
             bone.rotation = orderedProduct(normalised(bone.rotation), bend());
         }
     }
-    std::vector<TrialPose> poses{{restMatrices(data.bones), rest.morphWeights}};
+    std::vector<TrialPose> poses{restTrialPose(data)};
     const std::vector<std::uint32_t> order = parentsFirst(data.bones);
     for (const LocalPose& local : locals) {
         std::vector<Matrix3x4> bones(data.bones.size());
@@ -118,15 +126,22 @@ std::vector<TrialPose> chooseTrialPoses(const ModelData& data, std::size_t clipP
             bones[bone] =
                 parent < 0 ? toMatrix(local.bones[bone]) : compose(bones[parent], toMatrix(local.bones[bone]));
         }
-        undoGrowth(bones, poses.front().bones);
+        undoGrowth(bones, poses.front().bones, movers);
         poses.push_back({std::move(bones), local.morphWeights});
     }
     // Neighbours in the list tend to move the same place, so they go into different poses.
     const std::vector<float> greatest = greatestWeightsOf(data);
-    const std::size_t morphPoses = std::min(greatest.size(), 2 * clipPoses);
+    std::vector<std::size_t> morphs;
+    for (std::size_t morph = 0; morph < greatest.size(); ++morph) {
+        if (movers.morphs[morph]) {
+            morphs.push_back(morph);
+        }
+    }
+    const std::size_t morphPoses = std::min(morphs.size(), 2 * clipPoses);
     for (std::size_t first = 0; first < morphPoses; ++first) {
         TrialPose pose{poses.front().bones, rest.morphWeights, true};
-        for (std::size_t morph = first; morph < greatest.size(); morph += morphPoses) {
+        for (std::size_t index = first; index < morphs.size(); index += morphPoses) {
+            const std::size_t morph = morphs[index];
             pose.morphWeights[morph] = rest.morphWeights[morph] == greatest[morph] ? 0.0F : greatest[morph];
         }
         poses.push_back(std::move(pose));

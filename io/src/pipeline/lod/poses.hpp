@@ -13,9 +13,18 @@ struct TrialPose {
     bool showsMorphs = false; // it is the rest pose but for some morphs
 };
 
+/// What can move a figure.
+struct Movers {
+    std::vector<bool> bones;
+    std::vector<bool> morphs;
+    bool skinned = false;
+};
+
+TrialPose restTrialPose(const ModelData& data);
+
 /// The rest pose, one with every bone bent, up to `clipPoses` from the clips that differ as much as can be, and then
-/// some in which each morph has its turn. None is larger as a whole than the rest pose.
-std::vector<TrialPose> chooseTrialPoses(const ModelData& data, std::size_t clipPoses);
+/// some in which each morph has its turn. None is larger as a whole than the rest pose. Only `movers` are considered.
+std::vector<TrialPose> chooseTrialPoses(const ModelData& data, const Movers& movers, std::size_t clipPoses);
 
 /// A palette that rotates every joint a little about its own origin. In the bind pose a straight limb could lose the
 /// vertices at its elbow at no cost.
