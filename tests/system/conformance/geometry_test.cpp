@@ -261,7 +261,7 @@ TEST_P(Conformance, ALevelThatWasChosenByItsErrorIsDrawnAsItIs) {
         model.update(0.0F);
         must(model.setLodLevel(model.core().lodLevelWithin(1.0F)));
         must(renderer.draw(model));
-        EXPECT_NEAR(finish().count(white), 32 * 32 / 2, 16);
+        EXPECT_NEAR(finish().count(white), 32 * 16, 16);
         must(model.setLodLevel(model.core().lodLevelWithin(2.0F)));
         must(renderer.draw(model));
         EXPECT_EQ(finish().count(white), 0);
