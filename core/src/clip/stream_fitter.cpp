@@ -1,5 +1,7 @@
 #include "clip/stream_fitter.hpp"
 
+#include "clip/stream_values.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -23,26 +25,6 @@ struct Sample {
     bool isKey = false; // the others only check the keys around them
     StreamValue value{};
 };
-
-Lanes dot(const StreamValue& a, const StreamValue& b) {
-    Lanes sum{};
-    for (std::size_t row = 0; row < 4; ++row) {
-        for (std::size_t lane = 0; lane < laneCount; ++lane) {
-            sum[lane] += a[row][lane] * b[row][lane];
-        }
-    }
-    return sum;
-}
-
-/// a + factor * b, lane by lane.
-StreamValue addScaled(StreamValue a, const Lanes& factor, const StreamValue& b) {
-    for (std::size_t row = 0; row < 4; ++row) {
-        for (std::size_t lane = 0; lane < laneCount; ++lane) {
-            a[row][lane] += factor[lane] * b[row][lane];
-        }
-    }
-    return a;
-}
 
 Lanes filled(float number) {
     Lanes lanes{};
@@ -137,13 +119,7 @@ private:
     }
 
     [[nodiscard]] StreamValue alignedWith(const StreamValue& previous, const StreamValue& value) const {
-        if (!isRotation_) {
-            return value;
-        }
-        Lanes sign = dot(previous, value);
-        std::transform(sign.begin(), sign.end(), sign.begin(),
-                       [](float cosine) { return cosine < 0.0F ? -1.0F : 1.0F; });
-        return addScaled({}, sign, value);
+        return isRotation_ ? alignedRotations(previous, value) : value;
     }
 
     void addKey(float time, const StreamValue& value) {

@@ -2,6 +2,7 @@
 
 #include "clip/frames/projection.hpp"
 #include "clip/key_encoder.hpp"
+#include "clip/stream_values.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -121,7 +122,7 @@ private:
         for (std::size_t frame = 1; frame < values_.size(); ++frame) {
             StreamValue& value = values_[frame];
             if (isRotation_) {
-                alignRotations(value, values_[frame - 1]);
+                value = alignedRotations(values_[frame - 1], value);
             }
             raise(range_, lengthOfSum(value, -1.0F, values_[0], 0.0F, value));
             if (grid_.isPlayed(frame - 1)) {

@@ -1,5 +1,7 @@
 #include "clip/frames/projection.hpp"
 
+#include "clip/stream_values.hpp"
+
 #include <algorithm>
 #include <limits>
 
@@ -9,22 +11,12 @@ namespace {
 /// Below this w, a rotation is projected further than a base reaches.
 constexpr float leastW = -0.5F;
 
-void negateWhereNegative(StreamValue& value, const Lanes& signs) {
-    Lanes factors{};
-    std::ranges::transform(signs, factors.begin(), [](float sign) { return sign < 0.0F ? -1.0F : 1.0F; });
-    for (Lanes& row : value) {
-        for (std::size_t lane = 0; lane < laneCount; ++lane) {
-            row[lane] *= factors[lane];
-        }
-    }
-}
-
 /// A lane keeps to one side from frame to frame if it can. One that spins has each frame's w made positive.
 bool chooseSigns(std::span<StreamValue> values) {
     Lanes low = values[0][3];
     Lanes high = low;
     for (std::size_t frame = 1; frame < values.size(); ++frame) {
-        alignRotations(values[frame], values[frame - 1]);
+        values[frame] = alignedRotations(values[frame - 1], values[frame]);
         for (std::size_t lane = 0; lane < laneCount; ++lane) {
             low[lane] = std::min(low[lane], values[frame][3][lane]);
             high[lane] = std::max(high[lane], values[frame][3][lane]);
@@ -41,22 +33,12 @@ bool chooseSigns(std::span<StreamValue> values) {
         for (std::size_t lane = 0; lane < laneCount; ++lane) {
             signs[lane] = side[lane] + spins[lane] * value[3][lane];
         }
-        negateWhereNegative(value, signs);
+        value = negatedWhereNegative(value, signs);
     }
     return spins != Lanes{};
 }
 
 } // namespace
-
-void alignRotations(StreamValue& value, const StreamValue& previous) {
-    Lanes cosine{};
-    for (std::size_t row = 0; row < 4; ++row) {
-        for (std::size_t lane = 0; lane < laneCount; ++lane) {
-            cosine[lane] += previous[row][lane] * value[row][lane];
-        }
-    }
-    negateWhereNegative(value, cosine);
-}
 
 ProjectedRanges projectSegment(std::span<StreamValue> values, Channel channel, const StreamValue& rest) {
     const bool isRotation = channel == RotationChannel;

@@ -13,9 +13,6 @@ struct ProjectedRanges {
     bool flips = false; // some rotation changes its sign from a frame to the next
 };
 
-/// Puts each lane on the same side as the previous one's.
-void alignRotations(StreamValue& value, const StreamValue& previous);
-
 /// Gives a segment's rotations the signs with which they are stored. `rest` counts for the other channels.
 ProjectedRanges projectSegment(std::span<StreamValue> values, Channel channel, const StreamValue& rest);
 
